@@ -1,0 +1,1 @@
+"""Benchside: from recordings of laboratory work to a video question-answering benchmark."""

@@ -1,0 +1,1 @@
+"""Pure functions over questions and answers."""

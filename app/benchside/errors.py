@@ -1,0 +1,14 @@
+class BenchsideError(Exception):
+    """A failure whose message is written for the user: it names the cause and the remedy."""
+
+
+class InputError(BenchsideError):
+    """What the user supplied cannot be used, and trying it again unchanged will not help."""
+
+
+class NotFoundError(BenchsideError):
+    """The thing does not exist, or is not this user's to see."""
+
+
+class ConflictError(BenchsideError):
+    """An edit was based on a version that has since been replaced."""

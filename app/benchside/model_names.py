@@ -1,0 +1,32 @@
+from dataclasses import dataclass
+
+from benchside.errors import InputError
+from benchside.settings import get_settings
+
+PROVIDERS = ("builtin", "gemini", "openai")
+
+
+@dataclass(frozen=True)
+class ModelName:
+    """A model as users write it: `builtin[:HUB_ID]`, `gemini:ID` or `openai:ID`."""
+
+    provider: str
+    id: str
+
+    @classmethod
+    def parse(cls, name: str) -> "ModelName":
+        provider, _, model_id = (part.strip() for part in name.partition(":"))
+        provider = provider.lower()
+        if provider == "builtin":
+            model_id = model_id or get_settings().builtin_model
+        if provider not in PROVIDERS or not model_id:
+            raise InputError(f"“{name}” is not a model name. Write builtin, gemini:ID or openai:ID.")
+        return cls(provider, model_id)
+
+    @property
+    def hosted(self) -> bool:
+        """Whether requests leave Benchside for another server."""
+        return self.provider != "builtin"
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.id}"

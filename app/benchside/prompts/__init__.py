@@ -1,0 +1,1 @@
+"""Prompt templates, and what each request to a model is made of."""

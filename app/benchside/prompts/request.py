@@ -1,0 +1,39 @@
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from benchside.recordings.storage import MediaFolder
+
+
+@dataclass(frozen=True)
+class Video:
+    """A stretch of a recording, in seconds on its own clock."""
+
+    media: MediaFolder
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Example:
+    """A worked exchange, shown to the model before the real question."""
+
+    text: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call to a model, in terms that every provider understands.
+
+    `schema` asks for JSON of that shape. `letters` says that the reply picks one of these options, which
+    lets a small model be scored on them instead of parsed.
+    """
+
+    text: str
+    system: str = ""
+    examples: tuple[Example, ...] = ()
+    video: Video | None = None
+    schema: type[BaseModel] | None = None
+    letters: str = ""
+    temperature: float = 0.0

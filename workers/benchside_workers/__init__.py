@@ -1,0 +1,1 @@
+"""Everything slow: media, speech and models. Imports `benchside`; never the reverse."""

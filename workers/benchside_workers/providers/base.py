@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from benchside.errors import BenchsideError
+from benchside.prompts.request import Request
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    model_version: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Failure(StrEnum):
+    """Why a call gave no usable reply."""
+
+    BLOCKED = "blocked"
+    EMPTY = "empty"
+    CUT_OFF = "cut_off"
+    MALFORMED = "malformed"
+    REFUSED = "refused"  # this request alone, such as one that is too long
+    UNAVAILABLE = "unavailable"  # a time-out, a lost connection or a server fault: worth retrying
+    RATE_LIMITED = "rate_limited"
+    QUOTA_SPENT = "quota_spent"
+    MISCONFIGURED = "misconfigured"  # a bad key or an unknown model: every call would fail alike
+
+
+class CallError(BenchsideError):
+    """`reply` is what came back, where the call was paid for all the same."""
+
+    def __init__(
+        self, failure: Failure, message: str, *, retry_after: float | None = None, reply: Reply | None = None
+    ) -> None:
+        super().__init__(message)
+        self.failure = failure
+        self.retry_after = retry_after
+        self.reply = reply
+
+
+class Provider(Protocol):
+    @property
+    def sees_video(self) -> bool: ...
+
+    @property
+    def concurrency(self) -> int:
+        """How many calls are worth having in flight at once."""
+
+    def generate(self, request: Request) -> Reply:
+        """Make one attempt, from any thread, or raise `CallError`. The caller retries and checks JSON."""
