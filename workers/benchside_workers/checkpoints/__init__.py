@@ -1,0 +1,1 @@
+"""Fetching published models, and converting them for CTranslate2 without torch."""
