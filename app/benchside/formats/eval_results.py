@@ -1,0 +1,121 @@
+"""`eval_results<suffix>.json`: what one model answered in one run."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchside.formats.jsonfile import read_json, write_json
+from benchside.formats.records import Record, with_extra
+from benchside.formats.vqa import read_category
+
+# The method's own scripts leave this model out of file names.
+_UNNAMED_MODEL = "gemini-3.1-pro-preview"
+
+
+@dataclass(frozen=True)
+class ResultRow:
+    """`response` is None where the call failed, and `error` may say why."""
+
+    key: str
+    annotation_id: str
+    stage: str
+    category: str | list[str]
+    question: str
+    choices: dict[str, str]
+    correct_letter: str
+    prompt: str
+    response: str | None
+    usage: dict[str, Any] | None
+    error: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Results:
+    dataset: str
+    model: str
+    generated_at: str
+    rows: Sequence[ResultRow]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def read_results(data: bytes, name: str) -> Results:
+    """A row needs `key`, `stage`, `choices`, `correct_letter` and `response`. The rest may be absent."""
+    document = Record(read_json(data, name), name)
+    return Results(
+        dataset=document.optional_text("dataset") or "",
+        model=document.optional_text("model") or "",
+        generated_at=document.optional_text("generated_at") or "",
+        rows=[_read_row(row) for row in document.records("results")],
+        extra=document.unread(),
+    )
+
+
+def write_results(results: Results) -> bytes:
+    fields = {
+        "dataset": results.dataset,
+        "model": results.model,
+        "generated_at": results.generated_at,
+        "results": [_row_fields(row) for row in results.rows],
+    }
+    return write_json(with_extra(fields, results.extra))
+
+
+def blind_results_name(model_id: str, temperature: float) -> str:
+    """The file name of a run with `--no-video --no-text`."""
+    model = "" if model_id == _UNNAMED_MODEL else f"_model_{_slug(model_id)}"
+    heat = f"_temp{_slug(str(float(temperature)))}" if temperature else ""
+    return f"eval_results_no_video_no_text{model}{heat}.json"
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", text.lower())
+
+
+def _read_row(row: Record) -> ResultRow:
+    choices = _read_choices(row.record("choices"))
+    correct_letter = row.identifier("correct_letter").upper()
+    if correct_letter not in choices:
+        raise row.wrong("correct_letter", f"one of {', '.join(choices)}")
+    row.require("response")
+    return ResultRow(
+        key=row.identifier("key"),
+        annotation_id=row.optional_text("annotation_id") or "",
+        stage=row.identifier("stage"),
+        category=read_category(row),
+        question=row.optional_text("question") or "",
+        choices=choices,
+        correct_letter=correct_letter,
+        prompt=row.optional_text("prompt") or "",
+        response=row.optional_text("response"),
+        usage=None if row.get("usage") is None else row.record("usage").unread(),
+        error=row.optional_text("error"),
+        extra=row.unread(),
+    )
+
+
+def _read_choices(choices: Record) -> dict[str, str]:
+    texts = {letter.strip().upper(): choices.text(letter) for letter in choices.names()}
+    lettered = all(re.fullmatch("[A-Z]", letter) for letter in texts)
+    if not texts or not lettered or len(texts) < len(choices.names()):
+        raise choices.error('each option needs a letter of its own, as in {"A": "…", "B": "…"}.')
+    return dict(sorted(texts.items()))
+
+
+def _row_fields(row: ResultRow) -> dict[str, Any]:
+    fields = {
+        "key": row.key,
+        "annotation_id": row.annotation_id,
+        "stage": row.stage,
+        "category": row.category,
+        "question": row.question,
+        "choices": row.choices,
+        "correct_letter": row.correct_letter,
+        "prompt": row.prompt,
+        "response": row.response,
+        "usage": row.usage,
+    }
+    if row.error is not None:
+        fields["error"] = row.error
+    return with_extra(fields, row.extra)

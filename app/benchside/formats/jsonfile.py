@@ -1,0 +1,96 @@
+"""The one place where JSON is parsed and written."""
+
+import json
+import math
+import re
+from typing import Any
+
+from benchside.errors import InputError
+from benchside.formats.text import decode
+
+MAX_BYTES = 128 * 2**20
+MAX_DEPTH = 50
+
+# JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+def read_json(data: bytes, name: str) -> Any:
+    return parse_json(document_text(data, name), name)
+
+
+def write_json(document: object) -> bytes:
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
+    return f"{_storable(text)}\n".encode()
+
+
+def document_text(data: bytes, name: str) -> str:
+    """The text of a file that is neither empty nor over `MAX_BYTES`."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB for text and JSON. Split it up.")
+    text = decode(data, name)
+    if not text.strip():
+        raise InputError(f"{name} is empty. Save or copy it again.")
+    return text
+
+
+def parse_json(text: str, name: str) -> Any:
+    try:
+        # Objects arrive as tuples of pairs, so that a repeated key is seen rather than overwritten.
+        parsed = json.loads(text, strict=False, object_pairs_hook=tuple)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_cause(error)}") from error
+    except RecursionError as error:
+        raise _too_deep(name) from error
+    except ValueError as error:
+        raise InputError(f"{name} has a number thousands of digits long. Put it in quotes.") from error
+    return _checked(parsed, (name,))
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not after or error.msg.startswith("Unterminated"):
+        return "the JSON stops before it is complete. Save or copy the file again."
+    if (before[-1:] + after[:2]).startswith((",]", ",}")) or "trailing comma" in error.msg:
+        return "JSON allows no comma before a closing bracket. Remove it."
+    if error.msg == "Extra data":
+        return "more follows the end of the JSON. Remove it, or put all the rows in one list."
+    found = after[:20].splitlines()[0]
+    return f"this is not valid JSON ({error.msg.removesuffix(' at').lower()}, found {found!r}). Correct it."
+
+
+def _checked(value: Any, path: tuple[str | int, ...]) -> Any:
+    """`path` is the file's name, then the keys and row numbers that lead to the value."""
+    if len(path) > MAX_DEPTH + 1:
+        raise _too_deep(str(path[0]))
+    if isinstance(value, str):
+        return _storable(value)
+    if isinstance(value, list):
+        return [_checked(row, (*path, number)) for number, row in enumerate(value, 1)]
+    if isinstance(value, tuple):
+        return _checked_object(value, path)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{_place(path)}: JSON has no NaN or infinity. Write a number or null.")
+    return value
+
+
+def _checked_object(pairs: tuple[tuple[str, Any], ...], path: tuple[str | int, ...]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for raw_key, raw_value in pairs:
+        key = _storable(raw_key)
+        value = _checked(raw_value, (*path, key))
+        if fields.setdefault(key, value) != value:
+            raise InputError(f"{_place(path)}: “{key}” is given twice, with different values. Keep one.")
+    return fields
+
+
+def _storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def _place(path: tuple[str | int, ...]) -> str:
+    return ", ".join(f"row {step}" if isinstance(step, int) else step for step in path)
+
+
+def _too_deep(name: str) -> InputError:
+    return InputError(f"{name} nests lists or objects more than {MAX_DEPTH} deep. Flatten them.")

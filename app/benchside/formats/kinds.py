@@ -1,0 +1,66 @@
+"""What a file is, told from its content and never from its name."""
+
+import re
+from enum import StrEnum
+
+from benchside.errors import InputError
+from benchside.formats.jsonfile import document_text, parse_json
+from benchside.formats.text import encoding_of
+from benchside.formats.transcript import is_stamped_text
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_KNOWN_FILES = "a transcript, label_annotations.json, vqa.json, item_metadata.json and eval_results.json"
+
+
+class Kind(StrEnum):
+    TRANSCRIPT = "transcript"
+    LABELS = "labels"
+    VQA = "vqa"
+    ITEM_METADATA = "item_metadata"
+    RESULTS = "results"
+
+
+def kind_of(data: bytes, name: str) -> Kind:
+    """A few telling keys are enough, so that the kind's own reader can say what else is wrong."""
+    text = document_text(data, name)
+    if is_stamped_text(text):
+        return Kind.TRANSCRIPT
+    kind = _kind_of_json(parse_json(text, name)) if text.lstrip().startswith(("[", "{")) else None
+    if kind is None:
+        raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
+    return kind
+
+
+def is_text(head: bytes) -> bool:
+    """Whether a file's first 4 KB are those of a text document rather than of media."""
+    encoding = encoding_of(head)
+    text = head.decode(encoding, "replace")
+    # Any bytes at all decode as UTF-16, but a document's include spaces or punctuation.
+    if encoding.startswith("utf-16") and text and not re.search(r"[ -~\n]", text):
+        return False
+    content = text.rstrip("\0")
+    return bool(head.strip(b"\0")) and len(text) - len(content) < 16 and not _is_binary(content)
+
+
+def _is_binary(text: str) -> bool:
+    """One stray control character does not make a document binary."""
+    return len(_CONTROL.findall(text)) > max(1, len(text) // 200)
+
+
+def _kind_of_json(document: object) -> Kind | None:
+    match document:
+        case {"results": list()}:
+            return Kind.RESULTS
+        case {"video_duration_seconds": _} | {"queries": dict()}:
+            return Kind.ITEM_METADATA
+        case {"annotations": list(rows)} if not rows or _any_has(rows, "category", "start"):
+            return None if "reference_video" in document else Kind.LABELS
+        case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):
+            return Kind.VQA
+        case list(rows) | {"segments": list(rows)} if _any_has(rows, "text") and _any_has(rows, "start"):
+            return Kind.TRANSCRIPT
+    return None
+
+
+def _any_has(rows: list[object], *keys: str) -> bool:
+    return any(isinstance(row, dict) and key in row for row in rows for key in keys)

@@ -1,0 +1,50 @@
+"""`label_annotations.json`: stretches of a transcript and their labels."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchside.formats.jsonfile import read_json
+from benchside.formats.records import Record, refuse_repeats
+from benchside.formats.text import normalise
+
+
+@dataclass(frozen=True)
+class LabelledSpan:
+    """`line_ids` are the `source_id`s of transcript lines, and `text` may be only part of those lines."""
+
+    id: str
+    start: float
+    end: float
+    labels: tuple[str, ...]
+    text: str
+    line_ids: tuple[str, ...]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
+    rows = Record(read_json(data, name), name).records("annotations")
+    spans = [_read_span(row) for row in rows]
+    refuse_repeats(rows, (span.id for span in spans), "id")
+    return spans
+
+
+def _read_span(row: Record) -> LabelledSpan:
+    start, end = row.interval()
+    return LabelledSpan(
+        id=row.identifier("id"),
+        start=start,
+        end=end,
+        labels=_read_category(row),
+        text=normalise(row.optional_text("transcript_text") or ""),
+        line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
+        extra=row.unread(),
+    )
+
+
+def _read_category(row: Record) -> tuple[str, ...]:
+    names = (normalise(name) for text in row.texts("category") for name in re.split("[,;]", text))
+    labels = tuple(dict.fromkeys(re.sub(r"[\s/_-]+", "_", name).upper() for name in names if name))
+    if not labels:
+        raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
+    return labels
