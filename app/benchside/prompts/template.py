@@ -1,0 +1,28 @@
+import hashlib
+import re
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent / "templates"
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def load(name: str) -> str:
+    return (_FOLDER / name).read_text("utf-8").strip()
+
+
+def fill(template: str, **values: str) -> str:
+    """Replace each `{name}` in one pass, so that braces in a value stay text.
+
+    A line whose placeholders are all empty is left out, label and all.
+    """
+    lines = []
+    for line in template.splitlines():
+        given = [values[name] for name in _PLACEHOLDER.findall(line) if name in values]
+        if any(given) or not given:
+            lines.append(_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), line))
+    return "\n".join(lines)
+
+
+def version(*texts: str) -> str:
+    """A short name for this exact wording, to store beside what a model made of it."""
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

@@ -1,0 +1,75 @@
+import json
+import re
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NoReturn
+
+from jinja2 import TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from benchside.errors import InputError
+
+Message = tuple[str, str]
+"""A role and what it says."""
+
+_SLOT = re.compile("\0([0-9]+)\0")
+
+
+class ChatFormat:
+    """A model's own tokenizer and chat template. Only the template can produce special tokens."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            config = json.loads((folder / "tokenizer_config.json").read_bytes())
+            self._special = {name: _content(config.get(name)) for name in ("bos_token", "eos_token")}
+            self._markup = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._plain = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._plain.encode_special_tokens = True
+            file = folder / "chat_template.jinja"
+            source = file.read_text("utf-8") if file.is_file() else config["chat_template"]
+            environment = ImmutableSandboxedEnvironment(
+                trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+            )
+            self._template = environment.from_string(source, {"raise_exception": _raise})
+            self.prompt([("system", "Be brief."), ("user", "Hello.")])
+        except Exception as error:  # The tokenizers library raises nothing narrower.
+            raise InputError(
+                "This is not a chat model: it needs tokenizer.json, and a tokenizer_config.json with a chat "
+                f"template that takes a system message ({error}). Choose an “Instruct” model."
+            ) from error
+
+    @property
+    def end_of_turn(self) -> str:
+        return self._special["eos_token"]
+
+    def prompt(self, messages: Sequence[Message]) -> tuple[list[str], list[str]]:
+        """A conversation's tokens: those before the last message's text, and the rest up to the reply."""
+        slots = [{"role": role, "content": f"\0{index}\0"} for index, (role, _) in enumerate(messages)]
+        frame = self._template.render(messages=slots, add_generation_prompt=True, **self._special)
+        pieces: list[list[str]] = [
+            self.tokens(messages[int(piece)][1])
+            if position % 2
+            else self._markup.encode(piece, add_special_tokens=False).tokens
+            for position, piece in enumerate(_SLOT.split(frame))
+        ]
+        return list(chain(*pieces[:-2])), list(chain(*pieces[-2:]))
+
+    def tokens(self, text: str) -> list[str]:
+        well_formed = text.encode(errors="replace").decode()
+        return list(self._plain.encode(well_formed, add_special_tokens=False).tokens)
+
+    def last_id(self, text: str) -> int:
+        return int(self._plain.encode(text, add_special_tokens=False).ids[-1])
+
+    def text(self, ids: Sequence[int]) -> str:
+        return str(self._plain.decode(list(ids)))
+
+
+def _content(token: Any) -> str:
+    return str(token["content"] if isinstance(token, dict) else token or "")
+
+
+def _raise(message: str) -> NoReturn:
+    raise TemplateError(message)

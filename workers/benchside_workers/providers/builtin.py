@@ -1,0 +1,146 @@
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from scipy.special import softmax
+
+from benchside.errors import InputError
+from benchside.prompts.request import Request
+from benchside_workers.checkpoints.chat import ChatFormat, Message
+from benchside_workers.checkpoints.hub import converted
+from benchside_workers.checkpoints.llama import check_llama, convert_llama
+from benchside_workers.progress import Progress
+from benchside_workers.providers.base import CallError, Failure, Provider, Reply
+from benchside_workers.providers.json_filling import fill_fields
+
+# Memory sets these limits: the default model keeps 0.4 MB for each token, and attention grows as the square.
+_LONGEST_PROMPT = 2560
+_LONGEST_REPLY = 512
+_MOST_CACHED_TOKENS = 2048
+# No token is this long, so a text beyond it is refused without the wait for tokenizing it.
+_MOST_CHARACTERS_A_TOKEN = 100
+_BEFORE_LETTER = "The correct option is"
+
+_loaded: dict[Path, "Builtin"] = {}
+_loading = Lock()
+
+
+def load_builtin(hub_id: str, progress: Progress) -> Provider:
+    """The model, downloaded on first use. The last one loaded stays in memory."""
+    folder = converted(hub_id, convert_llama, progress, check=check_llama)
+    with _loading:
+        if folder not in _loaded:
+            progress(f"Loading {hub_id}", None)
+            _loaded.clear()
+            _loaded[folder] = Builtin(hub_id, folder)
+        return _loaded[folder]
+
+
+@dataclass
+class _Call:
+    """One request as tokens. `static` is the part that calls of its kind share, which is read only once."""
+
+    static: list[str]
+    own: list[str]
+    temperature: float
+    output_tokens: int = 0
+
+
+class Builtin:
+    """A small chat model on this machine's processor."""
+
+    sees_video = False
+    concurrency = 1
+
+    def __init__(self, hub_id: str, folder: Path) -> None:
+        self._hub_id = hub_id
+        self._chat = ChatFormat(folder)
+        try:
+            self._generator = ctranslate2.Generator(str(folder), compute_type="int8")
+            config = json.loads((folder / "config.json").read_bytes())
+        except (RuntimeError, ValueError, OSError) as error:
+            raise InputError(
+                f"{hub_id} could not be loaded as a language model ({error}). "
+                f"Choose another, or replace the damaged copy by deleting {folder}."
+            ) from error
+        context = config.get("max_position_embeddings", _LONGEST_PROMPT + _LONGEST_REPLY)
+        self._longest_prompt = min(_LONGEST_PROMPT, context - _LONGEST_REPLY)
+        self._cached: set[tuple[str, ...]] = set()
+        self._turn = Lock()
+
+    def generate(self, request: Request) -> Reply:
+        call = self._prepare(request)
+        with self._turn:
+            if request.letters:
+                text = self._choose(call, request.letters)
+            elif request.schema:
+                text = fill_fields(list(request.schema.model_fields), partial(self._complete, call))
+            else:
+                text = self._complete(call, "", lambda _: False).strip()
+        reply = Reply(text, self._hub_id, len(call.static) + len(call.own), call.output_tokens)
+        if not text:
+            raise CallError(Failure.EMPTY, f"{self._hub_id} replied with nothing. Try again.", reply=reply)
+        if not request.schema and call.output_tokens >= _LONGEST_REPLY:
+            message = f"{self._hub_id} had not finished after {_LONGEST_REPLY} tokens. Ask for less."
+            raise CallError(Failure.CUT_OFF, message, reply=reply)
+        return reply
+
+    def _prepare(self, request: Request) -> _Call:
+        shared: list[Message] = [("system", request.system)] if request.system else []
+        for example in request.examples:
+            shared += [("user", example.text), ("assistant", example.reply)]
+        messages = [*shared, ("user", request.text)]
+        if sum(len(text) for _, text in messages) <= self._longest_prompt * _MOST_CHARACTERS_A_TOKEN:
+            static, own = self._chat.prompt(messages)
+            if len(static) + len(own) <= self._longest_prompt:
+                return _Call(static, own, request.temperature)
+        raise CallError(
+            Failure.REFUSED,
+            f"The prompt is longer than the {self._longest_prompt:,} tokens that {self._hub_id} takes. "
+            "Shorten the text, or use a hosted model.",
+        )
+
+    def _choose(self, call: _Call, letters: str) -> str:
+        result = self._run(call, _BEFORE_LETTER, max_length=1, min_length=1, return_logits_vocab=True)
+        ids = [self._chat.last_id(f"{_BEFORE_LETTER} {letter}") for letter in letters]
+        scores = np.array(result.logits[0][0], float).ravel()[ids]
+        if call.temperature > 0:
+            return str(np.random.default_rng().choice(list(letters), p=softmax(scores / call.temperature)))
+        return letters[scores.argmax()]
+
+    def _complete(self, call: _Call, begun: str, finished: Callable[[str], bool]) -> str:
+        ids: list[int] = []
+
+        def take(step: Any) -> bool:
+            ids.append(step.token_id)
+            return finished(self._chat.text(ids))
+
+        sampling = {"sampling_topk": 40, "sampling_topp": 0.9, "sampling_temperature": call.temperature}
+        self._run(
+            call, begun, max_length=_LONGEST_REPLY, callback=take, **sampling if call.temperature else {}
+        )
+        return self._chat.text(ids)
+
+    def _run(self, call: _Call, begun: str, **options: object) -> Any:
+        [result] = self._generator.generate_batch(
+            [call.own + self._chat.tokens(begun)],
+            static_prompt=call.static,
+            cache_static_prompt=self._admit_to_cache(tuple(call.static)),
+            include_prompt_in_result=False,
+            end_token=self._chat.end_of_turn,
+            **options,
+        )
+        call.output_tokens += len(result.sequences_ids[0])
+        return result
+
+    def _admit_to_cache(self, static: tuple[str, ...]) -> bool:
+        """CTranslate2 never evicts a static prompt."""
+        if sum(map(len, self._cached | {static})) <= _MOST_CACHED_TOKENS:
+            self._cached.add(static)
+        return static in self._cached
