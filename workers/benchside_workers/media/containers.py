@@ -1,0 +1,83 @@
+"""What a file's own headers say, where ffprobe keeps quiet: it reads a file cut short as if it were whole."""
+
+import os
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]", b"<mpd", b"<asx", b"<playlist", b"<?wpl")
+MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
+MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+# Some programs count a RIFF file's header or its padding in its size, wrongly.
+RIFF_SLACK = 64
+
+
+@dataclass(frozen=True)
+class Header:
+    """`flavour` tells apart formats that ffprobe lumps together: "quicktime" from MP4, "webm" from MKV."""
+
+    empty: bool
+    playlist: bool
+    cut_short: bool
+    flavour: str | None
+
+
+def read_header(path: Path) -> Header:
+    with path.open("rb") as file:
+        head, size = file.read(1024), os.fstat(file.fileno()).st_size
+        return Header(size == 0, _is_playlist(head), _is_cut_short(file, head, size), _flavour(head))
+
+
+def _is_playlist(head: bytes) -> bool:
+    return b"\0" not in head and any(mark in head.lower() for mark in PLAYLIST_MARKS)
+
+
+def _flavour(head: bytes) -> str | None:
+    if head.startswith(MATROSKA_MAGIC):
+        return "webm" if b"webm" in head[:64] else None
+    return "quicktime" if head[4:12] == b"ftypqt  " else None
+
+
+def _is_cut_short(file: BinaryIO, head: bytes, size: int) -> bool:
+    if head[4:8] == b"ftyp":
+        return _mp4_is_cut_short(file, size)
+    if head.startswith(MATROSKA_MAGIC):
+        return _matroska_size(head) > size
+    if head.startswith(b"RIFF"):
+        return _riff_size(head) > size + RIFF_SLACK
+    return False
+
+
+def _mp4_is_cut_short(file: BinaryIO, size: int) -> bool:
+    """An MP4 is a row of boxes: the media, and an index (`moov`, or `meta` in a photograph)."""
+    position, kinds = 0, set()
+    while position + 8 <= size:
+        file.seek(position)
+        length, kind, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
+        length = {0: size - position, 1: long_length}.get(length, length)
+        if length < 8 or position + length > size:
+            if kind in (b"mdat", b"moov", b"moof"):
+                return True
+            break  # Phones append data of their own after the last box.
+        kinds.add(kind)
+        position += length
+    return not (b"mdat" in kinds and kinds & {b"moov", b"meta"})
+
+
+def _matroska_size(head: bytes) -> int:
+    """The size that the file claims, or 0: a live recorder cannot know it, and writes all ones."""
+    before, marker, rest = head.partition(MATROSKA_SEGMENT)
+    if not rest:
+        return 0
+    width = 9 - rest[0].bit_length()
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(rest[:width]) & unknown
+    return 0 if length == unknown else len(before) + len(marker) + width + length
+
+
+def _riff_size(head: bytes) -> int:
+    """The size that the file claims, or 0: a live recorder writes a number at the edge of 2 or 4 GB."""
+    length = int.from_bytes(head[4:8], "little")
+    unknown = any(abs(length - edge) <= 0x10000 for edge in (1 << 31, 1 << 32))
+    return 0 if unknown else length + 8

@@ -1,0 +1,118 @@
+"""The one place that builds ffmpeg's commands and reads its answers."""
+
+import errno
+import json
+import logging
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import CompletedProcess
+from typing import Any
+
+import ffmpeg
+
+from benchside.errors import BenchsideError
+from benchside_workers.media import process
+
+logger = logging.getLogger(__name__)
+
+# Only formats that hold their own media. A playlist would have ffmpeg open whatever it names.
+FORMATS = "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,dv,ogg,wav,w64,aiff,caf,flac,mp3,aac,ac3,amr"
+CONFINED = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+class UnreadableError(BenchsideError):
+    """ffmpeg ran to its end and refused the file. What it said is in the log, since it names paths."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to write from the source's streams with these indexes. Options are ffmpeg's, less the dash."""
+
+    path: Path
+    streams: Sequence[int]
+    options: Mapping[str, object]
+
+
+def describe(source: Path) -> dict[str, Any]:
+    """ffprobe's account of a file: its `format` and its `streams`."""
+    confined = [word for option, value in CONFINED.items() for word in (f"-{option}", value)]
+    command = [
+        "ffprobe",
+        "-v",
+        "error",
+        "-of",
+        "json",
+        "-show_format",
+        "-show_streams",
+        *confined,
+        _url(source),
+    ]
+    description: dict[str, Any] = json.loads(_checked(process.run(command, len)).decode(errors="replace"))
+    return description
+
+
+def convert(
+    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: Callable[[float], None] | None = None
+) -> float:
+    """Write all outputs in one pass, telling `reached` how many seconds are done. Returns the last count."""
+
+    def watch(report: bytes) -> object:
+        seconds = _seconds_done(report)
+        if reached:
+            reached(seconds)
+        # Moving a large MP4's index to its front takes minutes, and shows only on the disk.
+        return seconds, [output.path.stat().st_mtime for output in outputs if output.path.exists()]
+
+    return _seconds_done(_checked(process.run(_command(source, outputs, start), watch)))
+
+
+def measure(source: Path, streams: Sequence[int]) -> float:
+    """The length of these streams, found by reading their packets without decoding them."""
+    return convert(source, [Output(Path(os.devnull), streams, {"f": "null", "c": "copy"})])
+
+
+def _command(source: Path, outputs: Sequence[Output], start: int) -> list[str]:
+    # Browsers change the picture's size as they record, and filters started afresh would lose the clock.
+    reading = {**CONFINED, "reinit_filter:v": 0, **({"ss": start} if start else {})}
+    opened = ffmpeg.input(_url(source), **reading)
+    written = [
+        ffmpeg.output(
+            *(opened[str(index)] for index in output.streams),
+            _url(output.path),
+            map_metadata=-1,
+            map_chapters=-1,
+            **output.options,
+        )
+        for output in outputs
+    ]
+    program = ["ffmpeg", "-nostdin", "-y", "-v", "error", "-progress", "pipe:1"]
+    command: list[str] = ffmpeg.merge_outputs(*written).compile(program)
+    return command
+
+
+def _url(path: Path) -> str:
+    return f"file:{path.absolute()}"
+
+
+def _seconds_done(report: bytes) -> float:
+    counts = re.findall(rb"out_time_us=(\d+)\n", report[-4096:])
+    return int(counts[-1]) / 1e6 if counts else 0.0
+
+
+def _checked(result: CompletedProcess[bytes]) -> bytes:
+    program, complaints = result.args[0], result.stderr.decode(errors="replace")
+    # Some versions exit with 0 after failing to finish a file.
+    for code in DISK_FULL:
+        if f": {os.strerror(code)}\n" in complaints:
+            raise OSError(code, os.strerror(code))
+    if result.returncode == 0:
+        return result.stdout
+    logger.info("%s exited with %d: %s", program, result.returncode, complaints[-2000:])
+    # ffmpeg exits with 255 after a signal that it catches.
+    if result.returncode < 0 or result.returncode == 255:
+        raise BenchsideError(f"{program} was stopped from outside, perhaps for lack of memory. Try again.")
+    raise UnreadableError(f"{program} could not read the recording’s media. Add the recording again.")

@@ -1,0 +1,123 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchside.errors import BenchsideError, InputError
+from benchside_workers.media import ffmpeg
+from benchside_workers.media.containers import Header, read_header
+from benchside_workers.media.streams import Stream
+
+# A WAV file holds 37 hours of the sound that speech models read.
+MOST_HOURS = 36
+# Browsers disagree on what the time is in a file whose clock starts later than this.
+LATEST_START = 0.1
+# These state no length, so ffprobe guesses one from the bit rate or from a clock that may jump.
+GUESSED_LENGTH = ("mp3", "aac", "ac3", "amr", "mpeg", "mpegts")
+
+# For each container, the MIME subtype and the picture and sound codecs that browsers play in it.
+BROWSER_FORMATS: dict[str, tuple[str, set[str], set[str]]] = {
+    "mov": ("mp4", {"h264"}, {"aac", "mp3"}),
+    "webm": ("webm", {"vp8", "vp9"}, {"opus", "vorbis"}),
+    "wav": ("wav", set(), {"pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_f32le"}),
+    "mp3": ("mpeg", set(), {"mp3"}),
+    "flac": ("flac", set(), {"flac"}),
+}
+
+
+@dataclass(frozen=True)
+class MediaInfo:
+    """`browser_type` is the MIME type of a file that plays in browsers as it is, and otherwise None."""
+
+    name: str
+    duration: float
+    container: str
+    video: Stream | None
+    audio: Stream | None
+    browser_type: str | None
+
+    @property
+    def has_video(self) -> bool:
+        return self.video is not None
+
+    @property
+    def has_audio(self) -> bool:
+        return self.audio is not None
+
+
+def probe(source: Path, name: str) -> MediaInfo:
+    """Say what a file holds, without decoding it, or refuse it. Messages call the file `name`."""
+    header = _checked_header(source, name)
+    try:
+        info = _read(source, name, header)
+    except ffmpeg.UnreadableError as error:
+        raise _not_media(name) from error
+    if info.duration > MOST_HOURS * 3600:
+        raise InputError(f"“{name}” is longer than {MOST_HOURS} hours. Split it into shorter recordings.")
+    return info
+
+
+def _checked_header(source: Path, name: str) -> Header:
+    try:
+        header = read_header(source)
+    except OSError as error:
+        raise BenchsideError(f"“{name}” cannot be opened ({error.strerror}). Add it again.") from error
+    if header.empty:
+        raise InputError(f"“{name}” is empty. Copy it again from the camera or recorder.")
+    if header.playlist:
+        raise InputError(f"“{name}” is a playlist, not a recording. Add the video or sound file itself.")
+    if header.cut_short:
+        raise InputError(
+            f"“{name}” is cut short: its end is missing. Copy it again from the camera or recorder."
+        )
+    return header
+
+
+def _read(source: Path, name: str, header: Header) -> MediaInfo:
+    description = ffmpeg.describe(source)
+    container = header.flavour or description["format"]["format_name"].split(",")[0]
+    video, audio = Stream.choose(description, "video"), Stream.choose(description, "audio")
+    streams = [stream for stream in (video, audio) if stream]
+    if not audio and (not video or video.frames == 1):
+        raise _not_media(name)
+
+    stated = None if container in GUESSED_LENGTH else _stated_duration(description, streams)
+    duration = stated or ffmpeg.measure(source, [stream.index for stream in streams])
+    if duration <= 0:
+        raise InputError(f"“{name}” holds no picture or sound. Copy it again from the camera or recorder.")
+
+    # A live recorder's file states no length and has no index: a browser plays it but cannot seek in it.
+    seekable = "duration" in description["format"] and _start(description) <= LATEST_START
+    browser_type = _browser_type(container, video, audio) if seekable else None
+    return MediaInfo(name, round(duration, 3), container, video, audio, browser_type)
+
+
+def _stated_duration(description: dict[str, Any], streams: list[Stream]) -> float | None:
+    ends = [stream.end for stream in streams if stream.end]
+    if len(ends) == len(streams):
+        return max(ends) - _start(description)
+    # The container's own figure may count a late start, or subtitles that outlast the picture.
+    if len(description["streams"]) == len(streams) and _start(description) <= LATEST_START:
+        return float(description["format"].get("duration", 0))
+    return None
+
+
+def _start(description: dict[str, Any]) -> float:
+    return float(description["format"].get("start_time", 0))
+
+
+def _browser_type(container: str, video: Stream | None, audio: Stream | None) -> str | None:
+    if container not in BROWSER_FORMATS:
+        return None
+    subtype, pictures, sounds = BROWSER_FORMATS[container]
+    # Browsers play the first track of each kind, which must be the one that is transcribed and cut.
+    if video and not (video.leads and video.codec in pictures and video.plain_picture):
+        return None
+    if audio and not (audio.leads and audio.codec in sounds):
+        return None
+    return f"{'video' if video else 'audio'}/{subtype}"
+
+
+def _not_media(name: str) -> InputError:
+    return InputError(
+        f"“{name}” is not a video or sound recording. Choose a file such as MP4, MOV, MKV, WebM, WAV or MP3."
+    )
