@@ -1,0 +1,141 @@
+import json
+import re
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import snapshot_download
+
+from benchside.errors import BenchsideError, InputError
+from benchside.recordings.storage import MediaFolder
+from benchside_workers.checkpoints.hub import converted
+from benchside_workers.checkpoints.whisper import convert_whisper
+from benchside_workers.media.prepare import prepare
+from benchside_workers.media.probe import probe
+from benchside_workers.speech.audio import RATE, read
+from benchside_workers.speech.whisper import load_whisper
+from tests.media.samples import ignore_progress, write_wav
+
+TINY = "openai/whisper-tiny"
+TIME = np.arange(20 * RATE) / RATE
+TONE = 0.3 * np.sin(2 * np.pi * 443 * TIME)
+HISS = np.random.default_rng(0).normal(0, 0.02, len(TIME))
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    return load_whisper(TINY, ignore_progress)
+
+
+@pytest.fixture
+def call(shared):
+    return shared / "media" / "sample.wav"
+
+
+def words(text):
+    return re.findall(r"[a-z']+", text.lower())
+
+
+def spoken(lines):
+    return words(" ".join(line.text for line in lines))
+
+
+def word_error_rate(reference, heard):
+    row = list(range(len(heard) + 1))
+    for word in reference:
+        above, row = row, [row[0] + 1]
+        for place, other in enumerate(heard):
+            row.append(min(above[place] + (word != other), above[place + 1] + 1, row[-1] + 1))
+    return row[-1] / len(reference)
+
+
+def when(lines, text):
+    return next(w.start for line in lines for w in line.words if text in line.text[w.offset : w.stop])
+
+
+def test_it_transcribes_a_call_with_few_errors_and_true_times(whisper, call):
+    turns = [line.split(maxsplit=5) for line in call.with_suffix(".stm").read_text().splitlines()]
+    lines = whisper.transcribe(call, 0, 30, ignore_progress)
+    assert word_error_rate(words(" ".join(turn[5] for turn in turns)), spoken(lines)) < 0.3
+    for opening in ("Neither", "This", "Well"):
+        start = next(float(turn[3]) for turn in turns if turn[5].startswith(opening))
+        assert when(lines, opening) == pytest.approx(start, abs=0.35)
+
+
+def test_it_hears_radio_speech_from_start_to_end(whisper, shared, tmp_path):
+    source, folder = shared / "media" / "apollo15_hammer_feather.webm", MediaFolder(tmp_path)
+    prepare(source, probe(source, source.name), folder, ignore_progress)
+    fractions = []
+    lines = whisper.transcribe(folder.audio, 0, 60, lambda message, fraction: fractions.append(fraction))
+    assert {"feather", "hammer", "galileo", "ground"} <= set(spoken(lines))
+    assert lines[0].start < 2
+    assert 41 < lines[-1].end < 47.5
+    times = [time for line in lines for word in line.words for time in (word.start, word.end)]
+    assert all(earlier <= later for earlier, later in pairwise(times))
+    assert len(fractions) > 3
+    assert (fractions[0], fractions[-1]) == (0, 1)
+
+
+def test_it_transcribes_only_the_stretch_on_the_recordings_clock(whisper, call):
+    lines = whisper.transcribe(call, 14.3, 21.6, ignore_progress)
+    assert not {"hello", "yankee"} & set(spoken(lines))
+    assert 14.3 <= lines[0].start < lines[-1].end <= 21.6
+    assert 16.5 < when(lines, "Chicago") < 17.8
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [[], TIME * 0, TONE, TONE * (TIME % 2.03 < 0.4), np.sign(TONE) * 0.2, HISS],
+    ids=["nothing", "silence", "tone", "beeps", "buzz", "hiss"],
+)
+def test_it_invents_no_words(whisper, tmp_path, samples):
+    assert whisper.transcribe(write_wav(tmp_path / "a.wav", samples), 0, 20, ignore_progress) == []
+
+
+@pytest.mark.parametrize("gain", [1, 0.02])
+def test_it_finds_even_faint_speech_between_long_silences(whisper, call, tmp_path, gain):
+    remark, silence = read(call, 17.8, 21.6) * gain, np.zeros(40 * RATE)
+    audio = write_wav(tmp_path / "a.wav", np.concatenate([silence, remark, silence, remark, silence]))
+    lines = whisper.transcribe(audio, 0, 130, ignore_progress)
+    assert spoken(lines).count("chicago") == 2
+    assert all(39 <= line.start < line.end <= 45 or 82.8 <= line.start < line.end <= 89 for line in lines)
+
+
+def test_it_stops_when_progress_raises(whisper, call):
+    def cancel(message, fraction):
+        if 0 < fraction < 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        whisper.transcribe(call, 12.5, 18, cancel)
+
+
+def test_it_keeps_the_last_model_whether_named_by_id_or_folder():
+    folder = converted(TINY, convert_whisper, ignore_progress)
+    assert load_whisper(TINY, ignore_progress) is load_whisper(str(folder), ignore_progress)
+
+
+def test_it_converts_the_settings_that_decoding_and_word_times_need(tmp_path):
+    files = ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
+    source = Path(snapshot_download(TINY, allow_patterns=files))
+    convert_whisper(source, tmp_path, ignore_progress)
+    published = json.loads((source / "generation_config.json").read_text())
+    config = json.loads((tmp_path / "config.json").read_text())
+    assert config["alignment_heads"] == published["alignment_heads"]
+    assert config["suppress_ids"] == published["suppress_tokens"]
+    assert len(config["lang_ids"]) == 99
+    assert json.loads((tmp_path / "vocabulary.json").read_text())[-1] == "<|30.00|>"
+
+
+def test_it_refuses_to_convert_another_kind_of_model(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "llama"}')
+    (tmp_path / "tokenizer.json").write_text("{}")
+    with pytest.raises(InputError, match="not a Whisper model"):
+        convert_whisper(tmp_path, tmp_path, ignore_progress)
+
+
+def test_it_explains_a_damaged_model(tmp_path):
+    (tmp_path / "model.bin").write_bytes(b"not weights")
+    with pytest.raises(BenchsideError, match="could not be loaded as a Whisper model"):
+        load_whisper(str(tmp_path), ignore_progress)

@@ -1,0 +1,1 @@
+"""From a recording’s prepared sound to timed lines of text."""

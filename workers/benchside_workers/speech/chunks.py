@@ -1,0 +1,26 @@
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from benchside_workers.speech.audio import RATE, duration, read
+
+SHORTEST, LONGEST = 100, 140
+# No cut leaves less than this for the last stretch: Whisper does badly on a scrap.
+SHORTEST_LAST = 10
+PAUSE_SECONDS = 0.5
+
+
+def plan_chunks(audio: Path) -> list[tuple[float, float]]:
+    """Cover the sound with stretches of about two minutes, each cut at its quietest place."""
+    end = duration(audio)
+    cuts = [0.0]
+    while end - cuts[-1] > LONGEST + SHORTEST_LAST:
+        cuts.append(_quietest(audio, cuts[-1] + SHORTEST, cuts[-1] + LONGEST))
+    return list(pairwise([*cuts, end])) if end else []
+
+
+def _quietest(audio: Path, start: float, end: float) -> float:
+    power = uniform_filter1d(np.square(read(audio, start, end)), round(PAUSE_SECONDS * RATE))
+    return round(start + int(power.argmin()) / RATE, 2)

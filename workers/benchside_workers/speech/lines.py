@@ -1,0 +1,90 @@
+"""Sets timed words as lines: a sentence each, broken again where it is too long to read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from benchside.formats.transcript import TranscriptLine, Word
+
+MOST_CHARACTERS = 200
+LONG_PAUSE = 2.0
+SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)」]*$")
+ABBREVIATION = re.compile(r" ?(Mr|Mrs|Ms|Dr|Prof|St|Fig|vs|approx|e\.g|i\.e|[B-HJ-Z])\.")
+CLAUSE_END = tuple(",;:，、；،")
+
+
+class Heard(NamedTuple):
+    """A word or part of one. Its text starts with a space where one comes before it."""
+
+    text: str
+    start: float
+    end: float
+
+
+def set_lines(heard: Iterable[Heard], start: float, end: float) -> list[TranscriptLine]:
+    """Times are kept in order, and between `start` and `end`."""
+    words = _whole_words(_in_order(heard, start, end))
+    return [_line(part) for sentence in _sentences(words) for part in _readable(sentence)]
+
+
+def _in_order(heard: Iterable[Heard], earliest: float, latest: float) -> Iterator[Heard]:
+    for piece in heard:
+        start = min(max(round(piece.start, 3), earliest), latest)
+        earliest = min(max(round(piece.end, 3), start), latest)
+        yield Heard(piece.text, start, earliest)
+
+
+def _whole_words(pieces: Iterable[Heard]) -> list[Heard]:
+    words: list[Heard] = []
+    spaced = False
+    for piece in pieces:
+        text = " ".join(piece.text.split())
+        spaced = spaced or piece.text[:1].isspace()
+        if not text:
+            continue
+        if words and not spaced and _continues(words[-1], piece):
+            before = words.pop()
+            words.append(Heard(before.text + text, before.start, piece.end))
+        else:
+            words.append(piece._replace(text=" " + text if spaced else text))
+        spaced = False
+    return [word._replace(text=unicodedata.normalize("NFC", word.text)) for word in words]
+
+
+def _continues(word: Heard, piece: Heard) -> bool:
+    """Whisper splits “0.5” and “X-ray”. In scripts without spaces, a letter starts a word of its own."""
+    return piece.start - word.end < LONG_PAUSE and unicodedata.category(piece.text[0]) != "Lo"
+
+
+def _sentences(words: list[Heard]) -> list[list[Heard]]:
+    breaks = [place for place, pair in enumerate(pairwise(words), 1) if _ends_sentence(*pair)]
+    return [words[first:stop] for first, stop in pairwise([0, *breaks, len(words)])] if words else []
+
+
+def _ends_sentence(word: Heard, following: Heard) -> bool:
+    full_stop = SENTENCE_END.search(word.text) and not ABBREVIATION.fullmatch(word.text)
+    return bool(full_stop) or following.start - word.end >= LONG_PAUSE
+
+
+def _readable(words: list[Heard]) -> list[list[Heard]]:
+    if len(words) == 1 or sum(len(word.text) for word in words) <= MOST_CHARACTERS:
+        return [words]
+
+    def merit(place: int) -> float:
+        before = words[place - 1]
+        off_centre = abs(place / len(words) - 0.5)
+        return before.text.endswith(CLAUSE_END) + (words[place].start - before.end) - off_centre
+
+    edge = max(len(words) // 4, 1)
+    place = max(range(edge, len(words) - edge + 1), key=merit)
+    return _readable(words[:place]) + _readable(words[place:])
+
+
+def _line(words: list[Heard]) -> TranscriptLine:
+    text, placed = "", []
+    for word in words:
+        text = (text + word.text).lstrip()
+        placed.append(Word(len(text) - len(word.text.lstrip()), len(text), word.start, word.end))
+    return TranscriptLine(words[0].start, words[-1].end, text, words=tuple(placed))
