@@ -11,6 +11,7 @@ from benchside.formats.text import decode
 MAX_BYTES = 128 * 2**20
 MAX_DEPTH = 50
 
+_CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 # JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -25,13 +26,20 @@ def write_json(document: object) -> bytes:
 
 
 def document_text(data: bytes, name: str) -> str:
-    """The text of a file that is neither empty nor over `MAX_BYTES`."""
+    """The text of a file that is neither empty nor over `MAX_BYTES`, less a chat's code fence."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB for text and JSON. Split it up.")
     text = decode(data, name)
     if not text.strip():
         raise InputError(f"{name} is empty. Save or copy it again.")
-    return text
+    fenced = _CODE_FENCE.fullmatch(text.strip())
+    # The line break after the fence stays, so that line numbers are still the file's.
+    return fenced[1] if fenced else text
+
+
+def resembles_json(text: str) -> bool:
+    """Whether a list or object opens near the top, even under a comment that `parse_json` will refuse."""
+    return any(line.lstrip().startswith(("[", "{")) for line in text.lstrip()[:4096].split("\n", 5)[:5])
 
 
 def parse_json(text: str, name: str) -> Any:
@@ -53,6 +61,8 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "the JSON stops before it is complete. Save or copy the file again."
     if (before[-1:] + after[:2]).startswith((",]", ",}")) or "trailing comma" in error.msg:
         return "JSON allows no comma before a closing bracket. Remove it."
+    if after.startswith(("//", "/*", "#")):
+        return "JSON allows no comments. Remove this one."
     if error.msg == "Extra data":
         return "more follows the end of the JSON. Remove it, or put all the rows in one list."
     found = after[:20].splitlines()[0]

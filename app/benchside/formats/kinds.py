@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 
 from benchside.errors import InputError
-from benchside.formats.jsonfile import document_text, parse_json
+from benchside.formats.jsonfile import document_text, parse_json, resembles_json
 from benchside.formats.text import encoding_of
 from benchside.formats.transcript import is_stamped_text
 
@@ -25,7 +25,7 @@ def kind_of(data: bytes, name: str) -> Kind:
     text = document_text(data, name)
     if is_stamped_text(text):
         return Kind.TRANSCRIPT
-    kind = _kind_of_json(parse_json(text, name)) if text.lstrip().startswith(("[", "{")) else None
+    kind = _kind_of_json(parse_json(text, name)) if resembles_json(text) else None
     if kind is None:
         raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
     return kind
@@ -53,8 +53,10 @@ def _kind_of_json(document: object) -> Kind | None:
             return Kind.RESULTS
         case {"video_duration_seconds": _} | {"queries": dict()}:
             return Kind.ITEM_METADATA
+        case {"reference_video": _}:  # an interview's highlights, which are not labels
+            return None
         case {"annotations": list(rows)} if not rows or _any_has(rows, "category", "start"):
-            return None if "reference_video" in document else Kind.LABELS
+            return Kind.LABELS
         case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):
             return Kind.VQA
         case list(rows) | {"segments": list(rows)} if _any_has(rows, "text") and _any_has(rows, "start"):

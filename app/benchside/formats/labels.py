@@ -1,6 +1,7 @@
 """`label_annotations.json`: stretches of a transcript and their labels."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,7 +44,8 @@ def _read_span(row: Record) -> LabelledSpan:
 
 
 def _read_category(row: Record) -> tuple[str, ...]:
-    names = (normalise(name) for text in row.texts("category") for name in re.split("[,;]", text))
+    typed = unicodedata.normalize("NFKC", ",".join(row.texts("category")))
+    names = (normalise(name).rstrip(".") for name in re.split("[,;]", typed))
     labels = tuple(dict.fromkeys(re.sub(r"[\s/_-]+", "_", name).upper() for name in names if name))
     if not labels:
         raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")

@@ -15,7 +15,10 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _LINE_END = re.compile(r"\r\r?\n|\r")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff]")
+# Terminal colour codes, then single characters.
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff]"
+)
 # Western languages never have this many accented letters in a row; Cyrillic or Chinese bytes do.
 _NOT_WESTERN = re.compile(rb"[\xa1-\xff]{6}")
 

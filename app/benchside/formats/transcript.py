@@ -6,12 +6,13 @@ from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from benchside.errors import InputError
-from benchside.formats.jsonfile import document_text, parse_json
+from benchside.formats.jsonfile import document_text, parse_json, resembles_json
 from benchside.formats.records import Record, records, refuse_repeats
 from benchside.formats.text import normalise
 from benchside.formats.times import parse_seconds
 
-_STAMP = re.compile(r"\[ ?(-?\d+:[^\]]{0,40})\]?(.*)")
+_STAMP = re.compile(r"\[ ?(-?\d+:[^\]]{0,40})\](.*)")
+_HALF_STAMP = re.compile(r"\[\d+:\d\d|\d+:\d\d[\d:.,]*\]")
 _MOST_TITLE_LINES = 10
 _SECONDS_A_WORD = 0.4
 
@@ -44,7 +45,7 @@ def read_transcript(data: bytes, name: str) -> list[TranscriptLine]:
     text = document_text(data, name)
     if is_stamped_text(text):
         return _read_stamped_text(text, name)
-    if not text.lstrip().startswith(("[", "{")):
+    if not resembles_json(text):
         raise InputError(f"{name}, line 1: a transcript is JSON, or has lines like “[0:01:23.500] words”.")
     document = parse_json(text, name)
     # Whisper and WhisperX put the list under “segments”.
@@ -77,14 +78,14 @@ def _stamped_lines(text: str, name: str) -> list[tuple[float, list[str]]]:
     """Each time with its words. Text with no time of its own was wrapped from the line above."""
     lines: list[tuple[float, list[str]]] = []
     for number, line in enumerate(map(normalise, text.split("\n")), 1):
-        if stamp := _STAMP.match(line):
-            start = parse_seconds(stamp[1])
-            if start is None or "]" not in line:
-                raise InputError(
-                    f"{name}, line {number}: “{line[:30]}” does not begin with a time. "
-                    "Write it like “[0:01:23.500] words”."
-                )
+        stamp = _STAMP.match(line)
+        if stamp and (start := parse_seconds(stamp[1])) is not None:
             lines.append((start, stamp[2].split()))
+        elif stamp or _HALF_STAMP.match(line):
+            raise InputError(
+                f"{name}, line {number}: “{line[:30]}” does not begin with a time. "
+                "Write it like “[0:01:23.500] words”."
+            )
         elif lines:
             lines[-1][1].extend(line.split())
     return lines

@@ -1,0 +1,62 @@
+import json
+import subprocess
+
+import pytest
+
+from benchside.errors import InputError
+from benchside.formats.kinds import Kind, is_text, kind_of
+
+
+@pytest.mark.parametrize(
+    ("document", "kind"),
+    [
+        ([{"start": 0, "text": "[0:00:01.000] Hello"}], Kind.TRANSCRIPT),
+        ({"text": "Hello", "segments": [{"start": 0, "text": "Hello"}]}, Kind.TRANSCRIPT),
+        ({"annotations": [{"category": "PLAN"}]}, Kind.LABELS),
+        ({"annotations": []}, Kind.LABELS),
+        ([{"question": "Why?", "correct_answer": "Heat"}], Kind.VQA),
+        ({"video_duration_seconds": 9}, Kind.ITEM_METADATA),
+        ({"results": []}, Kind.RESULTS),
+    ],
+)
+def test_it_tells_json_files_apart(document, kind):
+    assert kind_of(json.dumps(document, indent=2).encode(), "misleading.mp4") == kind
+
+
+def test_it_knows_a_stamped_transcript_under_a_title():
+    assert kind_of("Day 2\n[0:00:01.000] Hello".encode("utf-16"), "talk.json") == Kind.TRANSCRIPT
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Some notes.", "f holds nothing that Benchside knows"),
+        ("[]", "f holds nothing"),
+        ('[{"type": "state", "start": 0}, 7]', "f holds nothing"),
+        ('{"reference_video": "a.mp4", "annotations": []}', "f holds nothing"),
+        ('[{"start": 0, "te', "f, line 1.*stops before"),
+        ("// notes\n[]", "f, line 1.*no comments"),
+    ],
+)
+def test_it_refuses_what_it_does_not_know(text, message):
+    with pytest.raises(InputError, match=message):
+        kind_of(text.encode(), "f")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_it_knows_text_by_a_head_that_may_end_inside_a_character(encoding):
+    data = ("[0:00:01.000] Zoë’s “flask”\r\n" * 200).encode(encoding)
+    assert all(is_text(data[:size]) for size in range(4060, 4097))
+
+
+@pytest.mark.parametrize("head", [b"", bytes(4096)], ids=["empty", "zeros"])
+def test_it_takes_nothing_for_no_text(head):
+    assert not is_text(head)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "mp3", "flac", "ogg", "aac", "mp4", "mkv", "ts", "avi", "aiff"])
+@pytest.mark.parametrize("source", ["sine", "anullsrc"])
+def test_it_does_not_take_media_for_text(tmp_path, source, suffix):
+    path = tmp_path / f"sound.{suffix}"
+    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-t", "0.5", path], check=True)
+    assert not is_text(path.read_bytes()[:4096])
