@@ -1,6 +1,7 @@
 """Which option a model's reply picks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 
 Choices = Mapping[str, str]
@@ -25,6 +26,7 @@ _LETTER = re.compile(
 )
 _ALTERNATIVE = re.compile(r",? ?(?:/|,|\(?or|and|&) ?(?:maybe |possibly |perhaps |else )?")
 _VERB = re.compile(r" (?:is|are|was|does|would|seems|can)")
+_SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s.:,(–—-]*")
 
 _HEDGE = (
@@ -42,20 +44,25 @@ _STATEMENT = re.compile(
 _CONCLUSION = re.compile(
     rf"""
     \b(?:so|therefore|thus|hence|actually|instead|wait|correction|it's|it\ is|must\ be|should\ be
-        |leaves|make\ that|I\ think|I\ believe|say)\b {_HEDGE} [,:]?
+        |but|leaves|make\ that|I\ think|I\ believe|say)\b {_HEDGE} [,:]?
     """,
     re.I | re.X,
 )
 _VERDICT = re.compile(
     r"(?<![\w(])\(?([A-Z])\)? (?:is|seems|must be) (?:the )?(?:correct|right|best|answer|most \w+)\b(?!\?)"
 )
+_RETRACTION = re.compile(
+    r"\b(?:no|wait|actually)[,.!]? that(?:'s| is) (?:wrong|not right)|scratch that", re.I
+)
+_SUPPOSITION = re.compile(r"(?:^|[.!?] )(?:if|had|were|unless)\b[^.!?\n]*\bwould\b[^.!?\n]*\Z", re.I | re.M)
 _MENTION = re.compile(
-    r"(?<![\w(])\(?([A-Z])\)|\b(?i:option|choice) ([A-Z])\b|^(?:- )?([A-Z])[.:](?!\w)|[.,:!] ([A-Z])\.?\Z",
+    r"(?<![\w(°])\(?([A-Z])\)|\b(?i:option|choice) ([A-Z])\b|^(?:- )?([A-Z])[.:](?!\w)"
+    r"|(?<!\b[A-Z])[.,:!] ([A-Z])\.?\Z",
     re.M,
 )
 _DOUBT = re.compile(
     r"\b(?:not|no|never|neither|nor|cannot|wrong|incorrect|unlikely|rules? out|ruled out|eliminat\w+"
-    r"|if|unless|whether|either|tempting)\b|n't|\?",
+    r"|if|unless|whether|either|might|tempting)\b|n't|\?",
     re.I,
 )
 _CLAUSE_END = re.compile(r"[.,;!\n]|(?<=\?)|\b(?:because|since|but|as|so|which)\b")
@@ -87,7 +94,7 @@ def read_answer_strictly(reply: str | None, choices: Choices) -> str | None:
 
 
 def _plain(text: str) -> str:
-    text = _MARKUP.sub("", text).replace("_", " ").replace("’", "'")
+    text = _MARKUP.sub("", unicodedata.normalize("NFKC", text)).replace("_", " ").replace("’", "'")
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 
@@ -95,15 +102,18 @@ def _statements(text: str, options: Choices) -> Iterator[tuple[int, set[str]]]:
     """Every place where the reply commits itself, with the letters that it names there."""
     for cue in _STATEMENT.finditer(text):
         letters, _ = _named_at(text, cue.end(), options)
-        if letters and not _DOUBT.search(_clause_before(text, cue.start()) + cue[0]):
+        supposed = _SUPPOSITION.search(text, max(0, cue.end() - _CLAUSE_REACH), cue.end())
+        if letters and not supposed and not _DOUBT.search(_clause_before(text, cue.start()) + cue[0]):
             yield cue.end(), letters
     for cue in _CONCLUSION.finditer(text):
         letters, end = _named_at(text, cue.end(), options)
-        if letters and not _clause_after(text, end).strip() and not _doubted(text, cue.start(), end):
+        if letters and not _clause_after(text, end).strip() and not _doubted(text, cue.end(), end):
             yield cue.end(), letters
     for verdict in _VERDICT.finditer(text):
         if not _DOUBT.search(_clause_before(text, verdict.start())):
             yield verdict.start(), {verdict[1]}
+    for retraction in _RETRACTION.finditer(text):
+        yield retraction.start(), set()
     # Letters on lines of their own; several in a row are a list, not an answer.
     for lines in re.finditer(r"(?:^\(?[A-Za-z]\)?\.?$\n?)+", text, re.M):
         yield lines.start(), set(re.findall("[A-Z]", lines[0].upper()))
@@ -112,7 +122,7 @@ def _statements(text: str, options: Choices) -> Iterator[tuple[int, set[str]]]:
 def _named_at(text: str, position: int, options: Choices) -> tuple[set[str], int]:
     """The options named right here, by letter or in their own words, and where the naming ends."""
     letters: set[str] = set()
-    start = _skip(re.compile(r"\s*"), text, position)
+    start = _skip(_SPACE, text, position)
     while True:
         named, end = _one_named_at(text, start, options)
         # In “B, and A is wrong”, A begins another clause.
