@@ -1,0 +1,171 @@
+"""OpenAI, and servers that speak its chat protocol: vLLM, Ollama, llama.cpp and others."""
+
+import base64
+import re
+from urllib.parse import urlsplit
+
+import openai
+from openai.types import chat
+from openai.types.shared_params import ResponseFormatJSONSchema
+from pydantic import BaseModel, ValidationError
+
+from benchside.errors import InputError
+from benchside.prompts.request import Request, Video
+from benchside.settings import Settings
+from benchside_workers.media import cuts
+from benchside_workers.providers import hosted
+from benchside_workers.providers.base import CallError, Failure, Reply
+
+MOST_FRAMES = 32
+
+_THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
+_NO_VISION = re.compile(r"(?=.*(image|vision|multi-?modal))(?=.*(support|not a multi|mmproj))", re.I | re.S)
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Completion(BaseModel):
+    """The part of a reply that is used. The SDK checks none of it, and servers differ."""
+
+    choices: list[_Choice]
+    model: str | None = None
+    usage: _Usage | None = None
+
+
+class OpenAICompatible:
+    concurrency = 4
+
+    def __init__(self, model_id: str, settings: Settings) -> None:
+        base_url = hosted.checked_url(settings.openai_base_url, "OPENAI_BASE_URL")
+        key = (
+            hosted.checked_key(settings.openai_api_key, "OPENAI_API_KEY") if settings.openai_api_key else None
+        )
+        if not key and not base_url:
+            raise InputError(
+                "OpenAI needs a key. In the environment or in .env, set OPENAI_API_KEY, or set "
+                "OPENAI_BASE_URL to a server of your own."
+            )
+        self.sees_video = settings.openai_vision
+        self._model_id = model_id
+        self._takes_temperature = True
+        server = f"The server at {urlsplit(base_url).netloc.rpartition('@')[2]}" if base_url else "OpenAI"
+        setup = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL (which usually ends in /v1)."
+        self._service = hosted.Service(f"{server} ({model_id})", setup, key)
+        self._client = openai.OpenAI(
+            # The SDK insists on a key, which a local server ignores.
+            api_key=key.get_secret_value() if key else "unused",
+            base_url=base_url or "https://api.openai.com/v1",
+            timeout=hosted.TIMEOUT_SECONDS,
+            max_retries=0,
+        )
+
+    def generate(self, request: Request) -> Reply:
+        try:
+            completion = _Completion.model_validate_json(self._send(request, self._messages(request)))
+        except openai.APIStatusError as error:
+            raise self._status_error(error) from None
+        except openai.APITimeoutError:
+            raise self._service.error(Failure.UNAVAILABLE, "did not answer in time") from None
+        except openai.APIError as error:
+            raise self._service.error(Failure.UNAVAILABLE, "could not be reached", error.__cause__) from None
+        except ValidationError:
+            raise self._service.error(Failure.MALFORMED, "sent something that is not a reply") from None
+        return self._reply(completion, request)
+
+    def _send(self, request: Request, messages: list[chat.ChatCompletionMessageParam]) -> bytes:
+        """Reasoning models refuse a temperature, at no charge. They are then asked without one."""
+        with_temperature = self._takes_temperature
+        try:
+            return self._client.chat.completions.with_raw_response.create(
+                model=self._model_id,
+                messages=messages,
+                temperature=request.temperature if with_temperature else openai.omit,
+                response_format=_response_format(request.schema) if request.schema else openai.omit,
+            ).content
+        except openai.BadRequestError as error:
+            if not (with_temperature and _refuses_temperature(error)):
+                raise
+        self._takes_temperature = False
+        return self._send(request, messages)
+
+    def _messages(self, request: Request) -> list[chat.ChatCompletionMessageParam]:
+        messages: list[chat.ChatCompletionMessageParam] = []
+        if request.system:
+            messages.append({"role": "system", "content": request.system})
+        for example in request.examples:
+            messages.append({"role": "user", "content": example.text})
+            messages.append({"role": "assistant", "content": example.reply})
+        if request.video and self.sees_video:
+            question: chat.ChatCompletionContentPartTextParam = {"type": "text", "text": request.text}
+            return [*messages, {"role": "user", "content": [*_frame_parts(request.video), question]}]
+        return [*messages, {"role": "user", "content": request.text}]
+
+    def _reply(self, completion: _Completion, request: Request) -> Reply:
+        choice = completion.choices[0] if completion.choices else _Choice(message=_Message())
+        usage = completion.usage or _Usage()
+        text = choice.message.content or ""
+        reply = Reply(
+            # A server with no reasoning parser leaves the model's thoughts in front of the JSON.
+            text=_THINKING.sub("", text) if request.schema else text,
+            model_version=completion.model or self._model_id,
+            input_tokens=usage.prompt_tokens or 0,
+            output_tokens=usage.completion_tokens or 0,
+        )
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            raise self._service.error(
+                Failure.BLOCKED, "withheld its reply", choice.message.refusal, reply=reply
+            )
+        if choice.finish_reason == "length":
+            raise self._service.error(Failure.CUT_OFF, "ran out of room for its reply", reply=reply)
+        return self._service.finished(reply)
+
+    def _status_error(self, error: openai.APIStatusError) -> CallError:
+        detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        failure = hosted.failure_of_status(error.status_code)
+        if "insufficient_quota" in (error.type, error.code):
+            return self._service.error(Failure.QUOTA_SPENT, "has no credit left", detail)
+        if error.code in ("content_filter", "content_policy_violation", "invalid_prompt"):
+            return self._service.error(Failure.BLOCKED, "blocked the request", detail)
+        if error.status_code in (400, 500) and self.sees_video and _NO_VISION.match(str(detail)):
+            remedy = "Choose a model that sees, or set BENCHSIDE_OPENAI_VISION=false."
+            return self._service.error(Failure.MISCONFIGURED, "takes no pictures", detail, remedy=remedy)
+        if error.code == "model_not_found":
+            failure = Failure.MISCONFIGURED
+        delay = hosted.seconds_to_wait(error.response.headers.get("retry-after"))
+        return self._service.error(
+            failure, f"answered with error {error.status_code}", detail, retry_after=delay
+        )
+
+
+def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
+    parts: list[chat.ChatCompletionContentPartParam] = []
+    for frame in cuts.frames(video, MOST_FRAMES):
+        url = f"data:image/jpeg;base64,{base64.b64encode(frame.jpeg).decode()}"
+        parts.append({"type": "text", "text": f"Frame at {frame.time:.0f}s:"})
+        parts.append({"type": "image_url", "image_url": {"url": url, "detail": "low"}})
+    return parts
+
+
+def _response_format(schema: type[BaseModel]) -> ResponseFormatJSONSchema:
+    # The SDK's one public way to the closed, all-required schema that strict mode wants.
+    strict_schema = openai.pydantic_function_tool(schema)["function"]["parameters"]
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": strict_schema, "strict": True}}
+
+
+def _refuses_temperature(error: openai.BadRequestError) -> bool:
+    """Proxies pass on the message, but not always `param`."""
+    message = error.message.lower()
+    return "temperature" in message and "support" in message
