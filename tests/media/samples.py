@@ -52,8 +52,10 @@ def streams(path):
 
 def times_shown(path):
     """The time that each frame of a `picture` shows."""
-    pixels = ffmpeg("-i", f"file:{path}", "-s", "16x16", "-pix_fmt", "yuv420p", "-f", "rawvideo", "-")
-    return [(level - 16) / LEVELS_A_SECOND for level in pixels[:: 16 * 16 * 3 // 2]]
+    levels = ffmpeg("-i", f"file:{path}", "-vf", "crop=2:2", "-f", "rawvideo", "-")[::6]
+    # Black to white is 0 to 255 in a JPEG, and 16 to 235 in video.
+    black, scale = (0, 219 / 255) if path.suffix == ".jpg" else (16, 1)
+    return [(level - black) * scale / LEVELS_A_SECOND for level in levels]
 
 
 def beep_time(path):

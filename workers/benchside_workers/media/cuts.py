@@ -11,7 +11,7 @@ from pathlib import Path
 from benchside.errors import BenchsideError
 from benchside.prompts.request import Video
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.ffmpeg import Output
+from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.prepare import H264, MP4
 from benchside_workers.media.staging import explaining_disk_errors, make_once
 
@@ -33,7 +33,7 @@ def clip(video: Video) -> Path:
         _expect(len(seconds), _count_frames(drafts[0].path))
 
     path = video.media.cuts / f"{seconds.start}-{seconds.stop}.mp4"
-    make_once([Output(path, [0], {**MP4, **H264, "frames:v": len(seconds)})], write)
+    make_once([Output(path, {0: {}}, {**MP4, **H264, "frames:v": len(seconds)})], write)
     return path
 
 
@@ -45,10 +45,13 @@ def frames(video: Video, most: int) -> list[Frame]:
         return []
     # One rule picks the times here and the frames there, since a list of hundreds is too long for a filter.
     times = [time for n, time in enumerate(seconds) if (n * count + total // 2) % total < count]
-    pick = f"select='lt(mod(n*{count}+{total // 2},{total}),{count})',setpts=N/TB"
-    options = {"f": "mjpeg", "vf": pick, "frames:v": count, "q:v": 3, "pix_fmt": "yuvj420p"}
+    pick: Filters = {
+        "select": {"expr": f"lt(mod(n*{count}+{total // 2},{total}),{count})"},
+        "setpts": {"expr": "N/TB"},
+    }
+    options = {"f": "mjpeg", "r": 1, "frames:v": count, "q:v": 3, "pix_fmt": "yuvj420p"}
     with explaining_disk_errors(), tempfile.TemporaryDirectory() as scratch:
-        output = Output(Path(scratch, "frames"), [0], options)
+        output = Output(Path(scratch, "frames"), {0: pick}, options)
         ffmpeg.convert(video.media.small, [output], start=seconds.start)
         pictures = JPEG.findall(output.path.read_bytes())
     _expect(count, len(pictures))

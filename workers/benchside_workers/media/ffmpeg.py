@@ -23,6 +23,9 @@ FORMATS = "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,dv,ogg,wav,w64,aiff,caf,flac
 CONFINED = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
+Filters = Mapping[str, Mapping[str, object]]
+"""Filters by name, in the order applied, each with its options."""
+
 
 class UnreadableError(BenchsideError):
     """ffmpeg ran to its end and refused the file. What it said is in the log, since it names paths."""
@@ -30,10 +33,10 @@ class UnreadableError(BenchsideError):
 
 @dataclass(frozen=True)
 class Output:
-    """A file to write from the source's streams with these indexes. Options are ffmpeg's, less the dash."""
+    """A file to write from the source's streams, named by index. Options are ffmpeg's, less the dash."""
 
     path: Path
-    streams: Sequence[int]
+    streams: Mapping[int, Filters]
     options: Mapping[str, object]
 
 
@@ -72,7 +75,9 @@ def convert(
 
 def measure(source: Path, streams: Sequence[int]) -> float:
     """The length of these streams, found by reading their packets without decoding them."""
-    return convert(source, [Output(Path(os.devnull), streams, {"f": "null", "c": "copy"})])
+    return convert(
+        source, [Output(Path(os.devnull), {index: {} for index in streams}, {"f": "null", "c": "copy"})]
+    )
 
 
 def _command(source: Path, outputs: Sequence[Output], start: int) -> list[str]:
@@ -81,7 +86,7 @@ def _command(source: Path, outputs: Sequence[Output], start: int) -> list[str]:
     opened = ffmpeg.input(_url(source), **reading)
     written = [
         ffmpeg.output(
-            *(opened[str(index)] for index in output.streams),
+            *(_filtered(opened[str(index)], filters) for index, filters in output.streams.items()),
             _url(output.path),
             map_metadata=-1,
             map_chapters=-1,
@@ -92,6 +97,13 @@ def _command(source: Path, outputs: Sequence[Output], start: int) -> list[str]:
     program = ["ffmpeg", "-nostdin", "-y", "-v", "error", "-progress", "pipe:1"]
     command: list[str] = ffmpeg.merge_outputs(*written).compile(program)
     return command
+
+
+def _filtered(stream: Any, filters: Filters) -> Any:
+    # This puts all filters in one graph. With a graph for each output (-vf, -af), ffmpeg 9 can deadlock.
+    for name, options in filters.items():
+        stream = stream.filter(name, **options)
+    return stream
 
 
 def _url(path: Path) -> str:

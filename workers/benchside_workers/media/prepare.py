@@ -4,7 +4,7 @@ from pathlib import Path
 from benchside.errors import InputError
 from benchside.recordings.storage import MediaFolder
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.ffmpeg import Output
+from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import MediaInfo
 from benchside_workers.media.staging import make_once
 from benchside_workers.media.streams import Stream
@@ -12,8 +12,6 @@ from benchside_workers.progress import Progress
 
 MP4 = {"f": "mp4", "movflags": "+faststart"}
 H264 = {"c:v": "libx264", "preset": "veryfast", "pix_fmt": "yuv420p"}
-# Silence fills a late start and any gap, so that a sample's place in the file is its time.
-ON_THE_CLOCK = "aresample=async=1:first_pts=0"
 # Containers that give each frame its time. From the others, copied frames would play out of order.
 TIMED_CONTAINERS = ("mov", "quicktime", "matroska", "webm", "mpegts", "flv")
 
@@ -46,38 +44,51 @@ def prepare(source: Path, info: MediaInfo, folder: MediaFolder, progress: Progre
 
 
 def _audio(path: Path, audio: Stream) -> Output:
-    return Output(
-        path, [audio.index], {"f": "wav", "af": ON_THE_CLOCK, "ar": 16000, "ac": 1, "c:a": "pcm_s16le"}
-    )
+    return Output(path, {audio.index: _on_the_clock(16000)}, {"f": "wav", "ac": 1, "c:a": "pcm_s16le"})
 
 
 def _small(path: Path, video: Stream) -> Output:
-    # Rounding up makes frame n the picture at n seconds; the default takes it half a second later.
-    filters = ["fps=1:start_time=0:round=up", "scale=480:2*ceil(240/dar):out_range=tv", "setsar=1"]
-    return Output(path, [video.index], {**MP4, **H264, "vf": _chain(video, filters), "g": 10})
+    filters: Filters = {
+        # Rounding up makes frame n the picture at n seconds; the default takes it half a second later.
+        "fps": {"fps": 1, "start_time": 0, "round": "up"},
+        "scale": {"w": 480, "h": "2*ceil(240/dar)", "out_range": "tv"},
+        "setsar": {"r": 1},
+    }
+    return Output(path, {video.index: filters}, {**MP4, **H264, "g": 10})
 
 
 def _playable(path: Path, info: MediaInfo) -> Output:
+    streams: dict[int, Filters] = {}
     options: dict[str, object] = {**MP4}
-    if info.video:
-        options |= _playable_picture(info.video, info.container)
+    if video := info.video:
+        copied = video.codec == "h264" and video.plain_picture and info.container in TIMED_CONTAINERS
+        streams[video.index] = {} if copied else _for_browsers(video)
+        options |= {"c:v": "copy"} if copied else {**H264, "g": 60}
     if info.audio:
-        options |= {"c:a": "aac", "af": ON_THE_CLOCK, "ar": 48000, "ac": 2}
-    return Output(path, [stream.index for stream in (info.video, info.audio) if stream], options)
+        streams[info.audio.index] = _on_the_clock(48000)
+        options |= {"c:a": "aac", "ac": 2}
+    return Output(path, streams, options)
 
 
-def _playable_picture(video: Stream, container: str) -> dict[str, object]:
-    if video.codec == "h264" and video.plain_picture and container in TIMED_CONTAINERS:
-        return {"c:v": "copy"}
+def _for_browsers(video: Stream) -> Filters:
     # Files with a variable rate claim anything from 0 to 1,000 frames a second.
     rate = video.frame_rate if 10 <= video.frame_rate <= 61 else 30
-    fit = "force_original_aspect_ratio=decrease:force_divisible_by=2"
-    filters = [f"fps={rate}:start_time=0", f"scale='min(1920,iw)':'min(1920,ih)':{fit}:out_range=tv"]
-    return {**H264, "vf": _chain(video, filters), "g": round(2 * rate)}
+    return {
+        **({"yadif": {}} if video.interlaced else {}),
+        "fps": {"fps": rate, "start_time": 0},
+        "scale": {
+            "w": "min(1920,iw)",
+            "h": "min(1920,ih)",
+            "force_original_aspect_ratio": "decrease",
+            "force_divisible_by": 2,
+            "out_range": "tv",
+        },
+    }
 
 
-def _chain(video: Stream, filters: list[str]) -> str:
-    return ",".join(["yadif", *filters] if video.interlaced else filters)
+def _on_the_clock(rate: int) -> Filters:
+    """Silence fills a late start and any gap, so that a sample's place in the file is its time."""
+    return {"aresample": {"osr": rate, "async": 1, "first_pts": 0}}
 
 
 def _length(path: Path) -> float:
