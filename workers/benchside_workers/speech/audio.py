@@ -24,7 +24,8 @@ def read(audio: Path, start: float, end: float) -> Samples:
     with _opened(audio) as file:
         first, stop = (round(min(time * RATE, file.getnframes())) for time in (start, end))
         file.setpos(first)
-        return np.frombuffer(file.readframes(stop - first), np.int16).astype(np.float32) / 32768
+        levels = np.frombuffer(file.readframes(stop - first), np.int16)
+    return np.divide(levels, 32768, dtype=np.float32)
 
 
 @contextmanager
