@@ -29,7 +29,9 @@ def converted(name: str, convert: Convert, progress: Progress, *, check: Check =
     `convert(source, out, progress)` fills the empty folder `out`; the tokenizer and preprocessor files are
     then copied beside its work. `check(source)` may refuse a model before its weights are downloaded.
     """
-    local = Path(name).expanduser()
+    local = Path(name.replace("~", str(Path.home()), 1) if name.startswith("~/") else name)
+    if not name.strip():
+        raise InputError("The model's name is empty. Name a folder, or a model on huggingface.co.")
     try:
         if (local / _READY).is_file():
             return local.absolute()

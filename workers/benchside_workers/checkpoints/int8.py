@@ -1,4 +1,4 @@
-"""Rewrites of a Llama model's weights that keep its outputs, but let it survive 8-bit arithmetic.
+"""A rewrite of a Llama model's weights that keeps its outputs, but lets it survive 8-bit arithmetic.
 
 CTranslate2 rounds each row of weights, and each token's activations, to 255 levels spread over their
 largest value. A few channels of a Llama model are hundreds of times larger than the rest, which would then
@@ -20,14 +20,6 @@ def rotated(matrix: Tensor, axis: int) -> Tensor:
     reads the hidden state (axis 1) or writes it (axis 0), with the norms' gains folded into the readers.
     """
     return np.asarray(fft.dct(matrix, type=4, axis=axis, norm="ortho"), np.float32)
-
-
-def balanced(gate: Tensor, up: Tensor, down: Tensor) -> tuple[Tensor, Tensor]:
-    """`up` and `down`, with the size of each channel between them shared evenly by activation and weight."""
-    activation = np.linalg.norm(gate, axis=1) * np.linalg.norm(up, axis=1)
-    weight = np.linalg.norm(down, axis=0)
-    scale = np.sqrt((activation + 1e-8) / (weight + 1e-8))
-    return up / scale[:, None], down * scale
 
 
 def store(spec: Any, matrix: Tensor) -> None:

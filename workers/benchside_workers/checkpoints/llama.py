@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from benchside.errors import InputError
 from benchside_workers.checkpoints.chat import ChatFormat
-from benchside_workers.checkpoints.int8 import balanced, rotated, store
+from benchside_workers.checkpoints.int8 import rotated, store
 from benchside_workers.checkpoints.weights import Tensor, Weights
 from benchside_workers.progress import Progress
 
@@ -66,6 +66,8 @@ def convert_llama(source: Path, out: Path, progress: Progress) -> None:
         _fill_attention(layer.self_attention, weights, f"model.layers.{index}")
         _fill_feed_forward(layer.ffn, weights, f"model.layers.{index}")
     spec.register_vocabulary(_vocabulary(source, config.vocab_size))
+    # CTranslate2 would append its default special tokens to the vocabulary, beyond the embeddings.
+    spec.config.bos_token = spec.config.eos_token = spec.config.unk_token = ChatFormat(source).end_of_turn
     spec.validate()
     spec.save(str(out))
 
@@ -106,11 +108,9 @@ def _fill_attention(spec: Any, weights: Weights, layer: str) -> None:
 
 def _fill_feed_forward(spec: Any, weights: Weights, layer: str) -> None:
     gain = _take_gain(spec.layer_norm, weights[f"{layer}.post_attention_layernorm.weight"])
-    gate, up = (weights[f"{layer}.mlp.{part}_proj.weight"] * gain for part in ("gate", "up"))
-    up, down = balanced(gate, up, weights[f"{layer}.mlp.down_proj.weight"])
-    store(spec.linear_0, rotated(gate, axis=1))
-    store(spec.linear_0_noact, rotated(up, axis=1))
-    store(spec.linear_1, rotated(down, axis=0))
+    store(spec.linear_0, rotated(weights[f"{layer}.mlp.gate_proj.weight"] * gain, axis=1))
+    store(spec.linear_0_noact, rotated(weights[f"{layer}.mlp.up_proj.weight"] * gain, axis=1))
+    store(spec.linear_1, rotated(weights[f"{layer}.mlp.down_proj.weight"], axis=0))
 
 
 def _take_gain(norm: Any, gain: Tensor) -> Tensor:
