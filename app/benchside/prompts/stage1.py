@@ -91,6 +91,7 @@ def _question_text(remark: Remark) -> str:
 
 
 def _distractor_text(remark: Remark, draft: Draft) -> str:
+    """The true answer comes first: a small model paraphrases whatever it has read last."""
     return fill(
         _DISTRACTORS,
         field=_start(remark.field, _LONGEST_FIELD),
