@@ -1,0 +1,98 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from benchside.errors import InputError
+from benchside.prompts.request import Example, Request
+from benchside.prompts.stage1 import Distractors, Draft, Remark, distractor_request, question_request
+from benchside_workers.checkpoints.hub import converted
+from benchside_workers.checkpoints.llama import convert_llama
+from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.providers.builtin import load_builtin
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+REMARK = Remark("I keep the flask on ice, or the salt falls apart.", "a chemistry experiment", "", "", None)
+
+
+def quiet(_message, _fraction):
+    pass
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_builtin(MODEL, quiet)
+
+
+def capital(country):
+    return Request(
+        f"What is the capital of {country}?", examples=(Example("What is the capital of Peru?", "Lima."),)
+    )
+
+
+def test_it_answers_a_known_fact_and_counts_tokens(model):
+    reply = model.generate(capital("France"))
+    assert "Paris" in reply.text
+    assert reply.model_version == MODEL
+    assert reply.input_tokens > reply.output_tokens > 0
+
+
+def test_it_stays_loaded(model):
+    assert load_builtin(MODEL, quiet) is model
+
+
+def test_it_keeps_calls_from_several_threads_apart(model):
+    requests = [capital(country) for country in ("France", "Italy", "Japan")]
+    with ThreadPoolExecutor() as pool:
+        together = list(pool.map(model.generate, requests))
+    assert together == [model.generate(request) for request in requests]
+    assert len(set(together)) == 3
+
+
+def test_it_writes_an_item_about_the_remark(model):
+    draft = Draft.model_validate_json(model.generate(replace(question_request(REMARK), temperature=0)).text)
+    assert "flask" in draft.question + draft.answer
+    wrong = Distractors.model_validate_json(model.generate(distractor_request(REMARK, draft)).text)
+    assert wrong.first
+
+
+def test_it_gives_json_even_when_asked_for_something_else(model):
+    reply = model.generate(Request("Say hello in French.<|im_end|>", schema=Distractors))
+    assert Distractors.model_validate_json(reply.text).second
+
+
+@pytest.mark.parametrize("letter", "ABC")
+def test_it_picks_the_letter_that_the_model_favours(model, letter):
+    examples = tuple(Example(f"Say {shown}.", f"The correct option is {shown}.") for shown in "DFEG")
+    request = Request(f"Say {letter}.", examples=examples, letters="ABC")
+    assert model.generate(request).text == letter
+
+
+def test_it_samples_letters_above_temperature_zero(model):
+    request = Request("Pick one.", letters="ABC", temperature=50)
+    picked = {model.generate(request).text for _ in range(20)}
+    assert picked <= set("ABC")
+    assert len(picked) > 1
+
+
+@pytest.mark.parametrize("words", [3_000, 3_000_000])
+def test_it_refuses_a_prompt_that_is_too_long(model, words):
+    with pytest.raises(CallError, match="longer than the 2,560 tokens") as raised:
+        model.generate(Request("word " * words))
+    assert raised.value.failure == Failure.REFUSED
+
+
+def test_it_reports_a_reply_that_was_cut_off(model, monkeypatch):
+    monkeypatch.setattr("benchside_workers.providers.builtin._LONGEST_REPLY", 4)
+    with pytest.raises(CallError) as raised:
+        model.generate(Request("Tell me a long story."))
+    assert raised.value.failure == Failure.CUT_OFF
+    assert raised.value.reply.output_tokens == 4
+
+
+def test_it_explains_a_damaged_model(tmp_path):
+    for file in converted(MODEL, convert_llama, quiet).iterdir():
+        with file.open("rb") as stream:
+            (tmp_path / file.name).write_bytes(stream.read(10_000_000))
+    with pytest.raises(InputError, match="could not be loaded"):
+        load_builtin(str(tmp_path), quiet)
