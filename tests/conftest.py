@@ -1,6 +1,15 @@
+import os
 from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
+
+from benchside.db import engine, open_home
+from benchside.main import create_app
+from benchside.settings import get_settings
+from benchside.web.access import COOKIE
+from tests.standins.openai import OpenAIStandIn
+from tests.support.world import World, token_for, written_reply
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -11,3 +20,47 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the third-party data in ../shared/data")
     return SHARED
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A new home, small models, and none of the developer's own settings or keys."""
+    for name in list(os.environ):
+        if name.startswith(("BENCHSIDE_", "GOOGLE_", "GEMINI_", "OPENAI_")) and name != "BENCHSIDE_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BENCHSIDE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("BENCHSIDE_WHISPER_MODEL", "openai/whisper-tiny")
+    monkeypatch.setenv("BENCHSIDE_BUILTIN_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+    get_settings.cache_clear()
+    open_home()
+    yield tmp_path / "home"
+    engine().dispose()
+    get_settings.cache_clear()
+
+
+@pytest.fixture
+def world(home, tmp_path):
+    return World.build(tmp_path)
+
+
+@pytest.fixture
+def stranger(home):
+    """A browser on Benchside's own pages that has not signed in."""
+    headers = {"Sec-Fetch-Site": "same-origin"}
+    return TestClient(create_app(), "http://localhost", headers=headers, follow_redirects=False)
+
+
+@pytest.fixture
+def owner(stranger, world):
+    stranger.cookies.set(COOKIE, token_for(world.owner))
+    return stranger
+
+
+@pytest.fixture
+def openai_server(home, monkeypatch):
+    """A cooperative model on loopback, which every command that the test runs will find."""
+    with OpenAIStandIn() as server:
+        server.reply = written_reply
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield server

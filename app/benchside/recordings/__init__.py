@@ -1,0 +1,1 @@
+"""Recordings, their media and their goal documents."""

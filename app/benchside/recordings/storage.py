@@ -36,3 +36,8 @@ class MediaFolder:
     @property
     def cuts(self) -> Path:
         return self.path / "cuts"
+
+
+def incoming(job_id: str) -> Path:
+    """Where a new file waits for the job that prepares it."""
+    return get_settings().home / "incoming" / job_id

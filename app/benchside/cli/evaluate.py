@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from benchside.analysis.scoring import score
+from benchside.cli.options import BaseUrl, Drafts, InProject, Model, chosen_model
+from benchside.cli.output import write_files
+from benchside.cli.score import print_score
+from benchside.cli.workers import require_done, wait_for
+from benchside.db import open_home, transaction
+from benchside.errors import InputError
+from benchside.evaluation import service as evaluation
+from benchside.formats.eval_results import blind_results_name, write_results
+from benchside.recordings.service import select_named
+
+
+def evaluate(
+    dataset: Annotated[str, Option(help="A recording, or a project for all its recordings.")],
+    no_video: Annotated[bool, Option("--no-video", help="Withhold the video.")] = False,
+    no_text: Annotated[bool, Option("--no-text", help="Withhold the transcript and all other text.")] = False,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    temperature: Annotated[float, Option(min=0, max=2)] = 0,
+    drafts: Drafts = False,
+    output_dir: Annotated[Path, Option(file_okay=False, help="Where the results file goes.")] = Path(),
+    project: InProject = None,
+) -> None:
+    """Put accepted items to a model, blind, and score its answers."""
+    if not (no_video and no_text):
+        raise InputError("Benchside evaluates in the blind setting only. Pass --no-video --no-text.")
+    open_home()
+    with transaction() as db:
+        selection = select_named(db, dataset, project)
+        answerer = chosen_model(model, base_url, selection.project, "evaluate")
+        options = evaluation.Evaluation(model=str(answerer), temperature=temperature, drafts=drafts)
+        job = evaluation.start_run(db, selection, options, private=answerer.hosted)
+    job = wait_for(job, base_url)
+
+    with transaction() as db:
+        run = evaluation.run_of(db, job.id)
+        results = [
+            found for each in selection.recordings if (found := evaluation.results(db, run, each)).rows
+        ]
+    rows = [row for each in results for row in each.rows]
+    # A run that got no reply at all would only replace good results with nothing.
+    if any(row.response is not None for row in rows):
+        file_name = blind_results_name(answerer.id, temperature)
+        paths = write_files(output_dir, {each.dataset: {file_name: write_results(each)} for each in results})
+        print_score(f"{answerer.id}, blind", score(rows))
+        print(*paths, sep="\n")
+    require_done(job)

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from benchside.cli.options import Drafts, InProject, Name
+from benchside.cli.output import write_files
+from benchside.db import open_home, transaction
+from benchside.errors import InputError
+from benchside.recordings.service import select_named
+from benchside.releases.export import files
+
+
+def export(
+    name: Name,
+    out: Annotated[Path, Option(file_okay=False, help="The folder to write to.")],
+    drafts: Drafts = False,
+    project: InProject = None,
+) -> None:
+    """Write accepted items as vqa.json and item_metadata.json."""
+    open_home()
+    with transaction() as db:
+        recordings = select_named(db, name, project).recordings
+        found = {each.name: contents for each in recordings if (contents := files(db, each, drafts=drafts))}
+    if not found:
+        remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
+        raise InputError(f"“{name}” has no items to export. {remedy}.")
+    print(*write_files(out, found), sep="\n")

@@ -1,0 +1,91 @@
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from typer import Option
+
+from benchside.accounts import service as accounts
+from benchside.cli.workers import Worker
+from benchside.db import open_home, transaction
+from benchside.errors import BenchsideError
+from benchside.imports.demo import add_demo
+from benchside.settings import get_settings
+
+
+def serve(
+    demo: Annotated[bool, Option("--demo", help="Add a demonstration project.")] = False,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8000,
+) -> None:
+    """Start the web application and a worker."""
+    # Imported here so that the other commands start without the web stack.
+    import uvicorn
+
+    from benchside.main import create_app
+
+    listener = _listen(host, port)
+    open_home()
+    with transaction() as db:
+        if demo:
+            add_demo(db)
+        invitation = None if accounts.has_owner(db) else accounts.invite_owner(db)
+
+    app = create_app([host, *get_settings().allowed_hosts])
+    address = _address(listener)
+    if invitation:
+        print(
+            f"Benchside is running. Make the owner's account with this link:\n{address}/welcome/{invitation}"
+        )
+    else:
+        print(f"Benchside is running at {address}")
+    print("Press Ctrl+C to stop.", flush=True)
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+    with _supervised_worker():
+        uvicorn.Server(config).run([listener])
+
+
+def worker() -> None:
+    """Run a worker without the web application."""
+    open_home()
+    with _supervised_worker():
+        threading.Event().wait()
+
+
+@contextmanager
+def _supervised_worker() -> Iterator[None]:
+    stop = threading.Event()
+
+    def supervise() -> None:
+        with Worker() as process:
+            while not stop.wait(1):
+                process.revive()
+
+    thread = threading.Thread(target=supervise)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise BenchsideError(
+            f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host."
+        ) from error
+    # asyncio turns off Nagle's algorithm only on sockets that it made; left on, replies wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in ("0.0.0.0", "::") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

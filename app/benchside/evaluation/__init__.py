@@ -1,0 +1,1 @@
+"""Runs of models over items, and the leaderboard."""

@@ -1,0 +1,32 @@
+import json
+
+from sqlmodel import Session, col, update
+
+from benchside.bundled import bundled
+from benchside.imports import service as imports
+from benchside.imports.bundles import read_bundles
+from benchside.projects import service as projects
+from benchside.questions.models import Item, ItemState
+from benchside.recordings import service as recordings
+from benchside.spans.models import Origin
+
+PROJECT = "Demo"
+
+
+def add_demo(db: Session) -> None:
+    """Add the bundled titration, once, with its model-written items waiting for review."""
+    if projects.named(db, PROJECT):
+        return
+    about = json.loads((bundled("demo") / "about.json").read_bytes())
+    (bundle,) = read_bundles([bundled("demo") / "titration"])
+    project = projects.create(db, PROJECT)
+    project.field = about["field"]
+    imports.store(db, project.id, bundle, Origin.MODEL)
+    imports.start_media(db, project.id, bundle)
+    recording = recordings.named_or_new(db, project.id, bundle.name)
+    recording.description = about["description"]
+    db.exec(
+        update(Item)
+        .where(col(Item.recording_id) == recording.id)
+        .values(state=ItemState.DRAFT, model=about["model"], prompt_version=about["prompt_version"])
+    )

@@ -1,0 +1,118 @@
+import shutil
+from collections.abc import Iterator, Sequence
+
+from sqlmodel import Session, select
+
+from benchside.errors import InputError
+from benchside.formats.item_metadata import ItemMetadata
+from benchside.formats.labels import LabelledSpan
+from benchside.formats.vqa import VqaItem
+from benchside.imports.bundles import Bundle
+from benchside.jobs.models import Job
+from benchside.projects.labels import extend_scheme
+from benchside.questions import service as questions
+from benchside.questions.models import Item, ItemState, Revision
+from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.spans import service as spans
+from benchside.spans.models import Origin, Span
+from benchside.tables import new_id
+from benchside.transcripts import service as transcripts
+from benchside.wording import counted
+
+
+def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
+    """Refuse a transcript that would pull the words from under a recording's spans."""
+    recording = recordings.named(db, project_id, bundle.name)
+    if not recording or bundle.transcript is None:
+        return
+    anchored = any(span.start_line_id for span in spans.agreed(db, recording.id))
+    if anchored and not transcripts.says_the_same(transcripts.lines_of(db, recording.id), bundle.transcript):
+        raise InputError(f"“{bundle.name}” has spans on a different transcript. Choose another --name.")
+
+
+def start_media(db: Session, project_id: str, bundle: Bundle) -> Job | None:
+    """Copy the bundle's media in and queue its preparation, unless the recording has it already."""
+    if bundle.media is None:
+        return None
+    arrival = media.Arrival(
+        name=bundle.name, file_name=bundle.media.name, fingerprint=media.fingerprint(bundle.media)
+    )
+    recording = recordings.named(db, project_id, media.name_for(db, project_id, arrival))
+    if recording and recording.media_ready:
+        return None
+    job_id = new_id()
+    with bundle.media.open("rb") as source, media.receiving(job_id, arrival.file_name) as copy:
+        shutil.copyfileobj(source, copy)
+    return media.start_preparing(db, job_id, project_id, arrival)
+
+
+def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.IMPORT) -> list[str]:
+    """Store all but the media, and say what was new. Storing it again changes nothing."""
+    check_fit(db, project_id, bundle)
+    recording = recordings.named_or_new(db, project_id, bundle.name)
+    news = []
+    lines = bundle.transcript
+    if lines is not None and not transcripts.says_the_same(transcripts.lines_of(db, recording.id), lines):
+        transcripts.replace(db, recording, lines)
+        spans.place_loose(db, recording)
+        news.append(f"a transcript of {counted(len(lines), 'line')}")
+    if goals := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in bundle.goals.items()):
+        news.append(counted(goals, "goal document"))
+    news += _store_spans(db, recording, bundle.spans or [], origin)
+    if bundle.metadata:
+        recording.duration = recording.duration if recording.media_ready else bundle.metadata.duration
+        recording.intro_seconds, recording.extra = bundle.metadata.intro_seconds, bundle.metadata.extra
+    if items := _store_items(db, recording, bundle.items or [], bundle.metadata):
+        news.append(counted(items, "item"))
+    return news
+
+
+def _store_spans(
+    db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: Origin
+) -> Iterator[str]:
+    new_labels = extend_scheme(db, recording.project_id, (name for each in labelled for name in each.labels))
+    if added := spans.add_imported(db, recording, labelled, origin):
+        loose = sum(bool(span.quote) and span.start_line_id is None for span in added)
+        yield counted(len(added), "span") + (f" ({loose} not found in the transcript)" if loose else "")
+    if new_labels:
+        yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"
+
+
+def _store_items(
+    db: Session, recording: Recording, found: Sequence[VqaItem], metadata: ItemMetadata | None
+) -> int:
+    known = {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
+    sources = {
+        span.annotation_id: span for span in db.exec(select(Span).where(Span.recording_id == recording.id))
+    }
+    queries = metadata.queries | metadata.interview_queries if metadata else {}
+    new = [each for each in found if each.key not in known]
+    for position, each in enumerate(new, len(known)):
+        span, query = sources.get(each.annotation_id), queries.get(each.annotation_id)
+        item = Item(
+            recording_id=recording.id,
+            span_id=span.id if span else None,
+            annotation_id=each.annotation_id,
+            group=each.stage,
+            position=position,
+            state=ItemState.ACCEPTED,
+        )
+        revision = Revision(
+            item_id=item.id,
+            question=each.question,
+            answer=each.answer,
+            distractors=list(each.distractors),
+            rationale=each.rationale,
+            category=each.category,
+            current_point=each.current_point,
+            quote=span.quote if span else "",
+            extra=each.extra,
+        )
+        if query:
+            revision.reference_start, revision.reference_end = query.reference_start, query.reference_end
+            revision.window_start, revision.window_end = query.window or (None, None)
+            revision.reference_extra = query.extra
+        questions.add(db, item, revision)
+    return len(new)

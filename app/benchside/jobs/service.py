@@ -1,0 +1,83 @@
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, or_, select, update
+
+from benchside.db import insert
+from benchside.errors import ConflictError
+from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
+from benchside.recordings.storage import incoming
+from benchside.tables import now
+
+RECENT = 100
+
+
+def add(db: Session, job: Job) -> Job:
+    """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
+    alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
+    last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
+    if last is None or last.options != job.options or last.state == JobState.DONE or not last.can_retry:
+        return insert(db, job)
+    if not last.unfinished:
+        retry(last, private=job.private)
+    return last
+
+
+def retry(job: Job, *, private: bool = False) -> None:
+    if job.unfinished:
+        return
+    if job.state == JobState.DONE or not job.can_retry:
+        raise ConflictError("This job has nothing left to try again.")
+    job.state, job.attempt, job.private = JobState.QUEUED, job.attempt + 1, private
+    job.message, job.finished_at, job.dismissed = "", None, False
+
+
+def finish(
+    db: Session, job_id: str, attempt: int, state: JobState, message: str, *, can_retry: bool = True
+) -> None:
+    """End an attempt, unless it has ended already."""
+    db.exec(
+        update(Job)
+        .where(col(Job.id) == job_id, col(Job.attempt) == attempt, col(Job.state).in_(UNFINISHED))
+        .values(
+            state=state,
+            message=message,
+            can_retry=can_retry,
+            fraction=None,
+            seconds_left=None,
+            finished_at=now(),
+        )
+    )
+
+
+def cancel(db: Session, job: Job) -> None:
+    """The worker notices when it next reports progress."""
+    finish(db, job.id, job.attempt, JobState.CANCELLED, "Cancelled.")
+
+
+def dismiss(job: Job) -> None:
+    """Take a failure off the project's page. A file that never became a recording goes with it."""
+    if job.unfinished:
+        raise ConflictError("This job is still running. Cancel it first.")
+    job.dismissed = True
+    if job.kind == JobKind.PREPARE and job.recording_id is None:
+        job.can_retry = False
+        incoming(job.id).unlink(missing_ok=True)
+
+
+def recent(db: Session, project_id: str) -> Sequence[Job]:
+    query = select(Job).where(Job.project_id == project_id).order_by(col(Job.created_at).desc())
+    return db.exec(query.limit(RECENT)).all()
+
+
+def needing_attention(db: Session, project_id: str) -> list[Job]:
+    """Jobs under way, and those that stopped short and have been neither dismissed nor superseded."""
+    query = select(Job).where(
+        Job.project_id == project_id, or_(Job.state == JobState.DONE, ~col(Job.dismissed))
+    )
+    everything = db.exec(query.order_by(col(Job.created_at))).all()
+    latest = {job.title: job for job in everything}
+    return [
+        job
+        for job in everything
+        if job.unfinished or (job is latest[job.title] and job.state != JobState.DONE)
+    ]

@@ -1,0 +1,39 @@
+from collections.abc import Iterable
+
+from fastapi import Depends, FastAPI
+from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from benchside.accounts.routes import router as accounts
+from benchside.bundled import bundled
+from benchside.evaluation.routes import router as evaluation
+from benchside.jobs.routes import router as jobs
+from benchside.projects.routes import router as projects
+from benchside.questions.routes import router as questions
+from benchside.recordings.routes import router as recordings
+from benchside.releases.routes import router as releases
+from benchside.review.routes import router as review
+from benchside.spans.routes import router as spans
+from benchside.transcripts.routes import router as transcripts
+from benchside.web.access import anyone
+from benchside.web.failures import explain_failures
+from benchside.web.guards import Guards
+
+MAX_REQUEST_BYTES = 2**20
+ROUTERS = (accounts, projects, recordings, transcripts, spans, questions, review, releases, evaluation, jobs)
+
+
+def create_app(hosts: Iterable[str] = ()) -> FastAPI:
+    """`hosts` are the names it answers to, besides the loopback ones."""
+    app = FastAPI(openapi_url=None, max_body_size=MAX_REQUEST_BYTES)
+    app.add_middleware(Guards, hosts=hosts)
+    explain_failures(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=bundled("static")))
+
+    @app.get("/healthz", dependencies=[Depends(anyone)])
+    def healthz() -> PlainTextResponse:
+        return PlainTextResponse("ok")
+
+    return app

@@ -1,0 +1,56 @@
+"""Where each recording stands in the pipeline."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, func, select
+
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.questions import writing
+from benchside.questions.models import Item
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.spans import service as spans
+
+
+@dataclass(frozen=True)
+class Standing:
+    recording: Recording
+    spans: int
+    unwritten: int
+    items: Counter[str]  # by state
+    jobs: list[Job]
+
+    @property
+    def busy(self) -> set[JobKind]:
+        return {job.kind for job in self.jobs if job.unfinished}
+
+
+@dataclass(frozen=True)
+class Overview:
+    standings: list[Standing]
+    arrivals: list[Job]  # files that are not recordings yet
+    busy: bool
+
+
+def overview(db: Session, project_id: str) -> Overview:
+    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind != JobKind.EVALUATE]
+    return Overview(
+        [standing(db, recording, open_jobs) for recording in recordings.of_project(db, project_id)],
+        [job for job in open_jobs if job.recording_id is None],
+        any(job.unfinished for job in open_jobs),
+    )
+
+
+def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standing:
+    states = select(Item.state, func.count()).where(
+        Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
+    )
+    return Standing(
+        recording,
+        spans=len(spans.agreed(db, recording.id)),
+        unwritten=len(writing.unwritten(db, recording)),
+        items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),
+        jobs=[job for job in open_jobs if job.recording_id == recording.id],
+    )

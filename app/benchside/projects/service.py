@@ -1,0 +1,67 @@
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from benchside.accounts.models import Account
+from benchside.db import insert
+from benchside.errors import InputError
+from benchside.model_names import ModelName
+from benchside.projects.labels import add_standard_scheme
+from benchside.projects.models import Membership, Project, Role
+from benchside.wording import required
+
+FIRST_PROJECT = "default"
+
+
+def named(db: Session, name: str) -> Project | None:
+    return db.exec(select(Project).where(Project.name == _tidy(name))).first()
+
+
+def create(db: Session, name: str, owner: Account | None = None) -> Project:
+    """Without an `owner`, as on the command line, the project goes to the server's owner."""
+    if named(db, name):
+        raise InputError(f"There is already a project called “{name}”.")
+    project = insert(db, Project(name=_tidy(name)))
+    add_standard_scheme(db, project.id)
+    if owner := owner or db.exec(select(Account).where(Account.is_owner)).first():
+        db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
+    return project
+
+
+def named_or_new(db: Session, name: str) -> Project:
+    return named(db, name) or create(db, name)
+
+
+def hand_over_all(db: Session, owner: Account) -> None:
+    """Give the server's new owner what the command line has made, and a project to start in."""
+    for project in db.exec(select(Project)).all():
+        db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
+    named_or_new(db, FIRST_PROJECT)
+
+
+def of_member(db: Session, account: Account) -> Sequence[Project]:
+    query = select(Project).join(Membership).where(Membership.account_id == account.id)
+    return db.exec(query.order_by(col(Project.created_at))).all()
+
+
+def has_member(db: Session, project_id: str, account: Account) -> bool:
+    query = select(Membership).where(Membership.project_id == project_id, Membership.account_id == account.id)
+    return db.exec(query).first() is not None
+
+
+def model_for(project: Project, step: str) -> ModelName:
+    return ModelName.parse(project.models.get(step, "builtin"))
+
+
+def choose_model(project: Project, step: str, name: str) -> None:
+    model = ModelName.parse(required(name, "The model's name", 200))
+    # Plain `builtin` is kept plain, so that it follows the server's setting.
+    project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
+
+
+def describe_field(project: Project, field: str) -> None:
+    project.field = required(field, "The field of work", 200)
+
+
+def _tidy(name: str) -> str:
+    return required(name, "A project's name")

@@ -1,0 +1,60 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import JSON, UniqueConstraint
+from sqlmodel import AutoString, Field
+
+from benchside.tables import DatedRow, belongs_to, json_dict, json_list, refers_to
+
+
+class ItemState(StrEnum):
+    DRAFT = "draft"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+class Item(DatedRow, table=True):
+    """A question's identity and standing. What it says is in its revisions."""
+
+    __table_args__ = (UniqueConstraint("recording_id", "annotation_id", "group"),)
+
+    recording_id: str = belongs_to("recording")
+    span_id: str | None = refers_to("span")
+    annotation_id: str
+    group: str  # its stage, or an imported benchmark's category or dimension
+    position: int | None = None  # its place in the file that it was imported from
+    state: ItemState = Field(default=ItemState.DRAFT, sa_type=AutoString)
+    version: int = 1  # the number of its current revision
+    model: str | None = None  # the model that wrote it; unknown for an imported item
+    saw_video: bool = False
+    prompt_version: str | None = None
+    deleted_at: datetime | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.annotation_id}:{self.group}"
+
+
+class Revision(DatedRow, table=True):
+    """One wording of an item, with all that it was based on. Never changed once written."""
+
+    __table_args__ = (UniqueConstraint("item_id", "number"),)
+
+    item_id: str = belongs_to("item")
+    number: int = 1
+    author_id: str | None = refers_to("account")
+    question: str
+    answer: str
+    distractors: list[str] = json_list()  # none for an open question
+    answer_position: int | None = None  # set where a benchmark fixes the options' order
+    rationale: str | None = None
+    category: str | list[str] = Field(sa_type=JSON)
+    current_point: str | None = None
+    quote: str = ""
+    reference_start: float | None = None
+    reference_end: float | None = None
+    window_start: float | None = None
+    window_end: float | None = None
+    extra: dict[str, Any] = json_dict()
+    reference_extra: dict[str, Any] = json_dict()

@@ -1,0 +1,127 @@
+"""Which spans still need a question, what the writer is shown, and keeping what it writes."""
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.projects.labels import names_for_stage
+from benchside.projects.models import Project
+from benchside.prompts import stage1
+from benchside.prompts.request import Video
+from benchside.questions import service as questions
+from benchside.questions.models import Item, Revision
+from benchside.recordings.models import Recording
+from benchside.recordings.service import goal_documents
+from benchside.recordings.storage import MediaFolder
+from benchside.spans import service as spans
+from benchside.spans.models import Span
+from benchside.transcripts.models import Line
+
+STAGE = "stage1"
+CLIP_SECONDS = 30
+LINES_BEFORE = 2
+
+
+class Writing(BaseModel):
+    """The options of a job that writes questions."""
+
+    model: str
+    limit: int | None = None
+
+
+def unwritten(db: Session, recording: Recording) -> list[Span]:
+    """Spans that call for a question and have none."""
+    labels = set(names_for_stage(db, recording.project_id, STAGE))
+    query = select(Item.annotation_id).where(Item.recording_id == recording.id, Item.group == STAGE)
+    written = set(db.exec(query))
+    return [
+        span
+        for span in spans.agreed(db, recording.id)
+        if span.quote and labels.intersection(span.labels) and span.annotation_id not in written
+    ]
+
+
+def start_writing(db: Session, recording: Recording, options: Writing, *, private: bool = False) -> Job:
+    if not unwritten(db, recording):
+        labels = ", ".join(names_for_stage(db, recording.project_id, STAGE))
+        raise InputError(
+            f"No span in {recording.name} is waiting for a question. They come from {labels} spans."
+        )
+    job = Job(
+        project_id=recording.project_id,
+        recording_id=recording.id,
+        kind=JobKind.QUESTIONS,
+        title=f"Write questions for {recording.name}",
+        options=options.model_dump(),
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def goal_of(db: Session, recording: Recording) -> str:
+    """The recording's goal documents, else its GOAL spans."""
+    documents = "\n\n".join(document.text for document in goal_documents(db, recording.id))
+    return documents or " ".join(
+        span.quote for span in spans.agreed(db, recording.id) if "GOAL" in span.labels
+    )
+
+
+def remark_of(db: Session, span: Span, goal: str, *, with_video: bool) -> stage1.Remark:
+    recording = fetch(db, Recording, span.recording_id)
+    earlier = select(Line.text).where(Line.recording_id == recording.id, Line.start < span.start)
+    before = db.exec(earlier.order_by(col(Line.position).desc()).limit(LINES_BEFORE)).all()
+    start, end = _window(span, recording)
+    has_clip = recording.has_video and recording.media_ready and start < end
+    return stage1.Remark(
+        quote=span.quote,
+        field=fetch(db, Project, recording.project_id).field,
+        goal=goal,
+        before=" ".join(reversed(before)),
+        video=Video(MediaFolder.of(recording.id), start, end) if with_video and has_clip else None,
+    )
+
+
+def has_item(db: Session, span: Span) -> bool:
+    query = select(Item).where(
+        Item.recording_id == span.recording_id, Item.annotation_id == span.annotation_id, Item.group == STAGE
+    )
+    return db.exec(query).first() is not None
+
+
+def keep(
+    db: Session, span: Span, draft: stage1.Draft, wrong: stage1.Distractors, model: str, *, saw_video: bool
+) -> None:
+    item = Item(
+        recording_id=span.recording_id,
+        span_id=span.id,
+        annotation_id=span.annotation_id,
+        group=STAGE,
+        model=model,
+        saw_video=saw_video,
+        prompt_version=stage1.VERSION,
+    )
+    window_start, window_end = _window(span, fetch(db, Recording, span.recording_id))
+    revision = Revision(
+        item_id=item.id,
+        question=draft.question,
+        answer=draft.answer,
+        distractors=[wrong.first, wrong.second],
+        rationale=draft.rationale,
+        category=span.labels if len(span.labels) > 1 else span.labels[0],
+        quote=span.quote,
+        reference_start=span.start,
+        reference_end=span.end,
+        window_start=window_start,
+        window_end=window_end,
+    )
+    questions.add(db, item, revision)
+
+
+def _window(span: Span, recording: Recording) -> tuple[float, float]:
+    """The clip centred on the span's start, cut to fit the recording."""
+    end = span.start + CLIP_SECONDS / 2
+    end = min(end, recording.duration or end)
+    return round(min(end, max(0.0, span.start - CLIP_SECONDS / 2)), 3), round(end, 3)

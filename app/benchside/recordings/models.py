@@ -1,0 +1,50 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, UniqueConstraint
+from sqlmodel import Field
+
+from benchside.tables import DatedRow, Row, belongs_to, json_dict, refers_to
+
+
+class Recording(DatedRow, table=True):
+    __table_args__ = (UniqueConstraint("project_id", "name"),)
+
+    project_id: str = belongs_to("project")
+    name: str
+    description: str = ""
+    interview_of_id: str | None = refers_to("recording")
+    duration: float | None = None
+    intro_seconds: float = 0
+    has_video: bool = False
+    has_audio: bool = False
+    media_ready: bool = False
+    transcript_version: int = 0  # 0 until there is a whole transcript
+    transcribed_until: float = 0  # how far an unfinished transcription has come
+    extra: dict[str, Any] = json_dict()
+    deleted_at: datetime | None = None
+
+
+class MediaFile(Row, table=True):
+    """One file as the camera wrote it. A recording's files follow each other on one clock."""
+
+    __tablename__ = "media_file"
+    __table_args__ = (UniqueConstraint("recording_id", "position"),)
+
+    recording_id: str = belongs_to("recording")
+    position: int = 0
+    name: str
+    path: str  # relative to the recording's folder of originals
+    size: int = Field(sa_type=BigInteger)
+    fingerprint: str
+    duration: float
+    browser_type: str | None  # its MIME type, if browsers play it as it is
+
+
+class GoalDocument(Row, table=True):
+    __tablename__ = "goal_document"
+    __table_args__ = (UniqueConstraint("recording_id", "name"),)
+
+    recording_id: str = belongs_to("recording")
+    name: str
+    text: str

@@ -1,0 +1,70 @@
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from benchside.db import fetch, insert
+from benchside.errors import InputError, NotFoundError
+from benchside.formats.text import normalise
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.recordings.models import GoalDocument, Recording
+from benchside.wording import required
+
+
+def tidy_name(name: str) -> str:
+    """A recording's name also names its exported folder, so it must suit every file system."""
+    return required(re.sub(r'[/\\:*?"<>|]', "_", normalise(name)).strip(". "), "A recording's name")
+
+
+def of_project(db: Session, project_id: str) -> Sequence[Recording]:
+    query = select(Recording).where(Recording.project_id == project_id, col(Recording.deleted_at).is_(None))
+    return db.exec(query.order_by(col(Recording.name))).all()
+
+
+def named(db: Session, project_id: str, name: str) -> Recording | None:
+    query = select(Recording).where(Recording.project_id == project_id, Recording.name == tidy_name(name))
+    return db.exec(query).first()
+
+
+def named_or_new(db: Session, project_id: str, name: str) -> Recording:
+    return named(db, project_id, name) or insert(db, Recording(project_id=project_id, name=tidy_name(name)))
+
+
+@dataclass(frozen=True)
+class Selection:
+    project: Project
+    recordings: Sequence[Recording]
+
+
+def select_named(db: Session, name: str, project_name: str | None) -> Selection:
+    """What a name on the command line stands for: a recording, else all of a project's recordings."""
+    query = select(Recording).join(Project).where(Recording.name == tidy_name(name))
+    if project_name:
+        query = query.where(Project.name == normalise(project_name))
+    found = db.exec(query).all()
+    if len(found) > 1:
+        raise InputError(f"Several projects have a recording called “{name}”. Name one with --project.")
+    if found:
+        return Selection(fetch(db, Project, found[0].project_id), found)
+    if project := projects.named(db, name):
+        return Selection(project, of_project(db, project.id))
+    where = f" in project “{project_name}”" if project_name else " or project"
+    raise NotFoundError(f"There is no recording{where} called “{name}”. Add one with `benchside import`.")
+
+
+def goal_documents(db: Session, recording_id: str) -> Sequence[GoalDocument]:
+    query = select(GoalDocument).where(GoalDocument.recording_id == recording_id)
+    return db.exec(query.order_by(col(GoalDocument.name))).all()
+
+
+def set_goal_document(db: Session, recording_id: str, name: str, text: str) -> bool:
+    """Return whether anything changed."""
+    document = next((each for each in goal_documents(db, recording_id) if each.name == name), None)
+    if document and document.text == text:
+        return False
+    document = document or GoalDocument(recording_id=recording_id, name=name, text=text)
+    document.text = text
+    db.add(document)
+    return True

@@ -1,0 +1,1 @@
+"""What happened: scenes, clip states and the reconciled timeline."""

@@ -1,0 +1,1 @@
+"""What was said, line by line and word by word."""

@@ -1,0 +1,34 @@
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+
+from benchside.settings import get_settings
+from benchside.transcripts import service as transcripts
+from benchside.web.access import Db, MyRecording
+from benchside.web.pages import changed
+
+router = APIRouter()
+
+
+@router.get("/recordings/{recording_id}/lines")
+def lines(recording: MyRecording, db: Db) -> Response:
+    return JSONResponse(
+        [
+            {
+                "id": line.id,
+                "speaker": line.speaker_label or line.speaker,
+                "text": line.text,
+                "start": line.start,
+                "end": line.end,
+                "words": transcripts.words_of(line),
+            }
+            for line in transcripts.lines_of(db, recording.id)
+        ]
+    )
+
+
+@router.post("/recordings/{recording_id}/transcription")
+def transcribe(recording: MyRecording, db: Db) -> Response:
+    transcripts.start_transcribing(
+        db, recording, transcripts.Transcription(model=get_settings().whisper_model)
+    )
+    return changed()

@@ -1,0 +1,78 @@
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, delete, func, select
+
+from benchside.formats.transcript import TranscriptLine, Word
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.recordings.models import Recording
+from benchside.transcripts.models import Line
+
+
+class Transcription(BaseModel):
+    """The options of a job that transcribes a recording."""
+
+    model: str
+
+
+def start_transcribing(db: Session, recording: Recording, options: Transcription) -> Job:
+    job = Job(
+        project_id=recording.project_id,
+        recording_id=recording.id,
+        kind=JobKind.TRANSCRIBE,
+        title=f"Transcribe {recording.name}",
+        options=options.model_dump(),
+    )
+    return jobs.add(db, job)
+
+
+def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
+    query = select(Line).where(Line.recording_id == recording_id).order_by(col(Line.position))
+    if positions is not None:
+        query = query.where(Line.position >= positions.start, Line.position < positions.stop)
+    return db.exec(query).all()
+
+
+def words_of(line: Line) -> list[Word]:
+    """The line's measured word times, or else its time spread over its text."""
+    if line.words:
+        return [Word(*word) for word in line.words]
+    pace = (line.end - line.start) / max(len(line.text), 1)
+    places = (match.span() for match in re.finditer(r"\S+", line.text))
+    return [Word(a, b, round(line.start + a * pace, 3), round(line.start + b * pace, 3)) for a, b in places]
+
+
+def append(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+    first = db.exec(select(func.count()).where(Line.recording_id == recording.id)).one()
+    db.add_all(
+        Line(
+            recording_id=recording.id,
+            position=position,
+            source_id=line.source_id,
+            speaker=line.speaker,
+            speaker_label=line.speaker_label,
+            text=line.text,
+            start=line.start,
+            end=line.end,
+            words=[list(word) for word in line.words],
+            extra=line.extra,
+        )
+        for position, line in enumerate(lines, first)
+    )
+
+
+def says_the_same(stored: Sequence[Line], lines: Sequence[TranscriptLine]) -> bool:
+    def gist(line: Line | TranscriptLine) -> tuple[object, ...]:
+        return line.start, line.end, line.text, line.speaker, line.speaker_label
+
+    return list(map(gist, stored)) == list(map(gist, lines))
+
+
+def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+    db.exec(delete(Line).where(col(Line.recording_id) == recording.id))
+    append(db, recording, lines)
+    recording.transcript_version += 1
+    if recording.duration is None:
+        recording.duration = max((line.end for line in lines), default=None)

@@ -1,0 +1,61 @@
+"""Checks that every request passes before any route sees it."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+RESPONSE_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+        self.app = app
+        self.hosts = {*LOOPBACK, *hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in RESPONSE_HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        refusal = self._refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
+        await (refusal or self.app)(scope, receive, send_guarded)
+
+    def _refusal(self, method: str, headers: Headers) -> Response | None:
+        if _host_name(headers) not in self.hosts:
+            message = "Benchside does not answer to this host name. Add it to BENCHSIDE_ALLOWED_HOSTS."
+            return PlainTextResponse(message, 400)
+        if method not in SAFE_METHODS and not _from_our_own_page(headers):
+            return PlainTextResponse("Benchside accepts changes only from its own pages.", 403)
+        return None
+
+
+def _host_name(headers: Headers) -> str | None:
+    try:
+        return urlsplit("//" + headers.get("host", "")).hostname
+    except ValueError:
+        return None
+
+
+def _from_our_own_page(headers: Headers) -> bool:
+    """Browsers say where a request comes from, and no page can forge that.
+
+    Unlike a token this never expires, so edits that a browser has kept can be sent after a new sign-in.
+    """
+    if site := headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    return headers.get("origin", "").partition("://")[2] == headers["host"]

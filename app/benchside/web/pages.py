@@ -1,0 +1,28 @@
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from benchside.bundled import bundled
+from benchside.model_names import ModelName
+from benchside.wording import clock, counted
+
+_templates = Environment(
+    loader=FileSystemLoader(bundled("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(clock=clock, counted=counted, model=ModelName.parse)
+
+
+def render(template: str, status: int = 200, **context: object) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(template).render(context), status)
+
+
+def redirect(path: str) -> Response:
+    return RedirectResponse(path, 303)
+
+
+def changed() -> Response:
+    """Tells the live parts of an htmx page to fetch themselves again."""
+    return Response(status_code=204, headers={"HX-Trigger": "changed"})

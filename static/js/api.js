@@ -1,0 +1,34 @@
+export const UNREACHABLE = "Benchside cannot be reached. Check that it is running, then try again.";
+
+/** A request that did not succeed. `status` is 0 when no answer came. */
+export class RequestError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function request(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new RequestError(0, UNREACHABLE);
+  });
+  if (!response.ok) throw new RequestError(response.status, await response.text());
+  return response.json();
+}
+
+export function get(url) {
+  return request(url);
+}
+
+/** The request is completed even if the page closes first. */
+export function put(url, body) {
+  const json = JSON.stringify(body);
+  const keepalive = json.length < 16_000; // browsers refuse to keep large requests alive
+  return request(url, { method: "PUT", headers: { "Content-Type": "application/json" }, body: json, keepalive });
+}
+
+/** A random UUID. `crypto.randomUUID` is missing on pages served over plain HTTP. */
+export function newId() {
+  const digit = (mask, fixed = 0) => ((crypto.getRandomValues(new Uint8Array(1))[0] & mask) | fixed).toString(16);
+  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (kind) => (kind === "x" ? digit(15) : digit(3, 8)));
+}

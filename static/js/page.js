@@ -1,0 +1,18 @@
+// What every page does: show errors, keep live regions fresh, and list its keys.
+
+import { UNREACHABLE } from "./api.js";
+import { bindKeys, refresh, toast } from "./ui.js";
+
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.response.status === 401) location.reload();
+  else if (ctx.response.status >= 400) toast(ctx.text, { bad: true });
+  else if (ctx.sourceElement.dataset.says) toast(ctx.sourceElement.dataset.says);
+});
+document.addEventListener("htmx:error", () => toast(UNREACHABLE, { bad: true }));
+
+setInterval(() => {
+  if (!document.hidden && document.querySelector("[data-busy]")) refresh();
+}, 1000);
+window.addEventListener("pageshow", (event) => event.persisted && refresh());
+
+bindKeys({ "?": () => document.getElementById("keys")?.showModal() });

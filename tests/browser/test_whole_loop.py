@@ -1,0 +1,115 @@
+"""From the owner's link to the leaderboard, with real ffmpeg, Whisper and a language model."""
+
+import json
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from benchside.bundled import bundled
+from benchside.spans.models import Span
+from benchside.transcripts.models import Line
+from tests.media.samples import make
+from tests.support.pointer import drag, letter, painted
+from tests.support.processes import PATIENCE, Server, eventually
+from tests.support.world import PASSWORD, rows
+
+SLOW = {"timeout": PATIENCE * 1000}
+
+
+@pytest.fixture(params=["apollo", "titration"])
+def footage(request, tmp_path):
+    """A video, and a word that is said in it. The second needs no third-party data, and must be converted."""
+    if request.param == "apollo":
+        return request.getfixturevalue("shared") / "media" / "apollo15_hammer_feather.webm", "hammer"
+    demo = bundled("demo") / "titration" / "videos" / "titration.mp4"
+    return make(tmp_path / "bench.avi", "-s 320x180", ["-t", "40", "-i", demo]), "sodium"
+
+
+def test_a_video_becomes_a_reviewed_benchmark_and_a_leaderboard(home, page, footage):
+    video, word = footage
+    with Server() as server:
+        make_account(page, server.link)
+        page.get_by_role("link", name="default").click()
+        upload(page, video)
+        follow_and_seek(page, word)
+        label_three_spans(page)
+        page.get_by_role("button", name="Generate").click()
+        expect(page.get_by_text("3 written")).to_be_visible(**SLOW)
+        review(page)
+        export(page, video)
+        evaluate(page)
+
+
+def make_account(page, link):
+    page.goto(link)
+    page.get_by_label("Name").fill("Owner")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Make account").click()
+
+
+def upload(page, video):
+    page.get_by_label("Upload a recording").set_input_files(video)
+    expect(page.get_by_role("progressbar", name=f"Transcribe {video.stem}")).to_be_visible(**SLOW)
+    expect(page.get_by_text("Ready", exact=True)).to_be_visible(**SLOW)
+    page.get_by_role("link", name="Label", exact=True).click()
+
+
+def follow_and_seek(page, word):
+    line = min((line for line in rows(Line) if word in line.text.lower()), key=lambda line: line.position)
+    offset = line.text.lower().index(word)
+    spoken_at = next(start for begin, stop, start, _ in line.words if begin <= offset < stop)
+    page.mouse.click(*letter(page, line.position, offset + 2))
+    assert page.locator("video").evaluate("video => video.currentTime") == pytest.approx(spoken_at, abs=0.01)
+    assert word in painted(page, "spoken")[0].lower()
+
+    page.keyboard.press("Space")
+    expect(page.locator(".line").nth(line.position + 1)).to_contain_class("current")
+    page.keyboard.press("Space")
+
+
+def label_three_spans(page):
+    lines = sorted(rows(Line), key=lambda line: -len(line.text))[:3]
+    for line, key in zip(lines, "245", strict=True):
+        drag(page, (line.position, 0), (line.position, len(line.text) - 2))
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_have_text("Saved")
+    assert [span.labels for span in eventually(lambda: rows(Span))] == [["PLAN"], ["ASSESSMENT"], ["INTENT_REASONING"]]
+    page.get_by_role("link", name="Done").click()
+
+
+def review(page):
+    page.get_by_role("main").get_by_role("link", name="Review").click()
+    expect(page.get_by_text("SmolLM2-135M-Instruct, which did not see the video")).to_be_visible()
+    expect(page.locator("blockquote")).to_have_text(min(rows(Span), key=lambda span: span.start).quote)
+    page.wait_for_load_state()
+    page.keyboard.press("r")
+    for number in (2, 3):
+        expect(page.get_by_text(f"Item {number} of 3")).to_be_visible()
+        page.wait_for_load_state()
+        for field in ("Question", "Correct answer", "Distractor 1", "Distractor 2"):
+            page.get_by_role("textbox", name=field).fill(f"{field} for {number}")
+        page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_text("Every item is decided")).to_be_visible()
+
+
+def export(page, video):
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export").click()
+    archive = zipfile.ZipFile(download.value.path())
+    items = json.loads(archive.read(f"{video.stem}/vqa.json"))
+    assert [(item["question"], item["incorrect_answer2"]) for item in items] == [
+        ("Question for 2", "Distractor 2 for 2"),
+        ("Question for 3", "Distractor 2 for 3"),
+    ]
+    metadata = json.loads(archive.read(f"{video.stem}/item_metadata.json"))
+    assert list(metadata["queries"]) == [item["annotation_id"] for item in items]
+
+
+def evaluate(page):
+    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_role("button", name="Evaluate").click()
+    row = page.get_by_role("row").filter(has_text="Wrote items here")
+    expect(row.get_by_role("cell").first).to_contain_text("of 2", **SLOW)
+    expect(page.get_by_role("columnheader", name="stage1")).to_be_visible()
+    expect(page.get_by_role("row", name="Chance")).to_contain_text("33.3%")

@@ -1,0 +1,151 @@
+"""The whole loop, and its failures, as the terminal sees them."""
+
+import json
+
+import pytest
+
+from benchside.jobs.models import ModelCall
+from benchside.questions.models import Item
+from benchside.recordings.models import Recording
+from tests.media.samples import cut_short, make, picture
+from tests.standins.gemini import GeminiStandIn
+from tests.support.processes import benchside
+from tests.support.world import load, rows, write_folder, written_reply
+
+pytestmark = pytest.mark.usefixtures("home")
+VQA_KEYS = "question correct_answer incorrect_answer1 incorrect_answer2 rationale annotation_id category stage"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = write_folder(tmp_path / "aspirin")
+    (folder / "videos").mkdir()
+    make(folder / "videos" / "aspirin.mp4", "-pix_fmt yuv420p", picture(40))
+    return folder
+
+
+def only_error(done):
+    (error,) = [line for line in done.stderr.splitlines() if line.startswith("Error: ")]
+    return error
+
+
+def test_a_folder_becomes_a_scored_benchmark_with_the_built_in_model(folder, tmp_path):
+    assert "added its media, a transcript of 4 lines, 4 spans" in benchside("import", folder).stdout
+    assert "nothing new" in benchside("import", folder).stdout
+    assert "Wrote 3 questions" in benchside("run", "aspirin").stdout
+    assert {(item.model, item.saw_video) for item in rows(Item)} == {
+        ("builtin:HuggingFaceTB/SmolLM2-135M-Instruct", False)
+    }
+
+    assert "--drafts" in only_error(benchside("export", "aspirin", "--out", "out", expect=1))
+    benchside("export", "aspirin", "--out", "out", "--drafts")
+    items = json.loads((tmp_path / "out/vqa.json").read_text())
+    assert [list(item) for item in items] == [VQA_KEYS.split()] * 3
+    assert [item["category"] for item in items] == [["PLAN", "INTENT_REASONING"], "RISK_MANAGEMENT", "ASSESSMENT"]
+    metadata = json.loads((tmp_path / "out/item_metadata.json").read_text())
+    assert list(metadata) == ["video", "video_duration_seconds", "queries", "interview_queries"]
+    assert (metadata["video"], metadata["video_duration_seconds"]) == ("aspirin.mp4", 40)
+    assert metadata["queries"]["gloves"] == {
+        "reference_start": 21,
+        "reference_end": 28,
+        "video_window": {"start": 6, "end": 36},
+    }
+
+    benchside("evaluate", "--dataset", "default", "--no-video", "--no-text", "--drafts", "--output-dir", "out")
+    score = json.loads(benchside("score", "out", "--json").stdout)
+    assert (score["groups"]["stage1"]["n"], score["unparsed"], score["failed"]) == (3, 0, 0)
+
+
+def test_gemini_is_shown_each_clip_and_its_key_is_never_stored(folder, home, monkeypatch):
+    benchside("import", folder)
+    with GeminiStandIn() as gemini:
+        gemini.reply = written_reply
+        for name, value in gemini.environment.items():
+            monkeypatch.setenv(name, value)
+        benchside("run", "aspirin", "--model", "gemini:flash", "--limit", 2)
+    assert [(item.model, item.saw_video) for item in rows(Item)] == [("gemini:flash", True)] * 2
+    assert sum("video/mp4" in json.dumps(request.body) for request in gemini.requests) == 2
+    key = gemini.environment["GEMINI_API_KEY"].encode()
+    assert not any(key in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(folder, openai_server, tmp_path):
+    load(folder)
+    benchside("run", "aspirin", "--model", "openai:m")
+    openai_server.requests.clear()
+    openai_server.fail_next(400, "Too long.")
+    command = ("evaluate", "--dataset", "aspirin", "--no-video", "--no-text", "--drafts", "--model", "openai:m")
+    assert "1 of 3 calls failed" in only_error(benchside(*command, expect=1))
+    sent = json.dumps([request.body for request in openai_server.requests])
+    assert "The question text." in sent
+    assert "rationale" not in sent
+    assert "flask" not in sent
+    results = tmp_path / "eval_results_no_video_no_text_model_m.json"
+    assert sorted(str(row["response"]) for row in json.loads(results.read_text())["results"]) == ["A", "A", "None"]
+
+    benchside(*command)
+    assert len(openai_server.requests) == 4
+    assert [row["response"] for row in json.loads(results.read_text())["results"]] == ["A"] * 3
+
+
+def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(folder, openai_server):
+    load(folder)
+    openai_server.reply = lambda request: "Sure!" if "That looks cloudy" in request.text else written_reply(request)
+    error = only_error(benchside("run", "aspirin", "--model", "openai:m", expect=1))
+    assert "1 of 3 questions failed. The model's reply was not the JSON asked for (it began “Sure!”)" in error
+    assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "gloves"]
+    assert len(rows(ModelCall, ModelCall.failure == "malformed")) == 2
+
+    openai_server.reply = written_reply
+    openai_server.requests.clear()
+    openai_server.fail_next(503)
+    benchside("run", "aspirin", "--model", "openai:m")
+    assert (len(rows(Item)), len(openai_server.requests)) == (3, 3)
+
+
+def test_a_missing_key_is_named(folder):
+    load(folder)
+    assert "GEMINI_API_KEY" in only_error(benchside("run", "aspirin", "--model", "gemini:flash", expect=1))
+    assert rows(Item) == []
+
+
+def test_a_failed_download_is_named(folder, openai_server, monkeypatch, tmp_path):
+    load(folder)
+    monkeypatch.setenv("HF_ENDPOINT", openai_server.origin)  # a server that has no such model
+    monkeypatch.setenv("BENCHSIDE_CACHE", str(tmp_path / "cache"))
+    assert "SmolLM2-135M-Instruct" in only_error(benchside("run", "aspirin", expect=1))
+    assert rows(Item) == []
+
+
+@pytest.mark.parametrize("fault", ["empty", "not media", "cut short"])
+def test_a_bad_video_leaves_nothing_behind_and_a_good_copy_then_imports(folder, home, fault):
+    video = folder / "videos" / "aspirin.mp4"
+    whole = video.read_bytes()
+    video.write_bytes({"empty": b"", "not media": bytes(range(256)) * 9, "cut short": whole[: len(whole) // 2]}[fault])
+    assert "aspirin.mp4" in only_error(benchside("import", folder, expect=1))
+    assert rows(Recording) == []
+    assert [*home.glob("incoming/*"), *home.glob("media/*")] == []
+
+    video.write_bytes(whole)
+    benchside("import", folder)
+    assert rows(Recording)[0].media_ready
+
+
+def test_a_video_with_no_sound_is_kept_and_says_why_it_has_no_transcript(folder):
+    benchside("import", folder / "videos" / "aspirin.mp4")
+    assert "has no sound" in only_error(benchside("run", "aspirin", "--steps", "transcribe", expect=1))
+    assert rows(Recording)[0].media_ready
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run nothing", "no recording or project called “nothing”"),
+        ("run aspirin --steps dance", "“dance” is not a step"),
+        ("run aspirin --model gpt", "“gpt” is not a model name"),
+        ("evaluate --dataset aspirin", "--no-video --no-text"),
+    ],
+)
+def test_a_mistyped_command_says_what_to_mend(folder, arguments, cause):
+    load(folder)
+    assert cause in only_error(benchside(*arguments.split(), expect=1))

@@ -1,0 +1,99 @@
+"""Jobs outlive the processes that run them."""
+
+import threading
+
+import pytest
+
+from benchside.db import transaction
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobState, ModelCall
+from benchside.questions import writing
+from benchside.questions.models import Item
+from benchside.recordings.models import Recording
+from tests.support.processes import Running, Server, benchside, eventually
+from tests.support.world import load, rows, write_folder, written_reply
+
+
+@pytest.fixture
+def gate(openai_server, tmp_path):
+    """Until it is set, one of three spans gets its question and then waits for its distractors."""
+    load(write_folder(tmp_path / "aspirin"))
+    gate = threading.Event()
+
+    def reply(request):
+        if "first" in request.schema["properties"] and "MARKED" in request.text:
+            gate.wait(120)
+        marked = "question" in request.schema["properties"] and "That looks cloudy" in request.text
+        return written_reply(request).replace("text", "MARKED" if marked else "text")
+
+    openai_server.reply = reply
+    yield gate
+    gate.set()
+
+
+def start_job():
+    with transaction() as db:
+        writing.start_writing(db, rows(Recording)[0], writing.Writing(model="openai:m"))
+
+
+def reach_the_gate(server):
+    eventually(lambda: len(rows(Item)) == 2 and len(server.requests) == 6)
+
+
+def job_is(state):
+    return lambda: rows(Job)[0].state == state
+
+
+def assert_nothing_lost_doubled_or_bought_twice(server):
+    assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]
+    assert len(rows(ModelCall)) == 6
+    assert len(server.requests) == 7  # only the call that was in flight is made again
+
+
+def test_a_job_finishes_after_kill_9_and_a_restart(gate, openai_server):
+    start_job()
+    with Server():
+        reach_the_gate(openai_server)
+    gate.set()
+    with Server():
+        eventually(job_is(JobState.DONE))
+    assert_nothing_lost_doubled_or_bought_twice(openai_server)
+
+
+def test_the_server_replaces_a_worker_that_was_killed(gate, openai_server):
+    start_job()
+    with Server() as server:
+        reach_the_gate(openai_server)
+        server.children[0].kill()
+        gate.set()
+        eventually(job_is(JobState.DONE))
+    assert_nothing_lost_doubled_or_bought_twice(openai_server)
+
+
+def test_a_killed_command_takes_its_worker_along_and_goes_on_when_run_again(gate, openai_server):
+    command = ("run", "aspirin", "--model", "openai:m")
+    with Running(*command) as running:
+        reach_the_gate(openai_server)
+        running.process.kill()
+        with Running("worker"):
+            eventually(job_is(JobState.FAILED))
+    assert "Run it again" in rows(Job)[0].message
+    gate.set()
+    benchside(*command)
+    assert_nothing_lost_doubled_or_bought_twice(openai_server)
+
+
+def test_a_cancelled_job_stays_cancelled_until_it_is_retried(gate, openai_server):
+    start_job()
+    start_job()
+    with Running("worker"):
+        reach_the_gate(openai_server)
+        with transaction() as db:
+            jobs.cancel(db, rows(Job)[0])
+        gate.set()
+        eventually(lambda: len(rows(Item)) == 3)
+        assert [job.state for job in rows(Job)] == [JobState.CANCELLED]
+        with transaction() as db:
+            jobs.retry(db.get(Job, rows(Job)[0].id))
+        eventually(job_is(JobState.DONE))
+    assert len(openai_server.requests) == 6

@@ -1,0 +1,26 @@
+"""Finds a Chromium for the browser tests. Run as a module, its exit status says whether there is one."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+NAMES = (
+    "chromium",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+)
+
+
+def find(playwright):
+    names = (os.environ.get("CHROMIUM"), *NAMES, playwright.chromium.executable_path)
+    found = (shutil.which(name) for name in names if name)
+    return next((path for path in found if path and "snap" not in Path(path).parts), None)
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        sys.exit(0 if find(playwright) else 1)

@@ -1,0 +1,124 @@
+"""A small project to test against, made through the product's own import."""
+
+import json
+from dataclasses import dataclass
+
+from sqlmodel import select
+
+from benchside.accounts import service as accounts
+from benchside.accounts.models import Account
+from benchside.db import transaction
+from benchside.imports import service as imports
+from benchside.imports.bundles import read_bundles
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+
+PASSWORD = "correct horse battery"
+LINES = [
+    "Today we make aspirin.",
+    "I'll chill the flask now so the crystals form later.",
+    "Gloves on 🧤 because the acid burns <b>skin</b>.",
+    "That looks cloudy, so it has started.",
+]
+SPANS = [
+    ("goal", "GOAL", 0, "Today we make aspirin."),
+    ("chill", ["PLAN", "INTENT_REASONING"], 1, "chill the flask now so the crystals form later."),
+    ("gloves", "RISK_MANAGEMENT", 2, "because the acid burns"),
+    ("cloudy", "ASSESSMENT", 3, "That looks cloudy, so it has started."),
+]
+
+
+def save(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+    return path
+
+
+def write_transcript(path, lines=LINES):
+    return save(
+        path,
+        [
+            {"id": n, "start": 10 * n, "end": 10 * n + 8, "text": text, "speaker": "SPEAKER_00"}
+            for n, text in enumerate(lines)
+        ],
+    )
+
+
+def write_labels(path, spans=SPANS):
+    annotations = [
+        {
+            "id": name,
+            "start": 10 * line + 1,
+            "end": 10 * line + 8,
+            "category": category,
+            "transcript_text": text,
+            "transcript_line_ids": [line],
+        }
+        for name, category, line, text in spans
+    ]
+    return save(path, {"video": "aspirin.mp4", "annotations": annotations})
+
+
+def write_items(path):
+    items = [
+        {
+            "question": f"Why {name}?",
+            "correct_answer": "Right",
+            "incorrect_answer1": "Wrong",
+            "incorrect_answer2": "Also wrong",
+            "annotation_id": name,
+            "category": "PLAN",
+            "stage": stage,
+        }
+        for name, stage in [("chill", "stage1"), ("gloves", "stage1"), ("chill", "stage2")]
+    ]
+    return save(path, items)
+
+
+def write_folder(folder, *, items=False):
+    write_transcript(folder / "transcripts" / f"{folder.name}_transcript.json")
+    write_labels(folder / "annotations" / "label_annotations.json")
+    if items:
+        write_items(folder / "vqa.json")
+    return folder
+
+
+def load(*paths, name=None):
+    """Import all but media, which needs a worker."""
+    with transaction() as db:
+        project = projects.named_or_new(db, "default")
+        return [imports.store(db, project.id, bundle) for bundle in read_bundles(paths, name)]
+
+
+def rows(table, *conditions):
+    with transaction() as db:
+        return db.exec(select(table).where(*conditions)).all()
+
+
+def token_for(account):
+    with transaction() as db:
+        return accounts.sign_in(db, account)
+
+
+def written_reply(request):
+    """What a cooperative model would say: each field filled with something of its own, or else a letter."""
+    if request.schema is None:
+        return "A"
+    return json.dumps({name: f"The {name} text." for name in request.schema["properties"]})
+
+
+@dataclass
+class World:
+    owner: Account
+    project: Project
+    recording: Recording
+
+    @classmethod
+    def build(cls, folder):
+        load(write_folder(folder / "aspirin", items=True))
+        with transaction() as db:
+            owner = accounts.create_owner(db, accounts.invite_owner(db), "Owner", PASSWORD)
+            project = projects.named(db, "default")
+            return cls(owner, project, recordings.named(db, project.id, "aspirin"))

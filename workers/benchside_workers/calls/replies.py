@@ -1,0 +1,21 @@
+import re
+from textwrap import shorten
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from benchside_workers.providers.base import CallError, Failure, Reply
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def parse(reply: Reply, schema: type[Shape]) -> Shape:
+    """The JSON object in a reply, whatever reasoning or code fence surrounds it."""
+    text = re.sub(r"(?s)^.*</think>", "", reply.text)
+    try:
+        return schema.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else f"it began “{shorten(text, 60)}”"
+        message = f"The model's reply was not the JSON asked for ({fault}). Try again, or use another model."
+        raise CallError(Failure.MALFORMED, message, reply=reply) from error

@@ -1,0 +1,1 @@
+"""Takes up the jobs in the database and carries them out durably, on DBOS."""

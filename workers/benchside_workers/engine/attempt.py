@@ -1,0 +1,71 @@
+import threading
+import time
+from dataclasses import dataclass
+
+from sqlmodel import col, update
+
+from benchside.db import fetch, transaction
+from benchside.jobs.models import UNFINISHED, Job, JobState
+
+REPORT_EVERY = 0.25
+ESTIMATE_AFTER = 3.0
+
+
+class CancelledError(Exception):
+    """The job was cancelled, or a later attempt has taken its place."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at a job. DBOS stores this with each workflow, so it holds ids only."""
+
+    job_id: str
+    number: int
+
+    @property
+    def workflow_id(self) -> str:
+        return f"{self.job_id}.{self.number}"
+
+    def job(self) -> Job:
+        with transaction() as db:
+            return fetch(db, Job, self.job_id)
+
+
+class Reporter:
+    """A `Progress` that writes to the job's row, which is also how a cancellation is noticed."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._lock = threading.Lock()
+        self._message: str | None = None
+        self._reported_at = 0.0
+        self._began = (0.0, 0.0)  # when the present message first appeared, and how much was done by then
+
+    def __call__(self, message: str, fraction: float | None) -> None:
+        with self._lock:
+            moment = time.monotonic()
+            if message != self._message:
+                self._message, self._began = message, (moment, fraction or 0.0)
+            elif moment - self._reported_at < REPORT_EVERY:
+                return
+            self._write(message, fraction, self._seconds_left(moment, fraction))
+            self._reported_at = moment
+
+    def _seconds_left(self, moment: float, fraction: float | None) -> float | None:
+        began_at, began_with = self._began
+        if fraction is None or fraction <= began_with or moment - began_at < ESTIMATE_AFTER:
+            return None
+        return (moment - began_at) * (1 - fraction) / (fraction - began_with)
+
+    def _write(self, message: str, fraction: float | None, seconds_left: float | None) -> None:
+        still_mine = update(Job).where(
+            col(Job.id) == self._attempt.job_id,
+            col(Job.attempt) == self._attempt.number,
+            col(Job.state).in_(UNFINISHED),
+        )
+        report = still_mine.values(
+            state=JobState.RUNNING, message=message, fraction=fraction, seconds_left=seconds_left
+        )
+        with transaction() as db:
+            if not db.exec(report).rowcount:
+                raise CancelledError

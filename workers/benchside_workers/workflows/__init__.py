@@ -1,0 +1,22 @@
+"""One module for each kind of job. Its `run` returns what came of the job, and any step may be repeated."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from benchside.jobs.models import JobKind
+from benchside_workers.engine.attempt import Attempt
+from benchside_workers.workflows import evaluate, prepare, questions, transcribe
+
+
+class Workflow(NamedTuple):
+    queue: str
+    run: Callable[[Attempt], str]
+
+
+QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs each runs at once
+WORKFLOWS = {
+    JobKind.PREPARE: Workflow("media", prepare.run),
+    JobKind.TRANSCRIBE: Workflow("speech", transcribe.run),
+    JobKind.QUESTIONS: Workflow("models", questions.run),
+    JobKind.EVALUATE: Workflow("models", evaluate.run),
+}

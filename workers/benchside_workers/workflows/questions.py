@@ -1,0 +1,51 @@
+from contextlib import suppress
+
+from dbos import DBOS
+from sqlalchemy.exc import IntegrityError
+
+from benchside.db import fetch, transaction
+from benchside.errors import BenchsideError
+from benchside.prompts import stage1
+from benchside.questions import writing
+from benchside.recordings.models import Recording
+from benchside.spans.models import Span
+from benchside.wording import counted
+from benchside_workers.calls.caller import Caller
+from benchside_workers.engine.attempt import Attempt
+
+
+def run(attempt: Attempt) -> str:
+    return _write(attempt, _choose_spans(attempt))
+
+
+@DBOS.step()
+def _choose_spans(attempt: Attempt) -> list[str]:
+    job = attempt.job()
+    with transaction() as db:
+        waiting = writing.unwritten(db, fetch(db, Recording, job.recording_id))
+    return [span.id for span in waiting[: writing.Writing(**job.options).limit]]
+
+
+@DBOS.step()
+def _write(attempt: Attempt, span_ids: list[str]) -> str:
+    job = attempt.job()
+    model = writing.Writing(**job.options).model
+    caller = Caller(attempt, model)
+    with transaction() as db:
+        goal = writing.goal_of(db, fetch(db, Recording, job.recording_id))
+
+    def write(span_id: str) -> None:
+        with transaction() as db:
+            span = fetch(db, Span, span_id)
+            if writing.has_item(db, span):
+                return
+            remark = writing.remark_of(db, span, goal, with_video=caller.sees_video)
+        draft = caller.ask_for(stage1.Draft, span_id, stage1.question_request(remark))
+        wrong = caller.ask_for(stage1.Distractors, span_id, stage1.distractor_request(remark, draft))
+        # If another job has written this span's item meanwhile, that one stands.
+        with suppress(IntegrityError), transaction() as db:
+            writing.keep(db, span, draft, wrong, model, saw_video=remark.video is not None)
+
+    if failures := caller.each(span_ids, write, f"Writing {counted(len(span_ids), 'question')}"):
+        raise BenchsideError(f"{len(failures)} of {counted(len(span_ids), 'question')} failed. {failures[0]}")
+    return f"Wrote {counted(len(span_ids), 'question')}."
