@@ -50,7 +50,12 @@ def test_it_refuses_a_wrong_name_or_password_alike(stranger, world, wrong):
 
 @pytest.mark.parametrize(
     ("asked", "reached"),
-    [("/projects/1", "/projects/1"), ("//elsewhere.test", "/"), ("/\\elsewhere.test", "/"), ("http://a.test", "/")],
+    [
+        ("/projects/1", "/projects/1"),
+        ("//elsewhere.test", "/"),
+        ("/\\elsewhere.test", "/"),
+        ("http://a.test", "/"),
+    ],
 )
 def test_signing_in_leads_only_to_this_site(stranger, world, asked, reached):
     response = stranger.post("/sign-in", params={"next": asked}, data=FORM | {"name": " owner "})

@@ -16,7 +16,9 @@ def studio(page, server, world):
 
 
 def made_here():
-    return [(span.quote, span.labels) for span in rows(Span, Span.origin == Origin.PERSON) if not span.deleted_at]
+    return [
+        (span.quote, span.labels) for span in rows(Span, Span.origin == Origin.PERSON) if not span.deleted_at
+    ]
 
 
 def press_and_save(page, key):

@@ -74,7 +74,11 @@ def label_three_spans(page):
         drag(page, (line.position, 0), (line.position, len(line.text) - 2))
         page.keyboard.press(key)
     expect(page.get_by_role("status")).to_have_text("Saved")
-    assert [span.labels for span in eventually(lambda: rows(Span))] == [["PLAN"], ["ASSESSMENT"], ["INTENT_REASONING"]]
+    assert [span.labels for span in eventually(lambda: rows(Span))] == [
+        ["PLAN"],
+        ["ASSESSMENT"],
+        ["INTENT_REASONING"],
+    ]
     page.get_by_role("link", name="Done").click()
 
 

@@ -5,15 +5,17 @@ import json
 import pytest
 
 from benchside.jobs.models import ModelCall
-from benchside.questions.models import Item
+from benchside.questions.models import Item, Revision
 from benchside.recordings.models import Recording
-from tests.media.samples import cut_short, make, picture
+from tests.media.samples import make, picture
 from tests.standins.gemini import GeminiStandIn
 from tests.support.processes import benchside
 from tests.support.world import load, rows, write_folder, written_reply
 
 pytestmark = pytest.mark.usefixtures("home")
-VQA_KEYS = "question correct_answer incorrect_answer1 incorrect_answer2 rationale annotation_id category stage"
+VQA_KEYS = (
+    "question correct_answer incorrect_answer1 incorrect_answer2 rationale annotation_id category stage"
+)
 
 
 @pytest.fixture
@@ -41,7 +43,11 @@ def test_a_folder_becomes_a_scored_benchmark_with_the_built_in_model(folder, tmp
     benchside("export", "aspirin", "--out", "out", "--drafts")
     items = json.loads((tmp_path / "out/vqa.json").read_text())
     assert [list(item) for item in items] == [VQA_KEYS.split()] * 3
-    assert [item["category"] for item in items] == [["PLAN", "INTENT_REASONING"], "RISK_MANAGEMENT", "ASSESSMENT"]
+    assert [item["category"] for item in items] == [
+        ["PLAN", "INTENT_REASONING"],
+        "RISK_MANAGEMENT",
+        "ASSESSMENT",
+    ]
     metadata = json.loads((tmp_path / "out/item_metadata.json").read_text())
     assert list(metadata) == ["video", "video_duration_seconds", "queries", "interview_queries"]
     assert (metadata["video"], metadata["video_duration_seconds"]) == ("aspirin.mp4", 40)
@@ -51,7 +57,9 @@ def test_a_folder_becomes_a_scored_benchmark_with_the_built_in_model(folder, tmp
         "video_window": {"start": 6, "end": 36},
     }
 
-    benchside("evaluate", "--dataset", "default", "--no-video", "--no-text", "--drafts", "--output-dir", "out")
+    benchside(
+        "evaluate", "--dataset", "default", "--no-video", "--no-text", "--drafts", "--output-dir", "out"
+    )
     score = json.loads(benchside("score", "out", "--json").stdout)
     assert (score["groups"]["stage1"]["n"], score["unparsed"], score["failed"]) == (3, 0, 0)
 
@@ -65,23 +73,38 @@ def test_gemini_is_shown_each_clip_and_its_key_is_never_stored(folder, home, mon
         benchside("run", "aspirin", "--model", "gemini:flash", "--limit", 2)
     assert [(item.model, item.saw_video) for item in rows(Item)] == [("gemini:flash", True)] * 2
     assert sum("video/mp4" in json.dumps(request.body) for request in gemini.requests) == 2
-    key = gemini.environment["GEMINI_API_KEY"].encode()
+    key = gemini.environment["GOOGLE_API_KEY"].encode()
     assert not any(key in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
-def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(folder, openai_server, tmp_path):
+def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(
+    folder, openai_server, tmp_path
+):
     load(folder)
     benchside("run", "aspirin", "--model", "openai:m")
     openai_server.requests.clear()
     openai_server.fail_next(400, "Too long.")
-    command = ("evaluate", "--dataset", "aspirin", "--no-video", "--no-text", "--drafts", "--model", "openai:m")
+    command = (
+        "evaluate",
+        "--dataset",
+        "aspirin",
+        "--no-video",
+        "--no-text",
+        "--drafts",
+        "--model",
+        "openai:m",
+    )
     assert "1 of 3 calls failed" in only_error(benchside(*command, expect=1))
     sent = json.dumps([request.body for request in openai_server.requests])
     assert "The question text." in sent
     assert "rationale" not in sent
     assert "flask" not in sent
     results = tmp_path / "eval_results_no_video_no_text_model_m.json"
-    assert sorted(str(row["response"]) for row in json.loads(results.read_text())["results"]) == ["A", "A", "None"]
+    assert sorted(str(row["response"]) for row in json.loads(results.read_text())["results"]) == [
+        "A",
+        "A",
+        "None",
+    ]
 
     benchside(*command)
     assert len(openai_server.requests) == 4
@@ -90,7 +113,9 @@ def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(f
 
 def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(folder, openai_server):
     load(folder)
-    openai_server.reply = lambda request: "Sure!" if "That looks cloudy" in request.text else written_reply(request)
+    openai_server.reply = lambda request: (
+        "Sure!" if "That looks cloudy" in request.text else written_reply(request)
+    )
     error = only_error(benchside("run", "aspirin", "--model", "openai:m", expect=1))
     assert "1 of 3 questions failed. The model's reply was not the JSON asked for (it began “Sure!”)" in error
     assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "gloves"]
@@ -101,6 +126,19 @@ def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(fo
     openai_server.fail_next(503)
     benchside("run", "aspirin", "--model", "openai:m")
     assert (len(rows(Item)), len(openai_server.requests)) == (3, 3)
+
+
+def test_distractors_that_repeat_the_answer_are_drawn_again(folder, openai_server):
+    load(folder)
+    slips = iter(["answer"])
+
+    def reply(request):
+        text = written_reply(request)
+        return text.replace("The first", "The " + next(slips, "first")) if "The first" in text else text
+
+    openai_server.reply = reply
+    benchside("run", "aspirin", "--model", "openai:m", "--limit", 1)
+    assert (rows(Revision)[0].distractors[0], len(openai_server.requests)) == ("The first text.", 3)
 
 
 def test_a_missing_key_is_named(folder):
@@ -121,7 +159,9 @@ def test_a_failed_download_is_named(folder, openai_server, monkeypatch, tmp_path
 def test_a_bad_video_leaves_nothing_behind_and_a_good_copy_then_imports(folder, home, fault):
     video = folder / "videos" / "aspirin.mp4"
     whole = video.read_bytes()
-    video.write_bytes({"empty": b"", "not media": bytes(range(256)) * 9, "cut short": whole[: len(whole) // 2]}[fault])
+    video.write_bytes(
+        {"empty": b"", "not media": bytes(range(256)) * 9, "cut short": whole[: len(whole) // 2]}[fault]
+    )
     assert "aspirin.mp4" in only_error(benchside("import", folder, expect=1))
     assert rows(Recording) == []
     assert [*home.glob("incoming/*"), *home.glob("media/*")] == []

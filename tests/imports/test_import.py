@@ -42,7 +42,9 @@ def test_loose_files_are_told_by_their_content_and_make_one_recording(tmp_path):
 
 
 def test_spans_that_come_before_their_transcript_find_their_words_later(tmp_path):
-    assert load(write_labels(tmp_path / "labels.json"), name="bench") == [["4 spans (4 not found in the transcript)"]]
+    assert load(write_labels(tmp_path / "labels.json"), name="bench") == [
+        ["4 spans (4 not found in the transcript)"]
+    ]
     load(write_transcript(tmp_path / "transcript.json"), name="bench")
     assert anchored_text(rows(Span, Span.annotation_id == "gloves")[0]) == "because the acid burns"
 
@@ -73,7 +75,9 @@ def test_one_broken_file_leaves_nothing_of_the_folder(tmp_path):
     assert rows(Recording) == []
 
 
-@pytest.mark.parametrize(("path", "cause"), [("missing.mp4", "No such file"), ("home", "not a recording folder")])
+@pytest.mark.parametrize(
+    ("path", "cause"), [("missing.mp4", "No such file"), ("home", "not a recording folder")]
+)
 def test_it_names_a_path_that_holds_no_recording(tmp_path, path, cause):
     with pytest.raises(InputError, match=f"{path}: {cause}"):
         load(tmp_path / path)

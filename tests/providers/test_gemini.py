@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import BaseModel
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.prompts.request import Example, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
@@ -218,9 +218,9 @@ def test_it_reports_a_disabled_service_account(server, key_file):
 
 
 def test_it_asks_for_a_missing_or_garbled_key(server):
-    with pytest.raises(InputError, match="set GEMINI_API_KEY"):
+    with pytest.raises(BenchsideError, match="set GEMINI_API_KEY"):
         connect(server)
-    with pytest.raises(InputError, match="Copy the key again"):
+    with pytest.raises(BenchsideError, match="Copy the key again"):
         connect(server, gemini_api_key="“quoted”")
 
 
@@ -236,12 +236,12 @@ def test_it_asks_for_a_missing_or_garbled_key(server):
 )
 def test_it_refuses_a_bad_key_file_at_once(server, key_file, spoil, cause):
     key_file.write_text(spoil(json.loads(key_file.read_text())))
-    with pytest.raises(InputError, match=rf"key\.json .*{cause}"):
+    with pytest.raises(BenchsideError, match=rf"key\.json .*{cause}"):
         connect(server, vertex_key_file=key_file)
 
 
 def test_it_names_a_key_file_that_is_not_there(server):
-    with pytest.raises(InputError, match=r"gone\.json .* cannot be read"):
+    with pytest.raises(BenchsideError, match=r"gone\.json .* cannot be read"):
         connect(server, vertex_key_file="gone.json")
 
 

@@ -3,7 +3,7 @@ import traceback
 import pytest
 from pydantic import BaseModel
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.prompts.request import Example, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
@@ -189,9 +189,9 @@ def test_it_never_repeats_the_key(server):
 
 
 def test_it_refuses_bad_settings_at_once(server):
-    with pytest.raises(InputError, match="set OPENAI_API_KEY"):
+    with pytest.raises(BenchsideError, match="set OPENAI_API_KEY"):
         connect(server, openai_base_url=None)
-    with pytest.raises(InputError, match="OPENAI_BASE_URL is not a web address"):
+    with pytest.raises(BenchsideError, match="OPENAI_BASE_URL is not a web address"):
         connect(server, openai_base_url=server.url.removeprefix("http://"))
-    with pytest.raises(InputError, match="Copy the key again"):
+    with pytest.raises(BenchsideError, match="Copy the key again"):
         connect(server, openai_api_key="two\nlines")

@@ -34,7 +34,9 @@ def test_an_edit_is_a_new_revision_that_needs_accepting(owner, world, item):
 
     decide(owner, item, "accepted", 2)
     assert WORDING["question"] in exported(owner, world)
-    assert [(each.revision_id, each.account_id) for each in rows(Review)] == [(revisions[2].id, world.owner.id)]
+    assert [(each.revision_id, each.account_id) for each in rows(Review)] == [
+        (revisions[2].id, world.owner.id)
+    ]
     assert "Why &lt;i&gt;cool&lt;/i&gt; it?" in owner.get(f"/items/{item.id}").text
 
 

@@ -27,7 +27,12 @@ class Studio:
         }
 
     def send(self, **edit):
-        first = {"edit_id": new_id(), "version": 0, "labels": ["PLAN"], "range": self.range((0, 0), (0, 5), "Today")}
+        first = {
+            "edit_id": new_id(),
+            "version": 0,
+            "labels": ["PLAN"],
+            "range": self.range((0, 0), (0, 5), "Today"),
+        }
         return self.client.put(f"{self.url}/spans/{self.span_id}", json=first | edit)
 
     def listed(self):

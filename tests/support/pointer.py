@@ -2,18 +2,17 @@
 
 LETTER = """([line, offset]) => {
   const paragraph = document.querySelectorAll(".line p")[line];
-  paragraph.scrollIntoView({ block: "nearest" });
   const range = new Range();
   range.setStart(paragraph.firstChild, offset);
   range.setEnd(paragraph.firstChild, offset + 1);
-  const { x, y, width, height } = range.getBoundingClientRect();
-  return [x + width / 2, y + height / 2];
+  const { x, y, height } = range.getBoundingClientRect();
+  return [x + 1, y + height / 2].map(Math.round);
 }"""
 
 
 def letter(page, line, offset):
-    """The middle of a letter, whose offset counts UTF-16 units."""
-    page.locator(".line p").nth(line).wait_for()
+    """A whole pixel just inside a letter, whose offset counts UTF-16 units."""
+    page.locator(".line p").nth(line).scroll_into_view_if_needed()  # and wait until it keeps still
     return page.evaluate(LETTER, [line, offset])
 
 

@@ -15,7 +15,9 @@ from tests.support.world import PASSWORD, rows, token_for
 PUBLIC = {"/healthz", "/sign-in", "/welcome/{token}", "/static"}
 OF_NO_PROJECT = {"/", "/projects", "/sign-out"}
 ROUTES = list(iter_route_contexts(create_app().routes))
-GUARDED = sorted((route.path, method) for route in ROUTES if route.path not in PUBLIC for method in route.methods)
+GUARDED = sorted(
+    (route.path, method) for route in ROUTES if route.path not in PUBLIC for method in route.methods
+)
 
 
 def dependencies(dependant):
@@ -58,7 +60,9 @@ def test_a_route_without_a_rule_would_be_noticed():
 
 
 def test_a_stranger_gets_nothing_from_any_route(stranger, ids):
-    answers = {(path, method): stranger.request(method, path.format(**ids)).status_code for path, method in GUARDED}
+    answers = {
+        (path, method): stranger.request(method, path.format(**ids)).status_code for path, method in GUARDED
+    }
     assert answers == dict.fromkeys(GUARDED, 401)
 
 
@@ -87,7 +91,10 @@ def test_no_route_takes_a_change_from_another_site(owner, ids, headers):
 
 def test_a_browser_that_sends_only_its_origin_can_make_changes(owner):
     del owner.headers["Sec-Fetch-Site"]
-    assert owner.post("/projects", data={"name": "New"}, headers={"Origin": "http://localhost"}).status_code == 303
+    assert (
+        owner.post("/projects", data={"name": "New"}, headers={"Origin": "http://localhost"}).status_code
+        == 303
+    )
 
 
 def test_it_answers_only_to_its_own_host_names(stranger):

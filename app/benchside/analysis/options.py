@@ -10,3 +10,7 @@ def lettered(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[st
     random.Random(key).shuffle(order)
     choices = {ascii_uppercase[place]: texts[index] for place, index in enumerate(order)}
     return choices, ascii_uppercase[order.index(0)]
+
+
+def all_differ(options: Sequence[str]) -> bool:
+    return len({option.casefold().strip(" .") for option in options}) == len(options)

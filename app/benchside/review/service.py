@@ -2,6 +2,7 @@ from pydantic import BaseModel
 from sqlmodel import Session, col, update
 
 from benchside.accounts.models import Account
+from benchside.analysis.options import all_differ
 from benchside.errors import ConflictError, InputError
 from benchside.questions.models import Item, ItemState, Revision
 from benchside.questions.service import revision_of
@@ -42,8 +43,7 @@ def edit(db: Session, item: Item, change: Edit, author: Account) -> None:
 
 def decide(db: Session, item: Item, choice: Decision, reviewer: Account) -> None:
     revision = revision_of(db, item)
-    options = [text.casefold() for text in (revision.answer, *revision.distractors)]
-    if choice.decision == ItemState.ACCEPTED and len(set(options)) < len(options):
+    if choice.decision == ItemState.ACCEPTED and not all_differ([revision.answer, *revision.distractors]):
         raise InputError("Two of the options are the same. Reword one before accepting.")
     changes = item.state != choice.decision
     _advance(db, item, choice.version, state=choice.decision)

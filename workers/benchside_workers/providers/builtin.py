@@ -10,7 +10,7 @@ import ctranslate2
 import numpy as np
 from scipy.special import softmax
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.prompts.request import Request
 from benchside_workers.checkpoints.chat import ChatFormat, Message
 from benchside_workers.checkpoints.hub import converted
@@ -65,7 +65,7 @@ class Builtin:
             self._generator = ctranslate2.Generator(str(folder), compute_type="int8")
             config = json.loads((folder / "config.json").read_bytes())
         except (RuntimeError, ValueError, OSError) as error:
-            raise InputError(
+            raise BenchsideError(
                 f"{hub_id} could not be loaded as a language model ({error}). "
                 f"Choose another, or replace the damaged copy by deleting {folder}."
             ) from error

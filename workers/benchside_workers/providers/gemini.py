@@ -11,7 +11,7 @@ from google.auth import exceptions as auth_errors
 from google.genai import errors, types
 from google.oauth2 import service_account
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.formats.jsonfile import read_json
 from benchside.prompts.request import Request, Video
 from benchside.settings import Settings
@@ -53,7 +53,7 @@ class Gemini:
             self._client = genai.Client(vertexai=False, api_key=key.get_secret_value(), http_options=options)
             self._inline_bytes = INLINE_BYTES
         else:
-            raise InputError(
+            raise BenchsideError(
                 "Gemini needs a key. In the environment or in .env, set GEMINI_API_KEY, or set "
                 "GOOGLE_APPLICATION_CREDENTIALS to a service account's key file."
             )
@@ -149,12 +149,12 @@ def _vertex_client(key_file: Path, settings: Settings) -> genai.Client:
         account = read_json(key_file.read_bytes(), name)
         credentials = service_account.Credentials.from_service_account_info(account, scopes=_SCOPES)  # type: ignore[no-untyped-call]
     except OSError as error:
-        raise InputError(f"{name} cannot be read ({error.strerror}). {remedy}") from None
-    except (InputError, ValueError, TypeError, AttributeError):
+        raise BenchsideError(f"{name} cannot be read ({error.strerror}). {remedy}") from None
+    except (BenchsideError, ValueError, TypeError, AttributeError):
         # The cause is left out because it may quote the key.
-        raise InputError(f"{name} is damaged, or is not a service account's key. {remedy}") from None
+        raise BenchsideError(f"{name} is damaged, or is not a service account's key. {remedy}") from None
     if not credentials.project_id:
-        raise InputError(f"{name} has no project_id. {remedy}")
+        raise BenchsideError(f"{name} has no project_id. {remedy}")
     return genai.Client(
         vertexai=True,
         project=credentials.project_id,

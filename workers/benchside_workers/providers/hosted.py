@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.formats.text import normalise
 from benchside_workers.providers.base import CallError, Failure, Reply
 
@@ -66,7 +66,7 @@ class Service:
 def checked_key(key: SecretStr, variable: str) -> SecretStr:
     text = key.get_secret_value().strip()
     if not re.fullmatch(r"[!-~]+", text):
-        raise InputError(f"{variable} has a space or a character that no key has. Copy the key again.")
+        raise BenchsideError(f"{variable} has a space or a character that no key has. Copy the key again.")
     return SecretStr(text)
 
 
@@ -79,7 +79,7 @@ def checked_url(url: str | None, variable: str) -> str | None:
             return parts.geturl()
     except ValueError:
         pass
-    raise InputError(f"{variable} is not a web address. Write it in full, from http:// or https:// on.")
+    raise BenchsideError(f"{variable} is not a web address. Write it in full, from http:// or https:// on.")
 
 
 def failure_of_status(status: int) -> Failure:

@@ -9,7 +9,7 @@ from openai.types import chat
 from openai.types.shared_params import ResponseFormatJSONSchema
 from pydantic import BaseModel, ValidationError
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.prompts.request import Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
@@ -54,7 +54,7 @@ class OpenAICompatible:
             hosted.checked_key(settings.openai_api_key, "OPENAI_API_KEY") if settings.openai_api_key else None
         )
         if not key and not base_url:
-            raise InputError(
+            raise BenchsideError(
                 "OpenAI needs a key. In the environment or in .env, set OPENAI_API_KEY, or set "
                 "OPENAI_BASE_URL to a server of your own."
             )
