@@ -8,6 +8,8 @@ LETTER = """([line, offset]) => {
   const { x, y, height } = range.getBoundingClientRect();
   return [x + 1, y + height / 2].map(Math.round);
 }"""
+PAINTED = """(name) => [...CSS.highlights.get(name)].map(
+  (range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
 
 
 def letter(page, line, offset):
@@ -24,7 +26,4 @@ def drag(page, start, end):
 
 
 def painted(page, highlight):
-    return page.evaluate(
-        "name => [...CSS.highlights.get(name)].map(r => r.startContainer.data.slice(r.startOffset, r.endOffset))",
-        highlight,
-    )
+    return page.evaluate(PAINTED, highlight)
