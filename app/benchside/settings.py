@@ -56,6 +56,8 @@ class Settings(BaseSettings):
 def get_settings() -> Settings:
     try:
         return Settings()
+    except UnicodeError as error:
+        raise InputError(".env: the file is not UTF-8. Save it again with that encoding.") from error
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"BENCHSIDE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error

@@ -199,6 +199,7 @@ def upgrade() -> None:
         sa.Column("seconds_left", sa.Float(), nullable=True),
         sa.Column("can_retry", sa.Boolean(), nullable=False),
         sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"], ["project.id"], name=op.f("fk_job_project_id"), ondelete="CASCADE"

@@ -17,7 +17,7 @@ async function request(url, options) {
 }
 
 export function get(url) {
-  return request(url);
+  return request(url, { cache: "no-store" }); // or Back would show what was there before the last edits
 }
 
 /** The request is completed even if the page closes first. */

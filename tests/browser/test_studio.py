@@ -54,3 +54,13 @@ def test_a_span_made_while_the_server_is_down_outlives_its_tab(studio, server):
     with Server(port=server.port):
         studio.context.new_page().goto(address)
         assert eventually(made_here) == [("Today", ["KNOWLEDGE"])]
+
+
+def test_going_back_shows_the_spans_made_before_leaving(studio):
+    drag(studio, (0, 1), (0, 3))
+    press_and_save(studio, KNOWLEDGE_KEY)
+    expect(studio.get_by_role("status")).to_have_text("Saved")
+    studio.get_by_role("link", name="Done").click()
+    studio.get_by_role("heading", name="Recordings").wait_for()
+    studio.go_back()
+    expect(studio.locator("#spans li")).to_have_count(5)

@@ -1,6 +1,7 @@
 """The whole loop, and its failures, as the terminal sees them."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -9,7 +10,7 @@ from benchside.questions.models import Item, Revision
 from benchside.recordings.models import Recording
 from tests.media.samples import make, picture
 from tests.standins.gemini import GeminiStandIn
-from tests.support.processes import benchside
+from tests.support.processes import BENCHSIDE, benchside
 from tests.support.world import load, rows, write_folder, written_reply
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -189,3 +190,18 @@ def test_a_video_with_no_sound_is_kept_and_says_why_it_has_no_transcript(folder)
 def test_a_mistyped_command_says_what_to_mend(folder, arguments, cause):
     load(folder)
     assert cause in only_error(benchside(*arguments.split(), expect=1))
+
+
+def test_one_recordings_files_never_replace_or_mix_with_anothers(tmp_path):
+    load(write_folder(tmp_path / "one", items=True), write_folder(tmp_path / "two", items=True))
+    benchside("export", "one", "--out", "out")
+    for name in ("two", "default"):
+        assert "holds “one” by itself" in only_error(benchside("export", name, "--out", "out", expect=1))
+    benchside("export", "default", "--out", "all")
+    assert sorted(path.parent.name for path in tmp_path.glob("all/*/vqa.json")) == ["one", "two"]
+
+
+def test_a_worker_that_cannot_start_ends_the_command(folder, home):
+    (home / "workflows-1.sqlite").write_text("This is not a database, and cannot be opened as one.")
+    done = subprocess.run([BENCHSIDE, "import", folder], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, "The worker stopped" in only_error(done)) == (1, True)

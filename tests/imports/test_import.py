@@ -8,7 +8,7 @@ from benchside.recordings.models import GoalDocument, Recording
 from benchside.releases.export import files
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
-from tests.support.world import load, rows, write_folder, write_labels, write_transcript
+from tests.support.world import load, rows, save, write_folder, write_items, write_labels, write_transcript
 
 pytestmark = pytest.mark.usefixtures("home")
 
@@ -91,3 +91,13 @@ def test_a_published_set_comes_out_as_it_went_in(shared):
     for name, data in exported.items():
         assert json.loads(data) == json.loads((folder / name).read_bytes())
     assert len(exported) == 2
+
+
+def test_metadata_that_follows_its_items_gives_them_their_times(tmp_path):
+    queries = {"chill": {"reference_start": 11, "reference_end": 18}}
+    metadata = {"video": "a.mp4", "video_duration_seconds": 40, "queries": queries, "interview_queries": {}}
+    path = save(tmp_path / "later.json", metadata)
+    with pytest.raises(InputError, match="has no items for this metadata"):
+        load(path, name="bench")
+    load(write_items(tmp_path / "items.json"), name="bench")
+    assert load(path, name="bench") == [["times for 2 items"]]

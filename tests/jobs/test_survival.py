@@ -1,6 +1,7 @@
 """Jobs outlive the processes that run them."""
 
 import threading
+from datetime import timedelta
 
 import pytest
 
@@ -97,3 +98,12 @@ def test_a_cancelled_job_stays_cancelled_until_it_is_retried(gate, openai_server
             jobs.retry(db.get(Job, rows(Job)[0].id))
         eventually(job_is(JobState.DONE))
     assert len(openai_server.requests) == 6
+
+
+def test_a_commands_job_is_never_taken_to_the_servers_own_model(owner, world):
+    with transaction() as db:
+        job = writing.start_writing(db, world.recording, writing.Writing(model="openai:m"), private=True)
+        job.queued_at -= timedelta(minutes=1)  # its command was killed before it began
+    with Running("worker"):
+        eventually(job_is(JobState.FAILED))
+    assert "Run that command again" in owner.post(f"/jobs/{job.id}/retry").text

@@ -5,7 +5,7 @@ from typer import Option
 
 from benchside.analysis.scoring import score
 from benchside.cli.options import BaseUrl, Drafts, InProject, Model, chosen_model
-from benchside.cli.output import write_files
+from benchside.cli.output import folders_for, write_files
 from benchside.cli.score import print_score
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
@@ -35,18 +35,18 @@ def evaluate(
         answerer = chosen_model(model, base_url, selection.project, "evaluate")
         options = evaluation.Evaluation(model=str(answerer), temperature=temperature, drafts=drafts)
         job = evaluation.start_run(db, selection, options, private=answerer.hosted)
+        run = evaluation.run_of(db, job.id)
+        asked = [each for each in selection.recordings if evaluation.results(db, run, each).rows]
+        file_name = blind_results_name(answerer.id, temperature)
+        folders = folders_for(output_dir, [each.name for each in asked], file_name)
     job = wait_for(job, base_url)
 
     with transaction() as db:
-        run = evaluation.run_of(db, job.id)
-        results = [
-            found for each in selection.recordings if (found := evaluation.results(db, run, each)).rows
-        ]
+        results = [evaluation.results(db, run, each) for each in asked]
     rows = [row for each in results for row in each.rows]
     # A run that got no reply at all would only replace good results with nothing.
     if any(row.response is not None for row in rows):
-        file_name = blind_results_name(answerer.id, temperature)
-        paths = write_files(output_dir, {each.dataset: {file_name: write_results(each)} for each in results})
         print_score(f"{answerer.id}, blind", score(rows))
-        print(*paths, sep="\n")
+        for each in results:
+            write_files(folders[each.dataset], {file_name: write_results(each)})
     require_done(job)

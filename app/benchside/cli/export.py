@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from benchside.cli.options import Drafts, InProject, Name
-from benchside.cli.output import write_files
+from benchside.cli.output import folders_for, write_files
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.recordings.service import select_named
@@ -25,4 +25,5 @@ def export(
     if not found:
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
         raise InputError(f"“{name}” has no items to export. {remedy}.")
-    print(*write_files(out, found), sep="\n")
+    for recording, folder in folders_for(out, found, "item_metadata.json").items():
+        write_files(folder, found[recording])

@@ -1,20 +1,38 @@
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from benchside.errors import BenchsideError
+from benchside.errors import BenchsideError, InputError
 
 
-def write_files(folder: Path, by_recording: Mapping[str, Mapping[str, bytes]]) -> list[Path]:
-    """Item keys are unique only within a recording, so several recordings get a folder each."""
-    written = []
-    for recording, files in by_recording.items():
-        for name, data in files.items():
-            path = (folder / recording if len(by_recording) > 1 else folder) / name
-            partial = path.with_name(f".{name}.part")
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(data)
-                written.append(partial.replace(path))
-            except OSError as error:
-                raise BenchsideError(f"{path} could not be written: {error.strerror}.") from error
-    return written
+def folders_for(folder: Path, recordings: Collection[str], telltale: str) -> dict[str, Path]:
+    """Where each recording's files go. Item keys are unique only within one, so several get a folder each.
+
+    `telltale` is the file that would show another recording's files to be there already.
+    """
+    alone = len(recordings) == 1
+    holder = _recording_of(folder / telltale)
+    if holder is not None and not (alone and holder in recordings):
+        raise InputError(
+            f"{folder / telltale} holds “{holder}” by itself. Move it, or choose another folder."
+        )
+    return {name: folder if alone else folder / name for name in recordings}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        partial = folder / f".{name}.part"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(data)
+            print(partial.replace(folder / name))
+        except OSError as error:
+            raise BenchsideError(f"{folder / name} could not be written: {error.strerror}.") from error
+
+
+def _recording_of(path: Path) -> str | None:
+    try:
+        content = json.loads(path.read_bytes())
+        return str(content.get("dataset") or Path(content["video"]).stem)
+    except (OSError, ValueError, LookupError, AttributeError, TypeError):
+        return None

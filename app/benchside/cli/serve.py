@@ -1,4 +1,5 @@
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,8 +60,11 @@ def _supervised_worker() -> Iterator[None]:
 
     def supervise() -> None:
         with Worker() as process:
-            while not stop.wait(1):
-                process.revive()
+            try:
+                while not stop.wait(1):
+                    process.revive()
+            except BenchsideError as error:
+                print(f"Error: {error} No job will run until Benchside is restarted.", file=sys.stderr)
 
     thread = threading.Thread(target=supervise)
     thread.start()

@@ -16,7 +16,8 @@ from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobState
 
 POLL_SECONDS = 0.2
-RESTART_SECONDS = 2
+FALSE_START_SECONDS = 10
+MAX_FALSE_STARTS = 3
 
 
 class Worker:
@@ -25,6 +26,7 @@ class Worker:
     def __init__(self, job_id: str | None = None, base_url: str | None = None) -> None:
         self._command = [sys.executable, "-P", "-m", "benchside_workers", *filter(None, [job_id])]
         self._environment = os.environ | ({"OPENAI_BASE_URL": base_url} if base_url else {})
+        self._private, self._false_starts = job_id is not None, 0
         self._start()
 
     def _start(self) -> None:
@@ -39,9 +41,17 @@ class Worker:
         )
 
     def revive(self) -> None:
-        if self._process.poll() is not None and time.monotonic() - self._started_at > RESTART_SECONDS:
-            self._process.communicate()
-            self._start()
+        """Replace the process if it has died, unless that would only go on for ever."""
+        if self._process.poll() is None:
+            return
+        brief = time.monotonic() - self._started_at < FALSE_START_SECONDS
+        self._false_starts = self._false_starts + 1 if brief else 0
+        if self._private or self._false_starts >= MAX_FALSE_STARTS:
+            raise BenchsideError(
+                "The worker stopped. Unless it says why above, it may have run out of memory."
+            )
+        self._process.communicate()
+        self._start()
 
     def __enter__(self) -> Self:
         return self
@@ -59,6 +69,11 @@ def wait_for(job: Job, base_url: str | None = None) -> Job:
             with transaction() as db:
                 jobs.cancel(db, job)
             raise
+        except BenchsideError as error:
+            with transaction() as db:
+                # A private worker also ends when its job does, and then this changes nothing.
+                jobs.finish(db, job.id, job.attempt, JobState.FAILED, str(error))
+                return fetch(db, Job, job.id)
 
 
 def require_done(job: Job) -> None:

@@ -61,11 +61,10 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
     if goals := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in bundle.goals.items()):
         news.append(counted(goals, "goal document"))
     news += _store_spans(db, recording, bundle.spans or [], origin)
-    if bundle.metadata:
-        recording.duration = recording.duration if recording.media_ready else bundle.metadata.duration
-        recording.intro_seconds, recording.extra = bundle.metadata.intro_seconds, bundle.metadata.extra
-    if items := _store_items(db, recording, bundle.items or [], bundle.metadata):
+    if items := _store_items(db, recording, bundle.items or []):
         news.append(counted(items, "item"))
+    if bundle.metadata and (placed := _store_metadata(db, recording, bundle.metadata)) and not items:
+        news.append(f"times for {counted(placed, 'item')}")
     return news
 
 
@@ -80,17 +79,14 @@ def _store_spans(
         yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"
 
 
-def _store_items(
-    db: Session, recording: Recording, found: Sequence[VqaItem], metadata: ItemMetadata | None
-) -> int:
+def _store_items(db: Session, recording: Recording, found: Sequence[VqaItem]) -> int:
     known = {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
     sources = {
         span.annotation_id: span for span in db.exec(select(Span).where(Span.recording_id == recording.id))
     }
-    queries = metadata.queries | metadata.interview_queries if metadata else {}
     new = [each for each in found if each.key not in known]
     for position, each in enumerate(new, len(known)):
-        span, query = sources.get(each.annotation_id), queries.get(each.annotation_id)
+        span = sources.get(each.annotation_id)
         item = Item(
             recording_id=recording.id,
             span_id=span.id if span else None,
@@ -110,9 +106,23 @@ def _store_items(
             quote=span.quote if span else "",
             extra=each.extra,
         )
-        if query:
+        questions.add(db, item, revision)
+    return len(new)
+
+
+def _store_metadata(db: Session, recording: Recording, metadata: ItemMetadata) -> int:
+    """Give their times to the items that have none, and return how many those were."""
+    items = questions.current(db, [recording.id], list(ItemState))
+    if not items:
+        raise InputError(f"“{recording.name}” has no items for this metadata. Import its vqa.json with it.")
+    recording.duration = recording.duration if recording.media_ready else metadata.duration
+    recording.intro_seconds, recording.extra = metadata.intro_seconds, metadata.extra
+    queries = metadata.queries | metadata.interview_queries
+    placed = 0
+    for item, revision in items:
+        if revision.reference_start is None and (query := queries.get(item.annotation_id)):
             revision.reference_start, revision.reference_end = query.reference_start, query.reference_end
             revision.window_start, revision.window_end = query.window or (None, None)
             revision.reference_extra = query.extra
-        questions.add(db, item, revision)
-    return len(new)
+            placed += 1
+    return placed

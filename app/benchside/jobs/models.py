@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlmodel import AutoString, Field
 
-from benchside.tables import DatedRow, belongs_to, json_dict, refers_to
+from benchside.tables import DatedRow, belongs_to, json_dict, now, refers_to
 
 
 class JobKind(StrEnum):
@@ -41,6 +41,7 @@ class Job(DatedRow, table=True):
     seconds_left: float | None = None
     can_retry: bool = True
     dismissed: bool = False
+    queued_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
 
     @property

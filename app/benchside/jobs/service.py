@@ -15,19 +15,27 @@ def add(db: Session, job: Job) -> Job:
     """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
     last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
-    if last is None or last.options != job.options or last.state == JobState.DONE or not last.can_retry:
+    same_work = last is not None and (last.options, last.private) == (job.options, job.private)
+    if last is None or not same_work or last.state == JobState.DONE or not last.can_retry:
         return insert(db, job)
     if not last.unfinished:
-        retry(last, private=job.private)
+        _queue_again(last)
     return last
 
 
-def retry(job: Job, *, private: bool = False) -> None:
-    if job.unfinished:
-        return
+def retry(job: Job) -> None:
+    if job.private:
+        raise ConflictError(
+            "A command started this job, with its own keys and server. Run that command again."
+        )
     if job.state == JobState.DONE or not job.can_retry:
         raise ConflictError("This job has nothing left to try again.")
-    job.state, job.attempt, job.private = JobState.QUEUED, job.attempt + 1, private
+    if not job.unfinished:
+        _queue_again(job)
+
+
+def _queue_again(job: Job) -> None:
+    job.state, job.attempt, job.queued_at = JobState.QUEUED, job.attempt + 1, now()
     job.message, job.finished_at, job.dismissed = "", None, False
 
 

@@ -1,7 +1,7 @@
 """Which spans still need a question, what the writer is shown, and keeping what it writes."""
 
 from pydantic import BaseModel
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from benchside.db import fetch
 from benchside.errors import InputError
@@ -19,10 +19,10 @@ from benchside.recordings.storage import MediaFolder
 from benchside.spans import service as spans
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
+from benchside.transcripts.service import lines_of
 
 STAGE = "stage1"
 CLIP_SECONDS = 30
-LINES_BEFORE = 2
 
 
 class Writing(BaseModel):
@@ -71,24 +71,24 @@ def goal_of(db: Session, recording: Recording) -> str:
 
 def remark_of(db: Session, span: Span, goal: str, *, with_video: bool) -> stage1.Remark:
     recording = fetch(db, Recording, span.recording_id)
-    earlier = select(Line.text).where(Line.recording_id == recording.id, Line.start < span.start)
-    before = db.exec(earlier.order_by(col(Line.position).desc()).limit(LINES_BEFORE)).all()
     start, end = _window(span, recording)
     has_clip = recording.has_video and recording.media_ready and start < end
     return stage1.Remark(
         quote=span.quote,
         field=fetch(db, Project, recording.project_id).field,
         goal=goal,
-        before=" ".join(reversed(before)),
+        before=_lead_in(db, span),
         video=Video(MediaFolder.of(recording.id), start, end) if with_video and has_clip else None,
     )
 
 
-def has_item(db: Session, span: Span) -> bool:
-    query = select(Item).where(
-        Item.recording_id == span.recording_id, Item.annotation_id == span.annotation_id, Item.group == STAGE
-    )
-    return db.exec(query).first() is not None
+def _lead_in(db: Session, span: Span) -> str:
+    """The line before the span's, and its own line up to it. More would distract a small model."""
+    own = db.get(Line, span.start_line_id) if span.start_line_id else None
+    if own is None:
+        return ""
+    earlier = lines_of(db, span.recording_id, range(own.position - 1, own.position))
+    return " ".join([*(line.text for line in earlier), own.text[: span.start_offset]]).strip()
 
 
 def keep(

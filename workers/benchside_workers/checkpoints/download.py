@@ -12,7 +12,7 @@ import httpx2
 from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, get_session, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
-from benchside.errors import BenchsideError, InputError
+from benchside.errors import BenchsideError
 from benchside_workers.progress import Progress
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -100,12 +100,12 @@ def _explained(hub_id: str) -> Iterator[None]:
     try:
         yield
     except errors.GatedRepoError as error:
-        raise InputError(
+        raise BenchsideError(
             f"{hub_id} is gated. Accept its terms on huggingface.co and set HF_TOKEN, "
             "or choose another model."
         ) from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
-        raise InputError(
+        raise BenchsideError(
             f"“{hub_id}” is neither a folder nor a model on huggingface.co. "
             "Check the spelling, or set HF_TOKEN if the model is private."
         ) from error

@@ -2,6 +2,7 @@ import logging
 import sqlite3
 import time
 from contextlib import closing, suppress
+from datetime import timedelta
 from typing import NoReturn
 
 from dbos import DBOS, SetWorkflowID
@@ -14,6 +15,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.locks import worker_lock
 from benchside.jobs.models import UNFINISHED, Job, JobState
 from benchside.settings import get_settings
+from benchside.tables import now
 from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
 from benchside_workers.workflows import QUEUES, WORKFLOWS
 
@@ -23,6 +25,7 @@ WORKFLOW_VERSION = "1"
 POLL_SECONDS = 0.1
 SWEEP_SECONDS = 0.2
 MAX_RECOVERIES = 10
+TIME_TO_START = timedelta(seconds=30)
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +108,7 @@ def _sweep() -> None:
 
 
 def _fail_if_abandoned(job: Job, attempt: Attempt) -> None:
-    if job.state == JobState.RUNNING:
+    if job.state == JobState.RUNNING or now() - job.queued_at > TIME_TO_START:
         with suppress(Timeout), worker_lock(job.id).acquire(blocking=False):
             _finish(
                 attempt, JobState.FAILED, "The command that ran this job has ended. Run it again to go on."

@@ -9,7 +9,6 @@ from benchside.errors import BenchsideError
 from benchside.prompts import stage1
 from benchside.questions import writing
 from benchside.recordings.models import Recording
-from benchside.spans.models import Span
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
@@ -35,12 +34,14 @@ def _write(attempt: Attempt, span_ids: list[str]) -> str:
     model = writing.Writing(**job.options).model
     caller = Caller(attempt, model)
     with transaction() as db:
-        goal = writing.goal_of(db, fetch(db, Recording, job.recording_id))
+        recording = fetch(db, Recording, job.recording_id)
+        goal = writing.goal_of(db, recording)
 
     def write(span_id: str) -> None:
         with transaction() as db:
-            span = fetch(db, Span, span_id)
-            if writing.has_item(db, span):
+            # Since the job began, the span may have got its item, or been deleted or relabelled.
+            span = next((each for each in writing.unwritten(db, recording) if each.id == span_id), None)
+            if span is None:
                 return
             remark = writing.remark_of(db, span, goal, with_video=caller.sees_video)
         draft = caller.ask_for(stage1.Draft, span_id, stage1.question_request(remark))

@@ -31,7 +31,7 @@ def _plan(attempt: Attempt) -> list[tuple[float, float]]:
     if not recording.has_audio:
         raise InputError(
             f"{recording.name} has no sound, so there is nothing to transcribe. "
-            "Add a copy that has sound, or give it a transcript with `benchside import`."
+            "Give it a transcript with `benchside import`, or upload a video that has sound."
         )
     return plan_chunks(MediaFolder.of(recording.id).audio)
 
