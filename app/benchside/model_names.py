@@ -28,5 +28,9 @@ class ModelName:
         """Whether requests leave Benchside for another server."""
         return self.provider != "builtin"
 
+    @property
+    def sees_video(self) -> bool:
+        return self.provider == "gemini" or (self.provider == "openai" and get_settings().openai_vision)
+
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"

@@ -10,6 +10,9 @@ from benchside.tables import DatedRow, belongs_to, json_dict, now, refers_to
 class JobKind(StrEnum):
     PREPARE = "prepare"
     TRANSCRIBE = "transcribe"
+    SCENES = "scenes"
+    STATES = "states"
+    TIMELINE = "timeline"
     QUESTIONS = "questions"
     EVALUATE = "evaluate"
 
@@ -34,6 +37,7 @@ class Job(DatedRow, table=True):
     title: str
     options: dict[str, Any] = json_dict()
     private: bool = False  # runs only on the worker of the command that holds its keys
+    carries_on: bool = False  # the recording's next step starts when this one ends
     state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString, index=True)
     attempt: int = 1
     message: str = ""  # what it is doing, what came of it, or why it failed

@@ -18,6 +18,7 @@ class Role(StrEnum):
 class Project(DatedRow, table=True):
     name: str = Field(unique=True)
     field: str = "a laboratory experiment"  # what the recordings show, as prompts put it
+    vocabulary: str = ""  # terms that the speech model should expect
     models: dict[str, str] = json_dict()  # by step; a step without one uses the built-in model
     protocol: dict[str, Any] = json_dict()  # the method's numbers, where they depart from its defaults
     prompts: dict[str, str] = json_dict()  # templates that replace the bundled ones

@@ -12,6 +12,7 @@ class Video:
     media: MediaFolder
     start: float
     end: float
+    as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ class Recording(DatedRow, table=True):
     interview_of_id: str | None = refers_to("recording")
     duration: float | None = None
     intro_seconds: float = 0
+    speakers: int | None = None  # how many people speak, if known
     has_video: bool = False
     has_audio: bool = False
     media_ready: bool = False
