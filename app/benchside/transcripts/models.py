@@ -10,6 +10,7 @@ class Line(Row, table=True):
     speaker: str | None = None
     speaker_label: str | None = None
     text: str
+    language: str | None = None  # as Whisper heard it
     start: float
     end: float
     words: list[list[Any]] = json_list()  # each a `Word`; empty where no times were measured

@@ -1,7 +1,6 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
-from benchside.settings import get_settings
 from benchside.transcripts import service as transcripts
 from benchside.web.access import Db, MyRecording
 from benchside.web.pages import changed
@@ -28,7 +27,5 @@ def lines(recording: MyRecording, db: Db) -> Response:
 
 @router.post("/recordings/{recording_id}/transcription")
 def transcribe(recording: MyRecording, db: Db) -> Response:
-    transcripts.start_transcribing(
-        db, recording, transcripts.Transcription(model=get_settings().whisper_model)
-    )
+    transcripts.start_transcribing(db, recording, transcripts.Transcription())
     return changed()

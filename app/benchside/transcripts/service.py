@@ -1,7 +1,6 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, delete, func, select
 
 from benchside.formats.transcript import TranscriptLine, Word
@@ -9,23 +8,36 @@ from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.recordings.models import Recording
 from benchside.transcripts.models import Line
+from benchside.transcripts.options import Transcription as Transcription
 
 
-class Transcription(BaseModel):
-    """The options of a job that transcribes a recording."""
-
-    model: str
-
-
-def start_transcribing(db: Session, recording: Recording, options: Transcription) -> Job:
+def start_transcribing(
+    db: Session, recording: Recording, options: Transcription, *, private: bool = False
+) -> Job:
     job = Job(
         project_id=recording.project_id,
         recording_id=recording.id,
         kind=JobKind.TRANSCRIBE,
         title=f"Transcribe {recording.name}",
         options=options.model_dump(),
+        private=private,
     )
     return jobs.add(db, job)
+
+
+def needs_transcribing(db: Session, recording: Recording) -> bool:
+    """Whether its transcript is missing, or was left by a job that stopped before finding the speakers."""
+    return not recording.transcript_version or awaits_speakers(db, recording)
+
+
+def awaits_speakers(db: Session, recording: Recording) -> bool:
+    attributed = select(Line.id).where(Line.recording_id == recording.id, col(Line.speaker).is_not(None))
+    return recording.transcribed_until > 0 and db.exec(attributed.limit(1)).first() is None
+
+
+def language_of(db: Session, recording_id: str) -> str | None:
+    """The language in which Whisper began the transcript."""
+    return db.exec(select(Line.language).where(Line.recording_id == recording_id, Line.position == 0)).first()
 
 
 def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
@@ -44,7 +56,9 @@ def words_of(line: Line) -> list[Word]:
     return [Word(a, b, round(line.start + a * pace, 3), round(line.start + b * pace, 3)) for a, b in places]
 
 
-def append(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+def append(
+    db: Session, recording: Recording, lines: Sequence[TranscriptLine], language: str | None = None
+) -> None:
     first = db.exec(select(func.count()).where(Line.recording_id == recording.id)).one()
     db.add_all(
         Line(
@@ -54,6 +68,7 @@ def append(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -
             speaker=line.speaker,
             speaker_label=line.speaker_label,
             text=line.text,
+            language=language,
             start=line.start,
             end=line.end,
             words=[list(word) for word in line.words],
@@ -74,5 +89,6 @@ def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) 
     db.exec(delete(Line).where(col(Line.recording_id) == recording.id))
     append(db, recording, lines)
     recording.transcript_version += 1
+    recording.transcribed_until = 0
     if recording.duration is None:
         recording.duration = max((line.end for line in lines), default=None)
