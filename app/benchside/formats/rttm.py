@@ -1,0 +1,72 @@
+"""RTTM, in which diarizers say who speaks when: `SPEAKER file 1 6.69 0.43 <NA> <NA> name <NA> <NA>`."""
+
+import re
+from typing import NamedTuple
+
+from benchside.errors import InputError
+from benchside.formats.jsonfile import document_text
+from benchside.formats.text import normalise
+from benchside.formats.times import parse_seconds
+
+_EXAMPLE = "SPEAKER lab 1 6.69 0.43 <NA> <NA> Ana <NA> <NA>"
+# The name is all that lies before the last two fields, since people type names with spaces in them.
+_ROW = re.compile(
+    r"SPEAKER (?P<file>.+?) \S+ (?P<start>\S+) (?P<duration>\S+) <NA> \S+ (?P<name>.+?)"
+    r"(?: (?:<NA>|[\d.]+)){0,2}",
+    re.IGNORECASE,
+)
+_LIKE_A_ROW = re.compile(r"(SPEAKER|SPKR-INFO) .*<NA>", re.IGNORECASE)
+_OTHER_ROW = re.compile(
+    r";|#|(SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|LEXEME|NON-LEX|NON-SPEECH|FILLER|EDIT|IP|SU|CB|A/P) "
+)
+_LONGEST_ROW = 500
+
+
+class Turn(NamedTuple):
+    """A stretch in which one person speaks. Turns may overlap."""
+
+    start: float
+    end: float
+    speaker: str
+
+
+def is_rttm(text: str) -> bool:
+    """Whether a speaker's row comes first, or just under a title or comments."""
+    return any(_LIKE_A_ROW.match(normalise(line)) for line in text[:4096].split("\n"))
+
+
+def read_rttm(data: bytes, name: str) -> list[Turn]:
+    """The turns in order of their start. Comments, and rows about other things, are passed over."""
+    turns, files = [], set()
+    for number, line in enumerate(map(normalise, document_text(data, name).split("\n")), 1):
+        if line.upper().partition(" ")[0] != "SPEAKER" and not _is_damaged(line):
+            continue
+        place = f"{name}, line {number}"
+        row = _ROW.fullmatch(line) if len(line) <= _LONGEST_ROW else None
+        if row is None or row["name"].upper() == "<NA>":
+            raise InputError(f"{place}: “{line[:60]}” is not a speaker's turn. Write it like “{_EXAMPLE}”.")
+        files.add(row["file"])
+        if len(files) > 1:
+            raise InputError(
+                f"{place}: the turns of a second recording, “{row['file']}”, begin here. "
+                "Give each recording a file of its own."
+            )
+        start, duration = (_seconds(row, field, place) for field in ("start", "duration"))
+        turns.append(Turn(start, round(start + duration, 6), row["name"]))
+    if not turns:
+        raise InputError(f"{name} names no speakers. It needs lines like “{_EXAMPLE}”.")
+    return sorted(turns)
+
+
+def _is_damaged(line: str) -> bool:
+    """A turn with a slip in its first word, which must not be taken for a row of another kind."""
+    return "<NA> <NA>" in line and not _OTHER_ROW.match(line)
+
+
+def _seconds(row: re.Match[str], field: str, place: str) -> float:
+    seconds = parse_seconds(row[field])
+    if seconds is None:
+        raise InputError(
+            f"{place}: the {field}, “{row[field][:30]}”, is not a time. Write seconds, like 6.69."
+        )
+    return seconds
