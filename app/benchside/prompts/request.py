@@ -4,6 +4,9 @@ from pydantic import BaseModel
 
 from benchside.recordings.storage import MediaFolder
 
+MOST_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
+WHOLE_FPS = 0.5
+
 
 @dataclass(frozen=True)
 class Video:
@@ -13,6 +16,7 @@ class Video:
     start: float
     end: float
     as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video
+    whole: bool = False  # shared by many calls: at `WHOLE_FPS`, cached, and blank before `start`
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from google.oauth2 import service_account
 
 from benchside.errors import BenchsideError
 from benchside.formats.jsonfile import read_json
-from benchside.prompts.request import Request, Video
+from benchside.prompts.request import MOST_FRAMES, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
@@ -85,6 +85,15 @@ class Gemini:
         return [*turns, types.Content(role="user", parts=[*video, types.Part(text=request.text)])]
 
     def _video_parts(self, video: Video) -> list[types.Part]:
+        if video.as_frames:
+            return [
+                part
+                for frame in cuts.frames(video, MOST_FRAMES)
+                for part in (
+                    types.Part(text=f"Frame at {frame.time:.0f}s:"),
+                    types.Part.from_bytes(data=frame.jpeg, mime_type="image/jpeg"),
+                )
+            ]
         path = cuts.clip(video)
         if (size := path.stat().st_size) > self._inline_bytes:
             what = (

@@ -10,13 +10,11 @@ from openai.types.shared_params import ResponseFormatJSONSchema
 from pydantic import BaseModel, ValidationError
 
 from benchside.errors import BenchsideError
-from benchside.prompts.request import Request, Video
+from benchside.prompts.request import MOST_FRAMES, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
-
-MOST_FRAMES = 32
 
 _THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
 _NO_VISION = re.compile(r"(?=.*(image|vision|multi-?modal))(?=.*(support|not a multi|mmproj))", re.I | re.S)

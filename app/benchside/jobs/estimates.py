@@ -1,0 +1,75 @@
+"""What a job will ask of a model, worked out before it starts."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from benchside.jobs import spending
+from benchside.jobs.models import Usage
+from benchside.model_names import ModelName
+from benchside.prompts.request import MOST_FRAMES, WHOLE_FPS, Request, Video
+from benchside.wording import counted
+
+BYTES_A_TOKEN = 4
+REPLY_TOKENS = 300
+# At low resolution, with the time that marks each picture.
+VIDEO_FRAME_TOKENS = 75
+STILL_TOKENS = {"gemini": 285, "openai": 90}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None = None  # in dollars, where the model has prices
+    budget_left: float | None = None
+
+    @property
+    def over_budget(self) -> bool:
+        return self.cost is not None and self.budget_left is not None and self.cost > self.budget_left
+
+    def __str__(self) -> str:
+        size = f"About {counted(self.calls, 'call')} and {_roughly(self.input_tokens + self.output_tokens)}"
+        if self.cost is None:
+            return f"{size}."
+        priced = f"{size}, {spending.dollars(self.cost)}."
+        if self.over_budget:
+            return f"{priced} The budget has only {spending.dollars(self.budget_left or 0)} left."
+        return priced
+
+
+def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[Request]) -> Estimate:
+    """Replies are taken to be as long as this model's have been in the project so far."""
+    sizes = [input_tokens(model, request) for request in requests]
+    usage = db.get(Usage, (project_id, str(model)))
+    reply = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS
+    sent, received = sum(sizes), round(reply * len(sizes))
+    terms, budget = spending.terms_of(db, str(model)), spending.budget_of(db, project_id)
+    return Estimate(
+        len(sizes),
+        sent,
+        received,
+        cost=terms.cost(sent, received) if terms.priced else None,
+        budget_left=None if budget is None else max(budget - spending.spent(db, project_id), 0),
+    )
+
+
+def input_tokens(model: ModelName, request: Request) -> int:
+    texts = [request.system, request.text, *(each.text + each.reply for each in request.examples)]
+    words = math.ceil(sum(len(text.encode()) for text in texts) / BYTES_A_TOKEN)
+    return words + (video_tokens(model, request.video) if request.video and model.sees_video else 0)
+
+
+def video_tokens(model: ModelName, video: Video) -> int:
+    seconds = max(math.ceil(video.end) - math.ceil(video.start), 1)
+    if video.as_frames or model.provider != "gemini":
+        return min(seconds, MOST_FRAMES) * STILL_TOKENS[model.provider]
+    return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS
+
+
+def _roughly(tokens: int) -> str:
+    rounded = int(float(f"{tokens:.2g}"))
+    return f"{rounded / 1e6:g} million tokens" if rounded >= 1e6 else counted(rounded, "token")

@@ -1,0 +1,24 @@
+"""What a project has spent on hosted models, at the prices now set."""
+
+from sqlmodel import Session, col, select
+
+from benchside.jobs.models import Budget, ModelTerms, Usage
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+
+
+def terms_of(db: Session, model: str) -> ModelTerms:
+    return db.get(ModelTerms, model) or ModelTerms(model=model)
+
+
+def budget_of(db: Session, project_id: str) -> float | None:
+    budget = db.get(Budget, project_id)
+    return budget.dollars if budget else None
+
+
+def spent(db: Session, project_id: str) -> float:
+    query = select(Usage, ModelTerms).join(ModelTerms, col(ModelTerms.model) == Usage.model)
+    used = db.exec(query.where(Usage.project_id == project_id))
+    return sum(terms.cost(usage.input_tokens, usage.output_tokens) for usage, terms in used)
