@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchside.jobs.models import JobKind
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.workflows import evaluate, prepare, questions, transcribe
+from benchside_workers.workflows import evaluate, prepare, questions, scenes, states, transcribe
 
 
 class Workflow(NamedTuple):
@@ -17,6 +17,8 @@ QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs each runs at on
 WORKFLOWS = {
     JobKind.PREPARE: Workflow("media", prepare.run),
     JobKind.TRANSCRIBE: Workflow("speech", transcribe.run),
+    JobKind.SCENES: Workflow("models", scenes.run),
+    JobKind.STATES: Workflow("models", states.run),
     JobKind.QUESTIONS: Workflow("models", questions.run),
     JobKind.EVALUATE: Workflow("models", evaluate.run),
 }

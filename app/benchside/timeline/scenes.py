@@ -1,0 +1,99 @@
+"""A recording's scenes, and what a vision model is asked in order to find them."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
+
+from sqlmodel import Session, col, select
+
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.formats.scenes import SceneRow
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
+from benchside.projects.models import Project
+from benchside.prompts.request import Request, Video
+from benchside.prompts.scenes import merge_request, split_request
+from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.timeline.models import Scene
+from benchside.timeline.redrafting import redraft
+from benchside.transcripts.service import lines_of, words_of
+
+CHUNK_FRAMES = 10
+
+
+class Spoken(NamedTuple):
+    start: float
+    end: float
+    text: str
+
+
+def of(db: Session, recording_id: str) -> Sequence[Scene]:
+    query = select(Scene).where(Scene.recording_id == recording_id)
+    return db.exec(query.order_by(col(Scene.start), col(Scene.end))).all()
+
+
+def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
+    return [SceneRow(scene.activity, scene.start, scene.end, scene.extra) for scene in of(db, recording_id)]
+
+
+def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
+    """Returns whether anything changed. Edited scenes stay, and the new ones are cut around them."""
+    return redraft(db, of(db, recording_id), rows, partial(Scene, recording_id=recording_id, made_by=made_by))
+
+
+def has_picture(recording: Recording) -> bool:
+    return recording.has_video and recording.media_ready
+
+
+def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
+    if recording.has_video and not recording.media_ready:
+        raise InputError(f"The video of {recording.name} is not ready. Find its scenes once it is prepared.")
+    if not recording.has_video and not lines_of(db, recording.id, range(1)):
+        raise InputError(
+            f"{recording.name} has neither a picture nor a transcript to find scenes in. Transcribe it first."
+        )
+    job = Job(
+        project_id=recording.project_id,
+        recording_id=recording.id,
+        kind=JobKind.SCENES,
+        title=f"Find the scenes of {recording.name}",
+        options={"model": str(model)},
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def planned_requests(db: Session, recording: Recording) -> list[Request]:
+    """A split call for each chunk and a merge call for each junction, in the order of the recording."""
+    if not has_picture(recording):
+        return []
+    field, words = fetch(db, Project, recording.project_id).field, spoken_words(db, recording.id)
+    frames = partial(Video, MediaFolder.of(recording.id), as_frames=True)
+    length = max(1, round(recording.duration or 0))
+    requests = []
+    for first in range(0, length, CHUNK_FRAMES):
+        if first:
+            around = _said(words, first - CHUNK_FRAMES / 2, first + CHUNK_FRAMES / 2)
+            requests.append(merge_request(frames(first - 1, first + 1), field, around))
+        end = min(first + CHUNK_FRAMES, length)
+        requests.append(split_request(frames(first, end), field, _said(words, first, end)))
+    return requests
+
+
+def spoken_words(db: Session, recording_id: str) -> list[Spoken]:
+    words = (
+        Spoken(word.start, word.end, line.text[word.offset : word.stop])
+        for line in lines_of(db, recording_id)
+        for word in words_of(line)
+    )
+    return sorted(words, key=attrgetter("start"))
+
+
+def _said(words: Sequence[Spoken], start: float, end: float) -> str:
+    first, stop = (bisect_left(words, moment, key=attrgetter("start")) for moment in (start, end))
+    return " ".join(word.text for word in words[first:stop])

@@ -1,0 +1,100 @@
+"""Clip states: what a vision model saw in each scene."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+
+from sqlmodel import Session, col, select
+
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.formats.clip_states import StateRow
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
+from benchside.projects.models import Project
+from benchside.prompts.request import Request, Video
+from benchside.prompts.states import state_request
+from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.timeline import scenes
+from benchside.timeline.models import ClipState, Scene, Stretch
+from benchside.timeline.redrafting import cut_around, redraft
+
+SAME_BOUND = 1.0  # seconds; files round their times, and some count frames from 1
+
+
+def of(db: Session, recording_id: str) -> Sequence[ClipState]:
+    query = select(ClipState).where(ClipState.recording_id == recording_id)
+    return db.exec(query.order_by(col(ClipState.start), col(ClipState.end))).all()
+
+
+def rows_of(db: Session, recording_id: str) -> list[StateRow]:
+    return [StateRow(s.start, s.end, s.summary, s.action, s.extra) for s in of(db, recording_id)]
+
+
+def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: str) -> bool:
+    """Returns whether anything changed. Edited states stay, and the new ones are cut around them."""
+    store_as = partial(ClipState, recording_id=recording_id, made_by=made_by)
+    return redraft(db, of(db, recording_id), rows, store_as)
+
+
+def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
+    if not model.sees_video:
+        raise InputError(f"{model} sees no pictures, so it cannot describe scenes. Choose a vision model.")
+    if not scenes.has_picture(recording):
+        raise InputError(f"{recording.name} has no picture to describe: it has no video, or it is not ready.")
+    if not scenes.of(db, recording.id):
+        raise InputError(f"{recording.name} has no scenes to describe. Find or import its scenes first.")
+    if not undescribed(db, recording):
+        raise InputError(f"Every scene of {recording.name} is described already.")
+    job = Job(
+        project_id=recording.project_id,
+        recording_id=recording.id,
+        kind=JobKind.STATES,
+        title=f"Describe the scenes of {recording.name}",
+        options={"model": str(model)},
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def undescribed(db: Session, recording: Recording) -> list[Scene]:
+    """The scenes that call for a state and have none."""
+    if not scenes.has_picture(recording):
+        return []
+    states = of(db, recording.id)
+    return [
+        scene
+        for scene in scenes.of(db, recording.id)
+        if scene.start < (recording.duration or 0) and not any(_describes(state, scene) for state in states)
+    ]
+
+
+def planned_requests(db: Session, recording: Recording) -> list[Request]:
+    field, media = fetch(db, Project, recording.project_id).field, MediaFolder.of(recording.id)
+    return [state_request(Video(media, each.start, each.end), field) for each in undescribed(db, recording)]
+
+
+def keep(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
+    """Store one scene's state, in place of those that a model wrote when the scenes were cut otherwise."""
+    states = of(db, recording_id)
+    for state in states:
+        if not _is_vouched_for(state) and row.start <= _middle(state) < row.end:
+            db.delete(state)
+    for part in cut_around(row, [state for state in states if _is_vouched_for(state)]):
+        db.add(ClipState(recording_id=recording_id, made_by=made_by, **asdict(part)))
+
+
+def _describes(state: ClipState, scene: Scene) -> bool:
+    if _is_vouched_for(state):
+        return state.start <= _middle(scene) <= state.end or scene.start <= _middle(state) < scene.end
+    return max(abs(state.start - scene.start), abs(state.end - scene.end)) <= SAME_BOUND
+
+
+def _is_vouched_for(state: ClipState) -> bool:
+    return state.edited_by_id is not None or state.made_by == "import"
+
+
+def _middle(stretch: Stretch) -> float:
+    return (stretch.start + stretch.end) / 2

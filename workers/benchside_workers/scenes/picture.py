@@ -1,0 +1,75 @@
+"""Lasting changes in the picture.
+
+Each moment's past and future are reduced to their median pictures, which a passing hand does not alter.
+A part of the picture has changed if the medians differ there by more than it varies anyway.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchside_workers.media import ffmpeg
+from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.staging import explaining_disk_errors
+from benchside_workers.progress import Progress
+
+WIDTH, HEIGHT = 32, 18
+WINDOW = 15  # seconds on either side. What lasts under half as long leaves the median alone
+LEAST_CONTRAST = 0.12  # as a part of the picture's mean brightness
+LEAST_SHARE = 0.02
+UNREST = 2.5  # a steady drift parts the medians by twice the sum of their deviations
+DARK = 16  # added to the brightness, so that the noise of a black picture is not magnified
+
+Frames = NDArray[np.float32]  # by second, cell and colour
+
+
+class Change(NamedTuple):
+    second: int
+    share: float  # of the picture
+
+
+def lasting_changes(small: Path, duration: float, progress: Progress) -> list[Change]:
+    with explaining_disk_errors(), tempfile.TemporaryDirectory() as scratch:
+        raw = Path(scratch, "frames")
+        shrink: Filters = {"scale": {"w": WIDTH, "h": HEIGHT, "flags": "area"}}
+        output = Output(raw, {0: shrink}, {"f": "rawvideo", "pix_fmt": "rgb24", "r": 1})
+        ffmpeg.convert(small, [output], reached=lambda done: progress("Reading the picture", done / duration))
+        seen = []
+        for second, before, after in _windows(raw):
+            progress("Looking for changes in the picture", second / duration)
+            if change := _change(second, before, after):
+                seen.append(change)
+    # One change is seen from several moments around it.
+    return [max(same) for _, same in groupby(sorted(seen), key=lambda change: change.second)]
+
+
+def _windows(raw: Path) -> Iterator[tuple[int, Frames, Frames]]:
+    """Every other second with the frames before and after it. Only those are ever in memory."""
+    size = WIDTH * HEIGHT * 3
+    for second in range(WINDOW, raw.stat().st_size // size - WINDOW + 1, 2):
+        pixels = np.fromfile(raw, np.uint8, count=2 * WINDOW * size, offset=(second - WINDOW) * size)
+        frames = pixels.reshape(2 * WINDOW, -1, 3).astype(np.float32) + DARK
+        # Flicker and a camera's exposure alter the brightness of the whole.
+        frames /= frames.mean(axis=(1, 2), keepdims=True)
+        yield second, frames[:WINDOW], frames[WINDOW:]
+
+
+def _change(second: int, before: Frames, after: Frames) -> Change | None:
+    old, new = _median(before), _median(after)
+    unrest = _median(np.abs(before - old)) + _median(np.abs(after - new))
+    changed = (np.abs(new - old) > LEAST_CONTRAST + UNREST * unrest).any(axis=1)
+    if changed.mean() < LEAST_SHARE:
+        return None
+    frames = np.concatenate([before, after])[:, changed]
+    like_old = (np.abs(frames - new[changed]) - np.abs(frames - old[changed])).sum(axis=(1, 2))
+    return Change(second - WINDOW + 1 + int(like_old.cumsum().argmax()), float(changed.mean()))
+
+
+def _median(frames: Frames) -> Frames:
+    middle: Frames = np.sort(frames, axis=0)[len(frames) // 2]
+    return middle

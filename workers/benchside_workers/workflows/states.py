@@ -1,0 +1,39 @@
+from dbos import DBOS
+
+from benchside.db import fetch, transaction
+from benchside.errors import BenchsideError
+from benchside.formats.clip_states import StateRow
+from benchside.prompts.request import Request
+from benchside.prompts.states import Description
+from benchside.recordings.models import Recording
+from benchside.timeline import states
+from benchside.wording import counted
+from benchside_workers.calls.caller import Caller
+from benchside_workers.engine.attempt import Attempt
+
+
+def run(attempt: Attempt) -> str:
+    return _describe(attempt)
+
+
+@DBOS.step()
+def _describe(attempt: Attempt) -> str:
+    job = attempt.job()
+    model = job.options["model"]
+    caller = Caller(attempt, model)
+    with transaction() as db:
+        recording = fetch(db, Recording, job.recording_id)
+        requests = states.planned_requests(db, recording)
+
+    def describe(request: Request) -> None:
+        clip = request.video
+        assert clip
+        seen = caller.ask_for(Description, f"{clip.start:g}-{clip.end:g}", request)
+        row = StateRow(clip.start, clip.end, seen.clip_summary, seen.current_action)
+        with transaction() as db:
+            states.keep(db, recording.id, row, model)
+
+    scenes = counted(len(requests), "scene")
+    if failures := caller.each(requests, describe, f"Describing {scenes}"):
+        raise BenchsideError(f"{len(failures):,} of {scenes} could not be described. {failures[0]}")
+    return f"Described {scenes}."
