@@ -9,6 +9,7 @@ def test_a_file_that_is_not_media_gets_one_message_and_leaves_nothing(page, serv
     (tmp_path / "notes.mp4").write_text("These are my notes.")
     page.goto(f"{server.url}/projects/{world.project.id}")
     page.get_by_label("Upload a recording").set_input_files(tmp_path / "notes.mp4")
+    page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.locator(".job.failed .job-message")).to_contain_text("notes.mp4")
     assert (len(rows(Recording)), list(home.glob("incoming/*"))) == (1, [])
     page.get_by_role("button", name="Dismiss").click()
@@ -18,6 +19,7 @@ def test_a_file_that_is_not_media_gets_one_message_and_leaves_nothing(page, serv
 def test_a_silent_video_is_kept_and_says_why_it_has_no_transcript(page, server, world, tmp_path):
     page.goto(f"{server.url}/projects/{world.project.id}")
     page.get_by_label("Upload a recording").set_input_files(make(tmp_path / "silent.mp4", inputs=picture(2)))
+    page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.locator(".job.failed")).to_contain_text("silent has no sound")
     expect(page.get_by_text("0:02 video")).to_be_visible()
 

@@ -50,6 +50,7 @@ def make_account(page, link):
 
 def upload(page, video):
     page.get_by_label("Upload a recording").set_input_files(video)
+    page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.get_by_role("progressbar", name=f"Transcribe {video.stem}")).to_be_visible(**SLOW)
     expect(page.get_by_text("Ready", exact=True)).to_be_visible(**SLOW)
     page.get_by_role("link", name="Label", exact=True).click()

@@ -9,6 +9,7 @@ from benchside.db import open_home, transaction
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle, read_bundles
 from benchside.projects import service as projects
+from benchside.recordings import media
 
 
 def import_(
@@ -34,7 +35,7 @@ def _import(bundle: Bundle, project_name: str) -> list[str]:
         project = projects.named_or_new(db, project_name)
     with transaction() as db:
         imports.check_fit(db, project.id, bundle)
-        job = imports.start_media(db, project.id, bundle)
+        job = media.start_import(db, project.id, bundle.name, [bundle.media]) if bundle.media else None
     if job:
         require_done(wait_for(job))
     with transaction() as db:

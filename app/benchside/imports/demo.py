@@ -7,6 +7,7 @@ from benchside.imports import service as imports
 from benchside.imports.bundles import read_bundles
 from benchside.projects import service as projects
 from benchside.questions.models import Item, ItemState
+from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.spans.models import Origin
 
@@ -22,7 +23,8 @@ def add_demo(db: Session) -> None:
     project = projects.create(db, PROJECT)
     project.field = about["field"]
     imports.store(db, project.id, bundle, Origin.MODEL)
-    imports.start_media(db, project.id, bundle)
+    if bundle.media:
+        media.start_import(db, project.id, bundle.name, [bundle.media])
     recording = recordings.named_or_new(db, project.id, bundle.name)
     recording.description = about["description"]
     db.exec(

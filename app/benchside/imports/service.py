@@ -1,4 +1,3 @@
-import shutil
 from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session, select
@@ -8,16 +7,13 @@ from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.vqa import VqaItem
 from benchside.imports.bundles import Bundle
-from benchside.jobs.models import Job
 from benchside.projects.labels import extend_scheme
 from benchside.questions import service as questions
 from benchside.questions.models import Item, ItemState, Revision
-from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
 from benchside.spans.models import Origin, Span
-from benchside.tables import new_id
 from benchside.transcripts import service as transcripts
 from benchside.wording import counted
 
@@ -30,22 +26,6 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
     anchored = any(span.start_line_id for span in spans.agreed(db, recording.id))
     if anchored and not transcripts.says_the_same(transcripts.lines_of(db, recording.id), bundle.transcript):
         raise InputError(f"“{bundle.name}” has spans on a different transcript. Choose another --name.")
-
-
-def start_media(db: Session, project_id: str, bundle: Bundle) -> Job | None:
-    """Copy the bundle's media in and queue its preparation, unless the recording has it already."""
-    if bundle.media is None:
-        return None
-    arrival = media.Arrival(
-        name=bundle.name, file_name=bundle.media.name, fingerprint=media.fingerprint(bundle.media)
-    )
-    recording = recordings.named(db, project_id, media.name_for(db, project_id, arrival))
-    if recording and recording.media_ready:
-        return None
-    job_id = new_id()
-    with bundle.media.open("rb") as source, media.receiving(job_id, arrival.file_name) as copy:
-        shutil.copyfileobj(source, copy)
-    return media.start_preparing(db, job_id, project_id, arrival)
 
 
 def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.IMPORT) -> list[str]:

@@ -5,7 +5,7 @@ from sqlmodel import Session, col, or_, select, update
 from benchside.db import insert
 from benchside.errors import ConflictError
 from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
-from benchside.recordings.storage import incoming
+from benchside.recordings.storage import clear_incoming
 from benchside.tables import now
 
 RECENT = 100
@@ -69,7 +69,7 @@ def dismiss(job: Job) -> None:
     job.dismissed = True
     if job.kind == JobKind.PREPARE and job.recording_id is None:
         job.can_retry = False
-        incoming(job.id).unlink(missing_ok=True)
+        clear_incoming(job.id)
 
 
 def recent(db: Session, project_id: str) -> Sequence[Job]:

@@ -1,118 +1,160 @@
-"""A media file's way from the user to its recording.
+"""A recording's way from the user to its folder.
 
-The file waits in `incoming/` under its job's id. It gets a recording once a worker has found it sound.
+Its files wait in `incoming/` under their job's id. They get a recording once a worker has found them sound.
 """
 
-import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Sequence
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, delete, select
 
-from benchside.errors import BenchsideError, InputError, NotFoundError
+from benchside.errors import InputError, NotFoundError
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.questions.models import Item
+from benchside.recordings import disk
 from benchside.recordings import service as recordings
 from benchside.recordings.models import GoalDocument, MediaFile, Recording
-from benchside.recordings.storage import MediaFolder, incoming
+from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
 from benchside.spans.models import Span
+from benchside.tables import new_id
 from benchside.transcripts.models import Line
 from benchside.wording import MAX_NAME
 
-MAX_UPLOAD_BYTES = 500 * 10**9
 SAMPLE_BYTES = 2**20
 
 
+class NewFile(BaseModel):
+    name: str
+    size: int
+    fingerprint: str
+    link: str | None = None  # where it stays, if it is used in place
+
+    @classmethod
+    def read(cls, path: Path, name: str, *, link: bool = False) -> "NewFile":
+        """The fingerprint tells files apart by their size and both ends, without reading gigabytes."""
+        try:
+            with path.open("rb") as file:
+                size, head = os.fstat(file.fileno()).st_size, file.read(SAMPLE_BYTES)
+                file.seek(max(0, size - SAMPLE_BYTES))
+                digest = sha256(b"%d" % size + head + file.read()).hexdigest()
+        except OSError as error:
+            raise InputError(f"{name} cannot be read: {error.strerror}.") from error
+        return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
+
+
 class Arrival(BaseModel):
-    """The options of a job that prepares a file."""
+    """The options of a job that prepares a recording. Its files are in playing order."""
 
     name: str
-    file_name: str
-    fingerprint: str
-    uploaded: bool = False  # then it is transcribed unasked, and renamed if its name is taken
+    files: list[NewFile]
+    speakers: int | None = None
+    uploaded: bool = False  # then the later steps follow unasked, and it is renamed if its name is taken
+
+    @property
+    def label(self) -> str:
+        return self.files[0].name + (f" and {len(self.files) - 1} more" if self.files[1:] else "")
 
 
-@contextmanager
-def receiving(job_id: str, file_name: str) -> Iterator[IO[bytes]]:
-    """A file to fill, which joins `incoming/` only if the block succeeds."""
-    target = incoming(job_id)
+def start_import(
+    db: Session, project_id: str, name: str, paths: Sequence[Path], *, link: bool = False
+) -> Job | None:
+    """Copy or link one recording's files and queue their preparation, unless it has them already."""
+    arrival = Arrival(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
+    recording = recordings.named(db, project_id, name_for(db, project_id, arrival))
+    if recording and recording.media_ready and all(map(is_in_place, originals(db, recording.id))):
+        return None
+    job_id = new_id()
+    if not link:
+        with disk.storing(arrival.label):
+            disk.make_room(db, arrival.label, sum(file.size for file in arrival.files))
+            _copy_in(job_id, paths)
+    return start_preparing(db, job_id, project_id, arrival)
+
+
+def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
     try:
-        target.parent.mkdir(exist_ok=True)
-        with NamedTemporaryFile(dir=target.parent, suffix=".part", delete=False) as file:
-            try:
-                yield file
-                file.flush()
-                Path(file.name).replace(target)
-            finally:
-                Path(file.name).unlink(missing_ok=True)
-    except OSError as error:
-        remedy = " Free some space and try again." if error.errno == errno.ENOSPC else ""
-        raise BenchsideError(f"{file_name} could not be stored: {error.strerror}.{remedy}") from error
+        for position, path in enumerate(paths):
+            shutil.copyfile(path, incoming(job_id, position))
+    except BaseException:
+        clear_incoming(job_id)
+        raise
 
 
 def start_preparing(db: Session, job_id: str, project_id: str, arrival: Arrival) -> Job:
-    """Queue the file that waits under `job_id`."""
+    """Queue the files that wait under `job_id`."""
     proposed = Job(
         id=job_id,
         project_id=project_id,
         kind=JobKind.PREPARE,
-        title=f"Prepare {arrival.file_name}",
+        title=f"Prepare {arrival.label}",
         options=arrival.model_dump(),
+        carries_on=arrival.uploaded,
     )
-    job = db.get(Job, job_id) or jobs.add(db, proposed)
+    job = jobs.add(db, proposed)
     if job.id != job_id:
-        incoming(job_id).unlink()  # An earlier job for the same file goes on, with its own copy.
+        clear_incoming(job_id)  # An earlier job for the same files goes on, with its own copies.
     return job
 
 
-def fingerprint(path: Path) -> str:
-    """Tells one file from another by its size and both ends, without reading gigabytes."""
-    with path.open("rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        head = file.read(SAMPLE_BYTES)
-        file.seek(max(0, size - SAMPLE_BYTES))
-        return sha256(b"%d" % size + head + file.read()).hexdigest()
+def originals(db: Session, recording_id: str) -> Sequence[MediaFile]:
+    query = select(MediaFile).where(MediaFile.recording_id == recording_id)
+    return db.exec(query.order_by(col(MediaFile.position))).all()
 
 
 def original(db: Session, recording_id: str) -> MediaFile | None:
-    return db.exec(select(MediaFile).where(MediaFile.recording_id == recording_id)).first()
+    """The first of a recording's files."""
+    return next(iter(originals(db, recording_id)), None)
+
+
+def location(file: MediaFile) -> Path:
+    return MediaFolder.of(file.recording_id).originals / file.path
+
+
+def is_in_place(file: MediaFile) -> bool:
+    return location(file).is_file() and location(file).stat().st_size == file.size
+
+
+def locate(file: MediaFile) -> Path:
+    """Where an original is, or an error if it has gone."""
+    if is_in_place(file):
+        return location(file)
+    if file.linked:
+        raise NotFoundError(
+            f"“{file.name}” was linked at {file.path}, and has since moved or changed. "
+            "Put it back, or import it again from where it is now."
+        )
+    raise NotFoundError(f"“{file.name}” is missing from Benchside’s home folder. Add it again.")
 
 
 def name_for(db: Session, project_id: str, arrival: Arrival) -> str:
-    """The name of a recording that has room for the file, or has it already."""
-    name = arrival.name
+    """The name of a recording that has room for the files, or has them already."""
+    name, prints = arrival.name, [file.fingerprint for file in arrival.files]
     for number in count(2):
         recording = recordings.named(db, project_id, name)
-        held = original(db, recording.id) if recording else None
-        if held is None or held.fingerprint == arrival.fingerprint:
+        held = originals(db, recording.id) if recording else []
+        if not held or [file.fingerprint for file in held] == prints:
             break
         if not arrival.uploaded:
-            raise InputError(
-                f"{arrival.file_name}: “{name}” already holds {held.name}. Choose another --name."
-            )
+            names = ", ".join(file.name for file in held)
+            raise InputError(f"{arrival.label}: “{name}” already holds {names}. Choose another --name.")
         name = f"{arrival.name[: MAX_NAME - 10]}-{number}"
     return name
 
 
 def playable(db: Session, recording: Recording) -> tuple[Path, str]:
-    """The file that browsers are given, and its type."""
-    file = original(db, recording.id)
-    folder = MediaFolder.of(recording.id)
-    if file and file.browser_type:
-        path, media_type = folder.originals / file.path, file.browser_type
-    else:
-        path, media_type = folder.playable, "video/mp4"
-    if not path.is_file():
-        raise NotFoundError(f"{recording.name} has nothing to play.")
-    return path, media_type
+    """The file that browsers are given, and its type. It is there before the rest is prepared."""
+    files, copy = originals(db, recording.id), MediaFolder.of(recording.id).playable
+    if len(files) == 1 and files[0].browser_type:
+        return locate(files[0]), files[0].browser_type
+    if copy.is_file():
+        return copy, "video/mp4"
+    raise NotFoundError(f"{recording.name} has nothing to play{' yet' if files else ''}.")
 
 
 def can_play(db: Session, recording: Recording) -> bool:

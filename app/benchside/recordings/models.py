@@ -1,4 +1,5 @@
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import BigInteger, UniqueConstraint
@@ -35,11 +36,15 @@ class MediaFile(Row, table=True):
     recording_id: str = belongs_to("recording")
     position: int = 0
     name: str
-    path: str  # relative to the recording's folder of originals
+    path: str  # relative to the recording's folder of originals, or absolute if the file is linked
     size: int = Field(sa_type=BigInteger)
     fingerprint: str
     duration: float
     browser_type: str | None  # its MIME type, if browsers play it as it is
+
+    @property
+    def linked(self) -> bool:
+        return PurePath(self.path).is_absolute()
 
 
 class GoalDocument(Row, table=True):

@@ -1,39 +1,16 @@
-from pathlib import PurePath
-from uuid import UUID
+from pathlib import Path
 
-from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
-from starlette.requests import ClientDisconnect
 
-from benchside.errors import InputError
+from benchside.errors import NotFoundError
 from benchside.recordings import media
-from benchside.recordings.service import tidy_name
-from benchside.recordings.storage import incoming
-from benchside.web.access import Db, MyProject, MyRecording
-from benchside.wording import MAX_NAME, required
+from benchside.recordings.storage import MediaFolder
+from benchside.recordings.upload_routes import router as uploads
+from benchside.web.access import Db, MyRecording
 
 router = APIRouter()
-uploads = APIRouter(max_body_size=media.MAX_UPLOAD_BYTES)
-
-
-@uploads.put("/projects/{project_id}/uploads/{upload_id}", status_code=204)
-async def upload(project: MyProject, upload_id: UUID, name: str, request: Request, db: Db) -> None:
-    job_id, file_name = str(upload_id), required(name, "The file's name", 255)
-    recording_name = tidy_name(PurePath(file_name).stem[:MAX_NAME])
-    try:
-        with media.receiving(job_id, file_name) as file:
-            async for chunk in request.stream():
-                await run_in_threadpool(file.write, chunk)
-    except ClientDisconnect as error:
-        raise InputError(f"{file_name} did not arrive whole. Upload it again.") from error
-    arrival = media.Arrival(
-        name=recording_name,
-        file_name=file_name,
-        fingerprint=media.fingerprint(incoming(job_id)),
-        uploaded=True,
-    )
-    await run_in_threadpool(media.start_preparing, db, job_id, project.id, arrival)
+router.include_router(uploads)
 
 
 @router.api_route("/recordings/{recording_id}/media", methods=["GET", "HEAD"])
@@ -42,4 +19,19 @@ def play(recording: MyRecording, db: Db) -> Response:
     return FileResponse(path, media_type=media_type)
 
 
-router.include_router(uploads)
+@router.get("/recordings/{recording_id}/peaks")
+def peaks(recording: MyRecording) -> Response:
+    path = MediaFolder.of(recording.id).peaks
+    return _prepared(path, "application/octet-stream", f"{recording.name} has no sound to draw.")
+
+
+@router.get("/recordings/{recording_id}/thumbnails")
+def thumbnails(recording: MyRecording) -> Response:
+    path = MediaFolder.of(recording.id).thumbnails
+    return _prepared(path, "image/jpeg", f"{recording.name} has no pictures to show.")
+
+
+def _prepared(path: Path, media_type: str, otherwise: str) -> Response:
+    if not path.is_file():
+        raise NotFoundError(otherwise)
+    return FileResponse(path, media_type=media_type)

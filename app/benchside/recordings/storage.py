@@ -34,10 +34,29 @@ class MediaFolder:
         return self.path / "small.mp4"
 
     @property
+    def peaks(self) -> Path:
+        """The sound's loudness, one byte for each twentieth of a second."""
+        return self.path / "peaks.bin"
+
+    @property
+    def thumbnails(self) -> Path:
+        """200 evenly spaced pictures of 160 by 90, in rows of 20."""
+        return self.path / "thumbnails.jpg"
+
+    @property
     def cuts(self) -> Path:
         return self.path / "cuts"
 
 
-def incoming(job_id: str) -> Path:
-    """Where a new file waits for the job that prepares it."""
-    return get_settings().home / "incoming" / job_id
+def incoming_folder() -> Path:
+    return get_settings().home / "incoming"
+
+
+def incoming(job_id: str, position: int = 0) -> Path:
+    """Where one of a recording's new files waits for the job that prepares them."""
+    return incoming_folder() / f"{job_id}.{position}"
+
+
+def clear_incoming(job_id: str) -> None:
+    for path in incoming_folder().glob(f"{job_id}.*"):
+        path.unlink(missing_ok=True)

@@ -2,20 +2,26 @@
 
 import math
 import re
-import tempfile
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from benchside.errors import BenchsideError
 from benchside.prompts.request import Video
+from benchside.recordings.storage import MediaFolder
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.ffmpeg import Output
 from benchside_workers.media.prepare import H264, MP4
-from benchside_workers.media.staging import explaining_disk_errors, make_once
+from benchside_workers.media.staging import make_once
 
-JPEG = re.compile(rb"\xff\xd8.*?\xff\xd9", re.DOTALL)
+JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}
+JPEG_END = b"\xff\xd9"
+REEL_SECONDS = 300
+
+_measuring = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,32 +47,49 @@ def frames(video: Video, most: int) -> list[Frame]:
     """Up to `most` pictures, evenly spaced across the window and at least a second apart."""
     seconds = _seconds(video)
     total, count = len(seconds), min(most, len(seconds))
-    if count < 1:
-        return []
-    # One rule picks the times here and the frames there, since a list of hundreds is too long for a filter.
     times = [time for n, time in enumerate(seconds) if (n * count + total // 2) % total < count]
-    pick: Filters = {
-        "select": {"expr": f"lt(mod(n*{count}+{total // 2},{total}),{count})"},
-        "setpts": {"expr": "N/TB"},
-    }
-    options = {"f": "mjpeg", "r": 1, "frames:v": count, "q:v": 3, "pix_fmt": "yuvj420p"}
-    with explaining_disk_errors(), tempfile.TemporaryDirectory() as scratch:
-        output = Output(Path(scratch, "frames"), {0: pick}, options)
-        ffmpeg.convert(video.media.small, [output], start=seconds.start)
-        pictures = JPEG.findall(output.path.read_bytes())
-    _expect(count, len(pictures))
-    return [Frame(float(time), jpeg) for time, jpeg in zip(times, pictures, strict=True)]
+    return [Frame(float(time), _picture(video.media, time)) for time in times]
+
+
+def _picture(media: MediaFolder, time: int) -> bytes:
+    number, index = divmod(time, REEL_SECONDS)
+    reel = _reel(media, number * REEL_SECONDS)
+    start, stop = _places(reel, reel.stat().st_mtime_ns)[index]
+    with reel.open("rb") as file:
+        file.seek(start)
+        return file.read(stop - start)
+
+
+def _reel(media: MediaFolder, start: int) -> Path:
+    """A file of JPEGs end to end, one for each second. It is kept for the next caller."""
+    count = min(REEL_SECONDS, _length(media) - start)
+
+    def write(drafts: Sequence[Output]) -> None:
+        ffmpeg.convert(media.small, drafts, start=start)
+        _expect(count, drafts[0].path.read_bytes().count(JPEG_END))
+
+    path = media.cuts / f"{start}.mjpeg"
+    make_once([Output(path, {0: {}}, {**JPEG, "r": 1, "frames:v": count})], write)
+    return path
+
+
+@lru_cache(maxsize=512)
+def _places(reel: Path, _modified: int) -> list[tuple[int, int]]:
+    return list(pairwise([0, *(end.end() for end in re.finditer(JPEG_END, reel.read_bytes()))]))
 
 
 def _seconds(video: Video) -> range:
     """The whole seconds in the window that have a frame, or else the last such second before it."""
-    small = video.media.small
-    if not small.exists():
-        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
-    length = _remembered_length(small, small.stat().st_mtime_ns)
-    start = max(video.start, 0)
+    length, start = _length(video.media), max(video.start, 0)
     before = math.floor(min(start, length - 1))
     return range(math.ceil(start), math.ceil(min(video.end, length))) or range(before, before + 1)
+
+
+def _length(media: MediaFolder) -> int:
+    if not media.small.exists():
+        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
+    with _measuring:  # or each of many threads would start an ffprobe of its own
+        return _remembered_length(media.small, media.small.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,5 @@
 import shutil
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from dbos import DBOS
@@ -9,13 +10,14 @@ from benchside.jobs.models import Job
 from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.recordings.models import MediaFile, Recording
-from benchside.recordings.storage import MediaFolder, incoming
+from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
 from benchside.settings import get_settings
 from benchside.transcripts import service as transcripts
 from benchside.wording import clock
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.media.prepare import prepare
 from benchside_workers.media.probe import MediaInfo, probe
+from benchside_workers.media.staging import explaining_disk_errors
 
 
 def run(attempt: Attempt) -> str:
@@ -29,32 +31,50 @@ def run(attempt: Attempt) -> str:
 
 @DBOS.step()
 def _accept(attempt: Attempt) -> None:
-    """Give the file its recording, if it is sound."""
-    job = attempt.job()
+    """Give the files their recording, if they are sound."""
+    job, report = attempt.job(), Reporter(attempt)
     if job.recording_id:
         return
-    arrival, source = media.Arrival(**job.options), incoming(job.id)
-    Reporter(attempt)("Checking the file", None)
-    info = probe(source, arrival.file_name)
+    arrival, infos = media.Arrival(**job.options), []
+    for position, file in enumerate(arrival.files):
+        report(f"Checking {file.name}", None)
+        infos.append(probe(Path(file.link or incoming(job.id, position)), file.name))
     with transaction() as db:
         recording = recordings.named_or_new(db, job.project_id, media.name_for(db, job.project_id, arrival))
         fetch(db, Job, job.id).recording_id = recording.id
-        if media.original(db, recording.id) is None:
-            db.add(_media_file(recording, arrival, info, source))
-            recording.duration = info.duration
-            recording.has_video, recording.has_audio = info.has_video, info.has_audio
+        recording.speakers = arrival.speakers or recording.speakers
+        if held := media.originals(db, recording.id):
+            _restore(held, arrival)
+        else:
+            db.add_all(_media_file(recording, arrival, position, info) for position, info in enumerate(infos))
+            recording.duration = round(sum(info.duration for info in infos), 3)
+            recording.has_video = any(info.has_video for info in infos)
+            recording.has_audio = any(info.has_audio for info in infos)
 
 
-def _media_file(recording: Recording, arrival: media.Arrival, info: MediaInfo, source: Path) -> MediaFile:
+def _media_file(recording: Recording, arrival: media.Arrival, position: int, info: MediaInfo) -> MediaFile:
+    file = arrival.files[position]
     return MediaFile(
         recording_id=recording.id,
-        name=arrival.file_name,
-        path=recordings.tidy_name(arrival.fingerprint[:16] + PurePath(arrival.file_name).suffix[:10]),
-        size=source.stat().st_size,
-        fingerprint=arrival.fingerprint,
+        position=position,
+        name=file.name,
+        path=_path(file),
+        size=file.size,
+        fingerprint=file.fingerprint,
         duration=info.duration,
         browser_type=info.browser_type,
     )
+
+
+def _restore(held: Sequence[MediaFile], arrival: media.Arrival) -> None:
+    """The same files have come again, and stand in for any that have gone."""
+    for old, new in zip(held, arrival.files, strict=True):
+        if not media.is_in_place(old):
+            old.path = _path(new)
+
+
+def _path(file: media.NewFile) -> str:
+    return file.link or recordings.tidy_name(file.fingerprint[:16] + PurePath(file.name).suffix[:10])
 
 
 @DBOS.step()
@@ -62,27 +82,34 @@ def _derive(attempt: Attempt) -> str:
     job = attempt.job()
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        file = media.original(db, recording.id)
-    assert file
-    folder = MediaFolder.of(recording.id)
-    original = folder.originals / file.path
-    if incoming(job.id).exists():
-        folder.originals.mkdir(parents=True, exist_ok=True)
-        incoming(job.id).replace(original)
+        files = media.originals(db, recording.id)
+    _move_in(job.id, files)
     if not recording.media_ready:
-        prepare(original, probe(original, file.name), folder, Reporter(attempt))
+        (info,) = [probe(media.locate(file), file.name) for file in files]
+        prepare(media.locate(files[0]), info, MediaFolder.of(recording.id), Reporter(attempt))
     with transaction() as db:
         recording = fetch(db, Recording, recording.id)
         recording.media_ready = True
         if media.Arrival(**job.options).uploaded and not recording.transcript_version:
             options = transcripts.Transcription(model=get_settings().whisper_model)
             transcripts.start_transcribing(db, recording, options)
-    return f"Prepared {clock(file.duration)} of {'video' if recording.has_video else 'sound'}."
+    length = clock(sum(file.duration for file in files))
+    return f"Prepared {length} of {'video' if recording.has_video else 'sound'}."
+
+
+def _move_in(job_id: str, files: Sequence[MediaFile]) -> None:
+    with explaining_disk_errors():
+        for file in files:
+            waiting = incoming(job_id, file.position)
+            if waiting.exists() and not file.linked:
+                media.location(file).parent.mkdir(parents=True, exist_ok=True)
+                waiting.replace(media.location(file))
+    clear_incoming(job_id)
 
 
 def _discard(attempt: Attempt) -> None:
-    """Leave nothing of a file that turned out to be damaged, so that a good copy can take its place."""
-    incoming(attempt.job_id).unlink(missing_ok=True)
+    """Leave nothing of files that turned out to be damaged, so that good copies can take their place."""
+    clear_incoming(attempt.job_id)
     with transaction() as db:
         job = fetch(db, Job, attempt.job_id)
         recording = db.get(Recording, job.recording_id) if job.recording_id else None

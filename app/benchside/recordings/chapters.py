@@ -1,0 +1,63 @@
+"""Which files are chapters of one recording, judging by the names that GoPro cameras give them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+# GX010042, GX020042 and so on since the HERO6. Before it: GOPR0042, GP010042, GP020042.
+CHAPTER = re.compile(r"(?:(G[XHP])(?!00)([0-9]{2})|GOPR)([0-9]{4})\.MP4", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Group:
+    """The files of one recording, in playing order."""
+
+    name: str
+    files: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Series:
+    folder: PurePath
+    prefix: str
+    number: str
+
+    @property
+    def first(self) -> int:
+        return 0 if self.prefix == "GP" else 1
+
+    def file_name(self, chapter: int) -> str:
+        return f"{self.prefix}{chapter:02}{self.number}.MP4" if chapter else f"GOPR{self.number}.MP4"
+
+
+def group(names: Sequence[str]) -> list[Group]:
+    """Sort names or paths into recordings, in the order first met. Chapters must share a folder."""
+    found: dict[_Series | int, dict[int, str]] = {}
+    for position, name in enumerate(names):
+        series, chapter = _place(PurePath(name))
+        # Two cameras can give the same name, so a chapter met twice stands alone.
+        key = series if series and chapter not in found.get(series, {}) else position
+        found.setdefault(key, {})[chapter] = name
+    return [_group(key, chapters) for key, chapters in found.items()]
+
+
+def _place(path: PurePath) -> tuple[_Series | None, int]:
+    if match := CHAPTER.fullmatch(path.name):
+        prefix, chapter, number = match.groups()
+        return _Series(path.parent, (prefix or "GP").upper(), number), int(chapter or 0)
+    return None, 0
+
+
+def _group(key: _Series | int, chapters: dict[int, str]) -> Group:
+    files = [chapters[chapter] for chapter in sorted(chapters)]
+    return Group(PurePath(files[0]).stem, files, _missing(key, chapters) if isinstance(key, _Series) else [])
+
+
+def _missing(series: _Series, chapters: dict[int, str]) -> list[str]:
+    return [
+        f"{series.file_name(chapter)} is missing, so the recording will skip that chapter."
+        for chapter in range(series.first, max(chapters))
+        if chapter not in chapters
+    ]

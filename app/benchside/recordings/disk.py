@@ -1,0 +1,56 @@
+"""Looks after the disk that new files arrive on."""
+
+import errno
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlmodel import Session
+
+from benchside.errors import BenchsideError, InputError
+from benchside.jobs.models import Job, JobState
+from benchside.recordings.storage import incoming_folder
+
+ABANDONED_AFTER = 3 * 24 * 3600
+# The sound and the small copy, as a share of a camera's file.
+DERIVED_SHARE = 0.1
+
+
+def make_room(db: Session, what: str, size: int, received: int = 0) -> None:
+    """Clear away what was abandoned, then refuse `what` unless the rest of it fits."""
+    incoming_folder().mkdir(exist_ok=True)
+    _clear_abandoned(db)
+    needed, free = size * (1 + DERIVED_SHARE) - received, shutil.disk_usage(incoming_folder()).free
+    if needed > free:
+        raise InputError(
+            f"{what} needs {_amount(needed)}, but Benchside’s disk has {_amount(free)} free. "
+            "Free some space, or use the file where it is with “benchside import --link”."
+        )
+
+
+@contextmanager
+def storing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message = f"{what} could not be stored: the disk is full. Free some space, then try again."
+            raise BenchsideError(message) from error
+        raise BenchsideError(f"{what} could not be stored: {error.strerror}.") from error
+
+
+def _clear_abandoned(db: Session) -> None:
+    for path in incoming_folder().iterdir():
+        with suppress(FileNotFoundError):  # A worker may take a file at any moment.
+            if time.time() - path.stat().st_mtime > ABANDONED_AFTER and not _awaited(db, path.stem):
+                path.unlink()
+
+
+def _awaited(db: Session, job_id: str) -> bool:
+    job = db.get(Job, job_id)
+    return job is not None and job.state != JobState.DONE and job.can_retry
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

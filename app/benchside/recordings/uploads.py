@@ -1,0 +1,115 @@
+"""Files that arrive from a browser in chunks.
+
+The disk is the only record: how much of a file has come is the size of its part in `incoming/`. So an upload
+outlives a connection, a page and the server.
+"""
+
+from pathlib import Path, PurePath
+from typing import IO, Annotated
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session
+
+from benchside.errors import ConflictError
+from benchside.jobs.models import Job
+from benchside.recordings import disk, media
+from benchside.recordings.service import tidy_name
+from benchside.recordings.storage import incoming, incoming_folder
+from benchside.wording import MAX_NAME, required
+
+MOST_FILES = 500
+MOST_SPEAKERS = 20
+
+
+class ChosenFile(BaseModel):
+    """What a browser knows of a file. Choosing it again gives the same id."""
+
+    name: str = Field(min_length=1, max_length=255)
+    size: int = Field(ge=0, lt=2**63)
+    modified: float
+
+    @property
+    def id(self) -> UUID:
+        return uuid5(NAMESPACE_URL, self.model_dump_json())
+
+
+class Upload(BaseModel):
+    """One recording's files, in playing order."""
+
+    files: list[ChosenFile] = Field(min_length=1, max_length=MOST_FILES)
+    speakers: Annotated[int, Field(ge=1, le=MOST_SPEAKERS)] | None = None
+
+
+class Standing(BaseModel):
+    id: UUID
+    received: int
+
+
+def begin(db: Session, project_id: str, upload: Upload) -> list[Standing]:
+    """Say how much of each file is here, if the disk has room for the rest."""
+    name = upload.files[0].name
+    _recording_name(upload)
+    standings = [Standing(id=file.id, received=_received(project_id, file.id)) for file in upload.files]
+    with disk.storing(name):
+        for standing in standings:
+            if standing.received:
+                _part(project_id, standing.id).touch()  # It is no longer abandoned.
+        size, received = sum(file.size for file in upload.files), sum(each.received for each in standings)
+        disk.make_room(db, name, size, received)
+        for standing in standings:
+            _part(project_id, standing.id).touch()
+    return standings
+
+
+def open_at(project_id: str, file_id: UUID, offset: int) -> IO[bytes]:
+    """A chunk that is sent twice is written twice in the same place, which does no harm."""
+    part = _part(project_id, file_id)
+    if not part.exists() or offset > part.stat().st_size:
+        raise ConflictError("This upload was cancelled or finished elsewhere. Choose the file again.")
+    file = part.open("r+b")
+    file.seek(offset)
+    return file
+
+
+def finish(db: Session, project_id: str, job_id: str, upload: Upload) -> None:
+    """Hand the files to a job. This can be repeated, since the answer may never reach the browser."""
+    if db.get(Job, job_id):
+        return
+    name = _recording_name(upload)
+    moves = [(file, _part(project_id, file.id), incoming(job_id, n)) for n, file in enumerate(upload.files)]
+    for file, part, target in moves:
+        if not target.exists():
+            _require_whole(file, part)
+    for _, part, target in moves:
+        if not target.exists():
+            part.replace(target)
+    files = [
+        media.NewFile.read(target, required(file.name, "A file's name", 255)) for file, _, target in moves
+    ]
+    arrival = media.Arrival(name=name, files=files, speakers=upload.speakers, uploaded=True)
+    media.start_preparing(db, job_id, project_id, arrival)
+
+
+def cancel(project_id: str, file_id: UUID) -> None:
+    _part(project_id, file_id).unlink(missing_ok=True)
+
+
+def _require_whole(file: ChosenFile, part: Path) -> None:
+    if part.exists() and part.stat().st_size > file.size:
+        part.unlink()
+    if not part.exists() or part.stat().st_size < file.size:
+        raise ConflictError(f"{file.name} has not arrived whole. Choose it again to go on.")
+
+
+def _recording_name(upload: Upload) -> str:
+    return tidy_name(PurePath(upload.files[0].name).stem[:MAX_NAME])
+
+
+def _received(project_id: str, file_id: UUID) -> int:
+    part = _part(project_id, file_id)
+    return part.stat().st_size if part.exists() else 0
+
+
+def _part(project_id: str, file_id: UUID) -> Path:
+    return incoming_folder() / f"{project_id}.{file_id}.part"

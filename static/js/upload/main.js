@@ -1,0 +1,68 @@
+import { fromTemplate, refresh, toast } from "../ui.js";
+import { amount, partsOf } from "./parts.js";
+import { Plan } from "./plan.js";
+import { Transfer } from "./transfer.js";
+
+const input = document.getElementById("upload");
+const uploads = document.getElementById("uploads");
+const plan = new Plan(input.dataset.url, upload);
+// One at a time, so that the first recording is being prepared while the next is sent.
+let queue = Promise.resolve();
+
+function upload(group) {
+  const transfer = new Transfer(input.dataset.url, group);
+  const row = partsOf(uploads.appendChild(fromTemplate("uploading")));
+  const [first, ...rest] = group.files;
+  row.name.textContent = rest.length ? `${first.name} and ${rest.length} more` : first.name;
+  row.retry.onclick = () => enqueue(transfer, row);
+  row.cancel.onclick = () => {
+    transfer.cancel();
+    row.element.remove();
+  };
+  enqueue(transfer, row);
+}
+
+function enqueue(transfer, row) {
+  const show = (status, failed = false) => {
+    row.status.textContent = status;
+    row.amount.textContent = `${amount(transfer.received)} of ${amount(transfer.size)}`;
+    row.bar.value = transfer.received / (transfer.size || 1);
+    row.element.classList.toggle("failed", failed);
+    row.retry.hidden = !failed;
+  };
+  show("Waiting");
+  queue = queue.then(async () => {
+    try {
+      await transfer.run(show);
+      row.element.remove();
+      refresh();
+    } catch (error) {
+      show(error.message, true);
+    }
+  });
+}
+
+function choose(files) {
+  if (files.length) plan.add([...files]).catch((error) => toast(error.message, { bad: true }));
+}
+
+input.addEventListener("change", () => {
+  choose(input.files);
+  input.value = "";
+});
+
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  document.body.classList.add("dropping");
+});
+document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+document.addEventListener("drop", (event) => {
+  event.preventDefault();
+  document.body.classList.remove("dropping");
+  choose(event.dataTransfer.files);
+});
+
+window.addEventListener(
+  "beforeunload",
+  (event) => uploads.querySelector(".job:not(.failed)") && event.preventDefault(),
+);
