@@ -12,7 +12,7 @@ SHORTEST_PAUSE = 1.5
 NEAR = 3  # seconds between a pause and a change that bear each other out
 
 # What is enough, alone, to start a scene.
-TELLING_SHARE = 0.25
+TELLING_SHARE = 0.15
 TELLING_PAUSE = 20.0
 TELLING_PAUSE_UNSEEN = 4.0  # where there is no picture to go by
 

@@ -21,7 +21,8 @@ from benchside_workers.progress import Progress
 WIDTH, HEIGHT = 32, 18
 WINDOW = 15  # seconds on either side. What lasts under half as long leaves the median alone
 LEAST_CONTRAST = 0.12  # as a part of the picture's mean brightness
-LEAST_SHARE = 0.02
+LEAST_SHARE = 0.05
+TOGETHER = 2  # seconds
 UNREST = 2.5  # a steady drift parts the medians by twice the sum of their deviations
 DARK = 16  # added to the brightness, so that the noise of a black picture is not magnified
 
@@ -63,11 +64,13 @@ def _change(second: int, before: Frames, after: Frames) -> Change | None:
     old, new = _median(before), _median(after)
     unrest = _median(np.abs(before - old)) + _median(np.abs(after - new))
     changed = (np.abs(new - old) > LEAST_CONTRAST + UNREST * unrest).any(axis=1)
-    if changed.mean() < LEAST_SHARE:
-        return None
     frames = np.concatenate([before, after])[:, changed]
-    like_old = (np.abs(frames - new[changed]) - np.abs(frames - old[changed])).sum(axis=(1, 2))
-    return Change(second - WINDOW + 1 + int(like_old.cumsum().argmax()), float(changed.mean()))
+    like_old = (np.abs(frames - new[changed]) - np.abs(frames - old[changed])).sum(axis=2).cumsum(axis=0)
+    last_old = int(like_old.sum(axis=1).argmax())
+    together = np.abs(like_old.argmax(axis=0) - last_old) <= TOGETHER
+    # Under a drifting camera the parts change one after another, and so cancel out.
+    share = float(together.sum() - (~together).sum()) / len(changed)
+    return Change(second - WINDOW + last_old + 1, share) if share >= LEAST_SHARE else None
 
 
 def _median(frames: Frames) -> Frames:

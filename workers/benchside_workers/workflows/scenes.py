@@ -50,7 +50,7 @@ def _ask(attempt: Attempt, recording: Recording, model: ModelName) -> str:
 
     failures = caller.each(requests, ask, "Finding scenes")
     failed = f"{len(failures):,} of {counted(len(requests), 'call')} failed."
-    if not replies:
+    if not any(isinstance(reply, Split) for reply in replies.values()):
         raise BenchsideError(f"{failed} {failures[0]}")
     found = _store(attempt, recording, stitch(replies, recording.duration or 0), str(model))
     if failures:
