@@ -8,19 +8,32 @@ from benchside.accounts.routes import router as accounts
 from benchside.bundled import bundled
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
+from benchside.pipeline.routes import router as pipeline
 from benchside.projects.routes import router as projects
-from benchside.questions.routes import router as questions
 from benchside.recordings.routes import router as recordings
 from benchside.releases.routes import router as releases
 from benchside.review.routes import router as review
 from benchside.spans.routes import router as spans
+from benchside.timeline.routes import router as timeline
 from benchside.transcripts.routes import router as transcripts
 from benchside.web.access import anyone
 from benchside.web.failures import explain_failures
 from benchside.web.guards import Guards
 
 MAX_REQUEST_BYTES = 2**20
-ROUTERS = (accounts, projects, recordings, transcripts, spans, questions, review, releases, evaluation, jobs)
+ROUTERS = (
+    accounts,
+    projects,
+    recordings,
+    transcripts,
+    spans,
+    timeline,
+    pipeline,
+    review,
+    releases,
+    evaluation,
+    jobs,
+)
 
 
 def create_app(hosts: Iterable[str] = ()) -> FastAPI:

@@ -10,6 +10,9 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
 });
 document.addEventListener("htmx:error", () => toast(UNREACHABLE, { bad: true }));
 
+document.addEventListener("ask", () => document.getElementById("confirm").showModal());
+document.addEventListener("htmx:before:request", ({ target }) => target.closest("dialog")?.close());
+
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-busy]")) refresh();
 }, 1000);

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from benchside.jobs.models import Job
 from benchside.recordings.models import Recording
 from tests.media.samples import make, picture
 from tests.support.world import rows
@@ -26,13 +27,17 @@ def test_a_silent_video_is_kept_and_says_why_it_has_no_transcript(page, server, 
 
 def test_choosing_a_hosted_model_warns_and_a_missing_key_can_be_retried(page, server, world):
     page.goto(f"{server.url}/projects/{world.project.id}/settings")
-    expect(page.get_by_text("will be sent to")).to_be_hidden()
-    page.get_by_label("Provider").select_option("gemini")
-    expect(page.get_by_text("will be sent to")).to_be_visible()
+    form = page.get_by_role("form", name="Questions")
+    expect(form.get_by_text("will be sent")).to_be_hidden()
+    form.get_by_label("Provider").select_option("gemini")
+    expect(form.get_by_text("will be sent")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_text("Saved")
 
     page.get_by_role("link", name="Recordings").click()
     page.get_by_role("button", name="Generate").click()
+    expect(page.get_by_role("dialog")).to_contain_text("About 2 calls")
+    assert rows(Job) == []
+    page.get_by_role("button", name="Start").click()
     expect(page.locator(".job.failed")).to_contain_text("GEMINI_API_KEY")
     with page.expect_response("**/retry") as retried:
         page.get_by_role("button", name="Retry").click()

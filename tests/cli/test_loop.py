@@ -17,6 +17,7 @@ pytestmark = pytest.mark.usefixtures("home")
 VQA_KEYS = (
     "question correct_answer incorrect_answer1 incorrect_answer2 rationale annotation_id category stage"
 )
+WRITE = ("run", "aspirin", "--steps", "questions")
 
 
 @pytest.fixture
@@ -71,7 +72,7 @@ def test_gemini_is_shown_each_clip_and_its_key_is_never_stored(folder, home, mon
         gemini.reply = written_reply
         for name, value in gemini.environment.items():
             monkeypatch.setenv(name, value)
-        benchside("run", "aspirin", "--model", "gemini:flash", "--limit", 2)
+        benchside(*WRITE, "--model", "gemini:flash", "--limit", 2)
     assert [(item.model, item.saw_video) for item in rows(Item)] == [("gemini:flash", True)] * 2
     assert sum("video/mp4" in json.dumps(request.body) for request in gemini.requests) == 2
     key = gemini.environment["GOOGLE_API_KEY"].encode()
@@ -82,7 +83,7 @@ def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(
     folder, openai_server, tmp_path
 ):
     load(folder)
-    benchside("run", "aspirin", "--model", "openai:m")
+    benchside(*WRITE, "--model", "openai:m")
     openai_server.requests.clear()
     openai_server.fail_next(400, "Too long.")
     command = (
@@ -117,7 +118,7 @@ def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(fo
     openai_server.reply = lambda request: (
         "Sure!" if "That looks cloudy" in request.text else written_reply(request)
     )
-    error = only_error(benchside("run", "aspirin", "--model", "openai:m", expect=1))
+    error = only_error(benchside(*WRITE, "--model", "openai:m", expect=1))
     assert "1 of 3 questions failed. The model's reply was not the JSON asked for (it began “Sure!”)" in error
     assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "gloves"]
     assert len(rows(ModelCall, ModelCall.failure == "malformed")) == 2
@@ -125,7 +126,7 @@ def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(fo
     openai_server.reply = written_reply
     openai_server.requests.clear()
     openai_server.fail_next(503)
-    benchside("run", "aspirin", "--model", "openai:m")
+    benchside(*WRITE, "--model", "openai:m")
     assert (len(rows(Item)), len(openai_server.requests)) == (3, 3)
 
 
@@ -138,13 +139,13 @@ def test_distractors_that_repeat_the_answer_are_drawn_again(folder, openai_serve
         return text.replace("The first", "The " + next(slips, "first")) if "The first" in text else text
 
     openai_server.reply = reply
-    benchside("run", "aspirin", "--model", "openai:m", "--limit", 1)
+    benchside(*WRITE, "--model", "openai:m", "--limit", 1)
     assert (rows(Revision)[0].distractors[0], len(openai_server.requests)) == ("The first text.", 3)
 
 
 def test_a_missing_key_is_named(folder):
     load(folder)
-    assert "GEMINI_API_KEY" in only_error(benchside("run", "aspirin", "--model", "gemini:flash", expect=1))
+    assert "GEMINI_API_KEY" in only_error(benchside(*WRITE, "--model", "gemini:flash", expect=1))
     assert rows(Item) == []
 
 
@@ -152,7 +153,7 @@ def test_a_failed_download_is_named(folder, openai_server, monkeypatch, tmp_path
     load(folder)
     monkeypatch.setenv("HF_ENDPOINT", openai_server.origin)  # a server that has no such model
     monkeypatch.setenv("BENCHSIDE_CACHE", str(tmp_path / "cache"))
-    assert "SmolLM2-135M-Instruct" in only_error(benchside("run", "aspirin", expect=1))
+    assert "SmolLM2-135M-Instruct" in only_error(benchside(*WRITE, expect=1))
     assert rows(Item) == []
 
 

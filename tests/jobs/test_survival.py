@@ -72,7 +72,7 @@ def test_the_server_replaces_a_worker_that_was_killed(gate, openai_server):
 
 
 def test_a_killed_command_takes_its_worker_along_and_goes_on_when_run_again(gate, openai_server):
-    command = ("run", "aspirin", "--model", "openai:m")
+    command = ("run", "aspirin", "--steps", "questions", "--model", "openai:m")
     with Running(*command) as running:
         reach_the_gate(openai_server)
         running.process.kill()

@@ -44,6 +44,7 @@ def ids(world):
         "recording_id": world.recording.id,
         "item_id": rows(Item)[0].id,
         "job_id": job.id,
+        "name": "scenes",
         "span_id": new_id(),
         "upload_id": new_id(),
     }

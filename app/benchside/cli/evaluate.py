@@ -1,10 +1,11 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from benchside.analysis.scoring import score
-from benchside.cli.options import BaseUrl, Drafts, InProject, Model, chosen_model
+from benchside.cli.options import BaseUrl, Drafts, InProject, Model, chosen_model, model_environment
 from benchside.cli.output import folders_for, write_files
 from benchside.cli.score import print_score
 from benchside.cli.workers import require_done, wait_for
@@ -12,6 +13,7 @@ from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.evaluation import service as evaluation
 from benchside.formats.eval_results import blind_results_name, write_results
+from benchside.jobs.estimates import estimate
 from benchside.recordings.service import select_named
 
 
@@ -34,12 +36,15 @@ def evaluate(
         selection = select_named(db, dataset, project)
         answerer = chosen_model(model, base_url, selection.project, "evaluate")
         options = evaluation.Evaluation(model=str(answerer), temperature=temperature, drafts=drafts)
+        if answerer.hosted:
+            requests = evaluation.planned_requests(db, selection, options)
+            print(f"{answerer}: {estimate(db, selection.project.id, answerer, requests)}", file=sys.stderr)
         job = evaluation.start_run(db, selection, options, private=answerer.hosted)
         run = evaluation.run_of(db, job.id)
         asked = [each for each in selection.recordings if evaluation.results(db, run, each).rows]
         file_name = blind_results_name(answerer.id, temperature)
         folders = folders_for(output_dir, [each.name for each in asked], file_name)
-    job = wait_for(job, base_url)
+    job = wait_for(job, model_environment(base_url))
 
     with transaction() as db:
         results = [evaluation.results(db, run, each) for each in asked]

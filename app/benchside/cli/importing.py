@@ -18,24 +18,32 @@ def import_(
     ],
     name: Annotated[str | None, Option(help="The recording to make or add to.")] = None,
     project: Annotated[str, Option(help="The project, which is made if it is new.")] = projects.FIRST_PROJECT,
+    join: Annotated[
+        bool, Option("--join", help="Make several videos one recording, in the order given.")
+    ] = False,
+    link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
-    bundles = read_bundles(paths, name)
+    bundles = read_bundles(paths, name, join=join)
     open_home()
     for bundle in bundles:
-        news = _import(bundle, project)
+        news = _import(bundle, project, link)
         print(f"{bundle.name}: " + (f"added {', '.join(news)}." if news else "nothing new."))
 
 
-def _import(bundle: Bundle, project_name: str) -> list[str]:
+def _import(bundle: Bundle, project_name: str, link: bool) -> list[str]:
     """The media goes first, since only a worker can tell whether it is sound."""
-    for path in bundle.skipped:
-        print(f"Not imported: {path}", file=sys.stderr)
+    if len(bundle.media) > 1:
+        print(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}", file=sys.stderr)
+    for warning in (*bundle.warnings, *imports.timeline_warnings(bundle)):
+        print(warning, file=sys.stderr)
     with transaction() as db:
         project = projects.named_or_new(db, project_name)
     with transaction() as db:
         imports.check_fit(db, project.id, bundle)
-        job = media.start_import(db, project.id, bundle.name, [bundle.media]) if bundle.media else None
+        job = (
+            media.start_import(db, project.id, bundle.name, bundle.media, link=link) if bundle.media else None
+        )
     if job:
         require_done(wait_for(job))
     with transaction() as db:

@@ -23,3 +23,7 @@ def chosen_model(name: str | None, base_url: str | None, project: Project, step:
     if base_url and model.provider != "openai":
         raise InputError(f"--base-url goes with --model openai:ID, not with {model}.")
     return model
+
+
+def model_environment(base_url: str | None) -> dict[str, str]:
+    return {"OPENAI_BASE_URL": base_url} if base_url else {}

@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -19,15 +20,20 @@ def folders_for(folder: Path, recordings: Collection[str], telltale: str) -> dic
     return {name: folder if alone else folder / name for name in recordings}
 
 
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, data in files.items():
-        partial = folder / f".{name}.part"
+def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
+    """A file given as a path is copied."""
+    for name, content in files.items():
+        path = folder / name
+        partial = path.with_name(f".{path.name}.part")
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(data)
-            print(partial.replace(folder / name))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                shutil.copyfile(content, partial)
+            else:
+                partial.write_bytes(content)
+            print(partial.replace(path))
         except OSError as error:
-            raise BenchsideError(f"{folder / name} could not be written: {error.strerror}.") from error
+            raise BenchsideError(f"{path} could not be written: {error.strerror}.") from error
 
 
 def _recording_of(path: Path) -> str | None:

@@ -1,74 +1,114 @@
+import sys
 from typing import Annotated
 
 from typer import Option
 
-from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model
+from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
 from benchside.cli.workers import require_done, wait_for
-from benchside.db import open_home, transaction
+from benchside.db import fetch, open_home, transaction
 from benchside.errors import InputError
-from benchside.jobs.models import Job
+from benchside.jobs.estimates import estimate
+from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
+from benchside.pipeline.service import stopped_short
+from benchside.pipeline.steps import STEPS, Step
 from benchside.questions import writing
 from benchside.recordings.models import Recording
 from benchside.recordings.service import select_named
-from benchside.settings import get_settings
 from benchside.transcripts import service as transcripts
+from benchside.transcripts.options import Device, Transcription
 
-STEPS = ("transcribe", "questions")
+ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
 
 
 def run(
     name: Name,
     steps: Annotated[
-        str | None, Option(help=f"Some of {','.join(STEPS)}. By default, all that can run and are not done.")
+        str | None,
+        Option(help=f"Some of {','.join(ALL_STEPS)}. By default, all that can run and are not done."),
     ] = None,
     model: Model = None,
     base_url: BaseUrl = None,
     limit: Annotated[int | None, Option(min=1, help="The most questions to write for a recording.")] = None,
+    speakers: Annotated[int | None, Option(min=1, help="How many people speak.")] = None,
+    min_speakers: Annotated[
+        int | None, Option(min=1, help="The fewest, where the number is not known.")
+    ] = None,
+    max_speakers: Annotated[
+        int | None, Option(min=1, help="The most, where the number is not known.")
+    ] = None,
+    diarize: Annotated[bool, Option(help="Whether to tell speakers apart.")] = True,
+    language: Annotated[str | None, Option(help="A code such as en. By default, it is detected.")] = None,
+    device: Annotated[Device, Option(help="Where speech models run.")] = "auto",
+    hf_token: Annotated[
+        str | None, Option(help="A Hugging Face token, for WhisperX's speaker model.")
+    ] = None,
     project: InProject = None,
 ) -> None:
-    """Transcribe recordings, and write questions from their spans."""
+    """Take recordings through transcript, scenes, clip states, timeline and questions."""
     named = _parse_steps(steps)
+    if speakers and (min_speakers or max_speakers):
+        raise InputError("Give --speakers, or --min-speakers and --max-speakers, but not both.")
+    transcription = Transcription(
+        language=language,
+        device=device,
+        min_speakers=speakers or min_speakers,
+        max_speakers=speakers or max_speakers,
+        diarize=diarize,
+    )
+    environment = model_environment(base_url) | ({"HF_TOKEN": hf_token} if hf_token else {})
     open_home()
     with transaction() as db:
         selection = select_named(db, name, project)
-    writer = chosen_model(model, base_url, selection.project, "questions")
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
+    models = {step: chosen_model(model, base_url, selection.project, step) for step in named or STEPS}
+
     for recording in selection.recordings:
-        for step in named or STEPS:
-            if step == "transcribe":
-                outcome = _transcribe(recording, insist=bool(named))
+        for step in named or ALL_STEPS:
+            if step in STEPS:
+                outcome = _start(STEPS[step], recording.id, models[step], limit, insist=bool(named))
             else:
-                outcome = _write_questions(recording, writer, limit)
+                outcome = _transcribe(recording, transcription, private=bool(hf_token), insist=bool(named))
             if isinstance(outcome, Job):
-                job = wait_for(outcome, base_url)
+                job = wait_for(outcome, environment)
                 require_done(job)
                 outcome = job.message
-            print(f"{recording.name}: {outcome}")
+            print(f"{recording.name}, {step}: {outcome}")
 
 
 def _parse_steps(steps: str | None) -> list[str]:
     named = (steps or "").lower().replace(",", " ").split()
-    if unknown := [step for step in named if step not in STEPS]:
-        raise InputError(f"“{unknown[0]}” is not a step. Choose from {', '.join(STEPS)}.")
-    return [step for step in STEPS if step in named]
+    if unknown := [step for step in named if step not in ALL_STEPS]:
+        raise InputError(f"“{unknown[0]}” is not a step. Choose from {', '.join(ALL_STEPS)}.")
+    return [step for step in ALL_STEPS if step in named]
 
 
-def _transcribe(recording: Recording, *, insist: bool) -> Job | str:
+def _transcribe(recording: Recording, options: Transcription, *, private: bool, insist: bool) -> Job | str:
     """The job, or why there is none."""
-    if recording.transcript_version:
-        return "Already has a transcript."
-    if not recording.has_audio and not insist:
-        return "Has no sound to transcribe. Give it a transcript with `benchside import`."
     with transaction() as db:
-        options = transcripts.Transcription(model=get_settings().whisper_model)
-        return transcripts.start_transcribing(db, recording, options)
+        if not transcripts.needs_transcribing(db, recording):
+            return "Nothing to do."
+        if not recording.has_audio and not insist:
+            return "There is no sound to transcribe. Add a transcript with `benchside import`."
+        return transcripts.start_transcribing(db, recording, options, private=private)
 
 
-def _write_questions(recording: Recording, writer: ModelName, limit: int | None) -> Job | str:
+def _start(step: Step, recording_id: str, model: ModelName, limit: int | None, *, insist: bool) -> Job | str:
+    """The job, or why there is none. A step that was asked for by name is redone, or else it is an error."""
     with transaction() as db:
-        if not writing.unwritten(db, recording):
-            return "No span is waiting for a question."
-        options = writing.Writing(model=str(writer), limit=limit)
-        return writing.start_writing(db, recording, options, private=writer.hosted)
+        recording = fetch(db, Recording, recording_id)
+        if not insist and step.is_done(db, recording) and not stopped_short(db, recording, step.kind):
+            return "Nothing to do."
+        if obstacle := step.obstacle(db, recording, model):
+            if insist and not step.is_done(db, recording):
+                raise InputError(f"{recording.name}: {obstacle}")
+            return obstacle
+        limited = limit is not None and step.kind == JobKind.QUESTIONS
+        if model.hosted and (requests := step.requests(db, recording, model)):
+            planned = requests[: limit * writing.CALLS_AN_ITEM] if limited and limit else requests
+            print(f"{model}: {estimate(db, recording.project_id, model, planned)}", file=sys.stderr)
+        if limited:
+            options = writing.Writing(model=str(model), limit=limit)
+            return writing.start_writing(db, recording, options, private=model.hosted)
+        return step.start(db, recording, model, private=model.hosted)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from types import TracebackType
 from typing import Self
 
@@ -23,9 +24,9 @@ MAX_FALSE_STARTS = 3
 class Worker:
     """A worker process that ends when this one does. If the home has a worker already, it only stands by."""
 
-    def __init__(self, job_id: str | None = None, base_url: str | None = None) -> None:
+    def __init__(self, job_id: str | None = None, environment: Mapping[str, str] | None = None) -> None:
         self._command = [sys.executable, "-P", "-m", "benchside_workers", *filter(None, [job_id])]
-        self._environment = os.environ | ({"OPENAI_BASE_URL": base_url} if base_url else {})
+        self._environment = {**os.environ, **(environment or {})}
         self._private, self._false_starts = job_id is not None, 0
         self._start()
 
@@ -60,9 +61,9 @@ class Worker:
         self._process.communicate()
 
 
-def wait_for(job: Job, base_url: str | None = None) -> Job:
-    """Show a job's progress until it ends. Ctrl+C cancels it."""
-    with Worker(job.id if job.private else None, base_url) as worker:
+def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
+    """Show a job's progress until it ends. Ctrl+C cancels it. `environment` is for a private job's worker."""
+    with Worker(job.id, environment) if job.private else Worker() as worker:
         try:
             return _watch(job, worker)
         except KeyboardInterrupt:

@@ -16,6 +16,7 @@ from benchside.prompts import answering
 from benchside.prompts.request import Request
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
+from benchside.questions.service import Current
 from benchside.recordings.models import Recording
 from benchside.recordings.service import Selection
 
@@ -30,10 +31,7 @@ class Evaluation(BaseModel):
 
 def start_run(db: Session, selection: Selection, options: Evaluation, *, private: bool = False) -> Job:
     """Put the selection's items, as they read now, to a model that gets no video and no text."""
-    ids = [recording.id for recording in selection.recordings]
-    items = questions.current(db, ids, questions.usable_states(drafts=options.drafts))
-    if not items:
-        raise InputError("There are no accepted items to evaluate. Accept some in Review first.")
+    items = _items(db, selection, options)
     revisions = sha256("".join(revision.id for _, revision in items).encode()).hexdigest()
     proposed = Job(
         project_id=selection.project.id,
@@ -59,6 +57,22 @@ def start_run(db: Session, selection: Selection, options: Evaluation, *, private
     return job
 
 
+def planned_requests(db: Session, selection: Selection, options: Evaluation) -> list[Request]:
+    return [
+        _request(
+            db, revision, lettered(item.key, revision.answer, revision.distractors)[0], options.temperature
+        )
+        for item, revision in _items(db, selection, options)
+    ]
+
+
+def _items(db: Session, selection: Selection, options: Evaluation) -> Sequence[Current]:
+    ids = [recording.id for recording in selection.recordings]
+    if items := questions.current(db, ids, questions.usable_states(drafts=options.drafts)):
+        return items
+    raise InputError("There are no accepted items to evaluate. Accept some in Review first.")
+
+
 def run_of(db: Session, job_id: str) -> Run:
     return db.exec(select(Run).where(Run.job_id == job_id)).one()
 
@@ -68,10 +82,13 @@ def unanswered(db: Session, run: Run) -> Sequence[Response]:
 
 
 def request_for(db: Session, run: Run, response: Response) -> Request:
-    revision = fetch(db, Revision, response.revision_id)
+    return _request(db, fetch(db, Revision, response.revision_id), response.choices, run.temperature)
+
+
+def _request(db: Session, revision: Revision, choices: dict[str, str], temperature: float) -> Request:
     recording = fetch(db, Recording, fetch(db, Item, revision.item_id).recording_id)
     return answering.blind_request(
-        revision.question, response.choices, recording.duration, revision.current_point, run.temperature
+        revision.question, choices, recording.duration, revision.current_point, temperature
     )
 
 

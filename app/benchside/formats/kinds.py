@@ -5,11 +5,15 @@ from enum import StrEnum
 
 from benchside.errors import InputError
 from benchside.formats.jsonfile import document_text, parse_json, resembles_json
+from benchside.formats.rttm import is_rttm
 from benchside.formats.text import encoding_of
 from benchside.formats.transcript import is_stamped_text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_KNOWN_FILES = "a transcript, label_annotations.json, vqa.json, item_metadata.json and eval_results.json"
+_KNOWN_FILES = (
+    "a transcript, RTTM, scenes, label_annotations.json, inferred_states.json, ground_truth_actions.json, "
+    "vqa.json, item_metadata.json and eval_results.json"
+)
 
 
 class Kind(StrEnum):
@@ -17,6 +21,10 @@ class Kind(StrEnum):
     LABELS = "labels"
     VQA = "vqa"
     ITEM_METADATA = "item_metadata"
+    SPEAKERS = "speakers"
+    SCENES = "scenes"
+    CLIP_STATES = "clip_states"
+    TIMELINE = "timeline"
     RESULTS = "results"
 
 
@@ -25,6 +33,8 @@ def kind_of(data: bytes, name: str) -> Kind:
     text = document_text(data, name)
     if is_stamped_text(text):
         return Kind.TRANSCRIPT
+    if is_rttm(text):
+        return Kind.SPEAKERS
     kind = _kind_of_json(parse_json(text, name)) if resembles_json(text) else None
     if kind is None:
         raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
@@ -59,6 +69,12 @@ def _kind_of_json(document: object) -> Kind | None:
             return Kind.LABELS
         case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):
             return Kind.VQA
+        case list(rows) if _any_has(rows, "inferred_local_state"):
+            return Kind.CLIP_STATES
+        case list(rows) if _any_has(rows, "activity"):
+            return Kind.SCENES
+        case list(rows) if _any_has(rows, "type") and _any_has(rows, "action", "state"):
+            return Kind.TIMELINE
         case list(rows) | {"segments": list(rows)} if _any_has(rows, "text") and _any_has(rows, "start"):
             return Kind.TRANSCRIPT
     return None

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchside.formats.jsonfile import read_json
-from benchside.formats.records import Record, refuse_repeats
+from benchside.formats.jsonfile import read_json, write_json
+from benchside.formats.records import Record, refuse_repeats, with_extra
 from benchside.formats.text import normalise
 
 
@@ -28,6 +29,22 @@ def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
     spans = [_read_span(row) for row in rows]
     refuse_repeats(rows, (span.id for span in spans), "id")
     return spans
+
+
+def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str) -> bytes:
+    annotations = [with_extra(_span_fields(span), span.extra) for span in spans]
+    return write_json({"video": video, "transcript_file": transcript_file, "annotations": annotations})
+
+
+def _span_fields(span: LabelledSpan) -> dict[str, Any]:
+    return {
+        "id": span.id,
+        "start": span.start,
+        "end": span.end,
+        "category": list(span.labels) if len(span.labels) > 1 else span.labels[0],
+        "transcript_text": span.text,
+        "transcript_line_ids": [int(each) if each.isdecimal() else each for each in span.line_ids],
+    }
 
 
 def _read_span(row: Record) -> LabelledSpan:

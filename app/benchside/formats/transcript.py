@@ -6,8 +6,8 @@ from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from benchside.errors import InputError
-from benchside.formats.jsonfile import document_text, parse_json, resembles_json
-from benchside.formats.records import Record, records, refuse_repeats
+from benchside.formats.jsonfile import document_text, parse_json, resembles_json, write_json
+from benchside.formats.records import Record, records, refuse_repeats, with_extra
 from benchside.formats.text import normalise
 from benchside.formats.times import parse_seconds
 
@@ -54,6 +54,21 @@ def read_transcript(data: bytes, name: str) -> list[TranscriptLine]:
     lines = [_read_line(row, position) for position, row in enumerate(rows)]
     refuse_repeats(rows, (line.source_id for line in lines), "id")
     return sorted(lines, key=lambda line: line.start)
+
+
+def write_transcript(lines: list[TranscriptLine]) -> bytes:
+    """Ids count from 0, whatever they were in the source."""
+    return write_json([with_extra(_line_fields(line, place), line.extra) for place, line in enumerate(lines)])
+
+
+def _line_fields(line: TranscriptLine, place: int) -> dict[str, Any]:
+    fields = {"id": place, "start": line.start, "end": line.end, "text": line.text}
+    speaker = {"speaker": line.speaker, "speaker_label": line.speaker_label}
+    words = [
+        {"word": line.text[each.offset : each.stop], "start": each.start, "end": each.end}
+        for each in line.words
+    ]
+    return {**fields, **speaker, **({"words": words} if words else {})}
 
 
 def is_stamped_text(text: str) -> bool:

@@ -1,22 +1,30 @@
 """Reading what the user points at. Everything is read and checked before anything is stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchside.errors import InputError
+from benchside.formats.clip_states import StateRow, read_clip_states
 from benchside.formats.item_metadata import ItemMetadata, read_item_metadata
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.kinds import Kind, is_text, kind_of
 from benchside.formats.labels import LabelledSpan, read_labels
+from benchside.formats.rttm import Turn, read_rttm
+from benchside.formats.scenes import SceneRow, read_scenes
 from benchside.formats.text import decode
+from benchside.formats.timeline import Entry, read_timeline
 from benchside.formats.transcript import TranscriptLine, read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
+from benchside.recordings import chapters
 from benchside.recordings.service import tidy_name
 
 MEDIA = "media"
 METADATA_FILE = "item_metadata.json"
-FOLDER_CONTENTS = ("videos/*", "transcripts/*", "annotations/label_annotations.json", "vqa.json")
+LABELS_FILE = "label_annotations.json"
+ANNOTATIONS = (LABELS_FILE, "*_segments.json", "inferred_states.json", "ground_truth_actions.json")
+FOLDER_CONTENTS = ("videos/*", "transcripts/*", *(f"annotations/{name}" for name in ANNOTATIONS), "vqa.json")
+NAMELESS = ("vqa.json", METADATA_FILE, *ANNOTATIONS)  # these are named after their folder
 
 
 @dataclass
@@ -24,20 +32,49 @@ class Bundle:
     """All that was found for one recording."""
 
     name: str
-    media: Path | None = None
+    media: list[Path] = field(default_factory=list)
     transcript: list[TranscriptLine] | None = None
+    turns: list[Turn] | None = None
     spans: list[LabelledSpan] | None = None
+    scenes: list[SceneRow] | None = None
+    states: list[StateRow] | None = None
+    timeline: list[Entry] | None = None
     items: list[VqaItem] | None = None
     metadata: ItemMetadata | None = None
     goals: dict[str, str] = field(default_factory=dict)
-    skipped: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def read_bundles(paths: Sequence[Path], name: str | None = None) -> list[Bundle]:
+READERS: dict[
+    str, tuple[str, Callable[[bytes, str], object]]
+] = {  # each kind's place in a bundle, and its reader
+    Kind.TRANSCRIPT: ("transcript", read_transcript),
+    Kind.SPEAKERS: ("turns", read_rttm),
+    Kind.LABELS: ("spans", read_labels),
+    Kind.SCENES: ("scenes", read_scenes),
+    Kind.CLIP_STATES: ("states", read_clip_states),
+    Kind.TIMELINE: ("timeline", read_timeline),
+    Kind.VQA: ("items", read_vqa),
+    Kind.ITEM_METADATA: ("metadata", read_item_metadata),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """One thing to import: a document, or the files of one video."""
+
+    kind: str
+    name: str
+    paths: list[Path]
+    warnings: Sequence[str] = ()
+
+
+def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool = False) -> list[Bundle]:
+    """With `join`, the videos given, or those of each folder, follow each other in one recording."""
     try:
         folders = [folder for path in paths if path.is_dir() for folder in _recording_folders(path)]
-        bundles = [_read_folder(folder, name) for folder in folders]
-        bundles += _read_loose([path for path in paths if not path.is_dir()], name)
+        bundles = [_read_folder(folder, name, join) for folder in folders]
+        bundles += _read_loose(_sources([path for path in paths if not path.is_dir()], join), name)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from error
     if name and len(bundles) > 1:
@@ -50,72 +87,93 @@ def _recording_folders(path: Path) -> list[Path]:
         return [path]
     if inside := [child for child in sorted(path.iterdir()) if any(_files(child, *FOLDER_CONTENTS))]:
         return inside
-    raise InputError(f"{path}: not a recording folder, as it holds none of {', '.join(FOLDER_CONTENTS)}.")
+    raise InputError(f"{path}: not a recording folder, as it has no videos/, transcripts/ or vqa.json.")
 
 
-def _read_folder(folder: Path, name: str | None) -> Bundle:
+def _read_folder(folder: Path, name: str | None, join: bool) -> Bundle:
     own_name = folder.resolve().name
     bundle = Bundle(tidy_name(name or own_name))
-    for pattern in FOLDER_CONTENTS:
-        if chosen := _own_file(list(_files(folder, pattern)), own_name):
-            _read_into(bundle, chosen, _kind(chosen))
-        bundle.skipped += [path for path in _files(folder, pattern) if path != chosen]
-    for path in _files(folder, "goal/*"):
-        if _is_media(path):
-            bundle.skipped.append(path)
-        else:
-            bundle.goals[path.name] = decode(_read(path), str(path))
-    bundle.skipped += [
-        path for path in _files(folder, "annotations/*") if path.name != "label_annotations.json"
+    sources = _sources(list(_files(folder, *FOLDER_CONTENTS)), join)
+    used = [
+        _own_source([each for each in sources if each.kind == kind], own_name) for kind in _kinds(sources)
     ]
+    for source in used:
+        _read_into(bundle, source)
+    goals = [path for path in _files(folder, "goal/*") if not _is_media(path)]
+    bundle.goals = {path.name: decode(_read(path), str(path)) for path in goals}
+    read = {*goals, *(path for source in used for path in source.paths)}
+    present = _files(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*")
+    bundle.warnings += [f"Not imported: {path}" for path in present if path not in read]
     return bundle
 
 
-def _own_file(files: list[Path], name: str) -> Path | None:
+def _own_source(alike: list[Source], name: str) -> Source:
     """A folder may also hold an interview's video and transcript. Its own are named after it."""
-    own = files if len(files) < 2 else [path for path in files if _default_name(path) == name]
-    if files and not own:
-        raise InputError(f"{files[0].parent}: holds several files, and none is named after “{name}”.")
-    return own[0] if own else None
+    own = alike if len(alike) == 1 else [source for source in alike if source.name == name]
+    if not own:
+        raise InputError(
+            f"{alike[0].paths[0].parent}: holds several files, and none is named after “{name}”."
+        )
+    return own[0]
 
 
-def _read_loose(paths: list[Path], name: str | None) -> list[Bundle]:
+def _read_loose(sources: list[Source], name: str | None) -> list[Bundle]:
     """Files of different kinds make one recording. Several of a kind are matched up by name."""
-    kinds = {path: _kind(path) for path in paths}
-    ordered = sorted(kinds, key=lambda path: (kinds[path] != MEDIA, kinds[path] != Kind.TRANSCRIPT))
-    together = len(set(kinds.values())) == len(kinds)
+    together = len(_kinds(sources)) == len(sources)
     bundles: dict[str, Bundle] = {}
-    seen: dict[tuple[str, str], Path] = {}
-    for path in ordered:
-        target = tidy_name(name or _default_name(ordered[0] if together else path))
-        if (other := seen.setdefault((target, kinds[path]), path)) != path:
-            raise InputError(f"{other} and {path} cannot both belong to “{target}”. Import them separately.")
-        _read_into(bundles.setdefault(target, Bundle(target)), path, kinds[path])
+    seen: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        target = tidy_name(name or (sources[0] if together else source).name)
+        if (other := seen.setdefault((target, source.kind), source)) is not source:
+            remedy = (
+                "Pass --join if one follows the other" if source.kind == MEDIA else "Import them separately"
+            )
+            raise InputError(
+                f"{other.paths[0]} and {source.paths[0]} cannot both belong to “{target}”. {remedy}."
+            )
+        _read_into(bundles.setdefault(target, Bundle(target)), source)
     return list(bundles.values())
 
 
-def _read_into(bundle: Bundle, path: Path, kind: str) -> None:
-    if kind == MEDIA:
-        bundle.media = path
-    elif kind == Kind.TRANSCRIPT:
-        bundle.transcript = read_transcript(_read(path), str(path))
-    elif kind == Kind.LABELS:
-        bundle.spans = read_labels(_read(path), str(path))
-    elif kind == Kind.ITEM_METADATA:
-        bundle.metadata = read_item_metadata(_read(path), str(path))
-    elif kind == Kind.VQA:
-        bundle.items = read_vqa(_read(path), str(path))
-        if not bundle.metadata and (beside := path.with_name(METADATA_FILE)).is_file():
-            _read_into(bundle, beside, Kind.ITEM_METADATA)
-    else:
+def _sources(paths: list[Path], join: bool) -> list[Source]:
+    """Videos first and transcripts next, since those have the names that are worth keeping."""
+    kinds = {path: _kind(path) for path in paths}
+    groups = chapters.group([str(path) for path in kinds if kinds[path] == MEDIA])
+    videos = [Source(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
+    if join and videos:
+        files = [path for video in videos for path in video.paths]
+        videos = [Source(MEDIA, videos[0].name, files, [text for video in videos for text in video.warnings])]
+    documents = [Source(kind, _default_name(path), [path]) for path, kind in kinds.items() if kind != MEDIA]
+    return videos + sorted(documents, key=lambda source: source.kind != Kind.TRANSCRIPT)
+
+
+def _kinds(sources: list[Source]) -> list[str]:
+    return list(dict.fromkeys(source.kind for source in sources))
+
+
+def _read_into(bundle: Bundle, source: Source) -> None:
+    path = source.paths[0]
+    bundle.warnings += source.warnings
+    if source.kind == MEDIA:
+        bundle.media = source.paths
+        return
+    if source.kind not in READERS:
         raise InputError(f"{path}: these are evaluation results. Read them with `benchside score`.")
+    place, reader = READERS[source.kind]
+    setattr(bundle, place, reader(_read(path), str(path)))
+    if (
+        source.kind == Kind.VQA
+        and not bundle.metadata
+        and (beside := path.with_name(METADATA_FILE)).is_file()
+    ):
+        bundle.metadata = read_item_metadata(_read(beside), str(beside))
 
 
 def _default_name(path: Path) -> str:
-    if path.name in ("vqa.json", METADATA_FILE, "label_annotations.json"):
+    if path.name in NAMELESS:
         folder = path.resolve().parent
         return (folder.parent if folder.name == "annotations" else folder).name
-    return path.stem.removesuffix("_transcript")
+    return path.stem.removesuffix("_transcript").removesuffix("_segments")
 
 
 def _kind(path: Path) -> str:

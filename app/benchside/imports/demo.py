@@ -23,8 +23,8 @@ def add_demo(db: Session) -> None:
     project = projects.create(db, PROJECT)
     project.field = about["field"]
     imports.store(db, project.id, bundle, Origin.MODEL)
-    if bundle.media:
-        media.start_import(db, project.id, bundle.name, [bundle.media])
+    if job := media.start_import(db, project.id, bundle.name, bundle.media):
+        job.carries_on = True
     recording = recordings.named_or_new(db, project.id, bundle.name)
     recording.description = about["description"]
     db.exec(

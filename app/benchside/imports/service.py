@@ -2,9 +2,11 @@ from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session, select
 
+from benchside.analysis.timeline import check, in_order
 from benchside.errors import InputError
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
+from benchside.formats.rttm import Turn
 from benchside.formats.vqa import VqaItem
 from benchside.imports.bundles import Bundle
 from benchside.projects.labels import extend_scheme
@@ -14,18 +16,30 @@ from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
 from benchside.spans.models import Origin, Span
+from benchside.timeline import entries, scenes, states
 from benchside.transcripts import service as transcripts
+from benchside.transcripts import speakers
 from benchside.wording import counted
 
 
 def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
-    """Refuse a transcript that would pull the words from under a recording's spans."""
+    """Refuse speakers with no transcript, and a transcript that would pull the words from under spans."""
     recording = recordings.named(db, project_id, bundle.name)
-    if not recording or bundle.transcript is None:
-        return
-    anchored = any(span.start_line_id for span in spans.agreed(db, recording.id))
-    if anchored and not transcripts.says_the_same(transcripts.lines_of(db, recording.id), bundle.transcript):
+    if bundle.turns and not bundle.transcript and not (recording and recording.transcript_version):
+        raise InputError(f"“{bundle.name}” has no transcript to give these speakers to. Transcribe it first.")
+    anchored = recording and any(span.start_line_id for span in spans.agreed(db, recording.id))
+    if recording and anchored and _has_new_transcript(db, recording, bundle):
         raise InputError(f"“{bundle.name}” has spans on a different transcript. Choose another --name.")
+
+
+def timeline_warnings(bundle: Bundle) -> list[str]:
+    timeline = bundle.timeline or []
+    faults = [f"Timeline: {finding.message}" for finding in check(in_order(timeline)) if finding.is_fault]
+    return (
+        faults
+        if timeline == in_order(timeline)
+        else ["The timeline was out of order, and is now sorted.", *faults]
+    )
 
 
 def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.IMPORT) -> list[str]:
@@ -33,19 +47,48 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
     check_fit(db, project_id, bundle)
     recording = recordings.named_or_new(db, project_id, bundle.name)
     news = []
-    lines = bundle.transcript
-    if lines is not None and not transcripts.says_the_same(transcripts.lines_of(db, recording.id), lines):
+    if (lines := bundle.transcript) and _has_new_transcript(db, recording, bundle):
         transcripts.replace(db, recording, lines)
         spans.place_loose(db, recording)
         news.append(f"a transcript of {counted(len(lines), 'line')}")
+    news += _store_speakers(db, recording, bundle.turns or [])
     if goals := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in bundle.goals.items()):
         news.append(counted(goals, "goal document"))
     news += _store_spans(db, recording, bundle.spans or [], origin)
+    news += _store_timeline(db, recording, bundle)
     if items := _store_items(db, recording, bundle.items or []):
         news.append(counted(items, "item"))
     if bundle.metadata and (placed := _store_metadata(db, recording, bundle.metadata)) and not items:
         news.append(f"times for {counted(placed, 'item')}")
     return news
+
+
+def _has_new_transcript(db: Session, recording: Recording, bundle: Bundle) -> bool:
+    stored, lines = transcripts.lines_of(db, recording.id), bundle.transcript
+    if (
+        lines and bundle.turns
+    ):  # which change the speakers and split the lines, so only the words can be compared
+        return " ".join(line.text for line in stored) != " ".join(line.text for line in lines)
+    return bool(lines and not transcripts.says_the_same(stored, lines))
+
+
+def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) -> Iterator[str]:
+    def attribution() -> list[str | None]:
+        return [line.speaker for line in transcripts.lines_of(db, recording.id)]
+
+    if turns:
+        before, count = attribution(), speakers.assign(db, recording, turns)
+        if attribution() != before:
+            yield counted(count, "speaker")
+
+
+def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
+    if bundle.scenes and scenes.replace(db, recording.id, bundle.scenes, entries.IMPORTED):
+        yield counted(len(bundle.scenes), "scene")
+    if bundle.states and states.replace(db, recording.id, bundle.states, entries.IMPORTED):
+        yield counted(len(bundle.states), "clip state")
+    if bundle.timeline and entries.replace(db, recording.id, bundle.timeline, entries.IMPORTED):
+        yield f"a timeline of {counted(sum(entry.is_action for entry in bundle.timeline), 'action')}"
 
 
 def _store_spans(

@@ -12,11 +12,18 @@ from benchside.questions.models import Item
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
+from benchside.timeline import entries, scenes
+from benchside.timeline.states import undescribed
 
 
 @dataclass(frozen=True)
 class Standing:
     recording: Recording
+    scenes: int
+    undescribed: int  # scenes without a clip state
+    actions: int
+    conflicts: int
+    timeline_is_current: bool
     spans: int
     unwritten: int
     items: Counter[str]  # by state
@@ -47,8 +54,14 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
     states = select(Item.state, func.count()).where(
         Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
     )
+    timeline = entries.rows_of(db, recording.id)
     return Standing(
         recording,
+        scenes=len(scenes.of(db, recording.id)),
+        undescribed=len(undescribed(db, recording)),
+        actions=sum(entry.is_action for entry in timeline),
+        conflicts=sum(bool(entry.conflicts) for entry in timeline),
+        timeline_is_current=entries.is_current(db, recording),
         spans=len(spans.agreed(db, recording.id)),
         unwritten=len(writing.unwritten(db, recording)),
         items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from benchside.pipeline.steps import STEPS, step_named
 from benchside.projects import service as projects
 from benchside.projects.labels import scheme
 from benchside.projects.overview import overview
@@ -31,7 +32,7 @@ def project_page(project: MyProject, db: Db) -> Response:
         "projects/project.html",
         project=project,
         overview=overview(db, project.id),
-        writer=projects.model_for(project, "questions"),
+        models={name: projects.model_for(project, name) for name in STEPS},
     )
 
 
@@ -41,7 +42,7 @@ def settings_page(project: MyProject, db: Db) -> Response:
         "projects/settings.html",
         project=project,
         labels=scheme(db, project.id),
-        writer=projects.model_for(project, "questions"),
+        models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
         settings=get_settings(),
     )
 
@@ -52,7 +53,20 @@ def describe_field(project: MyProject, field: Text = "") -> Response:
     return changed()
 
 
-@router.put("/projects/{project_id}/models/questions")
-def choose_writer(project: MyProject, model: Text = "") -> Response:
-    projects.choose_model(project, "questions", model)
+@router.put("/projects/{project_id}/vocabulary")
+def set_vocabulary(project: MyProject, vocabulary: Text = "") -> Response:
+    projects.set_vocabulary(project, vocabulary)
     return changed()
+
+
+@router.put("/projects/{project_id}/models/{name}")
+def choose_model(project: MyProject, name: str, model: Text = "") -> Response:
+    projects.choose_model(project, step_named(name).kind, model)
+    return changed()
+
+
+@router.post("/projects/{project_id}/models/gemini")
+def choose_gemini(project: MyProject) -> Response:
+    for step, model in projects.GEMINI_MODELS.items():
+        projects.choose_model(project, step, model)
+    return redirect(f"/projects/{project.id}/settings")

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
@@ -5,12 +6,16 @@ from sqlmodel import Session, col, select
 from benchside.accounts.models import Account
 from benchside.db import insert
 from benchside.errors import InputError
+from benchside.formats.text import normalise
 from benchside.model_names import ModelName
 from benchside.projects.labels import add_standard_scheme
 from benchside.projects.models import Membership, Project, Role
 from benchside.wording import required
 
 FIRST_PROJECT = "default"
+MAX_VOCABULARY = 4000
+_FLASH, _PRO = "gemini:gemini-3.8-flash", "gemini:gemini-3.1-pro-preview"
+GEMINI_MODELS = {"scenes": _FLASH, "states": _FLASH, "timeline": _PRO, "questions": _PRO, "evaluate": _PRO}
 
 
 def named(db: Session, name: str) -> Project | None:
@@ -61,6 +66,11 @@ def choose_model(project: Project, step: str, name: str) -> None:
 
 def describe_field(project: Project, field: str) -> None:
     project.field = required(field, "The field of work", 200)
+
+
+def set_vocabulary(project: Project, terms: str) -> None:
+    listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
+    project.vocabulary = listed and required(listed, "The vocabulary", MAX_VOCABULARY)
 
 
 def _tidy(name: str) -> str:

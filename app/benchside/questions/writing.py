@@ -7,10 +7,11 @@ from benchside.db import fetch
 from benchside.errors import InputError
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
 from benchside.projects.labels import names_for_stage
 from benchside.projects.models import Project
 from benchside.prompts import stage1
-from benchside.prompts.request import Video
+from benchside.prompts.request import Request, Video
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
 from benchside.recordings.models import Recording
@@ -23,6 +24,7 @@ from benchside.transcripts.service import lines_of
 
 STAGE = "stage1"
 CLIP_SECONDS = 30
+CALLS_AN_ITEM = 2
 
 
 class Writing(BaseModel):
@@ -59,6 +61,16 @@ def start_writing(db: Session, recording: Recording, options: Writing, *, privat
         private=private,
     )
     return jobs.add(db, job)
+
+
+def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
+    """What a job would send. The remark stands in for the question and answer that are not written yet."""
+    goal, requests = goal_of(db, recording), []
+    for span in unwritten(db, recording):
+        remark = remark_of(db, span, goal, with_video=model.sees_video)
+        likely = stage1.Draft(question=span.quote, answer=span.quote, rationale=span.quote)
+        requests += [stage1.question_request(remark), stage1.distractor_request(remark, likely)]
+    return requests
 
 
 def goal_of(db: Session, recording: Recording) -> str:

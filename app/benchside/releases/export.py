@@ -1,5 +1,4 @@
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from sqlmodel import Session
@@ -37,6 +36,12 @@ def archive(db: Session, recording: Recording) -> bytes:
     return buffer.getvalue()
 
 
+def video_name(db: Session, recording: Recording) -> str:
+    """What exported files call the recording's video."""
+    suffix = media.playable(db, recording)[0].suffix if media.can_play(db, recording) else ""
+    return recording.name + (suffix.lower() or ".mp4")
+
+
 def _vqa_item(current: Current) -> VqaItem:
     item, revision = current
     return VqaItem(
@@ -64,9 +69,8 @@ def _metadata(db: Session, recording: Recording, items: list[Current]) -> ItemMe
         section[item.annotation_id] = Query(
             revision.reference_start, revision.reference_end, window, revision.reference_extra
         )
-    original = media.original(db, recording.id)
     return ItemMetadata(
-        video=recording.name + (Path(original.name).suffix if original else ".mp4"),
+        video=video_name(db, recording),
         duration=round(recording.duration or 0, 3),
         queries=queries,
         interview_queries=interview_queries,

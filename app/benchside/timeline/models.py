@@ -29,6 +29,7 @@ class TimelineEntry(Stretch, table=True):
 
     __tablename__ = "timeline_entry"
 
+    position: int = 0  # among entries that start together
     subject: str | None = None
     text: str
     conflicts: list[str] = json_list()

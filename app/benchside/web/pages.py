@@ -26,3 +26,10 @@ def redirect(path: str) -> Response:
 def changed() -> Response:
     """Tells the live parts of an htmx page to fetch themselves again."""
     return Response(status_code=204, headers={"HX-Trigger": "changed"})
+
+
+def ask_first(url: str, model: ModelName, sends: str, estimate: object) -> Response:
+    """Shows what a hosted job would send and cost, with a button that posts to `url` again, confirmed."""
+    response = render("pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate)
+    response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
+    return response

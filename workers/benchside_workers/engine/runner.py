@@ -14,6 +14,7 @@ from benchside.errors import BenchsideError, InputError
 from benchside.jobs import service as jobs
 from benchside.jobs.locks import worker_lock
 from benchside.jobs.models import UNFINISHED, Job, JobState
+from benchside.pipeline import service as pipeline
 from benchside.settings import get_settings
 from benchside.tables import now
 from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
@@ -67,6 +68,8 @@ def _carry_out(attempt: Attempt) -> None:
 def _finish(attempt: Attempt, state: JobState, message: str, *, can_retry: bool = True) -> None:
     with transaction() as db:
         jobs.finish(db, attempt.job_id, attempt.number, state, message, can_retry=can_retry)
+        # In the same transaction, so that a kill cannot fall between one step and the next.
+        pipeline.carry_on(db, fetch(db, Job, attempt.job_id))
 
 
 def _launch() -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchside.jobs.models import JobKind
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.workflows import evaluate, prepare, questions, scenes, states, transcribe
+from benchside_workers.workflows import evaluate, prepare, questions, scenes, states, timeline, transcribe
 
 
 class Workflow(NamedTuple):
@@ -19,6 +19,7 @@ WORKFLOWS = {
     JobKind.TRANSCRIBE: Workflow("speech", transcribe.run),
     JobKind.SCENES: Workflow("models", scenes.run),
     JobKind.STATES: Workflow("models", states.run),
+    JobKind.TIMELINE: Workflow("models", timeline.run),
     JobKind.QUESTIONS: Workflow("models", questions.run),
     JobKind.EVALUATE: Workflow("models", evaluate.run),
 }

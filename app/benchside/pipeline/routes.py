@@ -1,0 +1,26 @@
+from fastapi import APIRouter, Response
+
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.jobs.estimates import estimate
+from benchside.pipeline.service import UNASKED
+from benchside.pipeline.steps import step_named
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.web.access import Db, MyRecording
+from benchside.web.pages import ask_first, changed
+
+router = APIRouter()
+
+
+@router.post("/recordings/{recording_id}/steps/{name}")
+def start_step(recording: MyRecording, name: str, db: Db, confirmed: bool = False) -> Response:
+    step, project = step_named(name), fetch(db, Project, recording.project_id)
+    model = projects.model_for(project, name)
+    if obstacle := step.obstacle(db, recording, model):
+        raise InputError(obstacle)
+    if model.hosted and not confirmed and (requests := step.requests(db, recording, model)):
+        url = f"/recordings/{recording.id}/steps/{name}"
+        return ask_first(url, model, step.sends, estimate(db, project.id, model, requests))
+    step.start(db, recording, model, private=False).carries_on = step.kind in UNASKED
+    return changed()

@@ -1,0 +1,47 @@
+from sqlmodel import Session
+
+from benchside.db import fetch
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind, JobState
+from benchside.pipeline.steps import STEPS
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.recordings.models import Recording
+from benchside.transcripts import service as transcripts
+
+UNASKED = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
+
+
+def carry_on(db: Session, job: Job) -> None:
+    """After an upload, lead the recording on towards its timeline.
+
+    It stops short of a hosted model, since the user sees what that will cost before it starts.
+    """
+    recording = db.get(Recording, job.recording_id) if job.carries_on and job.recording_id else None
+    if recording and _leaves_a_way_on(job, recording) and (following := _start_next(db, recording, job.kind)):
+        following.carries_on = True
+
+
+def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
+    if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
+        # Scenes can do without speakers, and without a transcript that will never come.
+        return bool(recording.transcript_version) or not job.can_retry
+    return job.state == JobState.DONE
+
+
+def _start_next(db: Session, recording: Recording, after: JobKind) -> Job | None:
+    if after == JobKind.PREPARE and not recording.transcript_version:
+        return transcripts.start_transcribing(db, recording, transcripts.Transcription())
+    project = fetch(db, Project, recording.project_id)
+    for step in (STEPS[kind] for kind in UNASKED[UNASKED.index(after) + 1 :] if kind in STEPS):
+        model = projects.model_for(project, step.kind)
+        if not step.is_done(db, recording) and not step.obstacle(db, recording, model):
+            needs_consent = model.hosted and step.requests(db, recording, model)
+            return None if needs_consent else step.start(db, recording, model, private=False)
+    return None
+
+
+def stopped_short(db: Session, recording: Recording, kind: JobKind) -> bool:
+    """Whether the step's last job failed or was cut off, though it may have stored part of its result."""
+    open_jobs = jobs.needing_attention(db, recording.project_id)
+    return any(job.recording_id == recording.id and job.kind == kind for job in open_jobs)

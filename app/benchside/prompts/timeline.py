@@ -1,0 +1,104 @@
+"""Reconciling what the camera saw with what was said, and checking the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from textwrap import shorten
+
+from pydantic import BaseModel, FiniteFloat
+
+from benchside.analysis.timeline import check, in_order
+from benchside.formats.text import normalise
+from benchside.formats.timeline import Entry
+from benchside.prompts.request import Request
+from benchside.prompts.template import fill, load
+
+_SYSTEM = load("timeline_system.txt")
+_SOURCES = load("timeline_sources.txt")
+_CHECK = load("timeline_check.txt")
+_LONGEST_GOAL = 6000
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something seen or said."""
+
+    start: float
+    end: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Window:
+    """A stretch of a recording, with what each witness has to say of it."""
+
+    start: float
+    end: float
+    field: str
+    goal: str
+    clips: Sequence[Note]
+    speech: Sequence[Note]
+
+
+class Action(BaseModel):
+    start: FiniteFloat
+    end: FiniteFloat
+    action: str
+    conflict: str
+
+
+class State(BaseModel):
+    start: FiniteFloat
+    end: FiniteFloat
+    subject: str
+    state: str
+
+
+class Log(BaseModel):
+    actions: list[Action]
+    states: list[State]
+    continues: bool
+
+    def entries(self) -> list[Entry]:
+        """All but those that say nothing."""
+        actions = [
+            Entry(each.start, each.end, normalise(each.action), None, _unless_blank(each.conflict))
+            for each in self.actions
+        ]
+        states = [
+            Entry(each.start, each.end, normalise(each.state), normalise(each.subject))
+            for each in self.states
+        ]
+        return [entry for entry in (*actions, *states) if entry.text and entry.subject != ""]
+
+
+def reconcile_request(window: Window) -> Request:
+    text = fill(
+        _SOURCES,
+        field=window.field,
+        goal=shorten(window.goal, _LONGEST_GOAL, placeholder="…"),
+        start=f"{window.start:g}",
+        end=f"{window.end:g}",
+        clips=_listed(window.clips),
+        speech=_listed(window.speech),
+    )
+    return Request(text, system=_SYSTEM, schema=Log, temperature=0.2)
+
+
+def check_request(window: Window, draft: Log, previous: Log | None) -> Request:
+    """`previous` is the draft of the window before, so that a task across the border stays one entry."""
+    addition = fill(
+        _CHECK,
+        previous=previous.actions[-1].action if previous and previous.actions else "",
+        draft=draft.model_dump_json(),
+        findings=" ".join(finding.message for finding in check(in_order(draft.entries()))),
+    )
+    first = reconcile_request(window)
+    return replace(first, text=f"{first.text}\n\n{addition}")
+
+
+def _listed(notes: Sequence[Note]) -> str:
+    return "\n".join(f"[{note.start:.0f}-{note.end:.0f}] {note.text}" for note in notes) or "(nothing)"
+
+
+def _unless_blank(text: str) -> tuple[str, ...]:
+    return (tidy,) if (tidy := normalise(text)) else ()

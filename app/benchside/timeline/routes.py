@@ -1,0 +1,28 @@
+from fastapi import APIRouter, Response
+
+from benchside.analysis.timeline import check
+from benchside.db import fetch
+from benchside.jobs import service as jobs
+from benchside.projects.models import Project
+from benchside.recordings.media import can_play
+from benchside.timeline import entries, scenes, states
+from benchside.web.access import Db, MyRecording
+from benchside.web.pages import render
+
+router = APIRouter()
+
+
+@router.get("/recordings/{recording_id}/timeline")
+def timeline_page(recording: MyRecording, db: Db) -> Response:
+    open_jobs = jobs.needing_attention(db, recording.project_id)
+    return render(
+        "timeline/timeline.html",
+        project=fetch(db, Project, recording.project_id),
+        recording=recording,
+        can_play=can_play(db, recording),
+        scenes=scenes.of(db, recording.id),
+        states=states.of(db, recording.id),
+        entries=entries.of(db, recording.id),
+        findings=check(entries.rows_of(db, recording.id)),
+        jobs=[job for job in open_jobs if job.recording_id == recording.id],
+    )

@@ -1,0 +1,77 @@
+"""A new recording goes on to its timeline by itself, but never to a hosted model unasked."""
+
+import pytest
+
+from benchside.db import fetch, transaction
+from benchside.jobs.models import Job, JobState
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.recordings import media
+from benchside.settings import get_settings
+from benchside.timeline.models import ClipState, TimelineEntry
+from benchside_workers.engine.runner import work_on
+from tests.media.samples import make, picture
+from tests.support.world import rows
+
+
+def work_through():
+    while queued := rows(Job, Job.state == JobState.QUEUED):
+        work_on(queued[0].id)
+    return [(job.kind, job.state) for job in sorted(rows(Job), key=lambda job: job.created_at)]
+
+
+@pytest.fixture
+def arrive(world, tmp_path):
+    def arrive(name):
+        video = make(tmp_path / "video.mp4", "-pix_fmt yuv420p", picture(12))
+        with transaction() as db:
+            media.start_import(db, world.project.id, name, [video]).carries_on = True
+
+    return arrive
+
+
+def test_a_video_with_no_sound_still_gets_its_scenes_and_timeline(arrive):
+    arrive("silent")
+    assert work_through() == [
+        ("prepare", "done"),
+        ("transcribe", "failed"),
+        ("scenes", "done"),
+        ("timeline", "done"),
+    ]
+    assert rows(TimelineEntry)[-1].end == pytest.approx(12)
+
+
+def test_each_hosted_step_waits_until_its_estimate_has_been_seen(arrive, world, owner, openai_server):
+    get_settings.cache_clear()
+    with transaction() as db:
+        projects.choose_model(fetch(db, Project, world.project.id), "states", "openai:m")
+    arrive("aspirin")
+    assert work_through() == [("prepare", "done"), ("scenes", "done")]
+
+    url = f"/recordings/{world.recording.id}/steps/states"
+    asked = owner.post(url).text
+    assert "a silent clip of each scene" in asked
+    assert (len(work_through()), openai_server.requests) == (2, [])
+
+    owner.post(url, params={"confirmed": True})
+    assert work_through()[2:] == [("states", "done"), ("timeline", "done")]
+    assert f"About {len(openai_server.requests)} call" in asked
+    assert rows(TimelineEntry)[0].text == rows(ClipState)[0].action
+
+
+def test_one_click_picks_gemini_only_when_there_are_credentials(world, owner, monkeypatch):
+    url = f"/projects/{world.project.id}"
+    assert "Use Gemini" not in owner.get(f"{url}/settings").text
+    monkeypatch.setenv("GEMINI_API_KEY", "a-secret-key")
+    get_settings.cache_clear()
+    page = owner.get(f"{url}/settings").text
+    assert ("Use Gemini" in page, "a-secret-key" in page, rows(Project)[0].models) == (True, False, {})
+    owner.post(f"{url}/models/gemini")
+    assert rows(Project)[0].models["questions"] == "gemini:gemini-3.1-pro-preview"
+
+
+def test_a_timeline_is_written_again_when_its_scenes_are(arrive, world, owner):
+    arrive("aspirin")
+    work_through()
+    owner.post(f"/recordings/{world.recording.id}/steps/scenes")
+    assert [kind for kind, _ in work_through()] == ["prepare", "scenes", "timeline", "scenes", "timeline"]
