@@ -42,7 +42,7 @@ def test_without_a_vision_model_it_drafts_from_scenes_spans_and_speech_and_says_
         (31, 58, "Narrated: “Now I'm pouring it in.”"),
         (58, 68, "Said meanwhile: “Later I'll heat it.”"),
     ]
-    assert "a draft from scenes, ACTION spans and speech" in job.message
+    assert "drafted from scenes, ACTION spans and speech" in job.message
     assert "No model has reconciled" in owner.get(f"/recordings/{narrated.id}/timeline").text
 
 

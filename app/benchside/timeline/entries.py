@@ -17,7 +17,7 @@ from benchside.timeline.models import TimelineEntry
 from benchside.timeline.redrafting import cut_around
 
 IMPORTED = "import"
-DRAFTED = "a draft from "
+DRAFTED = "drafted from "
 
 
 class Reconciliation(BaseModel):

@@ -23,6 +23,7 @@ def timeline_page(recording: MyRecording, db: Db) -> Response:
         scenes=scenes.of(db, recording.id),
         states=states.of(db, recording.id),
         entries=entries.of(db, recording.id),
+        drafted=entries.DRAFTED,
         findings=check(entries.rows_of(db, recording.id)),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )
