@@ -6,6 +6,7 @@ from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import Record, records, with_extra
+from benchside.formats.text import normalise
 
 ACTION, STATE = "scientist_action", "state"
 
@@ -39,12 +40,15 @@ def write_timeline(entries: Iterable[Entry]) -> bytes:
 
 
 def _read_entry(row: Record) -> Entry:
-    kind = "_".join(row.text("type").lower().split())
+    def words(key: str) -> str:
+        return normalise(row.filled_text(key))
+
+    kind = words("type").lower().replace(" ", "_")
     start, end = row.interval()
     if kind == ACTION:
-        return Entry(start, end, row.filled_text("action"), extra=row.unread())
+        return Entry(start, end, words("action"), extra=row.unread())
     if kind == STATE:
-        return Entry(start, end, row.filled_text("state"), row.filled_text("subject"), extra=row.unread())
+        return Entry(start, end, words("state"), words("subject"), extra=row.unread())
     raise row.wrong("type", f"“{ACTION}” or “{STATE}”")
 
 
