@@ -141,7 +141,7 @@ def test_it_explains_a_failed_download_and_can_retry(hub, cache, monkeypatch, fa
 
 @pytest.mark.parametrize("name", ["lab/misspelt", "/no/such/folder", "two words", "~nobody-at-all/model"])
 def test_it_explains_an_unknown_name(name):
-    with pytest.raises(InputError, match="neither a folder nor a model"):
+    with pytest.raises(BenchsideError, match="neither a folder nor a model"):
         converted(name, reverse, quiet)
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.errors import BenchsideError
 from benchside.prompts.request import Example, Request
 from benchside.prompts.stage1 import Distractors, Draft, Remark, distractor_request, question_request
 from benchside_workers.checkpoints.hub import converted
@@ -94,5 +94,5 @@ def test_it_explains_a_damaged_model(tmp_path):
     for file in converted(MODEL, convert_llama, quiet).iterdir():
         with file.open("rb") as stream:
             (tmp_path / file.name).write_bytes(stream.read(10_000_000))
-    with pytest.raises(InputError, match="could not be loaded"):
+    with pytest.raises(BenchsideError, match="could not be loaded"):
         load_builtin(str(tmp_path), quiet)
