@@ -7,6 +7,7 @@ import wave
 import numpy as np
 
 H264 = "-c:v libx264 -preset ultrafast -pix_fmt yuv420p"
+HEVC = "-c:v libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le"
 LEVELS_A_SECOND = 18
 
 
@@ -21,10 +22,10 @@ def picture(seconds, size="64x48"):
     return ["-f", "lavfi", "-i", clock]
 
 
-def sound(seconds, beep_at=2):
-    """Input that is silent but for half a second."""
-    beep = f"aevalsrc='0.5*sin(2*PI*440*t)*between(t,{beep_at},{beep_at + 0.5})':s=48000:d={seconds}"
-    return ["-f", "lavfi", "-i", beep]
+def sound(seconds, beep_at=2, hum=0):
+    """Input that is no louder than `hum` but for half a second."""
+    level = f"if(between(t,{beep_at},{beep_at + 0.5}),0.5,{hum})"
+    return ["-f", "lavfi", "-i", f"aevalsrc='{level}*sin(2*PI*440*t)':s=48000:d={seconds}"]
 
 
 def make(path, options="", inputs=None):
@@ -36,6 +37,15 @@ def make(path, options="", inputs=None):
 def make_live_webm(path):
     """As a browser records: written to a pipe, so with no length, size or index."""
     path.write_bytes(ffmpeg(*picture(4), *sound(4), "-c:v", "libvpx", "-live", "1", "-f", "webm", "-"))
+    return path
+
+
+def rotate(path):
+    """Turn an MP4 on its side. Its matrix is edited in place, as ffmpeg's option differs between versions."""
+    data = bytearray(path.read_bytes())
+    matrix = data.index(b"tkhd") + 44
+    data[matrix : matrix + 20] = bytes.fromhex("00000000 00010000 00000000 ffff0000 00000000")
+    path.write_bytes(data)
     return path
 
 
@@ -59,9 +69,14 @@ def times_shown(path):
 
 
 def beep_time(path):
-    """When a `sound` beeps, counting samples from the start of the file."""
+    return beep_times(path)[0]
+
+
+def beep_times(path):
+    """When each `sound` beeps, counting samples from the start of the file."""
     samples = np.frombuffer(ffmpeg("-i", f"file:{path}", "-ar", 16000, "-ac", 1, "-f", "s16le", "-"), "<i2")
-    return np.argmax(np.abs(samples) > 4000) / 16000
+    loud = np.flatnonzero(np.abs(samples) > 4000) / 16000
+    return loud[np.diff(loud, prepend=-1) > 0.2]
 
 
 def write_wav(path, samples):

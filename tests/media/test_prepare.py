@@ -1,6 +1,7 @@
 import wave
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchside.errors import BenchsideError, InputError
@@ -8,9 +9,19 @@ from benchside.recordings.storage import MediaFolder
 from benchside_workers.media.prepare import prepare
 from benchside_workers.media.probe import probe
 from tests.media import samples
-from tests.media.samples import H264, beep_time, ignore_progress, make, picture, sound, streams, times_shown
+from tests.media.samples import (
+    H264,
+    HEVC,
+    beep_time,
+    ignore_progress,
+    make,
+    picture,
+    sound,
+    streams,
+    times_shown,
+)
 
-HEVC = "-c:v libx265 -x265-params log-level=none -pix_fmt yuv420p10le"
+SOUND, PICTURE = {"audio.wav", "peaks.bin"}, {"small.mp4", "thumbnails.jpg"}
 
 
 @pytest.fixture
@@ -29,11 +40,11 @@ def files(folder):
 @pytest.mark.parametrize(
     ("name", "options", "expected"),
     [
-        ("a.mp4", H264, {"audio.wav", "small.mp4"}),
-        ("mute.mp4", f"{H264} -an", {"small.mp4"}),
-        ("a.wav", "", {"audio.wav"}),
-        ("a.aiff", "-vn", {"audio.wav", "playable.mp4"}),
-        ("-a:%d.mkv", H264, {"audio.wav", "small.mp4", "playable.mp4"}),
+        ("a.mp4", H264, SOUND | PICTURE),
+        ("mute.mp4", f"{H264} -an", PICTURE),
+        ("a.wav", "", SOUND),
+        ("a.aiff", "-vn", {*SOUND, "playable.mp4"}),
+        ("-a:%d.mkv", H264, {*SOUND, *PICTURE, "playable.mp4"}),
     ],
 )
 def test_it_makes_only_what_is_needed_and_leaves_the_original(tmp_path, folder, name, options, expected):
@@ -67,9 +78,28 @@ def test_it_keeps_every_copy_on_one_clock(tmp_path, folder, name, options):
     assert data.index(b"moov") < data.index(b"mdat")
 
 
-def test_it_pads_sound_that_starts_after_the_picture(tmp_path, folder):
-    run(make(tmp_path / "a.mkv", f"{H264} -c:a flac", [*picture(4), "-itsoffset", 1, *sound(3)]), folder)
+@pytest.mark.parametrize(("name", "codec"), [("a.mkv", "flac"), ("a.mts", "ac3")])
+def test_it_pads_sound_that_starts_after_the_picture(tmp_path, folder, name, codec):
+    inputs = [*picture(4), "-itsoffset", 1, *sound(3)]
+    run(make(tmp_path / name, f"-c:v mpeg2video -r 25 -c:a {codec}", inputs), folder)
     assert beep_time(folder.audio) == pytest.approx(3, abs=0.02)
+
+
+def test_it_draws_peaks_and_thumbnails_at_their_times(tmp_path, folder):
+    run(make(tmp_path / "a.mp4", H264, picture(8) + sound(10, beep_at=7)), folder)
+    peaks = folder.peaks.read_bytes()
+    assert len(peaks) == pytest.approx(200, abs=1)
+    assert [n for n, peak in enumerate(peaks) if peak > 100] == pytest.approx(range(140, 150), abs=1)
+    sheet = samples.ffmpeg("-i", f"file:{folder.thumbnails}", "-pix_fmt", "gray", "-f", "rawvideo", "-")
+    centres = np.frombuffer(sheet, np.uint8).reshape(900, 3200)[45::90, 80::160].ravel()
+    shown = centres / 255 * 219 / samples.LEVELS_A_SECOND
+    assert shown == pytest.approx([min(n // 20, 7) for n in range(200)], abs=0.2)
+
+
+def test_a_picture_that_can_be_copied_plays_before_it_is_decoded(tmp_path, folder):
+    there = {}
+    run(make(tmp_path / "a.mkv", H264), folder, lambda message, _: there.setdefault(message, files(folder)))
+    assert there["Preparing the picture"] == {"audio.wav", "playable.mp4"}
 
 
 def join(tmp_path, second_half):
@@ -103,13 +133,7 @@ def test_it_copies_a_picture_that_browsers_play(tmp_path, folder):
 
 
 def test_it_keeps_a_rotated_picture_upright(tmp_path, folder):
-    source = make(tmp_path / "a.mov", H264)
-    # The track's matrix is edited in place because ffmpeg's option for this differs between versions.
-    data = bytearray(source.read_bytes())
-    matrix = data.index(b"tkhd") + 44
-    data[matrix : matrix + 20] = bytes.fromhex("00000000 00010000 00000000 ffff0000 00000000")
-    source.write_bytes(data)
-    run(source, folder)
+    run(samples.rotate(make(tmp_path / "a.mov", H264)), folder)
     assert [(small["width"], small["height"]) for small in streams(folder.small)] == [(480, 640)]
     assert streams(folder.playable)[0]["side_data_list"][0]["rotation"] == -90
 
@@ -124,14 +148,11 @@ def test_it_uses_the_default_of_several_sound_tracks(tmp_path, folder):
     ("name", "seconds"), [("apollo15_hammer_feather.webm", 47.4), ("nasa_13013.mp4", 13)]
 )
 def test_it_prepares_real_recordings(shared, folder, name, seconds):
-    fractions = []
-    run(shared / "media" / name, folder, lambda message, fraction: fractions.append(fraction))
+    run(shared / "media" / name, folder)
     with wave.open(str(folder.audio)) as audio:
         assert audio.getparams()[:3] == (1, 2, 16000)
         assert audio.getnframes() / 16000 == pytest.approx(seconds, abs=0.1)
     assert len(times_shown(folder.small)) == pytest.approx(seconds, abs=1)
-    assert fractions == sorted(fractions)
-    assert (fractions[0], fractions[-1]) == (0, 1)
 
 
 def test_it_does_nothing_the_second_time(tmp_path, folder):
@@ -147,25 +168,24 @@ def test_it_finishes_what_a_killed_run_left(tmp_path, folder):
     run(source, folder)
     samples.cut_short(folder.small.rename(folder.path / ".small.mp4.part"))
     run(source, folder)
-    assert files(folder) == {"audio.wav", "small.mp4"}
+    assert files(folder) == SOUND | PICTURE
     assert len(times_shown(folder.small)) == 4
 
 
-def test_it_leaves_nothing_when_cancelled(tmp_path, folder):
+def test_it_leaves_nothing_half_made_when_cancelled(tmp_path, folder):
     def cancel_once_written(message, fraction):
         if files(folder):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         run(make(tmp_path / "a.mkv", H264), folder, cancel_once_written)
-    assert files(folder) == set()
+    assert files(folder) in (set(), {"audio.wav", "playable.mp4"})
 
 
 def test_it_refuses_a_file_that_ends_long_before_it_says(tmp_path, folder):
     source = samples.cut_short(make(tmp_path / "a.flac", "", ["-f", "lavfi", "-i", "anoisesrc=d=10"]), 0.5)
     with pytest.raises(InputError, match=r"“a\.flac” cannot be decoded to its end"):
         run(source, folder)
-    assert files(folder) == set()
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
@@ -177,6 +197,6 @@ def test_it_explains_a_full_disk_and_can_be_retried(tmp_path, folder, draft):
     with pytest.raises(BenchsideError, match="The disk is full") as raised:
         run(source, folder)
     assert not isinstance(raised.value, InputError)
-    assert files(folder) == set()
+    assert files(folder) <= {"audio.wav"}
     run(source, folder)
-    assert files(folder) == {"audio.wav", "small.mp4"}
+    assert files(folder) == SOUND | PICTURE

@@ -13,8 +13,8 @@ from benchside.errors import BenchsideError
 from benchside.prompts.request import Video
 from benchside.recordings.storage import MediaFolder
 from benchside_workers.media import ffmpeg
+from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Output
-from benchside_workers.media.prepare import H264, MP4
 from benchside_workers.media.staging import make_once
 
 JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}

@@ -26,6 +26,8 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 Filters = Mapping[str, Mapping[str, object]]
 """Filters by name, in the order applied, each with its options."""
 
+Reached = Callable[[float], None]
+
 
 class UnreadableError(BenchsideError):
     """ffmpeg ran to its end and refused the file. What it said is in the log, since it names paths."""
@@ -40,53 +42,69 @@ class Output:
     options: Mapping[str, object]
 
 
+@dataclass(frozen=True)
+class Track:
+    """One stream of a file that Benchside wrote itself, with the options that read it."""
+
+    path: Path
+    index: int
+    options: Mapping[str, object]
+
+
 def describe(source: Path) -> dict[str, Any]:
     """ffprobe's account of a file: its `format` and its `streams`."""
     confined = [word for option, value in CONFINED.items() for word in (f"-{option}", value)]
-    command = [
-        "ffprobe",
-        "-v",
-        "error",
-        "-of",
-        "json",
-        "-show_format",
-        "-show_streams",
-        *confined,
-        _url(source),
-    ]
+    shown = ["-of", "json", "-show_format", "-show_streams", "-show_data_hash", "crc32"]
+    command = ["ffprobe", "-v", "error", *shown, *confined, _url(source)]
     description: dict[str, Any] = json.loads(_checked(process.run(command, len)).decode(errors="replace"))
     return description
 
 
 def convert(
-    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: Callable[[float], None] | None = None
+    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: Reached | None = None
 ) -> float:
     """Write all outputs in one pass, telling `reached` how many seconds are done. Returns the last count."""
+    # Browsers change the picture's size as they record, and filters started afresh would lose the clock.
+    reading = {**CONFINED, "reinit_filter:v": 0, **({"ss": start} if start else {})}
+    opened = ffmpeg.input(_url(source), **reading)
+    return _write(lambda index: opened[str(index)], outputs, reached)
+
+
+def combine(tracks: Sequence[Track], outputs: Sequence[Output], reached: Reached) -> None:
+    """As `convert`, from several files. The outputs name their streams by their places in `tracks`."""
+    streams = [
+        ffmpeg.input(_url(each.path), **CONFINED | dict(each.options))[str(each.index)] for each in tracks
+    ]
+    _write(streams.__getitem__, outputs, reached)
+
+
+def measure(source: Path, streams: Sequence[int]) -> float:
+    """The length of these streams."""
+    return convert(source, [skimmed(streams)])
+
+
+def skimmed(streams: Sequence[int]) -> Output:
+    """An output that has these streams read, but neither decoded nor kept."""
+    return Output(Path(os.devnull), {index: {} for index in streams}, {"f": "null", "c": "copy"})
+
+
+def _write(stream: Callable[[int], Any], outputs: Sequence[Output], reached: Reached | None) -> float:
+    files = [output.path for output in outputs if output.path != Path(os.devnull)]
 
     def watch(report: bytes) -> object:
         seconds = _seconds_done(report)
         if reached:
             reached(seconds)
         # Moving a large MP4's index to its front takes minutes, and shows only on the disk.
-        return seconds, [output.path.stat().st_mtime for output in outputs if output.path.exists()]
+        return seconds, [file.stat().st_mtime for file in files if file.exists()]
 
-    return _seconds_done(_checked(process.run(_command(source, outputs, start), watch)))
-
-
-def measure(source: Path, streams: Sequence[int]) -> float:
-    """The length of these streams, found by reading their packets without decoding them."""
-    return convert(
-        source, [Output(Path(os.devnull), {index: {} for index in streams}, {"f": "null", "c": "copy"})]
-    )
+    return _seconds_done(_checked(process.run(_command(stream, outputs), watch)))
 
 
-def _command(source: Path, outputs: Sequence[Output], start: int) -> list[str]:
-    # Browsers change the picture's size as they record, and filters started afresh would lose the clock.
-    reading = {**CONFINED, "reinit_filter:v": 0, **({"ss": start} if start else {})}
-    opened = ffmpeg.input(_url(source), **reading)
+def _command(stream: Callable[[int], Any], outputs: Sequence[Output]) -> list[str]:
     written = [
         ffmpeg.output(
-            *(_filtered(opened[str(index)], filters) for index, filters in output.streams.items()),
+            *(_filtered(stream(index), filters) for index, filters in output.streams.items()),
             _url(output.path),
             map_metadata=-1,
             map_chapters=-1,

@@ -36,6 +36,10 @@ class MediaInfo:
     browser_type: str | None
 
     @property
+    def streams(self) -> list[Stream]:
+        return [stream for stream in (self.video, self.audio) if stream]
+
+    @property
     def has_video(self) -> bool:
         return self.video is not None
 

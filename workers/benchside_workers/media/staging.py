@@ -23,6 +23,15 @@ def make_once(outputs: Sequence[Output], write: Callable[[Sequence[Output]], Non
                 _write_and_rename(outputs, write)
 
 
+def write_once(path: Path, write: Callable[[Path], object]) -> None:
+    """The same for one file that ffmpeg does not write."""
+
+    def write_draft(drafts: Sequence[Output]) -> None:
+        write(drafts[0].path)
+
+    make_once([Output(path, {}, {})], write_draft)
+
+
 @contextmanager
 def explaining_disk_errors() -> Iterator[None]:
     try:

@@ -11,10 +11,9 @@ from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.recordings.models import MediaFile, Recording
 from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
-from benchside.settings import get_settings
-from benchside.transcripts import service as transcripts
 from benchside.wording import clock
 from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.media.joining import join
 from benchside_workers.media.prepare import prepare
 from benchside_workers.media.probe import MediaInfo, probe
 from benchside_workers.media.staging import explaining_disk_errors
@@ -85,16 +84,19 @@ def _derive(attempt: Attempt) -> str:
         files = media.originals(db, recording.id)
     _move_in(job.id, files)
     if not recording.media_ready:
-        (info,) = [probe(media.locate(file), file.name) for file in files]
-        prepare(media.locate(files[0]), info, MediaFolder.of(recording.id), Reporter(attempt))
+        _prepare(files, MediaFolder.of(recording.id), Reporter(attempt))
     with transaction() as db:
-        recording = fetch(db, Recording, recording.id)
-        recording.media_ready = True
-        if media.Arrival(**job.options).uploaded and not recording.transcript_version:
-            options = transcripts.Transcription(model=get_settings().whisper_model)
-            transcripts.start_transcribing(db, recording, options)
+        fetch(db, Recording, recording.id).media_ready = True
     length = clock(sum(file.duration for file in files))
     return f"Prepared {length} of {'video' if recording.has_video else 'sound'}."
+
+
+def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Reporter) -> None:
+    sources = [(media.locate(file), probe(media.locate(file), file.name)) for file in files]
+    if len(sources) == 1:
+        prepare(*sources[0], folder, report)
+    else:
+        join(sources, folder, report)
 
 
 def _move_in(job_id: str, files: Sequence[MediaFile]) -> None:

@@ -1,0 +1,53 @@
+"""What a timeline draws: peaks and thumbnails. They come from the copies, so the source is not read again."""
+
+import wave
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchside.recordings.storage import MediaFolder
+from benchside_workers.media import ffmpeg
+from benchside_workers.media.decoding import reporting
+from benchside_workers.media.encodings import boxed
+from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.staging import make_once, write_once
+from benchside_workers.progress import Progress
+
+PEAKS_A_SECOND = 20
+COLUMNS, ROWS = 20, 10
+THUMBNAIL = (160, 90)
+
+
+def draw(folder: MediaFolder, duration: float, progress: Progress) -> None:
+    if folder.audio.exists():
+        write_once(folder.peaks, lambda draft: draft.write_bytes(_peaks(folder.audio)))
+    if folder.small.exists():
+        _thumbnails(folder, duration, progress)
+
+
+def _peaks(audio: Path) -> bytes:
+    peaks = bytearray()
+    with wave.open(str(audio)) as sound:
+        step = sound.getframerate() // PEAKS_A_SECOND
+        while minute := sound.readframes(sound.getframerate() * 60):
+            levels = np.abs(np.frombuffer(minute, "<i2").astype(np.int32))
+            loudest = np.maximum.reduceat(levels, np.arange(0, len(levels), step))
+            peaks += np.minimum(loudest >> 7, 255).astype(np.uint8).tobytes()
+    return bytes(peaks)
+
+
+def _thumbnails(folder: MediaFolder, duration: float, progress: Progress) -> None:
+    def write(drafts: Sequence[Output]) -> None:
+        # The sheet is a single frame, so only the skimming shows progress.
+        reached = reporting(progress, "Making thumbnails", duration)
+        ffmpeg.convert(folder.small, [*drafts, ffmpeg.skimmed([0])], reached=reached)
+
+    filters: Filters = {
+        "tpad": {"stop_mode": "clone", "stop_duration": duration},  # The sound may outlast the picture.
+        "fps": {"fps": COLUMNS * ROWS / duration, "start_time": 0, "round": "up"},
+        **boxed(*THUMBNAIL, levels="jpeg"),
+        "tile": {"layout": f"{COLUMNS}x{ROWS}"},
+    }
+    options = {"f": "mjpeg", "frames:v": 1, "q:v": 5, "pix_fmt": "yuvj420p"}
+    make_once([Output(folder.thumbnails, {0: filters}, options)], write)
