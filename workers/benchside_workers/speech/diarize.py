@@ -1,18 +1,28 @@
-"""The built-in diarizer: who speaks when, told from the sound of the voices alone."""
+"""The built-in diarizer: who speaks when, told from the recording alone, with no trained model.
 
-from collections.abc import Sequence
+Words are cut into cells of about a fifth of a second. The voices are found in a sample of the cells, whose
+size is fixed so that memory is too, and every other cell goes to the voice in the sample that it sounds like.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, ward
+from numpy.typing import NDArray
 
 from benchside.formats.rttm import Turn
 from benchside_workers.progress import Progress
-from benchside_workers.speech.audio import read
-from benchside_workers.speech.diarize_features import measure
+from benchside_workers.speech.audio import duration
+from benchside_workers.speech.diarize_features import Integers, Scale, Times, measure
+from benchside_workers.speech.diarize_voices import best_path, evidence, find_voices, link, sizes_of
 
-PAUSE_SECONDS, PIECE_SECONDS = 0.3, 2.0
-MOST_PIECES = 1000
+CELL_SECONDS = 0.2
+SAMPLE_CELLS, CELLS_A_RUN = 2000, 20
+CELLS_AT_ONCE = 300
+FEWEST_CELLS, FEWEST_FRAMES = 6, 50
+MOST_GUESSED = 6
+LONGEST_PAUSE_IN_A_TURN = 0.5
 
 
 def diarize(
@@ -24,29 +34,73 @@ def diarize(
     progress: Progress,
 ) -> list[Turn]:
     """The turns within `speech`, the times of the words. Speakers are numbered as they first speak."""
-    pieces, timbres = [], []
-    for start, end in _pieces(speech):
-        progress("Telling the speakers apart", min(start / max(speech[-1][1], 1), 1))
-        features, loudness = measure(read(audio, start, end))
-        if len(features):
-            pieces.append((start, end))
-            timbres.append(features[loudness >= np.median(loudness)].mean(axis=0))
-    if len(pieces) < 2:
-        return [Turn(*piece, "SPEAKER_00") for piece in pieces]
-    points = np.array(timbres) / (np.std(timbres, axis=0) + 1e-6)
-    sample = points[:: len(points) // MOST_PIECES + 1]
-    groups = fcluster(ward(sample), least or min(most or 1, 1), "maxclust")
-    centres = np.array([sample[groups == group].mean(axis=0) for group in np.unique(groups)])
-    voices = np.square(points[:, None] - centres).sum(axis=2).argmin(axis=1).tolist()
+
+    def report(fraction: float) -> None:
+        progress("Telling the speakers apart", fraction)
+
+    report(0)
+    cells = _cells(speech, duration(audio))
+    fewest = least or 1
+    counts = range(fewest, max(most or MOST_GUESSED, fewest) + 1)
+    if counts[-1] == 1 or len(cells) < FEWEST_CELLS:
+        voices = np.zeros(len(cells), np.intp)
+    else:
+        voices = _voices(audio, cells, counts, report)
+    report(1)
+    return _turns(cells, voices)
+
+
+def _cells(speech: Sequence[tuple[float, float]], length: float) -> Times:
+    """Rows of a start and an end: in order, never overlapping, and within the sound."""
+    edges, reached = [], 0.0
+    for word_start, word_end in sorted(speech):
+        start, end = max(word_start, reached), min(word_end, length)
+        if start < end:
+            parts = max(round((end - start) / CELL_SECONDS), 1)
+            edges.extend(pairwise(np.linspace(start, end, parts + 1).tolist()))
+            reached = end
+    return np.reshape(edges, (-1, 2))
+
+
+def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], None]) -> Integers:
+    sampled = _sampled(len(cells))
+    sample, rest = cells[sampled], np.flatnonzero(~sampled)
+    frames = measure(audio, sample)
+    if len(frames) < FEWEST_FRAMES:
+        return np.zeros(len(cells), np.intp)
+    report(0.05)
+    scale = Scale.of(frames)
+    known = scale(frames)
+    links = link(known, known, (len(sample), len(sample)))
+    links = (links + links.T) / 2
+    voices = find_voices(links, sample, counts, lambda: report(0.1))
+    if not len(rest) or not voices.any():
+        return np.resize(voices, len(cells))
+
+    sizes = sizes_of(links, voices)
+    fits = np.empty((len(cells), len(sizes)), np.float32)
+    fits[sampled] = evidence(links, voices, sizes)
+    for first in range(0, len(rest), CELLS_AT_ONCE):
+        report(0.2 + 0.8 * first / len(rest))
+        batch = rest[first : first + CELLS_AT_ONCE]
+        links = link(scale(measure(audio, cells[batch])), known, (len(batch), len(sample)))
+        fits[batch] = evidence(links, voices, sizes)
+    return best_path(fits, cells)
+
+
+def _sampled(count: int) -> NDArray[np.bool_]:
+    """Which cells make the sample: runs of a few seconds, spread evenly, or all where they are few."""
+    return np.arange(count) % max(count * CELLS_A_RUN / SAMPLE_CELLS, CELLS_A_RUN) < CELLS_A_RUN
+
+
+def _turns(cells: Times, voices: Integers) -> list[Turn]:
     names = {voice: f"SPEAKER_{number:02}" for number, voice in enumerate(dict.fromkeys(voices))}
-    return [Turn(*piece, names[voice]) for piece, voice in zip(pieces, voices, strict=True)]
-
-
-def _pieces(speech: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    pieces: list[tuple[float, float]] = []
-    for start, end in sorted(speech):
-        if pieces and start - pieces[-1][1] < PAUSE_SECONDS and end - pieces[-1][0] < PIECE_SECONDS:
-            pieces[-1] = pieces[-1][0], max(end, pieces[-1][1])
-        else:
-            pieces.append((start, end))
-    return pieces
+    turns: list[Turn] = []
+    for (start, end), voice in zip(cells, voices, strict=True):
+        goes_on = (
+            turns and turns[-1].speaker == names[voice] and start - turns[-1].end < LONGEST_PAUSE_IN_A_TURN
+        )
+        turns.append(
+            Turn(turns.pop().start if goes_on else round(float(start), 3), round(float(end), 3), names[voice])
+        )
+    return turns

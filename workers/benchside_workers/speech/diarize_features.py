@@ -1,34 +1,111 @@
-"""Measures the timbre and pitch of speech, fifty times a second."""
+"""Measures the timbre of speech, fifty times a second."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from benchside_workers.speech.audio import RATE, Samples
+from benchside_workers.speech.audio import RATE, Samples, read
 
 Floats = NDArray[np.float32]
+Integers = NDArray[np.intp]
+Times = NDArray[np.float64]
 
-HOP = 320
-FRAME_SECONDS = HOP / RATE
-WINDOW, FFT_SIZE = 512, 1024
-BANDS, CEPSTRA = 48, 28
-LOWEST_HZ, HIGHEST_HZ = 60, 7600
+HOP, WINDOW, FFT_SIZE = 320, 640, 1024
+LOWEST_HZ, HIGHEST_HZ, BANDS, CEPSTRA = 60, 7600, 60, 28
+FRAMES_AVERAGED = 3
+ROUNDING_NOISE = 1e-6
+QUIETEST_PERCENT = 15
+WHITENING = 0.7
+READING_SECONDS = 20
 
+# A voice repeats itself 60 to 440 times a second, which applause, taps and fume hoods do not.
+PERIODS = slice(RATE // 440, RATE // 60)
+HARMONICS_BELOW_HZ = 1800
+VOICED = 0.3
+FRAMES_AROUND_A_VOWEL = 21
 
-def _mel_filters() -> Floats:
-    edges = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
-    hertz = fft.rfftfreq(FFT_SIZE, 1 / RATE)
-    return np.array([np.interp(hertz, three, (0, 1, 0)) for three in sliding_window_view(edges, 3)], "f").T
-
-
-_FILTERS = _mel_filters()
+_HERTZ = fft.rfftfreq(FFT_SIZE, 1 / RATE)
+_MEL_EDGES = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
+_MEL_FILTERS = np.float32([np.interp(_HERTZ, band, (0, 1, 0)) for band in sliding_window_view(_MEL_EDGES, 3)])
+_HARMONICS = (_HERTZ > LOWEST_HZ) & (_HERTZ < HARMONICS_BELOW_HZ)
 _TAPER = np.hanning(WINDOW).astype(np.float32)
 
 
-def measure(samples: Samples) -> tuple[Floats, Floats]:
-    """Each frame's features, and its loudness in decibels."""
-    frames = sliding_window_view(np.pad(samples, (WINDOW // 2 - HOP // 2, WINDOW)), WINDOW)[::HOP]
-    power = np.abs(fft.rfft(frames[: len(samples) // HOP] * _TAPER, FFT_SIZE)) ** 2
-    bands = power @ _FILTERS + 1e-6
-    return fft.dct(np.log(bands), norm="ortho")[:, 1 : CEPSTRA + 1], 10 * np.log10(bands.sum(axis=1))
+@dataclass(frozen=True)
+class Frames:
+    """Instants of speech, in order. `cells` says which of the cells that were measured holds each."""
+
+    times: Times
+    cells: Integers
+    timbres: Floats
+    power: Floats
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def where(self, wanted: NDArray[np.bool_]) -> "Frames":
+        return Frames(self.times[wanted], self.cells[wanted], self.timbres[wanted], self.power[wanted])
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Takes out what all of a recording's speech has in common: the microphone, the room, the level."""
+
+    quietest: float
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, frames: Frames) -> Self:
+        quietest = float(np.percentile(frames.power, QUIETEST_PERCENT))
+        timbres = frames.timbres[frames.power >= quietest]
+        centre, spread = timbres.mean(axis=0), timbres.std(axis=0) + ROUNDING_NOISE
+        variances, axes = np.linalg.eigh(np.cov(((timbres - centre) / spread).T))
+        axes = axes / spread[:, None] / np.maximum(variances, ROUNDING_NOISE) ** (WHITENING / 2)
+        return cls(quietest, centre, axes.astype(np.float32))
+
+    def __call__(self, frames: Frames) -> Frames:
+        """The louder frames, with timbres of length one, so that their product is their likeness."""
+        loud = frames.where(frames.power >= self.quietest)
+        timbres = (loud.timbres - self.centre) @ self.axes
+        timbres /= np.linalg.norm(timbres, axis=1, keepdims=True) + ROUNDING_NOISE
+        return Frames(loud.times, loud.cells, timbres, loud.power)
+
+
+def measure(audio: Path, cells: Times) -> Frames:
+    """The frames in these cells, which are rows of a start and an end, that have a voice in or near them."""
+    parts = []
+    for start, end in _readings(cells):
+        timbres, power, voiced = _analyse(read(audio, start, end))
+        times = start + (np.arange(len(power)) + 0.5) * HOP / RATE
+        holders = cells[:, 0].searchsorted(times, "right") - 1
+        wanted = voiced & (times < cells[holders, 1])
+        parts.append((times[wanted], holders[wanted], timbres[wanted], power[wanted]))
+    return Frames(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def _readings(cells: Times) -> Iterator[tuple[float, float]]:
+    """Stretches to read at once: they skip long pauses, and are short enough to take little memory."""
+    apart = (cells[1:, 0] - cells[:-1, 1] > 1) | (np.diff(cells[:, 0] // READING_SECONDS) > 0)
+    for run in np.split(cells, np.flatnonzero(apart) + 1):
+        yield run[0, 0], run[-1, 1]
+
+
+def _analyse(samples: Samples) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """Each frame's mel cepstrum, its power, and whether a vowel is near."""
+    padded = np.pad(samples, ((WINDOW - HOP) // 2, WINDOW))
+    frames = sliding_window_view(padded, WINDOW)[::HOP][: len(samples) // HOP]
+    spectra = np.abs(fft.rfft(frames * _TAPER, FFT_SIZE))
+    bands = np.square(spectra) @ _MEL_FILTERS.T + ROUNDING_NOISE
+    cepstra = fft.dct(np.log(bands), norm="ortho")[:, 1 : CEPSTRA + 1]
+    echoes = fft.irfft(spectra * _HARMONICS)
+    periodicity = echoes[:, PERIODS].max(axis=1) / (echoes[:, 0] + ROUNDING_NOISE)
+    voiced = maximum_filter1d(uniform_filter1d(periodicity, FRAMES_AVERAGED), FRAMES_AROUND_A_VOWEL) > VOICED
+    return uniform_filter1d(cepstra, FRAMES_AVERAGED, axis=0), bands.sum(axis=1), voiced

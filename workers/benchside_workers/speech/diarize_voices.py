@@ -1,0 +1,127 @@
+"""Sorts cells of speech into voices.
+
+The instant that sounds most like a given one is usually the same person making the same sound at another
+time. Linking each frame to its likest therefore gives a graph whose communities are voices, whatever is said.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.cluster.hierarchy import fcluster, ward
+
+from benchside_workers.speech.diarize_features import Floats, Frames, Integers, Times
+
+LINKS_A_FRAME = 3
+# Frames this close are alike because they are one sound.
+SAME_SOUND_SECONDS = 0.2
+FRAMES_AT_ONCE = 256
+
+BLUR_SECONDS, BLUR_CELLS = 0.45, 8
+ROUNDS = 4
+DOUBT = 0.15
+COST_OF_A_CHANGE, PAUSE_SECONDS = 8.0, 0.1
+# Halves of one voice share about 0.4 of their links, and two voices about 0.15.
+MOST_SHARED = 0.2
+TINY = 1e-9
+
+
+def link(frames: Frames, known: Frames, shape: tuple[int, int]) -> sparse.csr_array:
+    """For each cell of `frames`, how many of its frames sound most like each cell of `known`."""
+    likest = np.empty((len(frames), LINKS_A_FRAME), np.intp)
+    for first in range(0, len(frames), FRAMES_AT_ONCE):
+        block = slice(first, first + FRAMES_AT_ONCE)
+        likeness = frames.timbres[block] @ known.timbres.T
+        same_sound = known.times.searchsorted(frames.times[block, None] + SAME_SOUND_SECONDS * np.r_[-1, 1])
+        for row, (start, stop) in zip(likeness, same_sound, strict=True):
+            row[start:stop] = -np.inf
+        for rank in range(LINKS_A_FRAME):
+            likest[block, rank] = likeness.argmax(axis=1)
+            likeness[np.arange(len(likeness)), likest[block, rank]] = -np.inf
+    ends = frames.cells.repeat(LINKS_A_FRAME), known.cells[likest.ravel()]
+    return sparse.csr_array((np.full(likest.size, 1 / LINKS_A_FRAME, np.float32), ends), shape)
+
+
+def find_voices(links: sparse.csr_array, cells: Times, counts: range, tick: Callable[[], None]) -> Integers:
+    """Each cell's voice: as many voices as are clearly distinct, but a number within `counts`."""
+    places = _places(links, cells, counts[-1])
+    for count in reversed(counts):
+        tick()
+        voices = _settle(links, cells, _group(places[:, :count], count))
+        if count == counts[0] or _distinct(links, voices):
+            break
+    return voices
+
+
+def evidence(links: sparse.csr_array, voices: Integers, sizes: Floats) -> Floats:
+    """How well each cell fits each voice, given the voices of the cells that it links to."""
+    votes = links @ _one_hot(voices)
+    # A talkative voice draws links by chance.
+    shares = votes / (sizes + TINY)
+    shares /= shares.sum(axis=1, keepdims=True) + TINY
+    return np.asarray(np.log(shares + DOUBT) * votes.sum(axis=1, keepdims=True), np.float32)
+
+
+def sizes_of(links: sparse.csr_array, voices: Integers) -> Floats:
+    return np.bincount(voices, links.sum(axis=1)).astype(np.float32)
+
+
+def best_path(fits: Floats, cells: Times) -> Integers:
+    """The voice of each cell (Viterbi), where a change has a cost, which is halved at a pause."""
+    pauses = np.r_[0, cells[1:, 0] - cells[:-1, 1]]
+    costs = np.where(pauses > PAUSE_SECONDS, COST_OF_A_CHANGE / 2, COST_OF_A_CHANGE)
+    totals, leaders, stays = np.zeros(fits.shape[1]), np.empty(len(fits), np.intp), np.empty(fits.shape, bool)
+    for cell, (fit, cost) in enumerate(zip(fits, costs, strict=True)):
+        leaders[cell] = totals.argmax()
+        after_change = totals[leaders[cell]] - cost
+        stays[cell] = totals >= after_change
+        totals = np.maximum(totals, after_change) + fit
+    path = np.full(len(fits), totals.argmax())
+    for cell in range(len(fits) - 1, 0, -1):
+        path[cell - 1] = path[cell] if stays[cell, path[cell]] else leaders[cell]
+    return path
+
+
+def _places(links: sparse.csr_array, cells: Times, dimensions: int) -> Floats:
+    """The graph's spectral embedding, once each cell is blurred with its neighbours in time."""
+    middles = cells.mean(axis=1)
+    reach = min(BLUR_CELLS, len(cells) - 1)
+    offsets = range(-reach, reach + 1)
+    distances = (middles[abs(step) :] - middles[: len(cells) - abs(step)] for step in offsets)
+    bands = [np.exp(-0.5 * np.square(distance / BLUR_SECONDS)) for distance in distances]
+    blur = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
+    # Blurred neighbours are nearly the same, so every second one will do.
+    blur = (blur / blur.sum(axis=0)).tocsr()[::2]
+    affinity = (blur @ links @ blur.T).toarray()
+    scale = 1 / np.sqrt(affinity.sum(axis=1) + 1e-3)
+    largest = max(len(affinity) - dimensions, 0), len(affinity) - 1
+    _, vectors = linalg.eigh(affinity * scale * scale[:, None], subset_by_index=largest)
+    return np.asarray(vectors[:, ::-1], np.float32)
+
+
+def _group(places: Floats, count: int) -> Integers:
+    directions = places / (np.linalg.norm(places, axis=1, keepdims=True) + TINY)
+    return np.asarray(fcluster(ward(directions), count, "maxclust") - 1, np.intp).repeat(2)
+
+
+def _settle(links: sparse.csr_array, cells: Times, voices: Integers) -> Integers:
+    """Move cells to the voice that they fit best, for as long as no voice dies out."""
+    voices = voices[: len(cells)]
+    for _ in range(ROUNDS):
+        moved = best_path(evidence(links, voices, sizes_of(links, voices)), cells)
+        if np.array_equal(moved, voices) or len(np.unique(moved)) <= voices.max():
+            break
+        voices = moved
+    return voices
+
+
+def _distinct(links: sparse.csr_array, voices: Integers) -> bool:
+    members = _one_hot(voices)
+    between = members.T @ (links @ members)
+    within = np.sqrt(between.diagonal())
+    apart = between < MOST_SHARED * np.outer(within, within)
+    return bool((apart | np.eye(len(apart), dtype=bool)).all())
+
+
+def _one_hot(voices: Integers) -> Floats:
+    return np.eye(voices.max() + 1, dtype=np.float32)[voices]
