@@ -9,8 +9,8 @@ from http import HTTPStatus
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, get_session, hf_hub_url
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
+from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_url
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from benchside.errors import BenchsideError
 from benchside_workers.progress import Progress
@@ -33,7 +33,8 @@ class Download:
     def __init__(self, hub_id: str, choose: Callable[[list[str]], list[str]], progress: Progress) -> None:
         self._hub_id = hub_id
         self._progress = progress
-        with _explained(hub_id):
+        # An older hub reports a failed connection as an OSError. Nothing is written here, so it is no other.
+        with _explained(hub_id, OSError):
             self.files = _locate(hub_id, choose)
         self.size = sum(file.size for file in self.files.values())
         self._finished = 0
@@ -61,8 +62,11 @@ class Download:
         if received := path.stat().st_size:
             headers["Range"] = f"bytes={received}-"
         timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
-        with get_session().stream("GET", file.url, headers=headers, timeout=timeout) as response:
-            hf_raise_for_status(response)
+        # Not the hub's own session: under WhisperX's older hub, that belongs to another HTTP library.
+        with httpx2.stream(
+            "GET", file.url, headers=headers, timeout=timeout, follow_redirects=True
+        ) as response:
+            response.raise_for_status()
             with path.open("ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as stream:
                 for chunk in response.iter_bytes():
                     stream.write(chunk)
@@ -96,7 +100,7 @@ def _size(url: str) -> int:
 
 
 @contextmanager
-def _explained(hub_id: str) -> Iterator[None]:
+def _explained(hub_id: str, also_from_network: type[Exception] = httpx2.HTTPError) -> Iterator[None]:
     try:
         yield
     except errors.GatedRepoError as error:
@@ -109,7 +113,7 @@ def _explained(hub_id: str) -> Iterator[None]:
             f"“{hub_id}” is neither a folder nor a model on huggingface.co. "
             "Check the spelling, or set HF_TOKEN if the model is private."
         ) from error
-    except errors.HfHubHTTPError as error:
+    except (errors.HfHubHTTPError, httpx2.HTTPStatusError) as error:
         raise BenchsideError(
             f"Could not download {hub_id}: the server answered {error.response.status_code}. "
             "Check the model's name, or try again later."
@@ -118,7 +122,7 @@ def _explained(hub_id: str) -> Iterator[None]:
         raise BenchsideError(
             f"{hub_id} has not been downloaded yet. Unset HF_HUB_OFFLINE, or name a folder that holds it."
         ) from error
-    except (httpx2.HTTPError, json.JSONDecodeError) as error:
+    except (httpx2.HTTPError, json.JSONDecodeError, also_from_network) as error:
         raise BenchsideError(
             f"Could not download {hub_id}: the connection failed or was cut. Check the network and try again."
         ) from error
