@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[list[str], NoDecode] = []
 
     whisper_model: str = "openai/whisper-small"
+    pyannote_model: str = "pyannote/speaker-diarization-community-1"
+    hf_token: SecretStr | None = Field(None, validation_alias="HF_TOKEN")
     builtin_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
     gemini_api_key: SecretStr | None = Field(
@@ -36,6 +38,8 @@ class Settings(BaseSettings):
     vertex_key_file: Path | None = Field(None, validation_alias="GOOGLE_APPLICATION_CREDENTIALS")
     vertex_location: str = Field("global", validation_alias="GOOGLE_CLOUD_LOCATION")
     vertex_base_url: str | None = Field(None, validation_alias="GOOGLE_VERTEX_BASE_URL")
+    vertex_bucket: str | None = None
+    storage_base_url: str | None = Field(None, validation_alias="STORAGE_EMULATOR_HOST")
 
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")

@@ -8,14 +8,13 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from benchside.errors import BenchsideError, InputError
-from benchside.recordings.storage import MediaFolder
-from benchside_workers.checkpoints.hub import converted
 from benchside_workers.checkpoints.whisper import convert_whisper
-from benchside_workers.media.prepare import prepare
-from benchside_workers.media.probe import probe
 from benchside_workers.speech.audio import RATE, read
-from benchside_workers.speech.whisper import load_whisper
+from benchside_workers.speech.chunks import Chunk
+from benchside_workers.speech.priming import Priming
+from benchside_workers.speech.whisper import Whisper, choose_device
 from tests.media.samples import ignore_progress, write_wav
+from tests.speech.sounds import PROTOCOL, clatter, needs_whisperx, remarks, sound_of
 
 TINY = "openai/whisper-tiny"
 TIME = np.arange(20 * RATE) / RATE
@@ -23,14 +22,22 @@ TONE = 0.3 * np.sin(2 * np.pi * 443 * TIME)
 HISS = np.random.default_rng(0).normal(0, 0.02, len(TIME))
 
 
-@pytest.fixture(scope="module")
-def whisper():
-    return load_whisper(TINY, ignore_progress)
+@pytest.fixture(scope="module", params=["faster-whisper", pytest.param("WhisperX", marks=needs_whisperx)])
+def whisper(request):
+    if request.param == "WhisperX":
+        from benchside_workers.speech.whisperx.transcriber import WhisperX
+
+        return WhisperX(TINY, "cpu", ignore_progress)
+    return Whisper(TINY, "cpu", ignore_progress)
 
 
 @pytest.fixture
 def call(shared):
     return shared / "media" / "sample.wav"
+
+
+def hear(whisper, *chunk, progress=ignore_progress, **expected):
+    return whisper.transcribe(Chunk(*chunk, **expected), progress).lines
 
 
 def words(text):
@@ -56,7 +63,7 @@ def when(lines, text):
 
 def test_it_transcribes_a_call_with_few_errors_and_true_times(whisper, call):
     turns = [line.split(maxsplit=5) for line in call.with_suffix(".stm").read_text().splitlines()]
-    lines = whisper.transcribe(call, 0, 30, ignore_progress)
+    lines = hear(whisper, call, 0, 30)
     assert word_error_rate(words(" ".join(turn[5] for turn in turns)), spoken(lines)) < 0.3
     for opening in ("Neither", "This", "Well"):
         start = next(float(turn[3]) for turn in turns if turn[5].startswith(opening))
@@ -64,10 +71,9 @@ def test_it_transcribes_a_call_with_few_errors_and_true_times(whisper, call):
 
 
 def test_it_hears_radio_speech_from_start_to_end(whisper, shared, tmp_path):
-    source, folder = shared / "media" / "apollo15_hammer_feather.webm", MediaFolder(tmp_path)
-    prepare(source, probe(source, source.name), folder, ignore_progress)
+    audio = write_wav(tmp_path / "a.wav", sound_of(shared / "media" / "apollo15_hammer_feather.webm"))
     fractions = []
-    lines = whisper.transcribe(folder.audio, 0, 60, lambda message, fraction: fractions.append(fraction))
+    lines = hear(whisper, audio, 0, 60, progress=lambda message, fraction: fractions.append(fraction))
     assert {"feather", "hammer", "galileo", "ground"} <= set(spoken(lines))
     assert lines[0].start < 2
     assert 41 < lines[-1].end < 47.5
@@ -78,7 +84,7 @@ def test_it_hears_radio_speech_from_start_to_end(whisper, shared, tmp_path):
 
 
 def test_it_transcribes_only_the_stretch_on_the_recordings_clock(whisper, call):
-    lines = whisper.transcribe(call, 14.3, 21.6, ignore_progress)
+    lines = hear(whisper, call, 14.3, 21.6)
     assert not {"hello", "yankee"} & set(spoken(lines))
     assert 14.3 <= lines[0].start < lines[-1].end <= 21.6
     assert 16.5 < when(lines, "Chicago") < 17.8
@@ -90,14 +96,14 @@ def test_it_transcribes_only_the_stretch_on_the_recordings_clock(whisper, call):
     ids=["nothing", "silence", "tone", "beeps", "buzz", "hiss"],
 )
 def test_it_invents_no_words(whisper, tmp_path, samples):
-    assert whisper.transcribe(write_wav(tmp_path / "a.wav", samples), 0, 20, ignore_progress) == []
+    assert hear(whisper, write_wav(tmp_path / "a.wav", samples), 0, 20, priming=Priming("burette")) == []
 
 
 @pytest.mark.parametrize("gain", [1, 0.02])
 def test_it_finds_even_faint_speech_between_long_silences(whisper, call, tmp_path, gain):
     remark, silence = read(call, 17.8, 21.6) * gain, np.zeros(40 * RATE)
     audio = write_wav(tmp_path / "a.wav", np.concatenate([silence, remark, silence, remark, silence]))
-    lines = whisper.transcribe(audio, 0, 130, ignore_progress)
+    lines = hear(whisper, audio, 0, 130)
     assert spoken(lines).count("chicago") == 2
     assert all(39 <= line.start < line.end <= 45 or 82.8 <= line.start < line.end <= 89 for line in lines)
 
@@ -108,12 +114,41 @@ def test_it_stops_when_progress_raises(whisper, call):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        whisper.transcribe(call, 12.5, 18, cancel)
+        hear(whisper, call, 12.5, 18, progress=cancel)
 
 
-def test_it_keeps_the_last_model_whether_named_by_id_or_folder():
-    folder = converted(TINY, convert_whisper, ignore_progress)
-    assert load_whisper(TINY, ignore_progress) is load_whisper(str(folder), ignore_progress)
+@pytest.mark.parametrize(
+    "priming",
+    [Priming("phenolphthalein\nburette"), Priming("", (PROTOCOL,))],
+    ids=["vocabulary", "documents"],
+)
+def test_it_spells_primed_terms_rightly_after_the_first_window_too(whisper, tmp_path, priming):
+    audio = write_wav(tmp_path / "a.wav", remarks(45, {0: "rinse", 38: "drops"}))
+    assert {"burette", "phenolphthalein"} <= set(spoken(hear(whisper, audio, 0, 45, "en", priming)))
+
+
+def test_it_misspells_those_terms_unprimed(whisper, tmp_path):
+    audio = write_wav(tmp_path / "a.wav", remarks(5, {0: "drops"}))
+    heard = spoken(hear(whisper, audio, 0, 5, "en"))
+    assert "drops" in heard
+    assert "phenolphthalein" not in heard
+
+
+def test_it_invents_no_primed_terms_in_clatter(whisper, tmp_path):
+    audio = write_wav(tmp_path / "a.wav", clatter(20))
+    assert hear(whisper, audio, 0, 20, "en", Priming("phenolphthalein, burette", (PROTOCOL,))) == []
+
+
+def test_it_names_the_languages_when_given_an_unknown_one(whisper, tmp_path):
+    with pytest.raises(InputError, match=r"“english” is not a language code.* de, el, en"):
+        hear(whisper, write_wav(tmp_path / "a.wav", TONE), 0, 20, "english")
+
+
+def test_it_explains_a_missing_gpu():
+    if choose_device("auto") == "cuda":
+        pytest.skip("needs a machine without a GPU")
+    with pytest.raises(InputError, match="No NVIDIA GPU"):
+        choose_device("cuda")
 
 
 def test_it_converts_the_settings_that_decoding_and_word_times_need(tmp_path):
@@ -138,4 +173,4 @@ def test_it_refuses_to_convert_another_kind_of_model(tmp_path):
 def test_it_explains_a_damaged_model(tmp_path):
     (tmp_path / "model.bin").write_bytes(b"not weights")
     with pytest.raises(BenchsideError, match="could not be loaded as a Whisper model"):
-        load_whisper(str(tmp_path), ignore_progress)
+        Whisper(str(tmp_path), "cpu", ignore_progress)

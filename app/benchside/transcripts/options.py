@@ -33,8 +33,8 @@ class Transcription(BaseModel):
             raise InputError(f"There cannot be at least {least} speakers and at most {most}. Swap the two.")
         return self
 
-    def speaker_range(self, count: int | None) -> tuple[int | None, int | None]:
-        """The least and most speakers. The recording's own `count` serves where the options give neither."""
+    def expecting(self, speakers: int | None) -> Self:
+        """These options, with a recording's own count of speakers where they give none."""
         if self.min_speakers or self.max_speakers:
-            return self.min_speakers, self.max_speakers
-        return count, count
+            return self
+        return self.model_copy(update={"min_speakers": speakers, "max_speakers": speakers})

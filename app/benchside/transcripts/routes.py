@@ -25,6 +25,12 @@ def lines(recording: MyRecording, db: Db) -> Response:
     )
 
 
+@router.get("/recordings/{recording_id}/transcription")
+def growth(recording: MyRecording) -> Response:
+    """Changes whenever a transcription job adds lines or speakers."""
+    return JSONResponse({"version": recording.transcript_version, "until": recording.transcribed_until})
+
+
 @router.post("/recordings/{recording_id}/transcription")
 def transcribe(recording: MyRecording, db: Db) -> Response:
     transcripts.start_transcribing(db, recording, transcripts.Transcription())

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import Session, col, delete, func, select, update
 
 from benchside.formats.transcript import TranscriptLine, Word
 from benchside.jobs import service as jobs
@@ -36,8 +36,9 @@ def awaits_speakers(db: Session, recording: Recording) -> bool:
 
 
 def language_of(db: Session, recording_id: str) -> str | None:
-    """The language in which Whisper began the transcript."""
-    return db.exec(select(Line.language).where(Line.recording_id == recording_id, Line.position == 0)).first()
+    """The first language that Whisper was sure of."""
+    known = select(Line.language).where(Line.recording_id == recording_id, col(Line.language).is_not(None))
+    return db.exec(known.order_by(col(Line.position)).limit(1)).first()
 
 
 def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
@@ -45,6 +46,14 @@ def lines_of(db: Session, recording_id: str, positions: range | None = None) -> 
     if positions is not None:
         query = query.where(Line.position >= positions.start, Line.position < positions.stop)
     return db.exec(query).all()
+
+
+def count_lines(db: Session, recording_id: str) -> int:
+    return db.exec(select(func.count()).where(Line.recording_id == recording_id)).one()
+
+
+def word_times(db: Session, recording_id: str) -> list[tuple[float, float]]:
+    return [(word.start, word.end) for line in lines_of(db, recording_id) for word in words_of(line)]
 
 
 def words_of(line: Line) -> list[Word]:
@@ -56,10 +65,20 @@ def words_of(line: Line) -> list[Word]:
     return [Word(a, b, round(line.start + a * pace, 3), round(line.start + b * pace, 3)) for a, b in places]
 
 
+def advance(db: Session, recording: Recording, start: float, end: float) -> bool:
+    """Move an unfinished transcript on from `start` to `end`. False if it has moved since."""
+    waiting = update(Recording).where(
+        col(Recording.id) == recording.id,
+        col(Recording.transcript_version) == 0,
+        col(Recording.transcribed_until) == start,
+    )
+    return bool(db.exec(waiting.values(transcribed_until=end)).rowcount)
+
+
 def append(
     db: Session, recording: Recording, lines: Sequence[TranscriptLine], language: str | None = None
 ) -> None:
-    first = db.exec(select(func.count()).where(Line.recording_id == recording.id)).one()
+    first = count_lines(db, recording.id)
     db.add_all(
         Line(
             recording_id=recording.id,

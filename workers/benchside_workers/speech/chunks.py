@@ -1,15 +1,35 @@
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from benchside.formats.transcript import TranscriptLine
 from benchside_workers.speech.audio import RATE, duration, read
+from benchside_workers.speech.priming import Priming
 
 SHORTEST, LONGEST = 100, 140
 # No cut leaves less than this for the last stretch: Whisper does badly on a scrap.
 SHORTEST_LAST = 10
 PAUSE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A stretch of a recording's prepared sound, and what to expect in it."""
+
+    audio: Path
+    start: float
+    end: float
+    language: str | None = None
+    priming: Priming = field(default_factory=Priming)
+
+
+class Transcribed(NamedTuple):
+    lines: list[TranscriptLine]  # on the recording's clock
+    language: str | None  # where it was given, or plain
 
 
 def plan_chunks(audio: Path) -> list[tuple[float, float]]:

@@ -1,51 +1,105 @@
-import os
-import threading
-from collections.abc import Iterator
-from pathlib import Path
+"""The default engine: faster-whisper."""
 
+import ctypes
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import ctranslate2
 from faster_whisper import WhisperModel
 
-from benchside.errors import BenchsideError
-from benchside.formats.transcript import TranscriptLine
+from benchside.errors import BenchsideError, InputError
+from benchside.transcripts.options import Device
 from benchside_workers.checkpoints.hub import converted
 from benchside_workers.checkpoints.whisper import check_whisper, convert_whisper
 from benchside_workers.progress import Progress
 from benchside_workers.speech import activity
 from benchside_workers.speech.audio import RATE, Samples, read
+from benchside_workers.speech.chunks import Chunk, Transcribed
 from benchside_workers.speech.lines import Heard, set_lines
+from benchside_workers.speech.priming import as_prompt
 
 MOST_THREADS = 8
+SURE_OF_LANGUAGE = 0.8
+DECODING = {
+    "vad_filter": False,
+    "word_timestamps": True,
+    # Otherwise one misheard window can make all the later ones repeat it.
+    "condition_on_previous_text": False,
+}
+
+
+class Expected(NamedTuple):
+    language: str
+    prompt: str | None
 
 
 class Whisper:
-    def __init__(self, folder: Path) -> None:
-        threads = min(os.cpu_count() or 1, MOST_THREADS)
-        self._model = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
+    model_class: Any = WhisperModel
 
-    def transcribe(self, audio: Path, start: float, end: float, progress: Progress) -> list[TranscriptLine]:
-        """The lines spoken in this stretch of a recording's prepared sound, on the recording's clock."""
+    def __init__(self, name: str, device: Device, progress: Progress) -> None:
+        """`name` is a folder or a Hugging Face id, which is fetched on first use."""
+        self.device = choose_device(device)
+        folder = converted(name, convert_whisper, progress, check=check_whisper)
+        progress("Loading the speech model", None)
+        try:
+            self._model = self.model_class(str(folder), **model_settings(self.device))
+        except (RuntimeError, ValueError) as error:
+            if "CUDA" in str(error):
+                raise BenchsideError(f"The GPU cannot run {name}: {error}. Use --device cpu.") from error
+            raise BenchsideError(
+                f"{name} could not be loaded as a Whisper model: it is of another kind, or damaged. "
+                "Delete it from Benchside’s cache, or choose one such as openai/whisper-small."
+            ) from error
+
+    def transcribe(self, chunk: Chunk, progress: Progress) -> Transcribed:
         progress("Transcribing", 0.0)
-        samples = read(audio, start, end)
-        heard = [
-            Heard(word.text, start + word.start, start + word.end) for word in self._hear(samples, progress)
-        ]
-        progress("Transcribing", 1.0)
-        return set_lines(heard, start, min(end, start + len(samples) / RATE))
-
-    def _hear(self, samples: Samples, progress: Progress) -> Iterator[Heard]:
+        self._check(chunk.language)
+        samples = read(chunk.audio, chunk.start, chunk.end)
         lively = activity.lively_times(samples)
         if not len(lively):
-            return
+            return Transcribed([], chunk.language)
+        language, sure = (chunk.language, True) if chunk.language else self._detect(samples, lively)
+        expected = Expected(language, as_prompt(chunk.priming.terms(self._count_tokens)))
+        heard = [
+            Heard(word.text, chunk.start + word.start, chunk.start + word.end)
+            for word in self._hear(samples, lively, expected, progress)
+        ]
+        progress("Transcribing", 1.0)
+        lines = set_lines(heard, chunk.start, min(chunk.end, chunk.start + len(samples) / RATE))
+        return Transcribed(lines, language if sure else None)
+
+    def _check(self, language: str | None) -> None:
+        known = sorted(self._model.supported_languages)
+        if language and language not in known:
+            raise InputError(
+                f"“{language}” is not a language code that this speech model knows. "
+                f"Leave the language out, or choose from {', '.join(known)}."
+            )
+
+    def _detect(self, samples: Samples, lively: activity.Times) -> tuple[str, bool]:
+        """The language, and whether it is plain enough to keep for the rest of the recording."""
+        if not self._model.model.is_multilingual:
+            return "en", True
+        first = round(activity.stretches_around(lively)[0][0] * RATE)
+        # The sound may open with clatter, so keep listening until the language is plain.
+        language, probability, _ = self._model.detect_language(
+            samples[first:], language_detection_segments=5, language_detection_threshold=SURE_OF_LANGUAGE
+        )
+        return language, probability > SURE_OF_LANGUAGE
+
+    def _count_tokens(self, term: str) -> int:
+        return len(self._model.hf_tokenizer.encode(f" {term}", add_special_tokens=False))
+
+    def _hear(
+        self, samples: Samples, lively: activity.Times, expected: Expected, progress: Progress
+    ) -> Iterator[Heard]:
         segments, _ = self._model.transcribe(
             samples,
+            language=expected.language,
+            hotwords=expected.prompt,  # unlike `initial_prompt`, these reach every window
             clip_timestamps=[time for stretch in activity.stretches_around(lively) for time in stretch],
-            vad_filter=False,
-            word_timestamps=True,
-            # Otherwise one misheard window can make all the later ones repeat it.
-            condition_on_previous_text=False,
-            # A stretch may open with clatter, so keep listening until the language is plain.
-            language_detection_segments=5,
-            language_detection_threshold=0.8,
+            **DECODING,
         )
         for segment in segments:
             progress("Transcribing", min(float(segment.end) * RATE / len(samples), 1.0))
@@ -53,26 +107,25 @@ class Whisper:
                 yield from (Heard(word.word, float(word.start), float(word.end)) for word in segment.words)
 
 
-_loaded: dict[Path, Whisper] = {}
-_loading = threading.Lock()
+def model_settings(device: str) -> dict[str, Any]:
+    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(os.cpu_count() or 1, MOST_THREADS)
+    return {"device": device, "compute_type": "int8" if device == "cpu" else "auto", "cpu_threads": threads}
 
 
-def load_whisper(name: str, progress: Progress) -> Whisper:
-    """The model with this Hugging Face id or in this folder, fetched on first use. The last one is kept."""
-    folder = converted(name, convert_whisper, progress, check=check_whisper)
-    with _loading:
-        if folder not in _loaded:
-            progress("Loading the speech model", None)
-            _loaded.clear()
-            _loaded[folder] = _load(name, folder)
-        return _loaded[folder]
+def choose_device(wanted: Device) -> str:
+    if wanted != "cpu" and _has_gpu():
+        return "cuda"
+    if wanted == "cuda":
+        raise InputError(
+            "No NVIDIA GPU with CUDA 12’s libraries was found. Use --device cpu, "
+            "or `scripts/start --whisperx`, which installs the libraries."
+        )
+    return "cpu"
 
 
-def _load(name: str, folder: Path) -> Whisper:
+def _has_gpu() -> bool:
     try:
-        return Whisper(folder)
-    except (RuntimeError, ValueError) as error:
-        raise BenchsideError(
-            f"{name} could not be loaded as a Whisper model: it is of another kind, or damaged. Delete it "
-            "from Benchside’s cache, or set BENCHSIDE_WHISPER_MODEL to one such as openai/whisper-small."
-        ) from error
+        ctypes.CDLL("libcublas.so.12")  # CTranslate2 would miss it only in the middle of the first window
+    except OSError:
+        return False
+    return bool(ctranslate2.get_cuda_device_count())

@@ -1,31 +1,44 @@
+from functools import partial
+
 from dbos import DBOS
+from sqlmodel import Session, col, select
 
 from benchside.db import fetch, transaction
 from benchside.errors import InputError
-from benchside.recordings.models import Recording
+from benchside.projects.models import Project
+from benchside.recordings.models import GoalDocument, Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.spans import service as spans
 from benchside.transcripts import service as transcripts
+from benchside.transcripts import speakers
+from benchside.transcripts.options import Transcription
 from benchside.wording import counted
 from benchside_workers.engine.attempt import Attempt, Reporter
-from benchside_workers.speech.chunks import plan_chunks
+from benchside_workers.speech import engine
+from benchside_workers.speech.chunks import Chunk, plan_chunks
+from benchside_workers.speech.priming import Priming
+from benchside_workers.speech.process import ModelProcess
 
 
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
-    for start, end in chunks:
-        _transcribe(attempt, start, end, chunks[-1][1], report)
-    return _complete(attempt)
+    with ModelProcess() as models:
+        for start, end in chunks:
+            _transcribe(attempt, models, start, end, chunks[-1][1], report)
+    _complete_transcript(attempt)
+    return _find_speakers(attempt, report)
 
 
-def _recording(attempt: Attempt) -> Recording:
-    with transaction() as db:
-        return fetch(db, Recording, attempt.job().recording_id)
+def _load(db: Session, attempt: Attempt) -> tuple[Recording, Transcription]:
+    job = attempt.job()
+    recording = fetch(db, Recording, job.recording_id)
+    return recording, Transcription(**job.options).expecting(recording.speakers)
 
 
 @DBOS.step()
 def _plan(attempt: Attempt) -> list[tuple[float, float]]:
-    recording = _recording(attempt)
+    with transaction() as db:
+        recording, _ = _load(db, attempt)
     if not recording.media_ready:
         raise InputError(f"{recording.name} has no media to transcribe. Import its video, or a transcript.")
     if not recording.has_audio:
@@ -37,36 +50,61 @@ def _plan(attempt: Attempt) -> list[tuple[float, float]]:
 
 
 @DBOS.step()
-def _transcribe(attempt: Attempt, start: float, end: float, total: float, report: Reporter) -> None:
-    from benchside_workers.speech.whisper import load_whisper  # a second or more, for this job alone
+def _transcribe(
+    attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
+) -> None:
+    def report_overall(message: str, fraction: float | None) -> None:
+        if message == "Transcribing":
+            fraction = (start + (fraction or 0) * (end - start)) / total
+        report(message, fraction)
 
-    def wanted(recording: Recording) -> bool:
-        return not recording.transcript_version and recording.transcribed_until < end
-
-    def report_overall(_message: str, fraction: float | None) -> None:
-        report("Transcribing", (start + (fraction or 0) * (end - start)) / total)
-
-    recording = _recording(attempt)
-    if not wanted(recording):
-        return
-    whisper = load_whisper(transcripts.Transcription(**attempt.job().options).model, report)
-    lines = whisper.transcribe(MediaFolder.of(recording.id).audio, start, end, report_overall)
     with transaction() as db:
-        recording = fetch(db, Recording, recording.id)
-        if wanted(recording):
-            transcripts.append(db, recording, lines)
-            recording.transcribed_until = end
+        recording, options = _load(db, attempt)
+        start = max(start, recording.transcribed_until)
+        if recording.transcript_version or start >= end:
+            return
+        language = options.language or transcripts.language_of(db, recording.id)
+        chunk = Chunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+    lines, language = models.run(partial(engine.transcribe, options, chunk), report_overall)
+    with transaction() as db:
+        # Two jobs may be at work on one recording, and only the first to get here may store this chunk.
+        if transcripts.advance(db, recording, start, end):
+            transcripts.append(db, recording, lines, language)
+
+
+def _priming(db: Session, recording: Recording) -> Priming:
+    texts = select(GoalDocument.text).where(GoalDocument.recording_id == recording.id)
+    documents = db.exec(texts.order_by(col(GoalDocument.name))).all()
+    return Priming(fetch(db, Project, recording.project_id).vocabulary, tuple(documents))
 
 
 @DBOS.step()
-def _complete(attempt: Attempt) -> str:
+def _complete_transcript(attempt: Attempt) -> None:
     with transaction() as db:
-        recording = fetch(db, Recording, attempt.job().recording_id)
-        lines = transcripts.lines_of(db, recording.id)
-        if not lines:
+        recording, _ = _load(db, attempt)
+        if not transcripts.count_lines(db, recording.id):
             recording.transcribed_until = 0
             db.commit()
             raise InputError(f"No speech was heard in {recording.name}. Check that its sound is audible.")
         recording.transcript_version = recording.transcript_version or 1
         spans.place_loose(db, recording)
-    return f"Transcribed {counted(len(lines), 'line')}."
+
+
+@DBOS.step()
+def _find_speakers(attempt: Attempt, report: Reporter) -> str:
+    turns = []
+    with transaction() as db:
+        recording, options = _load(db, attempt)
+        wanted = options.diarize and transcripts.awaits_speakers(db, recording)
+        speech = transcripts.word_times(db, recording.id)
+    if wanted:
+        with ModelProcess() as models:
+            audio = MediaFolder.of(recording.id).audio
+            turns = models.run(partial(engine.find_turns, options, audio, speech), report)
+    with transaction() as db:
+        recording, _ = _load(db, attempt)
+        # Speakers or a whole transcript may have been imported meanwhile.
+        found = turns and transcripts.awaits_speakers(db, recording)
+        voices = f" by {counted(speakers.assign(db, recording, turns), 'speaker')}" if found else ""
+        recording.transcribed_until = 0
+        return f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}{voices}."

@@ -1,0 +1,112 @@
+import heapq
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from nltk.tokenize import PunktSentenceTokenizer
+from whisperx import alignment, asr
+
+from benchside.errors import BenchsideError
+from benchside.transcripts.options import Device
+from benchside_workers.progress import Progress
+from benchside_workers.speech.activity import Times
+from benchside_workers.speech.audio import RATE, Samples
+from benchside_workers.speech.lines import Heard
+from benchside_workers.speech.whisper import Expected, Whisper
+
+# For English, the same weights as WhisperX's own choice, but from the hub that the other models come from.
+ALIGNERS = {
+    **alignment.DEFAULT_ALIGN_MODELS_HF,
+    **alignment.DEFAULT_ALIGN_MODELS_TORCH,
+    "en": "facebook/wav2vec2-base-960h",
+}
+GPU_BATCH = 8
+# An aligned word is a little shorter than its sound.
+TRAIL_SECONDS, FRINGE_SECONDS = 0.3, 0.8
+
+# WhisperX would download NLTK's tables to find sentences. Only its words are used, so untrained will do.
+alignment.nltk_load = lambda _name: PunktSentenceTokenizer()
+
+Segment = dict[str, Any]
+
+
+class WhisperX(Whisper):
+    """Leaves to plain Whisper the languages that have no aligner, and the sound that WhisperX passes over."""
+
+    model_class = asr.WhisperModel
+
+    def __init__(self, name: str, device: Device, progress: Progress) -> None:
+        super().__init__(name, device, progress)
+        self._pipeline = asr.load_model("", self.device, model=self._model)
+        self._aligners: dict[str, tuple[Any, Any]] = {}
+
+    def _hear(
+        self, samples: Samples, lively: Times, expected: Expected, progress: Progress
+    ) -> Iterator[Heard]:
+        if expected.language not in ALIGNERS:
+            return super()._hear(samples, lively, expected, progress)
+        aligner = self._aligner(expected.language, progress)
+        segments = self._segments(samples, expected, _part(progress, 0, 0.6))
+        words: list[Heard] = []
+        for done, segment in enumerate(segments):
+            _part(progress, 0.6, 0.9)("Transcribing", done / len(segments))
+            aligned = alignment.align([segment], *aligner, samples, self.device)
+            words += _timed(segment, aligned["word_segments"], expected.language)
+        # With distorted speech, as over a radio, it can leave out the end of a segment or the whole of one.
+        rest, rest_lively = _passed_over(samples, lively, words)
+        missed = (
+            super()._hear(rest, rest_lively, expected, _part(progress, 0.9, 1)) if len(rest_lively) else ()
+        )
+        return iter(heapq.merge(words, missed, key=lambda word: word.start))
+
+    def _segments(self, samples: Samples, expected: Expected, progress: Progress) -> list[Segment]:
+        progress("Transcribing", 0)
+        self._pipeline.options = replace(self._pipeline.options, hotwords=expected.prompt)
+        result = self._pipeline.transcribe(
+            samples,
+            batch_size=GPU_BATCH if self.device == "cuda" else 1,
+            language=expected.language,
+            progress_callback=lambda percent: progress("Transcribing", percent / 100),
+        )
+        return [segment for segment in result["segments"] if segment["text"].strip()]
+
+    def _aligner(self, language: str, progress: Progress) -> tuple[Any, Any]:
+        if language not in self._aligners:
+            name = ALIGNERS[language]
+            progress(f"Loading {name}, which is downloaded on first use", None)
+            try:
+                self._aligners[language] = alignment.load_align_model(language, self.device, name)
+            except (ValueError, OSError) as error:
+                raise BenchsideError(
+                    f"Could not load {name}, which times the words in “{language}”. "
+                    "Check the network and the free disk space, and try again."
+                ) from error
+        return self._aligners[language]
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda message, fraction: progress(message, start + (fraction or 0) * (end - start))
+
+
+def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> list[Heard]:
+    """The segment's words. Where the aligner lost any, all share the segment's time evenly."""
+    spaced = language not in alignment.LANGUAGES_WITHOUT_SPACES
+    text = segment["text"]
+    words = [f" {word}" for word in text.split()] if spaced else re.findall(r"\s*\S", text)
+    if len(aligned) == len(words) and all("start" in each and "end" in each for each in aligned):
+        times = [(each["start"], each["end"]) for each in aligned]
+    else:
+        times = list(pairwise(np.linspace(segment["start"], segment["end"], len(words) + 1)))
+    return [Heard(word, float(start), float(end)) for word, (start, end) in zip(words, times, strict=True)]
+
+
+def _passed_over(samples: Samples, lively: Times, words: list[Heard]) -> tuple[Samples, Times]:
+    """The sound with these words silenced, and its lively times that are not merely their fringes."""
+    rest = samples.copy()
+    for _, start, end in words:
+        rest[round(max(start - TRAIL_SECONDS, 0) * RATE) : round((end + TRAIL_SECONDS) * RATE)] = 0
+        lively = lively[(lively < start - FRINGE_SECONDS) | (lively > end + FRINGE_SECONDS)]
+    return rest, lively
