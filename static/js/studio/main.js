@@ -1,5 +1,6 @@
 import { get } from "../api.js";
 import { bindKeys, toast } from "../ui.js";
+import { followGrowth } from "./growth.js";
 import { Outbox } from "./outbox.js";
 import { Player } from "./player.js";
 import { SpanView } from "./span-view.js";
@@ -9,7 +10,7 @@ import { Transcript } from "./transcript.js";
 const SKIP_SECONDS = 5;
 
 const byId = (id) => document.getElementById(id);
-const { url } = byId("studio").dataset;
+const { url, version, until } = byId("studio").dataset;
 const buttons = [...byId("labels").children];
 const [rows, stored] = await Promise.all([get(`${url}/lines`), get(`${url}/spans`)]).catch((error) => {
   toast(error.message, { bad: true });
@@ -37,6 +38,14 @@ async function resync(refusal) {
   toast(refusal.message, { bad: true });
   spans.load(await get(`${url}/spans`));
   choose(undefined);
+}
+
+async function showGrowth({ version }) {
+  const [rows, stored] = await Promise.all([get(`${url}/lines`), get(`${url}/spans`)]);
+  transcript.load(rows);
+  spans.refresh(stored);
+  view.choose(chosenId);
+  if (version) byId("incomplete")?.remove();
 }
 
 function choose(span) {
@@ -92,5 +101,6 @@ window.addEventListener("beforeunload", (event) => outbox.waiting.length && even
 
 spans.load(stored);
 outbox.flush();
+followGrowth(`${url}/transcription`, { version: Number(version), until: Number(until) }, showGrowth);
 const linkedTime = Number(new URLSearchParams(location.hash.slice(1)).get("t"));
 if (linkedTime) player.seek(linkedTime);

@@ -16,6 +16,15 @@ export class Spans {
     for (const span of [...stored, ...this.outbox.waiting.map((entry) => entry.span)]) this.#set(span);
   }
 
+  /** Show every span afresh, as the server has it unless it has been edited here since. */
+  refresh(stored) {
+    const latest = new Map(stored.map((span) => [span.id, span]));
+    for (const span of [...this.#byId.values()]) {
+      const twin = latest.get(span.id);
+      this.#set(twin?.version === span.version ? twin : span);
+    }
+  }
+
   get(id) {
     return this.#byId.get(id);
   }

@@ -9,20 +9,43 @@ export class Transcript {
 
   constructor(element, rows) {
     this.element = element;
-    this.lines = rows.map((row, index) => this.#addLine(row, index, rows[index - 1]));
+    this.load(rows);
   }
 
-  #addLine(row, index, previous) {
-    const element = this.element.appendChild(fromTemplate("line"));
-    const [time, speaker, paragraph, tags] = element.children;
-    time.textContent = clock(row.start);
-    if (row.speaker !== previous?.speaker) speaker.textContent = row.speaker;
-    const node = paragraph.appendChild(new Text(row.text));
-    const words = row.words.map(([offset, stop, start, end]) => ({ offset, stop, start, end }));
-    const line = { ...row, index, words, element, node, tags };
-    this.#byId.set(line.id, line);
+  /** Show these lines. Those already on the page stay in place, and so does a selection in them. */
+  load(rows) {
+    const ids = new Set(rows.map((row) => row.id));
+    for (const line of this.#byId.values()) if (!ids.has(line.id)) this.#remove(line);
+    let next = this.element.firstElementChild;
+    this.lines = rows.map((row, index) => {
+      const line = this.line(row.id) ?? this.#add(row.id, next);
+      next = line.element.nextElementSibling;
+      return this.#fill(line, row, index, rows[index - 1]);
+    });
+  }
+
+  #add(id, next) {
+    const element = this.element.insertBefore(fromTemplate("line"), next);
+    const [, , paragraph, tags] = element.children;
+    const line = { element, node: paragraph.appendChild(new Text()), tags };
+    this.#byId.set(id, line);
     this.#byElement.set(element, line);
     return line;
+  }
+
+  #fill(line, row, index, previous) {
+    const [time, speaker] = line.element.children;
+    time.textContent = clock(row.start);
+    speaker.textContent = row.speaker === previous?.speaker ? "" : row.speaker;
+    if (row.text !== line.text) line.node.data = row.text;
+    const words = row.words.map(([offset, stop, start, end]) => ({ offset, stop, start, end }));
+    return Object.assign(line, row, { index, words });
+  }
+
+  #remove({ id, element }) {
+    element.remove();
+    this.#byId.delete(id);
+    this.#byElement.delete(element);
   }
 
   line(id) {
