@@ -9,10 +9,9 @@ from benchside.errors import BenchsideError
 from benchside.prompts.request import Example, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
-from benchside_workers.providers import gemini as gemini_module
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
-from benchside_workers.providers.gemini import Gemini
+from benchside_workers.providers.gemini.model import Gemini
 from tests.standins.gemini import API_KEY, PROJECT, GeminiStandIn, generated
 
 MODEL = "gemini-test"
@@ -89,16 +88,19 @@ def test_it_sends_the_clip_inline_at_low_resolution_before_the_question(server, 
     assert sent.body["generationConfig"]["mediaResolution"] == "MEDIA_RESOLUTION_LOW"
 
 
-def test_it_refuses_too_large_a_clip_without_sending_it(server, media, monkeypatch):
-    monkeypatch.setattr(gemini_module, "INLINE_BYTES", 1000)
-    error = failure_of(connect(server, gemini_api_key=API_KEY), Request("Why?", video=Video(media, 0, 50)))
-    assert (error.failure, server.requests) == (Failure.REFUSED, [])
+def test_it_sends_stills_marked_with_their_times_when_asked_to(server, gemini, media):
+    video = Video(media, 9, 11, as_frames=True)
+    gemini.generate(Request("Why?", video=video))
+
+    [sent] = server.requests
+    assert sent.text == "Frame at 9s:\nFrame at 10s:\nWhy?"
+    assert sent.images == [frame.jpeg for frame in cuts.frames(video, 2)]
 
 
 def test_it_answers_many_threads_at_once(server, gemini):
     server.reply = lambda request: request.text
     texts = [f"Question {number}" for number in range(16)]
-    with ThreadPoolExecutor(gemini.concurrency) as pool:
+    with ThreadPoolExecutor(8) as pool:
         assert [reply.text for reply in pool.map(gemini.generate, map(Request, texts))] == texts
 
 
@@ -185,7 +187,7 @@ def test_it_reads_a_gateways_page_and_delay(server, gemini):
 
 def test_it_recovers_after_a_dropped_connection(server, gemini):
     server.hang_up_next()
-    assert failure_of(gemini).failure == Failure.UNAVAILABLE
+    assert failure_of(gemini).failure == Failure.UNREACHABLE
     assert gemini.generate(Request("Why?")).text == "A"
 
 
@@ -193,7 +195,7 @@ def test_it_gives_up_on_a_silent_server(server, monkeypatch):
     monkeypatch.setattr(hosted, "TIMEOUT_SECONDS", 0.2)
     server.delay_next(60)
     error = failure_of(connect(server, gemini_api_key=API_KEY))
-    assert error.failure == Failure.UNAVAILABLE
+    assert error.failure == Failure.TIMED_OUT
     assert "in time" in str(error)
 
 

@@ -172,7 +172,7 @@ def test_it_gives_up_on_a_silent_server_or_a_dropped_connection(server, monkeypa
     provider = connect(server)
     server.delay_next(60)
     server.hang_up_next()
-    assert [failure_of(provider).failure for _ in range(2)] == [Failure.UNAVAILABLE] * 2
+    assert [failure_of(provider).failure for _ in range(2)] == [Failure.TIMED_OUT, Failure.UNREACHABLE]
 
 
 def test_it_points_at_an_address_that_lacks_its_version(server):

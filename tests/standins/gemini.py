@@ -1,6 +1,5 @@
 """A loopback server that speaks for Gemini's Developer API, for Vertex and for Google's token service."""
 
-import base64
 import json
 import re
 from functools import cache
@@ -10,16 +9,19 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
 
-from tests.standins.model_server import ModelServer, Received, Response
+from tests.standins.gemini_store import RefusalError, Store, inline
+from tests.standins.model_server import ModelServer, Received, Response, subschemas
 
 API_KEY = "stand-in-gemini-key"
 PROJECT = "stand-in-project"
 TOKEN = "stand-in-token"
 
-_DEVELOPER = re.compile(r"/v1beta/models/([^/]+):generateContent")
-_VERTEX = re.compile(
-    rf"/v1beta1/projects/{PROJECT}/locations/[\w-]+/publishers/google/models/([^/]+):generateContent"
-)
+_GENERATE = re.compile(r"(?:/v1beta|/v1beta1/.*/publishers/google)/models/([^/]+):generateContent")
+_VERTEX = re.compile(rf"/v1beta1/projects/{PROJECT}/locations/[\w-]+/.*|/upload/storage/.*")
+_SCHEMA_WORDS = {
+    *("$defs", "$ref", "type", "format", "title", "description", "enum", "items", "prefixItems", "minItems"),
+    *("maxItems", "minimum", "maximum", "anyOf", "oneOf", "properties", "additionalProperties", "required"),
+}
 
 
 class GeminiRequest(Received):
@@ -34,10 +36,11 @@ class GeminiRequest(Received):
 
     @property
     def videos(self):
-        parts = self.body["contents"][-1]["parts"]
-        return [
-            base64.urlsafe_b64decode(part["inlineData"]["data"]) for part in parts if "inlineData" in part
-        ]
+        return inline(self.body, "video/mp4")
+
+    @property
+    def images(self):
+        return inline(self.body, "image/jpeg")
 
 
 class GeminiStandIn(ModelServer):
@@ -47,6 +50,7 @@ class GeminiStandIn(ModelServer):
         super().__init__(*args, **kwargs)
         self.account_disabled = False
         self.sign_ins = []
+        self.store = Store()
 
     @property
     def url(self):
@@ -78,15 +82,19 @@ class GeminiStandIn(ModelServer):
     def answer(self, request):
         if request.path == "/token":
             return self._sign_in(request)
-        if route := _DEVELOPER.fullmatch(request.path):
-            if request.headers["x-goog-api-key"] != API_KEY:
-                return _error(400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key.")
-        elif route := _VERTEX.fullmatch(request.path):
+        if vertex := bool(_VERTEX.fullmatch(request.path)):
             if request.headers["Authorization"] != f"Bearer {TOKEN}":
                 return _error(401, "UNAUTHENTICATED", "The request has no valid credentials.")
-        else:
-            return _error(404, "NOT_FOUND", f"Nothing is at {request.path}.")
-        return self._call_model(request, lambda text: generated(text, model=route[1]))
+        elif request.headers["x-goog-api-key"] != API_KEY and not request.path.startswith("/receiving/"):
+            return _error(400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key.")
+        try:
+            if route := _GENERATE.fullmatch(request.path):
+                _check_schema(request.schema)
+                self.store.check(request, route[1], vertex)
+                return self._call_model(request, lambda text: generated(text, model=route[1]))
+            return self.store.answer(request, self.url, vertex)
+        except RefusalError as refusal:
+            return _error(*refusal.args)
 
     def _sign_in(self, request):
         if self.account_disabled:
@@ -106,6 +114,12 @@ def generated(text, finish_reason="STOP", model="gemini"):
         "usageMetadata": {"promptTokenCount": 11, "candidatesTokenCount": 2, "thoughtsTokenCount": 5},
         "modelVersion": f"{model}-001",
     }
+
+
+def _check_schema(schema):
+    for part in subschemas(schema or {}):
+        if set(part) - _SCHEMA_WORDS or ("$ref" in part and len(part) > 1):
+            raise RefusalError(400, "INVALID_ARGUMENT", f"The schema cannot hold {sorted(part)}.")
 
 
 def _error(code, status, message, details=()):

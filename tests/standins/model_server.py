@@ -2,6 +2,8 @@
 
 import json
 import threading
+import time
+from bisect import bisect_left
 from collections import deque
 from dataclasses import dataclass, field
 from email.message import Message
@@ -14,6 +16,8 @@ class Received:
     path: str
     headers: Message
     data: bytes
+    method: str = "POST"
+    at: float = field(default_factory=time.monotonic)
 
     @cached_property
     def body(self):
@@ -41,12 +45,13 @@ class ModelServer:
     def __init__(self, reply=lambda request: "A"):
         self.reply = reply
         self.requests = []
+        self.most_in_flight = self._in_flight = 0
         self._script = deque()
         self._lock = threading.Lock()
         self._closing = threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -66,6 +71,11 @@ class ModelServer:
     def hang_up_next(self):
         self._script.append(lambda request: None)
 
+    def busiest(self, seconds):
+        """The most calls that arrived in any stretch of this length."""
+        times = sorted(request.at for request in self.requests)
+        return max(bisect_left(times, time + seconds) - number for number, time in enumerate(times))
+
     def answer(self, request):
         """Subclasses route a request, and call `_call_model` for those that reach the model."""
         raise NotImplementedError
@@ -74,15 +84,32 @@ class ModelServer:
         with self._lock:
             self.requests.append(request)
             step = self._script.popleft() if self._script else self.reply
-        answer = step(request)
+            self._in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self._in_flight)
+        try:
+            answer = step(request)
+        finally:
+            with self._lock:
+                self._in_flight -= 1
         return Response(wrap(answer)) if isinstance(answer, str) else answer
+
+
+def subschemas(schema):
+    yield schema
+    named = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
+    for part in [*named, *schema.get("anyOf", []), *filter(None, [schema.get("items")])]:
+        yield from subschemas(part)
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 512
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         stand_in = self.server.stand_in
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        response = stand_in.answer(stand_in.request_type(self.path, self.headers, data))
+        response = stand_in.answer(stand_in.request_type(self.path, self.headers, data, self.command))
         if response is None:
             return
         raw = isinstance(response.body, bytes)
@@ -96,6 +123,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(payload)
         except ConnectionError:
             pass  # the client gave up, or was killed
+
+    do_GET = do_POST
 
     def log_message(self, *_):
         pass

@@ -2,7 +2,7 @@
 
 import base64
 
-from tests.standins.model_server import ModelServer, Received, Response
+from tests.standins.model_server import ModelServer, Received, Response, subschemas
 
 
 class ChatRequest(Received):
@@ -47,7 +47,16 @@ class OpenAIStandIn(ModelServer):
     def answer(self, request):
         if request.path != "/v1/chat/completions":
             return error(404, f"Nothing is at {request.path}.")
+        if not all(map(_is_strict, subschemas(request.schema or {}))):
+            return error(400, "Invalid schema for response_format.", param="response_format")
         return self._call_model(request, lambda text: completion(text, model=request.body["model"]))
+
+
+def _is_strict(schema):
+    if {"default", "oneOf", "allOf", "prefixItems"} & set(schema) or ("$ref" in schema and len(schema) > 1):
+        return False
+    closed = schema.get("additionalProperties") is False and schema["required"] == list(schema["properties"])
+    return closed or schema.get("type") != "object"
 
 
 def completion(text, finish_reason="stop", model="model", **message):

@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlmodel import AutoString, Field, SQLModel
+from sqlmodel import AutoString, Field, Index, SQLModel
 
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, now, refers_to
 
@@ -44,7 +44,7 @@ class Job(DatedRow, table=True):
     message: str = ""  # what it is doing, what came of it, or why it failed
     fraction: float | None = None
     seconds_left: float | None = None
-    paused_seconds: float = 0  # spent waiting for a quota, or because a server asked
+    paused_seconds: float = 0  # spent waiting for a limit, a quota or a server that asked
     can_retry: bool = True
     dismissed: bool = False
     queued_at: datetime = Field(default_factory=now)
@@ -59,10 +59,11 @@ class ModelCall(DatedRow, table=True):
     """The ledger: every reply that a model gave, so that a resumed job pays for nothing twice."""
 
     __tablename__ = "model_call"
+    __table_args__ = (Index("ix_model_call_request", "job_id", "request_hash", "unit"),)
 
     job_id: str = belongs_to("job")
     unit: str  # which part of the job it was for
-    request_hash: str = Field(index=True)
+    request_hash: str
     model: str
     model_version: str = ""
     failure: str | None = None

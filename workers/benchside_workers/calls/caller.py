@@ -1,11 +1,19 @@
+import math
+import random
 import threading
+import time
+from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
+from benchside.db import transaction
 from benchside.errors import BenchsideError
+from benchside.jobs import spending
 from benchside.model_names import ModelName
 from benchside.prompts.request import Request
+from benchside_workers.calls.crew import Crew, on_a_crew
+from benchside_workers.calls.gate import LONGEST_HOLD, Gate
 from benchside_workers.calls.ledger import Ledger
 from benchside_workers.calls.replies import Shape, parse
 from benchside_workers.engine.attempt import REPORT_EVERY, Attempt, CancelledError, Reporter
@@ -14,51 +22,51 @@ from benchside_workers.providers.base import CallError, Failure, Reply
 
 Unit = TypeVar("Unit")
 
-TRIES = {Failure.UNAVAILABLE: 4, Failure.RATE_LIMITED: 6, Failure.MALFORMED: 2, Failure.EMPTY: 2}
-WORTH_A_PAUSE = (Failure.UNAVAILABLE, Failure.RATE_LIMITED)
-FATAL = (Failure.MISCONFIGURED, Failure.QUOTA_SPENT)
+TRIES = {
+    Failure.UNAVAILABLE: 4,
+    Failure.UNREACHABLE: 4,
+    Failure.TIMED_OUT: 2,
+    Failure.RATE_LIMITED: 8,
+    Failure.MALFORMED: 2,
+    Failure.EMPTY: 2,
+}
+SERVER_TROUBLE = (Failure.UNAVAILABLE, Failure.UNREACHABLE, Failure.TIMED_OUT, Failure.RATE_LIMITED)
+MOST_UNANSWERED = 10  # requests given up in a row, after which the server is taken to be down
 
 
 class Caller:
-    """How a job talks to its model."""
+    """How a job talks to its model. Every limit and wait is counted in `minute`s, which tests shorten."""
 
-    def __init__(self, attempt: Attempt, model: str) -> None:
+    def __init__(self, attempt: Attempt, model: str, *, minute: float = 60) -> None:
+        self._attempt, self._model, self._minute = attempt, ModelName.parse(model), minute
         self._report = Reporter(attempt)
-        self._provider = open_provider(ModelName.parse(model), self._report)
-        self._ledger = Ledger(attempt.job_id, model)
-        self._stopping = threading.Event()
+        self._provider = open_provider(self._model, self._report)
+        self._ledger = Ledger(attempt.job_id, str(self._model))
+        self._gate = Gate(attempt.job().project_id, self._model, minute) if self._model.hosted else None
+        self._unanswered: list[CallError] = []
+        self._answered_at = 0.0
 
     @property
     def sees_video(self) -> bool:
         return self._provider.sees_video
 
     def each(self, units: Sequence[Unit], work: Callable[[Unit], None], doing: str) -> list[CallError]:
-        """Do `work` on the units side by side, and return the failures. Only a fatal one stops the rest."""
+        """Do `work` on the units side by side, and return the failures. Only a bad key, the budget or a
+        server that is down stops the rest."""
+        failures: dict[int, CallError] = {}
 
-        def attempt(unit: Unit) -> CallError | None:
+        def attempt(position: int, unit: Unit) -> None:
+            self._stop_if_down()
             try:
                 work(unit)
             except CallError as error:
-                if error.failure in FATAL:
+                if error.failure is Failure.MISCONFIGURED:
                     raise BenchsideError(str(error)) from error
-                return error
-            return None
+                failures[position] = error
 
-        pool = ThreadPoolExecutor(self._provider.concurrency)
-        try:
-            futures = [pool.submit(attempt, unit) for unit in units]
-            pending = set(futures)
-            while pending:
-                self._report(doing, 1 - len(pending) / len(futures))
-                done, pending = wait(pending, REPORT_EVERY, FIRST_EXCEPTION)
-                for future in done:
-                    future.result()
-            return [error for future in futures if (error := future.result())]
-        except BaseException:
-            self._stopping.set()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+        crew = Crew(partial(attempt, position, unit) for position, unit in enumerate(units))
+        self._oversee(crew, doing, lambda: crew.done / max(len(units), 1))
+        return [failures[position] for position in sorted(failures)]
 
     def ask_for(self, schema: type[Shape], unit: str, request: Request) -> Shape:
         return parse(self.ask(unit, request), schema)
@@ -66,23 +74,79 @@ class Caller:
     def ask(self, unit: str, request: Request) -> Reply:
         if reply := self._ledger.recall(unit, request):
             return reply
-        tries = 0
-        while True:
-            tries += 1
-            try:
-                return self._call(unit, request)
-            except CallError as error:
-                self._ledger.record(unit, request, error.reply, error.failure)
-                if tries >= TRIES.get(error.failure, 1):
-                    raise
-                if error.failure in WORTH_A_PAUSE:
-                    self._stopping.wait(error.retry_after or 2 ** (tries - 1))
+        if stopping := on_a_crew():
+            return self._persist(unit, request, stopping)
+        # Outside `each`, this thread must stay free to show a pause and to notice Cancel.
+        job, replies = self._attempt.job(), []
+        crew = Crew([lambda: replies.append(self.ask(unit, request))])
+        self._oversee(crew, job.message, lambda: job.fraction)
+        return replies[0]
 
-    def _call(self, unit: str, request: Request) -> Reply:
-        if self._stopping.is_set():
-            raise CancelledError
-        reply = self._provider.generate(request)
-        if request.schema:
-            parse(reply, request.schema)
-        self._ledger.record(unit, request, reply)
-        return reply
+    def _oversee(self, crew: Crew, doing: str, fraction: Callable[[], float | None]) -> None:
+        """After an error, the calls in flight are waited for, since they are paid for. Not after Cancel."""
+        try:
+            ended = False
+            while not ended:
+                pause = self._gate.pause if self._gate else ""
+                self._report(f"Paused: {pause}" if pause else doing, fraction())
+                crew.grow_to(self._in_flight())
+                began = time.monotonic()
+                ended = crew.wait(REPORT_EVERY)
+                if pause:
+                    self._ledger.add_pause(time.monotonic() - began)
+        except BaseException as error:
+            crew.stop(error)
+            raise
+        if crew.error:
+            raise crew.error
+
+    def _in_flight(self) -> int:
+        if not self._model.hosted:
+            return 1
+        with transaction() as db:
+            return spending.terms_of(db, str(self._model)).in_flight
+
+    def _stop_if_down(self) -> None:
+        if len(unanswered := self._unanswered) >= MOST_UNANSWERED:
+            raise BenchsideError(f"Stopped, because no calls are getting through. {unanswered[-1]}")
+
+    def _persist(self, unit: str, request: Request, stopping: threading.Event) -> Reply:
+        tries: Counter[Failure] = Counter()
+        answered_at = self._answered_at
+        while not stopping.is_set():
+            try:
+                return self._provider.generate(request, partial(self._admit, unit, request, stopping))
+            except CallError as error:
+                self._ledger.record(unit, request, error.reply, error)
+                if self._gate:
+                    self._gate.heed(error)  # an upload's failure has not passed through it
+                if error.failure is Failure.QUOTA_SPENT:
+                    stopping.wait(self._minute)
+                    continue
+                if self._answered_at != answered_at:  # others get through, so this one's turn will come
+                    answered_at, tries[Failure.RATE_LIMITED] = self._answered_at, 0
+                tries[error.failure] += 1
+                if tries[error.failure] >= TRIES.get(error.failure, 1):
+                    self._unanswered = [*self._unanswered, error] if error.failure in SERVER_TROUBLE else []
+                    raise
+                if error.failure in SERVER_TROUBLE:
+                    stopping.wait(self._backoff(tries[error.failure], error))
+        raise CancelledError
+
+    def _backoff(self, tries: int, error: CallError) -> float:
+        if error.retry_after:
+            return min(error.retry_after, LONGEST_HOLD * self._minute)
+        return math.pow(2, tries - 1) * random.uniform(0.75, 1.25) * self._minute / 60
+
+    def _admit(
+        self, unit: str, request: Request, stopping: threading.Event, send: Callable[[], Reply]
+    ) -> Reply:
+        def send_and_keep() -> Reply:
+            reply = send()
+            self._answered_at, self._unanswered = time.monotonic(), []
+            if request.schema:
+                parse(reply, request.schema)
+            self._ledger.record(unit, request, reply)
+            return reply
+
+        return self._gate.admit(request, send_and_keep, stopping) if self._gate else send_and_keep()

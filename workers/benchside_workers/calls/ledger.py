@@ -1,17 +1,30 @@
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 
-from sqlmodel import col, select
+from sqlalchemy import bindparam
+from sqlmodel import col, insert, select, update
 
-from benchside.db import transaction
-from benchside.jobs.models import ModelCall
+from benchside.db import engine, transaction
+from benchside.jobs.models import Job, ModelCall
 from benchside.prompts.request import Request
-from benchside_workers.providers.base import Failure, Reply
+from benchside_workers.providers.base import CallError, Reply
+
+# Every call runs these, and building a statement takes longer than running it.
+_RECORD = insert(ModelCall)
+_RECALL = select(
+    ModelCall.reply, ModelCall.model_version, ModelCall.input_tokens, ModelCall.output_tokens
+).where(
+    ModelCall.request_hash == bindparam("request"),
+    ModelCall.job_id == bindparam("job"),
+    ModelCall.unit == bindparam("unit"),
+    col(ModelCall.failure).is_(None),
+)
 
 
 def fingerprint(request: Request) -> str:
-    video = request.video and (request.video.media.path.name, request.video.start, request.video.end)
-    return sha256(repr(asdict(request) | {"video": video}).encode()).hexdigest()
+    """The same wherever the home is."""
+    video = request.video and vars(request.video) | {"media": request.video.media.path.name}
+    return sha256(repr(vars(request) | {"video": video}).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -22,30 +35,31 @@ class Ledger:
     model: str
 
     def recall(self, unit: str, request: Request) -> Reply | None:
-        query = select(ModelCall).where(
-            ModelCall.request_hash == fingerprint(request),
-            ModelCall.job_id == self.job_id,
-            ModelCall.unit == unit,
-            col(ModelCall.failure).is_(None),
-        )
-        with transaction() as db:
-            call = db.exec(query).first()
-        return Reply(call.reply, call.model_version, call.input_tokens, call.output_tokens) if call else None
+        with engine().connect() as connection:
+            asked = {"request": fingerprint(request), "job": self.job_id, "unit": unit}
+            call = connection.execute(_RECALL, asked).first()
+        return Reply(*call) if call else None
 
     def record(
-        self, unit: str, request: Request, reply: Reply | None, failure: Failure | None = None
+        self, unit: str, request: Request, reply: Reply | None, error: CallError | None = None
     ) -> None:
         reply = reply or Reply("", "")
-        call = ModelCall(
-            job_id=self.job_id,
-            unit=unit,
-            request_hash=fingerprint(request),
-            model=self.model,
-            model_version=reply.model_version,
-            failure=failure,
-            reply=reply.text,
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
-        )
+        call = {
+            "job_id": self.job_id,
+            "unit": unit,
+            "request_hash": fingerprint(request),
+            "model": self.model,
+            "model_version": reply.model_version,
+            "failure": error and error.failure,
+            "message": str(error or ""),
+            "reply": reply.text,
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+        }
+        with engine().begin() as connection:
+            connection.execute(_RECORD, call)
+
+    def add_pause(self, seconds: float) -> None:
+        job = update(Job).where(col(Job.id) == self.job_id)
         with transaction() as db:
-            db.add(call)
+            db.exec(job.values(paused_seconds=Job.paused_seconds + seconds))

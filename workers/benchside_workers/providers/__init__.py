@@ -9,7 +9,7 @@ from benchside_workers.providers.base import Provider
 def open_provider(model: ModelName, progress: Progress) -> Provider:
     """Each SDK takes a second or more to import, so only the one in use is loaded."""
     if model.provider == "gemini":
-        from benchside_workers.providers.gemini import Gemini
+        from benchside_workers.providers.gemini.model import Gemini
 
         return Gemini(model.id, get_settings())
     if model.provider == "openai":

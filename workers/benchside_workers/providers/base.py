@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -22,7 +24,9 @@ class Failure(StrEnum):
     CUT_OFF = "cut_off"
     MALFORMED = "malformed"
     REFUSED = "refused"  # this request alone, such as one that is too long
-    UNAVAILABLE = "unavailable"  # a time-out, a lost connection or a server fault: worth retrying
+    UNAVAILABLE = "unavailable"  # a fault in the server
+    UNREACHABLE = "unreachable"
+    TIMED_OUT = "timed_out"
     RATE_LIMITED = "rate_limited"
     QUOTA_SPENT = "quota_spent"
     MISCONFIGURED = "misconfigured"  # a bad key or an unknown model: every call would fail alike
@@ -40,13 +44,20 @@ class CallError(BenchsideError):
         self.reply = reply
 
 
+Admit = Callable[[Callable[[], Reply]], Reply]
+"""Runs the function that sends one request to the model, once the owner's limits allow."""
+
+when_sent: ContextVar[Callable[[], None]] = ContextVar("when_sent", default=lambda: None)
+"""Called when the last byte of a request has left."""
+
+
+def at_once(send: Callable[[], Reply]) -> Reply:
+    return send()
+
+
 class Provider(Protocol):
     @property
     def sees_video(self) -> bool: ...
 
-    @property
-    def concurrency(self) -> int:
-        """How many calls are worth having in flight at once."""
-
-    def generate(self, request: Request) -> Reply:
+    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
         """Make one attempt, from any thread, or raise `CallError`. The caller retries and checks JSON."""

@@ -16,7 +16,7 @@ from benchside_workers.checkpoints.chat import ChatFormat, Message
 from benchside_workers.checkpoints.hub import converted
 from benchside_workers.checkpoints.llama import check_llama, convert_llama
 from benchside_workers.progress import Progress
-from benchside_workers.providers.base import CallError, Failure, Provider, Reply
+from benchside_workers.providers.base import Admit, CallError, Failure, Provider, Reply, at_once
 from benchside_workers.providers.json_filling import fill_fields
 
 # Memory sets these limits: the default model keeps 0.4 MB for each token, and attention grows as the square.
@@ -56,7 +56,6 @@ class Builtin:
     """A small chat model on this machine's processor."""
 
     sees_video = False
-    concurrency = 1
 
     def __init__(self, hub_id: str, folder: Path) -> None:
         self._hub_id = hub_id
@@ -74,7 +73,10 @@ class Builtin:
         self._cached: set[tuple[str, ...]] = set()
         self._turn = Lock()
 
-    def generate(self, request: Request) -> Reply:
+    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+        return admit(partial(self._answer, request))
+
+    def _answer(self, request: Request) -> Reply:
         call = self._prepare(request)
         with self._turn:
             if request.letters:

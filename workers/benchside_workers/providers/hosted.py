@@ -2,29 +2,35 @@
 
 import math
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+import httpx2
 from pydantic import SecretStr
 
 from benchside.errors import BenchsideError
 from benchside.formats.text import normalise
-from benchside_workers.providers.base import CallError, Failure, Reply
+from benchside_workers.providers.base import CallError, Failure, Reply, when_sent
 
 TIMEOUT_SECONDS = 600
+CONNECT_SECONDS = 10
 
 _MOST_DETAIL = 300
+_SHORTEST_KEY = 8  # local servers are given words such as “none”, which also occur in replies
 _REMEDIES = {
     Failure.BLOCKED: "Reword or skip this item, or choose another model.",
     Failure.EMPTY: "Try again, or choose another model.",
     Failure.CUT_OFF: "Try again, or choose a model with room for longer replies.",
     Failure.MALFORMED: "Try again. If it keeps happening, check the server's address.",
     Failure.REFUSED: "Shorten the request, or choose another model.",
-    Failure.UNAVAILABLE: "Check the server's address and your connection, then try again.",
-    Failure.RATE_LIMITED: "Wait a little, then try again.",
-    Failure.QUOTA_SPENT: "Add credit or wait for the quota to renew, then try again.",
+    Failure.UNAVAILABLE: "Try again later.",
+    Failure.TIMED_OUT: "Try again, or lower the calls in flight on the Jobs page.",
+    Failure.UNREACHABLE: "Check the server's address and your connection, then try again.",
+    Failure.RATE_LIMITED: "Set calls or tokens a minute on the Jobs page to what your plan allows.",
+    Failure.QUOTA_SPENT: "The job goes on by itself once there is quota or credit again.",
 }
 
 
@@ -34,7 +40,7 @@ class Service:
 
     name: str
     setup: str
-    key: SecretStr | None = None
+    secrets: Callable[[], Iterable[str | None]]
 
     def error(
         self,
@@ -51,23 +57,52 @@ class Service:
         message = f"{self.name} {what}{quoted}. {remedy or _REMEDIES.get(failure, self.setup)}"
         return CallError(failure, message, retry_after=retry_after, reply=reply)
 
+    def lost(self, cause: BaseException | None) -> CallError:
+        if isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout):
+            return self.error(Failure.TIMED_OUT, "did not answer in time")
+        return self.error(Failure.UNREACHABLE, "could not be reached", cause)
+
     def finished(self, reply: Reply) -> Reply:
         if not reply.text.strip():
             raise self.error(Failure.EMPTY, "sent an empty reply", reply=reply)
         return reply
 
+    def redacted(self, text: str, shortest: int = _SHORTEST_KEY) -> str:
+        for secret in self.secrets():
+            if secret and len(secret) >= shortest:
+                text = text.replace(secret, "[key]").replace(quote(secret, safe=""), "[key]")
+        return text
+
     def _quotable(self, detail: str) -> str:
-        if self.key:
-            detail = detail.replace(self.key.get_secret_value(), "[key]")
-        detail = normalise(detail).rstrip(".")
+        detail = normalise(self.redacted(detail, shortest=4)).rstrip(".")
         return detail if len(detail) <= _MOST_DETAIL else f"{detail[:_MOST_DETAIL]}…"
 
 
-def checked_key(key: SecretStr, variable: str) -> SecretStr:
+def http_client() -> httpx2.Client:
+    """The owner's limit on calls in flight is the only one on connections."""
+    return httpx2.Client(
+        timeout=TIMEOUT_SECONDS,
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        follow_redirects=True,
+        event_hooks={"request": [_watch]},
+    )
+
+
+def _watch(request: httpx2.Request) -> None:
+    def trace(event: str, _details: object) -> None:
+        if event.endswith("send_request_body.complete"):
+            when_sent.get()()
+
+    # Gemini's SDK has one time-out for everything, and a host that is not there should not take so long.
+    timeout = {**request.extensions["timeout"], "connect": CONNECT_SECONDS}
+    request.extensions = {**request.extensions, "timeout": timeout, "trace": trace}
+
+
+def checked_key(key: SecretStr, variable: str) -> str:
     text = key.get_secret_value().strip()
     if not re.fullmatch(r"[!-~]+", text):
         raise BenchsideError(f"{variable} has a space or a character that no key has. Copy the key again.")
-    return SecretStr(text)
+    return text
 
 
 def checked_url(url: str | None, variable: str) -> str | None:

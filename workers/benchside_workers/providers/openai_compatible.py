@@ -2,11 +2,12 @@
 
 import base64
 import re
+from functools import partial
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 from openai.types import chat
-from openai.types.shared_params import ResponseFormatJSONSchema
 from pydantic import BaseModel, ValidationError
 
 from benchside.errors import BenchsideError
@@ -14,7 +15,8 @@ from benchside.prompts.request import MOST_FRAMES, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
-from benchside_workers.providers.base import CallError, Failure, Reply
+from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
+from benchside_workers.providers.schemas import portable
 
 _THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
 _NO_VISION = re.compile(r"(?=.*(image|vision|multi-?modal))(?=.*(support|not a multi|mmproj))", re.I | re.S)
@@ -43,9 +45,11 @@ class _Completion(BaseModel):
     usage: _Usage | None = None
 
 
-class OpenAICompatible:
-    concurrency = 4
+class _TemperatureError(Exception):
+    """Reasoning models refuse a temperature, at no charge. They are then asked without one."""
 
+
+class OpenAICompatible:
     def __init__(self, model_id: str, settings: Settings) -> None:
         base_url = hosted.checked_url(settings.openai_base_url, "OPENAI_BASE_URL")
         key = (
@@ -61,43 +65,46 @@ class OpenAICompatible:
         self._takes_temperature = True
         server = f"The server at {urlsplit(base_url).netloc.rpartition('@')[2]}" if base_url else "OpenAI"
         setup = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL (which usually ends in /v1)."
-        self._service = hosted.Service(f"{server} ({model_id})", setup, key)
+        secrets = [key, urlsplit(base_url or "").password]
+        self._service = hosted.Service(f"{server} ({model_id})", setup, lambda: secrets)
         self._client = openai.OpenAI(
             # The SDK insists on a key, which a local server ignores.
-            api_key=key.get_secret_value() if key else "unused",
+            api_key=key or "unused",
             base_url=base_url or "https://api.openai.com/v1",
             timeout=hosted.TIMEOUT_SECONDS,
             max_retries=0,
+            http_client=hosted.http_client(),
         )
 
-    def generate(self, request: Request) -> Reply:
+    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+        send = partial(self._send, request, self._messages(request))
         try:
-            completion = _Completion.model_validate_json(self._send(request, self._messages(request)))
+            return admit(send)
+        except _TemperatureError:
+            return admit(send)
+
+    def _send(self, request: Request, messages: list[chat.ChatCompletionMessageParam]) -> Reply:
+        with_temperature = self._takes_temperature
+        body: dict[str, object] = {"model": self._model_id, "messages": messages}
+        if with_temperature:
+            body["temperature"] = request.temperature
+        if request.schema:
+            shape = {"name": "reply", "schema": portable(request.schema, strict=True), "strict": True}
+            body["response_format"] = {"type": "json_schema", "json_schema": shape}
+        try:
+            # `chat.completions.create` sends the same, after a slow walk through every part's type.
+            response = self._client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+            completion = _Completion.model_validate_json(response.content)
         except openai.APIStatusError as error:
+            if with_temperature and _refuses_temperature(error):
+                self._takes_temperature = False
+                raise _TemperatureError from None
             raise self._status_error(error) from None
-        except openai.APITimeoutError:
-            raise self._service.error(Failure.UNAVAILABLE, "did not answer in time") from None
         except openai.APIError as error:
-            raise self._service.error(Failure.UNAVAILABLE, "could not be reached", error.__cause__) from None
+            raise self._service.lost(error.__cause__) from None
         except ValidationError:
             raise self._service.error(Failure.MALFORMED, "sent something that is not a reply") from None
         return self._reply(completion, request)
-
-    def _send(self, request: Request, messages: list[chat.ChatCompletionMessageParam]) -> bytes:
-        """Reasoning models refuse a temperature, at no charge. They are then asked without one."""
-        with_temperature = self._takes_temperature
-        try:
-            return self._client.chat.completions.with_raw_response.create(
-                model=self._model_id,
-                messages=messages,
-                temperature=request.temperature if with_temperature else openai.omit,
-                response_format=_response_format(request.schema) if request.schema else openai.omit,
-            ).content
-        except openai.BadRequestError as error:
-            if not (with_temperature and _refuses_temperature(error)):
-                raise
-        self._takes_temperature = False
-        return self._send(request, messages)
 
     def _messages(self, request: Request) -> list[chat.ChatCompletionMessageParam]:
         messages: list[chat.ChatCompletionMessageParam] = []
@@ -114,11 +121,11 @@ class OpenAICompatible:
     def _reply(self, completion: _Completion, request: Request) -> Reply:
         choice = completion.choices[0] if completion.choices else _Choice(message=_Message())
         usage = completion.usage or _Usage()
-        text = choice.message.content or ""
+        text = self._service.redacted(choice.message.content or "")
         reply = Reply(
             # A server with no reasoning parser leaves the model's thoughts in front of the JSON.
             text=_THINKING.sub("", text) if request.schema else text,
-            model_version=completion.model or self._model_id,
+            model_version=self._service.redacted(completion.model or self._model_id),
             input_tokens=usage.prompt_tokens or 0,
             output_tokens=usage.completion_tokens or 0,
         )
@@ -157,13 +164,7 @@ def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
     return parts
 
 
-def _response_format(schema: type[BaseModel]) -> ResponseFormatJSONSchema:
-    # The SDK's one public way to the closed, all-required schema that strict mode wants.
-    strict_schema = openai.pydantic_function_tool(schema)["function"]["parameters"]
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": strict_schema, "strict": True}}
-
-
-def _refuses_temperature(error: openai.BadRequestError) -> bool:
+def _refuses_temperature(error: openai.APIStatusError) -> bool:
     """Proxies pass on the message, but not always `param`."""
     message = error.message.lower()
-    return "temperature" in message and "support" in message
+    return error.status_code == 400 and "temperature" in message and "support" in message

@@ -1,0 +1,83 @@
+"""The owner's limits, prices and budget, as the Jobs page edits them."""
+
+import re
+
+from sqlmodel import Session, select
+
+from benchside.accounts.models import Account
+from benchside.errors import InputError
+from benchside.jobs.models import IN_FLIGHT, Budget, ModelTerms, Usage
+from benchside.jobs.spending import terms_of
+from benchside.model_names import ModelName
+from benchside.projects.models import Project
+from benchside.wording import required
+
+MOST_IN_FLIGHT = 256
+MOST = 1_000_000_000
+
+# A comma only ever parts thousands, so that “0,30” is refused instead of being read as 30.
+_NUMBER = re.compile(r"([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+", re.ASCII)
+
+
+def require_owner(account: Account) -> None:
+    if not account.is_owner:
+        raise InputError("Only the server’s owner, whose keys pay for the calls, can change this.")
+
+
+def of_project(db: Session, project: Project) -> list[ModelTerms]:
+    """The terms of each hosted model that the project has chosen or used."""
+    chosen = {str(model) for model in map(ModelName.parse, project.models.values()) if model.hosted}
+    used = db.exec(select(Usage.model).where(Usage.project_id == project.id))
+    return [terms_of(db, model) for model in sorted(chosen.union(used))]
+
+
+def take_up(db: Session, project_id: str, name: str) -> ModelTerms:
+    """Make the rows that a hosted model needs before the project can call it."""
+    model = ModelName.parse(required(name, "The model's name", 200))
+    if not model.hosted:
+        raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
+    if db.get(Usage, (project_id, str(model))) is None:
+        db.add(Usage(project_id=project_id, model=str(model)))
+    db.add(terms := terms_of(db, str(model)))
+    return terms
+
+
+def set_limits(terms: ModelTerms, in_flight: str, calls_a_minute: str, tokens_a_minute: str) -> None:
+    terms.in_flight = _count(in_flight, "Calls in flight", MOST_IN_FLIGHT) or IN_FLIGHT
+    terms.calls_a_minute = _count(calls_a_minute, "Calls a minute", MOST)
+    terms.tokens_a_minute = _count(tokens_a_minute, "Tokens a minute", MOST)
+
+
+def set_prices(terms: ModelTerms, input_price: str, output_price: str) -> None:
+    terms.input_price = _dollars(input_price, "The input price")
+    terms.output_price = _dollars(output_price, "The output price")
+
+
+def set_budget(db: Session, project_id: str, text: str) -> None:
+    if (dollars := _dollars(text, "The budget")) is not None:
+        db.merge(Budget(project_id=project_id, dollars=dollars))
+    elif budget := db.get(Budget, project_id):
+        db.delete(budget)
+
+
+def _count(text: str, what: str, most: int) -> int | None:
+    if not text.strip():
+        return None
+    number = _number(text)
+    if number is None or not 1 <= number <= most or not number.is_integer():
+        raise InputError(f"{what} must be a whole number from 1 to {most:,}, or empty.")
+    return int(number)
+
+
+def _dollars(text: str, what: str) -> float | None:
+    if not text.strip():
+        return None
+    number = _number(text.strip().removeprefix("$"))
+    if number is None or number > MOST:
+        raise InputError(f"{what} must be a number of dollars such as 2.50, up to {MOST:,}, or empty.")
+    return number
+
+
+def _number(text: str) -> float | None:
+    text = "".join(text.split())
+    return float(text.replace(",", "")) if _NUMBER.fullmatch(text) else None

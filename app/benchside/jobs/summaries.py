@@ -1,0 +1,72 @@
+"""What each job's calls came to, from the ledger."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import case, func
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from benchside.jobs.models import Job, ModelCall
+from benchside.jobs.spending import terms_of
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The calls of one job that failed in one way."""
+
+    failure: str
+    calls: int
+    unanswered: int  # requests for which this was the last word
+    message: str
+
+
+@dataclass
+class Summary:
+    calls: int = 0
+    tokens: int = 0
+    cost: float | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def unanswered(self) -> int:
+        return sum(outcome.unanswered for outcome in self.outcomes)
+
+
+def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, Summary]:
+    """By job id, for the jobs that have made calls."""
+    found: dict[str, Summary] = defaultdict(Summary)
+    theirs = col(ModelCall.job_id).in_([job.id for job in jobs])
+    totals = (
+        select(ModelCall.job_id, ModelCall.model)
+        .add_columns(func.count(), func.sum(ModelCall.input_tokens), func.sum(ModelCall.output_tokens))
+        .group_by(ModelCall.job_id, ModelCall.model)
+    )
+    for job_id, model, calls, sent, received in db.connection().execute(totals.where(theirs)).all():
+        summary, terms = found[job_id], terms_of(db, model)
+        summary.calls += calls
+        summary.tokens += sent + received
+        if terms.priced:
+            summary.cost = (summary.cost or 0) + terms.cost(sent, received)
+    for job_id, outcome in _outcomes(db, list(found)):
+        found[job_id].outcomes.append(outcome)
+    return dict(found)
+
+
+def _outcomes(db: Session, job_ids: list[str]) -> list[tuple[str, Outcome]]:
+    later = aliased(ModelCall)
+    asked_again = select(later.id).where(
+        later.request_hash == ModelCall.request_hash,
+        later.job_id == ModelCall.job_id,
+        later.unit == ModelCall.unit,
+        later.created_at > ModelCall.created_at,
+    )
+    query = (
+        select(ModelCall.job_id, col(ModelCall.failure))
+        .add_columns(func.count(), func.count(case((~asked_again.exists(), 1))), func.max(ModelCall.message))
+        .where(col(ModelCall.job_id).in_(job_ids), col(ModelCall.failure).is_not(None))
+        .group_by(ModelCall.job_id, col(ModelCall.failure))
+        .order_by(col(ModelCall.failure))
+    )
+    return [(job_id, Outcome(*counts)) for job_id, *counts in db.connection().execute(query)]

@@ -1,0 +1,37 @@
+"""A job that only makes calls, for testing the layer that all jobs share."""
+
+from benchside.db import fetch, insert, transaction
+from benchside.jobs import limits
+from benchside.jobs.models import Job, JobKind
+from benchside.projects import service as projects
+from benchside.prompts.request import Request
+from benchside_workers.calls.caller import Caller
+from benchside_workers.engine.attempt import Attempt
+
+MODEL = "openai:m"
+MINUTE = 0.4
+
+
+def new_job():
+    with transaction() as db:
+        project = projects.named_or_new(db, "default")
+        return insert(db, Job(project_id=project.id, kind=JobKind.EVALUATE, title="Ask"))
+
+
+def reread(job):
+    with transaction() as db:
+        return fetch(db, Job, job.id)
+
+
+def caller_for(job, model=MODEL, minute=MINUTE):
+    return Caller(Attempt(job.id, job.attempt), model, minute=minute)
+
+
+def ask_all(caller, count):
+    """Each request is its own number. Returns the failures."""
+    return caller.each([str(n) for n in range(count)], lambda n: caller.ask(n, Request(n)), "Asking")
+
+
+def set_terms(job, model=MODEL, **values):
+    with transaction() as db:
+        limits.take_up(db, job.project_id, model).sqlmodel_update(values)

@@ -1,0 +1,142 @@
+"""How a video reaches Gemini: as stills, inline, uploaded, or from a cache."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from google.genai import errors, types
+
+from benchside.jobs.estimates import video_tokens
+from benchside.jobs.models import CopyKind, HostedCopy
+from benchside.model_names import ModelName
+from benchside.prompts.request import MOST_FRAMES, WHOLE_FPS, Video
+from benchside.settings import Settings
+from benchside.tables import now
+from benchside_workers.media import cuts, whole
+from benchside_workers.providers import copies
+from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.providers.gemini.account import Account
+from benchside_workers.providers.gemini.uploads import MP4, UPLOAD_BYTES, Bucket, Files
+
+# Bytes of video in one request. The Developer API's 20 MB are counted after base64.
+INLINE_BYTES = 14_000_000
+VERTEX_INLINE_BYTES = 9_500_000
+VERTEX_LITE_INLINE_BYTES = 4_500_000
+
+CACHE_LIFE = timedelta(hours=6)
+LEAST_CACHED_TOKENS = 4096
+
+_GONE = {
+    CopyKind.CACHE: re.compile(r"cache|(?<!key )expired", re.I),
+    CopyKind.FILE: re.compile(r"\bfile\b", re.I),
+    CopyKind.OBJECT: re.compile(r"gs://|\bobject\b|\bfile", re.I),
+}
+
+
+class CopyGoneError(Exception):
+    """The provider no longer holds a copy that was on record. Asking again makes a new one."""
+
+
+@dataclass(frozen=True)
+class Footage:
+    """What a request carries of a video, and the hosted copy that this relies on."""
+
+    parts: list[types.Part]
+    copy: HostedCopy | None = None
+
+    @property
+    def cache(self) -> str | None:
+        return self.copy.name if self.copy and self.copy.kind == CopyKind.CACHE else None
+
+    @contextmanager
+    def noticing_expiry(self) -> Iterator[None]:
+        """Expiry comes with the status of a bad key or a bad request, and only its words tell them apart."""
+        try:
+            yield
+        except errors.ClientError as error:
+            copy = self.copy
+            if not (copy and error.code in (400, 403, 404) and _GONE[copy.kind].search(str(error.message))):
+                raise
+            copies.retire(copy)
+            raise CopyGoneError(error.message) from None
+
+
+class Videos:
+    def __init__(self, account: Account, model_id: str, settings: Settings) -> None:
+        self._account, self._model_id = account, model_id
+        self._store: Files | Bucket | None
+        if account.credentials:
+            self._inline_bytes = VERTEX_LITE_INLINE_BYTES if "flash-lite" in model_id else VERTEX_INLINE_BYTES
+            self._store = Bucket(account, settings) if settings.vertex_bucket else None
+        else:
+            self._inline_bytes, self._store = INLINE_BYTES, Files(account)
+
+    def footage(self, video: Video) -> Footage:
+        if video.as_frames:
+            return Footage(_stills(video))
+        if not video.whole:
+            return self._clip(video)
+        path = whole.whole(video)
+        if video_tokens(ModelName("gemini", self._model_id), video) >= LEAST_CACHED_TOKENS:
+            digest = self._digest(path, self._model_id)
+            cache = copies.shared(digest, partial(self._cache, video, path, digest))
+            if cache.name:
+                return Footage([], cache)
+        return self._carry(video, path)
+
+    def _clip(self, video: Video) -> Footage:
+        footage = self._carry(video, cuts.clip(video))
+        if video.start > 0:
+            begins = f"This clip begins {math.ceil(video.start)}s into the recording."
+            footage.parts.append(types.Part(text=begins))
+        return footage
+
+    def _carry(self, video: Video, path: Path) -> Footage:
+        part = types.Part(
+            media_processing=types.MediaProcessing.STATIC,
+            video_metadata=types.VideoMetadata(fps=WHOLE_FPS) if video.whole else None,
+        )
+        if self._store and (video.whole or path.stat().st_size > self._inline_bytes):
+            path = whole.fitted(path, UPLOAD_BYTES)
+            digest = self._digest(path, self._store.place)
+            copy = copies.shared(digest, partial(self._store.upload, path, video.media.path.name, digest))
+            part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
+            return Footage([part], copy)
+        part.inline_data = types.Blob(data=whole.fitted(path, self._inline_bytes).read_bytes(), mime_type=MP4)
+        return Footage([part])
+
+    def _cache(self, video: Video, path: Path, digest: str) -> HostedCopy:
+        """Only the server knows which models it caches for, so a refusal is remembered like a cache."""
+        footage = self._carry(video, path)
+        copy = HostedCopy(recording_id=video.media.path.name, kind=CopyKind.CACHE, digest=digest, name="")
+        copy.usable_until = now() + CACHE_LIFE
+        config = types.CreateCachedContentConfig(
+            contents=[types.Content(role="user", parts=footage.parts)],
+            ttl=f"{CACHE_LIFE.total_seconds():.0f}s",
+        )
+        try:
+            with self._account.explaining(), footage.noticing_expiry():
+                cache = self._account.client.caches.create(model=self._model_id, config=config)
+        except CallError as error:
+            # If the key or the quota is at fault, the call itself will say so.
+            if error.failure not in (Failure.REFUSED, Failure.MISCONFIGURED, Failure.QUOTA_SPENT):
+                raise
+            return copy
+        copy.name, copy.usable_until = cache.name or "", cache.expire_time or copy.usable_until
+        return copy
+
+    def _digest(self, path: Path, where: str) -> str:
+        return copies.digest(self._account.identity, where, path.parts[-3:], path.stat().st_mtime_ns)
+
+
+def _stills(video: Video) -> list[types.Part]:
+    parts = []
+    for frame in cuts.frames(video, MOST_FRAMES):
+        parts.append(types.Part(text=f"Frame at {frame.time:.0f}s:"))
+        parts.append(types.Part.from_bytes(data=frame.jpeg, mime_type="image/jpeg"))
+    return parts
