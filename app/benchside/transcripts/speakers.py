@@ -1,7 +1,7 @@
 """Gives a stored transcript its speakers, from turns that say who speaks when."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
@@ -51,20 +51,27 @@ def assign(db: Session, recording: Recording, turns: Sequence[Turn]) -> int:
     """Give every line its speaker, splitting those that two people share. Returns how many speak."""
     # Holding the recording's row keeps a span from being made on a line while it is split.
     db.exec(update(Recording).where(col(Recording.id) == recording.id).values(name=Recording.name))
-    floor, labelled = Floor(turns), _labelled(db, recording)
+    floor, anchoring = Floor(turns), _anchoring(db, recording)
     lines = []
     for line in lines_of(db, recording.id):
-        lines += [line] if line.id in labelled else _split(line, floor)
-    for position, line in enumerate(lines):
-        speaker = floor.during(words_of(line)) or floor.nearest(line.start, line.end)
-        if speaker != line.speaker:
-            line.speaker, line.speaker_label = speaker, None
-        line.position = position
+        lines += [line] if line.id in anchoring else _split(line, floor)
+    speakers = [floor.during(words_of(line)) or floor.nearest(line.start, line.end) for line in lines]
+    labels = _kept_labels(lines, speakers)
+    for position, (line, speaker) in enumerate(zip(lines, speakers, strict=True)):
+        line.position, line.speaker, line.speaker_label = position, speaker, labels[speaker]
     db.add_all(lines)
-    return len({line.speaker for line in lines} - {None})
+    return len(set(speakers) - {None})
 
 
-def _labelled(db: Session, recording: Recording) -> set[str | None]:
+def _kept_labels(lines: Sequence[Line], speakers: Sequence[str | None]) -> dict[str | None, str | None]:
+    """A label such as “Student” stays with its speaker's id only while that means the same person."""
+    votes: defaultdict[str | None, Counter[str | None]] = defaultdict(Counter)
+    for line, speaker in zip(lines, speakers, strict=True):
+        votes[speaker][line.speaker_label if line.speaker == speaker else None] += len(line.text)
+    return {speaker: labels.most_common(1)[0][0] for speaker, labels in votes.items()}
+
+
+def _anchoring(db: Session, recording: Recording) -> set[str | None]:
     """The lines in which a span begins or ends. A deleted span counts, since it can be brought back."""
     ends = db.exec(select(Span.start_line_id, Span.end_line_id).where(Span.recording_id == recording.id))
     return {line_id for pair in ends for line_id in pair}

@@ -52,7 +52,8 @@ def diarize(
 
 def _cells(speech: Sequence[tuple[float, float]], length: float) -> Times:
     """Rows of a start and an end: in order, never overlapping, and within the sound."""
-    edges, reached = [], 0.0
+    edges: list[tuple[float, float]] = []
+    reached = 0.0
     for word_start, word_end in sorted(speech):
         start, end = max(word_start, reached), min(word_end, length)
         if start < end:
@@ -70,12 +71,14 @@ def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], 
         return np.zeros(len(cells), np.intp)
     report(0.05)
     scale = Scale.of(frames)
-    known = scale(frames)
+    known = scale.apply(frames)
     links = link(known, known, (len(sample), len(sample)))
     links = (links + links.T) / 2
     voices = find_voices(links, sample, counts, lambda: report(0.1))
-    if not len(rest) or not voices.any():
-        return np.resize(voices, len(cells))
+    if not len(rest):
+        return voices
+    if not voices.any():
+        return np.zeros(len(cells), np.intp)
 
     sizes = sizes_of(links, voices)
     fits = np.empty((len(cells), len(sizes)), np.float32)
@@ -83,7 +86,7 @@ def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], 
     for first in range(0, len(rest), CELLS_AT_ONCE):
         report(0.2 + 0.8 * first / len(rest))
         batch = rest[first : first + CELLS_AT_ONCE]
-        links = link(scale(measure(audio, cells[batch])), known, (len(batch), len(sample)))
+        links = link(scale.apply(measure(audio, cells[batch])), known, (len(batch), len(sample)))
         fits[batch] = evidence(links, voices, sizes)
     return best_path(fits, cells)
 
@@ -96,11 +99,9 @@ def _sampled(count: int) -> NDArray[np.bool_]:
 def _turns(cells: Times, voices: Integers) -> list[Turn]:
     names = {voice: f"SPEAKER_{number:02}" for number, voice in enumerate(dict.fromkeys(voices))}
     turns: list[Turn] = []
-    for (start, end), voice in zip(cells, voices, strict=True):
-        goes_on = (
-            turns and turns[-1].speaker == names[voice] and start - turns[-1].end < LONGEST_PAUSE_IN_A_TURN
-        )
-        turns.append(
-            Turn(turns.pop().start if goes_on else round(float(start), 3), round(float(end), 3), names[voice])
-        )
+    for (start, end), voice in zip(cells.round(3).tolist(), voices, strict=True):
+        if turns and turns[-1].speaker == names[voice] and start - turns[-1].end < LONGEST_PAUSE_IN_A_TURN:
+            turns[-1] = turns[-1]._replace(end=end)
+        else:
+            turns.append(Turn(start, end, names[voice]))
     return turns

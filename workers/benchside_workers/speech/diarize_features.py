@@ -33,7 +33,9 @@ FRAMES_AROUND_A_VOWEL = 21
 
 _HERTZ = fft.rfftfreq(FFT_SIZE, 1 / RATE)
 _MEL_EDGES = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
-_MEL_FILTERS = np.float32([np.interp(_HERTZ, band, (0, 1, 0)) for band in sliding_window_view(_MEL_EDGES, 3)])
+_MEL_FILTERS = np.array(
+    [np.interp(_HERTZ, band, (0, 1, 0)) for band in sliding_window_view(_MEL_EDGES, 3)], np.float32
+)
 _HARMONICS = (_HERTZ > LOWEST_HZ) & (_HERTZ < HARMONICS_BELOW_HZ)
 _TAPER = np.hanning(WINDOW).astype(np.float32)
 
@@ -56,7 +58,7 @@ class Frames:
 
 @dataclass(frozen=True)
 class Scale:
-    """Takes out what all of a recording's speech has in common: the microphone, the room, the level."""
+    """Takes out what all of a recording's speech has in common, such as the microphone and the room."""
 
     quietest: float
     centre: Floats
@@ -71,7 +73,7 @@ class Scale:
         axes = axes / spread[:, None] / np.maximum(variances, ROUNDING_NOISE) ** (WHITENING / 2)
         return cls(quietest, centre, axes.astype(np.float32))
 
-    def __call__(self, frames: Frames) -> Frames:
+    def apply(self, frames: Frames) -> Frames:
         """The louder frames, with timbres of length one, so that their product is their likeness."""
         loud = frames.where(frames.power >= self.quietest)
         timbres = (loud.timbres - self.centre) @ self.axes

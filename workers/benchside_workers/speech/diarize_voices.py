@@ -89,9 +89,9 @@ def _places(links: sparse.csr_array, cells: Times, dimensions: int) -> Floats:
     offsets = range(-reach, reach + 1)
     distances = (middles[abs(step) :] - middles[: len(cells) - abs(step)] for step in offsets)
     bands = [np.exp(-0.5 * np.square(distance / BLUR_SECONDS)) for distance in distances]
-    blur = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
+    bell = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
     # Blurred neighbours are nearly the same, so every second one will do.
-    blur = (blur / blur.sum(axis=0)).tocsr()[::2]
+    blur = (bell / bell.sum(axis=0)).tocsr()[::2]
     affinity = (blur @ links @ blur.T).toarray()
     scale = 1 / np.sqrt(affinity.sum(axis=1) + 1e-3)
     largest = max(len(affinity) - dimensions, 0), len(affinity) - 1
