@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,8 +66,10 @@ class Slot:
 class Slots:
     def __init__(self, project_id: str, model: str, minute: float) -> None:
         self._project_id, self._model, self._minute = project_id, model, minute
-        with suppress(IntegrityError), transaction() as db:  # another worker has just done the same
-            limits.take_up(db, project_id, model)
+        try:
+            self._make_rows()
+        except IntegrityError:  # another worker has just made one of them
+            self._make_rows()
         self.renew([])
 
     def claim(self, need: Tokens, *, scouting: bool) -> Slot | Wait:
@@ -116,6 +117,10 @@ class Slots:
             for slot in flying:
                 lease = self._state(slot, now + LEASE_SECONDS)
                 db.connection().execute(still_flying, lease | {"slot": slot.id})
+
+    def _make_rows(self) -> None:
+        with transaction() as db:
+            limits.take_up(db, self._project_id, self._model)
 
     def _state(self, slot: Slot, flying_until: float) -> dict[str, object]:
         seen_by = min(flying_until, slot.sent_at + TRANSIT_SECONDS)
