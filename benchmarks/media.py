@@ -36,10 +36,11 @@ def ffmpeg(before: str, source: object, after: str, target: Path) -> None:
 def film(folder: Path, seconds: int) -> Path:
     """H.264 High at 30 frames and 10 Mbit a second, with AAC sound and its index last, as cameras write."""
     piece, source = folder / "piece.mp4", folder / "source.mp4"
-    scene = "testsrc2=s=1920x1080:r=30,noise=alls=6:allf=t[out0];sine=r=48000[out1]"
-    encoding = f"-t {PIECE_SECONDS} -c:v libx264 -preset veryfast -g 30 -bf 2 -b:v 10M -c:a aac -ac 2"
-    ffmpeg("-f lavfi", scene, encoding, piece)
-    ffmpeg("-stream_loop -1", piece, f"-t {seconds} -c copy", source)
+    encoding = f"-t {PIECE_SECONDS} -c:v libx264 -preset veryfast -g 30 -bf 2 -b:v 10M"
+    ffmpeg("-f lavfi", "testsrc2=s=1920x1080:r=30,noise=alls=6:allf=t", encoding, piece)
+    ffmpeg(
+        "-stream_loop -1", piece, f"-f lavfi -i sine=r=48000 -t {seconds} -c:v copy -c:a aac -ac 2", source
+    )
     return source
 
 

@@ -125,11 +125,15 @@ def locate(file: MediaFile) -> Path:
     if is_in_place(file):
         return location(file)
     if file.linked:
-        raise NotFoundError(
-            f"“{file.name}” was linked at {file.path}, and has since moved or changed. "
-            "Put it back, or import it again from where it is now."
-        )
+        raise moved(file.name, file.path)
     raise NotFoundError(f"“{file.name}” is missing from Benchside’s home folder. Add it again.")
+
+
+def moved(name: str, link: str) -> NotFoundError:
+    return NotFoundError(
+        f"“{name}” was linked at {link}, and has since moved or changed. "
+        "Put it back, or import it again from where it is now."
+    )
 
 
 def name_for(db: Session, project_id: str, arrival: Arrival) -> str:
@@ -157,12 +161,16 @@ def playable(db: Session, recording: Recording) -> tuple[Path, str]:
     raise NotFoundError(f"{recording.name} has nothing to play{' yet' if files else ''}.")
 
 
-def can_play(db: Session, recording: Recording) -> bool:
+def why_unplayable(db: Session, recording: Recording) -> str | None:
     try:
         playable(db, recording)
-    except NotFoundError:
-        return False
-    return True
+    except NotFoundError as error:
+        return str(error)
+    return None
+
+
+def can_play(db: Session, recording: Recording) -> bool:
+    return why_unplayable(db, recording) is None
 
 
 def detach(db: Session, recording: Recording) -> None:

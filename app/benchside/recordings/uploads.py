@@ -11,7 +11,7 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from benchside.errors import ConflictError
+from benchside.errors import ConflictError, InputError
 from benchside.jobs.models import Job
 from benchside.recordings import disk, media
 from benchside.recordings.service import tidy_name
@@ -49,7 +49,9 @@ class Standing(BaseModel):
 def begin(db: Session, project_id: str, upload: Upload) -> list[Standing]:
     """Say how much of each file is here, if the disk has room for the rest."""
     name = upload.files[0].name
-    _recording_name(upload)
+    _recording_name(upload)  # A name that will not do is refused before gigabytes are sent.
+    if len({file.id for file in upload.files}) < len(upload.files):
+        raise InputError(f"The recording that begins with {name} holds a file twice. Choose each file once.")
     standings = [Standing(id=file.id, received=_received(project_id, file.id)) for file in upload.files]
     with disk.storing(name):
         for standing in standings:

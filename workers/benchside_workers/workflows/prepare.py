@@ -37,7 +37,10 @@ def _accept(attempt: Attempt) -> None:
     arrival, infos = media.Arrival(**job.options), []
     for position, file in enumerate(arrival.files):
         report(f"Checking {file.name}", None)
-        infos.append(probe(Path(file.link or incoming(job.id, position)), file.name))
+        source = Path(file.link or incoming(job.id, position))
+        if file.link and not source.exists():
+            raise media.moved(file.name, file.link)
+        infos.append(probe(source, file.name))
     with transaction() as db:
         recording = recordings.named_or_new(db, job.project_id, media.name_for(db, job.project_id, arrival))
         fetch(db, Job, job.id).recording_id = recording.id

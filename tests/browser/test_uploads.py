@@ -1,0 +1,84 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from benchside.recordings.models import MediaFile, Recording
+from tests.media.samples import H264, make, picture
+from tests.support.processes import Server
+from tests.support.world import rows
+
+CHUNK = 8 * 2**20
+
+
+def choose(page, paths):
+    page.get_by_label("Upload a recording").set_input_files(paths)
+
+
+def confirm(page):
+    page.get_by_role("button", name="Upload", exact=True).click()
+
+
+def test_chapters_are_grouped_and_can_be_reordered_joined_and_separated(page, server, world, tmp_path):
+    names = ["GX030042.MP4", "GX010042.MP4", "<b>late.mp4", "GX040042.MP4"]
+    paths = [make(tmp_path / name, H264, picture(seconds)) for seconds, name in enumerate(names, 1)]
+    page.goto(f"{server.url}/projects/{world.project.id}")
+    choose(page, paths)
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_role("listitem")).to_contain_text(["GX010042", "GX030042", "GX040042", "<b>late"])
+    expect(dialog.get_by_text("GX020042.MP4 is missing")).to_be_visible()
+
+    dialog.get_by_role("button", name="Join to the one above").click()
+    dialog.get_by_role("button", name="Play <b>late.mp4 earlier").click()
+    dialog.get_by_role("button", name="Separate GX030042.MP4").click()
+    dialog.get_by_label("How many people speak?").first.fill("3")
+    confirm(page)
+
+    expect(page.get_by_text("0:09 video")).to_be_visible()
+    expect(page.get_by_text("0:01 video")).to_be_visible()
+    (recording,) = rows(Recording, Recording.name == "GX010042")
+    files = sorted(
+        (file.position, file.name) for file in rows(MediaFile, MediaFile.recording_id == recording.id)
+    )
+    assert files == [(0, "GX010042.MP4"), (1, "<b>late.mp4"), (2, "GX040042.MP4")]
+    assert recording.speakers == 3
+
+
+@pytest.fixture
+def large(tmp_path):
+    """A short video, padded to three chunks."""
+    path, padding = make(tmp_path / "large.mp4", H264, picture(2)), os.urandom(2 * CHUNK)
+    path.write_bytes(path.read_bytes() + (len(padding) + 8).to_bytes(4) + b"free" + padding)
+    return path
+
+
+def test_an_upload_outlives_its_connection_its_page_and_the_server(page, server, world, home, large):
+    passed, allowed = [], {0}
+
+    def carry(route):
+        offset = int(route.request.url.rpartition("=")[2])
+        if offset in allowed:
+            passed.append(offset)
+            route.continue_()
+        else:
+            route.abort("connectionreset")
+
+    page.route("**/uploads/*?offset=*", carry)
+    page.on("dialog", lambda leaving: leaving.accept())
+    page.goto(f"{server.url}/projects/{world.project.id}")
+    choose(page, large)
+    confirm(page)
+    expect(page.get_by_text("Connection lost")).to_be_visible()
+
+    page.reload()
+    allowed.add(CHUNK)
+    choose(page, large)
+    confirm(page)
+    expect(page.get_by_text("16.8 MB of 16.8 MB")).to_be_visible()
+
+    server.kill()
+    allowed.add(2 * CHUNK)
+    with Server(port=server.port):
+        expect(page.get_by_text("0:02 video")).to_be_visible()
+    assert (passed.count(0), passed.count(CHUNK)) == (1, 1)
+    assert [path.read_bytes() for path in home.glob("media/*/originals/*")] == [large.read_bytes()]
