@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Float, bindparam, case, func
+from sqlalchemy import Connection, Float, bindparam, case, func
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, delete, insert, select, update
 
-from benchside.db import transaction
+from benchside.db import engine, transaction
 from benchside.errors import BenchsideError
 from benchside.jobs import limits, spending
-from benchside.jobs.models import CallSlot, ModelTerms, Usage
+from benchside.jobs.models import Budget, CallSlot, ModelTerms, Usage
 from benchside.tables import new_id
 from benchside.wording import counted
 from benchside_workers.calls.forecast import Tokens
@@ -36,6 +36,8 @@ _LOAD = select(
     func.coalesce(func.sum(case((_COUNTS, CallSlot.tokens))), 0),
     func.min(case((_COUNTS, CallSlot.counts_until))),
 ).where(CallSlot.model == bindparam("name"), _COUNTS | _FLIES)
+_BUDGET = select(Budget.dollars).where(Budget.project_id == bindparam("project"))
+_SET_ASIDE = select(func.sum(CallSlot.dollars)).where(CallSlot.project_id == bindparam("project"), _FLIES)
 _ADD_SLOT = insert(CallSlot)
 _CHANGE_SLOT = update(CallSlot).where(col(CallSlot.id) == bindparam("slot"))
 _ADD_USAGE = (
@@ -75,11 +77,13 @@ class Slots:
     def claim(self, need: Tokens, *, scouting: bool) -> Slot | Wait:
         """Take a slot if all limits allow. `scouting` says that the first call of this kind is still in
         flight: until it shows whether `need` is right, a limit that counts tokens admits no other."""
-        with transaction() as db:
+        with engine().begin() as db:
             # Writing first makes the workers take turns.
-            terms: ModelTerms = db.exec(_LOCK_TERMS, params={"name": self._model}).scalar_one()
+            terms = ModelTerms.model_construct(
+                **db.execute(_LOCK_TERMS, {"name": self._model}).mappings().one()
+            )
             now = time.time()
-            budget = spending.budget_of(db, self._project_id) if terms.priced else None
+            budget = db.scalar(_BUDGET, {"project": self._project_id}) if terms.priced else None
             if scouting and (terms.tokens_a_minute or budget is not None):
                 return Wait()
             tokens, dollars = self._within_a_minute(need, terms), terms.cost(need.input, need.output)
@@ -89,34 +93,34 @@ class Slots:
                 return wait
             slot = Slot(new_id(), tokens)
             row = {"id": slot.id, "model": self._model, "project_id": self._project_id, "dollars": dollars}
-            db.connection().execute(_ADD_SLOT, row | self._state(slot, now + LEASE_SECONDS))
+            db.execute(_ADD_SLOT, row | self._state(slot, now + LEASE_SECONDS))
         return slot
 
     def release(self, slot: Slot, reply: Reply | None) -> None:
         """A call whose server reports no tokens keeps what was set aside for it."""
         slot.tokens = (reply and reply.input_tokens + reply.output_tokens) or slot.tokens
-        with transaction() as db:
+        with engine().begin() as db:
             ended = self._state(slot, time.time()) | {"slot": slot.id, "flying_until": 0}
-            db.connection().execute(_CHANGE_SLOT, ended)
+            db.execute(_CHANGE_SLOT, ended)
             if reply:
                 used = {"sent": reply.input_tokens, "received": reply.output_tokens}
-                db.connection().execute(_ADD_USAGE, used | {"project": self._project_id, "name": self._model})
+                db.execute(_ADD_USAGE, used | {"project": self._project_id, "name": self._model})
 
     def hold(self, until: float) -> Wait:
         sooner = update(ModelTerms).where(_OF_MODEL, col(ModelTerms.held_until) < until)
-        with transaction() as db:
-            db.connection().execute(sooner.values(held_until=until), {"name": self._model})
+        with engine().begin() as db:
+            db.execute(sooner.values(held_until=until), {"name": self._model})
         return Wait(until, _HELD)
 
     def renew(self, flying: Iterable[Slot]) -> None:
         """Extend these slots' leases, and forget the slots that no longer count."""
         still_flying = _CHANGE_SLOT.where(col(CallSlot.flying_until) > 0)
-        with transaction() as db:
+        with engine().begin() as db:
             now = time.time()
-            db.connection().execute(delete(CallSlot).where(~_COUNTS, ~_FLIES), {"now": now})
+            db.execute(delete(CallSlot).where(~_COUNTS, ~_FLIES), {"now": now})
             for slot in flying:
                 lease = self._state(slot, now + LEASE_SECONDS)
-                db.connection().execute(still_flying, lease | {"slot": slot.id})
+                db.execute(still_flying, lease | {"slot": slot.id})
 
     def _make_rows(self) -> None:
         with transaction() as db:
@@ -136,10 +140,10 @@ class Slots:
             )
         return min(need.input + need.output, limit) if limit else need.input + need.output
 
-    def _check_limits(self, db: Session, terms: ModelTerms, tokens: int, now: float) -> Wait | None:
+    def _check_limits(self, db: Connection, terms: ModelTerms, tokens: int, now: float) -> Wait | None:
         if terms.held_until > now:
             return Wait(terms.held_until, _HELD)
-        load = db.connection().execute(_LOAD, {"name": self._model, "now": now})
+        load = db.execute(_LOAD, {"name": self._model, "now": now})
         flying, calls, used, next_free = load.one()
         if terms.calls_a_minute and calls >= terms.calls_a_minute:
             return Wait(next_free, f"at the limit of {counted(terms.calls_a_minute, 'call')} a minute.")
@@ -147,10 +151,10 @@ class Slots:
             return Wait(next_free, f"at the limit of {counted(terms.tokens_a_minute, 'token')} a minute.")
         return Wait() if flying >= terms.in_flight else None
 
-    def _check_budget(self, db: Session, budget: float, dollars: float, now: float) -> Wait | None:
-        spent = spending.spent(db, self._project_id)
-        flying = select(func.sum(CallSlot.dollars)).where(CallSlot.project_id == self._project_id, _FLIES)
-        set_aside = db.exec(flying, params={"now": now}).one() or 0
+    def _check_budget(self, db: Connection, budget: float, dollars: float, now: float) -> Wait | None:
+        with Session(db) as session:
+            spent = spending.spent(session, self._project_id)
+        set_aside = db.scalar(_SET_ASIDE, {"project": self._project_id, "now": now}) or 0
         if spent + set_aside + dollars <= budget:
             return None
         if set_aside:
