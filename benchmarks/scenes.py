@@ -1,12 +1,13 @@
 """Splitting a long video into scenes, against a loopback model that takes a second to reply.
 
-A real worker runs the job three times: as it comes, under a limit on calls a minute and, as the baseline,
-one call at a time. The first run also pays for cutting the frames. An hour of video takes about 17 minutes.
+A real worker runs the job three times: one call at a time (the baseline), side by side, and under a limit on
+calls a minute. Each run cuts its own frames. An hour of video takes about 16 minutes in all.
 Run: python -m benchmarks.scenes [--minutes 60] [--calls-a-minute 240]
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,12 +23,13 @@ from benchside.db import fetch, open_home, transaction
 from benchside.jobs.models import Job, JobState, ModelTerms
 from benchside.model_names import ModelName
 from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.tables import new_id
 from benchside.timeline import scenes
 from tests.scenes import films
 from tests.scenes.watcher import watcher
 from tests.standins.openai import OpenAIStandIn
 
-MODEL = "openai:stand-in"
 LATENCY = 1.0
 SCENE_SECONDS = 45
 REMARK = "Now I add a little more, and swirl until the colour fades."
@@ -64,11 +66,13 @@ def measure(server: OpenAIStandIn, worker: psutil.Process, recording: Recording,
         return watch(request)
 
     server.reply, server.requests = reply, []
+    shutil.rmtree(MediaFolder.of(recording.id).cuts, ignore_errors=True)
+    model = ModelName("openai", new_id())  # so that one run's calls do not count against the next one's limit
     began, cpu_before = time.monotonic(), sum(worker.cpu_times()[:4])
     with transaction() as db:
         scenes.replace(db, recording.id, [], "")
-        db.merge(ModelTerms(model=MODEL, **limits))
-        job = scenes.start(db, recording, ModelName.parse(MODEL))
+        db.add(ModelTerms(model=str(model), **limits))
+        job = scenes.start(db, recording, model)
     wait_for(job)
     run = Run(time.monotonic() - began, sum(worker.cpu_times()[:4]) - cpu_before, sorted(arrivals))
     if {scene.start: scene.activity for scene in films.stored(scenes, recording)} != activities:
@@ -95,13 +99,12 @@ def use_of_limit(arrivals: list[float], limit: int) -> str:
 
 
 def compare(server: OpenAIStandIn, worker: psutil.Process, recording: Recording, limit: int) -> None:
-    quick = measure(server, worker, recording)
-    print(f"side by side: {quick}", flush=True)
-    time.sleep(60)  # or the calls just made would count against the limit
-    limited = measure(server, worker, recording, calls_a_minute=limit)
-    print(f"{limit} a minute: {limited}; {use_of_limit(limited.arrivals, limit)}", flush=True)
     slow = measure(server, worker, recording, in_flight=1)
-    print(f"one at a time: {slow}; side by side is {slow.seconds / quick.seconds:.1f} times as quick")
+    print(f"one at a time: {slow}", flush=True)
+    quick = measure(server, worker, recording)
+    print(f"side by side: {quick}; {slow.seconds / quick.seconds:.1f} times as quick", flush=True)
+    limited = measure(server, worker, recording, calls_a_minute=limit)
+    print(f"{limit} a minute: {limited}; {use_of_limit(limited.arrivals, limit)}")
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from benchside.settings import get_settings
 from benchside.timeline import scenes, states
 from tests.scenes import films
 from tests.scenes.watcher import seconds_shown, watcher
+from tests.standins.gemini import GeminiStandIn
 from tests.standins.openai import error
 
 MODEL = "openai:eyes"
@@ -53,6 +54,19 @@ def test_it_splits_chunks_and_merges_at_their_junctions(recording, openai_server
     assert [n for n, request in enumerate(sent) if "First the {field} salt." in request.text] == [0]
     assert [n for n, request in enumerate(sent) if "Now I stir." in request.text] == [3, 4]
     assert all("a laboratory experiment" in request.text for request in sent)
+
+
+def test_it_sends_gemini_stills_to_split_and_clips_to_describe(recording, monkeypatch):
+    with GeminiStandIn(WATCH) as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        get_settings.cache_clear()
+        films.run(scenes, recording, "gemini:eyes")
+        assert found(recording) == SCENES
+
+        server.reply = lambda request: '{"clip_summary": "Salt dissolves.", "current_action": "Stirring"}'
+        assert films.run(states, recording, "gemini:eyes").message == "Described 3 scenes."
+    assert [len(request.videos) for request in server.requests] == [0] * 7 + [1] * 3
 
 
 def test_it_asks_about_a_junction_without_waiting_for_its_chunks(recording, openai_server):
