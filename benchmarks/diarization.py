@@ -73,8 +73,8 @@ def quietly(message: str, fraction: float | None) -> None:
 
 
 def extract(media: Path, audio: Path, *options: str) -> None:
-    command = ["ffmpeg", "-v", "error", "-y", *options, "-i", media, "-vn", "-ac", "1", "-ar", "16000", audio]
-    subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-y", *options, "-i", str(media)]
+    subprocess.run([*command, "-vn", "-ac", "1", "-ar", "16000", str(audio)], check=True)
 
 
 def turns_in(file: Path) -> list[Turn]:
@@ -130,7 +130,7 @@ def main() -> None:
         whisper = Whisper(options.model, "cpu", quietly)
         for media, reference in (SHORT if options.short else SHORT | LONG).items():
             if media.exists():
-                compare(whisper, media, audio, reference and turns_in(reference))
+                compare(whisper, media, audio, turns_in(reference) if reference else None)
             else:
                 print(f"{media.name} is not in {media.parent}")
 

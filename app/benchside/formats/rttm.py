@@ -39,7 +39,7 @@ def read_rttm(data: bytes, name: str) -> list[Turn]:
     """The turns in order of their start. Comments, and rows about other things, are passed over."""
     turns, files = [], set()
     for number, line in enumerate(map(normalise, document_text(data, name).split("\n")), 1):
-        if line.upper().partition(" ")[0] != "SPEAKER" and not _is_damaged(line):
+        if not _is_meant_as_turn(line):
             continue
         place = f"{name}, line {number}"
         row = _ROW.fullmatch(line) if len(line) <= _LONGEST_ROW else None
@@ -58,9 +58,9 @@ def read_rttm(data: bytes, name: str) -> list[Turn]:
     return sorted(turns)
 
 
-def _is_damaged(line: str) -> bool:
-    """A turn with a slip in its first word, which must not be taken for a row of another kind."""
-    return "<NA> <NA>" in line and not _OTHER_ROW.match(line)
+def _is_meant_as_turn(line: str) -> bool:
+    """One that is cut short, or has a slip in its first word, must not be passed over like a title."""
+    return line.partition(" ")[0] == "SPEAKER" or ("<NA>" in line.upper() and not _OTHER_ROW.match(line))
 
 
 def _seconds(row: re.Match[str], field: str, place: str) -> float:
