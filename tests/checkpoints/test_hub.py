@@ -6,7 +6,7 @@ from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download, hf_hub_url
 
 from benchside.errors import BenchsideError, InputError
 from benchside.settings import Settings
@@ -35,7 +35,10 @@ def hub(monkeypatch):
     Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    # The older hub that WhisperX pins keeps a copy.
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
     monkeypatch.setattr(constants, "ENDPOINT", server.url)
+    assert hf_hub_url(MODEL, "config.json").startswith(server.url)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(download, "_SECONDS_BETWEEN_REPORTS", 0)
     yield server

@@ -113,16 +113,16 @@ def _explained(hub_id: str, also_from_network: type[Exception] = httpx2.HTTPErro
             f"“{hub_id}” is neither a folder nor a model on huggingface.co. "
             "Check the spelling, or set HF_TOKEN if the model is private."
         ) from error
-    except (errors.HfHubHTTPError, httpx2.HTTPStatusError) as error:
-        raise BenchsideError(
-            f"Could not download {hub_id}: the server answered {error.response.status_code}. "
-            "Check the model's name, or try again later."
-        ) from error
     except errors.OfflineModeIsEnabled as error:
         raise BenchsideError(
             f"{hub_id} has not been downloaded yet. Unset HF_HUB_OFFLINE, or name a folder that holds it."
         ) from error
     except (httpx2.HTTPError, json.JSONDecodeError, also_from_network) as error:
+        if (response := getattr(error, "response", None)) is not None:
+            raise BenchsideError(
+                f"Could not download {hub_id}: the server answered {response.status_code}. "
+                "Check the model's name, or try again later."
+            ) from error
         raise BenchsideError(
             f"Could not download {hub_id}: the connection failed or was cut. Check the network and try again."
         ) from error
