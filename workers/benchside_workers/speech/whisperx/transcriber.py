@@ -24,6 +24,8 @@ ALIGNERS = {
     "en": "facebook/wav2vec2-base-960h",
 }
 GPU_BATCH = 8
+SHORTEST_SEGMENT_SECONDS = 1.0
+LEAST_LOG_PROBABILITY = -1.0
 # An aligned word is a little shorter than its sound.
 TRAIL_SECONDS, FRINGE_SECONDS = 0.3, 0.8
 
@@ -71,7 +73,7 @@ class WhisperX(Whisper):
             language=expected.language,
             progress_callback=lambda percent: progress("Transcribing", percent / 100),
         )
-        return [segment for segment in result["segments"] if segment["text"].strip()]
+        return [segment for segment in result["segments"] if _credible(segment)]
 
     def _aligner(self, language: str, progress: Progress) -> tuple[Any, Any]:
         if language not in self._aligners:
@@ -85,6 +87,15 @@ class WhisperX(Whisper):
                     "Check the network and the free disk space, and try again."
                 ) from error
         return self._aligners[language]
+
+
+def _credible(segment: Segment) -> bool:
+    """WhisperX finds words in any clink. Plain Whisper, which checks for speech, gets the doubtful cases."""
+    return bool(
+        segment["text"].strip()
+        and segment["end"] - segment["start"] >= SHORTEST_SEGMENT_SECONDS
+        and segment["avg_logprob"] >= LEAST_LOG_PROBABILITY
+    )
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:
