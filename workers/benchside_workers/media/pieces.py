@@ -62,9 +62,8 @@ class Canvas:
         return cls(*largest.size, encodings.steady_rate(largest))
 
     def scaled(self, factor: float) -> Filters:
-        return encodings.boxed(
-            *(2 * math.ceil(round(side * factor) / 2) for side in (self.width, self.height))
-        )
+        width, height = (2 * math.ceil(round(side * factor) / 2) for side in (self.width, self.height))
+        return encodings.boxed(width, height)
 
 
 def lay_out(sources: Sequence[tuple[Path, MediaInfo]], scratch: Path) -> list[Chapter]:
