@@ -27,7 +27,7 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     files: dict[str, bytes | Path] = {
         f"goal/{document.name}": document.text.encode() for document in goal_documents(db, recording.id)
     }
-    if media.can_play(db, recording):
+    if media.originals(db, recording.id):
         files[f"videos/{video}"] = media.playable(db, recording)[0]
     if lines := lines_of(db, recording.id):
         files[f"transcripts/{transcript}"] = write_transcript([_plain_line(line) for line in lines])
