@@ -66,8 +66,9 @@ def test_it_leaves_a_real_lecturer_whole(shared, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["sample", "dev00"])
-def test_it_beats_one_speaker_on_real_conversations(shared, name):
-    audio, reference = shared / "media" / f"{name}.wav", turns_in(shared / "media" / f"{name}.rttm")
+def test_it_beats_one_speaker_on_real_conversations(shared, tmp_path, name):
+    audio, reference = tmp_path / "audio.wav", turns_in(shared / "media" / f"{name}.rttm")
+    extract(shared / "media" / f"{name}.wav", audio)
     speech = [(turn.start, turn.end) for turn in reference]
     one, two = (sum(error(reference, diarize(audio, speech, count, count))) for count in (1, 2))
     assert two < one
