@@ -4,7 +4,8 @@ The instant that sounds most like a given one is usually the same person making 
 time. Linking each frame to its likest therefore gives a graph whose communities are voices, whatever is said.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy import linalg, sparse
@@ -17,7 +18,7 @@ LINKS_A_FRAME = 3
 SAME_SOUND_SECONDS = 0.2
 FRAMES_AT_ONCE = 256
 
-BLUR_SECONDS, BLUR_CELLS = 0.45, 8
+BLURS_IN_SECONDS, BLUR_CELLS = (0.25, 0.45, 0.8), 8
 ROUNDS = 4
 DOUBT = 0.15
 COST_OF_A_CHANGE, PAUSE_SECONDS = 8.0, 0.1
@@ -44,10 +45,11 @@ def link(frames: Frames, known: Frames, shape: tuple[int, int]) -> sparse.csr_ar
 
 def find_voices(links: sparse.csr_array, cells: Times, counts: range, tick: Callable[[], None]) -> Integers:
     """Each cell's voice: as many voices as are clearly distinct, but a number within `counts`."""
-    places = _places(links, cells, counts[-1])
+    embeddings = [_places(links, cells, seconds, counts[-1] + 1) for seconds in BLURS_IN_SECONDS]
     for count in reversed(counts):
         tick()
-        voices = _settle(links, cells, _group(places[:, :count], count))
+        attempts = [_settle(links, cells, guess) for guess in _guesses(embeddings, count)]
+        voices = max(attempts, key=partial(_merit, links))
         if count == counts[0] or _distinct(links, voices):
             break
     return voices
@@ -82,13 +84,13 @@ def best_path(fits: Floats, cells: Times) -> Integers:
     return path
 
 
-def _places(links: sparse.csr_array, cells: Times, dimensions: int) -> Floats:
+def _places(links: sparse.csr_array, cells: Times, blur_seconds: float, dimensions: int) -> Floats:
     """The graph's spectral embedding, once each cell is blurred with its neighbours in time."""
     middles = cells.mean(axis=1)
     reach = min(BLUR_CELLS, len(cells) - 1)
     offsets = range(-reach, reach + 1)
     distances = (middles[abs(step) :] - middles[: len(cells) - abs(step)] for step in offsets)
-    bands = [np.exp(-0.5 * np.square(distance / BLUR_SECONDS)) for distance in distances]
+    bands = [np.exp(-0.5 * np.square(distance / blur_seconds)) for distance in distances]
     bell = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
     # Blurred neighbours are nearly the same, so every second one will do.
     blur = (bell / bell.sum(axis=0)).tocsr()[::2]
@@ -97,6 +99,14 @@ def _places(links: sparse.csr_array, cells: Times, dimensions: int) -> Floats:
     largest = max(len(affinity) - dimensions, 0), len(affinity) - 1
     _, vectors = linalg.eigh(affinity * scale * scale[:, None], subset_by_index=largest)
     return np.asarray(vectors[:, ::-1], np.float32)
+
+
+def _guesses(embeddings: list[Floats], count: int) -> Iterator[Integers]:
+    """Several places to start from, since the plainest division may be a laugh from all the rest."""
+    for places in embeddings:
+        yield _group(places[:, :count], count)
+        if places.shape[1] > count:
+            yield _group(places[:, [*range(count - 1), count]], count)
 
 
 def _group(places: Floats, count: int) -> Integers:
@@ -115,12 +125,24 @@ def _settle(links: sparse.csr_array, cells: Times, voices: Integers) -> Integers
     return voices
 
 
+def _merit(links: sparse.csr_array, voices: Integers) -> float:
+    """How much likelier these voices make the links than chance does, less the cost of their changes."""
+    between = _links_between(links, voices)
+    by_chance = np.outer(between.sum(axis=0), between.sum(axis=0)) / between.sum()
+    gain = np.sum(between * np.log(between / (by_chance + TINY) + TINY))
+    return float(gain - np.count_nonzero(np.diff(voices)) * COST_OF_A_CHANGE / 2)
+
+
 def _distinct(links: sparse.csr_array, voices: Integers) -> bool:
-    members = _one_hot(voices)
-    between = members.T @ (links @ members)
+    between = _links_between(links, voices)
     within = np.sqrt(between.diagonal())
     apart = between < MOST_SHARED * np.outer(within, within)
     return bool((apart | np.eye(len(apart), dtype=bool)).all())
+
+
+def _links_between(links: sparse.csr_array, voices: Integers) -> Floats:
+    members = _one_hot(voices)
+    return np.asarray(members.T @ (links @ members), np.float32)
 
 
 def _one_hot(voices: Integers) -> Floats:
