@@ -20,12 +20,53 @@ def upgrade() -> None:
         sa.UniqueConstraint("login", name=op.f("uq_account_login")),
     )
     op.create_table(
+        "call_slot",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("dollars", sa.Float(), nullable=False),
+        sa.Column("flying_until", sa.Float(), nullable=False),
+        sa.Column("counts_until", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_call_slot")),
+    )
+    with op.batch_alter_table("call_slot", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_call_slot_counts_until"), ["counts_until"], unique=False)
+
+    op.create_table(
+        "hosted_copy",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("uri", sa.String(), nullable=False),
+        sa.Column("usable_until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_hosted_copy")),
+    )
+    with op.batch_alter_table("hosted_copy", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_hosted_copy_digest"), ["digest"], unique=False)
+        batch_op.create_index(batch_op.f("ix_hosted_copy_recording_id"), ["recording_id"], unique=False)
+
+    op.create_table(
         "invitation",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("token_hash", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_invitation")),
         sa.UniqueConstraint("token_hash", name=op.f("uq_invitation_token_hash")),
+    )
+    op.create_table(
+        "model_terms",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("in_flight", sa.Integer(), nullable=False),
+        sa.Column("calls_a_minute", sa.Integer(), nullable=True),
+        sa.Column("tokens_a_minute", sa.Integer(), nullable=True),
+        sa.Column("input_price", sa.Float(), nullable=True),
+        sa.Column("output_price", sa.Float(), nullable=True),
+        sa.Column("held_until", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("model", name=op.f("pk_model_terms")),
     )
     op.create_table(
         "project",
@@ -40,6 +81,15 @@ def upgrade() -> None:
         sa.Column("allows_hosted_models", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_project")),
         sa.UniqueConstraint("name", name=op.f("uq_project_name")),
+    )
+    op.create_table(
+        "budget",
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("dollars", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_budget_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_budget")),
     )
     op.create_table(
         "label",
@@ -146,6 +196,18 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sign_in_account_id"), ["account_id"], unique=False)
 
     op.create_table(
+        "usage",
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("replies", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_usage_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "model", name=op.f("pk_usage")),
+    )
+    op.create_table(
         "clip_state",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("recording_id", sa.String(), nullable=False),
@@ -200,6 +262,7 @@ def upgrade() -> None:
         sa.Column("message", sa.String(), nullable=False),
         sa.Column("fraction", sa.Float(), nullable=True),
         sa.Column("seconds_left", sa.Float(), nullable=True),
+        sa.Column("paused_seconds", sa.Float(), nullable=False),
         sa.Column("can_retry", sa.Boolean(), nullable=False),
         sa.Column("dismissed", sa.Boolean(), nullable=False),
         sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
@@ -226,6 +289,7 @@ def upgrade() -> None:
         sa.Column("speaker", sa.String(), nullable=True),
         sa.Column("speaker_label", sa.String(), nullable=True),
         sa.Column("text", sa.String(), nullable=False),
+        sa.Column("language", sa.String(), nullable=True),
         sa.Column("start", sa.Float(), nullable=False),
         sa.Column("end", sa.Float(), nullable=False),
         sa.Column("words", sa.JSON(), nullable=False),
@@ -332,6 +396,7 @@ def upgrade() -> None:
         sa.Column("edited_by_id", sa.String(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("extra", sa.JSON(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("subject", sa.String(), nullable=True),
         sa.Column("text", sa.String(), nullable=False),
         sa.Column("conflicts", sa.JSON(), nullable=False),
@@ -388,6 +453,7 @@ def upgrade() -> None:
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("model_version", sa.String(), nullable=False),
         sa.Column("failure", sa.String(), nullable=True),
+        sa.Column("message", sa.String(), nullable=False),
         sa.Column("reply", sa.String(), nullable=False),
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
@@ -398,7 +464,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("model_call", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_model_call_job_id"), ["job_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_model_call_request_hash"), ["request_hash"], unique=False)
+        batch_op.create_index("ix_model_call_request", ["job_id", "request_hash", "unit"], unique=False)
 
     op.create_table(
         "run",

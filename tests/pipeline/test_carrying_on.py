@@ -7,6 +7,7 @@ from benchside.jobs.models import Job, JobState
 from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings import media
+from benchside.recordings.storage import MediaFolder
 from benchside.settings import get_settings
 from benchside.timeline.models import ClipState, TimelineEntry
 from benchside_workers.engine.runner import work_on
@@ -75,3 +76,14 @@ def test_a_timeline_is_written_again_when_its_scenes_are(arrive, world, owner):
     work_through()
     owner.post(f"/recordings/{world.recording.id}/steps/scenes")
     assert [kind for kind, _ in work_through()] == ["prepare", "scenes", "timeline", "scenes", "timeline"]
+
+
+def test_transcription_is_queued_once_and_before_the_picture_is_ready(world, tmp_path):
+    with transaction() as db:
+        job = media.start_import(db, world.project.id, "heard", [make(tmp_path / "camera.avi")])
+        job.carries_on = True
+    work_on(job.id)
+    (prepared,), (transcription,) = rows(Job, Job.id == job.id), rows(Job, Job.id != job.id)
+    picture_made = MediaFolder.of(prepared.recording_id).thumbnails.stat().st_mtime
+    assert (transcription.kind, transcription.carries_on) == ("transcribe", True)
+    assert transcription.created_at.timestamp() < picture_made

@@ -1,4 +1,4 @@
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from benchside.db import fetch
 from benchside.jobs import service as jobs
@@ -8,6 +8,7 @@ from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings.models import Recording
 from benchside.transcripts import service as transcripts
+from benchside.transcripts.options import Transcription
 
 UNASKED = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
 
@@ -22,6 +23,18 @@ def carry_on(db: Session, job: Job) -> None:
         following.carries_on = True
 
 
+def carry_on_with_sound(db: Session, job: Job) -> None:
+    """Transcription need not wait for the picture, which can take as long as the recording to convert."""
+    recording = fetch(db, Recording, job.recording_id)
+    if job.carries_on and not recording.transcript_version and _transcription(db, recording) is None:
+        transcripts.start_transcribing(db, recording, Transcription()).carries_on = True
+
+
+def _transcription(db: Session, recording: Recording) -> Job | None:
+    query = select(Job).where(Job.recording_id == recording.id, Job.kind == JobKind.TRANSCRIBE)
+    return db.exec(query.order_by(col(Job.created_at).desc())).first()
+
+
 def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
     if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
         # Scenes can do without speakers, and without a transcript that will never come.
@@ -31,7 +44,11 @@ def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
 
 def _start_next(db: Session, recording: Recording, after: JobKind) -> Job | None:
     if after == JobKind.PREPARE and not recording.transcript_version:
-        return transcripts.start_transcribing(db, recording, transcripts.Transcription())
+        begun = _transcription(db, recording)
+        if begun is None:
+            return transcripts.start_transcribing(db, recording, Transcription())
+        if not _leaves_a_way_on(begun, recording):
+            return None
     project = fetch(db, Project, recording.project_id)
     for step in (STEPS[kind] for kind in UNASKED[UNASKED.index(after) + 1 :] if kind in STEPS):
         model = projects.model_for(project, step.kind)

@@ -169,10 +169,6 @@ def why_unplayable(db: Session, recording: Recording) -> str | None:
     return None
 
 
-def can_play(db: Session, recording: Recording) -> bool:
-    return why_unplayable(db, recording) is None
-
-
 def detach(db: Session, recording: Recording) -> None:
     """Forget a recording's media, and the recording too if that was all it had."""
     db.exec(delete(MediaFile).where(col(MediaFile.recording_id) == recording.id))

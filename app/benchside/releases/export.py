@@ -38,7 +38,7 @@ def archive(db: Session, recording: Recording) -> bytes:
 
 def video_name(db: Session, recording: Recording) -> str:
     """What exported files call the recording's video."""
-    suffix = media.playable(db, recording)[0].suffix if media.can_play(db, recording) else ""
+    suffix = "" if media.why_unplayable(db, recording) else media.playable(db, recording)[0].suffix
     return recording.name + (suffix.lower() or ".mp4")
 
 

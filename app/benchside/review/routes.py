@@ -5,7 +5,7 @@ from benchside.projects.models import Project
 from benchside.questions import service as questions
 from benchside.questions.models import ItemState
 from benchside.recordings import service as recordings
-from benchside.recordings.media import can_play
+from benchside.recordings.media import why_unplayable
 from benchside.recordings.models import Recording
 from benchside.review import service as review
 from benchside.review.queue import Queue
@@ -43,7 +43,7 @@ def item_page(item: MyItem, db: Db) -> Response:
         item=item,
         revision=questions.revision_of(db, item),
         queue=Queue.of(db, recording.id),
-        can_play=can_play(db, recording),
+        unplayable=why_unplayable(db, recording),
         most=review.MAX_TEXT,
     )
 

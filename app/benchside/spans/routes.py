@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from benchside.db import fetch
 from benchside.projects.labels import scheme
 from benchside.projects.models import Project
-from benchside.recordings.media import can_play
+from benchside.recordings.media import why_unplayable
 from benchside.spans import service as spans
 from benchside.spans.models import Span
 from benchside.web.access import Db, Me, MyRecording
@@ -23,7 +23,7 @@ def studio_page(recording: MyRecording, db: Db) -> Response:
         project=fetch(db, Project, recording.project_id),
         recording=recording,
         labels=scheme(db, recording.project_id),
-        can_play=can_play(db, recording),
+        unplayable=why_unplayable(db, recording),
     )
 
 

@@ -8,10 +8,11 @@ from sqlmodel import Session
 
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
+from benchside.formats.timeline import Entry
 from benchside.timeline.models import Stretch
 
 Stored = TypeVar("Stored", bound=Stretch)
-Drafted = TypeVar("Drafted", SceneRow, StateRow)
+Drafted = TypeVar("Drafted", SceneRow, StateRow, Entry)
 
 SHORTEST_REMNANT = 1.0
 

@@ -4,7 +4,7 @@ from benchside.analysis.timeline import check
 from benchside.db import fetch
 from benchside.jobs import service as jobs
 from benchside.projects.models import Project
-from benchside.recordings.media import can_play
+from benchside.recordings.media import why_unplayable
 from benchside.timeline import entries, scenes, states
 from benchside.web.access import Db, MyRecording
 from benchside.web.pages import render
@@ -19,7 +19,7 @@ def timeline_page(recording: MyRecording, db: Db) -> Response:
         "timeline/timeline.html",
         project=fetch(db, Project, recording.project_id),
         recording=recording,
-        can_play=can_play(db, recording),
+        unplayable=why_unplayable(db, recording),
         scenes=scenes.of(db, recording.id),
         states=states.of(db, recording.id),
         entries=entries.of(db, recording.id),

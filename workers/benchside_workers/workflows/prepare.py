@@ -7,6 +7,7 @@ from dbos import DBOS
 from benchside.db import fetch, transaction
 from benchside.errors import InputError
 from benchside.jobs.models import Job
+from benchside.pipeline import service as pipeline
 from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.recordings.models import MediaFile, Recording
@@ -17,6 +18,7 @@ from benchside_workers.media.joining import join
 from benchside_workers.media.prepare import prepare
 from benchside_workers.media.probe import MediaInfo, probe
 from benchside_workers.media.staging import explaining_disk_errors
+from benchside_workers.progress import Progress
 
 
 def run(attempt: Attempt) -> str:
@@ -87,14 +89,29 @@ def _derive(attempt: Attempt) -> str:
         files = media.originals(db, recording.id)
     _move_in(job.id, files)
     if not recording.media_ready:
-        _prepare(files, MediaFolder.of(recording.id), Reporter(attempt))
+        folder = MediaFolder.of(recording.id)
+        _prepare(files, folder, _listening(job, folder, Reporter(attempt)))
     with transaction() as db:
         fetch(db, Recording, recording.id).media_ready = True
     length = clock(sum(file.duration for file in files))
     return f"Prepared {length} of {'video' if recording.has_video else 'sound'}."
 
 
-def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Reporter) -> None:
+def _listening(job: Job, folder: MediaFolder, report: Progress) -> Progress:
+    """Reports as `report` does, and lets transcription begin as soon as the sound is there."""
+    heard = False
+
+    def progress(message: str, fraction: float | None) -> None:
+        nonlocal heard
+        report(message, fraction)
+        if not heard and (heard := folder.audio.exists()):
+            with transaction() as db:
+                pipeline.carry_on_with_sound(db, job)
+
+    return progress
+
+
+def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) -> None:
     sources = [(media.locate(file), probe(media.locate(file), file.name)) for file in files]
     if len(sources) == 1:
         prepare(*sources[0], folder, report)

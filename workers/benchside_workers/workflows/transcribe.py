@@ -39,7 +39,7 @@ def _load(db: Session, attempt: Attempt) -> tuple[Recording, Transcription]:
 def _plan(attempt: Attempt) -> list[tuple[float, float]]:
     with transaction() as db:
         recording, _ = _load(db, attempt)
-    if not recording.media_ready:
+    if not recording.media_ready and not MediaFolder.of(recording.id).audio.exists():
         raise InputError(f"{recording.name} has no media to transcribe. Import its video, or a transcript.")
     if not recording.has_audio:
         raise InputError(
