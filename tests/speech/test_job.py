@@ -62,7 +62,7 @@ def test_a_job_killed_with_9_goes_on_at_its_chunk_with_no_line_lost_or_doubled()
 def test_cancel_ends_the_model_and_a_retry_keeps_the_language_found_before():
     recording = recording_of(remarks(30, {21: "label"}), transcribed_until=20)
     with transaction() as db:
-        transcripts.append(db, recording, [TranscriptLine(0, 1, "Hola.")], "es")
+        transcripts.append(db, recording, [TranscriptLine(0, 1, "Helo.")], "ms")
     job, others = start(recording, diarize=False), set(psutil.Process().children())
     with ThreadPoolExecutor() as pool:
         pool.submit(work_on, job.id)
@@ -72,7 +72,7 @@ def test_cancel_ends_the_model_and_a_retry_keeps_the_language_found_before():
     assert not model.is_running()
     assert len(lines_of(recording)) == 1
     assert transcribe(recording, diarize=False).state == JobState.DONE
-    assert [line.language for line in lines_of(recording)[:2]] == ["es", "es"]
+    assert [line.language for line in lines_of(recording)[:2]] == ["ms", "ms"]
 
 
 def test_a_chunk_is_stored_once_when_two_jobs_transcribe_it():

@@ -57,7 +57,7 @@ def test_it_says_what_is_wrong_with_a_token_without_showing_it(recording, monkey
     monkeypatch.setenv("HF_TOKEN", token)
     job = transcribe(recording)
     assert advice in job.message
-    assert token not in job.model_dump_json() + "".join(capfd.readouterr())
+    assert token not in repr(vars(job)) + "".join(capfd.readouterr())
 
 
 def test_it_uses_a_stored_login(recording, tmp_path):
