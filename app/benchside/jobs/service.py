@@ -1,10 +1,12 @@
 from collections.abc import Sequence
+from typing import Any
 
 from sqlmodel import Session, col, or_, select, update
 
 from benchside.db import insert
 from benchside.errors import ConflictError
 from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
+from benchside.recordings.models import Recording
 from benchside.recordings.storage import clear_incoming
 from benchside.tables import now
 
@@ -21,6 +23,20 @@ def add(db: Session, job: Job) -> Job:
     if not last.unfinished:
         _queue_again(last)
     return last
+
+
+def add_for(
+    db: Session, recording: Recording, kind: JobKind, title: str, options: dict[str, Any], *, private: bool
+) -> Job:
+    job = Job(
+        project_id=recording.project_id,
+        recording_id=recording.id,
+        kind=kind,
+        title=title,
+        options=options,
+        private=private,
+    )
+    return add(db, job)
 
 
 def retry(job: Job) -> None:

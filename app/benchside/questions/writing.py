@@ -52,15 +52,8 @@ def start_writing(db: Session, recording: Recording, options: Writing, *, privat
         raise InputError(
             f"No span in {recording.name} is waiting for a question. They come from {labels} spans."
         )
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=JobKind.QUESTIONS,
-        title=f"Write questions for {recording.name}",
-        options=options.model_dump(),
-        private=private,
-    )
-    return jobs.add(db, job)
+    title = f"Write questions for {recording.name}"
+    return jobs.add_for(db, recording, JobKind.QUESTIONS, title, options.model_dump(), private=private)
 
 
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:

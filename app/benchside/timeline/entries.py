@@ -78,15 +78,10 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=JobKind.TIMELINE,
-        title=f"Write the timeline of {recording.name}",
-        options=Reconciliation(model=str(model)).model_dump(),
-        private=private,
+    title = f"Write the timeline of {recording.name}"
+    return jobs.add_for(
+        db, recording, JobKind.TIMELINE, title, Reconciliation(model=str(model)).model_dump(), private=private
     )
-    return jobs.add(db, job)
 
 
 def _plain(row: TimelineEntry) -> Entry:

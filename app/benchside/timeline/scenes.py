@@ -57,15 +57,8 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
         raise InputError(
             f"{recording.name} has neither a picture nor a transcript to find scenes in. Transcribe it first."
         )
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=JobKind.SCENES,
-        title=f"Find the scenes of {recording.name}",
-        options={"model": str(model)},
-        private=private,
-    )
-    return jobs.add(db, job)
+    title = f"Find the scenes of {recording.name}"
+    return jobs.add_for(db, recording, JobKind.SCENES, title, {"model": str(model)}, private=private)
 
 
 def planned_requests(db: Session, recording: Recording) -> list[Request]:

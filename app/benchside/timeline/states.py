@@ -48,15 +48,8 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
         raise InputError(f"{recording.name} has no scenes to describe. Find or import its scenes first.")
     if not undescribed(db, recording):
         raise InputError(f"Every scene of {recording.name} is described already.")
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=JobKind.STATES,
-        title=f"Describe the scenes of {recording.name}",
-        options={"model": str(model)},
-        private=private,
-    )
-    return jobs.add(db, job)
+    title = f"Describe the scenes of {recording.name}"
+    return jobs.add_for(db, recording, JobKind.STATES, title, {"model": str(model)}, private=private)
 
 
 def undescribed(db: Session, recording: Recording) -> list[Scene]:

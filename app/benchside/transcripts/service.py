@@ -14,15 +14,8 @@ from benchside.transcripts.options import Transcription as Transcription
 def start_transcribing(
     db: Session, recording: Recording, options: Transcription, *, private: bool = False
 ) -> Job:
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=JobKind.TRANSCRIBE,
-        title=f"Transcribe {recording.name}",
-        options=options.model_dump(),
-        private=private,
-    )
-    return jobs.add(db, job)
+    title = f"Transcribe {recording.name}"
+    return jobs.add_for(db, recording, JobKind.TRANSCRIBE, title, options.model_dump(), private=private)
 
 
 def needs_transcribing(db: Session, recording: Recording) -> bool:
