@@ -144,6 +144,7 @@ def upgrade() -> None:
         sa.Column("media_ready", sa.Boolean(), nullable=False),
         sa.Column("transcript_version", sa.Integer(), nullable=False),
         sa.Column("transcribed_until", sa.Float(), nullable=False),
+        sa.Column("timeline_basis", sa.String(), nullable=False),
         sa.Column("extra", sa.JSON(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(

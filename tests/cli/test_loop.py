@@ -5,13 +5,14 @@ import subprocess
 
 import pytest
 
+from benchside.bundled import bundled
 from benchside.jobs.models import ModelCall
 from benchside.questions.models import Item, Revision
 from benchside.recordings.models import Recording
 from tests.media.samples import make, picture
 from tests.standins.gemini import GeminiStandIn
 from tests.support.processes import BENCHSIDE, benchside
-from tests.support.world import load, rows, write_folder, written_reply
+from tests.support.world import load, rows, save, write_folder, write_labels, written_reply
 
 pytestmark = pytest.mark.usefixtures("home")
 VQA_KEYS = (
@@ -206,3 +207,25 @@ def test_a_worker_that_cannot_start_ends_the_command(folder, home):
     (home / "workflows-1.sqlite").write_text("This is not a database, and cannot be opened as one.")
     done = subprocess.run([BENCHSIDE, "import", folder], capture_output=True, text=True, timeout=120)
     assert (done.returncode, "The worker stopped" in only_error(done)) == (1, True)
+
+
+def test_a_transcript_gets_speakers_and_a_timeline_though_its_questions_fail(tmp_path):
+    demo = bundled("demo") / "titration"
+    sound = make(tmp_path / "talk.wav", inputs=["-t", "43", "-i", demo / "videos" / "titration.mp4"])
+    lines = json.loads((demo / "transcripts" / "titration_transcript.json").read_bytes())
+    opening = [line | {"speaker": None, "speaker_label": None} for line in lines if line["end"] < 43]
+    benchside("import", sound, save(tmp_path / "talk.json", opening), write_labels(tmp_path / "labels.json"))
+    done = benchside(
+        "run",
+        "talk",
+        "--steps",
+        "transcribe,scenes,timeline,questions",
+        "--speakers",
+        2,
+        "--model",
+        "gemini:m",
+        expect=1,
+    )
+    assert "by 2 speakers" in done.stdout
+    assert "timeline: Logged" in done.stdout
+    assert only_error(done).startswith("Error: talk, questions: ")

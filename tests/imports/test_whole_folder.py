@@ -46,6 +46,10 @@ def test_a_whole_folder_comes_out_as_it_went_in_with_its_timeline_sorted(home, t
     assert (out / "videos" / "bench.mp4").read_bytes() == video.read_bytes()
     assert load(out) == [[]]
 
+    (out / "videos" / "bench.mp4").write_bytes(b"an original")
+    assert "left as it is" in benchside("export", "bench", "--full", "--out", out).stderr
+    assert (out / "videos" / "bench.mp4").read_bytes() == b"an original"
+
 
 def test_an_rttm_file_gives_a_transcript_its_speakers_once(home, tmp_path):
     (rttm := tmp_path / "t.rttm").write_text(RTTM)

@@ -3,13 +3,21 @@
 import pytest
 
 from benchside.db import fetch, transaction
+from benchside.errors import InputError
+from benchside.formats.scenes import SceneRow
+from benchside.formats.transcript import TranscriptLine
 from benchside.jobs.models import Job, JobState
 from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.settings import get_settings
+from benchside.timeline import entries, scenes
 from benchside.timeline.models import ClipState, TimelineEntry
+from benchside.timeline.redrafting import IMPORTED
+from benchside.transcripts import service as transcripts
 from benchside_workers.engine.runner import work_on
 from tests.media.samples import make, picture
 from tests.support.world import rows
@@ -50,11 +58,11 @@ def test_each_hosted_step_waits_until_its_estimate_has_been_seen(arrive, world, 
     assert work_through() == [("prepare", "done"), ("scenes", "done")]
 
     url = f"/recordings/{world.recording.id}/steps/states"
-    asked = owner.post(url).text
+    asked = owner.post(url, data={"confirmed": "openai:another"}).text
     assert "a silent clip of each scene" in asked
     assert (len(work_through()), openai_server.requests) == (2, [])
 
-    owner.post(url, params={"confirmed": True})
+    owner.post(url, data={"confirmed": "openai:m"})
     assert work_through()[2:] == [("states", "done"), ("timeline", "done")]
     assert f"About {len(openai_server.requests)} call" in asked
     assert rows(TimelineEntry)[0].text == rows(ClipState)[0].action
@@ -71,11 +79,28 @@ def test_one_click_picks_gemini_only_when_there_are_credentials(world, owner, mo
     assert rows(Project)[0].models["questions"] == "gemini:gemini-3.1-pro-preview"
 
 
-def test_a_timeline_is_written_again_when_its_scenes_are(arrive, world, owner):
+def test_a_timeline_is_out_of_date_once_its_scenes_change(arrive, world):
     arrive("aspirin")
     work_through()
-    owner.post(f"/recordings/{world.recording.id}/steps/scenes")
-    assert [kind for kind, _ in work_through()] == ["prepare", "scenes", "timeline", "scenes", "timeline"]
+    with transaction() as db:
+        recording = fetch(db, Recording, world.recording.id)
+        assert entries.is_current(db, recording)
+        scenes.replace(db, recording.id, [SceneRow("Chilling", 0, 5)], IMPORTED)
+        assert not entries.is_current(db, recording)
+
+
+def test_a_file_found_damaged_late_takes_its_transcript_along(world, tmp_path, monkeypatch):
+    def find_damage_after_transcribing(*_):
+        with transaction() as db:
+            recording = recordings.named(db, world.project.id, "heard")
+            transcripts.replace(db, recording, [TranscriptLine(0, 1, "Half of it")])
+        raise InputError("It is cut short.")
+
+    monkeypatch.setattr("benchside_workers.media.prepare.require_whole", find_damage_after_transcribing)
+    with transaction() as db:
+        media.start_import(db, world.project.id, "heard", [make(tmp_path / "camera.avi")]).carries_on = True
+    assert work_through() == [("prepare", "failed"), ("transcribe", "cancelled")]
+    assert [recording.name for recording in rows(Recording)] == ["aspirin"]
 
 
 def test_transcription_is_queued_once_and_before_the_picture_is_ready(world, tmp_path):

@@ -7,12 +7,14 @@ from benchside.analysis.timeline import check
 from benchside.db import fetch, transaction
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
+from benchside.formats.timeline import Entry
 from benchside.jobs.models import Job
 from benchside.model_names import ModelName
 from benchside.recordings.models import Recording
 from benchside.settings import get_settings
 from benchside.timeline import entries, scenes, states
 from benchside.timeline.models import TimelineEntry
+from benchside.timeline.redrafting import IMPORTED
 from benchside_workers.engine.runner import work_on
 from tests.support.world import load, rows, write_labels, write_transcript
 
@@ -116,3 +118,17 @@ def test_a_failed_window_is_flagged_and_a_retry_asks_only_for_it(long, openai_se
     job, timeline = write_timeline(long, "openai:m")
     assert (job.state, len(openai_server.requests), timeline[-1].text) == ("done", 2, "Stirs from 1200")
     assert {row.made_by for row in rows(TimelineEntry)} == {"openai:m"}
+
+
+def test_a_job_never_replaces_an_imported_timeline(narrated):
+    with transaction() as db:
+        entries.replace(db, narrated.id, [Entry(0, 9, "Corrected")], IMPORTED)
+    job, timeline = write_timeline(narrated, "builtin")
+    assert (job.state, timeline) == ("failed", [Entry(0, 9, "Corrected")])
+
+
+def test_a_redo_in_which_every_call_fails_keeps_the_timeline(long, openai_server):
+    _, before = write_timeline(long, "openai:m")
+    openai_server.reply = lambda request: "Sorry."
+    job, after = write_timeline(long, "openai:m")
+    assert (job.state, after) == ("failed", before)

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -21,9 +22,12 @@ def folders_for(folder: Path, recordings: Collection[str], telltale: str) -> dic
 
 
 def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
-    """A file given as a path is copied."""
+    """A file given as a path is copied, but never over another: that may be the only copy of an original."""
     for name, content in files.items():
         path = folder / name
+        if isinstance(content, Path) and path.exists():
+            print(f"{path} is there already, and was left as it is.", file=sys.stderr)
+            continue
         partial = path.with_name(f".{path.name}.part")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

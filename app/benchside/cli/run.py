@@ -1,14 +1,15 @@
 import sys
+from itertools import product
 from typing import Annotated
 
 from typer import Option
 
 from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
-from benchside.cli.workers import require_done, wait_for
+from benchside.cli.workers import wait_for
 from benchside.db import fetch, open_home, transaction
-from benchside.errors import InputError
+from benchside.errors import BenchsideError, InputError
 from benchside.jobs.estimates import estimate
-from benchside.jobs.models import Job, JobKind
+from benchside.jobs.models import Job, JobKind, JobState
 from benchside.model_names import ModelName
 from benchside.pipeline.service import stopped_short
 from benchside.pipeline.steps import STEPS, Step
@@ -55,6 +56,7 @@ def run(
         min_speakers=speakers or min_speakers,
         max_speakers=speakers or max_speakers,
         diarize=diarize,
+        redo_speakers=bool(named and (speakers or min_speakers or max_speakers)),
     )
     environment = model_environment(base_url) | ({"HF_TOKEN": hf_token} if hf_token else {})
     open_home()
@@ -64,17 +66,21 @@ def run(
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
     models = {step: chosen_model(model, base_url, selection.project, step) for step in named or STEPS}
 
-    for recording in selection.recordings:
-        for step in named or ALL_STEPS:
-            if step in STEPS:
-                outcome = _start(STEPS[step], recording.id, models[step], limit, insist=bool(named))
-            else:
-                outcome = _transcribe(recording, transcription, private=bool(hf_token), insist=bool(named))
-            if isinstance(outcome, Job):
-                job = wait_for(outcome, environment)
-                require_done(job)
-                outcome = job.message
-            print(f"{recording.name}, {step}: {outcome}")
+    failures = []
+    for recording, step in product(selection.recordings, named or ALL_STEPS):
+        if step in STEPS:
+            outcome = _start(STEPS[step], recording.id, models[step], limit, insist=bool(named))
+        else:
+            outcome = _transcribe(recording, transcription, private=bool(hf_token), insist=bool(named))
+        if isinstance(outcome, Job):
+            job = wait_for(outcome, environment)
+            if job.state != JobState.DONE:
+                # One blocked clip, or a missing token, must not hold up all that can do without it.
+                failures.append(f"{recording.name}, {step}: {job.message}")
+            outcome = job.message if job.state == JobState.DONE else "Failed."
+        print(f"{recording.name}, {step}: {outcome}")
+    if failures:
+        raise BenchsideError("\n".join(failures))
 
 
 def _parse_steps(steps: str | None) -> list[str]:
@@ -87,7 +93,7 @@ def _parse_steps(steps: str | None) -> list[str]:
 def _transcribe(recording: Recording, options: Transcription, *, private: bool, insist: bool) -> Job | str:
     """The job, or why there is none."""
     with transaction() as db:
-        if not transcripts.needs_transcribing(db, recording):
+        if not options.redo_speakers and not transcripts.needs_transcribing(db, recording):
             return "Nothing to do."
         if not recording.has_audio and not insist:
             return "There is no sound to transcribe. Add a transcript with `benchside import`."

@@ -13,6 +13,7 @@ from benchside.web.access import Db, MyProject
 from benchside.web.pages import ask_first, changed, render
 
 router = APIRouter()
+Text = Annotated[str, Form()]
 
 
 @router.get("/projects/{project_id}/leaderboard")
@@ -27,10 +28,8 @@ def leaderboard_page(project: MyProject, db: Db) -> Response:
 
 
 @router.post("/projects/{project_id}/runs")
-def evaluate(
-    project: MyProject, db: Db, model: Annotated[str, Form()] = "", confirmed: bool = False
-) -> Response:
-    projects.choose_model(project, "evaluate", model)
+def evaluate(project: MyProject, db: Db, model: Text = "", confirmed: Text = "") -> Response:
+    projects.choose_model(project, "evaluate", confirmed or model)
     answerer = projects.model_for(project, "evaluate")
     everything = recordings.Selection(project, recordings.of_project(db, project.id))
     options = evaluation.Evaluation(model=str(answerer))

@@ -17,6 +17,7 @@ from benchside.recordings.models import Recording
 from benchside.spans import service as spans
 from benchside.spans.models import Origin, Span
 from benchside.timeline import entries, scenes, states
+from benchside.timeline.redrafting import IMPORTED
 from benchside.transcripts import service as transcripts
 from benchside.transcripts import speakers
 from benchside.wording import counted
@@ -83,11 +84,11 @@ def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) ->
 
 
 def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
-    if bundle.scenes and scenes.replace(db, recording.id, bundle.scenes, entries.IMPORTED):
+    if bundle.scenes and scenes.replace(db, recording.id, bundle.scenes, IMPORTED):
         yield counted(len(bundle.scenes), "scene")
-    if bundle.states and states.replace(db, recording.id, bundle.states, entries.IMPORTED):
+    if bundle.states and states.replace(db, recording.id, bundle.states, IMPORTED):
         yield counted(len(bundle.states), "clip state")
-    if bundle.timeline and entries.replace(db, recording.id, bundle.timeline, entries.IMPORTED):
+    if bundle.timeline and entries.replace(db, recording.id, bundle.timeline, IMPORTED):
         yield f"a timeline of {counted(sum(entry.is_action for entry in bundle.timeline), 'action')}"
 
 

@@ -1,4 +1,6 @@
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
 
 from benchside.db import fetch
 from benchside.errors import InputError
@@ -14,12 +16,13 @@ router = APIRouter()
 
 
 @router.post("/recordings/{recording_id}/steps/{name}")
-def start_step(recording: MyRecording, name: str, db: Db, confirmed: bool = False) -> Response:
+def start_step(recording: MyRecording, name: str, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
+    """`confirmed` names the hosted model whose estimate the user has seen."""
     step, project = step_named(name), fetch(db, Project, recording.project_id)
     model = projects.model_for(project, name)
     if obstacle := step.obstacle(db, recording, model):
         raise InputError(obstacle)
-    if model.hosted and not confirmed and (requests := step.requests(db, recording, model)):
+    if model.hosted and confirmed != str(model) and (requests := step.requests(db, recording, model)):
         url = f"/recordings/{recording.id}/steps/{name}"
         return ask_first(url, model, step.sends, estimate(db, project.id, model, requests))
     step.start(db, recording, model, private=False).carries_on = step.kind in UNASKED

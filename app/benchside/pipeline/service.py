@@ -7,6 +7,7 @@ from benchside.pipeline.steps import STEPS
 from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings.models import Recording
+from benchside.spans import service as spans
 from benchside.transcripts import service as transcripts
 from benchside.transcripts.options import Transcription
 
@@ -28,6 +29,17 @@ def carry_on_with_sound(db: Session, job: Job) -> None:
     recording = fetch(db, Recording, job.recording_id)
     if job.carries_on and not recording.transcript_version and _transcription(db, recording) is None:
         transcripts.start_transcribing(db, recording, Transcription()).carries_on = True
+
+
+def take_back_transcription(db: Session, job: Job, recording: Recording) -> None:
+    """The sound came from a file that has turned out to be damaged. Lines that people have labelled stay."""
+    begun = _transcription(db, recording)
+    if begun and begun.created_at > job.created_at:
+        jobs.cancel(db, begun)
+        begun.recording_id, begun.dismissed, begun.can_retry = None, True, False
+        if not any(span.start_line_id for span in spans.agreed(db, recording.id)):
+            transcripts.replace(db, recording, [])
+            recording.transcript_version, recording.transcribed_until = 0, 0
 
 
 def _transcription(db: Session, recording: Recording) -> Job | None:

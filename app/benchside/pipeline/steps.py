@@ -13,6 +13,7 @@ from benchside.prompts.request import Request
 from benchside.questions import writing
 from benchside.recordings.models import Recording
 from benchside.timeline import entries, scenes, states
+from benchside.timeline.redrafting import IMPORTED
 
 
 class Start(Protocol):
@@ -30,7 +31,7 @@ class Step:
 
 
 def _scenes_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
-    if any(scene.made_by == entries.IMPORTED for scene in scenes.of(db, recording.id)):
+    if any(scene.made_by == IMPORTED for scene in scenes.of(db, recording.id)):
         return "Imported scenes are never replaced."
     can_see_or_hear = recording.media_ready if recording.has_video else recording.transcript_version
     return None if can_see_or_hear else "Scenes need a video or a transcript."
@@ -53,7 +54,7 @@ def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str
 
 
 def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
-    if any(entry.made_by == entries.IMPORTED for entry in entries.of(db, recording.id)):
+    if any(entry.made_by == IMPORTED for entry in entries.of(db, recording.id)):
         return "An imported timeline is never rewritten."
     return None if scenes.of(db, recording.id) or states.of(db, recording.id) else "A timeline needs scenes."
 

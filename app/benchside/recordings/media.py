@@ -23,6 +23,7 @@ from benchside.recordings.models import GoalDocument, MediaFile, Recording
 from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
 from benchside.spans.models import Span
 from benchside.tables import new_id
+from benchside.timeline.models import ClipState, Scene, TimelineEntry
 from benchside.transcripts.models import Line
 from benchside.wording import MAX_NAME
 
@@ -173,7 +174,7 @@ def detach(db: Session, recording: Recording) -> None:
     """Forget a recording's media, and the recording too if that was all it had."""
     db.exec(delete(MediaFile).where(col(MediaFile.recording_id) == recording.id))
     recording.has_video = recording.has_audio = False
-    contents = (Line, Span, Item, GoalDocument)
+    contents = (Line, Span, Item, GoalDocument, Scene, ClipState, TimelineEntry)
     if not any(
         db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents
     ):

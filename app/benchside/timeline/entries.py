@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
+from hashlib import sha256
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, select
@@ -7,16 +8,16 @@ from sqlmodel import Session, col, select
 from benchside.analysis.timeline import in_order
 from benchside.formats.timeline import Entry
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind, JobState
+from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
 from benchside.recordings.models import Recording
+from benchside.timeline import scenes, states
 from benchside.timeline.evidence import Evidence
 from benchside.timeline.models import TimelineEntry
-from benchside.timeline.redrafting import cut_around
+from benchside.timeline.redrafting import IMPORTED, cut_around, spare_imported
 
-IMPORTED = "import"
 DRAFTED = "drafted from "
 
 
@@ -37,7 +38,7 @@ def rows_of(db: Session, recording_id: str) -> list[Entry]:
 
 def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: str) -> bool:
     """Return whether anything changed. Edited entries stay, and the new ones are cut around them."""
-    stored = of(db, recording_id)
+    spare_imported(stored := of(db, recording_id), made_by)
     edited = [row for row in stored if row.edited_by_id]
     others = [row for row in stored if not row.edited_by_id]
     new = in_order(
@@ -55,15 +56,14 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
 
 
 def is_current(db: Session, recording: Recording) -> bool:
-    """Whether there is a timeline, and no job has changed its scenes or clip states since it was made."""
+    """Whether there is a timeline, and it was imported or made from the present scenes and clip states."""
     makers = {row.made_by for row in of(db, recording.id)}
-    if not makers or IMPORTED in makers:
-        return bool(makers)
-    kinds = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
-    query = select(Job.kind).where(
-        Job.recording_id == recording.id, col(Job.kind).in_(kinds), Job.state == JobState.DONE
-    )
-    return db.exec(query.order_by(col(Job.finished_at).desc())).first() in (JobKind.TIMELINE, None)
+    return IMPORTED in makers or (bool(makers) and recording.timeline_basis == basis(db, recording.id))
+
+
+def basis(db: Session, recording_id: str) -> str:
+    sources = scenes.rows_of(db, recording_id), states.rows_of(db, recording_id)
+    return sha256(repr(sources).encode()).hexdigest()
 
 
 def uses_model(evidence: Evidence, model: ModelName) -> bool:
@@ -78,6 +78,8 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
+    if not uses_model(Evidence.of(db, recording), model):
+        model = ModelName.parse("builtin")  # or clip states that arrive later would be sent to it unasked
     title = f"Write the timeline of {recording.name}"
     return jobs.add_for(
         db, recording, JobKind.TIMELINE, title, Reconciliation(model=str(model)).model_dump(), private=private

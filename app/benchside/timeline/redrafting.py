@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from sqlmodel import Session
 
+from benchside.errors import InputError
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
@@ -14,7 +15,14 @@ from benchside.timeline.models import Stretch
 Stored = TypeVar("Stored", bound=Stretch)
 Drafted = TypeVar("Drafted", SceneRow, StateRow, Entry)
 
+IMPORTED = "import"
 SHORTEST_REMNANT = 1.0
+
+
+def spare_imported(stored: Sequence[Stretch], made_by: str) -> None:
+    """An imported file is somebody's work, which a job that was queued or retried must not undo."""
+    if made_by != IMPORTED and any(each.made_by == IMPORTED for each in stored):
+        raise InputError("This step's result has been imported meanwhile, and was left as it is.")
 
 
 def redraft(

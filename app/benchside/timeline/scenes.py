@@ -20,7 +20,7 @@ from benchside.prompts.scenes import merge_request, split_request
 from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.timeline.models import Scene
-from benchside.timeline.redrafting import redraft
+from benchside.timeline.redrafting import redraft, spare_imported
 from benchside.transcripts.service import lines_of, words_of
 
 CHUNK_FRAMES = 10
@@ -43,7 +43,8 @@ def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
     """Returns whether anything changed. Edited scenes stay, and the new ones are cut around them."""
-    return redraft(db, of(db, recording_id), rows, partial(Scene, recording_id=recording_id, made_by=made_by))
+    spare_imported(stored := of(db, recording_id), made_by)
+    return redraft(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
 
 
 def has_picture(recording: Recording) -> bool:

@@ -19,7 +19,7 @@ from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.timeline import scenes
 from benchside.timeline.models import ClipState, Scene, Stretch
-from benchside.timeline.redrafting import cut_around, redraft
+from benchside.timeline.redrafting import IMPORTED, cut_around, redraft
 
 SAME_BOUND = 1.0  # seconds; files round their times, and some count frames from 1
 
@@ -86,7 +86,7 @@ def _describes(state: ClipState, scene: Scene) -> bool:
 
 
 def _is_vouched_for(state: ClipState) -> bool:
-    return state.edited_by_id is not None or state.made_by == "import"
+    return state.edited_by_id is not None or state.made_by == IMPORTED
 
 
 def _middle(stretch: Stretch) -> float:

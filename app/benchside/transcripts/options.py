@@ -17,6 +17,7 @@ class Transcription(BaseModel):
     min_speakers: int | None = None
     max_speakers: int | None = None
     diarize: bool = True
+    redo_speakers: bool = False
 
     @field_validator("language")
     @classmethod

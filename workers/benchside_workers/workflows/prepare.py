@@ -137,4 +137,5 @@ def _discard(attempt: Attempt) -> None:
         recording = db.get(Recording, job.recording_id) if job.recording_id else None
         if recording and not recording.media_ready:
             shutil.rmtree(MediaFolder.of(recording.id).path, ignore_errors=True)
+            pipeline.take_back_transcription(db, job, recording)
             media.detach(db, recording)

@@ -11,6 +11,7 @@ from benchside.prompts.scenes import Merge, Split
 from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.timeline import scenes
+from benchside.timeline.redrafting import spare_imported
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt, Reporter
@@ -29,6 +30,7 @@ def _find(attempt: Attempt) -> str:
     model = ModelName.parse(job.options["model"])
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
+        spare_imported(scenes.of(db, recording.id), str(model))
     if model.sees_video and scenes.has_picture(recording):
         return _ask(attempt, recording, model)
     return _detect(attempt, recording)

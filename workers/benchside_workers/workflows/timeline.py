@@ -12,6 +12,7 @@ from benchside.prompts.timeline import Log, Window, check_request, reconcile_req
 from benchside.recordings.models import Recording
 from benchside.timeline import drafting, entries
 from benchside.timeline.evidence import Evidence
+from benchside.timeline.redrafting import spare_imported
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
@@ -27,7 +28,8 @@ def run(attempt: Attempt) -> str:
     model = entries.Reconciliation(**job.options).model
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        evidence = Evidence.of(db, recording)
+        spare_imported(entries.of(db, recording.id), model)
+        basis, evidence = entries.basis(db, recording.id), Evidence.of(db, recording)
 
     failures: list[CallError] = []
     if entries.uses_model(evidence, ModelName.parse(model)):
@@ -39,6 +41,7 @@ def run(attempt: Attempt) -> str:
 
     with transaction() as db:
         entries.replace(db, recording.id, timeline, made_by)
+        fetch(db, Recording, recording.id).timeline_basis = basis
     if failures:
         raise BenchsideError(
             f"{counted(len(failures), 'call')} failed; those parts are flagged. {failures[0]}"
@@ -61,6 +64,8 @@ def _reconcile(caller: Caller, evidence: Evidence) -> tuple[list[Entry], list[Ca
         checked[index] = caller.ask_for(Log, f"check:{index}", request)
 
     failures = caller.each(range(len(windows)), draft, "Reconciling pictures with speech")
+    if not drafts:  # then whatever timeline there is stays
+        raise BenchsideError(f"{counted(len(failures), 'call')} failed. {failures[0]}")
     failures += caller.each(sorted(drafts), check, "Checking the timeline")
 
     timeline: list[Entry] = []

@@ -95,7 +95,7 @@ def _find_speakers(attempt: Attempt, report: Reporter) -> str:
     turns = []
     with transaction() as db:
         recording, options = _load(db, attempt)
-        wanted = options.diarize and transcripts.awaits_speakers(db, recording)
+        wanted = options.diarize and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
         speech = transcripts.word_times(db, recording.id)
     if wanted:
         with ModelProcess() as models:
@@ -104,7 +104,7 @@ def _find_speakers(attempt: Attempt, report: Reporter) -> str:
     with transaction() as db:
         recording, _ = _load(db, attempt)
         # Speakers or a whole transcript may have been imported meanwhile.
-        found = turns and transcripts.awaits_speakers(db, recording)
+        found = turns and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
         voices = f" by {counted(speakers.assign(db, recording, turns), 'speaker')}" if found else ""
         recording.transcribed_until = 0
         return f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}{voices}."
