@@ -13,7 +13,7 @@ from benchside.projects.routes import router as projects
 from benchside.recordings.routes import router as recordings
 from benchside.releases.routes import router as releases
 from benchside.review.routes import router as review
-from benchside.spans.routes import router as spans
+from benchside.studio.routes import router as studio
 from benchside.timeline.routes import router as timeline
 from benchside.transcripts.routes import router as transcripts
 from benchside.web.access import anyone
@@ -26,7 +26,7 @@ ROUTERS = (
     projects,
     recordings,
     transcripts,
-    spans,
+    studio,
     timeline,
     pipeline,
     review,

@@ -11,6 +11,7 @@ import benchside.recordings.models
 import benchside.releases.models
 import benchside.review.models
 import benchside.spans.models
+import benchside.studio.models
 import benchside.timeline.models
 import benchside.transcripts.models  # noqa: F401
 

@@ -97,6 +97,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("former_names", sa.JSON(), nullable=False),
         sa.Column("definition", sa.String(), nullable=False),
         sa.Column("stages", sa.JSON(), nullable=False),
         sa.Column("archived", sa.Boolean(), nullable=False),
@@ -208,6 +209,24 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("project_id", "model", name=op.f("pk_usage")),
     )
+    op.create_table(
+        "applied_edit",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_applied_edit_account_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_applied_edit_recording_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_applied_edit")),
+    )
+    with op.batch_alter_table("applied_edit", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_applied_edit_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_applied_edit_recording_id"), ["recording_id"], unique=False)
+
     op.create_table(
         "clip_state",
         sa.Column("id", sa.String(), nullable=False),
@@ -355,8 +374,8 @@ def upgrade() -> None:
         sa.Column("layer", sa.String(), nullable=True),
         sa.Column("origin", sa.String(), nullable=False),
         sa.Column("author_id", sa.String(), nullable=True),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("edit_id", sa.String(), nullable=True),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("editor_id", sa.String(), nullable=True),
         sa.Column("labels", sa.JSON(), nullable=False),
         sa.Column("note", sa.String(), nullable=False),
         sa.Column("start", sa.Float(), nullable=False),
@@ -371,11 +390,17 @@ def upgrade() -> None:
         sa.Column("transcript_version", sa.Integer(), nullable=False),
         sa.Column("reference_start", sa.Float(), nullable=True),
         sa.Column("reference_end", sa.Float(), nullable=True),
-        sa.Column("highlights", sa.JSON(), nullable=False),
+        sa.Column("passage_id", sa.String(), nullable=True),
         sa.Column("extra", sa.JSON(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["author_id"], ["account.id"], name=op.f("fk_span_author_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["editor_id"], ["account.id"], name=op.f("fk_span_editor_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["passage_id"], ["span.id"], name=op.f("fk_span_passage_id"), ondelete="SET NULL"
         ),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recording.id"], name=op.f("fk_span_recording_id"), ondelete="CASCADE"
@@ -385,6 +410,8 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("span", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_span_author_id"), ["author_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_span_editor_id"), ["editor_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_span_passage_id"), ["passage_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_span_recording_id"), ["recording_id"], unique=False)
 
     op.create_table(

@@ -1,4 +1,5 @@
 export const UNREACHABLE = "Benchside cannot be reached. Check that it is running, then try again.";
+const PATIENCE_MS = 30_000;
 
 /** A request that did not succeed. `status` is 0 when no answer came. */
 export class RequestError extends Error {
@@ -9,11 +10,13 @@ export class RequestError extends Error {
 }
 
 async function request(url, options) {
-  const response = await fetch(url, options).catch(() => {
+  const unreachable = () => {
     throw new RequestError(0, UNREACHABLE);
-  });
+  };
+  // A dropped network can leave a request hanging for many minutes.
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(unreachable);
   if (!response.ok) throw new RequestError(response.status, await response.text());
-  return response.json();
+  return response.json().catch(unreachable);
 }
 
 export function get(url) {

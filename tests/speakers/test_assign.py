@@ -80,7 +80,7 @@ def test_spans_stay_on_their_words(tmp_path, quote, lines_after):
     _, lines = assigned(TURNS)
     [span], passage = rows(Span), Passage(lines)
     [first], [last] = rows(Line, Line.id == span.start_line_id), rows(Line, Line.id == span.end_line_id)
-    begin, stop = passage.offset(first, span.start_offset), passage.offset(last, span.end_offset)
+    begin, stop = passage.offset(first.id, span.start_offset), passage.offset(last.id, span.end_offset)
     assert passage.text[begin:stop] == quote
     assert len(lines) == lines_after
 

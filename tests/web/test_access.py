@@ -45,7 +45,7 @@ def ids(world):
         "item_id": rows(Item)[0].id,
         "job_id": job.id,
         "name": "scenes",
-        "span_id": new_id(),
+        "edit_id": new_id(),
         "upload_id": new_id(),
     }
 

@@ -14,6 +14,7 @@ from benchside.questions import service as questions
 from benchside.questions.models import Item, ItemState, Revision
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
+from benchside.spans import placing
 from benchside.spans import service as spans
 from benchside.spans.models import Origin, Span
 from benchside.timeline import entries, scenes, states
@@ -50,7 +51,7 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
     news = []
     if (lines := bundle.transcript) and _has_new_transcript(db, recording, bundle):
         transcripts.replace(db, recording, lines)
-        spans.place_loose(db, recording)
+        placing.place_all(db, recording)
         news.append(f"a transcript of {counted(len(lines), 'line')}")
     news += _store_speakers(db, recording, bundle.turns or [])
     if goals := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in bundle.goals.items()):
@@ -96,7 +97,7 @@ def _store_spans(
     db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: Origin
 ) -> Iterator[str]:
     new_labels = extend_scheme(db, recording.project_id, (name for each in labelled for name in each.labels))
-    if added := spans.add_imported(db, recording, labelled, origin):
+    if added := placing.add_imported(db, recording, labelled, origin):
         loose = sum(bool(span.quote) and span.start_line_id is None for span in added)
         yield counted(len(added), "span") + (f" ({loose} not found in the transcript)" if loose else "")
     if new_labels:

@@ -2,6 +2,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session, col, select
 
+from benchside.errors import InputError
 from benchside.projects.models import Label
 
 STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
@@ -24,6 +25,18 @@ def add_standard_scheme(db: Session, project_id: str) -> None:
 
 def scheme(db: Session, project_id: str) -> Sequence[Label]:
     return db.exec(select(Label).where(Label.project_id == project_id).order_by(col(Label.position))).all()
+
+
+def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
+    """The present names of these labels, in the scheme's order. Archived ones count."""
+    labels = scheme(db, project_id)
+    known = {name: label.name for label in labels for name in label.former_names}
+    known |= {label.name: label.name for label in labels}
+    for name in (names := list(names)):
+        if name not in known:
+            offered = ", ".join(label.name for label in labels if not label.archived)
+            raise InputError(f"“{name}” is not one of this project's labels: {offered}.")
+    return [label.name for label in labels if label.name in map(known.get, names)]
 
 
 def names_for_stage(db: Session, project_id: str, stage: str) -> list[str]:

@@ -39,6 +39,7 @@ class Label(Row, table=True):
     project_id: str = belongs_to("project")
     position: int  # counts from 1. Sets the label's key and colour
     name: str
+    former_names: list[str] = json_list()  # edits that were kept in a browser may still use one
     definition: str
     stages: list[str] = json_list()
     archived: bool = False

@@ -7,6 +7,8 @@ from sqlmodel import AutoString, Field
 
 from benchside.tables import DatedRow, belongs_to, json_dict, json_list, refers_to
 
+PASSAGE, HIGHLIGHT = "PASSAGE", "HIGHLIGHT"  # the only labels that an interview has
+
 
 class Origin(StrEnum):
     PERSON = "person"
@@ -28,8 +30,8 @@ class Span(DatedRow, table=True):
     layer: str | None = None  # the annotator whose layer holds it; none for the agreed one
     origin: Origin = Field(sa_type=AutoString)
     author_id: str | None = refers_to("account")
-    version: int = 1
-    edit_id: str | None = None  # the last edit applied, which its browser may resend
+    version: str = ""  # the id of its last edit; a count could be reached by two browsers at once
+    editor_id: str | None = refers_to("account")
     labels: list[str] = json_list()
     note: str = ""
     start: float = 0
@@ -44,10 +46,15 @@ class Span(DatedRow, table=True):
     suffix: str = ""
     transcript_version: int = 0
 
-    # A passage of an interview is about a moment of the experiment, and has numbered highlights.
+    # In an interview, a passage is about a moment of the experiment, and a highlight belongs to a passage.
     reference_start: float | None = None
     reference_end: float | None = None
-    highlights: list[dict[str, Any]] = json_list()
+    passage_id: str | None = refers_to("span")
 
     extra: dict[str, Any] = json_dict()
     deleted_at: datetime | None = None
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it has words that the transcript lacks."""
+        return bool(self.quote) and self.start_line_id is None

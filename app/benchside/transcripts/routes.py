@@ -8,23 +8,6 @@ from benchside.web.pages import changed
 router = APIRouter()
 
 
-@router.get("/recordings/{recording_id}/lines")
-def lines(recording: MyRecording, db: Db) -> Response:
-    return JSONResponse(
-        [
-            {
-                "id": line.id,
-                "speaker": line.speaker_label or line.speaker,
-                "text": line.text,
-                "start": line.start,
-                "end": line.end,
-                "words": transcripts.words_of(line),
-            }
-            for line in transcripts.lines_of(db, recording.id)
-        ]
-    )
-
-
 @router.get("/recordings/{recording_id}/transcription")
 def growth(recording: MyRecording) -> Response:
     """Changes whenever a transcription job adds lines or speakers."""

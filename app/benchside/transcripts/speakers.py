@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, select
 
 from benchside.formats.rttm import Turn
 from benchside.formats.transcript import Word
 from benchside.recordings.models import Recording
+from benchside.recordings.turns import take_turn
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
 from benchside.transcripts.service import lines_of, words_of
@@ -49,14 +50,15 @@ class Floor:
 
 def assign(db: Session, recording: Recording, turns: Sequence[Turn]) -> int:
     """Give every line its speaker, splitting those that two people share. Returns how many speak."""
-    # Holding the recording's row keeps a span from being made on a line while it is split.
-    db.exec(update(Recording).where(col(Recording.id) == recording.id).values(name=Recording.name))
+    take_turn(db, recording)
     floor, anchoring = Floor(turns), _anchoring(db, recording)
     lines = []
     for line in lines_of(db, recording.id):
         lines += [line] if line.id in anchoring else _split(line, floor)
     speakers = [floor.during(words_of(line)) or floor.nearest(line.start, line.end) for line in lines]
     labels = _kept_labels(lines, speakers)
+    if recording.transcript_version and speakers != [line.speaker for line in lines]:
+        recording.transcript_version += 1
     for position, (line, speaker) in enumerate(zip(lines, speakers, strict=True)):
         line.position, line.speaker, line.speaker_label = position, speaker, labels[speaker]
     db.add_all(lines)

@@ -8,7 +8,7 @@ from benchside.errors import InputError
 from benchside.projects.models import Project
 from benchside.recordings.models import GoalDocument, Recording
 from benchside.recordings.storage import MediaFolder
-from benchside.spans import service as spans
+from benchside.spans import placing
 from benchside.transcripts import service as transcripts
 from benchside.transcripts import speakers
 from benchside.transcripts.options import Transcription
@@ -87,7 +87,7 @@ def _complete_transcript(attempt: Attempt) -> None:
             db.commit()
             raise InputError(f"No speech was heard in {recording.name}. Check that its sound is audible.")
         recording.transcript_version = recording.transcript_version or 1
-        spans.place_loose(db, recording)
+        placing.place_loose(db, recording)
 
 
 @DBOS.step()

@@ -1,0 +1,56 @@
+"""Moving spans with their words when lines are corrected."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, or_, select
+
+from benchside.recordings.models import Recording
+from benchside.spans.alignment import Alignment
+from benchside.spans.anchors import Passage
+from benchside.spans.models import Span
+from benchside.spans.placing import tie
+from benchside.transcripts.corrections import Rewrite
+from benchside.transcripts.service import lines_of
+
+
+class Shift:
+    """Where the places in rewritten lines are in the corrected transcript."""
+
+    def __init__(self, rewrite: Rewrite, corrected: Passage) -> None:
+        self.old, new = Passage(rewrite.before), Passage(rewrite.after)
+        self.alignment = Alignment(self.old.text, new.text)
+        self.begin = corrected.offset(new.lines[0].id, 0)
+        self.stop = self.begin + len(new.text)
+
+    def start(self, line_id: str, offset: int) -> int:
+        """A bound whose word is gone retreats into the span."""
+        rest = self.alignment.carry(self.old.offset(line_id, offset), len(self.old.text))
+        return self.begin + rest[0] if rest else self.stop
+
+    def end(self, line_id: str, offset: int) -> int:
+        opening = self.alignment.carry(0, self.old.offset(line_id, offset))
+        return self.begin + opening[1] if opening else self.begin
+
+
+def carry(db: Session, recording: Recording, rewrites: Sequence[Rewrite]) -> list[Span]:
+    """Return the spans that changed. Deleted ones move too, since they can be brought back."""
+    if not rewrites:
+        return []
+    passage = Passage(lines_of(db, recording.id))
+    shifts: dict[str, Shift] = {}
+    for rewrite in rewrites:
+        shifts |= dict.fromkeys((line.id for line in rewrite.before), Shift(rewrite, passage))
+    # A span of several lines may cover a rewritten one without ending in it.
+    touched = or_(col(Span.start_line_id).in_(shifts), col(Span.start_line_id) != col(Span.end_line_id))
+    spans = db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
+    return [span for span in spans if _move(span, shifts, passage, recording)]
+
+
+def _move(span: Span, shifts: dict[str, Shift], passage: Passage, recording: Recording) -> bool:
+    first, last, quote = str(span.start_line_id), str(span.end_line_id), span.quote
+    begin = (shifts[first].start if first in shifts else passage.offset)(first, span.start_offset)
+    stop = (shifts[last].end if last in shifts else passage.offset)(last, span.end_offset)
+    text = passage.text[begin:stop]
+    begin, stop = stop - len(text.lstrip()), begin + len(text.rstrip())
+    tie(span, passage.anchor(begin, stop) if text.strip() else None, recording)
+    return first in shifts or last in shifts or span.quote != quote

@@ -1,0 +1,137 @@
+"""A person's change to one span."""
+
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, select
+
+from benchside.accounts.models import Account
+from benchside.db import insert
+from benchside.errors import ConflictError, InputError, NotFoundError
+from benchside.projects.labels import resolve
+from benchside.recordings.models import Recording
+from benchside.spans import placing
+from benchside.spans.anchors import Anchor, Passage
+from benchside.spans.models import HIGHLIGHT, PASSAGE, Origin, Span
+from benchside.tables import now
+from benchside.transcripts.corrections import Seconds
+from benchside.transcripts.models import Line
+from benchside.transcripts.service import lines_of
+
+MAX_NOTE = 2000
+
+
+class TextRange(BaseModel):
+    start_line_id: str
+    start_offset: int
+    end_line_id: str
+    end_offset: int
+
+
+class Extent(BaseModel):
+    """Where a span is. With no quote it marks a silent action; with a quote and no range it is loose."""
+
+    start: Seconds
+    end: Seconds
+    quote: str = ""
+    range: TextRange | None = None
+
+
+class SpanChange(BaseModel):
+    """What is left out stays as it is."""
+
+    id: UUID
+    version: str | None  # the one that it is based on; none makes a new span
+    extent: Extent | None = None
+    labels: list[str] | None = Field(default=None, min_length=1)
+    note: str | None = Field(default=None, max_length=MAX_NOTE)
+    deleted: bool | None = None
+    reference: tuple[Seconds, Seconds] | tuple[()] | None = None  # empty to unlink
+    passage_id: str | None = None
+
+
+def apply(
+    db: Session, recording: Recording, edit_id: str, change: SpanChange, author: Account, *, outdated: bool
+) -> Span:
+    """`outdated` says that the transcript has changed since the author saw it."""
+    span = db.get(Span, str(change.id))
+    if span and span.recording_id != recording.id:
+        raise NotFoundError("There is no such span.")
+    if change.version != (span.version if span else None):
+        editor = db.get(Account, span.editor_id) if span and span.editor_id else None
+        by = "in another tab" if editor in (None, author) else f"by {editor.name}"
+        raise ConflictError(f"This span was changed {by} while you were editing it.")
+    span = span or _new_span(db, recording, change, author)
+    if change.labels:
+        span.labels = _checked_labels(db, recording, span, change.labels)
+    if change.extent:
+        _move(db, recording, span, change.extent, outdated=outdated)
+    if change.note is not None:
+        span.note = change.note.replace("\0", "").strip()
+    if change.deleted is not None:
+        span.deleted_at = now() if change.deleted else None
+    if change.reference is not None:
+        span.reference_start, span.reference_end = sorted(change.reference) or (None, None)
+    span.version, span.editor_id = edit_id, author.id
+    return insert(db, span)
+
+
+def _new_span(db: Session, recording: Recording, change: SpanChange, author: Account) -> Span:
+    if not change.extent or not change.labels:
+        raise InputError("A new span needs a label, and some words or a stretch of time.")
+    name = str(change.id)
+    span = Span(
+        id=name, recording_id=recording.id, annotation_id=name, origin=Origin.PERSON, author_id=author.id
+    )
+    if change.passage_id:
+        passage = db.get(Span, change.passage_id)
+        if not passage or passage.recording_id != recording.id or passage.labels != [PASSAGE]:
+            raise InputError("A highlight must belong to a passage of this interview.")
+        span.passage_id, span.annotation_id = passage.id, _next_highlight(db, passage)
+    return span
+
+
+def _next_highlight(db: Session, passage: Span) -> str:
+    """Deleted highlights keep their numbers, so that no item is ever taken to be about another."""
+    taken = db.exec(select(Span.annotation_id).where(Span.passage_id == passage.id))
+    return f"{passage.annotation_id}:{max((int(name.rpartition(':')[2]) for name in taken), default=-1) + 1}"
+
+
+def _checked_labels(db: Session, recording: Recording, span: Span, names: list[str]) -> list[str]:
+    if recording.interview_of_id is None:
+        return resolve(db, recording.project_id, names)
+    if names != [HIGHLIGHT if span.passage_id else PASSAGE]:
+        raise InputError("An interview has passages, and highlights within them, but no other labels.")
+    return names
+
+
+def _move(db: Session, recording: Recording, span: Span, extent: Extent, *, outdated: bool) -> None:
+    if extent.start > extent.end:
+        raise InputError("The span ends before it starts.")
+    span.start, span.end, span.quote, span.prefix, span.suffix = (
+        extent.start,
+        extent.end,
+        extent.quote,
+        "",
+        "",
+    )
+    anchor = _anchor(db, recording, extent.range) if extent.range else None
+    if not extent.range or (anchor and anchor.quote == extent.quote):
+        placing.tie(span, anchor, recording)
+    elif outdated:
+        placing.place(span, Passage(lines_of(db, recording.id)), recording)
+    else:
+        raise InputError(f"The transcript does not say “{extent.quote[:80]}” at that place.")
+
+
+def _anchor(db: Session, recording: Recording, text: TextRange) -> Anchor | None:
+    first, last = db.get(Line, text.start_line_id), db.get(Line, text.end_line_id)
+    if not (first and last and first.recording_id == last.recording_id == recording.id):
+        return None
+    passage = Passage(lines_of(db, recording.id, range(first.position - 1, last.position + 2)))
+    try:
+        return passage.anchor(
+            passage.offset(first.id, text.start_offset), passage.offset(last.id, text.end_offset)
+        )
+    except (InputError, KeyError):
+        return None

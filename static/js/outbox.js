@@ -1,0 +1,96 @@
+import { put } from "./api.js";
+
+const RETRY_MS = 2000;
+const REFUSALS = [404, 409, 413, 422];
+
+/**
+ * Edits on their way to the server, in order. Each stays in the browser's storage until the server confirms
+ * it or, if it is refused, until its author has seen why. The server applies an edit once, however often and
+ * from however many tabs it is sent.
+ */
+export class Outbox {
+  #sending = false;
+  #lastOrder = 0;
+  #unkept = false;
+
+  /**
+   * `name` tells this outbox from those of other pages and people. `status` is the element that says whether
+   * all is saved. `onConfirmed` takes an entry and the reply; `onRefused`, an entry with its `refusal`.
+   */
+  constructor(name, { status, onConfirmed, onRefused }) {
+    Object.assign(this, { status, onConfirmed, onRefused, prefix: `outbox:${name}:` });
+    const entries = Object.keys(localStorage)
+      .filter((key) => key.startsWith(this.prefix))
+      .map((key) => JSON.parse(localStorage.getItem(key)))
+      .sort((a, b) => a.order - b.order);
+    this.waiting = entries.filter((entry) => !entry.refusal);
+    this.refused = entries.filter((entry) => entry.refusal);
+    this.#lastOrder = entries.at(-1)?.order ?? 0;
+    window.addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
+  }
+
+  /** `entry` has an `id`, and the `url` to put its `body` to. Anything else in it is kept for the page. */
+  add(entry) {
+    this.#lastOrder = Math.max(Date.now(), this.#lastOrder + 1);
+    entry.order = this.#lastOrder;
+    this.#keep(entry);
+    this.waiting.push(entry);
+    this.#report();
+    this.flush();
+  }
+
+  dismiss(entry) {
+    localStorage.removeItem(this.prefix + entry.id);
+    this.refused = this.refused.filter((each) => each !== entry);
+    this.#report();
+  }
+
+  async flush() {
+    if (this.#sending) return;
+    this.#sending = true;
+    while (this.waiting.length) {
+      await this.#send(this.waiting[0]);
+      this.#report();
+      if (this.obstacle) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    this.#sending = this.#unkept = false;
+  }
+
+  async #send(entry) {
+    const { reply, error } = await put(entry.url, entry.body).then(
+      (reply) => ({ reply }),
+      (error) => ({ error }),
+    );
+    this.obstacle = error && !REFUSALS.includes(error.status) ? error : undefined;
+    if (this.obstacle) return;
+    this.waiting.shift();
+    if (error) {
+      this.#keep(Object.assign(entry, { refusal: error.message }));
+      this.refused.push(entry);
+    } else {
+      localStorage.removeItem(this.prefix + entry.id);
+    }
+    // Apart from the sending, so that a fault in the page cannot hold up the edits behind this one.
+    queueMicrotask(() => (error ? this.onRefused(entry) : this.onConfirmed(entry, reply)));
+  }
+
+  #keep(entry) {
+    try {
+      localStorage.setItem(this.prefix + entry.id, JSON.stringify(entry));
+    } catch {
+      this.#unkept = true;
+    }
+  }
+
+  #report() {
+    const { status, obstacle, waiting, refused } = this;
+    status.classList.toggle("held", Boolean(obstacle || refused.length));
+    if (!obstacle) {
+      status.textContent = waiting.length ? "Saving…" : refused.length ? `${refused.length} not saved` : "Saved";
+      return;
+    }
+    const where = this.#unkept ? "unsaved, so keep this tab open" : "kept in this browser";
+    const signIn = Object.assign(document.createElement("a"), { href: "/sign-in", target: "_blank", text: "sign in" });
+    status.replaceChildren(`${waiting.length} ${where}; `, obstacle.status === 401 ? signIn : "retrying");
+  }
+}
