@@ -4,6 +4,7 @@ from benchside.analysis.timeline import check
 from benchside.db import fetch
 from benchside.jobs import service as jobs
 from benchside.projects.models import Project
+from benchside.prompts.timeline import Note
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import entries, scenes, states
 from benchside.web.access import Db, MyRecording
@@ -27,3 +28,8 @@ def timeline_page(recording: MyRecording, db: Db) -> Response:
         findings=check(entries.rows_of(db, recording.id)),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )
+
+
+@router.get("/recordings/{recording_id}/scenes")
+def scene_list(recording: MyRecording, db: Db) -> list[Note]:
+    return [Note(scene.start, scene.end, scene.activity) for scene in scenes.of(db, recording.id)]

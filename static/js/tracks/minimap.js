@@ -1,0 +1,72 @@
+import { fillRuns } from "./bars.js";
+import { freshPen } from "./surface.js";
+import { clock } from "./time.js";
+
+/** The whole recording, with a window that can be dragged over it. */
+export class Minimap {
+  #grip;
+
+  constructor(element, caption, view, onPan) {
+    Object.assign(this, { element, caption, view, onPan });
+    element.addEventListener("pointerdown", (event) => this.#grab(event));
+    element.addEventListener("pointermove", (event) => {
+      if (element.hasPointerCapture(event.pointerId)) onPan(this.#timeAt(event) - this.#grip);
+    });
+    element.addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  paint(rows, palette, height) {
+    const { width, duration } = this.view;
+    const pen = freshPen(this.element.querySelector("canvas"), width, height);
+    const each = Math.min(3, (height - 2) / rows.length);
+    pen.globalAlpha = 0.7;
+    rows.forEach(({ hue, bars }, index) => {
+      pen.fillStyle = palette[hue ?? "edge"];
+      fillRuns(pen, bars.all, 0, width / duration, height / 2 + (index - rows.length / 2) * each, each);
+    });
+  }
+
+  showWindow() {
+    const { start, end, length, duration } = this.view;
+    const { style } = this.element.querySelector(".tracks-window");
+    style.left = `min(${(100 * start) / (duration || 1)}%, 100% - 6px)`;
+    style.width = `${(100 * length) / (duration || length)}%`;
+    const shown = `${clock(start)} – ${clock(end)}`;
+    this.caption.textContent = shown;
+    Object.assign(this.element, {
+      ariaValueMax: Math.max(0, duration - length).toFixed(1),
+      ariaValueNow: start.toFixed(1),
+      ariaValueText: shown,
+    });
+  }
+
+  #grab(event) {
+    if (event.button) return;
+    const { view } = this;
+    const time = this.#timeAt(event);
+    this.#grip = view.shows(time) ? time - view.start : view.length / 2;
+    this.element.setPointerCapture(event.pointerId);
+    event.preventDefault(); // or it would take the focus, and the page's keys with it
+    this.onPan(time - this.#grip);
+  }
+
+  #press(event) {
+    const { start, length, duration } = this.view;
+    const to = {
+      ArrowLeft: start - length / 8,
+      ArrowRight: start + length / 8,
+      PageUp: start - length,
+      PageDown: start + length,
+      Home: 0,
+      End: duration,
+    }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    this.onPan(to);
+  }
+
+  #timeAt({ clientX }) {
+    const { left, width } = this.element.getBoundingClientRect();
+    return ((clientX - left) / width) * this.view.duration;
+  }
+}

@@ -1,0 +1,227 @@
+import { get } from "../api.js";
+import { Bars } from "./bars.js";
+import { Gestures } from "./gestures.js";
+import { Minimap } from "./minimap.js";
+import { Painter } from "./painter.js";
+import { Thumbnails, turnsOf, Waveform } from "./sources.js";
+import { freshPen, onScreenChange, paletteOf } from "./surface.js";
+import { clamp, clock } from "./time.js";
+import { View } from "./view.js";
+
+const LEFT_ALONE_MS = 4000; // after a pan, before the view goes back to the playhead
+const JUMP = 2; // seconds; a longer step is a seek, not playback
+
+/**
+ * The timeline strip of `templates/tracks.html`. It owns no data: it reports gestures, and shows what it is given.
+ * Setters only store, and share one repaint.
+ */
+export class Tracks {
+  #view = new View(() => this.#repaint());
+  #lanes = { ruler: {}, scenes: { bars: new Bars() }, sound: {}, speakers: { bars: new Bars() } };
+  #rows = [];
+  #stale = new Set(["palette", "layout", "map"]);
+  #time = 0;
+  #pannedAt = -Infinity;
+  #parts;
+  #gestures;
+  #minimap;
+  #editable;
+  #lines;
+  #chosen;
+  #mark;
+  #waveform;
+  #thumbnails;
+  #palette;
+  #heights;
+  #frame;
+
+  constructor(element, { onSeek, onChoose, onDraw, onResize }) {
+    const part = (selector) => element.querySelector(selector);
+    this.#parts = {
+      element,
+      gutter: part(".tracks-gutter"),
+      stage: part(".tracks-stage"),
+      canvas: part(".tracks-stage canvas"),
+      tip: part(".tracks-tip"),
+      playheads: element.querySelectorAll(".tracks-playhead"),
+    };
+    this.#editable = { drawable: Boolean(onDraw), resizable: Boolean(onResize) };
+    this.#view.duration = Number(element.dataset.duration);
+    const pan = (start) => this.#steer().moveTo(start);
+    this.#minimap = new Minimap(part(".tracks-map"), part(".tracks-shown"), this.#view, pan);
+    this.#gestures = new Gestures(this.#parts.stage, this.#view, {
+      laneAt: (y) => [...Object.values(this.#lanes), ...this.#rows].findLast((lane) => lane.height && lane.top <= y),
+      chosen: () => this.#chosen,
+      playhead: () => this.#time,
+      show: () => this.#repaint(),
+      pan,
+      zoom: (factor, time) => this.#steer().zoom(factor, time),
+      seek: (time) => onSeek?.(time),
+      choose: (id) => onChoose?.(id),
+      draw: ({ row, start, end }) => onDraw(row, start, end),
+      resize: ({ id, start, end }) => onResize(id, start, end),
+    });
+    for (const button of element.querySelectorAll("[data-zoom]")) {
+      button.addEventListener("click", () => this.zoom(Number(button.dataset.zoom)));
+    }
+    new ResizeObserver(() => this.#repaint("layout", "map")).observe(this.#parts.stage);
+    onScreenChange(() => this.#repaint("palette", "map"));
+    this.#load(element.dataset);
+  }
+
+  /** Each has a `start`, an `end` and a `speaker`. */
+  setLines(lines) {
+    this.#lines = lines;
+    if (!Number(this.#parts.element.dataset.duration)) {
+      this.#view.duration = lines.reduce((latest, line) => Math.max(latest, line.end), this.#view.duration);
+    }
+    this.#repaint("turns", "map");
+  }
+
+  /** Each has a `start`, an `end` and a `text`. The strip fetches them once by itself. */
+  setScenes(scenes) {
+    this.#lanes.scenes.bars = new Bars(scenes);
+    this.#repaint();
+  }
+
+  /**
+   * Each has a `name`, a `hue` from 1 to 7 or none, and `bars` sorted by start: `{id, start, end, text}`. A `fixed`
+   * bar cannot be resized, and a `fixed` row cannot be edited at all. One id may be in several rows.
+   */
+  setRows(rows) {
+    const before = this.#rows;
+    this.#rows = rows.map(({ name, hue, bars, fixed }, index) => {
+      const { top, height } = before[index] ?? {};
+      return { name, hue, top, height, bars: new Bars(bars), ...(fixed ? {} : this.#editable) };
+    });
+    const names = (each) => JSON.stringify(each.map(({ name, hue }) => [name, hue]));
+    if (names(rows) !== names(before)) this.#repaint("names", "layout");
+    this.#repaint("map");
+  }
+
+  /** Moves the playhead without a repaint, unless the view has to turn a page. */
+  setTime(seconds) {
+    const [view, before] = [this.#view, this.#time];
+    if (seconds === before) return;
+    this.#time = seconds;
+    if (!view.shows(seconds) && seconds <= view.duration && !this.#gestures.pressed) {
+      const leftAlone = !this.#gestures.spot && performance.now() - this.#pannedAt > LEFT_ALONE_MS;
+      if (leftAlone || view.shows(before) || Math.abs(seconds - before) > JUMP) view.pageTo(seconds);
+    }
+    if (!this.#frame) this.#placePlayheads();
+  }
+
+  choose(id) {
+    this.#chosen = id;
+    this.#repaint();
+  }
+
+  /** An in-point, or none. */
+  setMark(seconds) {
+    this.#mark = seconds;
+    this.#repaint();
+  }
+
+  /** Above 1 is closer, and 0 shows everything. */
+  zoom(factor) {
+    const view = this.#view;
+    view.zoom(factor, view.shows(this.#time) ? this.#time : view.start + view.length / 2);
+  }
+
+  reveal(start, end) {
+    this.#steer().reveal(start, end);
+  }
+
+  #steer() {
+    this.#pannedAt = performance.now();
+    return this.#view;
+  }
+
+  /** The strip is of use without any of these, so one that cannot be had is left out. */
+  async #load({ url, pictured, audible }) {
+    const loads = [
+      async () => this.setScenes(await get(`${url}/scenes`)),
+      async () => {
+        if (audible !== undefined) this.#waveform = await Waveform.load(url);
+      },
+      async () => {
+        if (pictured !== undefined) this.#thumbnails = await Thumbnails.load(url);
+      },
+    ];
+    await Promise.allSettled(loads.map((load) => load().then(() => this.#repaint())));
+  }
+
+  #repaint(...stale) {
+    for (const each of stale) this.#stale.add(each);
+    this.#frame ??= requestAnimationFrame(() => {
+      this.#frame = undefined;
+      this.#catchUp();
+      if (this.#view.duration) this.#paint();
+    });
+  }
+
+  #catchUp() {
+    const was = (stale) => this.#stale.delete(stale);
+    if (was("palette")) this.#palette = paletteOf(this.#parts.canvas);
+    if (was("turns")) this.#lanes.speakers.bars = new Bars(turnsOf(this.#lines));
+    if (was("names")) this.#nameRows();
+    if (was("layout")) this.#measure();
+    if (was("map")) this.#minimap.paint(this.#rows, this.#palette, this.#heights.map);
+  }
+
+  #nameRows() {
+    const { gutter } = this.#parts;
+    for (const row of gutter.querySelectorAll(".tracks-row")) row.remove();
+    for (const { name, hue } of this.#rows) {
+      const row = Object.assign(document.createElement("div"), { className: "tracks-row", title: name });
+      if (hue) row.classList.add(`hue-${hue}`);
+      row.append(Object.assign(document.createElement("span"), { textContent: name }));
+      gutter.append(row);
+    }
+  }
+
+  #measure() {
+    const stage = this.#parts.stage.getBoundingClientRect();
+    const rows = this.#rows.values();
+    for (const name of this.#parts.gutter.children) {
+      const { top, height } = name.getBoundingClientRect();
+      const lane = this.#lanes[name.dataset.lane] ?? rows.next().value;
+      Object.assign(lane, { top: Math.round(top - stage.top), height: Math.floor(height) });
+    }
+    this.#view.width = stage.width || 1;
+    this.#heights = { stage: stage.height, map: this.#minimap.element.clientHeight };
+  }
+
+  #paint() {
+    const [view, lanes, height] = [this.#view, this.#lanes, this.#heights.stage];
+    const { spot, draft } = this.#gestures;
+    const painter = new Painter(freshPen(this.#parts.canvas, view.width, height), view, this.#palette, height);
+    painter.ruler(lanes.ruler);
+    if (draft) painter.band(draft);
+    painter.scenes(lanes.scenes, this.#thumbnails);
+    if (this.#waveform) painter.sound(lanes.sound, this.#waveform);
+    painter.speakers(lanes.speakers);
+    for (const row of this.#rows) painter.bars(row, { chosen: this.#chosen, hovered: spot?.bar, draft });
+    if (this.#mark !== undefined) painter.mark(this.#mark);
+    this.#showTip(spot, draft ?? spot?.bar);
+    this.#minimap.showWindow();
+    this.#placePlayheads();
+  }
+
+  #showTip(spot, bar) {
+    const { tip, stage, element } = this.#parts;
+    tip.hidden = !spot;
+    if (!spot) return;
+    tip.firstElementChild.textContent = bar ? `${clock(bar.start, 1)} – ${clock(bar.end, 1)}` : clock(spot.time, 1);
+    tip.lastElementChild.textContent = bar?.text ?? "";
+    const left = clamp(stage.offsetLeft + spot.x - tip.offsetWidth / 2, 0, element.clientWidth - tip.offsetWidth);
+    tip.style.transform = `translateX(${Math.round(left)}px)`;
+  }
+
+  #placePlayheads() {
+    const view = this.#view;
+    const [onStage, onMap] = this.#parts.playheads;
+    onStage.style.transform = `translateX(${clamp(view.x(this.#time), -20, view.width + 20)}px)`;
+    onMap.style.transform = `translateX(${Math.round((view.width * this.#time) / (view.duration || 1))}px)`;
+  }
+}
