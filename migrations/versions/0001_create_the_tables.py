@@ -97,6 +97,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("hue", sa.Integer(), nullable=False),
         sa.Column("former_names", sa.JSON(), nullable=False),
         sa.Column("definition", sa.String(), nullable=False),
         sa.Column("stages", sa.JSON(), nullable=False),
@@ -146,6 +147,7 @@ def upgrade() -> None:
         sa.Column("transcript_version", sa.Integer(), nullable=False),
         sa.Column("transcribed_until", sa.Float(), nullable=False),
         sa.Column("timeline_basis", sa.String(), nullable=False),
+        sa.Column("imported", sa.JSON(), nullable=False),
         sa.Column("extra", sa.JSON(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(

@@ -36,6 +36,11 @@ def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str
     return write_json({"video": video, "transcript_file": transcript_file, "annotations": annotations})
 
 
+def label_name(typed: str) -> str:
+    """“Risk management” is RISK_MANAGEMENT."""
+    return re.sub(r"[\s/_-]+", "_", normalise(unicodedata.normalize("NFKC", typed)).rstrip(".")).upper()
+
+
 def _span_fields(span: LabelledSpan) -> dict[str, Any]:
     return {
         "id": span.id,
@@ -62,8 +67,7 @@ def _read_span(row: Record) -> LabelledSpan:
 
 def _read_category(row: Record) -> tuple[str, ...]:
     typed = unicodedata.normalize("NFKC", ",".join(row.texts("category")))
-    names = (normalise(name).rstrip(".") for name in re.split("[,;]", typed))
-    labels = tuple(dict.fromkeys(re.sub(r"[\s/_-]+", "_", name).upper() for name in names if name))
+    labels = tuple(dict.fromkeys(filter(None, map(label_name, re.split("[,;]", typed)))))
     if not labels:
         raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
     return labels

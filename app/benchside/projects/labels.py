@@ -3,7 +3,8 @@ from collections.abc import Iterable, Sequence
 from sqlmodel import Session, col, select
 
 from benchside.errors import InputError
-from benchside.projects.models import Label
+from benchside.projects.models import HUES, Label
+from benchside.spans.models import HIGHLIGHT, PASSAGE
 
 STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
     ("GOAL", "States what the whole experiment is for", []),
@@ -17,21 +18,45 @@ STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
 
 
 def add_standard_scheme(db: Session, project_id: str) -> None:
-    for position, (name, definition, stages) in enumerate(STANDARD_SCHEME, 1):
-        db.add(
-            Label(project_id=project_id, position=position, name=name, definition=definition, stages=stages)
-        )
+    for name, definition, stages in STANDARD_SCHEME:
+        append(db, project_id, name, definition).stages = stages
+
+
+def append(db: Session, project_id: str, name: str, definition: str) -> Label:
+    """A new label goes last, and takes the colour that is used least."""
+    labels = scheme(db, project_id)
+    hues = [label.hue for label in labels if not label.archived]
+    label = Label(
+        project_id=project_id,
+        position=labels[-1].position + 1 if labels else 1,
+        hue=min(range(1, HUES + 1), key=hues.count),
+        name=name,
+        definition=definition,
+    )
+    db.add(label)
+    return label
 
 
 def scheme(db: Session, project_id: str) -> Sequence[Label]:
     return db.exec(select(Label).where(Label.project_id == project_id).order_by(col(Label.position))).all()
 
 
+def present_names(db: Session, project_id: str) -> dict[str, str]:
+    """What each label is called now, by every name that it has had."""
+    labels = scheme(db, project_id)
+    return {name: label.name for label in labels for name in (*label.former_names, label.name)}
+
+
+def renamed(names: str | list[str], present: dict[str, str]) -> str | list[str]:
+    """One label or several, as an item's category is."""
+    return (
+        present.get(names, names) if isinstance(names, str) else [present.get(name, name) for name in names]
+    )
+
+
 def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """The present names of these labels, in the scheme's order. Archived ones count."""
-    labels = scheme(db, project_id)
-    known = {name: label.name for label in labels for name in label.former_names}
-    known |= {label.name: label.name for label in labels}
+    labels, known = scheme(db, project_id), present_names(db, project_id)
     for name in (names := list(names)):
         if name not in known:
             offered = ", ".join(label.name for label in labels if not label.archived)
@@ -40,13 +65,19 @@ def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
 
 
 def names_for_stage(db: Session, project_id: str, stage: str) -> list[str]:
-    return [label.name for label in scheme(db, project_id) if stage in label.stages]
+    return [label.name for label in scheme(db, project_id) if stage in label.stages and not label.archived]
+
+
+def refuse_reserved(names: Iterable[str]) -> None:
+    for name in names:
+        if name in (PASSAGE, HIGHLIGHT):
+            raise InputError(f"The label {name} is reserved for interviews. Choose another name.")
 
 
 def extend_scheme(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """Add the labels that the scheme lacks, and return their names."""
-    known = [label.name for label in scheme(db, project_id)]
-    new = sorted(set(names) - set(known))
-    for position, name in enumerate(new, len(known) + 1):
-        db.add(Label(project_id=project_id, position=position, name=name, definition="From an imported file"))
+    new = sorted(set(names) - set(present_names(db, project_id)))
+    refuse_reserved(new)
+    for name in new:
+        append(db, project_id, name, "From an imported file")
     return new

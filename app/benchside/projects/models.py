@@ -37,13 +37,10 @@ class Label(Row, table=True):
     __table_args__ = (UniqueConstraint("project_id", "name"),)
 
     project_id: str = belongs_to("project")
-    position: int  # counts from 1. Sets the label's key and colour
+    position: int  # counts from 1. Labels that are not archived get their keys in this order
     name: str
+    hue: int  # from 1 to `HUES`
     former_names: list[str] = json_list()  # edits that were kept in a browser may still use one
     definition: str
     stages: list[str] = json_list()
     archived: bool = False
-
-    @property
-    def hue(self) -> int:
-        return (self.position - 1) % HUES + 1

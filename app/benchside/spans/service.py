@@ -2,6 +2,8 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
+from benchside.projects.labels import present_names
+from benchside.recordings.models import Recording
 from benchside.spans.models import Span
 
 
@@ -11,3 +13,9 @@ def agreed(db: Session, recording_id: str) -> Sequence[Span]:
         Span.recording_id == recording_id, col(Span.layer).is_(None), col(Span.deleted_at).is_(None)
     )
     return db.exec(query.order_by(col(Span.start), col(Span.end), col(Span.id))).all()
+
+
+def labelled(db: Session, recording: Recording, label: str) -> list[Span]:
+    """The agreed spans with a label that the method relies on, such as GOAL, whatever it is called now."""
+    name = present_names(db, recording.project_id).get(label)
+    return [span for span in agreed(db, recording.id) if name in span.labels]
