@@ -18,14 +18,18 @@ export function fromTemplate(id) {
   return document.getElementById(id).content.firstElementChild.cloneNode(true);
 }
 
-/** Call `actions[key]` on plain key presses outside text fields. Digits go by their place on the keyboard. */
+/**
+ * Call `actions[key]` on key presses outside text fields. A key may begin "Ctrl+", which is also Cmd, or "Alt+".
+ * Digits go by their place on the keyboard.
+ */
 export function bindKeys(actions) {
   const onKey = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.closest("input, textarea, select, dialog")) return;
-    if (event.key === " " && event.target.closest("button:focus-visible")) return;
-    const digit = event.code.match(/^Digit(\d)$/)?.[1];
-    const action = actions[digit] ?? actions[event.key] ?? actions[event.key.toLowerCase()];
+    if ([" ", "Enter"].includes(event.key) && event.target.closest(":is(button, a):focus-visible")) return;
+    const names = [event.code.match(/^Digit(\d)$/)?.[1], event.key, event.key.toLowerCase()];
+    // Many keyboards need Alt for their brackets.
+    const candidates = event.altKey && /^[[\]{}]$/.test(event.key) ? [event.key] : names.map(withModifier(event));
+    const action = candidates.map((name) => actions[name]).find(Boolean);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -35,7 +39,28 @@ export function bindKeys(actions) {
   document.addEventListener("keydown", onKey, { capture: true });
 }
 
+function withModifier({ ctrlKey, metaKey, altKey }) {
+  return (name) => `${ctrlKey || metaKey ? "Ctrl+" : ""}${altKey ? "Alt+" : ""}${name}`;
+}
+
 /** Have the page's live region fetch itself again. */
 export function refresh() {
   document.body.dispatchEvent(new Event("changed"));
+}
+
+export function byId(id) {
+  return document.getElementById(id);
+}
+
+/** A function that has `action` done once, after the next frame has been painted. */
+export function afterPaint(action) {
+  let due = false;
+  const run = () => {
+    due = false;
+    action();
+  };
+  return () => {
+    if (!due) requestAnimationFrame(() => setTimeout(run));
+    due = true;
+  };
 }

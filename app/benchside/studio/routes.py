@@ -9,11 +9,17 @@ from benchside.projects.models import Project
 from benchside.recordings.media import why_unplayable
 from benchside.recordings.models import Recording
 from benchside.spans.editing import MAX_NOTE
+from benchside.spans.models import HIGHLIGHT, PASSAGE
 from benchside.studio import edits, views
 from benchside.web.access import Db, Me, MyRecording
 from benchside.web.pages import render
 
 router = APIRouter()
+
+INTERVIEW_SCHEME = [
+    {"name": PASSAGE, "hue": 2, "definition": "What is said about one moment of the experiment"},
+    {"name": HIGHLIGHT, "hue": 1, "definition": "The words in a passage that give an intent or a reason"},
+]
 
 
 @router.get("/recordings/{recording_id}")
@@ -24,7 +30,7 @@ def studio_page(recording: MyRecording, db: Db, me: Me) -> Response:
         project=fetch(db, Project, recording.project_id),
         recording=recording,
         me=me,
-        labels=scheme(db, recording.project_id),
+        labels=INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
         unplayable=why_unplayable(db, recording),
         experiment=experiment,
         experiment_unplayable=experiment and why_unplayable(db, experiment),

@@ -1,106 +1,112 @@
-import { get } from "../api.js";
-import { bindKeys, toast } from "../ui.js";
-import { followGrowth } from "./growth.js";
-import { Outbox } from "./outbox.js";
+import { bindKeys, byId, toast } from "../ui.js";
+import { showConflicts } from "./conflicts.js";
+import { Contents } from "./contents.js";
+import { Correcting } from "./correcting.js";
+import { History } from "./history.js";
+import { inspect } from "./inspector.js";
+import { InterviewLabelling } from "./interview.js";
+import { Labelling } from "./labelling.js";
+import { Memory } from "./memory.js";
+import { stored } from "./opening.js";
+import { paintSpans } from "./painter.js";
+import { characters, wholeLine, words } from "./pieces.js";
 import { Player } from "./player.js";
-import { SpanView } from "./span-view.js";
-import { Spans } from "./spans.js";
+import { followPointer } from "./pointer.js";
+import { Scheme } from "./scheme.js";
+import { search } from "./search.js";
+import { TextSelection } from "./selection.js";
+import { SpanList } from "./span-list.js";
+import { speakerDialog } from "./speakers.js";
+import { strip } from "./strip.js";
+import { Sync } from "./sync.js";
 import { Transcript } from "./transcript.js";
+import { transport } from "./transport.js";
 
-const SKIP_SECONDS = 5;
+const studio = byId("studio");
+const { url, account } = studio.dataset;
 
-const byId = (id) => document.getElementById(id);
-const { url, version, until } = byId("studio").dataset;
-const buttons = [...byId("labels").children];
-const [rows, stored] = await Promise.all([get(`${url}/lines`), get(`${url}/spans`)]).catch((error) => {
-  toast(error.message, { bad: true });
-  throw error;
+const contents = new Contents();
+const sync = new Sync(contents, url, account, byId("saved"));
+const history = new History(sync, new Memory("history", `${account}:${url}`, 3));
+const transcript = new Transcript(byId("transcript"), contents);
+const selection = new TextSelection(transcript);
+const player = new Player(byId("video"), transcript);
+const parts = { contents, history, selection, player, scheme: new Scheme(byId("labels")) };
+const labelling = studio.matches(".interview")
+  ? new InterviewLabelling(parts, byId("experiment"))
+  : new Labelling(parts);
+const correcting = new Correcting(parts, transcript);
+const list = new SpanList(labelling);
+const askSpeaker = speakerDialog(correcting);
+paintSpans(transcript, labelling);
+followPointer(transcript, labelling);
+showConflicts(byId("conflicts"), sync, history);
+const keys = { ...inspect(labelling, transcript), ...search(correcting), ...strip(byId("tracks"), labelling) };
+
+function move({ shiftKey }, forward, cutter) {
+  if (shiftKey) return selection.extend(player.place, forward, cutter);
+  selection.clear();
+  // A span that has lost its words stays chosen while its new place is sought.
+  if (labelling.chosen?.extent.range || !labelling.chosen?.extent.quote) labelling.choose(undefined);
+  player.step(forward, cutter === characters ? words : cutter);
+}
+
+function undoOrRedo({ shiftKey }) {
+  if (shiftKey) history.redo();
+  else history.undo();
+}
+
+history.addEventListener("step", ({ detail: { corrections, spans } }) => {
+  const span = !corrections.length && contents.span(spans.at(-1)?.id);
+  const line = contents.line(span ? span.extent.range?.start_line_id : corrections[0]?.after[0].id);
+  if (span) labelling.choose(span);
+  if (line) transcript.reveal(line);
 });
-
-const transcript = new Transcript(byId("transcript"), rows);
-const player = new Player(document.querySelector("video"), transcript, byId("follow"));
-const hues = new Map(buttons.map(({ dataset }) => [dataset.label, `hue-${dataset.hue}`]));
-const view = new SpanView(transcript, byId("spans"), hues);
-const outbox = new Outbox(`${url}/spans`, { onStatus: showStatus, onRefused: resync });
-const spans = new Spans(outbox, (id, span) => {
-  view.update(id, span);
-  byId("span-count").textContent = view.count || "";
+sync.addEventListener("synced", () => byId("incomplete").toggleAttribute("hidden", sync.complete));
+const buttons = {
+  undo: () => history.undo(),
+  redo: () => history.redo(),
+  correct: () => correcting.begin(),
+  who: askSpeaker,
+};
+for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
+// Buttons act on the selection, and must take neither it nor the keys from the transcript.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.closest("button") && !document.activeElement.matches("input, textarea")) event.preventDefault();
 });
-let chosenId;
+studio.addEventListener("change", ({ target }) => target.matches("select:hover") && transcript.element.focus());
 
-function showStatus(waiting, obstacle) {
-  const remedy = obstacle?.status === 401 ? "reload to sign in" : "retrying";
-  const pending = obstacle ? `${waiting} kept in this browser; ${remedy}` : "Saving…";
-  byId("saved").textContent = waiting ? pending : "Saved";
-}
-
-async function resync(refusal) {
-  toast(refusal.message, { bad: true });
-  spans.load(await get(`${url}/spans`));
-  choose(undefined);
-}
-
-async function showGrowth({ version }) {
-  const [rows, stored] = await Promise.all([get(`${url}/lines`), get(`${url}/spans`)]);
-  transcript.load(rows);
-  spans.refresh(stored);
-  view.choose(chosenId);
-  if (version) byId("incomplete")?.remove();
-}
-
-function choose(span) {
-  chosenId = span?.id;
-  view.choose(chosenId);
-  for (const button of buttons) button.ariaPressed = Boolean(span?.labels.includes(button.dataset.label));
-}
-
-function applyLabel(label) {
-  const [words, chosen] = [transcript.selectedWords(), spans.get(chosenId)];
-  if (words) choose(spans.label(words, label));
-  else if (chosen) choose(spans.toggle(chosen, label));
-  else toast("Select some words first.");
-  getSelection().removeAllRanges();
-}
-
-function remove(span) {
-  if (!span) return;
-  spans.delete(span);
-  choose(undefined);
-  toast("Span deleted. Press Z to bring it back.");
-}
-
-byId("studio").addEventListener("click", (event) => {
-  const span = spans.get(event.target.closest("[data-span]")?.dataset.span);
-  if (event.target.matches(".span-delete")) {
-    remove(span);
-  } else if (span) {
-    getSelection().removeAllRanges();
-    choose(span);
-    player.seek(span.start);
-  } else if (event.target.closest(".line") && getSelection().isCollapsed) {
-    choose(undefined);
-    player.seek(transcript.timeOfClick(event) ?? 0);
-  }
-});
-for (const button of buttons) {
-  button.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the selection
-  button.addEventListener("click", () => applyLabel(button.dataset.label));
-}
+sync.start(
+  await stored.catch((error) => {
+    toast(error.message, { bad: true });
+    throw error;
+  }),
+);
+transcript.element.focus();
 bindKeys({
-  ...Object.fromEntries(buttons.map((button, index) => [index + 1, () => applyLabel(button.dataset.label)])),
-  " ": () => player.toggle(),
-  ArrowLeft: () => player.skip(-SKIP_SECONDS),
-  ArrowRight: () => player.skip(SKIP_SECONDS),
-  f: () => player.follow(),
-  Delete: () => remove(spans.get(chosenId)),
-  Backspace: () => remove(spans.get(chosenId)),
-  z: () => choose(spans.restore()),
-  Escape: () => choose(undefined),
+  ...keys,
+  ...transport(player, labelling, new Memory("position", `${account}:${url}`, 200)),
+  ArrowLeft: (event) => move(event, false, words),
+  ArrowRight: (event) => move(event, true, words),
+  ArrowUp: (event) => move(event, false, wholeLine),
+  ArrowDown: (event) => move(event, true, wholeLine),
+  "Alt+ArrowLeft": (event) => move(event, false, characters),
+  "Alt+ArrowRight": (event) => move(event, true, characters),
+  n: () => list.step(true),
+  p: () => list.step(false),
+  "[": () => labelling.nudge("from", false),
+  "{": () => labelling.nudge("from", true),
+  "]": () => labelling.nudge("to", true),
+  "}": () => labelling.nudge("to", false),
+  a: () => labelling.moveToSelection(),
+  i: () => labelling.markTime("start"),
+  o: () => labelling.markTime("end"),
+  Delete: () => labelling.remove(),
+  Backspace: () => labelling.remove(),
+  Escape: () => labelling.release(),
+  Enter: () => correcting.begin(),
+  w: askSpeaker,
+  z: undoOrRedo,
+  "Ctrl+z": undoOrRedo,
+  "Ctrl+y": () => history.redo(),
 });
-window.addEventListener("beforeunload", (event) => outbox.waiting.length && event.preventDefault());
-
-spans.load(stored);
-outbox.flush();
-followGrowth(`${url}/transcription`, { version: Number(version), until: Number(until) }, showGrowth);
-const linkedTime = Number(new URLSearchParams(location.hash.slice(1)).get("t"));
-if (linkedTime) player.seek(linkedTime);

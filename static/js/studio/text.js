@@ -1,43 +1,28 @@
-// Arithmetic on text. Stored offsets count code points, while the DOM counts UTF-16 units.
+// Stored offsets count code points, while strings and the DOM count UTF-16 units.
 
-import { lastAtOrBefore } from "./timing.js";
+const ASTRAL = /[\ud800-\udfff]/;
 
 export function toUnits(text, points) {
-  return [...text].slice(0, points).join("").length;
+  return ASTRAL.test(text) ? [...text].slice(0, points).join("").length : Math.min(points, text.length);
 }
 
-export function toPoints(text, units) {
-  return [...text.slice(0, units)].length;
+export function toPoints(text, units = text.length) {
+  return ASTRAL.test(text) ? [...text.slice(0, units)].length : units;
 }
 
-export function wordNear({ line, offset }) {
-  return line.words[Math.max(0, lastAtOrBefore(line.words, "offset", offset))];
+export function cut(text, offset, stop = text.length) {
+  return text.slice(toUnits(text, offset), toUnits(text, stop));
 }
 
-/** The whole words that lie at least partly between two places, as a span's range and times. */
-export function wordsBetween(lines, from, to) {
-  const touched = lines.slice(from.line.index, to.line.index + 1).flatMap((line) =>
-    line.words
-      .filter((word) => line !== from.line || word.stop > from.offset)
-      .filter((word) => line !== to.line || word.offset < to.offset)
-      .map((word) => ({ line, word })),
-  );
-  if (!touched.length) return undefined;
-  const [first, last] = [touched[0], touched.at(-1)];
-  const quote = lines
-    .slice(first.line.index, last.line.index + 1)
-    .map((line) =>
-      [...line.text]
-        .slice(line === first.line ? first.word.offset : 0, line === last.line ? last.word.stop : undefined)
-        .join(""),
-    )
-    .join(" ");
-  const range = {
-    start_line_id: first.line.id,
-    start_offset: first.word.offset,
-    end_line_id: last.line.id,
-    end_offset: last.word.stop,
-    quote,
-  };
-  return { range, quote, start: first.word.start, end: last.word.end };
+/** Text as the server keeps it. */
+export function normalise(text) {
+  const visible = text.replace(/[\xad\u200b\ufeff\p{Cs}]/gu, "");
+  return visible
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .normalize();
+}
+
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,93 +1,143 @@
 import { fromTemplate } from "../ui.js";
-import { toPoints, toUnits, wordNear, wordsBetween } from "./text.js";
+import { toPoints, toUnits } from "./text.js";
 import { clock } from "./timing.js";
 
-/** The transcript on the page: one element a line, with words and spans addressed as ranges of its text. */
-export class Transcript {
-  #byId = new Map();
-  #byElement = new Map();
+const BLOCK_LINES = 12;
+const GUESSED_LINE_HEIGHT = 52;
 
-  constructor(element, rows) {
-    this.element = element;
-    this.load(rows);
-  }
+/**
+ * The lines on the page. They are kept in blocks, each of which stays empty until it first comes near the view.
+ * Fires "view" when other lines are near it.
+ */
+export class Transcript extends EventTarget {
+  #linesIn = new Map(); // by block
+  #filled = new WeakSet();
+  #near = new Set();
+  #blockOf = new Map(); // by line id
+  #rowOf = new WeakMap();
+  #lineOf = new WeakMap();
 
-  /** Show these lines. Those already on the page stay in place, and so does a selection in them. */
-  load(rows) {
-    const ids = new Set(rows.map((row) => row.id));
-    for (const line of this.#byId.values()) if (!ids.has(line.id)) this.#remove(line);
-    let next = this.element.firstElementChild;
-    this.lines = rows.map((row, index) => {
-      const line = this.line(row.id) ?? this.#add(row.id, next);
-      next = line.element.nextElementSibling;
-      return this.#fill(line, row, index, rows[index - 1]);
+  constructor(element, contents) {
+    super();
+    Object.assign(this, { element, contents });
+    this.observer = new IntersectionObserver((entries) => this.#scrolled(entries), {
+      root: element,
+      rootMargin: "25%",
     });
+    contents.addEventListener("lines", () => this.#arrange());
   }
 
-  #add(id, next) {
-    const element = this.element.insertBefore(fromTemplate("line"), next);
-    const [, , paragraph, tags] = element.children;
-    const line = { element, node: paragraph.appendChild(new Text()), tags };
-    this.#byId.set(id, line);
-    this.#byElement.set(element, line);
-    return line;
+  /** The lines in or near the view, in order. */
+  get nearLines() {
+    return [...this.#near].flatMap((block) => this.#linesIn.get(block) ?? []).sort((a, b) => a.index - b.index);
   }
 
-  #fill(line, row, index, previous) {
-    const [time, speaker] = line.element.children;
-    time.textContent = clock(row.start);
-    speaker.textContent = row.speaker === previous?.speaker ? "" : row.speaker;
-    if (row.text !== line.text) line.node.data = row.text;
-    const words = row.words.map(([offset, stop, start, end]) => ({ offset, stop, start, end }));
-    return Object.assign(line, row, { index, words });
+  row(line) {
+    const block = this.#blockOf.get(line.id);
+    if (block && !this.#filled.has(block)) this.#fill(block);
+    return this.#rowOf.get(line);
   }
 
-  #remove({ id, element }) {
-    element.remove();
-    this.#byId.delete(id);
-    this.#byElement.delete(element);
+  lineAt(node) {
+    return this.#lineOf.get((node.closest ? node : node.parentElement)?.closest(".line"));
   }
 
-  line(id) {
-    return this.#byId.get(id);
+  /** A place as the DOM has it. */
+  point({ line, offset }) {
+    return [this.row(line).querySelector("p").firstChild, toUnits(line.text, offset)];
   }
 
-  /** The time of the word that was clicked, or of the line where the click was beside its words. */
-  timeOfClick({ target }) {
-    const line = this.#byElement.get(target.closest(".line"));
-    const { anchorNode, anchorOffset } = getSelection();
-    if (!line || !target.matches("p") || anchorNode !== line.node) return line?.start;
-    return wordNear(this.#place(anchorNode, anchorOffset))?.start;
+  range({ from, to }) {
+    const [[startContainer, startOffset], [endContainer, endOffset]] = [this.point(from), this.point(to)];
+    return new StaticRange({ startContainer, startOffset, endContainer, endOffset });
   }
 
-  /** The selection, widened to whole words. */
-  selectedWords() {
-    const selection = getSelection();
-    if (selection.isCollapsed || !this.lines.length) return undefined;
-    const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
-    return wordsBetween(this.lines, this.#place(startContainer, startOffset), this.#place(endContainer, endOffset));
+  /** Nothing, unless the point is in a line's text. */
+  place(node, offset) {
+    const line = node?.nodeType === Node.TEXT_NODE && node.parentElement?.matches(".line p") && this.lineAt(node);
+    return line ? { line, offset: toPoints(line.text, offset) } : undefined;
   }
 
-  /** Where a point in the page falls in the text. One between lines counts as the end of the line before. */
-  #place(node, offset) {
-    const point = new Range();
-    point.setStart(node, offset);
-    const line = this.lines.findLast((each) => point.comparePoint(each.node, 0) <= 0);
-    if (!line) return { line: this.lines[0], offset: 0 };
-    return { line, offset: toPoints(line.text, node === line.node ? offset : line.text.length) };
+  placeUnder({ clientX, clientY }) {
+    const caret = document.caretPositionFromPoint(clientX, clientY);
+    return this.place(caret?.offsetNode, caret?.offset);
   }
 
-  /** A range of the page for each line that a stored range covers. */
-  pieces({ start_line_id, start_offset, end_line_id, end_offset }) {
-    const [first, last] = [this.line(start_line_id), this.line(end_line_id)];
-    if (!first || !last) return [];
-    return this.lines
-      .slice(first.index, last.index + 1)
-      .map((line) => this.piece(line, line === first ? start_offset : 0, line === last ? end_offset : undefined));
+  /** Scroll only if the line is out of sight, or within the `spare` share of the view at its foot. */
+  reveal(line, spare = 0) {
+    const row = this.row(line);
+    const [box, view] = [row.getBoundingClientRect(), this.element.getBoundingClientRect()];
+    if (box.top >= view.top && box.bottom <= view.bottom - spare * view.height) return;
+    this.element.scrollTop += box.top - view.top - Math.max(0, view.height - box.height) / 3;
   }
 
-  piece({ node, text }, from, to) {
-    const [startOffset, endOffset] = [toUnits(text, from), toUnits(text, to)];
-    return new StaticRange({ startContainer: node, startOffset, endContainer: node, endOffset });
+  /** Lines stay in their blocks, so that a correction disturbs nothing else. */
+  #arrange() {
+    const linesIn = new Map();
+    let block;
+    for (const line of this.contents.lines) {
+      const own = this.#blockOf.get(line.id);
+      if (own && !linesIn.has(own)) block = own;
+      else if (!block || (!own && linesIn.get(block).length >= BLOCK_LINES)) block = this.#newBlock();
+      if (!linesIn.has(block)) linesIn.set(block, []);
+      linesIn.get(block).push(line);
+    }
+    for (const old of this.#linesIn.keys()) if (!linesIn.has(old)) this.observer.unobserve(old);
+    this.#linesIn = linesIn;
+    this.#blockOf = new Map([...linesIn].flatMap(([each, lines]) => lines.map((line) => [line.id, each])));
+    setChildren(this.element, [...linesIn.keys()]);
+    for (const each of linesIn.keys()) if (this.#filled.has(each)) this.#fill(each);
+  }
+
+  #newBlock() {
+    const block = Object.assign(document.createElement("div"), { className: "block" });
+    block.style.height = `${BLOCK_LINES * GUESSED_LINE_HEIGHT}px`;
+    this.observer.observe(block);
+    return block;
+  }
+
+  #fill(block) {
+    this.#filled.add(block);
+    block.style.height = "";
+    const rows = this.#linesIn.get(block).map((line) => {
+      const row = this.#rowOf.get(line) ?? this.#newRow(line);
+      const name = line.speaker === this.contents.lines[line.index - 1]?.speaker ? "" : (line.speaker ?? "");
+      const speaker = row.querySelector(".speaker");
+      if (speaker.textContent !== name) speaker.textContent = name;
+      return row;
+    });
+    setChildren(block, rows);
+  }
+
+  #newRow(line) {
+    const row = fromTemplate("line");
+    row.querySelector("time").textContent = clock(line.start);
+    row.querySelector("p").append(new Text(line.text));
+    this.#rowOf.set(line, row);
+    this.#lineOf.set(row, line);
+    return row;
+  }
+
+  #scrolled(entries) {
+    for (const { target, isIntersecting } of entries) {
+      if (!isIntersecting || !this.#linesIn.has(target)) {
+        this.#near.delete(target);
+        continue;
+      }
+      this.#near.add(target);
+      if (!this.#filled.has(target)) this.#fill(target);
+    }
+    this.dispatchEvent(new Event("view"));
+  }
+}
+
+/** Unlike `replaceChildren`, this leaves alone the children that stay, with their focus and selection. */
+function setChildren(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
   }
 }

@@ -1,0 +1,35 @@
+import { Tracks } from "../tracks/tracks.js";
+import { afterPaint } from "../ui.js";
+
+/** Shows the spans on the timeline strip, a row for each label. Returns its keys. */
+export function strip(element, labelling) {
+  const { contents, player, scheme } = labelling;
+  const tracks = new Tracks(element, {
+    onSeek: (time) => player.seek(time),
+    onChoose: (id) => labelling.open(contents.span(id)),
+    onDraw: (label, start, end) => labelling.draw(label, start, end),
+    onResize: (id, start, end) => labelling.retime(contents.span(id), start, end),
+  });
+
+  function showSpans() {
+    const bars = new Map(scheme.names.map((name) => [name, []]));
+    for (const { id, labels, extent } of contents.spans) {
+      for (const label of labels)
+        bars.get(label)?.push({ id, start: extent.start, end: extent.end, text: extent.quote });
+    }
+    const shown = scheme.names.filter((name) => scheme.offered.includes(name) || bars.get(name).length);
+    tracks.setRows(shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) })));
+  }
+
+  contents.addEventListener("lines", () => tracks.setLines(contents.lines));
+  contents.addEventListener("spans", afterPaint(showSpans));
+  player.addEventListener("time", () => tracks.setTime(player.time));
+  labelling.addEventListener(
+    "change",
+    afterPaint(() => {
+      tracks.choose(labelling.chosen?.id);
+      tracks.setMark(labelling.marked?.start);
+    }),
+  );
+  return { "+": () => tracks.zoom(2), "=": () => tracks.zoom(2), "-": () => tracks.zoom(0.5) };
+}
