@@ -6,6 +6,7 @@ from fastapi.staticfiles import StaticFiles
 
 from benchside.accounts.routes import router as accounts
 from benchside.bundled import bundled
+from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
 from benchside.pipeline.routes import router as pipeline
@@ -27,6 +28,7 @@ ROUTERS = (
     recordings,
     transcripts,
     studio,
+    details,
     timeline,
     pipeline,
     review,

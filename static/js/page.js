@@ -1,17 +1,21 @@
 // What every page does: show errors, keep live regions fresh, and list its keys.
 
 import { UNREACHABLE } from "./api.js";
+import { complain } from "./kept-forms.js";
 import { bindKeys, refresh, toast } from "./ui.js";
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (ctx.response.status === 401) location.reload();
-  else if (ctx.response.status >= 400) toast(ctx.text, { bad: true });
+  else if (ctx.response.status >= 400) complain(ctx.sourceElement, ctx.text);
   else if (ctx.sourceElement.dataset.says) toast(ctx.sourceElement.dataset.says);
 });
-document.addEventListener("htmx:error", () => toast(UNREACHABLE, { bad: true }));
+document.addEventListener("htmx:error", ({ target }) => complain(target, UNREACHABLE));
 
 document.addEventListener("ask", () => document.getElementById("confirm").showModal());
-document.addEventListener("htmx:before:request", ({ target }) => target.closest("dialog")?.close());
+document.addEventListener("htmx:after:settle", ({ target }) => {
+  if (target.matches?.("#details:not([open])")) target.showModal();
+});
+document.addEventListener("htmx:before:request", ({ target }) => target.closest("#confirm")?.close());
 
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-busy]")) refresh();

@@ -70,6 +70,12 @@ form.addEventListener("keydown", (event) => {
 for (const button of form.querySelectorAll("[data-decision]")) {
   button.addEventListener("click", () => decide(button.dataset.decision));
 }
+document.getElementById("adopt")?.addEventListener("click", ({ target }) => {
+  afterSaving(async () => {
+    await put(`${form.dataset.url}/quote`, { version, quote: target.dataset.quote });
+    location.reload();
+  });
+});
 document.getElementById("replay")?.addEventListener("click", playClip);
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");

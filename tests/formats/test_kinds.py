@@ -16,6 +16,7 @@ from benchside.formats.kinds import Kind, is_text, kind_of
         ({"annotations": []}, Kind.LABELS),
         ([{"question": "Why?", "correct_answer": "Heat"}], Kind.VQA),
         ({"video_duration_seconds": 9}, Kind.ITEM_METADATA),
+        ({"reference_video": "a.mp4", "annotations": []}, Kind.INTERVIEW),
         ({"results": []}, Kind.RESULTS),
     ],
 )
@@ -33,7 +34,6 @@ def test_it_knows_a_stamped_transcript_under_a_title():
         ("Some notes.", "f holds nothing that Benchside knows"),
         ("[]", "f holds nothing"),
         ('[{"type": "state", "start": 0}, 7]', "f holds nothing"),
-        ('{"reference_video": "a.mp4", "annotations": []}', "f holds nothing"),
         ('[{"start": 0, "te', "f, line 1.*stops before"),
         ("// notes\n[]", "f, line 1.*no comments"),
     ],

@@ -60,13 +60,6 @@ def test_an_unknown_label_joins_the_scheme(tmp_path):
     assert load(write_transcript(tmp_path / "t.json"), labels)[0][-1] == "1 new label (ASIDE)"
 
 
-def test_it_will_not_pull_the_transcript_from_under_spans(tmp_path):
-    load(write_folder(tmp_path / "bench"))
-    with pytest.raises(InputError, match="has spans on a different transcript"):
-        load(write_transcript(tmp_path / "bench.json", ["Something else."]))
-    assert len(rows(Line)) == 4
-
-
 def test_one_broken_file_leaves_nothing_of_the_folder(tmp_path):
     folder = write_folder(tmp_path / "bench")
     (folder / "vqa.json").write_text('[{"question": "Why?", ')

@@ -47,6 +47,7 @@ def ids(world):
         "name": "scenes",
         "edit_id": new_id(),
         "upload_id": new_id(),
+        "label_id": new_id(),
     }
 
 

@@ -11,14 +11,15 @@ from benchside.formats.transcript import is_stamped_text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _KNOWN_FILES = (
-    "a transcript, RTTM, scenes, label_annotations.json, inferred_states.json, ground_truth_actions.json, "
-    "vqa.json, item_metadata.json and eval_results.json"
+    "a transcript, RTTM, scenes, label_annotations.json, interview_annotations.json, inferred_states.json, "
+    "ground_truth_actions.json, vqa.json, item_metadata.json and eval_results.json"
 )
 
 
 class Kind(StrEnum):
     TRANSCRIPT = "transcript"
     LABELS = "labels"
+    INTERVIEW = "interview"
     VQA = "vqa"
     ITEM_METADATA = "item_metadata"
     SPEAKERS = "speakers"
@@ -63,8 +64,10 @@ def _kind_of_json(document: object) -> Kind | None:
             return Kind.RESULTS
         case {"video_duration_seconds": _} | {"queries": dict()}:
             return Kind.ITEM_METADATA
-        case {"reference_video": _}:  # an interview's highlights, which are not labels
-            return None
+        case {"reference_video": _}:
+            return Kind.INTERVIEW
+        case {"annotations": list(rows)} if _any_has(rows, "core_highlights"):
+            return Kind.INTERVIEW
         case {"annotations": list(rows)} if not rows or _any_has(rows, "category", "start"):
             return Kind.LABELS
         case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from benchside.errors import InputError
 from benchside.formats.clip_states import StateRow, read_clip_states
+from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
+from benchside.formats.interview import Interview, read_interview
 from benchside.formats.item_metadata import ItemMetadata, read_item_metadata
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.kinds import Kind, is_text, kind_of
@@ -22,7 +24,13 @@ from benchside.recordings.service import tidy_name
 MEDIA = "media"
 METADATA_FILE = "item_metadata.json"
 LABELS_FILE = "label_annotations.json"
-ANNOTATIONS = (LABELS_FILE, "*_segments.json", "inferred_states.json", "ground_truth_actions.json")
+ANNOTATIONS = (
+    LABELS_FILE,
+    INTERVIEW_FILE,
+    "*_segments.json",
+    "inferred_states.json",
+    "ground_truth_actions.json",
+)
 FOLDER_CONTENTS = ("videos/*", "transcripts/*", *(f"annotations/{name}" for name in ANNOTATIONS), "vqa.json")
 NAMELESS = ("vqa.json", METADATA_FILE, *ANNOTATIONS)  # these are named after their folder
 
@@ -36,6 +44,8 @@ class Bundle:
     transcript: list[TranscriptLine] | None = None
     turns: list[Turn] | None = None
     spans: list[LabelledSpan] | None = None
+    interview: Interview | None = None
+    experiment: str | None = None  # the recording that it is an interview about
     scenes: list[SceneRow] | None = None
     states: list[StateRow] | None = None
     timeline: list[Entry] | None = None
@@ -51,6 +61,7 @@ READERS: dict[
     Kind.TRANSCRIPT: ("transcript", read_transcript),
     Kind.SPEAKERS: ("turns", read_rttm),
     Kind.LABELS: ("spans", read_labels),
+    Kind.INTERVIEW: ("interview", read_interview),
     Kind.SCENES: ("scenes", read_scenes),
     Kind.CLIP_STATES: ("states", read_clip_states),
     Kind.TIMELINE: ("timeline", read_timeline),
@@ -73,13 +84,14 @@ def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool =
     """With `join`, the videos given, or those of each folder, follow each other in one recording."""
     try:
         folders = [folder for path in paths if path.is_dir() for folder in _recording_folders(path)]
-        bundles = [_read_folder(folder, name, join) for folder in folders]
-        bundles += _read_loose(_sources([path for path in paths if not path.is_dir()], join), name)
+        groups = [_read_folder(folder, name, join) for folder in folders]
+        loose = _read_loose(_sources([path for path in paths if not path.is_dir()], join), name)
+        groups += [_part_loose(bundle) for bundle in loose]
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from error
-    if name and len(bundles) > 1:
-        raise InputError(f"These are {len(bundles)} recordings, and --name can name only one.")
-    return bundles
+    if name and len(groups) > 1:
+        raise InputError(f"These are {len(groups)} recordings, and --name can name only one.")
+    return [bundle for group in groups for bundle in group]
 
 
 def _recording_folders(path: Path) -> list[Path]:
@@ -90,10 +102,13 @@ def _recording_folders(path: Path) -> list[Path]:
     raise InputError(f"{path}: not a recording folder, as it has no videos/, transcripts/ or vqa.json.")
 
 
-def _read_folder(folder: Path, name: str | None, join: bool) -> Bundle:
+def _read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
+    """The folder's recording, and then the interview about it if the folder holds that too."""
     own_name = folder.resolve().name
     bundle = Bundle(tidy_name(name or own_name))
-    sources = _sources(list(_files(folder, *FOLDER_CONTENTS)), join)
+    paths = list(_files(folder, *FOLDER_CONTENTS))
+    theirs = _interview_sources(_sources(paths, join=False), own_name)
+    sources = _sources([path for path in paths if not any(path in each.paths for each in theirs)], join)
     used = [
         _own_source([each for each in sources if each.kind == kind], own_name) for kind in _kinds(sources)
     ]
@@ -101,10 +116,55 @@ def _read_folder(folder: Path, name: str | None, join: bool) -> Bundle:
         _read_into(bundle, source)
     goals = [path for path in _files(folder, "goal/*") if not _is_media(path)]
     bundle.goals = {path.name: decode(_read(path), str(path)) for path in goals}
-    read = {*goals, *(path for source in used for path in source.paths)}
+    read = {*goals, *(path for source in (*used, *theirs) for path in source.paths)}
     present = _files(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*")
     bundle.warnings += [f"Not imported: {path}" for path in present if path not in read]
-    return bundle
+    if not theirs:
+        bundle.experiment = _experiment_named_in(bundle)
+        return [bundle]
+    named = (source.name for source in theirs if source.kind != Kind.INTERVIEW)
+    interview = Bundle(tidy_name(next(named, f"{bundle.name}_interview")), experiment=bundle.name)
+    for source in theirs:
+        _read_into(interview, source)
+    return [bundle, interview]
+
+
+def _interview_sources(sources: list[Source], own_name: str) -> list[Source]:
+    """What an experiment's folder holds of an interview. Nothing, if the folder is the interview's own."""
+    annotations = next((source for source in sources if source.kind == Kind.INTERVIEW), None)
+    if annotations is None:
+        return []
+    _read_into(probe := Bundle(own_name), annotations)
+    own_names = own_name, _experiment_named_in(probe)
+    of_experiment = (each.kind in (Kind.LABELS, Kind.VQA) or each.name == own_names[1] for each in sources)
+    if own_name != own_names[1] and not any(of_experiment):
+        return []
+    theirs = []
+    for kind in (MEDIA, Kind.TRANSCRIPT):
+        alike = [source for source in sources if source.kind == kind]
+        others = [source for source in alike if source.name not in own_names]
+        called_so = [source for source in others if "interview" in source.name.lower()]
+        if len(found := called_so or (others if len(others) < len(alike) else [])) == 1:
+            theirs += found
+    return [*theirs, annotations]
+
+
+def _experiment_named_in(bundle: Bundle) -> str | None:
+    # This kind of path takes both slashes.
+    return tidy_name(PureWindowsPath(bundle.interview.reference_video).stem) if bundle.interview else None
+
+
+def _part_loose(bundle: Bundle) -> list[Bundle]:
+    """An interview's file may come with its experiment's files, or be named after their folder."""
+    experiment = _experiment_named_in(bundle)
+    if experiment and (experiment == bundle.name or bundle.spans or bundle.items):
+        interview = Bundle(
+            tidy_name(f"{bundle.name}_interview"), interview=bundle.interview, experiment=bundle.name
+        )
+        bundle.interview = None
+        return [bundle, interview]
+    bundle.experiment = experiment
+    return [bundle]
 
 
 def _own_source(alike: list[Source], name: str) -> Source:

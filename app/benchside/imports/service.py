@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import Session, select
+from sqlmodel import Session, or_, select
 
 from benchside.analysis.timeline import check, in_order
 from benchside.errors import InputError
@@ -9,29 +9,39 @@ from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
 from benchside.formats.vqa import VqaItem
 from benchside.imports.bundles import Bundle
-from benchside.projects.labels import extend_scheme
+from benchside.imports.repeats import has_changed, is_first
+from benchside.projects.labels import extend_scheme, refuse_reserved
 from benchside.questions import service as questions
 from benchside.questions.models import Item, ItemState, Revision
+from benchside.recordings import interviews
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
-from benchside.spans import placing
-from benchside.spans import service as spans
+from benchside.recordings.turns import take_turn
+from benchside.spans import passages, placing
 from benchside.spans.models import Origin, Span
 from benchside.timeline import entries, scenes, states
 from benchside.timeline.redrafting import IMPORTED
+from benchside.transcripts import replacing, speakers
 from benchside.transcripts import service as transcripts
-from benchside.transcripts import speakers
 from benchside.wording import counted
 
 
 def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
-    """Refuse speakers with no transcript, and a transcript that would pull the words from under spans."""
+    """Refuse what the recording cannot take, before its media is copied."""
     recording = recordings.named(db, project_id, bundle.name)
     if bundle.turns and not bundle.transcript and not (recording and recording.transcript_version):
         raise InputError(f"“{bundle.name}” has no transcript to give these speakers to. Transcribe it first.")
-    anchored = recording and any(span.start_line_id for span in spans.agreed(db, recording.id))
-    if recording and anchored and _has_new_transcript(db, recording, bundle):
-        raise InputError(f"“{bundle.name}” has spans on a different transcript. Choose another --name.")
+    refuse_reserved(name for span in bundle.spans or [] for name in span.labels)
+    is_interview = recording and recording.interview_of_id
+    if bundle.spans and is_interview:
+        raise InputError(f"“{bundle.name}” is an interview, which has no labels. Choose another --name.")
+    if (
+        bundle.experiment
+        and recording
+        and not is_interview
+        and (reason := interviews.why_fixed(db, recording))
+    ):
+        raise InputError(f"{reason} Choose another --name.")
 
 
 def timeline_warnings(bundle: Bundle) -> list[str]:
@@ -45,24 +55,57 @@ def timeline_warnings(bundle: Bundle) -> list[str]:
 
 
 def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.IMPORT) -> list[str]:
-    """Store all but the media, and say what was new. Storing it again changes nothing."""
+    """Store all but the media, and say what was new. Repeating it undoes nobody's edits."""
     check_fit(db, project_id, bundle)
     recording = recordings.named_or_new(db, project_id, bundle.name)
-    news = []
-    if (lines := bundle.transcript) and _has_new_transcript(db, recording, bundle):
-        transcripts.replace(db, recording, lines)
-        placing.place_all(db, recording)
-        news.append(f"a transcript of {counted(len(lines), 'line')}")
-    news += _store_speakers(db, recording, bundle.turns or [])
-    if goals := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in bundle.goals.items()):
-        news.append(counted(goals, "goal document"))
-    news += _store_spans(db, recording, bundle.spans or [], origin)
-    news += _store_timeline(db, recording, bundle)
+    take_turn(db, recording)
+    news = [
+        *_store_transcript(db, recording, bundle),
+        *_store_goals(db, recording, bundle.goals),
+        *_store_spans(db, recording, bundle.spans or [], origin),
+        *_store_interview(db, recording, bundle),
+        *_store_timeline(db, recording, bundle),
+    ]
     if items := _store_items(db, recording, bundle.items or []):
         news.append(counted(items, "item"))
     if bundle.metadata and (placed := _store_metadata(db, recording, bundle.metadata)) and not items:
         news.append(f"times for {counted(placed, 'item')}")
+    _link_items(db, recording.interview_of_id or recording.id)
     return news
+
+
+def _store_transcript(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
+    lines = bundle.transcript or []
+    gist = [(line.start, line.end, line.text, line.speaker, line.speaker_label) for line in lines]
+    if lines and is_first(recording, "transcript", gist) and _has_new_transcript(db, recording, bundle):
+        replacing.replace(db, recording, lines)
+        loose = replacing.about_loose_spans(db, recording)
+        yield f"a transcript of {counted(len(lines), 'line')}" + (f" ({loose})" if loose else "")
+    if bundle.turns and (not lines or is_first(recording, "speakers", (gist, bundle.turns))):
+        yield from _store_speakers(db, recording, bundle.turns)
+
+
+def _store_goals(db: Session, recording: Recording, goals: dict[str, str]) -> Iterator[str]:
+    fresh = [(name, text) for name, text in goals.items() if has_changed(recording, f"goal/{name}", text)]
+    if stored := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in fresh):
+        yield counted(stored, "goal document")
+
+
+def _store_interview(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
+    if not (bundle.interview and bundle.experiment):
+        return
+    if not recording.interview_of_id:
+        experiment = recordings.named_or_new(db, recording.project_id, bundle.experiment)
+        interviews.set_experiment(db, recording, experiment.id)
+        yield f"a link to {experiment.name}"
+    recording.extra = bundle.interview.extra | {"reference_video": bundle.interview.reference_video}
+    if added := passages.add_imported(db, recording, bundle.interview.passages):
+        yield _counted_spans(added, "passage")
+
+
+def _counted_spans(added: Sequence[Span], noun: str) -> str:
+    loose = sum(span.is_loose for span in added)
+    return counted(len(added), noun) + (f" ({loose} not found in the transcript)" if loose else "")
 
 
 def _has_new_transcript(db: Session, recording: Recording, bundle: Bundle) -> bool:
@@ -78,10 +121,9 @@ def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) ->
     def attribution() -> list[str | None]:
         return [line.speaker for line in transcripts.lines_of(db, recording.id)]
 
-    if turns:
-        before, count = attribution(), speakers.assign(db, recording, turns)
-        if attribution() != before:
-            yield counted(count, "speaker")
+    before, count = attribution(), speakers.assign(db, recording, turns)
+    if attribution() != before:
+        yield counted(count, "speaker")
 
 
 def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
@@ -89,32 +131,31 @@ def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterat
         yield counted(len(bundle.scenes), "scene")
     if bundle.states and states.replace(db, recording.id, bundle.states, IMPORTED):
         yield counted(len(bundle.states), "clip state")
-    if bundle.timeline and entries.replace(db, recording.id, bundle.timeline, IMPORTED):
+    if (
+        bundle.timeline
+        and has_changed(recording, "timeline", bundle.timeline)
+        and entries.replace(db, recording.id, bundle.timeline, IMPORTED)
+    ):
         yield f"a timeline of {counted(sum(entry.is_action for entry in bundle.timeline), 'action')}"
 
 
 def _store_spans(
     db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: Origin
 ) -> Iterator[str]:
-    new_labels = extend_scheme(db, recording.project_id, (name for each in labelled for name in each.labels))
-    if added := placing.add_imported(db, recording, labelled, origin):
-        loose = sum(bool(span.quote) and span.start_line_id is None for span in added)
-        yield counted(len(added), "span") + (f" ({loose} not found in the transcript)" if loose else "")
+    added = placing.add_imported(db, recording, labelled, origin)
+    new_labels = extend_scheme(db, recording.project_id, (name for span in added for name in span.labels))
+    if added:
+        yield _counted_spans(added, "span")
     if new_labels:
         yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"
 
 
 def _store_items(db: Session, recording: Recording, found: Sequence[VqaItem]) -> int:
     known = {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
-    sources = {
-        span.annotation_id: span for span in db.exec(select(Span).where(Span.recording_id == recording.id))
-    }
     new = [each for each in found if each.key not in known]
     for position, each in enumerate(new, len(known)):
-        span = sources.get(each.annotation_id)
         item = Item(
             recording_id=recording.id,
-            span_id=span.id if span else None,
             annotation_id=each.annotation_id,
             group=each.stage,
             position=position,
@@ -128,11 +169,19 @@ def _store_items(db: Session, recording: Recording, found: Sequence[VqaItem]) ->
             rationale=each.rationale,
             category=each.category,
             current_point=each.current_point,
-            quote=span.quote if span else "",
             extra=each.extra,
         )
         questions.add(db, item, revision)
     return len(new)
+
+
+def _link_items(db: Session, recording_id: str) -> None:
+    """Tie items to their spans and highlights, whichever came first."""
+    own = or_(Recording.id == recording_id, Recording.interview_of_id == recording_id)
+    sources = {span.annotation_id: span for span in db.exec(select(Span).join(Recording).where(own))}
+    for item, revision in questions.current(db, [recording_id], list(ItemState)):
+        if item.span_id is None and (span := sources.get(item.annotation_id)):
+            item.span_id, revision.quote = span.id, span.quote
 
 
 def _store_metadata(db: Session, recording: Recording, metadata: ItemMetadata) -> int:
@@ -141,7 +190,9 @@ def _store_metadata(db: Session, recording: Recording, metadata: ItemMetadata) -
     if not items:
         raise InputError(f"“{recording.name}” has no items for this metadata. Import its vqa.json with it.")
     recording.duration = recording.duration if recording.media_ready else metadata.duration
-    recording.intro_seconds, recording.extra = metadata.intro_seconds, metadata.extra
+    recording.extra = metadata.extra
+    if metadata.intro_seconds and has_changed(recording, "intro", metadata.intro_seconds):
+        recording.intro_seconds = metadata.intro_seconds
     queries = metadata.queries | metadata.interview_queries
     placed = 0
     for item, revision in items:

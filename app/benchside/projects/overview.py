@@ -7,8 +7,8 @@ from sqlmodel import Session, col, func, select
 
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
-from benchside.questions import writing
-from benchside.questions.models import Item
+from benchside.questions import staleness, writing
+from benchside.questions.models import Item, ItemState
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
@@ -25,7 +25,9 @@ class Standing:
     conflicts: int
     timeline_is_current: bool
     spans: int
+    loose: int
     unwritten: int
+    stale: list[Item]  # but for the rejected
     items: Counter[str]  # by state
     jobs: list[Job]
 
@@ -55,6 +57,7 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
         Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
     )
     timeline = entries.rows_of(db, recording.id)
+    agreed, stale = spans.agreed(db, recording.id), staleness.of(db, recording.id).values()
     return Standing(
         recording,
         scenes=len(scenes.of(db, recording.id)),
@@ -62,7 +65,9 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
         actions=sum(entry.is_action for entry in timeline),
         conflicts=sum(bool(entry.conflicts) for entry in timeline),
         timeline_is_current=entries.is_current(db, recording),
-        spans=len(spans.agreed(db, recording.id)),
+        spans=len(agreed),
+        loose=sum(span.is_loose for span in agreed) if recording.transcript_version else 0,
+        stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
         unwritten=len(writing.unwritten(db, recording)),
         items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],

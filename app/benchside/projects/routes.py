@@ -1,10 +1,12 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Response
 
+from benchside.errors import NotFoundError
 from benchside.pipeline.steps import STEPS, step_named
+from benchside.projects import labels, scheme
 from benchside.projects import service as projects
-from benchside.projects.labels import scheme
+from benchside.projects.models import Label, Project
 from benchside.projects.overview import overview
 from benchside.recordings import service as recordings
 from benchside.settings import get_settings
@@ -13,6 +15,25 @@ from benchside.web.pages import changed, redirect, render
 
 router = APIRouter()
 Text = Annotated[str, Form()]
+
+
+def _owned(project: MyProject, db: Db, me: Me) -> Project:
+    if not projects.has_owner(db, project.id, me):
+        raise HTTPException(403, "Only the project's owner can change its labels.")
+    return project
+
+
+OwnedProject = Annotated[Project, Depends(_owned)]
+
+
+def _label(project: OwnedProject, label_id: str, db: Db) -> Label:
+    label = db.get(Label, label_id)
+    if label is None or label.project_id != project.id:
+        raise NotFoundError("This label is no longer in the scheme. Reload the page.")
+    return label
+
+
+OwnedLabel = Annotated[Label, Depends(_label)]
 
 
 @router.get("/")
@@ -37,11 +58,15 @@ def project_page(project: MyProject, db: Db) -> Response:
 
 
 @router.get("/projects/{project_id}/settings")
-def settings_page(project: MyProject, db: Db) -> Response:
+def settings_page(project: MyProject, db: Db, me: Me) -> Response:
     return render(
         "projects/settings.html",
         project=project,
-        labels=scheme(db, project.id),
+        labels=labels.scheme(db, project.id),
+        uses=scheme.uses(db, project.id, deleted=False),
+        in_use=scheme.uses(db, project.id),
+        stages=scheme.STAGES,
+        is_owner=projects.has_owner(db, project.id, me),
         models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
         settings=get_settings(),
     )
@@ -70,3 +95,39 @@ def choose_gemini(project: MyProject) -> Response:
     for step, model in projects.GEMINI_MODELS.items():
         projects.choose_model(project, step, model)
     return redirect(f"/projects/{project.id}/settings")
+
+
+@router.post("/projects/{project_id}/labels")
+def add_label(project: OwnedProject, db: Db, name: Text = "", definition: Text = "") -> Response:
+    scheme.add(db, project.id, name, definition)
+    return changed()
+
+
+@router.put("/projects/{project_id}/labels/{label_id}")
+def describe_label(
+    label: OwnedLabel,
+    db: Db,
+    stages: Annotated[list[str], Form(default_factory=list)],
+    name: Text = "",
+    definition: Text = "",
+) -> Response:
+    scheme.describe(db, label, name, definition, stages)
+    return changed()
+
+
+@router.post("/projects/{project_id}/labels/{label_id}/move")
+def move_label(label: OwnedLabel, way: Literal["up", "down"], db: Db) -> Response:
+    scheme.move(db, label, up=way == "up")
+    return changed()
+
+
+@router.delete("/projects/{project_id}/labels/{label_id}")
+def remove_label(label: OwnedLabel, db: Db) -> Response:
+    scheme.remove(db, label)
+    return changed()
+
+
+@router.post("/projects/{project_id}/labels/{label_id}/restore")
+def restore_label(label: OwnedLabel, db: Db) -> Response:
+    scheme.restore(db, label)
+    return changed()

@@ -54,6 +54,13 @@ def has_member(db: Session, project_id: str, account: Account) -> bool:
     return db.exec(query).first() is not None
 
 
+def has_owner(db: Session, project_id: str, account: Account) -> bool:
+    query = select(Membership.role).where(
+        Membership.project_id == project_id, Membership.account_id == account.id
+    )
+    return db.exec(query).first() == Role.OWNER
+
+
 def model_for(project: Project, step: str) -> ModelName:
     return ModelName.parse(project.models.get(step, "builtin"))
 

@@ -25,6 +25,7 @@ from benchside.transcripts.service import lines_of
 STAGE = "stage1"
 CLIP_SECONDS = 30
 CALLS_AN_ITEM = 2
+GOAL_LENGTH = 1500  # characters that the writer is shown
 
 
 class Writing(BaseModel):
@@ -36,6 +37,19 @@ class Writing(BaseModel):
 
 def unwritten(db: Session, recording: Recording) -> list[Span]:
     """Spans that call for a question and have none."""
+    return [span for span in _without_item(db, recording) if not _is_in_intro(span, recording)]
+
+
+def withheld(db: Session, recording: Recording) -> list[Span]:
+    """Spans that get no question, since it would be about a moment that answering models are not shown."""
+    return [span for span in _without_item(db, recording) if _is_in_intro(span, recording)]
+
+
+def _is_in_intro(span: Span, recording: Recording) -> bool:
+    return recording.intro_seconds > 0 and span.end <= recording.intro_seconds
+
+
+def _without_item(db: Session, recording: Recording) -> list[Span]:
     labels = set(names_for_stage(db, recording.project_id, STAGE))
     query = select(Item.annotation_id).where(Item.recording_id == recording.id, Item.group == STAGE)
     written = set(db.exec(query))
@@ -58,7 +72,7 @@ def start_writing(db: Session, recording: Recording, options: Writing, *, privat
 
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
     """What a job would send. The remark stands in for the question and answer that are not written yet."""
-    goal, requests = goal_of(db, recording), []
+    goal, requests = brief_goal_of(db, recording), []
     for span in unwritten(db, recording):
         remark = remark_of(db, span, goal, with_video=model.sees_video)
         likely = stage1.Draft(question=span.quote, answer=span.quote, rationale=span.quote)
@@ -69,9 +83,17 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
 def goal_of(db: Session, recording: Recording) -> str:
     """The recording's goal documents, else its GOAL spans."""
     documents = "\n\n".join(document.text for document in goal_documents(db, recording.id))
-    return documents or " ".join(
-        span.quote for span in spans.agreed(db, recording.id) if "GOAL" in span.labels
-    )
+    return documents or " ".join(span.quote for span in spans.labelled(db, recording, "GOAL"))
+
+
+def brief_goal_of(db: Session, recording: Recording) -> str:
+    """The goal in the room that the writer has for it. Documents share that, so a long one hides no other."""
+    texts = [" ".join(document.text.split()) for document in goal_documents(db, recording.id)]
+    room = GOAL_LENGTH + 1 - len(texts)
+    for served, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
+        texts[index] = texts[index][: max(room, 0) // (len(texts) - served)]
+        room -= len(texts[index])
+    return " ".join(texts) or goal_of(db, recording)
 
 
 def remark_of(db: Session, span: Span, goal: str, *, with_video: bool) -> stage1.Remark:
@@ -108,7 +130,6 @@ def keep(
         saw_video=saw_video,
         prompt_version=stage1.VERSION,
     )
-    window_start, window_end = _window(span, fetch(db, Recording, span.recording_id))
     revision = Revision(
         item_id=item.id,
         question=draft.question,
@@ -116,17 +137,21 @@ def keep(
         distractors=[wrong.first, wrong.second],
         rationale=draft.rationale,
         category=span.labels if len(span.labels) > 1 else span.labels[0],
-        quote=span.quote,
-        reference_start=span.start,
-        reference_end=span.end,
-        window_start=window_start,
-        window_end=window_end,
     )
+    base_on(revision, span, fetch(db, Recording, span.recording_id))
     questions.add(db, item, revision)
 
 
+def base_on(revision: Revision, span: Span, recording: Recording) -> None:
+    """Give a revision that is not stored yet its span's words and times."""
+    revision.quote = span.quote
+    if span.recording_id == recording.id:  # a highlight's times are on its interview's clock
+        revision.reference_start, revision.reference_end = span.start, span.end
+        revision.window_start, revision.window_end = _window(span, recording)
+
+
 def _window(span: Span, recording: Recording) -> tuple[float, float]:
-    """The clip centred on the span's start, cut to fit the recording."""
-    end = span.start + CLIP_SECONDS / 2
+    """The clip centred on the span's start, cut to fit between the intro and the recording's end."""
+    end = max(span.start, recording.intro_seconds) + CLIP_SECONDS / 2
     end = min(end, recording.duration or end)
-    return round(min(end, max(0.0, span.start - CLIP_SECONDS / 2)), 3), round(end, 3)
+    return round(min(end, max(recording.intro_seconds, span.start - CLIP_SECONDS / 2)), 3), round(end, 3)

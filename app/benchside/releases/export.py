@@ -6,6 +6,7 @@ from sqlmodel import Session
 from benchside.errors import InputError
 from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
 from benchside.formats.vqa import VqaItem, write_vqa
+from benchside.projects.labels import present_names, renamed
 from benchside.questions import service as questions
 from benchside.questions.service import Current
 from benchside.recordings import media
@@ -19,8 +20,9 @@ def files(db: Session, recording: Recording, *, drafts: bool = False) -> dict[st
     items = questions.current(db, [recording.id], questions.usable_states(drafts=drafts))
     if not items:
         return {}
+    labels = present_names(db, recording.project_id)
     return {
-        "vqa.json": write_vqa([_vqa_item(each) for each in items]),
+        "vqa.json": write_vqa([_vqa_item(each, labels) for each in items]),
         "item_metadata.json": write_item_metadata(_metadata(db, recording, list(items))),
     }
 
@@ -42,14 +44,14 @@ def video_name(db: Session, recording: Recording) -> str:
     return recording.name + (suffix.lower() or ".mp4")
 
 
-def _vqa_item(current: Current) -> VqaItem:
+def _vqa_item(current: Current, labels: dict[str, str]) -> VqaItem:
     item, revision = current
     return VqaItem(
         question=revision.question,
         answer=revision.answer,
         distractors=tuple(revision.distractors),
         annotation_id=item.annotation_id,
-        category=revision.category,
+        category=renamed(revision.category, labels),
         stage=item.group,
         rationale=revision.rationale,
         current_point=revision.current_point,

@@ -1,40 +1,42 @@
 """A recording as the whole folder that cognitive-vqa's scripts read, and that imports again."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from sqlmodel import Session
 
+from benchside.errors import InputError
 from benchside.formats.clip_states import write_clip_states
+from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
+from benchside.formats.interview import Interview, write_interview
 from benchside.formats.labels import LabelledSpan, write_labels
 from benchside.formats.scenes import write_scenes
 from benchside.formats.timeline import write_timeline
-from benchside.formats.transcript import TranscriptLine, Word, write_transcript
-from benchside.recordings import media
+from benchside.formats.transcript import write_transcript
+from benchside.recordings import interviews, media
 from benchside.recordings.models import Recording
 from benchside.recordings.service import goal_documents
 from benchside.releases.export import video_name
+from benchside.spans import passages
 from benchside.spans import service as spans
 from benchside.spans.models import Span
 from benchside.timeline import entries, scenes, states
-from benchside.transcripts.models import Line
-from benchside.transcripts.service import lines_of
+from benchside.transcripts.service import lines_of, plain
 
 
 def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     """All that the recording's items are made from, by place in the folder. Media is given as its path."""
     name, video = recording.name, video_name(db, recording)
-    transcript = f"{name}_transcript.json"
     files: dict[str, bytes | Path] = {
         f"goal/{document.name}": document.text.encode() for document in goal_documents(db, recording.id)
     }
-    if media.originals(db, recording.id):
-        files[f"videos/{video}"] = media.playable(db, recording)[0]
-    if lines := lines_of(db, recording.id):
-        files[f"transcripts/{transcript}"] = write_transcript([_plain_line(line) for line in lines])
-    if labelled := spans.agreed(db, recording.id):
-        positions: dict[str | None, int] = {line.id: line.position for line in lines}
-        plain = [_plain_span(span, positions) for span in labelled]
-        files["annotations/label_annotations.json"] = write_labels(plain, video, transcript)
+    files |= _recorded(db, recording)
+    # The layout has room for one interview. Any others have folders of their own.
+    for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
+        files |= _recorded(db, interview) | {f"annotations/{INTERVIEW_FILE}": interview_file(db, interview)}
+    if not recording.interview_of_id and (labelled := spans.agreed(db, recording.id)):
+        positions: dict[str | None, int] = {line.id: line.position for line in lines_of(db, recording.id)}
+        rows = [_plain_span(span, positions) for span in labelled]
+        files["annotations/label_annotations.json"] = write_labels(rows, video, _transcript_name(recording))
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
     if state_rows := states.rows_of(db, recording.id):
@@ -44,11 +46,28 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     return files
 
 
-def _plain_line(line: Line) -> TranscriptLine:
-    words = tuple(Word(*word) for word in line.words)
-    return TranscriptLine(
-        line.start, line.end, line.text, line.speaker, line.speaker_label, words, extra=line.extra
-    )
+def interview_file(db: Session, interview: Recording) -> bytes:
+    experiment = db.get(Recording, interview.interview_of_id) if interview.interview_of_id else None
+    if experiment is None:
+        raise InputError(f"{interview.name} is not an interview. Say in its Details what it is about.")
+    imported = interview.extra.get("reference_video", "")
+    video = imported if PureWindowsPath(imported).stem == experiment.name else video_name(db, experiment)
+    return write_interview(Interview(video, passages.rows_of(db, interview), interview.extra))
+
+
+def _recorded(db: Session, recording: Recording) -> dict[str, bytes | Path]:
+    files: dict[str, bytes | Path] = {}
+    if media.originals(db, recording.id):
+        files[f"videos/{video_name(db, recording)}"] = media.playable(db, recording)[0]
+    if lines := lines_of(db, recording.id):
+        files[f"transcripts/{_transcript_name(recording)}"] = write_transcript(
+            [plain(line) for line in lines]
+        )
+    return files
+
+
+def _transcript_name(recording: Recording) -> str:
+    return f"{recording.name}_transcript.json"
 
 
 def _plain_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:

@@ -1,6 +1,7 @@
 from fastapi import APIRouter, Response
 
 from benchside.db import fetch
+from benchside.projects.labels import present_names, renamed
 from benchside.projects.models import Project
 from benchside.questions import service as questions
 from benchside.questions.models import ItemState
@@ -35,13 +36,14 @@ def review_recording(recording: MyRecording, db: Db) -> Response:
 
 @router.get("/items/{item_id}")
 def item_page(item: MyItem, db: Db) -> Response:
-    recording = fetch(db, Recording, item.recording_id)
+    recording, revision = fetch(db, Recording, item.recording_id), questions.revision_of(db, item)
     return render(
         "review/item.html",
         project=fetch(db, Project, recording.project_id),
         recording=recording,
         item=item,
-        revision=questions.revision_of(db, item),
+        revision=revision,
+        category=renamed(revision.category, present_names(db, recording.project_id)),
         queue=Queue.of(db, recording.id),
         unplayable=why_unplayable(db, recording),
         most=review.MAX_TEXT,
@@ -51,6 +53,12 @@ def item_page(item: MyItem, db: Db) -> Response:
 @router.put("/items/{item_id}")
 def edit_item(item: MyItem, change: review.Edit, db: Db, me: Me) -> dict[str, object]:
     review.edit(db, item, change, me)
+    return {"version": item.version, "state": item.state}
+
+
+@router.put("/items/{item_id}/quote")
+def adopt_quote(item: MyItem, seen: review.Adoption, db: Db, me: Me) -> dict[str, object]:
+    review.adopt_quote(db, item, seen, me)
     return {"version": item.version, "state": item.state}
 
 

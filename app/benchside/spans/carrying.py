@@ -6,9 +6,9 @@ from sqlmodel import Session, col, or_, select
 
 from benchside.recordings.models import Recording
 from benchside.spans.alignment import Alignment
-from benchside.spans.anchors import Passage
+from benchside.spans.anchors import SEARCH_SECONDS, Anchor, Passage
 from benchside.spans.models import Span
-from benchside.spans.placing import tie
+from benchside.spans.placing import loose, tie
 from benchside.transcripts.corrections import Rewrite
 from benchside.transcripts.service import lines_of
 
@@ -43,7 +43,27 @@ def carry(db: Session, recording: Recording, rewrites: Sequence[Rewrite]) -> lis
     # A span of several lines may cover a rewritten one without ending in it.
     touched = or_(col(Span.start_line_id).in_(shifts), col(Span.start_line_id) != col(Span.end_line_id))
     spans = db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
-    return [span for span in spans if _move(span, shifts, passage, recording)]
+    returned = [span for span in loose(db, recording) if _take_back(span, rewrites, passage, recording)]
+    return [span for span in spans if _move(span, shifts, passage, recording)] + returned
+
+
+def _take_back(span: Span, rewrites: Sequence[Rewrite], passage: Passage, recording: Recording) -> bool:
+    """Place a loose span if these corrections have brought its words back."""
+    for rewrite in rewrites:
+        start, end = rewrite.after[0].start, rewrite.after[-1].end
+        near = span.end and start <= span.end + SEARCH_SECONDS and span.start <= end + SEARCH_SECONDS
+        found = passage.find(span.quote, span.start, span.end, (span.prefix, span.suffix)) if near else None
+        if found and _is_new(found, span, rewrite):
+            tie(span, found, recording)
+            return True
+    return False
+
+
+def _is_new(found: Anchor, span: Span, rewrite: Rewrite) -> bool:
+    """Like words that were there all along are not the span's own."""
+    if (found.prefix, found.quote, found.suffix) == (span.prefix, span.quote, span.suffix):
+        return True
+    return Passage(rewrite.after).text.count(found.quote) > Passage(rewrite.before).text.count(found.quote)
 
 
 def _move(span: Span, shifts: dict[str, Shift], passage: Passage, recording: Recording) -> bool:

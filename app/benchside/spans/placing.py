@@ -3,16 +3,19 @@
 A span's times stand through all of this: its words were spoken then, and items are built on them.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.formats.labels import LabelledSpan
+from benchside.projects.labels import present_names
 from benchside.recordings.models import Recording
-from benchside.spans.anchors import Anchor, Passage
-from benchside.spans.models import Origin, Span
+from benchside.spans.alignment import Alignment, likeness
+from benchside.spans.anchors import CONTEXT_LENGTH, Anchor, Passage
+from benchside.spans.models import PASSAGE, Origin, Span
 from benchside.transcripts.service import lines_of
 
 
@@ -21,7 +24,7 @@ def add_imported(
 ) -> list[Span]:
     """Add the spans that the recording lacks. One that it has is left as people have edited it."""
     known = set(db.exec(select(Span.annotation_id).where(Span.recording_id == recording.id)))
-    passage = Passage(lines_of(db, recording.id))
+    passage, present = Passage(lines_of(db, recording.id)), present_names(db, recording.project_id)
     added = []
     for each in labelled:
         if each.id not in known:
@@ -29,7 +32,7 @@ def add_imported(
                 recording_id=recording.id,
                 annotation_id=each.id,
                 origin=origin,
-                labels=list(each.labels),
+                labels=list(dict.fromkeys(present.get(name, name) for name in each.labels)),
                 start=each.start,
                 end=each.end,
                 quote=each.text,
@@ -43,17 +46,60 @@ def add_imported(
 
 def place_all(db: Session, recording: Recording) -> None:
     """Find every span's words in a new transcript. Deleted spans count, since they can be brought back."""
-    _place_where(db, recording)
+    _place_each(db, recording, db.exec(_quoted(recording)).all())
 
 
 def place_loose(db: Session, recording: Recording) -> None:
     """Find the words of the spans that arrived before their transcript."""
-    _place_where(db, recording, col(Span.start_line_id).is_(None))
+    _place_each(db, recording, loose(db, recording))
+
+
+def loose(db: Session, recording: Recording) -> Sequence[Span]:
+    return db.exec(_quoted(recording).where(col(Span.start_line_id).is_(None))).all()
 
 
 def place(span: Span, passage: Passage, recording: Recording, source_ids: Collection[str] = ()) -> None:
     context = span.prefix, span.suffix
     tie(span, passage.find(span.quote, span.start, span.end, context, source_ids), recording)
+
+
+def place_untimed(db: Session, span: Span, transcript: Passage, recording: Recording) -> None:
+    """An interview's file has no times, so a passage and its highlights take those of their words."""
+    given, anchor = span.quote, _find_untimed(span, transcript)
+    if anchor is None:
+        return
+    span.start, span.end = anchor.start, anchor.end
+    tie(span, anchor, recording)
+    begin = transcript.offset(anchor.start_line_id, anchor.start_offset)
+    alignment = None if given == anchor.quote else Alignment(given, anchor.quote)
+    for highlight in db.exec(select(Span).where(Span.passage_id == span.id, Span.end == 0)).all():
+        bounds = within(given, highlight)
+        bounds = alignment.carry(*bounds) if alignment and bounds else bounds
+        own = transcript.anchor(begin + bounds[0], begin + bounds[1]) if bounds else None
+        highlight.start, highlight.end = (own or anchor).start, (own or anchor).end
+        tie(highlight, own, recording)
+
+
+def _find_untimed(span: Span, transcript: Passage) -> Anchor | None:
+    """In the lines that the file names, or else word for word anywhere."""
+    source_ids = span.extra.get("line_ids", [])
+    named = [line for line in transcript.lines if line.source_id in source_ids]
+    near = transcript.find(span.quote, named[0].start, named[-1].end) if named else None
+    begin = transcript.text.find(span.quote)
+    if begin < 0 or (near and near.quote.casefold() == span.quote.casefold()):
+        return near
+    return transcript.anchor(begin, begin + len(span.quote))
+
+
+def within(text: str, span: Span) -> tuple[int, int] | None:
+    """Where `text` has the span's very words, going by those either side if it has them twice."""
+
+    def fit(place: tuple[int, int]) -> float:
+        prefix, suffix = text[: place[0]][-CONTEXT_LENGTH:], text[place[1] :][:CONTEXT_LENGTH]
+        return likeness(prefix, span.prefix) + likeness(suffix, span.suffix)
+
+    matches = re.finditer(re.escape(span.quote), text) if span.quote else ()
+    return max((match.span() for match in matches), key=fit, default=None)
 
 
 def tie(span: Span, anchor: Anchor | None, recording: Recording) -> None:
@@ -64,7 +110,14 @@ def tie(span: Span, anchor: Anchor | None, recording: Recording) -> None:
     span.transcript_version = recording.transcript_version
 
 
-def _place_where(db: Session, recording: Recording, *conditions: ColumnElement[bool]) -> None:
+def _quoted(recording: Recording) -> SelectOfScalar[Span]:
+    return select(Span).where(Span.recording_id == recording.id, Span.quote != "")
+
+
+def _place_each(db: Session, recording: Recording, spans: Sequence[Span]) -> None:
     passage = Passage(lines_of(db, recording.id))
-    for span in db.exec(select(Span).where(Span.recording_id == recording.id, Span.quote != "", *conditions)):
-        place(span, passage, recording)
+    for span in spans:
+        if span.labels == [PASSAGE] and not span.end:
+            place_untimed(db, span, passage, recording)
+        elif span.end or not span.passage_id:
+            place(span, passage, recording)

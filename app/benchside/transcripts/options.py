@@ -18,6 +18,7 @@ class Transcription(BaseModel):
     max_speakers: int | None = None
     diarize: bool = True
     redo_speakers: bool = False
+    again: bool = False  # replace the transcript that is there
 
     @field_validator("language")
     @classmethod

@@ -1,6 +1,9 @@
-from fastapi import APIRouter, Response
-from fastapi.responses import JSONResponse
+from typing import Annotated
 
+from fastapi import APIRouter, Form, Response
+from fastapi.responses import FileResponse, JSONResponse
+
+from benchside.transcripts import earlier, replacing
 from benchside.transcripts import service as transcripts
 from benchside.web.access import Db, MyRecording
 from benchside.web.pages import changed
@@ -15,6 +18,23 @@ def growth(recording: MyRecording) -> Response:
 
 
 @router.post("/recordings/{recording_id}/transcription")
-def transcribe(recording: MyRecording, db: Db) -> Response:
-    transcripts.start_transcribing(db, recording, transcripts.Transcription())
+def transcribe(
+    recording: MyRecording,
+    db: Db,
+    again: Annotated[bool, Form()] = False,
+    language: Annotated[str, Form(max_length=20)] = "",
+) -> Response:
+    options = transcripts.Transcription(again=again and recording.transcript_version > 0, language=language)
+    transcripts.start_transcribing(db, recording, options)
     return changed()
+
+
+@router.get("/recordings/{recording_id}/transcripts/{name}")
+def download_earlier(recording: MyRecording, name: str) -> Response:
+    return FileResponse(earlier.named(recording, name).path, filename=f"{recording.name}_{name}")
+
+
+@router.post("/recordings/{recording_id}/transcripts/{name}/restore")
+def restore_earlier(recording: MyRecording, name: str, db: Db) -> Response:
+    replacing.restore(db, recording, name)
+    return Response(status_code=204, headers={"HX-Refresh": "true"})

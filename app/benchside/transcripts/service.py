@@ -24,8 +24,12 @@ def needs_transcribing(db: Session, recording: Recording) -> bool:
 
 
 def awaits_speakers(db: Session, recording: Recording) -> bool:
-    attributed = select(Line.id).where(Line.recording_id == recording.id, col(Line.speaker).is_not(None))
-    return recording.transcribed_until > 0 and db.exec(attributed.limit(1)).first() is None
+    return recording.transcribed_until > 0 and not has_speakers(db, recording.id)
+
+
+def has_speakers(db: Session, recording_id: str) -> bool:
+    attributed = select(Line.id).where(Line.recording_id == recording_id, col(Line.speaker).is_not(None))
+    return db.exec(attributed.limit(1)).first() is not None
 
 
 def language_of(db: Session, recording_id: str) -> str | None:
@@ -56,6 +60,13 @@ def words_of(line: Line) -> list[Word]:
     pace = (line.end - line.start) / max(len(line.text), 1)
     places = (match.span() for match in re.finditer(r"\S+", line.text))
     return [Word(a, b, round(line.start + a * pace, 3), round(line.start + b * pace, 3)) for a, b in places]
+
+
+def plain(line: Line) -> TranscriptLine:
+    words = tuple(Word(*word) for word in line.words)
+    return TranscriptLine(
+        line.start, line.end, line.text, line.speaker, line.speaker_label, words, extra=line.extra
+    )
 
 
 def advance(db: Session, recording: Recording, start: float, end: float) -> bool:

@@ -35,7 +35,7 @@ def _write(attempt: Attempt, span_ids: list[str]) -> str:
     caller = Caller(attempt, model)
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        goal = writing.goal_of(db, recording)
+        goal = writing.brief_goal_of(db, recording)
 
     def write(span_id: str) -> None:
         with transaction() as db:

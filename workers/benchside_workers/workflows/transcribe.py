@@ -5,26 +5,35 @@ from sqlmodel import Session, col, select
 
 from benchside.db import fetch, transaction
 from benchside.errors import InputError
+from benchside.formats.rttm import Turn
+from benchside.jobs import service as jobs
+from benchside.jobs.models import JobState
 from benchside.projects.models import Project
 from benchside.recordings.models import GoalDocument, Recording
 from benchside.recordings.storage import MediaFolder
+from benchside.recordings.turns import take_turn
 from benchside.spans import placing
+from benchside.transcripts import replacing, speakers
 from benchside.transcripts import service as transcripts
-from benchside.transcripts import speakers
 from benchside.transcripts.options import Transcription
 from benchside.wording import counted
-from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
+from benchside_workers.progress import Progress
 from benchside_workers.speech import engine
 from benchside_workers.speech.chunks import Chunk, plan_chunks
+from benchside_workers.speech.draft import Draft
 from benchside_workers.speech.priming import Priming
 from benchside_workers.speech.process import ModelProcess
 
 
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
+    again = Transcription(**attempt.job().options).again
     with ModelProcess() as models:
         for start, end in chunks:
-            _transcribe(attempt, models, start, end, chunks[-1][1], report)
+            (_draft if again else _transcribe)(attempt, models, start, end, chunks[-1][1], report)
+    if again:
+        return _replace_transcript(attempt, report)
     _complete_transcript(attempt)
     return _find_speakers(attempt, report)
 
@@ -49,15 +58,19 @@ def _plan(attempt: Attempt) -> list[tuple[float, float]]:
     return plan_chunks(MediaFolder.of(recording.id).audio)
 
 
-@DBOS.step()
-def _transcribe(
-    attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
-) -> None:
+def _overall(report: Reporter, start: float, end: float, total: float) -> Progress:
     def report_overall(message: str, fraction: float | None) -> None:
         if message == "Transcribing":
             fraction = (start + (fraction or 0) * (end - start)) / total
         report(message, fraction)
 
+    return report_overall
+
+
+@DBOS.step()
+def _transcribe(
+    attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
+) -> None:
     with transaction() as db:
         recording, options = _load(db, attempt)
         start = max(start, recording.transcribed_until)
@@ -65,11 +78,64 @@ def _transcribe(
             return
         language = options.language or transcripts.language_of(db, recording.id)
         chunk = Chunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
-    lines, language = models.run(partial(engine.transcribe, options, chunk), report_overall)
+    lines, language = models.run(
+        partial(engine.transcribe, options, chunk), _overall(report, start, end, total)
+    )
     with transaction() as db:
         # Two jobs may be at work on one recording, and only the first to get here may store this chunk.
         if transcripts.advance(db, recording, start, end):
             transcripts.append(db, recording, lines, language)
+
+
+@DBOS.step()
+def _draft(
+    attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
+) -> None:
+    job = attempt.job()
+    draft = Draft.of(job)
+    if draft.until >= end:
+        return
+    with transaction() as db:
+        recording, options = _load(db, attempt)
+        language = options.language or draft.language
+        chunk = Chunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+    lines, language = models.run(
+        partial(engine.transcribe, options, chunk), _overall(report, start, end, total)
+    )
+    Draft(until=end, language=draft.language or language, lines=[*draft.lines, *lines]).save(job)
+
+
+@DBOS.step()
+def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
+    draft = Draft.of(attempt.job())
+    with transaction() as db:
+        recording, options = _load(db, attempt)
+        wanted = options.diarize and (options.redo_speakers or not transcripts.has_speakers(db, recording.id))
+    if not draft.lines:
+        Draft.discard(attempt.job())
+        raise InputError(f"No speech was heard in {recording.name}, so its transcript is as it was.")
+    speech = [(word.start, word.end) for line in draft.lines for word in line.words]
+    turns = _find_turns(recording, options, speech, report) if wanted else []
+    with transaction() as db:
+        recording, _ = _load(db, attempt)
+        take_turn(db, recording)
+        if not (job := attempt.job()).unfinished or job.attempt != attempt.number:
+            raise CancelledError
+        replacing.replace_with_heard(db, recording, draft.lines, draft.language, turns)
+        done = f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}"
+        message = "; ".join(filter(None, [done, replacing.about_loose_spans(db, recording)])) + "."
+        # The job ends with the change, so that neither a kill nor a late Cancel can part the two.
+        jobs.finish(db, job.id, attempt.number, JobState.DONE, message)
+    Draft.discard(job)
+    return message
+
+
+def _find_turns(
+    recording: Recording, options: Transcription, speech: list[tuple[float, float]], report: Reporter
+) -> list[Turn]:
+    with ModelProcess() as models:
+        audio = MediaFolder.of(recording.id).audio
+        return models.run(partial(engine.find_turns, options, audio, speech), report)
 
 
 def _priming(db: Session, recording: Recording) -> Priming:
@@ -92,15 +158,11 @@ def _complete_transcript(attempt: Attempt) -> None:
 
 @DBOS.step()
 def _find_speakers(attempt: Attempt, report: Reporter) -> str:
-    turns = []
     with transaction() as db:
         recording, options = _load(db, attempt)
         wanted = options.diarize and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
         speech = transcripts.word_times(db, recording.id)
-    if wanted:
-        with ModelProcess() as models:
-            audio = MediaFolder.of(recording.id).audio
-            turns = models.run(partial(engine.find_turns, options, audio, speech), report)
+    turns = _find_turns(recording, options, speech, report) if wanted else []
     with transaction() as db:
         recording, _ = _load(db, attempt)
         # Speakers or a whole transcript may have been imported meanwhile.

@@ -1,0 +1,73 @@
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from sqlmodel import Session
+
+from benchside.jobs import service as jobs
+from benchside.jobs.models import JobKind
+from benchside.questions import writing
+from benchside.recordings import goals, interviews, intro
+from benchside.recordings.models import Recording
+from benchside.recordings.service import goal_documents
+from benchside.transcripts import earlier
+from benchside.web.access import Db, MyRecording
+from benchside.web.pages import changed, render
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+
+
+@router.get("/recordings/{recording_id}/details")
+def details(recording: MyRecording, db: Db) -> Response:
+    open_jobs = jobs.needing_attention(db, recording.project_id)
+    return render(
+        "details/details.html",
+        **_goals(db, recording),
+        proposal=intro.proposal(db, recording),
+        withheld=len(writing.withheld(db, recording)),
+        experiments=interviews.possible_experiments(db, recording),
+        why_fixed=interviews.why_fixed(db, recording),
+        jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.TRANSCRIBE)],
+        earlier=earlier.of(recording),
+    )
+
+
+@router.put("/recordings/{recording_id}/goals/{name}")
+def write_goal(recording: MyRecording, name: str, db: Db, text: Text = "", version: Text = "") -> Response:
+    response = changed()
+    response.headers["ETag"] = f'"{goals.write(db, recording, name, text, version)}"'
+    return response
+
+
+@router.post("/recordings/{recording_id}/goals")
+def add_goals(recording: MyRecording, files: list[UploadFile], db: Db) -> Response:
+    for file in files:
+        goals.add_file(db, recording, file.filename or "goal.txt", file.file.read())
+    return render("details/goals.html", **_goals(db, recording))
+
+
+@router.delete("/recordings/{recording_id}/goals/{name}")
+def remove_goal(recording: MyRecording, name: str, db: Db) -> Response:
+    goals.remove(db, recording, name)
+    return render("details/goals.html", **_goals(db, recording))
+
+
+@router.put("/recordings/{recording_id}/intro")
+def set_intro(recording: MyRecording, length: Text = "") -> Response:
+    intro.set_length(recording, length)
+    return changed()
+
+
+@router.put("/recordings/{recording_id}/experiment")
+def set_experiment(recording: MyRecording, db: Db, experiment: Text = "") -> Response:
+    interviews.set_experiment(db, recording, experiment or None)
+    return Response(status_code=204, headers={"HX-Refresh": "true"})
+
+
+def _goals(db: Session, recording: Recording) -> dict[str, Any]:
+    return {
+        "recording": recording,
+        "documents": [(each, goals.version_of(each.text)) for each in goal_documents(db, recording.id)],
+        "free_name": goals.free_name(db, recording, "goal.txt"),
+        "goal_length": writing.GOAL_LENGTH,
+    }

@@ -1,0 +1,124 @@
+"""`interview_annotations.json`: passages of an interview, their highlights, and the moments they concern."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchside.formats.jsonfile import read_json, write_json
+from benchside.formats.records import Record, as_text, refuse_repeats, with_extra
+from benchside.formats.text import normalise
+
+FILE_NAME = "interview_annotations.json"
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Offsets count code points of its passage's text. Its item's id ends in `number`."""
+
+    start: int
+    end: int
+    number: int
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class InterviewPassage:
+    """`text` is as the file has it, since tidying it would move the highlights."""
+
+    id: str
+    text: str
+    line_ids: tuple[str, ...]
+    reference: tuple[float, float] | None
+    highlights: tuple[Highlight, ...]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Interview:
+    reference_video: str
+    passages: list[InterviewPassage]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def read_interview(data: bytes, name: str) -> Interview:
+    document = Record(read_json(data, name), name)
+    rows = document.records("annotations")
+    passages = [_read_passage(row) for row in rows]
+    refuse_repeats(rows, (passage.id for passage in passages), "id")
+    return Interview(document.identifier("reference_video"), passages, document.unread())
+
+
+def write_interview(interview: Interview) -> bytes:
+    annotations = [with_extra(_passage_fields(passage), passage.extra) for passage in interview.passages]
+    fields = {"reference_video": interview.reference_video, "annotations": annotations}
+    return write_json(with_extra(fields, interview.extra))
+
+
+def _read_passage(row: Record) -> InterviewPassage:
+    text = row.text("transcript_text")
+    if not normalise(text):
+        raise row.error("“transcript_text” is empty. Fill it in.")
+    linked = any(row.get(key) not in (None, "") for key in ("reference_start", "reference_end"))
+    return InterviewPassage(
+        id=row.identifier("id"),
+        text=text,
+        line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
+        reference=row.interval("reference_start", "reference_end") if linked else None,
+        highlights=_read_highlights(row.records("core_highlights"), text)
+        if row.get("core_highlights")
+        else (),
+        extra=row.unread(),
+    )
+
+
+def _read_highlights(rows: list[Record], text: str) -> tuple[Highlight, ...]:
+    bounds = [_read_bounds(row, text) for row in rows]
+    numbers = [
+        rank if row.get("number") is None else _whole(row, "number")
+        for row, rank in zip(rows, _ranks(bounds), strict=True)
+    ]
+    refuse_repeats(rows, map(str, numbers), "number")
+    return tuple(
+        Highlight(start, end, number, row.unread())
+        for row, (start, end), number in zip(rows, bounds, numbers, strict=True)
+    )
+
+
+def _read_bounds(row: Record, text: str) -> tuple[int, int]:
+    start, end = _whole(row, "start"), _whole(row, "end")
+    if end > len(text):
+        raise row.error(f"“end” is {end}, but “transcript_text” has only {len(text)} characters. Correct it.")
+    if not normalise(text[start:end]):
+        raise row.error(f"there are no words from character {start} to {end}. Correct or remove it.")
+    return start, end
+
+
+def _whole(row: Record, key: str) -> int:
+    digits = (as_text(row.require(key)) or "").strip()
+    if not digits.isdecimal() or len(digits) > 9:
+        raise row.wrong(key, "a whole number from 0 up")
+    return int(digits)
+
+
+def _ranks(bounds: list[tuple[int, int]]) -> list[int]:
+    """Each highlight's place in the text, counted from 0."""
+    in_text = sorted(range(len(bounds)), key=lambda index: bounds[index][0])
+    return [in_text.index(index) for index in range(len(bounds))]
+
+
+def _passage_fields(passage: InterviewPassage) -> dict[str, Any]:
+    start, end = passage.reference or (None, None)
+    ranks = _ranks([(each.start, each.end) for each in passage.highlights])
+    return {
+        "id": passage.id,
+        "transcript_text": passage.text,
+        "transcript_line_ids": [int(each) if each.isdecimal() else each for each in passage.line_ids],
+        "reference_start": start,
+        "reference_end": end,
+        "core_highlights": [_highlight_fields(*pair) for pair in zip(passage.highlights, ranks, strict=True)],
+    }
+
+
+def _highlight_fields(highlight: Highlight, rank: int) -> dict[str, Any]:
+    """The number is written only where counting by position would tie an item to another highlight."""
+    number = {} if highlight.number == rank else {"number": highlight.number}
+    return with_extra({"start": highlight.start, "end": highlight.end} | number, highlight.extra)

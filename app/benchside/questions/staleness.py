@@ -1,0 +1,43 @@
+"""Items whose span no longer says what they were made from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, and_, col, or_, select
+
+from benchside.questions.models import Item, Revision
+from benchside.spans.models import Span
+
+
+class Cause(StrEnum):
+    DELETED = "deleted"
+    GONE = "gone"  # the span's words have left the transcript
+    REWORDED = "reworded"
+
+
+@dataclass(frozen=True)
+class Stale:
+    cause: Cause
+    item: Item
+    span: Span
+
+
+def of(db: Session, recording_id: str) -> dict[str, Stale]:
+    """By item id. It is worked out afresh, so an item is sound again as soon as its words are back."""
+    passage = aliased(Span)
+    deleted = or_(col(Span.deleted_at).is_not(None), col(passage.deleted_at).is_not(None))
+    # A span that came without its transcript is loose too, but has never had offsets.
+    gone = and_(col(Span.start_line_id).is_(None), Span.quote != "", Span.end_offset > 0)
+    query = (
+        select(Item, Span, deleted, gone)
+        .join(Span, col(Item.span_id) == Span.id)
+        .outerjoin(passage, col(Span.passage_id) == passage.id)
+        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .where(Item.recording_id == recording_id, col(Item.deleted_at).is_(None))
+        .where(or_(deleted, gone, Revision.quote != Span.quote))
+    )
+    return {
+        item.id: Stale(Cause.DELETED if is_deleted else Cause.GONE if is_gone else Cause.REWORDED, item, span)
+        for item, span, is_deleted, is_gone in db.exec(query)
+    }

@@ -1,0 +1,30 @@
+"""A second transcription, which grows in a file so that the first stands until it is whole."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from benchside.formats.transcript import TranscriptLine
+from benchside.jobs.models import Job
+from benchside.transcripts import earlier
+
+
+class Draft(BaseModel):
+    until: float = 0
+    language: str | None = None
+    lines: list[TranscriptLine] = []
+
+    @classmethod
+    def of(cls, job: Job) -> "Draft":
+        return cls.model_validate_json(_path(job).read_bytes()) if _path(job).exists() else cls()
+
+    def save(self, job: Job) -> None:
+        earlier.write_whole(_path(job), self.model_dump_json().encode())
+
+    @staticmethod
+    def discard(job: Job) -> None:
+        _path(job).unlink(missing_ok=True)
+
+
+def _path(job: Job) -> Path:
+    return earlier.folder_of(str(job.recording_id)) / f"draft-{job.id}.json"
