@@ -4,7 +4,7 @@
 import { toast } from "./ui.js";
 
 const keyOf = (form) => `benchside:kept:${form.getAttribute("hx-put")}`;
-const fieldOf = (form) => form.elements[form.dataset.keep];
+const fieldOf = (form) => form.elements.namedItem(form.dataset.keep);
 
 /** Say why a request failed: beside its control where there is a place for that, since dialogs cover toasts. */
 export function complain(source, message) {
@@ -27,7 +27,7 @@ function keep(form) {
 
 function bringBack(form) {
   const kept = JSON.parse(localStorage.getItem(keyOf(form)));
-  if (!kept || kept.text === fieldOf(form).value) return;
+  if (!kept || kept.text === fieldOf(form).value) return localStorage.removeItem(keyOf(form));
   fieldOf(form).value = kept.text;
   if (form.elements.version) form.elements.version.value = kept.version;
   form.requestSubmit();

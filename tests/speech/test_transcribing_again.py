@@ -64,7 +64,7 @@ def test_a_job_that_hears_nothing_changes_nothing():
 
 
 def test_a_job_cancelled_halfway_changes_nothing_and_goes_on_from_there():
-    recording = labelled(remarks(280, {5: "goggles", 150: "drops", 270: "rinse"}))
+    recording = labelled(remarks(280, {5: "label", 150: "drops", 270: "rinse"}))
     before, job = (lines_of(recording), rows(Span)), start(recording, again=True)
     with ThreadPoolExecutor() as pool:
         pool.submit(work_on, job.id)
@@ -74,4 +74,4 @@ def test_a_job_cancelled_halfway_changes_nothing_and_goes_on_from_there():
     assert (lines_of(recording), rows(Span), earlier.of(recording)) == (*before, [])
     assert transcribe(recording, again=True).id == job.id
     text = " ".join(line.text for line in lines_of(recording)).lower()
-    assert [text.count(word) for word in ("goggles", "drops", "rinse", "zebras")] == [1, 1, 1, 0]
+    assert [text.count(word) for word in ("label", "drops", "rinse", "zebras")] == [1, 1, 1, 0]
