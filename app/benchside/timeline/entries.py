@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from sqlmodel import Session, col, select
 
 from benchside.analysis.timeline import in_order
+from benchside.db import fetch
 from benchside.formats.timeline import Entry
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
@@ -13,6 +14,7 @@ from benchside.model_names import ModelName
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
 from benchside.recordings.models import Recording
+from benchside.recordings.turns import take_turn
 from benchside.timeline import scenes, states
 from benchside.timeline.evidence import Evidence
 from benchside.timeline.models import TimelineEntry
@@ -28,8 +30,7 @@ class Reconciliation(BaseModel):
 
 
 def of(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
-    query = select(TimelineEntry).where(TimelineEntry.recording_id == recording_id)
-    return db.exec(query.order_by(col(TimelineEntry.start), col(TimelineEntry.position))).all()
+    return [row for row in _stored(db, recording_id) if not row.deleted]
 
 
 def rows_of(db: Session, recording_id: str) -> list[Entry]:
@@ -37,8 +38,10 @@ def rows_of(db: Session, recording_id: str) -> list[Entry]:
 
 
 def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: str) -> bool:
-    """Return whether anything changed. Edited entries stay, and the new ones are cut around them."""
-    spare_imported(stored := of(db, recording_id), made_by)
+    """Return whether anything changed. The new entries are cut around those that were edited or deleted."""
+    take_turn(db, fetch(db, Recording, recording_id))  # or an edit made meanwhile would go with the old rows
+    stored = _stored(db, recording_id)
+    spare_imported([row for row in stored if not row.deleted], made_by)
     edited = [row for row in stored if row.edited_by_id]
     others = [row for row in stored if not row.edited_by_id]
     new = in_order(
@@ -46,7 +49,8 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
         for entry in entries
         for piece in cut_around(entry, [row for row in edited if row.subject == entry.subject])
     )
-    if [(_plain(row), row.made_by) for row in others] == [(entry, made_by) for entry in new]:
+    old = [(_plain(row), row.made_by) for row in others if not row.deleted]
+    if old == [(entry, made_by) for entry in new]:
         return False
     for row in others:
         db.delete(row)
@@ -84,6 +88,12 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     return jobs.add_for(
         db, recording, JobKind.TIMELINE, title, Reconciliation(model=str(model)).model_dump(), private=private
     )
+
+
+def _stored(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
+    query = select(TimelineEntry).where(TimelineEntry.recording_id == recording_id)
+    order = col(TimelineEntry.start), col(TimelineEntry.position), col(TimelineEntry.id)
+    return db.exec(query.order_by(*order)).all()
 
 
 def _plain(row: TimelineEntry) -> Entry:

@@ -33,7 +33,6 @@ class Evidence:
     @classmethod
     def of(cls, db: Session, recording: Recording) -> "Evidence":
         found, clip_states = scenes.of(db, recording.id), states.of(db, recording.id)
-        actions = [span for span in spans.agreed(db, recording.id) if "ACTION" in span.labels and span.quote]
         return cls(
             duration=recording.duration or max((each.end for each in (*found, *clip_states)), default=0),
             field=fetch(db, Project, recording.project_id).field,
@@ -41,7 +40,7 @@ class Evidence:
             scenes=[Note(scene.start, scene.end, scene.activity) for scene in found],
             clips=[Note(each.start, each.end, f"{each.action} ({each.summary})") for each in clip_states],
             seen=[Note(each.start, each.end, each.action) for each in clip_states],
-            narrated=[Note(span.start, span.end, span.quote) for span in actions],
+            narrated=narrated_in(db, recording.id),
             speech=[
                 Note(line.start, line.end, line.text) for line in lines_of(db, recording.id) if line.text
             ],
@@ -56,6 +55,11 @@ class Evidence:
         for start, end in zip(borders, [*borders[1:], self.duration], strict=True):
             heard = during(self.speech, start - HEARD_BEFORE, end + HEARD_AFTER)
             yield Window(start, end, self.field, self.goal, during(self.clips, start, end), heard)
+
+
+def narrated_in(db: Session, recording_id: str) -> list[Note]:
+    actions = (span for span in spans.agreed(db, recording_id) if "ACTION" in span.labels and span.quote)
+    return [Note(span.start, span.end, span.quote) for span in actions]
 
 
 def during(notes: Sequence[Note], start: float, end: float) -> list[Note]:

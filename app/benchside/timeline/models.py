@@ -33,3 +33,8 @@ class TimelineEntry(Stretch, table=True):
     subject: str | None = None
     text: str
     conflicts: list[str] = json_list()
+
+    @property
+    def deleted(self) -> bool:
+        """A deleted entry loses its text but keeps its place, so that a rerun does not bring it back."""
+        return not self.text

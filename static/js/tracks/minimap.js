@@ -12,7 +12,8 @@ export class Minimap {
     element.addEventListener("pointermove", (event) => {
       if (element.hasPointerCapture(event.pointerId)) onPan(this.#timeAt(event) - this.#grip);
     });
-    element.addEventListener("keydown", (event) => this.#press(event));
+    // Ahead of the page's own keys, which take the arrows too.
+    window.addEventListener("keydown", (event) => event.target === element && this.#press(event), { capture: true });
   }
 
   paint(rows, palette, height) {
@@ -62,6 +63,7 @@ export class Minimap {
     }[event.key];
     if (to === undefined) return;
     event.preventDefault();
+    event.stopPropagation();
     this.onPan(to);
   }
 

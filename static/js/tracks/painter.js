@@ -96,7 +96,7 @@ export class Painter {
   /** `draft` is a bar that is being drawn or resized, and is shown in place of the one with its id. */
   bars(lane, { chosen, hovered, draft } = {}) {
     const { pen, view } = this;
-    const hue = lane.hue ?? "edge";
+    const hue = lane.hue ?? "muted";
     const inset = lane.height < 20 ? 1 : 2;
     const [top, height] = [lane.top + inset, lane.height - 2 * inset];
     let bars = lane.bars.within(view.start, view.end);

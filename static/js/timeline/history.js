@@ -1,0 +1,56 @@
+const DEPTH = 200;
+
+/** This tab's edits, for undoing. It outlasts a reload. */
+export class History {
+  constructor(name) {
+    this.name = name;
+    Object.assign(this, JSON.parse(sessionStorage.getItem(name)) ?? { done: [], undone: [] });
+  }
+
+  /** Edits in a row with the same `run`, such as pauses in typing, are undone as one. */
+  record(edit, run) {
+    const last = this.done.at(-1);
+    const ids = ({ changes }) => changes.map(({ id }) => id).join();
+    if (run && last?.run === run && ids(last) === ids(edit)) {
+      last.changes = last.changes.map((change, index) => ({ ...change, after: edit.changes[index].after }));
+    } else {
+      this.done = [...this.done.slice(1 - DEPTH), { ...edit, run }];
+    }
+    this.undone = [];
+    this.#keep();
+  }
+
+  /** The edit that reverses the last one, if there is any. */
+  undo() {
+    const last = this.#shift(this.done, this.undone);
+    return last && { changes: last.changes.map(({ id, before, after }) => ({ id, before: after, after: before })) };
+  }
+
+  redo() {
+    const last = this.#shift(this.undone, this.done);
+    return last && { changes: last.changes, keep_out: last.keep_out };
+  }
+
+  /** Drop the steps that touch the same entries as these changes, which never took effect. */
+  forget(changes) {
+    const ids = new Set(changes.map(({ id }) => id));
+    const isApart = (step) => !step.changes.some(({ id }) => ids.has(id));
+    [this.done, this.undone] = [this.done.filter(isApart), this.undone.filter(isApart)];
+    this.#keep();
+  }
+
+  #shift(from, to) {
+    const step = from.pop();
+    if (step) to.push(step);
+    this.#keep();
+    return step;
+  }
+
+  #keep() {
+    try {
+      sessionStorage.setItem(this.name, JSON.stringify({ done: this.done, undone: this.undone }));
+    } catch {
+      sessionStorage.removeItem(this.name); // no history after a reload is better than an old one
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { bindKeys, toast } from "../ui.js";
+import { join, remove, split } from "./changes.js";
+import { attempt, Editor } from "./editor.js";
+
+const element = document.getElementById("timeline");
+const editor = new Editor(element);
+const { store, playhead } = editor;
+
+const acts = {
+  split: () => editor.edit(split(editor.chosen, playhead.time)),
+  join: () => editor.edit(join(editor.chosen, store.entries)),
+  remove: () => {
+    const deleted = editor.chosen;
+    const index = store.entries.indexOf(deleted);
+    editor.edit(remove(deleted), { keepOut: true });
+    editor.choose((store.entries[index] ?? store.entries.at(-1))?.id);
+    toast("Deleted. Press Z to undo.");
+  },
+  addAction: () => editor.addAtPlayhead({ state: false }),
+  addState: () => editor.addAtPlayhead({ state: true }),
+  undo: () => editor.follow(store.undo()),
+  redo: () => editor.follow(store.redo()),
+  nextFault: () => editor.nextFlagged({ faults: true }),
+  nextConflict: () => editor.nextFlagged({ conflicts: true }),
+};
+
+const keys = {
+  " ": () => playhead.toggle(),
+  ArrowLeft: ({ shiftKey }) => playhead.seek(playhead.time - (shiftKey ? 10 : 1)),
+  ArrowRight: ({ shiftKey }) => playhead.seek(playhead.time + (shiftKey ? 10 : 1)),
+  ArrowUp: () => editor.step(-1),
+  ArrowDown: () => editor.step(1),
+  Escape: () => editor.choose(undefined),
+  Delete: acts.remove,
+  Backspace: acts.remove,
+  f: () => editor.nextFlagged({ faults: true, conflicts: true }),
+  e: () => editor.chosen && editor.inspector.focus(),
+  i: () => editor.move(editor.chosen, "start", playhead.time),
+  o: () => editor.move(editor.chosen, "end", playhead.time),
+  s: acts.split,
+  j: acts.join,
+  n: ({ shiftKey }) => editor.addAtPlayhead({ state: shiftKey }),
+  z: ({ shiftKey }) => (shiftKey ? acts.redo() : acts.undo()),
+  "+": () => editor.tracks.zoom(2),
+  "=": () => editor.tracks.zoom(2),
+  "-": () => editor.tracks.zoom(0.5),
+};
+
+bindKeys(Object.fromEntries(Object.entries(keys).map(([key, act]) => [key, (event) => attempt(() => act(event))])));
+document.addEventListener("keydown", (event) => {
+  const inField = event.target.closest("input, textarea");
+  if (inField || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+  event.preventDefault();
+  keys.z(event);
+});
+element.addEventListener("click", ({ target }) => {
+  const act = acts[target.closest("[data-act]")?.dataset.act];
+  if (act) attempt(act);
+});
+
+const load = () => editor.load().catch((error) => toast(error.message, { bad: true }));
+const runningJobs = () => element.querySelector("[data-running]").dataset.running;
+let running = runningJobs();
+
+// A quick job may begin and end between two refreshes, so an idle refresh counts too.
+document.addEventListener("htmx:after:swap", () => {
+  const before = running;
+  running = runningJobs();
+  if (!running || running !== before) load();
+});
+// Another tab may have edited meanwhile. If the server is away, the next edit says so.
+window.addEventListener("focus", () => store.load().catch(() => {}));
+load();

@@ -1,0 +1,183 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchside.db import fetch, transaction
+from benchside.formats.clip_states import StateRow
+from benchside.formats.timeline import Entry
+from benchside.recordings.models import Recording
+from benchside.timeline import entries, states
+from tests.support.processes import eventually
+from tests.support.strip import Strip
+
+DRAFT = [Entry(0, 10, "Weighs"), Entry(10, 20, "Pours", conflicts=("Red or blue?",)), Entry(20, 40, "Stirs")]
+AS_DRAFTED = [(0, 10, "Weighs"), (10, 20, "Pours"), (20, 40, "Stirs")]
+
+
+@pytest.fixture
+def editor(page, server, world):
+    with transaction() as db:
+        fetch(db, Recording, world.recording.id).duration = 40
+        entries.replace(db, world.recording.id, DRAFT, "a model")
+        states.replace(db, world.recording.id, [StateRow(0, 40, "A flask on a bench.", "Works")], "a test")
+    return opened(page, f"{server.url}/recordings/{world.recording.id}/timeline")
+
+
+@pytest.fixture
+def stored(world):
+    def read():
+        with transaction() as db:
+            return [(each.start, each.end, each.text) for each in entries.rows_of(db, world.recording.id)]
+
+    return read
+
+
+def opened(page, url):
+    page.goto(url)
+    expect(page.locator(".tracks-row", has_text="Clip states")).to_be_visible()
+    return page
+
+
+def choose(page, text):
+    page.locator(".entry", has_text=text).click()
+
+
+def enter(page, name, value):
+    page.get_by_role("textbox", name=name, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page):
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def test_a_timeline_is_corrected_without_the_mouse_and_undone_after_a_reload(editor, stored):
+    press(editor, "ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight", "s", "e")
+    editor.keyboard.type("Tares <b>it</b> 🧤")
+    press(editor, "Enter", "j", "ArrowDown", "Delete")
+    saved(editor)
+    assert stored() == [(0, 3, "Weighs"), (3, 20, "Tares <b>it</b> 🧤 Pours")]
+    editor.reload()
+    expect(editor.locator(".entry").last).to_contain_text("Tares <b>it</b> 🧤 Pours")
+    press(editor, "z", "z", "z", "Control+z")
+    saved(editor)
+    assert stored() == AS_DRAFTED
+    press(editor, "Shift+Z")
+    saved(editor)
+    assert stored()[:2] == [(0, 3, "Weighs"), (3, 10, "Weighs")]
+
+
+def test_dragging_a_bound_takes_the_neighbour_along(editor, stored):
+    Strip(editor, 0, 40).drag("Actions", 9.95, 14)
+    saved(editor)
+    first, second, _ = stored()
+    assert first[1] == second[0] == pytest.approx(14, abs=0.1)
+
+
+def test_a_state_is_drawn_and_described(editor, stored):
+    Strip(editor, 0, 40).drag("States", 22, 30)
+    expect(editor.locator("#unsettled")).to_have_text("2 to settle")
+    editor.keyboard.type("flask\ncloudy\n")
+    expect(editor.locator(".entry.state")).to_contain_text("flask cloudy")
+    expect(editor.locator("#unsettled")).to_have_text("1 to settle")
+    saved(editor)
+    assert stored()[-1] == (pytest.approx(22, abs=0.1), pytest.approx(30, abs=0.1), "cloudy")
+
+
+def test_faults_and_gaps_appear_as_the_bounds_move(editor, stored):
+    choose(editor, "Weighs")
+    editor.get_by_label("Move neighbours").uncheck()
+    enter(editor, "End", "0:13")
+    expect(editor.locator(".fault")).to_contain_text("Two actions overlap by 3.0 s")
+    expect(editor.locator("#valid")).to_be_hidden()
+    editor.get_by_role("textbox", name="End").fill("7")
+    press(editor, "Shift+ArrowDown", "ArrowUp")
+    expect(editor.locator("#valid")).to_be_visible()
+    expect(editor.get_by_role("textbox", name="End")).to_have_value("0:06.1")
+    saved(editor)
+    editor.get_by_role("button", name="Fill").click()
+    editor.keyboard.type("Waits\n")
+    saved(editor)
+    assert stored()[:2] == [(0, 6.1, "Weighs"), (6.1, 10, "Waits")]
+
+
+def test_bad_input_is_explained_and_changes_nothing(editor, stored):
+    choose(editor, "Pours")
+    for name, value, message in [
+        ("End", "soon", "“soon” is not a time"),
+        ("End", "5", "must end after it starts"),
+        ("End", "1:00:00", "The recording ends at 0:40.0"),
+        ("Text", " ", "needs some words"),
+    ]:
+        enter(editor, name, value)
+        expect(editor.locator("#entry-error")).to_contain_text(message)
+    expect(editor.get_by_role("textbox", name="Text")).to_have_value("Pours")
+    expect(editor.locator("#undo")).to_be_disabled()
+    assert stored() == AS_DRAFTED
+
+
+def test_a_conflict_is_settled_beside_its_evidence(editor):
+    press(editor, "f")
+    expect(editor.locator("#doubts")).to_contain_text("Red or blue?")
+    expect(editor.locator("[data-evidence=seen]")).to_contain_text("A flask on a bench.")
+    expect(editor.locator("[data-evidence=speech]")).to_contain_text("chill the flask")
+    expect(editor.locator("[data-evidence=speech]")).not_to_contain_text("Gloves")
+    editor.get_by_role("button", name="Settle", exact=True).click()
+    saved(editor)
+    opened(editor, editor.url)
+    expect(editor.locator("#unsettled")).to_be_hidden()
+
+
+def test_edits_made_offline_arrive_once_after_the_tab_has_closed(editor, stored):
+    context, url = editor.context, editor.url
+    context.set_offline(True)
+    choose(editor, "Stirs")
+    press(editor, "s")
+    enter(editor, "Text", "Swirls")
+    expect(editor.locator("#saved")).to_contain_text("2 kept in this browser")
+    editor.close()
+    assert stored() == AS_DRAFTED
+    context.set_offline(False)
+    saved(opened(context.new_page(), url))
+    assert stored()[2:] == [(20, 30, "Stirs"), (30, 40, "Swirls")]
+
+
+def test_words_still_being_typed_survive_leaving_the_page(editor, stored):
+    editor.on("dialog", lambda dialog: dialog.accept())
+    choose(editor, "Stirs")
+    editor.get_by_role("textbox", name="Text").fill("Swirls")
+    editor.reload()
+    eventually(lambda: stored()[2] == (20, 40, "Swirls"))
+    expect(editor.locator(".entry").last).to_contain_text("Swirls")
+
+
+@pytest.mark.parametrize(("choice", "text"), [("Keep mine", "Decants"), ("Discard mine", "Pours")])
+def test_two_tabs_on_one_entry_get_a_readable_conflict(editor, stored, choice, text):
+    other = opened(editor.context.new_page(), editor.url)
+    for tab in (editor, other):
+        choose(tab, "Pours")
+    enter(other, "End", "25")
+    saved(other)
+    enter(editor, "Text", "Decants")
+    notice = editor.locator("#refusals")
+    expect(notice).to_contain_text("changed in another tab")
+    editor.reload()
+    expect(notice.locator("dd")).to_contain_text(["0:10.0 – 0:20.0 Decants", "0:10.0 – 0:25.0 Pours"])
+    notice.get_by_role("button", name=choice).click()
+    saved(editor)
+    expect(notice).to_be_empty()
+    assert stored()[1] == (10, 25, text)
+
+
+def test_redo_rewrites_only_what_nobody_edited_or_deleted(editor, stored):
+    choose(editor, "Weighs")
+    enter(editor, "Text", "Weighs 2 g")
+    press(editor, "ArrowDown", "Delete")
+    saved(editor)
+    editor.locator("#step-timeline").click()
+    expect(editor.locator(".entry")).to_contain_text(["Weighs 2 g", "Works"], timeout=90_000)
+    assert stored() == [(0, 10, "Weighs 2 g"), (20, 40, "Works")]
