@@ -71,6 +71,14 @@ def test_a_timeline_is_corrected_without_the_mouse_and_undone_after_a_reload(edi
     assert stored()[:2] == [(0, 3, "Weighs"), (3, 10, "Weighs")]
 
 
+def test_space_does_not_repeat_the_button_that_was_clicked(editor, stored):
+    choose(editor, "Weighs")
+    editor.get_by_role("button", name="Delete").click()
+    press(editor, "Space")
+    saved(editor)
+    assert stored() == AS_DRAFTED[1:]
+
+
 def test_dragging_a_bound_takes_the_neighbour_along(editor, stored):
     Strip(editor, 0, 40).drag("Actions", 9.95, 14)
     saved(editor)

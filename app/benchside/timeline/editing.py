@@ -55,7 +55,9 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: Edit, author: A
         if _gist(change.before) != _gist(row if row and not row.deleted else None):
             raise ConflictError(f"This entry was {_fate(db, row, author)} while you were editing it.")
         if change.after:
-            row = row or TimelineEntry(id=str(change.id), recording_id=recording.id, made_by=BY_HAND)
+            row = row or TimelineEntry(
+                id=str(change.id), recording_id=recording.id, made_by=BY_HAND, start=0, end=0, text=""
+            )
             _rewrite(row, recording, change.before, change.after)
             row.edited_by_id = author.id if change.after.edited else None
             insert(db, row)
@@ -88,7 +90,7 @@ def _rewrite(row: TimelineEntry, recording: Recording, before: Content | None, a
     if changes("start", "end") and after.start >= after.end:
         raise InputError("An entry must end after it starts.")
     length = recording.duration or MAX_HOURS * 3600
-    if changes("end") and after.end > max(length + OVERRUN, row.end or 0):
+    if changes("end") and after.end > max(length + OVERRUN, row.end):
         raise InputError(f"An entry cannot end after the recording does, at {clock(length)}.")
     if changes("text"):
         row.text = required(after.text, "An entry's text", MAX_TEXT)

@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { clock } from "../tracks/time.js";
 import { Tracks } from "../tracks/tracks.js";
-import { toast } from "../ui.js";
+import { byId, toast } from "../ui.js";
 import * as changes from "./changes.js";
 import { Evidence } from "./evidence.js";
 import { Inspector } from "./inspector.js";
@@ -14,7 +14,6 @@ const NEW_LENGTH = 5;
 const SEEK_ERROR = 0.01; // a browser may report a time just short of the one it was told to seek
 
 const { Impossible, isAction } = changes;
-const byId = (id) => document.getElementById(id);
 
 /** Do it, or say why it cannot be done. */
 export function attempt(action) {

@@ -1,8 +1,8 @@
-import { bindKeys, toast } from "../ui.js";
+import { bindKeys, byId, toast } from "../ui.js";
 import { join, remove, split } from "./changes.js";
 import { attempt, Editor } from "./editor.js";
 
-const element = document.getElementById("timeline");
+const element = byId("timeline");
 const editor = new Editor(element);
 const { store, playhead } = editor;
 
@@ -24,6 +24,7 @@ const acts = {
   nextConflict: () => editor.nextFlagged({ conflicts: true }),
 };
 
+const travel = ({ shiftKey }) => (shiftKey ? acts.redo() : acts.undo());
 const keys = {
   " ": () => playhead.toggle(),
   ArrowLeft: ({ shiftKey }) => playhead.seek(playhead.time - (shiftKey ? 10 : 1)),
@@ -40,22 +41,24 @@ const keys = {
   s: acts.split,
   j: acts.join,
   n: ({ shiftKey }) => editor.addAtPlayhead({ state: shiftKey }),
-  z: ({ shiftKey }) => (shiftKey ? acts.redo() : acts.undo()),
+  z: travel,
+  "Ctrl+z": travel,
   "+": () => editor.tracks.zoom(2),
   "=": () => editor.tracks.zoom(2),
   "-": () => editor.tracks.zoom(0.5),
 };
 
 bindKeys(Object.fromEntries(Object.entries(keys).map(([key, act]) => [key, (event) => attempt(() => act(event))])));
-document.addEventListener("keydown", (event) => {
-  const inField = event.target.closest("input, textarea");
-  if (inField || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
-  event.preventDefault();
-  keys.z(event);
-});
-element.addEventListener("click", ({ target }) => {
+element.addEventListener("click", ({ target, detail: byPointer }) => {
+  // Left with the focus, a clicked control would take the Space that is meant for the video.
+  if (byPointer) target.closest("button, [type=checkbox]")?.blur();
   const act = acts[target.closest("[data-act]")?.dataset.act];
   if (act) attempt(act);
+});
+byId("entries").addEventListener("keydown", (event) => {
+  if (event.key !== " ") return;
+  event.preventDefault();
+  playhead.toggle();
 });
 
 const load = () => editor.load().catch((error) => toast(error.message, { bad: true }));
