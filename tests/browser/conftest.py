@@ -4,6 +4,8 @@ from playwright.sync_api import expect, sync_playwright
 from benchside.web.access import COOKIE
 from tests.support import chromium
 from tests.support.processes import Server
+from tests.support.site import Site
+from tests.support.studio_page import open_studio
 from tests.support.world import token_for
 
 expect.set_options(timeout=20_000)
@@ -31,9 +33,24 @@ def page(browser):
     assert faults == []
 
 
+def signed_in(serving, world, page):
+    with serving:
+        page.context.add_cookies([{"name": COOKIE, "value": token_for(world.owner), "url": serving.url}])
+        yield serving
+
+
 @pytest.fixture
 def server(world, page):
     """Serves the small project, with its owner signed in."""
-    with Server() as server:
-        page.context.add_cookies([{"name": COOKIE, "value": token_for(world.owner), "url": server.url}])
-        yield server
+    yield from signed_in(Server(), world, page)
+
+
+@pytest.fixture
+def site(world, page):
+    """The same, with no worker."""
+    yield from signed_in(Site(), world, page)
+
+
+@pytest.fixture
+def studio(page, site, world):
+    return open_studio(page, site, world.recording)

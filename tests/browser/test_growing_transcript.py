@@ -27,7 +27,7 @@ def test_lines_and_then_speakers_arrive_without_disturbing_the_labelling(page, s
     drag(page, (0, 5), (0, 10))
     add_chunk(recording, 10, "Why not Too hot")
     expect(texts).to_have_count(2)
-    with page.expect_response("**/spans/*"):
+    with page.expect_response("**/edits/*"):
         page.keyboard.press("7")
     expect(page.get_by_text("The transcript is not complete")).to_be_visible()
 
@@ -37,5 +37,5 @@ def test_lines_and_then_speakers_arrive_without_disturbing_the_labelling(page, s
         recording.transcript_version, recording.transcribed_until = 1, 0
     expect(texts).to_have_text(["Add the dye now", "Why not", "Too hot"])
     expect(page.locator(".speaker")).to_have_text(["Ann", "Bo", "Ann"])
-    expect(page.get_by_text("The transcript is not complete")).to_have_count(0)
-    assert painted(page, "hue-7") == ["the dye"]
+    expect(page.get_by_text("The transcript is not complete")).to_be_hidden()
+    assert painted(page, "span-7") == ["the dye"]

@@ -8,8 +8,11 @@ LETTER = """([line, offset]) => {
   const { x, y, height } = range.getBoundingClientRect();
   return [x + 1, y + height / 2].map(Math.round);
 }"""
-PAINTED = """(name) => [...CSS.highlights.get(name)].map(
-  (range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
+PAINTED = """(prefix) => [...CSS.highlights]
+  .flatMap(([name, ranges]) => (name.startsWith(prefix) ? [...ranges] : []))
+  .sort((a, b) => (a.startContainer === b.startContainer
+    ? a.startOffset - b.startOffset : a.startContainer.compareDocumentPosition(b.startContainer) & 4 ? -1 : 1))
+  .map((range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
 
 
 def letter(page, line, offset):
@@ -25,5 +28,6 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def painted(page, highlight):
-    return page.evaluate(PAINTED, highlight)
+def painted(page, prefix):
+    """The text under the highlights whose names begin so, in reading order."""
+    return page.evaluate(PAINTED, prefix)

@@ -5,7 +5,7 @@ from pydantic_core import to_json
 
 from benchside.db import fetch
 from benchside.projects.labels import scheme
-from benchside.projects.models import Project
+from benchside.projects.models import Label, Project
 from benchside.recordings.media import why_unplayable
 from benchside.recordings.models import Recording
 from benchside.spans.editing import MAX_NOTE
@@ -17,8 +17,10 @@ from benchside.web.pages import render
 router = APIRouter()
 
 INTERVIEW_SCHEME = [
-    {"name": PASSAGE, "hue": 2, "definition": "What is said about one moment of the experiment"},
-    {"name": HIGHLIGHT, "hue": 1, "definition": "The words in a passage that give an intent or a reason"},
+    Label(name=PASSAGE, position=0, hue=2, definition="What is said about one moment of the experiment"),
+    Label(
+        name=HIGHLIGHT, position=1, hue=1, definition="The words in a passage that give an intent or a reason"
+    ),
 ]
 
 

@@ -58,8 +58,8 @@ class Evidence:
 
 
 def narrated_in(db: Session, recording_id: str) -> list[Note]:
-    actions = (span for span in spans.agreed(db, recording_id) if "ACTION" in span.labels and span.quote)
-    return [Note(span.start, span.end, span.quote) for span in actions]
+    actions = spans.labelled(db, fetch(db, Recording, recording_id), "ACTION")
+    return [Note(span.start, span.end, span.quote) for span in actions if span.quote]
 
 
 def during(notes: Sequence[Note], start: float, end: float) -> list[Note]:

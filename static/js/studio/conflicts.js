@@ -1,6 +1,6 @@
+import { period } from "../time.js";
 import { fromTemplate, toast } from "../ui.js";
 import { rewrite } from "./rewriting.js";
-import { period } from "./timing.js";
 
 const LONGEST_QUOTE = 160;
 

@@ -1,6 +1,6 @@
+import { clock, period } from "../time.js";
 import { byId, toast } from "../ui.js";
 import { isLoose } from "./span-list.js";
-import { clock, period } from "./timing.js";
 
 /** The label buttons, and the bar under the transcript: a hint, or the chosen span's details. Returns its keys. */
 export function inspect(labelling, transcript) {

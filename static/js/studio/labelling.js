@@ -1,8 +1,8 @@
 import { newId } from "../api.js";
+import { clock } from "../time.js";
 import { toast } from "../ui.js";
 import { wholeLine, words } from "./pieces.js";
 import { contains, extentOf, nudge, over, spokenDuring } from "./stretches.js";
-import { clock } from "./timing.js";
 
 const NUDGE_SECONDS = 0.5;
 

@@ -1,57 +1,52 @@
 import { mark } from "./marks.js";
-import { compare } from "./stretches.js";
 import { toPoints } from "./text.js";
 
 const LANES = 4;
-const HUES = 7;
+const HUES = [1, 2, 3, 4, 5, 6, 7];
 
-/** Underlines the spans near the view, one lane for each label that overlaps, and names them in the margin. */
+/** Underlines the spans near the view, a lane for each label that overlaps, and names them in the margin. */
 export function paintSpans(transcript, labelling) {
   const { contents, scheme } = labelling;
-  const names = Array.from({ length: HUES * LANES }, (_, n) => `span-${(n % HUES) + 1}-${Math.floor(n / HUES)}`);
-  adoptStyles(names);
+  const names = adoptStyles();
 
   function paint() {
-    const lines = transcript.nearLines;
-    const shown = lines.length ? spansOn(lines[0].index, lines.at(-1).index) : [];
-    const ranges = new Map([...names, "chosen"].map((name) => [name, []]));
-    const laneEnds = [];
-    for (const { span, from, to } of shown) {
-      const parts = lines
-        .filter((line) => from.line.index <= line.index && line.index <= to.line.index)
-        .map((line) => {
-          const [offset, stop] = [
-            line === from.line ? from.offset : 0,
-            line === to.line ? to.offset : toPoints(line.text),
-          ];
-          return transcript.range({ from: { line, offset }, to: { line, offset: stop } });
-        });
-      for (const label of span.labels) {
-        const free = laneEnds.findIndex((end) => compare(end, from) <= 0);
-        const lane = free < 0 ? laneEnds.length : free;
-        laneEnds[lane] = to;
-        ranges.get(`span-${scheme.hue(label)}-${lane % LANES}`).push(...parts);
+    const ranges = new Map(names.map((name) => [name, []]));
+    for (const [line, parts] of partsOn(transcript.nearLines)) {
+      const laneEnds = [];
+      for (const { span, offset, stop } of parts.sort((a, b) => a.offset - b.offset || b.stop - a.stop)) {
+        const range = transcript.range({ from: { line, offset }, to: { line, offset: stop } });
+        for (const label of span.labels) {
+          const free = laneEnds.findIndex((end) => end <= offset);
+          const lane = free < 0 ? laneEnds.length : free;
+          laneEnds[lane] = stop;
+          ranges.get(`span-${scheme.hue(label)}-${lane % LANES}`).push(range);
+        }
+        if (span === labelling.chosen) ranges.get(`chosen-${scheme.hue(span.labels[0])}`).push(range);
       }
-      if (span === labelling.chosen) ranges.get("chosen").push(...parts);
+      tag(line, parts);
     }
-    for (const [name, each] of ranges) mark(name, each, Number(name === "chosen"));
-    const starting = Map.groupBy(shown, ({ from }) => from.line);
-    for (const line of lines) tag(line, starting.get(line) ?? []);
+    for (const [name, each] of ranges) mark(name, each, name.startsWith("chosen") ? -1 : 0);
   }
 
-  function spansOn(first, last) {
-    const found = [];
+  function partsOn(lines) {
+    const parts = new Map(lines.map((line) => [line, []]));
+    const [top, bottom] = [lines[0]?.index, lines.at(-1)?.index];
     for (const span of contents.spans) {
       const { range } = span.extent;
-      if (contents.line(range?.start_line_id)?.index <= last && contents.line(range.end_line_id)?.index >= first) {
-        found.push({ span, ...contents.stretchOf(span.extent) });
+      const first = contents.line(range?.start_line_id);
+      const last = first?.index <= bottom && contents.line(range.end_line_id);
+      if (!last || last.index < top) continue;
+      for (const line of contents.lines.slice(Math.max(first.index, top), Math.min(last.index, bottom) + 1)) {
+        const offset = line === first ? range.start_offset : 0;
+        parts.get(line)?.push({ span, offset, stop: line === last ? range.end_offset : toPoints(line.text) });
       }
     }
-    return found.sort((a, b) => compare(a.from, b.from) || compare(b.to, a.to));
+    return parts;
   }
 
-  function tag(line, starting) {
+  function tag(line, parts) {
     const tags = transcript.row(line).querySelector(".tags");
+    const starting = parts.filter(({ span }) => span.extent.range.start_line_id === line.id);
     const labels = [...new Set(starting.flatMap(({ span }) => span.labels))];
     if (tags.textContent !== labels.join("")) tags.replaceChildren(...scheme.chips(labels));
   }
@@ -60,16 +55,19 @@ export function paintSpans(transcript, labelling) {
   labelling.addEventListener("change", paint);
 }
 
-function adoptStyles(names) {
-  const rules = names.map((name) => {
-    const [, hue, lane] = name.split("-");
-    return `.line p::highlight(${name}) {
-      background-color: color-mix(in srgb, var(--hue-${hue}) 13%, transparent);
-      text-decoration: underline 2px var(--hue-${hue});
-      text-underline-offset: ${5 + 3 * lane}px;
-    }`;
-  });
+/** A highlight has one style, so each hue needs one for each lane. Return their names. */
+function adoptStyles() {
+  const styles = new Map();
+  for (const hue of HUES) {
+    const tint = (share) => `background-color: color-mix(in srgb, var(--hue-${hue}) ${share}%, transparent);`;
+    styles.set(`chosen-${hue}`, tint(24));
+    for (let lane = 0; lane < LANES; lane++) {
+      const underline = `text-decoration: underline 2px var(--hue-${hue}); text-underline-offset: ${5 + 3 * lane}px;`;
+      styles.set(`span-${hue}-${lane}`, tint(lane ? 6 : 11) + underline);
+    }
+  }
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(rules.join("\n"));
+  sheet.replaceSync([...styles].map(([name, style]) => `.line p::highlight(${name}) { ${style} }`).join("\n"));
   document.adoptedStyleSheets.push(sheet);
+  return [...styles.keys()];
 }

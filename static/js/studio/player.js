@@ -1,7 +1,7 @@
+import { lastAtOrBefore } from "../time.js";
 import { mark } from "./marks.js";
 import { timesAt, words } from "./pieces.js";
 import { endOf, over, pieceAfter, pieceBefore } from "./stretches.js";
-import { lastAtOrBefore } from "./timing.js";
 
 const SEEK_ERROR = 0.002; // a browser may report a time just short of the one it was told to seek
 const WORD_LINGERS = 0.3;

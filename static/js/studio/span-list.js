@@ -1,6 +1,6 @@
+import { clock } from "../time.js";
 import { afterPaint, byId, fromTemplate } from "../ui.js";
 import { counted } from "./text.js";
-import { clock } from "./timing.js";
 
 const ROW_HEIGHT = 52;
 

@@ -1,8 +1,8 @@
 // A place is `{line, offset}`, and a stretch runs `{from, to}` two places. `cutter` is one of those in pieces.js.
 
+import { lastAtOrBefore } from "../time.js";
 import { timesAt, words } from "./pieces.js";
 import { cut } from "./text.js";
-import { lastAtOrBefore } from "./timing.js";
 
 export function compare(one, other) {
   return one.line.index - other.line.index || one.offset - other.offset;

@@ -81,9 +81,11 @@ export class Sync extends EventTarget {
 
   /** `until` is how far a transcription has come. It falls back to 0 once the speakers are in. */
   async #poll() {
-    if (!this.#behind && (!this.complete || this.#until)) {
+    if (!this.#behind && !document.hidden && !this.outbox.waiting.length) {
+      const replies = this.#replies;
       const now = await get(`${this.url}/transcription`).catch(() => undefined);
-      this.#behind ||= Boolean(now) && (now.version !== this.#version || now.until !== this.#until);
+      const comparable = now && replies === this.#replies && !this.outbox.waiting.length;
+      if (comparable) this.#behind ||= now.version !== this.#version || now.until !== this.#until;
     }
     if (this.#behind && !this.outbox.waiting.length) this.refresh();
   }

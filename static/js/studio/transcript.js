@@ -1,6 +1,6 @@
+import { clock } from "../time.js";
 import { fromTemplate } from "../ui.js";
 import { toPoints, toUnits } from "./text.js";
-import { clock } from "./timing.js";
 
 const BLOCK_LINES = 12;
 const GUESSED_LINE_HEIGHT = 52;

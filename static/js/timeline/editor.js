@@ -1,5 +1,5 @@
 import { get } from "../api.js";
-import { clock } from "../tracks/time.js";
+import { clock } from "../time.js";
 import { Tracks } from "../tracks/tracks.js";
 import { byId, toast } from "../ui.js";
 import * as changes from "./changes.js";

@@ -1,5 +1,5 @@
+import { clock } from "../time.js";
 import { Bars } from "../tracks/bars.js";
-import { clock } from "../tracks/time.js";
 import { fromTemplate } from "../ui.js";
 import { showEach } from "./children.js";
 

@@ -1,4 +1,4 @@
-import { clock } from "../tracks/time.js";
+import { clock } from "../time.js";
 import { fromTemplate } from "../ui.js";
 import { showEach } from "./children.js";
 

@@ -1,4 +1,4 @@
-import { clamp } from "./time.js";
+import { clamp } from "../time.js";
 
 // In pixels.
 const SLOP = 4;

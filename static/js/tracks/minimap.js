@@ -1,6 +1,6 @@
+import { clock } from "../time.js";
 import { fillRuns } from "./bars.js";
 import { freshPen } from "./surface.js";
-import { clock } from "./time.js";
 
 /** The whole recording, with a window that can be dragged over it. */
 export class Minimap {

@@ -1,5 +1,5 @@
+import { clock } from "../time.js";
 import { fillRuns } from "./bars.js";
-import { clock } from "./time.js";
 
 // Seconds between labels, and the ticks to each.
 const STEPS = [

@@ -1,11 +1,11 @@
 import { get } from "../api.js";
+import { clamp, clock } from "../time.js";
 import { Bars } from "./bars.js";
 import { Gestures } from "./gestures.js";
 import { Minimap } from "./minimap.js";
 import { Painter } from "./painter.js";
 import { Thumbnails, turnsOf, Waveform } from "./sources.js";
 import { freshPen, onScreenChange, paletteOf } from "./surface.js";
-import { clamp, clock } from "./time.js";
 import { View } from "./view.js";
 
 const LEFT_ALONE_MS = 4000; // after a pan, before the view goes back to the playhead

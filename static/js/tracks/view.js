@@ -1,4 +1,4 @@
-import { clamp } from "./time.js";
+import { clamp } from "../time.js";
 
 const CLOSEST = 4;
 const AT_FIRST = 300;

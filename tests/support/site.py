@@ -1,0 +1,24 @@
+"""The web application alone, on loopback and in this process. It starts far sooner than the command."""
+
+import socket
+from threading import Thread
+
+import uvicorn
+
+from benchside.main import create_app
+
+
+class Site:
+    def __enter__(self):
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.server = uvicorn.Server(
+            uvicorn.Config(create_app(), log_config=None, timeout_graceful_shutdown=1)
+        )
+        self.thread = Thread(target=self.server.run, args=([listener],))
+        self.thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self.server.should_exit = True
+        self.thread.join()
