@@ -18,17 +18,20 @@ BENCHSIDE = [sys.executable, "-c", "from benchside.cli import main; main()"]
 # Notes long tasks, the frame in which `selector` first matches, and the wait from each key to the next frame.
 WATCH = """(selector) => {
   window.seen = { tasks: [], keys: [] };
-  const painted = (then) => requestAnimationFrame(() => scheduler.postTask(then, { priority: "user-blocking" }));
+  const painted = (then) =>
+    requestAnimationFrame(() => scheduler.postTask(then, { priority: "user-blocking" }));
   new PerformanceObserver((list) => seen.tasks.push(...list.getEntries())).observe({ type: "longtask" });
   new MutationObserver((_, observer) => {
     if (!document.querySelector(selector)) return;
     observer.disconnect();
     painted(() => { seen.first = performance.now(); });
   }).observe(document, { childList: true, subtree: true });
-  addEventListener("keydown", (key) => painted(() => seen.keys.push(performance.now() - key.timeStamp)), true);
+  const timeKey = (key) => painted(() => seen.keys.push(performance.now() - key.timeStamp));
+  addEventListener("keydown", timeKey, true);
 }"""
 USABLE = """() => new Promise((done) => setInterval(() => {
-  const busy = Math.max(seen.first ?? Infinity, ...seen.tasks.map((task) => task.startTime + task.duration));
+  const ends = seen.tasks.map((task) => task.startTime + task.duration);
+  const busy = Math.max(seen.first ?? Infinity, ...ends);
   if (performance.now() > busy + 1000) done(busy / 1000);
 }, 100))"""
 

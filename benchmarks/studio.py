@@ -139,9 +139,8 @@ def main() -> None:
                     waits = paint_milliseconds(page)
                     print(f"  key to paint {median(waits):.0f} ms, at most {max(waits):.0f}")
                     print(f"  {play(page)}")
-                    print(
-                        f"  scripts {page.evaluate(SCRIPT_BYTES) / 1000:.0f} KB, heap {heap_megabytes(page):.1f} MB"
-                    )
+                    kilobytes = page.evaluate(SCRIPT_BYTES) / 1000
+                    print(f"  scripts {kilobytes:.0f} KB, heap {heap_megabytes(page):.1f} MB")
                     if count == 1000:
                         print(f"  {heap_over_edits(page)}")
 

@@ -11,7 +11,8 @@ LETTER = """([line, offset]) => {
 PAINTED = """(prefix) => [...CSS.highlights]
   .flatMap(([name, ranges]) => (name.startsWith(prefix) ? [...ranges] : []))
   .sort((a, b) => (a.startContainer === b.startContainer
-    ? a.startOffset - b.startOffset : a.startContainer.compareDocumentPosition(b.startContainer) & 4 ? -1 : 1))
+    ? a.startOffset - b.startOffset
+    : a.startContainer.compareDocumentPosition(b.startContainer) & 4 ? -1 : 1))
   .map((range) => range.startContainer.data.slice(range.startOffset, range.endOffset))"""
 
 
