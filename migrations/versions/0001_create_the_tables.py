@@ -459,6 +459,7 @@ def upgrade() -> None:
         sa.Column("model", sa.String(), nullable=True),
         sa.Column("saw_video", sa.Boolean(), nullable=False),
         sa.Column("prompt_version", sa.String(), nullable=True),
+        sa.Column("doubt", sa.Integer(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recording.id"], name=op.f("fk_item_recording_id"), ondelete="CASCADE"
@@ -523,6 +524,38 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_run_release_id"), ["release_id"], unique=False)
 
     op.create_table(
+        "candidate",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=True),
+        sa.Column("saw_video", sa.Boolean(), nullable=False),
+        sa.Column("fooled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["item.id"], name=op.f("fk_candidate_item_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_candidate")),
+    )
+    with op.batch_alter_table("candidate", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_candidate_item_id"), ["item_id"], unique=False)
+
+    op.create_table(
+        "finding",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("check", sa.String(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["item.id"], name=op.f("fk_finding_item_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_finding")),
+    )
+    with op.batch_alter_table("finding", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_finding_item_id"), ["item_id"], unique=False)
+
+    op.create_table(
         "revision",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -536,6 +569,9 @@ def upgrade() -> None:
         sa.Column("rationale", sa.String(), nullable=True),
         sa.Column("category", sa.JSON(), nullable=False),
         sa.Column("current_point", sa.String(), nullable=True),
+        sa.Column("cue", sa.String(), nullable=False),
+        sa.Column("caveat", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
         sa.Column("quote", sa.String(), nullable=False),
         sa.Column("reference_start", sa.Float(), nullable=True),
         sa.Column("reference_end", sa.Float(), nullable=True),

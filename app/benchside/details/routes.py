@@ -5,7 +5,7 @@ from sqlmodel import Session
 
 from benchside.jobs import service as jobs
 from benchside.jobs.models import JobKind
-from benchside.questions import writing
+from benchside.questions import checking, writing
 from benchside.recordings import goals, interviews, intro
 from benchside.recordings.models import Recording
 from benchside.recordings.service import goal_documents
@@ -53,8 +53,9 @@ def remove_goal(recording: MyRecording, name: str, db: Db) -> Response:
 
 
 @router.put("/recordings/{recording_id}/intro")
-def set_intro(recording: MyRecording, length: Text = "") -> Response:
+def set_intro(recording: MyRecording, db: Db, length: Text = "") -> Response:
     intro.set_length(recording, length)
+    checking.recheck(db, recording)
     return changed()
 
 

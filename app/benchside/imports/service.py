@@ -11,6 +11,7 @@ from benchside.formats.vqa import VqaItem
 from benchside.imports.bundles import Bundle
 from benchside.imports.repeats import has_changed, is_first
 from benchside.projects.labels import extend_scheme, refuse_reserved
+from benchside.questions import checking
 from benchside.questions import service as questions
 from benchside.questions.models import Item, ItemState, Revision
 from benchside.recordings import interviews
@@ -71,6 +72,7 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
     if bundle.metadata and (placed := _store_metadata(db, recording, bundle.metadata)) and not items:
         news.append(f"times for {counted(placed, 'item')}")
     _link_items(db, recording.interview_of_id or recording.id)
+    checking.recheck(db, db.get_one(Recording, recording.interview_of_id or recording.id))
     return news
 
 

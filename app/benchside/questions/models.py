@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import JSON, UniqueConstraint
 from sqlmodel import AutoString, Field
 
-from benchside.tables import DatedRow, belongs_to, json_dict, json_list, refers_to
+from benchside.tables import DatedRow, Row, belongs_to, json_dict, json_list, refers_to
 
 
 class ItemState(StrEnum):
@@ -29,6 +29,7 @@ class Item(DatedRow, table=True):
     model: str | None = None  # the model that wrote it; unknown for an imported item
     saw_video: bool = False
     prompt_version: str | None = None
+    doubt: int = 0  # the weight of its findings
     deleted_at: datetime | None = None
 
     @property
@@ -51,6 +52,9 @@ class Revision(DatedRow, table=True):
     rationale: str | None = None
     category: str | list[str] = Field(sa_type=JSON)
     current_point: str | None = None
+    cue: str = ""  # for stage3, what can be seen at the answer and nowhere near it
+    caveat: str = ""  # why its options could not follow the rules
+    reason: str = ""  # how it came about, where that was not a person typing
     quote: str = ""
     reference_start: float | None = None
     reference_end: float | None = None
@@ -58,3 +62,29 @@ class Revision(DatedRow, table=True):
     window_end: float | None = None
     extra: dict[str, Any] = json_dict()
     reference_extra: dict[str, Any] = json_dict()
+
+
+class Source(StrEnum):
+    BLIND = "blind"  # from a model that saw no video
+    GROUNDED = "grounded"  # from a model that was shown what really happened
+    DRAWN = "drawn"  # a time that the rules picked
+    PERSON = "person"
+
+
+class Candidate(DatedRow, table=True):
+    """A distractor on offer for an item, in use or not."""
+
+    item_id: str = belongs_to("item")
+    source: Source = Field(sa_type=AutoString)
+    text: str
+    model: str | None = None
+    saw_video: bool = False
+    fooled: bool = False  # whether a model that had the video chose it
+
+
+class Finding(Row, table=True):
+    """A check that an item's current revision fails."""
+
+    item_id: str = belongs_to("item")
+    check: str
+    message: str

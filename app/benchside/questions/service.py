@@ -1,10 +1,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlmodel import Session, and_, col, select
+from sqlmodel import Session, and_, col, select, update
 
 from benchside.db import insert
-from benchside.questions.models import Item, ItemState, Revision
+from benchside.errors import ConflictError
+from benchside.questions.models import Candidate, Item, ItemState, Revision
 
 # Imported items keep their file's order. The rest follow the recording.
 IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(Item.id))
@@ -40,3 +41,30 @@ def revision_of(db: Session, item: Item) -> Revision:
 def add(db: Session, item: Item, first: Revision) -> None:
     insert(db, item)
     insert(db, first)
+
+
+def revise(db: Session, item: Item, based_on: int, author_id: str | None, **changes: object) -> Revision:
+    """Make a new revision. A decision belongs to the wording it was about, so the item is a draft again."""
+    kept = revision_of(db, item).model_dump(exclude={"id", "created_at", "reason"})
+    advance(db, item, based_on, version=item.version + 1, state=ItemState.DRAFT)
+    return insert(
+        db, Revision.model_validate(kept | changes | {"number": item.version, "author_id": author_id})
+    )
+
+
+def advance(db: Session, item: Item, based_on: int, **values: object) -> None:
+    unchanged = update(Item).where(col(Item.id) == item.id, col(Item.version) == item.version)
+    if based_on != item.version or not db.exec(unchanged.values(**values)).rowcount:
+        raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")
+
+
+def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:
+    return db.exec(
+        select(Candidate).where(Candidate.item_id == item_id).order_by(col(Candidate.created_at))
+    ).all()
+
+
+def offer(db: Session, candidate: Candidate) -> None:
+    """A text that is on offer already keeps the source that it had."""
+    if all(each.text != candidate.text for each in candidates_of(db, candidate.item_id)):
+        insert(db, candidate)

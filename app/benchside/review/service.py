@@ -1,13 +1,13 @@
 from pydantic import BaseModel
-from sqlmodel import Session, col, update
+from sqlmodel import Session
 
 from benchside.accounts.models import Account
 from benchside.analysis.options import all_differ
 from benchside.db import fetch
 from benchside.errors import ConflictError, InputError
 from benchside.questions import staleness
-from benchside.questions.models import Item, ItemState, Revision
-from benchside.questions.service import revision_of
+from benchside.questions.models import Item, ItemState
+from benchside.questions.service import advance, revise, revision_of
 from benchside.questions.writing import base_on
 from benchside.recordings.models import Recording
 from benchside.review.models import Review
@@ -34,7 +34,6 @@ class Adoption(BaseModel):
 
 
 def edit(db: Session, item: Item, change: Edit, author: Account) -> None:
-    """Make a new revision. A decision belongs to the wording it was about, so the item is a draft again."""
     old = revision_of(db, item)
     if len(change.distractors) != len(old.distractors):
         raise InputError(f"This item has {len(old.distractors)} distractors.")
@@ -45,7 +44,7 @@ def edit(db: Session, item: Item, change: Edit, author: Account) -> None:
     }
     if wording == old.model_dump(include=set(wording)):
         return
-    db.add(_revised(db, item, change.version, author).sqlmodel_update(wording))
+    revise(db, item, change.version, author.id, **wording)
 
 
 def adopt_quote(db: Session, item: Item, seen: Adoption, reviewer: Account) -> None:
@@ -53,15 +52,9 @@ def adopt_quote(db: Session, item: Item, seen: Adoption, reviewer: Account) -> N
     stale = staleness.of(db, item.recording_id).get(item.id)
     if not stale or stale.cause != staleness.Cause.REWORDED or stale.span.quote != seen.quote:
         raise ConflictError("The span has changed since you opened this item. Reload to see it.")
-    revision = _revised(db, item, seen.version, reviewer)
+    revision = revise(db, item, seen.version, reviewer.id)
     base_on(revision, stale.span, fetch(db, Recording, item.recording_id))
     db.add(revision)
-
-
-def _revised(db: Session, item: Item, based_on: int, author: Account) -> Revision:
-    kept = revision_of(db, item).model_dump(exclude={"id", "created_at"})
-    _advance(db, item, based_on, version=item.version + 1, state=ItemState.DRAFT)
-    return Revision.model_validate(kept | {"number": kept["number"] + 1, "author_id": author.id})
 
 
 def decide(db: Session, item: Item, choice: Decision, reviewer: Account) -> None:
@@ -69,12 +62,6 @@ def decide(db: Session, item: Item, choice: Decision, reviewer: Account) -> None
     if choice.decision == ItemState.ACCEPTED and not all_differ([revision.answer, *revision.distractors]):
         raise InputError("Two of the options are the same. Reword one before accepting.")
     changes = item.state != choice.decision
-    _advance(db, item, choice.version, state=choice.decision)
+    advance(db, item, choice.version, state=choice.decision)
     if changes:
         db.add(Review(revision_id=revision.id, account_id=reviewer.id, decision=choice.decision))
-
-
-def _advance(db: Session, item: Item, based_on: int, **values: object) -> None:
-    unchanged = update(Item).where(col(Item.id) == item.id, col(Item.version) == item.version)
-    if based_on != item.version or not db.exec(unchanged.values(**values)).rowcount:
-        raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")

@@ -1,0 +1,119 @@
+"""Keeping each item's findings up to date, so that a queue can be sorted and filtered by them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlmodel import Session, and_, col, select, update
+from sqlmodel.sql.expression import Select
+
+from benchside.analysis import checks
+from benchside.analysis.choosing import Chooser
+from benchside.analysis.items import Ground, Period, Question
+from benchside.db import fetch
+from benchside.projects.models import Project
+from benchside.projects.protocol import Protocol
+from benchside.questions.models import Finding, Item, ItemState, Revision
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.timeline.models import TimelineEntry
+from benchside.transcripts.models import Line
+
+LIVE = (ItemState.DRAFT, ItemState.ACCEPTED)
+HARD, SOFT = 10, 1  # what a finding adds to an item's doubt
+
+
+def ground_of(db: Session, recording: Recording) -> Ground:
+    protocol = Protocol(**fetch(db, Project, recording.project_id).protocol)
+    entry = TimelineEntry
+    actions = select(entry.start, entry.end).where(
+        entry.recording_id == recording.id, col(entry.subject).is_(None), entry.text != ""
+    )
+    lines = select(Line.start, Line.end).where(Line.recording_id == recording.id)
+    entries, spoken = (sorted(map(Period._make, db.exec(query))) for query in (actions, lines))
+    return Ground(
+        recording.duration,
+        recording.intro_seconds,
+        entries,
+        spoken,
+        protocol.option_seconds,
+        protocol.gap_seconds,
+    )
+
+
+def plain(item: Item, revision: Revision) -> Question:
+    return Question(
+        item.id,
+        item.key,
+        item.group,
+        item.recording_id,
+        revision.question,
+        (revision.answer, *revision.distractors),
+        Period.parse(revision.current_point),
+        revision.quote,
+        revision.caveat,
+    )
+
+
+def plain_items(
+    db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE
+) -> list[Question]:
+    """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
+    said = ("question", "answer", "distractors", "current_point", "quote", "caveat")
+    columns = [
+        Item.id,
+        Item.annotation_id,
+        Item.group,
+        Item.recording_id,
+        *(getattr(Revision, name) for name in said),
+    ]
+    query: Select[Any] = (
+        select(*columns)
+        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
+        .where(col(Item.deleted_at).is_(None))
+        .order_by(col(Item.created_at), col(Item.position), col(Item.id))
+    )
+    return [
+        Question(id_, f"{name}:{group}", group, recording, text, (answer, *wrong), Period.parse(point), *rest)
+        for id_, name, group, recording, text, answer, wrong, point, *rest in db.exec(query)
+    ]
+
+
+def chooser_for(db: Session, project_id: str) -> Chooser:
+    """Balanced against the project's items as they stand. Only one thread may use it at a time."""
+    grounds = {each.id: ground_of(db, each) for each in recordings.of_project(db, project_id)}
+    return Chooser(plain_items(db, grounds), grounds)
+
+
+def recheck(db: Session, recording: Recording, changed: Collection[str] | None = None) -> None:
+    """After those items were written, edited or rejected; with none named, after the recording changed."""
+    ground, everything = ground_of(db, recording), plain_items(db, [recording.id], list(ItemState))
+    rejected = select(Item.id).where(Item.recording_id == recording.id, Item.state == ItemState.REJECTED)
+    ignored = set(db.exec(rejected))
+    due = {each.id: each for each in everything if changed is None or each.id in changed}
+    found = {fault for each in due.values() for fault in checks.own_faults(each, ground)}
+    found.update(checks.duplicates([each for each in everything if each.id not in ignored]))
+    rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id)).all()
+    stored = {checks.Fault(row.item_id, row.check, row.message): row for row in rows}
+    found.update(fault for fault in stored if fault.id not in due and fault.check != "duplicate")
+    for fault in stored.keys() - found:
+        db.delete(stored[fault])
+    db.add_all(
+        Finding(item_id=id_, check=check, message=message) for id_, check, message in found - stored.keys()
+    )
+    _weigh(db, found, {fault.id for fault in found ^ stored.keys()})
+
+
+def _weigh(db: Session, found: Collection[checks.Fault], item_ids: set[str]) -> None:
+    doubt: dict[str, int] = defaultdict(int)
+    for fault in found:
+        doubt[fault.id] += HARD if checks.CHECKS[fault.check].hard else SOFT
+    if item_ids:
+        db.exec(update(Item), params=[{"id": each, "doubt": doubt[each]} for each in item_ids])
+
+
+def findings_of(db: Session, item: Item) -> Sequence[Finding]:
+    """Hard ones first."""
+    rows = db.exec(select(Finding).where(Finding.item_id == item.id))
+    return sorted(rows, key=lambda row: (not checks.CHECKS[row.check].hard, row.check))
