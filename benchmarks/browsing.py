@@ -71,7 +71,7 @@ def browsing() -> Iterator[Browsing]:
     url, command = f"http://127.0.0.1:{port}", [*BENCHSIDE, "serve", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server, sync_playwright() as playwright:
         try:
-            first_page(httpx2.Client(base_url=url, follow_redirects=True))
+            first_page(httpx2.Client(base_url=url, cookies={COOKIE: token}, follow_redirects=True))
             yield Browsing(playwright.chromium.launch(executable_path=chromium.find(playwright)), url, token)
         finally:
             server.terminate()

@@ -13,12 +13,14 @@ from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, expect
+from sqlmodel import delete
 
 from benchmarks.browsing import BENCHSIDE, Browsing, browsing, heap_megabytes, open_page
 from benchmarks.speech_home import scratch_home
 from benchside.db import transaction
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
+from benchside.spans.models import Span
 
 RUNS, PRESSES, EDITS, PLAY_SECONDS = 7, 30, 500, 60
 LABELS = ["GOAL", "PLAN", "ACTION", "ASSESSMENT"]
@@ -52,22 +54,26 @@ def two_word_spans(lines: list[dict], count: int) -> list[dict]:
     return [pairs[n * len(pairs) // count] | {"id": str(n), "category": LABELS[n % 4]} for n in range(count)]
 
 
-def add_recording(folder: Path, lines: list[dict], span_count: int) -> str:
-    video, name = folder / "walk.mp4", f"walk{span_count}"
-    if not video.exists():
-        sources = "-f lavfi -i testsrc=s=160x90:r=1 -f lavfi -i anullsrc=r=8000:cl=mono"
-        coding = "-c:v libx264 -preset ultrafast -crf 38 -g 30 -pix_fmt yuv420p -b:a 8k -movflags +faststart"
-        length = ["-t", str(lines[-1]["end"] + 20)]
-        subprocess.run(
-            ["ffmpeg", "-v", "error", *sources.split(), *length, *coding.split(), video], check=True
-        )
-    transcript, labels = folder / "walk_transcript.json", folder / "label_annotations.json"
+def add_recording(folder: Path, lines: list[dict]) -> str:
+    video, transcript = folder / "walk.mp4", folder / "walk_transcript.json"
+    sources = "-f lavfi -i testsrc=s=160x90:r=1 -f lavfi -i anullsrc=r=8000:cl=mono"
+    coding = "-c:v libx264 -preset ultrafast -crf 38 -g 30 -pix_fmt yuv420p -b:a 8k -movflags +faststart"
+    length = ["-t", str(lines[-1]["end"] + 20)]
+    subprocess.run(["ffmpeg", "-v", "error", *sources.split(), *length, *coding.split(), video], check=True)
     transcript.write_text(json.dumps(lines))
-    labels.write_text(json.dumps({"annotations": two_word_spans(lines, span_count)}))
-    files = [video, transcript, labels]
-    subprocess.run([*BENCHSIDE, "import", *files, "--name", name], check=True, capture_output=True)
+    subprocess.run(
+        [*BENCHSIDE, "import", video, transcript, "--name", "walk"], check=True, capture_output=True
+    )
     with transaction() as db:
-        return f"/recordings/{recordings.named(db, projects.named(db, 'default').id, name).id}"
+        return f"/recordings/{recordings.named(db, projects.named(db, 'default').id, 'walk').id}"
+
+
+def set_spans(folder: Path, lines: list[dict], count: int) -> None:
+    with transaction() as db:
+        db.exec(delete(Span))
+    labels = folder / "label_annotations.json"
+    labels.write_text(json.dumps({"annotations": two_word_spans(lines, count)}))
+    subprocess.run([*BENCHSIDE, "import", labels, "--name", "walk"], check=True, capture_output=True)
 
 
 def label_next_words(page: Page, key: str) -> None:
@@ -127,12 +133,13 @@ def word_elements(lines: list[dict]) -> str:
 def main() -> None:
     lines = read_lines(Path(sys.argv[1]))
     with scratch_home(), tempfile.TemporaryDirectory() as folder:
-        addresses = {count: add_recording(Path(folder), lines, count) for count in (0, 1000, 10_000)}
+        address = add_recording(Path(folder), lines)
         with browsing() as browser:
             measure_opening(
                 browser, "an element a word, no spans or video", "/baseline", word_elements(lines)
             )
-            for count, address in addresses.items():
+            for count in (0, 1000, 10_000):
+                set_spans(Path(folder), lines, count)
                 measure_opening(browser, f"{count} spans", address)
                 with browser.tab(".line p") as page:
                     open_page(page, f"{address}#t=3600")

@@ -59,16 +59,10 @@ def plain_items(
     db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE
 ) -> list[Question]:
     """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
-    said = ("question", "answer", "distractors", "current_point", "quote", "caveat")
-    columns = [
-        Item.id,
-        Item.annotation_id,
-        Item.group,
-        Item.recording_id,
-        *(getattr(Revision, name) for name in said),
-    ]
-    query: Select[Any] = (
-        select(*columns)
+    about: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
+    said: list[Any] = [Revision.question, Revision.answer, Revision.distractors, Revision.current_point]
+    query = (
+        Select[Any](*about, *said, col(Revision.quote), col(Revision.caveat))
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None))
