@@ -11,6 +11,7 @@ from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
 from benchside.pipeline.routes import router as pipeline
 from benchside.projects.routes import router as projects
+from benchside.questions.routes import router as questions
 from benchside.recordings.routes import router as recordings
 from benchside.releases.routes import router as releases
 from benchside.review.routes import router as review
@@ -31,6 +32,7 @@ ROUTERS = (
     details,
     timeline,
     pipeline,
+    questions,
     review,
     releases,
     evaluation,

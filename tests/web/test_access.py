@@ -48,6 +48,8 @@ def ids(world):
         "edit_id": new_id(),
         "upload_id": new_id(),
         "label_id": new_id(),
+        "span_id": new_id(),
+        "stage": "stage1",
     }
 
 

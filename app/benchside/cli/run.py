@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from benchside.analysis.items import STAGES
 from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
 from benchside.cli.workers import wait_for
 from benchside.db import fetch, open_home, transaction
@@ -30,6 +31,7 @@ def run(
     ] = None,
     model: Model = None,
     base_url: BaseUrl = None,
+    stage: Annotated[str | None, Option(help=f"Write questions of one stage: {', '.join(STAGES)}.")] = None,
     limit: Annotated[int | None, Option(min=1, help="The most questions to write for a recording.")] = None,
     speakers: Annotated[int | None, Option(min=1, help="How many people speak.")] = None,
     min_speakers: Annotated[
@@ -47,7 +49,9 @@ def run(
     project: InProject = None,
 ) -> None:
     """Take recordings through transcript, scenes, clip states, timeline and questions."""
-    named = _parse_steps(steps)
+    named, stage = _parse_steps(steps), None if stage is None else writing.stage_named(stage)
+    if (stage or limit) and named and JobKind.QUESTIONS not in named:
+        raise InputError("--stage and --limit are about questions. Add `questions` to --steps.")
     if speakers and (min_speakers or max_speakers):
         raise InputError("Give --speakers, or --min-speakers and --max-speakers, but not both.")
     transcription = Transcription(
@@ -68,8 +72,11 @@ def run(
 
     failures = []
     for recording, step in product(selection.recordings, named or ALL_STEPS):
-        if step in STEPS:
-            outcome = _start(STEPS[step], recording.id, models[step], limit, insist=bool(named))
+        if step == JobKind.QUESTIONS:
+            options = writing.Writing(model=str(models[step]), stage=stage, limit=limit)
+            outcome = _write(recording.id, options, insist=bool(named or stage))
+        elif step in STEPS:
+            outcome = _start(STEPS[step], recording.id, models[step], insist=bool(named))
         else:
             outcome = _transcribe(recording, transcription, private=bool(hf_token), insist=bool(named))
         if isinstance(outcome, Job):
@@ -100,7 +107,7 @@ def _transcribe(recording: Recording, options: Transcription, *, private: bool, 
         return transcripts.start_transcribing(db, recording, options, private=private)
 
 
-def _start(step: Step, recording_id: str, model: ModelName, limit: int | None, *, insist: bool) -> Job | str:
+def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> Job | str:
     """The job, or why there is none. A step that was asked for by name is redone, or else it is an error."""
     with transaction() as db:
         recording = fetch(db, Recording, recording_id)
@@ -110,11 +117,18 @@ def _start(step: Step, recording_id: str, model: ModelName, limit: int | None, *
             if insist and not step.is_done(db, recording):
                 raise InputError(f"{recording.name}: {obstacle}")
             return obstacle
-        limited = limit is not None and step.kind == JobKind.QUESTIONS
         if model.hosted and (requests := step.requests(db, recording, model)):
-            planned = requests[: limit * writing.CALLS_AN_ITEM] if limited and limit else requests
-            print(f"{model}: {estimate(db, recording.project_id, model, planned)}", file=sys.stderr)
-        if limited:
-            options = writing.Writing(model=str(model), limit=limit)
-            return writing.start_writing(db, recording, options, private=model.hosted)
+            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
         return step.start(db, recording, model, private=model.hosted)
+
+
+def _write(recording_id: str, options: writing.Writing, *, insist: bool) -> Job | str:
+    """The job, or why there is none."""
+    with transaction() as db:
+        recording, model = fetch(db, Recording, recording_id), ModelName.parse(options.model)
+        if obstacle := writing.obstacle(db, recording, options):
+            return obstacle if insist else "Nothing to do."
+        if model.hosted:
+            requests = writing.planned_requests(db, recording, options)
+            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
+        return writing.start_writing(db, recording, options, private=model.hosted)

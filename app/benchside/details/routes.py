@@ -5,6 +5,7 @@ from sqlmodel import Session
 
 from benchside.jobs import service as jobs
 from benchside.jobs.models import JobKind
+from benchside.prompts.context import LARGE, SMALL
 from benchside.questions import checking, writing
 from benchside.recordings import goals, interviews, intro
 from benchside.recordings.models import Recording
@@ -70,5 +71,6 @@ def _goals(db: Session, recording: Recording) -> dict[str, Any]:
         "recording": recording,
         "documents": [(each, goals.version_of(each.text)) for each in goal_documents(db, recording.id)],
         "free_name": goals.free_name(db, recording, "goal.txt"),
-        "goal_length": writing.GOAL_LENGTH,
+        "goal_length": LARGE.goal,
+        "small_goal_length": SMALL.goal,
     }

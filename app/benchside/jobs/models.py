@@ -14,6 +14,8 @@ class JobKind(StrEnum):
     STATES = "states"
     TIMELINE = "timeline"
     QUESTIONS = "questions"
+    REWRITE = "rewrite"
+    TRIAL = "trial"
     EVALUATE = "evaluate"
 
 

@@ -59,12 +59,12 @@ def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> 
     return None if scenes.of(db, recording.id) or states.of(db, recording.id) else "A timeline needs scenes."
 
 
-def _questions_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
-    return None if writing.unwritten(db, recording) else "No span is waiting for a question."
+def _all(model: ModelName) -> writing.Writing:
+    return writing.Writing(model=str(model))
 
 
 def _start_questions(db: Session, recording: Recording, model: ModelName, *, private: bool) -> Job:
-    return writing.start_writing(db, recording, writing.Writing(model=str(model)), private=private)
+    return writing.start_writing(db, recording, _all(model), private=private)
 
 
 _IN_ORDER = (
@@ -94,10 +94,10 @@ _IN_ORDER = (
     ),
     Step(
         JobKind.QUESTIONS,
-        "each span's words and clip, and the goal",
+        writing.SENDS,
         is_done=lambda db, recording: not writing.unwritten(db, recording),
-        obstacle=_questions_obstacle,
-        requests=writing.planned_requests,
+        obstacle=lambda db, recording, model: writing.obstacle(db, recording, _all(model)),
+        requests=lambda db, recording, model: writing.planned_requests(db, recording, _all(model)),
         start=_start_questions,
     ),
 )

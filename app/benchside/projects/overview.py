@@ -44,7 +44,8 @@ class Overview:
 
 
 def overview(db: Session, project_id: str) -> Overview:
-    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind != JobKind.EVALUATE]
+    elsewhere = (JobKind.EVALUATE, JobKind.TRIAL)  # these show on the pages that start them
+    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in elsewhere]
     return Overview(
         [standing(db, recording, open_jobs) for recording in recordings.of_project(db, project_id)],
         [job for job in open_jobs if job.recording_id is None],

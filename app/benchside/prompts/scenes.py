@@ -6,12 +6,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from benchside.formats.times import parse_seconds
+from benchside.prompts.catalog import Wording
 from benchside.prompts.request import Request, Video
-from benchside.prompts.template import fill, load
-
-_SYSTEM = load("scene_system.txt")
-_SPLIT = load("scene_split.txt")
-_MERGE = load("scene_merge.txt")
 
 LONGEST_NAME = 80
 
@@ -44,13 +40,14 @@ class Merge(BaseModel):
     continues: bool
 
 
-def split_request(frames: Video, field: str, words: str) -> Request:
-    return Request(_text(_SPLIT, frames, field, words), system=_SYSTEM, video=frames, schema=Split)
+def split_request(wording: Wording, frames: Video, field: str, words: str) -> Request:
+    return _request(wording, "scene_split.txt", Split, frames, field=field, words=words)
 
 
-def merge_request(frames: Video, field: str, words: str) -> Request:
-    return Request(_text(_MERGE, frames, field, words), system=_SYSTEM, video=frames, schema=Merge)
+def merge_request(wording: Wording, frames: Video, field: str, words: str) -> Request:
+    return _request(wording, "scene_merge.txt", Merge, frames, field=field, words=words)
 
 
-def _text(template: str, frames: Video, field: str, words: str) -> str:
-    return fill(template, field=field, words=words, first=f"{frames.start:.0f}", last=f"{frames.end - 1:.0f}")
+def _request(wording: Wording, file: str, schema: type[BaseModel], frames: Video, **values: str) -> Request:
+    text = wording.fill(file, **values, first=f"{frames.start:.0f}", last=f"{frames.end - 1:.0f}")
+    return Request(text, system=wording.text("scene_system.txt"), video=frames, schema=schema)

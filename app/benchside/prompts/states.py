@@ -4,11 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
+from benchside.prompts.catalog import Wording
 from benchside.prompts.request import Request, Video
-from benchside.prompts.template import fill, load
-
-_SYSTEM = load("clip_state_system.txt")
-_SCENE = load("clip_state.txt")
 
 
 def _one_line(text: str) -> str:
@@ -22,6 +19,8 @@ class Description(BaseModel):
     current_action: Annotated[str, AfterValidator(_one_line)]
 
 
-def state_request(clip: Video, field: str) -> Request:
-    text = fill(_SCENE, field=field, start=f"{clip.start:.0f}", end=f"{clip.end:.0f}")
-    return Request(text, system=_SYSTEM, video=clip, schema=Description, temperature=0.2)
+def state_request(wording: Wording, clip: Video, field: str) -> Request:
+    text = wording.fill("clip_state.txt", field=field, start=f"{clip.start:.0f}", end=f"{clip.end:.0f}")
+    return Request(
+        text, system=wording.text("clip_state_system.txt"), video=clip, schema=Description, temperature=0.2
+    )

@@ -1,16 +1,22 @@
 import hashlib
 import re
+from functools import cache
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent / "templates"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
+@cache
 def load(name: str) -> str:
     return (_FOLDER / name).read_text("utf-8").strip()
 
 
-def fill(template: str, **values: str) -> str:
+def placeholders(template: str) -> list[str]:
+    return list(dict.fromkeys(_PLACEHOLDER.findall(template)))
+
+
+def fill(template: str, /, **values: str) -> str:
     """Replace each `{name}` in one pass, so that braces in a value stay text.
 
     A line whose placeholders are all empty is left out, label and all.

@@ -9,12 +9,9 @@ from pydantic import BaseModel, FiniteFloat
 from benchside.analysis.timeline import check, in_order
 from benchside.formats.text import normalise
 from benchside.formats.timeline import Entry
+from benchside.prompts.catalog import Wording
 from benchside.prompts.request import Request
-from benchside.prompts.template import fill, load
 
-_SYSTEM = load("timeline_system.txt")
-_SOURCES = load("timeline_sources.txt")
-_CHECK = load("timeline_check.txt")
 _LONGEST_GOAL = 6000
 
 
@@ -37,6 +34,7 @@ class Window:
     goal: str
     clips: Sequence[Note]
     speech: Sequence[Note]
+    wording: Wording
 
 
 class Action(BaseModel):
@@ -72,8 +70,8 @@ class Log(BaseModel):
 
 
 def reconcile_request(window: Window) -> Request:
-    text = fill(
-        _SOURCES,
+    text = window.wording.fill(
+        "timeline_sources.txt",
         field=window.field,
         goal=shorten(window.goal, _LONGEST_GOAL, placeholder="…"),
         start=f"{window.start:g}",
@@ -81,13 +79,13 @@ def reconcile_request(window: Window) -> Request:
         clips=_listed(window.clips),
         speech=_listed(window.speech),
     )
-    return Request(text, system=_SYSTEM, schema=Log, temperature=0.2)
+    return Request(text, system=window.wording.text("timeline_system.txt"), schema=Log, temperature=0.2)
 
 
 def check_request(window: Window, draft: Log, previous: Log | None) -> Request:
     """`previous` is the draft of the window before, so that a task across the border stays one entry."""
-    addition = fill(
-        _CHECK,
+    addition = window.wording.fill(
+        "timeline_check.txt",
         previous=previous.actions[-1].action if previous and previous.actions else "",
         draft=draft.model_dump_json(),
         findings=" ".join(finding.message for finding in check(in_order(draft.entries()))),

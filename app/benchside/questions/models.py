@@ -88,3 +88,28 @@ class Finding(Row, table=True):
     item_id: str = belongs_to("item")
     check: str
     message: str
+
+
+class Setback(DatedRow, table=True):
+    """Why the last try at a span's item gave none. It holds while `basis` is what a writer would be shown."""
+
+    __table_args__ = (UniqueConstraint("span_id", "stage"),)
+
+    span_id: str = belongs_to("span")
+    stage: str
+    basis: str
+    declined: bool  # otherwise the call failed
+    reason: str
+    model: str
+
+
+class Exchange(DatedRow, table=True):
+    """A request and its reply, from a job that tries out a prompt."""
+
+    job_id: str = belongs_to("job")
+    position: int
+    title: str
+    system: str
+    text: str
+    attachments: str  # in words
+    reply: str

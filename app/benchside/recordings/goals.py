@@ -12,9 +12,16 @@ from benchside.formats.text import decode
 from benchside.recordings.models import GoalDocument, Recording
 from benchside.recordings.service import goal_documents, set_goal_document, tidy_name
 from benchside.recordings.turns import take_turn
+from benchside.spans import service as spans
 from benchside.wording import MAX_NAME
 
 MAX_CHARACTERS = 100_000
+
+
+def goal_texts(db: Session, recording: Recording) -> list[str]:
+    """The recording's goal documents, else its GOAL spans as one text."""
+    documents = [document.text for document in goal_documents(db, recording.id)]
+    return documents or [" ".join(span.quote for span in spans.labelled(db, recording, "GOAL"))]
 
 
 def version_of(text: str) -> str:

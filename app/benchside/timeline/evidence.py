@@ -7,8 +7,9 @@ from sqlmodel import Session
 
 from benchside.db import fetch
 from benchside.projects.models import Project
+from benchside.prompts.catalog import Wording
 from benchside.prompts.timeline import Note, Window
-from benchside.questions.writing import goal_of
+from benchside.recordings.goals import goal_texts
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
 from benchside.timeline import scenes, states
@@ -29,14 +30,16 @@ class Evidence:
     seen: Sequence[Note]  # each clip state's action alone
     narrated: Sequence[Note]  # the ACTION spans
     speech: Sequence[Note]
+    wording: Wording
 
     @classmethod
     def of(cls, db: Session, recording: Recording) -> "Evidence":
         found, clip_states = scenes.of(db, recording.id), states.of(db, recording.id)
+        project = fetch(db, Project, recording.project_id)
         return cls(
             duration=recording.duration or max((each.end for each in (*found, *clip_states)), default=0),
-            field=fetch(db, Project, recording.project_id).field,
-            goal=goal_of(db, recording),
+            field=project.field,
+            goal="\n\n".join(goal_texts(db, recording)),
             scenes=[Note(scene.start, scene.end, scene.activity) for scene in found],
             clips=[Note(each.start, each.end, f"{each.action} ({each.summary})") for each in clip_states],
             seen=[Note(each.start, each.end, each.action) for each in clip_states],
@@ -44,6 +47,7 @@ class Evidence:
             speech=[
                 Note(line.start, line.end, line.text) for line in lines_of(db, recording.id) if line.text
             ],
+            wording=Wording(project.prompts),
         )
 
     def windows(self) -> Iterator[Window]:
@@ -54,7 +58,9 @@ class Evidence:
                 borders.append(clip.start)
         for start, end in zip(borders, [*borders[1:], self.duration], strict=True):
             heard = during(self.speech, start - HEARD_BEFORE, end + HEARD_AFTER)
-            yield Window(start, end, self.field, self.goal, during(self.clips, start, end), heard)
+            yield Window(
+                start, end, self.field, self.goal, during(self.clips, start, end), heard, self.wording
+            )
 
 
 def narrated_in(db: Session, recording_id: str) -> list[Note]:

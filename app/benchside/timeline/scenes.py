@@ -15,6 +15,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
 from benchside.projects.models import Project
+from benchside.prompts.catalog import Wording
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import merge_request, split_request
 from benchside.recordings.models import Recording
@@ -62,20 +63,21 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     return jobs.add_for(db, recording, JobKind.SCENES, title, {"model": str(model)}, private=private)
 
 
-def planned_requests(db: Session, recording: Recording) -> list[Request]:
+def planned_requests(db: Session, recording: Recording, wording: Wording | None = None) -> list[Request]:
     """A split call for each chunk and a merge call for each junction, in the order of the recording."""
     if not has_picture(recording):
         return []
-    field, words = fetch(db, Project, recording.project_id).field, spoken_words(db, recording.id)
+    project, words = fetch(db, Project, recording.project_id), spoken_words(db, recording.id)
+    field, wording = project.field, wording or Wording(project.prompts)
     frames = partial(Video, MediaFolder.of(recording.id), as_frames=True)
     length = max(1, round(recording.duration or 0))
     requests = []
     for first in range(0, length, CHUNK_FRAMES):
         if first:
             around = _said(words, first - CHUNK_FRAMES / 2, first + CHUNK_FRAMES / 2)
-            requests.append(merge_request(frames(first - 1, first + 1), field, around))
+            requests.append(merge_request(wording, frames(first - 1, first + 1), field, around))
         end = min(first + CHUNK_FRAMES, length)
-        requests.append(split_request(frames(first, end), field, _said(words, first, end)))
+        requests.append(split_request(wording, frames(first, end), field, _said(words, first, end)))
     return requests
 
 

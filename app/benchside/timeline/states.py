@@ -13,6 +13,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
 from benchside.projects.models import Project
+from benchside.prompts.catalog import Wording
 from benchside.prompts.request import Request, Video
 from benchside.prompts.states import state_request
 from benchside.recordings.models import Recording
@@ -65,8 +66,9 @@ def undescribed(db: Session, recording: Recording) -> list[Scene]:
 
 
 def planned_requests(db: Session, recording: Recording) -> list[Request]:
-    field, media = fetch(db, Project, recording.project_id).field, MediaFolder.of(recording.id)
-    return [state_request(Video(media, each.start, each.end), field) for each in undescribed(db, recording)]
+    project, media = fetch(db, Project, recording.project_id), MediaFolder.of(recording.id)
+    clips = (Video(media, each.start, each.end) for each in undescribed(db, recording))
+    return [state_request(Wording(project.prompts), clip, project.field) for clip in clips]
 
 
 def keep(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:

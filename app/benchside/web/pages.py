@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from functools import cache
+
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -15,6 +18,18 @@ _templates = Environment(
 _templates.filters.update(clock=clock, counted=counted, model=ModelName.parse)
 
 
+@cache
+def _modules(folder: str) -> list[str]:
+    """For preloading. A browser would otherwise find them one level of imports at a time."""
+    return [
+        f"/static/js/{folder}/{path.name}"
+        for path in sorted((bundled("static") / "js" / folder).glob("*.js"))
+    ]
+
+
+_templates.globals.update(modules=_modules)
+
+
 def render(template: str, status: int = 200, **context: object) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(template).render(context), status)
 
@@ -28,8 +43,13 @@ def changed() -> Response:
     return Response(status_code=204, headers={"HX-Trigger": "changed"})
 
 
-def ask_first(url: str, model: ModelName, sends: str, estimate: object) -> Response:
-    """Shows what a hosted job would send and cost, with a button that posts to `url` again, confirmed."""
-    response = render("pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate)
+def ask_first(
+    url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
+) -> Response:
+    """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
+    values = {**fields, "confirmed": str(model)}
+    response = render(
+        "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, values=values
+    )
     response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
     return response

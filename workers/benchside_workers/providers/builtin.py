@@ -142,7 +142,12 @@ class Builtin:
         return result
 
     def _admit_to_cache(self, static: tuple[str, ...]) -> bool:
-        """CTranslate2 never evicts a static prompt."""
-        if sum(map(len, self._cached | {static})) <= _MOST_CACHED_TOKENS:
-            self._cached.add(static)
-        return static in self._cached
+        """CTranslate2 never evicts a static prompt, so a full cache is emptied by loading the model again."""
+        if len(static) > _MOST_CACHED_TOKENS:
+            return False
+        if sum(map(len, self._cached | {static})) > _MOST_CACHED_TOKENS:
+            self._generator.unload_model()
+            self._generator.load_model()
+            self._cached.clear()
+        self._cached.add(static)
+        return True

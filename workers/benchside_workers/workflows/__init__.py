@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from benchside.jobs.models import JobKind
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.workflows import evaluate, prepare, questions, scenes, states, timeline, transcribe
+from benchside_workers.workflows import (
+    evaluate,
+    prepare,
+    questions,
+    rewrite,
+    scenes,
+    states,
+    timeline,
+    transcribe,
+)
 
 
 class Workflow(NamedTuple):
@@ -21,5 +30,6 @@ WORKFLOWS = {
     JobKind.STATES: Workflow("models", states.run),
     JobKind.TIMELINE: Workflow("models", timeline.run),
     JobKind.QUESTIONS: Workflow("models", questions.run),
+    JobKind.REWRITE: Workflow("models", rewrite.run),
     JobKind.EVALUATE: Workflow("models", evaluate.run),
 }

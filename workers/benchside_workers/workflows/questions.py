@@ -1,19 +1,25 @@
-from contextlib import suppress
+from collections import Counter
 
 from dbos import DBOS
-from sqlalchemy.exc import IntegrityError
 
-from benchside.analysis.options import all_differ
+from benchside.analysis.items import STAGES
 from benchside.db import fetch, transaction
 from benchside.errors import BenchsideError
-from benchside.prompts import stage1
-from benchside.questions import writing
+from benchside.prompts.context import Setting
+from benchside.questions import briefing, keeping, slots, writing
+from benchside.questions.models import ItemState
+from benchside.questions.slots import Slot
 from benchside.recordings.models import Recording
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
+from benchside_workers.providers.base import CallError
+from benchside_workers.writing.posing import Ask, DeclinedError, pose
+from benchside_workers.writing.writer import Writer
 
-DRAWS = 3
+Place = tuple[str, str]  # a span's id and a stage
+
+WRITTEN, DECLINED, OVERTAKEN = "written", "declined", "overtaken"
 
 
 def run(attempt: Attempt) -> str:
@@ -21,48 +27,81 @@ def run(attempt: Attempt) -> str:
 
 
 @DBOS.step()
-def _choose_spans(attempt: Attempt) -> list[str]:
+def _choose_spans(attempt: Attempt) -> list[Place]:
     job = attempt.job()
     with transaction() as db:
-        waiting = writing.unwritten(db, fetch(db, Recording, job.recording_id))
-    return [span.id for span in waiting[: writing.Writing(**job.options).limit]]
+        wanted = writing.wanted(db, fetch(db, Recording, job.recording_id), writing.Writing(**job.options))
+    # Stage by stage, so that the built-in model reads each stage's instructions once.
+    return [(slot.span.id, stage) for stage in STAGES for slot in wanted if slot.stage == stage]
 
 
 @DBOS.step()
-def _write(attempt: Attempt, span_ids: list[str]) -> str:
+def _write(attempt: Attempt, places: list[Place]) -> str:
     job = attempt.job()
-    model = writing.Writing(**job.options).model
-    caller = Caller(attempt, model)
+    options = writing.Writing(**job.options)
+    caller, writer = Caller(attempt, options.model), Writer(job.project_id, options.model)
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        goal = writing.brief_goal_of(db, recording)
+        bases = {(slot.span.id, slot.stage): slot.basis for slot in slots.of(db, recording, options.span_id)}
+        at_first = briefing.setting_of(db, recording, writer.model)
+    outcomes = []
 
-    def write(span_id: str) -> None:
+    def write(place: Place) -> None:
         with transaction() as db:
-            # Since the job began, the span may have got its item, or been deleted or relabelled.
-            span = next((each for each in writing.unwritten(db, recording) if each.id == span_id), None)
-            if span is None:
+            # Since the job began, the span may have got its item, or been changed, deleted or relabelled.
+            now = fetch(db, Recording, recording.id)
+            slot = slots.find(db, now, *place)
+            if slot is None or not options.wants(slot):
                 return
-            remark = writing.remark_of(db, span, goal, with_video=caller.sees_video)
-        draft = caller.ask_for(stage1.Draft, span_id, stage1.question_request(remark))
-        wrong = _distractors(caller, span_id, remark, draft)
-        # If another job has written this span's item meanwhile, that one stands.
-        with suppress(IntegrityError), transaction() as db:
-            writing.keep(db, span, draft, wrong, model, saw_video=remark.video is not None)
-
-    if failures := caller.each(span_ids, write, f"Writing {counted(len(span_ids), 'question')}"):
-        raise BenchsideError(f"{len(failures)} of {counted(len(span_ids), 'question')} failed. {failures[0]}")
-    return f"Wrote {counted(len(span_ids), 'question')}."
-
-
-def _distractors(
-    caller: Caller, span_id: str, remark: stage1.Remark, draft: stage1.Draft
-) -> stage1.Distractors:
-    """Draw again when an option repeats. If the model keeps at it, the reviewer is made to mend it."""
-    for draw in range(DRAWS):
-        wrong = caller.ask_for(
-            stage1.Distractors, f"{span_id}:{draw}", stage1.distractor_request(remark, draft)
+            as_before = slot.basis == bases.get(place) and now.intro_seconds == recording.intro_seconds
+            setting = at_first if as_before else briefing.setting_of(db, now, writer.model)
+        unit = ":".join(place)
+        outcomes.append(
+            _fill(writer, lambda name, request: caller.ask(f"{unit}:{name}", request), setting, now, slot)
         )
-        if all_differ([draft.answer, wrong.first, wrong.second]):
-            break
-    return wrong
+
+    total = counted(len(places), "question")
+    if failures := caller.each(places, write, f"Writing {total}"):
+        raise BenchsideError(f"{len(failures)} of {total} failed. {failures[0]}")
+    tally = Counter(outcomes)
+    return (
+        f"Wrote {counted(tally[WRITTEN], 'question')}."
+        + (f" The writer declined {tally[DECLINED]:,}." if tally[DECLINED] else "")
+        + (f" Left {tally[OVERTAKEN]:,} that changed meanwhile." if tally[OVERTAKEN] else "")
+    )
+
+
+def _fill(writer: Writer, ask: Ask, setting: Setting, recording: Recording, slot: Slot) -> str:
+    item = slot.written.item if slot.written else keeping.new_item(recording, slot)
+    with transaction() as db:
+        remark = briefing.remark_of(db, recording, slot.span, slot.stage)
+    try:
+        posed = pose(ask, setting, remark)
+        question = keeping.unanswered(item, posed, remark.quote)
+        proposals = writer.propose(ask, setting, remark, posed, question)
+    except (DeclinedError, CallError) as error:
+        with writer.turn(recording.id) as (db, _):
+            keeping.note_setback(
+                db, slot, str(error), str(writer.model), declined=isinstance(error, DeclinedError)
+            )
+        if isinstance(error, CallError):
+            raise
+        return DECLINED
+
+    with writer.turn(recording.id) as (db, recording):
+        if slot.written and not keeping.hold(db, item, item.version, ItemState.DRAFT):
+            return OVERTAKEN
+        now = slots.find(db, recording, slot.span.id, slot.stage)
+        if now is None or now.basis != slot.basis or not (now.due or now.status == slots.Status.DECLINED):
+            return OVERTAKEN
+        if bool(now.written) != bool(slot.written):
+            return OVERTAKEN
+        fields = keeping.wording_of(db, recording, now, posed)
+        if now.written:
+            item, fields["reason"] = (
+                now.written.item,
+                f"Rewritten by {writer.model}, because its span changed.",
+            )
+        writer.sign(item, setting, remark)
+        writer.keep(db, item, question, proposals, fields)
+    return WRITTEN

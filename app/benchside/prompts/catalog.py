@@ -1,0 +1,173 @@
+"""Every bundled prompt, and a project's replacements for them."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from benchside.errors import InputError, NotFoundError
+from benchside.prompts.request import Example
+from benchside.prompts.template import fill, load, placeholders, version
+
+LONGEST_PART = 20_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One template file. A replacement may use the placeholders that the bundled text has."""
+
+    file: str
+    title: str
+
+    @property
+    def placeholders(self) -> list[str]:
+        return [] if self.holds_examples else placeholders(load(self.file))
+
+    @property
+    def holds_examples(self) -> bool:
+        return self.file.endswith(".toml")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The templates that are changed, tried and versioned together. `step` says whose model gets them."""
+
+    name: str
+    title: str
+    step: str
+    parts: tuple[Part, ...]
+
+
+def _call(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[Part, ...]:
+    titles = {"_system.txt": "instructions", ".txt": "request"}
+    titles |= {"_examples.toml": "worked examples"} if examples else {}
+    return tuple(Part(stem + end, f"{prefix}{title}".capitalize()) for end, title in titles.items())
+
+
+_SCENES = (
+    Part("scene_system.txt", "Instructions"),
+    Part("scene_split.txt", "Request to split a chunk"),
+    Part("scene_merge.txt", "Request to merge two chunks"),
+)
+_TIMELINE = (
+    Part("timeline_system.txt", "Instructions"),
+    Part("timeline_sources.txt", "Request"),
+    Part("timeline_check.txt", "Addition for the second pass"),
+)
+_LATER = Part("stage2_later.txt", "Request to pick the later step")
+_PROSE = (*_call("blind", "blind: ", examples=True), *_call("grounded", "grounded: ", examples=True))
+_TIMES = (Part("times_blind.txt", "Blind request"), Part("times_grounded.txt", "Grounded request"))
+_ALL = (
+    Prompt("scenes", "Scenes", "scenes", _SCENES),
+    Prompt("states", "Clip states", "states", _call("clip_state")),
+    Prompt("timeline", "Timeline", "timeline", _TIMELINE),
+    Prompt("stage1", "Stage 1", "questions", _call("stage1", examples=True)),
+    Prompt("stage2", "Stage 2", "questions", _call("stage2")),
+    Prompt(
+        "stage2_small",
+        "Stage 2, built-in model",
+        "questions",
+        (_LATER, *_call("stage2_small", examples=True)),
+    ),
+    Prompt("stage3", "Stage 3", "questions", _call("stage3")),
+    Prompt("stage3_unseen", "Stage 3, without video", "questions", _call("stage3_unseen", examples=True)),
+    Prompt("interview", "Interview", "questions", _call("interview", examples=True)),
+    Prompt("distractors", "Distractors", "questions", _PROSE),
+    Prompt("times", "Timed distractors", "questions", _TIMES),
+    Prompt(
+        "times_small", "Timed distractors, built-in model", "questions", (Part("times_small.txt", "Request"),)
+    ),
+    Prompt("fooling", "Video-only run", "questions", (Part("fooling.txt", "Request"),)),
+)
+PROMPTS = {prompt.name: prompt for prompt in _ALL}
+
+
+def prompt_named(name: str) -> Prompt:
+    if name not in PROMPTS:
+        raise NotFoundError("There is no such prompt.")
+    return PROMPTS[name]
+
+
+class _Worked(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    given: dict[str, str]
+    reply: dict[str, str]
+
+
+class _Examples(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    example: list[_Worked] = []
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The templates as one project has them."""
+
+    replaced: Mapping[str, str] = field(default_factory=dict)  # by file name
+
+    def text(self, file: str) -> str:
+        return self.replaced[file] if file in self.replaced else load(file)
+
+    def fill(self, file: str, /, **values: str) -> str:
+        return fill(self.text(file), **values)
+
+    def examples(self, stem: str) -> tuple[Example, ...]:
+        """Each is put through the request's own template, so the two cannot drift apart."""
+        blank = dict.fromkeys(placeholders(load(f"{stem}.txt")), "")
+        return tuple(
+            Example(
+                self.fill(f"{stem}.txt", **blank | each.given), json.dumps(each.reply, ensure_ascii=False)
+            )
+            for each in _worked(self.text(f"{stem}_examples.toml"))
+        )
+
+    def version(self, *names: str) -> str:
+        return "+".join(version(*(self.text(part.file) for part in PROMPTS[name].parts)) for name in names)
+
+    def is_replaced(self, prompt: Prompt) -> bool:
+        return any(part.file in self.replaced for part in prompt.parts)
+
+    def changed(self, prompt: Prompt, texts: Mapping[str, str]) -> "Wording":
+        """With these texts for the prompt's parts. A part that is left out is the bundled one again."""
+        replaced = dict(self.replaced)
+        for part in prompt.parts:
+            replaced.pop(part.file, None)
+            if part.file in texts and (text := _checked(part, texts[part.file])) != load(part.file):
+                replaced[part.file] = text
+        return Wording(replaced)
+
+
+@lru_cache(maxsize=64)
+def _worked(text: str) -> list[_Worked]:
+    return _Examples.model_validate(tomllib.loads(text)).example
+
+
+def _checked(part: Part, typed: str) -> str:
+    text, title = typed.replace("\r\n", "\n").replace("\0", "").strip(), f"“{part.title}”"
+    if len(text) > LONGEST_PART:
+        raise InputError(f"{title} has {len(text):,} characters, but the limit is {LONGEST_PART:,}.")
+    if part.holds_examples:
+        _check_examples(text, title)
+    elif unknown := [name for name in placeholders(text) if name not in part.placeholders]:
+        known = ", ".join(f"{{{name}}}" for name in part.placeholders)
+        remedy = f"Its placeholders are {known}." if known else "It takes no placeholders."
+        raise InputError(f"{title} has {{{unknown[0]}}}, which nothing would fill in. {remedy}")
+    elif part.placeholders and not text:
+        raise InputError(f"{title} cannot be empty.")
+    return text
+
+
+def _check_examples(text: str, title: str) -> None:
+    try:
+        _worked(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{title} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        raise InputError(
+            f"{title} must be [[example]] tables, each with texts under `given` and `reply` and nothing else."
+        ) from error

@@ -1,0 +1,121 @@
+"""Asking for wrong options: two blind ones, and one from a model that knows what really happened."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from benchside.analysis.items import STAGE1, STAGE2, Period
+from benchside.prompts.context import Moment, Posed, Remark, Setting
+from benchside.prompts.questions import Optional, Text
+from benchside.prompts.request import Request, Video
+from benchside.prompts.shortlists import lettered
+
+
+class Blind(BaseModel):
+    first: Text
+    second: Text
+
+
+class Grounded(BaseModel):
+    wrong: Text
+
+
+class BlindTimes(BaseModel):
+    first: Optional
+    second: Optional
+
+
+class GroundedTime(BaseModel):
+    wrong: Optional
+
+
+def video_for(setting: Setting, remark: Remark) -> Video | None:
+    """What a model that answers the item would see."""
+    return setting.video(remark) if remark.stage == STAGE1 else setting.whole
+
+
+def blind_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
+    """The writer sees neither the video nor what was said, like a model that guesses."""
+    values = _about(setting, remark, posed) | {"length": _in_words(length, posed.answer)}
+    return setting.request("blind", Blind, None, setting.protocol.distractor_temperature, **values)
+
+
+def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
+    video = video_for(setting, remark)
+    values = _about(setting, remark, posed) | {
+        "length": _in_words(length, posed.answer),
+        "time": str(remark.when or "") if video else "",
+        "quote": "" if video else setting.quote(remark),
+        "summaries": "" if video else setting.so_far(remark),
+    }
+    return setting.request("grounded", Grounded, video, setting.protocol.distractor_temperature, **values)
+
+
+def other_moments(setting: Setting, remark: Remark, posed: Posed, answer: Period) -> list[Moment]:
+    """The entries, or without a timeline the lines, that could be offered beside the answer."""
+    known = setting.actions or setting.lines
+    last = posed.current_point.start if posed.current_point else setting.shown.end
+    # Where a task is taken up again, its other entries would be right too.
+    same = {text for period, text in known if remark.stage == STAGE2 and period.distance(answer) < 0}
+    return [
+        each
+        for each in known
+        if each.period.distance(answer) >= setting.protocol.gap_seconds
+        and each.period.end <= last
+        and each.text not in same
+    ]
+
+
+def times_requests(
+    setting: Setting, remark: Remark, posed: Posed, answer: Period, others: Sequence[Moment]
+) -> tuple[Request, Request]:
+    """The blind request and the grounded one."""
+    video, temperature = setting.whole, setting.protocol.distractor_temperature
+    values = _about(setting, remark, posed) | {"current_point": str(posed.current_point or "")}
+    blind = setting.wording.fill("times_blind.txt", **values, moments=setting.listed(others, answer))
+    grounded = setting.wording.fill(
+        "times_grounded.txt",
+        **values,
+        quote="" if video else setting.quote(remark),
+        moments=setting.listed(others, answer, described=not video),
+    )
+    return (
+        Request(blind, schema=BlindTimes, temperature=temperature),
+        Request(grounded, video=video, schema=GroundedTime, temperature=temperature),
+    )
+
+
+def pick_request(
+    setting: Setting, remark: Remark, posed: Posed, shortlist: Sequence[Moment], *, grounded: bool
+) -> Request:
+    """For a small model: which of a few wrong moments is the most tempting."""
+    options, letters = lettered(setting, shortlist)
+    quote = setting.quote(remark) if grounded else ""
+    text = setting.wording.fill(
+        "times_small.txt", **_about(setting, remark, posed), quote=quote, options=options
+    )
+    return Request(text, letters=letters, temperature=setting.protocol.distractor_temperature)
+
+
+def fooling_request(setting: Setting, remark: Remark, posed: Posed, choices: dict[str, str]) -> Request:
+    """A video-only run, to learn which blind candidate is the more tempting."""
+    text = setting.wording.fill(
+        "fooling.txt",
+        question=posed.question,
+        current_point=str(posed.current_point or ""),
+        choices_block="\n".join(f"{letter}) {option}" for letter, option in choices.items()),
+    )
+    return Request(text, video=video_for(setting, remark), letters="".join(choices))
+
+
+def _about(setting: Setting, remark: Remark, posed: Posed) -> dict[str, str]:
+    asked = {"question": setting.aside(posed.question), "answer": setting.aside(posed.answer)}
+    return setting.background(remark) | asked
+
+
+def _in_words(length: int, answer: str) -> str:
+    """Models count words far better than characters, but some scripts have no spaces."""
+    words = len(answer.split())
+    if len(answer) > 15 * words:
+        return f"{length} characters"
+    return f"{max(round(words * length / max(len(answer), 1)), 2)} words"

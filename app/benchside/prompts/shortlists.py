@@ -1,0 +1,41 @@
+"""Searching a timeline by its words, which a small model cannot do for itself."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from benchside.analysis.items import Period
+from benchside.analysis.words import gist
+from benchside.prompts.context import Moment, Setting
+
+SHORTLIST = 4
+OPTION_ROOM = 200
+
+
+def best_matches(moments: Sequence[Moment], text: str) -> list[Moment]:
+    """One of each wording, by how rare the words are that it shares with `text`. Ties keep their order."""
+    distinct = list({each.text: each for each in reversed(moments)}.values())
+    frequency = Counter(word for each in distinct for word in set(gist(each.text)))
+    wanted, places = set(gist(text)), {each: at for at, each in enumerate(moments)}
+
+    def match(moment: Moment) -> float:
+        shared = sorted(wanted.intersection(gist(moment.text)))
+        return sum(math.log(1 + len(distinct) / frequency[word]) for word in shared)
+
+    return sorted(distinct, key=lambda each: (-match(each), places[each]))
+
+
+def entry_at(actions: Sequence[Moment], proposed: Period, text: str, before: float) -> Moment | None:
+    """Of the entries that overlap `proposed` and have ended by `before`, the one that best matches `text`."""
+    reach = Period(proposed.start, max(proposed.end, proposed.start + 1))
+    touching = [each for each in actions if each.period.distance(reach) < 0 and each.period.end <= before]
+    touching.sort(key=lambda each: each.period.distance(reach))
+    return next(iter(best_matches(touching, text)), None)
+
+
+def lettered(setting: Setting, shortlist: Sequence[Moment]) -> tuple[str, str]:
+    """The options as lines, and their letters."""
+    letters = ascii_uppercase[: len(shortlist)]
+    texts = (setting.opening(each.text, OPTION_ROOM) for each in shortlist)
+    return "\n".join(f"{letter}) {text}" for letter, text in zip(letters, texts, strict=True)), letters

@@ -1,0 +1,89 @@
+"""Gathering what a writer is shown, and what a revision rests on."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlmodel import Session
+
+from benchside.analysis.items import INTERVIEW, Period
+from benchside.db import fetch
+from benchside.model_names import ModelName
+from benchside.projects.models import Project
+from benchside.projects.protocol import Protocol
+from benchside.prompts.catalog import Wording
+from benchside.prompts.context import Moment, Remark, Setting
+from benchside.questions.slots import moment_of
+from benchside.recordings.goals import goal_texts
+from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.spans import placing
+from benchside.spans.models import Span
+from benchside.timeline import entries, scenes, states
+from benchside.transcripts.models import Line
+from benchside.transcripts.service import lines_of
+
+LINES_BEFORE = 2
+
+
+def setting_of(db: Session, recording: Recording, model: ModelName) -> Setting:
+    project, intro = fetch(db, Project, recording.project_id), recording.intro_seconds
+
+    def moments(rows: Iterable[tuple[float, float, str]]) -> list[Moment]:
+        return sorted(Moment(Period(start, end), text) for start, end, text in rows if text and end > intro)
+
+    timeline = entries.of(db, recording.id)
+    actions = moments((each.start, each.end, each.text) for each in timeline if each.subject is None)
+    lines = moments((line.start, line.end, line.text) for line in lines_of(db, recording.id))
+    end = recording.duration or max((each.period.end for each in (*actions, *lines)), default=intro)
+    return Setting(
+        work=project.field,
+        goals=goal_texts(db, recording),
+        actions=actions,
+        summaries=moments((each.start, each.end, each.summary) for each in states.of(db, recording.id)),
+        lines=lines,
+        shown=Period(intro, end),
+        media=MediaFolder.of(recording.id) if model.sees_video and scenes.has_picture(recording) else None,
+        small=not model.hosted,
+        wording=Wording(project.prompts),
+        protocol=Protocol(**project.protocol),
+    )
+
+
+def remark_of(db: Session, recording: Recording, span: Span, stage: str) -> Remark:
+    passage = _passage(db, span)
+    when = moment_of(span, passage)
+    if passage is None:
+        return Remark(stage, span.quote, when, _clip(db, span, recording), _lead_in(db, span))
+    start, end = placing.within(passage.quote, span) or (0, 0)
+    before, after = (passage.quote[:start], passage.quote[end:]) if end else (span.prefix, span.suffix)
+    return Remark(INTERVIEW, span.quote, when, None, before, after)
+
+
+def footing(db: Session, recording: Recording, span: Span) -> dict[str, Any]:
+    """The fields that a revision takes from its span."""
+    passage = _passage(db, span)
+    reference = moment_of(span, passage) or (None, None)
+    window = (None, None) if passage else _clip(db, span, recording)
+    times = ("reference_start", "reference_end", "window_start", "window_end")
+    return {"quote": span.quote, **dict(zip(times, (*reference, *window), strict=True))}
+
+
+def _passage(db: Session, span: Span) -> Span | None:
+    return db.get(Span, span.passage_id) if span.passage_id else None
+
+
+def _lead_in(db: Session, span: Span) -> str:
+    """The lines before the span's, and its own line up to it."""
+    own = db.get(Line, span.start_line_id) if span.start_line_id else None
+    if own is None:
+        return ""
+    earlier = lines_of(db, span.recording_id, range(own.position - LINES_BEFORE, own.position))
+    return " ".join([*(line.text for line in earlier), own.text[: span.start_offset]]).strip()
+
+
+def _clip(db: Session, span: Span, recording: Recording) -> Period:
+    """Centred on the span's start, and cut to fit between the intro and the recording's end."""
+    half = Protocol(**fetch(db, Project, recording.project_id).protocol).clip_seconds / 2
+    end = max(span.start, recording.intro_seconds) + half
+    end = min(end, recording.duration or end)
+    return Period(round(min(end, max(recording.intro_seconds, span.start - half)), 3), round(end, 3))

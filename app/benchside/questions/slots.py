@@ -1,0 +1,165 @@
+"""Every span at every stage: its item, or why it has none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import sha256
+
+from sqlmodel import Session, and_, col, or_, select
+
+from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES, Period
+from benchside.projects.labels import scheme
+from benchside.questions.models import Item, ItemState, Revision, Setback
+from benchside.questions.service import Current
+from benchside.recordings.models import Recording
+from benchside.review.models import Review
+from benchside.spans.models import HIGHLIGHT, Span
+from benchside.timeline.models import TimelineEntry
+
+SAME_TIME = 1.0  # seconds; a new transcript moves every span a little
+
+
+class Status(StrEnum):
+    WRITTEN = "written"
+    WAITING = "waiting"
+    FAILED = "failed"
+    DECLINED = "declined"
+    UNLABELLED = "unlabelled"  # its labels give no question at this stage
+    SILENT = "silent"
+    IN_INTRO = "in_intro"
+    NO_TIMELINE = "no_timeline"
+    TAKEN = "taken"  # another item has the key that this one would get
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The place of one item. A model's untouched draft is waiting again once its span has changed."""
+
+    span: Span
+    passage: Span | None  # a highlight's
+    stage: str
+    status: Status
+    written: Current | None
+    setback: Setback | None
+    basis: str
+
+    @property
+    def due(self) -> bool:
+        return self.status in (Status.WAITING, Status.FAILED)
+
+
+def moment_of(span: Span, passage: Span | None) -> Period | None:
+    """On the experiment's clock."""
+    if passage is None:
+        return Period(span.start, span.end)
+    start, end = passage.reference_start, passage.reference_end
+    return None if start is None or end is None else Period(start, end)
+
+
+def of(db: Session, recording: Recording, span_id: str | None = None) -> list[Slot]:
+    """The recording's spans as they are spoken, then the highlights of the interviews about it."""
+    if recording.interview_of_id:
+        return []
+    sources = _sources(db, recording, span_id)
+    names = [span.annotation_id for span, _ in sources] if span_id else None
+    survey = _Survey(db, recording, names)
+    return [
+        survey.slot(span, passage, stage)
+        for span, passage in sources
+        for stage in STAGES
+        if (stage == INTERVIEW) == bool(passage)
+    ]
+
+
+def find(db: Session, recording: Recording, span_id: str, stage: str) -> Slot | None:
+    return next((slot for slot in of(db, recording, span_id) if slot.stage == stage), None)
+
+
+def _sources(db: Session, recording: Recording, span_id: str | None) -> list[tuple[Span, Span | None]]:
+    interviews = and_(Recording.interview_of_id == recording.id, col(Recording.deleted_at).is_(None))
+    query = (
+        select(Span)
+        .join(Recording)
+        .where(or_(Recording.id == recording.id, interviews))
+        .where(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
+        .order_by(col(Recording.name), col(Span.start), col(Span.end), col(Span.id))
+    )
+    spans = db.exec(query.where(Span.id == span_id) if span_id else query).all()
+    found: list[tuple[Span, Span | None]] = [
+        (span, None) for span in spans if span.recording_id == recording.id
+    ]
+    for span in spans:
+        passage = db.get(Span, span.passage_id) if span.passage_id and HIGHLIGHT in span.labels else None
+        if passage and not passage.deleted_at:
+            found.append((span, passage))
+    return found
+
+
+class _Survey:
+    """What is stored about the spans with these annotation ids or, given none, about all."""
+
+    def __init__(self, db: Session, recording: Recording, names: Sequence[str] | None) -> None:
+        self._intro = recording.intro_seconds
+        self._stages = {
+            each.name: each.stages for each in scheme(db, recording.project_id) if not each.archived
+        }
+        entry = TimelineEntry
+        actions = select(entry.start, entry.end, entry.text).where(
+            entry.recording_id == recording.id, col(entry.subject).is_(None), entry.text != ""
+        )
+        timeline = sorted(map(tuple, db.exec(actions)))
+        self._timeline = _digest(timeline) if timeline else ""
+
+        own = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
+        setbacks = select(Setback).join(Span).join(Recording).where(own)
+        items = [
+            Item.recording_id == recording.id,
+            *([] if names is None else [col(Item.annotation_id).in_(names)]),
+        ]
+        if names is not None:
+            setbacks = setbacks.where(col(Span.annotation_id).in_(names))
+        self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
+        current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
+        rows = db.exec(select(Item, Revision).join(Revision, current).where(*items))
+        self._items = {(item.annotation_id, item.group): Current(item, revision) for item, revision in rows}
+        reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
+        by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
+        self._touched = set(db.exec(select(Revision.item_id).join(Item).where(*items, by_a_person)))
+
+    def slot(self, span: Span, passage: Span | None, stage: str) -> Slot:
+        when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))
+        basis = _digest((span.quote, str(when), self._timeline if stage in TIMED_STAGES else ""))
+        setback = self._setbacks.get((span.id, stage))
+        setback = setback if setback and setback.basis == basis else None
+        obstacle = self._obstacle(span, when, stage)
+        if written and (written.item.deleted_at or written.item.span_id not in (None, span.id)):
+            status, written = Status.TAKEN, None
+        elif written and (obstacle or not self._is_outdated(written, span, when)):
+            status = Status.WRITTEN
+        elif setback and not obstacle:
+            status = Status.DECLINED if setback.declined else Status.FAILED
+        else:
+            status = obstacle or Status.WAITING
+        return Slot(span, passage, stage, status, written, setback, basis)
+
+    def _obstacle(self, span: Span, when: Period | None, stage: str) -> Status | None:
+        if stage != INTERVIEW and not any(stage in self._stages.get(label, ()) for label in span.labels):
+            return Status.UNLABELLED
+        if not span.quote:
+            return Status.SILENT
+        if when and self._intro and when.end <= self._intro:
+            return Status.IN_INTRO
+        return Status.NO_TIMELINE if stage == STAGE2 and not self._timeline else None
+
+    def _is_outdated(self, written: Current, span: Span, when: Period | None) -> bool:
+        item, revision = written
+        is_a_models = item.model and item.position is None and item.id not in self._touched
+        if item.state != ItemState.DRAFT or not is_a_models:
+            return False
+        then = (revision.reference_start or 0, revision.reference_end or 0)
+        moved = when and any(abs(now - old) > SAME_TIME for now, old in zip(when, then, strict=True))
+        return bool(moved) or revision.quote != span.quote
+
+
+def _digest(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Writing items: the question, the candidates for its distractors, and keeping the result."""

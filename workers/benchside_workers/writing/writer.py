@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any
+
+from sqlmodel import Session
+
+from benchside.analysis.items import Period, Question
+from benchside.db import fetch, transaction
+from benchside.model_names import ModelName
+from benchside.prompts.context import Posed, Remark, Setting
+from benchside.prompts.distractors import video_for
+from benchside.prompts.questions import prompts_for
+from benchside.questions import checking, keeping
+from benchside.questions.keeping import Proposals
+from benchside.questions.models import Item
+from benchside.questions.service import Current, revision_of
+from benchside.recordings.models import Recording
+from benchside.recordings.turns import take_turn
+from benchside_workers.writing import proposing
+from benchside_workers.writing.posing import Ask
+
+
+class Writer:
+    """One job's model, and the balance of the project's items. Its methods may be called from any thread."""
+
+    def __init__(self, project_id: str, model: str) -> None:
+        self.model = ModelName.parse(model)
+        self._lock = Lock()
+        with transaction() as db:
+            self._chooser = checking.chooser_for(db, project_id)
+
+    def propose(
+        self, ask: Ask, setting: Setting, remark: Remark, posed: Posed, question: Question
+    ) -> Proposals:
+        if answer := Period.parse(posed.answer):
+            blind, grounded = proposing.times(ask, setting, remark, posed, answer)
+            with self._lock:
+                periods = filter(None, map(Period.parse, (posed.answer, *blind)))
+                options = [keeping.cut(self._chooser, question, period) for period in periods]
+        else:
+            with self._lock:
+                lengths = self._chooser.lengths_wanted(question)
+            blind, grounded = proposing.prose(ask, setting, remark, posed, lengths)
+            options = [posed.answer, *blind]
+        chosen = proposing.fooling(ask, setting, remark, posed, options)
+        fooled = blind[chosen - 1] if chosen else None
+        blind.sort(key=lambda text: text != fooled)
+        return Proposals(blind, grounded, fooled, str(self.model), video_for(setting, remark) is not None)
+
+    @contextmanager
+    def turn(self, recording_id: str) -> Iterator[tuple[Session, Recording]]:
+        """A transaction in which neither the balance nor the recording's spans can change."""
+        with self._lock, transaction() as db:
+            recording = fetch(db, Recording, recording_id)
+            take_turn(db, recording)
+            yield db, recording
+
+    def keep(
+        self, db: Session, item: Item, question: Question, proposals: Proposals, fields: dict[str, Any]
+    ) -> None:
+        """Within a `turn`."""
+        replaced = Current(item, revision_of(db, item)) if item in db else None
+        options, candidates = keeping.choose(self._chooser, question, proposals, replaced)
+        keeping.store(db, fetch(db, Recording, item.recording_id), item, fields | options, candidates)
+
+    def sign(self, item: Item, setting: Setting, remark: Remark) -> None:
+        item.model, item.saw_video = str(self.model), setting.video(remark) is not None
+        item.prompt_version = setting.wording.version(*prompts_for(setting, remark.stage))
