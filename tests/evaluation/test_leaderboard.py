@@ -6,6 +6,7 @@ from benchside.evaluation.leaderboard import leaderboard
 from benchside.jobs.models import JobState
 from benchside.questions.models import Item
 from benchside.recordings.service import Selection
+from tests.support.desk import Reviewer
 from tests.support.world import rows
 
 
@@ -54,9 +55,9 @@ def test_a_failed_run_is_incomplete_and_hides_no_earlier_answer(world):
 
 def test_an_answer_to_an_earlier_wording_does_not_count(owner, world):
     answer(world, "openai:a", lambda right: right)
-    url = f"/items/{rows(Item)[0].id}"
-    owner.put(url, json={"version": 1, "question": "New?", "answer": "A", "distractors": ["B", "C"]})
-    owner.put(f"{url}/decision", json={"version": 2, "decision": "accepted"})
+    reviewer = Reviewer(owner, rows(Item, Item.group == "stage1")[0])
+    reviewer.edit(question="New?")
+    reviewer.decide("accepted")
     (entry,) = board(world).entries
     assert (entry.score.overall.n, entry.unasked) == (2, 1)
     assert "Incomplete: 1 item not asked" in owner.get(f"/projects/{world.project.id}/leaderboard").text

@@ -4,6 +4,7 @@ from benchside.db import transaction
 from benchside.questions import staleness
 from benchside.questions.models import Item, Revision
 from benchside.spans.models import Span
+from tests.support.desk import Reviewer
 from tests.support.studio import Studio
 from tests.support.world import LINES, load, rows, write_items, write_labels
 
@@ -38,21 +39,21 @@ def test_the_pages_count_the_items_of_a_deleted_span_until_they_are_rejected(stu
     (span,) = rows(Span, Span.annotation_id == "chill")
     studio.send(spans=[{"id": span.id, "version": "", "deleted": True}])
     item = rows(Item, Item.span_id == span.id)[0]
-    assert "Its span has been deleted" in owner.get(f"/items/{item.id}").text
+    me = Reviewer(owner, item)
+    assert "Its span has been deleted" in me.card["panels"]
+    assert len(owner.get(f"/projects/{world.project.id}/queue?state=all&check=stale").json()["entries"]) == 2
     assert "2 stale" in owner.get(f"/projects/{world.project.id}").text
-    owner.put(f"/items/{item.id}/decision", json={"version": 1, "decision": "rejected"})
+    me.decide("rejected")
     assert "1 stale" in owner.get(f"/projects/{world.project.id}").text
 
 
 def test_adopting_the_new_words_makes_a_draft_and_keeps_the_old_revision(studio, owner, world):
     reword(studio, REWORDED)
     (item,) = rows(Item, Item.annotation_id == "gloves")
-    url = f"/items/{item.id}/quote"
-    assert owner.put(url, json={"version": 1, "quote": "words seen earlier"}).status_code == 409
-    assert owner.put(url, json={"version": 1, "quote": "because the base burns"}).json() == {
-        "version": 2,
-        "state": "draft",
-    }
+    me = Reviewer(owner, item)
+    assert me.send("adopt", quote="words seen earlier").status_code == 409
+    card = me.send("adopt", quote="because the base burns").json()
+    assert (card["version"], card["state"]) == (2, "draft")
     revisions = {each.number: each.quote for each in rows(Revision, Revision.item_id == item.id)}
     assert revisions == {1: "because the acid burns", 2: "because the base burns"}
     assert stale(world.recording) == {}

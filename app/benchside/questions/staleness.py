@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_, select
 
@@ -24,6 +25,10 @@ class Stale:
 
 
 def of(db: Session, recording_id: str) -> dict[str, Stale]:
+    return among(db, col(Item.recording_id) == recording_id)
+
+
+def among(db: Session, items: ColumnElement[bool]) -> dict[str, Stale]:
     """By item id. It is worked out afresh, so an item is sound again as soon as its words are back."""
     passage = aliased(Span)
     deleted = or_(col(Span.deleted_at).is_not(None), col(passage.deleted_at).is_not(None))
@@ -34,7 +39,7 @@ def of(db: Session, recording_id: str) -> dict[str, Stale]:
         .join(Span, col(Item.span_id) == Span.id)
         .outerjoin(passage, col(Span.passage_id) == passage.id)
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
-        .where(Item.recording_id == recording_id, col(Item.deleted_at).is_(None))
+        .where(items, col(Item.deleted_at).is_(None))
         .where(or_(deleted, gone, Revision.quote != Span.quote))
     )
     return {

@@ -1,44 +1,114 @@
-from collections import Counter
-from collections.abc import Sequence
+"""A project's items as the desk lists them. It reads bare columns, since there may be tens of thousands."""
+
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from sqlmodel import Session
+from pydantic import BaseModel, field_validator
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, and_, col, select
 
-from benchside.questions import service as questions
+from benchside.analysis.checks import CHECKS
+from benchside.analysis.items import in_order
 from benchside.questions import staleness
-from benchside.questions.models import Item, ItemState
-from benchside.questions.service import Current
+from benchside.questions.checking import HARD
+from benchside.questions.models import Finding, Item, ItemState, Revision
+from benchside.questions.service import IN_ORDER
+from benchside.recordings.models import Recording
+from benchside.review.models import Attempt, Step
+from benchside.review.steps import stamp
+
+STALE, MISSED = "stale", "missed"
+FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
+HEADLINE = 120  # characters of a question
+_CURRENT = and_(Revision.item_id == Item.id, Revision.number == Item.version)
+
+
+class Filter(BaseModel):
+    """What is empty lets everything through."""
+
+    recording: str = ""
+    stage: str = ""
+    state: Literal["draft", "accepted", "rejected", "all"] = "draft"
+    check: str = ""
+    answer_first: bool = False
+
+    @field_validator("check")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        if name and name not in FLAGS:
+            raise ValueError(f"choose one of {', '.join(FLAGS)}")
+        return name
+
+
+class Entry(NamedTuple):
+    id: str
+    stamp: str
+    state: str
+    question: str
+    stage: str
+    recording: str
+    flags: list[str]
 
 
 @dataclass(frozen=True)
 class Queue:
-    """One recording's items, in the order they are reviewed."""
+    entries: list[Entry]
+    states: Counter[str]  # of all that the other filters let through
+    flags: Counter[str]  # likewise
 
-    entries: Sequence[Current]
-    stale: dict[str, staleness.Stale]  # by item id
 
-    @classmethod
-    def of(cls, db: Session, recording_id: str) -> "Queue":
-        return cls(questions.current(db, [recording_id], list(ItemState)), staleness.of(db, recording_id))
+def of(db: Session, project_id: str, wanted: Filter) -> Queue:
+    """The most doubtful first, and otherwise in the order of their recordings."""
+    scope = _scope(project_id, wanted.recording, wanted.stage)
+    flags = flags_of(db, scope)
+    steps = select(Step.item_id, Step.change_id).join(Item).where(scope, Step.version == Item.version)
+    changes = dict(db.exec(steps.order_by(col(Step.number))).all())
+    columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
+    # In the recording's order, an item's place would tell when its answer is.
+    order = (col(Item.id),) if wanted.answer_first else IN_ORDER
+    query = select(Revision.question, *columns).join(Item, _CURRENT).join(Recording).where(scope)
+    rows = db.connection().execute(query.order_by(col(Recording.name), *order))
+    queue, doubts = Queue([], Counter(), Counter()), {}
+    for question, id_, version, state, stage, doubt, recording in rows:
+        own = flags.get(id_, [])
+        in_state, flagged = wanted.state in (state, "all"), not wanted.check or wanted.check in own
+        queue.states[state] += flagged
+        if own and in_state:
+            queue.flags.update(own)
+        if in_state and flagged:
+            seen = stamp(version, changes.get(id_))
+            queue.entries.append(Entry(id_, seen, state, question[:HEADLINE], stage, recording, own))
+            doubts[id_] = (
+                -1 if state == ItemState.REJECTED else doubt + HARD * (STALE in own or MISSED in own)
+            )
+    queue.entries.sort(key=lambda entry: -doubts[entry.id])
+    return queue
 
-    @property
-    def counts(self) -> Counter[str]:
-        return Counter(str(item.state) for item, _ in self.entries)
 
-    @property
-    def doubtful(self) -> list[Item]:
-        """Stale items that have not been rejected."""
-        return [
-            item for item, _ in self.entries if item.id in self.stale and item.state != ItemState.REJECTED
-        ]
+def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
+    """By item id, the gravest first."""
+    missed = select(Item.id).join(Revision, _CURRENT).join(Attempt).where(scope, ~col(Attempt.correct))
+    findings = db.exec(select(Finding.item_id, Finding.check).join(Item).where(scope))
+    flags = defaultdict(list)
+    for id_, name in (
+        *((id_, STALE) for id_ in staleness.among(db, scope)),
+        *((id_, MISSED) for id_ in db.exec(missed.distinct())),
+        *sorted(findings, key=lambda finding: (not CHECKS[finding[1]].hard, finding[1])),
+    ):
+        flags[id_].append(name)
+    return flags
 
-    def position(self, item: Item) -> int:
-        return [entry.item.id for entry in self.entries].index(item.id)
 
-    def next_draft(self, after: Item | None = None) -> Item | None:
-        """The next item that waits for a decision, going round to the start."""
-        begin = self.position(after) + 1 if after else 0
-        rotated = (*self.entries[begin:], *self.entries[:begin])
-        return next(
-            (item for item, _ in rotated if item.state == ItemState.DRAFT and item is not after), None
-        )
+def stages_of(db: Session, project_id: str) -> list[str]:
+    return in_order(set(db.exec(select(Item.group).where(_scope(project_id)).distinct())))
+
+
+def _scope(project_id: str, recording_id: str = "", stage: str = "") -> ColumnElement[bool]:
+    recordings = select(Recording.id).where(
+        Recording.project_id == project_id, col(Recording.deleted_at).is_(None)
+    )
+    if recording_id:
+        recordings = recordings.where(Recording.id == recording_id)
+    scope = and_(col(Item.recording_id).in_(recordings.correlate(None)), col(Item.deleted_at).is_(None))
+    return and_(scope, Item.group == stage) if stage else scope

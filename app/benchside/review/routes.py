@@ -1,69 +1,95 @@
-from fastapi import APIRouter, Response
+from typing import Annotated
+from uuid import UUID
 
+from fastapi import APIRouter, Query, Response
+from pydantic_core import to_json
+
+from benchside.analysis.checks import CHECKS
 from benchside.db import fetch
-from benchside.projects.labels import present_names, renamed
 from benchside.projects.models import Project
-from benchside.questions import service as questions
-from benchside.questions.models import ItemState
+from benchside.questions.rewriting import MAX_NOTE
 from benchside.recordings import service as recordings
-from benchside.recordings.media import why_unplayable
 from benchside.recordings.models import Recording
+from benchside.review import attempts, cards, decisions, queue
 from benchside.review import service as review
-from benchside.review.queue import Queue
+from benchside.review.changes import MAX_BULK, MAX_TEXT, BulkChange, Change
+from benchside.review.models import REASONS
+from benchside.review.queue import Filter
 from benchside.web.access import Db, Me, MyItem, MyProject, MyRecording
 from benchside.web.pages import redirect, render
 
 router = APIRouter()
+Wanted = Annotated[Filter, Query()]
 
 
 @router.get("/projects/{project_id}/review")
-def review_project(project: MyProject, db: Db) -> Response:
-    ids = [recording.id for recording in recordings.of_project(db, project.id)]
-    items = questions.current(db, ids, [ItemState.DRAFT]) or questions.current(db, ids, list(ItemState))
-    if items:
-        return redirect(f"/recordings/{items[0].item.recording_id}/review")
-    return render("review/empty.html", project=project)
+def desk(project: MyProject, wanted: Wanted, db: Db, me: Me) -> Response:
+    return _desk(project, wanted, db, me)
 
 
 @router.get("/recordings/{recording_id}/review")
-def review_recording(recording: MyRecording, db: Db) -> Response:
-    queue, project = Queue.of(db, recording.id), fetch(db, Project, recording.project_id)
-    if item := queue.next_draft():
-        return redirect(f"/items/{item.id}")
-    template = "review/done.html" if queue.entries else "review/empty.html"
-    return render(template, project=project, recording=recording, queue=queue)
+def desk_for_recording(recording: MyRecording) -> Response:
+    return redirect(f"/projects/{recording.project_id}/review?recording={recording.id}")
 
 
 @router.get("/items/{item_id}")
-def item_page(item: MyItem, db: Db) -> Response:
-    recording, revision = fetch(db, Recording, item.recording_id), questions.revision_of(db, item)
+def desk_at_item(item: MyItem, wanted: Wanted, db: Db, me: Me) -> Response:
+    project = fetch(db, Project, fetch(db, Recording, item.recording_id).project_id)
+    if wanted == Filter() and "state" not in wanted.model_fields_set:
+        wanted = Filter(recording=item.recording_id, state="all")
+    return _desk(project, wanted, db, me, item.id)
+
+
+@router.get("/projects/{project_id}/queue")
+def list_queue(project: MyProject, wanted: Wanted, db: Db) -> Response:
+    return Response(to_json(queue.of(db, project.id, wanted)), media_type="application/json")
+
+
+@router.put("/projects/{project_id}/decisions/{edit_id}")
+def change_many(project: MyProject, edit_id: UUID, change: BulkChange, db: Db, me: Me) -> decisions.Outcome:
+    return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
+
+
+@router.get("/items/{item_id}/card")
+def card(item: MyItem, db: Db, me: Me, answer_first: bool = False, ahead: bool = False) -> dict[str, object]:
+    """A card that is fetched `ahead` is not on the screen yet, so its key does not count as seen."""
+    found = cards.of(db, item, me, answer_first=answer_first)
+    if found.evidence is None:
+        return found.facts
+    if not ahead:
+        attempts.note_sighting(db, item, me)
+    context = {"item": item, "revision": found.revision, "evidence": found.evidence}
+    panels = render("review/panels.html", 200, **context, checks=CHECKS, reasons=REASONS)
+    return found.facts | {"panels": bytes(panels.body).decode()}
+
+
+@router.put("/items/{item_id}/edits/{edit_id}")
+def change_one(item: MyItem, edit_id: UUID, change: Change, db: Db, me: Me) -> dict[str, object]:
+    review.apply(db, item, str(edit_id), change, me)
+    return card(item, db, me)
+
+
+@router.put("/items/{item_id}/attempt")
+def answer(item: MyItem, given: attempts.Answer, db: Db, me: Me) -> dict[str, object]:
+    attempts.answer(db, item, given, me)
+    return card(item, db, me)
+
+
+def _desk(project: Project, wanted: Filter, db: Db, me: Me, item_id: str = "") -> Response:
+    """The page holds nothing of any item, so it is the same whether or not keys are hidden."""
+    stages = queue.stages_of(db, project.id)
     return render(
-        "review/item.html",
-        project=fetch(db, Project, recording.project_id),
-        recording=recording,
-        item=item,
-        revision=revision,
-        category=renamed(revision.category, present_names(db, recording.project_id)),
-        queue=Queue.of(db, recording.id),
-        unplayable=why_unplayable(db, recording),
-        most=review.MAX_TEXT,
+        "review/desk.html" if stages else "review/empty.html",
+        project=project,
+        me=me,
+        item_id=item_id,
+        wanted=wanted,
+        recordings=recordings.of_project(db, project.id),
+        stages=stages,
+        flags=queue.FLAGS,
+        checks=CHECKS,
+        reasons=REASONS,
+        max_text=MAX_TEXT,
+        max_note=MAX_NOTE,
+        max_bulk=MAX_BULK,
     )
-
-
-@router.put("/items/{item_id}")
-def edit_item(item: MyItem, change: review.Edit, db: Db, me: Me) -> dict[str, object]:
-    review.edit(db, item, change, me)
-    return {"version": item.version, "state": item.state}
-
-
-@router.put("/items/{item_id}/quote")
-def adopt_quote(item: MyItem, seen: review.Adoption, db: Db, me: Me) -> dict[str, object]:
-    review.adopt_quote(db, item, seen, me)
-    return {"version": item.version, "state": item.state}
-
-
-@router.put("/items/{item_id}/decision")
-def decide(item: MyItem, choice: review.Decision, db: Db, me: Me) -> dict[str, str]:
-    review.decide(db, item, choice, me)
-    following = Queue.of(db, item.recording_id).next_draft(after=item)
-    return {"next": f"/items/{following.id}" if following else f"/recordings/{item.recording_id}/review"}

@@ -1,67 +1,111 @@
-from pydantic import BaseModel
-from sqlmodel import Session
+"""Applying one reviewer's change to one item, whole and once."""
+
+from sqlmodel import Session, col
 
 from benchside.accounts.models import Account
-from benchside.analysis.options import all_differ
 from benchside.db import fetch
-from benchside.errors import ConflictError, InputError
+from benchside.errors import ConflictError, InputError, NotFoundError
+from benchside.questions import service as questions
 from benchside.questions import staleness
-from benchside.questions.models import Item, ItemState
-from benchside.questions.service import advance, revise, revision_of
+from benchside.questions.checking import recheck
+from benchside.questions.models import Candidate, Item, ItemState, Source
 from benchside.questions.writing import base_on
 from benchside.recordings.models import Recording
-from benchside.review.models import Review
+from benchside.review import decisions, steps
+from benchside.review.changes import MAX_TEXT, Adoption, Change, Decision, Edit, Remark, Restoration, Undo
+from benchside.review.models import Comment
+from benchside.review.steps import Trail
 from benchside.wording import required
 
-MAX_TEXT = 2000
 
-
-class Edit(BaseModel):
-    version: int
-    question: str
-    answer: str
-    distractors: list[str]
-
-
-class Decision(BaseModel):
-    version: int
-    decision: ItemState
-
-
-class Adoption(BaseModel):
-    version: int
-    quote: str
-
-
-def edit(db: Session, item: Item, change: Edit, author: Account) -> None:
-    old = revision_of(db, item)
-    if len(change.distractors) != len(old.distractors):
-        raise InputError(f"This item has {len(old.distractors)} distractors.")
-    wording = {
-        "question": required(change.question, "The question", MAX_TEXT),
-        "answer": required(change.answer, "The answer", MAX_TEXT),
-        "distractors": [required(text, "A distractor", MAX_TEXT) for text in change.distractors],
-    }
-    if wording == old.model_dump(include=set(wording)):
+def apply(db: Session, item: Item, change_id: str, change: Change, account: Account) -> None:
+    recording = fetch(db, Recording, item.recording_id)
+    trail = next(iter(steps.hold(db, recording, [item.id])), None)
+    if trail is None:
+        raise NotFoundError("This item has been deleted.")
+    if trail.step_of(change_id) or db.get(Comment, change_id):
         return
-    revise(db, item, change.version, author.id, **wording)
+    checked_as = (item.version, item.state == ItemState.REJECTED)
+    match change:
+        case Remark():
+            text = required(change.text, "A comment", MAX_TEXT)
+            db.add(Comment(id=change_id, item_id=item.id, account_id=account.id, text=text))
+        case Decision():
+            _decide(db, trail, change_id, change, account)
+        case Undo():
+            _undo(db, trail, change_id, change, account)
+        case _:
+            _revise(db, trail, change_id, change, account)
+    if checked_as != (item.version, item.state == ItemState.REJECTED):
+        recheck(db, recording, [item.id])
+        db.refresh(item)
 
 
-def adopt_quote(db: Session, item: Item, seen: Adoption, reviewer: Account) -> None:
-    """Rest a stale item on what its span says now. That too makes a revision, which needs a decision."""
-    stale = staleness.of(db, item.recording_id).get(item.id)
+def _decide(db: Session, trail: Trail, change_id: str, change: Decision, account: Account) -> None:
+    item = trail.item
+    agrees = item.state == change.decision and trail.reads_as_at(change.stamp)
+    if change.stamp != trail.stamp and not agrees:
+        raise trail.conflict(db)
+    faults = decisions.hard_faults(db, [item.id])[item.id] if change.decision == ItemState.ACCEPTED else []
+    if unanswered := [fault.message for fault in faults if fault.check not in change.overrides]:
+        raise InputError(f"{' '.join(unanswered)} Mend that, or accept it with a reason.")
+    decisions.decide(db, [trail], change, change_id, account, sorted(fault.check for fault in faults))
+
+
+def _undo(db: Session, trail: Trail, change_id: str, change: Undo, account: Account) -> None:
+    step = trail.step_of(change.change_id)
+    if not step or not step.stands or step.account_id != account.id:
+        raise ConflictError("That change is not yours to undo, or has been undone already.")
+    if not trail.can_undo(step):
+        raise trail.conflict(db)
+    decisions.undo(db, [(trail, step)], change_id, account)
+
+
+def _revise(
+    db: Session, trail: Trail, change_id: str, change: Edit | Adoption | Restoration, account: Account
+) -> None:
+    item = trail.item
+    if change.stamp != trail.stamp:
+        raise trail.conflict(db)
+    step = trail.begin(db, change_id, account)
+    match change:
+        case Edit():
+            _edit(db, item, change, account)
+        case Adoption():
+            _adopt(db, item, change, account)
+        case Restoration():
+            if not 1 <= change.number < item.version:
+                raise InputError(f"This item has no earlier revision {change.number}.")
+            steps.go_back(db, item, change.number, account)
+    step.version = item.version
+
+
+def _edit(db: Session, item: Item, change: Edit, author: Account) -> None:
+    old = questions.revision_of(db, item)
+    if len(change.options) != len(old.distractors) + 1:
+        raise InputError(f"This item has {len(old.distractors) + 1} options.")
+
+    def tidy(text: str, what: str) -> str:
+        """Imported wording that was not touched stays exactly as it is."""
+        return (
+            text if text in (old.question, old.answer, *old.distractors) else required(text, what, MAX_TEXT)
+        )
+
+    question, answer = tidy(change.question, "The question"), tidy(change.options[0], "The answer")
+    distractors = [tidy(text, "A distractor") for text in change.options[1:]]
+    # A caveat is about the options as they were. The checks judge the new ones.
+    caveat = old.caveat if (answer, distractors) == (old.answer, old.distractors) else ""
+    wording = {"question": question, "answer": answer, "distractors": distractors, "caveat": caveat}
+    questions.revise(db, item, item.version, author.id, **wording)
+    for text in distractors:
+        if change.offered and text not in old.distractors:
+            questions.offer(db, Candidate(item_id=item.id, source=Source.PERSON, text=text))
+
+
+def _adopt(db: Session, item: Item, seen: Adoption, reviewer: Account) -> None:
+    stale = staleness.among(db, col(Item.id) == item.id).get(item.id)
     if not stale or stale.cause != staleness.Cause.REWORDED or stale.span.quote != seen.quote:
-        raise ConflictError("The span has changed since you opened this item. Reload to see it.")
-    revision = revise(db, item, seen.version, reviewer.id)
+        raise ConflictError("The span has changed again since you opened this item.")
+    revision = questions.revise(db, item, item.version, reviewer.id, reason="Took its span’s new words")
     base_on(revision, stale.span, fetch(db, Recording, item.recording_id))
     db.add(revision)
-
-
-def decide(db: Session, item: Item, choice: Decision, reviewer: Account) -> None:
-    revision = revision_of(db, item)
-    if choice.decision == ItemState.ACCEPTED and not all_differ([revision.answer, *revision.distractors]):
-        raise InputError("Two of the options are the same. Reword one before accepting.")
-    changes = item.state != choice.decision
-    advance(db, item, choice.version, state=choice.decision)
-    if changes:
-        db.add(Review(revision_id=revision.id, account_id=reviewer.id, decision=choice.decision))

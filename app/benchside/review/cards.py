@@ -1,0 +1,156 @@
+"""One item as the desk shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session, col, select
+
+from benchside.accounts.models import Account
+from benchside.analysis.checks import CHECKS
+from benchside.analysis.items import TIMED_STAGES, Period
+from benchside.analysis.options import lettered
+from benchside.analysis.timed import Moments
+from benchside.db import fetch
+from benchside.jobs.models import Job, JobKind
+from benchside.projects.labels import present_names, renamed
+from benchside.questions import service as questions
+from benchside.questions import staleness
+from benchside.questions.checking import findings_of, ground_of
+from benchside.questions.models import Candidate, Finding, Item, Revision, Source
+from benchside.recordings.media import why_unplayable
+from benchside.recordings.models import Recording
+from benchside.review import attempts, history, queue, steps
+from benchside.review.models import Attempt
+from benchside.spans.models import Span
+
+ORIGINS = {
+    Source.BLIND: "Written without the video",
+    Source.GROUNDED: "Written knowing what happened",
+    Source.DRAWN: "Drawn by the timing rules",
+    Source.PERSON: "Written at this desk",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What stands beside an item. Any of it may betray the key."""
+
+    span: Span | None
+    stale: staleness.Stale | None
+    findings: Sequence[Finding]
+    events: list[history.Event]
+    attempt: Attempt | None  # the reader's own
+    misses: list[history.Event]
+    rewriting: Job | None
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    revision: Revision
+    facts: dict[str, object]  # for the page's script
+    evidence: Evidence | None  # none while the key is hidden
+
+
+def of(db: Session, item: Item, reader: Account, *, answer_first: bool) -> Card:
+    revision, recording = questions.revision_of(db, item), fetch(db, Recording, item.recording_id)
+    attempt = attempts.attempt_at(db, revision, reader)
+    hidden = answer_first and attempt is None and bool(revision.distractors)
+    category = renamed(revision.category, present_names(db, recording.project_id))
+    facts: dict[str, object] = {
+        "id": item.id,
+        "stamp": steps.trail_of(db, item).stamp,
+        "version": item.version,
+        "state": item.state,
+        "stage": item.group,
+        "labels": [name for name in ([category] if isinstance(category, str) else category) if name],
+        "recording": _media(db, recording),
+        "question": revision.question,
+        "currentPoint": revision.current_point,
+        "flags": queue.flags_of(db, col(Item.id) == item.id).get(item.id, []),
+        "hidden": hidden,
+    }
+    if hidden:
+        timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
+        facts["options"] = list(lettered(item.key, revision.answer, revision.distractors)[0].values())
+        facts["clip"] = None if timed else _clip(revision)
+        facts["seen"] = attempts.has_seen_key(db, item, reader)
+        return Card(item, revision, facts, None)
+    evidence = _evidence(db, item, revision, attempt)
+    facts["options"] = [revision.answer, *revision.distractors]
+    facts["clip"] = _clip(revision)
+    facts["candidates"] = _candidates(db, item, revision, recording)
+    facts["faults"] = {row.check: row.message for row in evidence.findings if CHECKS[row.check].hard}
+    return Card(item, revision, facts, evidence)
+
+
+def _media(db: Session, recording: Recording) -> dict[str, object]:
+    return {
+        "id": recording.id,
+        "name": recording.name,
+        "duration": recording.duration,
+        "intro": recording.intro_seconds,
+        "pictured": recording.has_video,
+        "unplayable": why_unplayable(db, recording),
+    }
+
+
+def _clip(revision: Revision) -> tuple[float, float] | None:
+    """What a model is shown, and on to the end of what was said."""
+    start = revision.reference_start if revision.window_start is None else revision.window_start
+    return (
+        None if start is None else (start, max(start, revision.window_end or 0, revision.reference_end or 0))
+    )
+
+
+def _evidence(db: Session, item: Item, revision: Revision, attempt: Attempt | None) -> Evidence:
+    events = history.of(db, item)
+    return Evidence(
+        span=db.get(Span, item.span_id) if item.span_id else None,
+        stale=staleness.among(db, col(Item.id) == item.id).get(item.id),
+        findings=findings_of(db, item),
+        events=events,
+        attempt=attempt,
+        misses=[
+            event
+            for event in events
+            if isinstance(event.row, Attempt)
+            and event.row.revision_id == revision.id
+            and not event.row.correct
+        ],
+        rewriting=_rewriting(db, item),
+    )
+
+
+def _rewriting(db: Session, item: Item) -> Job | None:
+    """The last job that was to rewrite this revision. One that is done has left it alone, and says why."""
+    about = select(Job).where(
+        Job.recording_id == item.recording_id,
+        Job.kind == JobKind.REWRITE,
+        col(Job.options)["items", item.id, 0].as_integer() == item.version,
+    )
+    job = db.exec(about.order_by(col(Job.queued_at).desc())).first()
+    return None if job is None or job.dismissed else job
+
+
+def _candidates(db: Session, item: Item, revision: Revision, recording: Recording) -> list[dict[str, str]]:
+    """Times are cut to the answer's width, so that swapping one in gives no shortcut."""
+    answer, moments, offered = Period.parse(revision.answer), None, {}
+    for candidate in questions.candidates_of(db, item.id):
+        text, period = candidate.text, Period.parse(candidate.text)
+        if answer and period and period.width != answer.width and text not in revision.distractors:
+            if moments is None:
+                ground = replace(ground_of(db, recording), option_seconds=round(answer.width))
+                moments = Moments(ground, item.group, Period.parse(revision.current_point), period.end)
+            text = str(moments.cut(period))
+        offered.setdefault(text, {"text": text, "source": candidate.source, "origin": _origin(candidate)})
+    return list(offered.values())
+
+
+def _origin(candidate: Candidate) -> str:
+    parts = [
+        "Written from the video" if candidate.saw_video else ORIGINS[candidate.source],
+        f" by {candidate.model}" if candidate.model and candidate.source != Source.DRAWN else "",
+        "; it fooled a model that had the video" if candidate.fooled else "",
+    ]
+    return "".join(parts)

@@ -1,0 +1,23 @@
+/** One value in the browser's storage. Where that is full or forbidden, it lasts as long as the page. */
+export class Memory {
+  #value;
+
+  constructor(storage, key, otherwise) {
+    Object.assign(this, { storage, key: `benchside:review:${key}` });
+    this.#value = JSON.parse(storage.getItem(this.key)) ?? otherwise;
+  }
+
+  get value() {
+    return this.#value;
+  }
+
+  set value(value) {
+    this.#value = value;
+    try {
+      if (value === undefined) this.storage.removeItem(this.key);
+      else this.storage.setItem(this.key, JSON.stringify(value));
+    } catch {
+      // It is still in `#value`.
+    }
+  }
+}

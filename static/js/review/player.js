@@ -1,0 +1,60 @@
+import { clamp } from "../time.js";
+import { Playhead } from "../timeline/playhead.js";
+import { byId } from "../ui.js";
+
+/** The one video, which is kept from item to item so that only a new recording has to load. */
+export class Player {
+  video = byId("video");
+  #stopAt = Infinity;
+  #playhead;
+
+  constructor(onMove) {
+    this.#playhead = new Playhead(this.video, (time) => {
+      if (time >= this.#stopAt) this.pause();
+      onMove(time);
+    });
+  }
+
+  get time() {
+    return this.video.currentTime;
+  }
+
+  /** Speech gives answers away, so it is `silent` while the key is hidden. */
+  show({ id, unplayable, pictured }, silent) {
+    const [video, source] = [this.video, unplayable ? null : `/recordings/${id}/media`];
+    if (source !== video.getAttribute("src")) {
+      if (source) video.src = source;
+      else video.removeAttribute("src");
+      video.load();
+    }
+    if (silent !== this.silent) video.muted = this.silent = silent;
+    video.hidden = !source;
+    video.classList.toggle("sound-only", !pictured);
+    Object.assign(byId("no-media"), { hidden: Boolean(source), textContent: unplayable });
+  }
+
+  cue(time) {
+    this.pause();
+    this.#playhead.seek(time);
+  }
+
+  play(stretch) {
+    if (!stretch || this.video.hidden) return;
+    this.cue(stretch.start);
+    this.#stopAt = stretch.end;
+    this.#playhead.toggle();
+  }
+
+  toggle() {
+    if (!this.video.hidden) this.#playhead.toggle();
+  }
+
+  step(seconds) {
+    this.#playhead.seek(clamp(this.time + seconds, 0, this.video.duration || 0));
+  }
+
+  pause() {
+    this.#stopAt = Infinity;
+    this.video.pause();
+  }
+}

@@ -1,0 +1,127 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchside.review.models import Attempt, Comment, Review
+from tests.support.desk import PROSE, add_item, stored
+from tests.support.desk_page import give_film, open_desk, press, showing
+from tests.support.processes import eventually
+from tests.support.studio_page import serious_findings
+from tests.support.world import rows
+
+FIRST, SECOND, SPARE = "Why is the flask chilled?", "Why stir the acid?", "So that the acid goes slowly"
+
+
+@pytest.fixture
+def items(world):
+    return [
+        add_item(world.recording, FIRST, spare=[SPARE]),
+        add_item(world.recording, SECOND, reference_start=30),
+    ]
+
+
+@pytest.fixture
+def timed(world):
+    give_film(world.recording, 1000)
+    return add_item(world.recording, "When was it weighed?", "stage2")
+
+
+def playhead(page):
+    return page.locator("#video").evaluate("video => video.currentTime")
+
+
+def test_a_queue_is_worked_through_by_keyboard(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    press(page, "j", "k", "e")
+    page.keyboard.type(" Now?")
+    press(page, "Enter", "2", "Shift+1", "3", "w")
+    page.keyboard.type("So that the glass stays dry")
+    press(page, "Enter", "c")
+    page.keyboard.type("Tidied <b>up</b>")
+    press(page, "Enter")
+    expect(page.locator(".history")).to_contain_text("Tidied <b>up</b>")
+    expect(page.locator(".history ins").last).to_have_text("Now?")
+    press(page, "a")
+    showing(page, SECOND)
+    press(page, "r", "3")
+    expect(page.get_by_text("Every item is decided")).to_be_visible()
+    press(page, "z")
+    showing(page, SECOND)
+    press(page, "r", "8")
+    page.keyboard.type("Off topic")
+    press(page, "Enter")
+
+    eventually(lambda: len(rows(Review)) == 4, 10)
+    item, revision = stored(items[0])
+    assert (item.state, revision.question) == ("accepted", f"{FIRST} Now?")
+    assert revision.distractors == [SPARE, "So that the glass stays dry"]
+    reasons = {(each.reason, each.note) for each in rows(Review, Review.decision == "rejected")}
+    assert (reasons, len(rows(Comment))) == ({("guessable", ""), ("other", "Off topic")}, 1)
+
+
+def test_a_fault_that_an_edit_brings_asks_for_an_override(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    page.get_by_role("textbox", name="Distractor 1").fill(PROSE["answer"])
+    press(page, "Enter", "a")
+    expect(page.get_by_role("dialog")).to_contain_text("say the same")
+    page.keyboard.type("They differ in tone")
+    press(page, "Enter")
+    showing(page, SECOND)
+    assert eventually(lambda: rows(Review), 10)[0].overridden == ["same_options"]
+
+
+def test_a_timed_option_plays_and_moves_without_changing_its_width(page, site, world, timed):
+    open_desk(page, site, world, "When was it weighed?")
+    expect(page.get_by_role("button", name="Asked at 15:00 – 15:30")).to_be_visible()
+    assert playhead(page) == 300
+    press(page, "3")
+    eventually(lambda: 600 < playhead(page) < 630, 10)
+    pictures = "all => new Set(all.map((canvas) => canvas.toDataURL())).size"
+    eventually(lambda: page.locator(".thumbnail canvas").evaluate_all(pictures) == 3, 10)
+
+    press(page, "Shift+ArrowRight", "ArrowLeft")
+    eventually(lambda: stored(timed).revision.distractors == ["100s-130s", "609s-639s"], 10)
+    bar, strip = (page.locator(each).bounding_box() for each in (".strip-bar:nth-child(2)", "#strip"))
+    page.mouse.move(bar["x"] + 5, bar["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(bar["x"] + 5 + strip["width"] * 0.15, bar["y"] + 50, steps=5)
+    page.mouse.up()
+    expect(page.locator(".findings")).to_contain_text("Too close")
+    item, revision = stored(timed)
+    assert (item.version, revision.distractors[0]) == (3, "250s-280s")
+
+
+def test_answer_first_keeps_the_key_out_of_the_page(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    press(page, "m")
+    expect(page.get_by_text("will not count")).to_be_visible()
+    page.get_by_role("link", name=SECOND).click()
+    showing(page, SECOND)
+    assert not any(secret in page.content() for secret in (PROSE["quote"], PROSE["rationale"], "Distractor 1"))
+    assert page.locator("#video").evaluate("video => video.muted")
+    texts = page.locator("#options textarea").evaluate_all("all => all.map((field) => field.value)")
+    press(page, "a", str(texts.index(PROSE["distractors"][0]) + 1), "Enter")
+    expect(page.get_by_text("You missed it")).to_be_visible()
+    expect(page.locator("blockquote")).to_have_text(PROSE["quote"])
+    assert [(each.correct, each.counted) for each in rows(Attempt)] == [(False, True)]
+    assert stored(items[1]).item.state == "draft"
+
+
+def test_a_bulk_decision_reports_what_it_skipped_and_is_undone(page, site, world, items):
+    add_item(world.recording, "Why is that said?")
+    open_desk(page, site, world, "Why is that said?")
+    press(page, "b", "1")
+    expect(page.get_by_role("alert")).to_contain_text("Accepted 2 items. Skipped 1 with a hard fault.")
+    expect(page.locator("#tally")).to_have_text("1 waiting · 5 accepted · 0 rejected")
+    press(page, "z")
+    expect(page.locator("#tally")).to_have_text("3 waiting · 3 accepted · 0 rejected")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious(page, site, world, timed, scheme):
+    page.emulate_media(color_scheme=scheme)
+    open_desk(page, site, world, "When was it weighed?")
+    press(page, "2", "w")
+    page.keyboard.type("4:30")
+    press(page, "Enter")
+    expect(page.locator(".history ins")).to_have_text("270s-300s")
+    assert serious_findings(page) == []

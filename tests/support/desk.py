@@ -1,0 +1,96 @@
+"""Items to review, and a reviewer who sends what the desk would."""
+
+from fastapi.testclient import TestClient
+
+from benchside.accounts import service as accounts
+from benchside.db import fetch, transaction
+from benchside.main import create_app
+from benchside.projects.models import Membership, Role
+from benchside.questions import service as questions
+from benchside.questions.checking import recheck
+from benchside.questions.models import Candidate, Item, Revision, Source
+from benchside.recordings.models import Recording
+from benchside.tables import new_id
+from benchside.web.access import COOKIE
+from tests.support.world import PASSWORD, token_for
+
+PROSE = {
+    "answer": "So that crystals can form",
+    "distractors": ["So that the fumes stay low", "So that it is safe to hold"],
+    "quote": "I want it icy",
+    "rationale": "Solubility falls with cold.",
+    "reference_start": 20,
+    "reference_end": 24,
+    "window_start": 5,
+    "window_end": 35,
+}
+TIMED = PROSE | {
+    "answer": "300s-330s",
+    "distractors": ["100s-130s", "600s-630s"],
+    "current_point": "900s-930s",
+}
+
+
+def add_item(recording, question, stage="stage1", spare=(), **said):
+    """A draft that a model wrote without video. `spare` are its grounded candidates."""
+    item = Item(recording_id=recording.id, annotation_id=question, group=stage, model="writer")
+    said = (TIMED if stage in ("stage2", "stage3") else PROSE) | said
+    with transaction() as db:
+        questions.add(db, item, Revision(item_id=item.id, question=question, category="PLAN", **said))
+        for source, texts in ((Source.BLIND, said["distractors"]), (Source.GROUNDED, spare)):
+            for text in texts:
+                questions.offer(db, Candidate(item_id=item.id, source=source, text=text, model="writer"))
+        recheck(db, fetch(db, Recording, recording.id), [item.id])
+    return item
+
+
+def stored(item):
+    with transaction() as db:
+        item = fetch(db, Item, item.id)
+        return questions.Current(item, questions.revision_of(db, item))
+
+
+def colleague(project):
+    """A second member's client."""
+    with transaction() as db:
+        account = accounts.create_account(db, "Colleague", PASSWORD)
+        db.add(Membership(project_id=project.id, account_id=account.id, role=Role.REVIEWER))
+    headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {COOKIE: token_for(account)}
+    return TestClient(create_app(), "http://localhost", headers=headers, cookies=cookies)
+
+
+class Reviewer:
+    """Has one item open. `card` is what they see, and `last` the id of their last change."""
+
+    def __init__(self, client, item, **query):
+        self.client, self.url = client, f"/items/{item.id}"
+        self.look(**query)
+
+    def look(self, **query):
+        self.card = self.client.get(f"{self.url}/card", params=query).json()
+        return self.card
+
+    def send(self, kind, change_id=None, **body):
+        self.last = change_id or new_id()
+        body = {"kind": kind, "stamp": self.card["stamp"]} | body
+        return self._take(self.client.put(f"{self.url}/edits/{self.last}", json=body))
+
+    def edit(self, **changes):
+        return self.send("edit", **{name: self.card[name] for name in ("question", "options")} | changes)
+
+    def decide(self, decision, **details):
+        reason = {"reason": "wrong"} if decision == "rejected" else {}
+        return self.send("decide", decision=decision, **reason | details)
+
+    def undo(self, change_id):
+        body = {"kind": "undo", "change_id": change_id}
+        return self._take(self.client.put(f"{self.url}/edits/{new_id()}", json=body))
+
+    def answer(self, text):
+        given = {"version": self.card["version"], "letter": chr(65 + self.card["options"].index(text))}
+        return self._take(self.client.put(f"{self.url}/attempt", json=given))
+
+    def _take(self, response):
+        if response.is_success:
+            self.card = response.json()
+        return response
