@@ -34,6 +34,7 @@ export class Correcting {
       field.style.height = `${field.scrollHeight}px`;
     };
     this.#open = { line, field };
+    this.transcript.element.classList.add("correcting");
     this.transcript.row(line).append(field);
     this.transcript.reveal(line);
     fit();
@@ -87,6 +88,7 @@ export class Correcting {
   }
 
   #close() {
+    this.transcript.element.classList.remove("correcting");
     const { field } = this.#open;
     this.#open = undefined;
     if (document.activeElement === field) this.transcript.element.focus({ preventScroll: true });

@@ -1,3 +1,4 @@
+import { get } from "../api.js";
 import { bindKeys, byId, toast } from "../ui.js";
 import { showConflicts } from "./conflicts.js";
 import { Contents } from "./contents.js";
@@ -7,7 +8,6 @@ import { inspect } from "./inspector.js";
 import { InterviewLabelling } from "./interview.js";
 import { Labelling } from "./labelling.js";
 import { Memory } from "./memory.js";
-import { stored } from "./opening.js";
 import { paintSpans } from "./painter.js";
 import { characters, wholeLine, words } from "./pieces.js";
 import { Player } from "./player.js";
@@ -77,7 +77,7 @@ document.addEventListener("mousedown", (event) => {
 studio.addEventListener("change", ({ target }) => target.matches("select:hover") && transcript.element.focus());
 
 sync.start(
-  await stored.catch((error) => {
+  await get(`${url}/contents`).catch((error) => {
     toast(error.message, { bad: true });
     throw error;
   }),

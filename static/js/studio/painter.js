@@ -2,15 +2,23 @@ import { mark } from "./marks.js";
 import { toPoints } from "./text.js";
 
 const LANES = 4;
-const HUES = [1, 2, 3, 4, 5, 6, 7];
 
 /** Underlines the spans near the view, a lane for each label that overlaps, and names them in the margin. */
 export function paintSpans(transcript, labelling) {
   const { contents, scheme } = labelling;
-  const names = adoptStyles();
+  const names = new Set();
 
   function paint() {
-    const ranges = new Map(names.map((name) => [name, []]));
+    const ranges = new Map([...names].map((name) => [name, []]));
+    const add = (range, hue, lane) => {
+      const name = lane === undefined ? `chosen-${hue}` : `span-${hue}-${lane}`;
+      if (!names.has(name)) {
+        addStyle(name, hue, lane);
+        names.add(name);
+        ranges.set(name, []);
+      }
+      ranges.get(name).push(range);
+    };
     for (const [line, parts] of partsOn(transcript.nearLines)) {
       const laneEnds = [];
       for (const { span, offset, stop } of parts.sort((a, b) => a.offset - b.offset || b.stop - a.stop)) {
@@ -19,9 +27,9 @@ export function paintSpans(transcript, labelling) {
           const free = laneEnds.findIndex((end) => end <= offset);
           const lane = free < 0 ? laneEnds.length : free;
           laneEnds[lane] = stop;
-          ranges.get(`span-${scheme.hue(label)}-${lane % LANES}`).push(range);
+          add(range, scheme.hue(label), lane % LANES);
         }
-        if (span === labelling.chosen) ranges.get(`chosen-${scheme.hue(span.labels[0])}`).push(range);
+        if (span === labelling.chosen) add(range, scheme.hue(span.labels[0]));
       }
       tag(line, parts);
     }
@@ -55,19 +63,13 @@ export function paintSpans(transcript, labelling) {
   labelling.addEventListener("change", paint);
 }
 
-/** A highlight has one style, so each hue needs one for each lane. Return their names. */
-function adoptStyles() {
-  const styles = new Map();
-  for (const hue of HUES) {
-    const tint = (share) => `background-color: color-mix(in srgb, var(--hue-${hue}) ${share}%, transparent);`;
-    styles.set(`chosen-${hue}`, tint(24));
-    for (let lane = 0; lane < LANES; lane++) {
-      const underline = `text-decoration: underline 2px var(--hue-${hue}); text-underline-offset: ${5 + 3 * lane}px;`;
-      styles.set(`span-${hue}-${lane}`, tint(lane ? 6 : 11) + underline);
-    }
-  }
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync([...styles].map(([name, style]) => `.line p::highlight(${name}) { ${style} }`).join("\n"));
-  document.adoptedStyleSheets.push(sheet);
-  return [...styles.keys()];
+const sheet = new CSSStyleSheet();
+document.adoptedStyleSheets.push(sheet);
+
+/** A highlight has one style, so each hue needs one a lane. Every line pays for each, so none is made unused. */
+function addStyle(name, hue, lane) {
+  const tint = (share) => `background-color: color-mix(in srgb, var(--hue-${hue}) ${share}%, transparent);`;
+  const underline = `text-decoration: underline 2px var(--hue-${hue}); text-underline-offset: ${5 + 3 * lane}px;`;
+  const style = lane === undefined ? tint(24) : tint(lane ? 6 : 11) + underline;
+  sheet.insertRule(`.line p::highlight(${name}) { ${style} }`);
 }

@@ -1,6 +1,6 @@
 import { clock } from "../time.js";
 import { afterPaint, byId, fromTemplate } from "../ui.js";
-import { counted } from "./text.js";
+import { counted, grouped } from "./text.js";
 
 const ROW_HEIGHT = 52;
 
@@ -52,7 +52,7 @@ export class SpanList {
     const { spans } = this.contents;
     const { chosen } = this.labelling;
     this.spans = this.#passing();
-    const share = this.spans.length < spans.length ? `${this.spans.length.toLocaleString("en")} of ` : "";
+    const share = this.spans.length < spans.length ? `${grouped(this.spans.length)} of ` : "";
     byId("span-count").textContent = share + counted(spans.length, "span");
     byId("no-spans").hidden = spans.length > 0;
     const loose = spans.filter(isLoose).length;
