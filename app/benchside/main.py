@@ -5,6 +5,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
 from benchside.accounts.routes import router as accounts
+from benchside.audit.routes import router as audit
 from benchside.bundled import bundled
 from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
@@ -18,6 +19,7 @@ from benchside.review.routes import router as review
 from benchside.studio.routes import router as studio
 from benchside.timeline.routes import router as timeline
 from benchside.transcripts.routes import router as transcripts
+from benchside.tuning.routes import router as tuning
 from benchside.web.access import anyone
 from benchside.web.failures import explain_failures
 from benchside.web.guards import Guards
@@ -33,7 +35,9 @@ ROUTERS = (
     timeline,
     pipeline,
     questions,
+    tuning,
     review,
+    audit,
     releases,
     evaluation,
     jobs,

@@ -172,8 +172,13 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("author_id", sa.String(), nullable=True),
         sa.Column("content_hash", sa.String(), nullable=False),
-        sa.Column("context", sa.JSON(), nullable=False),
+        sa.Column("audit", sa.JSON(), nullable=False),
+        sa.Column("card", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["account.id"], name=op.f("fk_release_author_id"), ondelete="SET NULL"
+        ),
         sa.ForeignKeyConstraint(
             ["project_id"], ["project.id"], name=op.f("fk_release_project_id"), ondelete="CASCADE"
         ),
@@ -181,6 +186,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "name", name=op.f("uq_release_project_id_name")),
     )
     with op.batch_alter_table("release", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_release_author_id"), ["author_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_release_project_id"), ["project_id"], unique=False)
 
     op.create_table(
@@ -343,6 +349,31 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("media_file", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_media_file_recording_id"), ["recording_id"], unique=False)
+
+    op.create_table(
+        "released_recording",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("release_id", sa.String(), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("neutral_name", sa.String(), nullable=False),
+        sa.Column("archive", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"],
+            ["recording.id"],
+            name=op.f("fk_released_recording_recording_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["release.id"], name=op.f("fk_released_recording_release_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_released_recording")),
+    )
+    with op.batch_alter_table("released_recording", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_released_recording_recording_id"), ["recording_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_released_recording_release_id"), ["release_id"], unique=False)
 
     op.create_table(
         "scene",

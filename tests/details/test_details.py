@@ -1,14 +1,12 @@
 import pytest
 
 from benchside.db import fetch, transaction
-from benchside.model_names import ModelName
 from benchside.questions import writing
 from benchside.questions.models import Revision
 from benchside.recordings import intro
 from benchside.recordings.models import GoalDocument, Recording
-from benchside.releases.export import files
 from tests.support.processes import benchside
-from tests.support.world import load, rows, save, write_transcript
+from tests.support.world import exported, load, rows, save, write_transcript
 
 
 @pytest.fixture
@@ -30,15 +28,15 @@ def test_a_written_question_rests_on_every_goal_document_and_clears_the_intro(ow
     upload(owner, url, a=b"Weigh the acid. " * 500)
     owner.put(f"{url}/goals/z.txt", data={"text": "Aim for 80 % yield."})
     owner.put(f"{url}/intro", data={"length": "0:25.5"})
-    benchside("run", "aspirin", "--steps", "questions", "--model", "openai:writer")
+    benchside("run", "aspirin", "--steps", "questions", "--stage", "stage1", "--model", "openai:writer")
     prompts = [str(request.body) for request in openai_server.requests]
     assert [("Weigh the acid." in each, "Aim for 80 % yield." in each) for each in prompts] == [
         (True, True)
-    ] * 2
+    ] * 3
     (revision,) = rows(Revision, Revision.reference_start == 31)
     assert (revision.window_start, revision.window_end) == (25.5, 38)
     with transaction() as db:
-        assert b'"intro_seconds": 25.5' in files(db, rows(Recording)[0])["item_metadata.json"]
+        assert b'"intro_seconds": 25.5' in exported(db, rows(Recording)[0])["item_metadata.json"]
 
 
 def test_a_span_within_the_intro_gets_no_question_and_the_dialog_says_so(owner, url, world):
@@ -46,7 +44,7 @@ def test_a_span_within_the_intro_gets_no_question_and_the_dialog_says_so(owner, 
         fetch(db, Recording, world.recording.id).duration = 60
     owner.put(f"{url}/intro", data={"length": "40"})
     with transaction() as db:
-        assert writing.planned_requests(db, rows(Recording)[0], ModelName.parse("builtin")) == []
+        assert writing.unwritten(db, rows(Recording)[0]) == []
     assert "It holds 1 span that will get no question" in owner.get(f"{url}/details").text
 
 

@@ -5,10 +5,18 @@ import pytest
 from benchside.db import transaction
 from benchside.errors import InputError
 from benchside.recordings.models import GoalDocument, Recording
-from benchside.releases.export import files
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
-from tests.support.world import load, rows, save, write_folder, write_items, write_labels, write_transcript
+from tests.support.world import (
+    exported,
+    load,
+    rows,
+    save,
+    write_folder,
+    write_items,
+    write_labels,
+    write_transcript,
+)
 
 pytestmark = pytest.mark.usefixtures("home")
 
@@ -80,10 +88,10 @@ def test_a_published_set_comes_out_as_it_went_in(shared):
     folder = shared / "cognitive-vqa" / "session03"
     load(folder)
     with transaction() as db:
-        exported = files(db, rows(Recording)[0])
-    for name, data in exported.items():
+        files = exported(db, rows(Recording)[0])
+    for name, data in files.items():
         assert json.loads(data) == json.loads((folder / name).read_bytes())
-    assert len(exported) == 2
+    assert len(files) == 2
 
 
 def test_metadata_that_follows_its_items_gives_them_their_times(tmp_path):

@@ -7,12 +7,12 @@ from benchside.db import transaction
 from benchside.projects import labels
 from benchside.projects.models import Label, Membership, Role
 from benchside.questions import writing
-from benchside.releases.export import files
+from benchside.recordings.goals import goal_texts
 from benchside.releases.folder import sources
 from benchside.spans.models import Span
 from benchside.web.access import COOKIE
 from tests.support.studio import Studio
-from tests.support.world import LINES, PASSWORD, load, rows, token_for, write_labels
+from tests.support.world import LINES, PASSWORD, exported, load, rows, token_for, write_labels
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_a_new_name_reaches_spans_exports_and_what_still_uses_the_old(scheme, ow
     waiting = {"id": rows(Span, Span.annotation_id == "chill")[0].id, "version": "", "labels": ["PLAN"]}
     assert scheme.rename("PLAN", "next step").status_code == 204
     with transaction() as db:
-        out = files(db, world.recording) | sources(db, world.recording)
+        out = exported(db, world.recording) | sources(db, world.recording)
     assert json.loads(out["annotations/label_annotations.json"])["annotations"][1]["category"] == [
         "NEXT_STEP",
         "INTENT_REASONING",
@@ -59,7 +59,7 @@ def test_a_new_name_reaches_spans_exports_and_what_still_uses_the_old(scheme, ow
 def test_a_renamed_goal_label_still_gives_the_goal(scheme, world):
     scheme.rename("GOAL", "AIM", stages=())
     with transaction() as db:
-        assert writing.goal_of(db, world.recording) == LINES[0]
+        assert goal_texts(db, world.recording) == [LINES[0]]
 
 
 def test_a_former_name_is_only_for_its_own_label_while_that_is_in_use(scheme):
@@ -75,7 +75,10 @@ def test_stages_choose_the_spans_that_get_questions(scheme, world):
     scheme.rename("ASSESSMENT", "ASSESSMENT", stages=["stage3"])
     scheme.rename("GOAL", "GOAL", stages=["stage1"])
     with transaction() as db:
-        assert [span.annotation_id for span in writing.unwritten(db, world.recording)] == ["goal"]
+        assert [(slot.span.annotation_id, slot.stage) for slot in writing.unwritten(db, world.recording)] == [
+            ("goal", "stage1"),
+            ("cloudy", "stage3"),
+        ]
 
 
 def test_colours_outlast_moving_deleting_and_adding(scheme, owner):

@@ -14,6 +14,7 @@ from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
+from benchside.releases import packing
 
 PASSWORD = "correct horse battery"
 LINES = [
@@ -95,6 +96,11 @@ def load(*paths, name=None):
 def rows(table, *conditions):
     with transaction() as db:
         return db.exec(select(table).where(*conditions)).all()
+
+
+def exported(db, recording):
+    [part] = packing.present(db, [recording])
+    return part.files
 
 
 def token_for(account):

@@ -8,6 +8,7 @@ from benchside.db import transaction
 from benchside.jobs.models import Job, JobKind
 from benchside.main import create_app
 from benchside.questions.models import Item
+from benchside.releases.models import Release
 from benchside.tables import new_id
 from benchside.web.access import COOKIE, anyone, signed_in
 from tests.support.world import PASSWORD, rows, token_for
@@ -39,10 +40,12 @@ def without_a_rule(routes):
 def ids(world):
     with transaction() as db:
         db.add(job := Job(project_id=world.project.id, kind=JobKind.TRANSCRIBE, title="A job"))
+        db.add(release := Release(project_id=world.project.id, name="v1", content_hash="", card=""))
     return {
         "project_id": world.project.id,
         "recording_id": world.recording.id,
         "item_id": rows(Item)[0].id,
+        "release_id": release.id,
         "job_id": job.id,
         "name": "scenes",
         "edit_id": new_id(),

@@ -4,14 +4,14 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from benchside.analysis import timed
+from benchside.analysis import shortcuts, timed
 from benchside.analysis.balance import Balance, Traits, lean, ranked
 from benchside.analysis.checks import CHECKS, own_faults
 from benchside.analysis.items import Ground, Period, Question
-from benchside.analysis.words import gist
 
 # In units of strain.
 WRITTEN = 5  # for keeping one of the writer's times
@@ -20,7 +20,8 @@ FIRST = 0.5  # for the blind candidate that comes first
 FAULT, HARD_FAULT = 30, 1000
 LONGER, SHORTER = 1.2, 0.8
 
-NO_ROOM = "The recording has no room for two other moments {gap} seconds from the answer and from each other."
+PLACES = ("earliest", "middle", "latest")
+NO_ROOM = "There is no room for two other moments {gap} seconds from the answer and from each other."
 UNSEEN = "The answer lies in the intro, after the video's end or after the moment at which it is asked."
 CROWDED = "The answer can only be the {place} option here, and too many answers already are."
 
@@ -31,25 +32,28 @@ class Choice(NamedTuple):
 
 
 class Chooser:
-    """Holds a project's balance, for each stage as a whole and within each recording."""
+    """Holds a project's balance, for each stage as a whole and within each recording.
+
+    Items with a caveat are balanced among themselves, so the set is sound whether they are kept or not.
+    """
 
     def __init__(self, questions: Iterable[Question], grounds: Mapping[str, Ground]) -> None:
         self._grounds = grounds
-        self._balances: dict[tuple[str, str | None], Balance] = defaultdict(Balance)
+        self._balances: dict[tuple[str, bool, str | None], Balance] = defaultdict(Balance)
         self._counts: Counter[str] = Counter()
+        self._reach: dict[str, float] = defaultdict(float)  # stands in for a duration that is not known
+        self._moments = lru_cache(16)(self._new_moments)
         for question in questions:
             self.count(question)
 
     def count(self, question: Question, times: int = 1) -> None:
         """Add an item to the set or, with -1, take it out."""
-        if len(question.options) > 1 and not question.caveat:
+        self._note_reach(question.recording, question.periods)
+        if len(question.options) > 1:
             leaning = self._lean(question)
             self._counts[question.group] += times
             for balance in self._of(question):
                 balance.add(leaning, times)
-
-    def strain(self, question: Question) -> float:
-        return self._strain(question, self._lean(question))
 
     def lengths_wanted(self, question: Question) -> tuple[int, int]:
         """How many characters to ask for in the blind candidates and in the grounded one."""
@@ -61,92 +65,86 @@ class Chooser:
 
     def choose(self, question: Question, blind: Sequence[str], grounded: Sequence[str]) -> Choice:
         """`question` holds its answer alone. The first blind candidate is preferred. Nothing is counted."""
+        question = replace(question, caveat="")
         if answer := Period.parse(question.options[0]):
-            return self._choose_times(question, answer, blind, grounded)
+            periods = [list(filter(None, map(Period.parse, texts))) for texts in (blind, grounded)]
+            return self._choose_times(question, answer, *periods)
 
         def cost(pair: tuple[str, str]) -> float:
-            item = _with(question, (question.options[0], *pair))
-            found = own_faults(item, self._ground(question))
+            item = replace(question, options=(question.options[0], *pair))
+            found = own_faults(item, self._ground(question.recording))
             penalty = sum(HARD_FAULT if CHECKS[each.check].hard else FAULT for each in found)
-            return self.strain(item) + penalty - _merit(pair, blind, grounded)
+            return self._strain(item, self._lean(item)) + penalty - _merit(pair, blind, grounded)
 
         return Choice((question.options[0], *min(combinations([*blind, *grounded], 2), key=cost)))
 
     def moments(self, question: Question) -> timed.Moments:
-        ground = self._ground(question)
-        latest = max((period.end for period in question.periods), default=0) + ground.option_seconds
-        return timed.Moments(ground, question.group, question.current_point, latest)
+        self._note_reach(question.recording, question.periods)
+        latest = self._ground(question.recording).duration or self._reach[question.recording]
+        return self._moments(question.recording, question.group, question.current_point, latest)
+
+    def _new_moments(self, recording: str, stage: str, now: Period | None, latest: float) -> timed.Moments:
+        return timed.Moments(self._ground(recording), stage, now, latest)
+
+    def _note_reach(self, recording: str, periods: Iterable[Period]) -> None:
+        ground = self._ground(recording)
+        ends = (each.end for each in (*periods, *ground.entries[-1:], *ground.lines[-1:]))
+        self._reach[recording] = max([self._reach[recording], *ends])
 
     def _choose_times(
-        self, question: Question, stated: Period, blind: Sequence[str], grounded: Sequence[str]
+        self, question: Question, stated: Period, blind: Sequence[Period], grounded: Sequence[Period]
     ) -> Choice:
-        moments = self.moments(_with(question, (str(stated), *filter(Period.parse, [*blind, *grounded]))))
+        self._note_reach(question.recording, (*blind, *grounded))
+        moments = self.moments(question)
         ground, answer = moments.ground, moments.cut(stated)
-        cut = [
-            [moments.cut(each) for each in map(Period.parse, texts) if each] for texts in (blind, grounded)
-        ]
-        written = [each for each in (*cut[0], *cut[1]) if moments.allows(each) and each.distance(stated) > 0]
-        free = [each for each in moments.all() if each.distance(stated) > 0]
+        blind, grounded = ([moments.cut(each) for each in own] for own in (blind, grounded))
+        written = [each for each in (*blind, *grounded) if moments.allows(each) and each.distance(stated) > 0]
         chance = random.Random(f"{question.key}:{question.text}")
-        pairs = timed.pairs(answer, written, free, ground.gap_seconds, chance)
-        if not pairs:
-            return _cramped(answer, [*cut[0], *cut[1]], free, ground.gap_seconds)
+        pairs, gap = moments.pairs(answer, stated, written, chance)
+        if not moments.allows(answer):
+            question = replace(question, caveat=UNSEEN)
+        elif gap < ground.gap_seconds:
+            question = replace(question, caveat=NO_ROOM.format(gap=ground.gap_seconds))
+        else:
+            places = {sum(each < answer for each in pair) for pair in pairs}
+            question = replace(question, caveat=self._crowding(question, places))
 
         def cost(pair: timed.Pair) -> float:
             leaning = lean(timed.traits((answer, *pair), question.current_point, question.group, ground))
-            merit = WRITTEN * sum(each in written for each in pair) + _merit(pair, *cut)
+            merit = WRITTEN * sum(each in written for each in pair) + _merit(pair, blind, grounded)
             return self._strain(question, leaning) - merit
 
-        options = tuple(map(str, (answer, *min(pairs, key=cost))))
-        if not moments.allows(answer):
-            return Choice(options, UNSEEN)
-        return Choice(
-            options, self._crowding(question.group, {sum(each < answer for each in pair) for pair in pairs})
-        )
+        return Choice(tuple(map(str, (answer, *min(pairs, key=cost)))), question.caveat)
 
-    def _crowding(self, stage: str, places: set[int]) -> str:
-        tolerated = 3 + 0.02 * self._counts[stage]
-        if all(self._balances[stage, None].excess(("place", place)) > tolerated for place in places):
-            return CROWDED.format(
-                place=" or ".join(("earliest", "middle", "latest")[at] for at in sorted(places))
-            )
+    def _crowding(self, question: Question, places: set[int]) -> str:
+        whole, tolerated = self._of(question)[0], 3 + 0.01 * self._counts[question.group]
+        if all(whole.excess(("place", place)) > tolerated for place in places):
+            return CROWDED.format(place=" or ".join(PLACES[place] for place in sorted(places)))
         return ""
 
-    def _ground(self, question: Question) -> Ground:
-        return self._grounds.get(question.recording, Ground())
+    def _ground(self, recording: str) -> Ground:
+        return self._grounds.get(recording) or Ground()
 
-    def _of(self, question: Question) -> tuple[Balance, Balance]:
-        return self._balances[question.group, None], self._balances[question.group, question.recording]
+    def _of(self, question: Question) -> list[Balance]:
+        return [
+            self._balances[question.group, bool(question.caveat), scope]
+            for scope in (None, question.recording)
+        ]
 
     def _strain(self, question: Question, leaning: Traits) -> float:
         return sum(balance.strain(leaning) for balance in self._of(question))
 
     def _lean(self, question: Question) -> Traits:
         if question.periods:
-            ground = self._ground(question)
+            ground = self._ground(question.recording)
             return lean(timed.traits(question.periods, question.current_point, question.group, ground))
-        asked = set(gist(question.text))
-        lengths = ranked("length", [len(text) for text in question.options])
-        echoes = ranked("echo", [len(asked.intersection(gist(text))) for text in question.options])
+        lengths, echoes = (
+            ranked("length", shortcuts.lengths(question)),
+            ranked("echo", shortcuts.echoes(question)),
+        )
         return lean([length | echo for length, echo in zip(lengths, echoes, strict=True)])
-
-
-def _with(question: Question, options: tuple[str, ...]) -> Question:
-    return replace(question, options=options)
 
 
 def _merit(pair: Sequence[object], blind: Sequence[object], grounded: Sequence[object]) -> float:
     mixed = any(each in blind for each in pair) and any(each in grounded for each in pair)
     return MIXED * mixed + FIRST * any(each in blind[:1] for each in pair)
-
-
-def _cramped(answer: Period, written: Sequence[Period], free: Sequence[Period], gap: int) -> Choice:
-    """The pair that comes nearest to the rules, for a reviewer to mend or reject."""
-    beside = [Period(answer.start + step * answer.width, answer.end + step * answer.width) for step in (1, 2)]
-    spread = [*free[:: len(free) // 8 + 1], *free[-1:]]
-    known = list(dict.fromkeys(each for each in (*spread, *written) if each != answer))
-    pool = spread if len(set(spread)) > 1 else list(dict.fromkeys([*known, *beside]))
-    pair = max(
-        combinations(pool, 2), key=lambda two: min(a.distance(b) for a, b in combinations((answer, *two), 2))
-    )
-    return Choice(tuple(map(str, (answer, *pair))), NO_ROOM.format(gap=gap))

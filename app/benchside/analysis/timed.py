@@ -4,6 +4,7 @@ import math
 import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 
 from benchside.analysis.balance import Traits, ranked
@@ -36,11 +37,32 @@ class Moments:
         option = self._around(nearest)
         return option if option.distance(period) < 0 else self._around(period)
 
-    def all(self) -> list[Period]:
-        if self._anchors:
-            return sorted({self._around(anchor) for anchor in self._anchors if self._holds(anchor)})
+    def pairs(
+        self, answer: Period, stated: Period, written: Sequence[Period], chance: random.Random
+    ) -> tuple[list[Pair], float]:
+        """Pairs of distractors to choose from, and the gap that they keep, which shrinks only if it must.
+
+        `stated` is the whole of what is true, of which `answer` may show only a part.
+        """
+        wanted = self.ground.gap_seconds
+        free = [each for each in self._anchored or self._grid if each.distance(stated) > 0]
+        for gap in (wanted, wanted / 2, wanted / 4, 0):
+            if found := _sample(answer, written, free, gap, chance):
+                return found, gap
+        step = answer.width
+        beside = [Period(answer.start + n * step, answer.end + n * step) for n in (-2, -1, 1, 2)]
+        possible = [each for each in beside if each.start >= 0]
+        allowed = [each for each in possible if self.allows(each)]
+        return list(combinations(allowed if len(allowed) > 1 else possible, 2)), 0
+
+    @cached_property
+    def _anchored(self) -> list[Period]:
+        return sorted({self._around(anchor) for anchor in self._anchors if self._holds(anchor)})
+
+    @cached_property
+    def _grid(self) -> list[Period]:
         width = self.ground.option_seconds
-        step = max(width // 6, (self.last - self.first) // 2000, 1)
+        step = max((self.last - self.first) // 2000, 1)
         return [Period(start, start + width) for start in range(self.first, self.last - width + 1, step)]
 
     def allows(self, option: Period) -> bool:
@@ -69,7 +91,7 @@ def _centred(middle: float, ground: Ground) -> Period:
     return Period(start, start + ground.option_seconds)
 
 
-def pairs(
+def _sample(
     answer: Period, proposed: Sequence[Period], free: Sequence[Period], gap: float, chance: random.Random
 ) -> list[Pair]:
     """A varied sample of the pairs of distractors that keep `gap` from the answer and from each other."""
@@ -102,9 +124,10 @@ def traits(
     apart = [
         min(abs(start - other) for other in starts[:at] + starts[at + 1 :]) for at, start in enumerate(starts)
     ]
-    lengths = [len(str(option)) for option in options]
+    widths = [_anchor_width(option, _anchors(ground, stage)) for option in options]
+    ranks = zip(ranked("length", [len(str(each)) for each in options]), ranked("anchor", widths), strict=True)
     found = []
-    for option, gap, by_length in zip(options, apart, ranked("length", lengths), strict=True):
+    for option, gap, width, (by_length, by_width) in zip(options, apart, widths, ranks, strict=True):
         place = sum(start < option.start for start in starts)
         share = (option.middle - ground.intro) / max(horizon - ground.intro, 1)
         since, until = _octave(option.start - ground.intro), _octave(horizon - option.end)
@@ -119,16 +142,17 @@ def traits(
             ("place and fifth", place, int(5 * share)),
             ("place and until", place, until),
             ("place and gap", place, _octave(gap)),
-            ("anchor", _anchor_octave(option, _anchors(ground, stage))),
+            ("anchor width", int(2 * math.log2(1 + max(width, 0)))),
         ]
-        found.append(dict.fromkeys(own, 1.0) | by_length)
+        found.append(dict.fromkeys(own, 1.0) | by_length | by_width)
     return found
 
 
-def _anchor_octave(option: Period, anchors: Sequence[Period]) -> int | None:
+def _anchor_width(option: Period, anchors: Sequence[Period]) -> float:
     """Some settings show the timeline's bounds, so the answer must not tend to lie in a longer entry."""
-    at = bisect_right(anchors, (option.middle,)) - 1
-    return _octave(anchors[at].width * 8) if at >= 0 and anchors[at].end >= option.middle else None
+    at = bisect_right(anchors, (option.middle,))
+    inside = [each for each in anchors[max(at - 3, 0) : at] if each.end >= option.middle]
+    return min(inside, key=lambda each: abs(each.middle - option.middle)).width if inside else 0
 
 
 def _octave(seconds: float) -> int:

@@ -4,8 +4,9 @@ import sys
 
 import typer
 
+from benchside.cli.audit import audit
 from benchside.cli.evaluate import evaluate
-from benchside.cli.export import export
+from benchside.cli.export import export, release
 from benchside.cli.importing import import_
 from benchside.cli.run import run
 from benchside.cli.score import score
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, worker, import_, run, export, evaluate, score):
+for command in (serve, worker, import_, run, audit, release, export, evaluate, score):
     app.command(command.__name__.rstrip("_"))(command)
 
 

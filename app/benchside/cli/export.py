@@ -1,36 +1,85 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from benchside.cli.options import Drafts, InProject, Name
+from benchside.cli.options import Drafts, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, write_files
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
+from benchside.questions import service as questions
+from benchside.questions.models import ItemState
 from benchside.recordings.service import select_named
-from benchside.releases.export import files
-from benchside.releases.folder import sources
+from benchside.releases import card, packing
+from benchside.releases import service as releases
+from benchside.releases.export import METADATA
+from benchside.wording import counted
+
+
+def release(
+    name: Name,
+    called: Annotated[
+        str, Option("--name", help="What to call the release. By default v1, v2 and so on.")
+    ] = "",
+    project: InProject = None,
+) -> None:
+    """Freeze the accepted items as a release, and print its name."""
+    open_home()
+    with transaction() as db:
+        selection = select_named(db, name, project)
+        items = questions.current(db, [each.id for each in selection.recordings], [ItemState.ACCEPTED])
+        made = releases.freeze(db, selection.project.id, items, called)
+    print(f"Froze {counted(len(items), 'item')}.", file=sys.stderr)
+    for stage, group in made.audit.items():
+        if group["shortcuts"]:
+            print(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.", file=sys.stderr)
+    print(made.name)
 
 
 def export(
     name: Name,
     out: Annotated[Path, Option(file_okay=False, help="The folder to write to.")],
+    release: OfRelease = None,
     drafts: Drafts = False,
     full: Annotated[
         bool, Option("--full", help="Add the video, transcript, labels, scenes and timeline.")
     ] = False,
+    public: Annotated[
+        bool, Option("--public", help="Drop rationales, and give videos neutral names.")
+    ] = False,
     project: InProject = None,
 ) -> None:
     """Write accepted items as vqa.json and item_metadata.json."""
+    if public and full:
+        raise InputError("--full adds the video and transcript, which --public must not hold. Choose one.")
+    if release and drafts:
+        raise InputError("A release holds no drafts. Leave out --drafts or --release.")
     open_home()
     with transaction() as db:
-        found = {
-            each.name: contents
-            for each in select_named(db, name, project).recordings
-            if (contents := {**files(db, each, drafts=drafts), **(sources(db, each) if full else {})})
-        }
-    if not found:
+        selection = select_named(db, name, project)
+        frozen = releases.named(db, selection.project.id, release) if release else None
+        if frozen:
+            parts = [
+                each
+                for each in packing.frozen(db, frozen, full=full)
+                if each.recording in selection.recordings
+            ]
+        else:
+            parts = packing.present(db, selection.recordings, drafts=drafts, full=full)
+        leaks = packing.leaks(db, parts) if public else []
+    if not parts:
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
-        raise InputError(f"“{name}” has no items to export. {remedy}.")
-    for recording, folder in folders_for(out, found, "item_metadata.json").items():
-        write_files(folder, found[recording])
+        raise InputError(
+            f"“{name}” has no items " + (f"in {release}." if frozen else f"to export. {remedy}.")
+        )
+    if public:
+        print(*(f"{each.name} is called {each.neutral_name}." for each in parts), sep="\n", file=sys.stderr)
+        parts = packing.for_the_public(parts)
+    folders = folders_for(out, [each.name for each in parts], METADATA)
+    for part in parts:
+        write_files(folders[part.name], {**part.files, **part.media})
+    if frozen:
+        write_files(out, {card.FILE_NAME: frozen.card.encode()})
+    for recording, key, message in leaks:
+        print(f"Check before publishing: {recording.name}, {key} {message}.", file=sys.stderr)

@@ -11,6 +11,7 @@ from benchside.projects.models import Project
 
 Name = Annotated[str, Argument(help="A recording, or a project for all its recordings.")]
 InProject = Annotated[str | None, Option(help="The project, where several have a recording of that name.")]
+OfRelease = Annotated[str | None, Option(help="A release, instead of the items as they read now.")]
 Drafts = Annotated[bool, Option("--drafts", help="Include the items that nobody has reviewed.")]
 Model = Annotated[
     str | None, Option(help="builtin[:HUB_ID], gemini:ID or openai:ID. By default, the project's setting.")

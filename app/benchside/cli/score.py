@@ -10,9 +10,9 @@ from rich.text import Text
 
 from benchside.analysis import scoring
 from benchside.analysis.scoring import Score, Tally
+from benchside.cli.files import files_in, read_file
 from benchside.errors import InputError
 from benchside.formats.eval_results import ResultRow, read_results
-from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.text import normalise
 
 _FIGURES = ("Items", "Correct", "Wrong", "Unparsed", "Failed", "Accuracy", "Chance")
@@ -29,7 +29,7 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the combined score as JSON.")] = False,
 ) -> None:
     """Score result files, by stage and beside chance."""
-    files = {path: _read_rows(path) for path in _result_files(paths)}
+    files = {path: _read_rows(path) for path in files_in(paths, "eval_results*.json")}
     rows = [row for file_rows in files.values() for row in file_rows]
     combined = scoring.score(rows, strict)
     differences = scoring.count_rule_differences(rows)
@@ -63,25 +63,8 @@ def _cells(tally: Tally) -> list[str]:
     return [*map(str, counts), f"{tally.accuracy:.1f}%", f"{tally.chance:.1f}%"]
 
 
-def _result_files(paths: list[Path]) -> list[Path]:
-    """A file that is named twice, by itself and through its folder, counts once."""
-    files: dict[Path, Path] = {}
-    for path in paths:
-        found = sorted(path.rglob("eval_results*.json")) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path} holds no eval_results*.json. Run `benchside evaluate`, or name a file.")
-        for file in found:
-            files.setdefault(file.resolve(), file)
-    return list(files.values())
-
-
 def _read_rows(path: Path) -> list[ResultRow]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-    rows = list(read_results(data, str(path)).rows)
+    rows = list(read_results(read_file(path), str(path)).rows)
     if not rows:
         raise InputError(f"{path} has no rows under “results”, so there is nothing to score.")
     return rows

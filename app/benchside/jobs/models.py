@@ -16,6 +16,7 @@ class JobKind(StrEnum):
     QUESTIONS = "questions"
     REWRITE = "rewrite"
     TRIAL = "trial"
+    REDRAW = "redraw"
     EVALUATE = "evaluate"
 
 

@@ -1,11 +1,13 @@
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlmodel import Session, and_, col, select, update
+from sqlmodel import Session, and_, col, func, select, update
 
 from benchside.db import insert
 from benchside.errors import ConflictError
 from benchside.questions.models import Candidate, Item, ItemState, Revision
+from benchside.recordings.models import Recording
 
 # Imported items keep their file's order. The rest follow the recording.
 IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(Item.id))
@@ -27,6 +29,11 @@ def current(db: Session, recording_ids: Collection[str], states: Collection[Item
         .order_by(col(Item.recording_id), *IN_ORDER)
     )
     return [Current(*row) for row in db.exec(query)]
+
+
+def counts_by_state(db: Session, project_id: str) -> Counter[str]:
+    query = select(Item.state, func.count()).join(Recording).where(Recording.project_id == project_id)
+    return Counter(dict(db.exec(query.where(col(Item.deleted_at).is_(None)).group_by(Item.state)).all()))
 
 
 def usable_states(*, drafts: bool) -> list[ItemState]:

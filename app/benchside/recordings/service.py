@@ -13,9 +13,9 @@ from benchside.recordings.models import GoalDocument, Recording
 from benchside.wording import required
 
 
-def tidy_name(name: str) -> str:
-    """A recording's name also names its exported folder, so it must suit every file system."""
-    return required(re.sub(r'[/\\:*?"<>|]', "_", normalise(name)).strip(". "), "A recording's name")
+def tidy_name(name: str, what: str = "A recording's name") -> str:
+    """The name also names what is exported, so it must suit every file system."""
+    return required(re.sub(r'[/\\:*?"<>|]', "_", normalise(name)).strip(". "), what)
 
 
 def of_project(db: Session, project_id: str) -> Sequence[Recording]:

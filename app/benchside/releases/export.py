@@ -1,41 +1,24 @@
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from benchside.errors import InputError
+from benchside.analysis.items import INTERVIEW
 from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
 from benchside.formats.vqa import VqaItem, write_vqa
 from benchside.projects.labels import present_names, renamed
-from benchside.questions import service as questions
 from benchside.questions.service import Current
 from benchside.recordings import media
 from benchside.recordings.models import Recording
 
-INTERVIEW = "interview"
+VQA, METADATA = "vqa.json", "item_metadata.json"
 
 
-def files(db: Session, recording: Recording, *, drafts: bool = False) -> dict[str, bytes]:
-    """The recording's benchmark files by name; none if it has no items to export."""
-    items = questions.current(db, [recording.id], questions.usable_states(drafts=drafts))
-    if not items:
-        return {}
+def files_of(db: Session, recording: Recording, items: Sequence[Current]) -> dict[str, bytes]:
     labels = present_names(db, recording.project_id)
     return {
-        "vqa.json": write_vqa([_vqa_item(each, labels) for each in items]),
-        "item_metadata.json": write_item_metadata(_metadata(db, recording, list(items))),
+        VQA: write_vqa([_vqa_item(each, labels) for each in items]),
+        METADATA: write_item_metadata(_metadata(db, recording, items)),
     }
-
-
-def archive(db: Session, recording: Recording) -> bytes:
-    contents = files(db, recording)
-    if not contents:
-        raise InputError(f"{recording.name} has no accepted items yet. Accept some in Review first.")
-    buffer = BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as zipped:
-        for name, data in contents.items():
-            zipped.writestr(f"{recording.name}/{name}", data)
-    return buffer.getvalue()
 
 
 def video_name(db: Session, recording: Recording) -> str:
@@ -59,7 +42,7 @@ def _vqa_item(current: Current, labels: dict[str, str]) -> VqaItem:
     )
 
 
-def _metadata(db: Session, recording: Recording, items: list[Current]) -> ItemMetadata:
+def _metadata(db: Session, recording: Recording, items: Sequence[Current]) -> ItemMetadata:
     queries: dict[str, Query] = {}
     interview_queries: dict[str, Query] = {}
     for item, revision in items:

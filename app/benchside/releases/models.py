@@ -2,7 +2,7 @@ from typing import Any
 
 from sqlalchemy import UniqueConstraint
 
-from benchside.tables import DatedRow, Row, belongs_to, json_dict
+from benchside.tables import DatedRow, Row, belongs_to, json_dict, refers_to
 
 
 class Release(DatedRow, table=True):
@@ -12,8 +12,22 @@ class Release(DatedRow, table=True):
 
     project_id: str = belongs_to("project")
     name: str
+    author_id: str | None = refers_to("account")
     content_hash: str
-    context: dict[str, Any] = json_dict()  # by recording: the duration, intro and text that evaluation needs
+    audit: dict[str, Any] = json_dict()  # by stage, as `benchside audit --json` has it
+    card: str
+
+
+class ReleasedRecording(Row, table=True):
+    """The files are kept as they were written, so that no edit, and no later Benchside, changes an export."""
+
+    __tablename__ = "released_recording"
+
+    release_id: str = belongs_to("release")
+    recording_id: str | None = refers_to("recording")
+    name: str
+    neutral_name: str
+    archive: bytes  # a zip file of the recording's folder, without its media
 
 
 class ReleasedRevision(Row, table=True):

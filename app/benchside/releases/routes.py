@@ -1,28 +1,58 @@
-from urllib.parse import quote
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Form, Response
 
 from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
-from benchside.releases import export, folder
-from benchside.web.access import Db, MyRecording
+from benchside.questions import service as questions
+from benchside.questions.models import ItemState
+from benchside.recordings import service as recordings
+from benchside.releases import folder, packing
+from benchside.releases import service as releases
+from benchside.web.access import Db, Me, MyProject, MyRecording, MyRelease
+from benchside.web.pages import changed, download, render
 
 router = APIRouter()
 
 
-@router.get("/recordings/{recording_id}/export")
-def download(recording: MyRecording, db: Db) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(recording.name, safe='')}.zip"
-    return Response(
-        export.archive(db, recording),
-        media_type="application/zip",
-        headers={"Content-Disposition": disposition},
+@router.get("/projects/{project_id}/releases")
+def releases_page(project: MyProject, db: Db) -> Response:
+    return render(
+        "releases/releases.html",
+        project=project,
+        releases=releases.of_project(db, project.id),
+        counts=questions.counts_by_state(db, project.id),
+        next_name=releases.next_name(db, project.id),
     )
+
+
+@router.post("/projects/{project_id}/releases")
+def freeze(project: MyProject, db: Db, me: Me, name: Annotated[str, Form()] = "") -> Response:
+    ids = [each.id for each in recordings.of_project(db, project.id)]
+    releases.freeze(db, project.id, questions.current(db, ids, [ItemState.ACCEPTED]), name, me)
+    return changed()
+
+
+@router.get("/releases/{release_id}/export")
+def download_release(release: MyRelease, db: Db, public: bool = False) -> Response:
+    parts = packing.frozen(db, release)
+    archive = packing.archive(packing.for_the_public(parts) if public else parts, release)
+    return download(archive, f"{release.name}{'_public' if public else ''}.zip")
+
+
+@router.get("/releases/{release_id}/leaks")
+def leaks(release: MyRelease, db: Db) -> Response:
+    parts = packing.frozen(db, release)
+    ids = {(item.recording_id, item.key): item.id for item, _ in releases.items_of(db, release)}
+    return render(
+        "releases/leaks.html", release=release, parts=parts, leaks=packing.leaks(db, parts), ids=ids
+    )
+
+
+@router.get("/recordings/{recording_id}/export")
+def download_recording(recording: MyRecording, db: Db) -> Response:
+    return download(packing.archive(packing.present(db, [recording])), f"{recording.name}.zip")
 
 
 @router.get("/recordings/{recording_id}/passages")
 def download_passages(recording: MyRecording, db: Db) -> Response:
-    return Response(
-        folder.interview_file(db, recording),
-        media_type="application/json",
-        headers={"Content-Disposition": f"attachment; filename={INTERVIEW_FILE}"},
-    )
+    return download(folder.interview_file(db, recording), INTERVIEW_FILE)

@@ -15,6 +15,7 @@ from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
+from benchside.releases.models import Release
 
 COOKIE = "benchside"
 
@@ -80,7 +81,15 @@ def _job(job_id: str, db: Db, me: Me) -> Job:
     raise _missing("job")
 
 
+def _release(release_id: str, db: Db, me: Me) -> Release:
+    release = db.get(Release, release_id)
+    if release and projects.has_member(db, release.project_id, me):
+        return release
+    raise _missing("release")
+
+
 MyProject = Annotated[Project, Depends(_project)]
 MyRecording = Annotated[Recording, Depends(_recording)]
 MyItem = Annotated[Item, Depends(_item)]
 MyJob = Annotated[Job, Depends(_job)]
+MyRelease = Annotated[Release, Depends(_release)]

@@ -1,5 +1,7 @@
 from collections.abc import Mapping
 from functools import cache
+from mimetypes import guess_type
+from urllib.parse import quote
 
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -36,6 +38,11 @@ def render(template: str, status: int = 200, **context: object) -> HTMLResponse:
 
 def redirect(path: str) -> Response:
     return RedirectResponse(path, 303)
+
+
+def download(content: bytes, name: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=guess_type(name)[0], headers={"Content-Disposition": disposition})
 
 
 def changed() -> Response:

@@ -9,11 +9,13 @@ from benchside_workers.workflows import (
     evaluate,
     prepare,
     questions,
+    redraw,
     rewrite,
     scenes,
     states,
     timeline,
     transcribe,
+    trial,
 )
 
 
@@ -31,5 +33,7 @@ WORKFLOWS = {
     JobKind.TIMELINE: Workflow("models", timeline.run),
     JobKind.QUESTIONS: Workflow("models", questions.run),
     JobKind.REWRITE: Workflow("models", rewrite.run),
+    JobKind.TRIAL: Workflow("models", trial.run),
+    JobKind.REDRAW: Workflow("models", redraw.run),
     JobKind.EVALUATE: Workflow("models", evaluate.run),
 }

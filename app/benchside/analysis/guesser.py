@@ -1,0 +1,109 @@
+"""A guesser that learns from how options look: a conditional logit, always tested on items it has not seen."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchside.analysis import shortcuts
+from benchside.analysis.items import Question
+from benchside.analysis.words import gist
+
+FOLDS = 5
+FEWEST = 20  # items worth learning from
+RIDGE = 3.0
+NEWTON_STEPS = 8
+
+Floats = NDArray[np.float64]
+Features = dict[str, float]
+
+
+def guess(questions: Sequence[Question]) -> list[float] | None:
+    """The credit that it earns on each item, or nothing if they are too few."""
+    if len(questions) < FEWEST:
+        return None
+    reach: dict[str, float] = {}
+    for each in questions:
+        reach[each.recording] = max([reach.get(each.recording, 1), *(period.end for period in each.periods)])
+    table = _table([row for each in questions for row in _features(each, reach[each.recording])])
+    sizes, folds = np.array([len(each.options) for each in questions]), _folds(questions)
+    option_folds, scores = np.repeat(folds, sizes), np.zeros(len(table))
+    for fold in set(folds):
+        held_out = option_folds == fold
+        scores[held_out] = table[held_out] @ _fit(table[~held_out], sizes[folds != fold])
+    by_item = np.split(scores.round(9), np.cumsum(sizes)[:-1])
+    return [shortcuts.credits(each.tolist())[0] for each in by_item]
+
+
+def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
+    """Whole recordings are held out. With only one, stretches of its items are."""
+    counts = Counter(each.recording for each in questions)
+    if len(counts) == 1:
+        return np.arange(len(questions)) * FOLDS // len(questions)
+    loads, fold_of = [0] * FOLDS, {}
+    for recording, count in counts.most_common():
+        fold_of[recording] = fold = loads.index(min(loads))
+        loads[fold] += count
+    return np.array([fold_of[each.recording] for each in questions])
+
+
+def _fit(table: Floats, sizes: NDArray[np.int_]) -> Floats:
+    """`table` has a row an option, and each item's first is its answer."""
+    firsts, weights = np.cumsum(sizes) - sizes, np.zeros(table.shape[1])
+    for _ in range(NEWTON_STEPS):
+        scores = table @ weights
+        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), sizes))
+        weighted = table * (odds / np.repeat(np.add.reduceat(odds, firsts), sizes))[:, None]
+        expected = np.add.reduceat(weighted, firsts)
+        slope = (table[firsts] - expected).sum(axis=0) - RIDGE * weights
+        curvature = table.T @ weighted - expected.T @ expected + RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, slope)
+    return weights
+
+
+def _table(rows: Sequence[Features]) -> Floats:
+    columns = {name: at for at, name in enumerate(dict.fromkeys(name for row in rows for name in row))}
+    table = np.zeros((len(rows), len(columns)))
+    for cells, row in zip(table, rows, strict=True):
+        cells[[columns[name] for name in row]] = list(row.values())
+    return table
+
+
+def _features(question: Question, reach: float) -> list[Features]:
+    rows: list[Features] = [{"length": math.log1p(len(text))} for text in question.options]
+    for name, rule in shortcuts.RULES.items():
+        if scores := rule.scores(question):
+            for row, credit in zip(rows, shortcuts.credits(scores), strict=True):
+                row[name] = credit
+    more = _time_features(question, reach) if question.periods else _text_features(question)
+    return [row | extra for row, extra in zip(rows, more, strict=True)]
+
+
+def _text_features(question: Question) -> list[Features]:
+    """Distractors that are each made from the answer leave it the option most like the rest."""
+    bags = [set(gist(text)) for text in question.options]
+    return [
+        {
+            "kinship": sum(len(bag & other) / max(len(bag | other), 1) for other in bags),
+            "echoes": min(echo, 5),
+        }
+        for bag, echo in zip(bags, shortcuts.echoes(question), strict=True)
+    ]
+
+
+def _time_features(question: Question, reach: float) -> list[Features]:
+    rows = []
+    for period, gap in zip(question.periods, shortcuts.gaps(question), strict=True):
+        row = {
+            "width": math.log1p(abs(period.width)),
+            "position": period.middle / reach,
+            f"eighth {int(8 * period.middle / reach)}": 1.0,
+            "gap": math.log1p(gap),
+        }
+        if question.current_point:
+            lag = question.current_point.start - period.end
+            row |= {"lag": math.log1p(max(lag, 0)), "late": lag < 0, f"lag {int(math.log2(max(lag, 32)))}": 1}
+        rows.append(row)
+    return rows

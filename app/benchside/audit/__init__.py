@@ -1,0 +1,1 @@
+"""Whether a project's items can be guessed, and redrawing those that can."""

@@ -1,0 +1,98 @@
+"""New distractors for the items to blame. Times are drawn by the rules; prose needs the writing model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from benchside.analysis import audit
+from benchside.analysis.choosing import Chooser
+from benchside.audit.service import Report
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
+from benchside.questions import checking, rewriting
+from benchside.questions import service as questions
+from benchside.questions.models import Candidate, Item, Source
+
+REASON = "Redrawn after an audit"
+
+
+class Redraw(BaseModel):
+    """The options of a job that redraws timed options."""
+
+    versions: dict[str, int]  # by item; one that has been edited since is left alone
+    before: dict[str, Any]
+
+
+def to_rewrite(db: Session, report: Report) -> Sequence[Item]:
+    return _items(db, [each.id for each in report.offenders if not each.periods])
+
+
+def start(db: Session, project_id: str, report: Report, writer: ModelName) -> None:
+    if not (offenders := report.offenders):
+        raise InputError("No distractors need redrawing.")
+    timed = _items(db, [each.id for each in offenders if each.periods])
+    options = Redraw(versions={item.id: item.version for item in timed}, before=audit.summary(report.groups))
+    jobs.add(
+        db,
+        Job(
+            project_id=project_id,
+            kind=JobKind.REDRAW,
+            title="Redraw timed options",
+            options=options.model_dump(),
+        ),
+    )
+    if prose := to_rewrite(db, report):
+        rewriting.start(db, project_id, prose, writer, distractors_only=True)
+
+
+def last(db: Session, project_id: str) -> Job | None:
+    query = select(Job).where(Job.project_id == project_id, Job.kind == JobKind.REDRAW)
+    job = db.exec(query.order_by(col(Job.created_at).desc())).first()
+    return job if job and not job.dismissed else None
+
+
+def set_aside(db: Session, chooser: Chooser, options: Redraw) -> list[Item]:
+    """The items still to redraw, which no longer weigh on the balance."""
+    items = [each for each in _items(db, list(options.versions)) if _is_as_audited(each, options)]
+    for item in items:
+        chooser.count(checking.plain(item, questions.revision_of(db, item)), -1)
+    return items
+
+
+def redraw(db: Session, chooser: Chooser, item_id: str, options: Redraw) -> bool:
+    """Return whether the item changed."""
+    item = fetch(db, Item, item_id)
+    old = new = checking.plain(item, questions.revision_of(db, item))
+    if _is_as_audited(item, options):
+        candidates = questions.candidates_of(db, item.id)
+        grounded = [each.text for each in candidates if each.source == Source.GROUNDED]
+        others = [*old.options[1:], *(each.text for each in candidates if each.source != Source.DRAWN)]
+        blind = [text for text in dict.fromkeys(others) if text not in grounded]
+        choice = chooser.choose(replace(old, options=old.options[:1]), blind, grounded)
+        new = replace(old, options=choice.options, caveat=choice.caveat)
+    chooser.count(new)
+    if new == old:
+        return False
+    answer, *distractors = new.options
+    questions.revise(
+        db, item, item.version, None, answer=answer, distractors=distractors, caveat=new.caveat, reason=REASON
+    )
+    for text in distractors:
+        questions.offer(db, Candidate(item_id=item.id, source=Source.DRAWN, text=text))
+    return True
+
+
+def _is_as_audited(item: Item, options: Redraw) -> bool:
+    return item.version == options.versions[item.id] and item.state in checking.LIVE
+
+
+def _items(db: Session, ids: Sequence[str]) -> Sequence[Item]:
+    return db.exec(
+        select(Item).where(col(Item.id).in_(ids)).order_by(col(Item.recording_id), col(Item.id))
+    ).all()

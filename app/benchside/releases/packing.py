@@ -1,0 +1,83 @@
+"""What an export holds, whether it is of a release or of the items as they read now."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlmodel import Session
+
+from benchside.errors import InputError
+from benchside.questions import service as questions
+from benchside.recordings.models import Recording
+from benchside.releases import card, export, folder, public
+from benchside.releases import service as releases
+from benchside.releases.archives import unzipped, zipped
+from benchside.releases.models import Release
+
+
+@dataclass(frozen=True)
+class Part:
+    """One recording's share."""
+
+    recording: Recording | None
+    name: str
+    neutral_name: str
+    files: dict[str, bytes]
+    media: dict[str, Path] = field(default_factory=dict)
+
+
+def present(
+    db: Session, recordings: Iterable[Recording], *, drafts: bool = False, full: bool = False
+) -> list[Part]:
+    parts = []
+    for recording in recordings:
+        items = questions.current(db, [recording.id], questions.usable_states(drafts=drafts))
+        files = export.files_of(db, recording, items) if items else {}
+        sources = folder.sources(db, recording) if full else {}
+        if files or sources:
+            files |= {path: data for path, data in sources.items() if isinstance(data, bytes)}
+            media = {path: data for path, data in sources.items() if isinstance(data, Path)}
+            parts.append(Part(recording, recording.name, public.neutral_name(recording), files, media))
+    return parts
+
+
+def frozen(db: Session, release: Release, *, full: bool = False) -> list[Part]:
+    parts = []
+    for part in releases.parts_of(db, release):
+        files = unzipped(part.archive)
+        recording = db.get(Recording, part.recording_id) if part.recording_id else None
+        sources = folder.sources(db, recording) if full and recording else {}
+        media = {path: data for path, data in sources.items() if isinstance(data, Path)}
+        kept = files if full else {name: files[name] for name in (export.VQA, export.METADATA)}
+        parts.append(Part(recording, part.name, part.neutral_name, kept, media))
+    return parts
+
+
+def for_the_public(parts: Iterable[Part]) -> list[Part]:
+    """In an order that does not follow their own names."""
+    scrubbed = (
+        Part(
+            each.recording,
+            each.neutral_name,
+            each.neutral_name,
+            public.scrubbed(each.files, each.neutral_name),
+        )
+        for each in parts
+    )
+    return sorted(scrubbed, key=lambda part: part.name)
+
+
+def leaks(db: Session, parts: Iterable[Part]) -> list[public.Leak]:
+    return [
+        leak
+        for each in parts
+        if each.recording
+        for leak in public.leaks(db, each.recording, each.files[export.VQA])
+    ]
+
+
+def archive(parts: Sequence[Part], release: Release | None = None) -> bytes:
+    if not parts:
+        raise InputError("There are no accepted items to export. Accept some in Review first.")
+    files = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
+    return zipped(files | ({card.FILE_NAME: release.card.encode()} if release else {}))

@@ -1,0 +1,39 @@
+import json
+from zipfile import ZipFile
+
+from playwright.sync_api import expect
+
+from benchside.questions.models import Item, Revision
+from tests.support.published import write_guessable
+from tests.support.world import load, rows
+
+
+def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, server, world, tmp_path):
+    load(write_guessable(tmp_path / "one"), write_guessable(tmp_path / "two"))
+    page.goto(f"{server.url}/projects/{world.project.id}/audit")
+    stage2 = page.get_by_role("region", name="stage2")
+    widest = stage2.get_by_role("row").filter(has_text="the widest time")
+    widest.get_by_text("80 items to blame").click()
+    assert widest.get_by_role("link").first.get_attribute("href").removeprefix("/items/") in {
+        each.id for each in rows(Item)
+    }
+
+    page.get_by_role("button", name="Redraw 80 items").click()
+    expect(page.get_by_text("No shortcut was found")).to_be_visible()
+    expect(widest.get_by_role("cell")).to_contain_text(["99.2%", "33.3%"])
+    assert len(rows(Item, Item.state == "draft", Item.version == 2, Item.doubt < 10)) == 80
+    assert len(rows(Revision, Revision.number == 1)) == 83
+
+
+def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):
+    page.goto(f"{site.url}/projects/{world.project.id}/releases")
+    page.get_by_label("Freeze 3 accepted items").fill("Spring <b>set</b>")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Spring _b_set__b_")).to_be_visible()
+    page.get_by_role("button", name="For the public").click()
+    with page.expect_download() as download:
+        page.get_by_role("dialog").get_by_role("link", name="Download").click()
+    with ZipFile(download.value.path()) as archive:
+        vqa, _, card = archive.namelist()
+        assert (len(json.loads(archive.read(vqa))), card) == (3, "DATA_CARD.md")
+        assert not any(b"aspirin" in name.encode() + archive.read(name) for name in archive.namelist())

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+
+from benchside.db import fetch, transaction
+from benchside.projects.models import Label
+from benchside.questions import service as questions
+from benchside.questions.models import Item
+from benchside.recordings.models import Recording
+from benchside.releases.models import Release
+from benchside.transcripts.models import Line
+from tests.support.processes import benchside
+from tests.support.published import item, write_guessable
+from tests.support.world import load, rows, save
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def change(table, condition=True, **values):
+    with transaction() as db:
+        for row in rows(table, condition):
+            db.add(row.sqlmodel_update(values))
+
+
+def reword(world, **changes):
+    with transaction() as db:
+        first = fetch(db, Item, rows(Item, Item.position == 0)[0].id)
+        questions.revise(db, first, first.version, world.owner.id, **changes)
+        first.state = "accepted"
+
+
+def test_a_release_gives_the_same_bytes_whatever_is_edited_later(world, owner, tmp_path):
+    assert benchside("release", "aspirin").stdout == "v1\n"
+    url = f"/releases/{rows(Release)[0].id}/export"
+    benchside("export", "aspirin", "--release", "v1", "--full", "--out", tmp_path / "before")
+    downloads = [owner.get(url).content, owner.get(f"{url}?public=true").content]
+
+    reword(world, question="Something else?")
+    change(Item, Item.position == 1, state="rejected")
+    change(Line, text="Other words")
+    change(Recording, intro_seconds=12, duration=99)
+    change(Label, Label.name == "PLAN", name="INTENTION", former_names=["PLAN"])
+
+    benchside("export", "aspirin", "--release", "v1", "--full", "--out", tmp_path / "after")
+    assert contents(tmp_path / "before") == contents(tmp_path / "after")
+    assert "transcripts/aspirin_transcript.json" in contents(tmp_path / "after")
+    assert downloads == [owner.get(url).content, owner.get(f"{url}?public=true").content]
+    assert benchside("release", "default").stdout == "v2\n"
+    assert len({each.content_hash for each in rows(Release)}) == 2
+
+
+def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guessed(world, tmp_path):
+    load(write_guessable(tmp_path / "wide"))
+    change(Item, Item.group == "stage1", model="gemini:pro", saw_video=True)
+    with transaction() as db:
+        edited = fetch(db, Item, rows(Item, Item.annotation_id == "gloves")[0].id)
+        questions.revise(db, edited, 1, world.owner.id, answer="Correct")
+        edited.state = "accepted"
+    assert "stage2 can be guessed, by widest" in benchside("release", "default", "--name", "first").stderr
+    benchside("export", "default", "--release", "first", "--out", tmp_path / "out")
+    files = contents(tmp_path / "out")
+    assert sorted(files) == [
+        "DATA_CARD.md",
+        *(f"{name}/{file}.json" for name in ("aspirin", "wide") for file in ("item_metadata", "vqa")),
+    ]
+    card = files["DATA_CARD.md"].decode()
+    for line in (
+        "| stage1 | 2 | 1 (50%) | 17% |",
+        "| gemini:pro | stage1 | yes | 2 |",
+        "| Unequal widths | 40 |",
+        "widest: 98.4",
+    ):
+        assert line in card
+
+
+def test_a_public_export_drops_what_is_private_and_lists_what_it_cannot(world, tmp_path):
+    items = [
+        item(
+            "a",
+            "stage1",
+            "To be safe",
+            "For luck",
+            question="Why does Will stir?",
+            rationale="He says so",
+            who="Will",
+        ),
+        item("b", "stage1", "To chill the flask now so the crystals form", "It will boil"),
+    ]
+    load(save(tmp_path / "more.json", items), name="aspirin")
+    change(Line, Line.position == 0, speaker_label="Will Okafor")
+    done = benchside("export", "aspirin", "--public", "--out", tmp_path / "out")
+    files = contents(tmp_path / "out")
+    assert [sorted(set(items[0]) - set(each)) for each in json.loads(files["vqa.json"])] == [
+        ["rationale", "who"]
+    ] * 5
+    assert b"aspirin" not in files["item_metadata.json"]
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()[1:]] == [
+        "aspirin, a:stage1 names Will.",
+        "aspirin, b:stage1 quotes “chill the flask now so the crystals”.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--public --full", "Choose one"),
+        ("--release v1 --drafts", "no drafts"),
+        ("--release v9", "no release called"),
+    ],
+)
+def test_exports_that_make_no_sense_are_refused(world, tmp_path, flags, message):
+    assert (
+        message in benchside("export", "aspirin", "--out", tmp_path / "out", *flags.split(), expect=1).stderr
+    )
+
+
+def test_a_name_is_used_once_and_a_release_is_never_empty(world, owner):
+    url = f"/projects/{world.project.id}/releases"
+    assert [owner.post(url, data={"name": "v2"}).status_code for _ in range(2)] == [204, 409]
+    owner.post(url)
+    assert {each.name for each in rows(Release)} == {"v2", "v3"}
+    change(Item, state="draft")
+    assert "no accepted items" in owner.post(url).text
