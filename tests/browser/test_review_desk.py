@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.review.models import Attempt, Comment, Review
-from tests.support.desk import PROSE, add_item, stored
+from tests.support.desk import PROSE, SECONDS, add_item, stored
 from tests.support.desk_page import give_film, open_desk, press, showing
 from tests.support.processes import eventually
 from tests.support.studio_page import serious_findings
@@ -21,7 +21,7 @@ def items(world):
 
 @pytest.fixture
 def timed(world):
-    give_film(world.recording, 1000)
+    give_film(world.recording, SECONDS)
     return add_item(world.recording, "When was it weighed?", "stage2")
 
 
@@ -96,7 +96,9 @@ def test_answer_first_keeps_the_key_out_of_the_page(page, site, world, items):
     expect(page.get_by_text("will not count")).to_be_visible()
     page.get_by_role("link", name=SECOND).click()
     showing(page, SECOND)
-    assert not any(secret in page.content() for secret in (PROSE["quote"], PROSE["rationale"], "Distractor 1"))
+    assert not any(
+        secret in page.content() for secret in (PROSE["quote"], PROSE["rationale"], "Distractor 1")
+    )
     assert page.locator("#video").evaluate("video => video.muted")
     texts = page.locator("#options textarea").evaluate_all("all => all.map((field) => field.value)")
     press(page, "a", str(texts.index(PROSE["distractors"][0]) + 1), "Enter")

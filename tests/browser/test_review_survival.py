@@ -34,7 +34,10 @@ def test_the_loser_of_a_conflict_keeps_their_text_through_a_reload(page, world, 
     expect(page.locator("#refused dd")).to_have_text("Mine?")
     press(page, "u", "Enter")
     eventually(lambda: stored(item).item.version == 3, 10)
-    assert (stored(item).revision.question, stored(item).revision.answer) == ("Mine?", "To grow crystals on it")
+    assert (stored(item).revision.question, stored(item).revision.answer) == (
+        "Mine?",
+        "To grow crystals on it",
+    )
     expect(page.locator("#refused")).to_be_hidden()
 
 

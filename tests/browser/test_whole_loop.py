@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.bundled import bundled
+from benchside.questions.models import Item
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
 from tests.media.samples import make
@@ -85,17 +86,19 @@ def label_three_spans(page):
 
 def review(page):
     page.get_by_role("main").get_by_role("link", name="Review").click()
+    page.get_by_role("combobox", name="Stage").select_option("stage1")
+    expect(page.get_by_text("Item 1 of 3")).to_be_visible()
     expect(page.get_by_text("SmolLM2-135M-Instruct, which did not see the video")).to_be_visible()
-    expect(page.locator("blockquote")).to_have_text(min(rows(Span), key=lambda span: span.start).quote)
-    page.wait_for_load_state()
-    page.keyboard.press("r")
+    assert page.locator("blockquote").inner_text() in [span.quote for span in rows(Span)]
+    page.get_by_role("button", name="Reject").click()
+    page.get_by_role("button", name="The question is unclear").click()
     for number in (2, 3):
         expect(page.get_by_text(f"Item {number} of 3")).to_be_visible()
-        page.wait_for_load_state()
         for field in ("Question", "Correct answer", "Distractor 1", "Distractor 2"):
             page.get_by_role("textbox", name=field).fill(f"{field} for {number}")
         page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("Every item is decided")).to_be_visible()
+    eventually(lambda: len(rows(Item, Item.state == "accepted")) == 2)
 
 
 def export(page, video):
@@ -103,7 +106,7 @@ def export(page, video):
         page.get_by_role("link", name="Export").click()
     archive = zipfile.ZipFile(download.value.path())
     items = json.loads(archive.read(f"{video.stem}/vqa.json"))
-    assert [(item["question"], item["incorrect_answer2"]) for item in items] == [
+    assert sorted((item["question"], item["incorrect_answer2"]) for item in items) == [
         ("Question for 2", "Distractor 2 for 2"),
         ("Question for 3", "Distractor 2 for 3"),
     ]

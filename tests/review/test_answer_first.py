@@ -21,7 +21,7 @@ def test_a_hidden_card_is_the_same_whichever_option_is_the_key(owner, world):
         item = add_item(world.recording, str(turn), "stage3", answer=answer, distractors=distractors, **said)
         card = Reviewer(owner, item, answer_first=True).card
         assert card.pop("options") == list(lettered(item.key, answer, distractors)[0].values())
-        cards.append(card | {"id": "", "question": "", "flags": []})
+        cards.append(card | {"id": "", "question": ""})
     assert cards[0] == cards[1]
 
 
@@ -29,6 +29,14 @@ def test_neither_the_page_nor_the_queue_holds_the_key(owner, world, item):
     queue = owner.get(f"/projects/{world.project.id}/queue?answer_first=true").json()
     for text in (owner.get(f"/items/{item.id}").text, json.dumps(queue)):
         assert not any(secret in text for secret in (ANSWER, PROSE["quote"], PROSE["rationale"]))
+
+
+def test_the_queue_does_not_say_which_check_an_item_fails(owner, world):
+    add_item(
+        world.recording, "Why?", answer="Because of a very long reason, which gives itself away at a glance"
+    )
+    url = f"/projects/{world.project.id}/queue?answer_first="
+    assert [owner.get(url + on).json()["entries"][0][-1] for on in "01"] == [["length"], ["flagged"]]
 
 
 def test_a_miss_reveals_the_key_and_flags_the_item_until_it_is_edited(owner, item):

@@ -14,6 +14,7 @@ from benchside.tables import new_id
 from benchside.web.access import COOKIE
 from tests.support.world import PASSWORD, token_for
 
+SECONDS = 1000  # the length that a recording is given, so that timed options fit
 PROSE = {
     "answer": "So that crystals can form",
     "distractors": ["So that the fumes stay low", "So that it is safe to hold"],
@@ -40,7 +41,9 @@ def add_item(recording, question, stage="stage1", spare=(), **said):
         for source, texts in ((Source.BLIND, said["distractors"]), (Source.GROUNDED, spare)):
             for text in texts:
                 questions.offer(db, Candidate(item_id=item.id, source=source, text=text, model="writer"))
-        recheck(db, fetch(db, Recording, recording.id), [item.id])
+        recording = fetch(db, Recording, recording.id)
+        recording.duration = SECONDS
+        recheck(db, recording, [item.id])
     return item
 
 

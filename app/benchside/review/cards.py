@@ -23,13 +23,6 @@ from benchside.review import attempts, history, queue, steps
 from benchside.review.models import Attempt
 from benchside.spans.models import Span
 
-ORIGINS = {
-    Source.BLIND: "Written without the video",
-    Source.GROUNDED: "Written knowing what happened",
-    Source.DRAWN: "Drawn by the timing rules",
-    Source.PERSON: "Written at this desk",
-}
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -67,7 +60,6 @@ def of(db: Session, item: Item, reader: Account, *, answer_first: bool) -> Card:
         "recording": _media(db, recording),
         "question": revision.question,
         "currentPoint": revision.current_point,
-        "flags": queue.flags_of(db, col(Item.id) == item.id).get(item.id, []),
         "hidden": hidden,
     }
     if hidden:
@@ -79,6 +71,8 @@ def of(db: Session, item: Item, reader: Account, *, answer_first: bool) -> Card:
     evidence = _evidence(db, item, revision, attempt)
     facts["options"] = [revision.answer, *revision.distractors]
     facts["clip"] = _clip(revision)
+    facts["flags"] = queue.flags_of(db, col(Item.id) == item.id).get(item.id, [])
+    facts["comments"] = sum(event.kind == "comment" for event in evidence.events)
     facts["candidates"] = _candidates(db, item, revision, recording)
     facts["faults"] = {row.check: row.message for row in evidence.findings if CHECKS[row.check].hard}
     return Card(item, revision, facts, evidence)
@@ -148,9 +142,10 @@ def _candidates(db: Session, item: Item, revision: Revision, recording: Recordin
 
 
 def _origin(candidate: Candidate) -> str:
-    parts = [
-        "Written from the video" if candidate.saw_video else ORIGINS[candidate.source],
-        f" by {candidate.model}" if candidate.model and candidate.source != Source.DRAWN else "",
-        "; it fooled a model that had the video" if candidate.fooled else "",
-    ]
-    return "".join(parts)
+    if candidate.source == Source.PERSON:
+        return "written by hand"
+    if candidate.source == Source.DRAWN:
+        return "picked by the timing rules"
+    seen = "with the video" if candidate.saw_video else "without the video"
+    fooled = "; it fooled a model that had the video" if candidate.fooled else ""
+    return f"by {candidate.model or 'a model'}, {seen}{fooled}"

@@ -18,7 +18,7 @@ from benchside.recordings.models import Recording
 from benchside.review.models import Attempt, Step
 from benchside.review.steps import stamp
 
-STALE, MISSED = "stale", "missed"
+STALE, MISSED, UNNAMED = "stale", "missed", "flagged"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
 HEADLINE = 120  # characters of a question
 _CURRENT = and_(Revision.item_id == Item.id, Revision.number == Item.version)
@@ -78,7 +78,9 @@ def of(db: Session, project_id: str, wanted: Filter) -> Queue:
             queue.flags.update(own)
         if in_state and flagged:
             seen = stamp(version, changes.get(id_))
-            queue.entries.append(Entry(id_, seen, state, question[:HEADLINE], stage, recording, own))
+            # That an answer stands out by its length, say, would tell which it is.
+            shown = [UNNAMED] if own and wanted.answer_first else own
+            queue.entries.append(Entry(id_, seen, state, question[:HEADLINE], stage, recording, shown))
             doubts[id_] = (
                 -1 if state == ItemState.REJECTED else doubt + HARD * (STALE in own or MISSED in own)
             )

@@ -13,7 +13,9 @@ export async function decideMany(desk) {
   // What was decided since the queue was listed is left as it is, unless it is marked.
   const due = entries.filter((entry) => (marked.size ? marked.has(entry.id) : entry.state === entry.listedAs));
   if (!due.length) return toast("There is nothing in the queue to decide.");
-  const them = marked.size ? `the ${counted(due.length, "marked item")}` : `${counted(due.length, "item")} in the queue`;
+  const them = marked.size
+    ? `the ${counted(due.length, "marked item")}`
+    : `${counted(due.length, "item")} in the queue`;
   byId("bulk-title").textContent = `Decide ${them}`;
   const decision = (await ask("bulk"))?.choice;
   const why = decision === "rejected" ? await askReason(`Why reject ${them}?`) : {};

@@ -5,12 +5,17 @@ import { undoMany } from "./bulk.js";
 import { ask, askReason } from "./dialogs.js";
 import { letterOf } from "./options.js";
 
+let waiting = false;
+
 /** The open item once its edits have been checked, unless one was refused or the reviewer has moved on. */
 async function checked(desk) {
+  if (waiting) return;
   const { id, cards } = desk;
   desk.draft.commit();
   const refusals = cards.outbox.refused.length;
+  waiting = true;
   const saved = await cards.settled(id);
+  waiting = false;
   return id === desk.id && cards.outbox.refused.length === refusals ? { ...desk.card, saved } : undefined;
 }
 
@@ -28,7 +33,9 @@ export async function accept(desk) {
   const overrides = Object.keys(faults);
   if (!overrides.length) return decide(desk, card, { decision: "accepted" });
   const line = (textContent) => Object.assign(document.createElement("li"), { textContent });
-  byId("override").querySelector("ul").replaceChildren(...Object.values(faults).map(line));
+  byId("override")
+    .querySelector("ul")
+    .replaceChildren(...Object.values(faults).map(line));
   const reply = await ask("override");
   if (reply) decide(desk, card, { decision: "accepted", note: reply.note, overrides });
 }

@@ -14,6 +14,7 @@ export class Desk {
   /** The open item's id, and the index of its chosen option. */
   id;
   chosen;
+  #unconfirmed; // the item that was opened from a card fetched earlier
   #look = afterPaint(() => this.#lookAround());
 
   constructor({ project, account }) {
@@ -64,7 +65,7 @@ export class Desk {
     this.draw();
     this.queue.point(id);
     if (id && !this.card) this.refetch();
-    else this.unconfirmed = id;
+    else this.#unconfirmed = id;
     this.#look();
   }
 
@@ -125,8 +126,8 @@ export class Desk {
     const address = `${id ? `/items/${id}` : `${this.url}/review`}?${queue.query}`;
     if (!location.href.endsWith(address)) history.replaceState(null, "", address);
     if (!id) return;
-    if (this.unconfirmed === id) this.refetch();
-    this.unconfirmed = undefined;
+    if (this.#unconfirmed === id) this.refetch();
+    this.#unconfirmed = undefined;
     const next = queue.undecidedAfter(id);
     for (const near of [next, queue.beside(id, 1), queue.undecidedAfter(next), queue.beside(id, -1)]) {
       if (near) this.cards.fetchAhead(near);

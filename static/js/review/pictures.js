@@ -7,6 +7,7 @@ export class Pictures {
   /** The sheet, once it has come. */
   thumbnails;
   #recording;
+  #decoding;
   #decoder = Object.assign(document.createElement("video"), { muted: true, preload: "metadata" });
   #wanted = new Map(); // times, by canvas
 
@@ -45,12 +46,12 @@ export class Pictures {
 
   #decodeNext() {
     const [time] = this.#wanted.values();
-    if (time !== undefined) this.#decoder.currentTime = this.decoding = time;
+    if (time !== undefined) this.#decoder.currentTime = this.#decoding = time;
   }
 
   #decoded() {
     for (const [canvas, time] of this.#wanted) {
-      if (time !== this.decoding) continue;
+      if (time !== this.#decoding) continue;
       canvas.getContext("2d").drawImage(this.#decoder, 0, 0, canvas.width, canvas.height);
       this.#wanted.delete(canvas);
     }

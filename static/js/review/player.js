@@ -1,4 +1,4 @@
-import { clamp } from "../time.js";
+import { clamp, clock } from "../time.js";
 import { Playhead } from "../timeline/playhead.js";
 import { byId } from "../ui.js";
 
@@ -7,12 +7,18 @@ export class Player {
   video = byId("video");
   #stopAt = Infinity;
   #playhead;
+  #silent;
 
   constructor(onMove) {
     this.#playhead = new Playhead(this.video, (time) => {
       if (time >= this.#stopAt) this.pause();
+      byId("now").textContent = clock(time);
       onMove(time);
     });
+    // The browser's controls would cover a third of a cued picture.
+    const { video } = this;
+    video.addEventListener("pointerenter", () => Object.assign(video, { controls: true }));
+    video.addEventListener("pointerleave", () => Object.assign(video, { controls: video.matches(".sound-only") }));
   }
 
   get time() {
@@ -27,9 +33,10 @@ export class Player {
       else video.removeAttribute("src");
       video.load();
     }
-    if (silent !== this.silent) video.muted = this.silent = silent;
+    if (silent !== this.#silent) video.muted = this.#silent = silent;
     video.hidden = !source;
     video.classList.toggle("sound-only", !pictured);
+    video.controls = !pictured || video.matches(":hover");
     Object.assign(byId("no-media"), { hidden: Boolean(source), textContent: unplayable });
   }
 

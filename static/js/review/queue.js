@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { byId } from "../ui.js";
 import { rowsOf } from "./rows.js";
 
-const ROW = 52; // pixels, as in review.css
+const ROW = 68; // pixels, as in review.css
 const SPARE = 4;
 const NAMES = { draft: "waiting", accepted: "accepted", rejected: "rejected" };
 
@@ -128,10 +128,12 @@ export class Queue {
     Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
     part(".where").textContent = this.#filters.elements.recording.value ? stage : `${stage} · ${recording}`;
     const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title;
-    // That an answer stands out by its length would tell which it is.
-    const textContent = byId("answer-first").checked ? "Flagged" : title;
     const tone = flags.some((flag) => this.#hard.includes(flag)) ? "bad" : "warn";
-    Object.assign(part(".badge"), { hidden: !title, textContent, className: `badge ${tone}` });
+    Object.assign(part(".badge"), {
+      hidden: !flags.length,
+      textContent: title ?? "Flagged",
+      className: `badge ${tone}`,
+    });
   }
 
   #tally() {

@@ -24,13 +24,16 @@ export class Refusals {
     const [own, notice] = [this.#own, byId("refused")];
     const elsewhere = new Set(this.outbox.refused.map(({ item }) => item).filter((item) => item !== this.desk.id));
     byId("unsaved").hidden = !elsewhere.size;
-    byId("unsaved").firstElementChild.textContent = `Your changes to ${counted(elsewhere.size, "item")} were not saved.`;
+    byId("unsaved").firstElementChild.textContent =
+      `Your changes to ${counted(elsewhere.size, "item")} were not saved.`;
     notice.hidden = !own.length;
     const texts = [...this.#fields()].map(([index, text]) => [index < 0 ? "Question" : nameOf({}, index), text]);
     const hasWording = texts.length > 0;
     for (const { body } of own) if (body.text || body.note) texts.push(["Note", body.text || body.note]);
     notice.querySelector("p").textContent = `${own[0]?.refusal} ${hasWording ? "You wrote:" : "Yours was not saved."}`;
-    notice.querySelector("dl").replaceChildren(...texts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
+    notice
+      .querySelector("dl")
+      .replaceChildren(...texts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
     const [keep, discard] = notice.querySelectorAll("button");
     keep.hidden = !hasWording;
     discard.textContent = hasWording ? "Discard mine" : "Dismiss";

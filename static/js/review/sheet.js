@@ -3,7 +3,7 @@ import { fill, showCandidates, showOptions } from "./options.js";
 import { onTheClock, parse } from "./periods.js";
 import { Pictures } from "./pictures.js";
 import { Player } from "./player.js";
-import { stateName } from "./queue.js";
+import { counted, stateName } from "./queue.js";
 import { Strip } from "./strip.js";
 
 const SEEN = "You have been shown this key before, so your answer will not count towards people’s score.";
@@ -57,7 +57,8 @@ export class Sheet {
     const [clip, asked] = [clipOf(card), parse(card.currentPoint)];
     byId("position").textContent = position;
     Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: stateName(card.state) });
-    byId("about").textContent = [card.recording.name, card.stage, ...card.labels].join(" · ");
+    const comments = card.comments ? [counted(card.comments, "comment")] : [];
+    byId("about").textContent = [...comments, card.recording.name, card.stage, ...card.labels].join(" · ");
     byId("asked").hidden = !card.currentPoint;
     byId("asked").lastElementChild.textContent = `Asked at ${asked ? onTheClock(asked) : card.currentPoint}`;
     byId("seen").textContent = card.seen ? SEEN : "Choose an option with its digit, then press Enter.";
