@@ -40,7 +40,7 @@ def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, 
     load(write_folder(tmp_path / "other"))
     with transaction() as db:
         [recording] = rows(Recording, Recording.name == "other")
-        writing.start_writing(db, recording, writing.Writing(model="openai:m"))
+        writing.start_writing(db, recording, writing.Writing(model="openai:m", stage="stage1"))
     page.reload()
     expect(page.get_by_label("Calls a minute")).to_have_value("600")
     expect(page.locator(".job.failed")).to_contain_text("Stopped at the project’s budget")
@@ -49,11 +49,11 @@ def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, 
     enter(page, "Project budget", "5")
     expect(page.locator(".spend")).to_contain_text("of a $5.00 budget")
     page.get_by_role("button", name="Retry", exact=True).click()
-    expect(page.locator(".calls")).to_contain_text("5 calls · 90 tokens · $0.06")
+    expect(page.locator(".calls")).to_contain_text("7 calls · 126 tokens · $0.08")
     expect(page.locator(".outcomes")).to_contain_text("Blocked 1 call, 1 unanswered.")
 
     model.reply = written_reply
     page.get_by_role("button", name="Retry failed").click()
     expect(page.locator(".job.done")).to_be_visible()
     expect(page.locator(".outcomes")).to_contain_text("Blocked 1 call, asked again.")
-    assert len(model.requests) == 7
+    assert len(model.requests) == 10

@@ -17,12 +17,12 @@ from tests.support.world import load, rows, write_folder, written_reply
 
 @pytest.fixture
 def gate(openai_server, tmp_path):
-    """Until it is set, one of three spans gets its question and then waits for its distractors."""
+    """Until it is set, one of three spans gets its question and then waits for its last distractor."""
     load(write_folder(tmp_path / "aspirin"))
     gate = threading.Event()
 
     def reply(request):
-        if "first" in request.schema["properties"] and "MARKED" in request.text:
+        if "wrong" in request.schema["properties"] and "MARKED" in request.text:
             gate.wait(120)
         marked = "question" in request.schema["properties"] and "That looks cloudy" in request.text
         return written_reply(request).replace("text", "MARKED" if marked else "text")
@@ -34,11 +34,11 @@ def gate(openai_server, tmp_path):
 
 def start_job():
     with transaction() as db:
-        writing.start_writing(db, rows(Recording)[0], writing.Writing(model="openai:m"))
+        writing.start_writing(db, rows(Recording)[0], writing.Writing(model="openai:m", stage="stage1"))
 
 
 def reach_the_gate(server):
-    eventually(lambda: len(rows(Item)) == 2 and len(server.requests) == 6)
+    eventually(lambda: len(rows(Item)) == 2 and len(server.requests) == 9)
 
 
 def job_is(state):
@@ -47,8 +47,8 @@ def job_is(state):
 
 def assert_nothing_lost_doubled_or_bought_twice(server):
     assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]
-    assert len(rows(ModelCall)) == 6
-    assert len(server.requests) == 7  # only the call that was in flight is made again
+    assert len(rows(ModelCall)) == 9
+    assert len(server.requests) == 10  # only the call that was in flight is made again
 
 
 def test_a_job_finishes_after_kill_9_and_a_restart(gate, openai_server):
@@ -72,7 +72,7 @@ def test_the_server_replaces_a_worker_that_was_killed(gate, openai_server):
 
 
 def test_a_killed_command_takes_its_worker_along_and_goes_on_when_run_again(gate, openai_server):
-    command = ("run", "aspirin", "--steps", "questions", "--model", "openai:m")
+    command = ("run", "aspirin", "--steps", "questions", "--stage", "stage1", "--model", "openai:m")
     with Running(*command) as running:
         reach_the_gate(openai_server)
         running.process.kill()
@@ -97,7 +97,7 @@ def test_a_cancelled_job_stays_cancelled_until_it_is_retried(gate, openai_server
         with transaction() as db:
             jobs.retry(db.get(Job, rows(Job)[0].id))
         eventually(job_is(JobState.DONE))
-    assert len(openai_server.requests) == 6
+    assert len(openai_server.requests) == 9
 
 
 def test_a_commands_job_is_never_taken_to_the_servers_own_model(owner, world):

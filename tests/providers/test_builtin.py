@@ -3,16 +3,21 @@ from dataclasses import replace
 
 import pytest
 
+from benchside.analysis.items import Period
 from benchside.errors import BenchsideError
+from benchside.prompts import distractors
+from benchside.prompts.context import Moment, Posed, Remark, Setting
+from benchside.prompts.distractors import Blind
+from benchside.prompts.questions import Reasoned, later_request, question_request, small_stage2_request
 from benchside.prompts.request import Example, Request
-from benchside.prompts.stage1 import Distractors, Draft, Remark, distractor_request, question_request
 from benchside_workers.checkpoints.hub import converted
 from benchside_workers.checkpoints.llama import convert_llama
 from benchside_workers.providers.base import CallError, Failure
 from benchside_workers.providers.builtin import load_builtin
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-REMARK = Remark("I keep the flask on ice, or the salt falls apart.", "a chemistry experiment", "", "", None)
+REMARK = Remark("stage1", "I keep the flask on ice, or the salt falls apart.")
+SETTING = Setting("a chemistry experiment", Period(0, 60), small=True)
 
 
 def quiet(_message, _fraction):
@@ -50,15 +55,45 @@ def test_it_keeps_calls_from_several_threads_apart(model):
 
 
 def test_it_writes_an_item_about_the_remark(model):
-    draft = Draft.model_validate_json(model.generate(replace(question_request(REMARK), temperature=0)).text)
+    request = replace(question_request(SETTING, REMARK), temperature=0)
+    draft = Reasoned.model_validate_json(model.generate(request).text)
     assert "flask" in draft.question + draft.answer
-    wrong = Distractors.model_validate_json(model.generate(distractor_request(REMARK, draft)).text)
-    assert wrong.first
+
+
+@pytest.mark.parametrize("words", ["so we wait ", "1,2;3.4 ", "結晶を濾過する", "Фильтруем 🧤 "])
+def test_the_requests_for_an_item_fit_whatever_the_recording(model, words):
+    text = words * 3000
+    moments = [Moment(Period(n * 1000, n * 1000 + 9), text) for n in range(50)]
+    setting, posed = (
+        Setting(text, Period(0, 50_000), [text] * 3, moments, moments, small=True),
+        Posed(text, text),
+    )
+    remark = Remark("interview", text, Period(40_000, 40_010), None, *[text] * 4)
+    for request in (
+        *(
+            question_request(setting, replace(remark, stage=stage))
+            for stage in ("stage1", "stage3", "interview")
+        ),
+        later_request(setting, remark, moments[:4]),
+        small_stage2_request(setting, remark, moments[0]),
+        distractors.blind_request(setting, remark, posed, 50),
+        distractors.grounded_request(setting, remark, posed, 50),
+        distractors.pick_request(setting, remark, posed, moments[:4], grounded=True),
+    ):
+        assert model._prepare(request).own
+
+
+def test_it_answers_alike_after_its_cache_has_overflowed(model, monkeypatch):
+    monkeypatch.setattr("benchside_workers.providers.builtin._MOST_CACHED_TOKENS", 70)
+    first = model.generate(capital("France"))
+    model.generate(replace(capital("Italy"), system="Answer in one word."))
+    assert len(model._cached) == 1
+    assert model.generate(capital("France")) == first
 
 
 def test_it_gives_json_even_when_asked_for_something_else(model):
-    reply = model.generate(Request("Say hello in French.<|im_end|>", schema=Distractors))
-    assert Distractors.model_validate_json(reply.text).second
+    reply = model.generate(Request("Say hello in French.<|im_end|>", schema=Blind))
+    assert Blind.model_validate_json(reply.text).second
 
 
 @pytest.mark.parametrize("letter", "ABC")

@@ -8,6 +8,9 @@ from benchside.projects import labels, scheme
 from benchside.projects import service as projects
 from benchside.projects.models import Label, Project
 from benchside.projects.overview import overview
+from benchside.projects.protocol import Protocol
+from benchside.prompts.catalog import PROMPTS, Wording
+from benchside.questions import checking
 from benchside.recordings import service as recordings
 from benchside.settings import get_settings
 from benchside.web.access import Db, Me, MyProject
@@ -68,6 +71,8 @@ def settings_page(project: MyProject, db: Db, me: Me) -> Response:
         stages=scheme.STAGES,
         is_owner=projects.has_owner(db, project.id, me),
         models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
+        protocol=Protocol.model_json_schema()["properties"],
+        replaced=list(filter(Wording(project.prompts).is_replaced, PROMPTS.values())),
         settings=get_settings(),
     )
 
@@ -81,6 +86,14 @@ def describe_field(project: MyProject, field: Text = "") -> Response:
 @router.put("/projects/{project_id}/vocabulary")
 def set_vocabulary(project: MyProject, vocabulary: Text = "") -> Response:
     projects.set_vocabulary(project, vocabulary)
+    return changed()
+
+
+@router.put("/projects/{project_id}/protocol/{name}")
+def set_protocol(project: MyProject, name: str, db: Db, value: Text = "") -> Response:
+    projects.set_protocol(project, name, value)
+    for recording in recordings.of_project(db, project.id):
+        checking.recheck(db, recording)
     return changed()
 
 

@@ -1,15 +1,17 @@
 import re
 from collections.abc import Sequence
 
+from pydantic import ValidationError
 from sqlmodel import Session, col, select
 
 from benchside.accounts.models import Account
 from benchside.db import insert
-from benchside.errors import InputError
+from benchside.errors import InputError, NotFoundError
 from benchside.formats.text import normalise
 from benchside.model_names import ModelName
 from benchside.projects.labels import add_standard_scheme
 from benchside.projects.models import Membership, Project, Role
+from benchside.projects.protocol import Protocol
 from benchside.wording import required
 
 FIRST_PROJECT = "default"
@@ -73,6 +75,22 @@ def choose_model(project: Project, step: str, name: str) -> None:
 
 def describe_field(project: Project, field: str) -> None:
     project.field = required(field, "The field of work", 200)
+
+
+def set_protocol(project: Project, name: str, typed: str) -> None:
+    """Change one of the method's numbers. Nothing typed is its default."""
+    if name not in Protocol.model_fields:
+        raise NotFoundError("The protocol has no such number.")
+    others = {key: value for key, value in project.protocol.items() if key != name}
+    try:
+        protocol = Protocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
+    except ValidationError as error:
+        limits = Protocol.model_json_schema()["properties"][name]
+        kind = "a whole number" if limits["type"] == "integer" else "a number"
+        raise InputError(
+            f"{limits['title']}: give {kind} from {limits['minimum']} to {limits['maximum']:,}."
+        ) from error
+    project.protocol = protocol.model_dump(exclude_defaults=True)
 
 
 def set_vocabulary(project: Project, terms: str) -> None:

@@ -82,7 +82,7 @@ class Setting:
 
     @property
     def whole(self) -> Video | None:
-        return self.media and Video(self.media, *self.shown, whole=True)
+        return Video(self.media, *self.shown, whole=True) if self.media else None
 
     def video(self, remark: Remark) -> Video | None:
         """What the writer of the question sees."""

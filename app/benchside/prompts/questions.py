@@ -63,15 +63,15 @@ class Inferred(BaseModel):
     question: Optional  # empty where the writer declines
 
 
-def prompts_for(setting: Setting, stage: str) -> list[str]:
+def prompts_for(stage: str, *, small: bool, video: bool) -> list[str]:
     """The names of the prompts that make an item, the question's first."""
     own = stage
-    if stage == STAGE2 and setting.small:
+    if stage == STAGE2 and small:
         own = "stage2_small"
-    elif stage == STAGE3 and not setting.media:
+    elif stage == STAGE3 and not video:
         own = "stage3_unseen"
-    wrong = "distractors" if stage not in TIMED_STAGES else "times_small" if setting.small else "times"
-    return [own, wrong, "fooling"] if setting.media else [own, wrong]
+    wrong = "distractors" if stage not in TIMED_STAGES else "times_small" if small else "times"
+    return [own, wrong, "fooling"] if video else [own, wrong]
 
 
 def question_request(setting: Setting, remark: Remark) -> Request:

@@ -88,7 +88,7 @@ def start(
     what = counted(len(items), "question") + (f" of {recording.name}" if recording else "")
     job = Job(
         project_id=project_id,
-        recording_id=recording and recording.id,
+        recording_id=recording.id if recording else None,
         kind=JobKind.REWRITE,
         title=f"Redraw the distractors of {what}" if distractors_only else f"Rewrite {what}",
         options=options.model_dump(mode="json"),

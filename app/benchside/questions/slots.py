@@ -112,19 +112,17 @@ class _Survey:
 
         own = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
         setbacks = select(Setback).join(Span).join(Recording).where(own)
-        items = [
-            Item.recording_id == recording.id,
-            *([] if names is None else [col(Item.annotation_id).in_(names)]),
-        ]
+        items = col(Item.recording_id) == recording.id
         if names is not None:
+            items &= col(Item.annotation_id).in_(names)
             setbacks = setbacks.where(col(Span.annotation_id).in_(names))
         self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
         current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
-        rows = db.exec(select(Item, Revision).join(Revision, current).where(*items))
+        rows = db.exec(select(Item, Revision).join(Revision, current).where(items))
         self._items = {(item.annotation_id, item.group): Current(item, revision) for item, revision in rows}
         reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
         by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
-        self._touched = set(db.exec(select(Revision.item_id).join(Item).where(*items, by_a_person)))
+        self._touched = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
 
     def slot(self, span: Span, passage: Span | None, stage: str) -> Slot:
         when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))

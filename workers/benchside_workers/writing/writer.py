@@ -66,4 +66,5 @@ class Writer:
 
     def sign(self, item: Item, setting: Setting, remark: Remark) -> None:
         item.model, item.saw_video = str(self.model), setting.video(remark) is not None
-        item.prompt_version = setting.wording.version(*prompts_for(setting, remark.stage))
+        prompts = prompts_for(remark.stage, small=setting.small, video=setting.media is not None)
+        item.prompt_version = setting.wording.version(*prompts)

@@ -1,0 +1,1 @@
+"""Replacing a project's prompts, and trying a wording out before that."""

@@ -1,0 +1,82 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from benchside.errors import NotFoundError
+from benchside.jobs.estimates import estimate
+from benchside.jobs.models import JobKind
+from benchside.pipeline.steps import STEPS
+from benchside.projects import service as projects
+from benchside.prompts.catalog import PROMPTS, Wording, prompt_named
+from benchside.prompts.glossary import MEANINGS
+from benchside.recordings import service as recordings
+from benchside.tuning import service as tuning
+from benchside.tuning import trials
+from benchside.web.access import Db, MyProject
+from benchside.web.pages import ask_first, changed, render
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+Texts = Annotated[list[str], Form(default_factory=list)]
+
+
+@router.get("/projects/{project_id}/prompts/{name}")
+def prompt_page(project: MyProject, name: str, db: Db, recording: str = "") -> Response:
+    prompt = prompt_named(name)
+    model = projects.model_for(project, prompt.step)
+    offered = [each for each in recordings.of_project(db, project.id) if not each.interview_of_id]
+    chosen = next((each for each in offered if each.id == recording), offered[0] if offered else None)
+    on_spans = prompt.step == JobKind.QUESTIONS
+    job, exchanges = trials.last(db, project.id, prompt)
+    return render(
+        "tuning/prompt.html",
+        project=project,
+        prompt=prompt,
+        prompts=PROMPTS.values(),
+        used=[each for each in PROMPTS.values() if tuning.is_used(project, each)],
+        wording=Wording(project.prompts),
+        meanings=MEANINGS,
+        model=model,
+        can_try=prompt.step in trials.STEPS,
+        recordings=offered,
+        chosen=chosen,
+        subjects=trials.subjects(db, chosen, prompt, model) if chosen and on_spans else None,
+        job=job,
+        exchanges=exchanges,
+    )
+
+
+@router.put("/projects/{project_id}/prompts/{name}")
+def replace_prompt(project: MyProject, name: str, texts: Texts) -> Response:
+    tuning.replace(project, prompt_named(name), texts)
+    return Response(status_code=204, headers={"HX-Refresh": "true"})
+
+
+@router.delete("/projects/{project_id}/prompts/{name}")
+def restore_prompt(project: MyProject, name: str) -> Response:
+    tuning.restore(project, prompt_named(name))
+    return Response(status_code=204, headers={"HX-Refresh": "true"})
+
+
+@router.post("/projects/{project_id}/prompts/{name}/trials")
+def try_prompt(
+    project: MyProject,
+    name: str,
+    db: Db,
+    texts: Texts,
+    recording: Text = "",
+    subject: Text = "",
+    confirmed: Text = "",
+) -> Response:
+    prompt = prompt_named(name)
+    chosen = next((each for each in recordings.of_project(db, project.id) if each.id == recording), None)
+    if chosen is None:
+        raise NotFoundError("There is no such recording in this project.")
+    model, trial = projects.model_for(project, prompt.step), trials.planned(project, prompt, texts, subject)
+    requests = trials.requests(db, chosen, trial)
+    if model.hosted and confirmed != str(model):
+        url, cost = f"/projects/{project.id}/prompts/{name}/trials", estimate(db, project.id, model, requests)
+        fields = {"texts": texts, "recording": recording, "subject": subject}
+        return ask_first(url, model, STEPS[prompt.step].sends, cost, fields)
+    trials.start(db, chosen, trial)
+    return changed()

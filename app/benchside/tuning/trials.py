@@ -1,0 +1,145 @@
+"""Trying a wording on one span or one stretch. Only the job, its requests and their replies are stored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from benchside.analysis.items import STAGES
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.formats.times import parse_seconds
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.prompts import planning
+from benchside.prompts.catalog import PROMPTS, Prompt, Wording
+from benchside.prompts.context import Remark, Setting
+from benchside.prompts.request import Request, Video
+from benchside.prompts.states import state_request
+from benchside.prompts.timeline import Window, reconcile_request
+from benchside.questions import briefing, slots
+from benchside.questions.models import Exchange
+from benchside.questions.slots import Slot, Status
+from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.timeline import scenes
+from benchside.timeline.evidence import Evidence
+from benchside.tuning import service as tuning
+from benchside.wording import clock
+
+STEPS = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE, JobKind.QUESTIONS)  # whose prompts can be tried
+_WRITABLE = (Status.WRITTEN, Status.WAITING, Status.FAILED, Status.DECLINED)
+
+
+class Trial(BaseModel):
+    """The options of a job that tries a prompt."""
+
+    model: str
+    prompt: str
+    replaced: dict[str, str]
+    subject: str  # a time or, for a question, `span id:stage`
+
+    @property
+    def step(self) -> str:
+        return PROMPTS[self.prompt].step
+
+    @property
+    def needs_distractors(self) -> bool:
+        return not self.prompt.startswith(STAGES)
+
+
+def planned(project: Project, prompt: Prompt, texts: Sequence[str], subject: str) -> Trial:
+    model = projects.model_for(project, prompt.step)
+    if prompt.step not in STEPS:
+        raise InputError("This prompt cannot be tried here. Replace it, and run its step on a few items.")
+    if not tuning.is_used(project, prompt):
+        raise InputError(f"{model.id} is never sent this prompt. Choose another model in Settings to try it.")
+    replaced = dict(tuning.edited(project, prompt, texts).replaced)
+    return Trial(model=str(model), prompt=prompt.name, replaced=replaced, subject=subject)
+
+
+def start(db: Session, recording: Recording, trial: Trial) -> Job:
+    return jobs.add_for(
+        db, recording, JobKind.TRIAL, _title(PROMPTS[trial.prompt]), trial.model_dump(), private=False
+    )
+
+
+def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequence[Exchange]]:
+    tried = select(Job).where(
+        Job.project_id == project_id, Job.kind == JobKind.TRIAL, Job.title == _title(prompt)
+    )
+    job = db.exec(tried.order_by(col(Job.queued_at).desc())).first()
+    if job is None or job.dismissed:
+        return None, []
+    return job, db.exec(
+        select(Exchange).where(Exchange.job_id == job.id).order_by(col(Exchange.position))
+    ).all()
+
+
+def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[Slot]:
+    """The spans, each at a stage, that this prompt would be used on."""
+    stages = tuning.stages_using(prompt, model, video=model.sees_video and scenes.has_picture(recording))
+    return [
+        slot
+        for slot in slots.of(db, recording)
+        if slot.stage in stages and slot.status in _WRITABLE and slot.span.quote
+    ]
+
+
+def requests(db: Session, recording: Recording, trial: Trial) -> list[Request]:
+    """What it will send, or an error that says why there is nothing to send."""
+    if trial.step == JobKind.QUESTIONS:
+        return planning.for_item(*brief(db, recording, trial))[: None if trial.needs_distractors else 1]
+    if trial.step == JobKind.TIMELINE:
+        return [reconcile_request(window(db, recording, trial))] * 2
+    moment, wording = _moment(recording, trial), Wording(trial.replaced)
+    if not scenes.has_picture(recording):
+        raise InputError(f"{recording.name} has no picture to show. Choose another recording.")
+    if trial.step == JobKind.SCENES:
+        # Each chunk's request to split is followed by the request to merge it with the next.
+        everything = scenes.planned_requests(db, recording, wording)
+        first = min(2 * int(moment // scenes.CHUNK_FRAMES), len(everything) - 1)
+        return everything[first : first + 2]
+    scene = next((each for each in scenes.of(db, recording.id) if each.start <= moment < each.end), None)
+    if scene is None:
+        raise InputError(f"{recording.name} has no scene at {clock(moment)}. Find its scenes first.")
+    clip = Video(MediaFolder.of(recording.id), scene.start, scene.end)
+    return [state_request(wording, clip, fetch(db, Project, recording.project_id).field)]
+
+
+def brief(db: Session, recording: Recording, trial: Trial) -> tuple[Setting, Remark]:
+    model = ModelName.parse(trial.model)
+    for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
+        if f"{slot.span.id}:{slot.stage}" == trial.subject:
+            setting = replace(briefing.setting_of(db, recording, model), wording=Wording(trial.replaced))
+            return setting, briefing.remark_of(db, recording, slot.span, slot.stage)
+    raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
+
+
+def window(db: Session, recording: Recording, trial: Trial) -> Window:
+    moment = _moment(recording, trial)
+    for each in Evidence.of(db, recording).windows():
+        if each.clips and each.start <= moment < each.end:
+            return replace(each, wording=Wording(trial.replaced))
+    raise InputError(
+        f"{recording.name} has no clip states around {clock(moment)}. Describe its scenes first."
+    )
+
+
+def _moment(recording: Recording, trial: Trial) -> float:
+    seconds = parse_seconds(trial.subject)
+    if seconds is None:
+        raise InputError(
+            f"“{trial.subject[:40]}” is not a time. Write seconds, as in 98, or a time, as in 1:38."
+        )
+    if recording.duration and seconds >= recording.duration:
+        raise InputError(f"{recording.name} ends at {clock(recording.duration)}. Give an earlier time.")
+    return seconds
+
+
+def _title(prompt: Prompt) -> str:
+    return f"Try the prompt “{prompt.title}”"
