@@ -84,9 +84,7 @@ def main() -> None:
         items, kept = chosen(drafts, grounds)
         cost = (time.process_time() - began) / len(items) * 1000
         sound = [each for each in items if not own_faults(each, grounds[each.recording])]
-        print(
-            f"{stage}: {100 * len(sound) / len(items):.1f}% unflagged; {kept:.0f}% of distractors are the writer's;"
-        )
+        print(f"{stage}: {len(sound) / len(items):.1%} unflagged; the writer's distractors: {kept:.0f}%")
         print(f"  {cost:.1f} ms an item. Points from chance:")
         as_written = [
             replace(own, options=(*own.options, blind[0], *grounded)) for own, blind, grounded in drafts

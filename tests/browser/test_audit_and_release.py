@@ -2,13 +2,17 @@ import json
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
+from sqlmodel import delete
 
+from benchside.db import transaction
 from benchside.questions.models import Item, Revision
 from tests.support.published import write_guessable
 from tests.support.world import load, rows
 
 
 def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, server, world, tmp_path):
+    with transaction() as db:
+        db.exec(delete(Item))
     load(write_guessable(tmp_path / "one"), write_guessable(tmp_path / "two"))
     page.goto(f"{server.url}/projects/{world.project.id}/audit")
     stage2 = page.get_by_role("region", name="stage2")
@@ -20,9 +24,9 @@ def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, ser
 
     page.get_by_role("button", name="Redraw 80 items").click()
     expect(page.get_by_text("No shortcut was found")).to_be_visible()
-    expect(widest.get_by_role("cell")).to_contain_text(["99.2%", "33.3%"])
+    expect(widest.get_by_role("cell")).to_contain_text(["100.0%", "33.3%"])
     assert len(rows(Item, Item.state == "draft", Item.version == 2, Item.doubt < 10)) == 80
-    assert len(rows(Revision, Revision.number == 1)) == 83
+    assert len(rows(Revision, Revision.number == 1)) == 80
 
 
 def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):

@@ -34,7 +34,7 @@ class Balance:
     def __init__(self) -> None:
         self._excess: Traits = {}
 
-    def add(self, leaning: Traits, times: int = 1) -> None:
+    def add(self, leaning: Traits, times: float = 1) -> None:
         for trait, amount in leaning.items():
             self._excess[trait] = self.excess(trait) + times * amount
 

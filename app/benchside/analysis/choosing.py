@@ -18,7 +18,9 @@ WRITTEN = 5  # for keeping one of the writer's times
 MIXED = 3  # for one blind and one grounded distractor
 FIRST = 0.5  # for the blind candidate that comes first
 FAULT, HARD_FAULT = 30, 1000
+
 LONGER, SHORTER = 1.2, 0.8
+MADE_UP_FOR = 0.25
 
 PLACES = ("earliest", "middle", "latest")
 NO_ROOM = "There is no room for two other moments {gap} seconds from the answer and from each other."
@@ -34,7 +36,8 @@ class Choice(NamedTuple):
 class Chooser:
     """Holds a project's balance, for each stage as a whole and within each recording.
 
-    Items with a caveat are balanced among themselves, so the set is sound whether they are kept or not.
+    Items with a caveat are balanced among themselves. The others make up for only a share of what is
+    left, so that the set is near chance whether reviewers keep those items or not.
     """
 
     def __init__(self, questions: Iterable[Question], grounds: Mapping[str, Ground]) -> None:
@@ -54,6 +57,8 @@ class Chooser:
             self._counts[question.group] += times
             for balance in self._of(question):
                 balance.add(leaning, times)
+            if question.caveat:
+                self._balances[question.group, False, None].add(leaning, times * MADE_UP_FOR)
 
     def lengths_wanted(self, question: Question) -> tuple[int, int]:
         """How many characters to ask for in the blind candidates and in the grounded one."""

@@ -1,4 +1,4 @@
-"""A guesser that learns from how options look: a conditional logit, always tested on items it has not seen."""
+"""A guesser that learns from how options look: a conditional logit, tested on items it has not seen."""
 
 import math
 from collections import Counter

@@ -5,7 +5,7 @@ import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from benchside.analysis.balance import Traits, ranked
 from benchside.analysis.items import STAGE2, Ground, Period
@@ -126,7 +126,8 @@ def traits(
     ]
     widths = [_anchor_width(option, _anchors(ground, stage)) for option in options]
     ranks = zip(ranked("length", [len(str(each)) for each in options]), ranked("anchor", widths), strict=True)
-    found = []
+    steps = [later - earlier for earlier, later in pairwise(sorted(starts))]
+    spacing, found = tuple(map(_octave, steps)), []
     for option, gap, width, (by_length, by_width) in zip(options, apart, widths, ranks, strict=True):
         place = sum(start < option.start for start in starts)
         share = (option.middle - ground.intro) / max(horizon - ground.intro, 1)
@@ -142,6 +143,8 @@ def traits(
             ("place and fifth", place, int(5 * share)),
             ("place and until", place, until),
             ("place and gap", place, _octave(gap)),
+            ("place and spacing", place, spacing),
+            ("place and spread", place, _octave(sum(steps) ** 2 / 100)),
             ("anchor width", int(2 * math.log2(1 + max(width, 0)))),
         ]
         found.append(dict.fromkeys(own, 1.0) | by_length | by_width)

@@ -62,7 +62,7 @@ def plain_items(
     about: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
     said: list[Any] = [Revision.question, Revision.answer, Revision.distractors, Revision.current_point]
     query = (
-        Select[Any](*about, *said, col(Revision.quote), col(Revision.caveat))
+        Select[tuple[Any, ...]](*about, *said, col(Revision.quote), col(Revision.caveat))
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None))

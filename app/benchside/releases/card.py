@@ -34,8 +34,8 @@ def write(
     history = _history(db, recordings)
     parts = [
         f"# {_text(release.name)}",
-        f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, frozen with Benchside on "
-        f"{release.created_at:%Y-%m-%d}. {note}".strip(),
+        f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
+        f"frozen with Benchside on {release.created_at:%Y-%m-%d}. {note}".strip(),
         f"Content hash (SHA-256): `{release.content_hash}`",
         "## Items",
         _table(
@@ -46,8 +46,8 @@ def write(
         "## Who wrote what",
         _table(("Writer", "Stage", "Saw the video", "Items"), _writers(items, history)),
         "## Audit",
-        "Accuracy without the video, in percent, with 95% intervals. The guesser is trained on how the options look, "
-        "and tested on items that it has not seen.",
+        "Accuracy without the video, in percent, with 95% intervals. "
+        "The guesser is trained on how the options look, and tested on items that it has not seen.",
         _table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
         _table(
             ("Failed check", "Items"), sorted(Counter(CHECKS[each.check].title for each in faults).items())

@@ -28,7 +28,7 @@ def releases_page(project: MyProject, db: Db) -> Response:
 @router.post("/projects/{project_id}/releases")
 def freeze(project: MyProject, db: Db, me: Me, name: Annotated[str, Form()] = "") -> Response:
     ids = [each.id for each in recordings.of_project(db, project.id)]
-    releases.freeze(db, project.id, questions.current(db, ids, [ItemState.ACCEPTED]), name, me)
+    releases.freeze(db, project.id, questions.current(db, ids, [ItemState.ACCEPTED]), name, me.id)
     return changed()
 
 

@@ -4,7 +4,6 @@ from itertools import count, groupby
 
 from sqlmodel import Session, col, select
 
-from benchside.accounts.models import Account
 from benchside.analysis import audit, checks
 from benchside.db import fetch, insert
 from benchside.errors import ConflictError, InputError, NotFoundError
@@ -26,7 +25,7 @@ def freeze(
     project_id: str,
     items: Sequence[Current],
     name: str = "",
-    author: Account | None = None,
+    author_id: str | None = None,
     note: str = "",
 ) -> Release:
     """`items` come recording by recording. Nothing is written until the end, so others can go on working."""
@@ -35,9 +34,7 @@ def freeze(
     name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
     if any(each.name == name for each in of_project(db, project_id)):
         raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
-    release = Release(
-        project_id=project_id, name=name, author_id=author and author.id, content_hash="", card=""
-    )
+    release = Release(project_id=project_id, name=name, author_id=author_id, content_hash="", card="")
     parts, faults, digest = [], [], sha256()
     for recording_id, group in groupby(items, lambda each: each.item.recording_id):
         recording, own = fetch(db, Recording, recording_id), list(group)
