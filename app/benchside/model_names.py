@@ -4,6 +4,7 @@ from benchside.errors import InputError
 from benchside.settings import get_settings
 
 PROVIDERS = ("builtin", "gemini", "openai")
+BUILTIN_PROMPT_TOKENS = 2560
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,8 @@ class ModelName:
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"
+
+
+def bare_id(name: str) -> str:
+    """Result files name a model without its provider, so runs are matched by id."""
+    return ModelName.parse(name).id if name.partition(":")[0].lower() in PROVIDERS else name

@@ -2,7 +2,7 @@
 
 const SUGGESTED = { gemini: "gemini-3.1-pro-preview" };
 
-for (const picker of document.querySelectorAll(".model-picker")) {
+export function setUpPicker(picker) {
   const [provider, id, name] = picker.querySelectorAll("select, input");
   const typed = { ...SUGGESTED, [provider.value]: id.value };
 
@@ -20,3 +20,5 @@ for (const picker of document.querySelectorAll(".model-picker")) {
   id.addEventListener("input", update);
   update();
 }
+
+for (const picker of document.querySelectorAll(".model-picker")) setUpPicker(picker);

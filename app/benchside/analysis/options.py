@@ -12,5 +12,12 @@ def lettered(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[st
     return choices, ascii_uppercase[order.index(0)]
 
 
+def rotated(choices: dict[str, str], correct_letter: str, turn: int) -> tuple[dict[str, str], str]:
+    """With each option `turn` letters further on."""
+    letters, texts = list(choices), list(choices.values())
+    turned = {letter: texts[(place - turn) % len(texts)] for place, letter in enumerate(letters)}
+    return turned, letters[(letters.index(correct_letter) + turn) % len(letters)]
+
+
 def all_differ(options: Sequence[str]) -> bool:
     return len({option.casefold().strip(" .") for option in options}) == len(options)

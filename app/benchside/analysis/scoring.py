@@ -1,15 +1,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from math import fsum
-from typing import Literal
 
 from benchside.analysis.answers import read_answer, read_answer_strictly
 from benchside.formats.eval_results import ResultRow
 
 _STAGE_ORDER = ("stage1", "stage2", "stage3", "interview")
 
-_Outcome = Literal["correct", "wrong", "unparsed", "failed"]
+
+class Outcome(StrEnum):
+    CORRECT = "correct"
+    WRONG = "wrong"
+    UNPARSED = "unparsed"  # the reply names no option
+    FAILED = "failed"  # there is no reply
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Score:
 
 def score(rows: Iterable[ResultRow], strict: bool = False) -> Score:
     """Groups are stages: the method's in its order, then any others as they first appear."""
-    marked = [(row, _outcome(row, strict)) for row in rows]
+    marked = [(row, mark_row(row, strict)) for row in rows]
     stages = defaultdict(list)
     for row, outcome in marked:
         stages[row.stage].append((row, outcome))
@@ -55,23 +60,35 @@ def count_rule_differences(rows: Iterable[ResultRow]) -> int:
     )
 
 
-def _outcome(row: ResultRow, strict: bool) -> _Outcome:
+def mark(
+    reply: str, choices: dict[str, str], correct_letter: str, strict: bool = False
+) -> tuple[str | None, Outcome]:
+    """The letter that a reply gives, and what that comes to."""
+    letter = (read_answer_strictly if strict else read_answer)(reply, choices)
+    return (
+        letter,
+        Outcome.UNPARSED
+        if letter is None
+        else Outcome.CORRECT
+        if letter == correct_letter
+        else Outcome.WRONG,
+    )
+
+
+def mark_row(row: ResultRow, strict: bool = False) -> Outcome:
     if row.response is None or (row.error and not row.response.strip()):
-        return "failed"
-    letter = (read_answer_strictly if strict else read_answer)(row.response, row.choices)
-    if letter is None:
-        return "unparsed"
-    return "correct" if letter == row.correct_letter else "wrong"
+        return Outcome.FAILED
+    return mark(row.response, row.choices, row.correct_letter, strict)[1]
 
 
-def _tally(marked: Sequence[tuple[ResultRow, _Outcome]]) -> Tally:
+def _tally(marked: Sequence[tuple[ResultRow, Outcome]]) -> Tally:
     counts = Counter(outcome for _, outcome in marked)
     divisor = len(marked) or 1
     return Tally(
         n=len(marked),
-        correct=counts["correct"],
-        unparsed=counts["unparsed"],
-        failed=counts["failed"],
-        accuracy=100 * counts["correct"] / divisor,
+        correct=counts[Outcome.CORRECT],
+        unparsed=counts[Outcome.UNPARSED],
+        failed=counts[Outcome.FAILED],
+        accuracy=100 * counts[Outcome.CORRECT] / divisor,
         chance=fsum(100 / len(row.choices) for row, _ in marked) / divisor,
     )

@@ -4,12 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.cli.options import Drafts, InProject, Name, OfRelease
+from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, write_files
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
-from benchside.questions import service as questions
-from benchside.questions.models import ItemState
 from benchside.recordings.service import select_named
 from benchside.releases import card, packing
 from benchside.releases import service as releases
@@ -22,15 +20,15 @@ def release(
     called: Annotated[
         str, Option("--name", help="What to call the release. By default v1, v2 and so on.")
     ] = "",
+    hard_by: HardBy = None,
     project: InProject = None,
 ) -> None:
     """Freeze the accepted items as a release, and print its name."""
     open_home()
     with transaction() as db:
         selection = select_named(db, name, project)
-        items = questions.current(db, [each.id for each in selection.recordings], [ItemState.ACCEPTED])
-        made = releases.freeze(db, selection.project.id, items, called)
-    print(f"Froze {counted(len(items), 'item')}.", file=sys.stderr)
+        made = releases.freeze(db, selection, called, hard_by=hard_by)
+    print(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.", file=sys.stderr)
     for stage, group in made.audit.items():
         if group["shortcuts"]:
             print(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.", file=sys.stderr)

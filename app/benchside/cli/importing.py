@@ -27,11 +27,11 @@ def import_(
     bundles = read_bundles(paths, name, join=join)
     open_home()
     for bundle in bundles:
-        news = _import(bundle, project, link)
+        news = import_bundle(bundle, project, link=link)
         print(f"{bundle.name}: " + (f"added {', '.join(news)}." if news else "nothing new."))
 
 
-def _import(bundle: Bundle, project_name: str, link: bool) -> list[str]:
+def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:
     """The media goes first, since only a worker can tell whether it is sound."""
     if len(bundle.media) > 1:
         print(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -17,14 +18,45 @@ Model = Annotated[
     str | None, Option(help="builtin[:HUB_ID], gemini:ID or openai:ID. By default, the project's setting.")
 ]
 BaseUrl = Annotated[str | None, Option(help="The address of an OpenAI-compatible server.")]
+Provider = Annotated[
+    str | None, Option(help="gemini, openai (or api) or custom, for a --model that is a bare id.")
+]
+CustomRunner = Annotated[
+    Path | None, Option(exists=True, dir_okay=False, help="A Python file with run_your_model().")
+]
+CustomConfig = Annotated[
+    Path | None, Option(exists=True, dir_okay=False, help="A file whose path the runner is given.")
+]
+HardBy = Annotated[str | None, Option(help="Take only the items that this model has missed blind.")]
 
 
-def chosen_model(name: str | None, base_url: str | None, project: Project, step: str) -> ModelName:
+def chosen_model(
+    name: str | None,
+    base_url: str | None,
+    project: Project,
+    step: str,
+    provider: str | None = None,
+    runner: Path | None = None,
+) -> ModelName:
+    if provider and not name:
+        raise InputError("--provider needs a --model.")
+    if provider:
+        provider = "openai" if provider.lower() == "api" else provider.lower()
+        name = f"{provider}:{(name or '').removeprefix(f'{provider}:')}"
     model = ModelName.parse(name) if name else projects.model_for(project, step)
     if base_url and model.provider != "openai":
         raise InputError(f"--base-url goes with --model openai:ID, not with {model}.")
+    if runner and model.provider != "custom":
+        raise InputError(f"--custom-runner goes with --model custom:NAME, not with {model}.")
     return model
 
 
-def model_environment(base_url: str | None) -> dict[str, str]:
-    return {"OPENAI_BASE_URL": base_url} if base_url else {}
+def model_environment(
+    base_url: str | None, runner: Path | None = None, config: Path | None = None
+) -> dict[str, str]:
+    given = {
+        "OPENAI_BASE_URL": base_url,
+        "BENCHSIDE_CUSTOM_RUNNER": runner,
+        "BENCHSIDE_CUSTOM_CONFIG": config,
+    }
+    return {name: str(value) for name, value in given.items() if value}

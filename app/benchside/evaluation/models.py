@@ -1,5 +1,7 @@
 from sqlalchemy import UniqueConstraint
+from sqlmodel import AutoString, Field
 
+from benchside.analysis.scoring import Outcome
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, refers_to
 
 
@@ -8,12 +10,16 @@ class Run(DatedRow, table=True):
 
     project_id: str = belongs_to("project")
     release_id: str | None = refers_to("release")
-    job_id: str | None = refers_to("job")
-    model: str
-    setting: str
+    job_id: str | None = refers_to("job")  # none for a run that was imported
+    provider: str  # empty for a run that was imported
+    model: str  # its id at the provider
+    setting: str  # as `Setting` writes it
     temperature: float = 0
-    repeat: int = 0
-    prompt_version: str
+    repeat: int = 0  # from 1, where it is one of several
+    circular: bool = False
+    part: str = ""  # which items were asked, as file names put it, if not all
+    variant: str = ""  # what else sets it apart from a usual run, such as "64 frames"
+    prompt_version: str = ""
 
 
 class Response(Row, table=True):
@@ -26,9 +32,13 @@ class Response(Row, table=True):
     rotation: int = 0  # how far the options were turned, in circular evaluation
     choices: dict[str, str] = json_dict()
     correct_letter: str
-    prompt: str = ""
-    context_hash: str = ""
-    reply: str | None = None
-    error: str | None = None
+    outcome: Outcome | None = Field(default=None, sa_type=AutoString)  # none until it is asked
+    letter: str | None = None  # the one that was read in the reply
     input_tokens: int = 0
     output_tokens: int = 0
+    video_start: float | None = None
+    video_end: float | None = None
+    context_hash: str = ""
+    error: str | None = None
+    reply: str | None = None
+    prompt: str = ""

@@ -2,39 +2,66 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from benchside.analysis.items import STAGES
+from benchside.analysis.settings import FLAGS, TITLES
+from benchside.evaluation import hardness, launching
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.leaderboard import leaderboard
+from benchside.evaluation.plans import MOST_REPEATS
 from benchside.jobs import service as jobs
 from benchside.jobs.estimates import estimate
 from benchside.jobs.models import JobKind
+from benchside.model_names import ModelName
 from benchside.projects import service as projects
+from benchside.prompts.request import MOST_FRAMES
+from benchside.questions import service as questions
 from benchside.recordings import service as recordings
+from benchside.releases import service as releases
 from benchside.web.access import Db, MyProject
-from benchside.web.pages import ask_first, changed, render
+from benchside.web.pages import changed, dialog, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
-@router.get("/projects/{project_id}/leaderboard")
-def leaderboard_page(project: MyProject, db: Db) -> Response:
+@router.get("/projects/{project_id}/runs")
+def runs_page(project: MyProject, db: Db, hard_by: str = "") -> Response:
+    filters = hardness.filters(db, project.id)
+    shown = hard_by if hard_by in filters else next(iter(filters), "")
     return render(
-        "evaluation/leaderboard.html",
+        "evaluation/runs.html",
         project=project,
-        board=leaderboard(db, project.id),
+        accepted=questions.counts_by_state(db, project.id)["accepted"],
+        recordings=recordings.of_project(db, project.id),
+        releases=releases.of_project(db, project.id),
         model=projects.model_for(project, "evaluate"),
-        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind == JobKind.EVALUATE],
+        settings=TITLES,
+        flags=FLAGS,
+        stages=STAGES,
+        frames=MOST_FRAMES,
+        most_repeats=MOST_REPEATS,
+        jobs=[
+            job for job in jobs.recent(db, project.id) if job.kind == JobKind.EVALUATE and not job.dismissed
+        ][:8],
+        filters=filters,
+        chosen_filter=hard_by,
+        hard_by=shown,
+        hardness=hardness.counts(db, project.id, shown) if shown else {},
     )
 
 
 @router.post("/projects/{project_id}/runs")
-def evaluate(project: MyProject, db: Db, model: Text = "", confirmed: Text = "") -> Response:
-    projects.choose_model(project, "evaluate", confirmed or model)
-    answerer = projects.model_for(project, "evaluate")
-    everything = recordings.Selection(project, recordings.of_project(db, project.id))
-    options = evaluation.Evaluation(model=str(answerer))
-    if answerer.hosted and not confirmed:
-        cost = estimate(db, project.id, answerer, evaluation.planned_requests(db, everything, options))
-        return ask_first(f"/projects/{project.id}/runs", answerer, "the questions and their options", cost)
-    evaluation.start_run(db, everything, options)
+def evaluate(project: MyProject, db: Db, order: Annotated[launching.Order, Form()]) -> Response:
+    """One model that cannot serve its settings stops them all from starting."""
+    exams = [evaluation.prepare(db, project, plan) for plan in launching.plans_for(db, project, order)]
+    models = [ModelName.parse(exam.plan.model) for exam in exams]
+    if not order.confirmed and any(model.hosted for model in models):
+        costs = {
+            model: estimate(db, project.id, model, exam.requests())
+            for model, exam in zip(models, exams, strict=True)
+            if model.hosted
+        }
+        sent = order.model_dump(exclude_defaults=True)
+        return dialog("evaluation/confirm.html", project=project, costs=costs, order=sent, sends=order.sends)
+    projects.choose_model(project, "evaluate", str(models[0]))
+    for exam in exams:
+        evaluation.start(db, project.id, exam)
     return changed()

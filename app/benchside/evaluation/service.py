@@ -1,98 +1,119 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, select
+from sqlmodel import insert as insert_into
 
-from benchside.analysis.options import lettered
+from benchside.analysis.settings import Setting
 from benchside.db import fetch, insert
-from benchside.errors import InputError
+from benchside.evaluation import plans
 from benchside.evaluation.models import Response, Run
+from benchside.evaluation.plans import Exam, Plan
 from benchside.formats.eval_results import ResultRow, Results
+from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
-from benchside.prompts import answering
-from benchside.prompts.request import Request
+from benchside.projects.models import Project
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
-from benchside.recordings.service import Selection
-
-BLIND = "blind"
+from benchside.tables import new_id
 
 
-class Evaluation(BaseModel):
-    model: str
-    temperature: float = 0
-    drafts: bool = False
+def prepare(db: Session, project: Project, plan: Plan) -> Exam:
+    """Raises if the plan cannot be carried out in full."""
+    own = {file: text for file, text in project.prompts.items() if file.startswith("answer")}
+    plan = plan.model_copy(update={"prompts": own | plan.prompts})
+    exam = Exam(db, project, plan, plans.items_of(db, project.id, plan))
+    exam.check()
+    return exam
 
 
-def start_run(db: Session, selection: Selection, options: Evaluation, *, private: bool = False) -> Job:
-    """Put the selection's items, as they read now, to a model that gets no video and no text."""
-    items = _items(db, selection, options)
-    revisions = sha256("".join(revision.id for _, revision in items).encode()).hexdigest()
+def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) -> Job:
+    """If the same plan over the same revisions stopped short, that job goes on instead."""
+    plan, model = exam.plan, ModelName.parse(exam.plan.model)
+    revisions = sha256("".join(revision.id for _, revision in exam.items).encode()).hexdigest()
+    titles = dict.fromkeys(Setting.parse(each.setting).title.lower() for each in plan.sittings)
+    finding = plan.sittings == plans.FINDING_HARD
     proposed = Job(
-        project_id=selection.project.id,
+        project_id=project_id,
         kind=JobKind.EVALUATE,
-        title=f"Evaluate {ModelName.parse(options.model).id}",
-        options=options.model_dump() | {"revisions": revisions},
+        title=f"Find hard items with {model.id}" if finding else f"Evaluate {model.id}: {', '.join(titles)}",
+        options=plan.model_dump() | {"revisions": revisions},
         private=private,
     )
-    job = jobs.add(db, proposed)
-    if job is proposed:
+    if (job := jobs.add(db, proposed)) is not proposed:
+        return job
+    forms = [
+        {"revision_id": each.revision.id, "rotation": turn, "choices": choices, "correct_letter": letter}
+        for each in exam.items
+        for turn, (choices, letter) in enumerate(plans.forms(each, circular=plan.circular))
+    ]
+    for sitting in plan.sittings:
         run = Run(
-            project_id=job.project_id,
+            project_id=project_id,
+            release_id=plan.release_id,
             job_id=job.id,
-            model=options.model,
-            setting=BLIND,
-            temperature=options.temperature,
-            prompt_version=answering.VERSION,
+            provider=model.provider,
+            model=model.id,
+            circular=plan.circular,
+            part=plan.part,
+            variant=plan.variant(Setting.parse(sitting.setting)),
+            prompt_version=exam.wording.version("answer"),
+            **sitting.model_dump(),
         )
         insert(db, run)
-        for item, revision in items:
-            choices, letter = lettered(item.key, revision.answer, revision.distractors)
-            db.add(Response(run_id=run.id, revision_id=revision.id, choices=choices, correct_letter=letter))
+        db.exec(insert_into(Response), params=[form | {"id": new_id(), "run_id": run.id} for form in forms])
     return job
 
 
-def planned_requests(db: Session, selection: Selection, options: Evaluation) -> list[Request]:
-    return [
-        _request(
-            db, revision, lettered(item.key, revision.answer, revision.distractors)[0], options.temperature
-        )
-        for item, revision in _items(db, selection, options)
-    ]
+def runs_of(db: Session, job_id: str) -> Sequence[Run]:
+    return db.exec(
+        select(Run).where(Run.job_id == job_id).order_by(col(Run.created_at), col(Run.repeat))
+    ).all()
 
 
-def _items(db: Session, selection: Selection, options: Evaluation) -> Sequence[Current]:
-    ids = [recording.id for recording in selection.recordings]
-    if items := questions.current(db, ids, questions.usable_states(drafts=options.drafts)):
-        return items
-    raise InputError("There are no accepted items to evaluate. Accept some in Review first.")
+def resume(db: Session, job: Job) -> tuple[Exam, list[tuple[Run, Current, Response]]]:
+    """What the job has still to ask, recording by recording so that one cached video serves many calls."""
+    query = (
+        select(Run, Item, Revision, Response)
+        .join(Response, col(Response.run_id) == Run.id)
+        .join(Revision, col(Response.revision_id) == Revision.id)
+        .join(Item, col(Revision.item_id) == Item.id)
+        .where(Run.job_id == job.id, col(Response.reply).is_(None))
+        .order_by(col(Item.recording_id), col(Run.created_at), *questions.IN_ORDER)
+    )
+    waiting = [(run, Current(item, revision), response) for run, item, revision, response in db.exec(query)]
+    items = [current for _, current, _ in waiting]
+    return Exam(db, fetch(db, Project, job.project_id), Plan(**job.options), items), waiting
 
 
-def run_of(db: Session, job_id: str) -> Run:
-    return db.exec(select(Run).where(Run.job_id == job_id)).one()
-
-
-def unanswered(db: Session, run: Run) -> Sequence[Response]:
-    return db.exec(select(Response).where(Response.run_id == run.id, col(Response.reply).is_(None))).all()
-
-
-def request_for(db: Session, run: Run, response: Response) -> Request:
-    return _request(db, fetch(db, Revision, response.revision_id), response.choices, run.temperature)
-
-
-def _request(db: Session, revision: Revision, choices: dict[str, str], temperature: float) -> Request:
-    recording = fetch(db, Recording, fetch(db, Item, revision.item_id).recording_id)
-    return answering.blind_request(
-        revision.question, choices, recording.duration, revision.current_point, temperature
+def name_of(run: Run) -> ResultsName:
+    return ResultsName(
+        Setting.parse(run.setting), run.model, run.temperature, run.repeat, run.part, run.circular
     )
 
 
-def result_row(item: Item, revision: Revision, response: Response) -> ResultRow:
+def results(db: Session, run: Run) -> list[Results]:
+    """One for each recording."""
+    query = (
+        select(Recording.name, Item, Revision, Response)
+        .join(Item, col(Item.recording_id) == Recording.id)
+        .join(Revision, col(Revision.item_id) == Item.id)
+        .join(Response, col(Response.revision_id) == Revision.id)
+        .where(Response.run_id == run.id)
+        .order_by(col(Recording.name), *questions.IN_ORDER, col(Response.rotation))
+    )
+    rows: dict[str, list[ResultRow]] = {}
+    for name, item, revision, response in db.exec(query):
+        rows.setdefault(name, []).append(result_row(item, revision, response, circular=run.circular))
+    made = run.created_at.isoformat(timespec="seconds")
+    return [Results(name, run.model, made, own) for name, own in rows.items()]
+
+
+def result_row(item: Item, revision: Revision, response: Response, *, circular: bool = False) -> ResultRow:
     answered = response.reply is not None
     usage = {"input_tokens": response.input_tokens, "output_tokens": response.output_tokens}
     return ResultRow(
@@ -107,20 +128,5 @@ def result_row(item: Item, revision: Revision, response: Response) -> ResultRow:
         response=response.reply,
         usage=usage if answered else None,
         error=None if answered else response.error or "The run stopped before this item was asked.",
-    )
-
-
-def results(db: Session, run: Run, recording: Recording) -> Results:
-    query = (
-        select(Item, Revision, Response)
-        .join(Revision, col(Revision.item_id) == Item.id)
-        .join(Response, col(Response.revision_id) == Revision.id)
-        .where(Response.run_id == run.id, Item.recording_id == recording.id)
-        .order_by(*questions.IN_ORDER)
-    )
-    return Results(
-        dataset=recording.name,
-        model=ModelName.parse(run.model).id,
-        generated_at=run.created_at.isoformat(timespec="seconds"),
-        rows=[result_row(*row) for row in db.exec(query)],
+        extra={"rotation": response.rotation} if circular else {},
     )

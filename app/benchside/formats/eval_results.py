@@ -9,9 +9,6 @@ from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import Record, with_extra
 from benchside.formats.vqa import read_category
 
-# The method's own scripts leave this model out of file names.
-_UNNAMED_MODEL = "gemini-3.1-pro-preview"
-
 
 @dataclass(frozen=True)
 class ResultRow:
@@ -60,17 +57,6 @@ def write_results(results: Results) -> bytes:
         "results": [_row_fields(row) for row in results.rows],
     }
     return write_json(with_extra(fields, results.extra))
-
-
-def blind_results_name(model_id: str, temperature: float) -> str:
-    """The file name of a run with `--no-video --no-text`."""
-    model = "" if model_id == _UNNAMED_MODEL else f"_model_{_slug(model_id)}"
-    heat = f"_temp{_slug(str(float(temperature)))}" if temperature else ""
-    return f"eval_results_no_video_no_text{model}{heat}.json"
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", text.lower())
 
 
 def _read_row(row: Record) -> ResultRow:

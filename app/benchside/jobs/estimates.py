@@ -9,7 +9,7 @@ from sqlmodel import Session
 from benchside.jobs import spending
 from benchside.jobs.models import Usage
 from benchside.model_names import ModelName
-from benchside.prompts.request import MOST_FRAMES, WHOLE_FPS, Request, Video
+from benchside.prompts.request import WHOLE_FPS, Request, Video
 from benchside.wording import counted
 
 BYTES_A_TOKEN = 4
@@ -66,7 +66,7 @@ def input_tokens(model: ModelName, request: Request) -> int:
 def video_tokens(model: ModelName, video: Video) -> int:
     seconds = max(math.ceil(video.end) - math.ceil(video.start), 1)
     if video.as_frames or model.provider != "gemini":
-        return min(seconds, MOST_FRAMES) * STILL_TOKENS[model.provider]
+        return min(seconds, video.frames) * STILL_TOKENS[model.provider]
     return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS
 
 

@@ -60,6 +60,12 @@ _TIMELINE = (
 _LATER = Part("stage2_later.txt", "Request to pick the later step")
 _PROSE = (*_call("blind", "blind: ", examples=True), *_call("grounded", "grounded: ", examples=True))
 _TIMES = (Part("times_blind.txt", "Blind request"), Part("times_grounded.txt", "Grounded request"))
+_ANSWER = (
+    Part("answer.txt", "Request"),
+    Part("answer_context.txt", "Text about the recording"),
+    Part("answer_current_point.txt", "When a stage2 question is asked"),
+    Part("answer_moment.txt", "The moment that an interview item is about"),
+)
 _ALL = (
     Prompt("scenes", "Scenes", "scenes", _SCENES),
     Prompt("states", "Clip states", "states", _call("clip_state")),
@@ -81,6 +87,7 @@ _ALL = (
         "times_small", "Timed distractors, built-in model", "questions", (Part("times_small.txt", "Request"),)
     ),
     Prompt("fooling", "Video-only run", "questions", (Part("fooling.txt", "Request"),)),
+    Prompt("answer", "Answering", "evaluate", _ANSWER),
 )
 PROMPTS = {prompt.name: prompt for prompt in _ALL}
 
@@ -145,6 +152,15 @@ class Wording:
 @lru_cache(maxsize=64)
 def _worked(text: str) -> list[_Worked]:
     return _Examples.model_validate(tomllib.loads(text)).example
+
+
+def checked_template(text: str, name: str) -> str:
+    """An answering template from a file. It is kept exactly, and other words in braces stay text."""
+    if len(text) > LONGEST_PART:
+        raise InputError(f"{name} is longer than the limit of {LONGEST_PART:,} characters.")
+    if missing := [each for each in ("question", "choices_block") if each not in placeholders(text)]:
+        raise InputError(f"{name} lacks {{{missing[0]}}}, without which no model could answer.")
+    return text
 
 
 def _checked(part: Part, typed: str) -> str:

@@ -1,4 +1,10 @@
 MEANINGS = {
+    "action_spans": "the ACTION spans",
+    "documents": "the goal documents",
+    "goal_spans": "the GOAL spans",
+    "timeline": "the timeline; for all but stage1, only its times",
+    "transcript": "the transcript",
+    "video_duration": "as in “39 minutes (2323 seconds)”",
     "actions": "the timeline’s actions, with their times",
     "answer": "the correct answer",
     "before": "the two lines before the remark",

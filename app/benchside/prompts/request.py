@@ -17,6 +17,8 @@ class Video:
     end: float
     as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video
     whole: bool = False  # shared by many calls: at `WHOLE_FPS`, cached, and blank before `start`
+    frames: int = MOST_FRAMES  # where it goes as still pictures
+    cached: bool = True  # whether the provider may keep a whole video ready for other calls
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Request:
     """One call to a model, in terms that every provider understands.
 
     `schema` asks for JSON of that shape. `letters` says that the reply picks one of these options, which
-    lets a small model be scored on them instead of parsed.
+    lets a small model be scored on them instead of parsed. `opening` is put in a small model's mouth as the
+    start of the first field; the others follow the instructions without it.
     """
 
     text: str
@@ -42,3 +45,4 @@ class Request:
     schema: type[BaseModel] | None = None
     letters: str = ""
     temperature: float = 0.0
+    opening: str = ""

@@ -16,16 +16,18 @@ def placeholders(template: str) -> list[str]:
     return list(dict.fromkeys(_PLACEHOLDER.findall(template)))
 
 
-def fill(template: str, /, **values: str) -> str:
-    """Replace each `{name}` in one pass, so that braces in a value stay text.
+def substitute(template: str, /, **values: str) -> str:
+    """Replace each `{name}` in one pass, so that braces in a value stay text. Nothing else changes."""
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), template)
 
-    A line whose placeholders are all empty is left out, label and all.
-    """
+
+def fill(template: str, /, **values: str) -> str:
+    """Substitute, leaving out each line whose placeholders are all empty, label and all."""
     lines = []
     for line in template.splitlines():
         given = [values[name] for name in _PLACEHOLDER.findall(line) if name in values]
         if any(given) or not given:
-            lines.append(_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), line))
+            lines.append(substitute(line, **values))
     return "\n".join(lines)
 
 

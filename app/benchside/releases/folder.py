@@ -22,6 +22,8 @@ from benchside.spans.models import Span
 from benchside.timeline import entries, scenes, states
 from benchside.transcripts.service import lines_of, plain
 
+LABELS, TIMELINE = "annotations/label_annotations.json", "annotations/ground_truth_actions.json"
+
 
 def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     """All that the recording's items are made from, by place in the folder. Media is given as its path."""
@@ -36,13 +38,13 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if not recording.interview_of_id and (labelled := spans.agreed(db, recording.id)):
         positions: dict[str | None, int] = {line.id: line.position for line in lines_of(db, recording.id)}
         rows = [_plain_span(span, positions) for span in labelled]
-        files["annotations/label_annotations.json"] = write_labels(rows, video, _transcript_name(recording))
+        files[LABELS] = write_labels(rows, video, _transcript_name(recording))
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
     if state_rows := states.rows_of(db, recording.id):
         files["annotations/inferred_states.json"] = write_clip_states(state_rows, video)
     if timeline := entries.rows_of(db, recording.id):
-        files["annotations/ground_truth_actions.json"] = write_timeline(timeline)
+        files[TIMELINE] = write_timeline(timeline)
     return files
 
 
@@ -60,10 +62,12 @@ def _recorded(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if media.originals(db, recording.id):
         files[f"videos/{video_name(db, recording)}"] = media.playable(db, recording)[0]
     if lines := lines_of(db, recording.id):
-        files[f"transcripts/{_transcript_name(recording)}"] = write_transcript(
-            [plain(line) for line in lines]
-        )
+        files[transcript_path(recording)] = write_transcript([plain(line) for line in lines])
     return files
+
+
+def transcript_path(recording: Recording) -> str:
+    return f"transcripts/{_transcript_name(recording)}"
 
 
 def _transcript_name(recording: Recording) -> str:

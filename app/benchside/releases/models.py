@@ -13,6 +13,7 @@ class Release(DatedRow, table=True):
     project_id: str = belongs_to("project")
     name: str
     author_id: str | None = refers_to("account")
+    hard_by: str = ""  # the id of the model whose blind misses it holds, if it is a hard subset
     content_hash: str
     audit: dict[str, Any] = json_dict()  # by stage, as `benchside audit --json` has it
     card: str

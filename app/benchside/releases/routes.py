@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from benchside.evaluation import hardness
 from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
 from benchside.questions import service as questions
-from benchside.questions.models import ItemState
 from benchside.recordings import service as recordings
 from benchside.releases import folder, packing
 from benchside.releases import service as releases
@@ -12,6 +12,7 @@ from benchside.web.access import Db, Me, MyProject, MyRecording, MyRelease
 from benchside.web.pages import changed, download, render
 
 router = APIRouter()
+Text = Annotated[str, Form()]
 
 
 @router.get("/projects/{project_id}/releases")
@@ -21,14 +22,15 @@ def releases_page(project: MyProject, db: Db) -> Response:
         project=project,
         releases=releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
+        filters=hardness.filters(db, project.id),
         next_name=releases.next_name(db, project.id),
     )
 
 
 @router.post("/projects/{project_id}/releases")
-def freeze(project: MyProject, db: Db, me: Me, name: Annotated[str, Form()] = "") -> Response:
-    ids = [each.id for each in recordings.of_project(db, project.id)]
-    releases.freeze(db, project.id, questions.current(db, ids, [ItemState.ACCEPTED]), name, me.id)
+def freeze(project: MyProject, db: Db, me: Me, name: Text = "", hard_by: Text = "") -> Response:
+    everything = recordings.Selection(project, recordings.of_project(db, project.id))
+    releases.freeze(db, everything, name, author_id=me.id, hard_by=hard_by)
     return changed()
 
 

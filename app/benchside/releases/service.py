@@ -7,13 +7,15 @@ from sqlmodel import Session, col, select
 from benchside.analysis import audit, checks
 from benchside.db import fetch, insert
 from benchside.errors import ConflictError, InputError, NotFoundError
+from benchside.evaluation import hardness
 from benchside.formats.text import normalise
+from benchside.model_names import bare_id
 from benchside.questions import checking
 from benchside.questions import service as questions
-from benchside.questions.models import Item, Revision
+from benchside.questions.models import Item, ItemState, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
-from benchside.recordings.service import tidy_name
+from benchside.recordings.service import Selection, tidy_name
 from benchside.releases import card, export, folder
 from benchside.releases.archives import zipped
 from benchside.releases.models import Release, ReleasedRecording, ReleasedRevision
@@ -22,19 +24,33 @@ from benchside.releases.public import neutral_name
 
 def freeze(
     db: Session,
-    project_id: str,
-    items: Sequence[Current],
+    selection: Selection,
     name: str = "",
+    *,
     author_id: str | None = None,
-    note: str = "",
+    hard_by: str | None = None,
 ) -> Release:
-    """`items` come recording by recording. Nothing is written until the end, so others can go on working."""
+    """Nothing is written until the end, so others can go on working."""
+    project_id, note = selection.project.id, ""
+    items = questions.current(db, [each.id for each in selection.recordings], [ItemState.ACCEPTED])
     if not items:
         raise InputError("There are no accepted items to release. Accept some in Review first.")
+    if hard_by:
+        items = hardness.only_hard(db, project_id, hard_by, items)
+        note = (
+            f"They are those that {bare_id(hard_by)} missed blind, so its blind score on them means nothing."
+        )
     name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
     if any(each.name == name for each in of_project(db, project_id)):
         raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
-    release = Release(project_id=project_id, name=name, author_id=author_id, content_hash="", card="")
+    release = Release(
+        project_id=project_id,
+        name=name,
+        author_id=author_id,
+        hard_by=bare_id(hard_by or ""),
+        content_hash="",
+        card="",
+    )
     parts, faults, digest = [], [], sha256()
     for recording_id, group in groupby(items, lambda each: each.item.recording_id):
         recording, own = fetch(db, Recording, recording_id), list(group)

@@ -54,9 +54,13 @@ def ask_first(
     url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
-    values = {**fields, "confirmed": str(model)}
-    response = render(
-        "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, values=values
+    return dialog(
+        "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields
     )
+
+
+def dialog(template: str, **context: object) -> Response:
+    """Opens over the htmx page that asked."""
+    response = render(template, 200, **context)
     response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
     return response

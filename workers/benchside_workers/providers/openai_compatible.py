@@ -11,7 +11,7 @@ from openai.types import chat
 from pydantic import BaseModel, ValidationError
 
 from benchside.errors import BenchsideError
-from benchside.prompts.request import MOST_FRAMES, Request, Video
+from benchside.prompts.request import Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
@@ -157,7 +157,7 @@ class OpenAICompatible:
 
 def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
     parts: list[chat.ChatCompletionContentPartParam] = []
-    for frame in cuts.frames(video, MOST_FRAMES):
+    for frame in cuts.frames(video, video.frames):
         url = f"data:image/jpeg;base64,{base64.b64encode(frame.jpeg).decode()}"
         parts.append({"type": "text", "text": f"Frame at {frame.time:.0f}s:"})
         parts.append({"type": "image_url", "image_url": {"url": url, "detail": "low"}})

@@ -14,7 +14,7 @@ from google.genai import errors, types
 from benchside.jobs.estimates import video_tokens
 from benchside.jobs.models import CopyKind, HostedCopy
 from benchside.model_names import ModelName
-from benchside.prompts.request import MOST_FRAMES, WHOLE_FPS, Video
+from benchside.prompts.request import WHOLE_FPS, Video
 from benchside.settings import Settings
 from benchside.tables import now
 from benchside_workers.media import cuts, whole
@@ -82,7 +82,7 @@ class Videos:
         if not video.whole:
             return self._clip(video)
         path = whole.whole(video)
-        if video_tokens(ModelName("gemini", self._model_id), video) >= LEAST_CACHED_TOKENS:
+        if video.cached and video_tokens(ModelName("gemini", self._model_id), video) >= LEAST_CACHED_TOKENS:
             digest = self._digest(path, self._model_id)
             cache = copies.shared(digest, partial(self._cache, video, path, digest))
             if cache.name:
@@ -136,7 +136,7 @@ class Videos:
 
 def _stills(video: Video) -> list[types.Part]:
     parts = []
-    for frame in cuts.frames(video, MOST_FRAMES):
+    for frame in cuts.frames(video, video.frames):
         parts.append(types.Part(text=f"Frame at {frame.time:.0f}s:"))
         parts.append(types.Part.from_bytes(data=frame.jpeg, mime_type="image/jpeg"))
     return parts

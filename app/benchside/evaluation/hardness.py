@@ -1,0 +1,61 @@
+"""The items that a model gets wrong blind. Answers belong to a revision, so an edit resets an item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from sqlmodel import Session, and_, col, select
+
+from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.scoring import Outcome
+from benchside.analysis.settings import BLIND
+from benchside.errors import InputError
+from benchside.evaluation.models import Response, Run
+from benchside.model_names import bare_id
+from benchside.questions.models import Item, ItemState, Revision
+from benchside.questions.service import Current
+from benchside.recordings.models import Recording
+
+_IS_BLIND = and_(Run.setting == str(BLIND), ~col(Run.circular))
+
+
+def filters(db: Session, project_id: str) -> Sequence[str]:
+    """The models that have run blind, the latest first."""
+    query = (
+        select(Run.model).where(Run.project_id == project_id, _IS_BLIND).order_by(col(Run.created_at).desc())
+    )
+    return list(dict.fromkeys(db.exec(query)))
+
+
+def by(db: Session, project_id: str, model: str) -> dict[str, Hardness]:
+    """By revision, for those that the model has been asked."""
+    query = select(Response.revision_id, Response.outcome).join(Run).where(col(Response.outcome).is_not(None))
+    outcomes: dict[str, set[Outcome]] = defaultdict(set)
+    own = query.where(Run.project_id == project_id, Run.model == bare_id(model), _IS_BLIND)
+    for revision_id, outcome in db.exec(own.distinct()):
+        outcomes[revision_id].add(Outcome(str(outcome)))
+    return {revision_id: hardness(each) for revision_id, each in outcomes.items()}
+
+
+def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Counter[Hardness | None]]:
+    """Of the accepted items, by recording and stage. None counts those that were not asked as they read now."""
+    known = by(db, project_id, model)
+    query = (
+        select(Recording.name, Item.group, Revision.id)
+        .join(Item, col(Item.recording_id) == Recording.id)
+        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
+    )
+    found: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
+    for name, stage, revision_id in db.exec(query.order_by(col(Recording.name), col(Item.group))):
+        found[name, stage][known.get(revision_id)] += 1
+    return dict(found)
+
+
+def only_hard(db: Session, project_id: str, model: str, items: Sequence[Current]) -> list[Current]:
+    known = by(db, project_id, model)
+    if hard := [each for each in items if known.get(each.revision.id) == Hardness.HARD]:
+        return hard
+    raise InputError(
+        f"{bare_id(model)} has missed none of these items blind, as they read now, so none counts as hard. "
+        "Choose “Find hard items”, or run `benchside evaluate --find-hard`, first."
+    )

@@ -1,0 +1,71 @@
+"""What models may be shown of a recording. It is read from the recording's exported files, so that a release
+and the recording as it is now are evaluated by the same code."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlmodel import Session, select
+
+from benchside.analysis.items import Period
+from benchside.formats.item_metadata import read_item_metadata
+from benchside.formats.labels import read_labels
+from benchside.formats.timeline import read_timeline
+from benchside.formats.transcript import read_transcript
+from benchside.projects.labels import present_names
+from benchside.prompts.answering import Material
+from benchside.prompts.context import Moment
+from benchside.recordings.models import Recording
+from benchside.recordings.storage import MediaFolder
+from benchside.releases import folder
+from benchside.releases.archives import unzipped
+from benchside.releases.export import METADATA
+from benchside.releases.models import ReleasedRecording
+
+
+def material_of(db: Session, recording: Recording, release_id: str | None, *, with_text: bool) -> Material:
+    media = MediaFolder.of(recording.id) if recording.media_ready and recording.has_video else None
+    material = Material(recording.duration, recording.intro_seconds, media)
+    files: dict[str, bytes] = {}
+    if release_id:
+        part = ReleasedRecording
+        query = select(part.archive).where(part.release_id == release_id, part.recording_id == recording.id)
+        files = unzipped(db.exec(query).one())
+        metadata = read_item_metadata(files[METADATA], METADATA)
+        material = Material(metadata.duration or recording.duration, metadata.intro_seconds, media)
+    elif with_text:
+        files = {
+            path: data for path, data in folder.sources(db, recording).items() if isinstance(data, bytes)
+        }
+    return (
+        _with_text(material, files, recording, present_names(db, recording.project_id))
+        if with_text
+        else material
+    )
+
+
+def _with_text(
+    material: Material, files: Mapping[str, bytes], recording: Recording, names: dict[str, str]
+) -> Material:
+    paths = folder.LABELS, folder.TIMELINE, folder.transcript_path(recording)
+    labels, timeline, transcript = (files.get(path) for path in paths)
+    spans = read_labels(labels, paths[0]) if labels else []
+    entries = read_timeline(timeline, paths[1]) if timeline else []
+    lines = read_transcript(transcript, paths[2]) if transcript else []
+
+    def labelled(label: str) -> list[Moment]:
+        own = (span for span in spans if span.text and names.get(label, label) in map(names.get, span.labels))
+        return [Moment(Period(span.start, span.end), span.text) for span in own]
+
+    return replace(
+        material,
+        documents=[data.decode() for path, data in files.items() if path.startswith("goal/")],
+        goals=labelled("GOAL"),
+        actions=labelled("ACTION"),
+        timeline=[
+            Moment(
+                Period(each.start, each.end), f"{each.subject}: {each.text}" if each.subject else each.text
+            )
+            for each in entries
+        ],
+        transcript=[Moment(Period(line.start, line.end), line.text) for line in lines],
+    )

@@ -1,0 +1,1 @@
+"""Runs side by side: scores, intervals, and the answers behind them."""
