@@ -41,3 +41,14 @@ def test_it_cuts_a_runaway_field_between_words():
 @given(st.lists(st.text('"\\\n\t,: abud8{}é'), min_size=2, max_size=2))
 def test_it_gives_valid_json_whatever_the_model_writes(continuations):
     assert list(fill(*continuations)[0]) == ["a", "b"]
+
+
+def test_the_first_field_can_be_begun_for_the_model():
+    begun = []
+
+    def complete(start, _finished):
+        begun.append(start)
+        return ' cool it", "b": "Other"}'
+
+    assert json.loads(fill_fields(["a", "b"], complete, "To")) == {"a": "To cool it", "b": "Other"}
+    assert begun == ['{"a": "To']

@@ -1,10 +1,12 @@
 """Asking for wrong options: two blind ones, and one from a model that knows what really happened."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel
 
 from benchside.analysis.items import STAGE1, STAGE2, Period
+from benchside.analysis.words import gist
 from benchside.prompts.context import Moment, Posed, Remark, Setting
 from benchside.prompts.questions import Optional, Text
 from benchside.prompts.request import Request, Video
@@ -37,7 +39,8 @@ def video_for(setting: Setting, remark: Remark) -> Video | None:
 def blind_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
     """The writer sees neither the video nor what was said, like a model that guesses."""
     values = _about(setting, remark, posed) | {"length": _in_words(length, posed.answer)}
-    return setting.request("blind", Blind, None, setting.protocol.distractor_temperature, **values)
+    request = setting.request("blind", Blind, None, setting.protocol.distractor_temperature, **values)
+    return _begun_like(posed.answer, request)
 
 
 def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
@@ -48,7 +51,8 @@ def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int
         "quote": "" if video else setting.quote(remark),
         "summaries": "" if video else setting.so_far(remark),
     }
-    return setting.request("grounded", Grounded, video, setting.protocol.distractor_temperature, **values)
+    request = setting.request("grounded", Grounded, video, setting.protocol.distractor_temperature, **values)
+    return _begun_like(posed.answer, request)
 
 
 def other_moments(setting: Setting, remark: Remark, posed: Posed, answer: Period) -> list[Moment]:
@@ -111,6 +115,12 @@ def fooling_request(setting: Setting, remark: Remark, posed: Posed, choices: dic
 def _about(setting: Setting, remark: Remark, posed: Posed) -> dict[str, str]:
     asked = {"question": setting.aside(posed.question), "answer": setting.aside(posed.answer)}
     return setting.background(remark) | asked
+
+
+def _begun_like(answer: str, request: Request) -> Request:
+    """Or the answer would be the odd one out. A word that carries meaning is not lent."""
+    first = answer.partition(" ")[0]
+    return replace(request, opening=first if first.isalpha() and not gist(first) else "")
 
 
 def _in_words(length: int, answer: str) -> str:

@@ -11,10 +11,14 @@ from benchside.prompts.context import Moment, Setting
 
 SHORTLIST = 4
 OPTION_ROOM = 200
+CLOSE = 0.9  # a small model picks worse than the words do, so it only settles near ties
 
 
-def best_matches(moments: Sequence[Moment], text: str) -> list[Moment]:
-    """One of each wording, by how rare the words are that it shares with `text`. Ties keep their order."""
+def best_matches(moments: Sequence[Moment], text: str, *, within: float = 0) -> list[Moment]:
+    """One of each wording, by how rare the words are that it shares with `text`. Ties keep their order.
+
+    `within` is the share of the best match that the others must reach.
+    """
     distinct = list({each.text: each for each in reversed(moments)}.values())
     frequency = Counter(word for each in distinct for word in set(gist(each.text)))
     wanted, places = set(gist(text)), {each: at for at, each in enumerate(moments)}
@@ -23,7 +27,8 @@ def best_matches(moments: Sequence[Moment], text: str) -> list[Moment]:
         shared = sorted(wanted.intersection(gist(moment.text)))
         return sum(math.log(1 + len(distinct) / frequency[word]) for word in shared)
 
-    return sorted(distinct, key=lambda each: (-match(each), places[each]))
+    ranked = sorted(distinct, key=lambda each: (-match(each), places[each]))
+    return [each for each in ranked if match(each) >= within * match(ranked[0])]
 
 
 def entry_at(actions: Sequence[Moment], proposed: Period, text: str, before: float) -> Moment | None:

@@ -82,7 +82,8 @@ class Builtin:
             if request.letters:
                 text = self._choose(call, request.letters)
             elif request.schema:
-                text = fill_fields(list(request.schema.model_fields), partial(self._complete, call))
+                names = list(request.schema.model_fields)
+                text = fill_fields(names, partial(self._complete, call), request.opening)
             else:
                 text = self._complete(call, "", lambda _: False).strip()
         reply = Reply(text, self._hub_id, len(call.static) + len(call.own), call.output_tokens)

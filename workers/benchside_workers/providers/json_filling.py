@@ -11,19 +11,20 @@ LONGEST_FIELD = 400
 _STRING_BODY = re.compile(r'(?:[^"\\\n]|\\.?)*')
 
 
-def fill_fields(names: Sequence[str], complete: Complete) -> str:
+def fill_fields(names: Sequence[str], complete: Complete, opening: str = "") -> str:
     """A JSON object with these string fields. The model runs on from field to field while it keeps to the
     shape, which saves reading the prompt again, and the next field is begun for it wherever it strays."""
     values: list[str] = []
     while len(values) < len(names):
         begun = _json(names, [*values, ""]).removesuffix('"}')
-        values += _continue(begun, names[len(values) + 1 :], complete)
+        values += _continue(begun, "" if values else opening, names[len(values) + 1 :], complete)
     return _json(names, values)
 
 
-def _continue(begun: str, later: Sequence[str], complete: Complete) -> list[str]:
-    text = complete(begun, lambda text: _read(text, later)[1])
-    return _read(text, later)[0]
+def _continue(begun: str, opening: str, later: Sequence[str], complete: Complete) -> list[str]:
+    given = json.dumps(opening, ensure_ascii=False)[1:-1]
+    text = complete(begun + given, lambda text: _read(given + text, later)[1])
+    return _read(given + text, later)[0]
 
 
 def _read(text: str, later: Sequence[str]) -> tuple[list[str], bool]:

@@ -7,7 +7,7 @@ from benchside.analysis.items import STAGE2, STAGE3, Period
 from benchside.prompts import questions as prompts
 from benchside.prompts.context import Moment, Posed, Remark, Setting
 from benchside.prompts.request import Request
-from benchside.prompts.shortlists import SHORTLIST, best_matches, entry_at
+from benchside.prompts.shortlists import CLOSE, SHORTLIST, best_matches, entry_at
 from benchside_workers.calls.replies import parse
 from benchside_workers.providers.base import Reply
 
@@ -80,7 +80,7 @@ def _pair_up(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     ]
     if not later:
         raise DeclinedError("The timeline has no later action that this could prepare for.")
-    shortlist = best_matches(later, remark.quote)[:SHORTLIST]
+    shortlist = best_matches(later, remark.quote, within=CLOSE)[:SHORTLIST]
     step = pick(ask, "later step", shortlist, prompts.later_request(setting, remark, shortlist))
     worded = parse(ask("question", prompts.small_stage2_request(setting, remark, step)), prompts.Worded)
     return Posed(

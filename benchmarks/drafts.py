@@ -1,0 +1,153 @@
+"""What a model drafts from real speech: lines of Spacewalk-18's transcripts, with its steps as the timeline.
+
+The built-in prompts were tuned on one spacewalk and are judged on the other. Spacewalk-18 has no interviews, so
+lines in which someone looks back on an act stand in for highlights.
+Run: python -m benchmarks.drafts FOLDER [--tuning] [--model M]
+"""
+
+import argparse
+import csv
+import json
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from benchside.db import fetch, open_home, transaction
+from benchside.projects.labels import scheme
+from benchside.projects.models import Project
+from benchside.questions import slots, writing
+from benchside.recordings.models import Recording
+from benchside_workers.engine.runner import work_on
+from tests.support.world import load, rows, save, write_transcript
+
+LABELS = {"stage1": "INTENT_REASONING", "stage2": "PLAN", "stage3": "ASSESSMENT"}
+# Rows of each transcript, counted from 0.
+TUNING = (
+    "02282021",
+    {
+        "stage1": [1321, 1902, 2393, 2581, 3259, 3428, 3574, 3892],
+        "stage2": [1427, 1807, 1812, 1841],
+        "stage3": [1717, 2118, 2197, 4416],
+        "interview": [3366],
+    },
+)
+JUDGED = (
+    "03152022",
+    {
+        "stage1": [655, 702, 1262, 1271, 1287, 1624, 1629, 2183, 3115, 3128, 3786, 4417, 4591, 5320],
+        "stage2": [602, 1028, 1480, 2035, 2094, 2967],
+        "stage3": [612, 1974, 2301, 2749, 4382, 4601, 5294],
+        "interview": [2635, 2737, 2893],
+    },
+)
+
+
+def write_folder(data: Path, folder: Path, chosen: dict[str, list[int]]) -> Path:
+    with (data / "transcripts" / f"{folder.name}.csv").open(encoding="utf-8", errors="replace") as file:
+        lines = [
+            {
+                "id": n,
+                "start": float(row["Global start"]),
+                "end": float(row["Global end"]),
+                "text": row["Sentence"],
+            }
+            for n, row in enumerate(csv.DictReader(file))
+        ]
+    save(
+        folder / "transcripts" / f"{folder.name}_transcript.json",
+        [each for each in lines if each["start"] <= each["end"]],
+    )
+    spans = [
+        lines[n]
+        | {"id": str(n), "category": label, "transcript_text": lines[n]["text"], "transcript_line_ids": [n]}
+        for stage, label in LABELS.items()
+        for n in chosen[stage]
+    ]
+    save(folder / "annotations" / "label_annotations.json", {"annotations": spans})
+
+    steps, segments = (
+        json.loads((data / name).read_bytes())[folder.name] for name in ("steps.json", "annotation.json")
+    )
+    actions = [
+        {
+            "type": "scientist_action",
+            "start": each["video_start"],
+            "end": each["video_end"],
+            "action": steps[each["label"]]["caption"],
+        }
+        for each in segments
+        if each["label"] > 0
+    ]
+    save(folder / "annotations" / "ground_truth_actions.json", actions)
+
+    passages = []
+    for position, n in enumerate(chosen["interview"]):
+        before, own, after = (each["text"] for each in lines[n - 1 : n + 2])
+        passages.append(
+            {"id": str(n), "transcript_text": f"{before} {own} {after}", "transcript_line_ids": [position]}
+            | {"reference_start": lines[n]["start"], "reference_end": lines[n]["end"]}
+            | {"core_highlights": [{"start": len(before) + 1, "end": len(before) + 1 + len(own)}]}
+        )
+    write_transcript(
+        folder / "transcripts" / "interview_transcript.json", [each["transcript_text"] for each in passages]
+    )
+    save(
+        folder / "annotations" / "interview_annotations.json",
+        {"reference_video": f"{folder.name}.mp4", "annotations": passages},
+    )
+    return folder
+
+
+def build(data: Path, scratch: Path, name: str, chosen: dict[str, list[int]]) -> Recording:
+    os.environ["BENCHSIDE_HOME"] = str(scratch / "home")
+    open_home()
+    load(write_folder(data, scratch / name, chosen))
+    (recording,) = rows(Recording, Recording.name == name)
+    with transaction() as db:
+        fetch(db, Project, recording.project_id).field = "a spacewalk"
+        for label in scheme(db, recording.project_id):
+            label.stages = [stage for stage, own in LABELS.items() if own == label.name]
+    return recording
+
+
+def show(slot: slots.Slot) -> None:
+    print(f"\n{slot.span.annotation_id}:{slot.stage}  {slot.span.quote}")
+    if slot.written:
+        draft = slot.written.revision
+        print(
+            f"  Q: {draft.question}",
+            f"  A: {draft.answer}",
+            *(f"  x: {each}" for each in draft.distractors),
+            sep="\n",
+        )
+        print(f"  asked at {draft.current_point}\n" if draft.current_point else "", end="")
+    elif slot.setback:
+        print(f"  {slot.status}: {slot.setback.reason}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "folder", type=Path, help="Spacewalk-18's annotation.json, steps.json and transcripts/"
+    )
+    parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--model", default="builtin")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        recording = build(arguments.folder, Path(scratch), *(TUNING if arguments.tuning else JUDGED))
+        with transaction() as db:
+            job = writing.start_writing(db, recording, writing.Writing(model=arguments.model))
+        began, used = time.monotonic(), time.process_time()
+        work_on(job.id)
+        print(
+            f"{time.monotonic() - began:.0f} s, of which the processors worked {time.process_time() - used:.0f} s"
+        )
+        with transaction() as db:
+            for slot in slots.of(db, recording):
+                if slot.status != slots.Status.UNLABELLED:
+                    show(slot)
+
+
+if __name__ == "__main__":
+    main()
