@@ -3,13 +3,13 @@ from dataclasses import dataclass
 from benchside.errors import InputError
 from benchside.settings import get_settings
 
-PROVIDERS = ("builtin", "gemini", "openai")
+PROVIDERS = ("builtin", "gemini", "openai", "custom")
 BUILTIN_PROMPT_TOKENS = 2560
 
 
 @dataclass(frozen=True)
 class ModelName:
-    """A model as users write it: `builtin[:HUB_ID]`, `gemini:ID` or `openai:ID`."""
+    """A model as users write it: `builtin[:HUB_ID]`, `gemini:ID`, `openai:ID` or `custom:NAME`."""
 
     provider: str
     id: str
@@ -21,17 +21,19 @@ class ModelName:
         if provider == "builtin":
             model_id = model_id or get_settings().builtin_model
         if provider not in PROVIDERS or not model_id:
-            raise InputError(f"“{name}” is not a model name. Write builtin, gemini:ID or openai:ID.")
+            raise InputError(
+                f"“{name}” is not a model name. Write builtin, gemini:ID, openai:ID or custom:NAME."
+            )
         return cls(provider, model_id)
 
     @property
     def hosted(self) -> bool:
         """Whether requests leave Benchside for another server."""
-        return self.provider != "builtin"
+        return self.provider in ("gemini", "openai")
 
     @property
     def sees_video(self) -> bool:
-        return self.provider == "gemini" or (self.provider == "openai" and get_settings().openai_vision)
+        return get_settings().openai_vision if self.provider == "openai" else self.provider != "builtin"
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"

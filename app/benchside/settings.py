@@ -45,12 +45,15 @@ class Settings(BaseSettings):
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
     openai_vision: bool = True
 
+    custom_runner: Path | None = None
+    custom_config: Path | None = None
+
     @field_validator("allowed_hosts", mode="before")
     @classmethod
     def _split_hosts(cls, hosts: object) -> object:
         return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
 
-    @field_validator("home", "cache", "vertex_key_file")
+    @field_validator("home", "cache", "vertex_key_file", "custom_runner", "custom_config")
     @classmethod
     def _make_absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchside.analysis.settings import BLIND
 from benchside.errors import InputError
-from benchside.formats.eval_results import ResultRow, Results, blind_results_name, read_results, write_results
+from benchside.formats.eval_results import ResultRow, Results, read_results, write_results
 from benchside.formats.item_metadata import ItemMetadata, Query, read_item_metadata, write_item_metadata
+from benchside.formats.results_name import ResultsName
 from benchside.formats.vqa import VqaItem, read_vqa, write_vqa
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
@@ -151,4 +153,4 @@ def test_it_says_where_a_file_is_wrong(read, document, message):
     ],
 )
 def test_it_names_a_blind_run_as_the_method_does(model, temperature, suffix):
-    assert blind_results_name(model, temperature) == f"eval_results_no_video_no_text{suffix}.json"
+    assert str(ResultsName(BLIND, model, temperature)) == f"eval_results_no_video_no_text{suffix}.json"

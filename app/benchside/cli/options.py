@@ -15,7 +15,8 @@ InProject = Annotated[str | None, Option(help="The project, where several have a
 OfRelease = Annotated[str | None, Option(help="A release, instead of the items as they read now.")]
 Drafts = Annotated[bool, Option("--drafts", help="Include the items that nobody has reviewed.")]
 Model = Annotated[
-    str | None, Option(help="builtin[:HUB_ID], gemini:ID or openai:ID. By default, the project's setting.")
+    str | None,
+    Option(help="builtin[:HUB_ID], gemini:ID, openai:ID or custom:NAME. By default, the project's setting."),
 ]
 BaseUrl = Annotated[str | None, Option(help="The address of an OpenAI-compatible server.")]
 Provider = Annotated[

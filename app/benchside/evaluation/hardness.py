@@ -37,7 +37,7 @@ def by(db: Session, project_id: str, model: str) -> dict[str, Hardness]:
 
 
 def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Counter[Hardness | None]]:
-    """Of the accepted items, by recording and stage. None counts those that were not asked as they read now."""
+    """Of the accepted items, by recording and stage. None counts those not asked as they read now."""
     known = by(db, project_id, model)
     query = (
         select(Recording.name, Item.group, Revision.id)

@@ -137,7 +137,7 @@ class Exam:
         for setting in self._settings.values():
             if not setting.no_video and not model.sees_video:
                 raise InputError(
-                    f"{model.id} sees no video, so it cannot be evaluated in the setting “{setting.title}”. "
+                    f"{model.id} sees no video, so it cannot serve the setting “{setting.title}”. "
                     "Choose a model that does, or a setting without video, such as blind (--no-video --no-text)."
                 )
             if setting != BLIND:
@@ -166,8 +166,8 @@ class Exam:
         for item, revision in self.items:
             if item.group == STAGE1 and revision.reference_end is None:
                 raise InputError(
-                    f"{self._recordings[item.recording_id].name}, {item.key} has no times, so its clip and the text "
-                    "before it are unknown. Import its item_metadata.json."
+                    f"{self._recordings[item.recording_id].name}, {item.key} has no times, so its clip "
+                    "and the text before it are unknown. Import its item_metadata.json."
                 )
 
 

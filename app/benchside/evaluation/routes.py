@@ -16,6 +16,7 @@ from benchside.prompts.request import MOST_FRAMES
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
+from benchside.settings import get_settings
 from benchside.web.access import Db, MyProject
 from benchside.web.pages import changed, dialog, render
 
@@ -33,6 +34,7 @@ def runs_page(project: MyProject, db: Db, hard_by: str = "") -> Response:
         recordings=recordings.of_project(db, project.id),
         releases=releases.of_project(db, project.id),
         model=projects.model_for(project, "evaluate"),
+        has_runner=get_settings().custom_runner is not None,
         settings=TITLES,
         flags=FLAGS,
         stages=STAGES,

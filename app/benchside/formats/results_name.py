@@ -11,7 +11,8 @@ UNNAMED_MODEL = "gemini-3.1-pro-preview"
 _NAME = re.compile(
     rf"eval_results(?P<flags>(?:_(?:{'|'.join(FLAGS)}))*)(?:_model_(?P<model>.+?))?"
     r"(?:_temp(?P<heat>\d(?:[._]\d{1,9})?))?(?:_run(?P<repeat>\d{1,4}))?"
-    r"(?P<part>(?:_(?:drafts|stage[123]|interview|hard|limit\d+))*)(?P<circular>_circular)?(?: \(\d+\))?\.json",
+    r"(?P<part>(?:_(?:stage[123]|interview|hard|limit\d+))*)(?P<circular>_circular)?"
+    r"(?: \(\d+\))?\.json",
     re.IGNORECASE,
 )
 

@@ -59,10 +59,11 @@ def plain_items(
     db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE
 ) -> list[Question]:
     """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
+    db.flush()
     about: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
     said: list[Any] = [Revision.question, Revision.answer, Revision.distractors, Revision.current_point]
     query = (
-        Select[tuple[Any, ...]](*about, *said, col(Revision.quote), col(Revision.caveat))
+        Select[Any](*about, *said, col(Revision.quote), col(Revision.caveat))
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None))
@@ -70,7 +71,7 @@ def plain_items(
     )
     return [
         Question(id_, f"{name}:{group}", group, recording, text, (answer, *wrong), Period.parse(point), *rest)
-        for id_, name, group, recording, text, answer, wrong, point, *rest in db.exec(query)
+        for id_, name, group, recording, text, answer, wrong, point, *rest in db.connection().execute(query)
     ]
 
 

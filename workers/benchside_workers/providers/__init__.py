@@ -16,6 +16,10 @@ def open_provider(model: ModelName, progress: Progress) -> Provider:
         from benchside_workers.providers.openai_compatible import OpenAICompatible
 
         return OpenAICompatible(model.id, get_settings())
+    if model.provider == "custom":
+        from benchside_workers.providers.custom import Custom
+
+        return Custom(model.id, get_settings())
     from benchside_workers.providers.builtin import load_builtin
 
     return load_builtin(model.id, progress)

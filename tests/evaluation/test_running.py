@@ -1,0 +1,151 @@
+import json
+import re
+
+import pytest
+
+from benchside.analysis.settings import BLIND, FULL_CONTEXT, VIDEO_ONLY, Setting
+from benchside.db import transaction
+from benchside.errors import InputError
+from benchside.evaluation import hardness, plans
+from benchside.evaluation.models import Response, Run
+from benchside.formats.results_name import ResultsName
+from benchside.jobs.models import Job
+from benchside.questions import service as questions
+from benchside.questions.models import Item
+from tests.support.benchmark_folder import write_benchmark
+from tests.support.processes import benchside
+from tests.support.world import load, rows
+
+
+@pytest.fixture
+def bench(home, tmp_path):
+    load(folder := write_benchmark(tmp_path / "bench", video=False))
+    return folder
+
+
+def knowing(request):
+    """Right on stage1, wrong on stage2, wrong on stage3 only when warm, and mute on the interview."""
+    stage = re.search(r"Ask (\w+)", request.text)[1]
+    picks = {"stage1": "Right", "stage2": "60s", "stage3": "60s" if request.body["temperature"] else "30s"}
+    return re.search(rf"(\w)\) {picks[stage]}", request.text)[1] if stage in picks else "Who knows?"
+
+
+def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai_server, tmp_path):
+    openai_server.reply = knowing
+    printed = benchside("evaluate", "--dataset", "bench", "--find-hard", "--model", "openai:m").stdout
+    assert sorted(each.body["temperature"] for each in openai_server.requests) == [0] * 4 + [1] * 8
+    assert "stage3: 1 hard, 0 easy, 0 unparsed" in printed
+    assert "interview: 0 hard, 0 easy, 1 unparsed" in printed
+    stem = "eval_results_no_video_no_text_model_m"
+    assert {path.name for path in tmp_path.glob("eval*")} == {
+        f"{stem}{end}.json" for end in ("", "_temp1.0_run1", "_temp1.0_run2")
+    }
+
+    benchside(
+        "evaluate", "--dataset", "bench", "--no-video", "--model", "openai:other", "--hard-by", "openai:m"
+    )
+    asked = json.loads((tmp_path / "eval_results_no_video_model_other_hard.json").read_bytes())["results"]
+    assert [row["stage"] for row in asked] == ["stage2", "stage3"]
+
+    with transaction() as db:
+        item = db.merge(rows(Item, Item.group == "stage2")[0])
+        questions.revise(db, item, 1, None, question="Ask stage2 again?")
+        item.state = "accepted"
+    benchside("release", "bench", "--hard-by", "m")
+    benchside("export", "bench", "--release", "v1", "--out", "hard")
+    assert [row["stage"] for row in json.loads((tmp_path / "hard" / "vqa.json").read_bytes())] == ["stage3"]
+    with transaction() as db:
+        assert hardness.counts(db, rows(Run)[0].project_id, "m")["bench", "stage2"] == {None: 1}
+
+
+def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_server, evaluate):
+    sittings = plans.sittings([BLIND, Setting(no_video=True)], 0, 2)
+    openai_server.fail_next(400, "Too long.")
+    assert "1 of 16 calls failed" in evaluate(sittings=sittings).message
+    assert len(rows(Response, Response.outcome == "failed")) == 1
+    assert evaluate(sittings=sittings).state == "done"
+    assert (len(openai_server.requests), len(rows(Run)), rows(Response, Response.outcome == "failed")) == (
+        17,
+        4,
+        [],
+    )
+
+
+def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server, evaluate):
+    evaluate(BLIND, circular=True, stage="stage1")
+    asked = rows(Response)
+    assert sorted(
+        (each.correct_letter, each.choices[each.correct_letter], each.outcome) for each in asked
+    ) == [
+        ("A", "Right", "correct"),
+        ("B", "Right", "wrong"),
+        ("C", "Right", "wrong"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "setting", "more", "message"),
+    [
+        ("builtin", VIDEO_ONLY, {}, "sees no video"),
+        ("openai:m", FULL_CONTEXT, {}, "bench has no video"),
+        ("openai:m", BLIND, {"hard_by": "m"}, "Find hard items"),
+        ("openai:m", BLIND, {"stage": "stage9"}, "stage9"),
+        ("builtin", BLIND, {"prompts": {"answer.txt": "word " * 3000}}, "longer than the 2,560 tokens"),
+        ("openai:m", Setting(no_video=True, only_video=True), {}, "--only-video contradicts --no-video"),
+        ("openai:m", Setting(no_text=True, no_goal=True), {}, "--no-text already implies --no-goal"),
+    ],
+)
+def test_what_cannot_be_served_is_refused_before_the_run(bench, evaluate, model, setting, more, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(setting, model=model, **more)
+    assert rows(Job) == []
+
+
+def test_a_published_folder_is_evaluated_blind_from_its_two_files(shared, openai_server, tmp_path):
+    flags = "--no-video --no-text --model openai:gemini-3.1-pro-preview"
+    benchside("evaluate", "--dataset", shared / "cognitive-vqa" / "session03", *flags.split())
+    results = json.loads((tmp_path / "eval_results_no_video_no_text.json").read_bytes())
+    assert (results["dataset"], len(results["results"])) == ("session03", 16)
+    assert all("39 minutes (2323 seconds)" in each.text for each in openai_server.requests)
+
+
+def test_a_folder_that_has_changed_is_evaluated_as_it_reads_now(bench, openai_server):
+    command = ("evaluate", "--dataset", bench, "--no-video", "--no-text", "--model", "openai:m", "--limit", 1)
+    benchside(*command)
+    (bench / "vqa.json").write_text((bench / "vqa.json").read_text().replace("Ask stage1", "Ask anew"))
+    benchside(*command)
+    assert ["Ask anew" in each.text for each in openai_server.requests] == [False, True]
+
+
+def test_a_custom_runner_gets_each_video_and_its_failures_are_counted(home, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "def run_your_model(video_path, prompt, model_name, custom_config=None):\n"
+        "    if 'interview' in prompt: raise ValueError('no')\n"
+        "    return f'{open(video_path, \"rb\").read(8)[4:]} {model_name} {open(custom_config).read()}'\n"
+    )
+    (tmp_path / "mine.txt").write_text("Answer: B")
+    flags = "--only-video --model custom:mine --custom-runner mine.py --custom-config mine.txt"
+    done = benchside("evaluate", "--dataset", write_benchmark(tmp_path / "bench"), *flags.split(), expect=1)
+    assert "1 of 4 calls failed. mine.py raised ValueError('no')" in done.stderr
+    results = json.loads((tmp_path / "eval_results_only_video_model_mine.json").read_bytes())["results"]
+    assert [row["response"] for row in results] == ["b'ftyp' mine Answer: B"] * 3 + [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("eval_results.json", ResultsName(Setting(), "gemini-3.1-pro-preview")),
+        (
+            "eval_results_no_timestamps_no_ground_truth_raw_transcript_model_gpt_5_2.json",
+            ResultsName(FULL_CONTEXT, "gpt_5_2"),
+        ),
+        ("eval_results_no_video_no_text_model_m_temp1_0.json", ResultsName(BLIND, "m", 1)),
+        ("eval_results_no_video_no_text_model_m_temp1.0_run2.json", ResultsName(BLIND, "m", 1, 2)),
+        (
+            "eval_results_only_video_model_m_stage2_limit5_circular.json",
+            ResultsName(VIDEO_ONLY, "m", 0, 0, "_stage2_limit5", True),
+        ),
+    ],
+)
+def test_file_names_are_the_methods(name, expected):
+    assert (ResultsName.parse(name), str(expected)) == (expected, name)

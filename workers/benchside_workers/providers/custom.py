@@ -1,0 +1,68 @@
+"""A model behind a Python file of the user's own, in the form that PerceptionComp defines."""
+
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchside.errors import BenchsideError
+from benchside.prompts.request import Request
+from benchside.settings import Settings
+from benchside_workers.media import cuts, whole
+from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
+
+ENTRY = "run_your_model"
+
+
+class Custom:
+    sees_video = True
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        if settings.custom_runner is None:
+            raise BenchsideError(
+                f"custom:{name} needs its file. Pass --custom-runner, or set BENCHSIDE_CUSTOM_RUNNER."
+            )
+        self._name, self._file = name, settings.custom_runner
+        self._run = _load(self._file)
+        self._config = str(settings.custom_config) if settings.custom_config else None
+
+    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+        video = request.video
+        path = str(whole.whole(video) if video.whole else cuts.clip(video)) if video else None
+        return admit(partial(self._call, path, "\n\n".join(filter(None, (request.system, request.text)))))
+
+    def _call(self, video_path: str | None, prompt: str) -> Reply:
+        try:
+            text = self._run(video_path, prompt, self._name, custom_config=self._config)
+        except (Exception, SystemExit) as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            message = (
+                f"{self._file.name} raised {error!r} ({Path(place.filename).name}, line {place.lineno})."
+            )
+            raise CallError(Failure.REFUSED, message) from error
+        if not isinstance(text, str):
+            message = f"{ENTRY} in {self._file.name} returned {type(text).__name__}. It must return text."
+            raise CallError(Failure.MISCONFIGURED, message)
+        if not text.strip():
+            raise CallError(Failure.EMPTY, f"{self._file.name} replied with nothing.")
+        return Reply(text, self._name)
+
+
+def _load(file: Path) -> Callable[..., object]:
+    spec = importlib.util.spec_from_file_location("benchside_custom_runner", file)
+    if spec is None or spec.loader is None:
+        raise BenchsideError(f"{file} is not a Python file. Its name must end in .py.")
+    sys.path.append(str(file.parent))  # for the modules beside it
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise BenchsideError(f"{file} could not be loaded: {error!r}.") from error
+    run: object = getattr(module, ENTRY, None)
+    if not callable(run):
+        raise BenchsideError(
+            f"{file} has no function {ENTRY}(video_path, prompt, model_name, custom_config)."
+        )
+    return run
