@@ -60,7 +60,7 @@ def timed(page: Page, name: str, act: Callable[[], None]) -> None:
     items, pictures = page.evaluate("[waits.item, waits.picture]")
     print(
         f"  {name}: item {median(items):.0f} ms, at most {max(items):.0f}; "
-        f"its video {median(pictures):.0f} ms, at most {max(pictures):.0f}",
+        f"its video {median(pictures or [0]):.0f} ms ({len(pictures)} of {PRESSES} came before the next key)",
         flush=True,
     )
 

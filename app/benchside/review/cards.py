@@ -129,7 +129,8 @@ def _rewriting(db: Session, item: Item) -> Job | None:
 
 def _candidates(db: Session, item: Item, revision: Revision, recording: Recording) -> list[dict[str, str]]:
     """Times are cut to the answer's width, so that swapping one in gives no shortcut."""
-    answer, moments, offered = Period.parse(revision.answer), None, {}
+    answer, moments = Period.parse(revision.answer), None
+    offered: dict[str, dict[str, str]] = {}
     for candidate in questions.candidates_of(db, item.id):
         text, period = candidate.text, Period.parse(candidate.text)
         if answer and period and period.width != answer.width and text not in revision.distractors:

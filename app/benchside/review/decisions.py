@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from sqlmodel import Session, and_, col, select
 
@@ -74,7 +75,7 @@ def undo(db: Session, undone: Sequence[tuple[Trail, Step]], change_id: str, acco
     _record(db, decided, account, is_undo=True)
 
 
-def _record(db: Session, trails: Sequence[Trail], account: Account, **details: object) -> None:
+def _record(db: Session, trails: Sequence[Trail], account: Account, **details: Any) -> None:
     states = {trail.item.id: trail.item.state for trail in trails}
     current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
     revisions = select(Revision.id, Item.id).join(Item, current).where(col(Item.id).in_(states))

@@ -61,9 +61,10 @@ export class Desk {
     this.draft.commit();
     if (document.activeElement.closest("#item :is(input, textarea, [role=slider])")) document.activeElement.blur();
     [this.id, this.chosen] = [id, undefined];
+    this.sheet.scrollToTop();
+    this.queue.point(id);
     this.draft.showComment();
     this.draw();
-    this.queue.point(id);
     if (id && !this.card) this.refetch();
     else this.#unconfirmed = id;
     this.#look();
@@ -78,6 +79,7 @@ export class Desk {
   choose(index) {
     this.chosen = index;
     this.draw();
+    byId("options").children[index]?.scrollIntoView({ block: "nearest" });
   }
 
   async refetch() {

@@ -108,22 +108,29 @@ export class Queue {
 
   #draw() {
     if (!this.#loading || this.states.draft === undefined) return;
-    const { scrollTop, clientHeight } = this.#scroller;
+    const [{ scrollTop, clientHeight }, { query }] = [this.#scroller, this];
     const first = Math.max(0, Math.floor(scrollTop / ROW) - SPARE);
     const entries = this.entries.slice(first, first + Math.ceil(clientHeight / ROW) + 2 * SPARE);
     const rows = rowsOf(this.#list, "entry", entries.length);
-    for (const [index, entry] of entries.entries()) this.#fill(rows[index], entry);
+    // Rows that have scrolled away go to the end, so that the others need no new layout.
+    const gone = [...rows].findIndex((row) => row.dataset.id === entries[0].id);
+    if (gone > 0) this.#list.append(...[...rows].slice(0, gone));
+    for (const [index, entry] of entries.entries()) this.#fill(rows[index], entry, query);
     this.#list.style.paddingTop = `${first * ROW}px`;
     this.#tally();
   }
 
-  #fill(row, { id, state, question, stage, recording, flags }) {
+  #fill(row, { id, state, question, stage, recording, flags }, query) {
     const part = (selector) => row.querySelector(selector);
     const current = id === this.#current;
+    const drawn = JSON.stringify([id, state, question, flags, current, this.marked.has(id), query]);
+    if (row.drawn === drawn) return;
+    row.drawn = drawn;
     row.dataset.id = id;
+    row.className = current ? "current" : state;
     part("input").checked = this.marked.has(id);
-    Object.assign(part("a"), { href: `/items/${id}?${this.query}`, ariaCurrent: current ? "page" : null });
-    part("a").tabIndex = current || !row.previousElementSibling ? 0 : -1;
+    Object.assign(part("a"), { href: `/items/${id}?${query}`, ariaCurrent: current ? "page" : null });
+    part("a").tabIndex = current || id === this.entries[0].id ? 0 : -1;
     part(".headline").textContent = question;
     Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
     part(".where").textContent = this.#filters.elements.recording.value ? stage : `${stage} · ${recording}`;

@@ -18,6 +18,7 @@ export class Sheet {
   #element = byId("item");
   #panels;
   #cued;
+  #drawn;
 
   /** `acts` are the strip's. `redraw` is called when pictures arrive. */
   constructor(acts, redraw) {
@@ -30,11 +31,18 @@ export class Sheet {
   hide() {
     this.#element.hidden = true;
     this.player.pause();
-    this.#cued = undefined;
+    this.#cued = this.#drawn = undefined;
+  }
+
+  scrollToTop() {
+    for (const section of this.#element.querySelectorAll("section")) section.scrollTop = 0;
   }
 
   show(card, chosen, position) {
     const { recording, hidden } = card;
+    const drawn = JSON.stringify([card, chosen, position, Boolean(this.pictures.thumbnails)]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
     const arriving = this.#cued !== `${card.id} ${hidden}`;
     this.#cued = `${card.id} ${hidden}`;
     this.#element.hidden = false;
@@ -49,7 +57,6 @@ export class Sheet {
     this.player.show(recording, hidden);
     this.strip.show(card, chosen);
     if (!arriving) return;
-    for (const section of this.#element.querySelectorAll("section")) section.scrollTop = 0;
     this.player.cue((clipOf(card) ?? parse(card.currentPoint) ?? parse(card.options[0]))?.start ?? recording.intro);
   }
 

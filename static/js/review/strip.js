@@ -22,6 +22,7 @@ export class Strip {
   #movable;
   #press;
   #painted;
+  #size;
 
   /** `acts` can `seek`, `choose` and `play` an option, `move` it to a start, and `drop` it there. */
   constructor(pictures, acts) {
@@ -31,7 +32,10 @@ export class Strip {
     element.addEventListener("pointermove", (event) => this.#drag(event));
     element.addEventListener("lostpointercapture", () => this.#up());
     this.#bars.addEventListener("focusin", ({ target }) => acts.choose(this.#indexOf(target)));
-    new ResizeObserver(() => this.#paint()).observe(element);
+    new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width) this.#size = contentRect;
+      this.#paint();
+    }).observe(element);
     onScreenChange(() => this.#paint({ afresh: true }));
   }
 
@@ -77,15 +81,15 @@ export class Strip {
 
   #paint({ afresh = false } = {}) {
     if (afresh) this.#painted = undefined;
-    if (!this.#periods) return;
-    const [view, { thumbnails }, { clientWidth, clientHeight }] = [this.#view, this.pictures, this.#element];
-    view.width = clientWidth || 1;
+    if (!this.#periods || !this.#size) return;
+    const [view, { thumbnails }, { width, height }] = [this.#view, this.pictures, this.#size];
+    view.width = width;
     view.zoom(0, 0);
     const painting = [view.duration, view.width, thumbnails];
     if (this.#painted?.every((each, index) => each === painting[index])) return;
     this.#painted = painting;
-    const pen = freshPen(this.#canvas, view.width, clientHeight);
-    const painter = new Painter(pen, view, paletteOf(this.#canvas), clientHeight);
+    const pen = freshPen(this.#canvas, view.width, height);
+    const painter = new Painter(pen, view, paletteOf(this.#canvas), height);
     painter.ruler(RULER);
     painter.scenes(FILM, thumbnails);
   }
