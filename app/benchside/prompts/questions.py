@@ -14,6 +14,7 @@ from benchside.prompts.request import Request
 from benchside.prompts.shortlists import lettered
 
 CUE_BEFORE, CUE_AFTER = 45, 30  # seconds around the remark
+WHOLE_THOUGHT = 10  # words
 
 
 def read_time(text: str) -> Period | None:
@@ -91,9 +92,14 @@ def question_request(setting: Setting, remark: Remark) -> Request:
         stem, schema, values = "stage3_unseen", Worded, {}
     else:
         stem = INTERVIEW if remark.stage == INTERVIEW else "stage1"
-        # A small model asks about whatever it has read, so it reads little but the remark.
         schema, values = Reasoned, {"summaries": "" if setting.small else setting.so_far(remark)}
+        if setting.small and _stands_alone(remark):  # a small model asks about whatever it has read
+            values["before"] = ""
     return _request(setting, remark, stem, schema, **values)
+
+
+def _stands_alone(remark: Remark) -> bool:
+    return remark.before.endswith((".", "?", "!")) and len(remark.quote.split()) >= WHOLE_THOUGHT
 
 
 def later_request(setting: Setting, remark: Remark, shortlist: Sequence[Moment]) -> Request:

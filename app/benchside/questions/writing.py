@@ -11,7 +11,6 @@ from benchside.model_names import ModelName
 from benchside.prompts import planning
 from benchside.prompts.request import Request
 from benchside.questions import briefing, slots
-from benchside.questions.models import Revision
 from benchside.questions.slots import Slot, Status
 from benchside.recordings.models import Recording
 from benchside.spans.models import Span
@@ -88,10 +87,3 @@ def planned_requests(db: Session, recording: Recording, options: Writing) -> lis
         briefing.remark_of(db, recording, each.span, each.stage) for each in wanted(db, recording, options)
     )
     return [request for remark in remarks for request in planning.for_item(setting, remark)]
-
-
-def base_on(revision: Revision, span: Span, recording: Recording) -> None:
-    """Give a revision that is not stored yet its span's words and times."""
-    db = Session.object_session(span)
-    assert isinstance(db, Session)
-    revision.sqlmodel_update(briefing.footing(db, recording, span))

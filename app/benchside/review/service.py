@@ -5,11 +5,10 @@ from sqlmodel import Session, col
 from benchside.accounts.models import Account
 from benchside.db import fetch
 from benchside.errors import ConflictError, InputError, NotFoundError
+from benchside.questions import briefing, staleness
 from benchside.questions import service as questions
-from benchside.questions import staleness
 from benchside.questions.checking import recheck
 from benchside.questions.models import Candidate, Item, ItemState, Source
-from benchside.questions.writing import base_on
 from benchside.recordings.models import Recording
 from benchside.review import decisions, steps
 from benchside.review.changes import MAX_TEXT, Adoption, Change, Decision, Edit, Remark, Restoration, Undo
@@ -106,6 +105,5 @@ def _adopt(db: Session, item: Item, seen: Adoption, reviewer: Account) -> None:
     stale = staleness.among(db, col(Item.id) == item.id).get(item.id)
     if not stale or stale.cause != staleness.Cause.REWORDED or stale.span.quote != seen.quote:
         raise ConflictError("The span has changed again since you opened this item.")
-    revision = questions.revise(db, item, item.version, reviewer.id, reason="Took its span’s new words")
-    base_on(revision, stale.span, fetch(db, Recording, item.recording_id))
-    db.add(revision)
+    footing = briefing.footing(db, fetch(db, Recording, item.recording_id), stale.span)
+    questions.revise(db, item, item.version, reviewer.id, reason="Took its span’s new words", **footing)
