@@ -6,6 +6,7 @@ from benchside.evaluation import service as evaluation
 from benchside.jobs.models import Job
 from benchside.projects.models import Project
 from benchside.recordings.models import Recording
+from benchside.settings import get_settings
 from benchside_workers.engine.runner import work_on
 from tests.support.world import rows
 
@@ -15,6 +16,7 @@ def evaluate():
     """Carries out a plan in this process, and returns its job."""
 
     def run(*settings, model="openai:m", **more):
+        get_settings.cache_clear()
         more = {"sittings": plans.sittings(settings, 0, 1)} | more
         plan = plans.Plan(model=model, recording_ids=[each.id for each in rows(Recording)], **more)
         with transaction() as db:

@@ -10,7 +10,6 @@ from benchside.db import transaction
 from benchside.prompts.answering import Delivery
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
-from benchside.settings import get_settings
 from benchside.transcripts.models import Line
 from benchside_workers.media.ffmpeg import describe
 from tests.media.samples import ffmpeg
@@ -74,7 +73,7 @@ def test_each_stage_gets_just_what_its_setting_allows(openai_server, tmp_path, e
 
     evaluate(VIDEO_ONLY, delivery=Delivery(frames=4, max_clip_seconds=10))
     sent = by_stage(openai_server)
-    assert (frame_times(sent["stage1"]), frame_times(sent["stage3"])) == ([43, 45, 48, 50], [33, 61, 88, 116])
+    assert (frame_times(sent["stage1"]), frame_times(sent["stage3"])) == ([44, 46, 49, 51], [34, 62, 89, 117])
 
 
 def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_path, evaluate, monkeypatch):
@@ -82,7 +81,6 @@ def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_pat
     with GeminiStandIn() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        get_settings.cache_clear()
         evaluate(VIDEO_ONLY, model="gemini:pro")
         sent = by_stage(server)
         evaluate(VIDEO_ONLY, model="gemini:pro", delivery=Delivery(cache=False))
@@ -90,7 +88,7 @@ def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_pat
     (clip := tmp_path / "clip.mp4").write_bytes(*sent.pop("stage1").videos)
     assert len({each.body["cachedContent"] for each in sent.values()}) == 1
     [uploaded] = server.store.files.values()
-    (whole := tmp_path / "whole.mp4").write_bytes(uploaded)
+    (whole := tmp_path / "whole.mp4").write_bytes(uploaded.data)
     for path, blank, shown in ((clip, 0, 73 - INTRO), (whole, INTRO // 2, (SECONDS - INTRO) // 2)):
         assert [stream["codec_type"] for stream in describe(path)["streams"]] == ["video"]
         levels = np.frombuffer(

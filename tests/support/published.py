@@ -40,8 +40,9 @@ def write_guessable(folder, count=40):
     chance, items = random.Random(folder.name), []
     for number in range(count):
         start = chance.randrange(300, 2000)
+        now = chance.randrange(start + 700, 2900)
         options = [f"{start + 300 * n}s-{start + 300 * n + 60 - 20 * n}s" for n in range(3)]
-        items.append(item(f"n{number}", "stage2", *options, current_point=f"{start + 900}s-{start + 950}s"))
+        items.append(item(f"n{number}", "stage2", *options, current_point=f"{now}s-{now + 50}s"))
     save(folder / "vqa.json", items)
     save(
         folder / "item_metadata.json",

@@ -138,7 +138,7 @@ class Exam:
             if not setting.no_video and not model.sees_video:
                 raise InputError(
                     f"{model.id} sees no video, so it cannot serve the setting “{setting.title}”. "
-                    "Choose a model that does, or a setting without video, such as blind (--no-video --no-text)."
+                    "Choose a model that does, or a setting without video, such as blind."
                 )
             if setting != BLIND:
                 self._check_recordings(setting)

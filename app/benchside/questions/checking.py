@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import sqlalchemy
 from sqlmodel import Session, and_, col, select, update
-from sqlmodel.sql.expression import Select
 
 from benchside.analysis import checks
 from benchside.analysis.choosing import Chooser
@@ -20,6 +20,15 @@ from benchside.timeline.models import TimelineEntry
 from benchside.transcripts.models import Line
 
 LIVE = (ItemState.DRAFT, ItemState.ACCEPTED)
+_ABOUT: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
+_SAID: list[Any] = [
+    Revision.question,
+    Revision.answer,
+    Revision.distractors,
+    Revision.current_point,
+    Revision.quote,
+    Revision.caveat,
+]
 HARD, SOFT = 10, 1  # what a finding adds to an item's doubt
 
 
@@ -60,10 +69,8 @@ def plain_items(
 ) -> list[Question]:
     """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
     db.flush()
-    about: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
-    said: list[Any] = [Revision.question, Revision.answer, Revision.distractors, Revision.current_point]
     query = (
-        Select[Any](*about, *said, col(Revision.quote), col(Revision.caveat))
+        sqlalchemy.select(*_ABOUT, *_SAID)
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None))
