@@ -11,6 +11,7 @@ from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
 from benchside.pipeline.routes import router as pipeline
+from benchside.privacy.routes import router as privacy
 from benchside.projects.routes import router as projects
 from benchside.questions.routes import router as questions
 from benchside.recordings.routes import router as recordings
@@ -39,6 +40,7 @@ ROUTERS = (
     review,
     audit,
     releases,
+    privacy,
     evaluation,
     jobs,
 )

@@ -177,6 +177,7 @@ def upgrade() -> None:
         sa.Column("content_hash", sa.String(), nullable=False),
         sa.Column("audit", sa.JSON(), nullable=False),
         sa.Column("card", sa.String(), nullable=False),
+        sa.Column("withdrawals", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["author_id"], ["account.id"], name=op.f("fk_release_author_id"), ondelete="SET NULL"
         ),

@@ -1,8 +1,8 @@
 import pytest
+from benchside.evaluation.leaderboard import leaderboard
 
 from benchside.db import transaction
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.leaderboard import leaderboard
 from benchside.jobs.models import JobState
 from benchside.questions.models import Item
 from benchside.recordings.service import Selection

@@ -13,6 +13,7 @@ from benchside.jobs.models import Job
 from benchside.questions import service as questions
 from benchside.questions.models import Item
 from tests.support.benchmark_folder import write_benchmark
+from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
 from tests.support.world import load, rows
 
@@ -58,7 +59,7 @@ def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai
         assert hardness.counts(db, rows(Run)[0].project_id, "m")["bench", "stage2"] == {None: 1}
 
 
-def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_server, evaluate):
+def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_server):
     sittings = plans.sittings([BLIND, Setting(no_video=True)], 0, 2)
     openai_server.fail_next(400, "Too long.")
     assert "1 of 16 calls failed" in evaluate(sittings=sittings).message
@@ -71,7 +72,7 @@ def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_s
     )
 
 
-def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server, evaluate):
+def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server):
     evaluate(BLIND, circular=True, stage="stage1")
     asked = rows(Response)
     assert sorted(
@@ -95,7 +96,7 @@ def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_se
         ("openai:m", Setting(no_text=True, no_goal=True), {}, "--no-text already implies --no-goal"),
     ],
 )
-def test_what_cannot_be_served_is_refused_before_the_run(bench, evaluate, model, setting, more, message):
+def test_what_cannot_be_served_is_refused_before_the_run(bench, model, setting, more, message):
     with pytest.raises(InputError, match=message):
         evaluate(setting, model=model, **more)
     assert rows(Job) == []

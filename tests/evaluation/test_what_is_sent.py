@@ -15,6 +15,7 @@ from benchside_workers.media.ffmpeg import describe
 from tests.media.samples import ffmpeg
 from tests.standins.gemini import GeminiStandIn
 from tests.support.benchmark_folder import INTRO, SECONDS, write_benchmark
+from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
 from tests.support.world import load, rows
 
@@ -51,7 +52,7 @@ def frame_times(request):
     return [int(time) for time in re.findall(r"Frame at (\d+)s", request.text)]
 
 
-def test_each_stage_gets_just_what_its_setting_allows(openai_server, tmp_path, evaluate):
+def test_each_stage_gets_just_what_its_setting_allows(openai_server, tmp_path):
     benchside("import", write_benchmark(tmp_path / "bench"))
     for setting, (first, others, bounds) in EXPECTED.items():
         evaluate(setting)
@@ -76,7 +77,7 @@ def test_each_stage_gets_just_what_its_setting_allows(openai_server, tmp_path, e
     assert (frame_times(sent["stage1"]), frame_times(sent["stage3"])) == ([44, 46, 49, 51], [34, 62, 89, 117])
 
 
-def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_path, evaluate, monkeypatch):
+def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_path, monkeypatch):
     benchside("import", write_benchmark(tmp_path / "bench"))
     with GeminiStandIn() as server:
         for name, value in server.environment.items():
@@ -115,7 +116,7 @@ def test_a_supplied_template_arrives_byte_for_byte(openai_server, tmp_path):
     assert row["prompt"] == request.text
 
 
-def test_a_release_is_evaluated_with_the_text_that_it_froze(openai_server, tmp_path, evaluate):
+def test_a_release_is_evaluated_with_the_text_that_it_froze(openai_server, tmp_path):
     load(write_benchmark(tmp_path / "bench", video=False))
     benchside("release", "bench")
     with transaction() as db:

@@ -17,7 +17,7 @@ PROJECT = "stand-in-project"
 TOKEN = "stand-in-token"
 
 _GENERATE = re.compile(r"(?:/v1beta|/v1beta1/.*/publishers/google)/models/([^/]+):generateContent")
-_VERTEX = re.compile(rf"/v1beta1/projects/{PROJECT}/locations/[\w-]+/.*|/upload/storage/.*")
+_VERTEX = re.compile(rf"/v1beta1/projects/{PROJECT}/locations/[\w-]+/.*|(?:/upload)?/storage/.*")
 _SCHEMA_WORDS = {
     *("$defs", "$ref", "type", "format", "title", "description", "enum", "items", "prefixItems", "minItems"),
     *("maxItems", "minimum", "maximum", "anyOf", "oneOf", "properties", "additionalProperties", "required"),

@@ -6,7 +6,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 from uuid import uuid4
 
 from tests.standins.model_server import Response
@@ -57,6 +57,8 @@ class Store:
 
     def answer(self, request, origin, vertex):
         url = urlsplit(request.path)
+        if request.method == "DELETE":
+            return self._delete(url.path)
         if url.path == "/upload/v1beta/files":
             return self._begin_upload(request, origin)
         if url.path.startswith("/receiving/"):
@@ -84,6 +86,14 @@ class Store:
             if cache.model != model:
                 raise RefusalError(400, "INVALID_ARGUMENT", "That was made for another model.")
             request.watched.append(cache.data)
+
+    def _delete(self, path):
+        path = unquote(path).replace(f"/storage/v1/b/{BUCKET}/o/", f"gs://{BUCKET}/")
+        for held in (self.files, self.objects, self.caches):
+            if name := next((name for name in held if path.endswith(name)), None):
+                del held[name]
+                return Response({})
+        raise RefusalError(404, "NOT_FOUND", f"Nothing is at {path}.")
 
     def _now(self):
         return datetime.now(UTC) + self.ahead

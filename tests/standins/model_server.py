@@ -124,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             pass  # the client gave up, or was killed
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def log_message(self, *_):
         pass

@@ -9,6 +9,7 @@ from sqlmodel import Session
 from benchside.jobs import spending
 from benchside.jobs.models import Usage
 from benchside.model_names import ModelName
+from benchside.privacy.hosting import refuse_if_forbidden
 from benchside.prompts.request import WHOLE_FPS, Request, Video
 from benchside.wording import counted
 
@@ -43,6 +44,7 @@ class Estimate:
 
 def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[Request]) -> Estimate:
     """Replies are taken to be as long as this model's have been in the project so far."""
+    refuse_if_forbidden(db, project_id, model)
     sizes = [input_tokens(model, request) for request in requests]
     usage = db.get(Usage, (project_id, str(model)))
     reply = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS

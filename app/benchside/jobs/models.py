@@ -17,6 +17,7 @@ class JobKind(StrEnum):
     REWRITE = "rewrite"
     TRIAL = "trial"
     REDRAW = "redraw"
+    ERASE = "erase"
     EVALUATE = "evaluate"
 
 

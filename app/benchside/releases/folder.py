@@ -23,6 +23,7 @@ from benchside.timeline import entries, scenes, states
 from benchside.transcripts.service import lines_of, plain
 
 LABELS, TIMELINE = "annotations/label_annotations.json", "annotations/ground_truth_actions.json"
+PASSAGES = f"annotations/{INTERVIEW_FILE}"
 
 
 def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
@@ -34,7 +35,7 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     files |= _recorded(db, recording)
     # The layout has room for one interview. Any others have folders of their own.
     for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
-        files |= _recorded(db, interview) | {f"annotations/{INTERVIEW_FILE}": interview_file(db, interview)}
+        files |= _recorded(db, interview) | {PASSAGES: interview_file(db, interview)}
     if not recording.interview_of_id and (labelled := spans.agreed(db, recording.id)):
         positions: dict[str | None, int] = {line.id: line.position for line in lines_of(db, recording.id)}
         rows = [_plain_span(span, positions) for span in labelled]

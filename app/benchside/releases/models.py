@@ -2,7 +2,7 @@ from typing import Any
 
 from sqlalchemy import UniqueConstraint
 
-from benchside.tables import DatedRow, Row, belongs_to, json_dict, refers_to
+from benchside.tables import DatedRow, Row, belongs_to, json_dict, json_list, refers_to
 
 
 class Release(DatedRow, table=True):
@@ -17,6 +17,7 @@ class Release(DatedRow, table=True):
     content_hash: str
     audit: dict[str, Any] = json_dict()  # by stage, as `benchside audit --json` has it
     card: str
+    withdrawals: list[str] = json_list()  # a marker for each recording that was since deleted for good
 
 
 class ReleasedRecording(Row, table=True):

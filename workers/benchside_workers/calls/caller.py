@@ -11,6 +11,7 @@ from benchside.db import transaction
 from benchside.errors import BenchsideError
 from benchside.jobs import spending
 from benchside.model_names import ModelName
+from benchside.privacy.hosting import refuse_if_forbidden
 from benchside.prompts.request import Request
 from benchside_workers.calls.crew import Crew, on_a_crew
 from benchside_workers.calls.gate import LONGEST_HOLD, Gate
@@ -42,7 +43,8 @@ class Caller:
         self._report = Reporter(attempt)
         self._provider = open_provider(self._model, self._report)
         self._ledger = Ledger(attempt.job_id, str(self._model))
-        self._gate = Gate(attempt.job().project_id, self._model, minute) if self._model.hosted else None
+        self._project_id = attempt.job().project_id
+        self._gate = Gate(self._project_id, self._model, minute) if self._model.hosted else None
         self._unanswered: list[CallError] = []
         self._answered_at = 0.0
 
@@ -104,6 +106,7 @@ class Caller:
         if not self._model.hosted:
             return 1
         with transaction() as db:
+            refuse_if_forbidden(db, self._project_id, self._model)
             return spending.terms_of(db, str(self._model)).in_flight
 
     def _stop_if_down(self) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from benchside.jobs.models import JobKind
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.workflows import (
+    erase,
     evaluate,
     prepare,
     questions,
@@ -35,5 +36,6 @@ WORKFLOWS = {
     JobKind.REWRITE: Workflow("models", rewrite.run),
     JobKind.TRIAL: Workflow("models", trial.run),
     JobKind.REDRAW: Workflow("models", redraw.run),
+    JobKind.ERASE: Workflow("media", erase.run),
     JobKind.EVALUATE: Workflow("models", evaluate.run),
 }

@@ -61,6 +61,13 @@ class Files:
         return file
 
 
+def storage_server(settings: Settings) -> str:
+    return (
+        hosted.checked_url(settings.storage_base_url, "STORAGE_EMULATOR_HOST")
+        or "https://storage.googleapis.com"
+    )
+
+
 class Bucket:
     """The SDK cannot write to Cloud Storage, and it takes a single request."""
 
@@ -68,9 +75,8 @@ class Bucket:
         named = _BUCKET.fullmatch((settings.vertex_bucket or "").strip())
         if not named:
             raise BenchsideError("BENCHSIDE_VERTEX_BUCKET is not a bucket's name. Write it as gs://NAME.")
-        server = hosted.checked_url(settings.storage_base_url, "STORAGE_EMULATOR_HOST")
         self.place = f"gs://{named[1]}"
-        self._url = f"{server or 'https://storage.googleapis.com'}/upload/storage/v1/b/{named[1]}/o"
+        self._url = f"{storage_server(settings)}/upload/storage/v1/b/{named[1]}/o"
         self._account = account
 
     def upload(self, path: Path, recording_id: str, digest: str) -> HostedCopy:

@@ -1,0 +1,26 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from benchside.errors import InputError
+from benchside.privacy import withdrawing
+from benchside.recordings import service as recordings
+from benchside.web.access import Db, MyProject
+from benchside.web.pages import changed
+
+router = APIRouter()
+
+
+@router.put("/projects/{project_id}/hosting")
+def forbid_hosted_models(project: MyProject, forbidden: Annotated[bool, Form()] = False) -> Response:
+    project.allows_hosted_models = not forbidden
+    return changed()
+
+
+@router.post("/projects/{project_id}/withdrawals")
+def delete_recording(project: MyProject, db: Db, name: Annotated[str, Form()] = "") -> Response:
+    """It goes by a typed name, so that it cannot happen by a slip of the mouse."""
+    if (recording := recordings.named(db, project.id, name)) is None:
+        raise InputError(f"This project has no recording called “{name}”. Type its name exactly.")
+    withdrawing.withdraw(db, recording)
+    return Response(status_code=204, headers={"HX-Redirect": f"/projects/{project.id}/jobs"})

@@ -1,0 +1,53 @@
+import shutil
+from contextlib import suppress
+
+from dbos import DBOS
+from sqlmodel import col, select
+
+from benchside.db import engine, transaction
+from benchside.errors import BenchsideError
+from benchside.jobs.models import HostedCopy
+from benchside.privacy.withdrawing import Erasure
+from benchside.recordings.storage import MediaFolder, clear_incoming
+from benchside.transcripts import earlier
+from benchside.wording import counted
+from benchside_workers.engine.attempt import Attempt, Reporter
+
+
+@DBOS.step(name="erase")
+def run(attempt: Attempt) -> str:
+    erasure, report = Erasure(**attempt.job().options), Reporter(attempt)
+    report("Erasing its files", None)
+    _erase_files(erasure)
+    _scrub_database()
+    with transaction() as db:
+        copies = db.exec(
+            select(HostedCopy).where(col(HostedCopy.recording_id).in_(erasure.recording_ids))
+        ).all()
+    if copies:
+        from benchside_workers.providers.gemini.deleting import delete_copies
+
+        report("Deleting what Gemini holds", None)
+        delete_copies(copies)
+    left = f" Delete its {counted(erasure.linked, 'linked original')} yourself." if erasure.linked else ""
+    return f"Erased.{left}"
+
+
+def _erase_files(erasure: Erasure) -> None:
+    try:
+        for job_id in erasure.job_ids:
+            clear_incoming(job_id)
+        for id_ in erasure.recording_ids:
+            for folder in (MediaFolder.of(id_).path, earlier.folder_of(id_)):
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(folder)
+    except OSError as error:
+        raise BenchsideError(f"{error.filename} could not be deleted: {error.strerror}.") from error
+
+
+def _scrub_database() -> None:
+    """SQLite leaves deleted text in its free pages and its log."""
+    if engine().dialect.name == "sqlite":
+        with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
