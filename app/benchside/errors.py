@@ -10,5 +10,9 @@ class NotFoundError(BenchsideError):
     """The thing does not exist, or is not this user's to see."""
 
 
+class ForbiddenError(BenchsideError):
+    """The user's role does not allow it."""
+
+
 class ConflictError(BenchsideError):
     """An edit was based on a version that has since been replaced."""

@@ -24,6 +24,7 @@ from benchside.tuning.routes import router as tuning
 from benchside.web.access import anyone
 from benchside.web.failures import explain_failures
 from benchside.web.guards import Guards
+from benchside.web.visits import Visits
 
 MAX_REQUEST_BYTES = 2**20
 ROUTERS = (
@@ -49,6 +50,7 @@ ROUTERS = (
 def create_app(hosts: Iterable[str] = ()) -> FastAPI:
     """`hosts` are the names it answers to, besides the loopback ones."""
     app = FastAPI(openapi_url=None, max_body_size=MAX_REQUEST_BYTES)
+    app.add_middleware(Visits)
     app.add_middleware(Guards, hosts=hosts)
     explain_failures(app)
     for router in ROUTERS:

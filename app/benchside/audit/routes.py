@@ -12,20 +12,24 @@ from benchside.jobs.models import JobKind
 from benchside.projects import service as projects
 from benchside.questions import rewriting
 from benchside.questions.service import usable_states
-from benchside.web.access import Db, MyProject
+from benchside.web.access import (
+    Db,
+    OwnedProject,
+    ReviewedProject,
+)
 from benchside.web.pages import ask_first, changed, render
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/audit")
-def audit_page(project: MyProject, accepted: bool = False) -> Response:
+def audit_page(project: ReviewedProject, accepted: bool = False) -> Response:
     """The report takes seconds on a large project, so the page fetches it."""
     return render("audit/audit.html", project=project, accepted=accepted)
 
 
 @router.get("/projects/{project_id}/audit/report")
-def report(project: MyProject, db: Db, accepted: bool = False) -> Response:
+def report(project: ReviewedProject, db: Db, accepted: bool = False) -> Response:
     kinds = (JobKind.REDRAW, JobKind.REWRITE)
     open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind in kinds]
     busy = any(job.unfinished for job in open_jobs)
@@ -42,7 +46,7 @@ def report(project: MyProject, db: Db, accepted: bool = False) -> Response:
 
 
 @router.post("/projects/{project_id}/redraws")
-def redraw(project: MyProject, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
+def redraw(project: OwnedProject, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
     found, writer = audit.report(db, project.id), projects.model_for(project, JobKind.QUESTIONS)
     if writer.hosted and confirmed != str(writer) and (prose := redrawing.to_rewrite(db, found)):
         requests = rewriting.planned_requests(db, prose, writer, distractors_only=True)

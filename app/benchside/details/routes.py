@@ -11,7 +11,10 @@ from benchside.recordings import goals, interviews, intro
 from benchside.recordings.models import Recording
 from benchside.recordings.service import goal_documents
 from benchside.transcripts import earlier
-from benchside.web.access import Db, MyRecording
+from benchside.web.access import (
+    Db,
+    OwnedRecording,
+)
 from benchside.web.pages import changed, render
 
 router = APIRouter()
@@ -19,7 +22,7 @@ Text = Annotated[str, Form()]
 
 
 @router.get("/recordings/{recording_id}/details")
-def details(recording: MyRecording, db: Db) -> Response:
+def details(recording: OwnedRecording, db: Db) -> Response:
     open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
         "details/details.html",
@@ -34,34 +37,34 @@ def details(recording: MyRecording, db: Db) -> Response:
 
 
 @router.put("/recordings/{recording_id}/goals/{name}")
-def write_goal(recording: MyRecording, name: str, db: Db, text: Text = "", version: Text = "") -> Response:
+def write_goal(recording: OwnedRecording, name: str, db: Db, text: Text = "", version: Text = "") -> Response:
     response = changed()
     response.headers["ETag"] = f'"{goals.write(db, recording, name, text, version)}"'
     return response
 
 
 @router.post("/recordings/{recording_id}/goals")
-def add_goals(recording: MyRecording, files: list[UploadFile], db: Db) -> Response:
+def add_goals(recording: OwnedRecording, files: list[UploadFile], db: Db) -> Response:
     for file in files:
         goals.add_file(db, recording, file.filename or "goal.txt", file.file.read())
     return render("details/goals.html", **_goals(db, recording))
 
 
 @router.delete("/recordings/{recording_id}/goals/{name}")
-def remove_goal(recording: MyRecording, name: str, db: Db) -> Response:
+def remove_goal(recording: OwnedRecording, name: str, db: Db) -> Response:
     goals.remove(db, recording, name)
     return render("details/goals.html", **_goals(db, recording))
 
 
 @router.put("/recordings/{recording_id}/intro")
-def set_intro(recording: MyRecording, db: Db, length: Text = "") -> Response:
+def set_intro(recording: OwnedRecording, db: Db, length: Text = "") -> Response:
     intro.set_length(recording, length)
     checking.recheck(db, recording)
     return changed()
 
 
 @router.put("/recordings/{recording_id}/experiment")
-def set_experiment(recording: MyRecording, db: Db, experiment: Text = "") -> Response:
+def set_experiment(recording: OwnedRecording, db: Db, experiment: Text = "") -> Response:
     interviews.set_experiment(db, recording, experiment or None)
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 

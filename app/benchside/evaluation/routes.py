@@ -17,14 +17,17 @@ from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.settings import get_settings
-from benchside.web.access import Db, MyProject
+from benchside.web.access import (
+    Db,
+    OwnedProject,
+)
 from benchside.web.pages import changed, dialog, render
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/runs")
-def runs_page(project: MyProject, db: Db, hard_by: str = "") -> Response:
+def runs_page(project: OwnedProject, db: Db, hard_by: str = "") -> Response:
     filters = hardness.filters(db, project.id)
     shown = hard_by if hard_by in filters else next(iter(filters), "")
     return render(
@@ -51,7 +54,7 @@ def runs_page(project: MyProject, db: Db, hard_by: str = "") -> Response:
 
 
 @router.post("/projects/{project_id}/runs")
-def evaluate(project: MyProject, db: Db, order: Annotated[launching.Order, Form()]) -> Response:
+def evaluate(project: OwnedProject, db: Db, order: Annotated[launching.Order, Form()]) -> Response:
     """One model that cannot serve its settings stops them all from starting."""
     exams = [evaluation.prepare(db, project, plan) for plan in launching.plans_for(db, project, order)]
     models = [ModelName.parse(exam.plan.model) for exam in exams]

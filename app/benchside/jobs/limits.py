@@ -4,7 +4,6 @@ import re
 
 from sqlmodel import Session, select
 
-from benchside.accounts.models import Account
 from benchside.errors import InputError
 from benchside.jobs.models import IN_FLIGHT, Budget, ModelTerms, Usage
 from benchside.jobs.spending import terms_of
@@ -17,11 +16,6 @@ MOST = 1_000_000_000
 
 # A comma only ever parts thousands, so that “0,30” is refused instead of being read as 30.
 _NUMBER = re.compile(r"([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+", re.ASCII)
-
-
-def require_owner(account: Account) -> None:
-    if not account.is_owner:
-        raise InputError("Only the server’s owner, whose keys pay for the calls, can change this.")
 
 
 def of_project(db: Session, project: Project) -> list[ModelTerms]:

@@ -1,19 +1,26 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Depends, Form, Response
 
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
-from benchside.web.access import Db, Me, MyJob, MyProject
+from benchside.web.access import (
+    Db,
+    Me,
+    MyJob,
+    OwnedProject,
+    server_owner,
+)
 from benchside.web.pages import changed, redirect, render
 
 router = APIRouter()
 Text = Annotated[str, Form()]
+SERVER_WIDE = [Depends(server_owner)]
 
 
 @router.get("/projects/{project_id}/jobs")
-def jobs_page(project: MyProject, db: Db, me: Me, limits_open: bool = False) -> Response:
+def jobs_page(project: OwnedProject, db: Db, me: Me, limits_open: bool = False) -> Response:
     recent = jobs.recent(db, project.id)
     return render(
         "jobs/list.html",
@@ -29,25 +36,22 @@ def jobs_page(project: MyProject, db: Db, me: Me, limits_open: bool = False) -> 
     )
 
 
-@router.put("/projects/{project_id}/budget")
-def set_budget(project: MyProject, db: Db, me: Me, budget: Text = "") -> Response:
-    limits.require_owner(me)
+@router.put("/projects/{project_id}/budget", dependencies=SERVER_WIDE)
+def set_budget(project: OwnedProject, db: Db, budget: Text = "") -> Response:
     limits.set_budget(db, project.id, budget)
     return changed()
 
 
-@router.post("/projects/{project_id}/limits")
-def add_model(project: MyProject, db: Db, me: Me, model: Text = "") -> Response:
-    limits.require_owner(me)
+@router.post("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
+def add_model(project: OwnedProject, db: Db, model: Text = "") -> Response:
     limits.take_up(db, project.id, model)
     return redirect(f"/projects/{project.id}/jobs?limits_open=1")
 
 
-@router.put("/projects/{project_id}/limits")
+@router.put("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
 def set_terms(
-    project: MyProject,
+    project: OwnedProject,
     db: Db,
-    me: Me,
     model: Text = "",
     in_flight: Text = "",
     calls_a_minute: Text = "",
@@ -55,7 +59,6 @@ def set_terms(
     input_price: Text = "",
     output_price: Text = "",
 ) -> Response:
-    limits.require_owner(me)
     terms = limits.take_up(db, project.id, model)
     limits.set_limits(terms, in_flight, calls_a_minute, tokens_a_minute)
     limits.set_prices(terms, input_price, output_price)

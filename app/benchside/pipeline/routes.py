@@ -9,14 +9,19 @@ from benchside.pipeline.service import UNASKED
 from benchside.pipeline.steps import step_named
 from benchside.projects import service as projects
 from benchside.projects.models import Project
-from benchside.web.access import Db, MyRecording
+from benchside.web.access import (
+    Db,
+    OwnedRecording,
+)
 from benchside.web.pages import ask_first, changed
 
 router = APIRouter()
 
 
 @router.post("/recordings/{recording_id}/steps/{name}")
-def start_step(recording: MyRecording, name: str, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
+def start_step(
+    recording: OwnedRecording, name: str, db: Db, confirmed: Annotated[str, Form()] = ""
+) -> Response:
     """`confirmed` names the hosted model whose estimate the user has seen."""
     step, project = step_named(name), fetch(db, Project, recording.project_id)
     model = projects.model_for(project, name)

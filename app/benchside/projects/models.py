@@ -14,6 +14,11 @@ class Role(StrEnum):
     REVIEWER = "reviewer"
     ANNOTATOR = "annotator"
 
+    def includes(self, other: "Role") -> bool:
+        """Each role may do all that the ones after it may."""
+        roles = list(Role)
+        return roles.index(self) <= roles.index(other)
+
 
 class Project(DatedRow, table=True):
     name: str = Field(unique=True)

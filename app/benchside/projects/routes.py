@@ -1,32 +1,30 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, HTTPException, Response
+from fastapi import APIRouter, Depends, Form, Response
 
 from benchside.errors import NotFoundError
 from benchside.pipeline.steps import STEPS, step_named
 from benchside.projects import labels, scheme
 from benchside.projects import service as projects
-from benchside.projects.models import Label, Project
+from benchside.projects.models import Label
 from benchside.projects.overview import overview
 from benchside.projects.protocol import Protocol
 from benchside.prompts.catalog import PROMPTS, Wording
 from benchside.questions import checking
 from benchside.recordings import service as recordings
 from benchside.settings import get_settings
-from benchside.web.access import Db, Me, MyProject
+from benchside.web.access import (
+    Db,
+    Me,
+    MyProject,
+    OwnedProject,
+    server_owner,
+)
 from benchside.web.pages import changed, redirect, render
+from benchside.web.visits import visit
 
 router = APIRouter()
 Text = Annotated[str, Form()]
-
-
-def _owned(project: MyProject, db: Db, me: Me) -> Project:
-    if not projects.has_owner(db, project.id, me):
-        raise HTTPException(403, "Only the project's owner can change its labels.")
-    return project
-
-
-OwnedProject = Annotated[Project, Depends(_owned)]
 
 
 def _label(project: OwnedProject, label_id: str, db: Db) -> Label:
@@ -45,13 +43,15 @@ def projects_page(db: Db, me: Me) -> Response:
     return render("projects/list.html", projects=mine)
 
 
-@router.post("/projects")
+@router.post("/projects", dependencies=[Depends(server_owner)])
 def create_project(db: Db, me: Me, name: Text = "") -> Response:
     return redirect(f"/projects/{projects.create(db, name, me).id}")
 
 
 @router.get("/projects/{project_id}")
 def project_page(project: MyProject, db: Db) -> Response:
+    if not visit().may("reviewer"):
+        return redirect(f"/projects/{project.id}/work")
     return render(
         "projects/project.html",
         project=project,
@@ -61,7 +61,7 @@ def project_page(project: MyProject, db: Db) -> Response:
 
 
 @router.get("/projects/{project_id}/settings")
-def settings_page(project: MyProject, db: Db, me: Me) -> Response:
+def settings_page(project: OwnedProject, db: Db) -> Response:
     return render(
         "projects/settings.html",
         project=project,
@@ -69,7 +69,6 @@ def settings_page(project: MyProject, db: Db, me: Me) -> Response:
         uses=scheme.uses(db, project.id, deleted=False),
         in_use=scheme.uses(db, project.id),
         stages=scheme.STAGES,
-        is_owner=projects.has_owner(db, project.id, me),
         models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
         protocol=Protocol.model_json_schema()["properties"],
         replaced=list(filter(Wording(project.prompts).is_replaced, PROMPTS.values())),
@@ -78,19 +77,19 @@ def settings_page(project: MyProject, db: Db, me: Me) -> Response:
 
 
 @router.put("/projects/{project_id}/field")
-def describe_field(project: MyProject, field: Text = "") -> Response:
+def describe_field(project: OwnedProject, field: Text = "") -> Response:
     projects.describe_field(project, field)
     return changed()
 
 
 @router.put("/projects/{project_id}/vocabulary")
-def set_vocabulary(project: MyProject, vocabulary: Text = "") -> Response:
+def set_vocabulary(project: OwnedProject, vocabulary: Text = "") -> Response:
     projects.set_vocabulary(project, vocabulary)
     return changed()
 
 
 @router.put("/projects/{project_id}/protocol/{name}")
-def set_protocol(project: MyProject, name: str, db: Db, value: Text = "") -> Response:
+def set_protocol(project: OwnedProject, name: str, db: Db, value: Text = "") -> Response:
     projects.set_protocol(project, name, value)
     for recording in recordings.of_project(db, project.id):
         checking.recheck(db, recording)
@@ -98,13 +97,13 @@ def set_protocol(project: MyProject, name: str, db: Db, value: Text = "") -> Res
 
 
 @router.put("/projects/{project_id}/models/{name}")
-def choose_model(project: MyProject, name: str, model: Text = "") -> Response:
+def choose_model(project: OwnedProject, name: str, model: Text = "") -> Response:
     projects.choose_model(project, step_named(name).kind, model)
     return changed()
 
 
 @router.post("/projects/{project_id}/models/gemini")
-def choose_gemini(project: MyProject) -> Response:
+def choose_gemini(project: OwnedProject) -> Response:
     for step, model in projects.GEMINI_MODELS.items():
         projects.choose_model(project, step, model)
     return redirect(f"/projects/{project.id}/settings")

@@ -51,16 +51,12 @@ def of_member(db: Session, account: Account) -> Sequence[Project]:
     return db.exec(query.order_by(col(Project.created_at))).all()
 
 
-def has_member(db: Session, project_id: str, account: Account) -> bool:
-    query = select(Membership).where(Membership.project_id == project_id, Membership.account_id == account.id)
-    return db.exec(query).first() is not None
-
-
-def has_owner(db: Session, project_id: str, account: Account) -> bool:
+def role_of(db: Session, project_id: str, account: Account) -> Role | None:
     query = select(Membership.role).where(
         Membership.project_id == project_id, Membership.account_id == account.id
     )
-    return db.exec(query).first() == Role.OWNER
+    role = db.exec(query).first()
+    return Role(role) if role else None
 
 
 def model_for(project: Project, step: str) -> ModelName:

@@ -15,7 +15,13 @@ from benchside.projects.models import Project
 from benchside.questions import authoring, briefing, rewriting, slots, writing
 from benchside.recordings import media
 from benchside.recordings.models import Recording
-from benchside.web.access import Db, Me, MyItem, MyRecording
+from benchside.web.access import (
+    Db,
+    Me,
+    MyItem,
+    OwnedRecording,
+    ReviewedRecording,
+)
 from benchside.web.pages import ask_first, changed, redirect, render
 
 router = APIRouter()
@@ -23,7 +29,7 @@ Text = Annotated[str, Form()]
 
 
 @router.get("/recordings/{recording_id}/questions")
-def questions_page(recording: MyRecording, db: Db, stage: str = "") -> Response:
+def questions_page(recording: ReviewedRecording, db: Db, stage: str = "") -> Response:
     if recording.interview_of_id:
         return redirect(f"/recordings/{recording.interview_of_id}/questions?stage=interview")
     stage, everything = stage and writing.stage_named(stage), slots.of(db, recording)
@@ -46,7 +52,7 @@ def questions_page(recording: MyRecording, db: Db, stage: str = "") -> Response:
 
 @router.post("/recordings/{recording_id}/questions")
 def generate(
-    recording: MyRecording, db: Db, stage: str = "", span: str = "", confirmed: Text = ""
+    recording: OwnedRecording, db: Db, stage: str = "", span: str = "", confirmed: Text = ""
 ) -> Response:
     """With `span`, the model is asked about that one, even if it has declined it."""
     model = projects.model_for(fetch(db, Project, recording.project_id), JobKind.QUESTIONS)
@@ -65,7 +71,7 @@ def generate(
 
 
 @router.get("/recordings/{recording_id}/questions/{span_id}/{stage}")
-def writing_page(recording: MyRecording, span_id: str, stage: str, db: Db) -> Response:
+def writing_page(recording: ReviewedRecording, span_id: str, stage: str, db: Db) -> Response:
     slot, project = authoring.slot_at(db, recording, span_id, stage), fetch(db, Project, recording.project_id)
     if slot.written:
         return redirect(f"/items/{slot.written.item.id}")
@@ -83,7 +89,7 @@ def writing_page(recording: MyRecording, span_id: str, stage: str, db: Db) -> Re
 
 @router.put("/recordings/{recording_id}/questions/{span_id}/{stage}")
 def write_item(
-    recording: MyRecording,
+    recording: ReviewedRecording,
     span_id: str,
     stage: str,
     typed: Annotated[authoring.Authored, Form()],

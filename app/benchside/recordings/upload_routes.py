@@ -7,7 +7,10 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from benchside.recordings import chapters, disk, uploads
-from benchside.web.access import Db, MyProject
+from benchside.web.access import (
+    Db,
+    OwnedProject,
+)
 
 MAX_CHUNK_BYTES = 64 * 2**20
 
@@ -17,19 +20,19 @@ chunks = APIRouter(max_body_size=MAX_CHUNK_BYTES)
 
 @router.post("/projects/{project_id}/chapters")
 def group(
-    project: MyProject, names: Annotated[list[str], Body(embed=True, max_length=uploads.MOST_FILES)]
+    project: OwnedProject, names: Annotated[list[str], Body(embed=True, max_length=uploads.MOST_FILES)]
 ) -> list[chapters.Group]:
     return chapters.group(names)
 
 
 @router.post("/projects/{project_id}/uploads")
-def begin(project: MyProject, upload: uploads.Upload, db: Db) -> list[uploads.Standing]:
+def begin(project: OwnedProject, upload: uploads.Upload, db: Db) -> list[uploads.Standing]:
     return uploads.begin(db, project.id, upload)
 
 
 @chunks.put("/projects/{project_id}/uploads/{upload_id}", status_code=204)
 async def receive(
-    project: MyProject, upload_id: UUID, offset: Annotated[int, Query(ge=0)], request: Request
+    project: OwnedProject, upload_id: UUID, offset: Annotated[int, Query(ge=0)], request: Request
 ) -> None:
     with (
         suppress(ClientDisconnect),
@@ -41,12 +44,12 @@ async def receive(
 
 
 @router.delete("/projects/{project_id}/uploads/{upload_id}", status_code=204)
-def cancel(project: MyProject, upload_id: UUID) -> None:
+def cancel(project: OwnedProject, upload_id: UUID) -> None:
     uploads.cancel(project.id, upload_id)
 
 
 @router.put("/projects/{project_id}/arrivals/{job_id}", status_code=204)
-def finish(project: MyProject, job_id: UUID, upload: uploads.Upload, db: Db) -> None:
+def finish(project: OwnedProject, job_id: UUID, upload: uploads.Upload, db: Db) -> None:
     uploads.finish(db, project.id, str(job_id), upload)
 
 

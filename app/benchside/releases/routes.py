@@ -8,7 +8,14 @@ from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import folder, packing
 from benchside.releases import service as releases
-from benchside.web.access import Db, Me, MyProject, MyRecording, MyRelease
+from benchside.web.access import (
+    Db,
+    Me,
+    MyRelease,
+    OwnedProject,
+    OwnedRecording,
+    ReviewedProject,
+)
 from benchside.web.pages import changed, download, render
 
 router = APIRouter()
@@ -16,7 +23,7 @@ Text = Annotated[str, Form()]
 
 
 @router.get("/projects/{project_id}/releases")
-def releases_page(project: MyProject, db: Db) -> Response:
+def releases_page(project: ReviewedProject, db: Db) -> Response:
     return render(
         "releases/releases.html",
         project=project,
@@ -28,7 +35,7 @@ def releases_page(project: MyProject, db: Db) -> Response:
 
 
 @router.post("/projects/{project_id}/releases")
-def freeze(project: MyProject, db: Db, me: Me, name: Text = "", hard_by: Text = "") -> Response:
+def freeze(project: OwnedProject, db: Db, me: Me, name: Text = "", hard_by: Text = "") -> Response:
     everything = recordings.Selection(project, recordings.of_project(db, project.id))
     releases.freeze(db, everything, name, author_id=me.id, hard_by=hard_by)
     return changed()
@@ -51,10 +58,10 @@ def leaks(release: MyRelease, db: Db) -> Response:
 
 
 @router.get("/recordings/{recording_id}/export")
-def download_recording(recording: MyRecording, db: Db) -> Response:
+def download_recording(recording: OwnedRecording, db: Db) -> Response:
     return download(packing.archive(packing.present(db, [recording])), f"{recording.name}.zip")
 
 
 @router.get("/recordings/{recording_id}/passages")
-def download_passages(recording: MyRecording, db: Db) -> Response:
+def download_passages(recording: OwnedRecording, db: Db) -> Response:
     return download(folder.interview_file(db, recording), INTERVIEW_FILE)

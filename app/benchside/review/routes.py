@@ -15,7 +15,13 @@ from benchside.review import service as review
 from benchside.review.changes import MAX_BULK, MAX_TEXT, BulkChange, Change
 from benchside.review.models import REASONS
 from benchside.review.queue import Filter
-from benchside.web.access import Db, Me, MyItem, MyProject, MyRecording
+from benchside.web.access import (
+    Db,
+    Me,
+    MyItem,
+    ReviewedProject,
+    ReviewedRecording,
+)
 from benchside.web.pages import redirect, render
 
 router = APIRouter()
@@ -23,12 +29,12 @@ Wanted = Annotated[Filter, Query()]
 
 
 @router.get("/projects/{project_id}/review")
-def desk(project: MyProject, wanted: Wanted, db: Db, me: Me) -> Response:
+def desk(project: ReviewedProject, wanted: Wanted, db: Db, me: Me) -> Response:
     return _desk(project, wanted, db, me)
 
 
 @router.get("/recordings/{recording_id}/review")
-def desk_for_recording(recording: MyRecording) -> Response:
+def desk_for_recording(recording: ReviewedRecording) -> Response:
     return redirect(f"/projects/{recording.project_id}/review?recording={recording.id}")
 
 
@@ -41,12 +47,14 @@ def desk_at_item(item: MyItem, wanted: Wanted, db: Db, me: Me) -> Response:
 
 
 @router.get("/projects/{project_id}/queue")
-def list_queue(project: MyProject, wanted: Wanted, db: Db) -> Response:
+def list_queue(project: ReviewedProject, wanted: Wanted, db: Db) -> Response:
     return Response(to_json(queue.of(db, project.id, wanted)), media_type="application/json")
 
 
 @router.put("/projects/{project_id}/decisions/{edit_id}")
-def change_many(project: MyProject, edit_id: UUID, change: BulkChange, db: Db, me: Me) -> decisions.Outcome:
+def change_many(
+    project: ReviewedProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
+) -> decisions.Outcome:
     return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
 
 

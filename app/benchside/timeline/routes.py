@@ -7,14 +7,18 @@ from benchside.jobs import service as jobs
 from benchside.projects.models import Project
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import editing, entries, scenes, states, views
-from benchside.web.access import Db, Me, MyRecording
+from benchside.web.access import (
+    Db,
+    Me,
+    ReviewedRecording,
+)
 from benchside.web.pages import render
 
 router = APIRouter()
 
 
 @router.get("/recordings/{recording_id}/timeline")
-def timeline_page(recording: MyRecording, db: Db, me: Me) -> Response:
+def timeline_page(recording: ReviewedRecording, db: Db, me: Me) -> Response:
     open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
         "timeline/timeline.html",
@@ -32,21 +36,21 @@ def timeline_page(recording: MyRecording, db: Db, me: Me) -> Response:
 
 
 @router.get("/recordings/{recording_id}/timeline/entries")
-def timeline(recording: MyRecording, db: Db) -> views.Json:
+def timeline(recording: ReviewedRecording, db: Db) -> views.Json:
     return views.timeline(db, recording.id)
 
 
 @router.put("/recordings/{recording_id}/timeline/edits/{edit_id}")
-def edit(recording: MyRecording, edit_id: UUID, edit: editing.Edit, db: Db, me: Me) -> views.Json:
+def edit(recording: ReviewedRecording, edit_id: UUID, edit: editing.Edit, db: Db, me: Me) -> views.Json:
     editing.apply(db, recording, str(edit_id), edit, me)
     return views.timeline(db, recording.id)
 
 
 @router.get("/recordings/{recording_id}/timeline/evidence")
-def evidence(recording: MyRecording, db: Db) -> views.Json:
+def evidence(recording: ReviewedRecording, db: Db) -> views.Json:
     return views.evidence(db, recording.id)
 
 
 @router.get("/recordings/{recording_id}/scenes")
-def scene_list(recording: MyRecording, db: Db) -> list[views.Json]:
+def scene_list(recording: ReviewedRecording, db: Db) -> list[views.Json]:
     return views.scene_list(db, recording.id)

@@ -5,7 +5,11 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from benchside.transcripts import earlier, replacing
 from benchside.transcripts import service as transcripts
-from benchside.web.access import Db, MyRecording
+from benchside.web.access import (
+    Db,
+    MyRecording,
+    OwnedRecording,
+)
 from benchside.web.pages import changed
 
 router = APIRouter()
@@ -19,7 +23,7 @@ def growth(recording: MyRecording) -> Response:
 
 @router.post("/recordings/{recording_id}/transcription")
 def transcribe(
-    recording: MyRecording,
+    recording: OwnedRecording,
     db: Db,
     again: Annotated[bool, Form()] = False,
     language: Annotated[str, Form(max_length=20)] = "",
@@ -30,11 +34,11 @@ def transcribe(
 
 
 @router.get("/recordings/{recording_id}/transcripts/{name}")
-def download_earlier(recording: MyRecording, name: str) -> Response:
+def download_earlier(recording: OwnedRecording, name: str) -> Response:
     return FileResponse(earlier.named(recording, name).path, filename=f"{recording.name}_{name}")
 
 
 @router.post("/recordings/{recording_id}/transcripts/{name}/restore")
-def restore_earlier(recording: MyRecording, name: str, db: Db) -> Response:
+def restore_earlier(recording: OwnedRecording, name: str, db: Db) -> Response:
     replacing.restore(db, recording, name)
     return Response(status_code=204, headers={"HX-Refresh": "true"})

@@ -12,7 +12,10 @@ from benchside.prompts.glossary import MEANINGS
 from benchside.recordings import service as recordings
 from benchside.tuning import service as tuning
 from benchside.tuning import trials
-from benchside.web.access import Db, MyProject
+from benchside.web.access import (
+    Db,
+    OwnedProject,
+)
 from benchside.web.pages import ask_first, changed, render
 
 router = APIRouter()
@@ -21,7 +24,7 @@ Texts = Annotated[list[str], Form(default_factory=list)]
 
 
 @router.get("/projects/{project_id}/prompts/{name}")
-def prompt_page(project: MyProject, name: str, db: Db, recording: str = "") -> Response:
+def prompt_page(project: OwnedProject, name: str, db: Db, recording: str = "") -> Response:
     prompt = prompt_named(name)
     model = projects.model_for(project, prompt.step)
     offered = [each for each in recordings.of_project(db, project.id) if not each.interview_of_id]
@@ -47,20 +50,20 @@ def prompt_page(project: MyProject, name: str, db: Db, recording: str = "") -> R
 
 
 @router.put("/projects/{project_id}/prompts/{name}")
-def replace_prompt(project: MyProject, name: str, texts: Texts) -> Response:
+def replace_prompt(project: OwnedProject, name: str, texts: Texts) -> Response:
     tuning.replace(project, prompt_named(name), texts)
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
 @router.delete("/projects/{project_id}/prompts/{name}")
-def restore_prompt(project: MyProject, name: str) -> Response:
+def restore_prompt(project: OwnedProject, name: str) -> Response:
     tuning.restore(project, prompt_named(name))
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
 @router.post("/projects/{project_id}/prompts/{name}/trials")
 def try_prompt(
-    project: MyProject,
+    project: OwnedProject,
     name: str,
     db: Db,
     texts: Texts,

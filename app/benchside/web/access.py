@@ -1,6 +1,6 @@
 """Access rules. Every route depends on `anyone` or on `signed_in`, most of them through a loader below."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from fastapi import Cookie, Depends
@@ -8,14 +8,15 @@ from sqlmodel import Session
 
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
-from benchside.db import transaction
-from benchside.errors import BenchsideError, NotFoundError
+from benchside.db import fetch, transaction
+from benchside.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.jobs.models import Job
 from benchside.projects import service as projects
-from benchside.projects.models import Project
+from benchside.projects.models import Project, Role
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+from benchside.web.visits import visit
 
 COOKIE = "benchside"
 
@@ -40,6 +41,7 @@ def anyone() -> None:
 
 def signed_in(db: Db, sign_in_token: Token = "") -> Account:
     if account := accounts.signed_in(db, sign_in_token):
+        visit().account = account
         return account
     raise SignInRequiredError("Sign in to go on.")
 
@@ -47,49 +49,81 @@ def signed_in(db: Db, sign_in_token: Token = "") -> Account:
 Me = Annotated[Account, Depends(signed_in)]
 
 
+def server_owner(me: Me) -> None:
+    if not me.is_owner:
+        raise ForbiddenError("Only the server's owner can do that.")
+
+
 def _missing(noun: str) -> NotFoundError:
     """Outsiders are told the same whether or not the thing exists."""
     return NotFoundError(f"There is no such {noun} in your projects.")
 
 
-def _project(project_id: str, db: Db, me: Me) -> Project:
-    project = db.get(Project, project_id)
-    if project and projects.has_member(db, project.id, me):
+def _admit(db: Session, me: Account, project_id: str, noun: str, least: Role) -> None:
+    role = projects.role_of(db, project_id, me)
+    if role is None:
+        raise _missing(noun)
+    if not role.includes(least):
+        who = "owners" if least == Role.OWNER else "owners and reviewers"
+        raise ForbiddenError(f"That is for the project's {who}. An owner can change your role.")
+    visit().role, visit().project_id = role, project_id
+
+
+def _project(least: Role) -> Callable[..., Project]:
+    def load(project_id: str, db: Db, me: Me) -> Project:
+        if not (project := db.get(Project, project_id)):
+            raise _missing("project")
+        _admit(db, me, project.id, "project", least)
         return project
-    raise _missing("project")
+
+    return load
 
 
-def _recording(recording_id: str, db: Db, me: Me) -> Recording:
-    recording = db.get(Recording, recording_id)
-    if recording and projects.has_member(db, recording.project_id, me):
+def _recording(least: Role) -> Callable[..., Recording]:
+    def load(recording_id: str, db: Db, me: Me) -> Recording:
+        if not (recording := db.get(Recording, recording_id)):
+            raise _missing("recording")
+        _admit(db, me, recording.project_id, "recording", least)
+        visit().recording_id = recording.id
         return recording
-    raise _missing("recording")
+
+    return load
 
 
 def _item(item_id: str, db: Db, me: Me) -> Item:
-    item = db.get(Item, item_id)
-    recording = db.get(Recording, item.recording_id) if item else None
-    if item and recording and projects.has_member(db, recording.project_id, me):
-        return item
-    raise _missing("item")
+    if not (item := db.get(Item, item_id)):
+        raise _missing("item")
+    _admit(db, me, fetch(db, Recording, item.recording_id).project_id, "item", Role.REVIEWER)
+    visit().recording_id, visit().item_id = item.recording_id, item.id
+    return item
 
 
 def _job(job_id: str, db: Db, me: Me) -> Job:
-    job = db.get(Job, job_id)
-    if job and projects.has_member(db, job.project_id, me):
-        return job
-    raise _missing("job")
+    if not (job := db.get(Job, job_id)):
+        raise _missing("job")
+    _admit(db, me, job.project_id, "job", Role.OWNER)
+    visit().recording_id, visit().subject = job.recording_id, job.kind
+    return job
 
 
 def _release(release_id: str, db: Db, me: Me) -> Release:
-    release = db.get(Release, release_id)
-    if release and projects.has_member(db, release.project_id, me):
-        return release
-    raise _missing("release")
+    if not (release := db.get(Release, release_id)):
+        raise _missing("release")
+    _admit(db, me, release.project_id, "release", Role.REVIEWER)
+    return release
 
 
-MyProject = Annotated[Project, Depends(_project)]
-MyRecording = Annotated[Recording, Depends(_recording)]
+# For any member, annotators included.
+MyProject = Annotated[Project, Depends(_project(Role.ANNOTATOR))]
+MyRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR))]
+
+# For reviewers and owners.
+ReviewedProject = Annotated[Project, Depends(_project(Role.REVIEWER))]
+ReviewedRecording = Annotated[Recording, Depends(_recording(Role.REVIEWER))]
 MyItem = Annotated[Item, Depends(_item)]
-MyJob = Annotated[Job, Depends(_job)]
 MyRelease = Annotated[Release, Depends(_release)]
+
+# For owners.
+OwnedProject = Annotated[Project, Depends(_project(Role.OWNER))]
+OwnedRecording = Annotated[Recording, Depends(_recording(Role.OWNER))]
+MyJob = Annotated[Job, Depends(_job)]

@@ -7,11 +7,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
 from starlette.exceptions import HTTPException
 
-from benchside.errors import BenchsideError, ConflictError, InputError, NotFoundError
+from benchside.errors import BenchsideError, ConflictError, ForbiddenError, InputError, NotFoundError
 from benchside.web.access import SignInRequiredError
 from benchside.web.pages import redirect, render
 
-STATUS = {InputError: 422, NotFoundError: 404, ConflictError: 409, SignInRequiredError: 401}
+STATUS = {
+    InputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    SignInRequiredError: 401,
+    ForbiddenError: 403,
+}
 
 
 def explain_failures(app: FastAPI) -> None:

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from benchside.bundled import bundled
 from benchside.model_names import ModelName
+from benchside.web.visits import visit
 from benchside.wording import clock, counted
 
 _templates = Environment(
@@ -29,7 +30,7 @@ def _modules(folder: str) -> list[str]:
     ]
 
 
-_templates.globals.update(modules=_modules)
+_templates.globals.update(modules=_modules, visit=visit, may=lambda least: visit().may(least))
 
 
 def render(template: str, status: int = 200, **context: object) -> HTMLResponse:
@@ -61,6 +62,7 @@ def ask_first(
 
 def dialog(template: str, **context: object) -> Response:
     """Opens over the htmx page that asked."""
+    visit().only_asked = True
     response = render(template, 200, **context)
     response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
     return response
