@@ -238,6 +238,27 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_applied_edit_recording_id"), ["recording_id"], unique=False)
 
     op.create_table(
+        "assignment",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("done_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_assignment_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_assignment_recording_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_assignment")),
+        sa.UniqueConstraint("recording_id", "account_id", name=op.f("uq_assignment_recording_id_account_id")),
+    )
+    with op.batch_alter_table("assignment", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_assignment_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_assignment_recording_id"), ["recording_id"], unique=False)
+
+    op.create_table(
         "clip_state",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("recording_id", sa.String(), nullable=False),
@@ -411,6 +432,7 @@ def upgrade() -> None:
         sa.Column("author_id", sa.String(), nullable=True),
         sa.Column("version", sa.String(), nullable=False),
         sa.Column("editor_id", sa.String(), nullable=True),
+        sa.Column("settled_version", sa.String(), nullable=True),
         sa.Column("labels", sa.JSON(), nullable=False),
         sa.Column("note", sa.String(), nullable=False),
         sa.Column("start", sa.Float(), nullable=False),

@@ -32,6 +32,7 @@ class Span(DatedRow, table=True):
     author_id: str | None = refers_to("account")
     version: str = ""  # the id of its last edit; a count could be reached by two browsers at once
     editor_id: str | None = refers_to("account")
+    settled_version: str | None = None  # the one that an adjudicator has dealt with
     labels: list[str] = json_list()
     note: str = ""
     start: float = 0

@@ -1,0 +1,1 @@
+"""How far annotators' layers agree, and settling where they do not."""

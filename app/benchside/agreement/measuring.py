@@ -1,0 +1,99 @@
+"""From the finished layers of recordings to their tallies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlmodel import Session, col
+
+from benchside.analysis.agreement import Mark, Tally
+from benchside.assignments.progress import Progress
+from benchside.spans.models import Span
+from benchside.transcripts.models import Line
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
+_SPAN = (
+    "layer",
+    "labels",
+    "quote",
+    "start",
+    "end",
+    "start_line_id",
+    "start_offset",
+    "end_line_id",
+    "end_offset",
+)
+
+
+@dataclass(frozen=True)
+class Measured:
+    progress: Progress
+    tally: Tally
+    loose: int  # spans that were left out, since their words are not in the transcript
+
+
+class Words:
+    """Numbers the words of a transcript."""
+
+    def __init__(self, lines: Iterable[tuple[str, str]]) -> None:
+        self.count = 0
+        self._lines: dict[str, tuple[int, str]] = {}
+        for line_id, text in lines:
+            self._lines[line_id] = self.count, text
+            self.count += _count(text)
+
+    def begun_before(self, line_id: str, offset: int) -> int:
+        earlier, text = self._lines[line_id]
+        return earlier + _count(text[:offset])
+
+    def __contains__(self, line_id: str) -> bool:
+        return line_id in self._lines
+
+
+def measure(db: Session, recordings: Sequence[Progress]) -> list[Measured]:
+    """Only layers that are marked done count: the rest of an unfinished one would pass for disagreement."""
+    ready = [each for each in recordings if len(each.finished) > 1]
+    ids = [each.recording.id for each in ready]
+    lines, spans = defaultdict(list), defaultdict(list)
+    texts = select(col(Line.recording_id), col(Line.id), col(Line.text)).where(
+        col(Line.recording_id).in_(ids)
+    )
+    for recording_id, line_id, text in db.connection().execute(texts.order_by(col(Line.position))):
+        lines[recording_id].append((line_id, text))
+    layered = select(col(Span.recording_id), *(getattr(Span, name) for name in _SPAN)).where(
+        col(Span.recording_id).in_(ids), col(Span.layer).is_not(None), col(Span.deleted_at).is_(None)
+    )
+    for recording_id, *span in db.connection().execute(layered):
+        spans[recording_id].append(span)
+    return [_measured(each, Words(lines[each.recording.id]), spans[each.recording.id]) for each in ready]
+
+
+def pooled(measured: Iterable[Measured]) -> Tally:
+    tally = Tally()
+    for each in measured:
+        tally.add(each.tally)
+    return tally
+
+
+def _measured(progress: Progress, words: Words, spans: list[list[Any]]) -> Measured:
+    layers: dict[str, list[Mark]] = {person.id: [] for person in progress.finished}
+    loose = 0
+    for layer, labels, quote, start, end, first, start_offset, last, end_offset in spans:
+        if layer not in layers:
+            continue
+        if not quote:
+            layers[layer] += [Mark(label, start, end, silent=True) for label in labels]
+        elif first in words and last in words:
+            bounds = words.begun_before(first, start_offset + 1) - 1, words.begun_before(last, end_offset)
+            layers[layer] += [Mark(label, *bounds) for label in labels]
+        else:
+            loose += 1
+    return Measured(progress, Tally.of(words.count, layers), loose)
+
+
+def _count(text: str) -> int:
+    return len(text.split() if text.isascii() else _WORD.findall(text))

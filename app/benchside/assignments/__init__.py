@@ -1,0 +1,1 @@
+"""Who labels which recording, and in which layer."""

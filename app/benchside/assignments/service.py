@@ -1,0 +1,106 @@
+"""One annotator works in the agreed layer. Several work apart, each in a layer of their own."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, and_, col, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from benchside.accounts.models import Account
+from benchside.assignments.models import Assignment
+from benchside.db import insert
+from benchside.errors import InputError
+from benchside.projects import service as projects
+from benchside.projects.models import Membership, Role
+from benchside.recordings.models import Recording
+from benchside.recordings.turns import take_turn
+from benchside.spans import layers
+from benchside.tables import now
+
+
+def assign(db: Session, recording: Recording, account_id: str) -> None:
+    account = db.get(Account, account_id)
+    if not account or not projects.role_of(db, recording.project_id, account):
+        raise InputError("Choose one of this project's people.")
+    take_turn(db, recording)
+    were_apart = work_apart(db, recording)
+    assignment = _ever(db, recording, account_id) or Assignment(
+        recording_id=recording.id, account_id=account_id
+    )
+    assignment.ended_at = None
+    insert(db, assignment)
+    if not were_apart and work_apart(db, recording):
+        for each in of(db, recording):
+            layers.start(db, recording.id, each.account_id)
+
+
+def unassign(db: Session, recording: Recording, account_id: str) -> None:
+    """Their spans stay, in whichever layer they are."""
+    take_turn(db, recording)
+    if assignment := _ever(db, recording, account_id):
+        assignment.ended_at = assignment.ended_at or now()
+
+
+def mark(db: Session, recording: Recording, account: Account, *, done: bool) -> None:
+    assignment = held_by(db, recording, account)
+    if not assignment:
+        raise InputError(f"{recording.name} is not assigned to you.")
+    assignment.done_at = (assignment.done_at or now()) if done else None
+
+
+def of(db: Session, recording: Recording) -> Sequence[Assignment]:
+    return db.exec(_current().where(Assignment.recording_id == recording.id)).all()
+
+
+def held_by(db: Session, recording: Recording, account: Account) -> Assignment | None:
+    query = _current().where(Assignment.recording_id == recording.id, Assignment.account_id == account.id)
+    return db.exec(query).first()
+
+
+def may_watch(db: Session, recording: Recording, account: Account) -> bool:
+    """An interview is labelled beside the video of its experiment."""
+    wanted = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
+    return db.exec(_current().where(Assignment.account_id == account.id, wanted)).first() is not None
+
+
+def work_apart(db: Session, recording: Recording) -> bool:
+    """Once a layer holds anything, whoever is left stays in theirs, so that no work goes out of sight."""
+    return len(of(db, recording)) > 1 or layers.exist(db, recording.id)
+
+
+def is_blind(db: Session, recording: Recording, account: Account) -> bool:
+    """Whether they must see nothing of the agreed layer, nor of what was made from it."""
+    return projects.role_of(db, recording.project_id, account) == Role.ANNOTATOR and work_apart(db, recording)
+
+
+def layer_of(db: Session, recording: Recording, account: Account) -> str | None:
+    """The layer that their studio shows. An owner or a reviewer leaves their own by marking it done."""
+    if not work_apart(db, recording):
+        return None
+    assignment = held_by(db, recording, account)
+    at_work = assignment is not None and assignment.done_at is None
+    return account.id if at_work or is_blind(db, recording, account) else None
+
+
+def layer_for_edit(db: Session, recording: Recording, account: Account, made_in: str | None) -> str | None:
+    """An edit goes where it was made, unless its author's work there has since become a layer of their own."""
+    if made_in is None:
+        return account.id if is_blind(db, recording, account) else None
+    if made_in != account.id or not _ever(db, recording, account.id):
+        raise InputError("That layer is not yours.")
+    return made_in
+
+
+def _ever(db: Session, recording: Recording, account_id: str) -> Assignment | None:
+    query = select(Assignment).where(
+        Assignment.recording_id == recording.id, Assignment.account_id == account_id
+    )
+    return db.exec(query).first()
+
+
+def _current() -> SelectOfScalar[Assignment]:
+    member = and_(
+        Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id
+    )
+    return (
+        select(Assignment).join(Recording).join(Membership, member).where(col(Assignment.ended_at).is_(None))
+    )

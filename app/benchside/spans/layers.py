@@ -1,0 +1,37 @@
+"""Annotators' own layers of spans. A layer goes by its annotator's account id."""
+
+from uuid import UUID, uuid5
+
+from sqlmodel import Session, col, select
+
+from benchside.spans.models import Span
+from benchside.tables import now
+
+
+def exist(db: Session, recording_id: str) -> bool:
+    query = select(Span.id).where(Span.recording_id == recording_id, col(Span.layer).is_not(None))
+    return db.exec(query.limit(1)).first() is not None
+
+
+def copy_id(span_id: object, layer: str) -> UUID:
+    """It can be worked out again, so that an edit which was on its way finds the copy."""
+    return uuid5(UUID(layer), str(span_id))
+
+
+def start(db: Session, recording_id: str, layer: str) -> None:
+    """Copy into a layer the agreed spans that its annotator made or last changed. Items stay where they are."""
+    agreed = db.exec(select(Span).where(Span.recording_id == recording_id, col(Span.layer).is_(None))).all()
+    theirs = [span for span in agreed if layer in (span.author_id, span.editor_id)]
+    wanted = {span.id for span in theirs} | {span.passage_id for span in theirs}
+    db.add_all(_copy(span, layer) for span in agreed if span.id in wanted and not span.passage_id)
+    db.flush()
+    db.add_all(_copy(span, layer) for span in theirs if span.passage_id)
+
+
+def _copy(span: Span, layer: str) -> Span:
+    name = str(copy_id(span.id, layer))
+    own = {"id": name, "annotation_id": name, "layer": layer, "settled_version": None, "created_at": now()}
+    if span.passage_id:
+        passage, number = str(copy_id(span.passage_id, layer)), span.annotation_id.rpartition(":")[2]
+        own |= {"passage_id": passage, "annotation_id": f"{passage}:{number}"}
+    return Span.model_validate(span.model_dump() | own)
