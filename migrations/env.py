@@ -1,7 +1,10 @@
+from contextlib import nullcontext
 from typing import Literal
 
 from alembic import context
 from sqlalchemy import TypeDecorator
+
+from benchside.db import restructuring
 
 
 def render_item(kind: str, item: object, _context: object) -> str | Literal[False]:
@@ -9,16 +12,12 @@ def render_item(kind: str, item: object, _context: object) -> str | Literal[Fals
     return f"sa.{item.impl!r}" if kind == "type" and isinstance(item, TypeDecorator) else False
 
 
-with context.config.attributes["engine"].connect() as connection:
-    if connection.dialect.name == "sqlite":
-        # Python's driver commits each table change by itself unless a transaction is already open.
-        connection.exec_driver_sql("BEGIN")
+given = context.config.attributes["connection"]
+with nullcontext(given) if given else restructuring() as connection:
     context.configure(
         connection,
         target_metadata=context.config.attributes["metadata"],
         render_as_batch=True,
         render_item=render_item,
     )
-    with context.begin_transaction():
-        context.run_migrations()
-    connection.commit()
+    context.run_migrations()

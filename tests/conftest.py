@@ -9,9 +9,38 @@ from benchside.main import create_app
 from benchside.settings import get_settings
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
+from tests.support.postgres import Postgres
 from tests.support.world import World, token_for, written_reply
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give each home a database on PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests that ask for `postgres` by name belong to the pass with `--postgres`."""
+    if not config.getoption("postgres"):
+        config.hook.pytest_deselected(items=[item for item in items if "postgres" in item.fixturenames])
+        items[:] = [item for item in items if "postgres" not in item.fixturenames]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request):
+    """Empty for SQLite."""
+    if not request.config.getoption("postgres"):
+        yield ""
+        return
+    server = request.getfixturevalue("postgres")
+    yield (url := server.new_database())
+    server.drop(url)
 
 
 @pytest.fixture(scope="session")
@@ -23,13 +52,14 @@ def shared():
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, database_url):
     """A new home, small models, and none of the developer's own settings or keys."""
     for name in list(os.environ):
         if name.startswith(("BENCHSIDE_", "GOOGLE_", "GEMINI_", "OPENAI_")) and name != "BENCHSIDE_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("BENCHSIDE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("BENCHSIDE_DATABASE_URL", database_url)
     monkeypatch.setenv("BENCHSIDE_WHISPER_MODEL", "openai/whisper-tiny")
     monkeypatch.setenv("BENCHSIDE_BUILTIN_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
     get_settings.cache_clear()

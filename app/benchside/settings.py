@@ -23,7 +23,8 @@ class Settings(BaseSettings):
 
     home: Path = user_data_path("benchside")
     cache: Path = user_cache_path("benchside")
-    database_url: str | None = None
+    database_url: str | None = Field(None, repr=False)
+    worker_timeout: int = Field(30, ge=2, le=3600)
     allowed_hosts: Annotated[list[str], NoDecode] = []
 
     whisper_model: str = "openai/whisper-small"

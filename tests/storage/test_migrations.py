@@ -5,7 +5,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from benchside import schema
-from benchside.db import alembic_config, engine, open_home
+from benchside.db import alembic_config, engine, on_postgresql, open_home
 from benchside.errors import BenchsideError
 
 
@@ -13,7 +13,7 @@ def test_the_migrations_build_exactly_the_tables_that_the_models_describe(home):
     command.upgrade(alembic_config(), "head")
     with engine().connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
-        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        assert on_postgresql() or connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_it_refuses_a_home_from_a_newer_version(home):

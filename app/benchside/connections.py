@@ -1,0 +1,48 @@
+"""How each kind of database is connected to."""
+
+import sqlite3
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event
+
+POOL_SIZE = 12
+CONNECT_SECONDS = 10
+
+
+def open_engine(url: URL) -> Engine:
+    if url.get_backend_name() == "sqlite":
+        made = create_engine(url, pool_size=POOL_SIZE, max_overflow=-1)
+        event.listen(made, "connect", _configure_sqlite)
+    else:
+        made = create_engine(
+            url,
+            pool_size=POOL_SIZE,
+            max_overflow=0,
+            pool_timeout=120,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"},
+        )
+        event.listen(made, "connect", _configure_postgresql)
+    return made
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    from psycopg.types.string import StrDumperUnknown
+
+    class Text(StrDumperUnknown):
+        """PostgreSQL cannot hold NUL. One character takes its place, so that offsets stay true."""
+
+        def dump(self, text: str) -> Any:
+            return super().dump(text.replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+    connection.adapters.register_dumper(str, Text)
+    # So that the rows held by a machine that has lost power come free in half a minute, not two hours.
+    connection.execute(
+        "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+    )
+    connection.commit()

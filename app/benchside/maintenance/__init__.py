@@ -1,0 +1,1 @@
+"""Backing a home up, restoring it, and checking its health."""

@@ -1,0 +1,76 @@
+"""Tables as lines of JSON, which read the same from either database.
+
+The tables are reflected, since the database may be older than the models.
+"""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Table, func, null, select
+
+BATCH = 500
+
+Values = dict[str, Any]
+
+
+def tables_of(connection: Connection) -> list[Table]:
+    """Each comes after those that it refers to."""
+    metadata = MetaData()
+    metadata.reflect(connection)
+    return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
+
+
+def dump(connection: Connection, table: Table) -> Iterator[bytes]:
+    for row in connection.execute(select(table).execution_options(yield_per=BATCH)):
+        plain = {column.name: _plain(column, value) for column, value in zip(table.c, row, strict=True)}
+        yield json.dumps(plain).encode() + b"\n"
+
+
+def load(connection: Connection, contents: Iterable[tuple[Table, Iterable[bytes]]]) -> None:
+    """A reference to a table that is not yet full, such as a row's own, is filled in at the end."""
+    full: set[Table] = set()
+    postponed: list[tuple[Table, Values, Values]] = []
+    for table, lines in contents:
+        ahead = [key.parent.name for key in table.foreign_keys if key.column.table not in full]
+        rows = (_typed(table, json.loads(line)) for line in lines)
+        while batch := list(islice(rows, BATCH)):
+            for row in batch:
+                if references := {name: row[name] for name in ahead if row[name] is not None}:
+                    postponed.append(
+                        (table, {key.name: row[key.name] for key in table.primary_key}, references)
+                    )
+                    row.update(dict.fromkeys(references))
+            connection.execute(table.insert(), batch)
+        _advance_counter(connection, table)
+        full.add(table)
+    for table, identity, references in postponed:
+        connection.execute(table.update().filter_by(**identity).values(references))
+
+
+def _plain(column: Column[Any], value: Any) -> object:
+    if isinstance(value, datetime):
+        return (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)).isoformat()
+    return b64encode(value).decode() if value is not None and isinstance(column.type, LargeBinary) else value
+
+
+def _typed(table: Table, row: Values) -> Values:
+    for column in table.c:
+        if (value := row[column.name]) is None:
+            if column.nullable and isinstance(column.type, JSON):
+                row[column.name] = null()
+        elif isinstance(column.type, DateTime):
+            row[column.name] = datetime.fromisoformat(value)
+        elif isinstance(column.type, LargeBinary):
+            row[column.name] = b64decode(value)
+    return row
+
+
+def _advance_counter(connection: Connection, table: Table) -> None:
+    """PostgreSQL would otherwise number new rows from 1 again."""
+    if connection.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
+        counter = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
+        connection.execute(select(func.setval(counter, func.max(column))))
