@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import URL, Engine, create_engine, event
 
 POOL_SIZE = 12
+SPARE = 4  # for a transaction begun within another
 CONNECT_SECONDS = 10
 
 
@@ -17,7 +18,7 @@ def open_engine(url: URL) -> Engine:
         made = create_engine(
             url,
             pool_size=POOL_SIZE,
-            max_overflow=0,
+            max_overflow=SPARE,
             pool_timeout=120,
             pool_pre_ping=True,
             connect_args={"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"},

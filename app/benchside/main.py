@@ -5,6 +5,8 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
 from benchside.accounts.routes import router as accounts
+from benchside.agreement.routes import router as agreement
+from benchside.assignments.routes import router as assignments
 from benchside.audit.routes import router as audit
 from benchside.bundled import bundled
 from benchside.details.routes import router as details
@@ -33,6 +35,8 @@ ROUTERS = (
     recordings,
     transcripts,
     studio,
+    assignments,
+    agreement,
     details,
     timeline,
     pipeline,

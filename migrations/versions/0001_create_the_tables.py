@@ -470,6 +470,9 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_span_editor_id"), ["editor_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_span_passage_id"), ["passage_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_span_recording_id"), ["recording_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_span_recording_id_layer"), ["recording_id", "layer"], unique=False
+        )
 
     op.create_table(
         "timeline_entry",

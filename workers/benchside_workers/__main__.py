@@ -1,10 +1,13 @@
-"""A worker process, as the `benchside` command starts it: for the whole home, or for one private job."""
+"""A worker process, as the `benchside` command starts it: for some queues, or for one private job."""
 
 import os
 import sys
 import threading
+from contextlib import nullcontext
 
+from benchside.db import on_postgresql
 from benchside.jobs.locks import worker_lock
+from benchside_workers.engine import lifeline
 
 
 def _end_with_parent() -> None:
@@ -14,16 +17,19 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def main(job_id: str | None = None) -> None:
+def main(mode: str, *names: str) -> None:
+    """Takes `job ID` or `queues NAME…`."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # A second worker waits here, having loaded next to nothing, and takes over when the first one ends.
-    with worker_lock(job_id):
+    job_id, queues = (names[0], ()) if mode == "job" else (None, names)
+    worker_id = lifeline.join(queues).id if on_postgresql() else "local"
+    # On SQLite a second worker waits here, having loaded little, and takes over when the first one ends.
+    with nullcontext() if queues and on_postgresql() else worker_lock(job_id):
         from benchside_workers.engine import runner
 
         if job_id:
             runner.work_on(job_id)
         else:
-            runner.work()
+            runner.work(worker_id, queues)
 
 
 if __name__ == "__main__":

@@ -72,13 +72,6 @@ def measure(db: Session, recordings: Sequence[Progress]) -> list[Measured]:
     return [_measured(each, Words(lines[each.recording.id]), spans[each.recording.id]) for each in ready]
 
 
-def pooled(measured: Iterable[Measured]) -> Tally:
-    tally = Tally()
-    for each in measured:
-        tally.add(each.tally)
-    return tally
-
-
 def _measured(progress: Progress, words: Words, spans: list[list[Any]]) -> Measured:
     layers: dict[str, list[Mark]] = {person.id: [] for person in progress.finished}
     loose = 0

@@ -1,4 +1,4 @@
-"""How far annotators agree. Words are counted in runs, so the cost follows the spans and not the transcript."""
+"""How far annotators agree. Words are counted in runs, so the cost follows the number of spans."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict

@@ -38,6 +38,10 @@ class Progress:
         return [share for share in self.shares if share.current]
 
     @property
+    def settled(self) -> bool:
+        return self.layered > 0 and not self.unsettled and all(share.done for share in self.assigned)
+
+    @property
     def finished(self) -> list[Account]:
         """Those whose layers can be compared."""
         return [share.person for share in self.shares if share.done and self.apart]
@@ -57,6 +61,13 @@ def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recor
     return sorted(
         (pair for pair in everyones if pair[1].person.id == person.id), key=lambda pair: pair[1].done
     )
+
+
+def workloads(recordings: Sequence[Progress]) -> list[tuple[str, int, int]]:
+    """Each person's name, how many recordings they have done, and how many they have."""
+    shares = [share for each in recordings for share in each.assigned]
+    given, done = Counter(each.person.name for each in shares), Counter(each.person.name for each in shares if each.done)
+    return [(name, done[name], given[name]) for name in sorted(given, key=str.casefold)]
 
 
 def people(db: Session, project_id: str) -> Sequence[Account]:

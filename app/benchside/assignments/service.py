@@ -1,26 +1,37 @@
 """One annotator works in the agreed layer. Several work apart, each in a layer of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, and_, col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.accounts.models import Account
 from benchside.assignments.models import Assignment
-from benchside.db import insert
-from benchside.errors import InputError
+from benchside.db import fetch, insert
+from benchside.errors import InputError, NotFoundError
 from benchside.projects import service as projects
 from benchside.projects.models import Membership, Role
+from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.recordings.turns import take_turn
 from benchside.spans import layers
 from benchside.tables import now
 
 
-def assign(db: Session, recording: Recording, account_id: str) -> None:
+def assign(db: Session, project_id: str, recording_ids: Collection[str], account_id: str) -> Account:
     account = db.get(Account, account_id)
-    if not account or not projects.role_of(db, recording.project_id, account):
+    if not account or not projects.role_of(db, project_id, account):
         raise InputError("Choose one of this project's people.")
+    chosen = [each for each in recordings.of_project(db, project_id) if each.id in recording_ids]
+    if not chosen:
+        raise InputError("Tick the recordings to assign.")
+    # Everyone who holds several recordings takes them in this order, so that none waits for ever.
+    for recording in sorted(chosen, key=lambda each: each.id):
+        _assign(db, recording, account.id)
+    return account
+
+
+def _assign(db: Session, recording: Recording, account_id: str) -> None:
     take_turn(db, recording)
     were_apart = work_apart(db, recording)
     assignment = _ever(db, recording, account_id) or Assignment(
@@ -33,11 +44,13 @@ def assign(db: Session, recording: Recording, account_id: str) -> None:
             layers.start(db, recording.id, each.account_id)
 
 
-def unassign(db: Session, recording: Recording, account_id: str) -> None:
+def unassign(db: Session, recording: Recording, account_id: str) -> Account:
     """Their spans stay, in whichever layer they are."""
     take_turn(db, recording)
-    if assignment := _ever(db, recording, account_id):
-        assignment.ended_at = assignment.ended_at or now()
+    if not (assignment := _ever(db, recording, account_id)):
+        raise NotFoundError(f"{recording.name} is not assigned to that person.")
+    assignment.ended_at = assignment.ended_at or now()
+    return fetch(db, Account, account_id)
 
 
 def mark(db: Session, recording: Recording, account: Account, *, done: bool) -> None:
@@ -82,7 +95,7 @@ def layer_of(db: Session, recording: Recording, account: Account) -> str | None:
 
 
 def layer_for_edit(db: Session, recording: Recording, account: Account, made_in: str | None) -> str | None:
-    """An edit goes where it was made, unless its author's work there has since become a layer of their own."""
+    """An edit goes where it was made, unless its author's work there has since become their own layer."""
     if made_in is None:
         return account.id if is_blind(db, recording, account) else None
     if made_in != account.id or not _ever(db, recording, account.id):

@@ -1,31 +1,39 @@
 """Starting worker processes, and waiting for what they do."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from types import TracebackType
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from benchside.db import fetch, transaction
+from benchside.db import fetch, on_postgresql, transaction
 from benchside.errors import BenchsideError
+from benchside.jobs import presence
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobState
+from benchside.jobs.queues import QUEUES, queue_of
 
 POLL_SECONDS = 0.2
 FALSE_START_SECONDS = 10
 MAX_FALSE_STARTS = 3
+STOPPED_FROM_OUTSIDE = (-signal.SIGKILL, os.EX_TEMPFAIL)  # killed, or cut off from the database
 
 
 class Worker:
-    """A worker process that ends when this one does. If the home has a worker already, it only stands by."""
+    """A worker process that ends when this one does. On SQLite, a second one only stands by."""
 
-    def __init__(self, job_id: str | None = None, environment: Mapping[str, str] | None = None) -> None:
-        self._command = [sys.executable, "-P", "-m", "benchside_workers", *filter(None, [job_id])]
+    def __init__(
+        self, queues: Sequence[str] = (), job_id: str | None = None, environment: Mapping[str, str] | None = None
+    ) -> None:
+        work = ["job", job_id] if job_id else ["queues", *queues]
+        self._command = [sys.executable, "-P", "-m", "benchside_workers", *work]
         self._environment = {**os.environ, **(environment or {})}
         self._private, self._false_starts = job_id is not None, 0
         self._start()
@@ -46,7 +54,8 @@ class Worker:
         if self._process.poll() is None:
             return
         brief = time.monotonic() - self._started_at < FALSE_START_SECONDS
-        self._false_starts = self._false_starts + 1 if brief else 0
+        false_start = brief and self._process.returncode not in STOPPED_FROM_OUTSIDE
+        self._false_starts = self._false_starts + 1 if false_start else 0
         if self._private or self._false_starts >= MAX_FALSE_STARTS:
             raise BenchsideError(
                 "The worker stopped. Unless it says why above, it may have run out of memory."
@@ -63,9 +72,18 @@ class Worker:
 
 def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
     """Show a job's progress until it ends. Ctrl+C cancels it. `environment` is for a private job's worker."""
-    with Worker(job.id, environment) if job.private else Worker() as worker:
+    with ExitStack() as started:
+        worker: Worker | None = None
+
+        def keep_a_worker() -> None:
+            nonlocal worker
+            if worker:
+                worker.revive()
+            elif needed := _worker_for(job, environment):
+                worker = started.enter_context(needed)
+
         try:
-            return _watch(job, worker)
+            return _watch(job, keep_a_worker)
         except KeyboardInterrupt:
             with transaction() as db:
                 jobs.cancel(db, job)
@@ -82,7 +100,17 @@ def require_done(job: Job) -> None:
         raise BenchsideError(job.message)
 
 
-def _watch(job: Job, worker: Worker) -> Job:
+def _worker_for(job: Job, environment: Mapping[str, str] | None) -> Worker | None:
+    if job.private:
+        return Worker(job_id=job.id, environment=environment)
+    if not on_postgresql():
+        return Worker(list(QUEUES))
+    # Where the lab has a machine for this work, the command leaves it to that one.
+    queue = queue_of(job.kind)
+    return None if any(queue in worker.queues for worker in presence.workers()) else Worker([queue])
+
+
+def _watch(job: Job, keep_a_worker: Callable[[], None]) -> Job:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -91,8 +119,8 @@ def _watch(job: Job, worker: Worker) -> Job:
             if job.message and job.message != said and not console.is_terminal:
                 print(said := job.message, file=sys.stderr)
             bar.update(task, description=job.message or job.title, total=1, completed=job.fraction or 0)
+            keep_a_worker()
             time.sleep(POLL_SECONDS)
-            worker.revive()
             with transaction() as db:
                 job = fetch(db, Job, job.id)
     return job

@@ -1,8 +1,68 @@
-from filelock import BaseFileLock, FileLock
+"""Locks that a process's death frees: files beside SQLite, advisory locks on PostgreSQL."""
 
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Engine, Executable, func, select
+
+from benchside.db import engine, on_postgresql
 from benchside.settings import get_settings
 
+POLL_SECONDS = 0.05
 
-def worker_lock(job_id: str | None = None) -> BaseFileLock:
-    """Held by the home's one worker or, given a private job, by that job's own. Death frees it."""
-    return FileLock(get_settings().home / "locks" / f"{job_id or 'worker'}.lock")
+
+class Lifeline:
+    """The one connection that holds all of a process's locks, so that they come free together."""
+
+    def __init__(self, database: Engine) -> None:
+        self._connection = database.connect().execution_options(isolation_level="AUTOCOMMIT")
+        self._connection.detach()
+        self._turn = threading.RLock()
+        self._held: set[str] = set()  # PostgreSQL would grant these again, to any thread here
+
+    def ask(self, statement: Executable) -> Any:
+        with self._turn:
+            return self._connection.scalar(statement)
+
+    @contextmanager
+    def holding(self, name: str, *, wait: bool) -> Iterator[None]:
+        while not self._take(name):
+            if not wait:
+                raise Timeout(name)
+            time.sleep(POLL_SECONDS)
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._held.remove(name)
+                self.ask(select(func.pg_advisory_unlock(func.hashtextextended(name, 0))))
+
+    def _take(self, name: str) -> bool:
+        with self._turn:
+            if name in self._held or not self.ask(select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))):
+                return False
+            self._held.add(name)
+            return True
+
+
+lifeline_to = cache(Lifeline)
+
+
+def lock(path: Path, *, wait: bool = True) -> AbstractContextManager[object]:
+    """Without `wait`, raises `Timeout` if it is held."""
+    if not on_postgresql():
+        return FileLock(path, blocking=wait)
+    home = get_settings().home  # which each machine may mount somewhere else
+    name = path.relative_to(home) if path.is_relative_to(home) else path
+    return lifeline_to(engine()).holding(name.as_posix(), wait=wait)
+
+
+def worker_lock(job_id: str | None = None, *, wait: bool = True) -> AbstractContextManager[object]:
+    """Held by a private job's worker or, given no job, by the one worker of a home on SQLite."""
+    return lock(get_settings().home / "locks" / f"{job_id or 'worker'}.lock", wait=wait)

@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlmodel import AutoString, Field, Index, SQLModel
+from sqlmodel import AutoString, BigInteger, Field, Index, SQLModel
 
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, now, refers_to
 
@@ -109,8 +109,8 @@ class Usage(SQLModel, table=True):
     project_id: str = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
     model: str = Field(primary_key=True)
     replies: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: int = Field(default=0, sa_type=BigInteger)
+    output_tokens: int = Field(default=0, sa_type=BigInteger)
 
 
 class CallSlot(Row, table=True):

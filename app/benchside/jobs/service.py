@@ -3,7 +3,7 @@ from typing import Any
 
 from sqlmodel import Session, col, or_, select, update
 
-from benchside.db import insert
+from benchside.db import insert, queue_for
 from benchside.errors import ConflictError
 from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
 from benchside.model_names import ModelName
@@ -19,6 +19,7 @@ def add(db: Session, job: Job) -> Job:
     """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
     if model := job.options.get("model"):
         refuse_if_forbidden(db, job.project_id, ModelName.parse(model))
+    queue_for(db, f"{job.project_id} {job.kind} {job.title}")
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
     last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)

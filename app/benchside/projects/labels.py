@@ -15,6 +15,12 @@ STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
     ("RISK_MANAGEMENT", "Guards against harm or failure", ["stage1"]),
     ("KNOWLEDGE", "Gives background", []),
 ]
+INTERVIEW_SCHEME = [
+    Label(name=PASSAGE, position=0, hue=2, definition="What is said about one moment of the experiment"),
+    Label(
+        name=HIGHLIGHT, position=1, hue=1, definition="The words in a passage that give an intent or a reason"
+    ),
+]
 
 
 def add_standard_scheme(db: Session, project_id: str) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, func, select
 
+from benchside.assignments import progress
+from benchside.assignments.progress import Progress
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.questions import staleness, writing
@@ -41,6 +43,8 @@ class Overview:
     standings: list[Standing]
     arrivals: list[Job]  # files that are not recordings yet
     busy: bool
+    progress: dict[str, Progress]  # by recording
+    has_team: bool
 
 
 def overview(db: Session, project_id: str) -> Overview:
@@ -50,6 +54,8 @@ def overview(db: Session, project_id: str) -> Overview:
         [standing(db, recording, open_jobs) for recording in recordings.of_project(db, project_id)],
         [job for job in open_jobs if job.recording_id is None],
         any(job.unfinished for job in open_jobs),
+        {each.recording.id: each for each in progress.of_project(db, project_id)},
+        len(progress.people(db, project_id)) > 1,
     )
 
 

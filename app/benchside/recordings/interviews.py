@@ -8,6 +8,7 @@ from benchside.errors import InputError
 from benchside.recordings.models import Recording
 from benchside.recordings.service import of_project
 from benchside.recordings.turns import take_turn
+from benchside.spans import layers
 from benchside.spans import service as spans
 
 
@@ -29,7 +30,7 @@ def why_fixed(db: Session, recording: Recording) -> str | None:
         return (
             f"{recording.name} cannot be an interview, since {interviews[0].name} is an interview about it."
         )
-    if not spans.agreed(db, recording.id):
+    if not spans.agreed(db, recording.id) and not layers.exist(db, recording.id):
         return None
     if recording.interview_of_id:
         return f"{recording.name} has passages, so it stays an interview."

@@ -1,5 +1,6 @@
 """A person's change to one span."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -50,42 +51,51 @@ class SpanChange(BaseModel):
     passage_id: str | None = None
 
 
-def apply(
-    db: Session, recording: Recording, edit_id: str, change: SpanChange, author: Account, *, outdated: bool
-) -> Span:
-    """`outdated` says that the transcript has changed since the author saw it."""
+@dataclass(frozen=True)
+class Hand:
+    """What the changes of one edit have in common."""
+
+    edit_id: str
+    author: Account
+    layer: str | None
+    outdated: bool  # the transcript has changed since the author saw it
+
+
+def apply(db: Session, recording: Recording, change: SpanChange, hand: Hand) -> Span:
     span = db.get(Span, str(change.id))
-    if span and span.recording_id != recording.id:
-        raise NotFoundError("There is no such span.")
+    if span and (span.recording_id, span.layer) != (recording.id, hand.layer):
+        if change.version is None:
+            raise NotFoundError("There is no such span.")
+        span = None  # and so the answer is that for an id which nothing has
     if change.version != (span.version if span else None):
         editor = db.get(Account, span.editor_id) if span and span.editor_id else None
-        by = "in another tab" if editor in (None, author) else f"by {editor.name}"
+        by = "in another tab" if editor in (None, hand.author) else f"by {editor.name}"
         raise ConflictError(f"This span was changed {by} while you were editing it.")
-    span = span or _new_span(db, recording, change, author)
+    span = span or _new_span(db, recording, change, hand)
     if change.labels:
         span.labels = _checked_labels(db, recording, span, change.labels)
     if change.extent:
-        _move(db, recording, span, change.extent, outdated=outdated)
+        _move(db, recording, span, change.extent, outdated=hand.outdated)
     if change.note is not None:
         span.note = change.note.replace("\0", "").strip()
     if change.deleted is not None:
         span.deleted_at = now() if change.deleted else None
     if change.reference is not None:
         span.reference_start, span.reference_end = sorted(change.reference) or (None, None)
-    span.version, span.editor_id = edit_id, author.id
+    span.version, span.editor_id = hand.edit_id, hand.author.id
     return insert(db, span)
 
 
-def _new_span(db: Session, recording: Recording, change: SpanChange, author: Account) -> Span:
+def _new_span(db: Session, recording: Recording, change: SpanChange, hand: Hand) -> Span:
     if not change.extent or not change.labels:
         raise InputError("A new span needs a label, and some words or a stretch of time.")
     name = str(change.id)
     span = Span(
-        id=name, recording_id=recording.id, annotation_id=name, origin=Origin.PERSON, author_id=author.id
+        id=name, recording_id=recording.id, annotation_id=name, layer=hand.layer, origin=Origin.PERSON, author_id=hand.author.id
     )
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
-        if not passage or passage.recording_id != recording.id or passage.labels != [PASSAGE]:
+        if not passage or (passage.recording_id, passage.layer, passage.labels) != (recording.id, hand.layer, [PASSAGE]):
             raise InputError("A highlight must belong to a passage of this interview.")
         span.passage_id, span.annotation_id = passage.id, _next_highlight(db, passage)
     return span

@@ -19,7 +19,7 @@ def copy_id(span_id: object, layer: str) -> UUID:
 
 
 def start(db: Session, recording_id: str, layer: str) -> None:
-    """Copy into a layer the agreed spans that its annotator made or last changed. Items stay where they are."""
+    """Copy into a layer the agreed spans that its annotator made or last changed."""
     agreed = db.exec(select(Span).where(Span.recording_id == recording_id, col(Span.layer).is_(None))).all()
     theirs = [span for span in agreed if layer in (span.author_id, span.editor_id)]
     wanted = {span.id for span in theirs} | {span.passage_id for span in theirs}

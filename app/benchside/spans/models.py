@@ -2,7 +2,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import AutoString, Field
 
 from benchside.tables import DatedRow, belongs_to, json_dict, json_list, refers_to
@@ -23,7 +23,7 @@ class Span(DatedRow, table=True):
     found again when the transcript changes.
     """
 
-    __table_args__ = (UniqueConstraint("recording_id", "annotation_id"),)
+    __table_args__ = (UniqueConstraint("recording_id", "annotation_id"), Index(None, "recording_id", "layer"))
 
     recording_id: str = belongs_to("recording")
     annotation_id: str  # its id in exported files

@@ -1,37 +1,69 @@
 """One action in the studio, applied whole or not at all."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel
 from sqlmodel import Session
 
 from benchside.accounts.models import Account
-from benchside.errors import InputError
+from benchside.assignments import service as assignments
+from benchside.errors import ForbiddenError, InputError
+from benchside.projects import service as projects
+from benchside.projects.models import Role
 from benchside.recordings.models import Recording
-from benchside.spans import editing
+from benchside.spans import editing, layers, rulings
 from benchside.spans.carrying import carry
-from benchside.spans.editing import SpanChange
+from benchside.spans.editing import Hand, SpanChange
 from benchside.spans.models import Span
+from benchside.spans.rulings import Ruling
 from benchside.studio.ledger import first_time
 from benchside.transcripts.corrections import Attribution, Correction, attribute, correct
 
 
 class Edit(BaseModel):
     transcript_version: int  # the one that the browser last heard of
+    layer: str | None = None  # the one that it was made in
     corrections: list[Correction] = []
     speakers: list[Attribution] = []
     spans: list[SpanChange] = []
+    rulings: list[Ruling] = []
 
 
-def apply(db: Session, recording: Recording, edit_id: str, edit: Edit, author: Account) -> list[Span] | None:
-    """The spans that the edit changed or moved, or None if it had been applied already."""
-    if not first_time(db, recording, edit_id, author):
-        return None
-    outdated = edit.transcript_version != recording.transcript_version
+class Outcome(NamedTuple):
+    layer: str | None  # where the edit went
+    spans: list[Span] | None  # those that it changed or moved there; none if it had been applied already
+
+
+def apply(db: Session, recording: Recording, edit_id: str, edit: Edit, author: Account) -> Outcome:
+    is_new = first_time(db, recording, edit_id, author)
+    layer = assignments.layer_for_edit(db, recording, author, edit.layer)
+    if not is_new:
+        return Outcome(layer, None)
+    hand = Hand(edit_id, author, layer, outdated=edit.transcript_version != recording.transcript_version)
+    changed = _correct(db, recording, edit)
+    for change in edit.spans:
+        change = _for_the_copy(change, layer) if layer and not edit.layer else change
+        changed.append(editing.apply(db, recording, change, hand))
+    if edit.rulings:
+        if projects.role_of(db, recording.project_id, author) == Role.ANNOTATOR:
+            raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
+        rulings.apply(db, recording, edit.rulings)
+    return Outcome(layer, list({span.id: span for span in changed if span.layer == layer}.values()))
+
+
+def _correct(db: Session, recording: Recording, edit: Edit) -> list[Span]:
+    """All layers share one transcript, so the spans of all of them move."""
     if edit.corrections or edit.speakers:
         if not recording.transcript_version:
             raise InputError("The transcript can be corrected once it is complete.")
         recording.transcript_version += 1
-    changed = carry(db, recording, [correct(db, recording, each) for each in edit.corrections])
+    moved = carry(db, recording, [correct(db, recording, each) for each in edit.corrections])
     for attribution in edit.speakers:
         attribute(db, recording, attribution)
-    changed += [editing.apply(db, recording, edit_id, each, author, outdated=outdated) for each in edit.spans]
-    return list({span.id: span for span in changed}.values())
+    return moved
+
+
+def _for_the_copy(change: SpanChange, layer: str) -> SpanChange:
+    """The change was made before its author's spans were copied into their own layer."""
+    passage_id = change.passage_id and str(layers.copy_id(change.passage_id, layer))
+    return change.model_copy(update={"id": layers.copy_id(change.id, layer), "passage_id": passage_id})

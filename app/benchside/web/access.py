@@ -16,6 +16,7 @@ from benchside.projects.models import Project, Role
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+from benchside.web.seats import seat
 from benchside.web.visits import visit
 
 COOKIE = "benchside"
@@ -25,7 +26,7 @@ class SignInRequiredError(BenchsideError):
     pass
 
 
-def _database() -> Iterator[Session]:
+def _database(_seat: Annotated[None, Depends(seat, scope="function")]) -> Iterator[Session]:
     with transaction() as db:
         yield db
 

@@ -36,7 +36,7 @@ _LOAD = select(
     func.coalesce(func.sum(case((_COUNTS, CallSlot.tokens))), 0),
     func.min(case((_COUNTS, CallSlot.counts_until))),
 ).where(CallSlot.model == bindparam("name"), _COUNTS | _FLIES)
-_BUDGET = select(Budget.dollars).where(Budget.project_id == bindparam("project"))
+_BUDGET = select(Budget.dollars).where(Budget.project_id == bindparam("project")).with_for_update()
 _SET_ASIDE = select(func.sum(CallSlot.dollars)).where(CallSlot.project_id == bindparam("project"), _FLIES)
 _ADD_SLOT = insert(CallSlot)
 _CHANGE_SLOT = update(CallSlot).where(col(CallSlot.id) == bindparam("slot"))
@@ -152,9 +152,10 @@ class Slots:
         return Wait() if flying >= terms.in_flight else None
 
     def _check_budget(self, db: Connection, budget: float, dollars: float, now: float) -> Wait | None:
+        # In this order, a call that ends between the two readings is counted twice rather than never.
+        set_aside = db.scalar(_SET_ASIDE, {"project": self._project_id, "now": now}) or 0
         with Session(db) as session:
             spent = spending.spent(session, self._project_id)
-        set_aside = db.scalar(_SET_ASIDE, {"project": self._project_id, "now": now}) or 0
         if spent + set_aside + dollars <= budget:
             return None
         if set_aside:

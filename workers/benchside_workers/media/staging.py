@@ -1,24 +1,26 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from glob import escape
 from pathlib import Path
+from secrets import token_hex
 
-from filelock import FileLock
-
+from benchside.db import on_postgresql
 from benchside.errors import BenchsideError
+from benchside.jobs.locks import lock
 from benchside_workers.media.ffmpeg import DISK_FULL, Output
 
 
 def make_once(outputs: Sequence[Output], write: Callable[[Sequence[Output]], None]) -> None:
     """Unless the outputs exist, have `write` make and check them under other names, then move them in.
 
-    One caller works at a time, so the drafts' names are fixed, and a new try replaces a killed one's.
+    One caller works at a time, and a new try replaces a killed one's drafts.
     """
     if _exist(outputs):
         return
     with explaining_disk_errors():
         outputs[0].path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(_beside(outputs[0].path, "lock")):
+        with lock(_beside(outputs[0].path, "lock")):
             if not _exist(outputs):
                 _write_and_rename(outputs, write)
 
@@ -45,7 +47,7 @@ def explaining_disk_errors() -> Iterator[None]:
 
 
 def _write_and_rename(outputs: Sequence[Output], write: Callable[[Sequence[Output]], None]) -> None:
-    drafts = [replace(output, path=_beside(output.path, "part")) for output in outputs]
+    drafts = [replace(output, path=_draft_of(output.path)) for output in outputs]
     try:
         write(drafts)
         for draft, output in zip(drafts, outputs, strict=True):
@@ -53,6 +55,15 @@ def _write_and_rename(outputs: Sequence[Output], write: Callable[[Sequence[Outpu
     finally:
         for draft in drafts:
             draft.path.unlink(missing_ok=True)
+
+
+def _draft_of(path: Path) -> Path:
+    if not on_postgresql():
+        return _beside(path, "part")
+    # A frozen worker loses its lock, but its ffmpeg may write on. So no name is used twice.
+    for abandoned in path.parent.glob(f".{escape(path.name)}.*.part"):
+        abandoned.unlink(missing_ok=True)
+    return _beside(path, f"{token_hex(4)}.part")
 
 
 def _exist(outputs: Sequence[Output]) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import timedelta
 from hashlib import sha256
 
-from filelock import FileLock
 from sqlmodel import col, or_, select, update
 
 from benchside.db import transaction
+from benchside.jobs.locks import lock
 from benchside.jobs.models import HostedCopy
 from benchside.settings import get_settings
 from benchside.tables import now
@@ -23,7 +23,7 @@ def shared(key: str, make: Callable[[], HostedCopy]) -> HostedCopy:
     """The usable copy with this digest. Where there is none, one caller makes it while the others wait."""
     if copy := _usable(key):
         return copy
-    with FileLock(get_settings().home / "locks" / f"copy-{key}.lock"):
+    with lock(get_settings().home / "locks" / f"copy-{key}.lock"):
         return _usable(key) or keep(make())
 
 

@@ -1,7 +1,6 @@
 """One module for each kind of job. Its `run` returns what came of the job, and any step may be repeated."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from benchside.jobs.models import JobKind
 from benchside_workers.engine.attempt import Attempt
@@ -19,23 +18,16 @@ from benchside_workers.workflows import (
     trial,
 )
 
-
-class Workflow(NamedTuple):
-    queue: str
-    run: Callable[[Attempt], str]
-
-
-QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs each runs at once
-WORKFLOWS = {
-    JobKind.PREPARE: Workflow("media", prepare.run),
-    JobKind.TRANSCRIBE: Workflow("speech", transcribe.run),
-    JobKind.SCENES: Workflow("models", scenes.run),
-    JobKind.STATES: Workflow("models", states.run),
-    JobKind.TIMELINE: Workflow("models", timeline.run),
-    JobKind.QUESTIONS: Workflow("models", questions.run),
-    JobKind.REWRITE: Workflow("models", rewrite.run),
-    JobKind.TRIAL: Workflow("models", trial.run),
-    JobKind.REDRAW: Workflow("models", redraw.run),
-    JobKind.ERASE: Workflow("media", erase.run),
-    JobKind.EVALUATE: Workflow("models", evaluate.run),
+WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
+    JobKind.PREPARE: prepare.run,
+    JobKind.TRANSCRIBE: transcribe.run,
+    JobKind.SCENES: scenes.run,
+    JobKind.STATES: states.run,
+    JobKind.TIMELINE: timeline.run,
+    JobKind.QUESTIONS: questions.run,
+    JobKind.REWRITE: rewrite.run,
+    JobKind.TRIAL: trial.run,
+    JobKind.REDRAW: redraw.run,
+    JobKind.ERASE: erase.run,
+    JobKind.EVALUATE: evaluate.run,
 }

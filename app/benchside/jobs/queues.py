@@ -1,0 +1,25 @@
+"""Jobs wait in queues, so that a worker can take only those that its machine is good for."""
+
+from benchside.db import on_postgresql
+from benchside.errors import InputError
+from benchside.jobs.models import JobKind
+
+QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs of each a worker runs at once
+_QUEUE_OF = {JobKind.PREPARE: "media", JobKind.ERASE: "media", JobKind.TRANSCRIBE: "speech"}
+
+
+def queue_of(kind: JobKind) -> str:
+    return _QUEUE_OF.get(kind, "models")
+
+
+def chosen(text: str | None) -> list[str]:
+    """The queues that `--queues` names. Without it, they are all meant."""
+    names = list(QUEUES) if text is None else text.lower().replace(",", " ").split()
+    if names != ["none"] and not (names and set(names) <= set(QUEUES)):
+        raise InputError(f"--queues takes some of {', '.join(QUEUES)}, separated by commas; or none.")
+    queues = [queue for queue in QUEUES if queue in names]
+    if 0 < len(queues) < len(QUEUES) and not on_postgresql():
+        raise InputError(
+            "On SQLite one worker does every job. To share them out, set BENCHSIDE_DATABASE_URL to PostgreSQL."
+        )
+    return queues

@@ -1,0 +1,4 @@
+document.addEventListener("change", ({ target }) => {
+  if (target.id !== "tick-all") return;
+  for (const box of document.getElementsByName("recordings")) box.checked = target.checked;
+});
