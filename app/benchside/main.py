@@ -10,6 +10,7 @@ from benchside.bundled import bundled
 from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
+from benchside.leaderboard.routes import router as leaderboard
 from benchside.pipeline.routes import router as pipeline
 from benchside.projects.routes import router as projects
 from benchside.questions.routes import router as questions
@@ -40,6 +41,7 @@ ROUTERS = (
     audit,
     releases,
     evaluation,
+    leaderboard,
     jobs,
 )
 

@@ -5,6 +5,7 @@ from sqlmodel import SQLModel
 import benchside.accounts.models
 import benchside.evaluation.models
 import benchside.jobs.models
+import benchside.leaderboard.models
 import benchside.projects.models
 import benchside.questions.models
 import benchside.recordings.models

@@ -92,6 +92,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", name=op.f("pk_budget")),
     )
     op.create_table(
+        "crib",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("rules", sa.String(), nullable=False),
+        sa.Column("entries", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_crib_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_crib")),
+    )
+    with op.batch_alter_table("crib", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_crib_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
         "label",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
@@ -647,6 +661,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_finding_item_id"), ["item_id"], unique=False)
 
     op.create_table(
+        "results_file",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("extra", sa.JSON(), nullable=False),
+        sa.Column("row_extra", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_results_file_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_results_file")),
+    )
+    with op.batch_alter_table("results_file", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_results_file_run_id"), ["run_id"], unique=False)
+
+    op.create_table(
         "revision",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -682,6 +711,18 @@ def upgrade() -> None:
     with op.batch_alter_table("revision", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_revision_author_id"), ["author_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_revision_item_id"), ["item_id"], unique=False)
+
+    op.create_table(
+        "sheet",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=True),
+        sa.Column("answers", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_sheet_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sheet")),
+    )
+    with op.batch_alter_table("sheet", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_sheet_run_id"), ["run_id"], unique=False)
 
     op.create_table(
         "sighting",

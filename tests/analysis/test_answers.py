@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from benchside.analysis.answers import read_answer, read_answer_strictly
@@ -62,6 +65,7 @@ READABLE = {
     "The answer is A, maybe.</think>\nC": "C",
     "<think>I should write <answer>A</answer></think><answer>B</answer>": "B",
     "Ｂ": "B",
+    "They used a bath to cool the flask before.\n\nC: A solvent would boil away.": "C",
 }
 
 UNREADABLE = [
@@ -88,6 +92,7 @@ UNREADABLE = [
     "The bath is at 40 °C.",
     "The bath is warm (40 °C) throughout.",
     "A\nB\nC",
+    "A) To cool the flask.\nThere is ice.\nB) To keep air out, since it is not dry.",
     "A) To cool the flask.\nB) To keep air out, since it is not dry.\nC) A solvent would boil away.",
     "A) To cool the flask. B) To keep air out, since it is not dry.",
     "B) To cool the flask.",
@@ -139,3 +144,19 @@ def test_it_prefers_the_longer_of_two_options_that_begin_alike():
 )
 def test_it_follows_the_published_rule_when_strict(reply, letter):
     assert read_answer_strictly(reply, CHOICES) == letter
+
+
+@pytest.mark.parametrize(("model", "count"), [("gpt-5.2", 1114), ("gemini-3-flash-preview", 1081)])
+def test_it_agrees_with_the_letters_published_for_real_replies(shared, model, count):
+    published, read = [], []
+    for row in json.loads((shared / "perceptioncomp" / f"Results-{model}.json").read_bytes()):
+        reply = row.get("all_response") or row["All Responses"][-1]
+        choices = dict(zip("ABCDE", re.split(r"(?:^|, )[A-E]: ", row["Options"])[1:], strict=False))
+        # Some failed calls were published as “A”.
+        is_letter = row["Predicted Answer"] in choices and not reply.startswith("ERROR")
+        published.append(row["Predicted Answer"] if is_letter else None)
+        read.append(read_answer(reply, choices))
+    # One reply ends “<answer>D: CHURRO</answer>”, and was published as C.
+    differences = [pair for pair in zip(read, published, strict=True) if pair[0] != pair[1]]
+    assert differences == ([] if model == "gpt-5.2" else [("D", "C")])
+    assert sum(map(bool, read)) == count

@@ -8,6 +8,8 @@ from benchside.analysis.scoring import Tally, count_rule_differences, score
 from benchside.cli.score import score as score_command
 from benchside.errors import InputError
 from benchside.formats.eval_results import ResultRow, Results, write_results
+from tests.support import results
+from tests.support.published import item
 
 
 def row(response, stage="stage1", letters="ABC"):
@@ -92,3 +94,43 @@ def test_it_says_why_there_is_nothing_to_score(tmp_path):
         run(tmp_path / "gone.json")
     with pytest.raises(InputError, match="has no rows"):
         run(save(tmp_path / "empty.json"))
+
+
+ITEMS = [item(f"s{number}", "stage1", "Right", "Wrong", "Worse") for number in range(4)]
+
+
+def test_it_scores_circular_runs_by_item_and_shows_letter_bias(tmp_path):
+    for repeat in ("_run1", "_run2"):
+        results.write_results(
+            tmp_path, ITEMS, "m", lambda n, key: "A" if n else key, ending=repeat, circular=True
+        )
+    report = json.loads(run(tmp_path, "--json"))
+    assert (report["n"], report["accuracy"]) == (24, 50)
+    assert [report["circular"][key] for key in ("n", "accuracy", "chance")] == pytest.approx(
+        [8, 25, 100 / 27]
+    )
+    assert "Letters chosen: A 83.3% (right 33.3%), B 8.3%" in run(tmp_path)
+
+
+def test_one_models_blind_misses_filter_every_file(tmp_path):
+    results.write_results(
+        tmp_path, ITEMS, "Org/m", lambda n, key: [key, key, "Eh?", results.wrong(n, key)][n]
+    )
+    results.write_results(tmp_path, ITEMS, "Org/m", results.right_on([1, 2, 3]), ending="_temp1.0_run1")
+    sighted = results.write_results(tmp_path, ITEMS, "other", results.right_on([0, 1, 2]), results.VIDEO)
+    report = json.loads(run(sighted, "--hard-only", "--json"))
+    assert (report["n"], report["correct"], report["hard_by"]) == (2, 1, "Org/m")
+
+    results.write_results(tmp_path, ITEMS, "other", results.wrong, ending="2")
+    with pytest.raises(InputError, match="Several models have run blind here: Org/m, other"):
+        run(sighted, "--hard-only")
+    assert json.loads(run(sighted, "--hard-by", "openai:other", "--json"))["n"] == 4
+    with pytest.raises(InputError, match=r"holds no blind run .* by third"):
+        run(sighted, "--hard-by", "third")
+
+
+def test_an_item_that_was_edited_after_the_blind_run_is_not_hard(tmp_path):
+    results.write_results(tmp_path, ITEMS, "m", results.wrong)
+    edited = [ITEMS[0] | {"question": "Why?"}, ITEMS[1] | {"incorrect_answer1": "New"}, *ITEMS[2:]]
+    sighted = results.write_results(tmp_path, edited, "m", results.right, results.VIDEO)
+    assert json.loads(run(sighted, "--hard-only", "--json"))["n"] == 2

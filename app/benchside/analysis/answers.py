@@ -60,6 +60,7 @@ _MENTION = re.compile(
     r"|(?<!\b[A-Z])[.,:!] ([A-Z])\.?\Z",
     re.M,
 )
+_LABEL = re.compile(r"^(?:- )?\(?[A-Z][).:] ", re.M)
 _DOUBT = re.compile(
     r"\b(?:not|no|never|neither|nor|cannot|wrong|incorrect|unlikely|rules? out|ruled out|eliminat\w+"
     r"|if|unless|whether|either|might|tempting)\b|n't|\?",
@@ -164,7 +165,7 @@ def _quoted_at(text: str, position: int, options: Choices) -> tuple[set[str], in
 
 
 def _implied(text: str, options: Choices) -> set[str]:
-    """With no statement to go by: the option that the reply opens with, or else all that it puts forward."""
+    """With no statement to go by: the option that it opens or closes with, or else all that it puts forward."""
     mentions = list(_mentions(text, options))
     opening, end = _named_at(text, 0, options)
     if len(opening) > 1:
@@ -176,7 +177,15 @@ def _implied(text: str, options: Choices) -> set[str]:
     stands_alone = not _clause_after(text, end).strip() or re.match(r"\(?[A-Za-z][).:] ", text)
     if opening and stands_alone and not goes_through_options and not _doubted(text, 0, end):
         return opening
-    return {letter for _, letters in mentions for letter in letters}
+    return _closing(text, options) or {letter for _, letters in mentions for letter in letters}
+
+
+def _closing(text: str, options: Choices) -> set[str]:
+    """A last line that is just an option's letter and words, where no earlier line begins with a letter."""
+    start = text.rfind("\n") + 1
+    letters, end = _named_at(text, start, options)
+    is_only_label = [label.start() for label in _LABEL.finditer(text)] == [start]
+    return letters if is_only_label and text[end:] in ("", ".") else set()
 
 
 def _mentions(text: str, options: Choices) -> Iterator[tuple[int, set[str]]]:

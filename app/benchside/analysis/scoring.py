@@ -1,13 +1,14 @@
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from math import fsum
+from typing import NamedTuple
 
 from benchside.analysis.answers import read_answer, read_answer_strictly
+from benchside.analysis.items import STAGES
+from benchside.analysis.letters import LetterBias
 from benchside.formats.eval_results import ResultRow
-
-_STAGE_ORDER = ("stage1", "stage2", "stage3", "interview")
 
 
 class Outcome(StrEnum):
@@ -15,6 +16,10 @@ class Outcome(StrEnum):
     WRONG = "wrong"
     UNPARSED = "unparsed"  # the reply names no option
     FAILED = "failed"  # there is no reply
+
+
+# Under rotation, an item counts as the worst of its answers.
+BEST_TO_WORST = (Outcome.CORRECT, Outcome.UNPARSED, Outcome.WRONG, Outcome.FAILED)
 
 
 @dataclass(frozen=True)
@@ -40,16 +45,26 @@ class Tally:
 class Score:
     overall: Tally
     groups: dict[str, Tally]
+    letters: LetterBias | None = None
+    circular: "Score | None" = None  # by item, each correct only if it is so under every rotation
+
+
+class _Marked(NamedTuple):
+    stage: str
+    outcome: Outcome
+    chance: float
 
 
 def score(rows: Iterable[ResultRow], strict: bool = False) -> Score:
     """Groups are stages: the method's in its order, then any others as they first appear."""
-    marked = [(row, mark_row(row, strict)) for row in rows]
-    stages = defaultdict(list)
-    for row, outcome in marked:
-        stages[row.stage].append((row, outcome))
-    names = dict.fromkeys([*(stage for stage in _STAGE_ORDER if stage in stages), *stages])
-    return Score(_tally(marked), {name: _tally(stages[name]) for name in names})
+    read = [(row, *read_row(row, strict)) for row in rows]
+    letters = LetterBias.of(
+        Counter(letter for _, letter, _ in read if letter),
+        Counter(row.correct_letter for row, letter, _ in read if letter),
+    )
+    turned = list(_by_item((row, outcome) for row, _, outcome in read if row.rotation is not None))
+    marked = [_Marked(row.stage, outcome, 1 / len(row.choices)) for row, _, outcome in read]
+    return Score(*_tallies(marked), letters, Score(*_tallies(turned)) if turned else None)
 
 
 def count_rule_differences(rows: Iterable[ResultRow]) -> int:
@@ -65,24 +80,43 @@ def mark(
 ) -> tuple[str | None, Outcome]:
     """The letter that a reply gives, and what that comes to."""
     letter = (read_answer_strictly if strict else read_answer)(reply, choices)
-    return (
-        letter,
-        Outcome.UNPARSED
-        if letter is None
-        else Outcome.CORRECT
-        if letter == correct_letter
-        else Outcome.WRONG,
-    )
+    if letter is None:
+        return None, Outcome.UNPARSED
+    return letter, Outcome.CORRECT if letter == correct_letter else Outcome.WRONG
+
+
+def read_row(row: ResultRow, strict: bool = False) -> tuple[str | None, Outcome]:
+    if row.response is None or (row.error and not row.response.strip()):
+        return None, Outcome.FAILED
+    return mark(row.response, row.choices, row.correct_letter, strict)
 
 
 def mark_row(row: ResultRow, strict: bool = False) -> Outcome:
-    if row.response is None or (row.error and not row.response.strip()):
-        return Outcome.FAILED
-    return mark(row.response, row.choices, row.correct_letter, strict)[1]
+    return read_row(row, strict)[1]
 
 
-def _tally(marked: Sequence[tuple[ResultRow, Outcome]]) -> Tally:
-    counts = Counter(outcome for _, outcome in marked)
+def _by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_Marked]:
+    """A rotation that comes again belongs to another run. One that is missing counts as failed."""
+    seen: Counter[object] = Counter()
+    items = defaultdict(list)
+    for row, outcome in marked:
+        seen[row.identity, row.rotation] += 1
+        items[row.stage, len(row.choices), row.identity, seen[row.identity, row.rotation]].append(outcome)
+    for (stage, options, *_), outcomes in items.items():
+        worst = max(outcomes, key=BEST_TO_WORST.index) if len(outcomes) == options else Outcome.FAILED
+        yield _Marked(stage, worst, options**-options)
+
+
+def _tallies(marked: Sequence[_Marked]) -> tuple[Tally, dict[str, Tally]]:
+    stages = defaultdict(list)
+    for each in marked:
+        stages[each.stage].append(each)
+    names = dict.fromkeys([*(stage for stage in STAGES if stage in stages), *stages])
+    return _tally(marked), {name: _tally(stages[name]) for name in names}
+
+
+def _tally(marked: Sequence[_Marked]) -> Tally:
+    counts = Counter(each.outcome for each in marked)
     divisor = len(marked) or 1
     return Tally(
         n=len(marked),
@@ -90,5 +124,5 @@ def _tally(marked: Sequence[tuple[ResultRow, Outcome]]) -> Tally:
         unparsed=counts[Outcome.UNPARSED],
         failed=counts[Outcome.FAILED],
         accuracy=100 * counts[Outcome.CORRECT] / divisor,
-        chance=fsum(100 / len(row.choices) for row, _ in marked) / divisor,
+        chance=fsum(100 * each.chance for each in marked) / divisor,
     )

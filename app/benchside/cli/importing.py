@@ -2,19 +2,21 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from sqlmodel import Session
 from typer import Argument, Option
 
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
+from benchside.imports import results
 from benchside.imports import service as imports
-from benchside.imports.bundles import Bundle, read_bundles
+from benchside.imports.bundles import Bundle, read_bundles, take_results
 from benchside.projects import service as projects
 from benchside.recordings import media
 
 
 def import_(
     paths: Annotated[
-        list[Path], Argument(help="Media, transcripts, label files, vqa.json or recording folders.")
+        list[Path], Argument(help="Media, transcripts, label files, vqa.json, results or recording folders.")
     ],
     name: Annotated[str | None, Option(help="The recording to make or add to.")] = None,
     project: Annotated[str, Option(help="The project, which is made if it is new.")] = projects.FIRST_PROJECT,
@@ -24,11 +26,15 @@ def import_(
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
+    paths, loose = take_results(paths, name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
     for bundle in bundles:
-        news = import_bundle(bundle, project, link=link)
-        print(f"{bundle.name}: " + (f"added {', '.join(news)}." if news else "nothing new."))
+        _say(bundle.name, import_bundle(bundle, project, link=link))
+    if loose:
+        with transaction() as db:
+            news = _store_results(db, projects.named_or_new(db, project).id, loose)
+        _say("Results", news)
 
 
 def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:
@@ -47,4 +53,16 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     if job:
         require_done(wait_for(job))
     with transaction() as db:
-        return (["its media"] if job else []) + imports.store(db, project.id, bundle)
+        news = (["its media"] if job else []) + imports.store(db, project.id, bundle)
+        return news + _store_results(db, project.id, bundle.results)
+
+
+def _store_results(db: Session, project_id: str, files: list[results.File]) -> list[str]:
+    report = results.store(db, project_id, files)
+    for warning in report.warnings:
+        print(warning, file=sys.stderr)
+    return report.news
+
+
+def _say(name: str, news: list[str]) -> None:
+    print(f"{name}: " + (f"added {', '.join(news)}." if news else "nothing new."))

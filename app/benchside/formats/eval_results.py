@@ -7,7 +7,10 @@ from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import Record, with_extra
+from benchside.formats.text import normalise
 from benchside.formats.vqa import read_category
+
+ROTATION = "rotation"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,20 @@ class ResultRow:
     usage: dict[str, Any] | None
     error: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def rotation(self) -> int | None:
+        """How far the options were turned, in a circular run."""
+        return self.extra.get(ROTATION)
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """The same for an item in any run and rotation, until its options or its answer are edited."""
+        return self.key, self.choices[self.correct_letter], *sorted(self.choices.values())
+
+    @property
+    def unknown(self) -> dict[str, Any]:
+        return {key: value for key, value in self.extra.items() if key != ROTATION}
 
 
 @dataclass(frozen=True)
@@ -49,6 +66,21 @@ def read_results(data: bytes, name: str) -> Results:
     )
 
 
+def unknown_keys(results: Results, name: str) -> list[str]:
+    """A warning for each, with the first row that has it. It may be a known key misspelt."""
+    rows: dict[str, list[int]] = {}
+    for number, row in enumerate(results.rows, 1):
+        for key in row.unknown:
+            rows.setdefault(key, []).append(number)
+    places = [(name, key) for key in results.extra] + [
+        (f"{name}, results, row {first}" + (f" and {len(more):,} more" if more else ""), key)
+        for key, (first, *more) in rows.items()
+    ]
+    return [
+        f"{place}: “{normalise(key)}” is not a known key. It is kept, but not used." for place, key in places
+    ]
+
+
 def write_results(results: Results) -> bytes:
     fields = {
         "dataset": results.dataset,
@@ -65,6 +97,9 @@ def _read_row(row: Record) -> ResultRow:
     if correct_letter not in choices:
         raise row.wrong("correct_letter", f"one of {', '.join(choices)}")
     row.require("response")
+    turn = row.unread().get(ROTATION)
+    if turn is not None and (type(turn) is not int or turn not in range(len(choices))):
+        raise row.wrong(ROTATION, f"a whole number from 0 to {len(choices) - 1}")
     return ResultRow(
         key=row.identifier("key"),
         annotation_id=row.optional_text("annotation_id") or "",

@@ -12,12 +12,14 @@ from benchside.formats.item_metadata import ItemMetadata, read_item_metadata
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.kinds import Kind, is_text, kind_of
 from benchside.formats.labels import LabelledSpan, read_labels
+from benchside.formats.results_name import ResultsName
 from benchside.formats.rttm import Turn, read_rttm
 from benchside.formats.scenes import SceneRow, read_scenes
 from benchside.formats.text import decode
 from benchside.formats.timeline import Entry, read_timeline
 from benchside.formats.transcript import TranscriptLine, read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
+from benchside.imports.results import PATTERN, File, read_file
 from benchside.recordings import chapters
 from benchside.recordings.service import tidy_name
 
@@ -52,6 +54,7 @@ class Bundle:
     items: list[VqaItem] | None = None
     metadata: ItemMetadata | None = None
     goals: dict[str, str] = field(default_factory=dict)
+    results: list[File] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -94,6 +97,24 @@ def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool =
     return [bundle for group in groups for bundle in group]
 
 
+def take_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], list[File]]:
+    """The other paths, and the result files that come without their recording's folder."""
+    others, found = [], []
+    try:
+        for path in paths:
+            if not path.is_dir():
+                own = [path] if path.match(PATTERN) or _kind(path) == Kind.RESULTS else []
+            elif any(_files(path, *FOLDER_CONTENTS, *(f"*/{each}" for each in FOLDER_CONTENTS))):
+                own = []
+            else:
+                own = list(_files(path, PATTERN, f"*/{PATTERN}"))
+            found += [read_file(_read(each), str(each), name and tidy_name(name)) for each in own]
+            others += [] if own else [path]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}.") from error
+    return others, found
+
+
 def _recording_folders(path: Path) -> list[Path]:
     if any(_files(path, *FOLDER_CONTENTS)):
         return [path]
@@ -116,8 +137,10 @@ def _read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
         _read_into(bundle, source)
     goals = [path for path in _files(folder, "goal/*") if not _is_media(path)]
     bundle.goals = {path.name: decode(_read(path), str(path)) for path in goals}
-    read = {*goals, *(path for source in (*used, *theirs) for path in source.paths)}
-    present = _files(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*")
+    results = [path for path in _files(folder, PATTERN) if ResultsName.parse(path.name)]
+    bundle.results = [read_file(_read(path), str(path), bundle.name, optional=True) for path in results]
+    read = {*goals, *results, *(path for source in (*used, *theirs) for path in source.paths)}
+    present = _files(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*", PATTERN)
     bundle.warnings += [f"Not imported: {path}" for path in present if path not in read]
     if not theirs:
         bundle.experiment = _experiment_named_in(bundle)
@@ -218,7 +241,7 @@ def _read_into(bundle: Bundle, source: Source) -> None:
         bundle.media = source.paths
         return
     if source.kind not in READERS:
-        raise InputError(f"{path}: these are evaluation results. Read them with `benchside score`.")
+        raise InputError(f"{path}: these are evaluation results. Move them up, beside vqa.json.")
     place, reader = READERS[source.kind]
     setattr(bundle, place, reader(_read(path), str(path)))
     if (

@@ -1,83 +1,189 @@
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import mean
+from itertools import groupby, pairwise
 
-from sqlmodel import Session, col, or_, select
+import numpy as np
+from sqlmodel import Session
 
-from benchside.analysis.scoring import Score, score
-from benchside.evaluation.models import Response, Run
-from benchside.evaluation.service import result_row
-from benchside.formats.eval_results import ResultRow
-from benchside.questions import service as questions
-from benchside.questions.models import ItemState
-from benchside.questions.service import Current
-from benchside.recordings import service as recordings
-
-
-@dataclass(frozen=True)
-class Column:
-    """A stage, or all items when `stage` is None."""
-
-    stage: str | None
-    n: int
-    chance: float
+from benchside.analysis.intervals import Estimate
+from benchside.analysis.paired import Difference, difference
+from benchside.analysis.settings import BLIND, TITLES, Setting
+from benchside.errors import NotFoundError
+from benchside.leaderboard import references, sheets
+from benchside.leaderboard.packing import Mask
+from benchside.leaderboard.papers import Mark, Paper
+from benchside.leaderboard.pooling import Kind, Pool, pools
+from benchside.leaderboard.references import Cells, Reference
+from benchside.leaderboard.scope import Filter, Items, items_of
+from benchside.model_names import bare_id
+from benchside.recordings.models import Recording
+from benchside.releases.models import Release
 
 
-@dataclass(frozen=True)
-class Entry:
-    model: str
-    temperature: float
-    score: Score
-    unasked: int
+@dataclass
+class Row:
+    pool: Pool
+    cells: Cells
+    details: list[str]  # what tells it from the model's other rows
     wrote_items: bool
+    filtered_items: bool
+    rank: int | None = None  # within its setting; none while it is incomplete
+    over_next: "Versus | None" = None
+    over_blind: "Versus | None" = None
 
     @property
-    def complete(self) -> bool:
-        return not self.unasked and not self.score.overall.failed
+    def kind(self) -> Kind:
+        return self.pool.kind
+
+    @property
+    def overall(self) -> Estimate:
+        return self.cells[None]
+
+    @property
+    def section(self) -> str:
+        return Setting.parse(self.kind.setting).title + (
+            ", under every rotation" if self.kind.circular else ""
+        )
+
+    @property
+    def title(self) -> str:
+        return " · ".join([self.kind.model, self.section, *self.details])
 
 
 @dataclass(frozen=True)
-class Leaderboard:
-    columns: list[Column]
-    entries: list[Entry]
+class Versus:
+    other: Kind
+    gap: Difference
 
 
-def leaderboard(db: Session, project_id: str) -> Leaderboard:
-    """Each model's latest answers to the accepted items as they read now.
+@dataclass(frozen=True)
+class Board:
+    wanted: Filter
+    release: Release | None
+    recording: Recording | None
+    items: Items
+    rows: list[Row]  # in the order shown
+    every_row: list[Row]  # whatever their setting
+    references: list[Reference]
+    set_aside: int  # revisions that were answered, and are not among the accepted ones
 
-    An answer to an earlier wording does not count, and a model that lacks any answer is listed last.
-    """
-    ids = [recording.id for recording in recordings.of_project(db, project_id)]
-    accepted = {each.revision.id: each for each in questions.current(db, ids, [ItemState.ACCEPTED])}
-    asked = (
-        select(Run.model, Run.temperature, Response)
-        .join(Response)
-        .where(Run.project_id == project_id)
-        .where(or_(col(Response.reply).is_not(None), col(Response.error).is_not(None)))
-        .order_by(col(Response.reply).is_not(None), col(Run.created_at))  # later rows replace earlier ones
-    )
-    rows: dict[tuple[str, float], dict[str, ResultRow]] = defaultdict(dict)
-    for model, temperature, response in db.exec(asked):
-        if current := accepted.get(response.revision_id):
-            rows[model, temperature][response.revision_id] = result_row(*current, response)
+    @property
+    def sections(self) -> dict[str, list[Row]]:
+        return {title: list(rows) for title, rows in groupby(self.rows, lambda row: row.section)}
 
-    writers = {item.model for item, _ in accepted.values()}
-    entries = [
-        Entry(model, temperature, score(answers.values()), len(accepted) - len(answers), model in writers)
-        for (model, temperature), answers in rows.items()
-    ]
-    entries.sort(key=lambda entry: (not entry.complete, -entry.score.overall.accuracy, entry.model))
-    return Leaderboard(_columns(list(accepted.values())), entries)
+    @property
+    def settings(self) -> dict[str, str]:
+        names = [*(row.kind.setting for row in self.every_row), *filter(None, [self.wanted.setting])]
+        return {name: Setting.parse(name).title for name in names}
+
+    def row(self, row_id: str) -> Row:
+        for row in self.every_row:
+            if row.kind.id == row_id:
+                return row
+        raise NotFoundError("That model has no answers to these items. Choose it from the leaderboard again.")
 
 
-def _columns(items: list[Current]) -> list[Column]:
-    def column(stage: str | None) -> Column:
-        chances = [
-            100 / (1 + len(each.revision.distractors)) for each in items if stage in (None, each.item.group)
+def board(db: Session, project_id: str, wanted: Filter) -> Board:
+    release, recording = _chosen(db, project_id, wanted)
+    every = items_of(db, project_id, wanted.release)
+    papers = [Paper.of(*each, every, strict=wanted.strict) for each in sheets.of_project(db, project_id)]
+    shown = _shown(every, papers, wanted)
+    items, pooled = every.only(shown), pools(papers, every.recordings, shown) if len(every) else []
+    filters = {wanted.hard_by, release.hard_by if release else ""}
+    every_row = _rows([pool for pool in pooled if pool.used], items, filters)
+    rows = [row for row in every_row if wanted.setting in ("", row.kind.setting)]
+    beside = []
+    if rows:
+        beside = [references.people(db, project_id, items), references.best_rule(items)]
+        beside += [
+            references.chance(items, circular=each) for each in sorted({row.kind.circular for row in rows})
         ]
-        return Column(stage, len(chances), mean(chances))
+    aside = 0 if release else _set_aside(papers, pooled)
+    return Board(wanted, release, recording, items, rows, every_row, beside, aside)
 
-    stages = sorted(
-        {each.item.group for each in items}, key=lambda stage: (not stage.startswith("stage"), stage)
+
+def versus(row: Row, other: Row, items: Items, among: Mask | None = None) -> Versus:
+    own = slice(None) if among is None else among
+    return Versus(other.kind, difference(row.pool.scores[own], other.pool.scores[own], items.clusters[own]))
+
+
+def _chosen(db: Session, project_id: str, wanted: Filter) -> tuple[Release | None, Recording | None]:
+    release, recording = db.get(Release, wanted.release), db.get(Recording, wanted.recording)
+    for noun, asked, found in (
+        ("release", wanted.release, release),
+        ("recording", wanted.recording, recording),
+    ):
+        if asked and (found is None or found.project_id != project_id):
+            raise NotFoundError(
+                f"There is no such {noun} in this project. Open the leaderboard from its tab."
+            )
+    return release, recording
+
+
+def _shown(items: Items, papers: Sequence[Paper], wanted: Filter) -> Mask:
+    shown: Mask = items.recording_ids == wanted.recording if wanted.recording else np.ones(len(items), bool)
+    if wanted.hard_by:
+        blind = (wanted.hard_by, str(BLIND), False)
+        own = [
+            each.marks for each in papers if (each.run.model, each.run.setting, each.run.circular) == blind
+        ]
+        shown &= np.any([marks == Mark.WRONG for marks in own], axis=0)
+    return shown
+
+
+def _set_aside(papers: Sequence[Paper], pooled: Sequence[Pool]) -> int:
+    """Runs that later ones have wholly replaced are of no more concern."""
+    used, listed = {each.run.id for pool in pooled for each in pool.used}, {p.kind for p in pooled if p.used}
+    others = [each.others for each in papers if each.run.id in used or Kind.of(each.run) not in listed]
+    return len(np.unique(np.concatenate(others))) if others else 0
+
+
+def _rows(pooled: Sequence[Pool], items: Items, filters: set[str]) -> list[Row]:
+    writers = {bare_id(name) for name in set(items.writers) if name}
+    prompts = {pool.kind.prompt_version for pool in pooled} - {""}
+    rows = [
+        Row(
+            pool,
+            references.cells_of(items, pool.scores, pool.times_asked > 0),
+            _details(pool, name_prompt=len(prompts) > 1),
+            pool.kind.model in writers,
+            pool.kind.model in filters,
+        )
+        for pool in pooled
+    ]
+    rows.sort(key=_place)
+    complete = {row.kind: row for row in rows if row.pool.complete}
+    for _, section in groupby(complete.values(), lambda row: row.section):
+        _rank(list(section), items)
+    for kind, row in complete.items():
+        if kind.setting != str(BLIND) and (
+            blind := complete.get(kind._replace(setting=str(BLIND), variant=""))
+        ):
+            row.over_blind = versus(row, blind, items)
+    return rows
+
+
+def _details(pool: Pool, *, name_prompt: bool) -> list[str]:
+    kind, fewest, most = pool.kind, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
+    said = (
+        kind.temperature and f"temperature {kind.temperature:g}",
+        most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
+        kind.variant,
+        name_prompt and kind.prompt_version and f"prompt {kind.prompt_version}",
+        not pool.runs[0].provider and "imported",
     )
-    return [column(stage) for stage in (*stages, None)] if items else []
+    return [str(each) for each in said if each]
+
+
+def _place(row: Row) -> tuple[object, ...]:
+    kind, main = row.kind, [str(each) for each in TITLES]
+    section = kind.circular, main.index(kind.setting) if kind.setting in main else len(main), kind.setting
+    return *section, not row.pool.complete, -round(row.overall.value, 9), kind
+
+
+def _rank(rows: Sequence[Row], items: Items) -> None:
+    values = [round(row.overall.value, 9) for row in rows]
+    for row, value in zip(rows, values, strict=True):
+        row.rank = values.index(value) + 1
+    for row, below in pairwise(rows):
+        row.over_next = versus(row, below, items)

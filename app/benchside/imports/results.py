@@ -1,0 +1,179 @@
+"""Result files that were made elsewhere, as runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any
+
+from sqlmodel import Session, col, select, update
+from sqlmodel import insert as insert_into
+
+from benchside.analysis.scoring import Outcome, read_row
+from benchside.db import insert
+from benchside.errors import InputError
+from benchside.evaluation.models import Response, Run
+from benchside.formats.eval_results import ResultRow, Results, read_results, unknown_keys
+from benchside.formats.results_name import ResultsName, slug
+from benchside.formats.text import normalise
+from benchside.imports.matching import match
+from benchside.leaderboard import sheets
+from benchside.leaderboard.models import ResultsFile
+from benchside.model_names import bare_id
+from benchside.projects.models import Project
+from benchside.tables import new_id
+from benchside.wording import counted, required
+
+PATTERN = "eval_results*.json"
+MOST_NAMED = 20
+_MOST_TOKENS = 2**31 - 1
+# As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
+_INPUT = ("input_tokens", "prompt_token_count", "prompt_tokens")
+_OUTPUT = ("output_tokens", "candidates_token_count", "completion_tokens")
+_THINKING = ("thoughts_token_count",)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    name: ResultsName
+    results: Results
+    recording: str | None = None  # whose it is, where more than the file itself says so
+    optional: bool = False  # it only lay in a folder, so the rest is imported though it fits nothing
+
+
+@dataclass
+class Report:
+    news: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_file(data: bytes, path: str, recording: str | None = None, *, optional: bool = False) -> File:
+    results, name = read_results(data, path), ResultsName.parse(PurePath(path).name)
+    if name is None:
+        raise InputError(
+            f"{path}: only a result file's name says what the model was given, and this one does not. "
+            "Name it as `benchside evaluate` would, such as eval_results_only_video.json."
+        )
+    if not results.rows:
+        raise InputError(f"{path} has no rows under “results”, so there is nothing to import.")
+    circular = name.circular or any(row.rotation is not None for row in results.rows)
+    first_rows: dict[object, int] = {}
+    for number, row in enumerate(results.rows, 1):
+        place = f"{path}, results, row {number}"
+        if circular and row.rotation is None:
+            raise InputError(
+                f"{place}: “rotation” is missing, which every row of a circular run needs. Add it."
+            )
+        if (first := first_rows.setdefault((row.key, row.rotation), number)) != number:
+            raise InputError(f"{place}: row {first} has the same key, “{row.key}”. Remove one of them.")
+    try:
+        model = required(bare_id(normalise(results.model)) or name.model, "The model's name", 200)
+        name = replace(name, setting=name.setting.checked(), model=model, circular=circular)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return File(path, name, results, recording, optional)
+
+
+def store(db: Session, project_id: str, files: Sequence[File]) -> Report:
+    """Rows that match no revision are named, and left out. It raises if a whole file matches none."""
+    report = Report()
+    if files:  # Hold the project's row, so that a file which is sent twice at once is stored once.
+        db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
+    for file in files:
+        report.warnings += unknown_keys(file.results, file.path)
+        matches = match(db, project_id, file.results, file.recording, file.path)
+        if not matches:
+            reason = "no row shows the question and options of an item here, in any of its wordings"
+            if not file.optional:
+                raise InputError(f"{file.path}: {reason}. Import the vqa.json that it was run on first.")
+            report.warnings.append(f"Not imported: {file.path}, as {reason}.")
+            continue
+        report.warnings += _unmatched(file, matches)
+        if _add_run(db, project_id, file, matches):
+            setting = file.name.setting.title.lower()
+            report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({setting})")
+    return report
+
+
+def _unmatched(file: File, matches: dict[int, str]) -> Iterator[str]:
+    rows = enumerate(file.results.rows)
+    if left := [f"row {place + 1} ({normalise(row.key)})" for place, row in rows if place not in matches]:
+        more = f" and {len(left) - MOST_NAMED:,} more" if len(left) > MOST_NAMED else ""
+        yield (
+            f"{file.path}: left out {counted(len(left), 'row')} whose question, options and answer "
+            f"no item here has had: {', '.join(left[:MOST_NAMED])}{more}."
+        )
+
+
+def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) -> bool:
+    name, rows = file.name, [file.results.rows[place] for place in matches]
+    run = Run(
+        project_id=project_id,
+        provider="",
+        model=name.model if file.results.model.strip() else _known_as(db, project_id, name.model),
+        setting=str(name.setting),
+        temperature=name.temperature,
+        repeat=name.repeat,
+        circular=name.circular,
+        part=name.part,
+    )
+    responses = [_response(run, *each) for each in zip(matches.values(), rows, strict=True)]
+    if _is_stored(db, run, responses):
+        return False
+    insert(db, run)
+    db.exec(insert_into(Response).execution_options(render_nulls=True), params=responses)
+    extra = {
+        response["id"]: row.unknown for response, row in zip(responses, rows, strict=True) if row.unknown
+    }
+    db.add(
+        ResultsFile(run_id=run.id, name=PurePath(file.path).name, extra=file.results.extra, row_extra=extra)
+    )
+    sheets.refresh(db, run)
+    return True
+
+
+def _known_as(db: Session, project_id: str, name: str) -> str:
+    """A file's name has only a slug of the model's id."""
+    known = db.exec(select(Run.model).where(Run.project_id == project_id).order_by(col(Run.created_at)))
+    return next((model for model in known.all() if slug(model) == slug(name)), name)
+
+
+def _is_stored(db: Session, run: Run, responses: Sequence[dict[str, Any]]) -> bool:
+    """Whether one run has all these replies: that of an earlier import, or the one that wrote the file."""
+    alike = ("project_id", "model", "setting", "temperature", "repeat", "circular")
+    query = select(Response.run_id, Response.revision_id, Response.rotation, Response.reply).join(Run)
+    query = query.where(*(getattr(Run, name) == getattr(run, name) for name in alike))
+    runs: dict[str, dict[tuple[str, int], str | None]] = defaultdict(dict)
+    for run_id, revision_id, rotation, reply in db.exec(query):
+        runs[run_id][revision_id, rotation] = reply
+    given = {(each["revision_id"], each["rotation"]): each["reply"] for each in responses}
+    return any(
+        all(key in stored and reply in (None, stored[key]) for key, reply in given.items())
+        for stored in runs.values()
+    )
+
+
+def _response(run: Run, revision_id: str, row: ResultRow) -> dict[str, Any]:
+    letter, outcome = read_row(row)
+    failed = outcome == Outcome.FAILED
+    return {
+        "id": new_id(),
+        "run_id": run.id,
+        "revision_id": revision_id,
+        "rotation": row.rotation or 0,
+        "choices": row.choices,
+        "correct_letter": row.correct_letter,
+        "outcome": outcome,
+        "letter": letter,
+        "input_tokens": _tokens(row, _INPUT),
+        "output_tokens": min(_tokens(row, _OUTPUT) + _tokens(row, _THINKING), _MOST_TOKENS),
+        "error": (row.error or "The file has no reply.") if failed else None,
+        "reply": None if failed else row.response,
+        "prompt": row.prompt,
+    }
+
+
+def _tokens(row: ResultRow, names: Sequence[str]) -> int:
+    counts = map((row.usage or {}).get, names)
+    return next((each for each in counts if type(each) is int and 0 <= each <= _MOST_TOKENS), 0)

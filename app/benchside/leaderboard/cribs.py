@@ -1,0 +1,58 @@
+"""What each no-video rule earns on each revision. That takes seconds for a large project, so it is kept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlmodel import Session, col, delete, select
+
+from benchside.analysis.items import Period, Question
+from benchside.analysis.shortcuts import RULES, credits
+from benchside.leaderboard.models import Crib
+from benchside.leaderboard.packing import Index, Records, numbers_of
+from benchside.questions.models import Item, Revision
+from benchside.recordings.models import Recording
+
+# A credit is NaN where its rule does not apply.
+ENTRY = np.dtype([("revision", "<u8"), ("options", "u1"), ("credits", "<f8", len(RULES))])
+_RULES = ",".join(RULES)
+_BATCH = 500
+
+
+def of(db: Session, project_id: str, revision_ids: Sequence[str]) -> Records:
+    """An entry for each, in their order."""
+    return _completed(db, _kept(db, project_id), revision_ids)
+
+
+def refresh(db: Session, project_id: str) -> None:
+    every = select(Revision.id).join(Item).join(Recording).where(Recording.project_id == project_id)
+    kept, ids = _kept(db, project_id), db.exec(every).all()
+    if not Index(kept["revision"]).find(numbers_of(ids))[0].all():
+        entries = _completed(db, kept, ids).tobytes()
+        db.exec(delete(Crib).where(col(Crib.project_id) == project_id))
+        db.add(Crib(project_id=project_id, rules=_RULES, entries=entries))
+
+
+def _kept(db: Session, project_id: str) -> Records:
+    query = select(Crib.entries).where(Crib.project_id == project_id, Crib.rules == _RULES)
+    return np.frombuffer(db.exec(query).first() or b"", ENTRY)
+
+
+def _completed(db: Session, kept: Records, revision_ids: Sequence[str]) -> Records:
+    entries = np.zeros(len(revision_ids), ENTRY)
+    entries["revision"] = numbers_of(revision_ids)
+    found, places = Index(kept["revision"]).find(entries["revision"])
+    entries[found] = kept[places]
+    missing = np.flatnonzero(~found)
+    for start in range(0, len(missing), _BATCH):
+        batch = {revision_ids[place]: place for place in missing[start : start + _BATCH]}
+        for revision in db.exec(select(Revision).where(col(Revision.id).in_(batch))):
+            entry = entries[batch[revision.id]]
+            entry["options"], entry["credits"] = 1 + len(revision.distractors), _credits(revision)
+    return entries
+
+
+def _credits(revision: Revision) -> list[float]:
+    options = (revision.answer, *revision.distractors)
+    question = Question("", "", "", "", revision.question, options, Period.parse(revision.current_point))
+    scores = (rule.scores(question) if revision.distractors else () for rule in RULES.values())
+    return [credits(own)[0] if own else np.nan for own in scores]

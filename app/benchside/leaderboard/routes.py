@@ -1,0 +1,147 @@
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
+from starlette.datastructures import UploadFile
+
+from benchside.bundled import bundled
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.evaluation import hardness
+from benchside.formats.jsonfile import MAX_BYTES
+from benchside.imports import results
+from benchside.jobs import service as jobs
+from benchside.jobs.models import JobKind
+from benchside.leaderboard import answers, captions, exports, sheets
+from benchside.leaderboard import service as leaderboard
+from benchside.leaderboard.scope import Filter
+from benchside.questions.models import Revision
+from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.releases import service as releases
+from benchside.review import attempts
+from benchside.web.access import Db, Me, MyItem, MyProject
+from benchside.web.pages import dialog, download, render
+from benchside.wording import counted
+
+router = APIRouter()
+uploads = APIRouter(max_body_size=MAX_BYTES)
+Answers = Annotated[answers.Wanted, Query()]
+
+
+class Export(Filter):
+    format: Literal["csv", "md", "tex", "html"]
+
+
+@router.get("/projects/{project_id}/leaderboard")
+def board_page(project: MyProject, wanted: Annotated[Filter, Query()], db: Db) -> Response:
+    board = leaderboard.board(db, project.id, wanted)
+    return render(
+        "leaderboard/leaderboard.html",
+        project=project,
+        board=board,
+        captions=captions,
+        link=partial(_link, project.id, wanted),
+        missed=int(answers.missed_by_all(board).sum()),
+        releases=releases.of_project(db, project.id),
+        recordings=recordings.of_project(db, project.id),
+        filters=hardness.filters(db, project.id),
+        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind == JobKind.EVALUATE],
+    )
+
+
+@router.get("/projects/{project_id}/leaderboard/export")
+def export(project: MyProject, wanted: Annotated[Export, Query()], db: Db) -> Response:
+    board, name = leaderboard.board(db, project.id, wanted), f"leaderboard.{wanted.format}"
+    if not board.rows:
+        raise InputError("No model has answered these items, so there is nothing to export.")
+    if wanted.format in exports.WRITERS:
+        return download(exports.WRITERS[wanted.format](board).encode(), name)
+    folder = bundled("static") / "css"
+    style = "".join(
+        (folder / f"{each}.css").read_text("utf-8") for each in ("base", "components", "leaderboard")
+    )
+    page = render("leaderboard/export.html", board=board, captions=captions, link=None, style=style)
+    return download(bytes(page.body), name)
+
+
+@router.get("/projects/{project_id}/leaderboard/answers")
+def answers_page(project: MyProject, wanted: Answers, db: Db) -> Response:
+    board = leaderboard.board(db, project.id, wanted)
+    return render(
+        "leaderboard/answers.html",
+        project=project,
+        board=board,
+        wanted=wanted,
+        captions=captions,
+        link=partial(_link, project.id, wanted),
+        listing=answers.listing(db, board, wanted),
+        tabs=answers.TABS,
+    )
+
+
+@router.get("/items/{item_id}/responses")
+def responses(
+    item: MyItem, revision: str, run: Annotated[list[str], Query()], db: Db, me: Me, strict: bool = False
+) -> Response:
+    """They show the key, so this person's later answer to the item is not a blind one."""
+    replies, recording = (
+        answers.replies(db, item, revision, run, strict=strict),
+        fetch(db, Recording, item.recording_id),
+    )
+    attempts.note_sighting(db, item, me)
+    return render(
+        "leaderboard/replies.html",
+        item=item,
+        revision=fetch(db, Revision, revision),
+        replies=replies,
+        recording=recording,
+        unplayable=media.why_unplayable(db, recording),
+    )
+
+
+@router.post("/projects/{project_id}/leaderboard/rescore")
+def rescore(project: MyProject, wanted: Answers, db: Db) -> Response:
+    row = leaderboard.board(db, project.id, wanted).row(wanted.row)
+    changed = sum(sheets.rescore(db, run) for run in row.pool.runs)
+    return _report(
+        "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
+    )
+
+
+async def _files(project: MyProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
+    """A body this large is read only once its sender is known to be a member."""
+    async with request.form() as form:
+        files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
+        yield [(each.filename or "", await each.read()) for each in files]
+
+
+@uploads.post("/projects/{project_id}/results")
+def import_results(
+    project: MyProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
+) -> Response:
+    if not files:
+        raise InputError("Choose one or more eval_results*.json files.")
+    report = results.store(db, project.id, [results.read_file(data, name) for name, data in files])
+    news = [f"Added {each}." for each in report.news] or ["These answers were here already."]
+    return _report("Imported", news, *report.warnings)
+
+
+def _report(title: str, lines: list[str], *warnings: str) -> Response:
+    response = dialog("leaderboard/report.html", title=title, lines=lines, warnings=warnings)
+    response.headers["HX-Trigger"] += ", changed"
+    return response
+
+
+def _link(project_id: str, wanted: BaseModel, path: str = "", **changes: object) -> str:
+    """To a page of the leaderboard, under the same filter. What is set to None is left out."""
+    values = wanted.model_dump(exclude_defaults=True) | changes
+    query = urlencode({name: value for name, value in values.items() if value})
+    return f"/projects/{project_id}/leaderboard{path}" + (f"?{query}" if query else "")
+
+
+router.include_router(uploads)
