@@ -1,6 +1,7 @@
 from collections import Counter
 
 from dbos import DBOS
+from sqlmodel import Session
 
 from benchside.analysis.items import STAGES
 from benchside.db import fetch, transaction
@@ -8,7 +9,7 @@ from benchside.errors import BenchsideError
 from benchside.prompts.context import Setting
 from benchside.questions import briefing, keeping, slots, writing
 from benchside.questions.models import ItemState
-from benchside.questions.slots import Slot
+from benchside.questions.slots import Slot, Status
 from benchside.recordings.models import Recording
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
@@ -80,28 +81,30 @@ def _fill(writer: Writer, ask: Ask, setting: Setting, recording: Recording, slot
         question = keeping.unanswered(item, posed, remark.quote)
         proposals = writer.propose(ask, setting, remark, posed, question)
     except (DeclinedError, CallError) as error:
+        declined = isinstance(error, DeclinedError)
         with writer.turn(recording.id) as (db, _):
-            keeping.note_setback(
-                db, slot, str(error), str(writer.model), declined=isinstance(error, DeclinedError)
-            )
-        if isinstance(error, CallError):
+            keeping.note_setback(db, slot, str(error), str(writer.model), declined=declined)
+        if not declined:
             raise
         return DECLINED
 
     with writer.turn(recording.id) as (db, recording):
-        if slot.written and not keeping.hold(db, item, item.version, ItemState.DRAFT):
-            return OVERTAKEN
-        now = slots.find(db, recording, slot.span.id, slot.stage)
-        if now is None or now.basis != slot.basis or not (now.due or now.status == slots.Status.DECLINED):
-            return OVERTAKEN
-        if bool(now.written) != bool(slot.written):
+        if (now := _claim(db, recording, slot)) is None:
             return OVERTAKEN
         fields = keeping.wording_of(db, recording, now, posed)
         if now.written:
-            item, fields["reason"] = (
-                now.written.item,
-                f"Rewritten by {writer.model}, because its span changed.",
-            )
+            item = now.written.item
+            fields["reason"] = f"Rewritten by {writer.model}, because its span changed."
         writer.sign(item, setting, remark)
         writer.keep(db, item, question, proposals, fields)
     return WRITTEN
+
+
+def _claim(db: Session, recording: Recording, slot: Slot) -> Slot | None:
+    """The slot as it is now, unless a person or another job has changed its span or its item."""
+    if slot.written and not keeping.hold(db, slot.written.item, slot.written.item.version, ItemState.DRAFT):
+        return None
+    now = slots.find(db, recording, slot.span.id, slot.stage)
+    if now is None or (now.basis, bool(now.written)) != (slot.basis, bool(slot.written)):
+        return None
+    return now if now.due or now.status == Status.DECLINED else None
