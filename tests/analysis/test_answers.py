@@ -146,13 +146,13 @@ def test_it_follows_the_published_rule_when_strict(reply, letter):
     assert read_answer_strictly(reply, CHOICES) == letter
 
 
-@pytest.mark.parametrize(("model", "count"), [("gpt-5.2", 1114), ("gemini-3-flash-preview", 1081)])
+@pytest.mark.parametrize(("model", "count"), [("gpt-5.2", 1113), ("gemini-3-flash-preview", 1081)])
 def test_it_agrees_with_the_letters_published_for_real_replies(shared, model, count):
     published, read = [], []
     for row in json.loads((shared / "perceptioncomp" / f"Results-{model}.json").read_bytes()):
         reply = row.get("all_response") or row["All Responses"][-1]
         choices = dict(zip("ABCDE", re.split(r"(?:^|, )[A-E]: ", row["Options"])[1:], strict=False))
-        # Some failed calls were published as “A”.
+        # Some failed calls were published as “A”, and one reply picks E of four options.
         is_letter = row["Predicted Answer"] in choices and not reply.startswith("ERROR")
         published.append(row["Predicted Answer"] if is_letter else None)
         read.append(read_answer(reply, choices))

@@ -115,9 +115,14 @@ def export(page, video):
 
 
 def evaluate(page):
-    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_role("link", name="Evaluate").click()
     page.get_by_role("button", name="Evaluate").click()
-    row = page.get_by_role("row").filter(has_text="Wrote items here")
-    expect(row.get_by_role("cell").first).to_contain_text("of 2", **SLOW)
+    expect(page.get_by_role("region", name="Runs")).to_be_visible()
+    page.get_by_role("link", name="Leaderboard", exact=True).click()
+    overall = page.get_by_role("row").filter(has_text="Wrote items").get_by_role("link").last
+    expect(overall).to_contain_text("n 2", **SLOW)
     expect(page.get_by_role("columnheader", name="stage1")).to_be_visible()
-    expect(page.get_by_role("row", name="Chance")).to_contain_text("33.3%")
+    expect(page.get_by_role("row", name="Chance")).to_contain_text("33.3")
+    overall.click()
+    page.get_by_text("Question for 3").click()
+    expect(page.get_by_label("The clip")).to_have_js_property("readyState", 4)

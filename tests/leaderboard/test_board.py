@@ -168,7 +168,7 @@ def test_it_shows_people_the_best_rule_and_chance(bench, owner):
         "stage1": (2, 25),
         None: (2, 25),
     }
-    assert (rule.cells[None].value, rule.hints["stage1"]) == (100, "the longest text")
+    assert (rule.cells[None].value, rule.hints["stage1"]) == (100, "longest text")
     assert chance.cells["stage3"].value == pytest.approx(100 / 3)
 
 

@@ -165,7 +165,7 @@ def _quoted_at(text: str, position: int, options: Choices) -> tuple[set[str], in
 
 
 def _implied(text: str, options: Choices) -> set[str]:
-    """With no statement to go by: the option that it opens or closes with, or else all that it puts forward."""
+    """With no statement to go by: the option that it opens or closes with, else all that it puts forward."""
     mentions = list(_mentions(text, options))
     opening, end = _named_at(text, 0, options)
     if len(opening) > 1:

@@ -25,8 +25,8 @@ def method(board: Board) -> str:
     return (
         "Intervals are 95% Wilson intervals that allow for items sharing a source span; n counts items, and "
         f"repeats are averaged within an item. Replies are read by {rule}; unparsed replies and failed calls "
-        "count as not correct. Rows are ranked within a setting, and only if complete. Neighbours cannot be "
-        f"told apart where a paired sign-flip test over source spans gives p of {LEVEL:g} or more, "
+        "count as not correct. Rows are ranked within a setting, and only if complete. Neighbours are too "
+        f"close to call where a paired sign-flip test over source spans gives p of {LEVEL:g} or more, "
         "with no correction for the number of tests."
     )
 

@@ -87,7 +87,7 @@ WRITERS: dict[str, Callable[[Board], str]] = {"csv": as_csv, "md": as_markdown, 
 
 
 def _caption(board: Board) -> str:
-    marker = "≈ marks a row that cannot be told apart from the next."
+    marker = "≈ marks a row that is too close to the next to call."
     return f"{captions.scope(board)} {captions.method(board)} {marker}"
 
 

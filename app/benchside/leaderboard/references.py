@@ -47,7 +47,7 @@ def best_rule(items: Items) -> Reference:
     for name, own in items.columns.items():
         if name is not None:
             best = int(np.argmax(earned[own].mean(axis=0) - np.isnan(credits[own]).all(axis=0)))
-            scores[own], hints[name] = earned[own, best], list(RULES.values())[best].picks
+            scores[own], hints[name] = earned[own, best], list(RULES)[best].replace("_", " ")
     cells = cells_of(items, scores, np.ones(len(items), bool))
     return Reference("Best no-video rule", "chosen for each column, after the fact", cells, hints=hints)
 

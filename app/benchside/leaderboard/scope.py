@@ -57,8 +57,10 @@ class Items:
     @cached_property
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
         """The places of each group's items, and then, under None, of all."""
-        groups = {name: np.flatnonzero(self.groups == name) for name in in_order(set(self.groups))}
-        return {**groups, None: np.arange(len(self))} if groups else {}
+        return {
+            name: np.arange(len(self)) if name is None else np.flatnonzero(self.groups == name)
+            for name in (*in_order(set(self.groups)), None)
+        }
 
     @property
     def digest(self) -> str:

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -18,6 +19,8 @@ from benchside.leaderboard.scope import Filter, Items, items_of
 from benchside.model_names import bare_id
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+
+_MAIN_SETTINGS = {str(setting): place for place, setting in enumerate(TITLES)}
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Row:
     def overall(self) -> Estimate:
         return self.cells[None]
 
-    @property
+    @cached_property
     def section(self) -> str:
         return Setting.parse(self.kind.setting).title + (
             ", under every rotation" if self.kind.circular else ""
@@ -176,8 +179,8 @@ def _details(pool: Pool, *, name_prompt: bool) -> list[str]:
 
 
 def _place(row: Row) -> tuple[object, ...]:
-    kind, main = row.kind, [str(each) for each in TITLES]
-    section = kind.circular, main.index(kind.setting) if kind.setting in main else len(main), kind.setting
+    kind = row.kind
+    section = kind.circular, _MAIN_SETTINGS.get(kind.setting, len(TITLES)), kind.setting
     return *section, not row.pool.complete, -round(row.overall.value, 9), kind
 
 

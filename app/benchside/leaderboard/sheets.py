@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sqlalchemy import Select
+from sqlalchemy.orm import defer
 from sqlmodel import Session, col, delete, select
 
 from benchside.analysis.answers import read_answer_strictly
@@ -65,9 +66,10 @@ def read(db: Session, run_id: str) -> Records:
 
 def rescore(db: Session, run: Run) -> int:
     """Read its replies again, by the rules as they are now. Returns how many are read differently."""
+    prompt: Any = Response.prompt  # each may hold a whole transcript
     query = select(Response).where(Response.run_id == run.id, col(Response.reply).is_not(None))
     changed = 0
-    for response in db.exec(query).all():
+    for response in db.exec(query.options(defer(prompt))).all():
         marked = mark(response.reply or "", response.choices, response.correct_letter)
         if marked != (response.letter, response.outcome):
             response.letter, response.outcome = marked
