@@ -1,7 +1,7 @@
 """What a model drafts from real speech: lines of Spacewalk-18's transcripts, with its steps as the timeline.
 
-The built-in prompts were tuned on one spacewalk and are judged on the other. Spacewalk-18 has no interviews, so
-lines in which someone looks back on an act stand in for highlights.
+The built-in prompts were tuned on one spacewalk and are judged on the other. Spacewalk-18 has no interviews,
+so lines in which someone looks back on an act stand in for highlights.
 Run: python -m benchmarks.drafts FOLDER [--tuning] [--model M]
 """
 
@@ -140,9 +140,7 @@ def main() -> None:
             job = writing.start_writing(db, recording, writing.Writing(model=arguments.model))
         began, used = time.monotonic(), time.process_time()
         work_on(job.id)
-        print(
-            f"{time.monotonic() - began:.0f} s, of which the processors worked {time.process_time() - used:.0f} s"
-        )
+        print(f"{time.monotonic() - began:.0f} s, and {time.process_time() - used:.0f} s of CPU")
         with transaction() as db:
             for slot in slots.of(db, recording):
                 if slot.status != slots.Status.UNLABELLED:

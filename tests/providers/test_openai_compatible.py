@@ -4,12 +4,12 @@ import pytest
 from pydantic import BaseModel
 
 from benchside.errors import BenchsideError
-from benchside.prompts.request import Example, Request, Video
+from benchside.prompts.request import MOST_FRAMES, Example, Request, Video
 from benchside.settings import Settings
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
-from benchside_workers.providers.openai_compatible import MOST_FRAMES, OpenAICompatible
+from benchside_workers.providers.openai_compatible import OpenAICompatible
 from tests.standins.openai import OpenAIStandIn, completion, error
 
 MODEL = "chat-test"

@@ -106,7 +106,10 @@ def test_a_model_that_sees_video_gets_clips_or_the_whole_and_a_video_only_run(wo
     recording = films.add(films.write(tmp_path / "dye.mp4", films.shot(1, 120)))
     bench = Bench(tmp_path, scale=0.1)
     change(recording, intro_seconds=8)
-    change(world.project, protocol={"option_seconds": 4, "gap_seconds": 10, "clip_seconds": 20})
+    protocol = {"option_seconds": 4, "gap_seconds": 10, "clip_seconds": 20}
+    change(world.project, protocol=protocol)
+    assert len(planned(bench, "gemini:m")) == 15
+    change(world.project, protocol=protocol | {"video_only_run": True})
     estimated = planned(bench, "gemini:m")
     assert {(each.video.start, each.video.end, each.video.whole) for each in estimated if each.video} == {
         (30.5, 50.5, False),

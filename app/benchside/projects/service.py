@@ -78,7 +78,7 @@ def describe_field(project: Project, field: str) -> None:
 
 
 def set_protocol(project: Project, name: str, typed: str) -> None:
-    """Change one of the method's numbers. Nothing typed is its default."""
+    """Nothing typed is its default."""
     if name not in Protocol.model_fields:
         raise NotFoundError("The protocol has no such number.")
     others = {key: value for key, value in project.protocol.items() if key != name}
@@ -86,6 +86,8 @@ def set_protocol(project: Project, name: str, typed: str) -> None:
         protocol = Protocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
     except ValidationError as error:
         limits = Protocol.model_json_schema()["properties"][name]
+        if limits["type"] == "boolean":
+            raise InputError(f"{limits['title']}: give true or false.") from error
         kind = "a whole number" if limits["type"] == "integer" else "a number"
         raise InputError(
             f"{limits['title']}: give {kind} from {limits['minimum']} to {limits['maximum']:,}."

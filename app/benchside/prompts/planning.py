@@ -28,4 +28,4 @@ def for_distractors(setting: Setting, remark: Remark, posed: Posed) -> list[Requ
         builders = (distractors.blind_request, distractors.grounded_request)
         requests = [build(setting, remark, posed, len(posed.answer)) for build in builders]
     run = distractors.fooling_request(setting, remark, posed, dict.fromkeys("ABC", posed.answer))
-    return [*requests, run] if run.video else requests
+    return [*requests, run] if run.video and setting.protocol.video_only_run else requests

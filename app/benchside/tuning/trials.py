@@ -116,6 +116,7 @@ def brief(db: Session, recording: Recording, trial: Trial) -> tuple[Setting, Rem
     for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
         if f"{slot.span.id}:{slot.stage}" == trial.subject:
             setting = replace(briefing.setting_of(db, recording, model), wording=Wording(trial.replaced))
+            setting.protocol.video_only_run |= trial.prompt == "fooling"
             return setting, briefing.remark_of(db, recording, slot.span, slot.stage)
     raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
 

@@ -8,6 +8,7 @@ from benchside.db import fetch, transaction
 from benchside.errors import InputError
 from benchside.jobs.models import Job
 from benchside.pipeline import service as pipeline
+from benchside.questions import checking
 from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.recordings.models import MediaFile, Recording
@@ -54,6 +55,7 @@ def _accept(attempt: Attempt) -> None:
             recording.duration = round(sum(info.duration for info in infos), 3)
             recording.has_video = any(info.has_video for info in infos)
             recording.has_audio = any(info.has_audio for info in infos)
+            checking.recheck(db, recording)  # items imported before the media did not know its length
 
 
 def _media_file(recording: Recording, arrival: media.Arrival, position: int, info: MediaInfo) -> MediaFile:

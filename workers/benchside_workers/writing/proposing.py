@@ -56,7 +56,7 @@ def fooling(ask: Ask, setting: Setting, remark: Remark, posed: Posed, options: S
     """Which of `options`, the answer first, a model chooses that has nothing but the video."""
     choices, _ = lettered(posed.question, options[0], options[1:])
     request = prompts.fooling_request(setting, remark, posed, choices)
-    if not request.video or len(options) < 3 or not all_differ(options):
+    if not (setting.protocol.video_only_run and request.video and len(options) > 2 and all_differ(options)):
         return None
     letter = read_answer(ask("video-only run", request).text, choices)
     return options.index(choices[letter]) if letter else None

@@ -67,4 +67,5 @@ class Writer:
     def sign(self, item: Item, setting: Setting, remark: Remark) -> None:
         item.model, item.saw_video = str(self.model), setting.video(remark) is not None
         prompts = prompts_for(remark.stage, small=setting.small, video=setting.media is not None)
-        item.prompt_version = setting.wording.version(*prompts)
+        used = (name for name in prompts if name != "fooling" or setting.protocol.video_only_run)
+        item.prompt_version = setting.wording.version(*used)
