@@ -12,6 +12,7 @@ from benchside.bundled import bundled
 from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
+from benchside.leaderboard.routes import router as leaderboard
 from benchside.pipeline.routes import router as pipeline
 from benchside.privacy.routes import router as privacy
 from benchside.projects.routes import router as projects
@@ -47,6 +48,7 @@ ROUTERS = (
     releases,
     privacy,
     evaluation,
+    leaderboard,
     jobs,
 )
 

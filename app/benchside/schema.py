@@ -6,6 +6,7 @@ import benchside.accounts.models
 import benchside.assignments.models
 import benchside.evaluation.models
 import benchside.jobs.models
+import benchside.leaderboard.models
 import benchside.projects.models
 import benchside.questions.models
 import benchside.recordings.models
