@@ -9,6 +9,7 @@ import httpx2
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.startup import first_page, free_port
+from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.db import transaction
 from benchside.web.access import COOKIE
@@ -67,7 +68,7 @@ def heap_megabytes(page: Page) -> float:
 def browsing() -> Iterator[Browsing]:
     """Serves the present home."""
     with transaction() as db:
-        owner = accounts.create_owner(db, accounts.invite_owner(db), "Owner", "only for this benchmark")
+        owner = invitations.accept(db, invitations.for_owner(db), "Owner", "only for this benchmark")
         token = accounts.sign_in(db, owner)
     port = free_port()
     url, command = f"http://127.0.0.1:{port}", [*BENCHSIDE, "serve", "--port", str(port)]

@@ -16,3 +16,7 @@ class ForbiddenError(BenchsideError):
 
 class ConflictError(BenchsideError):
     """An edit was based on a version that has since been replaced."""
+
+
+class ThrottledError(BenchsideError):
+    """There have been too many tries, for now."""

@@ -5,6 +5,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
 from benchside.accounts.routes import router as accounts
+from benchside.activity.routes import router as activity
 from benchside.agreement.routes import router as agreement
 from benchside.assignments.routes import router as assignments
 from benchside.audit.routes import router as audit
@@ -13,6 +14,7 @@ from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
 from benchside.jobs.routes import router as jobs
 from benchside.leaderboard.routes import router as leaderboard
+from benchside.people.routes import router as people
 from benchside.pipeline.routes import router as pipeline
 from benchside.privacy.routes import router as privacy
 from benchside.projects.routes import router as projects
@@ -33,6 +35,8 @@ MAX_REQUEST_BYTES = 2**20
 ROUTERS = (
     accounts,
     projects,
+    people,
+    activity,
     recordings,
     transcripts,
     studio,

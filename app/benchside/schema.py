@@ -3,6 +3,7 @@
 from sqlmodel import SQLModel
 
 import benchside.accounts.models
+import benchside.activity.models
 import benchside.assignments.models
 import benchside.evaluation.models
 import benchside.jobs.models

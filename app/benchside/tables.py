@@ -37,6 +37,10 @@ def belongs_to(table: str) -> Any:
     return Field(foreign_key=f"{table}.id", ondelete="CASCADE", index=True)
 
 
+def optionally_belongs_to(table: str) -> Any:
+    return Field(default=None, foreign_key=f"{table}.id", ondelete="CASCADE", index=True)
+
+
 def refers_to(table: str) -> Any:
     """An optional reference to a row that may go first."""
     return Field(default=None, foreign_key=f"{table}.id", ondelete="SET NULL", index=True)

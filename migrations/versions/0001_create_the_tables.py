@@ -34,6 +34,18 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_call_slot_counts_until"), ["counts_until"], unique=False)
 
     op.create_table(
+        "failed_sign_in",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("login_hash", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_failed_sign_in")),
+    )
+    with op.batch_alter_table("failed_sign_in", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_failed_sign_in_address"), ["address"], unique=False)
+        batch_op.create_index(batch_op.f("ix_failed_sign_in_login_hash"), ["login_hash"], unique=False)
+
+    op.create_table(
         "hosted_copy",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -49,14 +61,6 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_hosted_copy_digest"), ["digest"], unique=False)
         batch_op.create_index(batch_op.f("ix_hosted_copy_recording_id"), ["recording_id"], unique=False)
 
-    op.create_table(
-        "invitation",
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("token_hash", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitation")),
-        sa.UniqueConstraint("token_hash", name=op.f("uq_invitation_token_hash")),
-    )
     op.create_table(
         "model_terms",
         sa.Column("model", sa.String(), nullable=False),
@@ -104,6 +108,33 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("crib", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_crib_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
+        "invitation",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("project_id", sa.String(), nullable=True),
+        sa.Column("role", sa.String(), nullable=True),
+        sa.Column("account_id", sa.String(), nullable=True),
+        sa.Column("maker_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_invitation_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["maker_id"], ["account.id"], name=op.f("fk_invitation_maker_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_invitation_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitation")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_invitation_token_hash")),
+    )
+    with op.batch_alter_table("invitation", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_invitation_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_invitation_maker_id"), ["maker_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_invitation_project_id"), ["project_id"], unique=False)
 
     op.create_table(
         "label",
@@ -226,8 +257,8 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("replies", sa.Integer(), nullable=False),
-        sa.Column("input_tokens", sa.Integer(), nullable=False),
-        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["project.id"], name=op.f("fk_usage_project_id"), ondelete="CASCADE"
         ),
@@ -634,6 +665,39 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("setback", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_setback_span_id"), ["span_id"], unique=False)
+
+    op.create_table(
+        "activity",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=True),
+        sa.Column("recording_id", sa.String(), nullable=True),
+        sa.Column("item_id", sa.String(), nullable=True),
+        sa.Column("deed", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_activity_account_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["item.id"], name=op.f("fk_activity_item_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_activity_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_activity_recording_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_activity")),
+    )
+    with op.batch_alter_table("activity", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_activity_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_activity_item_id"), ["item_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_activity_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_activity_project_id_created_at"), ["project_id", "created_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_activity_recording_id"), ["recording_id"], unique=False)
 
     op.create_table(
         "candidate",

@@ -1,7 +1,7 @@
 import { put } from "./api.js";
 
 const RETRY_MS = 2000;
-const REFUSALS = [404, 409, 413, 422];
+const REFUSALS = [403, 404, 409, 413, 422];
 
 /**
  * Edits on their way to the server, in order. Each stays in the browser's storage until the server confirms

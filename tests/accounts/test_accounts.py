@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlmodel import update
 
-from benchside.accounts import service as accounts
+from benchside.accounts import invitations
 from benchside.accounts.models import Account, SignIn
 from benchside.db import transaction
 from benchside.projects import service as projects
@@ -15,7 +15,7 @@ FORM = {"name": "Owner", "password": PASSWORD}
 
 def new_link():
     with transaction() as db:
-        return f"/welcome/{accounts.invite_owner(db)}"
+        return f"/welcome/{invitations.for_owner(db)}"
 
 
 def test_the_link_makes_one_owner_who_inherits_what_exists(stranger):

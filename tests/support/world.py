@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlmodel import select
 
+from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
 from benchside.db import transaction
@@ -125,6 +126,6 @@ class World:
     def build(cls, folder):
         load(write_folder(folder / "aspirin", items=True))
         with transaction() as db:
-            owner = accounts.create_owner(db, accounts.invite_owner(db), "Owner", PASSWORD)
+            owner = invitations.accept(db, invitations.for_owner(db), "Owner", PASSWORD)
             project = projects.named(db, "default")
             return cls(owner, project, recordings.named(db, project.id, "aspirin"))

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from sqlmodel import Field
 
-from benchside.tables import DatedRow, belongs_to
+from benchside.tables import DatedRow, belongs_to, optionally_belongs_to, refers_to
 
 
 class Account(DatedRow, table=True):
@@ -21,6 +21,18 @@ class SignIn(DatedRow, table=True):
 
 
 class Invitation(DatedRow, table=True):
-    """A single-use link that makes an account."""
+    """A single-use link: into a project, to a new password for an account, or else to the owner's account."""
 
     token_hash: str = Field(unique=True)
+    expires_at: datetime | None = None
+    project_id: str | None = optionally_belongs_to("project")
+    role: str | None = None
+    account_id: str | None = optionally_belongs_to("account")
+    maker_id: str | None = refers_to("account")
+
+
+class FailedSignIn(DatedRow, table=True):
+    __tablename__ = "failed_sign_in"
+
+    login_hash: str = Field(index=True)  # people do type their password as their name
+    address: str = Field(index=True)

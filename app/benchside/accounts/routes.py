@@ -4,11 +4,14 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from sqlmodel import Session
 
+from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
-from benchside.errors import InputError
-from benchside.web.access import COOKIE, Db, Token, anyone, signed_in
-from benchside.web.pages import redirect, render
+from benchside.errors import InputError, ThrottledError
+from benchside.projects.models import Project
+from benchside.web.access import COOKIE, Db, Me, Token, anyone, signed_in
+from benchside.web.failures import STATUS
+from benchside.web.pages import changed, redirect, render
 
 router = APIRouter()
 PUBLIC = [Depends(anyone)]
@@ -16,18 +19,24 @@ Text = Annotated[str, Form()]
 
 
 @router.get("/welcome/{token}", dependencies=PUBLIC)
-def welcome_page(token: str, db: Db) -> Response:
-    accounts.check_invitation(db, token)
-    return render("accounts/welcome.html", least=accounts.MIN_PASSWORD)
+def welcome_page(token: str, db: Db, sign_in_token: Token = "") -> Response:
+    return _welcome(db, token, me=accounts.signed_in(db, sign_in_token))
 
 
 @router.post("/welcome/{token}", dependencies=PUBLIC)
-def create_owner(token: str, request: Request, db: Db, name: Text = "", password: Text = "") -> Response:
+def accept(token: str, request: Request, db: Db, name: Text = "", password: Text = "") -> Response:
     try:
-        owner = accounts.create_owner(db, token, name, password)
+        account = invitations.accept(db, token, name, password)
     except InputError as error:
-        return render("accounts/welcome.html", 422, least=accounts.MIN_PASSWORD, name=name, error=error)
-    return _enter(db, request, owner, "/")
+        db.rollback()
+        return _welcome(db, token, 422, me=None, name=name, error=error)
+    return _enter(db, request, account, redirect("/"))
+
+
+@router.post("/welcome/{token}/join")
+def join(token: str, db: Db, me: Me) -> Response:
+    invitations.accept_as(db, token, me)
+    return redirect("/")
 
 
 @router.get("/sign-in", dependencies=PUBLIC)
@@ -44,11 +53,11 @@ def sign_in(
     then: Annotated[str, Query(alias="next")] = "/",
 ) -> Response:
     try:
-        account = accounts.authenticate(db, name, password)
-    except InputError as error:
-        return render("accounts/sign_in.html", 422, has_owner=True, name=name, error=error)
+        account = accounts.authenticate(db, name, password, _address(request))
+    except (InputError, ThrottledError) as error:
+        return render("accounts/sign_in.html", STATUS[type(error)], has_owner=True, name=name, error=error)
     on_this_site = re.fullmatch(r"/\w[\w/?=&.-]*", then)
-    return _enter(db, request, account, then if on_this_site else "/")
+    return _enter(db, request, account, redirect(then if on_this_site else "/"))
 
 
 @router.post("/sign-out", dependencies=[Depends(signed_in)])
@@ -59,8 +68,40 @@ def sign_out(db: Db, sign_in_token: Token) -> Response:
     return response
 
 
-def _enter(db: Session, request: Request, account: Account, path: str) -> Response:
-    response = redirect(path)
+@router.get("/account", dependencies=[Depends(signed_in)])
+def account_page() -> Response:
+    return render("accounts/account.html", least=accounts.MIN_PASSWORD)
+
+
+@router.put("/account/password")
+def change_password(request: Request, db: Db, me: Me, present: Text = "", password: Text = "") -> Response:
+    try:
+        accounts.authenticate(db, me.name, present, _address(request))
+    except InputError as error:
+        raise InputError("That is not your present password.") from error
+    accounts.set_password(db, me, password)
+    return _enter(db, request, me, changed())
+
+
+def _welcome(db: Session, token: str, status: int = 200, **context: object) -> Response:
+    invitation = invitations.find(db, token)
+    return render(
+        "accounts/welcome.html",
+        status,
+        token=token,
+        role=invitation.role,
+        joining=invitation.project_id and db.get(Project, invitation.project_id),
+        resetting=invitation.account_id and db.get(Account, invitation.account_id),
+        least=accounts.MIN_PASSWORD,
+        **context,
+    )
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def _enter(db: Session, request: Request, account: Account, response: Response) -> Response:
     response.set_cookie(
         COOKIE,
         accounts.sign_in(db, account),

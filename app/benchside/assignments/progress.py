@@ -48,11 +48,11 @@ class Progress:
 
 
 def of_project(db: Session, project_id: str) -> list[Progress]:
-    return _of(db, recordings.of_project(db, project_id))
+    return of(db, recordings.of_project(db, project_id))
 
 
 def of_recording(db: Session, recording: Recording) -> Progress:
-    return _of(db, [recording])[0]
+    return of(db, [recording])[0]
 
 
 def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recording, Share]]:
@@ -66,16 +66,14 @@ def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recor
 def workloads(recordings: Sequence[Progress]) -> list[tuple[str, int, int]]:
     """Each person's name, how many recordings they have done, and how many they have."""
     shares = [share for each in recordings for share in each.assigned]
-    given, done = Counter(each.person.name for each in shares), Counter(each.person.name for each in shares if each.done)
+    given, done = (
+        Counter(each.person.name for each in shares),
+        Counter(each.person.name for each in shares if each.done),
+    )
     return [(name, done[name], given[name]) for name in sorted(given, key=str.casefold)]
 
 
-def people(db: Session, project_id: str) -> Sequence[Account]:
-    query = select(Account).join(Membership).where(Membership.project_id == project_id)
-    return db.exec(query.order_by(col(Account.login))).all()
-
-
-def _of(db: Session, chosen: Sequence[Recording]) -> list[Progress]:
+def of(db: Session, chosen: Sequence[Recording]) -> list[Progress]:
     given = _given(db, [recording.id for recording in chosen])
     spans, unsettled = _counts(db, list(given))
     found = []

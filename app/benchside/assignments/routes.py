@@ -4,8 +4,9 @@ from fastapi import APIRouter, Form, Response
 
 from benchside.assignments import progress
 from benchside.assignments import service as assignments
+from benchside.people import members
 from benchside.web.access import Db, Me, MyProject, MyRecording, OwnedProject, OwnedRecording, ReviewedProject
-from benchside.web.pages import changed, redirect, render
+from benchside.web.pages import changed, render
 from benchside.web.visits import visit
 
 router = APIRouter()
@@ -35,7 +36,7 @@ def assignments_page(project: ReviewedProject, db: Db) -> Response:
         "assignments/assignments.html",
         project=project,
         recordings=recordings,
-        people=progress.people(db, project.id),
+        people=[person for person, _ in members.of(db, project.id)],
         workloads=progress.workloads(recordings),
     )
 

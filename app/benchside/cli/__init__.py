@@ -8,9 +8,11 @@ from benchside.cli.audit import audit
 from benchside.cli.evaluate import evaluate
 from benchside.cli.export import export, release
 from benchside.cli.importing import import_
+from benchside.cli.maintenance import backup, doctor, restore
 from benchside.cli.run import run
 from benchside.cli.score import score
 from benchside.cli.serve import serve, worker
+from benchside.cli.users import users
 from benchside.errors import BenchsideError
 
 app = typer.Typer(
@@ -20,8 +22,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, worker, import_, run, audit, release, export, evaluate, score):
+for command in (
+    serve,
+    worker,
+    import_,
+    run,
+    audit,
+    release,
+    export,
+    evaluate,
+    score,
+    backup,
+    restore,
+    doctor,
+):
     app.command(command.__name__.rstrip("_"))(command)
+app.add_typer(users, name="user")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from benchside.activity import log
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, write_files
 from benchside.db import open_home, transaction
@@ -28,6 +29,7 @@ def release(
     with transaction() as db:
         selection = select_named(db, name, project)
         made = releases.freeze(db, selection, called, hard_by=hard_by)
+        log.note(db, selection.project.id, None, "froze a release")
     print(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.", file=sys.stderr)
     for stage, group in made.audit.items():
         if group["shortcuts"]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from sqlmodel import Session
 from typer import Argument, Option
 
+from benchside.activity import log
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
 from benchside.imports import results
@@ -12,6 +13,7 @@ from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle, read_bundles, take_results
 from benchside.projects import service as projects
 from benchside.recordings import media
+from benchside.recordings import service as recordings
 
 
 def import_(
@@ -54,6 +56,8 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
         require_done(wait_for(job))
     with transaction() as db:
         news = (["its media"] if job else []) + imports.store(db, project.id, bundle)
+        if news and (recording := recordings.named(db, project.id, bundle.name)):
+            log.note(db, project.id, None, "imported files", recording_id=recording.id)
         return news + _store_results(db, project.id, bundle.results)
 
 
@@ -61,6 +65,8 @@ def _store_results(db: Session, project_id: str, files: list[results.File]) -> l
     report = results.store(db, project_id, files)
     for warning in report.warnings:
         print(warning, file=sys.stderr)
+    if report.news:
+        log.note(db, project_id, None, "imported results")
     return report.news
 
 

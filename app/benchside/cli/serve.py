@@ -2,23 +2,31 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Annotated
 
 from typer import Option
 
+from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.cli.workers import Worker
 from benchside.db import open_home, transaction
-from benchside.errors import BenchsideError
+from benchside.errors import BenchsideError, InputError
 from benchside.imports.demo import add_demo
+from benchside.jobs.queues import QUEUES, chosen
 from benchside.settings import get_settings
+
+Queues = Annotated[
+    str | None,
+    Option(help=f"On PostgreSQL, the jobs to take: some of {','.join(QUEUES)}, or none. By default, all."),
+]
 
 
 def serve(
     demo: Annotated[bool, Option("--demo", help="Add a demonstration project.")] = False,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="The port; 0 picks a free one.")] = 8000,
+    queues: Queues = None,
 ) -> None:
     """Start the web application and a worker."""
     # Imported here so that the other commands start without the web stack.
@@ -26,12 +34,12 @@ def serve(
 
     from benchside.main import create_app
 
-    listener = _listen(host, port)
+    taken, listener = chosen(queues), _listen(host, port)
     open_home()
     with transaction() as db:
         if demo:
             add_demo(db)
-        invitation = None if accounts.has_owner(db) else accounts.invite_owner(db)
+        invitation = None if accounts.has_owner(db) else invitations.for_owner(db)
 
     app = create_app([host, *get_settings().allowed_hosts])
     address = _address(listener)
@@ -43,23 +51,25 @@ def serve(
         print(f"Benchside is running at {address}")
     print("Press Ctrl+C to stop.", flush=True)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
-    with _supervised_worker():
+    with _supervised_worker(taken) if taken else nullcontext():
         uvicorn.Server(config).run([listener])
 
 
-def worker() -> None:
+def worker(queues: Queues = None) -> None:
     """Run a worker without the web application."""
+    if not (taken := chosen(queues)):
+        raise InputError("A worker needs at least one queue.")
     open_home()
-    with _supervised_worker():
+    with _supervised_worker(taken):
         threading.Event().wait()
 
 
 @contextmanager
-def _supervised_worker() -> Iterator[None]:
+def _supervised_worker(queues: list[str]) -> Iterator[None]:
     stop = threading.Event()
 
     def supervise() -> None:
-        with Worker() as process:
+        with Worker(queues) as process:
             try:
                 while not stop.wait(1):
                     process.revive()

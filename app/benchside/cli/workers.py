@@ -13,6 +13,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from benchside.activity import log
 from benchside.db import fetch, on_postgresql, transaction
 from benchside.errors import BenchsideError
 from benchside.jobs import presence
@@ -30,7 +31,10 @@ class Worker:
     """A worker process that ends when this one does. On SQLite, a second one only stands by."""
 
     def __init__(
-        self, queues: Sequence[str] = (), job_id: str | None = None, environment: Mapping[str, str] | None = None
+        self,
+        queues: Sequence[str] = (),
+        job_id: str | None = None,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
         work = ["job", job_id] if job_id else ["queues", *queues]
         self._command = [sys.executable, "-P", "-m", "benchside_workers", *work]
@@ -72,6 +76,8 @@ class Worker:
 
 def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
     """Show a job's progress until it ends. Ctrl+C cancels it. `environment` is for a private job's worker."""
+    with transaction() as db:
+        log.note(db, job.project_id, None, "ran a job:", job.kind, recording_id=job.recording_id)
     with ExitStack() as started:
         worker: Worker | None = None
 

@@ -22,6 +22,7 @@ from benchside.web.access import (
     OwnedProject,
 )
 from benchside.web.pages import changed, dialog, render
+from benchside.web.visits import visit
 
 router = APIRouter()
 
@@ -64,6 +65,7 @@ def evaluate(project: OwnedProject, db: Db, order: Annotated[launching.Order, Fo
             for model, exam in zip(models, exams, strict=True)
             if model.hosted
         }
+        visit().changed_nothing = True
         sent = order.model_dump(exclude_defaults=True)
         return dialog("evaluation/confirm.html", project=project, costs=costs, order=sent, sends=order.sends)
     projects.choose_model(project, "evaluate", str(models[0]))

@@ -45,7 +45,9 @@ class Lifeline:
 
     def _take(self, name: str) -> bool:
         with self._turn:
-            if name in self._held or not self.ask(select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))):
+            if name in self._held or not self.ask(
+                select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
+            ):
                 return False
             self._held.add(name)
             return True

@@ -24,7 +24,7 @@ from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.releases import service as releases
 from benchside.review import attempts
-from benchside.web.access import Db, Me, MyItem, MyProject
+from benchside.web.access import Db, Me, MyItem, OwnedProject, ReviewedProject
 from benchside.web.pages import dialog, download, render
 from benchside.wording import counted
 
@@ -38,7 +38,7 @@ class Export(Filter):
 
 
 @router.get("/projects/{project_id}/leaderboard")
-def board_page(project: MyProject, wanted: Annotated[Filter, Query()], db: Db) -> Response:
+def board_page(project: ReviewedProject, wanted: Annotated[Filter, Query()], db: Db) -> Response:
     board = leaderboard.board(db, project.id, wanted)
     return render(
         "leaderboard/leaderboard.html",
@@ -55,7 +55,7 @@ def board_page(project: MyProject, wanted: Annotated[Filter, Query()], db: Db) -
 
 
 @router.get("/projects/{project_id}/leaderboard/export")
-def export(project: MyProject, wanted: Annotated[Export, Query()], db: Db) -> Response:
+def export(project: ReviewedProject, wanted: Annotated[Export, Query()], db: Db) -> Response:
     board, name = leaderboard.board(db, project.id, wanted), f"leaderboard.{wanted.format}"
     if not board.rows:
         raise InputError("No model has answered these items, so there is nothing to export.")
@@ -70,7 +70,7 @@ def export(project: MyProject, wanted: Annotated[Export, Query()], db: Db) -> Re
 
 
 @router.get("/projects/{project_id}/leaderboard/answers")
-def answers_page(project: MyProject, wanted: Answers, db: Db) -> Response:
+def answers_page(project: ReviewedProject, wanted: Answers, db: Db) -> Response:
     board = leaderboard.board(db, project.id, wanted)
     return render(
         "leaderboard/answers.html",
@@ -105,7 +105,7 @@ def responses(
 
 
 @router.post("/projects/{project_id}/leaderboard/rescore")
-def rescore(project: MyProject, wanted: Answers, db: Db) -> Response:
+def rescore(project: OwnedProject, wanted: Answers, db: Db) -> Response:
     row = leaderboard.board(db, project.id, wanted).row(wanted.row)
     changed = sum(sheets.rescore(db, run) for run in row.pool.runs)
     return _report(
@@ -113,7 +113,7 @@ def rescore(project: MyProject, wanted: Answers, db: Db) -> Response:
     )
 
 
-async def _files(project: MyProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
+async def _files(project: OwnedProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
     """A body this large is read only once its sender is known to be a member."""
     async with request.form() as form:
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
@@ -122,7 +122,7 @@ async def _files(project: MyProject, request: Request) -> AsyncIterator[list[tup
 
 @uploads.post("/projects/{project_id}/results")
 def import_results(
-    project: MyProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
+    project: OwnedProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
 ) -> Response:
     if not files:
         raise InputError("Choose one or more eval_results*.json files.")

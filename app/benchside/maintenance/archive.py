@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -21,6 +22,7 @@ from benchside.tables import now
 MANIFEST = "benchside.json"
 FILES = "files/"
 BLOCK = 2**20
+ZIP_EPOCH = 315532800  # 1980, the earliest time that the format can hold
 
 
 class Manifest(BaseModel):
@@ -52,7 +54,8 @@ def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryI
         snapshot.rollback()
         for name, source in files:
             # Stored as it is, since video does not shrink.
-            with archive.open(ZipInfo(FILES + name), "w", force_zip64=True) as entry:
+            changed_at = time.gmtime(max(os.fstat(source.fileno()).st_mtime, ZIP_EPOCH))[:6]
+            with archive.open(ZipInfo(FILES + name, changed_at), "w", force_zip64=True) as entry:
                 shutil.copyfileobj(source, entry, BLOCK)
             manifest.files += 1
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))

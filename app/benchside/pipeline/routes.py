@@ -14,6 +14,7 @@ from benchside.web.access import (
     OwnedRecording,
 )
 from benchside.web.pages import ask_first, changed
+from benchside.web.visits import visit
 
 router = APIRouter()
 
@@ -30,5 +31,6 @@ def start_step(
     if model.hosted and confirmed != str(model) and (requests := step.requests(db, recording, model)):
         url = f"/recordings/{recording.id}/steps/{name}"
         return ask_first(url, model, step.sends, estimate(db, project.id, model, requests))
+    visit().subject = name
     step.start(db, recording, model, private=False).carries_on = step.kind in UNASKED
     return changed()

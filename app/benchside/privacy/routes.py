@@ -5,20 +5,22 @@ from fastapi import APIRouter, Form, Response
 from benchside.errors import InputError
 from benchside.privacy import withdrawing
 from benchside.recordings import service as recordings
-from benchside.web.access import Db, MyProject
+from benchside.web.access import Db, OwnedProject
 from benchside.web.pages import changed
+from benchside.web.visits import visit
 
 router = APIRouter()
 
 
 @router.put("/projects/{project_id}/hosting")
-def forbid_hosted_models(project: MyProject, forbidden: Annotated[bool, Form()] = False) -> Response:
+def forbid_hosted_models(project: OwnedProject, forbidden: Annotated[bool, Form()] = False) -> Response:
     project.allows_hosted_models = not forbidden
+    visit().subject = "forbidden" if forbidden else "allowed"
     return changed()
 
 
 @router.post("/projects/{project_id}/withdrawals")
-def delete_recording(project: MyProject, db: Db, name: Annotated[str, Form()] = "") -> Response:
+def delete_recording(project: OwnedProject, db: Db, name: Annotated[str, Form()] = "") -> Response:
     """It goes by a typed name, so that it cannot happen by a slip of the mouse."""
     if (recording := recordings.named(db, project.id, name)) is None:
         raise InputError(f"This project has no recording called “{name}”. Type its name exactly.")

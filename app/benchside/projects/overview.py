@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import ceil
 
 from sqlmodel import Session, col, func, select
 
@@ -9,6 +10,7 @@ from benchside.assignments import progress
 from benchside.assignments.progress import Progress
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
+from benchside.people import members
 from benchside.questions import staleness, writing
 from benchside.questions.models import Item, ItemState
 from benchside.recordings import service as recordings
@@ -16,6 +18,8 @@ from benchside.recordings.models import Recording
 from benchside.spans import service as spans
 from benchside.timeline import entries, scenes
 from benchside.timeline.states import undescribed
+
+PAGE = 10
 
 
 @dataclass(frozen=True)
@@ -40,22 +44,34 @@ class Standing:
 
 @dataclass(frozen=True)
 class Overview:
-    standings: list[Standing]
-    arrivals: list[Job]  # files that are not recordings yet
+    standings: list[Standing]  # one page of them
+    page: int
+    pages: int
+    names: dict[str, str]  # of all the recordings
+    other_jobs: list[Job]  # of files that are not recordings yet, and of recordings on other pages
     busy: bool
     progress: dict[str, Progress]  # by recording
     has_team: bool
 
 
-def overview(db: Session, project_id: str) -> Overview:
+def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
+    """`find` keeps the recordings whose names hold it."""
     elsewhere = (JobKind.EVALUATE, JobKind.TRIAL)  # these show on the pages that start them
     open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in elsewhere]
+    everything = recordings.of_project(db, project_id)
+    found = [each for each in everything if find.strip().casefold() in each.name.casefold()]
+    pages = max(1, ceil(len(found) / PAGE))
+    page = min(max(page, 1), pages)
+    shown = {each.id: each for each in found[(page - 1) * PAGE : page * PAGE]}
     return Overview(
-        [standing(db, recording, open_jobs) for recording in recordings.of_project(db, project_id)],
-        [job for job in open_jobs if job.recording_id is None],
-        any(job.unfinished for job in open_jobs),
-        {each.recording.id: each for each in progress.of_project(db, project_id)},
-        len(progress.people(db, project_id)) > 1,
+        standings=[standing(db, recording, open_jobs) for recording in shown.values()],
+        page=page,
+        pages=pages,
+        names={each.id: each.name for each in everything},
+        other_jobs=[job for job in open_jobs if job.recording_id not in shown],
+        busy=any(job.unfinished for job in open_jobs),
+        progress={each.recording.id: each for each in progress.of(db, list(shown.values()))},
+        has_team=len(members.of(db, project_id)) > 1,
     )
 
 
@@ -64,7 +80,7 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
         Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
     )
     timeline = entries.rows_of(db, recording.id)
-    agreed, stale = spans.agreed(db, recording.id), staleness.of(db, recording.id).values()
+    (agreed, loose), stale = spans.counts(db, recording.id), staleness.of(db, recording.id).values()
     return Standing(
         recording,
         scenes=len(scenes.of(db, recording.id)),
@@ -72,8 +88,8 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
         actions=sum(entry.is_action for entry in timeline),
         conflicts=sum(bool(entry.conflicts) for entry in timeline),
         timeline_is_current=entries.is_current(db, recording),
-        spans=len(agreed),
-        loose=sum(span.is_loose for span in agreed) if recording.transcript_version else 0,
+        spans=agreed,
+        loose=loose if recording.transcript_version else 0,
         stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
         unwritten=len(writing.unwritten(db, recording)),
         items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),

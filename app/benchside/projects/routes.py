@@ -31,6 +31,7 @@ def _label(project: OwnedProject, label_id: str, db: Db) -> Label:
     label = db.get(Label, label_id)
     if label is None or label.project_id != project.id:
         raise NotFoundError("This label is no longer in the scheme. Reload the page.")
+    visit().subject = label.name
     return label
 
 
@@ -49,13 +50,14 @@ def create_project(db: Db, me: Me, name: Text = "") -> Response:
 
 
 @router.get("/projects/{project_id}")
-def project_page(project: MyProject, db: Db) -> Response:
+def project_page(project: MyProject, db: Db, page: int = 1, find: str = "") -> Response:
     if not visit().may("reviewer"):
         return redirect(f"/projects/{project.id}/work")
     return render(
         "projects/project.html",
         project=project,
-        overview=overview(db, project.id),
+        overview=overview(db, project.id, page, find),
+        find=find,
         models={name: projects.model_for(project, name) for name in STEPS},
     )
 
@@ -91,6 +93,7 @@ def set_vocabulary(project: OwnedProject, vocabulary: Text = "") -> Response:
 @router.put("/projects/{project_id}/protocol/{name}")
 def set_protocol(project: OwnedProject, name: str, db: Db, value: Text = "") -> Response:
     projects.set_protocol(project, name, value)
+    visit().subject = name
     for recording in recordings.of_project(db, project.id):
         checking.recheck(db, recording)
     return changed()
@@ -99,6 +102,7 @@ def set_protocol(project: OwnedProject, name: str, db: Db, value: Text = "") -> 
 @router.put("/projects/{project_id}/models/{name}")
 def choose_model(project: OwnedProject, name: str, model: Text = "") -> Response:
     projects.choose_model(project, step_named(name).kind, model)
+    visit().subject = f"{name}: {projects.model_for(project, step_named(name).kind)}"
     return changed()
 
 
@@ -112,6 +116,7 @@ def choose_gemini(project: OwnedProject) -> Response:
 @router.post("/projects/{project_id}/labels")
 def add_label(project: OwnedProject, db: Db, name: Text = "", definition: Text = "") -> Response:
     scheme.add(db, project.id, name, definition)
+    visit().subject = name
     return changed()
 
 

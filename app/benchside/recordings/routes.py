@@ -7,14 +7,14 @@ from benchside.errors import NotFoundError
 from benchside.recordings import media
 from benchside.recordings.storage import MediaFolder
 from benchside.recordings.upload_routes import router as uploads
-from benchside.web.access import Db, MyRecording
+from benchside.web.access import Db, MyRecording, WatchedRecording
 
 router = APIRouter()
 router.include_router(uploads)
 
 
 @router.api_route("/recordings/{recording_id}/media", methods=["GET", "HEAD"])
-def play(recording: MyRecording, db: Db) -> Response:
+def play(recording: WatchedRecording, db: Db) -> Response:
     path, media_type = media.playable(db, recording)
     return FileResponse(path, media_type=media_type)
 

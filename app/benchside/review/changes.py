@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from benchside.questions.models import ItemState
 from benchside.review.models import Reason
+from benchside.wording import counted
 
 MAX_TEXT = 2000
 MAX_BULK = 500
@@ -62,3 +63,15 @@ class BulkDecision(Verdict):
 
 Change = Annotated[Edit | Adoption | Restoration | Decision | Remark | Undo, Field(discriminator="kind")]
 BulkChange = Annotated[BulkDecision | Undo, Field(discriminator="kind")]
+
+
+def in_words(change: Change | BulkChange) -> str:
+    match change:
+        case Decision() | BulkDecision():
+            verb = "put back" if change.decision == ItemState.DRAFT else change.decision
+            return f"{verb} {counted(len(change.stamps), 'item') if isinstance(change, BulkDecision) else 'an item'}"
+        case Remark():
+            return "commented on an item"
+        case Undo():
+            return "undid a change in review"
+    return "edited an item"

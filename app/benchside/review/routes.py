@@ -12,7 +12,7 @@ from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.review import attempts, cards, decisions, queue
 from benchside.review import service as review
-from benchside.review.changes import MAX_BULK, MAX_TEXT, BulkChange, Change
+from benchside.review.changes import MAX_BULK, MAX_TEXT, BulkChange, Change, in_words
 from benchside.review.models import REASONS
 from benchside.review.queue import Filter
 from benchside.web.access import (
@@ -23,6 +23,7 @@ from benchside.web.access import (
     ReviewedRecording,
 )
 from benchside.web.pages import redirect, render
+from benchside.web.visits import visit
 
 router = APIRouter()
 Wanted = Annotated[Filter, Query()]
@@ -55,6 +56,7 @@ def list_queue(project: ReviewedProject, wanted: Wanted, db: Db) -> Response:
 def change_many(
     project: ReviewedProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
 ) -> decisions.Outcome:
+    visit().subject = in_words(change)
     return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
 
 
@@ -74,6 +76,7 @@ def card(item: MyItem, db: Db, me: Me, answer_first: bool = False, ahead: bool =
 @router.put("/items/{item_id}/edits/{edit_id}")
 def change_one(item: MyItem, edit_id: UUID, change: Change, db: Db, me: Me) -> dict[str, object]:
     review.apply(db, item, str(edit_id), change, me)
+    visit().subject = in_words(change)
     return card(item, db, me)
 
 

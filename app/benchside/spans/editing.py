@@ -91,11 +91,20 @@ def _new_span(db: Session, recording: Recording, change: SpanChange, hand: Hand)
         raise InputError("A new span needs a label, and some words or a stretch of time.")
     name = str(change.id)
     span = Span(
-        id=name, recording_id=recording.id, annotation_id=name, layer=hand.layer, origin=Origin.PERSON, author_id=hand.author.id
+        id=name,
+        recording_id=recording.id,
+        annotation_id=name,
+        layer=hand.layer,
+        origin=Origin.PERSON,
+        author_id=hand.author.id,
     )
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
-        if not passage or (passage.recording_id, passage.layer, passage.labels) != (recording.id, hand.layer, [PASSAGE]):
+        if not passage or (passage.recording_id, passage.layer, passage.labels) != (
+            recording.id,
+            hand.layer,
+            [PASSAGE],
+        ):
             raise InputError("A highlight must belong to a passage of this interview.")
         span.passage_id, span.annotation_id = passage.id, _next_highlight(db, passage)
     return span

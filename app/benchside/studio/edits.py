@@ -18,6 +18,7 @@ from benchside.spans.models import Span
 from benchside.spans.rulings import Ruling
 from benchside.studio.ledger import first_time
 from benchside.transcripts.corrections import Attribution, Correction, attribute, correct
+from benchside.wording import clock, counted
 
 
 class Edit(BaseModel):
@@ -49,6 +50,18 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: Edit, author: A
             raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
         rulings.apply(db, recording, edit.rulings)
     return Outcome(layer, list({span.id: span for span in changed if span.layer == layer}.values()))
+
+
+def in_words(edit: Edit, changed: list[Span]) -> str:
+    if edit.rulings:
+        return "adjudicated"
+    if edit.corrections or edit.speakers:
+        return "corrected the transcript" if edit.corrections else "changed a speaker"
+    if len(edit.spans) != 1 or not changed:
+        return f"changed {counted(len(edit.spans), 'span')}"
+    (change,), span = edit.spans, changed[0]
+    verb = "added" if change.version is None else "deleted" if change.deleted else "changed"
+    return f"{verb} a span at {clock(span.start)}: {', '.join(span.labels)}"
 
 
 def _correct(db: Session, recording: Recording, edit: Edit) -> list[Span]:

@@ -18,13 +18,19 @@ from benchside.spans.editing import MAX_NOTE
 from benchside.studio import edits, views
 from benchside.web.access import Db, Me, MyRecording, ReviewedRecording
 from benchside.web.pages import render
+from benchside.web.visits import visit
 
 router = APIRouter()
 
 
 @router.get("/recordings/{recording_id}")
 def studio_page(recording: MyRecording, db: Db, me: Me) -> Response:
-    return render("studio/studio.html", **_page(db, recording, me))
+    return render(
+        "studio/studio.html",
+        **_page(db, recording, me),
+        shares=[],
+        in_layer=assignments.layer_of(db, recording, me),
+    )
 
 
 @router.get("/recordings/{recording_id}/contents")
@@ -37,7 +43,7 @@ def adjudication_page(recording: ReviewedRecording, db: Db, me: Me) -> Response:
     standing = progress.of_recording(db, recording)
     if not standing.apart:
         raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
-    return render("studio/adjudication.html", **_page(db, recording, me), shares=standing.shares)
+    return render("studio/studio.html", **_page(db, recording, me), shares=standing.shares, in_layer=None)
 
 
 @router.get("/recordings/{recording_id}/adjudication/contents")
@@ -48,6 +54,7 @@ def adjudication_contents(recording: ReviewedRecording, db: Db) -> Response:
 @router.put("/recordings/{recording_id}/edits/{edit_id}")
 def edit(recording: MyRecording, edit_id: UUID, edit: edits.Edit, db: Db, me: Me) -> Response:
     layer, changed = edits.apply(db, recording, str(edit_id), edit, me)
+    visit().subject, visit().changed_nothing = edits.in_words(edit, changed or []), changed is None
     spans = [views.span(dict(span)) for span in changed or []]
     return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
 

@@ -23,7 +23,9 @@ def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, 
         "until": recording.transcribed_until,
         "layer": layer,
         "lines": lines(db, recording.id),
-        "spans": [span(row) for row in _rows(db, col(Span.recording_id) == recording.id, col(Span.layer) == layer)],
+        "spans": [
+            span(row) for row in _rows(db, col(Span.recording_id) == recording.id, col(Span.layer) == layer)
+        ],
     }
 
 
@@ -42,7 +44,9 @@ def to_adjudicate(db: Session, recording_id: str) -> dict[str, Any]:
     own, layered = col(Span.recording_id) == recording_id, col(Span.layer).is_not(None)
     began = select(func.min(col(Span.created_at))).where(own, layered).correlate(None).scalar_subquery()
     earlier = select(col(Span.id)).where(own, ~layered, col(Span.created_at) < began)
-    settled = select(col(Span.id), col(Span.settled_version)).where(own, col(Span.settled_version).is_not(None))
+    settled = select(col(Span.id), col(Span.settled_version)).where(
+        own, col(Span.settled_version).is_not(None)
+    )
     return {
         "layered": [span(row) | {"layer": row["layer"]} for row in _rows(db, own, layered)],
         "earlier": db.connection().scalars(earlier).all(),

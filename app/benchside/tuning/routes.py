@@ -17,6 +17,7 @@ from benchside.web.access import (
     OwnedProject,
 )
 from benchside.web.pages import ask_first, changed, render
+from benchside.web.visits import visit
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -52,12 +53,14 @@ def prompt_page(project: OwnedProject, name: str, db: Db, recording: str = "") -
 @router.put("/projects/{project_id}/prompts/{name}")
 def replace_prompt(project: OwnedProject, name: str, texts: Texts) -> Response:
     tuning.replace(project, prompt_named(name), texts)
+    visit().subject = name
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
 @router.delete("/projects/{project_id}/prompts/{name}")
 def restore_prompt(project: OwnedProject, name: str) -> Response:
     tuning.restore(project, prompt_named(name))
+    visit().subject = name
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
@@ -82,4 +85,5 @@ def try_prompt(
         fields = {"texts": texts, "recording": recording, "subject": subject}
         return ask_first(url, model, STEPS[prompt.step].sends, cost, fields)
     trials.start(db, chosen, trial)
+    visit().subject = name
     return changed()

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
-from fastapi import Cookie, Depends
+from fastapi import Cookie, Depends, Request
 from sqlmodel import Session
 
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
+from benchside.activity import log
+from benchside.assignments import service as assignments
 from benchside.db import fetch, transaction
 from benchside.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.jobs.models import Job
@@ -16,6 +18,7 @@ from benchside.projects.models import Project, Role
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+from benchside.web.deeds import DEEDS
 from benchside.web.seats import seat
 from benchside.web.visits import visit
 
@@ -26,9 +29,13 @@ class SignInRequiredError(BenchsideError):
     pass
 
 
-def _database(_seat: Annotated[None, Depends(seat, scope="function")]) -> Iterator[Session]:
+def _database(request: Request, _seat: Annotated[None, Depends(seat, scope="function")]) -> Iterator[Session]:
     with transaction() as db:
         yield db
+        deed, made = DEEDS.get((request.method, request.scope["route"].path)), visit()
+        if deed is not None and made.project_id and not made.changed_nothing:
+            about = {"recording_id": made.recording_id, "item_id": made.item_id}
+            log.note(db, made.project_id, made.account, deed, made.subject, **about)
 
 
 # The scope commits before the response leaves, so whatever a browser is told was saved is on disk.
@@ -80,11 +87,16 @@ def _project(least: Role) -> Callable[..., Project]:
     return load
 
 
-def _recording(least: Role) -> Callable[..., Recording]:
+def _recording(least: Role, *, to_watch: bool = False) -> Callable[..., Recording]:
+    """An annotator reaches only what is assigned to them."""
+    is_theirs = assignments.may_watch if to_watch else assignments.held_by
+
     def load(recording_id: str, db: Db, me: Me) -> Recording:
         if not (recording := db.get(Recording, recording_id)):
             raise _missing("recording")
         _admit(db, me, recording.project_id, "recording", least)
+        if not visit().may(Role.REVIEWER) and not is_theirs(db, recording, me):
+            raise NotFoundError("This recording is not assigned to you.")
         visit().recording_id = recording.id
         return recording
 
@@ -117,6 +129,7 @@ def _release(release_id: str, db: Db, me: Me) -> Release:
 # For any member, annotators included.
 MyProject = Annotated[Project, Depends(_project(Role.ANNOTATOR))]
 MyRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR))]
+WatchedRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR, to_watch=True))]
 
 # For reviewers and owners.
 ReviewedProject = Annotated[Project, Depends(_project(Role.REVIEWER))]

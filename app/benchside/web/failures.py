@@ -7,7 +7,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
 from starlette.exceptions import HTTPException
 
-from benchside.errors import BenchsideError, ConflictError, ForbiddenError, InputError, NotFoundError
+from benchside.errors import (
+    BenchsideError,
+    ConflictError,
+    ForbiddenError,
+    InputError,
+    NotFoundError,
+    ThrottledError,
+)
 from benchside.web.access import SignInRequiredError
 from benchside.web.pages import redirect, render
 
@@ -17,6 +24,7 @@ STATUS = {
     ConflictError: 409,
     SignInRequiredError: 401,
     ForbiddenError: 403,
+    ThrottledError: 429,
 }
 
 

@@ -55,6 +55,7 @@ def ask_first(
     url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
+    visit().changed_nothing = True
     return dialog(
         "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields
     )
@@ -62,7 +63,6 @@ def ask_first(
 
 def dialog(template: str, **context: object) -> Response:
     """Opens over the htmx page that asked."""
-    visit().only_asked = True
     response = render(template, 200, **context)
     response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
     return response

@@ -17,7 +17,7 @@ class Visit:
     recording_id: str | None = None
     item_id: str | None = None
     subject: str = ""  # names what was changed. Never a secret, nor the text of a transcript or an item
-    only_asked: bool = False  # the reply is a question, and nothing has changed yet
+    changed_nothing: bool = False  # as when the reply is a question, or the edit came before
 
     def may(self, least: str) -> bool:
         return self.role is not None and self.role.includes(Role(least))

@@ -23,11 +23,14 @@ import { Transcript } from "./transcript.js";
 import { transport } from "./transport.js";
 
 const studio = byId("studio");
-const { url, account } = studio.dataset;
+const { url, contentsUrl, account } = studio.dataset;
+const [{ Layers = Contents } = {}, { adjudicate } = {}] = byId("adjudication")
+  ? await Promise.all([import("../adjudication/layers.js"), import("../adjudication/panel.js")])
+  : [];
 
-const contents = new Contents();
-const sync = new Sync(contents, url, account, byId("saved"));
-const history = new History(sync, new Memory("history", `${account}:${url}`, 3));
+const contents = new Layers();
+const sync = new Sync(contents, studio.dataset, byId("saved"));
+const history = new History(sync, new Memory("history", `${account}:${contentsUrl}`, 3));
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);
 const player = new Player(byId("video"), transcript);
@@ -41,7 +44,13 @@ const askSpeaker = speakerDialog(correcting);
 paintSpans(transcript, labelling);
 followPointer(transcript, labelling);
 showConflicts(byId("conflicts"), sync, history);
-const keys = { ...inspect(labelling, transcript), ...search(correcting), ...strip(byId("tracks"), labelling) };
+const adjudication = adjudicate?.(labelling, transcript);
+const keys = {
+  ...inspect(labelling, transcript),
+  ...search(correcting),
+  ...strip(byId("tracks"), labelling, adjudication?.rows),
+  ...adjudication?.keys,
+};
 
 function move({ shiftKey }, forward, cutter) {
   if (shiftKey) return selection.extend(player.place, forward, cutter);
@@ -77,7 +86,7 @@ document.addEventListener("mousedown", (event) => {
 studio.addEventListener("change", ({ target }) => target.matches("select:hover") && transcript.element.focus());
 
 sync.start(
-  await get(`${url}/contents`).catch((error) => {
+  await get(contentsUrl).catch((error) => {
     toast(error.message, { bad: true });
     throw error;
   }),

@@ -1,8 +1,8 @@
 import { Tracks } from "../tracks/tracks.js";
 import { afterPaint } from "../ui.js";
 
-/** Shows the spans on the timeline strip, a row for each label. Returns its keys. */
-export function strip(element, labelling) {
+/** Shows the spans on the timeline strip, a row for each label, under any `otherRows()`. Returns its keys. */
+export function strip(element, labelling, otherRows = () => []) {
   const { contents, player, scheme } = labelling;
   const tracks = new Tracks(element, {
     onSeek: (time) => player.seek(time),
@@ -18,7 +18,7 @@ export function strip(element, labelling) {
         bars.get(label)?.push({ id, start: extent.start, end: extent.end, text: extent.quote });
     }
     const shown = scheme.names.filter((name) => scheme.offered.includes(name) || bars.get(name).length);
-    tracks.setRows(shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) })));
+    tracks.setRows([...otherRows(), ...shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) }))]);
   }
 
   contents.addEventListener("lines", () => tracks.setLines(contents.lines));

@@ -9,12 +9,13 @@ const POLL_MS = 2000;
 export class Sync extends EventTarget {
   #version;
   #until;
+  #layer;
   #replies = 0;
   #behind = false;
 
-  constructor(contents, url, account, status) {
+  constructor(contents, { url, contentsUrl, account }, status) {
     super();
-    Object.assign(this, { contents, url });
+    Object.assign(this, { contents, url, contentsUrl });
     this.outbox = new Outbox(`${account}:${url}`, {
       status,
       onConfirmed: (entry, reply) => this.#confirmed(entry, reply),
@@ -41,7 +42,7 @@ export class Sync extends EventTarget {
       ...each,
       version: this.contents.span(each.id)?.version ?? null,
     }));
-    const body = { ...edit, spans, transcript_version: this.#version };
+    const body = { ...edit, spans, layer: this.#layer, transcript_version: this.#version };
     if (new TextEncoder().encode(JSON.stringify(body)).length > LARGEST_EDIT) {
       toast("That is too much to change at once. Do it in parts.", { bad: true });
       return undefined;
@@ -52,22 +53,24 @@ export class Sync extends EventTarget {
 
   async refresh() {
     const replies = this.#replies;
-    const stored = await get(`${this.url}/contents`).catch(() => undefined);
+    const stored = await get(this.contentsUrl).catch(() => undefined);
     // What was read may lack an edit that has left the outbox since.
     this.#behind = !stored || replies !== this.#replies;
     if (!this.#behind) this.#load(stored);
   }
 
   #load(stored) {
-    [this.#version, this.#until] = [stored.version, stored.until];
+    [this.#version, this.#until, this.#layer] = [stored.version, stored.until, stored.layer];
     this.contents.load(stored);
-    for (const { id, body } of this.outbox.waiting) this.contents.apply(body, id);
+    for (const { id, body } of this.outbox.waiting) if (body.layer === stored.layer) this.contents.apply(body, id);
     this.dispatchEvent(new Event("synced"));
   }
 
-  #confirmed({ body: { corrections = [], speakers = [] } }, { version, repeated, spans }) {
+  #confirmed({ body: { corrections = [], speakers = [] } }, { version, layer, repeated, spans }) {
     const expected = this.#version + (corrections.length || speakers.length ? 1 : 0);
-    const inStep = version === expected && !repeated && !(corrections.length && this.outbox.waiting.length);
+    // A correction also moves the spans of other layers, and those of edits that are still waiting.
+    const movedUnseen = corrections.length && (this.contents.layered || this.outbox.waiting.length);
+    const inStep = version === expected && layer === this.#layer && !repeated && !movedUnseen;
     if (inStep) this.#version = version;
     if (inStep && corrections.length) this.contents.adopt(spans);
     this.#heard(!inStep);

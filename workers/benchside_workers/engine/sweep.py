@@ -41,7 +41,9 @@ def sweep(queues: Collection[str]) -> None:
         if workflow is None or workflow.status == "ENQUEUED":
             waiting.add(queue)
         elif workflow.status != "PENDING":
-            finish(attempt, JobState.FAILED, "The worker kept stopping during this job. It may need more memory.")
+            finish(
+                attempt, JobState.FAILED, "The worker kept stopping during this job. It may need more memory."
+            )
     for queue in waiting.intersection(queues):
         DBOS.wake_queue(queue)
     if on_postgresql():
@@ -67,4 +69,6 @@ def _fail_if_abandoned(attempt: Attempt) -> None:
     job = attempt.job()
     if job.state == JobState.RUNNING or now() - job.queued_at > TIME_TO_START:
         with suppress(Timeout), worker_lock(job.id, wait=False):
-            finish(attempt, JobState.FAILED, "The command that ran this job has ended. Run it again to go on.")
+            finish(
+                attempt, JobState.FAILED, "The command that ran this job has ended. Run it again to go on."
+            )

@@ -1,0 +1,100 @@
+"""Single-use links. People pass them on themselves, so no mail server is needed."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlmodel import Session, col, delete, or_, select
+
+from benchside.accounts import service as accounts
+from benchside.accounts.models import Account, Invitation
+from benchside.accounts.tokens import digest
+from benchside.db import fetch
+from benchside.errors import NotFoundError
+from benchside.people import members
+from benchside.projects import service as projects
+from benchside.projects.models import Role
+from benchside.tables import now
+
+TO_JOIN, TO_RESET = timedelta(days=7), timedelta(days=1)
+SPENT = "This link has been used or replaced, or has expired. Sign in, or ask for a new link."
+
+
+def for_owner(db: Session) -> str:
+    """Each of these returns the link's token. Earlier links to the owner's account stop working."""
+    db.exec(
+        delete(Invitation).where(col(Invitation.project_id).is_(None), col(Invitation.account_id).is_(None))
+    )
+    return _issue(db)
+
+
+def to_project(db: Session, project_id: str, role: Role, maker: Account) -> str:
+    return _issue(db, project_id=project_id, role=role, maker_id=maker.id, expires_at=now() + TO_JOIN)
+
+
+def to_new_password(db: Session, account: Account) -> str:
+    db.exec(delete(Invitation).where(col(Invitation.account_id) == account.id))
+    return _issue(db, account_id=account.id, expires_at=now() + TO_RESET)
+
+
+def unused(db: Session, project_id: str) -> Sequence[Invitation]:
+    query = select(Invitation).where(Invitation.project_id == project_id, col(Invitation.expires_at) > now())
+    return db.exec(query.order_by(col(Invitation.created_at))).all()
+
+
+def cancel(db: Session, project_id: str, invitation_id: str) -> None:
+    db.exec(
+        delete(Invitation).where(
+            col(Invitation.project_id) == project_id, col(Invitation.id) == invitation_id
+        )
+    )
+
+
+def find(db: Session, token: str) -> Invitation:
+    in_time = or_(col(Invitation.expires_at).is_(None), col(Invitation.expires_at) > now())
+    if invitation := db.exec(
+        select(Invitation).where(Invitation.token_hash == digest(token), in_time)
+    ).first():
+        return invitation
+    raise NotFoundError(SPENT)
+
+
+def accept(db: Session, token: str, name: str, password: str) -> Account:
+    """Make the account that a link is for, or give it its new password."""
+    invitation = _spend(db, token)
+    if invitation.account_id:
+        account = fetch(db, Account, invitation.account_id)
+        accounts.set_password(db, account, password)
+        return account
+    account = accounts.create_account(db, name, password, is_owner=not invitation.project_id)
+    _admit(db, invitation, account)
+    return account
+
+
+def accept_as(db: Session, token: str, account: Account) -> None:
+    """Join a project with an account that exists."""
+    invitation = _spend(db, token)
+    if not invitation.project_id:
+        raise NotFoundError(SPENT)
+    _admit(db, invitation, account)
+
+
+def _admit(db: Session, invitation: Invitation, account: Account) -> None:
+    if invitation.project_id and invitation.role:
+        members.admit(db, invitation.project_id, account, Role(invitation.role))
+    else:
+        projects.hand_over_all(db, account)
+
+
+def _issue(db: Session, **terms: object) -> str:
+    token = secrets.token_urlsafe()
+    db.add(Invitation.model_validate({"token_hash": digest(token), **terms}))
+    return token
+
+
+def _spend(db: Session, token: str) -> Invitation:
+    invitation = find(db, token)
+    # Of two requests that find it together, only one deletes the row.
+    if not db.exec(delete(Invitation).where(col(Invitation.id) == invitation.id)).rowcount:
+        raise NotFoundError(SPENT)
+    return invitation

@@ -1,0 +1,59 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, select
+
+from benchside.accounts.models import Account
+from benchside.activity.models import Activity
+from benchside.recordings.models import Recording
+
+PAGE = 100
+
+
+class Wanted(BaseModel):
+    person: str = ""
+    recording: str = ""
+    page: int = Field(1, ge=1, le=10**6)
+
+
+class Entry(NamedTuple):
+    activity: Activity
+    person: str | None
+    recording: str | None
+
+
+def note(
+    db: Session,
+    project_id: str,
+    account: Account | None,
+    deed: str,
+    subject: str = "",
+    *,
+    recording_id: str | None = None,
+    item_id: str | None = None,
+) -> None:
+    """In the transaction that makes the change, so that there is never one without the other."""
+    about = {"recording_id": recording_id, "item_id": item_id}
+    db.add(
+        Activity(
+            project_id=project_id, account_id=account and account.id, deed=deed, subject=subject, **about
+        )
+    )
+
+
+def read(db: Session, project_id: str, wanted: Wanted) -> tuple[Sequence[Entry], bool]:
+    """A page of entries, the latest first, and whether there are older ones."""
+    query = (
+        select(Activity, Account.name, Recording.name)
+        .outerjoin(Account, col(Account.id) == Activity.account_id)
+        .outerjoin(Recording, col(Recording.id) == Activity.recording_id)
+        .where(Activity.project_id == project_id)
+    )
+    if wanted.person:
+        query = query.where(Activity.account_id == wanted.person)
+    if wanted.recording:
+        query = query.where(Activity.recording_id == wanted.recording)
+    page = query.order_by(col(Activity.created_at).desc()).offset((wanted.page - 1) * PAGE).limit(PAGE + 1)
+    entries = [Entry(*row) for row in db.exec(page)]
+    return entries[:PAGE], len(entries) > PAGE

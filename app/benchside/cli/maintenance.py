@@ -1,0 +1,36 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from benchside.maintenance import backups, health
+from benchside.maintenance.archive import Manifest
+from benchside.wording import counted
+
+
+def backup(file: Annotated[Path, Argument(dir_okay=False, help="The ZIP file to write.")]) -> None:
+    """Write the database and media to one file, while people go on working."""
+    manifest, linked = backups.back_up(file)
+    for path in linked:
+        print(f"{path} is linked, so it is not in the backup.", file=sys.stderr)
+    print(f"Wrote {_contents(manifest)} to {file}.")
+
+
+def restore(file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A backup.")]) -> None:
+    """Fill a new home from a backup, on either database."""
+    manifest = backups.restore(file)
+    print(f"Restored {_contents(manifest)}, as they were at {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+
+
+def doctor() -> None:
+    """Check ffmpeg, the disk, the database, the workers and the model settings. No model is called."""
+    findings = list(health.examine())
+    for finding in findings:
+        print(f"{finding.verdict:<8}{finding.part}: {finding.message}")
+    if any(finding.verdict == health.Verdict.PROBLEM for finding in findings):
+        raise Exit(1)
+
+
+def _contents(manifest: Manifest) -> str:
+    return f"{counted(sum(manifest.rows.values()), 'row')} and {counted(manifest.files, 'file')}"
