@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from benchside.bundled import bundled
 from benchside.db import fetch, insert, open_home, transaction
 from benchside.jobs.models import Job, JobState
+from benchside.jobs.queues import QUEUES
 from benchside.projects import service as projects
 from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
@@ -45,7 +46,9 @@ def start_job(recording: Recording, options: transcripts.Transcription) -> Job:
 
 def start_worker() -> subprocess.Popen[bytes]:
     """The home's worker, which ends when its standard input is closed."""
-    return subprocess.Popen([sys.executable, "-m", "benchside_workers"], stdin=subprocess.PIPE)
+    return subprocess.Popen(
+        [sys.executable, "-m", "benchside_workers", "queues", *QUEUES], stdin=subprocess.PIPE
+    )
 
 
 def latest(job: Job) -> Job:

@@ -82,6 +82,25 @@ def stranger(home):
 
 
 @pytest.fixture
+def browser_of(stranger):
+    """Makes another browser, signed in if it is given an account."""
+
+    def make(account=None, address="127.0.0.1"):
+        client = TestClient(
+            stranger.app,
+            "http://localhost",
+            headers=stranger.headers,
+            follow_redirects=False,
+            client=(address, 1),
+        )
+        if account:
+            client.cookies.set(COOKIE, token_for(account))
+        return client
+
+    return make
+
+
+@pytest.fixture
 def owner(stranger, world):
     stranger.cookies.set(COOKIE, token_for(world.owner))
     return stranger

@@ -6,11 +6,13 @@ from datetime import timedelta
 import pytest
 
 from benchside.db import transaction
+from benchside.jobs import presence
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobState, ModelCall
 from benchside.questions import writing
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
+from tests.media.samples import make, picture
 from tests.support.processes import Running, Server, benchside, eventually
 from tests.support.world import load, rows, write_folder, written_reply
 
@@ -107,3 +109,45 @@ def test_a_commands_job_is_never_taken_to_the_servers_own_model(owner, world):
     with Running("worker"):
         eventually(job_is(JobState.FAILED))
     assert "Run that command again" in owner.post(f"/jobs/{job.id}/retry").text
+
+
+@pytest.mark.parametrize("fate", ["kill", "suspend"])
+def test_another_worker_finishes_the_job_of_one_that_is_lost(
+    postgres, gate, openai_server, monkeypatch, fate
+):
+    """A suspended worker is as a machine that has lost its network: its connections stay open."""
+    monkeypatch.setenv("BENCHSIDE_WORKER_TIMEOUT", "10")
+    start_job()
+    with Running("worker", "--queues", "models") as first:
+        reach_the_gate(openai_server)
+        with Running("worker"):
+            eventually(lambda: len(presence.workers()) == 2)
+            lost = first.children[0]
+            (first.kill if fate == "kill" else lost.suspend)()
+            gate.set()
+            eventually(job_is(JobState.DONE))
+            if fate == "suspend":
+                lost.resume()
+                eventually(lambda: not lost.is_running())
+    assert_nothing_lost_doubled_or_bought_twice(openai_server)
+
+
+def test_a_job_waits_for_a_worker_of_its_queue(postgres, world, openai_server, tmp_path):
+    start_job()
+    with Server("--queues", "none"), Server("--queues", "media,speech"):
+        eventually(presence.workers)
+        benchside("import", make(tmp_path / "clip.mp4", inputs=picture(1)))
+        assert {job.kind: job.state for job in rows(Job)} == {"questions": "queued", "prepare": "done"}
+        with Running("worker", "--queues", "models"):
+            eventually(lambda: all(job.state == JobState.DONE for job in rows(Job)))
+
+
+def test_work_goes_on_after_the_database_restarts(postgres, gate, openai_server):
+    start_job()
+    with Server():
+        reach_the_gate(openai_server)
+        postgres.stop()
+        postgres.start()
+        gate.set()
+        eventually(job_is(JobState.DONE))
+    assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]

@@ -13,8 +13,16 @@ BENCHSIDE = str(Path(sys.executable).with_name("benchside"))
 PATIENCE = 600  # a first run downloads models
 
 
-def benchside(*arguments, expect=0):
-    done = subprocess.run([BENCHSIDE, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE)
+def benchside(*arguments, expect=0, input=None):
+    """In a session of its own, or a password would be asked for on the developer's terminal."""
+    done = subprocess.run(
+        [BENCHSIDE, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        input=input,
+        start_new_session=True,
+    )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == expect, done.stderr
     return done

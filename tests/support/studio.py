@@ -11,11 +11,12 @@ class Studio:
     def reload(self):
         contents = self.client.get(f"{self.url}/contents").json()
         self.version, self.lines = contents["version"], contents["lines"]
+        self.layer = contents["layer"]
         self.spans = {span["id"]: span for span in contents["spans"]}
         return self
 
     def send(self, edit_id=None, **edit):
-        body = {"transcript_version": self.version} | edit
+        body = {"transcript_version": self.version, "layer": self.layer} | edit
         return self.client.put(f"{self.url}/edits/{edit_id or new_id()}", json=body)
 
     def extent(self, start, end, quote=None):

@@ -8,11 +8,13 @@ from sqlmodel import select
 from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
-from benchside.db import transaction
+from benchside.assignments import service as assignments
+from benchside.db import insert, transaction
 from benchside.imports import service as imports
 from benchside.imports.bundles import read_bundles
+from benchside.people import members
 from benchside.projects import service as projects
-from benchside.projects.models import Project
+from benchside.projects.models import Project, Role
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.releases import packing
@@ -107,6 +109,20 @@ def exported(db, recording):
 def token_for(account):
     with transaction() as db:
         return accounts.sign_in(db, account)
+
+
+def colleague(name, project, role):
+    """A new account in the project. It is quick to make, since no password opens it."""
+    with transaction() as db:
+        account = insert(db, Account(name=name, login=name.casefold(), password_hash=""))
+        members.admit(db, project.id, account, Role(role))
+    return account
+
+
+def assign(recording, *people):
+    with transaction() as db:
+        for person in people:
+            assignments.assign(db, recording.project_id, [recording.id], person.id)
 
 
 def written_reply(request):

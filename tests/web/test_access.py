@@ -1,24 +1,61 @@
 """Walks every route, so that a new one cannot be left open by accident."""
 
+import html
+import re
+
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from benchside.accounts import service as accounts
 from benchside.db import transaction
 from benchside.jobs.models import Job, JobKind
 from benchside.main import create_app
+from benchside.projects import service as projects
 from benchside.questions.models import Item
 from benchside.releases.models import Release
+from benchside.spans.models import Span
 from benchside.tables import new_id
-from benchside.web.access import COOKIE, anyone, signed_in
-from tests.support.world import PASSWORD, rows, token_for
+from benchside.web.access import anyone, signed_in
+from benchside.web.deeds import DEEDS
+from tests.support.studio import Studio
+from tests.support.world import assign, colleague, rows
 
 PUBLIC = {"/healthz", "/sign-in", "/welcome/{token}", "/static"}
-OF_NO_PROJECT = {"/", "/projects", "/sign-out"}
+OF_NO_PROJECT = {"/", "/projects", "/sign-out", "/account", "/account/password", "/welcome/{token}/join"}
 ROUTES = list(iter_route_contexts(create_app().routes))
 GUARDED = sorted(
     (route.path, method) for route in ROUTES if route.path not in PUBLIC for method in route.methods
 )
+
+OF_A_PROJECT = [(path, method) for path, method in GUARDED if path not in OF_NO_PROJECT]
+
+
+def listed(text):
+    """Each line is a method and its paths. P, R and I stand for a project, a recording and an item."""
+    starts = {"P": "/projects/{project_id}", "R": "/recordings/{recording_id}", "I": "/items/{item_id}"}
+    lines = [line.split() for line in text.strip().splitlines()]
+    return {(method, starts.get(path[0], path[0]) + path[1:]) for method, *paths in lines for path in paths}
+
+
+FOR_ANNOTATORS = listed("""
+    GET P P/work R R/contents R/media R/peaks R/thumbnails R/transcription
+    HEAD R/media
+    PUT R/edits/{edit_id} R/done
+    DELETE R/done
+""")
+FOR_REVIEWERS = listed("""
+    GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
+    GET R/timeline R/timeline/entries R/timeline/evidence R/scenes R/questions R/questions/{span_id}/{stage}
+    GET P/review R/review P/queue I I/card I/responses P/audit P/audit/report
+    GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
+    GET P/leaderboard P/leaderboard/export P/leaderboard/answers
+    PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}
+    PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt
+    POST I/rewrite
+""")
+FOR_THE_SERVERS_OWNER = listed("""
+    PUT P/budget P/limits
+    POST P/limits P/people/{account_id}/reset
+""")
 
 
 def dependencies(dependant):
@@ -53,6 +90,9 @@ def ids(world):
         "label_id": new_id(),
         "span_id": new_id(),
         "stage": "stage1",
+        "account_id": new_id(),
+        "invitation_id": new_id(),
+        "token": "unknown",
     }
 
 
@@ -73,16 +113,95 @@ def test_a_stranger_gets_nothing_from_any_route(stranger, ids):
     assert answers == dict.fromkeys(GUARDED, 401)
 
 
-def test_someone_outside_the_project_gets_nothing_of_it(stranger, ids):
+def test_an_owner_of_another_project_gets_nothing_of_this_one(browser_of, ids):
     with transaction() as db:
-        outsider = accounts.create_account(db, "Outsider", PASSWORD)
-    stranger.cookies.set(COOKIE, token_for(outsider))
-    for path, method in GUARDED:
-        if path not in OF_NO_PROJECT:
-            response = stranger.request(method, path.format(**ids))
+        other = projects.create(db, "Other")
+    outsider = browser_of(colleague("Outsider", other, "owner"))
+    for path, method in OF_A_PROJECT:
+        response = outsider.request(method, path.format(**ids))
+        assert response.status_code == 404 or (method, path) in FOR_THE_SERVERS_OWNER, path
+        assert method == "HEAD" or "in your projects" in response.text or "server's owner" in response.text, (
+            path
+        )
+    assert ids["project_id"] not in outsider.get("/").text
+
+
+def open_to(client, ids):
+    return {
+        (method, path)
+        for path, method in OF_A_PROJECT
+        if client.request(method, path.format(**ids)).status_code != 403
+    }
+
+
+def test_each_role_reaches_its_own_routes_and_no_other(browser_of, world, ids):
+    annotator, reviewer, owner = (
+        colleague(role, world.project, role) for role in ("annotator", "reviewer", "owner")
+    )
+    assign(world.recording, annotator)
+    everything = {(method, path) for path, method in OF_A_PROJECT}
+    assert open_to(browser_of(annotator), ids) == FOR_ANNOTATORS
+    assert open_to(browser_of(reviewer), ids) == FOR_ANNOTATORS | FOR_REVIEWERS
+    ids["account_id"] = world.owner.id
+    assert open_to(browser_of(owner), ids) == everything - FOR_THE_SERVERS_OWNER
+    assert browser_of(owner).post("/projects", data={"name": "Mine"}).status_code == 403
+
+
+def test_an_annotator_reaches_no_recording_that_is_not_theirs(browser_of, world, ids):
+    annotator = browser_of(colleague("Ann", world.project, "annotator"))
+    for method, path in FOR_ANNOTATORS:
+        if "recording_id" in path:
+            response = annotator.request(method, path.format(**ids))
             assert response.status_code == 404, path
-            assert method == "HEAD" or "in your projects" in response.text, path
-    assert ids["project_id"] not in stranger.get("/").text
+            assert method == "HEAD" or "not assigned to you" in response.text, path
+
+
+def test_in_double_annotation_no_route_shows_another_layer(browser_of, world, ids):
+    ann, bo = (colleague(name, world.project, "annotator") for name in ("Ann", "Bo"))
+    assign(world.recording, ann, bo)
+    theirs = Studio(browser_of(bo), world.recording)
+    span = theirs.new_span((0, 0), (0, 5)) | {"note": "only Bo knows"}
+    theirs.send(spans=[span]).raise_for_status()
+    secrets = [span["note"], *(each.id for each in rows(Span))]
+    mine = Studio(browser_of(ann), world.recording)
+    replies = [
+        mine.client.request(method, path.format(**ids | {"span_id": span["id"]}))
+        for path, method in OF_A_PROJECT
+    ]
+    replies.append(
+        mine.send(corrections=[mine.rewriting(0, 1, "So today we make aspirin.")]).raise_for_status()
+    )
+    assert [secret for secret in secrets for reply in replies if secret in reply.text] == []
+    assert all(
+        secret in theirs.client.get(f"{theirs.url}/contents").text for secret in (span["id"], span["note"])
+    )
+
+    change = {"id": span["id"], "version": rows(Span, Span.id == span["id"])[0].version, "deleted": True}
+    assert [mine.send(spans=[change], layer=layer).status_code for layer in (ann.id, bo.id, None)] == [
+        409,
+        422,
+        409,
+    ]
+    assert rows(Span, Span.deleted_at.is_not(None)) == []
+
+
+@pytest.mark.parametrize("role", ["annotator", "reviewer"])
+def test_no_page_offers_what_the_role_cannot_do(browser_of, world, ids, role):
+    person = colleague("Ann", world.project, role)
+    assign(world.recording, person)
+    client, tried = browser_of(person), set()
+    for path, method in GUARDED:
+        page = client.get(path.format(**ids)) if method == "GET" else None
+        for kind, url in re.findall(
+            r'(href|hx-get|hx-post|hx-put|hx-delete)="(/[^"#]*)', page.text if page else ""
+        ):
+            tried.add((kind.removeprefix("hx-").replace("href", "get"), html.unescape(url)))
+    assert len(tried) > 10
+    assert [each for each in sorted(tried) if client.request(*each).status_code == 403] == []
+
+
+def test_every_change_to_a_project_is_worded_for_the_activity_log():
+    assert set(DEEDS) == {(method, path) for path, method in OF_A_PROJECT if method not in ("GET", "HEAD")}
 
 
 @pytest.mark.parametrize(

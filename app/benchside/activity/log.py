@@ -34,12 +34,11 @@ def note(
     item_id: str | None = None,
 ) -> None:
     """In the transaction that makes the change, so that there is never one without the other."""
-    about = {"recording_id": recording_id, "item_id": item_id}
-    db.add(
-        Activity(
-            project_id=project_id, account_id=account and account.id, deed=deed, subject=subject, **about
-        )
+    activity = Activity(
+        project_id=project_id, deed=deed, subject=subject, recording_id=recording_id, item_id=item_id
     )
+    activity.account_id = account.id if account else None
+    db.add(activity)
 
 
 def read(db: Session, project_id: str, wanted: Wanted) -> tuple[Sequence[Entry], bool]:

@@ -110,14 +110,14 @@ def _given(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Accoun
 
 def _counts(
     db: Session, recording_ids: list[str]
-) -> tuple[dict[str, Counter[str | None]], Counter[tuple[str, str]]]:
+) -> tuple[dict[str, Counter[str | None]], Counter[tuple[str, str | None]]]:
     """The spans of each layer, and those not yet settled. A layer of deleted spans is there, with none."""
     alive = col(Span.deleted_at).is_(None)
     waiting = and_(alive, col(Span.settled_version).is_distinct_from(Span.version))
     layer = col(Span.recording_id), col(Span.layer)
     query = sqlalchemy.select(*layer, func.count().filter(alive), func.count().filter(waiting))
     spans: dict[str, Counter[str | None]] = defaultdict(Counter)
-    unsettled: Counter[tuple[str, str]] = Counter()
+    unsettled: Counter[tuple[str, str | None]] = Counter()
     for recording_id, name, count, left in db.connection().execute(
         query.where(col(Span.recording_id).in_(recording_ids)).group_by(*layer)
     ):

@@ -27,9 +27,8 @@ def list_() -> None:
                 f"{projects.role_of(db, each.id, account)} of {each.name}"
                 for each in projects.of_member(db, account)
             ]
-            print(
-                f"{account.name}{' (owns the server)' if account.is_owner else ''}: {', '.join(roles) or 'no project'}"
-            )
+            name = account.name + (" (owns the server)" if account.is_owner else "")
+            print(f"{name}: {', '.join(roles) or 'no project'}")
 
 
 @users.command()

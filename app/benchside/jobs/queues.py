@@ -19,7 +19,5 @@ def chosen(text: str | None) -> list[str]:
         raise InputError(f"--queues takes some of {', '.join(QUEUES)}, separated by commas; or none.")
     queues = [queue for queue in QUEUES if queue in names]
     if 0 < len(queues) < len(QUEUES) and not on_postgresql():
-        raise InputError(
-            "On SQLite one worker does every job. To share them out, set BENCHSIDE_DATABASE_URL to PostgreSQL."
-        )
+        raise InputError("On SQLite one worker does every job. Sharing them out takes PostgreSQL.")
     return queues

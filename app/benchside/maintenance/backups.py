@@ -10,7 +10,6 @@ from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from alembic import command
-from pydantic import ValidationError
 from sqlalchemy import Connection, MetaData, select
 
 from benchside import db
@@ -53,7 +52,7 @@ def _hold_waiting(held: ExitStack) -> dict[str, BinaryIO]:
 
 
 def _files_of(recording_ids: Sequence[str]) -> Iterator[tuple[str, BinaryIO]]:
-    """Files get their names only once they are whole. Cuts are left out, as they are made again when needed."""
+    """Files get their names only once they are whole. Cuts are made again when needed."""
     for recording_id in recording_ids:
         media = MediaFolder.of(recording_id)
         for path in chain(
@@ -93,8 +92,10 @@ def restore(source: Path) -> Manifest:
                 rows.load(
                     connection, ((each, backup.open(archive.table_entry(each.name))) for each in tables)
                 )
+                if rows.counts(connection, tables) != manifest.rows:
+                    raise EOFError
                 command.upgrade(db.alembic_config(connection), "head")
-    except (BadZipFile, KeyError, ValidationError, EOFError, zlib.error) as error:
+    except (BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
         raise InputError(f"{source} is not a whole Benchside backup. No rows were restored.") from error
     return manifest
 

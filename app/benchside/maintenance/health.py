@@ -117,7 +117,7 @@ def _workers() -> Finding:
         return Finding(Verdict.FINE, "Workers", "Every queue has one.")
     with db.transaction() as session:
         waiting = session.exec(select(func.count()).where(col(Job.state).in_(UNFINISHED))).one()
-    message = f"None takes {', '.join(unserved)} jobs ({waiting} unfinished in all). Run `benchside serve` or `worker`."
+    message = f"None takes {', '.join(unserved)} jobs ({waiting} unfinished in all). Run `benchside worker`."
     return Finding(Verdict.WARNING, "Workers", message)
 
 

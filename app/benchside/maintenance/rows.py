@@ -24,6 +24,10 @@ def tables_of(connection: Connection) -> list[Table]:
     return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
 
 
+def counts(connection: Connection, tables: Iterable[Table]) -> dict[str, int | None]:
+    return {table.name: connection.scalar(select(func.count()).select_from(table)) for table in tables}
+
+
 def dump(connection: Connection, table: Table) -> Iterator[bytes]:
     for row in connection.execute(select(table).execution_options(yield_per=BATCH)):
         plain = {column.name: _plain(column, value) for column, value in zip(table.c, row, strict=True)}

@@ -1,10 +1,9 @@
-"""How the activity log words each change that a route makes. A test fails for a route that is missing here."""
+"""How the activity log words each change that a route makes. A test fails if a route is missing."""
 
 _P, _R = "/projects/{project_id}", "/recordings/{recording_id}"
 
 # The visit's subject follows the deed. None is for a request that changes nothing in a project yet.
 DEEDS: dict[tuple[str, str], str | None] = {
-    ("POST", "/projects"): None,
     ("PUT", f"{_P}/field"): "described the field of work",
     ("PUT", f"{_P}/vocabulary"): "changed the vocabulary",
     ("PUT", f"{_P}/protocol/{{name}}"): "changed the protocol’s",

@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from benchside.db import transaction
+from benchside.spans import service as spans
+from tests.support.studio import Studio
+from tests.support.world import SPANS, assign, colleague
+
+
+@pytest.fixture
+def people(world):
+    return [colleague(name, world.project, "annotator") for name in ("Ann", "Bo")]
+
+
+def label(studio, *bounds, labels=("PLAN",)):
+    span = studio.new_span(*bounds, labels=labels)
+    studio.send(spans=[span]).raise_for_status()
+    return span
+
+
+def quotes(studio):
+    return sorted(span["extent"]["quote"] for span in studio.reload().spans.values())
+
+
+def agreed(world):
+    with transaction() as db:
+        return len(spans.agreed(db, world.recording.id))
+
+
+def test_a_lone_annotator_labels_the_agreed_layer_and_marks_it_done(owner, browser_of, world, people):
+    url = f"/projects/{world.project.id}"
+    owner.post(f"{url}/assignments", data={"person": people[0].id, "recordings": [world.recording.id]})
+    studio = Studio(browser_of(people[0]), world.recording)
+    label(studio, (0, 0), (0, 5))
+    assert agreed(world) == len(SPANS) + 1
+    assert "In progress" in studio.client.get(f"{url}/work").text
+    studio.client.put(f"{studio.url}/done").raise_for_status()
+    assert "1 of 1 done" in owner.get(f"{url}/assignments").text
+
+
+def test_a_second_annotator_parts_the_layers_and_no_edit_on_its_way_is_lost(browser_of, world, people):
+    assign(world.recording, people[0])
+    first = Studio(browser_of(people[0]), world.recording)
+    span = label(first, (0, 0), (0, 5))
+    version = first.reload().spans[span["id"]]["version"]
+    assign(world.recording, people[1])
+    first.send(spans=[{"id": span["id"], "version": version, "note": "late"}]).raise_for_status()
+    label(first, (0, 6), (0, 8))
+    assert quotes(first) == ["Today", "we"]
+    assert {each["note"] for each in first.spans.values()} == {"late", ""}
+    assert quotes(Studio(browser_of(people[1]), world.recording)) == []
+    assert agreed(world) == len(SPANS) + 1
+
+
+def test_a_correction_moves_the_spans_of_every_layer(browser_of, world, people):
+    assign(world.recording, *people)
+    ann, bo = (Studio(browser_of(each), world.recording) for each in people)
+    label(bo, (0, 9), (0, 13))
+    ann.send(corrections=[ann.rewriting(0, 1, "So today we make aspirin.")]).raise_for_status()
+    (span,) = bo.reload().spans.values()
+    assert bo.words_in(span["extent"]["range"]) == "make"
+
+
+def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, people):
+    assign(world.recording, *people)
+    ann, bo = (Studio(browser_of(each), world.recording) for each in people)
+    label(ann, (0, 0), (0, 22))
+    label(bo, (0, 0), (0, 13))
+    label(bo, (3, 0), (3, 4), labels=["GOAL"])
+    ann.client.put(f"{ann.url}/done")
+    assert "nothing to compare" in owner.get(f"{ann.url}/agreement").text
+    bo.client.put(f"{bo.url}/done")
+    page = owner.get(f"/projects/{world.project.id}/agreement").text
+    figures = re.findall(r'class="number figure">(.*?)<', page)
+    # Of 28 words they agree on 26, and by chance on (4 × 3 + 24 × 24) / 28. Two of their three spans match.
+    assert "28 words" in page
+    assert (figures[0], figures[2]) == (f"{(26 - 21) / (28 - 21):.2f}", "0.67")
+
+
+def test_an_annotator_cannot_adjudicate(browser_of, world, people):
+    assign(world.recording, *people)
+    ann = Studio(browser_of(people[0]), world.recording)
+    span = label(ann, (0, 0), (0, 5))
+    assert ann.send(rulings=[{"span_id": span["id"], "version": "any"}]).status_code == 403
