@@ -50,7 +50,7 @@ def used_home(owner, world, tmp_path, openai_server):
     benchside("import", make(tmp_path / "aspirin.mp4", inputs=picture(2)))
     load(write_transcript(tmp_path / "aspirin_transcript.json", ["Other words, 言葉."]), name="aspirin")
     url = f"/projects/{world.project.id}"
-    stamps = {each["id"]: each["stamp"] for each in owner.get(f"{url}/queue").json()["items"]}
+    stamps = dict(entry[:2] for entry in owner.get(f"{url}/queue").json()["entries"])
     bulk = {"kind": "decide", "decision": "accepted", "stamps": stamps}
     owner.put(f"{url}/decisions/{world.owner.id}", json=bulk).raise_for_status()
     benchside("release", "default")

@@ -20,6 +20,7 @@ from benchside.recordings.models import Recording
 from benchside.releases import packing
 
 PASSWORD = "correct horse battery"
+NO_PASSWORD = f"$argon2id$v=19$m=8,t=1,p=1${'A' * 22}${'A' * 43}"
 LINES = [
     "Today we make aspirin.",
     "I'll chill the flask now so the crystals form later.",
@@ -114,7 +115,7 @@ def token_for(account):
 def colleague(name, project, role):
     """A new account in the project. It is quick to make, since no password opens it."""
     with transaction() as db:
-        account = insert(db, Account(name=name, login=name.casefold(), password_hash=""))
+        account = insert(db, Account(name=name, login=name.casefold(), password_hash=NO_PASSWORD))
         members.admit(db, project.id, account, Role(role))
     return account
 

@@ -34,4 +34,4 @@ def _copy(span: Span, layer: str) -> Span:
     if span.passage_id:
         passage, number = str(copy_id(span.passage_id, layer)), span.annotation_id.rpartition(":")[2]
         own |= {"passage_id": passage, "annotation_id": f"{passage}:{number}"}
-    return Span.model_validate(span.model_dump() | own)
+    return Span.model_validate(span, update=own)
