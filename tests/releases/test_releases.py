@@ -5,7 +5,7 @@ import pytest
 from benchside.db import fetch, transaction
 from benchside.projects.models import Label
 from benchside.questions import service as questions
-from benchside.questions.models import Item
+from benchside.questions.models import Candidate, Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
 from benchside.transcripts.models import Line
@@ -73,6 +73,21 @@ def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guesse
         "widest: 98.4",
     ):
         assert line in card
+
+
+def test_the_card_sees_through_a_redraw_to_the_edits_before_it_and_credits_its_writer(world):
+    with transaction() as db:
+        edited, restored = (fetch(db, Item, each.id) for each in rows(Item, Item.group == "stage1"))
+        questions.revise(db, edited, 1, world.owner.id, answer="Correct")
+        questions.revise(db, edited, 2, None, distractors=["New", "Also new"])
+        for text in ("New", "Also new"):
+            questions.offer(db, Candidate(item_id=edited.id, source="blind", text=text, model="gemini:pro"))
+        questions.revise(db, restored, 1, None, distractors=["Worse", "Far worse"])
+        questions.revise(db, restored, 2, world.owner.id, distractors=["Wrong", "Also wrong"])
+        edited.state = restored.state = "accepted"
+    benchside("release", "default")
+    for line in ("| stage1 | 2 | 1 (50%) | 17% |", "| gemini:pro | 2 |", "| unknown | 4 |"):
+        assert line in rows(Release)[0].card
 
 
 def test_a_public_export_drops_what_is_private_and_lists_what_it_cannot(world, tmp_path):

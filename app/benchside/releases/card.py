@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from statistics import fmean
 
 from sqlmodel import Session, col, select
@@ -11,7 +12,7 @@ from sqlmodel import Session, col, select
 from benchside.analysis.audit import GUESSER, Group, Result
 from benchside.analysis.checks import CHECKS, Fault
 from benchside.analysis.items import in_order
-from benchside.questions.models import Item, Revision
+from benchside.questions.models import Candidate, Item, Revision, Source
 from benchside.questions.service import Current
 from benchside.releases.models import Release
 from benchside.wording import counted
@@ -45,6 +46,7 @@ def write(
         "Words changed are a mean over the edited items. Imported items count as accepted.",
         "## Who wrote what",
         _table(("Writer", "Stage", "Saw the video", "Items"), _writers(items, history)),
+        _table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
         "## Audit",
         "Accuracy without the video, in percent, with 95% intervals. "
         "The guesser is trained on how the options look, and tested on items that it has not seen.",
@@ -59,6 +61,7 @@ def write(
 
 
 History = dict[str, list[Revision]]
+Texts = dict[int, str]
 
 
 def _history(db: Session, recording_ids: set[str]) -> History:
@@ -70,17 +73,39 @@ def _history(db: Session, recording_ids: set[str]) -> History:
 
 
 def _editing(items: Sequence[Current], history: History) -> tuple[str, str]:
-    """Against the last wording that no person gave it, or else its first."""
+    """Against the nearest draft, since a person may have gone back to an earlier one."""
     shares = []
     for item, revision in items:
-        draft = [history[item.id][0], *(each for each in history[item.id] if each.author_id is None)][-1]
-        if (old := _words(draft)) != (new := _words(revision)):
-            shares.append(1 - SequenceMatcher(None, old, new, autojunk=False).ratio())
+        words = _words(_texts(revision))
+        likeness = max(
+            1 if draft == words else SequenceMatcher(None, draft, words, autojunk=False).ratio()
+            for draft in map(_words, _drafts(history[item.id]))
+        )
+        if likeness < 1:
+            shares.append(1 - likeness)
     return f"{len(shares)} ({len(shares) / len(items):.0%})", f"{fmean(shares):.0%}" if shares else "–"
 
 
-def _words(revision: Revision) -> list[str]:
-    return " ".join([revision.question, revision.answer, *revision.distractors]).split()
+def _drafts(revisions: Sequence[Revision]) -> Iterator[Texts]:
+    """The first wording, then each that jobs alone would have made of it, without people's edits between."""
+    draft = _texts(revisions[0])
+    yield draft
+    for old, new in pairwise(revisions):
+        if new.author_id is None:
+            before = _texts(old)
+            draft = {
+                place: draft.get(place, "") if text == before.get(place) else text
+                for place, text in _texts(new).items()
+            }
+            yield draft
+
+
+def _texts(revision: Revision) -> Texts:
+    return dict(enumerate([revision.question, revision.answer, *revision.distractors]))
+
+
+def _words(texts: Texts) -> list[str]:
+    return " ".join(texts.values()).split()
 
 
 def _writers(items: Sequence[Current], history: History) -> list[tuple[object, ...]]:
@@ -90,6 +115,20 @@ def _writers(items: Sequence[Current], history: History) -> list[tuple[object, .
         return "a person" if history[item.id][0].author_id else "unknown (imported)", item.group, "–"
 
     return [(*key, count) for key, count in sorted(Counter(writer(item) for item, _ in items).items())]
+
+
+def _distractor_writers(db: Session, items: Sequence[Current], history: History) -> list[tuple[str, int]]:
+    """They may have been redrawn by another writer than the question's."""
+    named = {Source.PERSON: "a person", Source.DRAWN: "the timing rules"}
+    recordings = {item.recording_id for item, _ in items}
+    query = select(Candidate).join(Item).where(col(Item.recording_id).in_(recordings))
+    offered = {(each.item_id, each.text): named.get(each.source, each.model) for each in db.exec(query)}
+
+    def writer(item: Item, text: str) -> str:
+        first = next(each for each in history[item.id] if text in each.distractors)
+        return offered.get((item.id, text)) or ("a person" if first.author_id else item.model or "unknown")
+
+    return sorted(Counter(writer(item, text) for item, each in items for text in each.distractors).items())
 
 
 def _audit_rows(groups: dict[str, Group]) -> Iterator[tuple[object, ...]]:
