@@ -25,6 +25,13 @@ def test_a_person_writes_an_item_once_from_a_span_whose_label_gives_none(bench, 
     assert write("lore", "stage1", PROSE).status_code == 409
 
 
+def test_the_desk_credits_the_person_who_wrote_an_item(bench, write, owner):
+    write("lore", "stage1", PROSE)
+    card = owner.get(f"/items/{bench.items()['lore:stage1'][0].id}/card").text
+    assert "Written by Owner." in card
+    assert "imported" not in card.lower()
+
+
 def test_a_timed_item_gets_drawn_distractors(bench, write):
     write("chill", "stage2", TIMED)
     _, revision = bench.items()["chill:stage2"]

@@ -36,6 +36,11 @@ class Evidence:
     misses: list[history.Event]
     rewriting: Job | None
 
+    @property
+    def author(self) -> str | None:
+        """Of the first revision."""
+        return next(event.who for event in reversed(self.events) if isinstance(event.row, Revision))
+
 
 @dataclass(frozen=True)
 class Card:
