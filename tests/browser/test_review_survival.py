@@ -80,3 +80,15 @@ def test_a_regenerated_item_appears_when_its_job_is_done(page, item):
         fetch(db, Job, job.id).state = JobState.DONE
     expect(page.get_by_role("textbox", name="Distractor 1")).to_have_value("To dry it")
     expect(page.get_by_text("Waiting for a worker")).to_be_hidden()
+
+
+def test_undo_says_that_it_cannot_reach_past_a_rewrite(page, item):
+    press(page, "e", "!", "Enter")
+    expect(page.get_by_text("Revision 2")).to_be_visible()
+    with transaction() as db:
+        questions.revise(db, fetch(db, Item, item.id), 2, None, distractors=["To dry it", "To store it"])
+    page.reload()
+    expect(page.get_by_text("Revision 3")).to_be_visible()
+    press(page, "z")
+    expect(page.get_by_text("That item has been rewritten since.")).to_be_visible()
+    expect(page.locator("#refused")).to_be_hidden()

@@ -54,6 +54,11 @@ export async function undo(desk) {
   if (deed.bulk) await undoMany(desk, deed.bulk);
   desk.deeds.value = desk.deeds.value.filter((each) => each !== deed);
   if (deed.bulk) return;
+  const now = desk.cards.get(deed.item);
+  // Only a job leaves a revision whose stamp names no change.
+  if (now && now.stamp === `v${now.version}`) {
+    return toast("That item has been rewritten since. Its history has the earlier wording.");
+  }
   desk.cards.change({ id: deed.item, ...deed.before }, { kind: "undo", change_id: deed.id }, deed.before);
   desk.queue.update(deed.item, { decided: false });
   if (deed.item !== desk.id) desk.open(deed.item);
