@@ -9,6 +9,7 @@ from benchside.errors import InputError
 from benchside.evaluation import hardness, plans
 from benchside.evaluation.models import Response, Run
 from benchside.formats.results_name import ResultsName
+from benchside.jobs import service as jobs
 from benchside.jobs.models import Job
 from benchside.questions import service as questions
 from benchside.questions.models import Item
@@ -69,6 +70,27 @@ def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_s
         4,
         [],
     )
+
+
+def test_each_recordings_run_resumes_though_anothers_came_between(bench, openai_server, tmp_path):
+    load(write_benchmark(tmp_path / "other", video=False))
+    command = ("evaluate", "--no-video", "--no-text", "--model", "openai:m", "--dataset")
+    openai_server.fail_next(400, "Too long.")
+    benchside(*command, "bench", expect=1)
+    benchside(*command, "other", "--output-dir", "elsewhere")
+    benchside(*command, "bench")
+    assert len(openai_server.requests) == 4 + 4 + 1
+
+
+def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, openai_server, evaluate):
+    openai_server.fail_next(400, "Too long.")
+    failed = evaluate(BLIND)
+    other = evaluate(sittings=plans.sittings([BLIND], 0.5, 2), circular=True, stage="stage1", limit=1)
+    assert other.title == (
+        "Evaluate m: blind (bench, stage1, first 1, every rotation, temperature 0.5, 2 repeats)"
+    )
+    with transaction() as db:
+        assert [job.id for job in jobs.needing_attention(db, failed.project_id)] == [failed.id]
 
 
 def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server, evaluate):

@@ -13,12 +13,13 @@ from benchside.formats.eval_results import ResultRow, Results
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
-from benchside.model_names import ModelName
+from benchside.model_names import ModelName, bare_id
 from benchside.projects.models import Project
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
+from benchside.releases.models import Release
 from benchside.tables import new_id
 
 
@@ -35,12 +36,10 @@ def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) ->
     """If the same plan over the same revisions stopped short, that job goes on instead."""
     plan, model = exam.plan, ModelName.parse(exam.plan.model)
     revisions = sha256("".join(revision.id for _, revision in exam.items).encode()).hexdigest()
-    titles = dict.fromkeys(Setting.parse(each.setting).title.lower() for each in plan.sittings)
-    finding = plan.sittings == plans.FINDING_HARD
     proposed = Job(
         project_id=project_id,
         kind=JobKind.EVALUATE,
-        title=f"Find hard items with {model.id}" if finding else f"Evaluate {model.id}: {', '.join(titles)}",
+        title=_title(db, exam),
         options=plan.model_dump() | {"revisions": revisions},
         private=private,
     )
@@ -67,6 +66,31 @@ def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) ->
         insert(db, run)
         db.exec(insert_into(Response), params=[form | {"id": new_id(), "run_id": run.id} for form in forms])
     return job
+
+
+def _title(db: Session, exam: Exam) -> str:
+    """A job supersedes the last one with its title, so this says all that sets the work apart."""
+    plan, model, last = exam.plan, ModelName.parse(exam.plan.model).id, exam.plan.sittings[-1]
+    settings = dict.fromkeys(Setting.parse(each.setting) for each in plan.sittings)
+    first, *others = {item.recording_id for item, _ in exam.items}
+    finding = plan.sittings == plans.FINDING_HARD
+    said = (
+        not others and fetch(db, Recording, first).name,
+        plan.release_id and f"release {fetch(db, Release, plan.release_id).name}",
+        plan.drafts and "with drafts",
+        plan.stage,
+        plan.hard_by and f"hard for {bare_id(plan.hard_by)}",
+        plan.limit and f"first {plan.limit}",
+        plan.circular and "every rotation",
+        not finding and last.temperature and f"temperature {last.temperature:g}",
+        not finding and last.repeat and f"{last.repeat} repeats",
+        max(map(plan.variant, settings)),
+        plan.prompts and f"prompt {exam.wording.version('answer')}",
+    )
+    titles = ", ".join(setting.title.lower() for setting in settings)
+    work = f"Find hard items with {model}" if finding else f"Evaluate {model}: {titles}"
+    details = ", ".join(str(each) for each in said if each)
+    return f"{work} ({details})" if details else work
 
 
 def runs_of(db: Session, job_id: str) -> Sequence[Run]:
