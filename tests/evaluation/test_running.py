@@ -93,6 +93,14 @@ def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, o
         assert [job.id for job in jobs.needing_attention(db, failed.project_id)] == [failed.id]
 
 
+def test_a_run_over_frames_is_never_taken_for_one_over_native_video():
+    def variant(model, setting):
+        return plans.Plan(model=model, sittings=[], recording_ids=[]).variant(setting)
+
+    assert (variant("openai:m", VIDEO_ONLY), variant("gemini:m", VIDEO_ONLY)) == ("32 frames", "")
+    assert variant("openai:m", BLIND) == ""
+
+
 def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server, evaluate):
     evaluate(BLIND, circular=True, stage="stage1")
     asked = rows(Response)

@@ -20,7 +20,7 @@ from benchside.projects.protocol import Protocol
 from benchside.prompts import answering
 from benchside.prompts.answering import Asked, Delivery
 from benchside.prompts.catalog import Wording
-from benchside.prompts.request import MOST_FRAMES, Request
+from benchside.prompts.request import Request
 from benchside.questions import service as questions
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
@@ -63,7 +63,7 @@ class Plan(BaseModel):
 
     def variant(self, setting: Setting) -> str:
         frames, clip = self.delivery.frames, self.delivery.max_clip_seconds
-        uses_frames = frames != MOST_FRAMES and ModelName.parse(self.model).provider == "openai"
+        uses_frames = ModelName.parse(self.model).provider == "openai"
         said = (uses_frames and f"{frames} frames", clip and f"{clip:g} s clips")
         return "" if setting.no_video else ", ".join(str(each) for each in said if each)
 
