@@ -71,7 +71,9 @@ def test_what_every_model_misses_leads_to_review(bench, owner):
         bench.run(model, right_on(range(19)))
     assert "Every model misses 1 item" in owner.get(bench.url).text
     [replies] = links(owner.get(f"{bench.url}/answers").text, "/responses")
-    [review] = links(owner.get(replies).text, "/items/")
+    opened = owner.get(replies).text
+    assert (opened.count("The long reason 9"), opened.count("Chosen × 2")) == (1, 1)
+    [review] = links(opened, "/items/")
     assert owner.get(review).status_code == 200
 
 

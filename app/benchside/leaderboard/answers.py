@@ -14,6 +14,7 @@ from benchside.analysis.answers import read_answer_strictly
 from benchside.analysis.settings import Setting
 from benchside.errors import NotFoundError
 from benchside.evaluation.models import Response, Run
+from benchside.evaluation.naming import particulars
 from benchside.leaderboard.models import ResultsFile
 from benchside.leaderboard.packing import Mask
 from benchside.leaderboard.papers import Mark
@@ -72,8 +73,8 @@ class Reply:
     extra: dict[str, Any]
 
     @property
-    def setting(self) -> str:
-        return Setting.parse(self.run.setting).title
+    def details(self) -> list[str]:
+        return [Setting.parse(self.run.setting).title, *particulars(self.run)]
 
 
 def missed_by_all(board: Board) -> Mask:
@@ -126,6 +127,14 @@ def replies(
     if not found:
         raise NotFoundError("These answers are no longer there. Reload the page.")
     return sorted(found, key=lambda each: (run_ids.index(each.run.id), each.response.rotation))
+
+
+def by_options(given: Sequence[Reply]) -> list[list[Reply]]:
+    """Those that were shown the options in one order go together."""
+    groups = defaultdict(list)
+    for reply in given:
+        groups[tuple(reply.response.choices.items())].append(reply)
+    return list(groups.values())
 
 
 def _tabs(rows: Sequence[Row]) -> dict[str, Mask]:

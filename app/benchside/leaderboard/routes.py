@@ -99,6 +99,7 @@ def responses(
         item=item,
         revision=fetch(db, Revision, revision),
         replies=replies,
+        groups=answers.by_options(replies),
         recording=recording,
         unplayable=media.why_unplayable(db, recording),
     )
