@@ -35,8 +35,8 @@ def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai
     openai_server.reply = knowing
     printed = benchside("evaluate", "--dataset", "bench", "--find-hard", "--model", "openai:m").stdout
     assert sorted(each.body["temperature"] for each in openai_server.requests) == [0] * 4 + [1] * 8
-    assert "stage3: 1 hard, 0 easy, 0 unparsed" in printed
-    assert "interview: 0 hard, 0 easy, 1 unparsed" in printed
+    assert "stage3: 1 hard, 0 easy, 0 unparsed\nbench, interview: 0 hard, 0 easy, 1 unparsed" in printed
+    assert "m, blind, temperature 1, repeat 2" in printed
     stem = "eval_results_no_video_no_text_model_m"
     assert {path.name for path in tmp_path.glob("eval*")} == {
         f"{stem}{end}.json" for end in ("", "_temp1.0_run1", "_temp1.0_run2")

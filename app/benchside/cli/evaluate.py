@@ -19,7 +19,9 @@ from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
+from benchside.evaluation.hardness import in_stage_order
 from benchside.evaluation.models import Run
+from benchside.evaluation.naming import particulars
 from benchside.formats.eval_results import Results, write_results
 from benchside.formats.text import encoding_of
 from benchside.jobs.estimates import estimate
@@ -156,10 +158,7 @@ def _report(run: Run, results: list[Results], folders: dict[str, Path]) -> None:
     rows, name = [row for each in results for row in each.rows], evaluation.name_of(run)
     # A run that got no reply at all would only replace good results with nothing.
     if any(row.response is not None for row in rows):
-        print_score(
-            f"{run.model}, {name.setting.title.lower()}" + (f", run {run.repeat}" if run.repeat else ""),
-            score(rows),
-        )
+        print_score(", ".join([run.model, name.setting.title.lower(), *particulars(run)]), score(rows))
         for each in results:
             write_files(folders[each.dataset], {str(name): write_results(each)})
 
@@ -170,5 +169,5 @@ def _print_hardness(results: list[Results]) -> None:
         for row in each.rows:
             outcomes[each.dataset, row.stage, row.key].append(mark_row(row))
     counts = Counter((name, stage, hardness(own)) for (name, stage, _), own in outcomes.items())
-    for name, stage in sorted({key[:2] for key in outcomes}):
+    for name, stage in in_stage_order(key[:2] for key in outcomes):
         print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))

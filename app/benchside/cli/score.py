@@ -18,7 +18,7 @@ from benchside.formats.eval_results import Results, read_results, unknown_keys
 from benchside.formats.text import normalise
 from benchside.wording import counted
 
-_FIGURES = ("Items", "Correct", "Wrong", "Unparsed", "Failed", "Accuracy", "Chance")
+_FIGURES = ("Correct", "Wrong", "Unparsed", "Failed", "Accuracy", "Chance")
 
 
 def score(
@@ -66,9 +66,9 @@ def score(
 def print_score(title: str, score: Score) -> None:
     console = Console()
     console.print(Text(normalise(title), style="bold"), soft_wrap=True)
-    console.print(_table(score))
+    console.print(_table(score, "Answers" if score.circular else "Items"))
     if score.circular:
-        console.print("Right under every rotation:", _table(score.circular))
+        console.print("Right under every rotation:", _table(score.circular, "Items"))
     if score.letters:
         console.print(Text(f"Letters chosen: {score.letters}"), soft_wrap=True)
     if score.overall.failed:
@@ -76,8 +76,8 @@ def print_score(title: str, score: Score) -> None:
     console.print()
 
 
-def _table(score: Score) -> Table:
-    figures = (Column(heading, justify="right", no_wrap=True) for heading in _FIGURES)
+def _table(score: Score, unit: str) -> Table:
+    figures = (Column(heading, justify="right", no_wrap=True) for heading in (unit, *_FIGURES))
     table = Table(Column("Stage", overflow="fold"), *figures, box=None, pad_edge=False)
     for name, tally in score.groups.items():
         table.add_row(Text(normalise(name)), *_cells(tally))

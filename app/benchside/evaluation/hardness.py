@@ -1,11 +1,12 @@
 """The items that a model gets wrong blind. Answers belong to a revision, so an edit resets an item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session, and_, col, select
 
 from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.items import in_order
 from benchside.analysis.scoring import Outcome
 from benchside.analysis.settings import BLIND
 from benchside.errors import InputError
@@ -46,9 +47,16 @@ def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Co
         .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
     )
     found: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
-    for name, stage, revision_id in db.exec(query.order_by(col(Recording.name), col(Item.group))):
+    for name, stage, revision_id in db.exec(query):
         found[name, stage][known.get(revision_id)] += 1
-    return dict(found)
+    return {key: found[key] for key in in_stage_order(found)}
+
+
+def in_stage_order(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Each recording and stage once."""
+    distinct = set(pairs)
+    stages = in_order({stage for _, stage in distinct})
+    return sorted(distinct, key=lambda pair: (pair[0], stages.index(pair[1])))
 
 
 def only_hard(db: Session, project_id: str, model: str, items: Sequence[Current]) -> list[Current]:

@@ -13,6 +13,7 @@ from benchside.analysis.scoring import Outcome, read_row
 from benchside.db import insert
 from benchside.errors import InputError
 from benchside.evaluation.models import Response, Run
+from benchside.evaluation.naming import particulars
 from benchside.formats.eval_results import ResultRow, Results, read_results, unknown_keys
 from benchside.formats.results_name import ResultsName, slug
 from benchside.formats.text import normalise
@@ -90,8 +91,8 @@ def store(db: Session, project_id: str, files: Sequence[File]) -> Report:
             report.warnings.append(f"Not imported: {file.path}, as {reason}.")
             continue
         report.warnings += _unmatched(file, matches)
-        if _add_run(db, project_id, file, matches):
-            setting = file.name.setting.title.lower()
+        if run := _add_run(db, project_id, file, matches):
+            setting = ", ".join([file.name.setting.title.lower(), *particulars(run)])
             report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({setting})")
     return report
 
@@ -106,7 +107,7 @@ def _unmatched(file: File, matches: dict[int, str]) -> Iterator[str]:
         )
 
 
-def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) -> bool:
+def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) -> Run | None:
     name, rows = file.name, [file.results.rows[place] for place in matches]
     run = Run(
         project_id=project_id,
@@ -120,7 +121,7 @@ def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) 
     )
     responses = [_response(run, *each) for each in zip(matches.values(), rows, strict=True)]
     if _is_stored(db, run, responses):
-        return False
+        return None
     insert(db, run)
     db.exec(insert_into(Response).execution_options(render_nulls=True), params=responses)
     extra = {
@@ -130,7 +131,7 @@ def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) 
         ResultsFile(run_id=run.id, name=PurePath(file.path).name, extra=file.results.extra, row_extra=extra)
     )
     sheets.refresh(db, run)
-    return True
+    return run
 
 
 def _known_as(db: Session, project_id: str, name: str) -> str:
