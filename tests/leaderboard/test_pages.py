@@ -77,6 +77,16 @@ def test_what_every_model_misses_leads_to_review(bench, owner):
     assert owner.get(review).status_code == 200
 
 
+def test_only_the_page_names_the_recording_and_every_caption_explains_the_filter(bench, owner):
+    bench.run("m", right_on(range(15)))
+    wanted = {"recording": bench.board().items.recording_ids[0], "hard_by": "m"}
+    assert "at present in one that m missed" in owner.get(bench.url, params=wanted).text
+    for kind in ("md", "tex", "html"):
+        exported = owner.get(f"{bench.url}/export", params=wanted | {"format": kind}).text
+        assert "at present in video" in exported
+        assert "its gain over blind mean nothing" in exported
+
+
 def test_rescoring_reads_the_raw_replies_again(bench, owner):
     bench.run("m", right)
     with transaction() as db:
