@@ -33,7 +33,8 @@ def test_a_folder_brings_its_results_once(bench, tmp_path, capsys):
     import_([folder])
     import_([folder])
     said = capsys.readouterr()
-    assert said.out == "new: added 20 items, 20 answers by Org/m (blind).\nnew: nothing new.\n"
+    added = "20 items, 20 answers by Org/m (blind, temperature 1, repeat 2)"
+    assert said.out == f"new: added {added}.\nnew: nothing new.\n"
     assert said.err.count("Not imported") == 4
     [run] = rows(Run)
     assert (run.provider, run.job_id, run.setting, run.temperature, run.repeat) == (

@@ -4,7 +4,7 @@ from benchside.evaluation.models import Run
 def particulars(run: Run) -> list[str]:
     """What tells a run from its model's others in that setting."""
     said = (
-        run.circular and "every rotation",
+        run.circular and "options rotated",
         run.temperature and f"temperature {run.temperature:g}",
         run.repeat and f"repeat {run.repeat}",
         run.variant,
