@@ -75,7 +75,7 @@ def test_gemini_is_shown_each_clip_and_its_key_is_never_stored(folder, home, mon
             monkeypatch.setenv(name, value)
         benchside(*WRITE, "--model", "gemini:flash", "--limit", 2)
     assert [(item.model, item.saw_video) for item in rows(Item)] == [("gemini:flash", True)] * 2
-    assert sum("video/mp4" in json.dumps(request.body) for request in gemini.requests) == 6
+    assert sum("video/mp4" in json.dumps(request.body) for request in gemini.requests) == 4
     key = gemini.environment["GOOGLE_API_KEY"].encode()
     assert not any(key in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
@@ -128,7 +128,7 @@ def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(fo
     openai_server.requests.clear()
     openai_server.fail_next(503)
     benchside(*WRITE, "--model", "openai:m")
-    assert (len(rows(Item)), len(openai_server.requests)) == (3, 5)
+    assert (len(rows(Item)), len(openai_server.requests)) == (3, 4)
 
 
 def test_distractors_that_repeat_the_answer_are_drawn_again(folder, openai_server):
@@ -141,7 +141,7 @@ def test_distractors_that_repeat_the_answer_are_drawn_again(folder, openai_serve
 
     openai_server.reply = reply
     benchside(*WRITE, "--model", "openai:m", "--limit", 1)
-    assert (rows(Revision)[0].distractors[0], len(openai_server.requests)) == ("The first text.", 5)
+    assert (rows(Revision)[0].distractors[0], len(openai_server.requests)) == ("The first text.", 4)
 
 
 def test_a_missing_key_is_named(folder):
