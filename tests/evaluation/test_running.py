@@ -9,6 +9,7 @@ from benchside.errors import InputError
 from benchside.evaluation import hardness, plans
 from benchside.evaluation.models import Response, Run
 from benchside.formats.results_name import ResultsName
+from benchside.jobs import service as jobs
 from benchside.jobs.models import Job
 from benchside.questions import service as questions
 from benchside.questions.models import Item
@@ -35,8 +36,8 @@ def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai
     openai_server.reply = knowing
     printed = benchside("evaluate", "--dataset", "bench", "--find-hard", "--model", "openai:m").stdout
     assert sorted(each.body["temperature"] for each in openai_server.requests) == [0] * 4 + [1] * 8
-    assert "stage3: 1 hard, 0 easy, 0 unparsed" in printed
-    assert "interview: 0 hard, 0 easy, 1 unparsed" in printed
+    assert "stage3: 1 hard, 0 easy, 0 unparsed\nbench, interview: 0 hard, 0 easy, 1 unparsed" in printed
+    assert "m, blind, temperature 1, repeat 2" in printed
     stem = "eval_results_no_video_no_text_model_m"
     assert {path.name for path in tmp_path.glob("eval*")} == {
         f"{stem}{end}.json" for end in ("", "_temp1.0_run1", "_temp1.0_run2")
@@ -70,6 +71,35 @@ def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_s
         4,
         [],
     )
+
+
+def test_each_recordings_run_resumes_though_anothers_came_between(bench, openai_server, tmp_path):
+    load(write_benchmark(tmp_path / "other", video=False))
+    command = ("evaluate", "--no-video", "--no-text", "--model", "openai:m", "--dataset")
+    openai_server.fail_next(400, "Too long.")
+    benchside(*command, "bench", expect=1)
+    benchside(*command, "other", "--output-dir", "elsewhere")
+    benchside(*command, "bench")
+    assert len(openai_server.requests) == 4 + 4 + 1
+
+
+def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, openai_server):
+    openai_server.fail_next(400, "Too long.")
+    failed = evaluate(BLIND)
+    other = evaluate(sittings=plans.sittings([BLIND], 0.5, 2), circular=True, stage="stage1", limit=1)
+    assert other.title == (
+        "Evaluate m: blind (bench, stage1, first 1, every rotation, temperature 0.5, 2 repeats)"
+    )
+    with transaction() as db:
+        assert [job.id for job in jobs.needing_attention(db, failed.project_id)] == [failed.id]
+
+
+def test_a_run_over_frames_is_never_taken_for_one_over_native_video():
+    def variant(model, setting):
+        return plans.Plan(model=model, sittings=[], recording_ids=[]).variant(setting)
+
+    assert (variant("openai:m", VIDEO_ONLY), variant("gemini:m", VIDEO_ONLY)) == ("32 frames", "")
+    assert variant("openai:m", BLIND) == ""
 
 
 def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server):

@@ -71,8 +71,20 @@ def test_what_every_model_misses_leads_to_review(bench, owner):
         bench.run(model, right_on(range(19)))
     assert "Every model misses 1 item" in owner.get(bench.url).text
     [replies] = links(owner.get(f"{bench.url}/answers").text, "/responses")
-    [review] = links(owner.get(replies).text, "/items/")
+    opened = owner.get(replies).text
+    assert (opened.count("The long reason 9"), opened.count("Chosen × 2")) == (1, 1)
+    [review] = links(opened, "/items/")
     assert owner.get(review).status_code == 200
+
+
+def test_only_the_page_names_the_recording_and_every_caption_explains_the_filter(bench, owner):
+    bench.run("m", right_on(range(15)))
+    wanted = {"recording": bench.board().items.recording_ids[0], "hard_by": "m"}
+    assert "at present in one that m missed" in owner.get(bench.url, params=wanted).text
+    for kind in ("md", "tex", "html"):
+        exported = owner.get(f"{bench.url}/export", params=wanted | {"format": kind}).text
+        assert "at present in video" in exported
+        assert "its gain over blind mean nothing" in exported
 
 
 def test_rescoring_reads_the_raw_replies_again(bench, owner):
