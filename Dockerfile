@@ -3,7 +3,6 @@ FROM python:3.11-slim-bookworm
 # `whisperx` adds WhisperX and PyTorch, which is about 8 GB.
 ARG REQUIREMENTS=base
 
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ffmpeg \
     && rm -rf /var/lib/apt/lists/* \

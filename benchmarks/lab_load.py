@@ -1,0 +1,151 @@
+"""Fifty annotators, two to a recording, each saving a span a second while questions are being written.
+
+The baseline is the same saves with no job. Then web and worker are killed at random moments.
+Run: python -m benchmarks.lab_load [--postgres]
+"""
+
+import argparse
+import os
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from statistics import quantiles
+from threading import Event
+
+import httpx2
+
+from benchmarks import large_project
+from benchmarks.speech_home import scratch_home
+from benchmarks.startup import free_port
+from benchside.db import transaction
+from benchside.jobs.models import Job
+from benchside.questions import writing
+from benchside.questions.models import Item, Revision
+from benchside.recordings.models import Recording
+from benchside.spans.models import Span
+from benchside.tables import new_id
+from benchside.web.access import COOKIE
+from tests.standins.openai import OpenAIStandIn
+from tests.support.postgres import Postgres
+from tests.support.processes import Running, Server, eventually
+from tests.support.studio import Studio
+from tests.support.world import assign, colleague, rows, token_for, written_reply
+
+ANNOTATORS, SECONDS, KILLS = 50, 30, 20
+LATENCY = 1.0
+
+
+@dataclass
+class Saves:
+    confirmed: list[str] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+    errors: Counter[str] = field(default_factory=Counter)
+
+    def report(self, name: str) -> None:
+        marks = [1000 * each for each in quantiles(self.seconds, n=100)]
+        lost = set(self.confirmed) - {span.id for span in rows(Span)}
+        print(
+            f"{name}: {len(self.confirmed):,} saves, {len(lost)} lost, errors {dict(self.errors) or 'none'}; "
+            f"median {marks[49]:.0f} ms, 95% under {marks[94]:.0f} ms, slowest {1000 * max(self.seconds):,.0f} ms",
+            flush=True,
+        )
+
+
+def annotate(studio: Studio, saves: Saves, enough: Event, chance: random.Random) -> None:
+    """As the studio's outbox does, it sends each edit until it is confirmed."""
+    due = time.perf_counter() + chance.random()
+    while not enough.wait(max(0, due - time.perf_counter())):
+        line = chance.randrange(len(studio.lines))
+        span, edit_id, began = studio.new_span((line, 0), (line, 3)), new_id(), time.perf_counter()
+        while True:
+            with suppress(httpx2.TransportError):
+                if (response := studio.send(edit_id, spans=[span])).is_success:
+                    break
+                saves.errors[str(response.status_code)] += 1
+            time.sleep(1)
+        saves.seconds.append(time.perf_counter() - began)
+        saves.confirmed.append(span["id"])
+        due = max(due + 1, time.perf_counter())
+
+
+@contextmanager
+def annotating(studios: list[Studio], name: str) -> Iterator[None]:
+    saves, enough = Saves(), Event()
+    with ThreadPoolExecutor(len(studios)) as pool:
+        people = [pool.submit(annotate, each, saves, enough, random.Random(n)) for n, each in enumerate(studios)]
+        try:
+            yield
+        finally:
+            enough.set()
+    for person in people:
+        person.result()
+    saves.report(name)
+
+
+def slowly(request: object) -> str:
+    time.sleep(LATENCY)
+    return written_reply(request)
+
+
+def start_jobs(recordings: list[Recording]) -> int:
+    """Returns how many items they are to write."""
+    options = writing.Writing(model="openai:m", stage="stage1")
+    with transaction() as db:
+        for recording in recordings:
+            writing.start_writing(db, recording, options)
+        return sum(len(writing.wanted(db, recording, options)) for recording in recordings)
+
+
+def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[], Running]]) -> None:
+    chance = random.Random(0)
+    for name in chance.sample([*running] * (KILLS // 2), KILLS):
+        time.sleep(chance.uniform(1, 6))
+        running[name].kill()
+        running[name] = starters[name]()
+    print(f"{KILLS} kills, with {sum(job.unfinished for job in rows(Job))} jobs still to finish after the last")
+
+
+def measure(running: dict[str, Running]) -> None:
+    project, port = large_project.build(recordings=ANNOTATORS // 2, items_each=240), free_port()
+    starters = {"web": lambda: Server("--queues", "none", port=port), "worker": lambda: Running("worker")}
+    running.update((name, start()) for name, start in starters.items())
+    recordings, studios = rows(Recording), []
+    for number in range(ANNOTATORS):
+        assign(recordings[number // 2], person := colleague(f"Annotator {number}", project, "annotator"))
+        same_site = {"Sec-Fetch-Site": "same-origin"}
+        client = httpx2.Client(base_url=running["web"].url, cookies={COOKIE: token_for(person)}, headers=same_site, timeout=60)
+        studios.append(Studio(client, recordings[number // 2]))
+    studios = [studio.reload() for studio in studios]
+
+    with annotating(studios, "with no job"):
+        time.sleep(SECONDS)
+    before, wanted = len(rows(Item)), start_jobs(recordings)
+    with annotating(studios, "while a job runs"):
+        time.sleep(SECONDS)
+    print(f"  meanwhile {len(rows(Item)) - before} items were written")
+    with annotating(studios, "through the kills"):
+        kill_at_random(running, starters)
+    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 900)
+    print(f"jobs: {dict(Counter(str(job.state) for job in rows(Job)))}")
+    print(f"{wanted} items wanted; {len(rows(Item)) - before} written, in {len(rows(Revision)) - before} revisions")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgres", action="store_true")
+    with ExitStack() as stack:
+        if parser.parse_args().postgres:
+            os.environ["BENCHSIDE_DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
+        os.environ["OPENAI_BASE_URL"] = stack.enter_context(OpenAIStandIn(slowly)).url
+        stack.enter_context(scratch_home())
+        running: dict[str, Running] = {}
+        stack.callback(lambda: [each.kill() for each in running.values()])
+        measure(running)
+
+
+if __name__ == "__main__":
+    main()
