@@ -76,7 +76,9 @@ def annotate(studio: Studio, saves: Saves, enough: Event, chance: random.Random)
 def annotating(studios: list[Studio], name: str) -> Iterator[None]:
     saves, enough = Saves(), Event()
     with ThreadPoolExecutor(len(studios)) as pool:
-        people = [pool.submit(annotate, each, saves, enough, random.Random(n)) for n, each in enumerate(studios)]
+        people = [
+            pool.submit(annotate, each, saves, enough, random.Random(n)) for n, each in enumerate(studios)
+        ]
         try:
             yield
         finally:
@@ -106,7 +108,9 @@ def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[],
         time.sleep(chance.uniform(1, 6))
         running[name].kill()
         running[name] = starters[name]()
-    print(f"{KILLS} kills, with {sum(job.unfinished for job in rows(Job))} jobs still to finish after the last")
+    print(
+        f"{KILLS} kills, with {sum(job.unfinished for job in rows(Job))} jobs still to finish after the last"
+    )
 
 
 def measure(running: dict[str, Running]) -> None:
@@ -117,7 +121,9 @@ def measure(running: dict[str, Running]) -> None:
     for number in range(ANNOTATORS):
         assign(recordings[number // 2], person := colleague(f"Annotator {number}", project, "annotator"))
         same_site = {"Sec-Fetch-Site": "same-origin"}
-        client = httpx2.Client(base_url=running["web"].url, cookies={COOKIE: token_for(person)}, headers=same_site, timeout=60)
+        client = httpx2.Client(
+            base_url=running["web"].url, cookies={COOKIE: token_for(person)}, headers=same_site, timeout=60
+        )
         studios.append(Studio(client, recordings[number // 2]))
     studios = [studio.reload() for studio in studios]
 
@@ -131,7 +137,9 @@ def measure(running: dict[str, Running]) -> None:
         kill_at_random(running, starters)
     eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 900)
     print(f"jobs: {dict(Counter(str(job.state) for job in rows(Job)))}")
-    print(f"{wanted} items wanted; {len(rows(Item)) - before} written, in {len(rows(Revision)) - before} revisions")
+    print(
+        f"{wanted} items wanted; {len(rows(Item)) - before} written, in {len(rows(Revision)) - before} revisions"
+    )
 
 
 def main() -> None:

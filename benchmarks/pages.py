@@ -47,7 +47,9 @@ def build(name: str, recordings: int, items_each: int, spans_each: int) -> dict[
         doubled = people if 2 * number >= recordings else []
         assign(recording, *doubled)
         lines = chance.choices(rows(Line, Line.recording_id == recording.id), k=spans_each - items_each)
-        spans = [dict(_span(line, doubled[n % 2].id if doubled else None, chance)) for n, line in enumerate(lines)]
+        spans = [
+            dict(_span(line, doubled[n % 2].id if doubled else None, chance)) for n, line in enumerate(lines)
+        ]
         with transaction() as db:
             db.exec(insert(Span), params=spans)
             db.exec(insert(Activity), params=[_activity(project, recording) for _ in range(spans_each)])
@@ -55,13 +57,30 @@ def build(name: str, recordings: int, items_each: int, spans_each: int) -> dict[
                 assignments.mark(db, recording, person, done=True)
     add_runs(project, models=2)
     item = rows(Item, Item.recording_id == own[0].id)[0]
-    return {"P": f"/projects/{project.id}", "R": f"/recordings/{own[0].id}", "D": f"/recordings/{own[-1].id}", "I": f"/items/{item.id}"}
+    return {
+        "P": f"/projects/{project.id}",
+        "R": f"/recordings/{own[0].id}",
+        "D": f"/recordings/{own[-1].id}",
+        "I": f"/items/{item.id}",
+    }
 
 
 def _span(line: Line, layer: str | None, chance: random.Random) -> Span:
     place = {"start_line_id": line.id, "end_line_id": line.id, "end_offset": len(line.text)}
-    said = {"start": line.start, "end": line.end, "quote": line.text, "labels": [chance.choice(["PLAN", "ACTION"])]}
-    return Span(recording_id=line.recording_id, annotation_id=new_id(), layer=layer, origin=Origin.MODEL, **place, **said)
+    said = {
+        "start": line.start,
+        "end": line.end,
+        "quote": line.text,
+        "labels": [chance.choice(["PLAN", "ACTION"])],
+    }
+    return Span(
+        recording_id=line.recording_id,
+        annotation_id=new_id(),
+        layer=layer,
+        origin=Origin.MODEL,
+        **place,
+        **said,
+    )
 
 
 def _activity(project: Project, recording: Recording) -> dict[str, object]:
@@ -89,7 +108,9 @@ def main() -> None:
             owner = accounts.create_account(db, "Owner", PASSWORD, is_owner=True)
         projects, queries = [build("small", 10, 12, 50), build("large", 100, 120, 500)], []
         event.listen(engine(), "before_cursor_execute", lambda *_: queries.append(None))
-        client = httpx2.Client(base_url=stack.enter_context(Site()).url, cookies={COOKIE: token_for(owner)}, timeout=60)
+        client = httpx2.Client(
+            base_url=stack.enter_context(Site()).url, cookies={COOKIE: token_for(owner)}, timeout=60
+        )
         print(f"{'':26}{'a hundredth':>22}{'the whole':>25}")
         for page in PAGES.split():
             addresses = (starts.get(page[0], "/") + page[1:] for starts in projects)

@@ -52,8 +52,13 @@ PLAY = """async ({ url, from, listen, script }) => {
   context.createMediaElementSource(video).connect(ear).connect(context.destination);
   await context.resume();
   if (video.readyState < 2) await until("loadeddata");
+  const shown = new Promise((resolve) => {
+    const check = (_, { mediaTime }) => (mediaTime > 2 ? resolve() : video.requestVideoFrameCallback(check));
+    if (video.videoWidth) video.requestVideoFrameCallback(check);
+    else resolve();
+  });
   video.currentTime = from;
-  await until("seeked");
+  await Promise.all([until("seeked"), shown]);
   const canvas = new OffscreenCanvas(9, 9).getContext("2d");
   if (video.videoWidth) canvas.drawImage(video, 0, 0, 9, 9);
   await Promise.all([until("ended"), video.play()]);

@@ -35,7 +35,7 @@ def test_choosing_a_hosted_model_warns_and_a_missing_key_can_be_retried(page, se
 
     page.get_by_role("link", name="Recordings").click()
     page.get_by_role("button", name="Generate").click()
-    expect(page.get_by_role("dialog")).to_contain_text("About 2 calls")
+    expect(page.get_by_role("dialog")).to_contain_text("About 4 calls")
     assert rows(Job) == []
     page.get_by_role("button", name="Start").click()
     expect(page.locator(".job.failed")).to_contain_text("GEMINI_API_KEY")

@@ -53,8 +53,8 @@ def test_only_the_owner_sets_and_clears_the_budget(owner, world):
         member = accounts.create_account(db, "Member", PASSWORD)
         db.add(Membership(project_id=world.project.id, account_id=member.id, role=Role.REVIEWER))
     owner.cookies.set(COOKIE, token_for(member))
-    assert "Only the server’s owner" in owner.put(url, data={"budget": ""}).text
-    assert "Only the server’s owner" in put_terms(owner, world).text
+    assert "Only the server's owner" in owner.put(url, data={"budget": ""}).text
+    assert "Only the server's owner" in put_terms(owner, world).text
     assert rows(Budget)[0].dollars == 5
 
     owner.cookies.set(COOKIE, token_for(world.owner))

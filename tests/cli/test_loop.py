@@ -141,7 +141,8 @@ def test_distractors_that_repeat_the_answer_are_drawn_again(folder, openai_serve
 
     openai_server.reply = reply
     benchside(*WRITE, "--model", "openai:m", "--limit", 1)
-    assert (rows(Revision)[0].distractors[0], len(openai_server.requests)) == ("The first text.", 4)
+    assert "The answer text." not in rows(Revision)[0].distractors
+    assert len(openai_server.requests) == 4
 
 
 def test_a_missing_key_is_named(folder):
@@ -186,7 +187,7 @@ def test_a_video_with_no_sound_is_kept_and_says_why_it_has_no_transcript(folder)
         ("run nothing", "no recording or project called “nothing”"),
         ("run aspirin --steps dance", "“dance” is not a step"),
         ("run aspirin --model gpt", "“gpt” is not a model name"),
-        ("evaluate --dataset aspirin", "--no-video --no-text"),
+        ("evaluate --dataset aspirin", "no accepted items"),
     ],
 )
 def test_a_mistyped_command_says_what_to_mend(folder, arguments, cause):

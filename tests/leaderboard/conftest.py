@@ -1,5 +1,4 @@
 import pytest
-from tests.evaluation.conftest import evaluate  # noqa: F401
 
 from tests.support.results import Bench
 

@@ -17,6 +17,7 @@ from benchside.recordings.models import Recording
 from benchside.recordings.service import Selection
 from benchside.releases import service as releases
 from tests.support.desk import Reviewer, colleague
+from tests.support.evaluating import evaluate
 from tests.support.results import VIDEO, add_items, board_of, import_files, right, right_on, wrong
 from tests.support.world import rows
 
@@ -195,7 +196,7 @@ def test_it_is_the_same_without_what_is_kept_for_speed(bench):
     assert (after.rows[0].cells, after.references) == (before.rows[0].cells, before.references)
 
 
-def test_a_jobs_answers_appear_and_a_later_attempt_is_not_hidden_by_the_sheet(world, openai_server, evaluate):
+def test_a_jobs_answers_appear_and_a_later_attempt_is_not_hidden_by_the_sheet(world, openai_server):
     job = evaluate(BLIND)
     [row] = board_of(world.project).rows
     assert (row.rank, row.pool.letters.chosen["A"], len(rows(Sheet))) == (1, 100, 1)
@@ -206,7 +207,7 @@ def test_a_jobs_answers_appear_and_a_later_attempt_is_not_hidden_by_the_sheet(wo
     assert row.overall.value < board_of(world.project).rows[0].overall.value == 100
 
 
-def test_importing_a_runs_own_file_adds_nothing(world, openai_server, evaluate, tmp_path):
+def test_importing_a_runs_own_file_adds_nothing(world, openai_server, tmp_path):
     evaluate(BLIND)
     [run] = rows(Run)
     with transaction() as db:

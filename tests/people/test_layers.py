@@ -73,10 +73,10 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     bo.client.put(f"{bo.url}/done")
     page = owner.get(f"/projects/{world.project.id}/agreement").text
     figures = re.findall(r'class="number figure">(.*?)<', page)
-    # They agree on 28 of 30 words, where chance gives `lucky`. Two of their three spans match.
-    lucky = (4 * 3 + 26 * 26) / 30
-    assert "30 words" in page
-    assert (figures[0], figures[2]) == (f"{(28 - lucky) / (30 - lucky):.2f}", "0.67")
+    # They agree on 27 of 29 words, where chance gives `lucky`. Two of their three spans match.
+    lucky = (4 * 3 + 25 * 25) / 29
+    assert "29 words" in page
+    assert (figures[0], figures[2]) == (f"{(27 - lucky) / (29 - lucky):.2f}", "0.67")
 
 
 def test_an_annotator_cannot_adjudicate(browser_of, world, people):

@@ -10,6 +10,7 @@ from benchside.jobs.models import HostedCopy, Job, JobKind
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+from benchside.settings import get_settings
 from benchside.spans.models import Span
 from benchside.transcripts.models import Line
 from benchside_workers.engine.runner import work_on
@@ -66,6 +67,7 @@ def test_a_withdrawn_recording_leaves_nothing_but_a_marker(owner, world, home, t
         assert not any(
             word in path.read_bytes() for word in (b"chatter-late", b"goal-document", b"Ask stage")
         ), path
+    assert [job.title for job in rows(Job) if "bench" in job.title + job.message] == []
     files = released(owner)
     assert sorted(files) == ["DATA_CARD.md", "aspirin/item_metadata.json", "aspirin/vqa.json"]
     assert "with 4 items" in files["DATA_CARD.md"].partition("## Withdrawn")[2]
@@ -113,13 +115,14 @@ def test_a_project_that_forbids_hosted_models_makes_no_such_call(owner, world, o
     order = {"model": "openai:m", "setting": str(BLIND), "confirmed": "true"}
     assert owner.post(f"{url}/runs", data=order).status_code == 204
     owner.put(f"{url}/hosting", data={"forbidden": "true"})
+    get_settings.cache_clear()  # they were read before the stand-in had an address
     work_on(rows(Job)[0].id)
     refusals = [
         rows(Job)[0].message,
         owner.post(f"{url}/runs", data=order).text,
         benchside("run", "aspirin", "--steps", "questions", "--model", "openai:m", expect=1).stderr,
     ]
-    assert all("forbids hosted models" in each for each in refusals)
+    assert [each for each in refusals if "forbids hosted models" not in each] == []
     assert openai_server.requests == []
     owner.put(f"{url}/hosting")
     assert evaluate(BLIND).state == "done"

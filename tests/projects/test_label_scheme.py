@@ -142,4 +142,4 @@ def test_only_the_owner_changes_the_scheme(scheme, owner, world):
         owner.post(f"{url}/restore"),
     ]
     assert {answer.status_code for answer in answers} == {403}
-    assert "Only the project’s owner" in owner.get(f"/projects/{world.project.id}/settings").text
+    assert "for the project's owners" in owner.get(f"/projects/{world.project.id}/settings").text

@@ -17,7 +17,7 @@ def test_it_says_whether_anything_changed(world):
 def test_it_cuts_new_scenes_around_an_edited_one(world):
     new = [SceneRow("Mixing", 0, 29.5), SceneRow("Resting", 29.5, 30.5), SceneRow("Heating", 30.5, 40)]
     with transaction() as db:
-        scenes.replace(db, world.recording.id, ROWS, "import")
+        scenes.replace(db, world.recording.id, ROWS, "builtin")
         _, pouring, stirring = scenes.of(db, world.recording.id)
         pouring.edited_by_id = stirring.edited_by_id = world.owner.id
         pouring.end = 15
@@ -25,9 +25,9 @@ def test_it_cuts_new_scenes_around_an_edited_one(world):
         assert not scenes.replace(db, world.recording.id, new, "openai:eyes")
         assert [(s.activity, s.start, s.end, s.made_by) for s in scenes.of(db, world.recording.id)] == [
             ("Mixing", 0, 10, "openai:eyes"),
-            ("Pouring", 10, 15, "import"),
+            ("Pouring", 10, 15, "builtin"),
             ("Mixing", 15, 20, "openai:eyes"),
-            ("Stirring", 20, 30, "import"),
+            ("Stirring", 20, 30, "builtin"),
             ("Heating", 30.5, 40, "openai:eyes"),
         ]
 

@@ -34,9 +34,9 @@ def described(recording):
     return [(state.action, state.start, state.end) for state in films.stored(states, recording)]
 
 
-def give_scenes(recording, rows=SCENES):
+def give_scenes(recording, rows=SCENES, made_by="import"):
     with transaction() as db:
-        scenes.replace(db, recording.id, [SceneRow(*row) for row in rows], "import")
+        scenes.replace(db, recording.id, [SceneRow(*row) for row in rows], made_by)
 
 
 def refusing(first_frame):
@@ -96,7 +96,7 @@ def test_it_keeps_the_other_scenes_when_a_call_fails_and_retries_only_that(recor
 
 
 def test_it_leaves_the_old_scenes_when_no_chunk_could_be_read(recording, openai_server):
-    give_scenes(recording)
+    give_scenes(recording, made_by="builtin")
     openai_server.reply = lambda request: '{"continues": true}'
     assert films.run(scenes, recording, MODEL).message.startswith("4 of 7 calls failed.")
     assert found(recording) == SCENES

@@ -136,7 +136,7 @@ def open_to(client, ids):
 
 def test_each_role_reaches_its_own_routes_and_no_other(browser_of, world, ids):
     annotator, reviewer, owner = (
-        colleague(role, world.project, role) for role in ("annotator", "reviewer", "owner")
+        colleague(f"A {role}", world.project, role) for role in ("annotator", "reviewer", "owner")
     )
     assign(world.recording, annotator)
     everything = {(method, path) for path, method in OF_A_PROJECT}

@@ -17,7 +17,7 @@ RECENT = 100
 
 def add(db: Session, job: Job) -> Job:
     """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
-    if model := job.options.get("model"):
+    if job.kind != JobKind.TRANSCRIBE and (model := job.options.get("model")):
         refuse_if_forbidden(db, job.project_id, ModelName.parse(model))
     queue_for(db, f"{job.project_id} {job.kind} {job.title}")
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)

@@ -1,5 +1,6 @@
 """Deleting a recording for good, as when a participant withdraws. Rows go at once; a job does the rest."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,6 +57,8 @@ def withdraw(db: Session, recording: Recording) -> Job:
     # Their replies to other recordings' items are kept with those items, so only the counts are needed here.
     blanked = update(ModelCall).values(reply="", message="", request_hash="")
     db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared))))
+    for job in db.exec(select(Job).where(shared)):
+        job.title = re.sub(rf"\({re.escape(recording.name)}(?=[,)])", "(a deleted recording", job.title)
     db.exec(delete(Job).where(own))
     db.exec(delete(Item).where(from_its_spans))
     db.exec(delete(Recording).where(col(Recording.id).in_(ids)))

@@ -40,7 +40,7 @@ def blind_request(setting: Setting, remark: Remark, posed: Posed, length: int) -
     """The writer sees neither the video nor what was said, like a model that guesses."""
     values = _about(setting, remark, posed) | {"length": _in_words(length, posed.answer)}
     request = setting.request("blind", Blind, None, setting.protocol.distractor_temperature, **values)
-    return _begun_like(posed.answer, request)
+    return _begun_like(posed.answer, replace(request, hint=values["length"]))
 
 
 def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
@@ -52,7 +52,7 @@ def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int
         "summaries": "" if video else setting.so_far(remark),
     }
     request = setting.request("grounded", Grounded, video, setting.protocol.distractor_temperature, **values)
-    return _begun_like(posed.answer, request)
+    return _begun_like(posed.answer, replace(request, hint=values["length"]))
 
 
 def other_moments(setting: Setting, remark: Remark, posed: Posed, answer: Period) -> list[Moment]:

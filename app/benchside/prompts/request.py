@@ -35,7 +35,8 @@ class Request:
 
     `schema` asks for JSON of that shape. `letters` says that the reply picks one of these options, which
     lets a small model be scored on them instead of parsed. `opening` is put in a small model's mouth as the
-    start of the first field; the others follow the instructions without it.
+    start of the first field; the others follow the instructions without it. `hint` is a piece of `text` that
+    may differ when a job goes on, and is not worth paying for the call again.
     """
 
     text: str
@@ -46,3 +47,4 @@ class Request:
     letters: str = ""
     temperature: float = 0.0
     opening: str = ""
+    hint: str = ""

@@ -75,4 +75,5 @@ def _page(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
 
 
 def _json(**content: object) -> Response:
-    return Response(to_json(content), media_type="application/json")
+    fresh = {"Cache-Control": "no-store"}  # or Back would preload what was there before the last edits
+    return Response(to_json(content), media_type="application/json", headers=fresh)

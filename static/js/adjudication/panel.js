@@ -49,8 +49,8 @@ export function adjudicate(labelling, transcript) {
     const [before, words, after] = item.querySelector("p").children;
     item.className = `hue-${scheme.hue(labels[0])}`;
     item.querySelector(".tags").append(...scheme.chips(labels));
-    words.textContent = extent.quote || `Silent, ${period(extent.start, extent.end)}`;
-    if (own) [before.textContent, after.textContent] = [text(whole.from, own.from), text(own.to, whole.to)];
+    words.textContent = elided(extent.quote) || `Silent, ${period(extent.start, extent.end)}`;
+    if (own) [before.textContent, after.textContent] = [text(whole.from, own.from), text(own.to, whole.to)].map(elided);
     item.querySelector("small").textContent = [reference.length ? `About ${period(...reference)}.` : "", note]
       .join(" ")
       .trim();
@@ -118,6 +118,11 @@ export function adjudicate(labelling, transcript) {
       .sort((a, b) => a.start - b.start);
   return {
     keys: Object.fromEntries([...actions].map(([button, action]) => [button.dataset.key, action])),
-    rows: () => annotators.map(({ layer, name }, n) => ({ name, hue: 7 - (n % 7), bars: barsOf(layer), fixed: true })),
+    rows: () => annotators.map(({ layer, name }) => ({ name, bars: barsOf(layer), fixed: true })),
   };
+}
+
+/** It is the ends that differ, and the whole is in the transcript. */
+function elided(text) {
+  return text.replace(/^( ?(?:\S+ ){4})(?:\S+ ){2,}((?:\S+ ){3}\S+ ?)$/, "$1… $2");
 }

@@ -24,7 +24,8 @@ _RECALL = select(
 def fingerprint(request: Request) -> str:
     """The same wherever the home is."""
     video = request.video and vars(request.video) | {"media": request.video.media.path.name}
-    return sha256(repr(vars(request) | {"video": video}).encode()).hexdigest()
+    steady = {"video": video, "text": request.text.replace(request.hint, ""), "hint": ""}
+    return sha256(repr(vars(request) | steady).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

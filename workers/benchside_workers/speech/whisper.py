@@ -21,6 +21,8 @@ from benchside_workers.speech.priming import as_prompt
 
 MOST_THREADS = 8
 SURE_OF_LANGUAGE = 0.8
+# Given the last sliver of a stretch, Whisper may invent a whole sentence in it.
+FASTEST, TIMING_SLACK = 50, 0.3  # characters a second, which is three times the usual; and seconds
 DECODING = {
     "vad_filter": False,
     "word_timestamps": True,
@@ -103,7 +105,8 @@ class Whisper:
         )
         for segment in segments:
             progress("Transcribing", min(float(segment.end) * RATE / len(samples), 1.0))
-            if activity.any_between(lively, segment.start, segment.end):
+            sayable = len(segment.text) <= FASTEST * (segment.end - segment.start + TIMING_SLACK)
+            if sayable and activity.any_between(lively, segment.start, segment.end):
                 yield from (Heard(word.word, float(word.start), float(word.end)) for word in segment.words)
 
 
