@@ -50,7 +50,7 @@ class Saves:
         lost = set(self.confirmed) - {span.id for span in rows(Span)}
         print(
             f"{name}: {len(self.confirmed):,} saves, {len(lost)} lost, errors {dict(self.errors) or 'none'}; "
-            f"median {marks[49]:.0f} ms, 95% under {marks[94]:.0f} ms, slowest {1000 * max(self.seconds):,.0f} ms",
+            f"median {marks[49]:.0f} ms, 95% under {marks[94]:.0f} ms, 99% under {marks[98]:,.0f} ms",
             flush=True,
         )
 
@@ -138,7 +138,7 @@ def measure(running: dict[str, Running]) -> None:
     eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 900)
     print(f"jobs: {dict(Counter(str(job.state) for job in rows(Job)))}")
     print(
-        f"{wanted} items wanted; {len(rows(Item)) - before} written, in {len(rows(Revision)) - before} revisions"
+        f"{wanted} items wanted; {len(rows(Item)) - before} items, {len(rows(Revision)) - before} revisions"
     )
 
 
