@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from statistics import median
 
 import httpx2
+from fastapi.testclient import TestClient
 from sqlalchemy import event, insert
 
 from benchmarks import large_project
@@ -20,6 +21,7 @@ from benchside.accounts import service as accounts
 from benchside.activity.models import Activity
 from benchside.assignments import service as assignments
 from benchside.db import engine, transaction
+from benchside.main import create_app
 from benchside.projects.models import Project
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
@@ -28,7 +30,7 @@ from benchside.tables import new_id
 from benchside.transcripts.models import Line
 from benchside.web.access import COOKIE
 from tests.support.postgres import Postgres
-from tests.support.site import Site
+from tests.support.processes import Server
 from tests.support.world import PASSWORD, assign, colleague, rows, token_for
 
 # P is the project, R a recording with one layer, D one with two, and I an item.
@@ -87,14 +89,16 @@ def _activity(project: Project, recording: Recording) -> dict[str, object]:
     return dict(Activity(project_id=project.id, recording_id=recording.id, deed="added a span"))
 
 
-def measure(client: httpx2.Client, address: str, queries: list[None]) -> str:
+def measure(server: httpx2.Client, local: TestClient, address: str, queries: list[None]) -> str:
+    """Times come from the real server, and queries are counted in this process."""
     seconds = []
     for _ in range(TIMES):
-        queries.clear()
         began = time.perf_counter()
-        client.get(address).raise_for_status()
+        server.get(address).raise_for_status()
         seconds.append(time.perf_counter() - began)
-    return f"{1000 * median(seconds):6,.0f} ms {len(queries):4} queries"
+    queries.clear()
+    local.get(address).raise_for_status()
+    return f"{1000 * median(seconds):6,.0f} ms (first {1000 * seconds[0]:5,.0f}) {len(queries):4} queries"
 
 
 def main() -> None:
@@ -108,13 +112,17 @@ def main() -> None:
             owner = accounts.create_account(db, "Owner", PASSWORD, is_owner=True)
         projects, queries = [build("small", 10, 12, 50), build("large", 100, 120, 500)], []
         event.listen(engine(), "before_cursor_execute", lambda *_: queries.append(None))
-        client = httpx2.Client(
-            base_url=stack.enter_context(Site()).url, cookies={COOKIE: token_for(owner)}, timeout=60
+        cookies, url = {COOKIE: token_for(owner)}, stack.enter_context(Server("--queues", "none")).url
+        clients = (
+            httpx2.Client(base_url=url, cookies=cookies, timeout=60),
+            TestClient(create_app(), url, cookies=cookies),
         )
-        print(f"{'':26}{'a hundredth':>22}{'the whole':>25}")
+        print(f"{'':26}{'a hundredth':>36}{'the whole':>39}")
         for page in PAGES.split():
             addresses = (starts.get(page[0], "/") + page[1:] for starts in projects)
-            print(f"{page:26}" + "   ".join(measure(client, each, queries) for each in addresses), flush=True)
+            print(
+                f"{page:26}" + "   ".join(measure(*clients, each, queries) for each in addresses), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -192,6 +192,7 @@ def upgrade() -> None:
         sa.Column("transcript_version", sa.Integer(), nullable=False),
         sa.Column("transcribed_until", sa.Float(), nullable=False),
         sa.Column("timeline_basis", sa.String(), nullable=False),
+        sa.Column("turns", sa.Integer(), nullable=False),
         sa.Column("imported", sa.JSON(), nullable=False),
         sa.Column("extra", sa.JSON(), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),

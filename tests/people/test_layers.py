@@ -77,6 +77,8 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     lucky = (4 * 3 + 25 * 25) / 29
     assert "29 words" in page
     assert (figures[0], figures[2]) == (f"{(27 - lucky) / (29 - lucky):.2f}", "0.67")
+    label(ann, (3, 0), (3, 4), labels=["GOAL"])
+    assert re.findall(r'class="number figure">(.*?)<', owner.get(f"{ann.url}/agreement").text)[2] == "1.00"
 
 
 def test_an_annotator_cannot_adjudicate(browser_of, world, people):

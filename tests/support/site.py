@@ -11,6 +11,7 @@ from benchside.main import create_app
 class Site:
     def __enter__(self):
         listener = socket.create_server(("127.0.0.1", 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.server = uvicorn.Server(
             uvicorn.Config(create_app(), log_config=None, timeout_graceful_shutdown=1)

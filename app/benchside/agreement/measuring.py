@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import select
@@ -36,6 +36,9 @@ class Measured:
     loose: int  # spans that were left out, since their words are not in the transcript
 
 
+_latest: dict[str, Measured] = {}  # by recording; counts only, and no words
+
+
 class Words:
     """Numbers the words of a transcript."""
 
@@ -57,6 +60,22 @@ class Words:
 def measure(db: Session, recordings: Sequence[Progress]) -> list[Measured]:
     """Only layers that are marked done count: the rest of an unfinished one would pass for disagreement."""
     ready = [each for each in recordings if len(each.finished) > 1]
+    known = _latest.copy()
+    outdated = [
+        each
+        for each in ready
+        if not (old := known.get(each.recording.id)) or _basis(old.progress) != _basis(each)
+    ]
+    known.update((each.progress.recording.id, each) for each in _measure(db, outdated))
+    _latest.update(known)
+    return [replace(known[each.recording.id], progress=each) for each in ready]
+
+
+def _basis(progress: Progress) -> tuple[int, list[str]]:
+    return progress.recording.turns, [person.id for person in progress.finished]
+
+
+def _measure(db: Session, ready: Sequence[Progress]) -> list[Measured]:
     ids = [each.recording.id for each in ready]
     lines, spans = defaultdict(list), defaultdict(list)
     texts = select(col(Line.recording_id), col(Line.id), col(Line.text)).where(

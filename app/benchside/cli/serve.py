@@ -1,3 +1,4 @@
+import gc
 import socket
 import sys
 import threading
@@ -50,6 +51,9 @@ def serve(
     else:
         print(f"Benchside is running at {address}")
     print("Press Ctrl+C to stop.", flush=True)
+    # Or every few thousand new objects, the collector goes through all that was imported.
+    gc.freeze()
+    gc.set_threshold(20_000)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     with _supervised_worker(taken) if taken else nullcontext():
         uvicorn.Server(config).run([listener])

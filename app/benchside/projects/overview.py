@@ -11,7 +11,7 @@ from benchside.assignments.progress import Progress
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.people import members
-from benchside.questions import staleness, writing
+from benchside.questions import slots, staleness
 from benchside.questions.models import Item, ItemState
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
@@ -79,19 +79,19 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
     states = select(Item.state, func.count()).where(
         Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
     )
-    timeline = entries.rows_of(db, recording.id)
+    timeline = entries.of(db, recording.id)
     (agreed, loose), stale = spans.counts(db, recording.id), staleness.of(db, recording.id).values()
     return Standing(
         recording,
         scenes=len(scenes.of(db, recording.id)),
         undescribed=len(undescribed(db, recording)),
-        actions=sum(entry.is_action for entry in timeline),
+        actions=sum(entry.subject is None for entry in timeline),
         conflicts=sum(bool(entry.conflicts) for entry in timeline),
-        timeline_is_current=entries.is_current(db, recording),
+        timeline_is_current=entries.is_current(db, recording, timeline),
         spans=agreed,
         loose=loose if recording.transcript_version else 0,
         stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
-        unwritten=len(writing.unwritten(db, recording)),
+        unwritten=slots.count_due(db, recording),
         items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )

@@ -1,9 +1,10 @@
 """The owner's changes to a project's labels."""
 
+import json
 from collections import Counter
 from collections.abc import Collection
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, Text, cast, col, func, select
 
 from benchside.errors import InputError
 from benchside.formats.labels import label_name
@@ -63,10 +64,14 @@ def restore(db: Session, label: Label) -> None:
 
 def uses(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:
     """How many spans have each label."""
-    query = select(Span.labels).join(Recording).where(Recording.project_id == project_id)
+    listed = cast(Span.labels, Text)
+    query = select(listed, func.count()).join(Recording).where(Recording.project_id == project_id)
     if not deleted:
         query = query.where(col(Span.deleted_at).is_(None))
-    return Counter(name for names in db.exec(query) for name in names)
+    counts: Counter[str] = Counter()
+    for names, count in db.exec(query.group_by(listed)):
+        counts.update(dict.fromkeys(json.loads(names), count))
+    return counts
 
 
 def _hold_spans(db: Session, project_id: str) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 
+from sqlalchemy.orm import load_only
+from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, and_, col, or_, select
 
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES, Period
@@ -17,6 +19,14 @@ from benchside.spans.models import HIGHLIGHT, Span
 from benchside.timeline.models import TimelineEntry
 
 SAME_TIME = 1.0  # seconds; a new transcript moves every span a little
+
+
+def _only(table: type[Span | Revision], names: str) -> ORMOption:
+    return load_only(*(getattr(table, name) for name in names.split()))
+
+
+_SPAN_BRIEFLY = _only(Span, "recording_id annotation_id labels quote start end passage_id")
+_WORDING_BRIEFLY = _only(Revision, "quote reference_start reference_end")
 
 
 class Status(StrEnum):
@@ -41,7 +51,11 @@ class Slot:
     status: Status
     written: Current | None
     setback: Setback | None
-    basis: str
+    timeline: str  # a digest of the recording's
+
+    @property
+    def basis(self) -> str:
+        return _basis(self.span, self.passage, self.stage, self.timeline)
 
     @property
     def due(self) -> bool:
@@ -71,14 +85,30 @@ def of(db: Session, recording: Recording, span_id: str | None = None) -> list[Sl
     ]
 
 
+def count_due(db: Session, recording: Recording) -> int:
+    """As counting those of `of`, but reading no more than their status takes."""
+    if recording.interview_of_id:
+        return 0
+    survey = _Survey(db, recording, None, _WORDING_BRIEFLY)
+    sources = _sources(db, recording, None, _SPAN_BRIEFLY)
+    return sum(
+        survey.slot(span, passage, stage).due
+        for span, passage in sources
+        for stage in survey.stages(span, passage)
+    )
+
+
 def find(db: Session, recording: Recording, span_id: str, stage: str) -> Slot | None:
     return next((slot for slot in of(db, recording, span_id) if slot.stage == stage), None)
 
 
-def _sources(db: Session, recording: Recording, span_id: str | None) -> list[tuple[Span, Span | None]]:
+def _sources(
+    db: Session, recording: Recording, span_id: str | None, *loading: ORMOption
+) -> list[tuple[Span, Span | None]]:
     interviews = and_(Recording.interview_of_id == recording.id, col(Recording.deleted_at).is_(None))
     query = (
         select(Span)
+        .options(*loading)
         .join(Recording)
         .where(or_(Recording.id == recording.id, interviews))
         .where(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
@@ -98,7 +128,9 @@ def _sources(db: Session, recording: Recording, span_id: str | None) -> list[tup
 class _Survey:
     """What is stored about the spans with these annotation ids or, given none, about all."""
 
-    def __init__(self, db: Session, recording: Recording, names: Sequence[str] | None) -> None:
+    def __init__(
+        self, db: Session, recording: Recording, names: Sequence[str] | None, *loading: ORMOption
+    ) -> None:
         self._intro = recording.intro_seconds
         self._stages = {
             each.name: each.stages for each in scheme(db, recording.project_id) if not each.archived
@@ -118,17 +150,25 @@ class _Survey:
             setbacks = setbacks.where(col(Span.annotation_id).in_(names))
         self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
         current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
-        rows = db.exec(select(Item, Revision).join(Revision, current).where(items))
+        rows = db.exec(select(Item, Revision).options(*loading).join(Revision, current).where(items))
         self._items = {(item.annotation_id, item.group): Current(item, revision) for item, revision in rows}
         reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
         by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
         self._touched = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
 
+    def stages(self, span: Span, passage: Span | None) -> set[str]:
+        """Those that its labels give a question at."""
+        return (
+            {INTERVIEW}
+            if passage
+            else {stage for label in span.labels for stage in self._stages.get(label, ())}
+        )
+
     def slot(self, span: Span, passage: Span | None, stage: str) -> Slot:
         when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))
-        basis = _digest((span.quote, str(when), self._timeline if stage in TIMED_STAGES else ""))
         setback = self._setbacks.get((span.id, stage))
-        setback = setback if setback and setback.basis == basis else None
+        if setback and setback.basis != _basis(span, passage, stage, self._timeline):
+            setback = None
         obstacle = self._obstacle(span, when, stage)
         if written and (written.item.deleted_at or written.item.span_id not in (None, span.id)):
             status, written = Status.TAKEN, None
@@ -138,10 +178,10 @@ class _Survey:
             status = Status.DECLINED if setback.declined else Status.FAILED
         else:
             status = obstacle or Status.WAITING
-        return Slot(span, passage, stage, status, written, setback, basis)
+        return Slot(span, passage, stage, status, written, setback, self._timeline)
 
     def _obstacle(self, span: Span, when: Period | None, stage: str) -> Status | None:
-        if stage != INTERVIEW and not any(stage in self._stages.get(label, ()) for label in span.labels):
+        if stage != INTERVIEW and stage not in self.stages(span, None):
             return Status.UNLABELLED
         if not span.quote:
             return Status.SILENT
@@ -157,6 +197,10 @@ class _Survey:
         then = (revision.reference_start or 0, revision.reference_end or 0)
         moved = when and any(abs(now - old) > SAME_TIME for now, old in zip(when, then, strict=True))
         return bool(moved) or revision.quote != span.quote
+
+
+def _basis(span: Span, passage: Span | None, stage: str, timeline: str) -> str:
+    return _digest((span.quote, str(moment_of(span, passage)), timeline if stage in TIMED_STAGES else ""))
 
 
 def _digest(value: object) -> str:

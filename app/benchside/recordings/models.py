@@ -24,6 +24,7 @@ class Recording(DatedRow, table=True):
     transcript_version: int = 0  # 0 until there is a whole transcript
     transcribed_until: float = 0  # how far an unfinished transcription has come
     timeline_basis: str = ""  # a digest of the scenes and clip states that its timeline was made from
+    turns: int = 0  # rises whenever its lines or spans may have changed
     imported: dict[str, str] = json_dict()  # digests of what files have given it
     extra: dict[str, Any] = json_dict()
     deleted_at: datetime | None = None
