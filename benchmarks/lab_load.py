@@ -36,7 +36,8 @@ from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows, token_for, written_reply
 
 ANNOTATORS, SECONDS, KILLS = 50, 30, 20
-LATENCY = 1.0
+LATENCY = 3.0  # seconds for each of the job's calls, of which 32 are in flight
+WRITTEN_FOR = 6  # recordings
 
 
 @dataclass
@@ -105,7 +106,7 @@ def start_jobs(recordings: list[Recording]) -> int:
 def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[], Running]]) -> None:
     chance = random.Random(0)
     for name in chance.sample([*running] * (KILLS // 2), KILLS):
-        time.sleep(chance.uniform(1, 6))
+        time.sleep(chance.uniform(0.5, 5))
         running[name].kill()
         running[name] = starters[name]()
     print(
@@ -114,7 +115,7 @@ def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[],
 
 
 def measure(running: dict[str, Running]) -> None:
-    project, port = large_project.build(recordings=ANNOTATORS // 2, items_each=240), free_port()
+    project, port = large_project.build(recordings=ANNOTATORS // 2, items_each=120), free_port()
     starters = {"web": lambda: Server("--queues", "none", port=port), "worker": lambda: Running("worker")}
     running.update((name, start()) for name, start in starters.items())
     recordings, studios = rows(Recording), []
@@ -129,13 +130,13 @@ def measure(running: dict[str, Running]) -> None:
 
     with annotating(studios, "with no job"):
         time.sleep(SECONDS)
-    before, wanted = len(rows(Item)), start_jobs(recordings)
+    before, wanted = len(rows(Item)), start_jobs(recordings[:WRITTEN_FOR])
     with annotating(studios, "while a job runs"):
         time.sleep(SECONDS)
     print(f"  meanwhile {len(rows(Item)) - before} items were written")
     with annotating(studios, "through the kills"):
         kill_at_random(running, starters)
-    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 900)
+    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 240)
     print(f"jobs: {dict(Counter(str(job.state) for job in rows(Job)))}")
     print(
         f"{wanted} items wanted; {len(rows(Item)) - before} items, {len(rows(Revision)) - before} revisions"

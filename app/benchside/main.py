@@ -33,13 +33,13 @@ from benchside.web.visits import Visits
 
 MAX_REQUEST_BYTES = 2**20
 ROUTERS = (
+    studio,  # first, since routes are tried in order and its saves are most of the requests
     accounts,
     projects,
     people,
     activity,
     recordings,
     transcripts,
-    studio,
     assignments,
     agreement,
     details,

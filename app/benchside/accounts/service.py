@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from pwdlib import PasswordHash
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, select
 
 from benchside.accounts import throttle
@@ -18,6 +19,12 @@ MIN_PASSWORD = 10
 SIGN_IN_LASTS = timedelta(days=30)
 
 _argon2 = PasswordHash.recommended()
+
+_SIGNED_IN = (
+    select(Account)
+    .join(SignIn)
+    .where(SignIn.token_hash == bindparam("digest"), col(SignIn.expires_at) > bindparam("now"))
+)
 
 
 def has_owner(db: Session) -> bool:
@@ -73,8 +80,7 @@ def sign_in(db: Session, account: Account) -> str:
 
 
 def signed_in(db: Session, token: str) -> Account | None:
-    query = select(Account).join(SignIn).where(SignIn.token_hash == digest(token), SignIn.expires_at > now())
-    return db.exec(query).first()
+    return db.exec(_SIGNED_IN, params={"digest": digest(token), "now": now()}).first()
 
 
 def sign_out(db: Session, token: str) -> None:

@@ -2,13 +2,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, insert, select
 
 from benchside.accounts.models import Account
 from benchside.activity.models import Activity
 from benchside.recordings.models import Recording
+from benchside.tables import new_id, now
 
 PAGE = 100
+_NOTE = insert(Activity)
 
 
 class Wanted(BaseModel):
@@ -34,11 +36,10 @@ def note(
     item_id: str | None = None,
 ) -> None:
     """In the transaction that makes the change, so that there is never one without the other."""
-    activity = Activity(
-        project_id=project_id, deed=deed, subject=subject, recording_id=recording_id, item_id=item_id
-    )
-    activity.account_id = account.id if account else None
-    db.add(activity)
+    about = {"project_id": project_id, "recording_id": recording_id, "item_id": item_id}
+    done = {"account_id": account and account.id, "deed": deed, "subject": subject}
+    db.flush()
+    db.connection().execute(_NOTE, {"id": new_id(), "created_at": now(), **about, **done})
 
 
 def read(db: Session, project_id: str, wanted: Wanted) -> tuple[Sequence[Entry], bool]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, and_, col, or_, select
-from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.accounts.models import Account
 from benchside.assignments.models import Assignment
@@ -16,6 +16,15 @@ from benchside.recordings.models import Recording
 from benchside.recordings.turns import take_turn
 from benchside.spans import layers
 from benchside.tables import now
+
+_MEMBER = and_(Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id)
+_CURRENT = (
+    select(Assignment).join(Recording).join(Membership, _MEMBER).where(col(Assignment.ended_at).is_(None))
+)
+_THEIRS = and_(
+    Assignment.recording_id == bindparam("recording"), Assignment.account_id == bindparam("account")
+)
+_HELD, _EVER = _CURRENT.where(_THEIRS), select(Assignment).where(_THEIRS)
 
 
 def assign(db: Session, project_id: str, recording_ids: Collection[str], account_id: str) -> Account:
@@ -61,18 +70,17 @@ def mark(db: Session, recording: Recording, account: Account, *, done: bool) -> 
 
 
 def of(db: Session, recording: Recording) -> Sequence[Assignment]:
-    return db.exec(_current().where(Assignment.recording_id == recording.id)).all()
+    return db.exec(_CURRENT.where(Assignment.recording_id == recording.id)).all()
 
 
 def held_by(db: Session, recording: Recording, account: Account) -> Assignment | None:
-    query = _current().where(Assignment.recording_id == recording.id, Assignment.account_id == account.id)
-    return db.exec(query).first()
+    return db.exec(_HELD, params={"recording": recording.id, "account": account.id}).first()
 
 
 def may_watch(db: Session, recording: Recording, account: Account) -> bool:
     """An interview is labelled beside the video of its experiment."""
     wanted = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
-    return db.exec(_current().where(Assignment.account_id == account.id, wanted)).first() is not None
+    return db.exec(_CURRENT.where(Assignment.account_id == account.id, wanted)).first() is not None
 
 
 def work_apart(db: Session, recording: Recording) -> bool:
@@ -104,16 +112,4 @@ def layer_for_edit(db: Session, recording: Recording, account: Account, made_in:
 
 
 def _ever(db: Session, recording: Recording, account_id: str) -> Assignment | None:
-    query = select(Assignment).where(
-        Assignment.recording_id == recording.id, Assignment.account_id == account_id
-    )
-    return db.exec(query).first()
-
-
-def _current() -> SelectOfScalar[Assignment]:
-    member = and_(
-        Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id
-    )
-    return (
-        select(Assignment).join(Recording).join(Membership, member).where(col(Assignment.ended_at).is_(None))
-    )
+    return db.exec(_EVER, params={"recording": recording.id, "account": account_id}).first()

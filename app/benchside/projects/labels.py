@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from benchside.errors import InputError
@@ -21,6 +22,8 @@ INTERVIEW_SCHEME = [
         name=HIGHLIGHT, position=1, hue=1, definition="The words in a passage that give an intent or a reason"
     ),
 ]
+
+_SCHEME = select(Label).where(Label.project_id == bindparam("project")).order_by(col(Label.position))
 
 
 def add_standard_scheme(db: Session, project_id: str) -> None:
@@ -44,12 +47,15 @@ def append(db: Session, project_id: str, name: str, definition: str) -> Label:
 
 
 def scheme(db: Session, project_id: str) -> Sequence[Label]:
-    return db.exec(select(Label).where(Label.project_id == project_id).order_by(col(Label.position))).all()
+    return db.exec(_SCHEME, params={"project": project_id}).all()
 
 
 def present_names(db: Session, project_id: str) -> dict[str, str]:
     """What each label is called now, by every name that it has had."""
-    labels = scheme(db, project_id)
+    return _by_every_name(scheme(db, project_id))
+
+
+def _by_every_name(labels: Sequence[Label]) -> dict[str, str]:
     return {name: label.name for label in labels for name in (*label.former_names, label.name)}
 
 
@@ -62,7 +68,7 @@ def renamed(names: str | list[str], present: dict[str, str]) -> str | list[str]:
 
 def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """The present names of these labels, in the scheme's order. Archived ones count."""
-    labels, known = scheme(db, project_id), present_names(db, project_id)
+    known = _by_every_name(labels := scheme(db, project_id))
     for name in (names := list(names)):
         if name not in known:
             offered = ", ".join(label.name for label in labels if not label.archived)

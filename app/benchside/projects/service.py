@@ -2,6 +2,7 @@ import re
 from collections.abc import Sequence
 
 from pydantic import ValidationError
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from benchside.accounts.models import Account
@@ -18,6 +19,10 @@ FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
 _FLASH, _PRO = "gemini:gemini-3.8-flash", "gemini:gemini-3.1-pro-preview"
 GEMINI_MODELS = {"scenes": _FLASH, "states": _FLASH, "timeline": _PRO, "questions": _PRO, "evaluate": _PRO}
+
+_ROLE = select(Membership.role).where(
+    Membership.project_id == bindparam("project"), Membership.account_id == bindparam("account")
+)
 
 
 def named(db: Session, name: str) -> Project | None:
@@ -52,10 +57,7 @@ def of_member(db: Session, account: Account) -> Sequence[Project]:
 
 
 def role_of(db: Session, project_id: str, account: Account) -> Role | None:
-    query = select(Membership.role).where(
-        Membership.project_id == project_id, Membership.account_id == account.id
-    )
-    role = db.exec(query).first()
+    role = db.exec(_ROLE, params={"project": project_id, "account": account.id}).first()
     return Role(role) if role else None
 
 

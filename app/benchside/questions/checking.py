@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import sqlalchemy
-from sqlmodel import Session, and_, col, select, update
+from sqlmodel import Session, and_, col, select, true, update
 
 from benchside.analysis import checks
 from benchside.analysis.choosing import Chooser
@@ -65,7 +65,7 @@ def plain(item: Item, revision: Revision) -> Question:
 
 
 def plain_items(
-    db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE
+    db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE, *conditions: Any
 ) -> list[Question]:
     """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
     db.flush()
@@ -73,7 +73,7 @@ def plain_items(
         sqlalchemy.select(*_ABOUT, *_SAID)
         .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
-        .where(col(Item.deleted_at).is_(None))
+        .where(col(Item.deleted_at).is_(None), *conditions)
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
     return [
@@ -90,13 +90,16 @@ def chooser_for(db: Session, project_id: str) -> Chooser:
 
 def recheck(db: Session, recording: Recording, changed: Collection[str] | None = None) -> None:
     """After those items were written, edited or rejected; with none named, after the recording changed."""
-    ground, everything = ground_of(db, recording), plain_items(db, [recording.id], list(ItemState))
+    # An item can only repeat another of its group.
+    groups = db.exec(select(Item.group).where(col(Item.id).in_(changed or ())).distinct()).all()
+    alike = true() if changed is None else col(Item.group).in_(groups)
+    ground, everything = ground_of(db, recording), plain_items(db, [recording.id], list(ItemState), alike)
     rejected = select(Item.id).where(Item.recording_id == recording.id, Item.state == ItemState.REJECTED)
     ignored = set(db.exec(rejected))
     due = {each.id: each for each in everything if changed is None or each.id in changed}
     found = {fault for each in due.values() for fault in checks.own_faults(each, ground)}
     found.update(checks.duplicates([each for each in everything if each.id not in ignored]))
-    rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id)).all()
+    rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id, alike)).all()
     stored = {checks.Fault(row.item_id, row.check, row.message): row for row in rows}
     found.update(fault for fault in stored if fault.id not in due and fault.check != "duplicate")
     for fault in stored.keys() - found:

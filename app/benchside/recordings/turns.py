@@ -1,9 +1,13 @@
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, update
 
 from benchside.recordings.models import Recording
 
+_TAKE = update(Recording).where(col(Recording.id) == bindparam("recording")).values(turns=Recording.turns + 1)
+
 
 def take_turn(db: Session, recording: Recording) -> None:
     """Hold the recording's row until commit, so that what is read of its lines and spans stays true."""
-    db.exec(update(Recording).where(col(Recording.id) == recording.id).values(turns=Recording.turns + 1))
+    db.flush()
+    db.connection().execute(_TAKE, {"recording": recording.id})
     db.refresh(recording)

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, select, update
 
 from benchside.formats.transcript import TranscriptLine, Word
@@ -9,6 +10,9 @@ from benchside.jobs.models import Job, JobKind
 from benchside.recordings.models import Recording
 from benchside.transcripts.models import Line
 from benchside.transcripts.options import Transcription as Transcription
+
+_ALL = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
+_SOME = _ALL.where(col(Line.position) >= bindparam("start"), col(Line.position) < bindparam("stop"))
 
 
 def start_transcribing(
@@ -39,10 +43,11 @@ def language_of(db: Session, recording_id: str) -> str | None:
 
 
 def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
-    query = select(Line).where(Line.recording_id == recording_id).order_by(col(Line.position))
-    if positions is not None:
-        query = query.where(Line.position >= positions.start, Line.position < positions.stop)
-    return db.exec(query).all()
+    if positions is None:
+        return db.exec(_ALL, params={"recording": recording_id}).all()
+    return db.exec(
+        _SOME, params={"recording": recording_id, "start": positions.start, "stop": positions.stop}
+    ).all()
 
 
 def count_lines(db: Session, recording_id: str) -> int:

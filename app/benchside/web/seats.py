@@ -1,24 +1,27 @@
-"""On PostgreSQL, whose connections are few, a request waits for its own without taking a thread.
+"""Requests wait their turn here, in order and without taking a thread.
 
-Otherwise the waiting requests could hold every thread, while those with a connection wait for one.
+PostgreSQL's connections are few: waiting for one, requests could hold every thread while those with a
+connection wait for a thread. SQLite has one writer, and those that find it busy sleep longer and longer.
 """
 
-from asyncio import Semaphore
+from asyncio import AbstractEventLoop, Lock, Semaphore, get_running_loop
 from collections.abc import AsyncIterator
 from contextlib import nullcontext
 from functools import lru_cache
 
-from fastapi import FastAPI, Request
+from fastapi import Request
 
 from benchside.connections import POOL_SIZE
 from benchside.db import on_postgresql
 
 
 @lru_cache(maxsize=1)
-def _seats(_app: FastAPI) -> Semaphore:
-    return Semaphore(POOL_SIZE)
+def _queues(_loop: AbstractEventLoop) -> tuple[Semaphore, Lock]:
+    return Semaphore(POOL_SIZE), Lock()
 
 
 async def seat(request: Request) -> AsyncIterator[None]:
-    async with _seats(request.app) if on_postgresql() else nullcontext():
+    connections, writer = _queues(get_running_loop())
+    is_save = "edit_id" in request.path_params  # these are brief, and their bodies have been read
+    async with connections if on_postgresql() else writer if is_save else nullcontext():
         yield
