@@ -36,7 +36,7 @@ from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows, token_for, written_reply
 
 ANNOTATORS, SECONDS, KILLS = 50, 30, 20
-LATENCY = 3.0  # seconds for each of the job's calls, of which 32 are in flight
+LATENCY = (1.5, 4.5)  # seconds for each of the job's calls, of which 32 are in flight
 WRITTEN_FOR = 6  # recordings
 
 
@@ -90,7 +90,7 @@ def annotating(studios: list[Studio], name: str) -> Iterator[None]:
 
 
 def slowly(request: object) -> str:
-    time.sleep(LATENCY)
+    time.sleep(random.uniform(*LATENCY))
     return written_reply(request)
 
 

@@ -120,3 +120,14 @@ def test_two_adjudicators_cannot_both_settle_one_difference(page, site, labelled
     press(other, "e")
     expect(other.locator(".conflict")).to_contain_text("settled somewhere else")
     assert agreed(recording) == [("chill the flask", "PLAN")]
+
+
+def test_annotators_who_come_to_agree_after_a_ruling_do_not_double_its_span(page, site, labelled_twice):
+    recording, (ann, _) = labelled_twice
+    page.goto(f"{site.url}/recordings/{recording.id}/adjudication")
+    save(ready(page), "q")
+    span = next(each for each in ann.reload().spans.values() if each["labels"] == ["PLAN"])
+    ann.send(spans=[{"id": span["id"], "version": span["version"], "extent": ann.extent((1, 5), (1, 24))}])
+    page.reload()
+    save(ready(page), "g", "q")
+    assert agreed(recording) == [("Today we make aspirin.", "GOAL"), ("chill the flask now", "PLAN")]

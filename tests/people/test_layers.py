@@ -2,10 +2,13 @@ import re
 
 import pytest
 
+from benchside.assignments.models import Assignment
 from benchside.db import transaction
+from benchside.people import members
+from benchside.projects.models import Role
 from benchside.spans import service as spans
 from tests.support.studio import Studio
-from tests.support.world import SPANS, assign, colleague
+from tests.support.world import SPANS, assign, colleague, rows
 
 
 @pytest.fixture
@@ -86,3 +89,20 @@ def test_an_annotator_cannot_adjudicate(browser_of, world, people):
     ann = Studio(browser_of(people[0]), world.recording)
     span = label(ann, (0, 0), (0, 5))
     assert ann.send(rulings=[{"span_id": span["id"], "version": "any"}]).status_code == 403
+
+
+def test_checking_imported_spans_does_not_finish_a_layer_that_starts_later(browser_of, world, people):
+    assign(world.recording, people[0])
+    browser_of(people[0]).put(f"/recordings/{world.recording.id}/done")
+    assign(world.recording, people[1])
+    assert [each.done_at for each in rows(Assignment)] == [None, None]
+
+
+def test_someone_who_comes_back_does_not_hide_their_successors_work(owner, browser_of, world, people):
+    assign(world.recording, people[0])
+    owner.delete(f"/projects/{world.project.id}/people/{people[0].id}")
+    assign(world.recording, people[1])
+    label(studio := Studio(browser_of(people[1]), world.recording), (0, 0), (0, 5))
+    with transaction() as db:
+        members.admit(db, world.project.id, people[0], Role.ANNOTATOR)
+    assert "Today" in quotes(studio)

@@ -6,7 +6,7 @@ import pytest
 
 from benchside.analysis.settings import BLIND, VIDEO_ONLY
 from benchside.db import insert, transaction
-from benchside.jobs.models import HostedCopy, Job, JobKind
+from benchside.jobs.models import HostedCopy, Job, JobKind, ModelCall
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
@@ -82,8 +82,12 @@ def test_an_interview_takes_only_its_own_items_along(owner, world, tmp_path):
         talk.interview_of_id = world.recording.id
         span = insert(db, Span(recording_id=talk.id, annotation_id="p:0", origin="person"))
         db.merge(rows(Item, Item.annotation_id == "gloves")[0]).span_id = span.id
+        own = {"project_id": world.project.id, "recording_id": world.recording.id, "state": "done"}
+        job = insert(db, Job(**own, kind=JobKind.QUESTIONS, title="Write questions"))
+        db.add(ModelCall(job_id=job.id, unit="", request_hash="", model="m", reply="Why scared?"))
     benchside("release", "aspirin")
     withdraw(owner, world, "talk")
+    assert [call.reply for call in rows(ModelCall)] == [""]
     assert [each["annotation_id"] for each in json.loads(released(owner)["aspirin/vqa.json"])] == [
         "chill",
         "chill",

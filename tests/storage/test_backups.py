@@ -67,6 +67,8 @@ def test_a_restore_gives_back_every_row_and_file(used_home, move_to, tmp_path):
     db.open_home()
     benchside("restore", "lab.zip")
     assert contents() == used_home
+    shutil.rmtree(tmp_path / "new" / "media")
+    assert "lacks 1 original" in benchside("backup", "lacking.zip", expect=1).stderr
 
 
 def test_a_home_moves_between_the_databases(used_home, move_to, postgres, tmp_path):

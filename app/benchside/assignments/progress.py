@@ -38,6 +38,11 @@ class Progress:
         return [share for share in self.shares if share.current]
 
     @property
+    def counted(self) -> list[Share]:
+        """A layer that was left unfinished is kept, but not adjudicated."""
+        return [share for share in self.shares if share.current or share.done] or self.shares
+
+    @property
     def settled(self) -> bool:
         return self.layered > 0 and not self.unsettled and all(share.done for share in self.assigned)
 

@@ -48,9 +48,22 @@ def _assign(db: Session, recording: Recording, account_id: str) -> None:
     )
     assignment.ended_at = None
     insert(db, assignment)
-    if not were_apart and work_apart(db, recording):
-        for each in of(db, recording):
-            layers.start(db, recording.id, each.account_id)
+    if work_apart(db, recording):
+        for each in [assignment] if were_apart else of(db, recording):
+            if not layers.exist(db, recording.id, each.account_id) and not layers.start(
+                db, recording.id, each.account_id
+            ):
+                each.done_at = None  # what they had finished was more than their layer holds
+
+
+def unassign_all(db: Session, project_id: str, account: Account) -> None:
+    theirs = (
+        select(Assignment)
+        .join(Recording)
+        .where(Recording.project_id == project_id, Assignment.account_id == account.id)
+    )
+    for assignment in db.exec(theirs).all():
+        assignment.ended_at = assignment.ended_at or now()
 
 
 def unassign(db: Session, recording: Recording, account_id: str) -> Account:

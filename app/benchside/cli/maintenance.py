@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
+from benchside.errors import BenchsideError
 from benchside.maintenance import backups, health
 from benchside.maintenance.archive import Manifest
 from benchside.wording import counted
@@ -11,10 +12,14 @@ from benchside.wording import counted
 
 def backup(file: Annotated[Path, Argument(dir_okay=False, help="The ZIP file to write.")]) -> None:
     """Write the database and media to one file, while people go on working."""
-    manifest, linked = backups.back_up(file)
+    manifest, linked, missing = backups.back_up(file)
     for path in linked:
         print(f"{path} is linked, so it is not in the backup.", file=sys.stderr)
     print(f"Wrote {_contents(manifest)} to {file}.")
+    if missing:
+        raise BenchsideError(
+            f"It lacks {counted(len(missing), 'original')}, such as “{missing[0]}”. Check BENCHSIDE_HOME."
+        )
 
 
 def restore(file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A backup.")]) -> None:

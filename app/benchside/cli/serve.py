@@ -64,8 +64,13 @@ def worker(queues: Queues = None) -> None:
     if not (taken := chosen(queues)):
         raise InputError("A worker needs at least one queue.")
     open_home()
-    with _supervised_worker(taken):
-        threading.Event().wait()
+    _keep_a_worker(taken, threading.Event())
+
+
+def _keep_a_worker(queues: list[str], stop: threading.Event) -> None:
+    with Worker(queues) as process:
+        while not stop.wait(1):
+            process.revive()
 
 
 @contextmanager
@@ -73,12 +78,10 @@ def _supervised_worker(queues: list[str]) -> Iterator[None]:
     stop = threading.Event()
 
     def supervise() -> None:
-        with Worker(queues) as process:
-            try:
-                while not stop.wait(1):
-                    process.revive()
-            except BenchsideError as error:
-                print(f"Error: {error} No job will run until Benchside is restarted.", file=sys.stderr)
+        try:
+            _keep_a_worker(queues, stop)
+        except BenchsideError as error:
+            print(f"Error: {error} No job will run until Benchside is restarted.", file=sys.stderr)
 
     thread = threading.Thread(target=supervise)
     thread.start()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from alembic import command
@@ -23,8 +23,14 @@ from benchside.transcripts import earlier
 FOLDERS = ("media", "transcripts", "incoming")
 
 
-def back_up(target: Path) -> tuple[Manifest, list[str]]:
-    """Also returns the paths of linked media, which is left where it is. The database is not migrated."""
+class Backup(NamedTuple):
+    manifest: Manifest
+    linked: list[str]  # originals that are outside the home, and so are left out
+    missing: list[str]  # those that should have been in it
+
+
+def back_up(target: Path) -> Backup:
+    """The database is not migrated first."""
     with db.explaining_storage(), ExitStack() as held:
         if db.stored_revision() is None:
             raise InputError(f"{get_settings().home} holds nothing to back up. Check BENCHSIDE_HOME.")
@@ -36,10 +42,21 @@ def back_up(target: Path) -> tuple[Manifest, list[str]]:
         waiting |= _hold_waiting(held)
         tables = {table.name: table for table in rows.tables_of(snapshot)}
         recording_ids = snapshot.scalars(select(tables["recording"].c.id)).all()
-        linked = [
-            path for path in snapshot.scalars(select(tables["media_file"].c.path)) if Path(path).is_absolute()
-        ]
-        return archive.write(target, snapshot, chain(waiting.items(), _files_of(recording_ids))), linked
+        media = tables["media_file"].c
+        originals = snapshot.execute(select(media.recording_id, media.name, media.path, media.size)).all()
+        manifest = archive.write(target, snapshot, chain(waiting.items(), _files_of(recording_ids)))
+    linked = [each.path for each in originals if Path(each.path).is_absolute()]
+    with ZipFile(target) as written:
+        names = set(written.namelist())
+        on_their_way = {written.getinfo(archive.FILES + name).file_size for name in waiting}
+    missing = [
+        each.name
+        for each in originals
+        if each.path not in linked
+        and each.size not in on_their_way
+        and archive.FILES + _name_of(MediaFolder.of(each.recording_id).originals / each.path) not in names
+    ]
+    return Backup(manifest, linked, missing)
 
 
 def _hold_waiting(held: ExitStack) -> dict[str, BinaryIO]:

@@ -5,6 +5,7 @@ from sqlmodel import Session, col, delete, select
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account, Invitation
 from benchside.activity import log
+from benchside.assignments import service as assignments
 from benchside.errors import InputError, NotFoundError
 from benchside.projects import service as projects
 from benchside.projects.models import Membership, Role
@@ -37,6 +38,7 @@ def set_role(db: Session, project_id: str, account: Account, role: Role) -> None
 def remove(db: Session, project_id: str, account: Account) -> None:
     """Their account stays, so that their work keeps its author."""
     _give_up(db, project_id, account)
+    assignments.unassign_all(db, project_id, account)
     accounts.shut_out(db, account)
 
 

@@ -50,13 +50,20 @@ def withdraw(db: Session, recording: Recording) -> Job:
         linked=sum(file.linked for id_ in ids for file in media.originals(db, id_)),
     )
     from_its_spans = col(Item.span_id).in_(select(Span.id).where(col(Span.recording_id).in_(ids)))
-    if recording.interview_of_id:
-        _trim_releases(db, recording, {item.key for item in db.exec(select(Item).where(from_its_spans))})
-    else:
-        _drop_from_releases(db, recording)
+    items = db.exec(select(Item).where(from_its_spans)).all()
+    # An interview's items are made by its experiment's jobs, and released with it.
+    hosts = {recording.interview_of_id, *(item.recording_id for item in items)} - {None, *ids}
+    for id_ in ids:
+        _drop_from_releases(db, id_)
+    for host in hosts:
+        _trim_releases(db, recording, host, {item.key for item in items if item.recording_id == host})
     # Their replies to other recordings' items are kept with those items, so only the counts are needed here.
-    blanked = update(ModelCall).values(reply="", message="", request_hash="")
-    db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared))))
+    blanked, of_hosts = (
+        update(ModelCall).values(reply="", message="", request_hash=""),
+        col(Job.recording_id).in_(hosts),
+    )
+    db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared | of_hosts))))
+    db.exec(delete(Job).where(of_hosts, col(Job.kind) == JobKind.TRIAL))
     for job in db.exec(select(Job).where(shared)):
         job.title = re.sub(rf"\({re.escape(recording.name)}(?=[,)])", "(a deleted recording", job.title)
     db.exec(delete(Job).where(own))
@@ -76,14 +83,14 @@ def _parts(db: Session, recording_id: str | None) -> Sequence[tuple[Release, Rel
     return db.exec(query.where(ReleasedRecording.recording_id == recording_id)).all()
 
 
-def _drop_from_releases(db: Session, recording: Recording) -> None:
-    for release, part in _parts(db, recording.id):
+def _drop_from_releases(db: Session, recording_id: str) -> None:
+    for release, part in _parts(db, recording_id):
         _mark(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
         db.delete(part)
 
 
-def _trim_releases(db: Session, interview: Recording, keys: set[str]) -> None:
-    for release, part in _parts(db, interview.interview_of_id):
+def _trim_releases(db: Session, interview: Recording, host_id: str | None, keys: set[str]) -> None:
+    for release, part in _parts(db, host_id):
         files = unzipped(part.archive)
         items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)
         kept = [each for each in items if each.key not in keys]

@@ -8,9 +8,12 @@ from benchside.spans.models import Span
 from benchside.tables import now
 
 
-def exist(db: Session, recording_id: str) -> bool:
-    query = select(Span.id).where(Span.recording_id == recording_id, col(Span.layer).is_not(None))
-    return db.exec(query.limit(1)).first() is not None
+def exist(db: Session, recording_id: str, layer: str | None = None) -> bool:
+    """Whether that layer, or else any annotator's, has ever held a span."""
+    wanted = col(Span.layer) == layer if layer else col(Span.layer).is_not(None)
+    return (
+        db.exec(select(Span.id).where(Span.recording_id == recording_id, wanted).limit(1)).first() is not None
+    )
 
 
 def copy_id(span_id: object, layer: str) -> UUID:
@@ -18,14 +21,15 @@ def copy_id(span_id: object, layer: str) -> UUID:
     return uuid5(UUID(layer), str(span_id))
 
 
-def start(db: Session, recording_id: str, layer: str) -> None:
-    """Copy into a layer the agreed spans that its annotator made or last changed."""
+def start(db: Session, recording_id: str, layer: str) -> bool:
+    """Copy into a layer the agreed spans that its annotator made or last changed. True if that was all."""
     agreed = db.exec(select(Span).where(Span.recording_id == recording_id, col(Span.layer).is_(None))).all()
     theirs = [span for span in agreed if layer in (span.author_id, span.editor_id)]
     wanted = {span.id for span in theirs} | {span.passage_id for span in theirs}
     db.add_all(_copy(span, layer) for span in agreed if span.id in wanted and not span.passage_id)
     db.flush()
     db.add_all(_copy(span, layer) for span in theirs if span.passage_id)
+    return all(span.id in wanted or span.deleted_at for span in agreed)
 
 
 def _copy(span: Span, layer: str) -> Span:

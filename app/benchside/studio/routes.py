@@ -43,7 +43,7 @@ def adjudication_page(recording: ReviewedRecording, db: Db, me: Me) -> Response:
     standing = progress.of_recording(db, recording)
     if not standing.apart:
         raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
-    return render("studio/studio.html", **_page(db, recording, me), shares=standing.shares, in_layer=None)
+    return render("studio/studio.html", **_page(db, recording, me), shares=standing.counted, in_layer=None)
 
 
 @router.get("/recordings/{recording_id}/adjudication/contents")

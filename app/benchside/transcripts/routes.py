@@ -3,10 +3,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import FileResponse, JSONResponse
 
+from benchside.assignments import service as assignments
 from benchside.transcripts import earlier, replacing
 from benchside.transcripts import service as transcripts
 from benchside.web.access import (
     Db,
+    Me,
     MyRecording,
     OwnedRecording,
 )
@@ -16,9 +18,12 @@ router = APIRouter()
 
 
 @router.get("/recordings/{recording_id}/transcription")
-def growth(recording: MyRecording) -> Response:
-    """Changes whenever a transcription job adds lines or speakers."""
-    return JSONResponse({"version": recording.transcript_version, "until": recording.transcribed_until})
+def growth(recording: MyRecording, db: Db, me: Me) -> Response:
+    """Changes whenever a transcription job adds lines or speakers, or the asker is given another layer."""
+    layer = assignments.layer_of(db, recording, me)
+    return JSONResponse(
+        {"version": recording.transcript_version, "until": recording.transcribed_until, "layer": layer}
+    )
 
 
 @router.post("/recordings/{recording_id}/transcription")

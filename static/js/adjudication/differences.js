@@ -9,11 +9,17 @@ const LINE = 1e7; // more code points than a line can have
  * `differences`, where the other claims overlap. Each has those `claims`, and the `agreed` ones in its place.
  */
 export function survey(layers, names) {
-  const [theirs, agreed] = [claimsOf(layers, layers.layered), claimsOf(layers, layers.spans)];
+  const theirs = claimsOf(layers, layers.layered).filter(({ layer }) => names.includes(layer));
+  const agreed = claimsOf(layers, layers.spans);
   const twins = Map.groupBy(agreed, (claim) => claim.gist);
-  const byGist = [...Map.groupBy(theirs, (claim) => claim.gist).values()];
+  const byGist = Map.groupBy(theirs, (claim) => claim.gist);
   const unanimous = (claims) => names.every((name) => claims.some((claim) => claim.layer === name));
-  const agreements = byGist.filter(unanimous).map((claims) => ({ claims, agreed: twins.get(claims[0].gist) ?? [] }));
+  // Where the agreed layer says something that nobody does, taking a claim beside it could double a span.
+  const unclaimed = agreed.filter(({ gist }) => !byGist.has(gist));
+  const clear = ([{ spoken, from, to }]) => !unclaimed.some((each) => each.spoken === spoken && each.from < to && from < each.to);
+  const agreements = [...byGist.values()]
+    .filter((claims) => unanimous(claims) && clear(claims))
+    .map((claims) => ({ claims, agreed: twins.get(claims[0].gist) ?? [] }));
   const taken = new Set(agreements.map(({ claims }) => claims[0].gist));
   const differences = overlapping([...theirs, ...agreed].filter((claim) => !taken.has(claim.gist))).map((all) => ({
     claims: all.filter((claim) => claim.layer),

@@ -89,6 +89,7 @@ export class Sync extends EventTarget {
       const now = await get(`${this.url}/transcription`).catch(() => undefined);
       const comparable = now && replies === this.#replies && !this.outbox.waiting.length;
       if (comparable) this.#behind ||= now.version !== this.#version || now.until !== this.#until;
+      if (comparable && !this.contents.layered) this.#behind ||= now.layer !== this.#layer;
     }
     if (this.#behind && !this.outbox.waiting.length) this.refresh();
   }

@@ -1,3 +1,4 @@
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
@@ -6,7 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from benchside.analysis.items import Period, Question
-from benchside.db import fetch, transaction
+from benchside.db import fetch, on_postgresql, transaction
 from benchside.model_names import ModelName
 from benchside.prompts.context import Posed, Remark, Setting
 from benchside.prompts.distractors import video_for
@@ -51,10 +52,14 @@ class Writer:
     @contextmanager
     def turn(self, recording_id: str) -> Iterator[tuple[Session, Recording]]:
         """A transaction in which neither the balance nor the recording's spans can change."""
-        with self._lock, transaction() as db:
-            recording = fetch(db, Recording, recording_id)
-            take_turn(db, recording)
-            yield db, recording
+        with self._lock:
+            with transaction() as db:
+                recording = fetch(db, Recording, recording_id)
+                take_turn(db, recording)
+                began = time.monotonic()
+                yield db, recording
+            # SQLite has no queue of writers, so turns in a row would shut people's saves out.
+            time.sleep(0 if on_postgresql() else 2 * (time.monotonic() - began))
 
     def keep(
         self, db: Session, item: Item, question: Question, proposals: Proposals, fields: dict[str, Any]
