@@ -1,10 +1,11 @@
 """Requests wait their turn here, in order and without taking a thread.
 
 PostgreSQL's connections are few: waiting for one, requests could hold every thread while those with a
-connection wait for a thread. SQLite has one writer, and those that find it busy sleep longer and longer.
+connection wait for a thread. Saves queue as well. Many at once only fight over the interpreter and, on
+SQLite, those that find its one writer busy sleep longer and longer.
 """
 
-from asyncio import AbstractEventLoop, Lock, Semaphore, get_running_loop
+from asyncio import AbstractEventLoop, Semaphore, get_running_loop
 from collections.abc import AsyncIterator
 from contextlib import nullcontext
 from functools import lru_cache
@@ -16,12 +17,12 @@ from benchside.db import on_postgresql
 
 
 @lru_cache(maxsize=1)
-def _queues(_loop: AbstractEventLoop) -> tuple[Semaphore, Lock]:
-    return Semaphore(POOL_SIZE), Lock()
+def _queues(_loop: AbstractEventLoop) -> tuple[Semaphore, Semaphore]:
+    return Semaphore(POOL_SIZE), Semaphore(2 if on_postgresql() else 1)
 
 
 async def seat(request: Request) -> AsyncIterator[None]:
-    connections, writer = _queues(get_running_loop())
+    connections, saves = _queues(get_running_loop())
     is_save = "edit_id" in request.path_params  # these are brief, and their bodies have been read
-    async with connections if on_postgresql() else writer if is_save else nullcontext():
+    async with saves if is_save else nullcontext(), connections if on_postgresql() else nullcontext():
         yield
