@@ -16,7 +16,8 @@ export function survey(layers, names) {
   const unanimous = (claims) => names.every((name) => claims.some((claim) => claim.layer === name));
   // Where the agreed layer says something that nobody does, taking a claim beside it could double a span.
   const unclaimed = agreed.filter(({ gist }) => !byGist.has(gist));
-  const clear = ([{ spoken, from, to }]) => !unclaimed.some((each) => each.spoken === spoken && each.from < to && from < each.to);
+  const clear = ([{ spoken, from, to }]) =>
+    !unclaimed.some((each) => each.spoken === spoken && each.from < to && from < each.to);
   const agreements = [...byGist.values()]
     .filter((claims) => unanimous(claims) && clear(claims))
     .map((claims) => ({ claims, agreed: twins.get(claims[0].gist) ?? [] }));
