@@ -9,6 +9,7 @@ from sqlmodel import Session, and_, col, func, select
 
 from benchside.accounts.models import Account
 from benchside.assignments.models import Assignment
+from benchside.assignments.service import STILL_A_MEMBER
 from benchside.projects.models import Membership
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
@@ -97,14 +98,11 @@ def of(db: Session, chosen: Sequence[Recording]) -> list[Progress]:
 
 def _given(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Account, bool, bool]]]:
     """Each recording's people, whether it is still theirs, and whether they are done."""
-    member = and_(
-        Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id
-    )
     query = (
         select(Assignment, Account, Membership.id)
         .join(Account, col(Account.id) == Assignment.account_id)
         .join(Recording, col(Recording.id) == Assignment.recording_id)
-        .outerjoin(Membership, member)
+        .outerjoin(Membership, STILL_A_MEMBER)
         .where(col(Assignment.recording_id).in_(recording_ids))
     )
     given = defaultdict(list)

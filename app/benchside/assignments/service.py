@@ -17,9 +17,14 @@ from benchside.recordings.turns import take_turn
 from benchside.spans import layers
 from benchside.tables import now
 
-_MEMBER = and_(Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id)
+STILL_A_MEMBER = and_(
+    Membership.project_id == Recording.project_id, Membership.account_id == Assignment.account_id
+)
 _CURRENT = (
-    select(Assignment).join(Recording).join(Membership, _MEMBER).where(col(Assignment.ended_at).is_(None))
+    select(Assignment)
+    .join(Recording)
+    .join(Membership, STILL_A_MEMBER)
+    .where(col(Assignment.ended_at).is_(None))
 )
 _THEIRS = and_(
     Assignment.recording_id == bindparam("recording"), Assignment.account_id == bindparam("account")
@@ -50,10 +55,15 @@ def _assign(db: Session, recording: Recording, account_id: str) -> None:
     insert(db, assignment)
     if work_apart(db, recording):
         for each in [assignment] if were_apart else of(db, recording):
-            if not layers.exist(db, recording.id, each.account_id) and not layers.start(
-                db, recording.id, each.account_id
-            ):
-                each.done_at = None  # what they had finished was more than their layer holds
+            _start_layer(db, each)
+
+
+def _start_layer(db: Session, assignment: Assignment) -> None:
+    if layers.exist(db, assignment.recording_id, assignment.account_id):
+        return
+    holds_all = layers.start(db, assignment.recording_id, assignment.account_id)
+    if not holds_all:
+        assignment.done_at = None  # what they had finished was more than their layer holds
 
 
 def unassign_all(db: Session, project_id: str, account: Account) -> None:

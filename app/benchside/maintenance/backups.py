@@ -98,7 +98,7 @@ def restore(source: Path) -> Manifest:
                 for each in backup.infolist()
                 if each.filename.startswith(archive.FILES)
             }
-            db.stored_revision()
+            db.stored_revision()  # refuses a database from a newer version
             get_settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
             with db.restructuring() as connection:
                 _clear(connection)

@@ -76,10 +76,6 @@ def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     return [label.name for label in labels if label.name in map(known.get, names)]
 
 
-def names_for_stage(db: Session, project_id: str, stage: str) -> list[str]:
-    return [label.name for label in scheme(db, project_id) if stage in label.stages and not label.archived]
-
-
 def refuse_reserved(names: Iterable[str]) -> None:
     for name in names:
         if name in (PASSAGE, HIGHLIGHT):

@@ -90,9 +90,10 @@ def chooser_for(db: Session, project_id: str) -> Chooser:
 
 def recheck(db: Session, recording: Recording, changed: Collection[str] | None = None) -> None:
     """After those items were written, edited or rejected; with none named, after the recording changed."""
-    # An item can only repeat another of its group.
-    groups = db.exec(select(Item.group).where(col(Item.id).in_(changed or ())).distinct()).all()
-    alike = true() if changed is None else col(Item.group).in_(groups)
+    alike: sqlalchemy.ColumnElement[bool] = true()
+    if changed is not None:  # An item can only repeat another of its group.
+        groups = db.exec(select(Item.group).where(col(Item.id).in_(changed)).distinct()).all()
+        alike = col(Item.group).in_(groups)
     ground, everything = ground_of(db, recording), plain_items(db, [recording.id], list(ItemState), alike)
     rejected = select(Item.id).where(Item.recording_id == recording.id, Item.state == ItemState.REJECTED)
     ignored = set(db.exec(rejected))

@@ -59,9 +59,9 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
     return True
 
 
-def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] = ()) -> bool:
+def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
     """Whether there is a timeline, and it was imported or made from the present scenes and clip states."""
-    makers = {row.made_by for row in timeline or of(db, recording.id)}
+    makers = {row.made_by for row in (of(db, recording.id) if timeline is None else timeline)}
     return IMPORTED in makers or (bool(makers) and recording.timeline_basis == basis(db, recording.id))
 
 
