@@ -42,3 +42,9 @@ class ModelName:
 def bare_id(name: str) -> str:
     """Result files name a model without its provider, so runs are matched by id."""
     return ModelName.parse(name).id if name.partition(":")[0].lower() in PROVIDERS else name
+
+
+def public_id(model: str) -> str:
+    """A local model may be named by its path, which says who ran it and where."""
+    path = model.replace("\\", "/").rstrip("/")
+    return path.rpartition("/")[2] if path.startswith(("/", "~", ".")) or path[1:3] == ":/" else model

@@ -1,9 +1,12 @@
 """Small things that messages and pages say the same way."""
 
+from collections.abc import Sequence
+
 from benchside.errors import InputError
 from benchside.formats.text import normalise
 
 MAX_NAME = 100
+FIGURES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
 
 
 def counted(number: int, noun: str) -> str:
@@ -24,3 +27,12 @@ def required(text: str, what: str, most: int = MAX_NAME) -> str:
     if len(text) > most:
         raise InputError(f"{what} can be at most {most:,} characters long.")
     return text
+
+
+def given(*phrases: object) -> list[str]:
+    """The phrases that apply, each written as `condition and "words"`."""
+    return [str(each) for each in phrases if each]
+
+
+def some_of(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

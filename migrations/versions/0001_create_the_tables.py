@@ -574,7 +574,9 @@ def upgrade() -> None:
         sa.Column("span_id", sa.String(), nullable=True),
         sa.Column("annotation_id", sa.String(), nullable=False),
         sa.Column("group", sa.String(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("cluster", sa.String(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("model", sa.String(), nullable=True),
@@ -625,6 +627,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("release_id", sa.String(), nullable=True),
         sa.Column("job_id", sa.String(), nullable=True),
+        sa.Column("task", sa.String(), nullable=False),
         sa.Column("provider", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("setting", sa.String(), nullable=False),
@@ -634,6 +637,7 @@ def upgrade() -> None:
         sa.Column("part", sa.String(), nullable=False),
         sa.Column("variant", sa.String(), nullable=False),
         sa.Column("prompt_version", sa.String(), nullable=False),
+        sa.Column("judge", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["job.id"], name=op.f("fk_run_job_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(
             ["project_id"], ["project.id"], name=op.f("fk_run_project_id"), ondelete="CASCADE"
@@ -955,3 +959,27 @@ def upgrade() -> None:
     with op.batch_alter_table("review", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_review_account_id"), ["account_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_review_revision_id"), ["revision_id"], unique=False)
+
+    op.create_table(
+        "judgement",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("response_id", sa.String(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("prompt_version", sa.String(), nullable=False),
+        sa.Column("ruling", sa.String(), nullable=True),
+        sa.Column("ruled_by_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["response_id"], ["response.id"], name=op.f("fk_judgement_response_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["ruled_by_id"], ["account.id"], name=op.f("fk_judgement_ruled_by_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_judgement")),
+        sa.UniqueConstraint("response_id", name=op.f("uq_judgement_response_id")),
+    )
+    with op.batch_alter_table("judgement", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_judgement_response_id"), ["response_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_judgement_ruled_by_id"), ["ruled_by_id"], unique=False)

@@ -36,7 +36,7 @@ def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):
     expect(page.get_by_role("heading", name="Spring _b_set__b_")).to_be_visible()
     page.get_by_role("button", name="For the public").click()
     with page.expect_download() as download:
-        page.get_by_role("dialog").get_by_role("link", name="Download").click()
+        page.get_by_role("dialog").get_by_role("button", name="Download").click()
     with ZipFile(download.value.path()) as archive:
         vqa, _, card = archive.namelist()
         assert (len(json.loads(archive.read(vqa))), card) == (3, "DATA_CARD.md")

@@ -1,6 +1,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.benchmarks import exact_judge
 from tests.support.results import VIDEO, Bench, right, right_on, write_results
 
 
@@ -39,3 +40,25 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
     assert serious_findings(page) == []
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("The second is better.")).to_be_visible()
+
+
+def test_open_answers_are_judged_from_the_page_and_a_verdict_is_overruled(page, openai_server, server, world):
+    openai_server.reply = lambda request: exact_judge(request) if request.schema else "To keep it cold."
+    page.goto(f"{server.url}/projects/{world.project.id}/runs")
+    page.get_by_role("link", name="Without options").click()
+    expect(page.get_by_role("group", name="Judge")).to_be_visible()
+    for picker, name in zip(page.locator(".model-picker").all(), ("m", "j"), strict=True):
+        picker.get_by_label("Provider").select_option("openai")
+        picker.get_by_label("Model id").fill(name)
+    page.get_by_role("button", name="Evaluate").click()
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_text("Judged 2 answers.")).to_be_visible(timeout=60_000)
+    page.get_by_role("link", name="leaderboard", exact=True).click()
+    page.get_by_role("region", name="Scores").get_by_role("link").first.click()
+    page.get_by_text("Why chill?").click()
+    page.get_by_role("button", name="Correct", exact=True).click()
+    expect(page.get_by_role("group", name="Verdict")).to_contain_text("Overruled")
+    assert serious_findings(page) == []
+    page.get_by_role("main").get_by_role("link", name="Leaderboard").click()
+    expect(page.get_by_role("region", name="Scores")).to_contain_text("1 of 1 checked verdict overruled")
+    expect(page.get_by_role("region", name="Scores")).to_contain_text("50.0")

@@ -1,6 +1,7 @@
-"""A loopback server that speaks enough of Hugging Face's protocol to publish one model."""
+"""A loopback server that speaks enough of Hugging Face's protocol to publish one model or data set."""
 
 import json
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL = "lab/model"
@@ -26,8 +27,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.server, self.path.partition("?")[0]
         hub.requests.append((self.command, path, self.headers))
-        name = path.removeprefix(f"/{MODEL}/resolve/{REVISION}/")
-        if path == f"/api/models/{MODEL}":
+        name = path.removeprefix(f"/{MODEL}/resolve/{REVISION}/").removeprefix(
+            f"/datasets/{MODEL}/resolve/main/"
+        )
+        if path in (f"/api/models/{MODEL}", f"/api/datasets/{MODEL}"):
             siblings = [{"rfilename": name} for name in hub.files]
             self.reply(200, json.dumps({"id": MODEL, "sha": REVISION, "siblings": siblings}).encode())
         elif name not in hub.files:
@@ -37,7 +40,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
             limit = hub.drop_after if name.endswith(".safetensors") else None
-            self.reply(206 if start else 200, hub.files[name][start:], limit=limit)
+            stamps = {"X-Repo-Commit": REVISION, "ETag": f'"{sha256(hub.files[name]).hexdigest()}"'}
+            self.reply(206 if start else 200, hub.files[name][start:], stamps, limit)
 
     def do_HEAD(self):
         self.do_GET()

@@ -68,9 +68,9 @@ def test_a_card_that_was_only_fetched_ahead_has_not_been_seen(owner, item):
     assert attempts() == [(True, True)]
 
 
-def test_an_answer_must_be_a_letter_of_the_present_wording(owner, item, other):
+def test_an_answer_must_be_an_option_of_the_present_wording(owner, item, other):
     me = Reviewer(owner, item, answer_first=True)
-    assert "from A to C" in owner.put(f"{me.url}/attempt", json={"version": 1, "letter": "D"}).text
+    assert "of the 3 options" in owner.put(f"{me.url}/attempt", json={"version": 1, "option": 3}).text
     other.edit(question="Why cool it?")
     assert me.answer(ANSWER).status_code == 409
     assert attempts() == []

@@ -90,7 +90,7 @@ class Reviewer:
         return self._take(self.client.put(f"{self.url}/edits/{new_id()}", json=body))
 
     def answer(self, text):
-        given = {"version": self.card["version"], "letter": chr(65 + self.card["options"].index(text))}
+        given = {"version": self.card["version"], "option": self.card["options"].index(text)}
         return self._take(self.client.put(f"{self.url}/attempt", json=given))
 
     def _take(self, response):

@@ -49,7 +49,7 @@ FOR_REVIEWERS = listed("""
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
     GET P/leaderboard P/leaderboard/export P/leaderboard/answers
     PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}
-    PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt
+    PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt I/responses/{response_id}/verdict
     POST I/rewrite
 """)
 FOR_THE_SERVERS_OWNER = listed("""
@@ -88,6 +88,7 @@ def ids(world):
         "edit_id": new_id(),
         "upload_id": new_id(),
         "label_id": new_id(),
+        "response_id": new_id(),
         "span_id": new_id(),
         "stage": "stage1",
         "account_id": new_id(),

@@ -36,6 +36,7 @@ class Check(NamedTuple):
 Test = Callable[[Question, Ground], str | None]
 CHECKS = {"duplicate": Check("Near-duplicate", hard=False)}
 _TESTS: dict[str, Test] = {}
+OF_ANY_BENCHMARK = frozenset({"same_options", "restated", "length", "echo", "duplicate", "discrepancy"})
 
 
 def faults(questions: Sequence[Question], ground: Ground) -> list[Fault]:
@@ -44,8 +45,12 @@ def faults(questions: Sequence[Question], ground: Ground) -> list[Fault]:
 
 
 def own_faults(question: Question, ground: Ground) -> list[Fault]:
-    said = ((name, test(question, ground)) for name, test in _TESTS.items())
+    said = ((name, test(question, ground)) for name, test in _TESTS.items() if _applies(name, question))
     return [Fault(question.id, name, message) for name, message in said if message]
+
+
+def _applies(check: str, question: Question) -> bool:
+    return check != "discrepancy" if question.checks is None else check in question.checks
 
 
 def _check(title: str, *, hard: bool, timed: bool | None = None) -> Callable[[Test], Test]:
@@ -180,8 +185,14 @@ def no_room(question: Question, _: Ground) -> str | None:
     return question.caveat
 
 
+@_check("Differs in its file", hard=False)
+def discrepancy(question: Question, _: Ground) -> str | None:
+    return question.caveat
+
+
 def duplicates(questions: Sequence[Question]) -> Iterator[Fault]:
     """Each item that nearly repeats an earlier one of its group."""
+    questions = [each for each in questions if _applies("duplicate", each)]
     bags = [{*gist(each.text), *gist(each.options[0])} for each in questions]
     frequency = Counter(word for bag in bags for word in bag)
     holders: dict[tuple[str, str], list[int]] = defaultdict(list)

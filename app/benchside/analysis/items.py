@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 STAGE1, STAGE2, STAGE3, INTERVIEW = STAGES = ("stage1", "stage2", "stage3", "interview")
 TIMED_STAGES = (STAGE2, STAGE3)
+CHOICE = "choice"  # the task of the items that are made here
 
 _SECONDS = r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*s?\s*"
 _PERIOD = re.compile(rf"{_SECONDS}[-–—]{_SECONDS}(?<=s)\s*", re.IGNORECASE)
@@ -53,6 +54,7 @@ class Question:
     current_point: Period | None = None
     quote: str = ""
     caveat: str = ""
+    checks: frozenset[str] | None = None  # those that apply, if not the method's
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:

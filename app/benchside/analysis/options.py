@@ -3,13 +3,22 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 
-def lettered(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[str, str], str]:
-    """An item's options by letter, in the method's order for its key, and the correct letter."""
+def ordered(
+    key: str, answer: str, distractors: Sequence[str], place: int | None = None
+) -> tuple[list[str], int]:
+    """An item's options and the answer's place: the one given, else by the method's order for its key."""
+    if place is not None:
+        return [*distractors[:place], answer, *distractors[place:]], place
     texts = [answer, *distractors]
     order = list(range(len(texts)))
     random.Random(key).shuffle(order)
-    choices = {ascii_uppercase[place]: texts[index] for place, index in enumerate(order)}
-    return choices, ascii_uppercase[order.index(0)]
+    return [texts[index] for index in order], order.index(0)
+
+
+def lettered(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[str, str], str]:
+    """In the method's order, with the correct letter."""
+    options, place = ordered(key, answer, distractors)
+    return dict(zip(ascii_uppercase, options, strict=False)), ascii_uppercase[place]
 
 
 def rotated(choices: dict[str, str], correct_letter: str, turn: int) -> tuple[dict[str, str], str]:

@@ -1,6 +1,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import fsum
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from benchside.analysis.answers import read_answer, read_answer_strictly
 from benchside.analysis.items import STAGES
 from benchside.analysis.letters import LetterBias
 from benchside.formats.eval_results import ResultRow
+from benchside.formats.problems import CORRECT, INCORRECT, Answer, Verdict
 
 
 class Outcome(StrEnum):
@@ -26,19 +27,18 @@ BEST_TO_WORST = (Outcome.CORRECT, Outcome.UNPARSED, Outcome.WRONG, Outcome.FAILE
 class Tally:
     """Each of the `n` rows is correct, wrong, unparsed (it names no option) or failed (it has no reply).
 
-    `accuracy` and `chance` are unrounded percentages of `n`, and 0 where there are no rows.
+    `accuracy` and `chance` are unrounded percentages, and 0 where there are no rows. A benchmark's protocol
+    may define accuracy otherwise than as a share of `n`, and adds its own `figures`.
     """
 
     n: int
     correct: int
+    wrong: int
     unparsed: int
     failed: int
     accuracy: float
     chance: float
-
-    @property
-    def wrong(self) -> int:
-        return self.n - self.correct - self.unparsed - self.failed
+    figures: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Score:
     groups: dict[str, Tally]
     letters: LetterBias | None = None
     circular: "Score | None" = None  # by item, each correct only if it is so under every rotation
+    categories: dict[str, Tally] = field(default_factory=dict)
 
 
 class _Marked(NamedTuple):
@@ -95,6 +96,27 @@ def mark_row(row: ResultRow, strict: bool = False) -> Outcome:
     return read_row(row, strict)[1]
 
 
+def outcome_of(answer: Answer) -> Outcome:
+    if answer.reply is None:
+        return Outcome.FAILED
+    if answer.verdict:
+        return outcome_of_verdict(answer.verdict)
+    if answer.choice is None:
+        return Outcome.UNPARSED
+    return Outcome.CORRECT if answer.is_correct else Outcome.WRONG
+
+
+def outcome_of_verdict(verdict: Verdict) -> Outcome:
+    return {CORRECT: Outcome.CORRECT, INCORRECT: Outcome.WRONG}.get(verdict.word, Outcome.UNPARSED)
+
+
+def tally_of(answers: Sequence[Answer]) -> Tally:
+    """A choice that was stored for a failed call counts, as it does in the published figures."""
+    marked = [_Marked("", outcome_of(each), 1 / len(each.problem.options)) for each in answers]
+    correct = sum(each.is_correct for each in answers)
+    return replace(_tally(marked), correct=correct, accuracy=100 * correct / (len(answers) or 1))
+
+
 def _by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_Marked]:
     """A rotation that comes again belongs to another run. One that is missing counts as failed."""
     seen: Counter[object] = Counter()
@@ -121,6 +143,7 @@ def _tally(marked: Sequence[_Marked]) -> Tally:
     return Tally(
         n=len(marked),
         correct=counts[Outcome.CORRECT],
+        wrong=counts[Outcome.WRONG],
         unparsed=counts[Outcome.UNPARSED],
         failed=counts[Outcome.FAILED],
         accuracy=100 * counts[Outcome.CORRECT] / divisor,

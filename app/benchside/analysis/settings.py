@@ -66,5 +66,12 @@ def spelled(flag: str) -> str:
 FLAGS = tuple(field.name for field in fields(Setting))
 BLIND = Setting(no_video=True, no_text=True)
 VIDEO_ONLY = Setting(only_video=True)
+TEXT_ONLY = Setting(no_video=True)
 FULL_CONTEXT = Setting(raw_transcript=True, no_ground_truth=True, no_timestamps=True)
-TITLES = {BLIND: "Blind", VIDEO_ONLY: "Video only", FULL_CONTEXT: "Full context", Setting(): "Default"}
+TITLES = {
+    BLIND: "Blind",
+    VIDEO_ONLY: "Video only",
+    FULL_CONTEXT: "Full context",
+    Setting(): "Default",
+    TEXT_ONLY: "Text only",
+}

@@ -24,9 +24,13 @@ class Report:
 
     @property
     def offenders(self) -> list[Question]:
-        """The items that a redraw would change. It gives each two distractors, so they must have two now."""
+        """The items that a redraw would change: the method's, with the two distractors that it gives."""
         ids = audit.offenders(self.groups, self.faults)
-        return [each for each in self.questions if each.id in ids and len(each.options) == 3]
+        return [
+            each
+            for each in self.questions
+            if each.id in ids and len(each.options) == 3 and each.checks is None
+        ]
 
 
 def report(db: Session, project_id: str, states: Collection[ItemState] = checking.LIVE) -> Report:

@@ -1,47 +1,53 @@
 """The `benchside` command. It calls the same services, and starts the same jobs, as the pages."""
 
 import sys
+from collections.abc import Iterable
+from pkgutil import resolve_name
 
 import typer
 
-from benchside.cli.audit import audit
-from benchside.cli.evaluate import evaluate
-from benchside.cli.export import export, release
-from benchside.cli.importing import import_
-from benchside.cli.maintenance import backup, doctor, restore
-from benchside.cli.run import run
-from benchside.cli.score import score
-from benchside.cli.serve import serve, worker
-from benchside.cli.users import users
 from benchside.errors import BenchsideError
 
-app = typer.Typer(
-    help="Turn recordings of laboratory work into a video question-answering benchmark.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    serve,
-    worker,
-    import_,
-    run,
-    audit,
-    release,
-    export,
-    evaluate,
-    score,
-    backup,
-    restore,
-    doctor,
-):
-    app.command(command.__name__.rstrip("_"))(command)
-app.add_typer(users, name="user")
+# Only the one that is run is loaded: those that need no database start a second sooner for it.
+COMMANDS = {
+    "serve": "serve:serve",
+    "worker": "serve:worker",
+    "import": "importing:import_",
+    "fetch": "fetch:fetch",
+    "run": "run:run",
+    "audit": "audit:audit",
+    "release": "export:release",
+    "export": "export:export",
+    "evaluate": "evaluate:evaluate",
+    "judge": "judge:judge",
+    "score": "score:score",
+    "backup": "maintenance:backup",
+    "restore": "maintenance:restore",
+    "doctor": "maintenance:doctor",
+    "user": "users:users",
+}
+
+
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="Turn recordings of laboratory work into a video question-answering benchmark.",
+        callback=lambda: None,  # or a lone command would lose its name
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in names:
+        command = resolve_name(f"{__name__}.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def main() -> None:
     try:
-        app()
+        application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)()
     except BenchsideError as error:
         sys.exit(f"Error: {error}")

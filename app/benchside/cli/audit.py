@@ -13,14 +13,17 @@ from benchside.analysis import checks, timeline
 from benchside.analysis.audit import Group, summary
 from benchside.analysis.audit import audit as audit_questions
 from benchside.analysis.items import Ground, Period, Question
-from benchside.cli.files import files_in, read_file
 from benchside.errors import InputError
+from benchside.files import files_in, read_file
 from benchside.formats.item_metadata import read_item_metadata
 from benchside.formats.kinds import Kind, kind_of
+from benchside.formats.problems import by_place
 from benchside.formats.text import normalise
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import read_vqa
+from benchside.tasks import finding
+from benchside.tasks.base import Benchmark
 from benchside.wording import counted
 
 TIMELINE = "ground_truth_actions.json"
@@ -43,16 +46,23 @@ def audit(
     """Check questions for shortcuts and faults, and validate timelines."""
     questions: list[Question] = []
     findings: list[Finding] = []
-    for path in files_in(paths, "vqa.json", TIMELINE):
+    found = finding.sort(paths)
+    if found.answers and not found.questions:
+        raise InputError(
+            f"{found.answers[0].path} holds results, not questions, so there is nothing to audit."
+        )
+    for task, path in found.questions:
+        for own in _published(task, path):
+            questions += own
+            findings += _faults(path, own, Ground())
+    for path in files_in(found.others, "vqa.json", TIMELINE):
         data = read_file(path)
         kind = kind_of(data, str(path))
         if kind == Kind.TIMELINE:
             findings += _timeline_findings(path, data)
         elif kind == Kind.VQA:
             questions += (own := list(_questions(path, data)))
-            faults = checks.faults(own, _ground_beside(path))
-            keys = {each.id: each.key for each in own}
-            findings += [_finding(path, keys[id_], check, message) for id_, check, message in faults]
+            findings += _faults(path, own, _ground_beside(path))
         else:
             raise InputError(f"{path} holds neither questions nor a timeline, so there is nothing to audit.")
     groups = audit_questions(questions)
@@ -66,6 +76,32 @@ def audit(
 
 def _finding(path: Path, key: str, check: str, message: str) -> Finding:
     return {"key": key, "check": check, "message": message, "file": str(path)}
+
+
+def _faults(path: Path, questions: list[Question], ground: Ground) -> list[Finding]:
+    keys = {each.id: each.key for each in questions}
+    return [
+        _finding(path, keys[id_], check, message) for id_, check, message in checks.faults(questions, ground)
+    ]
+
+
+def _published(task: Benchmark, path: Path) -> Iterator[list[Question]]:
+    """Video by video."""
+    problems = finding.problems_in(task.read_questions(path, read_file), task)
+    for video, own in by_place(problems, "video").items():
+        yield [
+            Question(
+                f"{path}:{each.id}",
+                each.id,
+                each.group,
+                video,
+                each.question,
+                (each.answer, *each.distractors),
+                caveat=each.caveat,
+                checks=task.checks,
+            )
+            for each in own
+        ]
 
 
 def _timeline_findings(path: Path, data: bytes) -> Iterator[Finding]:

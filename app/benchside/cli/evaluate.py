@@ -1,39 +1,37 @@
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from benchside.analysis.hardness import Hardness, hardness
-from benchside.analysis.scoring import mark_row, score
+from benchside.analysis.items import CHOICE
 from benchside.analysis.settings import BLIND, Setting
-from benchside.cli import options
-from benchside.cli.datasets import select_dataset
-from benchside.cli.files import read_file
-from benchside.cli.output import folders_for, write_files
-from benchside.cli.score import print_score
+from benchside.cli import options, reports
+from benchside.cli.benchmarks import attach_videos, videos_of
+from benchside.cli.datasets import Chosen, select_dataset
+from benchside.cli.output import warn
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.hardness import in_stage_order
-from benchside.evaluation.models import Run
-from benchside.evaluation.naming import particulars
-from benchside.formats.eval_results import Results, write_results
+from benchside.evaluation.plans import Plan
+from benchside.files import read_file
 from benchside.formats.text import encoding_of
 from benchside.jobs.estimates import estimate
-from benchside.prompts.answering import TEMPLATE, Delivery
+from benchside.model_names import ModelName
+from benchside.prompts.answering import CONTEXT_SECONDS, Delivery
 from benchside.prompts.catalog import checked_template
-from benchside.prompts.request import MOST_FRAMES
-from benchside.recordings.models import Recording
 from benchside.releases import service as releases
+from benchside.tasks.base import Benchmark
+from benchside.tasks.registry import TASKS
+from benchside.wording import given
 
 
 def evaluate(
-    dataset: Annotated[str, Option(help="A recording, a project, or a folder with vqa.json.")],
+    dataset: Annotated[
+        str, Option(help="A recording, a project, a folder with vqa.json, or a benchmark's files.")
+    ],
+    task: Annotated[str | None, Option(help=f"{', '.join(TASKS)}. By default, the dataset's own.")] = None,
     no_video: Annotated[bool, Option("--no-video", help="Withhold the video.")] = False,
     only_video: Annotated[bool, Option("--only-video", help="Give the video and nothing else.")] = False,
     no_goal: Annotated[bool, Option("--no-goal", help="Withhold GOAL spans and goal documents.")] = False,
@@ -47,8 +45,13 @@ def evaluate(
     model: options.Model = None,
     provider: options.Provider = None,
     base_url: options.BaseUrl = None,
+    api_key: options.ApiKey = None,
+    proxy: options.Proxy = None,
     custom_runner: options.CustomRunner = None,
     custom_config: options.CustomConfig = None,
+    judge: Annotated[
+        str | None, Option(help="A model that judges open answers as soon as they are in.")
+    ] = None,
     temperature: Annotated[float, Option(min=0, max=2)] = 0,
     repeats: Annotated[int, Option(min=1, max=plans.MOST_REPEATS, help="How many runs to make.")] = 1,
     find_hard: Annotated[
@@ -57,15 +60,25 @@ def evaluate(
     circular: Annotated[bool, Option("--circular", help="Ask under every rotation of the options.")] = False,
     release: options.OfRelease = None,
     drafts: options.Drafts = False,
-    stage: Annotated[str | None, Option(help="Ask only the items of this stage.")] = None,
+    stage: Annotated[str | None, Option(help="Ask only the items of this stage or group.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Ask only the first items.")] = None,
     hard_only: Annotated[
         bool, Option("--hard-only", help="Ask only what the model has missed blind.")
     ] = False,
     hard_by: options.HardBy = None,
+    video_dir: options.VideoDir = None,
     frames: Annotated[
-        int, Option(min=1, max=1000, help="How many, for a model that takes pictures.")
-    ] = MOST_FRAMES,
+        int | None,
+        Option(
+            min=1, max=1000, help="How many, for a model that takes pictures: 32, or 64 in PerceptionComp."
+        ),
+    ] = None,
+    context_seconds: Annotated[
+        float, Option(min=0, max=1e6, help="The window around each moment, in Spacewalk-18's timed tasks.")
+    ] = CONTEXT_SECONDS,
+    force_thinking: Annotated[
+        bool, Option("--force-thinking", help="In PerceptionComp, ask again when the think tags are missing.")
+    ] = False,
     max_clip_seconds: Annotated[float | None, Option(min=1, help="Shorten stage1 clips to this.")] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Do not use the provider's video cache.")] = False,
     template: Annotated[
@@ -94,80 +107,83 @@ def evaluate(
         )
     if release and drafts:
         raise InputError("A release holds no drafts. Leave out --drafts or --release.")
-    prompts = {TEMPLATE: _read_template(template)} if template else {}
-    environment = options.model_environment(base_url, custom_runner, custom_config)
     open_home()
-    selection = select_dataset(dataset, project, with_media=not (no_video or find_hard))
+    chosen = select_dataset(dataset, project, task, with_media=not (no_video or find_hard))
+    owner, replaced = chosen.selection.project, chosen.task.templates[0]
+    answerer = options.chosen_model(model, owner, "evaluate", provider)
     with transaction() as db:
-        answerer = options.chosen_model(
-            model, base_url, selection.project, "evaluate", provider, custom_runner
+        release_id = releases.named(db, owner.id, release).id if release else None
+    plan = Plan(
+        model=str(answerer),
+        task=chosen.task.name,
+        judge=judge and str(ModelName.parse(judge)),
+        sittings=plans.FINDING_HARD
+        if find_hard
+        else plans.sittings([chosen.task.setting(setting)], temperature, repeats),
+        recording_ids=[each.id for each in chosen.selection.recordings],
+        release_id=release_id,
+        drafts=drafts,
+        stage=stage,
+        hard_by=hard_by or (answerer.id if hard_only else None),
+        limit=limit,
+        circular=circular,
+        delivery=Delivery(
+            frames=frames or chosen.task.frames,
+            max_clip_seconds=max_clip_seconds,
+            cache=not no_cache,
+            context_seconds=context_seconds,
+            force_thinking=force_thinking,
+        ),
+        prompts={replaced: _read_template(template, replaced)} if template else {},
+    )
+    plan.check()
+    environment = options.Access(base_url, api_key, proxy, custom_runner, custom_config).environment(
+        *plan.models
+    )
+    if video_dir and chosen.task.of_items == CHOICE:
+        raise InputError(
+            "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
-        plan = plans.Plan(
-            model=str(answerer),
-            sittings=plans.FINDING_HARD if find_hard else plans.sittings([setting], temperature, repeats),
-            recording_ids=[each.id for each in selection.recordings],
-            release_id=releases.named(db, selection.project.id, release).id if release else None,
-            drafts=drafts,
-            stage=stage,
-            hard_by=hard_by or (answerer.id if hard_only else None),
-            limit=limit,
-            circular=circular,
-            delivery=Delivery(frames=frames, max_clip_seconds=max_clip_seconds, cache=not no_cache),
-            prompts=prompts,
-        )
-        exam = evaluation.prepare(db, selection.project, plan)
-        if answerer.hosted:
-            print(
-                f"{answerer}: {estimate(db, selection.project.id, answerer, exam.requests())}",
-                file=sys.stderr,
+    if not (no_video or find_hard) and (videos := videos_of(chosen.videos, video_dir)):
+        with transaction() as db:
+            asked = {item.recording_id for item, _ in plans.items_of(db, owner.id, plan)}
+        attach_videos([each for each in chosen.selection.recordings if each.id in asked], videos)
+    _carry_out(chosen, plan, environment, output_dir)
+
+
+def _carry_out(chosen: Chosen, plan: Plan, environment: dict[str, str], out: Path) -> None:
+    task, project, selected = chosen.task, chosen.selection.project, chosen.selection.recordings
+    with transaction() as db:
+        exam, (answerer, *_) = evaluation.prepare(db, project, plan), plan.models
+        warn(
+            *given(
+                exam.shortfall,
+                answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}",
             )
-        job = evaluation.start(db, selection.project.id, exam, private=answerer.provider != "builtin")
-        asked = {item.recording_id for item, _ in exam.items}
-        runs = evaluation.runs_of(db, job.id)
-        folders = _folders(
-            output_dir,
-            [each for each in selection.recordings if each.id in asked],
-            selection.recordings,
-            runs[0],
         )
-    job = wait_for(job, environment)
-    with transaction() as db:
-        results = [(run, evaluation.results(db, run)) for run in runs]
-    for run, own in results:
-        _report(run, own, folders)
-    if find_hard:
-        _print_hardness([each for _, own in results for each in own])
+        job = evaluation.start(
+            db, project.id, exam, private=any(each.provider != "builtin" for each in plan.models)
+        )
+        runs, asked = evaluation.runs_of(db, job.id), {item.recording_id for item, _ in exam.items}
+        if not isinstance(task, Benchmark):
+            folders = reports.folders_of(
+                out, [each for each in selected if each.id in asked], selected, runs[0]
+            )
+    job, marks = wait_for(job, environment), []
+    for run in runs:
+        marks += (
+            reports.report_benchmark(run, task, plan, out)
+            if isinstance(task, Benchmark)
+            else reports.report_own(run, folders)
+        )
+    if plan.sittings == plans.FINDING_HARD:
+        reports.print_hardness(marks)
     require_done(job)
 
 
-def _read_template(path: Path) -> str:
+def _read_template(path: Path, replaces: str) -> str:
     data = read_file(path)
     try:
-        return checked_template(data.decode(encoding_of(data)).removeprefix("\ufeff"), str(path))
+        return checked_template(data.decode(encoding_of(data)).removeprefix("\ufeff"), str(path), replaces)
     except UnicodeError as error:
         raise InputError(f"{path} is not text. Save it as UTF-8.") from error
-
-
-def _folders(out: Path, asked: list[Recording], selected: Sequence[Recording], run: Run) -> dict[str, Path]:
-    """A limited run of a project goes where the project's full run would."""
-    names = [each.name for each in (selected if run.part else asked)]
-    return folders_for(out, names, str(evaluation.name_of(run)))
-
-
-def _report(run: Run, results: list[Results], folders: dict[str, Path]) -> None:
-    rows, name = [row for each in results for row in each.rows], evaluation.name_of(run)
-    # A run that got no reply at all would only replace good results with nothing.
-    if any(row.response is not None for row in rows):
-        print_score(", ".join([run.model, name.setting.title.lower(), *particulars(run)]), score(rows))
-        for each in results:
-            write_files(folders[each.dataset], {str(name): write_results(each)})
-
-
-def _print_hardness(results: list[Results]) -> None:
-    outcomes = defaultdict(list)
-    for each in results:
-        for row in each.rows:
-            outcomes[each.dataset, row.stage, row.key].append(mark_row(row))
-    counts = Counter((name, stage, hardness(own)) for (name, stage, _), own in outcomes.items())
-    for name, stage in in_stage_order(key[:2] for key in outcomes):
-        print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))

@@ -10,9 +10,10 @@ from benchside.cli.output import folders_for, write_files
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.recordings.service import select_named
-from benchside.releases import card, packing
+from benchside.releases import card, layouts, packing
 from benchside.releases import service as releases
 from benchside.releases.export import METADATA
+from benchside.releases.layouts import Layout
 from benchside.wording import counted
 
 
@@ -48,9 +49,15 @@ def export(
     public: Annotated[
         bool, Option("--public", help="Drop rationales, and give videos neutral names.")
     ] = False,
+    layout: Annotated[
+        Layout, Option("--format", help="spacewalk makes that benchmark's timed tasks of the timelines.")
+    ] = Layout.VQA,
     project: InProject = None,
 ) -> None:
-    """Write accepted items as vqa.json and item_metadata.json."""
+    """Write accepted items, by default as vqa.json and item_metadata.json."""
+    timed = layout == Layout.SPACEWALK
+    if public and timed:
+        raise InputError("--format spacewalk holds transcripts, which --public must not. Choose one.")
     if public and full:
         raise InputError("--full adds the video and transcript, which --public must not hold. Choose one.")
     if release and drafts:
@@ -62,13 +69,15 @@ def export(
         if frozen:
             parts = [
                 each
-                for each in packing.frozen(db, frozen, full=full)
+                for each in packing.frozen(db, frozen, full=full or timed)
                 if each.recording in selection.recordings
             ]
         else:
-            parts = packing.present(db, selection.recordings, drafts=drafts, full=full)
+            parts = packing.present(
+                db, selection.recordings, drafts=drafts, full=full or timed, with_items=not timed
+            )
         leaks = packing.leaks(db, parts) if public else []
-    if not parts:
+    if not parts and not timed:
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
         raise InputError(
             f"“{name}” has no items " + (f"in {release}." if frozen else f"to export. {remedy}.")
@@ -76,10 +85,18 @@ def export(
     if public:
         print(*(f"{each.name} is called {each.neutral_name}." for each in parts), sep="\n", file=sys.stderr)
         parts = packing.for_the_public(parts)
-    folders = folders_for(out, [each.name for each in parts], METADATA)
-    for part in parts:
-        write_files(folders[part.name], {**part.files, **part.media})
-    if frozen:
-        write_files(out, {card.FILE_NAME: frozen.card.encode()})
+    if layout == Layout.VQA:
+        folders = folders_for(out, [each.name for each in parts], METADATA)
+        for part in parts:
+            write_files(folders[part.name], {**part.files, **part.media})
+        write_files(out, {card.FILE_NAME: frozen.card.encode()} if frozen else {})
+    else:
+        videos = {
+            name: path
+            for part in parts
+            for name, path in part.media.items()
+            if full and Path(name).stem == part.name
+        }
+        write_files(out, {**layouts.files(layout, parts, frozen), **videos})
     for recording, key, message in leaks:
         print(f"Check before publishing: {recording.name}, {key} {message}.", file=sys.stderr)

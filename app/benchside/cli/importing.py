@@ -6,31 +6,53 @@ from sqlmodel import Session
 from typer import Argument, Option
 
 from benchside.activity import log
+from benchside.cli.benchmarks import import_benchmarks
+from benchside.cli.options import VideoDir
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
+from benchside.errors import InputError
 from benchside.imports import results
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle, read_bundles, take_results
 from benchside.projects import service as projects
 from benchside.recordings import media
 from benchside.recordings import service as recordings
+from benchside.tasks import finding
 
 
 def import_(
     paths: Annotated[
-        list[Path], Argument(help="Media, transcripts, label files, vqa.json, results or recording folders.")
+        list[Path],
+        Argument(help="Media, transcripts, labels, questions, results, recording folders or benchmarks."),
     ],
     name: Annotated[str | None, Option(help="The recording to make or add to.")] = None,
-    project: Annotated[str, Option(help="The project, which is made if it is new.")] = projects.FIRST_PROJECT,
+    project: Annotated[
+        str | None, Option(help="The project, which is made if it is new. A benchmark has its own.")
+    ] = None,
     join: Annotated[
         bool, Option("--join", help="Make several videos one recording, in the order given.")
     ] = False,
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
+    video_dir: VideoDir = None,
+    model: Annotated[
+        str | None, Option(help="Whose a benchmark's results are, if not as their path says.")
+    ] = None,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
-    paths, loose = take_results(paths, name)
+    found = finding.sort(paths)
+    if (video_dir and not found.questions) or (model and not found.answers):
+        flag, goes_with = (
+            ("--model", "results") if model and not found.answers else ("--video-dir", "questions")
+        )
+        raise InputError(f"{flag} goes with a published benchmark's {goes_with}, and none are named.")
+    paths, loose = take_results(found.others, name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
+    for title, news in import_benchmarks(
+        found, project if found.others else project or name, video_dir, model
+    ).items():
+        _say(title, news)
+    project = project or projects.FIRST_PROJECT
     for bundle in bundles:
         _say(bundle.name, import_bundle(bundle, project, link=link))
     if loose:

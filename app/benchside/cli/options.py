@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from benchside.errors import InputError
 from benchside.model_names import ModelName
 from benchside.projects import service as projects
 from benchside.projects.models import Project
+from benchside.wording import given
 
 Name = Annotated[str, Argument(help="A recording, or a project for all its recordings.")]
 InProject = Annotated[str | None, Option(help="The project, where several have a recording of that name.")]
@@ -28,36 +30,58 @@ CustomRunner = Annotated[
 CustomConfig = Annotated[
     Path | None, Option(exists=True, dir_okay=False, help="A file whose path the runner is given.")
 ]
+ApiKey = Annotated[
+    str | None,
+    Option(
+        "--api-key", "--api_key", help="The model's key, in place of the environment's. It is not stored."
+    ),
+]
+Proxy = Annotated[str | None, Option(help="An HTTP proxy through which to call the model.")]
+VideoDir = Annotated[
+    Path | None,
+    Option(exists=True, file_okay=False, help="Where a benchmark's videos are. They are used in place."),
+]
 HardBy = Annotated[str | None, Option(help="Take only the items that this model has missed blind.")]
 
 
-def chosen_model(
-    name: str | None,
-    base_url: str | None,
-    project: Project,
-    step: str,
-    provider: str | None = None,
-    runner: Path | None = None,
-) -> ModelName:
+def chosen_model(name: str | None, project: Project, step: str, provider: str | None = None) -> ModelName:
     if provider and not name:
         raise InputError("--provider needs a --model.")
     if provider:
         provider = "openai" if provider.lower() == "api" else provider.lower()
         name = f"{provider}:{(name or '').removeprefix(f'{provider}:')}"
-    model = ModelName.parse(name) if name else projects.model_for(project, step)
-    if base_url and model.provider != "openai":
-        raise InputError(f"--base-url goes with --model openai:ID, not with {model}.")
-    if runner and model.provider != "custom":
-        raise InputError(f"--custom-runner goes with --model custom:NAME, not with {model}.")
-    return model
+    return ModelName.parse(name) if name else projects.model_for(project, step)
 
 
-def model_environment(
-    base_url: str | None, runner: Path | None = None, config: Path | None = None
-) -> dict[str, str]:
-    given = {
-        "OPENAI_BASE_URL": base_url,
-        "BENCHSIDE_CUSTOM_RUNNER": runner,
-        "BENCHSIDE_CUSTOM_CONFIG": config,
-    }
-    return {name: str(value) for name, value in given.items() if value}
+@dataclass(frozen=True)
+class Access:
+    """How to reach a model. It goes to the command's own worker, and is never stored."""
+
+    base_url: str | None = None
+    api_key: str | None = None
+    proxy: str | None = None
+    runner: Path | None = None
+    config: Path | None = None
+
+    def environment(self, *models: ModelName) -> dict[str, str]:
+        """The key is for the first of the models that takes one."""
+        providers, named = [each.provider for each in models], " or ".join(map(str, models))
+        keyed = next((each.provider for each in models if each.hosted), None)
+        if self.base_url and "openai" not in providers:
+            raise InputError(f"--base-url goes with --model openai:ID, not with {named}.")
+        if self.runner and "custom" not in providers:
+            raise InputError(f"--custom-runner goes with --model custom:NAME, not with {named}.")
+        if self.api_key and not keyed and "custom" not in providers:
+            raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {named}.")
+        variables = {
+            "OPENAI_BASE_URL": self.base_url,
+            "GOOGLE_API_KEY" if keyed == "gemini" else "OPENAI_API_KEY": self.api_key,
+            "BENCHSIDE_CUSTOM_RUNNER": self.runner,
+            "BENCHSIDE_CUSTOM_CONFIG": self.config,
+            **dict.fromkeys(("http_proxy", "https_proxy"), self.proxy),
+        }
+        # A service account would be preferred to the key, and an exemption to the proxy.
+        cleared = given(
+            self.api_key and keyed == "gemini" and "GOOGLE_APPLICATION_CREDENTIALS", self.proxy and "no_proxy"
+        )
+        return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")

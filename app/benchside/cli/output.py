@@ -7,6 +7,12 @@ from pathlib import Path
 from benchside.errors import BenchsideError, InputError
 
 
+def warn(*messages: str) -> None:
+    """To standard error, which is for all but results."""
+    for message in messages:
+        print(message, file=sys.stderr)
+
+
 def folders_for(folder: Path, recordings: Collection[str], telltale: str) -> dict[str, Path]:
     """Where each recording's files go. Item keys are unique only within one, so several get a folder each.
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from benchside.analysis.items import STAGES
-from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
+from benchside.cli.options import Access, BaseUrl, InProject, Model, Name, chosen_model
 from benchside.cli.workers import wait_for
 from benchside.db import fetch, open_home, transaction
 from benchside.errors import BenchsideError, InputError
@@ -62,13 +62,15 @@ def run(
         diarize=diarize,
         redo_speakers=bool(named and (speakers or min_speakers or max_speakers)),
     )
-    environment = model_environment(base_url) | ({"HF_TOKEN": hf_token} if hf_token else {})
     open_home()
     with transaction() as db:
         selection = select_named(db, name, project)
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
-    models = {step: chosen_model(model, base_url, selection.project, step) for step in named or STEPS}
+    models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
+    environment = Access(base_url).environment(*dict.fromkeys(models.values())) | (
+        {"HF_TOKEN": hf_token} if hf_token else {}
+    )
 
     failures = []
     for recording, step in product(selection.recordings, named or ALL_STEPS):

@@ -1,31 +1,38 @@
 import json
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
 from benchside.analysis import scoring
-from benchside.analysis.scoring import Score, Tally
-from benchside.cli.files import files_in, read_file
+from benchside.cli import scores
 from benchside.cli.hard_files import only_hard
+from benchside.cli.output import warn
 from benchside.errors import InputError
+from benchside.files import files_in, read_file
 from benchside.formats.eval_results import Results, read_results, unknown_keys
+from benchside.formats.problems import Answer
 from benchside.formats.text import normalise
+from benchside.tasks import finding
+from benchside.tasks.cvrr import JUDGED
+from benchside.tasks.finding import Found
 from benchside.wording import counted
-
-_FIGURES = ("Correct", "Wrong", "Unparsed", "Failed", "Accuracy", "Chance")
 
 
 def score(
     paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE_OR_FOLDER...", help="Result files, or folders with eval_results*.json."),
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="FILE_OR_FOLDER...", help="Result files, or folders of them."),
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option("--pred", "--judge_results_path", help="Another way to name one.")
+    ] = None,
+    truth: Annotated[
+        Path | None, typer.Option("--gt", help="A benchmark's questions, if they are not among the files.")
+    ] = None,
     hard_only: Annotated[
         bool, typer.Option("--hard-only", help="Score only what the blind runs in the same folder missed.")
     ] = False,
@@ -37,7 +44,28 @@ def score(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the combined score as JSON.")] = False,
 ) -> None:
-    """Score result files, by stage and beside chance."""
+    """Score result files, by group and beside chance."""
+    if not (paths := [*(paths or []), *filter(None, [predictions])]):
+        raise InputError("Name a result file or a folder.")
+    found = finding.sort(paths)
+    if not found.answers:
+        if truth:
+            raise InputError("--gt goes with a published benchmark's results, and none are named.")
+        return _score_own(paths, hard_by, hard_only=hard_only, strict=strict, as_json=as_json)
+    if found.others:
+        raise InputError(f"{found.others[0]} is not of {found.answers[0].task.title}. Score it by itself.")
+    if hard_only or hard_by or strict:
+        raise InputError(
+            "A published benchmark is scored by its own rule. Leave out --strict and the hard flags."
+        )
+    if truth and not (found := replace(found, questions=finding.sort([truth]).questions)).questions:
+        raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
+    return _score_benchmarks(found, as_json=as_json, has_truth=bool(truth))
+
+
+def _score_own(
+    paths: Sequence[Path], hard_by: str | None, *, hard_only: bool, strict: bool, as_json: bool
+) -> None:
     read = cache(_read)
     results = {path: read(path) for path in files_in(paths, "eval_results*.json")}
     files = {path: list(each.rows) for path, each in results.items()}
@@ -47,65 +75,55 @@ def score(
     combined = scoring.score(rows, strict)
     differences = scoring.count_rule_differences(rows)
     if as_json:
-        report = _as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
-        typer.echo(json.dumps(report, indent=2))
+        print(
+            json.dumps(
+                scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}, indent=2
+            )
+        )
         return
     for path, file_rows in files.items():
-        print_score(str(path), scoring.score(file_rows, strict))
+        scores.print_score(str(path), scoring.score(file_rows, strict))
     if len(files) > 1:
-        print_score(f"All {len(files)} files", combined)
+        scores.print_score(f"All {len(files)} files", combined)
     if hard_by:
-        typer.echo(
-            f"These are the items that {normalise(hard_by)} missed blind. Its blind score means nothing."
-        )
-    typer.echo(
-        f"Benchside's rule and the published one (--strict) differ on {differences} of {len(rows)} rows."
-    )
+        print(f"These are the items that {normalise(hard_by)} missed blind. Its blind score means nothing.")
+    print(f"Benchside's rule and the published one (--strict) differ on {differences} of {len(rows)} rows.")
 
 
-def print_score(title: str, score: Score) -> None:
-    console = Console()
-    console.print(Text(normalise(title), style="bold"), soft_wrap=True)
-    console.print(_table(score, "Answers" if score.circular else "Items"))
-    if score.circular:
-        console.print("Right under every rotation:", _table(score.circular, "Items"))
-    if score.letters:
-        console.print(Text(f"Letters chosen: {score.letters}"), soft_wrap=True)
-    if score.overall.failed:
-        console.print(Text(f"Incomplete: {counted(score.overall.failed, 'call')} gave no reply."))
-    console.print()
+def _score_benchmarks(found: finding.Sorted, *, as_json: bool, has_truth: bool) -> None:
+    papers = _papers(found, has_truth=has_truth)
+    if as_json:
+        if len(tasks := {task for task, _ in papers}) > 1:
+            raise InputError("These files are of different tasks, which have no score in common. Name one.")
+        every = [each for answers in papers.values() for each in answers]
+        print(json.dumps(scores.as_json(tasks.pop().score(every)), indent=2))
+        return
+    for (task, path), answers in papers.items():
+        scores.print_score(str(path), task.score(answers), task)
 
 
-def _table(score: Score, unit: str) -> Table:
-    figures = (Column(heading, justify="right", no_wrap=True) for heading in (unit, *_FIGURES))
-    table = Table(Column("Stage", overflow="fold"), *figures, box=None, pad_edge=False)
-    for name, tally in score.groups.items():
-        table.add_row(Text(normalise(name)), *_cells(tally))
-    table.add_row("overall", *_cells(score.overall), style="bold")
-    return table
-
-
-def _cells(tally: Tally) -> list[str]:
-    counts = (tally.n, tally.correct, tally.wrong, tally.unparsed, tally.failed)
-    return [*map(str, counts), f"{tally.accuracy:.1f}%", f"{tally.chance:.1f}%"]
-
-
-def _as_json(score: Score) -> dict[str, Any]:
-    def figures(tally: Tally) -> dict[str, Any]:
-        return asdict(tally) | {"wrong": tally.wrong}
-
-    report = figures(score.overall) | {"groups": {name: figures(each) for name, each in score.groups.items()}}
-    if score.letters:
-        report["letters"] = asdict(score.letters)
-    if score.circular:
-        report["circular"] = _as_json(score.circular)
-    return report
+def _papers(found: finding.Sorted, *, has_truth: bool) -> dict[Found, list[Answer]]:
+    """Each file's answers, or each folder's where a run has a file for each group."""
+    answering, papers = {each.task for each in found.answers}, dict[Found, list[Answer]]()
+    datasets = finding.read_datasets([each for each in found.questions if each.task in answering])
+    if has_truth and not datasets:
+        raise InputError(f"--gt is of {found.questions[0].task.title}, and these results are not.")
+    for task, path in found.answers:
+        if Found(task, path.parent / JUDGED / path.name) in found.answers:
+            continue
+        problems = finding.problems_in(datasets, task)
+        answers = task.read_answers(read_file(path), path, problems)
+        if task.judged and not any(each.verdict for each in answers):
+            raise InputError(f"{path} holds answers that are not judged yet. Give it to `benchside judge`.")
+        papers.setdefault(Found(task, path.parent if task.judged else path), []).extend(answers)
+        if problems and (strays := sum(not each.problem.id for each in answers)):
+            warn(f"{path}: {counted(strays, 'row')} matching no question still count.")
+    return papers
 
 
 def _read(path: Path) -> Results:
     results = read_results(read_file(path), str(path))
     if not results.rows:
         raise InputError(f"{path} has no rows under “results”, so there is nothing to score.")
-    for warning in unknown_keys(results, str(path)):
-        typer.echo(warning, err=True)
+    warn(*unknown_keys(results, str(path)))
     return results

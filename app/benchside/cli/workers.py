@@ -76,8 +76,14 @@ class Worker:
 
 def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
     """Show a job's progress until it ends. Ctrl+C cancels it. `environment` is for a private job's worker."""
+    return wait_for_all([job], environment)[0]
+
+
+def wait_for_all(waiting: Sequence[Job], environment: Mapping[str, str] | None = None) -> list[Job]:
+    """The same for jobs of one kind, with one worker."""
     with transaction() as db:
-        log.note(db, job.project_id, None, "ran a job:", job.kind, recording_id=job.recording_id)
+        for job in waiting:
+            log.note(db, job.project_id, None, "ran a job:", job.kind, recording_id=job.recording_id)
     with ExitStack() as started:
         worker: Worker | None = None
 
@@ -85,20 +91,22 @@ def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
             nonlocal worker
             if worker:
                 worker.revive()
-            elif needed := _worker_for(job, environment):
+            elif needed := _worker_for(waiting[0], environment):
                 worker = started.enter_context(needed)
 
         try:
-            return _watch(job, keep_a_worker)
+            return [_watch(job, keep_a_worker) for job in waiting]
         except KeyboardInterrupt:
             with transaction() as db:
-                jobs.cancel(db, job)
+                for job in waiting:
+                    jobs.cancel(db, job)
             raise
         except BenchsideError as error:
             with transaction() as db:
                 # A private worker also ends when its job does, and then this changes nothing.
-                jobs.finish(db, job.id, job.attempt, JobState.FAILED, str(error))
-                return fetch(db, Job, job.id)
+                for job in waiting:
+                    jobs.finish(db, job.id, job.attempt, JobState.FAILED, str(error))
+                return [fetch(db, Job, job.id) for job in waiting]
 
 
 def require_done(job: Job) -> None:

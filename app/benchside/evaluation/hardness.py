@@ -15,8 +15,9 @@ from benchside.model_names import bare_id
 from benchside.questions.models import Item, ItemState, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
+from benchside.tasks.method import Open
 
-_IS_BLIND = and_(Run.setting == str(BLIND), ~col(Run.circular))
+_IS_BLIND = and_(Run.setting == str(BLIND), ~col(Run.circular), Run.task != Open.name)
 
 
 def filters(db: Session, project_id: str) -> Sequence[str]:

@@ -3,6 +3,7 @@ and the recording as it is now are evaluated by the same code."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from sqlmodel import Session, select
 
@@ -14,6 +15,7 @@ from benchside.formats.transcript import read_transcript
 from benchside.projects.labels import present_names
 from benchside.prompts.answering import Material
 from benchside.prompts.context import Moment
+from benchside.recordings.media import is_in_place, location, originals
 from benchside.recordings.models import Recording
 from benchside.recordings.storage import MediaFolder
 from benchside.releases import folder
@@ -36,6 +38,8 @@ def material_of(db: Session, recording: Recording, release_id: str | None, *, wi
         files = {
             path: data for path, data in folder.sources(db, recording).items() if isinstance(data, bytes)
         }
+    if media:
+        material = replace(material, original=_original(db, recording))
     return (
         _with_text(material, files, recording, present_names(db, recording.project_id))
         if with_text
@@ -43,10 +47,17 @@ def material_of(db: Session, recording: Recording, release_id: str | None, *, wi
     )
 
 
+def _original(db: Session, recording: Recording) -> Path | None:
+    match originals(db, recording.id):
+        case [file]:
+            return location(file) if is_in_place(file) else None
+    return MediaFolder.of(recording.id).playable
+
+
 def _with_text(
     material: Material, files: Mapping[str, bytes], recording: Recording, names: dict[str, str]
 ) -> Material:
-    paths = folder.LABELS, folder.TIMELINE, folder.transcript_path(recording)
+    paths = folder.LABELS, folder.TIMELINE, folder.transcript_path(recording.name)
     labels, timeline, transcript = (files.get(path) for path in paths)
     spans = read_labels(labels, paths[0]) if labels else []
     entries = read_timeline(timeline, paths[1]) if timeline else []

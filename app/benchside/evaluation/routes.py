@@ -2,51 +2,55 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from benchside.analysis.items import STAGES
-from benchside.analysis.settings import FLAGS, TITLES
-from benchside.evaluation import hardness, launching
+from benchside.analysis.settings import FLAGS
+from benchside.evaluation import hardness, launching, plans
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import MOST_REPEATS
 from benchside.jobs import service as jobs
-from benchside.jobs.estimates import estimate
-from benchside.jobs.models import JobKind
-from benchside.model_names import ModelName
+from benchside.jobs.models import EXAMINING
 from benchside.projects import service as projects
-from benchside.prompts.request import MOST_FRAMES
+from benchside.prompts.answering import CONTEXT_SECONDS
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.settings import get_settings
+from benchside.tasks.registry import task_named
 from benchside.web.access import (
     Db,
     OwnedProject,
 )
 from benchside.web.pages import changed, dialog, render
 from benchside.web.visits import visit
+from benchside.wording import given
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/runs")
-def runs_page(project: OwnedProject, db: Db, hard_by: str = "") -> Response:
+def runs_page(project: OwnedProject, db: Db, hard_by: str = "", task: str = "") -> Response:
+    every = recordings.of_project(db, project.id)
+    tasks = plans.tasks_in(db, [each.id for each in every])
+    chosen = task_named(task) if task else tasks[0]
     filters = hardness.filters(db, project.id)
     shown = hard_by if hard_by in filters else next(iter(filters), "")
     return render(
         "evaluation/runs.html",
         project=project,
         accepted=questions.counts_by_state(db, project.id)["accepted"],
-        recordings=recordings.of_project(db, project.id),
+        recordings=every,
+        tasks=tasks,
+        task=chosen,
         releases=releases.of_project(db, project.id),
         model=projects.model_for(project, "evaluate"),
         has_runner=get_settings().custom_runner is not None,
-        settings=TITLES,
+        judge=projects.model_for(project, "judge"),
         flags=FLAGS,
-        stages=STAGES,
-        frames=MOST_FRAMES,
+        stages=[
+            group for of, group in plans.kinds_in(db, [each.id for each in every]) if chosen.asks(of, group)
+        ],
+        context_seconds=CONTEXT_SECONDS,
         most_repeats=MOST_REPEATS,
-        jobs=[
-            job for job in jobs.recent(db, project.id) if job.kind == JobKind.EVALUATE and not job.dismissed
-        ][:8],
+        jobs=[job for job in jobs.recent(db, project.id) if job.kind in EXAMINING and not job.dismissed][:8],
         filters=filters,
         chosen_filter=hard_by,
         hard_by=shown,
@@ -58,17 +62,20 @@ def runs_page(project: OwnedProject, db: Db, hard_by: str = "") -> Response:
 def evaluate(project: OwnedProject, db: Db, order: Annotated[launching.Order, Form()]) -> Response:
     """One model that cannot serve its settings stops them all from starting."""
     exams = [evaluation.prepare(db, project, plan) for plan in launching.plans_for(db, project, order)]
-    models = [ModelName.parse(exam.plan.model) for exam in exams]
-    if not order.confirmed and any(model.hosted for model in models):
-        costs = {
-            model: estimate(db, project.id, model, exam.requests())
-            for model, exam in zip(models, exams, strict=True)
-            if model.hosted
-        }
+    first = exams[0].plan
+    if not order.confirmed and (costs := launching.costs(db, project, exams)):
         visit().changed_nothing = True
-        sent = order.model_dump(exclude_defaults=True)
-        return dialog("evaluation/confirm.html", project=project, costs=costs, order=sent, sends=order.sends)
-    projects.choose_model(project, "evaluate", str(models[0]))
+        sent, warnings = order.model_dump(exclude_defaults=True), given(exams[0].shortfall)
+        return dialog(
+            "evaluation/confirm.html",
+            project=project,
+            costs=costs,
+            order=sent,
+            sends=order.sends,
+            warnings=warnings,
+        )
+    for step, model in zip(("evaluate", "judge"), first.models, strict=False):
+        projects.choose_model(project, step, str(model))
     for exam in exams:
         evaluation.start(db, project.id, exam)
     return changed()

@@ -4,16 +4,20 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
+from benchside.analysis.items import CHOICE
 from benchside.analysis.settings import Setting
 from benchside.db import fetch, insert
 from benchside.evaluation import plans
+from benchside.evaluation.answers import NOT_ASKED
+from benchside.evaluation.exams import Exam
 from benchside.evaluation.models import Response, Run
-from benchside.evaluation.plans import Exam, Plan
+from benchside.evaluation.plans import Plan
 from benchside.formats.eval_results import ResultRow, Results
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName, bare_id
+from benchside.privacy.hosting import refuse_if_forbidden
 from benchside.projects.models import Project
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
@@ -21,11 +25,16 @@ from benchside.questions.service import Current
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
 from benchside.tables import new_id
+from benchside.tasks.registry import TASKS
+from benchside.wording import given
 
 
 def prepare(db: Session, project: Project, plan: Plan) -> Exam:
     """Raises if the plan cannot be carried out in full."""
-    own = {file: text for file, text in project.prompts.items() if file.startswith("answer")}
+    plan.check()
+    for model in plan.models:
+        refuse_if_forbidden(db, project.id, model)
+    own = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
     plan = plan.model_copy(update={"prompts": own | plan.prompts})
     exam = Exam(db, project, plan, plans.items_of(db, project.id, plan))
     exam.check()
@@ -48,19 +57,21 @@ def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) ->
     forms = [
         {"revision_id": each.revision.id, "rotation": turn, "choices": choices, "correct_letter": letter}
         for each in exam.items
-        for turn, (choices, letter) in enumerate(plans.forms(each, circular=plan.circular))
+        for turn, (choices, letter) in enumerate(plans.forms(exam.task, each, circular=plan.circular))
     ]
     for sitting in plan.sittings:
         run = Run(
             project_id=project_id,
             release_id=plan.release_id,
             job_id=job.id,
+            task=plan.task,
+            judge=bare_id(plan.judge or ""),
             provider=model.provider,
             model=model.id,
             circular=plan.circular,
             part=plan.part,
             variant=plan.variant(Setting.parse(sitting.setting)),
-            prompt_version=exam.wording.version("answer"),
+            prompt_version=exam.prompt_version,
             **sitting.model_dump(),
         )
         insert(db, run)
@@ -74,8 +85,10 @@ def _title(db: Session, exam: Exam) -> str:
     settings = dict.fromkeys(Setting.parse(each.setting) for each in plan.sittings)
     first, *others = {item.recording_id for item, _ in exam.items}
     finding = plan.sittings == plans.FINDING_HARD
-    said = (
+    details = given(
         not others and fetch(db, Recording, first).name,
+        plan.task != CHOICE and plan.task,
+        plan.judge and f"judged by {bare_id(plan.judge)}",
         plan.release_id and f"release {fetch(db, Release, plan.release_id).name}",
         plan.drafts and "with drafts",
         plan.stage,
@@ -85,12 +98,11 @@ def _title(db: Session, exam: Exam) -> str:
         not finding and last.temperature and f"temperature {last.temperature:g}",
         not finding and last.repeat and f"{last.repeat} repeats",
         max(map(plan.variant, settings)),
-        plan.prompts and f"prompt {exam.wording.version('answer')}",
+        plan.prompts and f"prompt {exam.prompt_version}",
     )
     titles = ", ".join(setting.title.lower() for setting in settings)
     work = f"Find hard items with {model}" if finding else f"Evaluate {model}: {titles}"
-    details = ", ".join(str(each) for each in said if each)
-    return f"{work} ({details})" if details else work
+    return f"{work} ({', '.join(details)})" if details else work
 
 
 def runs_of(db: Session, job_id: str) -> Sequence[Run]:
@@ -151,6 +163,6 @@ def result_row(item: Item, revision: Revision, response: Response, *, circular: 
         prompt=response.prompt,
         response=response.reply,
         usage=usage if answered else None,
-        error=None if answered else response.error or "The run stopped before this item was asked.",
+        error=None if answered else response.error or NOT_ASKED,
         extra={"rotation": response.rotation} if circular else {},
     )

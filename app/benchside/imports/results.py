@@ -23,10 +23,9 @@ from benchside.leaderboard.models import ResultsFile
 from benchside.model_names import bare_id
 from benchside.projects.models import Project
 from benchside.tables import new_id
-from benchside.wording import counted, required
+from benchside.wording import counted, required, some_of
 
 PATTERN = "eval_results*.json"
-MOST_NAMED = 20
 _MOST_TOKENS = 2**31 - 1
 # As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
 _INPUT = ("input_tokens", "prompt_token_count", "prompt_tokens")
@@ -100,10 +99,9 @@ def store(db: Session, project_id: str, files: Sequence[File]) -> Report:
 def _unmatched(file: File, matches: dict[int, str]) -> Iterator[str]:
     rows = enumerate(file.results.rows)
     if left := [f"row {place + 1} ({normalise(row.key)})" for place, row in rows if place not in matches]:
-        more = f" and {len(left) - MOST_NAMED:,} more" if len(left) > MOST_NAMED else ""
         yield (
             f"{file.path}: left out {counted(len(left), 'row')} whose question, options and answer "
-            f"no item here has had: {', '.join(left[:MOST_NAMED])}{more}."
+            f"no item here has had: {some_of(left)}."
         )
 
 
@@ -142,7 +140,7 @@ def _known_as(db: Session, project_id: str, name: str) -> str:
 
 def _is_stored(db: Session, run: Run, responses: Sequence[dict[str, Any]]) -> bool:
     """Whether one run has all these replies: that of an earlier import, or the one that wrote the file."""
-    alike = ("project_id", "model", "setting", "temperature", "repeat", "circular")
+    alike = ("project_id", "task", "model", "setting", "temperature", "repeat", "circular")
     query = select(Response.run_id, Response.revision_id, Response.rotation, Response.reply).join(Run)
     query = query.where(*(getattr(Run, name) == getattr(run, name) for name in alike))
     runs: dict[str, dict[tuple[str, int], str | None]] = defaultdict(dict)

@@ -18,6 +18,7 @@ REPLY_TOKENS = 300
 # At low resolution, with the time that marks each picture.
 VIDEO_FRAME_TOKENS = 75
 STILL_TOKENS = {"gemini": 285, "openai": 90}
+ORIGINAL_FRAME_TOKENS = {"gemini": 300, "openai": 1100}  # at 720 lines; Gemini takes a frame a second
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,13 @@ def input_tokens(model: ModelName, request: Request) -> int:
 
 
 def video_tokens(model: ModelName, video: Video) -> int:
-    seconds = max(math.ceil(video.end) - math.ceil(video.start), 1)
+    seconds = max(
+        math.ceil(video.end) - math.ceil(video.start) - round(sum(each.width for each in video.skips)), 1
+    )
+    if video.original:
+        return (seconds if model.provider == "gemini" else video.frames) * ORIGINAL_FRAME_TOKENS[
+            model.provider
+        ]
     if video.as_frames or model.provider != "gemini":
         return min(seconds, video.frames) * STILL_TOKENS[model.provider]
     return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS

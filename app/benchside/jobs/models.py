@@ -19,6 +19,7 @@ class JobKind(StrEnum):
     REDRAW = "redraw"
     ERASE = "erase"
     EVALUATE = "evaluate"
+    JUDGE = "judge"
 
 
 class JobState(StrEnum):
@@ -30,6 +31,7 @@ class JobState(StrEnum):
 
 
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING)
+EXAMINING = (JobKind.EVALUATE, JobKind.JUDGE)
 IN_FLIGHT = 32
 
 

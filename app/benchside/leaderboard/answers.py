@@ -11,9 +11,10 @@ from pydantic import Field
 from sqlmodel import Session, col, select
 
 from benchside.analysis.answers import read_answer_strictly
+from benchside.analysis.items import CHOICE
 from benchside.analysis.settings import Setting
 from benchside.errors import NotFoundError
-from benchside.evaluation.models import Response, Run
+from benchside.evaluation.models import Judgement, Response, Run
 from benchside.evaluation.naming import particulars
 from benchside.leaderboard.models import ResultsFile
 from benchside.leaderboard.packing import Mask
@@ -71,6 +72,7 @@ class Reply:
     response: Response
     letter: str | None
     extra: dict[str, Any]
+    judgement: Judgement | None
 
     @property
     def details(self) -> list[str]:
@@ -90,7 +92,7 @@ def missed_by_all(board: Board) -> Mask:
 
 
 def listing(db: Session, board: Board, wanted: Wanted) -> Listing:
-    among: Mask = board.items.groups == wanted.group if wanted.group else np.ones(len(board.items), bool)
+    among: Mask = np.isin(np.arange(len(board.items)), board.items.columns.get(wanted.group or None, []))
     if wanted.row:
         rows = [board.row(each) for each in (wanted.row, wanted.against) if each]
         among &= np.all([row.pool.times_asked > 0 for row in rows], axis=0)
@@ -109,20 +111,24 @@ def replies(
     db: Session, item: Item, revision_id: str, run_ids: Sequence[str], *, strict: bool
 ) -> list[Reply]:
     query = (
-        select(Run, Response, ResultsFile.row_extra)
+        select(Run, Response, ResultsFile.row_extra, Judgement)
         .join(Response, col(Response.run_id) == Run.id)
         .join(Revision, col(Response.revision_id) == Revision.id)
         .outerjoin(ResultsFile, col(ResultsFile.run_id) == Run.id)
+        .outerjoin(Judgement, col(Judgement.response_id) == Response.id)
         .where(Revision.id == revision_id, Revision.item_id == item.id, col(Run.id).in_(run_ids))
     )
     found = [
         Reply(
             run,
             response,
-            read_answer_strictly(response.reply, response.choices) if strict else response.letter,
+            read_answer_strictly(response.reply, response.choices)
+            if strict and run.task == CHOICE
+            else response.letter,
             (extra or {}).get(response.id, {}),
+            judgement,
         )
-        for run, response, extra in db.exec(query)
+        for run, response, extra, judgement in db.exec(query)
     ]
     if not found:
         raise NotFoundError("These answers are no longer there. Reload the page.")

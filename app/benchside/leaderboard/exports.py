@@ -6,10 +6,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from benchside.analysis.intervals import Estimate
+from benchside.formats.formulas import inert
 from benchside.formats.text import normalise
 from benchside.leaderboard import captions
 from benchside.leaderboard.references import Cells
 from benchside.leaderboard.service import Board, Row
+from benchside.model_names import public_id
+from benchside.wording import FIGURES
 
 OVERALL = "overall"
 _CSV_COLUMNS = (
@@ -17,6 +20,7 @@ _CSV_COLUMNS = (
     *("group", "n", "accuracy", "low", "high", "correct", "wrong", "unparsed", "failed", "unasked"),
     *("over_blind", "over_blind_low", "over_blind_high", "over_blind_p", "over_next_p"),
     *("favoured_letter", "letter_bias", "input_tokens", "output_tokens", "rule", "item_set"),
+    *("task", "own_accuracy", *FIGURES, "checked", "overruled"),
 )
 _LATEX = {each: f"\\{each}" for each in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -42,10 +46,11 @@ def as_csv(board: Board) -> str:
     writer.writeheader()
     shared = {
         "rule": "published" if board.wanted.strict else "benchside",
+        "task": board.task.name,
         "item_set": f"set-{board.items.digest}",
     }
     for line in _csv_lines(board):
-        writer.writerow({name: _inert(value) for name, value in (line | shared).items()})
+        writer.writerow({name: inert(value) for name, value in (line | shared).items()})
     return f"\ufeff{out.getvalue()}"
 
 
@@ -96,10 +101,12 @@ def _table(
 ) -> Iterator[list[str]]:
     """The head, then lines of cells. A line with one cell is a heading."""
 
-    def figures(cells: Cells, exact: bool = False) -> Iterator[str]:
-        for cell in map(cells.get, board.items.columns):
+    def figures(cells: Cells, exact: bool = False, row: Row | None = None) -> Iterator[str]:
+        for name in board.items.columns:
+            cell = cells.get(name)
+            more = "".join(f", {each}" for each in captions.figures(board, row, name)) if row and cell else ""
             interval = f"[{cell.low:.1f}, {cell.high:.1f}] " if cell and not exact else ""
-            yield figure(f"{cell.value:.1f}", f"{interval}n={cell.n}") if cell else text("–")
+            yield figure(f"{cell.value:.1f}", f"{interval}n={cell.n}{more}") if cell else text("–")
 
     def gap(cell: Estimate) -> str:
         said = f"{cell.value:+.1f}", f"[{cell.low:+.1f}, {cell.high:+.1f}]"
@@ -113,10 +120,11 @@ def _table(
         for row in rows:
             tied = " ≈" if row.over_next and not row.over_next.gap.is_clear else ""
             notes = "; ".join([*row.details, *captions.remarks(row)])
-            name = captions.public_id(row.kind.model) + (f" ({notes})" if notes else "")
+            name = public_id(row.kind.model) + (f" ({notes})" if notes else "")
             over_blind = [gap(row.over_blind.gap) if row.over_blind else ""] * with_gaps
-            yield [text(f"{row.rank or '–'}{tied}"), text(name), *figures(row.cells), *over_blind]
-    yield ["For reference"]
+            yield [text(f"{row.rank or '–'}{tied}"), text(name), *figures(row.cells, row=row), *over_blind]
+    if board.references:
+        yield ["For reference"]
     for each in board.references:
         if each.cells:
             name = each.name + (f" ({each.detail})" if each.detail else "")
@@ -126,7 +134,7 @@ def _table(
 def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
     for row in board.rows:
         about: dict[str, object] = {
-            "model": captions.public_id(row.kind.model),
+            "model": public_id(row.kind.model),
             "setting": row.kind.setting,
             "circular": row.kind.circular,
             "temperature": row.kind.temperature,
@@ -134,7 +142,8 @@ def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
             "remarks": "; ".join(captions.remarks(row)),
         }
         for name, cell in row.cells.items():
-            yield about | _csv_cell(name, cell) | (_csv_totals(row) if name is None else {})
+            measured = row.figures.by_column.get(name, {})
+            yield about | _csv_cell(name, cell) | measured | (_csv_totals(row) if name is None else {})
     for each in board.references:
         for name, cell in each.cells.items():
             line = {"model": each.name, "details": each.hints.get(name, each.detail)} | _csv_cell(name, cell)
@@ -155,11 +164,8 @@ def _csv_totals(row: Row) -> dict[str, object]:
         totals |= {"over_blind_low": gap.low, "over_blind_high": gap.high}
     if row.over_next:
         totals["over_next_p"] = row.over_next.gap.p
+    if row.kind.judge:
+        totals |= {"checked": row.figures.checked, "overruled": row.figures.overruled}
     if pool.letters:
         totals |= {"favoured_letter": pool.letters.favourite, "letter_bias": pool.letters.excess}
     return totals
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula."""
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]", value) else value

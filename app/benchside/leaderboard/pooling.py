@@ -17,6 +17,7 @@ from benchside.evaluation.models import Run
 from benchside.leaderboard.packing import Mask
 from benchside.leaderboard.papers import Mark, Marks, Paper
 from benchside.leaderboard.sheets import NO_LETTER
+from benchside.tasks.registry import TASKS
 
 
 class Kind(NamedTuple):
@@ -28,11 +29,13 @@ class Kind(NamedTuple):
     variant: str
     prompt_version: str
     circular: bool
+    judge: str
 
     @classmethod
     def of(cls, run: Run) -> "Kind":
+        temperature = float(run.temperature)
         return cls(
-            run.model, run.setting, float(run.temperature), run.variant, run.prompt_version, run.circular
+            run.model, run.setting, temperature, run.variant, run.prompt_version, run.circular, run.judge
         )
 
     @property
@@ -60,9 +63,15 @@ class Pool:
         return np.asarray((self.marks != Mark.UNASKED).sum(axis=0))
 
     @cached_property
+    def times_counted(self) -> NDArray[np.intp]:
+        """A judge's score leaves out empty answers and third verdicts."""
+        left_out = (self.marks == Mark.UNPARSED).sum(axis=0) if self.kind.judge else 0
+        return np.asarray(self.times_asked - left_out)
+
+    @cached_property
     def scores(self) -> Scores:
         """Each item's share of correct answers, so that repeats give it no more weight."""
-        return np.asarray((self.marks == Mark.CORRECT).sum(axis=0) / np.maximum(self.times_asked, 1))
+        return np.asarray((self.marks == Mark.CORRECT).sum(axis=0) / np.maximum(self.times_counted, 1))
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -97,7 +106,8 @@ def _pool(kind: Kind, papers: Sequence[Paper], recordings: Clusters, shown: Mask
         return np.concatenate([paper.answers[field][picked] for paper, picked in picks])
 
     letters, lines = np.concatenate([paper.letters[picked] for paper, picked in picks]), counting.any(axis=1)
-    read = letters < NO_LETTER
+    task = TASKS[papers[0].run.task]
+    read = (letters < NO_LETTER) & (not task.judged and task.labels(1)[0].isalpha())
     return Pool(
         kind,
         [each.run for each in papers],

@@ -44,12 +44,13 @@ def best_rule(items: Items) -> Reference:
     credits, scores = items.crib["credits"], np.zeros(len(items))
     earned = np.where(np.isnan(credits), 1 / items.crib["options"][:, None], credits)
     hints: dict[str | None, str] = {}
-    for name, own in items.columns.items():
-        if name is not None:
-            best = int(np.argmax(earned[own].mean(axis=0) - np.isnan(credits[own]).all(axis=0)))
-            scores[own], hints[name] = earned[own, best], list(RULES)[best].replace("_", " ")
+    for name in set(items.groups):
+        own = items.groups == name
+        best = int(np.argmax(earned[own].mean(axis=0) - np.isnan(credits[own]).all(axis=0)))
+        scores[own] = earned[own, best]
+        hints[name if name in items.columns else None] = list(RULES)[best].replace("_", " ")
     cells = cells_of(items, scores, np.ones(len(items), bool))
-    return Reference("Best no-video rule", "chosen for each column, after the fact", cells, hints=hints)
+    return Reference("Best no-video rule", "chosen for each group, after the fact", cells, hints=hints)
 
 
 def people(db: Session, project_id: str, items: Items) -> Reference:

@@ -3,18 +3,19 @@ from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
 from benchside.bundled import bundled
 from benchside.db import fetch
 from benchside.errors import InputError
-from benchside.evaluation import hardness
+from benchside.evaluation import hardness, judging
+from benchside.evaluation.models import Run
 from benchside.formats.jsonfile import MAX_BYTES
-from benchside.imports import results
+from benchside.imports import benchmark_results
 from benchside.jobs import service as jobs
-from benchside.jobs.models import JobKind
+from benchside.jobs.models import EXAMINING
 from benchside.leaderboard import answers, captions, exports, sheets
 from benchside.leaderboard import service as leaderboard
 from benchside.leaderboard.scope import Filter
@@ -26,6 +27,7 @@ from benchside.releases import service as releases
 from benchside.review import attempts
 from benchside.web.access import Db, Me, MyItem, OwnedProject, ReviewedProject
 from benchside.web.pages import dialog, download, render
+from benchside.web.visits import visit
 from benchside.wording import counted
 
 router = APIRouter()
@@ -50,7 +52,7 @@ def board_page(project: ReviewedProject, wanted: Annotated[Filter, Query()], db:
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
         filters=hardness.filters(db, project.id),
-        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind == JobKind.EVALUATE],
+        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind in EXAMINING],
     )
 
 
@@ -105,6 +107,20 @@ def responses(
     )
 
 
+@router.put("/items/{item_id}/responses/{response_id}/verdict")
+def rule(
+    item: MyItem,
+    response_id: str,
+    verdict: Annotated[Literal["correct", "incorrect"], Form()],
+    db: Db,
+    me: Me,
+) -> Response:
+    response, judgement = judging.rule(db, item, response_id, verdict, me)
+    sheets.refresh(db, fetch(db, Run, response.run_id))
+    visit().subject = verdict
+    return render("leaderboard/verdict.html", item=item, judgement=judgement)
+
+
 @router.post("/projects/{project_id}/leaderboard/rescore")
 def rescore(project: OwnedProject, wanted: Answers, db: Db) -> Response:
     row = leaderboard.board(db, project.id, wanted).row(wanted.row)
@@ -126,8 +142,8 @@ def import_results(
     project: OwnedProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
 ) -> Response:
     if not files:
-        raise InputError("Choose one or more eval_results*.json files.")
-    report = results.store(db, project.id, [results.read_file(data, name) for name, data in files])
+        raise InputError("Choose one or more result files.")
+    report = benchmark_results.store_uploads(db, project.id, files)
     news = [f"Added {each}." for each in report.news] or ["These answers were here already."]
     return _report("Imported", news, *report.warnings)
 

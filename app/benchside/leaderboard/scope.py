@@ -9,22 +9,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from sqlalchemy import Select
+from sqlalchemy import Select, literal
 from sqlmodel import Session, and_, col
 
 from benchside.analysis.intervals import Clusters
-from benchside.analysis.items import INTERVIEW, in_order
+from benchside.analysis.items import INTERVIEW, STAGES, in_order
 from benchside.leaderboard import cribs
 from benchside.leaderboard.packing import Index, Mask, Records
 from benchside.questions.models import Item, ItemState, Revision
 from benchside.questions.service import IN_ORDER
 from benchside.recordings.models import Recording
 from benchside.releases.models import ReleasedRevision
+from benchside.tasks.base import Task
 
 
 class Filter(BaseModel):
-    """What is empty lets everything through. With no release, the items are those accepted now."""
+    """What is empty lets everything through. With no release, the items are those accepted now.
 
+    With no task, it is the project's first that has been run.
+    """
+
+    task: str = ""
     release: str = ""
     recording: str = ""
     setting: str = ""
@@ -39,6 +44,7 @@ class Items:
     revision_ids: NDArray[np.object_]
     recording_ids: NDArray[np.object_]
     groups: NDArray[np.object_]
+    categories: NDArray[np.object_]  # empty, unless the task breaks scores down by them
     writers: NDArray[np.object_]
     recordings: Clusters
     clusters: Clusters
@@ -56,10 +62,13 @@ class Items:
 
     @cached_property
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
-        """The places of each group's items, and then, under None, of all."""
+        """The places of each group's items, of each category's, and then, under None, of all."""
+        groups = in_order(set(self.groups))
+        named = groups if len(groups) > 1 or set(groups) <= set(STAGES) else []
         return {
-            name: np.arange(len(self)) if name is None else np.flatnonzero(self.groups == name)
-            for name in (*in_order(set(self.groups)), None)
+            **{name: np.flatnonzero(self.groups == name) for name in named},
+            **{name: np.flatnonzero(self.categories == name) for name in sorted(set(self.categories) - {""})},
+            None: np.arange(len(self)),
         }
 
     @property
@@ -68,16 +77,25 @@ class Items:
         return sha256(np.sort(self.crib["revision"]).tobytes()).hexdigest()[:8]
 
 
-def items_of(db: Session, project_id: str, release_id: str) -> Items:
-    """Open questions have no letters to score, and are left out."""
-    columns: list[Any] = [Revision.id, Item.recording_id, Item.group, Item.model, Item.annotation_id]
+def items_of(db: Session, project_id: str, release_id: str, task: Task) -> Items:
+    columns: list[Any] = [
+        Revision.id,
+        Item.recording_id,
+        Item.group,
+        Item.model,
+        Item.annotation_id,
+        Item.cluster,
+    ]
+    columns.append(Revision.category if task.categorised else literal(""))
     query = (
         Select[Any](*columns)
         .select_from(Recording)
         .join(Item, col(Item.recording_id) == Recording.id)
-        .where(col(Recording.project_id) == project_id)
+        .where(col(Recording.project_id) == project_id, col(Item.task) == task.of_items)
         .order_by(col(Recording.name), *IN_ORDER)
     )
+    if task.groups:
+        query = query.where(col(Item.group).in_(task.groups))
     if release_id:
         query = query.join(Revision, col(Revision.item_id) == Item.id).join(ReleasedRevision)
         query = query.where(col(ReleasedRevision.release_id) == release_id)
@@ -86,16 +104,17 @@ def items_of(db: Session, project_id: str, release_id: str) -> Items:
         query = query.where(col(Item.state) == ItemState.ACCEPTED, col(Item.deleted_at).is_(None))
         query = query.where(col(Recording.deleted_at).is_(None))
     rows = [tuple(row) for row in db.connection().execute(query).all()]
-    ids, recordings, groups, writers, names = np.array(rows, object).reshape(-1, len(columns)).T
-    sources = _numbered(zip(recordings, map(_source, groups, names), strict=True))
+    ids, recordings, groups, writers, names, clusters, categories = (
+        np.array(rows, object).reshape(-1, len(columns)).T
+    )
+    sources = _numbered(zip(recordings, map(_source, groups, names, clusters), strict=True))
     crib = cribs.of(db, project_id, ids.tolist())
-    items = Items(ids, recordings, groups, writers, _numbered(recordings), sources, crib)
-    return items.only(crib["options"] > 1)
+    return Items(ids, recordings, groups, categories, writers, _numbered(recordings), sources, crib)
 
 
-def _source(group: str, annotation_id: str) -> str:
+def _source(group: str, annotation_id: str, cluster: str) -> str:
     """An item's span or, since an interview's highlights are `<passage>:<n>`, its passage."""
-    return annotation_id.rsplit(":", 1)[0] if group == INTERVIEW else annotation_id
+    return cluster or (annotation_id.rsplit(":", 1)[0] if group == INTERVIEW else annotation_id)
 
 
 def _numbered(values: Iterable[Hashable]) -> Clusters:

@@ -4,21 +4,28 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from benchside.analysis.intervals import Estimate
 from benchside.analysis.paired import Difference, difference
 from benchside.analysis.settings import BLIND, TITLES, Setting
 from benchside.errors import NotFoundError
-from benchside.leaderboard import references, sheets
+from benchside.evaluation import plans
+from benchside.evaluation.models import Run
+from benchside.leaderboard import figures, references, sheets
+from benchside.leaderboard.figures import Figures
 from benchside.leaderboard.packing import Mask
 from benchside.leaderboard.papers import Mark, Paper
 from benchside.leaderboard.pooling import Kind, Pool, pools
 from benchside.leaderboard.references import Cells, Reference
 from benchside.leaderboard.scope import Filter, Items, items_of
-from benchside.model_names import bare_id
+from benchside.model_names import bare_id, public_id
+from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.releases.models import Release
+from benchside.tasks.base import Task
+from benchside.tasks.registry import task_named
+from benchside.wording import given
 
 _MAIN_SETTINGS = {str(setting): place for place, setting in enumerate(TITLES)}
 
@@ -30,6 +37,7 @@ class Row:
     details: list[str]  # what tells it from the model's other rows
     wrote_items: bool
     filtered_items: bool
+    figures: Figures
     rank: int | None = None  # within its setting; none while it is incomplete
     over_next: "Versus | None" = None
     over_blind: "Versus | None" = None
@@ -62,6 +70,8 @@ class Versus:
 @dataclass(frozen=True)
 class Board:
     wanted: Filter
+    task: Task
+    tasks: list[Task]  # all that the project has
     release: Release | None
     recording: Recording | None
     items: Items
@@ -88,26 +98,37 @@ class Board:
 
 def board(db: Session, project_id: str, wanted: Filter) -> Board:
     release, recording = _chosen(db, project_id, wanted)
-    every = items_of(db, project_id, wanted.release)
-    papers = [Paper.of(*each, every, strict=wanted.strict) for each in sheets.of_project(db, project_id)]
+    tasks = plans.tasks_in(db, [each.id for each in recordings.of_project(db, project_id)])
+    task = task_named(wanted.task) if wanted.task else _first_run(db, project_id, tasks)
+    every = items_of(db, project_id, wanted.release, task)
+    papers = [
+        Paper.of(*each, every, strict=wanted.strict) for each in sheets.of_project(db, project_id, task)
+    ]
     shown = _shown(every, papers, wanted)
     items, pooled = every.only(shown), pools(papers, every.recordings, shown) if len(every) else []
     filters = {wanted.hard_by, release.hard_by if release else ""}
-    every_row = _rows([pool for pool in pooled if pool.used], items, filters)
+    used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
+    every_row = _rows(used, figures.of(db, task, used, items), items, filters)
     rows = [row for row in every_row if wanted.setting in ("", row.kind.setting)]
     beside = []
-    if rows:
+    if rows and not task.judged:
         beside = [references.people(db, project_id, items), references.best_rule(items)]
         beside += [
             references.chance(items, circular=each) for each in sorted({row.kind.circular for row in rows})
         ]
     aside = 0 if release else _set_aside(papers, pooled)
-    return Board(wanted, release, recording, items, rows, every_row, beside, aside)
+    return Board(wanted, task, tasks, release, recording, items, rows, every_row, beside, aside)
 
 
 def versus(row: Row, other: Row, items: Items, among: Mask | None = None) -> Versus:
-    own = slice(None) if among is None else among
+    own = (row.pool.times_counted > 0) & (other.pool.times_counted > 0) & (True if among is None else among)
+    own = own if own.any() else np.ones(len(items), bool)
     return Versus(other.kind, difference(row.pool.scores[own], other.pool.scores[own], items.clusters[own]))
+
+
+def _first_run(db: Session, project_id: str, tasks: Sequence[Task]) -> Task:
+    run = set(db.exec(select(Run.task).where(Run.project_id == project_id).distinct()))
+    return next((each for each in tasks if each.name in run), tasks[0])
 
 
 def _chosen(db: Session, project_id: str, wanted: Filter) -> tuple[Release | None, Recording | None]:
@@ -141,18 +162,19 @@ def _set_aside(papers: Sequence[Paper], pooled: Sequence[Pool]) -> int:
     return len(np.unique(np.concatenate(others))) if others else 0
 
 
-def _rows(pooled: Sequence[Pool], items: Items, filters: set[str]) -> list[Row]:
+def _rows(pooled: Sequence[Pool], measured: Sequence[Figures], items: Items, filters: set[str]) -> list[Row]:
     writers = {bare_id(name) for name in set(items.writers) if name}
     prompts = {pool.kind.prompt_version for pool in pooled} - {""}
     rows = [
         Row(
             pool,
-            references.cells_of(items, pool.scores, pool.times_asked > 0),
+            references.cells_of(items, pool.scores, pool.times_counted > 0),
             _details(pool, name_prompt=len(prompts) > 1),
             pool.kind.model in writers,
             pool.kind.model in filters,
+            own,
         )
-        for pool in pooled
+        for pool, own in zip(pooled, measured, strict=True)
     ]
     rows.sort(key=_place)
     complete = {row.kind: row for row in rows if row.pool.complete}
@@ -168,14 +190,14 @@ def _rows(pooled: Sequence[Pool], items: Items, filters: set[str]) -> list[Row]:
 
 def _details(pool: Pool, *, name_prompt: bool) -> list[str]:
     kind, fewest, most = pool.kind, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
-    said = (
+    return given(
         kind.temperature and f"temperature {kind.temperature:g}",
         most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
         kind.variant,
+        kind.judge and f"judged by {public_id(kind.judge)}",
         name_prompt and kind.prompt_version and f"prompt {kind.prompt_version}",
         not pool.runs[0].provider and "imported",
     )
-    return [str(each) for each in said if each]
 
 
 def _place(row: Row) -> tuple[object, ...]:

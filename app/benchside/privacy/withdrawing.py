@@ -12,7 +12,7 @@ from benchside.evaluation.models import Run
 from benchside.formats.item_metadata import read_item_metadata, write_item_metadata
 from benchside.formats.vqa import read_vqa, write_vqa
 from benchside.jobs import service as jobs
-from benchside.jobs.models import UNFINISHED, Job, JobKind, ModelCall
+from benchside.jobs.models import EXAMINING, UNFINISHED, Job, JobKind, ModelCall
 from benchside.leaderboard import sheets
 from benchside.questions.models import Item
 from benchside.recordings import interviews, media
@@ -25,7 +25,7 @@ from benchside.spans.models import Span
 from benchside.tables import new_id, now
 from benchside.wording import counted
 
-_ACROSS_RECORDINGS = (JobKind.EVALUATE, JobKind.REWRITE, JobKind.REDRAW)
+_ACROSS_RECORDINGS = (*EXAMINING, JobKind.REWRITE, JobKind.REDRAW)
 
 
 class Erasure(BaseModel):
@@ -94,7 +94,7 @@ def _trim_releases(db: Session, interview: Recording, host_id: str | None, keys:
         files = unzipped(part.archive)
         items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)
         kept = [each for each in items if each.key not in keys]
-        if files.pop(folder.transcript_path(interview), None):
+        if files.pop(folder.transcript_path(interview.name), None):
             files.pop(folder.PASSAGES, None)
         elif kept == items:
             continue

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 from benchside.assignments import progress
 from benchside.assignments.progress import Progress
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind
+from benchside.jobs.models import EXAMINING, Job, JobKind
 from benchside.people import members
 from benchside.questions import slots, staleness
 from benchside.questions.models import Item, ItemState
@@ -56,7 +56,7 @@ class Overview:
 
 def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
     """`find` keeps the recordings whose names hold it."""
-    elsewhere = (JobKind.EVALUATE, JobKind.TRIAL)  # these show on the pages that start them
+    elsewhere = (*EXAMINING, JobKind.TRIAL)  # these show on the pages that start them
     open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in elsewhere]
     everything = recordings.of_project(db, project_id)
     found = [each for each in everything if find.strip().casefold() in each.name.casefold()]

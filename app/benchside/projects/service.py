@@ -18,7 +18,14 @@ from benchside.wording import required
 FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
 _FLASH, _PRO = "gemini:gemini-3.8-flash", "gemini:gemini-3.1-pro-preview"
-GEMINI_MODELS = {"scenes": _FLASH, "states": _FLASH, "timeline": _PRO, "questions": _PRO, "evaluate": _PRO}
+GEMINI_MODELS = {
+    "scenes": _FLASH,
+    "states": _FLASH,
+    "timeline": _PRO,
+    "questions": _PRO,
+    "evaluate": _PRO,
+    "judge": _FLASH,
+}
 
 _ROLE = select(Membership.role).where(
     Membership.project_id == bindparam("project"), Membership.account_id == bindparam("account")

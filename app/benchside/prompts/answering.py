@@ -1,8 +1,11 @@
 """Asking a model to answer an item, with just what its setting allows."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from pydantic import BaseModel, Field
 
@@ -14,7 +17,7 @@ from benchside.prompts.request import MOST_FRAMES, Request, Video
 from benchside.prompts.template import substitute
 from benchside.recordings.storage import MediaFolder
 
-TEMPLATE = "answer.txt"
+CONTEXT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,19 @@ class Material:
     actions: Sequence[Moment] = ()
     timeline: Sequence[Moment] = ()
     transcript: Sequence[Moment] = ()
+    original: Path | None = None
+
+    def spoken_in(self, window: Period) -> list[Moment]:
+        """The lines that overlap it by more than a point."""
+        reach = (window.start - self._longest_line, window.end)
+        first, last = (
+            bisect_left(self.transcript, each, key=lambda line: line.period.start) for each in reach
+        )
+        return [each for each in self.transcript[first:last] if each.period.distance(window) < 0]
+
+    @cached_property
+    def _longest_line(self) -> float:
+        return max((each.period.width for each in self.transcript), default=0)
 
 
 @dataclass(frozen=True)
@@ -37,29 +53,36 @@ class Asked:
 
     stage: str
     question: str
-    choices: dict[str, str]  # by letter
+    choices: dict[str, str]  # by label; none for an open question
     current_point: str | None = None
     reference: Period | None = None  # its span's times, or the moment that an interview is about
     clip: Period | None = None
 
 
 class Delivery(BaseModel):
-    """How video is sent."""
+    """How video is sent, and what else a task lets the user choose."""
 
     frames: int = Field(MOST_FRAMES, ge=1, le=1000)
     max_clip_seconds: float | None = Field(None, ge=1)
     cache: bool = True
+    context_seconds: float = Field(CONTEXT_SECONDS, ge=0, allow_inf_nan=False)
+    force_thinking: bool = False
 
 
-def request(
-    wording: Wording,
-    setting: Setting,
-    delivery: Delivery,
-    material: Material,
-    asked: Asked,
-    temperature: float,
-) -> Request:
-    video = None if setting.no_video else _video(delivery, material, asked)
+@dataclass(frozen=True)
+class Occasion:
+    """All that goes into a request besides the item."""
+
+    wording: Wording
+    setting: Setting
+    delivery: Delivery
+    material: Material
+    temperature: float
+
+
+def request(occasion: Occasion, asked: Asked, template: str) -> Request:
+    wording, setting, material = occasion.wording, occasion.setting, occasion.material
+    video = None if setting.no_video else _video(occasion.delivery, material, asked)
     about = asked.reference if asked.stage == INTERVIEW and video else None
     parts = [
         _context(wording, setting, material, asked) if setting.has_text else "",
@@ -67,17 +90,30 @@ def request(
         if asked.current_point
         else "",
         wording.fill("answer_moment.txt", time=str(about)) if about else "",
-        substitute(
-            wording.text(TEMPLATE),
-            question=asked.question,
-            choices_block="\n".join(
-                f"{letter}) {' '.join(text.split())}" for letter, text in asked.choices.items()
-            ),
-            video_duration=_in_words(material.duration),
-        ),
+        posed(occasion, asked, template),
     ]
-    return Request(
-        "\n\n".join(filter(None, parts)), video=video, letters="".join(asked.choices), temperature=temperature
+    text, letters = "\n\n".join(filter(None, parts)), "".join(asked.choices)
+    return Request(text, video=video, letters=letters, temperature=occasion.temperature)
+
+
+def posed(occasion: Occasion, asked: Asked, template: str, choices_block: str | None = None) -> str:
+    """The template, with nothing changed but its placeholders."""
+    lines = (f"{label}) {' '.join(text.split())}" for label, text in asked.choices.items())
+    return substitute(
+        occasion.wording.text(template),
+        question=asked.question,
+        choices_block=choices_block or "\n".join(lines),
+        video_duration=_in_words(occasion.material.duration),
+    )
+
+
+def original(occasion: Occasion) -> Video | None:
+    """The whole video as it was published, unless the setting withholds it."""
+    material = occasion.material
+    if occasion.setting.no_video or not (material.media and material.duration):
+        return None
+    return Video(
+        material.media, 0, material.duration, frames=occasion.delivery.frames, original=material.original
     )
 
 

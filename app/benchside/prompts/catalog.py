@@ -154,11 +154,12 @@ def _worked(text: str) -> list[_Worked]:
     return _Examples.model_validate(tomllib.loads(text)).example
 
 
-def checked_template(text: str, name: str) -> str:
+def checked_template(text: str, name: str, replaces: str) -> str:
     """An answering template from a file. It is kept exactly, and other words in braces stay text."""
     if len(text) > LONGEST_PART:
         raise InputError(f"{name} is longer than the limit of {LONGEST_PART:,} characters.")
-    if missing := [each for each in ("question", "choices_block") if each not in placeholders(text)]:
+    needed = [each for each in ("question", "choices_block") if each in placeholders(load(replaces))]
+    if missing := [each for each in needed if each not in placeholders(text)]:
         raise InputError(f"{name} lacks {{{missing[0]}}}, without which no model could answer.")
     return text
 

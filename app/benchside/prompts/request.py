@@ -1,7 +1,10 @@
+import math
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import BaseModel
 
+from benchside.analysis.items import Period
 from benchside.recordings.storage import MediaFolder
 
 MOST_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
@@ -19,6 +22,14 @@ class Video:
     whole: bool = False  # shared by many calls: at `WHOLE_FPS`, cached, and blank before `start`
     frames: int = MOST_FRAMES  # where it goes as still pictures
     cached: bool = True  # whether the provider may keep a whole video ready for other calls
+    skips: tuple[Period, ...] = ()  # what is left out between `start` and `end`
+    original: Path | None = None  # this whole file is shown, in place of a cut from the small copy
+
+    @property
+    def seconds(self) -> list[int]:
+        """The whole seconds that it shows."""
+        every = range(math.ceil(max(self.start, 0)), math.ceil(self.end))
+        return [each for each in every if not any(start <= each < end for start, end in self.skips)]
 
 
 @dataclass(frozen=True)

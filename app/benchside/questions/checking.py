@@ -16,11 +16,12 @@ from benchside.projects.protocol import Protocol
 from benchside.questions.models import Finding, Item, ItemState, Revision
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
+from benchside.tasks.registry import TASKS
 from benchside.timeline.models import TimelineEntry
 from benchside.transcripts.models import Line
 
 LIVE = (ItemState.DRAFT, ItemState.ACCEPTED)
-_ABOUT: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id]
+_ABOUT: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
 _SAID: list[Any] = [
     Revision.question,
     Revision.answer,
@@ -61,6 +62,7 @@ def plain(item: Item, revision: Revision) -> Question:
         Period.parse(revision.current_point),
         revision.quote,
         revision.caveat,
+        TASKS[item.task].checks,
     )
 
 
@@ -77,8 +79,21 @@ def plain_items(
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
     return [
-        Question(id_, f"{name}:{group}", group, recording, text, (answer, *wrong), Period.parse(point), *rest)
-        for id_, name, group, recording, text, answer, wrong, point, *rest in db.connection().execute(query)
+        Question(
+            id_,
+            f"{name}:{group}",
+            group,
+            of,
+            text,
+            (answer, *wrong),
+            Period.parse(point),
+            quote,
+            caveat,
+            TASKS[task].checks,
+        )
+        for id_, name, group, of, task, text, answer, wrong, point, quote, caveat in db.connection().execute(
+            query
+        )
     ]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import JSON, UniqueConstraint
 from sqlmodel import AutoString, Field
 
+from benchside.analysis.items import CHOICE, Period
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, json_list, refers_to
 
 
@@ -23,7 +24,9 @@ class Item(DatedRow, table=True):
     span_id: str | None = refers_to("span")
     annotation_id: str
     group: str  # its stage, or an imported benchmark's category or dimension
+    task: str = CHOICE  # or the published benchmark's whose item it is
     position: int | None = None  # its place in the file that it was imported from
+    cluster: str = ""  # what a benchmark's related items of one video share, as others share a span
     state: ItemState = Field(default=ItemState.DRAFT, sa_type=AutoString)
     version: int = 1  # the number of its current revision
     model: str | None = None  # the model that wrote it; unknown for an imported item
@@ -53,7 +56,7 @@ class Revision(DatedRow, table=True):
     category: str | list[str] = Field(sa_type=JSON)
     current_point: str | None = None
     cue: str = ""  # for stage3, what can be seen at the answer and nowhere near it
-    caveat: str = ""  # why its options could not follow the rules
+    caveat: str = ""  # why its options could not follow the rules, or how its file contradicts itself
     reason: str = ""  # how it came about, where that was not a person typing
     quote: str = ""
     reference_start: float | None = None
@@ -62,6 +65,18 @@ class Revision(DatedRow, table=True):
     window_end: float | None = None
     extra: dict[str, Any] = json_dict()
     reference_extra: dict[str, Any] = json_dict()
+
+    @property
+    def reference(self) -> Period | None:
+        return _period(self.reference_start, self.reference_end)
+
+    @property
+    def window(self) -> Period | None:
+        return _period(self.window_start, self.window_end)
+
+
+def _period(start: float | None, end: float | None) -> Period | None:
+    return None if start is None or end is None else Period(start, end)
 
 
 class Source(StrEnum):

@@ -7,7 +7,7 @@ from functools import cache
 from pydantic import BaseModel
 from sqlmodel import Session
 
-from benchside.analysis.items import STAGE2, TIMED_STAGES, Period
+from benchside.analysis.items import CHOICE, STAGE2, TIMED_STAGES, Period
 from benchside.db import fetch
 from benchside.errors import InputError
 from benchside.formats.text import normalise
@@ -46,6 +46,8 @@ class Rewriting(BaseModel):
 
 
 def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
+    if item.task != CHOICE:
+        return "A published benchmark's items are not written again. Edit this one, or reject it."
     if distractors_only:
         revision = revision_of(db, item)
         if len(revision.distractors) != DISTRACTORS:

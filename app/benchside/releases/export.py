@@ -1,16 +1,28 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session
 
 from benchside.analysis.items import INTERVIEW
+from benchside.errors import InputError
 from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
 from benchside.formats.vqa import VqaItem, write_vqa
 from benchside.projects.labels import present_names, renamed
+from benchside.questions import service as questions
 from benchside.questions.service import Current
 from benchside.recordings import media
 from benchside.recordings.models import Recording
+from benchside.tasks.registry import TASKS
 
 VQA, METADATA = "vqa.json", "item_metadata.json"
+PLACE = "answer_id"  # of the answer among the options, where a benchmark has fixed it
+
+
+def exportable(db: Session, recording_ids: Collection[str], *, drafts: bool = False) -> list[Current]:
+    items = questions.current(db, recording_ids, questions.usable_states(drafts=drafts))
+    kept = [each for each in items if TASKS[each.item.task].exportable]
+    if items and not kept:
+        raise InputError(f"The items of {TASKS[items[0].item.task].title} have no form in vqa.json.")
+    return kept
 
 
 def files_of(db: Session, recording: Recording, items: Sequence[Current]) -> dict[str, bytes]:
@@ -38,7 +50,8 @@ def _vqa_item(current: Current, labels: dict[str, str]) -> VqaItem:
         stage=item.group,
         rationale=revision.rationale,
         current_point=revision.current_point,
-        extra=revision.extra,
+        extra=revision.extra
+        | ({} if revision.answer_position is None else {PLACE: revision.answer_position}),
     )
 
 
@@ -46,14 +59,11 @@ def _metadata(db: Session, recording: Recording, items: Sequence[Current]) -> It
     queries: dict[str, Query] = {}
     interview_queries: dict[str, Query] = {}
     for item, revision in items:
-        if revision.reference_start is None or revision.reference_end is None:
-            continue
-        start, end = revision.window_start, revision.window_end
-        window = None if start is None or end is None else (start, end)
-        section = interview_queries if item.group == INTERVIEW else queries
-        section[item.annotation_id] = Query(
-            revision.reference_start, revision.reference_end, window, revision.reference_extra
-        )
+        if revision.reference:
+            section = interview_queries if item.group == INTERVIEW else queries
+            section[item.annotation_id] = Query(
+                *revision.reference, revision.window, revision.reference_extra
+            )
     return ItemMetadata(
         video=video_name(db, recording),
         duration=round(recording.duration or 0, 3),

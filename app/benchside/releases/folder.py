@@ -39,7 +39,7 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if not recording.interview_of_id and (labelled := spans.agreed(db, recording.id)):
         positions: dict[str | None, int] = {line.id: line.position for line in lines_of(db, recording.id)}
         rows = [_plain_span(span, positions) for span in labelled]
-        files[LABELS] = write_labels(rows, video, _transcript_name(recording))
+        files[LABELS] = write_labels(rows, video, Path(transcript_path(name)).name)
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
     if state_rows := states.rows_of(db, recording.id):
@@ -63,16 +63,12 @@ def _recorded(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if media.originals(db, recording.id):
         files[f"videos/{video_name(db, recording)}"] = media.playable(db, recording)[0]
     if lines := lines_of(db, recording.id):
-        files[transcript_path(recording)] = write_transcript([plain(line) for line in lines])
+        files[transcript_path(recording.name)] = write_transcript([plain(line) for line in lines])
     return files
 
 
-def transcript_path(recording: Recording) -> str:
-    return f"transcripts/{_transcript_name(recording)}"
-
-
-def _transcript_name(recording: Recording) -> str:
-    return f"{recording.name}_transcript.json"
+def transcript_path(recording_name: str) -> str:
+    return f"transcripts/{recording_name}_transcript.json"
 
 
 def _plain_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:

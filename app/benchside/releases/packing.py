@@ -1,17 +1,15 @@
 """What an export holds, whether it is of a release or of the items as they read now."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlmodel import Session
 
-from benchside.errors import InputError
-from benchside.questions import service as questions
 from benchside.recordings.models import Recording
-from benchside.releases import card, export, folder, public
+from benchside.releases import export, folder, public
 from benchside.releases import service as releases
-from benchside.releases.archives import unzipped, zipped
+from benchside.releases.archives import unzipped
 from benchside.releases.models import Release
 
 
@@ -27,11 +25,16 @@ class Part:
 
 
 def present(
-    db: Session, recordings: Iterable[Recording], *, drafts: bool = False, full: bool = False
+    db: Session,
+    recordings: Iterable[Recording],
+    *,
+    drafts: bool = False,
+    full: bool = False,
+    with_items: bool = True,
 ) -> list[Part]:
     parts = []
     for recording in recordings:
-        items = questions.current(db, [recording.id], questions.usable_states(drafts=drafts))
+        items = export.exportable(db, [recording.id], drafts=drafts) if with_items else []
         files = export.files_of(db, recording, items) if items else {}
         sources = folder.sources(db, recording) if full else {}
         if files or sources:
@@ -74,10 +77,3 @@ def leaks(db: Session, parts: Iterable[Part]) -> list[public.Leak]:
         if each.recording
         for leak in public.leaks(db, each.recording, each.files[export.VQA])
     ]
-
-
-def archive(parts: Sequence[Part], release: Release | None = None) -> bytes:
-    if not parts:
-        raise InputError("There are no accepted items to export. Accept some in Review first.")
-    files = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
-    return zipped(files | ({card.FILE_NAME: release.card.encode()} if release else {}))

@@ -2,12 +2,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from benchside.evaluation import hardness
+from benchside.errors import InputError
+from benchside.evaluation import hardness, plans
 from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
-from benchside.releases import folder, packing
+from benchside.releases import folder, layouts, packing
 from benchside.releases import service as releases
+from benchside.releases.archives import zipped
+from benchside.releases.layouts import Layout
 from benchside.web.access import (
     Db,
     Me,
@@ -17,6 +20,7 @@ from benchside.web.access import (
     ReviewedProject,
 )
 from benchside.web.pages import changed, download, render
+from benchside.wording import given
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -30,6 +34,7 @@ def releases_page(project: ReviewedProject, db: Db) -> Response:
         releases=releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
         filters=hardness.filters(db, project.id),
+        tasks=plans.tasks_in(db, [each.id for each in recordings.of_project(db, project.id)]),
         next_name=releases.next_name(db, project.id),
     )
 
@@ -42,10 +47,19 @@ def freeze(project: OwnedProject, db: Db, me: Me, name: Text = "", hard_by: Text
 
 
 @router.get("/releases/{release_id}/export")
-def download_release(release: MyRelease, db: Db, public: bool = False) -> Response:
+def download_release(
+    release: MyRelease, db: Db, public: bool = False, format: Layout = Layout.VQA
+) -> Response:
+    if format == Layout.SPACEWALK:
+        raise InputError(
+            "Those tasks hold a transcript, so only an owner exports them, from a recording's timeline."
+        )
     parts = packing.frozen(db, release)
-    archive = packing.archive(packing.for_the_public(parts) if public else parts, release)
-    return download(archive, f"{release.name}{'_public' if public else ''}.zip")
+    files = layouts.files(format, packing.for_the_public(parts) if public else parts, release)
+    return download(
+        zipped(files),
+        "_".join(given(release.name, public and "public", format != Layout.VQA and format)) + ".zip",
+    )
 
 
 @router.get("/releases/{release_id}/leaks")
@@ -58,8 +72,10 @@ def leaks(release: MyRelease, db: Db) -> Response:
 
 
 @router.get("/recordings/{recording_id}/export")
-def download_recording(recording: OwnedRecording, db: Db) -> Response:
-    return download(packing.archive(packing.present(db, [recording])), f"{recording.name}.zip")
+def download_recording(recording: OwnedRecording, db: Db, format: Layout = Layout.VQA) -> Response:
+    timed = format == Layout.SPACEWALK
+    files = layouts.files(format, packing.present(db, [recording], full=timed, with_items=not timed), None)
+    return download(zipped(files), "_".join(given(recording.name, format != Layout.VQA and format)) + ".zip")
 
 
 @router.get("/recordings/{recording_id}/passages")

@@ -12,7 +12,7 @@ from benchside.formats.text import normalise
 from benchside.model_names import bare_id
 from benchside.questions import checking
 from benchside.questions import service as questions
-from benchside.questions.models import Item, ItemState, Revision
+from benchside.questions.models import Item, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
 from benchside.recordings.service import Selection, tidy_name
@@ -32,7 +32,7 @@ def freeze(
 ) -> Release:
     """Nothing is written until the end, so others can go on working."""
     project_id, note = selection.project.id, ""
-    items = questions.current(db, [each.id for each in selection.recordings], [ItemState.ACCEPTED])
+    items = export.exportable(db, [each.id for each in selection.recordings])
     if not items:
         raise InputError("There are no accepted items to release. Accept some in Review first.")
     if hard_by:

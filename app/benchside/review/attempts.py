@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from benchside.accounts.models import Account
-from benchside.analysis.options import lettered
+from benchside.analysis.options import ordered
 from benchside.db import fetch, insert
 from benchside.errors import ConflictError, InputError
 from benchside.questions import service as questions
@@ -16,7 +16,7 @@ from benchside.review.models import Attempt, Sighting
 
 class Answer(BaseModel):
     version: int
-    letter: str
+    option: int  # its place among those shown, from 0
 
 
 def attempt_at(db: Session, revision: Revision, account: Account) -> Attempt | None:
@@ -40,15 +40,15 @@ def answer(db: Session, item: Item, given: Answer, account: Account) -> None:
     if given.version != item.version:
         raise ConflictError("This item was reworded while you read it. Answer the new wording.")
     revision = questions.revision_of(db, item)
-    choices, _ = lettered(item.key, revision.answer, revision.distractors)
-    if given.letter not in choices:
-        raise InputError(f"Answer with a letter from A to {max(choices)}.")
+    options, _ = ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
+    if given.option not in range(len(options)):
+        raise InputError(f"Choose one of the {len(options)} options.")
     if not attempt_at(db, revision, account):
         attempt = Attempt(
             revision_id=revision.id,
             account_id=account.id,
-            choice=choices[given.letter],
-            correct=choices[given.letter] == revision.answer,
+            choice=options[given.option],
+            correct=options[given.option] == revision.answer,
             counted=not has_seen_key(db, item, account),
         )
         insert(db, attempt)

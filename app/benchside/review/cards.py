@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 from benchside.accounts.models import Account
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import TIMED_STAGES, Period
-from benchside.analysis.options import lettered
+from benchside.analysis.options import ordered
 from benchside.analysis.timed import Moments
 from benchside.db import fetch
 from benchside.jobs.models import Job, JobKind
@@ -69,7 +69,9 @@ def of(db: Session, item: Item, reader: Account, *, answer_first: bool) -> Card:
     }
     if hidden:
         timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
-        facts["options"] = list(lettered(item.key, revision.answer, revision.distractors)[0].values())
+        facts["options"] = ordered(item.key, revision.answer, revision.distractors, revision.answer_position)[
+            0
+        ]
         facts["clip"] = None if timed else _clip(revision)
         facts["seen"] = attempts.has_seen_key(db, item, reader)
         return Card(item, revision, facts, None)

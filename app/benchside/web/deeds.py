@@ -56,6 +56,7 @@ DEEDS: dict[tuple[str, str], str | None] = {
     ("POST", f"{_P}/releases"): "froze a release",
     ("POST", f"{_P}/runs"): "started an evaluation",
     ("POST", f"{_P}/leaderboard/rescore"): "rescored a run",
+    ("PUT", "/items/{item_id}/responses/{response_id}/verdict"): "ruled an answer",
     ("POST", f"{_P}/results"): "imported results",
     ("POST", "/jobs/{job_id}/cancel"): "cancelled a job:",
     ("POST", "/jobs/{job_id}/retry"): "retried a job:",

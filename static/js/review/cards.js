@@ -75,8 +75,8 @@ export class Cards {
     return id;
   }
 
-  async answer({ id, version }, letter) {
-    this.#store(await put(`/items/${id}/attempt`, { version, letter }));
+  async answer({ id, version }, option) {
+    this.#store(await put(`/items/${id}/attempt`, { version, option }));
   }
 
   /** Waits a little for the item's changes to be confirmed, and says whether they were. */

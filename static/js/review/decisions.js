@@ -3,7 +3,6 @@
 import { byId, toast } from "../ui.js";
 import { undoMany } from "./bulk.js";
 import { ask, askReason } from "./dialogs.js";
-import { letterOf } from "./options.js";
 
 let waiting = false;
 
@@ -69,7 +68,7 @@ export async function answer(desk) {
   if (desk.chosen === undefined) return toast("Choose an option first.");
   const { card, chosen } = desk;
   try {
-    await desk.cards.answer(card, letterOf(chosen));
+    await desk.cards.answer(card, chosen);
   } catch (error) {
     desk.refetch();
     throw error;

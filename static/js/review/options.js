@@ -4,10 +4,8 @@ import { byId } from "../ui.js";
 import { onTheClock, parse, periodsOf } from "./periods.js";
 import { rowsOf } from "./rows.js";
 
-export const letterOf = (index) => String.fromCharCode(65 + index);
-
-export function nameOf({ hidden }, index) {
-  if (hidden) return `Option ${letterOf(index)}`;
+export function nameOf({ hidden, options }, index) {
+  if (hidden) return `Option ${options.length > 26 ? index + 1 : String.fromCharCode(65 + index)}`;
   return index ? `Distractor ${index}` : "Correct answer";
 }
 

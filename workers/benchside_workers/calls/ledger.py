@@ -23,7 +23,8 @@ _RECALL = select(
 
 def fingerprint(request: Request) -> str:
     """The same wherever the home is."""
-    video = request.video and vars(request.video) | {"media": request.video.media.path.name}
+    shown = request.video
+    video = shown and vars(shown) | {"media": shown.media.path.name, "original": bool(shown.original)}
     steady = {"video": video, "text": request.text.replace(request.hint, ""), "hint": ""}
     return sha256(repr(vars(request) | steady).encode()).hexdigest()
 

@@ -31,15 +31,22 @@ class Frame:
 
 
 def clip(video: Video) -> Path:
-    """A silent MP4 of the window, from its first whole second. It is kept for the next caller."""
+    """The original, or a silent MP4 of the window's whole seconds. That is kept for the next caller."""
+    if video.original:
+        return video.original
     seconds = _seconds(video)
+    first, name, filters = seconds[0], f"{seconds[0]}-{seconds[-1] + 1}", {}
+    if gaps := [(one + 1, other - 1) for one, other in pairwise(seconds) if other - one > 1]:
+        left_out = "+".join(f"between(n,{start - first},{end - first})" for start, end in gaps)
+        filters = {"select": {"expr": f"not({left_out})"}, "setpts": {"expr": "N/TB"}}
+        name += "".join(f"-less-{start}-{end}" for start, end in gaps)
 
     def write(drafts: Sequence[Output]) -> None:
-        ffmpeg.convert(video.media.small, drafts, start=seconds.start)
+        ffmpeg.convert(video.media.small, drafts, start=first)
         _expect(len(seconds), _count_frames(drafts[0].path))
 
-    path = video.media.cuts / f"{seconds.start}-{seconds.stop}.mp4"
-    make_once([Output(path, {0: {}}, {**MP4, **H264, "frames:v": len(seconds)})], write)
+    path = video.media.cuts / f"{name}.mp4"
+    make_once([Output(path, {0: filters}, {**MP4, **H264, "r": 1, "frames:v": len(seconds)})], write)
     return path
 
 
@@ -78,11 +85,12 @@ def _places(reel: Path, _modified: int) -> list[tuple[int, int]]:
     return list(pairwise([0, *(end.end() for end in re.finditer(JPEG_END, reel.read_bytes()))]))
 
 
-def _seconds(video: Video) -> range:
+def _seconds(video: Video) -> list[int]:
     """The whole seconds in the window that have a frame, or else the last such second before it."""
-    length, start = _length(video.media), max(video.start, 0)
-    before = math.floor(min(start, length - 1))
-    return range(math.ceil(start), math.ceil(min(video.end, length))) or range(before, before + 1)
+    length = _length(video.media)
+    return [each for each in video.seconds if each < length] or [
+        math.floor(min(max(video.start, 0), length - 1))
+    ]
 
 
 def _length(media: MediaFolder) -> int:

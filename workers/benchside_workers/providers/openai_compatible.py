@@ -3,6 +3,7 @@
 import base64
 import re
 from functools import partial
+from typing import Literal
 from urllib.parse import urlsplit
 
 import httpx2
@@ -13,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from benchside.errors import BenchsideError
 from benchside.prompts.request import Request, Video
 from benchside.settings import Settings
-from benchside_workers.media import cuts
+from benchside_workers.media import cuts, originals
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
 from benchside_workers.providers.schemas import portable
@@ -156,11 +157,15 @@ class OpenAICompatible:
 
 
 def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
+    def picture(jpeg: bytes, detail: Literal["auto", "low"]) -> chat.ChatCompletionContentPartParam:
+        url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+        return {"type": "image_url", "image_url": {"url": url, "detail": detail}}
+
+    if video.original:
+        return [picture(jpeg, "auto") for jpeg in originals.frames(video, video.original)]
     parts: list[chat.ChatCompletionContentPartParam] = []
     for frame in cuts.frames(video, video.frames):
-        url = f"data:image/jpeg;base64,{base64.b64encode(frame.jpeg).decode()}"
-        parts.append({"type": "text", "text": f"Frame at {frame.time:.0f}s:"})
-        parts.append({"type": "image_url", "image_url": {"url": url, "detail": "low"}})
+        parts += [{"type": "text", "text": f"Frame at {frame.time:.0f}s:"}, picture(frame.jpeg, "low")]
     return parts
 
 

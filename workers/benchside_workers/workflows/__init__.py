@@ -7,6 +7,7 @@ from benchside_workers.engine.attempt import Attempt
 from benchside_workers.workflows import (
     erase,
     evaluate,
+    judge,
     prepare,
     questions,
     redraw,
@@ -30,4 +31,5 @@ WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.REDRAW: redraw.run,
     JobKind.ERASE: erase.run,
     JobKind.EVALUATE: evaluate.run,
+    JobKind.JUDGE: judge.run,
 }

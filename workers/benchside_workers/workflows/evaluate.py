@@ -2,19 +2,22 @@ from dbos import DBOS
 from sqlalchemy import bindparam
 from sqlmodel import col, update
 
-from benchside.analysis.scoring import Outcome, mark
+from benchside.analysis.scoring import Outcome
 from benchside.db import engine, transaction
 from benchside.errors import BenchsideError
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.models import Response, Run
 from benchside.leaderboard import sheets
+from benchside.prompts.request import Request
 from benchside.questions.service import Current
 from benchside.wording import counted
 from benchside_workers.calls.caller import Caller
 from benchside_workers.calls.ledger import fingerprint
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.providers.base import CallError
+from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.workflows.judge import judge_runs
 
+MOST_ASKINGS = 3  # of one question, where the task insists on a form of reply
 _STORE = update(Response).where(col(Response.id) == bindparam("response"))
 
 
@@ -26,28 +29,43 @@ def run(attempt: Attempt) -> str:
 
     def ask(unit: tuple[Run, Current, Response]) -> None:
         the_run, current, response = unit
-        request = exam.request(the_run.setting, the_run.temperature, current, response.choices)
-        sent: dict[str, object] = {"prompt": request.text, "context_hash": fingerprint(request)}
-        if request.video:
-            sent |= {"video_start": request.video.start, "video_end": request.video.end}
+        if lack := exam.lack(the_run.setting, current.item.recording_id):
+            _store(response, outcome=Outcome.FAILED, error=lack)
+            raise CallError(Failure.REFUSED, lack)
+        occasion = exam.occasion(the_run.setting, the_run.temperature, current.item.recording_id)
+        request = exam.request(occasion, current, response.choices)
         try:
-            reply = caller.ask(response.id, request)
+            replies = [caller.ask(response.id, request)]
+            while len(replies) < MOST_ASKINGS and (
+                again := exam.task.insist(occasion, request, replies[-1].text)
+            ):
+                replies.append(caller.ask(f"{response.id}/{len(replies)}", again))
         except CallError as error:
-            _store(response, **sent, outcome=Outcome.FAILED, error=str(error))
+            _store(response, **_sent(request), outcome=Outcome.FAILED, error=str(error))
             raise
-        letter, outcome = mark(reply.text, response.choices, response.correct_letter)
-        usage = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
-        _store(response, **sent, **usage, reply=reply.text, letter=letter, outcome=outcome, error=None)
+        reply = replies[-1].text
+        letter, outcome = exam.task.mark(reply, response.choices, response.correct_letter)
+        usage = {
+            name: sum(getattr(each, name) for each in replies) for name in ("input_tokens", "output_tokens")
+        }
+        _store(response, **_sent(request), **usage, reply=reply, letter=letter, outcome=outcome, error=None)
 
     try:
         failures = caller.each(waiting, ask, f"Answering {counted(len(waiting), 'question')}")
     finally:
         with transaction() as db:
-            for each in evaluation.runs_of(db, attempt.job_id):
+            runs = evaluation.runs_of(db, attempt.job_id)
+            for each in runs:
                 sheets.refresh(db, each)
+    judged = exam.plan.judge and judge_runs(attempt, exam.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
-    return f"Answered {counted(len(waiting), 'question')}."
+    return f"Answered {counted(len(waiting), 'question')}. {judged or ''}".strip()
+
+
+def _sent(request: Request) -> dict[str, object]:
+    shown = {"video_start": request.video.start, "video_end": request.video.end} if request.video else {}
+    return {"prompt": request.text, "context_hash": fingerprint(request), **shown}
 
 
 def _store(response: Response, **values: object) -> None:

@@ -71,11 +71,12 @@ def _contents(request: Request, footage: Footage) -> list[types.ContentUnion]:
 
 
 def _config(request: Request, footage: Footage) -> types.GenerateContentConfig:
+    is_small = request.video and not request.video.original
     return types.GenerateContentConfig(
         cached_content=footage.cache,
         system_instruction=None if footage.cache else request.system or None,
         temperature=request.temperature,
-        media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW if request.video else None,
+        media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW if is_small else None,
         response_mime_type="application/json" if request.schema else None,
         response_json_schema=portable(request.schema) if request.schema else None,
         automatic_continuation=False,

@@ -17,7 +17,7 @@ from benchside.model_names import ModelName
 from benchside.prompts.request import WHOLE_FPS, Video
 from benchside.settings import Settings
 from benchside.tables import now
-from benchside_workers.media import cuts, whole
+from benchside_workers.media import cuts, originals, whole
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
 from benchside_workers.providers.gemini.account import Account
@@ -79,6 +79,9 @@ class Videos:
     def footage(self, video: Video) -> Footage:
         if video.as_frames:
             return Footage(_stills(video))
+        if video.original:
+            most_bytes = UPLOAD_BYTES if self._store else self._inline_bytes
+            return self._carry(video, originals.as_mp4(video, video.original, most_bytes))
         if not video.whole:
             return self._clip(video)
         path = whole.whole(video)
@@ -91,7 +94,7 @@ class Videos:
 
     def _clip(self, video: Video) -> Footage:
         footage = self._carry(video, cuts.clip(video))
-        if video.start > 0:
+        if video.start > 0 and not video.skips:
             begins = f"This clip begins {math.ceil(video.start)}s into the recording."
             footage.parts.append(types.Part(text=begins))
         return footage

@@ -1,3 +1,5 @@
+"""Reading the files that a user names."""
+
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -5,11 +7,11 @@ from benchside.errors import InputError
 from benchside.formats.jsonfile import MAX_BYTES
 
 
-def read_file(path: Path) -> bytes:
-    """At most a byte more than readers take, so that they refuse a huge file at once."""
+def read_file(path: Path, most: int = MAX_BYTES + 1) -> bytes:
+    """By default, a byte more than readers take, so that they refuse a huge file at once."""
     try:
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return file.read(most)
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
 

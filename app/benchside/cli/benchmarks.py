@@ -1,0 +1,110 @@
+"""Bringing a published benchmark's files and videos into a project."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from benchside.activity import log
+from benchside.cli.output import warn
+from benchside.cli.workers import wait_for_all
+from benchside.db import transaction
+from benchside.errors import InputError
+from benchside.files import read_file
+from benchside.imports import benchmark_results, benchmarks
+from benchside.imports.benchmark_results import File
+from benchside.jobs.models import JobState
+from benchside.projects import service as projects
+from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.recordings.service import Selection, tidy_name
+from benchside.tasks import finding
+from benchside.tasks.base import Dataset
+from benchside.wording import counted, given, some_of
+
+
+def import_benchmarks(
+    found: finding.Sorted, project: str | None, video_dir: Path | None, model: str | None
+) -> dict[str, list[str]]:
+    """What was new, by project."""
+    files = [File(task, path, read_file(path)) for task, path in found.answers]
+    datasets, news = finding.read_datasets(found.questions), dict[str, list[str]]()
+    stand_ins = (each for file in files for each in file.task.questions_in(file.data, file.path))
+    if not datasets and not any(_homes(file, project, []) for file in files):
+        datasets = finding.merged(stand_ins)
+    for dataset in datasets:
+        selection, said = store_dataset(dataset, project)
+        added = attach_videos(selection.recordings, videos_of(dataset.videos, video_dir))
+        news.setdefault(selection.project.name, []).extend(
+            [*said, *given(added and counted(added, "video file"))]
+        )
+    by_project: dict[str, list[File]] = {}
+    for file in files:
+        by_project.setdefault(_home_of(file, project, list(news)), []).append(file)
+    for name, own in by_project.items():
+        with transaction() as db:
+            project_id = projects.named_or_new(db, name).id
+            report = benchmark_results.store(db, project_id, own, model)
+            if report.news:
+                log.note(db, project_id, None, "imported results")
+        warn(*report.warnings)
+        news.setdefault(name, []).extend(report.news)
+    return news
+
+
+def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection, list[str]]:
+    with transaction() as db:
+        project = benchmarks.project_for(db, dataset, project_name)
+        if news := benchmarks.store(db, project, dataset):
+            log.note(db, project.id, None, "imported files")
+            warn(*benchmarks.caveats(dataset))
+        names = set(map(tidy_name, dataset.names))
+        return Selection(
+            project, [each for each in recordings.of_project(db, project.id) if each.name in names]
+        ), news
+
+
+def videos_of(known: Mapping[str, Path], folder: Path | None) -> dict[str, Path]:
+    """By the names of their recordings."""
+    return {
+        tidy_name(name): path
+        for name, path in {**(finding.videos_in(folder) if folder else {}), **known}.items()
+    }
+
+
+def attach_videos(wanted: Sequence[Recording], videos: Mapping[str, Path]) -> int:
+    """Prepare those that are there, say which are not, and return how many are new."""
+    with transaction() as db:
+        started = [
+            media.start_import(db, each.project_id, each.name, [videos[each.name]], link=True)
+            for each in wanted
+            if each.name in videos
+        ]
+    ended = wait_for_all([job for job in started if job])
+    warn(*(job.message for job in ended if job.state != JobState.DONE))
+    with transaction() as db:
+        missing = [each.name for each in wanted if not db.get_one(Recording, each.id).media_ready]
+    if missing:
+        remedy = f": {some_of(missing)}" if videos else ". Name their folder with --video-dir"
+        warn(f"Missing {len(missing):,} of {counted(len(wanted), 'video')}{remedy}.")
+    return sum(job.state == JobState.DONE for job in ended)
+
+
+def _homes(file: File, project: str | None, just_imported: Sequence[str]) -> list[str]:
+    """The projects that have the file's benchmark, or those of them that were named."""
+    with transaction() as db:
+        holders = [
+            each.name
+            for each in benchmarks.projects_with(db, file.task.name)
+            if not project or each == projects.named(db, project)
+        ]
+    return [name for name in holders if name in just_imported] or holders
+
+
+def _home_of(file: File, project: str | None, just_imported: Sequence[str]) -> str:
+    match _homes(file, project, just_imported):
+        case [name]:
+            return name
+        case []:
+            raise InputError(f"{file.path} holds answers to {file.task.title}. Import its questions first.")
+        case names:
+            raise InputError(f"{file.path} could belong to {' or '.join(names)}. Name one with --project.")

@@ -1,0 +1,93 @@
+from pathlib import Path
+from typing import Annotated
+
+from sqlmodel import Session
+from typer import Option
+
+from benchside.cli import options, reports
+from benchside.cli.datasets import select_dataset
+from benchside.cli.output import warn, write_files
+from benchside.cli.score import score
+from benchside.cli.workers import require_done, wait_for
+from benchside.db import open_home, transaction
+from benchside.errors import InputError
+from benchside.evaluation import judging
+from benchside.evaluation.models import Run
+from benchside.files import read_file
+from benchside.imports import benchmark_results
+from benchside.imports.benchmark_results import File
+from benchside.jobs.estimates import estimate
+from benchside.model_names import ModelName
+from benchside.recordings.service import tidy_name
+from benchside.tasks import finding
+from benchside.tasks.cvrr import Cvrr, judge_results
+
+
+def judge(
+    dataset: Annotated[
+        str | None,
+        Option("--dataset", "--cvrr_dataset_path", help="A project, a recording, or CVRR-ES's folder."),
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        Option("--pred_path", help="CVRR-ES predictions. By default, the dataset's unjudged runs."),
+    ] = None,
+    output_dir: Annotated[
+        Path | None, Option("--output-dir", "--output_dir", file_okay=False, help="Where judge results go.")
+    ] = None,
+    judged: Annotated[
+        Path | None, Option("--judge_results_path", help="Only score these judge results, as `score` does.")
+    ] = None,
+    model: options.Model = None,
+    provider: options.Provider = None,
+    base_url: options.BaseUrl = None,
+    api_key: options.ApiKey = None,
+    proxy: options.Proxy = None,
+    custom_runner: options.CustomRunner = None,
+    custom_config: options.CustomConfig = None,
+    project: options.InProject = None,
+) -> None:
+    """Have a model judge open answers, and score its verdicts."""
+    if judged and not (dataset or predictions):
+        return score([judged])
+    if judged or not dataset:
+        raise InputError("Name the questions with --dataset, or give --judge_results_path by itself.")
+    open_home()
+    owner = select_dataset(dataset, project, None, with_media=False).selection.project
+    marker = options.chosen_model(model, owner, "judge", provider)
+    environment = options.Access(base_url, api_key, proxy, custom_runner, custom_config).environment(marker)
+    with transaction() as db:
+        runs = (
+            [_run_of(db, owner.id, predictions, marker)]
+            if predictions
+            else judging.unjudged_runs(db, owner.id, marker)
+        )
+        cases = judging.cases(db, [run.id for run in runs], marker)
+        if marker.hosted and cases:
+            warn(f"{marker}: {estimate(db, owner.id, marker, (each.request for each in cases))}")
+        job = judging.start(db, runs, marker, private=marker.provider != "builtin") if cases else None
+    job = job and wait_for(job, environment)
+    for number, run in enumerate(runs, 1):
+        answers = reports.answers_of(run)
+        reports.print_answers(run, Cvrr(), answers)
+        if output_dir:
+            own = f"{number}_{tidy_name(run.model[-90:])}" if len(runs) > 1 else ""
+            write_files(output_dir / own, judge_results(answers))
+    return require_done(job) if job else None
+
+
+def _run_of(db: Session, project_id: str, path: Path, marker: ModelName) -> Run:
+    """The stored run with these predictions, unless another judge has it."""
+    found = [
+        each
+        for each in finding.sort([path]).answers
+        if each.task.judged and path in (each.path, each.path.parent)
+    ]
+    files, warnings = [File(task, file, read_file(file)) for task, file in found], list[str]()
+    match benchmark_results.read(db, project_id, files, None, warnings):
+        case [paper] if not any(each.verdict for each in paper.answers.values()):
+            run = benchmark_results.find_run(db, project_id, paper, judges=["", marker.id])
+            return run or benchmark_results.add_run(db, project_id, paper)
+    raise InputError(
+        f"{path} should hold one model's predictions: <dimension>.json, each a list of {{Q, A}}."
+    )

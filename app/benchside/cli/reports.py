@@ -1,0 +1,103 @@
+"""What is printed and written when runs have ended."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.scoring import Outcome, mark_row, outcome_of, score
+from benchside.analysis.settings import BLIND, Setting
+from benchside.cli.output import folders_for, write_files
+from benchside.cli.scores import print_score
+from benchside.db import transaction
+from benchside.evaluation import answers
+from benchside.evaluation import service as evaluation
+from benchside.evaluation.hardness import in_stage_order
+from benchside.evaluation.models import Run
+from benchside.evaluation.naming import particulars
+from benchside.evaluation.plans import Plan
+from benchside.formats.eval_results import write_results
+from benchside.formats.problems import Answer
+from benchside.recordings.models import Recording
+from benchside.recordings.service import tidy_name
+from benchside.tasks.base import Benchmark
+from benchside.wording import counted, given
+
+Mark = tuple[str, str, str, Outcome]  # of one answer: where it is counted, its group, its item
+
+
+def folders_of(
+    out: Path, asked: Sequence[Recording], selected: Sequence[Recording], run: Run
+) -> dict[str, Path]:
+    """A limited run of a project goes where the project's full run would."""
+    names = [each.name for each in (selected if run.part else asked)]
+    return folders_for(out, names, str(evaluation.name_of(run)))
+
+
+def report_own(run: Run, folders: dict[str, Path]) -> list[Mark]:
+    with transaction() as db:
+        results = evaluation.results(db, run)
+    rows = [row for each in results for row in each.rows]
+    # A run that got no reply at all would only replace good results with nothing.
+    if any(row.response is not None for row in rows):
+        print_score(_title(run), score(rows))
+        for each in results:
+            write_files(folders[each.dataset], {str(evaluation.name_of(run)): write_results(each)})
+    return [(each.dataset, row.stage, row.key, mark_row(row)) for each in results for row in each.rows]
+
+
+def report_benchmark(run: Run, task: Benchmark, plan: Plan, out: Path) -> list[Mark]:
+    with transaction() as db:
+        problems = list(answers.problems_of(db, task, plan.recording_ids).values())
+    given_answers = answers_of(run)
+    if any(each.reply is not None for each in given_answers):
+        print_answers(run, task, given_answers)
+        asked = problems or [each.problem for each in given_answers]
+        write_files(out, task.write_answers(label_of(run, task, plan), given_answers, asked))
+    return [(task.title, each.problem.group, each.problem.id, outcome_of(each)) for each in given_answers]
+
+
+def answers_of(run: Run) -> list[Answer]:
+    with transaction() as db:
+        return list(answers.of_run(db, run, answers.asked_in(db, [run])).values())
+
+
+def print_answers(run: Run, task: Benchmark, own: Sequence[Answer]) -> None:
+    def awaits_judge(answer: Answer) -> bool:
+        return task.judged and bool((answer.reply or "").strip()) and not answer.verdict
+
+    if task.judged and not any(each.verdict for each in own):
+        print(f"{_title(run)}: no verdicts yet.")
+    else:
+        print_score(_title(run), task.score([each for each in own if not awaits_judge(each)]), task)
+    if empty := sum(task.judged and each.reply is not None and not each.reply.strip() for each in own):
+        print(f"{counted(empty, 'empty prediction')} left out of the score.")
+    if waiting := sum(map(awaits_judge, own)):
+        print(f"{counted(waiting, 'answer')} still to be judged, with `benchside judge`.")
+
+
+def label_of(run: Run, task: Benchmark, plan: Plan) -> str:
+    """A benchmark's usual run is named after its model alone, and no other run overwrites it."""
+    has_context = "context_seconds" in task.options and run.setting != str(BLIND)
+    parts = given(
+        tidy_name(run.model[-100:]),
+        (task.groups or run.setting != str(next(iter(task.settings)))) and run.setting,
+        has_context and f"{plan.delivery.context_seconds:g}s",
+        run.temperature and f"temp{run.temperature:g}",
+        run.repeat and f"run{run.repeat}",
+        run.part and tidy_name(run.part.removeprefix("_")),
+    )
+    return "_".join(parts)
+
+
+def print_hardness(marks: Iterable[Mark]) -> None:
+    outcomes = defaultdict(list)
+    for name, stage, key, outcome in marks:
+        outcomes[name, stage, key].append(outcome)
+    counts = Counter((name, stage, hardness(own)) for (name, stage, _), own in outcomes.items())
+    for name, stage in in_stage_order(key[:2] for key in outcomes):
+        print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))
+
+
+def _title(run: Run) -> str:
+    return ", ".join([run.model, Setting.parse(run.setting).title.lower(), *particulars(run)])

@@ -1,0 +1,127 @@
+"""A plan's requests, and whether they can be made."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from sqlmodel import Session
+
+from benchside.analysis.items import CHOICE, STAGE1, Period
+from benchside.analysis.settings import BLIND, Setting
+from benchside.db import fetch
+from benchside.errors import InputError
+from benchside.evaluation.materials import material_of
+from benchside.evaluation.plans import Plan, forms
+from benchside.jobs.estimates import input_tokens
+from benchside.model_names import BUILTIN_PROMPT_TOKENS, ModelName
+from benchside.projects.models import Project
+from benchside.projects.protocol import Protocol
+from benchside.prompts.answering import Asked, Occasion
+from benchside.prompts.catalog import Wording
+from benchside.prompts.request import Request
+from benchside.prompts.template import version
+from benchside.questions.service import Current
+from benchside.recordings.models import Recording
+from benchside.tasks.registry import TASKS
+from benchside.wording import counted, some_of
+
+
+class Exam:
+    """A plan's items with all that goes with them. Once made, it needs no database."""
+
+    def __init__(self, db: Session, project: Project, plan: Plan, items: Sequence[Current]) -> None:
+        self.plan, self.task, self.items, self._wording = plan, TASKS[plan.task], items, Wording(plan.prompts)
+        self._settings = {each.setting: Setting.parse(each.setting) for each in plan.sittings}
+        self._clip_seconds = Protocol(**project.protocol).clip_seconds
+        with_text = any(setting.has_text for setting in self._settings.values())
+        self._recordings = {
+            id_: fetch(db, Recording, id_) for id_ in {item.recording_id for item, _ in items}
+        }
+        self._materials = {
+            id_: material_of(db, each, plan.release_id, with_text=with_text)
+            for id_, each in self._recordings.items()
+        }
+
+    @property
+    def prompt_version(self) -> str:
+        return version(*map(self._wording.text, self.task.templates))
+
+    def occasion(self, setting: str, temperature: float, recording_id: str) -> Occasion:
+        material = self._materials[recording_id]
+        return Occasion(self._wording, self._settings[setting], self.plan.delivery, material, temperature)
+
+    def request(self, occasion: Occasion, current: Current, choices: dict[str, str]) -> Request:
+        item, revision = current
+        reference, clip = revision.reference, revision.window
+        if reference and not clip:
+            clip = Period(reference.start - self._clip_seconds / 2, reference.start + self._clip_seconds / 2)
+        asked = Asked(item.group, revision.question, choices, revision.current_point, reference, clip)
+        return self.task.request(occasion, asked)
+
+    def requests(self) -> Iterator[Request]:
+        for sitting, current in product(self.plan.sittings, self.items):
+            if not self.lack(sitting.setting, current.item.recording_id):
+                occasion = self.occasion(sitting.setting, sitting.temperature, current.item.recording_id)
+                for choices, _ in forms(self.task, current, circular=self.plan.circular):
+                    yield self.request(occasion, current, choices)
+
+    def lack(self, setting: str, recording_id: str) -> str | None:
+        """Why the recording cannot give what the setting promises."""
+        wanted, material = self._settings[setting], self._materials[recording_id]
+        texts = (material.documents, material.goals, material.actions, material.timeline)
+        reads_transcript = wanted.raw_transcript or self.task.of_items != CHOICE
+        lacks = {
+            "video": not wanted.no_video
+            and not (material.original if self.task.shows_original else material.media),
+            "transcript": wanted.has_text and reads_transcript and not material.transcript,
+            "goal, spans or timeline": wanted.has_text and not reads_transcript and not any(texts),
+        }
+        what, name = next(filter(lacks.__getitem__, lacks), None), self._recordings[recording_id].name
+        return what and f"{name} has no {what}, which the setting “{wanted.title}” needs."
+
+    @property
+    def shortfall(self) -> str | None:
+        """What of a benchmark cannot be asked, and will count as failed."""
+        short = Counter(
+            self._recordings[item.recording_id].name
+            for item, _ in self.items
+            if any(self.lack(each, item.recording_id) for each in self._settings)
+        )
+        what = (
+            "a video or a transcript" if any(each.has_text for each in self._settings.values()) else "a video"
+        )
+        said = f"{counted(short.total(), 'question')} will count as failed, for want of {what}"
+        return f"{said}: {some_of(sorted(short))}." if short else None
+
+    def check(self) -> None:
+        """Refuse what would give a model less than its setting promises."""
+        model = ModelName.parse(self.plan.model)
+        for name, setting in self._settings.items():
+            if not setting.no_video and not model.sees_video:
+                raise InputError(
+                    f"{model.id} sees no video, so it cannot serve the setting “{setting.title}”. "
+                    "Choose a model that does, or a setting without video, such as blind."
+                )
+            if setting != BLIND:
+                self._check_recordings(name)
+        if model.provider == "builtin" and any(
+            input_tokens(model, each) > BUILTIN_PROMPT_TOKENS for each in self.requests()
+        ):
+            raise InputError(
+                f"Some prompts are longer than the {BUILTIN_PROMPT_TOKENS:,} tokens that {model.id} takes. "
+                "Choose a setting with less text, or another model."
+            )
+
+    def _check_recordings(self, setting: str) -> None:
+        """A published benchmark's videos come and go, so it runs with those that there are."""
+        lacks = sorted(filter(None, (self.lack(setting, id_) for id_ in self._materials)))
+        is_own = self.task.of_items == CHOICE
+        if lacks and (is_own or len(lacks) == len(self._materials)):
+            remedy = "Add that" if is_own else "Name the videos' folder with --video-dir"
+            raise InputError(f"{lacks[0]} {remedy}, or evaluate it blind (--no-video --no-text).")
+        for item, revision in self.items:
+            if is_own and item.group == STAGE1 and revision.reference is None:
+                raise InputError(
+                    f"{self._recordings[item.recording_id].name}, {item.key} has no times, so its clip "
+                    "and the text before it are unknown. Import its item_metadata.json."
+                )

@@ -1,0 +1,100 @@
+"""Having a model mark open answers, and people's rulings on its verdicts."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select, update
+
+from benchside.accounts.models import Account
+from benchside.analysis.scoring import outcome_of_verdict
+from benchside.errors import InputError, NotFoundError
+from benchside.evaluation.models import Judgement, Response, Run
+from benchside.formats.problems import Verdict
+from benchside.jobs import service as jobs
+from benchside.jobs.models import Job, JobKind
+from benchside.model_names import ModelName
+from benchside.prompts import judging as prompts
+from benchside.prompts.request import Request
+from benchside.questions.models import Item, Revision
+from benchside.tasks.registry import TASKS
+
+_WAITING = (col(Response.reply).is_not(None), col(Response.outcome).is_(None))
+
+
+class Judging(BaseModel):
+    """The options of a job that judges runs which have their answers already."""
+
+    model: str
+    run_ids: list[str]
+
+
+class Case(NamedTuple):
+    response_id: str
+    request: Request
+
+
+def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Run]:
+    """Those that have no judge, or that this one has not finished."""
+    query = select(Run).where(
+        Run.project_id == project_id,
+        col(Run.task).in_([name for name, task in TASKS.items() if task.judged]),
+        col(Run.judge).in_(["", judge.id]),
+        select(Response.id).where(Response.run_id == Run.id, *_WAITING).exists(),
+    )
+    if runs := db.exec(query.order_by(col(Run.created_at))).all():
+        return runs
+    raise InputError(
+        "No open answer is waiting for a verdict. Get some with `benchside evaluate --task open`."
+    )
+
+
+def start(db: Session, runs: Sequence[Run], judge: ModelName, *, private: bool) -> Job:
+    models = ", ".join(dict.fromkeys(run.model for run in runs))
+    job = Job(
+        project_id=runs[0].project_id,
+        kind=JobKind.JUDGE,
+        title=f"Judge {models} with {judge.id}",
+        options=Judging(model=str(judge), run_ids=[run.id for run in runs]).model_dump(),
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def cases(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[Case]:
+    query = (
+        select(Response.id, Revision.question, Revision.answer, Response.reply)
+        .select_from(Response)
+        .join(Revision)
+        .join(Run)
+    )
+    query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.id]), *_WAITING)
+    return [
+        Case(id_, prompts.request(question, answer, reply or "", small=judge.provider == "builtin"))
+        for id_, question, answer, reply in db.exec(query)
+    ]
+
+
+def store(db: Session, response_id: str, judge: ModelName, verdict: Verdict) -> None:
+    """A run's first verdict settles its judge, so one that could not be reached leaves it to another."""
+    own = select(Response.run_id).where(Response.id == response_id)
+    free = update(Run).where(col(Run.id).in_(own), col(Run.judge).in_(["", judge.id]))
+    waiting = update(Response).where(col(Response.id) == response_id, *_WAITING)
+    if (
+        db.exec(free.values(judge=judge.id)).rowcount
+        and db.exec(waiting.values(outcome=outcome_of_verdict(verdict))).rowcount
+    ):
+        said: dict[str, Any] = {"verdict": verdict.word, "score": verdict.score, "reason": verdict.reason}
+        db.add(Judgement(response_id=response_id, prompt_version=prompts.prompt_version(), **said))
+
+
+def rule(
+    db: Session, item: Item, response_id: str, ruling: str, person: Account
+) -> tuple[Response, Judgement]:
+    query = select(Response, Judgement).join(Judgement).join(Revision)
+    if not (found := db.exec(query.where(Response.id == response_id, Revision.item_id == item.id)).first()):
+        raise NotFoundError("This answer has no verdict. Reload the page.")
+    response, judgement = found
+    judgement.ruling, judgement.ruled_by_id = ruling, person.id
+    response.outcome = outcome_of_verdict(judgement.standing)
+    return response, judgement

@@ -1,0 +1,97 @@
+"""CVRR-ES's files, one of each kind for a dimension: annotations, predictions and judge results."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from benchside.errors import InputError
+from benchside.formats.jsonfile import read_json, write_json
+from benchside.formats.problems import Answer, Problem, Verdict
+from benchside.formats.records import Record, as_text, records
+from benchside.formats.text import normalise
+from benchside.wording import counted
+
+BEST_SCORE = 5
+
+
+def read_annotations(data: bytes, name: str, dimension: str) -> list[Problem]:
+    """A problem's video is the file's name as the row gives it."""
+    return [
+        _problem(row.identifier("VideoID"), dimension, place, row.filled_text("Q"), row.filled_text("A"))
+        for place, row in enumerate(records(read_json(data, name), name))
+    ]
+
+
+def read_predictions(data: bytes, name: str, problems: Sequence[Problem]) -> list[Answer]:
+    """`problems` are one dimension's, in order."""
+    rows = records(read_json(data, name), name)
+    if len(rows) != len(problems):
+        raise InputError(
+            f"{name} has {counted(len(rows), 'prediction')} for {counted(len(problems), 'question')}. "
+            "Give each question a row, with an empty “A” where there is no answer."
+        )
+    for row, problem in zip(rows, problems, strict=True):
+        if normalise(row.text("Q")) != normalise(problem.question):
+            raise row.error(f"“Q” should be “{normalise(problem.question)}”. Keep the annotations' order.")
+        row.require("A")
+    return [Answer(each, row.optional_text("A") or "") for row, each in zip(rows, problems, strict=True)]
+
+
+def write_predictions(answers: Sequence[Answer]) -> bytes:
+    return write_json([{"Q": each.problem.question, "A": each.reply or ""} for each in answers])
+
+
+def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Problem]) -> list[Answer]:
+    """Each row, with its question among `problems` if it is there, and otherwise with no id."""
+    document, waiting = read_json(data, name), defaultdict[tuple[str, str], deque[Problem]](deque)
+    if not isinstance(document, list):
+        raise InputError(f"{name}: this should be a list in […], with a pair for each answer.")
+    for problem in problems:
+        waiting[normalise(problem.question), normalise(problem.answer)].append(problem)
+    answers = []
+    for place, pair in enumerate(document):
+        where = f"{name}, row {place + 1}"
+        if not isinstance(pair, list) or len(pair) != 2:
+            raise InputError(f"{where}: this should be [{{pred, score, reason}}, {{q, a, pred}}].")
+        asked = Record(pair[1], where)
+        question, reference = asked.text("q"), asked.text("a")
+        alike = waiting[normalise(question), normalise(reference)]
+        problem = alike.popleft() if alike else Problem(dimension, "", dimension, question, (reference,))
+        answers.append(
+            Answer(problem, asked.optional_text("pred") or "", verdict=_read_verdict(pair[0], where))
+        )
+    return answers
+
+
+def questions_in(answers: Sequence[Answer]) -> list[Problem]:
+    """What one dimension's judge results tell of its questions. They name no video."""
+    asked = enumerate(each.problem for each in answers)
+    return [_problem(each.video, each.group, place, each.question, each.answer) for place, each in asked]
+
+
+def write_judged(answers: Sequence[Answer]) -> bytes:
+    return write_json(
+        [
+            [
+                {"pred": verdict.word, "score": int(verdict.score), "reason": verdict.reason},
+                {"q": each.problem.question, "a": each.problem.answer, "pred": each.reply},
+            ]
+            for each in answers
+            if (verdict := each.verdict)
+        ]
+    )
+
+
+def _problem(video: str, dimension: str, place: int, question: str, answer: str) -> Problem:
+    return Problem(video, str(place + 1), dimension, question, (answer,), position=place, cluster="video")
+
+
+def _read_verdict(value: object, where: str) -> Verdict:
+    while isinstance(value, list) and value:
+        value = value[0]
+    row = Record(value, where)
+    word = row.text("type" if row.get("pred") is None and row.get("type") is not None else "pred")
+    score = (as_text(row.require("score")) or "").strip()
+    if not re.fullmatch(r"\d+(\.\d+)?", score) or float(score) > BEST_SCORE:
+        raise row.wrong("score", f"a number from 0 to {BEST_SCORE}")
+    return Verdict(normalise(word).casefold(), float(score), row.optional_text("reason") or "")

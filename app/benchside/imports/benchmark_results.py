@@ -1,0 +1,181 @@
+"""A benchmark's result files that were made elsewhere, as runs."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlmodel import Session, col, select
+from sqlmodel import insert as insert_into
+
+from benchside.analysis.scoring import outcome_of
+from benchside.db import insert
+from benchside.errors import InputError
+from benchside.evaluation import answers as stored
+from benchside.evaluation.models import Judgement, Response, Run
+from benchside.formats.problems import Answer
+from benchside.imports import results
+from benchside.imports.results import Report
+from benchside.leaderboard import sheets
+from benchside.recordings import service as recordings
+from benchside.recordings.service import tidy_name
+from benchside.tables import new_id
+from benchside.tasks import finding
+from benchside.tasks.base import Benchmark
+from benchside.wording import counted, required, some_of
+
+UNNAMED_JUDGE = "an unnamed model"
+
+
+class File(NamedTuple):
+    task: Benchmark
+    path: Path
+    data: bytes
+
+
+class Paper(NamedTuple):
+    """One model's answers by revision, from one file or from one for each group."""
+
+    task: Benchmark
+    model: str
+    answers: dict[str, Answer]
+
+
+def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, bytes]]) -> Report:
+    """Of any task."""
+    own, published = [], []
+    for name, data in uploads:
+        task, holds_questions = finding.kind_of(data) or (None, False)
+        if task and holds_questions:
+            raise InputError(
+                f"{name} holds questions of {task.title}, not results. Give it to `benchside import`."
+            )
+        if task:
+            published.append(File(task, Path(name), data))
+        else:
+            own.append(results.read_file(data, name))
+    return store(db, project_id, published, report=results.store(db, project_id, own))
+
+
+def store(
+    db: Session,
+    project_id: str,
+    files: Sequence[File],
+    model: str | None = None,
+    report: Report | None = None,
+) -> Report:
+    report = report or Report()
+    for paper in read(db, project_id, files, model, report.warnings):
+        if not find_run(db, project_id, paper):
+            run = add_run(db, project_id, paper)
+            waiting = paper.task.judged and not run.judge
+            report.news.append(
+                f"{counted(len(paper.answers), 'answer')} by {paper.model}"
+                + (", which await `benchside judge`" * waiting)
+            )
+    return report
+
+
+def read(
+    db: Session, project_id: str, files: Sequence[File], model: str | None, warnings: list[str]
+) -> list[Paper]:
+    """Judged ones first. Rows that match no question are named, and left out."""
+    ids, papers = (
+        [each.id for each in recordings.of_project(db, project_id)],
+        defaultdict[Any, dict[str, Answer]](dict),
+    )
+    # Only open answers come with the exact wording that they were given to.
+    known = {
+        task: stored.problems_of(db, task, ids, first=not task.judged)
+        for task in {each.task for each in files}
+    }
+    for task, path, data in files:
+        if not known[task]:
+            raise InputError(
+                f"{path} holds answers to {task.title}, which is not here. Import its questions first."
+            )
+        revisions = {(each.group, each.id): id_ for id_, each in known[task].items()}
+        rows = task.read_answers(data, path, list(known[task].values()))
+        matched = {revisions[each.problem.group, each.problem.id]: each for each in rows if each.problem.id}
+        if not matched:
+            raise InputError(
+                f"{path}: no row shows a question that is here. Import those that it was run on."
+            )
+        if left := [f"row {number}" for number, each in enumerate(rows, 1) if not each.problem.id]:
+            warnings.append(
+                f"{path}: left out {counted(len(left), 'row')} that match no question: {some_of(left)}."
+            )
+        name = required(model or task.model_of(path), "The model's name", 200)
+        own = papers[any(each.verdict for each in rows), task, name]
+        if own.keys() & matched.keys():
+            raise InputError(
+                f"{path} and another file both hold answers by {name}. Import each with its --model."
+            )
+        own |= matched
+    return [
+        Paper(task, name, papers[judged, task, name])
+        for judged, task, name in sorted(papers, key=lambda key: not key[0])
+    ]
+
+
+def find_run(db: Session, project_id: str, paper: Paper, judges: Collection[str] | None = None) -> Run | None:
+    """One that has these answers already: that of an earlier import, or the one that wrote the files."""
+
+    def has(known: Mapping[str, Answer], id_: str, new: Answer) -> bool:
+        old, task = known.get(id_), paper.task
+        if task.judged:
+            judged_alike = not new.verdict or (
+                old and old.verdict and old.verdict.reason == new.verdict.reason
+            )
+            return not new.reply or bool(old and old.reply == new.reply and judged_alike)
+        return new.reply is None or bool(old and old.choice == new.choice)
+
+    query = select(Run).where(Run.project_id == project_id, Run.task == paper.task.name)
+    problems = {id_: each.problem for id_, each in paper.answers.items()}
+    for run in db.exec(query.order_by(col(Run.created_at).desc())).all():
+        is_its = paper.model == run.model or (run.provider and paper.model.startswith(tidy_name(run.model)))
+        if is_its and (judges is None or run.judge in judges):
+            known = stored.of_run(db, run, problems)
+            if all(has(known, *each) for each in paper.answers.items()):
+                return run
+    return None
+
+
+def add_run(db: Session, project_id: str, paper: Paper) -> Run:
+    task, judged = paper.task, any(each.verdict for each in paper.answers.values())
+    run = Run(
+        project_id=project_id,
+        task=task.name,
+        provider="",
+        model=paper.model,
+        setting=str(next(iter(task.settings))),
+        judge=UNNAMED_JUDGE if judged else "",
+    )
+    insert(db, run)
+    responses = [_response(run, task, *each) for each in paper.answers.items()]
+    db.exec(insert_into(Response).execution_options(render_nulls=True), params=responses)
+    db.add_all(
+        Judgement(
+            response_id=response["id"], verdict=verdict.word, score=verdict.score, reason=verdict.reason
+        )
+        for response, answer in zip(responses, paper.answers.values(), strict=True)
+        if (verdict := answer.verdict)
+    )
+    sheets.refresh(db, run)
+    return run
+
+
+def _response(run: Run, task: Benchmark, revision_id: str, answer: Answer) -> dict[str, Any]:
+    choices, correct = task.form(answer.problem.options, answer.problem.key)
+    awaits_judge = task.judged and not answer.verdict and (answer.reply or "").strip()
+    return {
+        "id": new_id(),
+        "run_id": run.id,
+        "revision_id": revision_id,
+        "choices": choices,
+        "correct_letter": correct,
+        "outcome": None if awaits_judge else outcome_of(answer),
+        "letter": None if answer.choice is None else task.labels(answer.choice + 1)[-1],
+        "error": answer.error,
+        "reply": answer.reply,
+    }

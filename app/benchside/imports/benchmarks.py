@@ -1,0 +1,137 @@
+"""A published benchmark's questions, as a project's accepted items."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from sqlmodel import Session, col, select
+
+from benchside.errors import InputError
+from benchside.evaluation.answers import problems_of
+from benchside.files import read_file
+from benchside.formats.problems import Problem
+from benchside.formats.scenes import SceneRow
+from benchside.formats.transcript import read_transcript
+from benchside.imports import service as imports
+from benchside.imports.bundles import Bundle
+from benchside.projects import service as projects
+from benchside.projects.models import Project
+from benchside.questions import checking
+from benchside.questions.models import Item, ItemState, Revision
+from benchside.recordings import service as recordings
+from benchside.recordings.models import Recording
+from benchside.recordings.service import tidy_name
+from benchside.tasks.base import Dataset
+from benchside.tasks.registry import TASKS
+from benchside.wording import counted, given
+
+
+def project_for(db: Session, dataset: Dataset, name: str | None) -> Project:
+    """That named, else the first called after the benchmark that holds no other version of it."""
+    for number in count(1):
+        project = projects.named_or_new(db, name or dataset.title + (f" ({number})" if number > 1 else ""))
+        if not (clash := next(_clashes(db, project, dataset), None)):
+            break
+        if name:
+            raise InputError(
+                f"“{project.name}” holds another version of {dataset.title}, which differs in question "
+                f"{clash.id} of {clash.group}. Choose another --project."
+            )
+    return project
+
+
+def projects_with(db: Session, task: str) -> Sequence[Project]:
+    holders = select(Recording.project_id).join(Item).where(Item.task == task)
+    return db.exec(
+        select(Project).where(col(Project.id).in_(holders)).order_by(col(Project.created_at))
+    ).all()
+
+
+def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
+    """All but the videos. It says what was new, and repeating it undoes nobody's edits."""
+    bundles = [
+        _bundle(dataset, name) for name in dataset.names if name in dataset.transcripts | dataset.timelines
+    ]
+    holders = {name: recordings.named_or_new(db, project.id, name) for name in dataset.names}
+    for name, duration in dataset.durations.items():
+        holders[name].duration = holders[name].duration or duration
+    described = sum(bool(imports.store(db, project.id, bundle)) for bundle in bundles)
+    ids = (
+        select(Item.task, Item.group, Item.annotation_id)
+        .join(Recording)
+        .where(Recording.project_id == project.id)
+    )
+    known = set(map(tuple, db.exec(ids)))
+    new = [
+        _rows(holders[each.video], task, each)
+        for task, problems in dataset.problems.items()
+        for each in problems
+        if (task, each.group, each.id) not in known
+    ]
+    for rows in zip(*new, strict=True):
+        db.add_all(rows)
+        db.flush()
+    for recording in holders.values() if new else ():
+        checking.recheck(db, recording)
+    videos = {item.recording_id for item, _ in new}
+    return given(
+        new and f"{counted(len(new), 'question')} on {counted(len(videos), 'video')}",
+        described and f"the steps or transcripts of {counted(described, 'video')}",
+    )
+
+
+def caveats(dataset: Dataset) -> list[str]:
+    every = (each for problems in dataset.problems.values() for each in problems)
+    return [f"Question {each.id}: {each.caveat}" for each in every if each.caveat]
+
+
+def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[Problem]:
+    """What the project first had otherwise, or has besides about one of these videos."""
+
+    def gist(problem: Problem) -> tuple[object, ...]:
+        return tidy_name(problem.video), problem.question, problem.options, problem.key, problem.position
+
+    ids = [each.id for each in recordings.of_project(db, project.id)]
+    for task, problems in dataset.problems.items():
+        new, videos = (
+            {(each.group, each.id): each for each in problems},
+            {tidy_name(each.video) for each in problems},
+        )
+        for old in problems_of(db, TASKS[task], ids, first=True).values():
+            twin = new.get((old.group, old.id))
+            if gist(twin) != gist(old) if twin else old.video in videos:
+                yield old
+
+
+def _bundle(dataset: Dataset, name: str) -> Bundle:
+    path, timeline = dataset.transcripts.get(name), dataset.timelines.get(name, [])
+    return Bundle(
+        tidy_name(name),
+        transcript=read_transcript(read_file(path), str(path)) if path else None,
+        scenes=[SceneRow(each.text, each.start, each.end) for each in timeline],
+        timeline=timeline,
+    )
+
+
+def _rows(recording: Recording, task: str, problem: Problem) -> tuple[Item, Revision]:
+    item = Item(
+        recording_id=recording.id,
+        annotation_id=problem.id,
+        group=problem.group,
+        task=task,
+        position=problem.position,
+        cluster=problem.cluster,
+        state=ItemState.ACCEPTED,
+    )
+    revision = Revision(
+        item_id=item.id,
+        question=problem.question,
+        answer=problem.answer,
+        distractors=list(problem.distractors),
+        answer_position=problem.key,
+        category=problem.category,
+        caveat=problem.caveat,
+        extra=problem.extra,
+    )
+    revision.reference_start, revision.reference_end = problem.moment or problem.window or (None, None)
+    revision.window_start, revision.window_end = problem.window or (None, None)
+    return item, revision

@@ -1,0 +1,167 @@
+"""The forms that an export can take. Each is made from the parts' own files, so a release's never change."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from benchside.analysis.items import INTERVIEW, STAGE1, Period
+from benchside.analysis.options import ordered
+from benchside.errors import InputError
+from benchside.formats import perceptioncomp
+from benchside.formats.item_metadata import Query, read_item_metadata
+from benchside.formats.problems import Problem
+from benchside.formats.timeline import read_timeline
+from benchside.formats.transcript import read_transcript
+from benchside.formats.vqa import VqaItem, read_vqa
+from benchside.releases import card, folder
+from benchside.releases.export import METADATA, PLACE, VQA
+from benchside.releases.models import Release
+from benchside.releases.packing import Part
+from benchside.tasks import spacewalk_folder
+from benchside.tasks.spacewalk_folder import Procedure
+from benchside.wording import counted
+
+LINES = "data/test.jsonl"
+# The types are stated, since `datasets` would otherwise guess them from the first rows, where some are null.
+_FEATURES = {
+    **dict.fromkeys(
+        ("id", "video", "stage", "question", "answer", "rationale", "current_point"), "dtype: string"
+    ),
+    **dict.fromkeys(("options", "labels"), "sequence: string"),
+    "answer_index": "dtype: int64",
+    **dict.fromkeys(
+        ("reference_start", "reference_end", "clip_start", "clip_end", "video_duration"), "dtype: float64"
+    ),
+}
+
+
+class Layout(StrEnum):
+    VQA = "vqa"
+    PERCEPTIONCOMP = "perceptioncomp"
+    JSONL = "jsonl"
+    SPACEWALK = "spacewalk"  # of timelines, not of items
+
+
+class _Asked(NamedTuple):
+    part: Part
+    video: str
+    duration: float
+    item: VqaItem
+    options: list[str]
+    key: int
+    query: Query | None
+
+
+def files(layout: Layout, parts: Sequence[Part], release: Release | None) -> dict[str, bytes]:
+    if layout == Layout.SPACEWALK:
+        return spacewalk_folder.build({part.name: _procedure(part) for part in parts})
+    if not any(VQA in part.files for part in parts):
+        raise InputError("There are no accepted items to export. Accept some in Review first.")
+    if layout == Layout.JSONL:
+        return _json_lines(list(_asked(parts)), release)
+    if layout == Layout.PERCEPTIONCOMP:
+        written = {"questions.json": perceptioncomp.write_questions(_problems(list(_asked(parts))))}
+    else:
+        written = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
+    return written | ({card.FILE_NAME: release.card.encode()} if release else {})
+
+
+def _asked(parts: Sequence[Part]) -> Iterator[_Asked]:
+    """With the options in the order in which Benchside asks them."""
+    for part in (each for each in parts if VQA in each.files):
+        metadata = read_item_metadata(part.files[METADATA], METADATA)
+        for item in read_vqa(part.files[VQA], VQA):
+            place = item.extra.get(PLACE)
+            fixed = place if type(place) is int and 0 <= place <= len(item.distractors) else None
+            options, key = ordered(item.key, item.answer, item.distractors, fixed)
+            query = (metadata.interview_queries if item.stage == INTERVIEW else metadata.queries).get(
+                item.annotation_id
+            )
+            yield _Asked(part, metadata.video, metadata.duration, item, options, key, query)
+
+
+def _problems(asked: Sequence[_Asked]) -> list[Problem]:
+    """A benchmark that was imported keeps its keys and difficulties."""
+    if long := next((each for each in asked if len(each.options) > len(perceptioncomp.LETTERS)), None):
+        raise InputError(f"{long.part.name}, {long.item.key} has more than PerceptionComp's five options.")
+    problems = [
+        Problem(
+            each.part.name, str(number), each.item.stage, _standing_alone(each), tuple(each.options), each.key
+        )
+        for number, each in enumerate(asked, 1)
+    ]
+    if not all(PLACE in each.item.extra for each in asked):
+        return [
+            replace(own, extra={"annotation_id": each.item.annotation_id})
+            for own, each in zip(problems, asked, strict=True)
+        ]
+    kept = (
+        replace(own, id=each.item.annotation_id, category=str(each.item.category), extra=each.item.extra)
+        for own, each in zip(problems, asked, strict=True)
+    )
+    return sorted(kept, key=lambda problem: (len(problem.id), problem.id))
+
+
+def _standing_alone(asked: _Asked) -> str:
+    """That protocol shows the whole video and the question alone, so the question must say when it is."""
+    item, query = asked.item, asked.query
+    if item.current_point:
+        return f"(Asked at {item.current_point} in the video.) {item.question}"
+    if query and (item.stage in (STAGE1, INTERVIEW) or PLACE in item.extra):
+        moment = Period(
+            *(item.stage != INTERVIEW and query.window) or (query.reference_start, query.reference_end)
+        )
+        return f"(About {moment} in the video.) {item.question}"
+    return item.question
+
+
+def _json_lines(asked: Sequence[_Asked], release: Release | None) -> dict[str, bytes]:
+    features = "".join(f"  - name: {name}\n    {kind}\n" for name, kind in _FEATURES.items())
+    head = (
+        "---\ntask_categories:\n- video-text-to-text\n- multiple-choice\n"
+        f"configs:\n- config_name: default\n  data_files:\n  - split: test\n    path: {LINES}\n"
+        f"dataset_info:\n  features:\n{features}---\n\n"
+    )
+    unfrozen = f"# Questions\n\n{counted(len(asked), 'question')}, exported with Benchside.\n"
+    rows = "".join(f"{json.dumps(_row(each), ensure_ascii=False)}\n" for each in asked)
+    return {LINES: rows.encode(), "README.md": (head + (release.card if release else unfrozen)).encode()}
+
+
+def _row(asked: _Asked) -> dict[str, object]:
+    item, query = asked.item, asked.query
+    clip_start, clip_end = (query and query.window) or (None, None)
+    return {
+        "id": f"{asked.part.name}/{item.key}",
+        "video": asked.video,
+        "stage": item.stage,
+        "question": item.question,
+        "answer": item.answer,
+        "rationale": item.rationale,
+        "current_point": item.current_point,
+        "options": asked.options,
+        "labels": item.category if isinstance(item.category, list) else [item.category] * bool(item.category),
+        "answer_index": asked.key,
+        "reference_start": query and query.reference_start,
+        "reference_end": query and query.reference_end,
+        "clip_start": clip_start,
+        "clip_end": clip_end,
+        "video_duration": asked.duration,
+    }
+
+
+def _procedure(part: Part) -> Procedure:
+    timeline, spoken = part.files.get(folder.TIMELINE), folder.transcript_path(part.name)
+    intro, duration = (
+        (part.recording.intro_seconds, part.recording.duration or 0) if part.recording else (0, 0)
+    )
+    if METADATA in part.files:
+        metadata = read_item_metadata(part.files[METADATA], METADATA)
+        intro, duration = metadata.intro_seconds, metadata.duration
+    return Procedure(
+        read_timeline(timeline, folder.TIMELINE) if timeline else [],
+        read_transcript(part.files[spoken], spoken) if spoken in part.files else [],
+        intro,
+        duration,
+    )

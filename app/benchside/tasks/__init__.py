@@ -1,0 +1,1 @@
+"""The ways in which models are examined: the method's own, and those of published benchmarks."""

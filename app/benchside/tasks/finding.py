@@ -1,0 +1,116 @@
+"""Which of the files that a user names are a benchmark's, told from their content."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from benchside.errors import InputError
+from benchside.files import read_file
+from benchside.formats.problems import Problem
+from benchside.formats.text import encoding_of
+from benchside.tasks.base import Benchmark, Dataset
+from benchside.tasks.registry import BENCHMARKS
+
+HEAD = 2**16
+DEEPEST = 3  # folders
+VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".webm", ".avi")
+
+
+class Found(NamedTuple):
+    task: Benchmark
+    path: Path
+
+
+@dataclass
+class Sorted:
+    questions: list[Found] = field(default_factory=list)
+    answers: list[Found] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+
+def sort(paths: Iterable[Path]) -> Sorted:
+    """A folder is a benchmark's if any JSON file in it is."""
+    found, seen = Sorted(), set()
+    for path in paths:
+        told = [(file, *kind) for file in _json_files(path) if (kind := kind_of(_head(file)))]
+        found.others += [] if told else [path]
+        for file, task, holds_questions in told:
+            if file.resolve() not in seen:
+                seen.add(file.resolve())
+                (found.questions if holds_questions else found.answers).append(Found(task, file))
+    return found
+
+
+def kind_of(data: bytes) -> tuple[Benchmark, bool] | None:
+    """The task, and whether these are its questions rather than answers to them."""
+    text = data[:HEAD].decode(encoding_of(data[:HEAD]), "replace").lstrip("\ufeff")
+    if not text.lstrip().startswith(("[", "{", "```")):
+        return None
+    asking = ((task, True) for task in BENCHMARKS if task.questions_sign.search(text))
+    answering = ((task, False) for task in BENCHMARKS if task.answers_sign.search(text))
+    return next(asking, None) or next(answering, None)
+
+
+def read_datasets(questions: Sequence[Found]) -> list[Dataset]:
+    return merged(
+        each for task, path in questions for each in _with_content(task.read_questions(path, read_file), path)
+    )
+
+
+def merged(datasets: Iterable[Dataset]) -> list[Dataset]:
+    """Those of one title make one project."""
+    by_title: dict[str, Dataset] = {}
+    for each in datasets:
+        if (first := by_title.setdefault(each.title, each)) is each:
+            continue
+        for task, problems in each.problems.items():
+            own = first.problems.setdefault(task, [])
+            known = {(problem.group, problem.id) for problem in own}
+            if twice := next((problem for problem in problems if (problem.group, problem.id) in known), None):
+                raise InputError(
+                    f"Two of these files have question {twice.id} of {twice.group}. Name only one."
+                )
+            own += problems
+        for part in ("videos", "transcripts", "timelines", "durations"):
+            getattr(first, part).update(getattr(each, part))
+    return list(by_title.values())
+
+
+def problems_in(datasets: Iterable[Dataset], task: Benchmark) -> list[Problem]:
+    return [problem for each in datasets for problem in each.problems.get(task.name, [])]
+
+
+def videos_in(folder: Path) -> dict[str, Path]:
+    """By name, however deep they lie. An MP4 is preferred."""
+    found = [
+        each
+        for each in folder.rglob("*")
+        if each.suffix.lower() in VIDEO_SUFFIXES and _is_visible(each, folder)
+    ]
+    return {
+        each.stem: each
+        for each in sorted(found, key=lambda each: (each.suffix.lower() == ".mp4", -len(each.parts)))
+    }
+
+
+def _with_content(datasets: list[Dataset], path: Path) -> list[Dataset]:
+    if not any(each.names for each in datasets):
+        raise InputError(f"{path} holds no questions.")
+    return datasets
+
+
+def _json_files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for depth in range(DEEPEST):
+        yield from (each for each in sorted(path.glob("*/" * depth + "*.json")) if _is_visible(each, path))
+
+
+def _is_visible(file: Path, folder: Path) -> bool:
+    return file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+
+
+def _head(path: Path) -> bytes:
+    return read_file(path, HEAD)

@@ -1,0 +1,21 @@
+from benchside.errors import InputError
+from benchside.tasks.base import Benchmark, Task
+from benchside.tasks.cvrr import Cvrr
+from benchside.tasks.method import Choice, Open
+from benchside.tasks.perceptioncomp import PerceptionComp
+from benchside.tasks.spacewalk import QuestionAnswering, Retrieval, StepRecognition
+
+BENCHMARKS: tuple[Benchmark, ...] = (
+    PerceptionComp(),
+    Cvrr(),
+    StepRecognition(),
+    Retrieval(),
+    QuestionAnswering(),
+)
+TASKS: dict[str, Task] = {each.name: each for each in (Choice(), Open(), *BENCHMARKS)}
+
+
+def task_named(name: str) -> Task:
+    if name.lower() not in TASKS:
+        raise InputError(f"There is no task called “{name}”. Choose from {', '.join(TASKS)}.")
+    return TASKS[name.lower()]

@@ -1,0 +1,45 @@
+"""What a model is given of a long procedure: windows of its video, and the sentences spoken in them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from benchside.analysis.items import Period
+from benchside.prompts import answering
+from benchside.prompts.answering import Asked, Occasion
+from benchside.prompts.request import Request, Video
+
+
+def around(time: float, seconds: float, duration: float | None) -> Period:
+    end = time + seconds / 2
+    return Period(max(time - seconds / 2, 0), min(end, duration or end))
+
+
+def request(occasion: Occasion, asked: Asked, templates: Sequence[str], windows: Iterable[Period]) -> Request:
+    material, joined, video = occasion.material, _joined(windows), None
+    if material.media and not occasion.setting.no_video:
+        # The small copy has a frame for each second, and even an empty window must hold one.
+        shown = _joined(Period(start, max(end, start + 1)) for start, end in joined)
+        skips = tuple(Period(one.end, other.start) for one, other in pairwise(shown))
+        video = Video(
+            material.media, shown[0].start, shown[-1].end, frames=occasion.delivery.frames, skips=skips
+        )
+    said = dict.fromkeys(
+        line for each in joined if occasion.setting.has_text for line in material.spoken_in(each)
+    )
+    context = occasion.wording.fill(
+        templates[1],
+        windows=", ".join(map(str, joined)) if video else "",
+        transcript="".join(f"\n[{period}] {text}" for period, text in said),
+    )
+    text = "\n\n".join(filter(None, (context, answering.posed(occasion, asked, templates[0]))))
+    letters = "".join(label for label in asked.choices if label.isalpha())
+    return Request(text, video=video, letters=letters, temperature=occasion.temperature)
+
+
+def _joined(windows: Iterable[Period]) -> list[Period]:
+    joined: list[Period] = []
+    for start, end in sorted(windows):
+        if joined and start <= joined[-1].end:
+            start, end = joined[-1].start, max(joined.pop().end, end)
+        joined.append(Period(start, end))
+    return joined
