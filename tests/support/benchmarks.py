@@ -101,6 +101,7 @@ def write_spacewalk(folder):
     save(folder / "retrieval_val.json", {"eva": [triplet]})
     save(folder / "question_answering_val.json", [{"question_id": 0, "video_id": "eva", **question}])
     (folder / "transcripts").mkdir()
-    lines = "Sentence,Global start,Global end\nToo early.,10,20\nThe café is open.,19,21\nHand me the wrench.,88,92\n"
+    lines = "Sentence,Global start,Global end\nToo early.,10,20\n"
+    lines += "The café is open.,19,21\nHand me the wrench.,88,92\n"
     (folder / "transcripts" / "eva.csv").write_bytes(lines.encode("cp1252"))
     return folder

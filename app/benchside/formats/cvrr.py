@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 from benchside.errors import InputError
 from benchside.formats.jsonfile import read_json, write_json
@@ -17,7 +18,15 @@ BEST_SCORE = 5
 def read_annotations(data: bytes, name: str, dimension: str) -> list[Problem]:
     """A problem's video is the file's name as the row gives it."""
     return [
-        _problem(row.identifier("VideoID"), dimension, place, row.filled_text("Q"), row.filled_text("A"))
+        Problem(
+            row.identifier("VideoID"),
+            str(place + 1),
+            dimension,
+            row.filled_text("Q"),
+            (row.filled_text("A"),),
+            position=place,
+            cluster="video",
+        )
         for place, row in enumerate(records(read_json(data, name), name))
     ]
 
@@ -66,7 +75,7 @@ def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Probl
 def questions_in(answers: Sequence[Answer]) -> list[Problem]:
     """What one dimension's judge results tell of its questions. They name no video."""
     asked = enumerate(each.problem for each in answers)
-    return [_problem(each.video, each.group, place, each.question, each.answer) for place, each in asked]
+    return [replace(each, id=str(place + 1), position=place) for place, each in asked]
 
 
 def write_judged(answers: Sequence[Answer]) -> bytes:
@@ -80,10 +89,6 @@ def write_judged(answers: Sequence[Answer]) -> bytes:
             if (verdict := each.verdict)
         ]
     )
-
-
-def _problem(video: str, dimension: str, place: int, question: str, answer: str) -> Problem:
-    return Problem(video, str(place + 1), dimension, question, (answer,), position=place, cluster="video")
 
 
 def _read_verdict(value: object, where: str) -> Verdict:

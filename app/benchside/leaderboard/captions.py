@@ -49,11 +49,11 @@ def method(board: Board) -> str:
 
 
 def figures(board: Board, row: Row, column: str | None) -> list[str]:
-    """The task's own, beside a cell. Its own accuracy is given only where that reads otherwise."""
+    """The task's own, beside a cell. Its own accuracy is given overall, if that reads otherwise."""
     measured = dict(row.figures.by_column.get(column, {}))
     own = f"{measured.pop('own_accuracy', row.cells[column].value):.1f}"
     return given(
-        own != f"{row.cells[column].value:.1f}" and f"{board.task.accuracy_is} {own}",
+        column is None and own != f"{row.cells[column].value:.1f}" and f"{board.task.accuracy_is} {own}",
         *(f"{FIGURES[name]} {value:.2f}" for name, value in measured.items()),
     )
 

@@ -16,6 +16,7 @@ from benchside.questions.models import Item, ItemState
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.spans import service as spans
+from benchside.tasks.registry import TASKS
 from benchside.timeline import entries, scenes
 from benchside.timeline.states import undescribed
 
@@ -35,6 +36,7 @@ class Standing:
     unwritten: int
     stale: list[Item]  # but for the rejected
     items: Counter[str]  # by state
+    exportable: bool
     jobs: list[Job]
 
     @property
@@ -76,9 +78,10 @@ def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Ove
 
 
 def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standing:
-    states = select(Item.state, func.count()).where(
+    query = select(Item.state, Item.task, func.count()).where(
         Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
     )
+    counts = db.exec(query.group_by(Item.state, Item.task)).all()
     timeline = entries.of(db, recording.id)
     (agreed, loose), stale = spans.counts(db, recording.id), staleness.of(db, recording.id).values()
     return Standing(
@@ -92,6 +95,7 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
         loose=loose if recording.transcript_version else 0,
         stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
         unwritten=slots.count_due(db, recording),
-        items=Counter({str(state): number for state, number in db.exec(states.group_by(Item.state))}),
+        items=sum((Counter({str(state): number}) for state, _, number in counts), Counter()),
+        exportable=any(TASKS[task].exportable for state, task, _ in counts if state == ItemState.ACCEPTED),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )

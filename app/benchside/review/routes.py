@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
 from benchside.analysis.checks import CHECKS
+from benchside.analysis.items import CHOICE
 from benchside.db import fetch
 from benchside.projects.models import Project
 from benchside.questions.rewriting import MAX_NOTE
@@ -15,14 +16,14 @@ from benchside.review import service as review
 from benchside.review.changes import MAX_BULK, MAX_TEXT, BulkChange, Change, in_words
 from benchside.review.models import REASONS
 from benchside.review.queue import Filter
+from benchside.tasks.registry import TASKS
 from benchside.web.access import (
     Db,
     Me,
     MyItem,
     ReviewedProject,
-    ReviewedRecording,
 )
-from benchside.web.pages import redirect, render
+from benchside.web.pages import render
 from benchside.web.visits import visit
 
 router = APIRouter()
@@ -32,11 +33,6 @@ Wanted = Annotated[Filter, Query()]
 @router.get("/projects/{project_id}/review")
 def desk(project: ReviewedProject, wanted: Wanted, db: Db, me: Me) -> Response:
     return _desk(project, wanted, db, me)
-
-
-@router.get("/recordings/{recording_id}/review")
-def desk_for_recording(recording: ReviewedRecording) -> Response:
-    return redirect(f"/projects/{recording.project_id}/review?recording={recording.id}")
 
 
 @router.get("/items/{item_id}")
@@ -69,7 +65,8 @@ def card(item: MyItem, db: Db, me: Me, answer_first: bool = False, ahead: bool =
     if not ahead:
         attempts.note_sighting(db, item, me)
     context = {"item": item, "revision": found.revision, "evidence": found.evidence}
-    panels = render("review/panels.html", 200, **context, checks=CHECKS, reasons=REASONS)
+    benchmark = item.task != CHOICE and TASKS[item.task].title
+    panels = render("review/panels.html", 200, **context, benchmark=benchmark, checks=CHECKS, reasons=REASONS)
     return found.facts | {"panels": bytes(panels.body).decode()}
 
 

@@ -78,7 +78,7 @@ class Spacewalk(Benchmark):
         return [self.prediction(each) for each in filled_out(answers, in_order)]
 
     def model_of(self, path: Path) -> str:
-        return path.stem.removesuffix("_predictions").removeprefix(f"{self.stem}_")
+        return re.sub(rf"^{self.stem}_(?!(train|val|test)$)", "", path.stem.removesuffix("_predictions"))
 
     def write_answers(
         self, label: str, answers: Sequence[Answer], problems: Sequence[Problem]
