@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, as_text, refuse_repeats, with_extra
+from benchside.formats.records import Record, json_ids, refuse_repeats, with_extra
 from benchside.formats.text import normalise
 
 FILE_NAME = "interview_annotations.json"
@@ -73,7 +73,7 @@ def _read_passage(row: Record) -> InterviewPassage:
 def _read_highlights(rows: list[Record], text: str) -> tuple[Highlight, ...]:
     bounds = [_read_bounds(row, text) for row in rows]
     numbers = [
-        rank if row.get("number") is None else _whole(row, "number")
+        rank if row.get("number") is None else row.whole("number")
         for row, rank in zip(rows, _ranks(bounds), strict=True)
     ]
     refuse_repeats(rows, map(str, numbers), "number")
@@ -84,7 +84,7 @@ def _read_highlights(rows: list[Record], text: str) -> tuple[Highlight, ...]:
 
 
 def _read_bounds(row: Record, text: str) -> tuple[int, int]:
-    start, end = _whole(row, "start"), _whole(row, "end")
+    start, end = row.whole("start"), row.whole("end")
     if end > len(text):
         raise row.error(f"“end” is {end}, but “transcript_text” has only {len(text)} characters. Correct it.")
     if not normalise(text[start:end]):
@@ -92,17 +92,10 @@ def _read_bounds(row: Record, text: str) -> tuple[int, int]:
     return start, end
 
 
-def _whole(row: Record, key: str) -> int:
-    digits = (as_text(row.require(key)) or "").strip()
-    if not digits.isdecimal() or len(digits) > 9:
-        raise row.wrong(key, "a whole number from 0 up")
-    return int(digits)
-
-
 def _ranks(bounds: list[tuple[int, int]]) -> list[int]:
     """Each highlight's place in the text, counted from 0."""
     in_text = sorted(range(len(bounds)), key=lambda index: bounds[index][0])
-    return [in_text.index(index) for index in range(len(bounds))]
+    return sorted(range(len(bounds)), key=in_text.__getitem__)
 
 
 def _passage_fields(passage: InterviewPassage) -> dict[str, Any]:
@@ -111,7 +104,7 @@ def _passage_fields(passage: InterviewPassage) -> dict[str, Any]:
     return {
         "id": passage.id,
         "transcript_text": passage.text,
-        "transcript_line_ids": [int(each) if each.isdecimal() else each for each in passage.line_ids],
+        "transcript_line_ids": json_ids(passage.line_ids),
         "reference_start": start,
         "reference_end": end,
         "core_highlights": [_highlight_fields(*pair) for pair in zip(passage.highlights, ranks, strict=True)],

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 from benchside.errors import InputError
@@ -10,6 +11,8 @@ from benchside.formats.text import decode
 
 MAX_BYTES = 128 * 2**20
 MAX_DEPTH = 50
+MAX_ROWS = 1_000_000
+MAX_VALUES = 10_000_000
 
 _CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 # JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
@@ -25,10 +28,19 @@ def write_json(document: object) -> bytes:
     return f"{_storable(text)}\n".encode()
 
 
+def limit_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB for a document. Split it up.")
+
+
+def limit_count(count: int, name: str, what: str = "rows", most: int | None = None) -> None:
+    if count > (most := most or MAX_ROWS):
+        raise InputError(f"{name} is over the limit of {most:,} {what}. Split it up.")
+
+
 def document_text(data: bytes, name: str) -> str:
     """The text of a file that is neither empty nor over `MAX_BYTES`, less a chat's code fence."""
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB for text and JSON. Split it up.")
+    limit_size(len(data), name)
     text = decode(data, name)
     if not text.strip():
         raise InputError(f"{name} is empty. Save or copy it again.")
@@ -37,12 +49,19 @@ def document_text(data: bytes, name: str) -> str:
     return fenced[1] if fenced else text
 
 
+def text_lines(text: str, name: str) -> list[str]:
+    limit_count(text.count("\n"), name, "lines")
+    return text.split("\n")
+
+
 def resembles_json(text: str) -> bool:
     """Whether a list or object opens near the top, even under a comment that `parse_json` will refuse."""
     return any(line.lstrip().startswith(("[", "{")) for line in text.lstrip()[:4096].split("\n", 5)[:5])
 
 
 def parse_json(text: str, name: str) -> Any:
+    # Commas in text count too, which costs nothing and is near enough.
+    limit_count(text.count(","), name, "values", MAX_VALUES)
     try:
         # Objects arrive as tuples of pairs, so that a repeated key is seen rather than overwritten.
         parsed = json.loads(text, strict=False, object_pairs_hook=tuple)
@@ -53,6 +72,14 @@ def parse_json(text: str, name: str) -> Any:
     except ValueError as error:
         raise InputError(f"{name} has a number thousands of digits long. Put it in quotes.") from error
     return _checked(parsed, (name,))
+
+
+def skim_json(text: str, name: str) -> Any:
+    """Far quicker than `parse_json`, for a look at the shape. Its values are not checked."""
+    with suppress(ValueError, RecursionError):
+        if text.count(",") <= MAX_VALUES:
+            return json.loads(text, strict=False)
+    return parse_json(text, name)
 
 
 def _cause(error: json.JSONDecodeError) -> str:

@@ -4,20 +4,22 @@ import re
 from enum import StrEnum
 
 from benchside.errors import InputError
-from benchside.formats.jsonfile import document_text, parse_json, resembles_json
-from benchside.formats.rttm import is_rttm
+from benchside.formats.forms import Form, form_of
+from benchside.formats.jsonfile import document_text, skim_json
+from benchside.formats.label_studio import is_label_studio
 from benchside.formats.text import encoding_of
-from benchside.formats.transcript import is_stamped_text
+from benchside.formats.xlsx import is_workbook
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _KNOWN_FILES = (
-    "a transcript, RTTM, scenes, label_annotations.json, interview_annotations.json, inferred_states.json, "
-    "ground_truth_actions.json, vqa.json, item_metadata.json and eval_results.json"
+    "transcripts and spans (JSON, SRT, WebVTT, ELAN, or a table with “start” and “text”), RTTM, scenes, "
+    "interview_annotations.json, inferred_states.json, ground_truth_actions.json, vqa.json, "
+    "item_metadata.json and eval_results.json"
 )
 
 
 class Kind(StrEnum):
-    TRANSCRIPT = "transcript"
+    TRANSCRIPT = "transcript"  # or a format that may hold spans, as only its reader can tell
     LABELS = "labels"
     INTERVIEW = "interview"
     VQA = "vqa"
@@ -31,15 +33,20 @@ class Kind(StrEnum):
 
 def kind_of(data: bytes, name: str) -> Kind:
     """A few telling keys are enough, so that the kind's own reader can say what else is wrong."""
-    text = document_text(data, name)
-    if is_stamped_text(text):
+    if is_workbook(data):
         return Kind.TRANSCRIPT
-    if is_rttm(text):
-        return Kind.SPEAKERS
-    kind = _kind_of_json(parse_json(text, name)) if resembles_json(text) else None
+    text = document_text(data, name)
+    form = form_of(text)
+    if form and form != Form.JSON:
+        return Kind.SPEAKERS if form == Form.RTTM else Kind.TRANSCRIPT
+    kind = _kind_of_json(skim_json(text, name)) if form else None
     if kind is None:
         raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
     return kind
+
+
+def is_document(head: bytes) -> bool:
+    return is_workbook(head) or is_text(head)
 
 
 def is_text(head: bytes) -> bool:
@@ -60,6 +67,8 @@ def _is_binary(text: str) -> bool:
 
 def _kind_of_json(document: object) -> Kind | None:
     match document:
+        case _ if is_label_studio(document):
+            return Kind.TRANSCRIPT
         case {"results": list()}:
             return Kind.RESULTS
         case {"video_duration_seconds": _} | {"queries": dict()}:

@@ -2,13 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID, uuid5
 
+from benchside.errors import InputError
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, refuse_repeats, with_extra
+from benchside.formats.records import Record, json_ids, refuse_repeats, with_extra
 from benchside.formats.text import normalise
+from benchside.formats.times import milliseconds
+
+MAX_LABEL = 40
+METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
+
+_MADE_IDS = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
 
 
 @dataclass(frozen=True)
@@ -24,8 +32,17 @@ class LabelledSpan:
     extra: dict[str, Any] = field(default_factory=dict)
 
 
+def made_id(start: float, end: float, labels: Iterable[str], text: str) -> str:
+    """For a span that its file does not name. It is the same in any format, so no span imports twice."""
+    return str(uuid5(_MADE_IDS, repr((milliseconds(start), milliseconds(end), sorted(labels), text))))
+
+
 def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
-    rows = Record(read_json(data, name), name).records("annotations")
+    return labels_from(read_json(data, name), name)
+
+
+def labels_from(document: object, name: str) -> list[LabelledSpan]:
+    rows = Record(document, name).records("annotations")
     spans = [_read_span(row) for row in rows]
     refuse_repeats(rows, (span.id for span in spans), "id")
     return spans
@@ -41,6 +58,17 @@ def label_name(typed: str) -> str:
     return re.sub(r"[\s/_-]+", "_", normalise(unicodedata.normalize("NFKC", typed)).rstrip(".")).upper()
 
 
+def label_names(typed: str, place: str) -> tuple[str, ...]:
+    """Of one label, or of several with commas, semicolons or bars between them."""
+    parts = re.split("[,;|]", unicodedata.normalize("NFKC", typed))
+    labels = tuple(dict.fromkeys(filter(None, map(label_name, parts))))
+    if long := next((label for label in labels if len(label) > MAX_LABEL), None):
+        raise InputError(
+            f"{place}: “{long[:MAX_LABEL]}…” is over the {MAX_LABEL} characters of a label. Shorten it."
+        )
+    return labels
+
+
 def _span_fields(span: LabelledSpan) -> dict[str, Any]:
     return {
         "id": span.id,
@@ -48,7 +76,7 @@ def _span_fields(span: LabelledSpan) -> dict[str, Any]:
         "end": span.end,
         "category": list(span.labels) if len(span.labels) > 1 else span.labels[0],
         "transcript_text": span.text,
-        "transcript_line_ids": [int(each) if each.isdecimal() else each for each in span.line_ids],
+        "transcript_line_ids": json_ids(span.line_ids),
     }
 
 
@@ -66,8 +94,7 @@ def _read_span(row: Record) -> LabelledSpan:
 
 
 def _read_category(row: Record) -> tuple[str, ...]:
-    typed = unicodedata.normalize("NFKC", ",".join(row.texts("category")))
-    labels = tuple(dict.fromkeys(filter(None, map(label_name, re.split("[,;]", typed)))))
+    labels = label_names(",".join(row.texts("category")), row.place)
     if not labels:
         raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
     return labels

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from benchside.errors import InputError
+from benchside.formats.jsonfile import limit_count
 from benchside.formats.times import MAX_HOURS, parse_seconds
 
 
@@ -61,6 +62,12 @@ class Record:
             raise self.wrong(key, "text or a list of texts")
         return [text for text in texts if text and text.strip()]
 
+    def whole(self, key: str) -> int:
+        digits = (as_text(self.require(key)) or "").strip()
+        if not digits.isdecimal() or len(digits) > 9:
+            raise self.wrong(key, "a whole number from 0 up")
+        return int(digits)
+
     def seconds(self, key: str) -> float:
         seconds = parse_seconds(self.require(key))
         if seconds is None:
@@ -90,6 +97,7 @@ def records(value: object, place: str) -> list[Record]:
     """The rows of a list, numbered from 1."""
     if not isinstance(value, list):
         raise InputError(f"{place}: this should be a list in […], not {_shown(value)}.")
+    limit_count(len(value), place)
     return [Record(row, f"{place}, row {number}") for number, row in enumerate(value, 1)]
 
 
@@ -105,6 +113,11 @@ def as_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else None
+
+
+def json_ids(ids: Iterable[str]) -> list[int | str]:
+    """Lines are named by numbers, but for a stray UUID."""
+    return [int(each) if each.isdecimal() and len(each) < 16 else each for each in ids]
 
 
 def with_extra(fields: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from benchside.errors import InputError
-from benchside.formats.jsonfile import document_text
+from benchside.formats.jsonfile import document_text, text_lines
 from benchside.formats.text import normalise
 from benchside.formats.times import parse_seconds
 
@@ -38,7 +38,7 @@ def is_rttm(text: str) -> bool:
 def read_rttm(data: bytes, name: str) -> list[Turn]:
     """The turns in order of their start. Comments, and rows about other things, are passed over."""
     turns, files = [], set()
-    for number, line in enumerate(map(normalise, document_text(data, name).split("\n")), 1):
+    for number, line in enumerate(map(normalise, text_lines(document_text(data, name), name)), 1):
         if not _is_meant_as_turn(line):
             continue
         place = f"{name}, line {number}"

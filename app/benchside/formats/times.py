@@ -1,9 +1,10 @@
 import re
 
 MAX_HOURS = 1000
+_LONGEST = 40
 
-# “1,234” could be either of two numbers, so a comma before exactly three digits is not read.
-_NUMBER = re.compile(r"(\d*\.\d+|\d+\.?|\d+,(?!\d{3}\b)\d+)(e[-+]?\d+)?(?= ?s?$)", re.IGNORECASE)
+# “1,234” could be either of two numbers, so it is not read. “0,234” and “1234,567” can be only one.
+_NUMBER = re.compile(r"(\d*\.\d+|\d+\.?|(?![1-9]\d{0,2},\d{3}\b)\d+,\d+)(e[-+]?\d+)?(?= ?s?$)", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 
 
@@ -15,7 +16,19 @@ def parse_seconds(value: object) -> float | None:
     return float(seconds) if 0 <= seconds <= MAX_HOURS * 3600 else None
 
 
+def milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+def stamp(seconds: float, point: str = ".") -> str:
+    """As subtitles have it: `00:01:23.500`."""
+    whole, thousandths = divmod(milliseconds(seconds), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{thousandths:03}"
+
+
 def _parse_text(text: str) -> float | None:
+    if len(text) > _LONGEST:
+        return None
     if number := _NUMBER.match(text):
         return float(number[0].replace(",", "."))
     if clock := _CLOCK.fullmatch(text):

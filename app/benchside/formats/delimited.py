@@ -1,0 +1,101 @@
+"""Tables as text, with commas, semicolons, tabs or bars between cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from benchside.errors import InputError
+from benchside.formats.cells import inert
+from benchside.formats.columns import MOST_TITLE_ROWS, Row, likeness
+from benchside.formats.jsonfile import text_lines
+from benchside.formats.labels import LabelledSpan
+from benchside.formats.lines import TranscriptLine
+from benchside.formats.table import read_table
+from benchside.formats.talk import Talk
+
+_DELIMITERS = "\t;,|"
+
+
+class Heading(NamedTuple):
+    likeness: int
+    delimiter: str
+    row: Row
+
+
+def find_heading(text: str) -> Heading | None:
+    """Each line is tried by itself, since a title need not be CSV."""
+    filled = (each for each in enumerate(text[: 2**16].split("\n"), 1) if each[1].strip(f" {_DELIMITERS}"))
+    best = None
+    for number, line in islice(filled, MOST_TITLE_ROWS):
+        for delimiter in filter(line.__contains__, _DELIMITERS):
+            with suppress(csv.Error):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                if (found := likeness(cells)) > (best.likeness if best else 0):
+                    best = Heading(found, delimiter, Row(number, cells))
+    return best
+
+
+def read_delimited(text: str, name: str) -> Talk:
+    heading = find_heading(text)
+    if heading is None:
+        raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
+    _, delimiter, header = heading
+    lines = text_lines(text, name)[header.number :]
+    try:
+        rows = list(_rows(lines, delimiter, header.number, name))
+    except InputError:
+        if delimiter != "\t":
+            raise
+        # Whisper and others write tabs between cells and never quote, so a quotation mark is just text.
+        rows = [Row(number, line.split("\t")) for number, line in enumerate(lines, header.number + 1)]
+    semicolons_alone = delimiter == ";" and not re.search(r"(^|;)\d+\.\d+(;|$)", text, re.MULTILINE)
+    form = "TSV" if delimiter == "\t" else "CSV"
+    return read_table(form, header, rows, f"{name}, line", "," if semicolons_alone else None)
+
+
+def write_csv_lines(lines: Iterable[TranscriptLine]) -> bytes:
+    rows = (
+        (place, line.start, line.end, line.speaker, line.speaker_label, line.text)
+        for place, line in enumerate(lines)
+    )
+    return _written(("id", "start", "end", "speaker", "speaker_label", "text"), rows)
+
+
+def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
+    rows = (
+        (span.id, span.start, span.end, ", ".join(span.labels), span.text, " ".join(span.line_ids))
+        for span in spans
+    )
+    return _written(("id", "start", "end", "label", "text", "line_ids"), rows)
+
+
+def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[Row]:
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    swallowed_row = re.compile(rf"(?:\n|{re.escape(delimiter)})[\d:.]+{re.escape(delimiter)}[\d:.]+")
+    number = above + 1
+    try:
+        for cells in reader:
+            following = above + reader.line_num + 1
+            if following > number + 1 and any("\n" in cell and swallowed_row.search(cell) for cell in cells):
+                raise csv.Error
+            yield Row(number, cells)
+            number = following
+    except csv.Error as error:
+        if "field limit" in str(error) and '"' not in lines[number - above - 1]:
+            cause = f"a cell is over the limit of {csv.field_size_limit():,} characters. Split it up."
+        else:
+            cause = "a quoted cell does not end with its quotation mark. Close it, and double any within it."
+        raise InputError(f"{name}, line {number}: {cause}") from error
+
+
+def _written(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows([header, *(map(inert, row) for row in rows)])
+    # Without the mark, Excel reads UTF-8 as Windows-1252.
+    return out.getvalue().encode("utf-8-sig")

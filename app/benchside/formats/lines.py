@@ -1,0 +1,98 @@
+"""A transcript's lines and their words, whatever file they came from."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+_SECONDS_A_WORD = 0.4
+
+Times = tuple[float, float]
+
+
+class Word(NamedTuple):
+    """Where a word is in its line's text (code points, `stop` exclusive), and when it is spoken."""
+
+    offset: int
+    stop: int
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class TranscriptLine:
+    """`words` is empty when the source has no word times. `source_id` is what label files call the line."""
+
+    start: float
+    end: float
+    text: str
+    speaker: str | None = None
+    speaker_label: str | None = None
+    words: tuple[Word, ...] = ()
+    source_id: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def who(self) -> str | None:
+        """For formats that have room for one name."""
+        return self.speaker_label or self.speaker
+
+
+def placed_words(spoken: Sequence[tuple[str, Times | None]], text: str, line: Times) -> tuple[Word, ...]:
+    """Nothing, if the text was edited after its words were timed."""
+    places, times = _locate([word for word, _ in spoken], text), [time for _, time in spoken]
+    if not places or not any(times):
+        return ()
+    return tuple(Word(*place, *time) for place, time in zip(places, _fill(times, *line), strict=True))
+
+
+def spread_words(text: str, start: float, end: float) -> list[Word]:
+    """For a line whose words were not timed."""
+    pace = (end - start) / max(len(text), 1)
+    places = (match.span() for match in re.finditer(r"\S+", text))
+    return [Word(a, b, round(start + a * pace, 3), round(start + b * pace, 3)) for a, b in places]
+
+
+def guessed_ends(lines: Sequence[tuple[float, str]]) -> list[float]:
+    """A line lasts until the next begins, and the last for as long as its words take to say."""
+    next_start = dict(pairwise(sorted({start for start, _ in lines})))
+    return [
+        next_start.get(start) or round(start + _SECONDS_A_WORD * len(text.split()), 3)
+        for start, text in lines
+    ]
+
+
+def in_order(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
+    return sorted(lines, key=lambda line: line.start)
+
+
+def _locate(words: list[str], text: str) -> list[tuple[int, int]]:
+    """Where each word is, provided that together they are the whole text but for punctuation."""
+    places, stop = [], 0
+    for word in words:
+        offset = text.find(word, stop)
+        if offset < 0 or _has_words(text[stop:offset]):
+            return []
+        stop = offset + len(word)
+        places.append((offset, stop))
+    return [] if _has_words(text[stop:]) else places
+
+
+def _has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def _fill(times: list[Times | None], start: float, end: float) -> list[Times]:
+    """WhisperX leaves numerals untimed: they share the gap between their neighbours."""
+    filled: list[Times] = []
+    for time, run in groupby(times):
+        count = len(list(run))
+        if time:
+            filled += [time] * count
+            continue
+        following = times[len(filled) + count] if len(filled) + count < len(times) else None
+        gap_start = filled[-1][1] if filled else start
+        step = max(0, (following[0] if following else end) - gap_start) / count
+        filled += pairwise(round(gap_start + step * index, 3) for index in range(count + 1))
+    return filled

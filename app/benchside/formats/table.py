@@ -1,0 +1,189 @@
+"""Rows under a header, from text or from a sheet: a transcript, or spans where a column has labels."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from statistics import median
+
+from benchside.errors import InputError
+from benchside.formats.cells import unguarded
+from benchside.formats.columns import Header, Row, read_header
+from benchside.formats.labels import LabelledSpan, label_names
+from benchside.formats.lines import Times, TranscriptLine, guessed_ends, in_order
+from benchside.formats.talk import Speech, Talk, numbered, tidy_spans, unnamed_span
+from benchside.formats.text import normalise
+from benchside.formats.times import MAX_HOURS, parse_seconds
+
+_TIMED = ("start", "end", "duration")
+_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a thousand and more, or a fraction
+_NUMBER = re.compile(r"\d+([.,])\d+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_LOST = ("#NAME?", "#REF!", "#VALUE!", "#ERROR!")
+_SLOWEST_WORD = 30  # seconds
+
+
+def read_table(form: str, header: Row, rows: Iterable[Row], place: str, point: str | None = None) -> Talk:
+    """`place` is followed by a row's number. `point` is the decimal mark, where the format implies one."""
+    table = _Table(read_header(header.cells, f"{place} {header.number}"), rows, place, point)
+    if not table.rows:
+        raise InputError(
+            f"{place} {header.number}: there are no rows under this header. Save the file again."
+        )
+    times = table.times()
+    spans = tidy_spans(table.spans(times))
+    unlabelled = sum(not table.cell(row, "label") for row in table.rows)
+    lines = table.lines(times) if unlabelled or table.has("speaker") else []
+    if spans and unlabelled:
+        table.notes.append(f"Rows with no label make no span: {unlabelled:,} of {len(table.rows):,}.")
+    if lines and not table.has("line_ids"):
+        spans = list(map(Speech(lines).with_line_ids, spans))
+    return Talk(form, lines, spans or None, table.notes)
+
+
+class _Table:
+    def __init__(self, header: Header, rows: Iterable[Row], place: str, point: str | None) -> None:
+        self.columns, self.place = header.columns, place
+        self.rows = list(self._filled(header, rows))
+        self.point = self._decimal_mark() or point
+        unused = ", ".join(f"“{title}”" for title in header.unused)
+        self.notes = [f"Columns that are not read: {unused}."] if unused else []
+
+    def has(self, role: str) -> bool:
+        return role in self.columns
+
+    def cell(self, row: Row, role: str) -> str:
+        return row.cells[self.columns[role].position] if role in self.columns else ""
+
+    def error(self, row: Row, cause: str) -> InputError:
+        return InputError(f"{self.place} {row.number}: {cause}")
+
+    def times(self) -> list[Times]:
+        unit = self._unit()
+        starts = [self._seconds(row, "start", unit) for row in self.rows]
+        ends = [self._end(row, start, unit) for row, start in zip(self.rows, starts, strict=True)]
+        guesses = starts
+        if None in ends:
+            self.notes.append("Where a row has no end, it lasts until the next begins.")
+            said = zip(starts, (self.cell(row, "text") for row in self.rows), strict=True)
+            guesses = guessed_ends(list(said))
+        return [
+            (start, guess if end is None else end)
+            for start, end, guess in zip(starts, ends, guesses, strict=True)
+        ]
+
+    def lines(self, times: list[Times]) -> list[TranscriptLine]:
+        lines = []
+        for row, (start, end) in zip(self.rows, times, strict=True):
+            speaker, label, own_id = (
+                self.cell(row, role) or None for role in ("speaker", "speaker_label", "id")
+            )
+            if not self.has("speaker"):
+                speaker, label = label, None
+            if text := self.cell(row, "text"):
+                lines.append(TranscriptLine(start, end, text, speaker, label, source_id=own_id))
+        named = len({line.source_id for line in lines} - {None}) == len(lines)
+        return in_order(lines) if named else numbered(lines)
+
+    def spans(self, times: list[Times]) -> Iterator[LabelledSpan]:
+        first_rows: dict[str, int] = {}
+        for row, (start, end) in zip(self.rows, times, strict=True):
+            typed = self.cell(row, "label")
+            if not typed or not (labels := label_names(typed, f"{self.place} {row.number}")):
+                continue
+            span = unnamed_span(start, end, labels, self.cell(row, "text"))
+            if (own_id := self.cell(row, "id")) and first_rows.setdefault(own_id, row.number) != row.number:
+                raise self.error(
+                    row,
+                    f"row {first_rows[own_id]} has the same id, “{own_id}”. Change or remove one of them.",
+                )
+            line_ids = re.findall(r"[\w-]+", self.cell(row, "line_ids"))
+            yield replace(span, id=own_id or span.id, line_ids=tuple(line_ids))
+
+    def _filled(self, header: Header, rows: Iterable[Row]) -> Iterator[Row]:
+        """Less those that are blank in every column that is read, and repeats of the header."""
+        width, start = len(header.cells), self.columns["start"]
+        for number, cells in rows:
+            row = Row(number, [""] * width)
+            for position, _, _ in self.columns.values():
+                row.cells[position] = unguarded(normalise(cells[position])) if position < len(cells) else ""
+            if any(map(str.strip, cells[width:])):
+                raise self.error(
+                    row,
+                    "there are more cells than the header has. Put text that holds the separator in quotes.",
+                )
+            if lost := next((cell for cell in row.cells if cell in _LOST), None):
+                raise self.error(
+                    row, f"a spreadsheet has put {lost} in place of a cell. Type it again, after a '."
+                )
+            if any(row.cells) and row.cells[start.position] != start.title:
+                yield row
+
+    def _decimal_mark(self) -> str | None:
+        """As shown by the first time that can be read in only one way."""
+        for cell in (self.cell(row, role) for row in self.rows for role in _TIMED):
+            if _EITHER.fullmatch(cell):
+                continue
+            if number := _NUMBER.fullmatch(cell):
+                return number[1]
+            if (grouped := _GROUPED.fullmatch(cell)) and grouped[2]:
+                return grouped[2]
+        return None
+
+    def _unit(self) -> float:
+        """Whisper's TSV counts milliseconds and does not say so. As seconds, each word would take minutes."""
+        if stated := [unit for role in _TIMED if self.has(role) and (unit := self.columns[role].unit)]:
+            return stated[0]
+        paces = []
+        for row in self.rows:
+            start, end, text = (self.cell(row, role) for role in ("start", "end", "text"))
+            if not all(each.isdecimal() and len(each) < 12 for each in (start, end)) or self.cell(
+                row, "label"
+            ):
+                return 1
+            paces.append((int(end) - int(start)) / max(len(text) / 5, 1))
+        if median(paces) < _SLOWEST_WORD:
+            return 1
+        self.notes.append("Times are read as milliseconds. If they are seconds, call the column “start (s)”.")
+        return 0.001
+
+    def _end(self, row: Row, start: float, unit: float) -> float | None:
+        if self.cell(row, "end"):
+            end = self._seconds(row, "end", unit)
+            if end < start:
+                raise self.error(row, f"the end ({end} s) is before the start ({start} s). Correct one.")
+            return end
+        if self.cell(row, "duration"):
+            return round(start + self._seconds(row, "duration", unit), 6)
+        if self.cell(row, "label"):
+            raise self.error(row, "a span needs an end. Give it one, in a column called “end” or “duration”.")
+        return None
+
+    def _seconds(self, row: Row, role: str, unit: float) -> float:
+        typed, column = self.cell(row, role), self.columns[role]
+        if not typed:
+            raise self.error(row, f"“{column.title}” is empty. Give the row a time, or remove it.")
+        number = self._plain_number(row, typed.strip("[]"))
+        unit = column.unit or unit
+        if unit != 1 and re.fullmatch(r"\d{1,12}([.,]\d+)?", number):
+            seconds = parse_seconds(round(float(number.replace(",", ".")) * unit, 6))
+        else:
+            seconds = parse_seconds(number)
+        if seconds is None:
+            raise self.error(
+                row,
+                f"“{column.title}” should be a time from 0 to {MAX_HOURS} hours, such as 83.5 or 0:01:23.5, "
+                f"not “{typed[:40]}”.",
+            )
+        return seconds
+
+    def _plain_number(self, row: Row, typed: str) -> str:
+        """Without marks between thousands."""
+        if not (grouped := _GROUPED.fullmatch(typed)):
+            return typed
+        if either := _EITHER.fullmatch(typed):
+            if either[1] == (self.point or "."):
+                return typed.replace(",", ".")
+            if self.point is None:
+                readings = " or ".join(typed.replace(",", mark) for mark in (".", ""))
+                raise self.error(row, f"“{typed}” could be {readings}. Write one of those.")
+        return typed.replace(grouped[1], "").replace(",", ".")

@@ -1,0 +1,99 @@
+"""Excel workbooks. Nothing is unpacked to disk, no formula is run and no link is followed."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time, timedelta
+from io import BytesIO
+from itertools import chain, islice
+from typing import Any
+from zipfile import ZipFile
+
+from benchside.errors import InputError
+from benchside.formats.columns import MAX_COLUMNS, MOST_TITLE_ROWS, Row, best_header
+from benchside.formats.jsonfile import limit_count, limit_size
+from benchside.formats.records import as_text
+from benchside.formats.table import read_table
+from benchside.formats.talk import Talk
+
+MAX_PARTS = 1000
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAY_ZERO = datetime.fromisoformat("1899-12-31")
+
+
+def is_workbook(head: bytes) -> bool:
+    """Or another archive or office file, which `read_xlsx` refuses with a remedy."""
+    return head.startswith((_ZIP, _OLD_OFFICE))
+
+
+def read_xlsx(data: bytes, name: str) -> Talk:
+    """The first visible sheet that has a header."""
+    limit_size(len(data), name)
+    try:
+        with warnings.catch_warnings(action="ignore"), closing(_open(data, name)) as book:
+            title, header, rows, others = _first_table(book, name)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever a damaged part happens to raise
+        raise InputError(
+            f"{name} is not a workbook that can be read: it is damaged, locked, or of another kind. "
+            "Save it again as .xlsx or CSV."
+        ) from error
+    talk = read_table("Excel", header, rows, f"{name}, sheet “{title}”, row")
+    talk.notes.extend(f"The sheet “{other}” is not read. Save it as a file of its own." for other in others)
+    return talk
+
+
+def _open(data: bytes, name: str) -> Any:
+    # Slow to import. It parses with defusedxml, which refuses entities.
+    from openpyxl import load_workbook
+
+    with ZipFile(BytesIO(data)) as archive:
+        parts = archive.infolist()
+    limit_count(len(parts), name, "parts", MAX_PARTS)
+    # zipfile reads no more of a part than its stated size.
+    limit_size(sum(part.file_size for part in parts), f"{name}, once unpacked,")
+    return load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+
+
+def _first_table(book: Any, name: str) -> tuple[str, Row, list[Row], list[str]]:
+    tables = []
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        rows = _rows(sheet, name)
+        top = list(islice(rows, MOST_TITLE_ROWS))
+        likeness, header = best_header(top)
+        if likeness and header:
+            tables.append((likeness, sheet.title, header, chain(top[top.index(header) + 1 :], rows)))
+    if not tables:
+        raise InputError(f"{name}, row 1: no row names the columns. Add one with “start”, “end” and “text”.")
+    _, title, header, rest = max(tables, key=lambda table: table[0])
+    return title, header, list(rest), [other for _, other, _, _ in tables if other != title]
+
+
+def _rows(sheet: Any, name: str) -> Iterator[Row]:
+    """Those that are not blank, all of one width. Many cells may share one long text, so text is counted."""
+    sheet.reset_dimensions()  # some programs state them wrongly
+    size = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        limit_count(number, name, most=2**20)
+        texts = [_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
+        limit_size(size := size + sum(map(len, texts)) + len(cells), f"{name}, once unpacked,")
+        if any(texts):
+            yield Row(number, texts)
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, time):
+        value = datetime.combine(_DAY_ZERO, value)
+    if isinstance(value, datetime) and value.year <= 1900:
+        value -= _DAY_ZERO
+    if not isinstance(value, timedelta):
+        return as_text(value) or ("" if value is None else str(value))
+    minutes, seconds = divmod(value.total_seconds(), 60)
+    clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+    # Excel takes a typed “1:23” for hours and minutes, which is seldom what was meant.
+    return (
+        f"{clock}:{seconds:06.3f}" if "s" in cell.number_format.lower() else f"{clock} (hours and minutes?)"
+    )

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from benchside.errors import InputError
+from benchside.formats.labels import METHOD_LABELS
+from benchside.projects.labels import STANDARD_SCHEME
+from tests.support.talks import labelled, read, said, sample
+
+ELAN = sample("elan.eaf")
+
+
+def task():
+    return json.loads(sample("label_studio.json"))[0]
+
+
+def test_elans_tiers_are_speakers_or_labels_and_it_says_which():
+    assert labelled(ELAN) == [
+        (1.5, 3.2, ("GOAL",), "Today we make aspirin,"),
+        (70, 72.5, ("ASSESSMENT",), "Note: it’s cloudy."),
+    ]
+    assert read(ELAN).notes == [
+        "Tiers read as speakers: “speech@Z”, “Ben”.",
+        "Tiers read as labels: “Goal”, “function”.",
+        "Tiers that are not read: “German”.",
+    ]
+
+
+def test_a_tier_may_be_named_after_any_standard_label():
+    assert list(METHOD_LABELS) == [name for name, _, _ in STANDARD_SCHEME]
+
+
+def test_elans_times_move_to_the_medias_clock():
+    assert said(ELAN.replace("MIME_TYPE=", 'TIME_ORIGIN="2000" MIME_TYPE='))[0][:2] == (3.5, 6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("?>", '?>\n<!DOCTYPE a [<!ENTITY e SYSTEM "notes.txt">]>', "f, line 2: a DOCTYPE is not read"),
+        ("&lt;", "<", "f, line 30: this is not valid XML"),
+        ('"1500"', '"soon"', "f, line 7: “soon” is not a time"),
+        (' TIME_VALUE="1500"', "", "f, line 17: the annotation has no time"),
+        ('"1500"', '"9000"', "f, line 17: the annotation ends before it starts"),
+        ('ID="ts1"', 'ID="ts0"', "f, line 17: the time slot “ts1” is missing"),
+        ('REF="a2"', 'REF="a5"', "f, line 43: the annotation refers to one that is missing"),
+        ("milliseconds", "PAL-frames", "f, line 3: times are in frames"),
+        ("<TIME_ORDER>", "<a>" * 60, "f, line 6: .* more than 50 deep"),
+    ],
+)
+def test_it_says_where_an_elan_file_is_wrong(old, new, message):
+    with pytest.raises(InputError, match=message):
+        read(ELAN.replace(old, new))
+
+
+def test_label_studios_regions_keep_their_words_ids_and_lines():
+    assert labelled(sample("label_studio.json")) == [
+        (1.5, 3.141, ("GOAL",), "Today we make aspirin"),
+        (4.757, 72.5, ("ASSESSMENT", "RISK_MANAGEMENT"), "the pH <7 yet? Note: it’s cloudy."),
+    ]
+    spans = read(sample("label_studio.json")).spans
+    assert [(span.id, span.line_ids) for span in spans] == [("kQ3", ("0",)), ("x9B", ("1", "2"))]
+
+
+@pytest.mark.parametrize("offsets", [(3, 9), (2, 8)], ids=["UTF-16", "characters"])
+def test_label_studios_offsets_may_count_either_way(offsets):
+    own = task()
+    own["data"]["dialogue"][0]["text"] = "🧤 Gloves on"
+    own["annotations"][0]["result"][0]["value"] |= {"startOffset": offsets[0], "endOffset": offsets[1]}
+    own["annotations"][0]["result"][0]["value"]["text"] = "Gloves"
+    assert labelled(json.dumps([own]))[0][3] == "Gloves"
+
+
+def test_of_several_annotations_the_ground_truth_is_read():
+    own = task()
+    own["annotations"] = [own["annotations"][0] | {"ground_truth": True}, {"result": []}]
+    talk = read(json.dumps([own]))
+    assert len(talk.spans) == 2
+    assert "only the ground truth" in talk.notes[0]
+
+
+def test_tasks_of_several_recordings_are_refused():
+    with pytest.raises(InputError, match="f, row 2: this task's times overlap"):
+        read(json.dumps([task(), task()]))
+
+
+def test_a_region_outside_its_task_is_refused():
+    with pytest.raises(InputError, match="result, row 2, value: the task has no paragraphs 1 to 9"):
+        read(sample("label_studio.json").replace('"end": "2"', '"end": "9"'))
