@@ -30,6 +30,10 @@ def test_a_tier_may_be_named_after_any_standard_label():
     assert list(METHOD_LABELS) == [name for name, _, _ in STANDARD_SCHEME]
 
 
+def test_control_characters_do_not_spoil_an_elan_file():
+    assert said(ELAN.replace("Today", "\x1b[32mTo\0day")) == said(ELAN)
+
+
 def test_elans_times_move_to_the_medias_clock():
     assert said(ELAN.replace("MIME_TYPE=", 'TIME_ORIGIN="2000" MIME_TYPE='))[0][:2] == (3.5, 6)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchside.errors import InputError
@@ -35,6 +35,10 @@ spans = st.builds(lambda at, names, text: LabelledSpan("", *at, tuple(names), te
 @pytest.mark.parametrize("target", Target)
 @seeded
 @given(st.lists(lines, min_size=1, max_size=5))
+@example([TranscriptLine(0, 500, "Stir")])
+@example([TranscriptLine(0, 1, "[0:00:01.000]")])
+@example([TranscriptLine(0, 0, "Stir"), TranscriptLine(0, 0.01, "Stir")])
+@example([TranscriptLine(0, 1, "</v>"), TranscriptLine(1, 2, "WEBVTT")])
 def test_lines_come_back(target, written):
     expected = [(line.start, line.end, line.speaker, line.text) for line in written]
     assert Counter(said(write_lines(written, target))) == Counter(expected)

@@ -19,6 +19,9 @@ HEADER = ("Start", "End", "Speaker", "Text")
         "Start;End;Text\n1,500;1.234,250;Stir, then wait",
         'Day 2, "bench\n\n,,\nText,startTime,End time (s)\n\n"Stir,\nthen wait",1.5,"1,234.25"\n,,\n',
         "start_ms\tend_ms\tutterance\n1500\t1234250\tStir, then wait",
+        'start,end,text\n(ms),(ms),-\n1500,1234250,"Stir, then wait"',
+        "start\tend\ttext\n1.5e3\t1 234 250\tStir, then wait",
+        "Begin Time - hh:mm:ss.ms\tEnd Time - msec\tText\n０:００:０１．５\t1234250\tStir, then wait",
         "From|Duration|Transcript\n0:01.5|00:20:32,750|Stir, then wait",
         "start\tend\ttext\n1500\t1234250\tStir, then wait\nstart\tend\ttext",
     ],
@@ -69,6 +72,7 @@ def test_a_transcript_with_some_labels_is_both():
         ("Title\nwhen,until,text\n1,2,a", "f, line 2: the columns are .* name of “start”"),
         ("start,text,Text\n1,a,b", "f, line 1: two columns are called “text”"),
         ("start,end,text\n", "f, line 1: there are no rows"),
+        ("start,end,text\n1,2,", "f has times, but neither words nor labels"),
         ("start,label\n1,PLAN", "f, line 2: a span needs an end"),
         ("id,start,end,label\na,1,2,PLAN\na,3,4,PLAN", "f, line 3: row 2 has the same id"),
         (f"start,end,label\n1,2,{'x' * 41}", "f, line 2: .* 40 characters"),
@@ -85,7 +89,13 @@ def test_it_reads_spacewalks_transcripts(shared):
 
 
 def test_it_finds_the_table_in_a_workbook_and_reads_excels_times():
-    rows = [("Day 2",), (), HEADER, (time(0, 0, 1, 500000), timedelta(seconds=4), *SAID[0][2:]), *SAID[1:]]
+    rows = [
+        ("Day 2",),
+        (),
+        HEADER,
+        (time(0, 0, 1, 500000), timedelta(seconds=4), *SAID[0][2:], None, "check"),
+        *SAID[1:],
+    ]
     data = workbook(About=[("Made by hand",)], Lines=rows, Copy=[HEADER])
     assert said(data) == SAID
     assert "“Copy” is not read" in read(data).notes[0]

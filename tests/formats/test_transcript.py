@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -47,6 +48,11 @@ def test_it_spreads_the_words_that_whisperx_leaves_untimed():
     words = [{"word": "Add", "start": 1, "end": 2}, {"word": "5"}, {"word": "20"}]
     words.append({"word": "mL.", "start": 4, "end": 4.5})
     assert timed_words(words) == [("Add", 1, 2), ("5", 2, 3), ("20", 3, 4), ("mL.", 4, 4.5)]
+
+
+def test_it_takes_whisperxs_nan_for_a_missing_time():
+    words = [{"word": "Add", "start": 1, "end": 2, "score": math.nan}, {"word": "5", "start": math.nan}]
+    assert timed_words(words, "Add 5") == [("Add", 1, 2), ("5", 2, 5)]
 
 
 @pytest.mark.parametrize("text", ["Pour it", "Add more", "Please Add"])

@@ -38,6 +38,7 @@ def test_it_keeps_a_name_with_spaces_whole():
         ("SPEAKER lab 1 soon 1 <NA> <NA> A <NA> <NA>", "the start, “soon”, is not a time"),
         ("SPEAKER lab 1 4 -1 <NA> <NA> A <NA> <NA>", "the duration, “-1”, is not a time"),
         ("SPEAKER lab 1 4 1 <NA> <NA> <NA> <NA> <NA>", "is not a speaker's turn"),
+        ("SPEAKER lab 1 4 1 <NA> <NA> A <NA> <NA> checked", "is not a speaker's turn"),
         ("SPEAKER lab 1 4", "is not a speaker's turn"),
         ("SPEKER lab 1 4 1 <NA> <NA> A <NA> <NA>", "is not a speaker's turn"),
         ("SPEAKER other 1 4 1 <NA> <NA> A <NA> <NA>", "a second recording, “other”"),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from benchside.errors import InputError
@@ -32,10 +33,12 @@ _ROLES = {
     name.replace(" ", ""): (role, rank) for role, names in NAMES.items() for rank, name in enumerate(names)
 }
 _UNITS = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "ss", "hh", "mm", "h"), 1.0),
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
     **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 0.001),
     **dict.fromkeys(("min", "mins", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hr", "hours"), 3600.0),
 }
+_CLOCK = re.compile(r"(h?h:)?m?m:ss([.,]\w+)?|ss\.msec")
 _WANTED = {"start": "“start”", "text": "“text”, or of “label” for spans"}
 
 
@@ -95,12 +98,22 @@ def read_header(cells: Sequence[str], place: str) -> Header:
     return Header(titles, columns)
 
 
+def with_units(header: Row, under: Row) -> Row | None:
+    """The two rows as one, if the second only gives the columns' units."""
+    units = [cell.strip(" ()[]-–").casefold() for cell in under.cells]
+    if not any(units) or not all(not unit or unit in _UNITS or _CLOCK.fullmatch(unit) for unit in units):
+        return None
+    return Row(
+        header.number, [f"{title} {unit}" for title, unit in zip_longest(header.cells, units, fillvalue="")]
+    )
+
+
 def _role(title: str) -> tuple[str, int, float | None] | None:
     """“Start time (ms)”, `startTime` and `START_MS` are all the start."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", normalise(title[:80])))
-    words = re.findall(r"[^\W_]+", spaced.casefold())
+    words = re.findall(r"[^\W_]+", _CLOCK.sub(" s ", spaced.casefold()))
     units = [_UNITS[word] for word in words[1:] if word in _UNITS]
-    rest = words[:1] + [word for word in words[1:] if word not in _UNITS and word not in ("in", "mmm")]
+    rest = words[:1] + [word for word in words[1:] if word not in _UNITS and word != "in"]
     name = "".join(rest)
     role = _ROLES.get(name) or _ROLES.get(re.sub("^time|time(stamp|code)?$", "", name))
     return (*role, units[0] if units else None) if role else None

@@ -152,7 +152,8 @@ def _roll(cues: list[Cue], plain: Callable[[str], str]) -> bool:
         for before, cue in pairwise(cue for cue in cues if cue.rows)
         if len(cue.rows) > 1 or 0 < cue.end - cue.start < _FLASH_SECONDS
     ]
-    return 2 * sum(plain(cue.rows[0]) == plain(before.rows[-1]) for before, cue in pairs) > len(pairs)
+    carrying = [cue for before, cue in pairs if plain(cue.rows[0]) == plain(before.rows[-1])]
+    return 2 * len(carrying) > len(pairs) and any(len(cue.rows) > 1 for cue in carrying)
 
 
 def _unrolled(cues: list[Cue], plain: Callable[[str], str]) -> Iterator[Cue]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchside.errors import InputError
 from benchside.formats.cells import inert
 from benchside.formats.columns import MOST_TITLE_ROWS, Row, likeness
-from benchside.formats.jsonfile import text_lines
+from benchside.formats.jsonfile import MAX_VALUES, limit_count, text_lines
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.table import read_table
@@ -44,6 +44,7 @@ def read_delimited(text: str, name: str) -> Talk:
     if heading is None:
         raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
     _, delimiter, header = heading
+    limit_count(text.count(delimiter), name, "cells", MAX_VALUES)
     lines = text_lines(text, name)[header.number :]
     try:
         rows = list(_rows(lines, delimiter, header.number, name))

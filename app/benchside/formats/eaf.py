@@ -76,8 +76,6 @@ def read_eaf(text: str, name: str) -> Talk:
     lines = numbered(line for tier in uses["speakers"] for line in document.lines(tier, uses["words"]))
     speech = Speech(lines)
     spans = tidy_spans(map(speech.with_line_ids, document.spans(uses["labels"], speech)))
-    if not lines and not spans:
-        raise InputError(f"{name} has no annotations. Add some in ELAN, and save it again.")
     notes = [
         f"Tiers {said}: {', '.join(dict.fromkeys(f'“{tier.name}”' for tier in uses[use]))}."
         for use, said in _USES.items()

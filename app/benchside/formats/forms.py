@@ -37,7 +37,7 @@ def form_of(text: str) -> Form | None:
         is_table, above = True, "\n".join(above.split("\n")[: heading.row.number - 1])
     if is_webvtt(above):
         return Form.WEBVTT
-    if is_stamped_text(above.lstrip()[:50]):
+    if is_stamped_text(above.lstrip().partition("\n")[0]):
         return Form.STAMPED
     if has_cues(above):
         return Form.SRT

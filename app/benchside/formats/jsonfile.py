@@ -3,7 +3,9 @@
 import json
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from benchside.errors import InputError
@@ -17,6 +19,7 @@ MAX_VALUES = 10_000_000
 _CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 # JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
 def read_json(data: bytes, name: str) -> Any:
@@ -59,19 +62,20 @@ def resembles_json(text: str) -> bool:
     return any(line.lstrip().startswith(("[", "{")) for line in text.lstrip()[:4096].split("\n", 5)[:5])
 
 
-def parse_json(text: str, name: str) -> Any:
+def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
     # Commas in text count too, which costs nothing and is near enough.
     limit_count(text.count(","), name, "values", MAX_VALUES)
     try:
-        # Objects arrive as tuples of pairs, so that a repeated key is seen rather than overwritten.
-        parsed = json.loads(text, strict=False, object_pairs_hook=tuple)
+        constant = (lambda _: None) if nan_is_null else None
+        parsed = json.loads(text, strict=False, object_pairs_hook=_object, parse_constant=constant)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_cause(error)}") from error
     except RecursionError as error:
         raise _too_deep(name) from error
     except ValueError as error:
         raise InputError(f"{name} has a number thousands of digits long. Put it in quotes.") from error
-    return _checked(parsed, (name,))
+    is_clean = "\0" not in text and not _UNSTORABLE_ESCAPE.search(text) and _is_plain(parsed)
+    return parsed if is_clean else _checked(parsed, (name,))
 
 
 def skim_json(text: str, name: str) -> Any:
@@ -80,6 +84,23 @@ def skim_json(text: str, name: str) -> Any:
         if text.count(",") <= MAX_VALUES:
             return json.loads(text, strict=False)
     return parse_json(text, name)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> object:
+    """One that repeats a key stays a tuple of pairs, so that the repeat is seen rather than overwritten."""
+    fields = dict(pairs)
+    return fields if len(fields) == len(pairs) else tuple(pairs)
+
+
+def _is_plain(parsed: object) -> bool:
+    """A level at a time, which is many times quicker than `_checked` but cannot say where a fault is."""
+    level: list[Any] = [parsed]
+    for _ in range(MAX_DEPTH + 1):
+        if tuple in map(type, level) or not math.isfinite(sum(each for each in level if type(each) is float)):
+            return False
+        nested = (each for each in level if type(each) in (list, dict))
+        level = list(chain.from_iterable(each.values() if type(each) is dict else each for each in nested))
+    return not level
 
 
 def _cause(error: json.JSONDecodeError) -> str:
@@ -104,14 +125,14 @@ def _checked(value: Any, path: tuple[str | int, ...]) -> Any:
         return _storable(value)
     if isinstance(value, list):
         return [_checked(row, (*path, number)) for number, row in enumerate(value, 1)]
-    if isinstance(value, tuple):
-        return _checked_object(value, path)
+    if isinstance(value, dict | tuple):
+        return _checked_object(value.items() if isinstance(value, dict) else value, path)
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{_place(path)}: JSON has no NaN or infinity. Write a number or null.")
     return value
 
 
-def _checked_object(pairs: tuple[tuple[str, Any], ...], path: tuple[str | int, ...]) -> dict[str, Any]:
+def _checked_object(pairs: Iterable[tuple[str, Any]], path: tuple[str | int, ...]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for raw_key, raw_value in pairs:
         key = _storable(raw_key)

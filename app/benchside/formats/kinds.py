@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from benchside.errors import InputError
 from benchside.formats.forms import Form, form_of
-from benchside.formats.jsonfile import document_text, skim_json
+from benchside.formats.jsonfile import document_text, limit_count, skim_json
 from benchside.formats.label_studio import is_label_studio
 from benchside.formats.text import encoding_of
 from benchside.formats.xlsx import is_workbook
@@ -39,8 +39,9 @@ def kind_of(data: bytes, name: str) -> Kind:
     form = form_of(text)
     if form and form != Form.JSON:
         return Kind.SPEAKERS if form == Form.RTTM else Kind.TRANSCRIPT
-    kind = _kind_of_json(skim_json(text, name)) if form else None
-    if kind is None:
+    document = skim_json(text, name) if form else None
+    limit_count(len(document) if isinstance(document, list) else 0, name)
+    if (kind := _kind_of_json(document)) is None:
         raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
     return kind
 

@@ -20,7 +20,7 @@ class Word(NamedTuple):
     end: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TranscriptLine:
     """`words` is empty when the source has no word times. `source_id` is what label files call the line."""
 
@@ -80,12 +80,14 @@ def _locate(words: list[str], text: str) -> list[tuple[int, int]]:
 
 
 def _has_words(text: str) -> bool:
-    return any(character.isalnum() for character in text)
+    return any(map(str.isalnum, text))
 
 
 def _fill(times: list[Times | None], start: float, end: float) -> list[Times]:
     """WhisperX leaves numerals untimed: they share the gap between their neighbours."""
-    filled: list[Times] = []
+    if len(filled := [time for time in times if time]) == len(times):
+        return filled
+    filled = []
     for time, run in groupby(times):
         count = len(list(run))
         if time:

@@ -43,7 +43,7 @@ def read_rttm(data: bytes, name: str) -> list[Turn]:
             continue
         place = f"{name}, line {number}"
         row = _ROW.fullmatch(line) if len(line) <= _LONGEST_ROW else None
-        if row is None or row["name"].upper() == "<NA>":
+        if row is None or "<NA>" in row["name"].upper():
             raise InputError(f"{place}: “{line[:60]}” is not a speaker's turn. Write it like “{_EXAMPLE}”.")
         files.add(row["file"])
         if len(files) > 1:

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import Record, records, with_extra
+from benchside.formats.text import normalise
 from benchside.formats.times import parse_seconds
 
 
@@ -31,7 +32,7 @@ def _read_scene(row: Record) -> SceneRow:
     first, last = _read_frame(row, "start"), _read_frame(row, "end")
     if last < first:
         raise row.error(f"“end” (frame {last}) is before “start” (frame {first}). Correct one.")
-    return SceneRow(row.text("activity"), float(first - 1), float(last), row.unread())
+    return SceneRow(normalise(row.text("activity")), float(first - 1), float(last), row.unread())
 
 
 def _read_frame(row: Record, key: str) -> int:

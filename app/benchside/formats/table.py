@@ -7,23 +7,26 @@ from statistics import median
 
 from benchside.errors import InputError
 from benchside.formats.cells import unguarded
-from benchside.formats.columns import Header, Row, read_header
+from benchside.formats.columns import Header, Row, read_header, with_units
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import Times, TranscriptLine, guessed_ends, in_order
 from benchside.formats.talk import Speech, Talk, numbered, tidy_spans, unnamed_span
 from benchside.formats.text import normalise
-from benchside.formats.times import MAX_HOURS, parse_seconds
+from benchside.formats.times import MAX_HOURS, parse_number, parse_seconds
 
 _TIMED = ("start", "end", "duration")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a thousand and more, or a fraction
 _NUMBER = re.compile(r"\d+([.,])\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _LOST = ("#NAME?", "#REF!", "#VALUE!", "#ERROR!")
-_SLOWEST_WORD = 30  # seconds
+_SLOWEST_WORD = 100  # seconds
+_LETTERS_A_WORD = 5
 
 
-def read_table(form: str, header: Row, rows: Iterable[Row], place: str, point: str | None = None) -> Talk:
+def read_table(form: str, header: Row, rows: list[Row], place: str, point: str | None = None) -> Talk:
     """`place` is followed by a row's number. `point` is the decimal mark, where the format implies one."""
+    if rows and (both := with_units(header, rows[0])):
+        header, rows = both, rows[1:]
     table = _Table(read_header(header.cells, f"{place} {header.number}"), rows, place, point)
     if not table.rows:
         raise InputError(
@@ -102,8 +105,9 @@ class _Table:
     def _filled(self, header: Header, rows: Iterable[Row]) -> Iterator[Row]:
         """Less those that are blank in every column that is read, and repeats of the header."""
         width, start = len(header.cells), self.columns["start"]
+        reach = max(column.position for column in self.columns.values()) + 1
         for number, cells in rows:
-            row = Row(number, [""] * width)
+            row = Row(number, [""] * reach)
             for position, _, _ in self.columns.values():
                 row.cells[position] = unguarded(normalise(cells[position])) if position < len(cells) else ""
             if any(map(str.strip, cells[width:])):
@@ -133,14 +137,14 @@ class _Table:
         """Whisper's TSV counts milliseconds and does not say so. As seconds, each word would take minutes."""
         if stated := [unit for role in _TIMED if self.has(role) and (unit := self.columns[role].unit)]:
             return stated[0]
+        if self.has("speaker_label"):  # Benchside's own column
+            return 1
         paces = []
         for row in self.rows:
-            start, end, text = (self.cell(row, role) for role in ("start", "end", "text"))
-            if not all(each.isdecimal() and len(each) < 12 for each in (start, end)) or self.cell(
-                row, "label"
-            ):
+            start, end = (parse_number(self._plain_number(row, role)) for role in ("start", "end"))
+            if start is None or end is None or start % 1 or end % 1 or self.cell(row, "label"):
                 return 1
-            paces.append((int(end) - int(start)) / max(len(text) / 5, 1))
+            paces.append((end - start) / max(len(self.cell(row, "text")) / _LETTERS_A_WORD, 1))
         if median(paces) < _SLOWEST_WORD:
             return 1
         self.notes.append("Times are read as milliseconds. If they are seconds, call the column “start (s)”.")
@@ -162,12 +166,9 @@ class _Table:
         typed, column = self.cell(row, role), self.columns[role]
         if not typed:
             raise self.error(row, f"“{column.title}” is empty. Give the row a time, or remove it.")
-        number = self._plain_number(row, typed.strip("[]"))
-        unit = column.unit or unit
-        if unit != 1 and re.fullmatch(r"\d{1,12}([.,]\d+)?", number):
-            seconds = parse_seconds(round(float(number.replace(",", ".")) * unit, 6))
-        else:
-            seconds = parse_seconds(number)
+        plain = self._plain_number(row, role)
+        number = parse_number(plain)
+        seconds = parse_seconds(plain if number is None else round(number * (column.unit or unit), 6))
         if seconds is None:
             raise self.error(
                 row,
@@ -176,8 +177,9 @@ class _Table:
             )
         return seconds
 
-    def _plain_number(self, row: Row, typed: str) -> str:
+    def _plain_number(self, row: Row, role: str) -> str:
         """Without marks between thousands."""
+        typed = self.cell(row, role).strip("[]")
         if not (grouped := _GROUPED.fullmatch(typed)):
             return typed
         if either := _EITHER.fullmatch(typed):

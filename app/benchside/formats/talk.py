@@ -22,7 +22,12 @@ class Talk:
 
 def numbered(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
     """In order of their start, and with the ids that they would have in JSON."""
-    return [replace(line, source_id=str(place)) for place, line in enumerate(in_order(lines))]
+    return [
+        TranscriptLine(
+            each.start, each.end, each.text, each.speaker, each.speaker_label, each.words, str(place)
+        )
+        for place, each in enumerate(in_order(lines))
+    ]
 
 
 def unnamed_span(start: float, end: float, labels: tuple[str, ...], text: str) -> LabelledSpan:

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 MAX_HOURS = 1000
 _LONGEST = 40
@@ -10,7 +11,7 @@ _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 
 def parse_seconds(value: object) -> float | None:
     """Read `83.5`, `"83.5"`, `"1:23.5"` or `"0:01:23,500"`. None if it is no time within `MAX_HOURS`."""
-    seconds = _parse_text(value.strip()) if isinstance(value, str) else value
+    seconds = _parse_text(unicodedata.normalize("NFKC", value).strip()) if isinstance(value, str) else value
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
         return None
     return float(seconds) if 0 <= seconds <= MAX_HOURS * 3600 else None
@@ -26,11 +27,14 @@ def stamp(seconds: float, point: str = ".") -> str:
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{thousandths:03}"
 
 
+def parse_number(text: str) -> float | None:
+    number = _NUMBER.match(text) if len(text) <= _LONGEST else None
+    return float(number[0].replace(",", ".")) if number else None
+
+
 def _parse_text(text: str) -> float | None:
-    if len(text) > _LONGEST:
-        return None
-    if number := _NUMBER.match(text):
-        return float(number[0].replace(",", "."))
+    if (number := parse_number(text)) is not None or len(text) > _LONGEST:
+        return number
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
         return round(hours * 3600 + minutes * 60 + seconds, 6)

@@ -28,8 +28,14 @@ def read_transcript(data: bytes, name: str) -> list[TranscriptLine]:
 
 
 def read_talk(data: bytes, name: str) -> Talk:
-    if is_workbook(data):
-        return read_xlsx(data, name)
+    talk = read_xlsx(data, name) if is_workbook(data) else _read_text(data, name)
+    # Benchside's own JSON may hold the transcript of a silent recording.
+    if not talk.lines and talk.spans is None and talk.form != "JSON":
+        raise InputError(f"{name} has times, but neither words nor labels. Fill them in, or save it again.")
+    return talk
+
+
+def _read_text(data: bytes, name: str) -> Talk:
     text = document_text(data, name)
     if (form := form_of(text)) not in _READERS:
         raise InputError(
@@ -40,7 +46,8 @@ def read_talk(data: bytes, name: str) -> Talk:
 
 
 def _read_json(text: str, name: str) -> Talk:
-    document = parse_json(text, name)
+    # Whisper and WhisperX write NaN for a score or a word's time that they lack.
+    document = parse_json(text, name, nan_is_null='"segments"' in text)
     if is_label_studio(document):
         return label_studio_from(document, name)
     if isinstance(document, dict) and "annotations" in document:

@@ -8,6 +8,7 @@ from benchside.formats.lines import Times, TranscriptLine, Word, in_order, place
 from benchside.formats.records import Record, records, refuse_repeats, with_extra
 from benchside.formats.talk import Talk
 from benchside.formats.text import normalise
+from benchside.formats.times import MAX_HOURS
 
 
 def transcript_from(document: object, name: str) -> Talk:
@@ -42,16 +43,31 @@ def _read_line(row: Record, position: int) -> TranscriptLine:
         text=text,
         speaker=normalise(row.optional_text("speaker") or "") or None,
         speaker_label=normalise(row.optional_text("speaker_label") or "") or None,
-        words=_read_words(row.records("words"), text, (start, end)) if row.get("words") else (),
+        words=_read_words(row, text, (start, end)),
         source_id=str(position) if row.get("id") is None else row.identifier("id"),
         extra=row.unread(),
     )
 
 
-def _read_words(rows: list[Record], text: str, line: Times) -> tuple[Word, ...]:
-    spoken = [
-        (word, None if None in (row.get("start"), row.get("end")) else row.interval())
-        for row in rows
-        if (word := normalise(row.text("word")))
-    ]
-    return placed_words(spoken, text, line)
+def _read_words(row: Record, text: str, line: Times) -> tuple[Word, ...]:
+    words = row.get("words")
+    if not words:
+        return ()
+    clean = list(map(_clean_word, words)) if isinstance(words, list) else [None]
+    spoken = map(_any_word, row.records("words")) if None in clean else clean
+    return placed_words([each for each in spoken if each and each[0]], text, line)
+
+
+def _clean_word(word: Any) -> tuple[str, Times | None] | None:
+    """Nearly all are clean, and a long transcript has half a million."""
+    if type(word) is not dict or type(text := word.get("word")) is not str:
+        return None
+    start, end = word.get("start"), word.get("end")
+    if type(start) is float and type(end) is float and 0 <= start <= end <= MAX_HOURS * 3600:
+        return normalise(text), (start, end)
+    return None
+
+
+def _any_word(row: Record) -> tuple[str, Times | None]:
+    untimed = None in (row.get("start"), row.get("end"))
+    return normalise(row.text("word")), None if untimed else row.interval()

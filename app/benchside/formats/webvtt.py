@@ -23,7 +23,7 @@ _escaped = partial(html.escape, quote=False)
 
 
 def is_webvtt(text: str) -> bool:
-    return bool(_SIGNATURE.search(text.lstrip()[:200]))
+    return bool(_SIGNATURE.search(text.lstrip()[:200].partition("-->")[0]))
 
 
 def read_webvtt(text: str, name: str) -> Talk:

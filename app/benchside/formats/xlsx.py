@@ -19,6 +19,7 @@ from benchside.formats.talk import Talk
 MAX_PARTS = 1000
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_EXCELS_ROWS = 2**20
 _DAY_ZERO = datetime.fromisoformat("1899-12-31")
 
 
@@ -40,6 +41,7 @@ def read_xlsx(data: bytes, name: str) -> Talk:
             f"{name} is not a workbook that can be read: it is damaged, locked, or of another kind. "
             "Save it again as .xlsx or CSV."
         ) from error
+    header.cells.extend([""] * (MAX_COLUMNS + 1 - len(header.cells)))  # remarks may stand beside a table
     talk = read_table("Excel", header, rows, f"{name}, sheet “{title}”, row")
     talk.notes.extend(f"The sheet “{other}” is not read. Save it as a file of its own." for other in others)
     return talk
@@ -72,11 +74,11 @@ def _first_table(book: Any, name: str) -> tuple[str, Row, list[Row], list[str]]:
 
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:
-    """Those that are not blank, all of one width. Many cells may share one long text, so text is counted."""
+    """Those that are not blank. Many cells may share one long text, so text is counted."""
     sheet.reset_dimensions()  # some programs state them wrongly
     size = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        limit_count(number, name, most=2**20)
+        limit_count(number, name, most=_EXCELS_ROWS)
         texts = [_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
         limit_size(size := size + sum(map(len, texts)) + len(cells), f"{name}, once unpacked,")
         if any(texts):

@@ -5,6 +5,7 @@ from xml.parsers import expat
 
 from benchside.errors import InputError
 from benchside.formats.jsonfile import MAX_DEPTH, limit_count
+from benchside.formats.text import visible
 
 MAX_TAGS = 5_000_000
 
@@ -52,7 +53,7 @@ def parse_xml(text: str, name: str) -> Element:
     parser.StartElementHandler, parser.EndElementHandler = enter, lambda _: path.pop()
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = keep, refuse_doctype
     try:
-        parser.Parse(body, True)
+        parser.Parse(visible(body), True)
     except expat.ExpatError as error:
         raise refusal(f"this is not valid XML ({expat.ErrorString(error.code)}). Save it again.") from error
     return path[0].children.pop()
