@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +29,7 @@ def import_(
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
+    gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
     paths, loose = take_results(paths, name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
@@ -43,11 +45,11 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     """The media goes first, since only a worker can tell whether it is sound."""
     if len(bundle.media) > 1:
         print(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}", file=sys.stderr)
-    for warning in (*bundle.warnings, *imports.timeline_warnings(bundle)):
-        print(warning, file=sys.stderr)
     with transaction() as db:
         project = projects.named_or_new(db, project_name)
     with transaction() as db:
+        for warning in (*bundle.warnings, *imports.warnings(db, project.id, bundle)):
+            print(warning, file=sys.stderr)
         imports.check_fit(db, project.id, bundle)
         job = (
             media.start_import(db, project.id, bundle.name, bundle.media, link=link) if bundle.media else None

@@ -1,24 +1,25 @@
 """Reading what the user points at. Everything is read and checked before anything is stored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 
 from benchside.errors import InputError
-from benchside.formats.clip_states import StateRow, read_clip_states
+from benchside.formats.clip_states import StateRow
 from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
-from benchside.formats.interview import Interview, read_interview
+from benchside.formats.interview import Interview
 from benchside.formats.item_metadata import ItemMetadata, read_item_metadata
 from benchside.formats.jsonfile import MAX_BYTES
-from benchside.formats.kinds import Kind, is_text, kind_of
-from benchside.formats.labels import LabelledSpan, read_labels
+from benchside.formats.kinds import Kind, is_document, is_text, kind_of
+from benchside.formats.labels import LabelledSpan
 from benchside.formats.results_name import ResultsName
-from benchside.formats.rttm import Turn, read_rttm
-from benchside.formats.scenes import SceneRow, read_scenes
+from benchside.formats.rttm import Turn
+from benchside.formats.scenes import SceneRow
 from benchside.formats.text import decode
-from benchside.formats.timeline import Entry, read_timeline
-from benchside.formats.transcript import TranscriptLine, read_transcript
-from benchside.formats.vqa import VqaItem, read_vqa
+from benchside.formats.timeline import Entry
+from benchside.formats.transcript import TranscriptLine
+from benchside.formats.vqa import VqaItem
+from benchside.imports.documents import Document, read_document
 from benchside.imports.results import PATTERN, File, read_file
 from benchside.recordings import chapters
 from benchside.recordings.service import tidy_name
@@ -44,6 +45,7 @@ class Bundle:
     name: str
     media: list[Path] = field(default_factory=list)
     transcript: list[TranscriptLine] | None = None
+    spare_transcript: list[TranscriptLine] | None = None  # from a file of spans; for want of any other
     turns: list[Turn] | None = None
     spans: list[LabelledSpan] | None = None
     interview: Interview | None = None
@@ -57,20 +59,14 @@ class Bundle:
     results: list[File] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def experiment_named(self) -> str | None:
+        # This kind of path takes both slashes.
+        return tidy_name(PureWindowsPath(self.interview.reference_video).stem) if self.interview else None
 
-READERS: dict[
-    str, tuple[str, Callable[[bytes, str], object]]
-] = {  # each kind's place in a bundle, and its reader
-    Kind.TRANSCRIPT: ("transcript", read_transcript),
-    Kind.SPEAKERS: ("turns", read_rttm),
-    Kind.LABELS: ("spans", read_labels),
-    Kind.INTERVIEW: ("interview", read_interview),
-    Kind.SCENES: ("scenes", read_scenes),
-    Kind.CLIP_STATES: ("states", read_clip_states),
-    Kind.TIMELINE: ("timeline", read_timeline),
-    Kind.VQA: ("items", read_vqa),
-    Kind.ITEM_METADATA: ("metadata", read_item_metadata),
-}
+    def take(self, document: Document) -> None:
+        for place, content in document.parts.items():
+            setattr(self, place, content)
 
 
 @dataclass(frozen=True)
@@ -81,6 +77,7 @@ class Source:
     name: str
     paths: list[Path]
     warnings: Sequence[str] = ()
+    document: Document | None = None
 
 
 def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool = False) -> list[Bundle]:
@@ -88,8 +85,8 @@ def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool =
     try:
         folders = [folder for path in paths if path.is_dir() for folder in _recording_folders(path)]
         groups = [_read_folder(folder, name, join) for folder in folders]
-        loose = _read_loose(_sources([path for path in paths if not path.is_dir()], join), name)
-        groups += [_part_loose(bundle) for bundle in loose]
+        loose = _read_loose(_sources(_documents([path for path in paths if not path.is_dir()]), join), name)
+        groups += [part_interview(bundle) for bundle in loose]
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from error
     if name and len(groups) > 1:
@@ -103,7 +100,7 @@ def take_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], l
     try:
         for path in paths:
             if not path.is_dir():
-                own = [path] if path.match(PATTERN) or _kind(path) == Kind.RESULTS else []
+                own = [path] if path.match(PATTERN) or _are_results(path) else []
             elif any(_files(path, *FOLDER_CONTENTS, *(f"*/{each}" for each in FOLDER_CONTENTS))):
                 own = []
             else:
@@ -127,15 +124,16 @@ def _read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
     """The folder's recording, and then the interview about it if the folder holds that too."""
     own_name = folder.resolve().name
     bundle = Bundle(tidy_name(name or own_name))
-    paths = list(_files(folder, *FOLDER_CONTENTS))
-    theirs = _interview_sources(_sources(paths, join=False), own_name)
-    sources = _sources([path for path in paths if not any(path in each.paths for each in theirs)], join)
+    files = _documents(list(_files(folder, *FOLDER_CONTENTS)))
+    theirs = _interview_sources(_sources(files, join=False), own_name)
+    taken = {path for source in theirs for path in source.paths}
+    sources = _sources({path: each for path, each in files.items() if path not in taken}, join)
     used = [
         _own_source([each for each in sources if each.kind == kind], own_name) for kind in _kinds(sources)
     ]
     for source in used:
         _read_into(bundle, source)
-    goals = [path for path in _files(folder, "goal/*") if not _is_media(path)]
+    goals = [path for path in _files(folder, "goal/*") if is_text(_head(path))]
     bundle.goals = {path.name: decode(_read(path), str(path)) for path in goals}
     results = [path for path in _files(folder, PATTERN) if ResultsName.parse(path.name)]
     bundle.results = [read_file(_read(path), str(path), bundle.name, optional=True) for path in results]
@@ -143,7 +141,7 @@ def _read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
     present = _files(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*", PATTERN)
     bundle.warnings += [f"Not imported: {path}" for path in present if path not in read]
     if not theirs:
-        bundle.experiment = _experiment_named_in(bundle)
+        bundle.experiment = bundle.experiment_named
         return [bundle]
     named = (source.name for source in theirs if source.kind != Kind.INTERVIEW)
     interview = Bundle(tidy_name(next(named, f"{bundle.name}_interview")), experiment=bundle.name)
@@ -158,7 +156,7 @@ def _interview_sources(sources: list[Source], own_name: str) -> list[Source]:
     if annotations is None:
         return []
     _read_into(probe := Bundle(own_name), annotations)
-    own_names = own_name, _experiment_named_in(probe)
+    own_names = own_name, probe.experiment_named
     of_experiment = (each.kind in (Kind.LABELS, Kind.VQA) or each.name == own_names[1] for each in sources)
     if own_name != own_names[1] and not any(of_experiment):
         return []
@@ -172,14 +170,9 @@ def _interview_sources(sources: list[Source], own_name: str) -> list[Source]:
     return [*theirs, annotations]
 
 
-def _experiment_named_in(bundle: Bundle) -> str | None:
-    # This kind of path takes both slashes.
-    return tidy_name(PureWindowsPath(bundle.interview.reference_video).stem) if bundle.interview else None
-
-
-def _part_loose(bundle: Bundle) -> list[Bundle]:
+def part_interview(bundle: Bundle) -> list[Bundle]:
     """An interview's file may come with its experiment's files, or be named after their folder."""
-    experiment = _experiment_named_in(bundle)
+    experiment = bundle.experiment_named
     if experiment and (experiment == bundle.name or bundle.spans or bundle.items):
         interview = Bundle(
             tidy_name(f"{bundle.name}_interview"), interview=bundle.interview, experiment=bundle.name
@@ -218,15 +211,23 @@ def _read_loose(sources: list[Source], name: str | None) -> list[Bundle]:
     return list(bundles.values())
 
 
-def _sources(paths: list[Path], join: bool) -> list[Source]:
+def _documents(paths: list[Path]) -> dict[Path, Document | None]:
+    """None stands for media."""
+    return {path: read_document(_read(path), str(path)) if _is_document(path) else None for path in paths}
+
+
+def _sources(files: dict[Path, Document | None], join: bool) -> list[Source]:
     """Videos first and transcripts next, since those have the names that are worth keeping."""
-    kinds = {path: _kind(path) for path in paths}
-    groups = chapters.group([str(path) for path in kinds if kinds[path] == MEDIA])
+    groups = chapters.group([str(path) for path, document in files.items() if not document])
     videos = [Source(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
     if join and videos:
-        files = [path for video in videos for path in video.paths]
-        videos = [Source(MEDIA, videos[0].name, files, [text for video in videos for text in video.warnings])]
-    documents = [Source(kind, _default_name(path), [path]) for path, kind in kinds.items() if kind != MEDIA]
+        paths = [path for video in videos for path in video.paths]
+        videos = [Source(MEDIA, videos[0].name, paths, [text for video in videos for text in video.warnings])]
+    documents = [
+        Source(each.kind, _default_name(path), [path], [f"{path}: {note}" for note in each.notes], each)
+        for path, each in files.items()
+        if each
+    ]
     return videos + sorted(documents, key=lambda source: source.kind != Kind.TRANSCRIPT)
 
 
@@ -237,13 +238,12 @@ def _kinds(sources: list[Source]) -> list[str]:
 def _read_into(bundle: Bundle, source: Source) -> None:
     path = source.paths[0]
     bundle.warnings += source.warnings
-    if source.kind == MEDIA:
+    if source.document is None:
         bundle.media = source.paths
         return
-    if source.kind not in READERS:
+    if not source.document.parts:
         raise InputError(f"{path}: these are evaluation results. Move them up, beside vqa.json.")
-    place, reader = READERS[source.kind]
-    setattr(bundle, place, reader(_read(path), str(path)))
+    bundle.take(source.document)
     if (
         source.kind == Kind.VQA
         and not bundle.metadata
@@ -256,18 +256,28 @@ def _default_name(path: Path) -> str:
     if path.name in NAMELESS:
         folder = path.resolve().parent
         return (folder.parent if folder.name == "annotations" else folder).name
-    return path.stem.removesuffix("_transcript").removesuffix("_segments")
+    return named_after(path)
 
 
-def _kind(path: Path) -> str:
+def named_after(path: PurePath) -> str:
+    return path.stem.removesuffix("_transcript").removesuffix("_segments").removesuffix("_spans")
+
+
+def _are_results(path: Path) -> bool:
+    """A long transcript is not parsed just to learn that it is none."""
+    data = _read(path) if _is_document(path) else b""
+    return b'"results"' in data.replace(b"\0", b"") and kind_of(data, str(path)) == Kind.RESULTS
+
+
+def _is_document(path: Path) -> bool:
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty. Copy it again from where it was made.")
-    return MEDIA if _is_media(path) else kind_of(_read(path), str(path))
+    return is_document(_head(path))
 
 
-def _is_media(path: Path) -> bool:
+def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        return not is_text(file.read(4096))
+        return file.read(4096)
 
 
 def _read(path: Path) -> bytes:

@@ -21,5 +21,10 @@ def is_first(recording: Recording, part: str, content: object) -> bool:
     return has_changed(recording, f"{part}:{_digest(content)}", True)
 
 
+def came_before(recording: Recording, part: str, content: object) -> bool:
+    """Whether `is_first` has seen it. Nothing is noted."""
+    return f"{part}:{_digest(content)}" in recording.imported
+
+
 def _digest(content: object) -> str:
     return sha256(to_json(content)).hexdigest()[:20]

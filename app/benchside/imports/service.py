@@ -6,11 +6,12 @@ from benchside.analysis.timeline import check, in_order
 from benchside.errors import InputError
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
+from benchside.formats.lines import TranscriptLine
 from benchside.formats.rttm import Turn
 from benchside.formats.vqa import VqaItem
 from benchside.imports.bundles import Bundle
-from benchside.imports.repeats import has_changed, is_first
-from benchside.projects.labels import extend_scheme, refuse_reserved
+from benchside.imports.repeats import came_before, has_changed, is_first
+from benchside.projects.labels import extend_scheme, present_names, refuse_reserved
 from benchside.questions import checking
 from benchside.questions import service as questions
 from benchside.questions.models import Item, ItemState, Revision
@@ -24,15 +25,25 @@ from benchside.timeline import entries, scenes, states
 from benchside.timeline.redrafting import IMPORTED
 from benchside.transcripts import replacing, speakers
 from benchside.transcripts import service as transcripts
-from benchside.wording import counted
+from benchside.wording import clock, counted
+
+MAX_LABELS = 200
+_OVERRUN_SECONDS = 30  # a line whose end was guessed may pass the media's
 
 
 def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
     """Refuse what the recording cannot take, before its media is copied."""
     recording = recordings.named(db, project_id, bundle.name)
-    if bundle.turns and not bundle.transcript and not (recording and recording.transcript_version):
+    if bundle.turns and not _lines(recording, bundle) and not (recording and recording.transcript_version):
         raise InputError(f"“{bundle.name}” has no transcript to give these speakers to. Transcribe it first.")
-    refuse_reserved(name for span in bundle.spans or [] for name in span.labels)
+    refuse_reserved(labels := _labels(bundle))
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"These spans have {len(labels):,} different labels, over the limit of {MAX_LABELS}. "
+            "Check which column or tier holds them."
+        )
+    if bundle.metadata and not bundle.items and not (recording and _item_keys(db, recording)):
+        raise InputError(f"“{bundle.name}” has no items for this metadata. Import its vqa.json with it.")
     is_interview = recording and recording.interview_of_id
     if bundle.spans and is_interview:
         raise InputError(f"“{bundle.name}” is an interview, which has no labels. Choose another --name.")
@@ -45,7 +56,54 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
         raise InputError(f"{reason} Choose another --name.")
 
 
-def timeline_warnings(bundle: Bundle) -> list[str]:
+def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
+    """What looks wrong, or is passed over, without stopping the import."""
+    recording, found = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
+    spare = bundle.spare_transcript
+    if spare and _lines(recording, bundle) is not spare:
+        kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])
+        if [line.text for line in kept] != [line.text for line in spare]:
+            found.append(f"“{bundle.name}” has a transcript, so the one in the file of spans is not used.")
+    ends = [line.end for line in _lines(recording, bundle)] + [span.end for span in bundle.spans or []]
+    length = recording.duration if recording and recording.media_ready else None
+    if length and max(ends, default=0) > length + _OVERRUN_SECONDS:
+        found.append(
+            f"The times run to {clock(max(ends))}, but “{bundle.name}” lasts {clock(length)}. "
+            "Check the recording, and the unit of time."
+        )
+    return found
+
+
+def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
+    """What storing would change beyond adding to the recording."""
+    if new := sorted(_labels(bundle) - set(present_names(db, project_id))):
+        yield f"The project's labels will gain {', '.join(new)}."
+    recording = recordings.named(db, project_id, bundle.name)
+    if recording is None:
+        return
+    lines = _lines(recording, bundle)
+    is_new = lines and not came_before(recording, "transcript", transcripts.gist(lines))
+    if recording.transcript_version and is_new and _differs(db, recording, lines, bundle.turns):
+        yield "This replaces the present transcript, which can be restored in Details. Spans carry over."
+    if known := len({span.id for span in bundle.spans or []} & placing.known_ids(db, recording)):
+        yield f"“{bundle.name}” already has {known:,} of these spans, and keeps them as they are there."
+    if bundle.scenes and scenes.rows_of(db, recording.id) not in ([], bundle.scenes):
+        yield "This replaces the present scenes."
+    if bundle.timeline and entries.rows_of(db, recording.id) not in ([], in_order(bundle.timeline)):
+        yield "Unless it is the one that was imported last, this replaces the present timeline."
+
+
+def _labels(bundle: Bundle) -> set[str]:
+    return {name for span in bundle.spans or [] for name in span.labels}
+
+
+def _lines(recording: Recording | None, bundle: Bundle) -> list[TranscriptLine]:
+    """A file of spans gives its transcript only to a recording that would otherwise have none."""
+    has_one = recording and (recording.transcript_version or recording.transcribed_until)
+    return bundle.transcript or (None if has_one else bundle.spare_transcript) or []
+
+
+def _timeline_warnings(bundle: Bundle) -> list[str]:
     timeline = bundle.timeline or []
     faults = [f"Timeline: {finding.message}" for finding in check(in_order(timeline)) if finding.is_fault]
     return (
@@ -77,9 +135,9 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
 
 
 def _store_transcript(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
-    lines = bundle.transcript or []
-    gist = [(line.start, line.end, line.text, line.speaker, line.speaker_label) for line in lines]
-    if lines and is_first(recording, "transcript", gist) and _has_new_transcript(db, recording, bundle):
+    lines = _lines(recording, bundle)
+    gist = transcripts.gist(lines)
+    if lines and is_first(recording, "transcript", gist) and _differs(db, recording, lines, bundle.turns):
         replacing.replace(db, recording, lines)
         loose = replacing.about_loose_spans(db, recording)
         yield f"a transcript of {counted(len(lines), 'line')}" + (f" ({loose})" if loose else "")
@@ -110,13 +168,13 @@ def _counted_spans(added: Sequence[Span], noun: str) -> str:
     return counted(len(added), noun) + (f" ({loose} not found in the transcript)" if loose else "")
 
 
-def _has_new_transcript(db: Session, recording: Recording, bundle: Bundle) -> bool:
-    stored, lines = transcripts.lines_of(db, recording.id), bundle.transcript
-    if (
-        lines and bundle.turns
-    ):  # which change the speakers and split the lines, so only the words can be compared
+def _differs(
+    db: Session, recording: Recording, lines: list[TranscriptLine], turns: list[Turn] | None
+) -> bool:
+    stored = transcripts.lines_of(db, recording.id)
+    if turns:  # which change the speakers and split the lines, so only the words can be compared
         return " ".join(line.text for line in stored) != " ".join(line.text for line in lines)
-    return bool(lines and not transcripts.says_the_same(stored, lines))
+    return transcripts.gist(stored) != transcripts.gist(lines)
 
 
 def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) -> Iterator[str]:
@@ -152,8 +210,12 @@ def _store_spans(
         yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"
 
 
+def _item_keys(db: Session, recording: Recording) -> set[str]:
+    return {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
+
+
 def _store_items(db: Session, recording: Recording, found: Sequence[VqaItem]) -> int:
-    known = {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
+    known = _item_keys(db, recording)
     new = [each for each in found if each.key not in known]
     for position, each in enumerate(new, len(known)):
         item = Item(
@@ -189,8 +251,6 @@ def _link_items(db: Session, recording_id: str) -> None:
 def _store_metadata(db: Session, recording: Recording, metadata: ItemMetadata) -> int:
     """Give their times to the items that have none, and return how many those were."""
     items = questions.current(db, [recording.id], list(ItemState))
-    if not items:
-        raise InputError(f"“{recording.name}” has no items for this metadata. Import its vqa.json with it.")
     recording.duration = recording.duration if recording.media_ready else metadata.duration
     recording.extra = metadata.extra
     if metadata.intro_seconds and has_changed(recording, "intro", metadata.intro_seconds):

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from benchside.formats.labels import LabelledSpan
+from benchside.formats.labels import LabelledSpan, made_id
 from benchside.projects.labels import present_names
 from benchside.recordings.models import Recording
 from benchside.spans.alignment import Alignment, likeness
@@ -23,7 +23,9 @@ def add_imported(
     db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: Origin
 ) -> list[Span]:
     """Add the spans that the recording lacks. One that it has is left as people have edited it."""
-    known = set(db.exec(select(Span.annotation_id).where(Span.recording_id == recording.id)))
+    if not labelled:
+        return []
+    known = known_ids(db, recording)
     passage, present = Passage(lines_of(db, recording.id)), present_names(db, recording.project_id)
     added = []
     for each in labelled:
@@ -42,6 +44,13 @@ def add_imported(
             added.append(span)
     db.add_all(added)
     return added
+
+
+def known_ids(db: Session, recording: Recording) -> set[str]:
+    """Subtitles and ELAN keep no ids, so a span that comes back in them is known by what it says."""
+    spans = db.exec(select(Span).where(Span.recording_id == recording.id)).all()
+    made = {made_id(span.start, span.end, span.labels, span.quote) for span in spans if not span.layer}
+    return made | {span.annotation_id for span in spans}
 
 
 def place_all(db: Session, recording: Recording) -> None:
@@ -115,6 +124,8 @@ def _quoted(recording: Recording) -> SelectOfScalar[Span]:
 
 
 def _place_each(db: Session, recording: Recording, spans: Sequence[Span]) -> None:
+    if not spans:
+        return
     passage = Passage(lines_of(db, recording.id))
     for span in spans:
         if span.labels == [PASSAGE] and not span.end:

@@ -1,16 +1,18 @@
-import re
 from collections.abc import Sequence
+from itertools import islice
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, delete, func, select, update
+from sqlmodel import Session, col, delete, func, insert, select, update
 
-from benchside.formats.transcript import TranscriptLine, Word
+from benchside.formats.lines import TranscriptLine, Word, spread_words
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.recordings.models import Recording
+from benchside.tables import new_id
 from benchside.transcripts.models import Line
 from benchside.transcripts.options import Transcription as Transcription
 
+_BATCH = 5000
 _ALL = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
 _SOME = _ALL.where(col(Line.position) >= bindparam("start"), col(Line.position) < bindparam("stop"))
 
@@ -62,9 +64,7 @@ def words_of(line: Line) -> list[Word]:
     """The line's measured word times, or else its time spread over its text."""
     if line.words:
         return [Word(*word) for word in line.words]
-    pace = (line.end - line.start) / max(len(line.text), 1)
-    places = (match.span() for match in re.finditer(r"\S+", line.text))
-    return [Word(a, b, round(line.start + a * pace, 3), round(line.start + b * pace, 3)) for a, b in places]
+    return spread_words(line.text, line.start, line.end)
 
 
 def plain(line: Line) -> TranscriptLine:
@@ -87,30 +87,30 @@ def advance(db: Session, recording: Recording, start: float, end: float) -> bool
 def append(
     db: Session, recording: Recording, lines: Sequence[TranscriptLine], language: str | None = None
 ) -> None:
-    first = count_lines(db, recording.id)
-    db.add_all(
-        Line(
-            recording_id=recording.id,
-            position=position,
-            source_id=line.source_id,
-            speaker=line.speaker,
-            speaker_label=line.speaker_label,
-            text=line.text,
-            language=language,
-            start=line.start,
-            end=line.end,
-            words=[list(word) for word in line.words],
-            extra=line.extra,
-        )
-        for position, line in enumerate(lines, first)
+    """Plain rows, since making an object of each line would take most of a long import's time."""
+    rows = (
+        {
+            "id": new_id(),
+            "recording_id": recording.id,
+            "position": position,
+            "source_id": line.source_id,
+            "speaker": line.speaker,
+            "speaker_label": line.speaker_label,
+            "text": line.text,
+            "language": language,
+            "start": line.start,
+            "end": line.end,
+            "words": line.words,
+            "extra": line.extra,
+        }
+        for position, line in enumerate(lines, count_lines(db, recording.id))
     )
+    while batch := list(islice(rows, _BATCH)):
+        db.connection().execute(insert(Line), batch)
 
 
-def says_the_same(stored: Sequence[Line], lines: Sequence[TranscriptLine]) -> bool:
-    def gist(line: Line | TranscriptLine) -> tuple[object, ...]:
-        return line.start, line.end, line.text, line.speaker, line.speaker_label
-
-    return list(map(gist, stored)) == list(map(gist, lines))
+def gist(lines: Sequence[Line | TranscriptLine]) -> list[tuple[object, ...]]:
+    return [(line.start, line.end, line.text, line.speaker, line.speaker_label) for line in lines]
 
 
 def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
