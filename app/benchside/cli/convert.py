@@ -1,0 +1,53 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchside.cli.files import read_file
+from benchside.errors import InputError
+from benchside.formats.kinds import Kind, is_document, kind_of
+from benchside.formats.labels import LabelledSpan
+from benchside.formats.talk import Talk
+from benchside.formats.targets import Target, write_lines, write_spans
+from benchside.formats.transcript import read_talk
+from benchside.wording import counted
+
+
+def convert(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A transcript, or a file of labelled spans.")],
+    to: Annotated[Target, typer.Option(case_sensitive=False, help="The format to print.")],
+    spans: Annotated[
+        bool, typer.Option("--spans", help="Print the spans of a file that holds a transcript too.")
+    ] = False,
+) -> None:
+    """Print a transcript, or labelled spans, in another format."""
+    talk = _read(file)
+    if spans and talk.spans is None:
+        raise InputError(f"{file} holds no labelled spans. Leave out --spans to print its transcript.")
+    for note in talk.notes:
+        typer.echo(f"{file}: {note}", err=True)
+    if talk.spans is not None and (spans or not talk.lines):
+        typer.echo(write_spans(_renumbered(talk), to, *talk.files), nl=False)
+        return
+    if talk.spans:
+        typer.echo(f"{file}: Its {counted(len(talk.spans), 'span')} can be printed with --spans.", err=True)
+    typer.echo(write_lines(talk.lines, to), nl=False)
+
+
+def _read(file: Path) -> Talk:
+    data, name = read_file(file), str(file)
+    if data and not is_document(data[:4096]):
+        raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
+    if kind_of(data, name) not in (Kind.TRANSCRIPT, Kind.LABELS):
+        raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")
+    return read_talk(data, name)
+
+
+def _renumbered(talk: Talk) -> list[LabelledSpan]:
+    """The file's own lines are printed with ids from 0, so its spans must name them by those."""
+    places = {line.source_id: str(place) for place, line in enumerate(talk.lines)}
+    return [
+        replace(span, line_ids=tuple(places.get(each, each) for each in span.line_ids))
+        for span in talk.spans or []
+    ]
