@@ -1,8 +1,10 @@
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 from sqlmodel import Session
 
+from benchside.errors import NotFoundError
+from benchside.formats.targets import Target, write_lines, write_spans
 from benchside.jobs import service as jobs
 from benchside.jobs.models import JobKind
 from benchside.prompts.context import LARGE, SMALL
@@ -10,15 +12,20 @@ from benchside.questions import checking, writing
 from benchside.recordings import goals, interviews, intro
 from benchside.recordings.models import Recording
 from benchside.recordings.service import goal_documents
+from benchside.releases.export import video_name
+from benchside.spans import exporting
+from benchside.spans import service as spans
 from benchside.transcripts import earlier
+from benchside.transcripts import service as transcripts
 from benchside.web.access import (
     Db,
     OwnedRecording,
 )
-from benchside.web.pages import changed, render
+from benchside.web.pages import changed, download, render
 
 router = APIRouter()
 Text = Annotated[str, Form()]
+Format = Annotated[Target, Query(alias="format")]
 
 
 @router.get("/recordings/{recording_id}/details")
@@ -33,7 +40,24 @@ def details(recording: OwnedRecording, db: Db) -> Response:
         why_fixed=interviews.why_fixed(db, recording),
         jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.TRANSCRIBE)],
         earlier=earlier.of(recording),
+        line_count=transcripts.count_lines(db, recording.id),
+        span_count=0 if recording.interview_of_id else spans.counts(db, recording.id)[0],
     )
+
+
+@router.get("/recordings/{recording_id}/transcript")
+def download_transcript(recording: OwnedRecording, db: Db, target: Format = Target.JSON) -> Response:
+    if not (lines := [transcripts.plain(line) for line in transcripts.lines_of(db, recording.id)]):
+        raise NotFoundError(f"{recording.name} has no transcript yet. Transcribe it, or import one.")
+    return download(write_lines(lines, target), f"{recording.name}_transcript.{target}")
+
+
+@router.get("/recordings/{recording_id}/spans")
+def download_spans(recording: OwnedRecording, db: Db, target: Format = Target.JSON) -> Response:
+    if recording.interview_of_id or not (rows := exporting.rows_of(db, recording.id)):
+        raise NotFoundError(f"{recording.name} has no labelled spans.")
+    content = write_spans(rows, target, video_name(db, recording), f"{recording.name}_transcript.json")
+    return download(content, f"{recording.name}_spans.{target}")
 
 
 @router.put("/recordings/{recording_id}/goals/{name}")

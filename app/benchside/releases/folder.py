@@ -8,7 +8,7 @@ from benchside.errors import InputError
 from benchside.formats.clip_states import write_clip_states
 from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
 from benchside.formats.interview import Interview, write_interview
-from benchside.formats.labels import LabelledSpan, write_labels
+from benchside.formats.labels import write_labels
 from benchside.formats.scenes import write_scenes
 from benchside.formats.timeline import write_timeline
 from benchside.formats.transcript import write_transcript
@@ -16,9 +16,7 @@ from benchside.recordings import interviews, media
 from benchside.recordings.models import Recording
 from benchside.recordings.service import goal_documents
 from benchside.releases.export import video_name
-from benchside.spans import passages
-from benchside.spans import service as spans
-from benchside.spans.models import Span
+from benchside.spans import exporting, passages
 from benchside.timeline import entries, scenes, states
 from benchside.transcripts.service import lines_of, plain
 
@@ -36,9 +34,7 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     # The layout has room for one interview. Any others have folders of their own.
     for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
         files |= _recorded(db, interview) | {PASSAGES: interview_file(db, interview)}
-    if not recording.interview_of_id and (labelled := spans.agreed(db, recording.id)):
-        positions: dict[str | None, int] = {line.id: line.position for line in lines_of(db, recording.id)}
-        rows = [_plain_span(span, positions) for span in labelled]
+    if not recording.interview_of_id and (rows := exporting.rows_of(db, recording.id)):
         files[LABELS] = write_labels(rows, video, _transcript_name(recording))
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
@@ -73,13 +69,3 @@ def transcript_path(recording: Recording) -> str:
 
 def _transcript_name(recording: Recording) -> str:
     return f"{recording.name}_transcript.json"
-
-
-def _plain_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:
-    covered = (
-        range(positions[span.start_line_id], positions[span.end_line_id] + 1) if span.start_line_id else []
-    )
-    line_ids = tuple(map(str, covered))
-    return LabelledSpan(
-        span.annotation_id, span.start, span.end, tuple(span.labels), span.quote, line_ids, span.extra
-    )

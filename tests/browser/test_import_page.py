@@ -1,0 +1,23 @@
+from playwright.sync_api import expect
+
+from benchside.recordings.models import Recording
+from tests.support.talks import SAID, SAMPLES, said
+from tests.support.world import rows
+
+
+def test_files_are_previewed_imported_and_downloaded(page, site, world):
+    page.goto(f"{site.url}/projects/{world.project.id}")
+    page.get_by_role("link", name="Import files").click()
+    page.get_by_label("Choose files").set_input_files([SAMPLES / "teams.vtt", SAMPLES / "spans.csv"])
+    expect(page.get_by_role("cell", name="Is the pH <7 yet?")).to_be_visible()
+    page.get_by_label("Named").fill("Day 2")
+    expect(page.get_by_text("Makes the recording Day 2")).to_be_visible()
+    assert len(rows(Recording)) == 1
+
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("link", name="Open in the studio").click()
+    page.get_by_role("button", name="Details").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the transcript as ELAN").click()
+    assert download.value.suggested_filename == "Day 2_transcript.eaf"
+    assert said(download.value.path().read_bytes()) == SAID
