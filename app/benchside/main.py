@@ -12,6 +12,7 @@ from benchside.audit.routes import router as audit
 from benchside.bundled import bundled
 from benchside.details.routes import router as details
 from benchside.evaluation.routes import router as evaluation
+from benchside.imports.routes import router as imports
 from benchside.jobs.routes import router as jobs
 from benchside.leaderboard.routes import router as leaderboard
 from benchside.people.routes import router as people
@@ -39,6 +40,7 @@ ROUTERS = (
     people,
     activity,
     recordings,
+    imports,
     transcripts,
     assignments,
     agreement,

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from benchside.cli.audit import audit
+from benchside.cli.convert import convert
 from benchside.cli.evaluate import evaluate
 from benchside.cli.export import export, release
 from benchside.cli.importing import import_
@@ -26,6 +27,7 @@ for command in (
     serve,
     worker,
     import_,
+    convert,
     run,
     audit,
     release,

@@ -35,6 +35,8 @@ DEEDS: dict[tuple[str, str], str | None] = {
     ("PUT", f"{_P}/uploads/{{upload_id}}"): None,
     ("DELETE", f"{_P}/uploads/{{upload_id}}"): None,
     ("PUT", f"{_P}/arrivals/{{job_id}}"): "uploaded a recording",
+    ("POST", f"{_P}/import/preview"): None,
+    ("POST", f"{_P}/import"): "imported files",
     ("POST", f"{_P}/withdrawals"): "deleted a recording for good",
     ("POST", f"{_R}/transcription"): "started a transcription",
     ("POST", f"{_R}/transcripts/{{name}}/restore"): "restored an earlier transcript",
