@@ -13,6 +13,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "worker": "serve:worker",
     "import": "importing:import_",
+    "convert": "convert:convert",
     "fetch": "fetch:fetch",
     "run": "run:run",
     "audit": "audit:audit",

@@ -12,9 +12,9 @@ from statistics import fmean
 from string import ascii_uppercase
 from typing import Any
 
-from benchside.formats.formulas import inert
+from benchside.formats.cells import inert
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.problems import Answer, Problem, by_place, whole_number
+from benchside.formats.problems import Answer, Problem, by_place
 from benchside.formats.records import Record, records, refuse_repeats, with_extra
 from benchside.formats.text import normalise
 from benchside.wording import given
@@ -78,7 +78,7 @@ def _read_question(row: Record, position: int) -> Problem:
         key.startswith("answer_choice_") and value for key, value in row.unread().items()
     ):
         raise row.error(f"“answer_choice_{len(texts)}” is missing or empty. Fill it in.")
-    key = whole_number(row, "answer_id", len(options))
+    key = row.whole("answer_id", len(options))
     stated, difficulty = row.optional_text("answer"), (row.optional_text("difficulty") or "").strip()
     caveats = given(
         stated is not None

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchside.analysis.items import Period
-from benchside.formats.records import Record, as_text
 
 MAX_OPTIONS = 250  # the leaderboard packs an answer into a byte
 CORRECT, INCORRECT = "correct", "incorrect"
@@ -68,10 +67,3 @@ def by_place(problems: Sequence[Problem], what: str) -> dict[str, list[Problem]]
     for problem in sorted(problems, key=lambda each: each.position):
         lists.setdefault(getattr(problem, what), []).append(problem)
     return lists
-
-
-def whole_number(row: Record, key: str, stop: int, least: int = 0) -> int:
-    text = (as_text(row.require(key)) or "").strip()
-    if not (text.removeprefix("-").isdecimal() and len(text) < 20 and least <= int(text) < stop):
-        raise row.wrong(key, f"a whole number from {least} to {stop - 1:,}")
-    return int(text)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from benchside.analysis.items import Period
 from benchside.errors import InputError
-from benchside.formats.formulas import inert
+from benchside.formats.cells import inert
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.problems import MAX_OPTIONS, Problem, whole_number
+from benchside.formats.problems import MAX_OPTIONS, Problem
 from benchside.formats.records import Record, records, refuse_repeats
 from benchside.formats.text import normalise
 from benchside.formats.times import MAX_HOURS
@@ -58,7 +58,7 @@ def write_steps(steps: Mapping[str, Sequence[str]]) -> bytes:
 
 def read_annotation(data: bytes, name: str, steps: Mapping[str, Sequence[str]]) -> dict[str, list[Segment]]:
     def segment(video: str, row: Record) -> Segment:
-        start, end = (whole_number(row, key, _FRAMES) for key in ("frame_start", "frame_end"))
+        start, end = (row.whole(key, _FRAMES) for key in ("frame_start", "frame_end"))
         if end < start:
             raise row.error(f"“frame_end” ({end}) is before “frame_start” ({start}). Correct one.")
         return Segment(start, end, _label(row, steps, video, UNAVAILABLE))
@@ -82,7 +82,7 @@ def read_split(data: bytes, name: str) -> dict[str, str]:
 
 def read_samples(data: bytes, name: str, steps: Mapping[str, Sequence[str]]) -> dict[str, list[Sample]]:
     def sample(video: str, row: Record) -> Sample:
-        return Sample(whole_number(row, "frame_index", _FRAMES), _label(row, steps, video, IRRELEVANT))
+        return Sample(row.whole("frame_index", _FRAMES), _label(row, steps, video, IRRELEVANT))
 
     return _by_video(data, name, sample)
 
@@ -98,8 +98,8 @@ def read_triplets(data: bytes, name: str) -> dict[str, list[Triplet]]:
     def triplet(_: str, row: Record) -> Triplet:
         match row.require("candidate_frame_indices"):
             case [int(one), int(other)] if one in range(_FRAMES) and other in range(_FRAMES):
-                query = whole_number(row, "query_frame_index", _FRAMES)
-                return Triplet(query, (one, other), whole_number(row, "label", 2))
+                query = row.whole("query_frame_index", _FRAMES)
+                return Triplet(query, (one, other)(row, "label", 2))
         raise row.wrong("candidate_frame_indices", "two frame numbers")
 
     return _by_video(data, name, triplet)
@@ -158,7 +158,7 @@ def _read_question(row: Record, position: int) -> Problem:
         group=normalise(row.optional_text("type") or "") or UNTYPED,
         question=row.filled_text("question"),
         options=options,
-        key=whole_number(row, "answer", len(options)),
+        key=row.whole("answer", len(options)),
         position=position,
         cluster=str(window),
         window=window,
@@ -169,7 +169,7 @@ def _read_question(row: Record, position: int) -> Problem:
 def _label(row: Record, steps: Mapping[str, Sequence[str]], video: str, least: int) -> int:
     if video not in steps:
         raise row.error(f"{STEPS} lists no steps for this video. Add them.")
-    return whole_number(row, "label", len(steps[video]), least)
+    return row.whole("label", len(steps[video]), least)
 
 
 def _by_video(data: bytes, name: str, read: Callable[[str, Record], T]) -> dict[str, list[T]]:

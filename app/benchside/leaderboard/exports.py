@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from benchside.analysis.intervals import Estimate
-from benchside.formats.formulas import inert
+from benchside.formats.cells import inert
 from benchside.formats.text import normalise
 from benchside.leaderboard import captions
 from benchside.leaderboard.references import Cells

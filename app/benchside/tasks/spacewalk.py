@@ -16,7 +16,7 @@ from benchside.analysis.settings import BLIND, TEXT_ONLY, VIDEO_ONLY, Setting
 from benchside.errors import InputError
 from benchside.formats import spacewalk as files
 from benchside.formats.jsonfile import read_json
-from benchside.formats.problems import Answer, Problem, by_place, whole_number
+from benchside.formats.problems import Answer, Problem, by_place
 from benchside.formats.records import Record
 from benchside.formats.spacewalk import FPS
 from benchside.prompts.answering import Asked, Occasion
@@ -67,7 +67,7 @@ class Spacewalk(Benchmark):
         return files.paired(document, sorted(problems, key=lambda each: each.position), name)
 
     def answer(self, value: object, problem: Problem, place: str) -> Answer:
-        choice = whole_number(Record({"prediction": value}, place), "prediction", len(problem.options))
+        choice = Record({"prediction": value}, place).whole("prediction", len(problem.options))
         return Answer(problem, self.labels(choice + 1)[-1], choice)
 
     def prediction(self, answer: Answer) -> object:
@@ -217,7 +217,7 @@ class StepRecognition(Timed):
 
     def answer(self, value: object, problem: Problem, place: str) -> Answer:
         row, count = Record(value, place), len(problem.options)
-        choice, scores = whole_number(row, "prediction", count), row.get("score")
+        choice, scores = row.whole("prediction", count), row.get("score")
         if scores is not None and not _are_scores(scores, count):
             raise row.wrong("score", f"a list of {count} numbers, one for each step")
         return Answer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
