@@ -99,7 +99,7 @@ def read_triplets(data: bytes, name: str) -> dict[str, list[Triplet]]:
         match row.require("candidate_frame_indices"):
             case [int(one), int(other)] if one in range(_FRAMES) and other in range(_FRAMES):
                 query = row.whole("query_frame_index", _FRAMES)
-                return Triplet(query, (one, other)(row, "label", 2))
+                return Triplet(query, (one, other), row.whole("label", 2))
         raise row.wrong("candidate_frame_indices", "two frame numbers")
 
     return _by_video(data, name, triplet)
