@@ -3,14 +3,14 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from benchside.cli import app
+from benchside.cli import application
 from benchside.errors import InputError
 from tests.support.talks import SAID, SAMPLES, said
 from tests.support.world import write_items, write_labels
 
 
 def convert(path, *flags):
-    return CliRunner().invoke(app, ["convert", str(path), *flags], catch_exceptions=False)
+    return CliRunner().invoke(application(["convert"]), ["convert", str(path), *flags], catch_exceptions=False)
 
 
 def test_it_prints_the_methods_transcript_and_makes_no_home(tmp_path, monkeypatch):

@@ -23,7 +23,13 @@ def test_elans_tiers_are_speakers_or_labels_and_it_says_which():
         "Tiers read as speakers: “speech@Z”, “Ben”.",
         "Tiers read as labels: “Goal”, “function”.",
         "Tiers that are not read: “German”.",
+        "If one of those speakers is a tier of labels, put “codes” in its name.",
     ]
+
+
+def test_numbered_tiers_stay_apart():
+    numbered = ELAN.replace('"Ben"', '"Student (2)"')
+    assert "Student (2)" in {line.speaker for line in read(numbered).lines}
 
 
 def test_a_tier_may_be_named_after_any_standard_label():

@@ -73,3 +73,25 @@ def test_two_voices_in_a_cue_are_two_lines():
 def test_it_says_where_cues_are_wrong(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        ("", "line 5: cue 2 has no times"),
+        ("00.00.02,000 --> 00.00.02,900\n", "line 6: “00.00.02,000 --> 00.00.02,900” is not a cue's times"),
+        ("00:00:02,000 00:00:02,900\n", "line 6: .* is not a cue's times"),
+    ],
+)
+def test_a_cue_with_broken_times_never_joins_the_one_before(times, message):
+    with pytest.raises(InputError, match=message):
+        read(cues("One", "Two", "Three").replace("00:00:02,000 --> 00:00:02,900\n", times))
+
+
+def test_srt_has_no_comments():
+    assert read(cues("Look.\n\nNOTE the colour")).lines[0].text == "Look. NOTE the colour"
+
+
+def test_one_bracketed_name_does_not_hide_the_others():
+    lines = read(cues("Ana: Hi", ">> BO: Hello", "[Radio]: La la", "Ana: Bye")).lines
+    assert [line.speaker for line in lines] == ["Ana", "BO", "Radio", "Ana"]

@@ -141,3 +141,15 @@ def test_it_states_its_limit_on_rows(monkeypatch, text):
     monkeypatch.setattr(jsonfile, "MAX_ROWS", 10)
     with pytest.raises(InputError, match="over the limit of 10 "):
         read(text)
+
+
+def test_a_durations_unit_is_its_own():
+    [line] = read("start,duration (min),text\n90,2,Stir").lines
+    assert (line.start, line.end) == (90, 210)
+
+
+def test_what_is_assumed_or_passed_over_is_said():
+    talk = read("start,end,label,text\n1000,4000,PLAN,Stir\n5000,6000,NA,Wait\n7000,8000,-,")
+    assert [span.labels for span in talk.spans] == [("PLAN",)]
+    assert "If they are milliseconds" in talk.notes[0]
+    assert "Rows with no words are passed over: 1 of 3." in talk.notes

@@ -159,3 +159,11 @@ def test_a_hosted_judge_is_confirmed_first_and_can_be_forbidden(owner, world):
         db.get(Project, world.project.id).allows_hosted_models = False
     assert owner.post(url, data=order | {"confirmed": "true"}).is_client_error
     assert rows(Response) == []
+
+
+def test_the_built_in_model_is_held_to_a_verdict(home, dataset, tmp_path):
+    predictions = write_predictions(tmp_path / "llava", {})
+    benchside("judge", "--pred_path", predictions, "--dataset", dataset)
+    judgements = rows(Judgement)
+    assert len(judgements) == len(rows(Response))
+    assert {(each.verdict, each.score) for each in judgements} <= {("correct", 5), ("incorrect", 0)}

@@ -164,7 +164,7 @@ def test_each_task_is_asked_with_its_windows_and_written_as_its_scripts_read(ope
     [
         ({"eva": [{"prediction": 1}]}, "eva: this has 1 prediction for 3 samples"),
         ({"eva": [{"prediction": 3}] * 3}, "eva, row 1: “prediction” should be a whole number from 0 to 2"),
-        ({"eva": [{"prediction": 1, "score": [1]}] * 3}, "“score” should be a list of 3 numbers"),
+        ({"eva": [{"prediction": 1, "score": [1]}] * 3}, "“score” should hold 3 numbers"),
         ({"other": [{"prediction": 1}]}, "the ground truth has no video “other”"),
         ({"eva": [1, 0, 1]}, "--gt is of Spacewalk-18 steps, and these results are not"),
     ],

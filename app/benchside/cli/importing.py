@@ -47,11 +47,11 @@ def import_(
             ("--model", "results") if model and not found.answers else ("--video-dir", "questions")
         )
         raise InputError(f"{flag} goes with a published benchmark's {goes_with}, and none are named.")
-    paths, loose = take_results(found.others, name)
+    paths, loose = take_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
     for title, news in import_benchmarks(
-        found, project if found.others else project or name, video_dir, model
+        found, project if bundles else project or name, video_dir, model
     ).items():
         _say(title, news)
     project = project or projects.FIRST_PROJECT

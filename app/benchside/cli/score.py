@@ -1,6 +1,5 @@
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -48,9 +47,9 @@ def score(
     if not (paths := [*(paths or []), *filter(None, [predictions])]):
         raise InputError("Name a result file or a folder.")
     found = finding.sort(paths)
+    if truth:
+        found = _against(truth, found)
     if not found.answers:
-        if truth:
-            raise InputError("--gt goes with a published benchmark's results, and none are named.")
         return _score_own(paths, hard_by, hard_only=hard_only, strict=strict, as_json=as_json)
     if found.others:
         raise InputError(f"{found.others[0]} is not of {found.answers[0].task.title}. Score it by itself.")
@@ -58,9 +57,18 @@ def score(
         raise InputError(
             "A published benchmark is scored by its own rule. Leave out --strict and the hard flags."
         )
-    if truth and not (found := replace(found, questions=finding.sort([truth]).questions)).questions:
-        raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
     return _score_benchmarks(found, as_json=as_json, has_truth=bool(truth))
+
+
+def _against(truth: Path, found: finding.Sorted) -> finding.Sorted:
+    """A file that looks like nothing is taken for answers, so that their reader names its fault."""
+    if not (questions := finding.sort([truth]).questions):
+        raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
+    if answers := found.answers or [
+        Found(questions[0].task, each) for each in found.others if each.is_file()
+    ]:
+        return finding.Sorted(questions, answers, found.others if found.answers else [])
+    raise InputError("--gt goes with a published benchmark's results, and none are named.")
 
 
 def _score_own(

@@ -21,11 +21,11 @@ NAMES = {
     "duration": ("duration", "length"),
     "text": (
         *("text", "transcript text", "transcript", "transcription", "sentence", "utterance", "quote"),
-        *("speech", "caption", "subtitle", "dialogue", "content", "words"),
+        *("speech", "caption", "subtitle", "dialogue", "content", "words", "annotation"),
     ),
-    "speaker": ("speaker", "speaker id", "speaker name", "participant", "who", "author", "name"),
+    "speaker": ("speaker", "speaker name", "speaker id", "participant", "who", "author", "name"),
     "speaker_label": ("speaker label",),
-    "label": ("label", "labels", "category", "categories", "code", "codes", "tag", "tags"),
+    "label": ("label", "labels", "category", "categories", "code", "codes", "coding", "tag", "tags"),
     "id": ("id", "annotation id", "span id"),
     "line_ids": ("transcript line ids", "line ids"),
 }

@@ -18,10 +18,15 @@ BREAK = "\u200b"
 
 _TIME = r"-?\d+:[\d:.,]{1,20}"
 _TIMING = re.compile(rf"({_TIME}) ?(?:-{{1,3}}|[–—]) ?> ?({_TIME})(?: (?!\d).*)?")
-_LIKE_TIMING = re.compile(r"\d+:\d\S{0,20} ?-+ ?>|.{0,30}--> ?\d+:\d|\d\d:\d\d:\d\d[,.]\d{3}( -+.*)?$")
+_LIKE_TIMING = re.compile(
+    r"\d+:\d\S{0,20} ?-+ ?>|.{0,30}--> ?\d+:\d|\d\d:\d\d:\d\d[,.]\d{3}( -+.*)?$"
+    r"|\d+[:.]\d\d[:.]\d\d[,.]\d{3}\W{1,6}\d+[:.]\d\d"
+)
 _ASIDE = re.compile(r"NOTE( |$)|(STYLE|REGION)$")
 _BRACKETED_NAME = re.compile(r"\[(.{1,100}?)\]:(?: |$)")  # as WhisperX writes it
-_BARE_NAME = re.compile(r"(?!\d+:)([^\s:?!\u200b]{1,40}(?: [^\s:?!]{1,40}){0,5}): ")  # as Zoom does
+_BARE_NAME = re.compile(
+    r"(?:>> ?)?(?!\d+:)([^\s:?!\u200b]{1,40}(?: [^\s:?!]{1,40}){0,8}):(?: |$)"
+)  # as Zoom does
 _TAGS = re.compile(r"#\S+( #\S+)*")
 _FLASH_SECONDS = 0.05
 
@@ -41,12 +46,12 @@ def has_cues(text: str) -> bool:
     return any(_LIKE_TIMING.match(normalise(line)) for line in text.lstrip()[:4096].split("\n", 20)[:20])
 
 
-def read_cues(text: str, name: str) -> list[Cue]:
+def read_cues(text: str, name: str, *, has_asides: bool = False) -> list[Cue]:
     """A cue runs from its times to the next cue's, so missing and doubled blank lines do no harm."""
     cues: list[Cue] = []
     rows: list[tuple[int, str]] = []
     counted = False
-    for number, row in _rows(text, name):
+    for number, row in _rows(text, name, has_asides):
         plain = normalise(row)
         if not (timing := _TIMING.fullmatch(plain)) or BREAK in row:
             if _LIKE_TIMING.match(plain) and BREAK not in row:
@@ -60,7 +65,7 @@ def read_cues(text: str, name: str) -> list[Cue]:
         if (counted and above.isdecimal()) or stands_alone:
             cue.id = above
             rows.pop()
-        _finish(cues, rows)
+        _finish(cues, rows, name)
         cues.append(cue)
         rows = [(number, "")]
     if not cues:
@@ -69,16 +74,20 @@ def read_cues(text: str, name: str) -> list[Cue]:
         raise InputError(
             f"{name}, line {rows[-1][0]}: the file stops before this cue's times. Save it again."
         )
-    _finish(cues, rows)
+    _finish(cues, rows, name)
     return sorted(cues, key=lambda cue: cue.start)
 
 
-def _rows(text: str, name: str) -> Iterator[tuple[int, str]]:
+def _rows(text: str, name: str, has_asides: bool) -> Iterator[tuple[int, str]]:
     """The lines that are neither blank nor part of a comment or a style sheet."""
     aside, after_gap = False, True
     for number, line in enumerate(text_lines(text, name), 1):
         row = " ".join(line.split())
-        aside = bool(row) and "-->" not in row and (aside or (after_gap and bool(_ASIDE.match(row))))
+        aside = (
+            bool(row)
+            and "-->" not in row
+            and (aside or (has_asides and after_gap and bool(_ASIDE.match(row))))
+        )
         if row and not aside:
             yield number, row
         after_gap = not row
@@ -88,10 +97,16 @@ def _follows_gap(rows: list[tuple[int, str]], cues: list[Cue]) -> bool:
     return rows[-1][0] - rows[-2][0] > 1 if len(rows) > 1 else not cues
 
 
-def _finish(cues: list[Cue], rows: list[tuple[int, str]]) -> None:
+def _finish(cues: list[Cue], rows: list[tuple[int, str]], name: str) -> None:
     """What comes before the first cue is a header or a title."""
-    if cues:
-        cues[-1].rows = [row for _, row in rows if row]
+    if not cues:
+        return
+    cue = cues[-1]
+    cue.rows = [row for _, row in rows if row]
+    following = str(int(cue.id) + 1) if cue.id.isdecimal() and len(cue.id) < 10 else None
+    for (above, _), (number, row) in pairwise(rows[1:-1]):
+        if row == following and number - above > 1:
+            raise InputError(f"{name}, line {number}: cue {row} has no times. Add them under its number.")
 
 
 def _timed(timing: re.Match[str], place: str) -> Cue:
@@ -115,12 +130,12 @@ def talk_of(
     """`plain` takes the markup from a row, and `said` reads a cue."""
     if all(cue.rows and _are_labels(cue.rows[0], plain) for cue in cues):
         return Talk(form, spans=tidy_spans(_span(cue, plain) for cue in cues))
-    notes = []
+    notes: list[str] = []
     if _roll(cues, plain):
         cues = list(_unrolled(cues, plain))
         notes.append("The captions roll, so each repeated line is read once.")
     spoken = [(line, " ".join(cue.rows)) for cue in cues for line in said(cue) if line.text]
-    return Talk(form, numbered(line for line in _with_speakers(spoken) if line.text), notes=notes)
+    return Talk(form, numbered(line for line in _with_speakers(spoken, notes) if line.text), notes=notes)
 
 
 def label_row(span: LabelledSpan) -> str:
@@ -165,7 +180,9 @@ def _unrolled(cues: list[Cue], plain: Callable[[str], str]) -> Iterator[Cue]:
         last = plain(cue.rows[-1])
 
 
-def _with_speakers(spoken: Sequence[tuple[TranscriptLine, str]]) -> Iterator[TranscriptLine]:
+def _with_speakers(
+    spoken: Sequence[tuple[TranscriptLine, str]], notes: list[str]
+) -> Iterator[TranscriptLine]:
     """“Note: stir” names nobody, so a bare name counts only where most cues have one."""
 
     def names(pattern: re.Pattern[str]) -> list[re.Match[str] | None]:
@@ -174,9 +191,13 @@ def _with_speakers(spoken: Sequence[tuple[TranscriptLine, str]]) -> Iterator[Tra
             for line, row in spoken
         ]
 
-    found = names(_BRACKETED_NAME)
-    if not any(found) and 2 * sum(map(bool, bare := names(_BARE_NAME))) > len(spoken):
-        found = bare
+    found, bare = names(_BRACKETED_NAME), names(_BARE_NAME)
+    if 2 * sum(map(bool, bare)) > len(spoken):
+        found = [bracketed or other for bracketed, other in zip(found, bare, strict=True)]
+    elif (unused := sum(map(bool, bare)) - sum(map(bool, found))) > 2:
+        notes.append(
+            f"{unused:,} cues begin like “Name:”, too few to tell. To name speakers, write “[Name]:”."
+        )
     for (line, _), name in zip(spoken, found, strict=True):
         yield _named(line, name[1], name.end()) if name else line
 

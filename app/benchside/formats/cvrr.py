@@ -1,6 +1,7 @@
 """CVRR-ES's files, one of each kind for a dimension: annotations, predictions and judge results."""
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -99,4 +100,8 @@ def _read_verdict(value: object, where: str) -> Verdict:
     score = (as_text(row.require("score")) or "").strip()
     if not re.fullmatch(r"\d+(\.\d+)?", score) or float(score) > BEST_SCORE:
         raise row.wrong("score", f"a number from 0 to {BEST_SCORE}")
-    return Verdict(normalise(word).casefold(), float(score), row.optional_text("reason") or "")
+    return Verdict(
+        normalise(unicodedata.normalize("NFKC", word)).casefold().strip(".!"),
+        float(score),
+        row.optional_text("reason") or "",
+    )

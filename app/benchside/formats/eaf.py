@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchside.errors import InputError
@@ -41,7 +41,8 @@ class _Tier:
 
     @property
     def name(self) -> str:
-        return _OVERFLOW.sub("", normalise(self.element.get("TIER_ID")))
+        name = normalise(self.element.get("TIER_ID"))
+        return _OVERFLOW.sub("", name) if self.type in (LINE_TYPE, SPAN_TYPE) else name
 
     @property
     def type(self) -> str:
@@ -81,6 +82,8 @@ def read_eaf(text: str, name: str) -> Talk:
         for use, said in _USES.items()
         if uses[use]
     ]
+    if any(tier.type != LINE_TYPE for tier in uses["speakers"][1:]):
+        notes.append("If one of those speakers is a tier of labels, put “codes” in its name.")
     return Talk("ELAN", lines, spans or None, notes)
 
 
@@ -130,6 +133,7 @@ class _Document:
     def spans(self, tiers: list[_Tier], speech: Speech) -> Iterator[LabelledSpan]:
         """Annotations with the same times and words are one span with several labels."""
         merged: defaultdict[tuple[Times, str], dict[str, None]] = defaultdict(dict)
+        remarks: dict[tuple[Times, str], dict[str, str]] = {}
         for tier in tiers:
             is_one_label, is_ours = tier.is_one_label, tier.type == SPAN_TYPE
             for each in tier.annotations:
@@ -146,7 +150,12 @@ class _Document:
                 else:
                     quote = speech.words(*times) or (each.value if is_one_label else "")
                 merged[times, quote] |= dict.fromkeys(labels)
-        return (unnamed_span(*times, tuple(labels), quote) for (times, quote), labels in merged.items())
+                if is_one_label and each.value not in ("", quote) and label_name(each.value) not in labels:
+                    remarks[times, quote] = {"note": each.value}
+        return (
+            replace(unnamed_span(*times, tuple(labels), quote), extra=remarks.get((times, quote), {}))
+            for (times, quote), labels in merged.items()
+        )
 
     def _origin(self, root: Element) -> float:
         """Milliseconds of the media that come before ELAN's zero."""

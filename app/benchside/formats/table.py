@@ -20,7 +20,9 @@ _NUMBER = re.compile(r"\d+([.,])\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _LOST = ("#NAME?", "#REF!", "#VALUE!", "#ERROR!")
 _SLOWEST_WORD = 100  # seconds
+_LONGEST_ROW = 500  # seconds, on average
 _LETTERS_A_WORD = 5
+_NO_LABEL = ("-", "–", "—", "NA", "N/A", "n/a", "#N/A")
 
 
 def read_table(form: str, header: Row, rows: list[Row], place: str, point: str | None = None) -> Talk:
@@ -38,6 +40,8 @@ def read_table(form: str, header: Row, rows: list[Row], place: str, point: str |
     lines = table.lines(times) if unlabelled or table.has("speaker") else []
     if spans and unlabelled:
         table.notes.append(f"Rows with no label make no span: {unlabelled:,} of {len(table.rows):,}.")
+    if silent := sum(not (table.cell(row, "text") or table.cell(row, "label")) for row in table.rows):
+        table.notes.append(f"Rows with no words are passed over: {silent:,} of {len(table.rows):,}.")
     if lines and not table.has("line_ids"):
         spans = list(map(Speech(lines).with_line_ids, spans))
     return Talk(form, lines, spans or None, table.notes)
@@ -55,7 +59,9 @@ class _Table:
         return role in self.columns
 
     def cell(self, row: Row, role: str) -> str:
-        return row.cells[self.columns[role].position] if role in self.columns else ""
+        cell = row.cells[self.columns[role].position] if role in self.columns else ""
+        # Benchside's own tables have line ids, and mean every label.
+        return "" if role == "label" and cell in _NO_LABEL and not self.has("line_ids") else cell
 
     def error(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.place} {row.number}: {cause}")
@@ -64,6 +70,10 @@ class _Table:
         unit = self._unit()
         starts = [self._seconds(row, "start", unit) for row in self.rows]
         ends = [self._end(row, start, unit) for row, start in zip(self.rows, starts, strict=True)]
+        if unit == 1 and self._may_be_milliseconds(starts):
+            self.notes.append(
+                "Times are read as seconds. If they are milliseconds, call the column “start (ms)”."
+            )
         guesses = starts
         if None in ends:
             self.notes.append("Where a row has no end, it lasts until the next begins.")
@@ -135,7 +145,9 @@ class _Table:
 
     def _unit(self) -> float:
         """Whisper's TSV counts milliseconds and does not say so. As seconds, each word would take minutes."""
-        if stated := [unit for role in _TIMED if self.has(role) and (unit := self.columns[role].unit)]:
+        if stated := [
+            unit for role in ("start", "end") if self.has(role) and (unit := self.columns[role].unit)
+        ]:
             return stated[0]
         if self.has("speaker_label"):  # Benchside's own column
             return 1
@@ -149,6 +161,12 @@ class _Table:
             return 1
         self.notes.append("Times are read as milliseconds. If they are seconds, call the column “start (s)”.")
         return 0.001
+
+    def _may_be_milliseconds(self, starts: list[float]) -> bool:
+        bare = not self.columns["start"].unit and all(
+            self.cell(row, "start").isdecimal() for row in self.rows
+        )
+        return bare and max(starts) / len(starts) > _LONGEST_ROW
 
     def _end(self, row: Row, start: float, unit: float) -> float | None:
         if self.cell(row, "end"):

@@ -27,7 +27,7 @@ def is_webvtt(text: str) -> bool:
 
 
 def read_webvtt(text: str, name: str) -> Talk:
-    return talk_of("WebVTT", read_cues(text, name), _plain, _said)
+    return talk_of("WebVTT", read_cues(text, name, has_asides=True), _plain, _said)
 
 
 def write_webvtt_lines(lines: Iterable[TranscriptLine]) -> bytes:

@@ -1,20 +1,27 @@
 """Asking a model whether an open answer agrees with the reference."""
 
+import tomllib
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
 from benchside.formats.cvrr import BEST_SCORE
 from benchside.formats.problems import CORRECT, INCORRECT, Verdict
-from benchside.prompts.request import Request
+from benchside.prompts.request import Example, Request
 from benchside.prompts.template import load, substitute, version
 
 # The built-in model cannot be trusted to fill in a form, so it picks one of these.
 SMALL_VERDICTS = {
-    "A": Verdict(CORRECT, 5, "It says the same as the reference."),
-    "B": Verdict(INCORRECT, 0, "It says something else than the reference."),
+    "Yes": Verdict(CORRECT, BEST_SCORE, "It matches the reference."),
+    "No": Verdict(INCORRECT, 0, "It does not match the reference."),
 }
-_TEMPLATES = ("judge_system.txt", "judge.txt", "judge_form.txt")
+_TEMPLATES = (
+    "judge_system.txt",
+    "judge.txt",
+    "judge_small_system.txt",
+    "judge_small.txt",
+    "judge_examples.toml",
+)
 
 
 class Marking(BaseModel):
@@ -29,13 +36,15 @@ class Marking(BaseModel):
 
 
 def request(question: str, reference: str, prediction: str, *, small: bool) -> Request:
-    system, text, form = map(load, _TEMPLATES)
-    options = "\n".join(f"{letter}) {each.reason}" for letter, each in SMALL_VERDICTS.items())
+    system, text, small_system, small_text, examples = map(load, _TEMPLATES)
     said = {"question": question, "reference": reference, "prediction": prediction.strip()}
-    if small:
-        text = substitute(text, **said, reply_form=f"Which holds for the answer to mark?\n{options}")
-        return Request(text, system, letters="".join(SMALL_VERDICTS))
-    return Request(substitute(text, **said, reply_form=form), system, schema=Marking)
+    if not small:
+        return Request(substitute(text, **said), system, schema=Marking)
+    worked = tuple(
+        Example(substitute(small_text, **each["given"]), each["reply"])
+        for each in tomllib.loads(examples)["example"]
+    )
+    return Request(substitute(small_text, **said), small_system, worked, yes_or_no=True)
 
 
 def prompt_version() -> str:

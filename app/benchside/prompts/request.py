@@ -59,3 +59,4 @@ class Request:
     temperature: float = 0.0
     opening: str = ""
     hint: str = ""
+    yes_or_no: bool = False  # a small model is held to those two words

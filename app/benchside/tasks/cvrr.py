@@ -7,8 +7,9 @@ from statistics import fmean
 from benchside.analysis.scoring import Tally
 from benchside.errors import InputError
 from benchside.formats import cvrr as files
+from benchside.formats.jsonfile import document_text
 from benchside.formats.problems import Answer, Problem, by_place
-from benchside.formats.text import decode, normalise
+from benchside.formats.text import normalise
 from benchside.prompts import answering
 from benchside.prompts.answering import Asked, Occasion
 from benchside.prompts.request import Request
@@ -107,4 +108,4 @@ def _file_name(dimension: str) -> str:
 
 
 def _is_judged(data: bytes, path: Path) -> bool:
-    return bool(_JUDGED_SIGN.match(decode(data, str(path))))
+    return bool(_JUDGED_SIGN.match(document_text(data, str(path))))

@@ -1,5 +1,6 @@
 """Which of the files that a user names are a benchmark's, told from their content."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,12 +10,16 @@ from benchside.errors import InputError
 from benchside.files import read_file
 from benchside.formats.problems import Problem
 from benchside.formats.text import encoding_of
-from benchside.tasks.base import Benchmark, Dataset
+from benchside.tasks.base import Benchmark, Dataset, sign
 from benchside.tasks.registry import BENCHMARKS
 
 HEAD = 2**16
 DEEPEST = 3  # folders
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".webm", ".avi")
+
+_FENCE = re.compile(r"\A\s*```\w*")
+_OF_SPEECH = sign("start"), sign("text")  # whatever other keys such a file has
+_OF_A_RECORDING = ("vqa.json", "transcripts/*.json", "annotations/label_annotations.json")
 
 
 class Found(NamedTuple):
@@ -27,14 +32,18 @@ class Sorted:
     questions: list[Found] = field(default_factory=list)
     answers: list[Found] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
+    recordings: list[Path] = field(default_factory=list)  # folders that lie among a benchmark's files
 
 
 def sort(paths: Iterable[Path]) -> Sorted:
-    """A folder is a benchmark's if any JSON file in it is."""
+    """A folder is a benchmark's if any JSON file in it is, but answers alone do not outweigh recordings."""
     found, seen = Sorted(), set()
     for path in paths:
         told = [(file, *kind) for file in _json_files(path) if (kind := kind_of(_head(file)))]
-        found.others += [] if told else [path]
+        if not told or (_recordings_in(path) and not any(holds_questions for *_, holds_questions in told)):
+            found.others.append(path)
+            continue
+        found.recordings += _recordings_in(path)
         for file, task, holds_questions in told:
             if file.resolve() not in seen:
                 seen.add(file.resolve())
@@ -44,8 +53,8 @@ def sort(paths: Iterable[Path]) -> Sorted:
 
 def kind_of(data: bytes) -> tuple[Benchmark, bool] | None:
     """The task, and whether these are its questions rather than answers to them."""
-    text = data[:HEAD].decode(encoding_of(data[:HEAD]), "replace").lstrip("\ufeff")
-    if not text.lstrip().startswith(("[", "{", "```")):
+    text = _FENCE.sub("", data[:HEAD].decode(encoding_of(data[:HEAD]), "replace").lstrip("\ufeff"))
+    if not text.lstrip().startswith(("[", "{")) or all(each.search(text) for each in _OF_SPEECH):
         return None
     asking = ((task, True) for task in BENCHMARKS if task.questions_sign.search(text))
     answering = ((task, False) for task in BENCHMARKS if task.answers_sign.search(text))
@@ -98,6 +107,13 @@ def _with_content(datasets: list[Dataset], path: Path) -> list[Dataset]:
     if not any(each.names for each in datasets):
         raise InputError(f"{path} holds no questions.")
     return datasets
+
+
+def _recordings_in(path: Path) -> list[Path]:
+    def is_one(folder: Path) -> bool:
+        return any(file for pattern in _OF_A_RECORDING for file in folder.glob(pattern))
+
+    return [path] if is_one(path) else list(filter(is_one, sorted(path.glob("*/"))))
 
 
 def _json_files(path: Path) -> Iterator[Path]:

@@ -219,7 +219,7 @@ class StepRecognition(Timed):
         row, count = Record(value, place), len(problem.options)
         choice, scores = row.whole("prediction", count), row.get("score")
         if scores is not None and not _are_scores(scores, count):
-            raise row.wrong("score", f"a list of {count} numbers, one for each step")
+            raise row.error(f"“score” should hold {count} numbers, one for each step, and nothing else.")
         return Answer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
 
     def prediction(self, answer: Answer) -> object:

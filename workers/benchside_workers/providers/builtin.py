@@ -1,5 +1,5 @@
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -80,7 +80,9 @@ class Builtin:
         call = self._prepare(request)
         with self._turn:
             if request.letters:
-                text = self._choose(call, request.letters)
+                text = self._choose(call, _BEFORE_LETTER, request.letters)
+            elif request.yes_or_no:
+                text = self._choose(call, "", ("Yes", "No"))
             elif request.schema:
                 names = list(request.schema.model_fields)
                 text = fill_fields(names, partial(self._complete, call), request.opening)
@@ -109,13 +111,13 @@ class Builtin:
             "Shorten the text, or use a hosted model.",
         )
 
-    def _choose(self, call: _Call, letters: str) -> str:
-        result = self._run(call, _BEFORE_LETTER, max_length=1, min_length=1, return_logits_vocab=True)
-        ids = [self._chat.last_id(f"{_BEFORE_LETTER} {letter}") for letter in letters]
+    def _choose(self, call: _Call, begun: str, words: Sequence[str]) -> str:
+        result = self._run(call, begun, max_length=1, min_length=1, return_logits_vocab=True)
+        ids = [self._chat.last_id(f"{begun} {word}".strip()) for word in words]
         scores = np.array(result.logits[0][0], float).ravel()[ids]
         if call.temperature > 0:
-            return str(np.random.default_rng().choice(list(letters), p=softmax(scores / call.temperature)))
-        return letters[scores.argmax()]
+            return str(np.random.default_rng().choice(list(words), p=softmax(scores / call.temperature)))
+        return words[int(scores.argmax())]
 
     def _complete(self, call: _Call, begun: str, finished: Callable[[str], bool]) -> str:
         ids: list[int] = []

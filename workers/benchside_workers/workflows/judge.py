@@ -27,7 +27,7 @@ def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
         cases = judging.cases(db, run_ids, judge)
 
     def ask(case: judging.Case) -> None:
-        if case.request.letters:
+        if case.request.yes_or_no:
             verdict = SMALL_VERDICTS[caller.ask(*case).text]
         else:
             marking = caller.ask_for(Marking, *case)
