@@ -37,14 +37,14 @@ def listed(text):
 
 
 FOR_ANNOTATORS = listed("""
-    GET P P/work R R/contents R/media R/peaks R/thumbnails R/transcription
+    GET P P/work R R/contents R/media R/peaks R/thumbnails R/transcription R/scenes
     HEAD R/media
     PUT R/edits/{edit_id} R/done
     DELETE R/done
 """)
 FOR_REVIEWERS = listed("""
     GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
-    GET R/timeline R/timeline/entries R/timeline/evidence R/scenes R/questions R/questions/{span_id}/{stage}
+    GET R/timeline R/timeline/entries R/timeline/evidence R/questions R/questions/{span_id}/{stage}
     GET P/review P/queue I I/card I/responses P/audit P/audit/report
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
     GET P/leaderboard P/leaderboard/export P/leaderboard/answers

@@ -78,6 +78,12 @@ def settings_page(project: OwnedProject, db: Db) -> Response:
     )
 
 
+@router.put("/projects/{project_id}/name")
+def rename(project: OwnedProject, db: Db, name: Text = "") -> Response:
+    projects.rename(db, project, name)
+    return changed()
+
+
 @router.put("/projects/{project_id}/field")
 def describe_field(project: OwnedProject, field: Text = "") -> Response:
     projects.describe_field(project, field)

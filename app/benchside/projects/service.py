@@ -38,13 +38,16 @@ def named(db: Session, name: str) -> Project | None:
 
 def create(db: Session, name: str, owner: Account | None = None) -> Project:
     """Without an `owner`, as on the command line, the project goes to the server's owner."""
-    if named(db, name):
-        raise InputError(f"There is already a project called “{name}”.")
-    project = insert(db, Project(name=_tidy(name)))
+    project = insert(db, Project(name=_unused(db, name)))
     add_standard_scheme(db, project.id)
     if owner := owner or db.exec(select(Account).where(Account.is_owner)).first():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
     return project
+
+
+def rename(db: Session, project: Project, name: str) -> None:
+    if _tidy(name) != project.name:
+        project.name = _unused(db, name)
 
 
 def named_or_new(db: Session, name: str) -> Project:
@@ -103,6 +106,12 @@ def set_protocol(project: Project, name: str, typed: str) -> None:
 def set_vocabulary(project: Project, terms: str) -> None:
     listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
     project.vocabulary = listed and required(listed, "The vocabulary", MAX_VOCABULARY)
+
+
+def _unused(db: Session, name: str) -> str:
+    if named(db, name):
+        raise InputError(f"There is already a project called “{name}”.")
+    return _tidy(name)
 
 
 def _tidy(name: str) -> str:

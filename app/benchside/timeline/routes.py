@@ -7,11 +7,7 @@ from benchside.jobs import service as jobs
 from benchside.projects.models import Project
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import editing, entries, scenes, states, views
-from benchside.web.access import (
-    Db,
-    Me,
-    ReviewedRecording,
-)
+from benchside.web.access import Db, Me, MyRecording, ReviewedRecording
 from benchside.web.pages import render
 
 router = APIRouter()
@@ -52,5 +48,5 @@ def evidence(recording: ReviewedRecording, db: Db) -> views.Json:
 
 
 @router.get("/recordings/{recording_id}/scenes")
-def scene_list(recording: ReviewedRecording, db: Db) -> list[views.Json]:
+def scene_list(recording: MyRecording, db: Db) -> list[views.Json]:
     return views.scene_list(db, recording.id)

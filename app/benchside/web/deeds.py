@@ -4,6 +4,7 @@ _P, _R = "/projects/{project_id}", "/recordings/{recording_id}"
 
 # The visit's subject follows the deed. None is for a request that changes nothing in a project yet.
 DEEDS: dict[tuple[str, str], str | None] = {
+    ("PUT", f"{_P}/name"): "renamed the project",
     ("PUT", f"{_P}/field"): "described the field of work",
     ("PUT", f"{_P}/vocabulary"): "changed the vocabulary",
     ("PUT", f"{_P}/protocol/{{name}}"): "changed the protocol’s",

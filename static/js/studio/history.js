@@ -4,7 +4,7 @@ const MOST_STEPS = 200;
 const MOST_REMEMBERED = 200_000; // characters, for each direction
 const REMEMBER_MS = 500;
 
-/** Makes edits that can be undone. Fires "step" with the edit that undoing or redoing has made. */
+/** Makes edits that can be undone. Fires "step" with the edit that undoing or redoing has made, and "change". */
 export class History extends EventTarget {
   #timer;
 
@@ -18,15 +18,18 @@ export class History extends EventTarget {
   do(edit, says) {
     const made = this.#make(edit, says, this.past);
     if (made) this.future.length = 0;
+    this.dispatchEvent(new Event("change"));
     return made;
   }
 
   undo() {
     this.#step(this.past, this.future, "Undid", "There is nothing to undo.");
+    this.dispatchEvent(new Event("change"));
   }
 
   redo() {
     this.#step(this.future, this.past, "Redid", "There is nothing to redo.");
+    this.dispatchEvent(new Event("change"));
   }
 
   #step(source, target, verb, otherwise) {

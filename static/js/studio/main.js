@@ -60,6 +60,13 @@ function move({ shiftKey }, forward, cutter) {
   player.step(forward, cutter === characters ? words : cutter);
 }
 
+function dimIdleSteps() {
+  byId("undo").ariaDisabled = !history.past.length;
+  byId("redo").ariaDisabled = !history.future.length;
+}
+history.addEventListener("change", dimIdleSteps);
+dimIdleSteps();
+
 function undoOrRedo({ shiftKey }) {
   if (shiftKey) history.redo();
   else history.undo();
