@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pkgutil import resolve_name
+from typing import Annotated
 
 import typer
 
@@ -29,10 +30,26 @@ COMMANDS = {
 }
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"Benchside {version('benchside')}")
+        raise typer.Exit
+
+
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         help="Turn recordings of laboratory work into a video question-answering benchmark.",
-        callback=lambda: None,  # or a lone command would lose its name
+        callback=_common,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

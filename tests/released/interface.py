@@ -1,0 +1,75 @@
+"""All that programs may rely on, a line each. `python -m tests.released.interface` records what is new."""
+
+from enum import EnumType
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from fastapi.routing import iter_route_contexts
+from pydantic import BaseModel
+from typer.main import get_command
+
+from benchside.cli import application
+from benchside.main import create_app
+from benchside.settings import Settings
+
+RECORD = Path(__file__).with_name("interface.txt")
+
+
+def commands(group=None, prefix="benchside"):
+    for name, command in (group or get_command(application())).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def choices(option):
+    kind = option.type_descriptor.annotation
+    if get_origin(kind) is Literal:
+        return get_args(kind)
+    return [each.value for each in kind] if isinstance(kind, EnumType) else []
+
+
+def _flags():
+    for name, command in [("benchside", get_command(application())), *commands()]:
+        yield name
+        arguments = [each for each in command.params if each.param_type_name == "argument"]
+        yield from (f"{name} <argument {place}>" for place in range(1, len(arguments) + 1))
+        for option in (each for each in command.params if each not in arguments):
+            yield from (f"{name} {flag}" for flag in (*option.opts, *option.secondary_opts))
+            yield from (f"{name} {option.opts[0]}={each}" for each in choices(option))
+
+
+def _parameters(dependant):
+    for field in (*dependant.query_params, *dependant.body_params):
+        kind = field.field_info.annotation
+        yield from (
+            kind.model_fields if isinstance(kind, type) and issubclass(kind, BaseModel) else [field.alias]
+        )
+    for inner in dependant.dependencies:
+        yield from _parameters(inner)
+
+
+def _routes():
+    for route in iter_route_contexts(create_app().routes):
+        for method in route.methods if route.path != "/static" else ():
+            yield f"{method} {route.path}"
+            yield from (f"{method} {route.path} {name}" for name in _parameters(route.dependant))
+
+
+def _variables():
+    for name, field in Settings.model_fields.items():
+        alias = field.validation_alias or f"BENCHSIDE_{name.upper()}"
+        yield from (f"${each}" for each in getattr(alias, "choices", [alias]))
+
+
+def offered():
+    return {*_flags(), *_routes(), *_variables()}
+
+
+def recorded():
+    return set(RECORD.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    RECORD.write_text("".join(f"{line}\n" for line in sorted(recorded() | offered())))

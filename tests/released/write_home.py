@@ -1,0 +1,146 @@
+"""Writes this version's home, a backup of it and its release, for later versions to open.
+
+Run it once for each release that changes what is stored: pytest tests/released/write_home.py
+"""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from benchside import schema
+from benchside.db import engine, transaction
+from benchside.evaluation.models import Judgement, Response
+from benchside.jobs.models import CallSlot, CopyKind, HostedCopy, Job
+from benchside.prompts.catalog import PROMPTS
+from benchside.prompts.template import load as bundled_text
+from benchside.questions.models import Item, Revision
+from benchside.spans.models import Span
+from tests.media.samples import make, picture
+from tests.support.desk import Reviewer
+from tests.support.processes import Running, benchside, eventually
+from tests.support.studio import Studio
+from tests.support.world import LINES, assign, colleague, load, rows, save, write_transcript, written_reply
+
+FOLDER = Path(__file__).with_name(version("benchside"))
+MODEL = ("--model", "openai:stand-in")
+
+
+def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, openai_server, tmp_path):
+    openai_server.reply = reply
+    project = f"/projects/{world.project.id}"
+    configure(owner, project)
+    record(owner, world, tmp_path)
+    label(world, browser_of)
+    write_questions(owner, project, openai_server)
+    review(owner, project)
+    evaluate(owner, tmp_path)
+    browser_of().post("/sign-in", data={"name": "Nobody", "password": "not a password"})
+    with transaction() as db:
+        db.add(HostedCopy(recording_id=world.recording.id, kind=CopyKind.FILE, digest="0", name="files/0"))
+        slot = {"tokens": 1, "dollars": 0, "flying_until": 0, "counts_until": 0}
+        db.add(CallSlot(model="openai:stand-in", project_id=world.project.id, **slot))
+
+    engine().dispose()
+    with closing(sqlite3.connect(home / "benchside.sqlite", isolation_level=None)) as db:
+        assert [
+            name for name in schema.metadata.tables if not db.execute(f"select 1 from [{name}]").fetchone()
+        ] == []
+        db.execute("update job set options = replace(options, ?, '/lab')", [str(tmp_path)])
+        db.execute("vacuum")
+    keep(home, tmp_path)
+
+
+def reply(request):
+    if request.schema and "verdict" in request.schema["properties"]:
+        return '{"reason": "It agrees.", "verdict": "correct", "score": 4}'
+    return written_reply(request)
+
+
+def configure(owner, project):
+    for method, path, form in [
+        ("PUT", "vocabulary", {"vocabulary": "aspirin, 言葉"}),
+        ("PUT", "models/questions", {"model": MODEL[1]}),
+        ("PUT", "protocol/clip_seconds", {"value": 20}),
+        ("PUT", "budget", {"budget": 50}),
+        ("PUT", "limits", {"model": MODEL[1], "in_flight": 4, "input_price": 1, "output_price": 2}),
+        ("POST", "invitations", {"role": "reviewer"}),
+    ]:
+        owner.request(method, f"{project}/{path}", data=form).raise_for_status()
+
+
+def record(owner, world, folder):
+    benchside("import", make(folder / "aspirin.mp4", "-r 1", inputs=picture(40)))
+    state = {"clip_summary": "A flask is chilled.", "current_action": "Chilling"}
+    load(
+        write_transcript(folder / "aspirin_transcript.json", [*LINES, "Done."]),
+        save(folder / "scenes.json", [{"activity": "Chilling", "start": 1, "end": 40}]),
+        save(folder / "states.json", [{"timestamp": "activity_1_0s_40s", "inferred_local_state": state}]),
+        save(
+            folder / "timeline.json",
+            [{"type": "scientist_action", "start": 0, "end": 40, "action": "Chills"}],
+        ),
+        name="aspirin",
+    )
+    owner.put(
+        f"/recordings/{world.recording.id}/goals/aim.txt", data={"text": "Make aspirin."}
+    ).raise_for_status()
+
+
+def label(world, browser_of):
+    people = [colleague(name, world.project, "annotator") for name in ("Ann", "Bo")]
+    assign(world.recording, *people)
+    for stop, person in zip((5, 8), people, strict=True):
+        studio = Studio(browser_of(person), world.recording)
+        studio.send(spans=[studio.new_span((0, 0), (0, stop))]).raise_for_status()
+        studio.client.put(f"{studio.url}/done").raise_for_status()
+
+
+def write_questions(owner, project, server):
+    server.send_next({"error": {"message": "Too long."}}, 400)
+    benchside("run", "aspirin", "--steps", "questions", "--stage", "stage3", *MODEL, expect=1)
+    benchside("run", "aspirin", "--steps", "questions", "--stage", "stage1", *MODEL)
+    [span] = rows(Span, Span.annotation_id == "cloudy")
+    texts = [f"# Ours\n{bundled_text(part.file)}" for part in PROMPTS["stage1"].parts]
+    owner.put(f"{project}/prompts/stage1", data={"texts": texts}).raise_for_status()
+    trial = {
+        "texts": texts,
+        "recording": span.recording_id,
+        "subject": f"{span.id}:stage1",
+        "confirmed": MODEL[1],
+    }
+    owner.post(f"{project}/prompts/stage1/trials", data=trial)
+    with Running("worker"):
+        eventually(lambda: not any(job.unfinished for job in rows(Job)))
+
+
+def review(owner, project):
+    desk = Reviewer(owner, rows(Item, Item.annotation_id == "gloves")[0], answer_first=True)
+    desk.answer("Right").raise_for_status()
+    desk.edit(question="Why the gloves?").raise_for_status()
+    desk.send("comment", text="A fair question.").raise_for_status()
+    desk.decide("accepted").raise_for_status()
+
+
+def evaluate(owner, folder):
+    benchside("release", "default", "--name", "v1")
+    blind = ("evaluate", "--dataset", "aspirin", "--no-video", "--no-text", *MODEL)
+    benchside(*blind)
+    benchside(*blind, "--task", "open", "--judge", MODEL[1])
+    [results] = folder.glob("eval_results*.json")
+    results.write_text(results.read_text().replace("stand-in", "other"))
+    benchside("import", results)
+    [response] = rows(Response, Response.id == rows(Judgement)[0].response_id)
+    [revision] = rows(Revision, Revision.id == response.revision_id)
+    address = f"/items/{revision.item_id}/responses/{response.id}/verdict"
+    owner.put(address, data={"verdict": "incorrect"}).raise_for_status()
+    owner.get(f"/projects/{rows(Job)[0].project_id}/leaderboard").raise_for_status()
+
+
+def keep(home, folder):
+    FOLDER.mkdir()
+    benchside("backup", FOLDER / "backup.zip")
+    benchside("export", "default", "--release", "v1", "--out", folder / "v1")
+    shutil.make_archive(FOLDER / "release", "zip", folder / "v1")
+    shutil.make_archive(FOLDER / "home", "zip", home)
