@@ -27,13 +27,18 @@ class ModelName:
         return cls(provider, model_id)
 
     @property
+    def builtin(self) -> bool:
+        """Whether it is a small model that runs here, and so gets the short prompts."""
+        return self.provider == "builtin"
+
+    @property
     def hosted(self) -> bool:
         """Whether requests leave Benchside for another server."""
         return self.provider in ("gemini", "openai")
 
     @property
     def sees_video(self) -> bool:
-        return get_settings().openai_vision if self.provider == "openai" else self.provider != "builtin"
+        return get_settings().openai_vision if self.provider == "openai" else not self.builtin
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"

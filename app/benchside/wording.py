@@ -29,6 +29,11 @@ def required(text: str, what: str, most: int = MAX_NAME) -> str:
     return text
 
 
+def optional(text: str, what: str, most: int) -> str:
+    """As `required`, but it may be empty."""
+    return required(text, what, most) if normalise(text) else ""
+
+
 def given(*phrases: object) -> list[str]:
     """The phrases that apply, each written as `condition and "words"`."""
     return [str(each) for each in phrases if each]

@@ -1,7 +1,7 @@
 import pytest
 
 from benchside.db import fetch, transaction
-from benchside.questions import writing
+from benchside.questions import slots
 from benchside.questions.models import Revision
 from benchside.recordings import intro
 from benchside.recordings.models import GoalDocument, Recording
@@ -44,7 +44,7 @@ def test_a_span_within_the_intro_gets_no_question_and_the_dialog_says_so(owner, 
         fetch(db, Recording, world.recording.id).duration = 60
     owner.put(f"{url}/intro", data={"length": "40"})
     with transaction() as db:
-        assert writing.unwritten(db, rows(Recording)[0]) == []
+        assert slots.count_due(db, rows(Recording)[0]) == 0
     assert "It holds 1 span that will get no question" in owner.get(f"{url}/details").text
 
 

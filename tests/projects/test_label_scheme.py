@@ -6,7 +6,7 @@ from benchside.accounts import service as accounts
 from benchside.db import transaction
 from benchside.projects import labels
 from benchside.projects.models import Label, Membership, Role
-from benchside.questions import writing
+from benchside.questions import slots
 from benchside.recordings.goals import goal_texts
 from benchside.releases.folder import sources
 from benchside.spans.models import Span
@@ -75,7 +75,9 @@ def test_stages_choose_the_spans_that_get_questions(scheme, world):
     scheme.rename("ASSESSMENT", "ASSESSMENT", stages=["stage3"])
     scheme.rename("GOAL", "GOAL", stages=["stage1"])
     with transaction() as db:
-        assert [(slot.span.annotation_id, slot.stage) for slot in writing.unwritten(db, world.recording)] == [
+        assert [
+            (slot.span.annotation_id, slot.stage) for slot in slots.of(db, world.recording) if slot.due
+        ] == [
             ("goal", "stage1"),
             ("cloudy", "stage3"),
         ]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from benchside.cli.output import warn
 from benchside.errors import InputError
 from benchside.files import read_file
 from benchside.formats.kinds import Kind, is_document, kind_of
@@ -26,18 +27,18 @@ def convert(
     if spans and talk.spans is None:
         raise InputError(f"{file} holds no labelled spans. Leave out --spans to print its transcript.")
     for note in talk.notes:
-        typer.echo(f"{file}: {note}", err=True)
+        warn(f"{file}: {note}")
     if talk.spans is not None and (spans or not talk.lines):
         typer.echo(write_spans(_renumbered(talk), to, *talk.files), nl=False)
         return
     if talk.spans:
-        typer.echo(f"{file}: Its {counted(len(talk.spans), 'span')} can be printed with --spans.", err=True)
+        warn(f"{file}: Its {counted(len(talk.spans), 'span')} can be printed with --spans.")
     typer.echo(write_lines(talk.lines, to), nl=False)
 
 
 def _read(file: Path) -> Talk:
     data, name = read_file(file), str(file)
-    if data and not is_document(data[:4096]):
+    if data and not is_document(data):
         raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
     if kind_of(data, name) not in (Kind.TRANSCRIPT, Kind.LABELS):
         raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")

@@ -161,9 +161,7 @@ def _carry_out(chosen: Chosen, plan: Plan, environment: dict[str, str], out: Pat
                 answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}",
             )
         )
-        job = evaluation.start(
-            db, project.id, exam, private=any(each.provider != "builtin" for each in plan.models)
-        )
+        job = evaluation.start(db, project.id, exam, private=any(not each.builtin for each in plan.models))
         runs, asked = evaluation.runs_of(db, job.id), {item.recording_id for item, _ in exam.items}
         if not isinstance(task, Benchmark):
             folders = reports.folders_of(

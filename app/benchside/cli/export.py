@@ -6,7 +6,7 @@ from typer import Option
 
 from benchside.activity import log
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
-from benchside.cli.output import folders_for, write_files
+from benchside.cli.output import folders_for, warn, write_files
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
 from benchside.recordings.service import select_named
@@ -31,10 +31,10 @@ def release(
         selection = select_named(db, name, project)
         made = releases.freeze(db, selection, called, hard_by=hard_by)
         log.note(db, selection.project.id, None, "froze a release")
-    print(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.", file=sys.stderr)
+    warn(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.")
     for stage, group in made.audit.items():
         if group["shortcuts"]:
-            print(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.", file=sys.stderr)
+            warn(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.")
     print(made.name)
 
 
@@ -99,4 +99,4 @@ def export(
         }
         write_files(out, {**layouts.files(layout, parts, frozen), **videos})
     for recording, key, message in leaks:
-        print(f"Check before publishing: {recording.name}, {key} {message}.", file=sys.stderr)
+        warn(f"Check before publishing: {recording.name}, {key} {message}.")

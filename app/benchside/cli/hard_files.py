@@ -9,7 +9,7 @@ from benchside.analysis.scoring import mark_row
 from benchside.analysis.settings import BLIND
 from benchside.errors import InputError
 from benchside.formats.eval_results import ResultRow, Results
-from benchside.formats.results_name import ResultsName, slug
+from benchside.formats.results_name import PATTERN, ResultsName, slug
 from benchside.model_names import bare_id
 
 Reader = Callable[[Path], Results]
@@ -48,7 +48,7 @@ def only_hard(
 
 
 def _blind_runs(folder: Path, read: Reader) -> Iterator[tuple[str, Results]]:
-    for path in sorted(folder.glob("eval_results*.json")):
+    for path in sorted(folder.glob(PATTERN)):
         name = ResultsName.parse(path.name)
         if name and name.setting == BLIND and not name.circular:
             results = read(path)

@@ -1,5 +1,4 @@
 import gc
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, Option
 from benchside.activity import log
 from benchside.cli.benchmarks import import_benchmarks
 from benchside.cli.options import VideoDir
+from benchside.cli.output import warn
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
@@ -66,12 +66,12 @@ def import_(
 def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:
     """The media goes first, since only a worker can tell whether it is sound."""
     if len(bundle.media) > 1:
-        print(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}", file=sys.stderr)
+        warn(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}")
     with transaction() as db:
         project = projects.named_or_new(db, project_name)
     with transaction() as db:
         for warning in (*bundle.warnings, *imports.warnings(db, project.id, bundle)):
-            print(warning, file=sys.stderr)
+            warn(warning)
         imports.check_fit(db, project.id, bundle)
         job = (
             media.start_import(db, project.id, bundle.name, bundle.media, link=link) if bundle.media else None
@@ -88,7 +88,7 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
 def _store_results(db: Session, project_id: str, files: list[results.File]) -> list[str]:
     report = results.store(db, project_id, files)
     for warning in report.warnings:
-        print(warning, file=sys.stderr)
+        warn(warning)
     if report.news:
         log.note(db, project_id, None, "imported results")
     return report.news

@@ -65,7 +65,7 @@ def judge(
         cases = judging.cases(db, [run.id for run in runs], marker)
         if marker.hosted and cases:
             warn(f"{marker}: {estimate(db, owner.id, marker, (each.request for each in cases))}")
-        job = judging.start(db, runs, marker, private=marker.provider != "builtin") if cases else None
+        job = judging.start(db, runs, marker, private=not marker.builtin) if cases else None
     job = job and wait_for(job, environment)
     for number, run in enumerate(runs, 1):
         answers = reports.answers_of(run)

@@ -1,9 +1,9 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit
 
+from benchside.cli.output import warn
 from benchside.errors import BenchsideError
 from benchside.maintenance import backups, health
 from benchside.maintenance.archive import Manifest
@@ -14,7 +14,7 @@ def backup(file: Annotated[Path, Argument(dir_okay=False, help="The ZIP file to 
     """Write the database and media to one file, while people go on working."""
     manifest, linked, missing = backups.back_up(file)
     for path in linked:
-        print(f"{path} is linked, so it is not in the backup.", file=sys.stderr)
+        warn(f"{path} is linked, so it is not in the backup.")
     print(f"Wrote {_contents(manifest)} to {file}.")
     if missing:
         raise BenchsideError(

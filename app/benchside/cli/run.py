@@ -1,4 +1,3 @@
-import sys
 from itertools import product
 from typing import Annotated
 
@@ -6,6 +5,7 @@ from typer import Option
 
 from benchside.analysis.items import STAGES
 from benchside.cli.options import Access, BaseUrl, InProject, Model, Name, chosen_model
+from benchside.cli.output import warn
 from benchside.cli.workers import wait_for
 from benchside.db import fetch, open_home, transaction
 from benchside.errors import BenchsideError, InputError
@@ -120,7 +120,7 @@ def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> 
                 raise InputError(f"{recording.name}: {obstacle}")
             return obstacle
         if model.hosted and (requests := step.requests(db, recording, model)):
-            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
+            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
         return step.start(db, recording, model, private=model.hosted)
 
 
@@ -132,5 +132,5 @@ def _write(recording_id: str, options: writing.Writing, *, insist: bool) -> Job 
             return obstacle if insist else "Nothing to do."
         if model.hosted:
             requests = writing.planned_requests(db, recording, options)
-            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
+            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
         return writing.start_writing(db, recording, options, private=model.hosted)

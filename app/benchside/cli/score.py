@@ -14,6 +14,7 @@ from benchside.errors import InputError
 from benchside.files import files_in, read_file
 from benchside.formats.eval_results import Results, read_results, unknown_keys
 from benchside.formats.problems import Answer
+from benchside.formats.results_name import PATTERN
 from benchside.formats.text import normalise
 from benchside.tasks import finding
 from benchside.tasks.cvrr import JUDGED
@@ -75,7 +76,7 @@ def _score_own(
     paths: Sequence[Path], hard_by: str | None, *, hard_only: bool, strict: bool, as_json: bool
 ) -> None:
     read = cache(_read)
-    results = {path: read(path) for path in files_in(paths, "eval_results*.json")}
+    results = {path: read(path) for path in files_in(paths, PATTERN)}
     files = {path: list(each.rows) for path, each in results.items()}
     if hard_only or hard_by:
         hard_by, files = only_hard(results, hard_by, read, strict=strict)

@@ -1,6 +1,5 @@
 import gc
 import socket
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -10,6 +9,7 @@ from typer import Option
 
 from benchside.accounts import invitations
 from benchside.accounts import service as accounts
+from benchside.cli.output import warn
 from benchside.cli.workers import Worker
 from benchside.db import open_home, transaction
 from benchside.errors import BenchsideError, InputError
@@ -81,7 +81,7 @@ def _supervised_worker(queues: list[str]) -> Iterator[None]:
         try:
             _keep_a_worker(queues, stop)
         except BenchsideError as error:
-            print(f"Error: {error} No job will run until Benchside is restarted.", file=sys.stderr)
+            warn(f"Error: {error} No job will run until Benchside is restarted.")
 
     thread = threading.Thread(target=supervise)
     thread.start()

@@ -6,11 +6,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select
 from sqlmodel import Session, col, select
 
-from benchside.analysis.options import ordered
 from benchside.evaluation.models import Judgement, Response, Run
 from benchside.formats.problems import MAX_OPTIONS, Answer, Problem
 from benchside.questions.models import Item, Revision
-from benchside.questions.service import IN_ORDER
+from benchside.questions.service import IN_ORDER, as_asked
 from benchside.recordings.models import Recording
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
@@ -54,7 +53,7 @@ def of_run(db: Session, run: Run, problems: Mapping[str, Problem]) -> dict[str, 
 
 
 def problem_of(video: str, item: Item, revision: Revision) -> Problem:
-    options, key = ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
+    options, key = as_asked(item, revision)
     return Problem(
         video,
         item.annotation_id,

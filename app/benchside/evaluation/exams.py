@@ -70,14 +70,17 @@ class Exam:
         wanted, material = self._settings[setting], self._materials[recording_id]
         texts = (material.documents, material.goals, material.actions, material.timeline)
         reads_transcript = wanted.raw_transcript or self.task.of_items != CHOICE
-        lacks = {
-            "video": not wanted.no_video
-            and not (material.original if self.task.shows_original else material.media),
-            "transcript": wanted.has_text and reads_transcript and not material.transcript,
-            "goal, spans or timeline": wanted.has_text and not reads_transcript and not any(texts),
-        }
-        what, name = next(filter(lacks.__getitem__, lacks), None), self._recordings[recording_id].name
-        return what and f"{name} has no {what}, which the setting “{wanted.title}” needs."
+        video = material.original if self.task.shows_original else material.media
+        if not wanted.no_video and not video:
+            what = "video"
+        elif wanted.has_text and reads_transcript and not material.transcript:
+            what = "transcript"
+        elif wanted.has_text and not reads_transcript and not any(texts):
+            what = "goal, spans or timeline"
+        else:
+            return None
+        name = self._recordings[recording_id].name
+        return f"{name} has no {what}, which the setting “{wanted.title}” needs."
 
     @property
     def shortfall(self) -> str | None:
@@ -87,9 +90,8 @@ class Exam:
             for item, _ in self.items
             if any(self.lack(each, item.recording_id) for each in self._settings)
         )
-        what = (
-            "a video or a transcript" if any(each.has_text for each in self._settings.values()) else "a video"
-        )
+        with_text = any(each.has_text for each in self._settings.values())
+        what = "a video or a transcript" if with_text else "a video"
         said = f"{counted(short.total(), 'question')} will count as failed, for want of {what}"
         return f"{said}: {some_of(sorted(short))}." if short else None
 
@@ -104,9 +106,8 @@ class Exam:
                 )
             if setting != BLIND:
                 self._check_recordings(name)
-        if model.provider == "builtin" and any(
-            input_tokens(model, each) > BUILTIN_PROMPT_TOKENS for each in self.requests()
-        ):
+        sizes = (input_tokens(model, each) for each in self.requests())
+        if model.builtin and any(size > BUILTIN_PROMPT_TOKENS for size in sizes):
             raise InputError(
                 f"Some prompts are longer than the {BUILTIN_PROMPT_TOKENS:,} tokens that {model.id} takes. "
                 "Choose a setting with less text, or another model."

@@ -12,7 +12,7 @@ from benchside.analysis.settings import BLIND
 from benchside.errors import InputError
 from benchside.evaluation.models import Response, Run
 from benchside.model_names import bare_id
-from benchside.questions.models import Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Item, ItemState, Revision
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
 from benchside.tasks.method import Open
@@ -44,7 +44,7 @@ def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Co
     query = (
         select(Recording.name, Item.group, Revision.id)
         .join(Item, col(Item.recording_id) == Recording.id)
-        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .join(Revision, IS_CURRENT)
         .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
     )
     found: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)

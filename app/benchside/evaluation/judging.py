@@ -70,7 +70,7 @@ def cases(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[Case]:
     )
     query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.id]), *_WAITING)
     return [
-        Case(id_, prompts.request(question, answer, reply or "", small=judge.provider == "builtin"))
+        Case(id_, prompts.request(question, answer, reply or "", small=judge.builtin))
         for id_, question, answer, reply in db.exec(query)
     ]
 

@@ -35,16 +35,12 @@ def material_of(db: Session, recording: Recording, release_id: str | None, *, wi
         metadata = read_item_metadata(files[METADATA], METADATA)
         material = Material(metadata.duration or recording.duration, metadata.intro_seconds, media)
     elif with_text:
-        files = {
-            path: data for path, data in folder.sources(db, recording).items() if isinstance(data, bytes)
-        }
+        files = folder.documents_in(folder.sources(db, recording))
     if media:
         material = replace(material, original=_original(db, recording))
-    return (
-        _with_text(material, files, recording, present_names(db, recording.project_id))
-        if with_text
-        else material
-    )
+    if not with_text:
+        return material
+    return _with_text(material, files, recording, present_names(db, recording.project_id))
 
 
 def _original(db: Session, recording: Recording) -> Path | None:

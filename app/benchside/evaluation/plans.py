@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
 from benchside.analysis.items import CHOICE, in_order
-from benchside.analysis.options import ordered, rotated
+from benchside.analysis.options import rotated
 from benchside.analysis.settings import BLIND, Setting, spelled
 from benchside.db import fetch
 from benchside.errors import InputError
@@ -16,7 +16,7 @@ from benchside.model_names import ModelName
 from benchside.prompts.answering import Delivery
 from benchside.questions import service as questions
 from benchside.questions.models import Item
-from benchside.questions.service import Current
+from benchside.questions.service import Current, as_asked
 from benchside.releases import service as releases
 from benchside.releases.models import Release
 from benchside.tasks.base import Task
@@ -61,8 +61,8 @@ class Plan(BaseModel):
 
     @property
     def part(self) -> str:
-        parts = (self.stage, self.hard_by and "hard", self.limit and f"limit{self.limit}")
-        return "".join(f"_{each}" for each in parts if each)
+        parts = given(self.stage, self.hard_by and "hard", self.limit and f"limit{self.limit}")
+        return "".join(f"_{each}" for each in parts)
 
     def variant(self, setting: Setting) -> str:
         delivery, heeded, video = self.delivery, TASKS[self.task].options, not setting.no_video
@@ -134,11 +134,6 @@ def tasks_in(db: Session, recording_ids: Collection[str]) -> list[Task]:
 
 def forms(task: Task, current: Current, *, circular: bool) -> list[tuple[dict[str, str], str]]:
     """The options by label and the correct label, under each rotation that is asked."""
-    item, revision = current
-    choices, correct = task.form(
-        *ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
-    )
-    return [
-        (choices, correct),
-        *(rotated(choices, correct, turn) for turn in range(1, len(choices) * circular)),
-    ]
+    choices, correct = task.form(*as_asked(*current))
+    turns = range(1, len(choices)) if circular else ()
+    return [(choices, correct), *(rotated(choices, correct, turn) for turn in turns)]

@@ -10,6 +10,8 @@ from benchside.formats.label_studio import is_label_studio
 from benchside.formats.text import encoding_of
 from benchside.formats.xlsx import is_workbook
 
+HEAD = 4096  # the bytes that tell a document from media
+
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _KNOWN_FILES = (
     "transcripts and spans (JSON, SRT, WebVTT, ELAN, or a table with “start” and “text”), RTTM, scenes, "
@@ -46,12 +48,13 @@ def kind_of(data: bytes, name: str) -> Kind:
     return kind
 
 
-def is_document(head: bytes) -> bool:
-    return is_workbook(head) or is_text(head)
+def is_document(data: bytes) -> bool:
+    return is_workbook(data[:HEAD]) or is_text(data)
 
 
-def is_text(head: bytes) -> bool:
-    """Whether a file's first 4 KB are those of a text document rather than of media."""
+def is_text(data: bytes) -> bool:
+    """Whether a file begins as a text document does, rather than as media."""
+    head = data[:HEAD]
     encoding = encoding_of(head)
     text = head.decode(encoding, "replace")
     # Any bytes at all decode as UTF-16, but a document's include spaces or punctuation.

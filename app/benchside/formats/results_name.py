@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 from benchside.analysis.settings import FLAGS, Setting
+from benchside.wording import given
 
+PATTERN = "eval_results*.json"
 # The method's own scripts leave this model out of file names.
 UNNAMED_MODEL = "gemini-3.1-pro-preview"
 
@@ -41,7 +43,7 @@ class ResultsName:
 
     def __str__(self) -> str:
         heat = str(float(self.temperature))
-        parts = [
+        parts = given(
             "eval_results",
             *self.setting.flags,
             self.model != UNNAMED_MODEL and f"model_{slug(self.model)}",
@@ -49,8 +51,8 @@ class ResultsName:
             self.repeat and f"run{self.repeat}",
             self.part.removeprefix("_"),
             self.circular and "circular",
-        ]
-        return "_".join(str(part) for part in parts if part) + ".json"
+        )
+        return "_".join(parts) + ".json"
 
 
 def slug(text: str) -> str:

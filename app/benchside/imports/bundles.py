@@ -12,7 +12,7 @@ from benchside.formats.item_metadata import ItemMetadata, read_item_metadata
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.kinds import Kind, is_document, is_text, kind_of
 from benchside.formats.labels import LabelledSpan
-from benchside.formats.results_name import ResultsName
+from benchside.formats.results_name import PATTERN, ResultsName
 from benchside.formats.rttm import Turn
 from benchside.formats.scenes import SceneRow
 from benchside.formats.text import decode
@@ -20,7 +20,7 @@ from benchside.formats.timeline import Entry
 from benchside.formats.transcript import TranscriptLine
 from benchside.formats.vqa import VqaItem
 from benchside.imports.documents import Document, read_document
-from benchside.imports.results import PATTERN, File, read_file
+from benchside.imports.results import File, read_file
 from benchside.recordings import chapters
 from benchside.recordings.service import tidy_name
 

@@ -25,7 +25,6 @@ from benchside.projects.models import Project
 from benchside.tables import new_id
 from benchside.wording import counted, required, some_of
 
-PATTERN = "eval_results*.json"
 _MOST_TOKENS = 2**31 - 1
 # As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
 _INPUT = ("input_tokens", "prompt_token_count", "prompt_tokens")

@@ -54,7 +54,7 @@ def store(db: Session, project_id: str, made: Plan) -> dict[str, list[str]]:
 
 
 def _read(data: bytes, name: str, others: list[Document]) -> Document:
-    if data and not is_document(data[:4096]):
+    if data and not is_document(data):
         raise InputError(f"{name} is not a document. Video and sound go to “Upload a recording”.")
     document = read_document(data, name)
     if not document.parts:

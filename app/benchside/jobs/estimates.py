@@ -67,13 +67,11 @@ def input_tokens(model: ModelName, request: Request) -> int:
 
 
 def video_tokens(model: ModelName, video: Video) -> int:
-    seconds = max(
-        math.ceil(video.end) - math.ceil(video.start) - round(sum(each.width for each in video.skips)), 1
-    )
+    skipped = round(sum(each.width for each in video.skips))
+    seconds = max(math.ceil(video.end) - math.ceil(video.start) - skipped, 1)
     if video.original:
-        return (seconds if model.provider == "gemini" else video.frames) * ORIGINAL_FRAME_TOKENS[
-            model.provider
-        ]
+        frames = seconds if model.provider == "gemini" else video.frames
+        return frames * ORIGINAL_FRAME_TOKENS[model.provider]
     if video.as_frames or model.provider != "gemini":
         return min(seconds, video.frames) * STILL_TOKENS[model.provider]
     return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS

@@ -44,10 +44,9 @@ class Lifeline:
                 self.ask(select(func.pg_advisory_unlock(func.hashtextextended(name, 0))))
 
     def _take(self, name: str) -> bool:
+        take = select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
         with self._turn:
-            if name in self._held or not self.ask(
-                select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
-            ):
+            if name in self._held or not self.ask(take):
                 return False
             self._held.add(name)
             return True

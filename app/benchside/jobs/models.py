@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmodel import AutoString, BigInteger, Field, Index, SQLModel
 
+from benchside.model_names import ModelName
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, now, refers_to
 
 
@@ -59,6 +60,12 @@ class Job(DatedRow, table=True):
     @property
     def unfinished(self) -> bool:
         return self.state in UNFINISHED
+
+    @property
+    def language_model(self) -> ModelName | None:
+        """A transcription's options name a model too, but that is a speech checkpoint."""
+        name = None if self.kind == JobKind.TRANSCRIBE else self.options.get("model")
+        return ModelName.parse(name) if name else None
 
 
 class ModelCall(DatedRow, table=True):

@@ -6,7 +6,6 @@ from sqlmodel import Session, col, or_, select, update
 from benchside.db import insert, queue_for
 from benchside.errors import ConflictError
 from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
-from benchside.model_names import ModelName
 from benchside.privacy.hosting import refuse_if_forbidden
 from benchside.recordings.models import Recording
 from benchside.recordings.storage import clear_incoming
@@ -17,8 +16,8 @@ RECENT = 100
 
 def add(db: Session, job: Job) -> Job:
     """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
-    if job.kind != JobKind.TRANSCRIBE and (model := job.options.get("model")):
-        refuse_if_forbidden(db, job.project_id, ModelName.parse(model))
+    if model := job.language_model:
+        refuse_if_forbidden(db, job.project_id, model)
     queue_for(db, f"{job.project_id} {job.kind} {job.title}")
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
     last = db.exec(alike.order_by(col(Job.created_at).desc())).first()

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 from sqlalchemy import Select, literal
-from sqlmodel import Session, and_, col
+from sqlmodel import Session, col
 
 from benchside.analysis.intervals import Clusters
 from benchside.analysis.items import INTERVIEW, STAGES, in_order
 from benchside.leaderboard import cribs
 from benchside.leaderboard.packing import Index, Mask, Records
-from benchside.questions.models import Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Item, ItemState, Revision
 from benchside.questions.service import IN_ORDER
 from benchside.recordings.models import Recording
 from benchside.releases.models import ReleasedRevision
@@ -100,7 +100,7 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> Items
         query = query.join(Revision, col(Revision.item_id) == Item.id).join(ReleasedRevision)
         query = query.where(col(ReleasedRevision.release_id) == release_id)
     else:
-        query = query.join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        query = query.join(Revision, IS_CURRENT)
         query = query.where(col(Item.state) == ItemState.ACCEPTED, col(Item.deleted_at).is_(None))
         query = query.where(col(Recording.deleted_at).is_(None))
     rows = [tuple(row) for row in db.connection().execute(query).all()]

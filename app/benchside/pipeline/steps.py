@@ -10,7 +10,7 @@ from benchside.errors import NotFoundError
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
 from benchside.prompts.request import Request
-from benchside.questions import writing
+from benchside.questions import slots, writing
 from benchside.recordings.models import Recording
 from benchside.timeline import entries, scenes, states
 from benchside.timeline.redrafting import IMPORTED
@@ -95,7 +95,7 @@ _IN_ORDER = (
     Step(
         JobKind.QUESTIONS,
         writing.SENDS,
-        is_done=lambda db, recording: not writing.unwritten(db, recording),
+        is_done=lambda db, recording: not slots.count_due(db, recording),
         obstacle=lambda db, recording, model: writing.obstacle(db, recording, _all(model)),
         requests=lambda db, recording, model: writing.planned_requests(db, recording, _all(model)),
         start=_start_questions,

@@ -7,10 +7,9 @@ from benchside.projects.models import Project
 
 def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
     """Asked when a job is estimated, when it is queued, and over and over while it runs."""
-    if (
-        model.hosted
-        and not db.exec(select(Project.allows_hosted_models).where(Project.id == project_id)).one()
-    ):
+    if not model.hosted:
+        return
+    if not db.exec(select(Project.allows_hosted_models).where(Project.id == project_id)).one():
         raise ConflictError(
             f"This project forbids hosted models, so nothing is sent to {model.id}. "
             "Choose the built-in model, or allow hosted ones in Settings."

@@ -8,13 +8,12 @@ from sqlmodel import Session, Text, cast, col, func, select
 
 from benchside.errors import InputError
 from benchside.formats.labels import label_name
-from benchside.formats.text import normalise
 from benchside.projects import labels
 from benchside.projects.models import Label
 from benchside.recordings.models import Recording
 from benchside.recordings.turns import take_turn
 from benchside.spans.models import Span
-from benchside.wording import required
+from benchside.wording import optional, required
 
 MAX_LABEL = 40
 MAX_DEFINITION = 500
@@ -81,7 +80,7 @@ def _hold_spans(db: Session, project_id: str) -> None:
 
 
 def _definition(typed: str) -> str:
-    return normalise(typed) and required(typed, "A definition", MAX_DEFINITION)
+    return optional(typed, "A definition", MAX_DEFINITION)
 
 
 def _claim(db: Session, project_id: str, typed: str, claimant: Label | None = None) -> str:

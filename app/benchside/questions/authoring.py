@@ -9,7 +9,6 @@ from benchside.accounts.models import Account
 from benchside.analysis.items import STAGE2, TIMED_STAGES, Period
 from benchside.analysis.options import all_differ
 from benchside.errors import ConflictError, InputError, NotFoundError
-from benchside.formats.text import normalise
 from benchside.prompts.context import Posed
 from benchside.prompts.questions import read_time
 from benchside.questions import checking, keeping, slots
@@ -17,7 +16,7 @@ from benchside.questions.models import Candidate, Item, Source
 from benchside.questions.slots import Slot, Status
 from benchside.recordings.models import Recording
 from benchside.recordings.turns import take_turn
-from benchside.wording import clock, required
+from benchside.wording import clock, optional, required
 
 MAX_TEXT = 2000
 
@@ -45,8 +44,8 @@ def write(
     posed = Posed(
         required(typed.question, "The question", MAX_TEXT),
         required(typed.answer, "The answer", MAX_TEXT),
-        _optional(typed.rationale, "The rationale"),
-        cue=_optional(typed.cue, "The cue"),
+        optional(typed.rationale, "The rationale", MAX_TEXT),
+        cue=optional(typed.cue, "The cue", MAX_TEXT),
     )
     # Reading the whole project's balance takes a moment, for which other writers need not wait.
     chooser = checking.chooser_for(db, recording.project_id) if stage in TIMED_STAGES else None
@@ -63,9 +62,8 @@ def write(
         wrong = _distractors(posed, typed)
         options = {"answer": posed.answer, "distractors": wrong}
         candidates = [Candidate(item_id=item.id, source=Source.PERSON, text=text) for text in wrong]
-    keeping.store(
-        db, recording, item, keeping.wording_of(db, recording, slot, posed) | options, candidates, author.id
-    )
+    fields = keeping.wording_of(db, recording, slot, posed) | options
+    keeping.store(db, recording, item, fields, candidates, author.id)
     return item
 
 
@@ -98,7 +96,3 @@ def _time(text: str, what: str, recording: Recording) -> Period:
     if recording.duration and period.start >= recording.duration:
         raise InputError(f"{what} lies after the recording's end, at {clock(recording.duration)}.")
     return period
-
-
-def _optional(text: str, what: str) -> str:
-    return normalise(text) and required(text, what, MAX_TEXT)

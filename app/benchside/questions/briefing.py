@@ -25,10 +25,6 @@ from benchside.transcripts.service import lines_of
 LINES_BEFORE = 2
 
 
-def is_small(model: ModelName) -> bool:
-    return model.provider == "builtin"
-
-
 def setting_of(db: Session, recording: Recording, model: ModelName) -> Setting:
     project, intro = fetch(db, Project, recording.project_id), recording.intro_seconds
 
@@ -47,7 +43,7 @@ def setting_of(db: Session, recording: Recording, model: ModelName) -> Setting:
         lines=lines,
         shown=Period(intro, end),
         media=MediaFolder.of(recording.id) if model.sees_video and scenes.has_picture(recording) else None,
-        small=is_small(model),
+        small=model.builtin,
         wording=Wording(project.prompts),
         protocol=Protocol(**project.protocol),
     )

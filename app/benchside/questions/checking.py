@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import sqlalchemy
-from sqlmodel import Session, and_, col, select, true, update
+from sqlmodel import Session, col, select, true, update
 
 from benchside.analysis import checks
 from benchside.analysis.choosing import Chooser
@@ -13,7 +13,7 @@ from benchside.analysis.items import Ground, Period, Question
 from benchside.db import fetch
 from benchside.projects.models import Project
 from benchside.projects.protocol import Protocol
-from benchside.questions.models import Finding, Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Finding, Item, ItemState, Revision
 from benchside.recordings import service as recordings
 from benchside.recordings.models import Recording
 from benchside.tasks.registry import TASKS
@@ -73,17 +73,18 @@ def plain_items(
     db.flush()
     query = (
         sqlalchemy.select(*_ABOUT, *_SAID)
-        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None), *conditions)
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
+    rows = db.connection().execute(query)
     return [
         Question(
             id_,
             f"{name}:{group}",
             group,
-            of,
+            recording_id,
             text,
             (answer, *wrong),
             Period.parse(point),
@@ -91,9 +92,7 @@ def plain_items(
             caveat,
             TASKS[task].checks,
         )
-        for id_, name, group, of, task, text, answer, wrong, point, quote, caveat in db.connection().execute(
-            query
-        )
+        for id_, name, group, recording_id, task, text, answer, wrong, point, quote, caveat in rows
     ]
 
 

@@ -3,7 +3,7 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON, UniqueConstraint
-from sqlmodel import AutoString, Field
+from sqlmodel import AutoString, Field, and_
 
 from benchside.analysis.items import CHOICE, Period
 from benchside.tables import DatedRow, Row, belongs_to, json_dict, json_list, refers_to
@@ -73,6 +73,9 @@ class Revision(DatedRow, table=True):
     @property
     def window(self) -> Period | None:
         return _period(self.window_start, self.window_end)
+
+
+IS_CURRENT = and_(Revision.item_id == Item.id, Revision.number == Item.version)
 
 
 def _period(start: float | None, end: float | None) -> Period | None:

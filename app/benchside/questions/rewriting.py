@@ -10,7 +10,6 @@ from sqlmodel import Session
 from benchside.analysis.items import CHOICE, STAGE2, TIMED_STAGES, Period
 from benchside.db import fetch
 from benchside.errors import InputError
-from benchside.formats.text import normalise
 from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
@@ -23,7 +22,7 @@ from benchside.questions.service import revision_of
 from benchside.recordings.models import Recording
 from benchside.spans.models import Span
 from benchside.timeline import entries
-from benchside.wording import counted, required
+from benchside.wording import counted, optional
 
 MAX_NOTE = 1000
 DISTRACTORS = 2
@@ -33,9 +32,8 @@ class Rewriting(BaseModel):
     """The options of a job that rewrites items."""
 
     model: str
-    items: dict[
-        str, tuple[int, ItemState]
-    ]  # by id, the version and state that each had when it was asked for
+    # By id, the version and state that each had when it was asked for.
+    items: dict[str, tuple[int, ItemState]]
     note: str = ""
     distractors_only: bool = False
 
@@ -55,11 +53,8 @@ def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
         if item.group in TIMED_STAGES and not Period.parse(revision.answer):
             return "The answer is not a time. Make it one, as in 140s-170s, before redrawing its distractors."
         return None
-    slot = (
-        slots.find(db, fetch(db, Recording, item.recording_id), item.span_id, item.group)
-        if item.span_id
-        else None
-    )
+    recording = fetch(db, Recording, item.recording_id)
+    slot = slots.find(db, recording, item.span_id, item.group) if item.span_id else None
     if slot is None or not slot.span.quote:
         return "This item has no span with words to write from, so only its distractors can be redrawn."
     if item.group == STAGE2 and not entries.of(db, item.recording_id):
@@ -125,16 +120,9 @@ def remark_for(db: Session, item: Item, note: str) -> Remark:
 
 def as_written(item: Item, revision: Revision, note: str) -> tuple[Remark, Posed]:
     """From the revision alone, since an imported item may have no span."""
-    remark = Remark(
-        item.group,
-        revision.quote,
-        _period(revision.reference_start, revision.reference_end),
-        _period(revision.window_start, revision.window_end),
-        note=note,
-    )
-    return remark, Posed(
-        revision.question, revision.answer, current_point=Period.parse(revision.current_point)
-    )
+    remark = Remark(item.group, revision.quote, revision.reference, revision.window, note=note)
+    posed = Posed(revision.question, revision.answer, current_point=Period.parse(revision.current_point))
+    return remark, posed
 
 
 def _possible(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
@@ -145,8 +133,4 @@ def _possible(db: Session, items: Sequence[Item], *, distractors_only: bool) -> 
 
 
 def _tidy(note: str) -> str:
-    return normalise(note) and required(note, "The note", MAX_NOTE)
-
-
-def _period(start: float | None, end: float | None) -> Period | None:
-    return None if start is None or end is None else Period(start, end)
+    return optional(note, "The note", MAX_NOTE)

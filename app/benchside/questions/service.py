@@ -2,11 +2,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlmodel import Session, and_, col, func, select, update
+from sqlmodel import Session, col, func, select, update
 
+from benchside.analysis.options import ordered
 from benchside.db import insert
 from benchside.errors import ConflictError
-from benchside.questions.models import Candidate, Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Candidate, Item, ItemState, Revision
 from benchside.recordings.models import Recording
 
 # Imported items keep their file's order. The rest follow the recording.
@@ -23,7 +24,7 @@ class Current(NamedTuple):
 def current(db: Session, recording_ids: Collection[str], states: Collection[ItemState]) -> Sequence[Current]:
     query = (
         select(Item, Revision)
-        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(col(Item.deleted_at).is_(None))
         .order_by(col(Item.recording_id), *IN_ORDER)
@@ -43,6 +44,11 @@ def usable_states(*, drafts: bool) -> list[ItemState]:
 
 def revision_of(db: Session, item: Item) -> Revision:
     return db.exec(select(Revision).where(Revision.item_id == item.id, Revision.number == item.version)).one()
+
+
+def as_asked(item: Item, revision: Revision) -> tuple[list[str], int]:
+    """The options in the order in which models and people are given them, and the answer's place."""
+    return ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
 
 
 def add(db: Session, item: Item, first: Revision) -> None:

@@ -11,7 +11,7 @@ from sqlmodel import Session, and_, col, or_, select
 
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES, Period
 from benchside.projects.labels import scheme
-from benchside.questions.models import Item, ItemState, Revision, Setback
+from benchside.questions.models import IS_CURRENT, Item, ItemState, Revision, Setback
 from benchside.questions.service import Current
 from benchside.recordings.models import Recording
 from benchside.review.models import Review
@@ -149,8 +149,7 @@ class _Survey:
             items &= col(Item.annotation_id).in_(names)
             setbacks = setbacks.where(col(Span.annotation_id).in_(names))
         self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
-        current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
-        rows = db.exec(select(Item, Revision).options(*loading).join(Revision, current).where(items))
+        rows = db.exec(select(Item, Revision).options(*loading).join(Revision, IS_CURRENT).where(items))
         self._items = {(item.annotation_id, item.group): Current(item, revision) for item, revision in rows}
         reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
         by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
@@ -158,11 +157,9 @@ class _Survey:
 
     def stages(self, span: Span, passage: Span | None) -> set[str]:
         """Those that its labels give a question at."""
-        return (
-            {INTERVIEW}
-            if passage
-            else {stage for label in span.labels for stage in self._stages.get(label, ())}
-        )
+        if passage:
+            return {INTERVIEW}
+        return {stage for label in span.labels for stage in self._stages.get(label, ())}
 
     def slot(self, span: Span, passage: Span | None, stage: str) -> Slot:
         when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_, select
 
-from benchside.questions.models import Item, Revision
+from benchside.questions.models import IS_CURRENT, Item, Revision
 from benchside.spans.models import Span
 
 
@@ -38,7 +38,7 @@ def among(db: Session, items: ColumnElement[bool]) -> dict[str, Stale]:
         select(Item, Span, deleted, gone)
         .join(Span, col(Item.span_id) == Span.id)
         .outerjoin(passage, col(Span.passage_id) == passage.id)
-        .join(Revision, and_(Revision.item_id == Item.id, Revision.number == Item.version))
+        .join(Revision, IS_CURRENT)
         .where(items, col(Item.deleted_at).is_(None))
         .where(or_(deleted, gone, Revision.quote != Span.quote))
     )

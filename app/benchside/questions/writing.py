@@ -42,10 +42,6 @@ def stage_named(name: str) -> str:
     return stage
 
 
-def unwritten(db: Session, recording: Recording) -> list[Slot]:
-    return [slot for slot in slots.of(db, recording) if slot.due]
-
-
 def withheld(db: Session, recording: Recording) -> list[Span]:
     """Spans that get no question, since it would be about a moment that answering models are not shown."""
     hidden = (slot.span for slot in slots.of(db, recording) if slot.status == Status.IN_INTRO)

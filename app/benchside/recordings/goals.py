@@ -43,7 +43,7 @@ def write(db: Session, recording: Recording, name: str, typed: str, based_on: st
 
 def add_file(db: Session, recording: Recording, name: str, data: bytes) -> None:
     """A file never takes the place of another of its name."""
-    if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data[:4096])):
+    if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data)):
         raise InputError(f"{name} is not plain text. Save it as .txt, .md or .csv, or paste its words in.")
     text = _checked(decode(data, name), name)
     take_turn(db, recording)

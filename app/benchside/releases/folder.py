@@ -1,5 +1,6 @@
 """A recording as the whole folder that cognitive-vqa's scripts read, and that imports again."""
 
+from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from sqlmodel import Session
@@ -43,6 +44,14 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if timeline := entries.rows_of(db, recording.id):
         files[TIMELINE] = write_timeline(timeline)
     return files
+
+
+def documents_in(files: Mapping[str, bytes | Path]) -> dict[str, bytes]:
+    return {place: content for place, content in files.items() if isinstance(content, bytes)}
+
+
+def media_in(files: Mapping[str, bytes | Path]) -> dict[str, Path]:
+    return {place: content for place, content in files.items() if isinstance(content, Path)}
 
 
 def interview_file(db: Session, interview: Recording) -> bytes:

@@ -1,7 +1,7 @@
 """What an export holds, whether it is of a release or of the items as they read now."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlmodel import Session
@@ -38,8 +38,8 @@ def present(
         files = export.files_of(db, recording, items) if items else {}
         sources = folder.sources(db, recording) if full else {}
         if files or sources:
-            files |= {path: data for path, data in sources.items() if isinstance(data, bytes)}
-            media = {path: data for path, data in sources.items() if isinstance(data, Path)}
+            files |= folder.documents_in(sources)
+            media = folder.media_in(sources)
             parts.append(Part(recording, recording.name, public.neutral_name(recording), files, media))
     return parts
 
@@ -50,7 +50,7 @@ def frozen(db: Session, release: Release, *, full: bool = False) -> list[Part]:
         files = unzipped(part.archive)
         recording = db.get(Recording, part.recording_id) if part.recording_id else None
         sources = folder.sources(db, recording) if full and recording else {}
-        media = {path: data for path, data in sources.items() if isinstance(data, Path)}
+        media = folder.media_in(sources)
         kept = files if full else {name: files[name] for name in (export.VQA, export.METADATA)}
         parts.append(Part(recording, part.name, part.neutral_name, kept, media))
     return parts
@@ -58,16 +58,10 @@ def frozen(db: Session, release: Release, *, full: bool = False) -> list[Part]:
 
 def for_the_public(parts: Iterable[Part]) -> list[Part]:
     """In an order that does not follow their own names."""
-    scrubbed = (
-        Part(
-            each.recording,
-            each.neutral_name,
-            each.neutral_name,
-            public.scrubbed(each.files, each.neutral_name),
-        )
-        for each in parts
-    )
-    return sorted(scrubbed, key=lambda part: part.name)
+    return [
+        replace(part, name=part.neutral_name, files=public.scrubbed(part.files, part.neutral_name), media={})
+        for part in sorted(parts, key=lambda part: part.neutral_name)
+    ]
 
 
 def leaks(db: Session, parts: Iterable[Part]) -> list[public.Leak]:

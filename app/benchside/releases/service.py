@@ -57,9 +57,7 @@ def freeze(
         files = export.files_of(db, recording, own)
         digest.update(b"".join(files.values()))
         faults += checks.faults([checking.plain(*each) for each in own], checking.ground_of(db, recording))
-        texts = {
-            path: data for path, data in folder.sources(db, recording).items() if isinstance(data, bytes)
-        }
+        texts = folder.documents_in(folder.sources(db, recording))
         parts.append(
             ReleasedRecording(
                 release_id=release.id,

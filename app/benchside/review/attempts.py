@@ -4,11 +4,11 @@ from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from benchside.accounts.models import Account
-from benchside.analysis.options import ordered
 from benchside.db import fetch, insert
 from benchside.errors import ConflictError, InputError
 from benchside.questions import service as questions
 from benchside.questions.models import Item, Revision
+from benchside.questions.service import as_asked
 from benchside.recordings.models import Recording
 from benchside.review import steps
 from benchside.review.models import Attempt, Sighting
@@ -40,7 +40,7 @@ def answer(db: Session, item: Item, given: Answer, account: Account) -> None:
     if given.version != item.version:
         raise ConflictError("This item was reworded while you read it. Answer the new wording.")
     revision = questions.revision_of(db, item)
-    options, _ = ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
+    options, _ = as_asked(item, revision)
     if given.option not in range(len(options)):
         raise InputError(f"Choose one of the {len(options)} options.")
     if not attempt_at(db, revision, account):

@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 from benchside.accounts.models import Account
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import TIMED_STAGES, Period
-from benchside.analysis.options import ordered
 from benchside.analysis.timed import Moments
 from benchside.db import fetch
 from benchside.jobs.models import Job, JobKind
@@ -17,6 +16,7 @@ from benchside.questions import service as questions
 from benchside.questions import staleness
 from benchside.questions.checking import findings_of, ground_of
 from benchside.questions.models import Candidate, Finding, Item, Revision, Source
+from benchside.questions.service import as_asked
 from benchside.recordings.media import why_unplayable
 from benchside.recordings.models import Recording
 from benchside.review import attempts, history, queue, steps
@@ -69,9 +69,7 @@ def of(db: Session, item: Item, reader: Account, *, answer_first: bool) -> Card:
     }
     if hidden:
         timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
-        facts["options"] = ordered(item.key, revision.answer, revision.distractors, revision.answer_position)[
-            0
-        ]
+        facts["options"], _ = as_asked(item, revision)
         facts["clip"] = None if timed else _clip(revision)
         facts["seen"] = attempts.has_seen_key(db, item, reader)
         return Card(item, revision, facts, None)
@@ -99,9 +97,9 @@ def _media(db: Session, recording: Recording) -> dict[str, object]:
 def _clip(revision: Revision) -> tuple[float, float] | None:
     """What a model is shown, and on to the end of what was said."""
     start = revision.reference_start if revision.window_start is None else revision.window_start
-    return (
-        None if start is None else (start, max(start, revision.window_end or 0, revision.reference_end or 0))
-    )
+    if start is None:
+        return None
+    return start, max(start, revision.window_end or 0, revision.reference_end or 0)
 
 
 def _evidence(db: Session, item: Item, revision: Revision, attempt: Attempt | None) -> Evidence:

@@ -69,8 +69,8 @@ def in_words(change: Change | BulkChange) -> str:
     match change:
         case Decision() | BulkDecision():
             verb = "put back" if change.decision == ItemState.DRAFT else change.decision
-            many = isinstance(change, BulkDecision) and counted(len(change.stamps), "item")
-            return f"{verb} {many or 'an item'}"
+            what = counted(len(change.stamps), "item") if isinstance(change, BulkDecision) else "an item"
+            return f"{verb} {what}"
         case Remark():
             return "commented on an item"
         case Undo():

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlmodel import Session, and_, col, select
+from sqlmodel import Session, col, select
 
 from benchside.accounts.models import Account
 from benchside.analysis.checks import CHECKS
 from benchside.errors import InputError
 from benchside.formats.text import normalise
 from benchside.questions.checking import recheck
-from benchside.questions.models import Finding, Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Finding, Item, ItemState, Revision
 from benchside.recordings.models import Recording
 from benchside.review import steps
 from benchside.review.changes import MAX_TEXT, BulkChange, BulkDecision, Verdict
@@ -32,10 +32,9 @@ class Outcome:
 
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
     hard = [name for name, check in CHECKS.items() if check.hard]
+    query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
     found = defaultdict(list)
-    for row in db.exec(
-        select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
-    ):
+    for row in db.exec(query):
         found[row.item_id].append(row)
     return found
 
@@ -77,8 +76,7 @@ def undo(db: Session, undone: Sequence[tuple[Trail, Step]], change_id: str, acco
 
 def _record(db: Session, trails: Sequence[Trail], account: Account, **details: Any) -> None:
     states = {trail.item.id: trail.item.state for trail in trails}
-    current = and_(Revision.item_id == Item.id, Revision.number == Item.version)
-    revisions = select(Revision.id, Item.id).join(Item, current).where(col(Item.id).in_(states))
+    revisions = select(Revision.id, Item.id).join(Item, IS_CURRENT).where(col(Item.id).in_(states))
     db.add_all(
         Review(revision_id=revision_id, account_id=account.id, decision=states[item_id], **details)
         for revision_id, item_id in db.exec(revisions).all()

@@ -12,7 +12,7 @@ from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import in_order
 from benchside.questions import staleness
 from benchside.questions.checking import HARD
-from benchside.questions.models import Finding, Item, ItemState, Revision
+from benchside.questions.models import IS_CURRENT, Finding, Item, ItemState, Revision
 from benchside.questions.service import IN_ORDER
 from benchside.recordings.models import Recording
 from benchside.review.models import Attempt, Step
@@ -21,7 +21,6 @@ from benchside.review.steps import stamp
 STALE, MISSED, UNNAMED = "stale", "missed", "flagged"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
 HEADLINE = 120  # characters of a question
-_CURRENT = and_(Revision.item_id == Item.id, Revision.number == Item.version)
 
 
 class Filter(BaseModel):
@@ -67,7 +66,7 @@ def of(db: Session, project_id: str, wanted: Filter) -> Queue:
     columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
     # In the recording's order, an item's place would tell when its answer is.
     order = (col(Item.id),) if wanted.answer_first else IN_ORDER
-    query = select(Revision.question, *columns).join(Item, _CURRENT).join(Recording).where(scope)
+    query = select(Revision.question, *columns).join(Item, IS_CURRENT).join(Recording).where(scope)
     rows = db.connection().execute(query.order_by(col(Recording.name), *order))
     queue, doubts = Queue([], Counter(), Counter()), {}
     for question, id_, version, state, stage, doubt, recording in rows:
@@ -90,7 +89,7 @@ def of(db: Session, project_id: str, wanted: Filter) -> Queue:
 
 def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
     """By item id, the gravest first."""
-    missed = select(Item.id).join(Revision, _CURRENT).join(Attempt).where(scope, ~col(Attempt.correct))
+    missed = select(Item.id).join(Revision, IS_CURRENT).join(Attempt).where(scope, ~col(Attempt.correct))
     findings = db.exec(select(Finding.item_id, Finding.check).join(Item).where(scope))
     flags = defaultdict(list)
     for id_, name in (

@@ -8,7 +8,6 @@ from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.prompts.catalog import Prompt, Wording
 from benchside.prompts.questions import prompts_for
-from benchside.questions.briefing import is_small
 
 
 def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> Wording:
@@ -41,6 +40,4 @@ def is_used(project: Project, prompt: Prompt) -> bool:
 
 
 def stages_using(prompt: Prompt, model: ModelName, *, video: bool) -> list[str]:
-    return [
-        stage for stage in STAGES if prompt.name in prompts_for(stage, small=is_small(model), video=video)
-    ]
+    return [stage for stage in STAGES if prompt.name in prompts_for(stage, small=model.builtin, video=video)]
