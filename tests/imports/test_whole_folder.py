@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchside.errors import InputError
-from benchside.imports.bundles import read_bundles
+from benchside.imports.reading import read_bundles
 from benchside.recordings.models import Recording
 from benchside.transcripts.models import Line
 from tests.media.samples import make

@@ -11,7 +11,7 @@ from benchside.accounts.models import Account
 from benchside.assignments import service as assignments
 from benchside.db import insert, transaction
 from benchside.imports import service as imports
-from benchside.imports.bundles import read_bundles
+from benchside.imports.reading import read_bundles
 from benchside.people import members
 from benchside.projects import service as projects
 from benchside.projects.models import Project, Role

@@ -12,7 +12,7 @@ from benchside.prompts.context import Moment
 from benchside.questions.models import Finding, Item
 from benchside.recordings.models import Recording
 from benchside.tasks.registry import TASKS
-from benchside.tasks.spacewalk_context import around
+from benchside.tasks.spacewalk.context import around
 from benchside.timeline.models import TimelineEntry
 from benchside.transcripts.models import Line
 from tests.media.samples import H264, make, streams

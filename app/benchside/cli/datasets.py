@@ -9,7 +9,7 @@ from benchside.cli.importing import import_bundle
 from benchside.db import transaction
 from benchside.errors import InputError, NotFoundError
 from benchside.evaluation import plans
-from benchside.imports.bundles import read_bundles
+from benchside.imports.reading import read_bundles
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.recordings.service import Selection

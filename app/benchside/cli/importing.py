@@ -12,9 +12,10 @@ from benchside.cli.output import warn
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
-from benchside.imports import results
+from benchside.imports import fitting, results
 from benchside.imports import service as imports
-from benchside.imports.bundles import Bundle, read_bundles, take_results
+from benchside.imports.bundles import Bundle
+from benchside.imports.reading import read_bundles, take_results
 from benchside.projects import service as projects
 from benchside.recordings import media
 from benchside.recordings import service as recordings
@@ -42,17 +43,15 @@ def import_(
     """Bring files into a project. Importing them again changes nothing."""
     gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
     found = finding.sort(paths)
-    if (video_dir and not found.questions) or (model and not found.answers):
-        flag, goes_with = (
-            ("--model", "results") if model and not found.answers else ("--video-dir", "questions")
-        )
-        raise InputError(f"{flag} goes with a published benchmark's {goes_with}, and none are named.")
+    if model and not found.answers:
+        raise InputError("--model goes with a published benchmark's results, and none are named.")
+    if video_dir and not found.questions:
+        raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
     paths, loose = take_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
-    for title, news in import_benchmarks(
-        found, project if bundles else project or name, video_dir, model
-    ).items():
+    benchmark_project = project if bundles else project or name
+    for title, news in import_benchmarks(found, benchmark_project, video_dir, model).items():
         _say(title, news)
     project = project or projects.FIRST_PROJECT
     for bundle in bundles:
@@ -70,12 +69,11 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     with transaction() as db:
         project = projects.named_or_new(db, project_name)
     with transaction() as db:
-        for warning in (*bundle.warnings, *imports.warnings(db, project.id, bundle)):
-            warn(warning)
-        imports.check_fit(db, project.id, bundle)
-        job = (
-            media.start_import(db, project.id, bundle.name, bundle.media, link=link) if bundle.media else None
-        )
+        warn(*bundle.warnings, *fitting.warnings(db, project.id, bundle))
+        fitting.check_fit(db, project.id, bundle)
+        job = None
+        if bundle.media:
+            job = media.start_import(db, project.id, bundle.name, bundle.media, link=link)
     if job:
         require_done(wait_for(job))
     with transaction() as db:
@@ -87,8 +85,7 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
 
 def _store_results(db: Session, project_id: str, files: list[results.File]) -> list[str]:
     report = results.store(db, project_id, files)
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
     if report.news:
         log.note(db, project_id, None, "imported results")
     return report.news

@@ -1,7 +1,7 @@
 """A benchmark's result files that were made elsewhere, as runs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +53,7 @@ def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, byt
         if task:
             published.append(File(task, Path(name), data))
         else:
-            own.append(results.read_file(data, name))
+            own.append(results.read_results_file(data, name))
     return store(db, project_id, published, report=results.store(db, project_id, own))
 
 
@@ -68,11 +68,8 @@ def store(
     for paper in read(db, project_id, files, model, report.warnings):
         if not find_run(db, project_id, paper):
             run = add_run(db, project_id, paper)
-            waiting = paper.task.judged and not run.judge
-            report.news.append(
-                f"{counted(len(paper.answers), 'answer')} by {paper.model}"
-                + (", which await `benchside judge`" * waiting)
-            )
+            waiting = ", which await `benchside judge`" if paper.task.judged and not run.judge else ""
+            report.news.append(f"{counted(len(paper.answers), 'answer')} by {paper.model}{waiting}")
     return report
 
 
@@ -80,10 +77,8 @@ def read(
     db: Session, project_id: str, files: Sequence[File], model: str | None, warnings: list[str]
 ) -> list[Paper]:
     """Judged ones first. Rows that match no question are named, and left out."""
-    ids, papers = (
-        [each.id for each in recordings.of_project(db, project_id)],
-        defaultdict[Any, dict[str, Answer]](dict),
-    )
+    ids = [each.id for each in recordings.of_project(db, project_id)]
+    papers: dict[tuple[bool, Benchmark, str], dict[str, Answer]] = defaultdict(dict)
     # Only open answers come with the exact wording that they were given to.
     known = {
         task: stored.problems_of(db, task, ids, first=not task.judged)
@@ -106,7 +101,8 @@ def read(
                 f"{path}: left out {counted(len(left), 'row')} that match no question: {some_of(left)}."
             )
         name = required(model or task.model_of(path), "The model's name", 200)
-        own = papers[any(each.verdict for each in rows), task, name]
+        judged = any(each.verdict for each in rows)
+        own = papers[judged, task, name]
         if own.keys() & matched.keys():
             raise InputError(
                 f"{path} and another file both hold answers by {name}. Import each with its --model."
@@ -121,24 +117,26 @@ def read(
 def find_run(db: Session, project_id: str, paper: Paper, judges: Collection[str] | None = None) -> Run | None:
     """One that has these answers already: that of an earlier import, or the one that wrote the files."""
 
-    def has(known: Mapping[str, Answer], id_: str, new: Answer) -> bool:
-        old, task = known.get(id_), paper.task
-        if task.judged:
-            judged_alike = not new.verdict or (
-                old and old.verdict and old.verdict.reason == new.verdict.reason
-            )
-            return not new.reply or bool(old and old.reply == new.reply and judged_alike)
-        return new.reply is None or bool(old and old.choice == new.choice)
-
     query = select(Run).where(Run.project_id == project_id, Run.task == paper.task.name)
     problems = {id_: each.problem for id_, each in paper.answers.items()}
     for run in db.exec(query.order_by(col(Run.created_at).desc())).all():
         is_its = paper.model == run.model or (run.provider and paper.model.startswith(tidy_name(run.model)))
         if is_its and (judges is None or run.judge in judges):
             known = stored.of_run(db, run, problems)
-            if all(has(known, *each) for each in paper.answers.items()):
+            if all(_is_stored(paper.task, new, known.get(id_)) for id_, new in paper.answers.items()):
                 return run
     return None
+
+
+def _is_stored(task: Benchmark, new: Answer, old: Answer | None) -> bool:
+    """A row without a reply brings nothing that could be missing."""
+    if not task.judged:
+        return new.reply is None or (old is not None and old.choice == new.choice)
+    if not new.reply:
+        return True
+    if old is None or old.reply != new.reply:
+        return False
+    return new.verdict is None or (old.verdict is not None and old.verdict.reason == new.verdict.reason)
 
 
 def add_run(db: Session, project_id: str, paper: Paper) -> Run:
@@ -148,7 +146,7 @@ def add_run(db: Session, project_id: str, paper: Paper) -> Run:
         task=task.name,
         provider="",
         model=paper.model,
-        setting=str(next(iter(task.settings))),
+        setting=str(task.usual_setting),
         judge=UNNAMED_JUDGE if judged else "",
     )
     insert(db, run)
@@ -167,14 +165,14 @@ def add_run(db: Session, project_id: str, paper: Paper) -> Run:
 
 def _response(run: Run, task: Benchmark, revision_id: str, answer: Answer) -> dict[str, Any]:
     choices, correct = task.form(answer.problem.options, answer.problem.key)
-    awaits_judge = task.judged and not answer.verdict and (answer.reply or "").strip()
+
     return {
         "id": new_id(),
         "run_id": run.id,
         "revision_id": revision_id,
         "choices": choices,
         "correct_letter": correct,
-        "outcome": None if awaits_judge else outcome_of(answer),
+        "outcome": None if task.awaits_judge(answer) else outcome_of(answer),
         "letter": None if answer.choice is None else task.labels(answer.choice + 1)[-1],
         "error": answer.error,
         "reply": answer.reply,

@@ -67,11 +67,12 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
         for each in problems
         if (task, each.group, each.id) not in known
     ]
-    for rows in zip(*new, strict=True):
+    for rows in zip(*new, strict=True):  # the items, and then the revisions that refer to them
         db.add_all(rows)
         db.flush()
-    for recording in holders.values() if new else ():
-        checking.recheck(db, recording)
+    if new:
+        for recording in holders.values():
+            checking.recheck(db, recording)
     videos = {item.recording_id for item, _ in new}
     return given(
         new and f"{counted(len(new), 'question')} on {counted(len(videos), 'video')}",
@@ -92,13 +93,13 @@ def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[Proble
 
     ids = [each.id for each in recordings.of_project(db, project.id)]
     for task, problems in dataset.problems.items():
-        new, videos = (
-            {(each.group, each.id): each for each in problems},
-            {tidy_name(each.video) for each in problems},
-        )
+        new = {(each.group, each.id): each for each in problems}
+        videos = {tidy_name(each.video) for each in problems}
         for old in problems_of(db, TASKS[task], ids, first=True).values():
             twin = new.get((old.group, old.id))
-            if gist(twin) != gist(old) if twin else old.video in videos:
+            differs = twin is not None and gist(twin) != gist(old)
+            is_dropped = twin is None and old.video in videos
+            if differs or is_dropped:
                 yield old
 
 

@@ -4,7 +4,7 @@ from sqlmodel import Session, col, update
 
 from benchside.bundled import bundled
 from benchside.imports import service as imports
-from benchside.imports.bundles import read_bundles
+from benchside.imports.reading import read_bundles
 from benchside.projects import service as projects
 from benchside.questions.models import Item, ItemState
 from benchside.recordings import media

@@ -15,7 +15,7 @@ from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
 from benchside.formats.vqa import VqaItem
 from benchside.imports.documents import Document
-from benchside.wording import clock, counted
+from benchside.wording import clock, counted, given
 
 
 class Sample(NamedTuple):
@@ -50,7 +50,7 @@ def parts_of(document: Document) -> list[Part]:
 
 
 def _transcript(lines: list[TranscriptLine]) -> Part:
-    samples = [Sample((line.start, line.end), _some(line.who), line.text) for line in lines]
+    samples = [Sample((line.start, line.end), given(line.who), line.text) for line in lines]
     timed = ["with word times"] if any(line.words for line in lines) else []
     return Part("Transcript", "line", samples, "Speakers", timed)
 
@@ -81,7 +81,7 @@ def _states(rows: list[StateRow]) -> Part:
 
 
 def _timeline(entries: list[Entry]) -> Part:
-    samples = [Sample((each.start, each.end), _some(each.subject), each.text) for each in entries]
+    samples = [Sample((each.start, each.end), given(each.subject), each.text) for each in entries]
     actions = counted(sum(each.is_action for each in entries), "action")
     return Part("Timeline", "row", samples, "Subjects", [actions])
 
@@ -94,10 +94,6 @@ def _metadata(metadata: ItemMetadata) -> Part:
     queries = metadata.queries | metadata.interview_queries
     samples = [Sample((each.reference_start, each.reference_end), [], key) for key, each in queries.items()]
     return Part("Times for questions", "moment", samples, details=[f"of {clock(metadata.duration)}"])
-
-
-def _some(*names: str | None) -> list[str]:
-    return [name for name in names if name]
 
 
 _SPARE = "spare_transcript"

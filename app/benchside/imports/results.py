@@ -47,7 +47,9 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_file(data: bytes, path: str, recording: str | None = None, *, optional: bool = False) -> File:
+def read_results_file(
+    data: bytes, path: str, recording: str | None = None, *, optional: bool = False
+) -> File:
     results, name = read_results(data, path), ResultsName.parse(PurePath(path).name)
     if name is None:
         raise InputError(

@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from benchside.errors import InputError
 from benchside.formats.kinds import Kind, is_document
+from benchside.imports import fitting
 from benchside.imports import service as imports
 from benchside.imports.bundles import NAMELESS, Bundle, named_after, part_interview
 from benchside.imports.documents import Document, read_document
@@ -38,9 +39,9 @@ def plan(db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name:
         try:
             made.bundles = _bundles(made.documents, name)
             for bundle in made.bundles:
-                imports.check_fit(db, project_id, bundle)
-                made.warnings += imports.consequences(db, project_id, bundle)
-                made.warnings += imports.warnings(db, project_id, bundle)
+                fitting.check_fit(db, project_id, bundle)
+                made.warnings += fitting.consequences(db, project_id, bundle)
+                made.warnings += fitting.warnings(db, project_id, bundle)
         except InputError as error:
             made.refusals.append(str(error))
     return made

@@ -19,8 +19,8 @@ from benchside.releases import card, folder
 from benchside.releases.export import METADATA, PLACE, VQA
 from benchside.releases.models import Release
 from benchside.releases.packing import Part
-from benchside.tasks import spacewalk_folder
-from benchside.tasks.spacewalk_folder import Procedure
+from benchside.tasks.spacewalk import folder as spacewalk_folder
+from benchside.tasks.spacewalk.folder import Procedure
 from benchside.wording import counted
 
 LINES = "data/test.jsonl"

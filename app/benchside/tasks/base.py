@@ -91,10 +91,9 @@ class Task:
         if self.judged and reply.strip():
             return None, None
         label = self.read(reply, choices)
-        return (
-            label,
-            Outcome.UNPARSED if label is None else Outcome.CORRECT if label == correct else Outcome.WRONG,
-        )
+        if label is None:
+            return None, Outcome.UNPARSED
+        return label, Outcome.CORRECT if label == correct else Outcome.WRONG
 
     def tally(self, answers: Sequence[Answer]) -> Tally:
         return tally_of(answers)
@@ -107,9 +106,8 @@ class Task:
                 for name in names
             }
 
-        return Score(
-            self.tally(answers), tallies(by), categories=tallies("category") if self.categorised else {}
-        )
+        categories = tallies("category") if self.categorised else {}
+        return Score(self.tally(answers), tallies(by), categories=categories)
 
 
 class Benchmark(Task):
@@ -120,6 +118,10 @@ class Benchmark(Task):
     questions_sign: re.Pattern[str]
     answers_sign: re.Pattern[str]
 
+    @property
+    def usual_setting(self) -> Setting:
+        return next(iter(self.settings))
+
     def setting(self, flags: Setting) -> Setting:
         if finer := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
             raise InputError(f"{self.title} has nothing for {spelled(min(finer))} to change. Leave it out.")
@@ -127,6 +129,9 @@ class Benchmark(Task):
         return next(
             each for each in self.settings if (each.no_video, each.has_text) == (flags.no_video, has_text)
         )
+
+    def awaits_judge(self, answer: Answer) -> bool:
+        return self.judged and not answer.verdict and bool((answer.reply or "").strip())
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         raise NotImplementedError

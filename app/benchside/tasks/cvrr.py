@@ -36,11 +36,11 @@ class Cvrr(Benchmark):
 
     def tally(self, answers: Sequence[Answer]) -> Tally:
         """Accuracy is over the two verdicts that count, and each score is cut to a whole number first."""
-        tally, scores = super().tally(answers), [int(each.verdict.score) for each in answers if each.verdict]
+        tally = super().tally(answers)
         accuracy = 100 * tally.correct / (tally.correct + tally.wrong or 1)
-        return replace(
-            tally, accuracy=accuracy, chance=0, figures={"mean_score": fmean(scores)} if scores else {}
-        )
+        scores = [int(each.verdict.score) for each in answers if each.verdict]
+        figures = {"mean_score": fmean(scores)} if scores else {}
+        return replace(tally, accuracy=accuracy, chance=0, figures=figures)
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         """Dimensions may each have a video of one name, so a recording is named after both."""
@@ -52,7 +52,8 @@ class Cvrr(Benchmark):
             stem = _VIDEO_SUFFIX.sub("", PureWindowsPath(problem.video).name)
             video = stem if stem.startswith(dimension) else f"{dimension}_{stem}"
             dataset.problems[self.name].append(replace(problem, video=video))
-            dataset.videos |= {video: beside[stem]} if stem in beside else {}
+            if stem in beside:
+                dataset.videos[video] = beside[stem]
         return [dataset]
 
     def read_answers(self, data: bytes, path: Path, problems: Sequence[Problem]) -> list[Answer]:
@@ -85,18 +86,16 @@ class Cvrr(Benchmark):
             for dimension, own in by_place(problems, "group").items()
             if dimension in asked
         }
-        return predictions | {
-            f"{label}/{JUDGED}/{name}": data for name, data in judge_results(answers).items()
-        }
+        verdicts = {f"{label}/{JUDGED}/{name}": data for name, data in judge_results(answers).items()}
+        return predictions | verdicts
 
 
 def judge_results(answers: Sequence[Answer]) -> dict[str, bytes]:
-    return {
-        _file_name(dimension): files.write_judged(
-            [each for each in answers if each.problem.group == dimension]
-        )
-        for dimension in sorted({each.problem.group for each in answers if each.verdict})
-    }
+    written = {}
+    for dimension in sorted({each.problem.group for each in answers if each.verdict}):
+        own = [each for each in answers if each.problem.group == dimension]
+        written[_file_name(dimension)] = files.write_judged(own)
+    return written
 
 
 def _dimension(path: Path) -> str:

@@ -39,7 +39,7 @@ def sort(paths: Iterable[Path]) -> Sorted:
     """A folder is a benchmark's if any JSON file in it is, but answers alone do not outweigh recordings."""
     found, seen = Sorted(), set()
     for path in paths:
-        told = [(file, *kind) for file in _json_files(path) if (kind := kind_of(_head(file)))]
+        told = [(file, *kind) for file in _json_files(path) if (kind := kind_of(read_file(file, HEAD)))]
         if not told or (_recordings_in(path) and not any(holds_questions for *_, holds_questions in told)):
             found.others.append(path)
             continue
@@ -56,15 +56,14 @@ def kind_of(data: bytes) -> tuple[Benchmark, bool] | None:
     text = _FENCE.sub("", data[:HEAD].decode(encoding_of(data[:HEAD]), "replace").lstrip("\ufeff"))
     if not text.lstrip().startswith(("[", "{")) or all(each.search(text) for each in _OF_SPEECH):
         return None
-    asking = ((task, True) for task in BENCHMARKS if task.questions_sign.search(text))
-    answering = ((task, False) for task in BENCHMARKS if task.answers_sign.search(text))
-    return next(asking, None) or next(answering, None)
+    for task in BENCHMARKS:
+        if task.questions_sign.search(text):
+            return task, True
+    return next(((task, False) for task in BENCHMARKS if task.answers_sign.search(text)), None)
 
 
 def read_datasets(questions: Sequence[Found]) -> list[Dataset]:
-    return merged(
-        each for task, path in questions for each in _with_content(task.read_questions(path, read_file), path)
-    )
+    return merged(each for task, path in questions for each in _datasets_in(task, path))
 
 
 def merged(datasets: Iterable[Dataset]) -> list[Dataset]:
@@ -81,8 +80,10 @@ def merged(datasets: Iterable[Dataset]) -> list[Dataset]:
                     f"Two of these files have question {twice.id} of {twice.group}. Name only one."
                 )
             own += problems
-        for part in ("videos", "transcripts", "timelines", "durations"):
-            getattr(first, part).update(getattr(each, part))
+        first.videos |= each.videos
+        first.transcripts |= each.transcripts
+        first.timelines |= each.timelines
+        first.durations |= each.durations
     return list(by_title.values())
 
 
@@ -97,13 +98,12 @@ def videos_in(folder: Path) -> dict[str, Path]:
         for each in folder.rglob("*")
         if each.suffix.lower() in VIDEO_SUFFIXES and _is_visible(each, folder)
     ]
-    return {
-        each.stem: each
-        for each in sorted(found, key=lambda each: (each.suffix.lower() == ".mp4", -len(each.parts)))
-    }
+    found.sort(key=lambda each: (each.suffix.lower() == ".mp4", -len(each.parts)))
+    return {each.stem: each for each in found}
 
 
-def _with_content(datasets: list[Dataset], path: Path) -> list[Dataset]:
+def _datasets_in(task: Benchmark, path: Path) -> list[Dataset]:
+    datasets = task.read_questions(path, read_file)
     if not any(each.names for each in datasets):
         raise InputError(f"{path} holds no questions.")
     return datasets
@@ -126,7 +126,3 @@ def _json_files(path: Path) -> Iterator[Path]:
 
 def _is_visible(file: Path, folder: Path) -> bool:
     return file.is_file() and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-
-
-def _head(path: Path) -> bytes:
-    return read_file(path, HEAD)

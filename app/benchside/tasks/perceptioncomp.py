@@ -44,9 +44,14 @@ class PerceptionComp(Benchmark):
 
     def read(self, reply: str, choices: Mapping[str, str]) -> str | None:
         """The last answer block, else the letter after the first “Answer”, else the last lone letter."""
-        block = ["", *_TAGGED.findall(reply)][-1].strip()
-        found = _LONE.findall(block.upper() if len(block) == 1 else block)[:1]
-        letter = (found or _AFTER_ANSWER.findall(reply)[:1] or ["", *_LONE.findall(reply)])[-1].upper()
+        blocks = _TAGGED.findall(reply)
+        block = blocks[-1].strip() if blocks else ""
+        letters = (
+            _LONE.findall(block.upper() if len(block) == 1 else block)
+            or _AFTER_ANSWER.findall(reply)
+            or _LONE.findall(reply)[-1:]
+        )
+        letter = letters[0].upper() if letters else ""
         return letter if letter in choices else None
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:

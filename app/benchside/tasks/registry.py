@@ -3,7 +3,9 @@ from benchside.tasks.base import Benchmark, Task
 from benchside.tasks.cvrr import Cvrr
 from benchside.tasks.method import Choice, Open
 from benchside.tasks.perceptioncomp import PerceptionComp
-from benchside.tasks.spacewalk import QuestionAnswering, Retrieval, StepRecognition
+from benchside.tasks.spacewalk.questions import QuestionAnswering
+from benchside.tasks.spacewalk.retrieval import Retrieval
+from benchside.tasks.spacewalk.steps import StepRecognition
 
 BENCHMARKS: tuple[Benchmark, ...] = (
     PerceptionComp(),

@@ -7,6 +7,7 @@ from benchside.analysis.items import Period
 from benchside.prompts import answering
 from benchside.prompts.answering import Asked, Occasion
 from benchside.prompts.request import Request, Video
+from benchside.wording import given
 
 
 def around(time: float, seconds: float, duration: float | None) -> Period:
@@ -23,15 +24,14 @@ def request(occasion: Occasion, asked: Asked, templates: Sequence[str], windows:
         video = Video(
             material.media, shown[0].start, shown[-1].end, frames=occasion.delivery.frames, skips=skips
         )
-    said = dict.fromkeys(
-        line for each in joined if occasion.setting.has_text for line in material.spoken_in(each)
-    )
+    heard = joined if occasion.setting.has_text else []
+    said = dict.fromkeys(line for window in heard for line in material.spoken_in(window))
     context = occasion.wording.fill(
         templates[1],
         windows=", ".join(map(str, joined)) if video else "",
         transcript="".join(f"\n[{period}] {text}" for period, text in said),
     )
-    text = "\n\n".join(filter(None, (context, answering.posed(occasion, asked, templates[0]))))
+    text = "\n\n".join(given(context, answering.posed(occasion, asked, templates[0])))
     letters = "".join(label for label in asked.choices if label.isalpha())
     return Request(text, video=video, letters=letters, temperature=occasion.temperature)
 
@@ -40,6 +40,7 @@ def _joined(windows: Iterable[Period]) -> list[Period]:
     joined: list[Period] = []
     for start, end in sorted(windows):
         if joined and start <= joined[-1].end:
-            start, end = joined[-1].start, max(joined.pop().end, end)
-        joined.append(Period(start, end))
+            joined[-1] = Period(joined[-1].start, max(joined[-1].end, end))
+        else:
+            joined.append(Period(start, end))
     return joined

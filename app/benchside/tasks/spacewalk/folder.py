@@ -55,7 +55,8 @@ class Folder:
         """One for each split, so that no score mixes two. With no problems, all videos come as they are."""
         splits = files.read_split(*self.require(SPLIT)) if self.find(SPLIT) else {}
         named = re.search(r"_(train|val|test)$", self.task_file.stem)
-        found, segments = dict[str, Dataset](), self.segments
+        found: dict[str, Dataset] = {}
+        segments = self.segments
         for video in dict.fromkeys(each.video for each in problems) or segments:
             title = f"{TITLE} {splits.get(video, named[1] if named else '')}".strip()
             dataset = found.setdefault(title, Dataset(title, {task: []} if problems else {}))
@@ -90,15 +91,15 @@ def build(procedures: Mapping[str, Procedure]) -> dict[str, bytes]:
         raise InputError("These tasks are drawn from timelines, and there is none. Write one first.")
     triplets = {name: own for name, segments in annotation.items() if (own := sampling.triplets_of(segments))}
     samples = {name: sampling.samples_of(segments) for name, segments in annotation.items()}
-    return {
+    written = {
         ANNOTATION: files.write_annotation(annotation),
         STEPS: files.write_steps({name: cut[name][0] for name in annotation}),
         SPLIT: write_json({"train": [], "val": [], OWN_SPLIT: list(annotation)}),
         f"step_recognition_{OWN_SPLIT}.json": files.write_samples(samples),
-        **({f"retrieval_{OWN_SPLIT}.json": files.write_triplets(triplets)} if triplets else {}),
-        **{
-            f"transcripts/{name}.csv": files.write_transcript(lines)
-            for name in annotation
-            if (lines := procedures[name].transcript)
-        },
     }
+    if triplets:
+        written[f"retrieval_{OWN_SPLIT}.json"] = files.write_triplets(triplets)
+    for name in annotation:
+        if lines := procedures[name].transcript:
+            written[f"transcripts/{name}.csv"] = files.write_transcript(lines)
+    return written

@@ -1,0 +1,85 @@
+"""Reading what a command points at. Everything is read and checked before anything is stored."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchside.errors import InputError
+from benchside.files import read_file
+from benchside.formats.kinds import Kind, kind_of
+from benchside.formats.results_name import PATTERN
+from benchside.imports.bundles import (
+    Bundle,
+    part_interview,
+)
+from benchside.imports.folders import FOLDER_CONTENTS, matching, read_folder, recording_folders
+from benchside.imports.results import File, read_results_file
+from benchside.imports.sources import (
+    MEDIA,
+    Source,
+    by_kind,
+    documents_at,
+    holds_document,
+    read_into,
+    sources_of,
+)
+from benchside.recordings.service import tidy_name
+
+
+def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool = False) -> list[Bundle]:
+    """With `join`, the videos given, or those of each folder, follow each other in one recording."""
+    try:
+        folders = [folder for path in paths if path.is_dir() for folder in recording_folders(path)]
+        groups = [read_folder(folder, name, join) for folder in folders]
+        loose = _read_loose(
+            sources_of(documents_at([path for path in paths if not path.is_dir()]), join), name
+        )
+        groups += [part_interview(bundle) for bundle in loose]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}.") from error
+    if name and len(groups) > 1:
+        raise InputError(f"These are {len(groups)} recordings, and --name can name only one.")
+    return [bundle for group in groups for bundle in group]
+
+
+def take_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], list[File]]:
+    """The other paths, and the result files that come without their recording's folder."""
+    others, found = [], []
+    try:
+        for path in paths:
+            if not path.is_dir():
+                own = [path] if path.match(PATTERN) or _are_results(path) else []
+            elif any(matching(path, *FOLDER_CONTENTS, *(f"*/{each}" for each in FOLDER_CONTENTS))):
+                own = []
+            else:
+                own = list(matching(path, PATTERN, f"*/{PATTERN}"))
+            for each in own:
+                found.append(read_results_file(read_file(each), str(each), name and tidy_name(name)))
+            if not own:
+                others.append(path)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}.") from error
+    return others, found
+
+
+def _read_loose(sources: list[Source], name: str | None) -> list[Bundle]:
+    """Files of different kinds make one recording. Several of a kind are matched up by name."""
+    together = len(by_kind(sources)) == len(sources)
+    bundles: dict[str, Bundle] = {}
+    seen: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        target = tidy_name(name or (sources[0] if together else source).name)
+        if (other := seen.setdefault((target, source.kind), source)) is not source:
+            remedy = (
+                "Pass --join if one follows the other" if source.kind == MEDIA else "Import them separately"
+            )
+            raise InputError(
+                f"{other.paths[0]} and {source.paths[0]} cannot both belong to “{target}”. {remedy}."
+            )
+        read_into(bundles.setdefault(target, Bundle(target)), source)
+    return list(bundles.values())
+
+
+def _are_results(path: Path) -> bool:
+    """A long transcript is not parsed just to learn that it is none."""
+    data = read_file(path) if holds_document(path) else b""
+    return b'"results"' in data.replace(b"\0", b"") and kind_of(data, str(path)) == Kind.RESULTS

@@ -1,0 +1,1 @@
+"""Spacewalk-18's three tasks."""

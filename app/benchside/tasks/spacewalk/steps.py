@@ -1,0 +1,98 @@
+"""Naming the step that is under way at a moment."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from benchside.analysis import steps
+from benchside.formats import spacewalk as files
+from benchside.formats.problems import Answer, Problem
+from benchside.formats.records import Record
+from benchside.formats.spacewalk import FPS
+from benchside.tasks.base import sign
+from benchside.tasks.spacewalk.base import Timed, problem_at
+from benchside.tasks.spacewalk.folder import TITLE, Folder
+
+_NUMBERS = re.compile(r"(?<![\w.])\d{1,3}(?!\w|\.\d)")
+
+
+class StepRecognition(Timed):
+    name = "spacewalk-steps"
+    title = f"{TITLE} steps"
+    stem = "step_recognition"
+    templates = ("spacewalk_steps.txt", "spacewalk_context.txt")
+    questions_sign = sign("frame_index", "frame_start")
+    answers_sign = sign("prediction")
+
+    def problems(self, data: bytes, name: str, folder: Folder) -> Iterator[Problem]:
+        if folder.task_file.name == files.ANNOTATION:
+            return
+        for video, samples in files.read_samples(data, name, folder.steps).items():
+            reaches = steps.reaches([each.frame for each in samples], folder.annotation.get(video, []))
+            options = tuple(folder.steps.get(video, ()))
+            for position, ((frame, label), reach) in enumerate(zip(samples, reaches, strict=True)):
+                yield problem_at(
+                    video,
+                    position,
+                    frame,
+                    "step recognition",
+                    question=f"Which step is under way at {frame / FPS:.0f}s?",
+                    options=options,
+                    key=label,
+                    cluster=f"step {label}",
+                    extra={"reach": [list(each) for each in reach.items()]},
+                )
+
+    def labels(self, count: int) -> Sequence[str]:
+        return [str(number) for number in range(count)]
+
+    def read(self, reply: str, choices: Mapping[str, str]) -> str | None:
+        choice, _ = _read_steps(reply, len(choices))
+        return None if choice is None else str(choice)
+
+    def answer(self, value: object, problem: Problem, place: str) -> Answer:
+        row, count = Record(value, place), len(problem.options)
+        choice, scores = row.whole("prediction", count), row.get("score")
+        if scores is not None and not _are_scores(scores, count):
+            raise row.error(f"“score” should hold {count} numbers, one for each step, and nothing else.")
+        return Answer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
+
+    def prediction(self, answer: Answer) -> object:
+        _, scores = _read_steps(answer.reply or "", len(answer.problem.options))
+        if answer.choice is None:
+            return None
+        return {"prediction": answer.choice, "score": scores} if scores else {"prediction": answer.choice}
+
+    def figures(self, answers: Sequence[Answer]) -> dict[str, float | None]:
+        count = len(answers[0].problem.options)
+        scores = [_read_steps(each.reply or "", count)[1] for each in answers]
+        reaches = [dict(each.problem.extra.get("reach", ())) for each in answers]
+        labels = [each.problem.key for each in answers]
+        table = [own or [-math.inf] * count for own in scores]
+        return {
+            "map": steps.mean_average_precision(labels, table) if any(scores) else None,
+            "iou": steps.mean_iou([each.choice for each in answers], reaches),
+        }
+
+
+def _read_steps(reply: str, count: int) -> tuple[int | None, list[float] | None]:
+    """The step and each one's score: from a prediction in JSON, else by the last line's ranking."""
+    try:
+        match json.loads(reply):
+            case {"prediction": int(choice), **rest} if choice in range(count):
+                scores: Any = rest.get("score")
+                return choice, scores if _are_scores(scores, count) else None
+    except (ValueError, RecursionError):
+        pass
+    lines = reversed(reply.rpartition("</think>")[2].splitlines())
+    numbers = next((found for line in lines if (found := _NUMBERS.findall(line))), [])
+    ranking = list(dict.fromkeys(map(int, numbers)))
+    if not ranking or ranking[0] >= count:
+        return None, None
+    return ranking[0], [1 / (ranking.index(step) + 1) if step in ranking else 0 for step in range(count)]
+
+
+def _are_scores(value: Any, count: int) -> bool:
+    return isinstance(value, list) and len(value) == count and set(map(type, value)) <= {int, float}
