@@ -38,15 +38,8 @@ def start(db: Session, project_id: str, report: Report, writer: ModelName) -> No
         raise InputError("No distractors need redrawing.")
     timed = _items(db, [each.id for each in offenders if each.periods])
     options = Redraw(versions={item.id: item.version for item in timed}, before=audit.summary(report.groups))
-    jobs.add(
-        db,
-        Job(
-            project_id=project_id,
-            kind=JobKind.REDRAW,
-            title="Redraw timed options",
-            options=options.model_dump(),
-        ),
-    )
+    title = "Redraw timed options"
+    jobs.add(db, Job(project_id=project_id, kind=JobKind.REDRAW, title=title, options=options.model_dump()))
     if prose := to_rewrite(db, report):
         rewriting.start(db, project_id, prose, writer, distractors_only=True)
 

@@ -61,7 +61,8 @@ def audit(
         if kind == Kind.TIMELINE:
             findings += _timeline_findings(path, data)
         elif kind == Kind.VQA:
-            questions += (own := list(_questions(path, data)))
+            own = list(_questions(path, data))
+            questions += own
             findings += _faults(path, own, _ground_beside(path))
         else:
             raise InputError(f"{path} holds neither questions nor a timeline, so there is nothing to audit.")
@@ -121,11 +122,8 @@ def _ground_beside(path: Path) -> Ground:
     if (file := folder / "item_metadata.json").is_file():
         metadata = read_item_metadata(read_file(file), str(file))
         duration, intro = metadata.duration, metadata.intro_seconds
-    entries = [
-        each
-        for file in folder.glob(f"annotations/{TIMELINE}")
-        for each in read_timeline(read_file(file), str(file))
-    ]
+    file = folder / "annotations" / TIMELINE
+    entries = read_timeline(read_file(file), str(file)) if file.is_file() else []
     file = folder / "transcripts" / f"{folder.resolve().name}_transcript.json"
     lines = read_transcript(read_file(file), str(file)) if file.is_file() else []
     actions = sorted(Period(each.start, each.end) for each in entries if each.is_action)
@@ -135,12 +133,10 @@ def _ground_beside(path: Path) -> Ground:
 def _print(groups: dict[str, Group], findings: list[Finding]) -> None:
     console = Console(soft_wrap=True)
     for name, group in groups.items():
-        console.print(
-            Text(f"{normalise(name)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%", "bold")
-        )
-        table = Table(
-            "Rule", Column("Accuracy", justify="right"), "95% interval", "", box=None, pad_edge=False
-        )
+        heading = f"{normalise(name)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
+        console.print(Text(heading, "bold"))
+        accuracy = Column("Accuracy", justify="right")
+        table = Table("Rule", accuracy, "95% interval", "", box=None, pad_edge=False)
         for rule, result in group.results.items():
             verdict = f"shortcut, on {counted(len(result.blamed), 'item')}" if result.is_shortcut else ""
             table.add_row(rule, f"{result.accuracy:.1f}%", f"{result.low:.1f} to {result.high:.1f}", verdict)

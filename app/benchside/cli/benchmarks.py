@@ -19,7 +19,7 @@ from benchside.recordings.models import Recording
 from benchside.recordings.service import Selection, tidy_name
 from benchside.tasks import finding
 from benchside.tasks.base import Dataset
-from benchside.wording import counted, given, some_of
+from benchside.wording import counted, some_of
 
 
 def import_benchmarks(
@@ -27,16 +27,16 @@ def import_benchmarks(
 ) -> dict[str, list[str]]:
     """What was new, by project."""
     files = [File(task, path, read_file(path)) for task, path in found.answers]
-    datasets, news = finding.read_datasets(found.questions), dict[str, list[str]]()
-    stand_ins = (each for file in files for each in file.task.questions_in(file.data, file.path))
+    datasets = finding.read_datasets(found.questions)
     if not datasets and not any(_homes(file, project, []) for file in files):
+        stand_ins = (each for file in files for each in file.task.questions_in(file.data, file.path))
         datasets = finding.merged(stand_ins)
+    news: dict[str, list[str]] = {}
     for dataset in datasets:
         selection, said = store_dataset(dataset, project)
-        added = attach_videos(selection.recordings, videos_of(dataset.videos, video_dir))
-        news.setdefault(selection.project.name, []).extend(
-            [*said, *given(added and counted(added, "video file"))]
-        )
+        if added := attach_videos(selection.recordings, videos_of(dataset.videos, video_dir)):
+            said.append(counted(added, "video file"))
+        news.setdefault(selection.project.name, []).extend(said)
     by_project: dict[str, list[File]] = {}
     for file in files:
         by_project.setdefault(_home_of(file, project, list(news)), []).append(file)
@@ -58,17 +58,14 @@ def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection
             log.note(db, project.id, None, "imported files")
             warn(*benchmarks.caveats(dataset))
         names = set(map(tidy_name, dataset.names))
-        return Selection(
-            project, [each for each in recordings.of_project(db, project.id) if each.name in names]
-        ), news
+        own = [each for each in recordings.of_project(db, project.id) if each.name in names]
+        return Selection(project, own), news
 
 
 def videos_of(known: Mapping[str, Path], folder: Path | None) -> dict[str, Path]:
     """By the names of their recordings."""
-    return {
-        tidy_name(name): path
-        for name, path in {**(finding.videos_in(folder) if folder else {}), **known}.items()
-    }
+    found = finding.videos_in(folder) if folder else {}
+    return {tidy_name(name): path for name, path in {**found, **known}.items()}
 
 
 def attach_videos(wanted: Sequence[Recording], videos: Mapping[str, Path]) -> int:

@@ -78,7 +78,8 @@ def _import_folder(path: Path, *, with_media: bool) -> Selection:
     ]
     name = f"{path.resolve().name[:80]} ({sha256(repr(contents).encode()).hexdigest()[:8]})"
     for bundle in bundles:
-        bundle.media = bundle.media if with_media and not bundle.experiment else []
+        if bundle.experiment or not with_media:
+            bundle.media = []
         import_bundle(bundle, name, link=True)
     with transaction() as db:
         made = projects.named_or_new(db, name)

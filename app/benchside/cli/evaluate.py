@@ -88,38 +88,32 @@ def evaluate(
     project: options.InProject = None,
 ) -> None:
     """Put accepted items to a model, and score its answers."""
-    flags = (
-        no_video,
-        only_video,
-        no_goal,
-        no_action,
-        no_text,
-        no_timestamps,
-        no_ground_truth,
-        raw_transcript,
-    )
-    setting = Setting(*flags).checked()
-    if find_hard and (
-        setting not in (BLIND, Setting()) or temperature or repeats > 1 or circular or hard_only or hard_by
-    ):
+    setting = Setting(
+        no_video, only_video, no_goal, no_action, no_text, no_timestamps, no_ground_truth, raw_transcript
+    ).checked()
+    is_varied = temperature or repeats > 1 or circular or hard_only or hard_by
+    if find_hard and (setting not in (BLIND, Setting()) or is_varied):
         raise InputError(
             "--find-hard chooses its own setting, temperatures and repeats. Leave those flags out."
         )
     if release and drafts:
         raise InputError("A release holds no drafts. Leave out --drafts or --release.")
     open_home()
-    chosen = select_dataset(dataset, project, task, with_media=not (no_video or find_hard))
+    with_video = not (no_video or find_hard)
+    chosen = select_dataset(dataset, project, task, with_media=with_video)
     owner, replaced = chosen.selection.project, chosen.task.templates[0]
     answerer = options.chosen_model(model, owner, "evaluate", provider)
     with transaction() as db:
         release_id = releases.named(db, owner.id, release).id if release else None
+    if find_hard:
+        sittings = plans.FINDING_HARD
+    else:
+        sittings = plans.sittings([chosen.task.setting(setting)], temperature, repeats)
     plan = Plan(
         model=str(answerer),
         task=chosen.task.name,
         judge=judge and str(ModelName.parse(judge)),
-        sittings=plans.FINDING_HARD
-        if find_hard
-        else plans.sittings([chosen.task.setting(setting)], temperature, repeats),
+        sittings=sittings,
         recording_ids=[each.id for each in chosen.selection.recordings],
         release_id=release_id,
         drafts=drafts,
@@ -137,14 +131,13 @@ def evaluate(
         prompts={replaced: _read_template(template, replaced)} if template else {},
     )
     plan.check()
-    environment = options.Access(base_url, api_key, proxy, custom_runner, custom_config).environment(
-        *plan.models
-    )
+    access = options.Access(base_url, api_key, proxy, custom_runner, custom_config)
+    environment = access.environment(*plan.models)
     if video_dir and chosen.task.of_items == CHOICE:
         raise InputError(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
-    if not (no_video or find_hard) and (videos := videos_of(chosen.videos, video_dir)):
+    if with_video and (videos := videos_of(chosen.videos, video_dir)):
         with transaction() as db:
             asked = {item.recording_id for item, _ in plans.items_of(db, owner.id, plan)}
         attach_videos([each for each in chosen.selection.recordings if each.id in asked], videos)
@@ -154,26 +147,22 @@ def evaluate(
 def _carry_out(chosen: Chosen, plan: Plan, environment: dict[str, str], out: Path) -> None:
     task, project, selected = chosen.task, chosen.selection.project, chosen.selection.recordings
     with transaction() as db:
-        exam, (answerer, *_) = evaluation.prepare(db, project, plan), plan.models
-        warn(
-            *given(
-                exam.shortfall,
-                answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}",
-            )
-        )
-        job = evaluation.start(db, project.id, exam, private=any(not each.builtin for each in plan.models))
-        runs, asked = evaluation.runs_of(db, job.id), {item.recording_id for item, _ in exam.items}
+        exam, answerer = evaluation.prepare(db, project, plan), plan.models[0]
+        cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}"
+        warn(*given(exam.shortfall, cost))
+        job = evaluation.start(db, project.id, exam, private=not all(each.builtin for each in plan.models))
+        runs = evaluation.runs_of(db, job.id)
         if not isinstance(task, Benchmark):
-            folders = reports.folders_of(
-                out, [each for each in selected if each.id in asked], selected, runs[0]
-            )
-    job, marks = wait_for(job, environment), []
+            ids = {item.recording_id for item, _ in exam.items}
+            asked = [each for each in selected if each.id in ids]
+            folders = reports.folders_of(out, asked, selected, runs[0])
+    job = wait_for(job, environment)
+    marks = []
     for run in runs:
-        marks += (
-            reports.report_benchmark(run, task, plan, out)
-            if isinstance(task, Benchmark)
-            else reports.report_own(run, folders)
-        )
+        if isinstance(task, Benchmark):
+            marks += reports.report_benchmark(run, task, plan, out)
+        else:
+            marks += reports.report_own(run, folders)
     if plan.sittings == plans.FINDING_HARD:
         reports.print_hardness(marks)
     require_done(job)

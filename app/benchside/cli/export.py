@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +13,8 @@ from benchside.releases import card, layouts, packing
 from benchside.releases import service as releases
 from benchside.releases.export import METADATA
 from benchside.releases.layouts import Layout
+from benchside.releases.models import Release
+from benchside.releases.packing import Part
 from benchside.wording import counted
 
 
@@ -67,36 +68,37 @@ def export(
         selection = select_named(db, name, project)
         frozen = releases.named(db, selection.project.id, release) if release else None
         if frozen:
-            parts = [
-                each
-                for each in packing.frozen(db, frozen, full=full or timed)
-                if each.recording in selection.recordings
-            ]
+            every = packing.frozen(db, frozen, full=full or timed)
+            parts = [each for each in every if each.recording in selection.recordings]
         else:
             parts = packing.present(
                 db, selection.recordings, drafts=drafts, full=full or timed, with_items=not timed
             )
         leaks = packing.leaks(db, parts) if public else []
     if not parts and not timed:
+        if frozen:
+            raise InputError(f"“{name}” has no items in {release}.")
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
-        raise InputError(
-            f"“{name}” has no items " + (f"in {release}." if frozen else f"to export. {remedy}.")
-        )
+        raise InputError(f"“{name}” has no items to export. {remedy}.")
     if public:
-        print(*(f"{each.name} is called {each.neutral_name}." for each in parts), sep="\n", file=sys.stderr)
+        warn(*(f"{each.name} is called {each.neutral_name}." for each in parts))
         parts = packing.for_the_public(parts)
     if layout == Layout.VQA:
-        folders = folders_for(out, [each.name for each in parts], METADATA)
-        for part in parts:
-            write_files(folders[part.name], {**part.files, **part.media})
-        write_files(out, {card.FILE_NAME: frozen.card.encode()} if frozen else {})
+        _write_folders(out, parts, frozen)
     else:
-        videos = {
-            name: path
-            for part in parts
-            for name, path in part.media.items()
-            if full and Path(name).stem == part.name
-        }
-        write_files(out, {**layouts.files(layout, parts, frozen), **videos})
+        write_files(out, {**layouts.files(layout, parts, frozen), **(_videos(parts) if full else {})})
     for recording, key, message in leaks:
         warn(f"Check before publishing: {recording.name}, {key} {message}.")
+
+
+def _write_folders(out: Path, parts: list[Part], frozen: Release | None) -> None:
+    folders = folders_for(out, [each.name for each in parts], METADATA)
+    for part in parts:
+        write_files(folders[part.name], {**part.files, **part.media})
+    if frozen:
+        write_files(out, {card.FILE_NAME: frozen.card.encode()})
+
+
+def _videos(parts: list[Part]) -> dict[str, Path]:
+    """Each recording's own, without that of its interview."""
+    return {name: path for part in parts for name, path in part.media.items() if Path(name).stem == part.name}

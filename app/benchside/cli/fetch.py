@@ -32,16 +32,15 @@ def fetch(
     places = {each.video: video_dir / f"{each.video}.mp4" for each in problems}
     if astray := [name for name, path in places.items() if path.parent != video_dir]:
         raise InputError(f"{questions}: the video_id “{astray[0]}” is a path, not a name. Correct it.")
-    wanted, scratch = (
-        [name for name, path in places.items() if not _has_content(path)],
-        video_dir / ".fetching",
-    )
-    offered = (_in_folder(Path(source)) if Path(source).is_dir() else _on_hub(source)) if wanted else {}
+    wanted = [name for name, path in places.items() if not _has_content(path)]
+    offered = _offered_by(source) if wanted else {}
+    scratch = video_dir / ".fetching"
     try:
         scratch.mkdir(parents=True, exist_ok=True)
-        for name in filter(offered.__contains__, wanted):
-            warn(f"Fetching {name}")
-            offered[name](scratch).replace(places[name])
+        for name in wanted:
+            if name in offered:
+                warn(f"Fetching {name}")
+                offered[name](scratch).replace(places[name])
         shutil.rmtree(scratch)
     except OSError as error:
         raise BenchsideError(f"{error.filename or video_dir}: {error.strerror}.") from error
@@ -58,6 +57,10 @@ def fetch(
 
 def _has_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
+
+
+def _offered_by(source: str) -> dict[str, Fetcher]:
+    return _in_folder(Path(source)) if Path(source).is_dir() else _on_hub(source)
 
 
 def _in_folder(folder: Path) -> dict[str, Fetcher]:

@@ -49,7 +49,8 @@ def judge(
 ) -> None:
     """Have a model judge open answers, and score its verdicts."""
     if judged and not (dataset or predictions):
-        return score([judged])
+        score([judged])
+        return
     if judged or not dataset:
         raise InputError("Name the questions with --dataset, or give --judge_results_path by itself.")
     open_home()
@@ -57,11 +58,10 @@ def judge(
     marker = options.chosen_model(model, owner, "judge", provider)
     environment = options.Access(base_url, api_key, proxy, custom_runner, custom_config).environment(marker)
     with transaction() as db:
-        runs = (
-            [_run_of(db, owner.id, predictions, marker)]
-            if predictions
-            else judging.unjudged_runs(db, owner.id, marker)
-        )
+        if predictions:
+            runs = [_run_of(db, owner.id, predictions, marker)]
+        else:
+            runs = list(judging.unjudged_runs(db, owner.id, marker))
         cases = judging.cases(db, [run.id for run in runs], marker)
         if marker.hosted and cases:
             warn(f"{marker}: {estimate(db, owner.id, marker, (each.request for each in cases))}")
@@ -73,18 +73,18 @@ def judge(
         if output_dir:
             own = f"{number}_{tidy_name(run.model[-90:])}" if len(runs) > 1 else ""
             write_files(output_dir / own, judge_results(answers))
-    return require_done(job) if job else None
+    if job:
+        require_done(job)
 
 
 def _run_of(db: Session, project_id: str, path: Path, marker: ModelName) -> Run:
     """The stored run with these predictions, unless another judge has it."""
-    found = [
-        each
-        for each in finding.sort([path]).answers
-        if each.task.judged and path in (each.path, each.path.parent)
+    files = [
+        File(task, file, read_file(file))
+        for task, file in finding.sort([path]).answers
+        if task.judged and path in (file, file.parent)
     ]
-    files, warnings = [File(task, file, read_file(file)) for task, file in found], list[str]()
-    match benchmark_results.read(db, project_id, files, None, warnings):
+    match benchmark_results.read(db, project_id, files, None, warnings=[]):
         case [paper] if not any(each.verdict for each in paper.answers.values()):
             run = benchmark_results.find_run(db, project_id, paper, judges=["", marker.id])
             return run or benchmark_results.add_run(db, project_id, paper)

@@ -32,7 +32,7 @@ def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
     for name, content in files.items():
         path = folder / name
         if isinstance(content, Path) and path.exists():
-            print(f"{path} is there already, and was left as it is.", file=sys.stderr)
+            warn(f"{path} is there already, and was left as it is.")
             continue
         partial = path.with_name(f".{path.name}.part")
         try:

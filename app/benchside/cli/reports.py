@@ -63,16 +63,14 @@ def answers_of(run: Run) -> list[Answer]:
 
 
 def print_answers(run: Run, task: Benchmark, own: Sequence[Answer]) -> None:
-    def awaits_judge(answer: Answer) -> bool:
-        return task.judged and bool((answer.reply or "").strip()) and not answer.verdict
 
     if task.judged and not any(each.verdict for each in own):
         print(f"{_title(run)}: no verdicts yet.")
     else:
-        print_score(_title(run), task.score([each for each in own if not awaits_judge(each)]), task)
+        print_score(_title(run), task.score([each for each in own if not task.awaits_judge(each)]), task)
     if empty := sum(task.judged and each.reply is not None and not each.reply.strip() for each in own):
         print(f"{counted(empty, 'empty prediction')} left out of the score.")
-    if waiting := sum(map(awaits_judge, own)):
+    if waiting := sum(map(task.awaits_judge, own)):
         print(f"{counted(waiting, 'answer')} still to be judged, with `benchside judge`.")
 
 
@@ -81,7 +79,7 @@ def label_of(run: Run, task: Benchmark, plan: Plan) -> str:
     has_context = "context_seconds" in task.options and run.setting != str(BLIND)
     parts = given(
         tidy_name(run.model[-100:]),
-        (task.groups or run.setting != str(next(iter(task.settings)))) and run.setting,
+        (task.groups or run.setting != str(task.usual_setting)) and run.setting,
         has_context and f"{plan.delivery.context_seconds:g}s",
         run.temperature and f"temp{run.temperature:g}",
         run.repeat and f"run{run.repeat}",

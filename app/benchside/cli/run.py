@@ -49,7 +49,8 @@ def run(
     project: InProject = None,
 ) -> None:
     """Take recordings through transcript, scenes, clip states, timeline and questions."""
-    named, stage = _parse_steps(steps), None if stage is None else writing.stage_named(stage)
+    named = _parse_steps(steps)
+    stage = None if stage is None else writing.stage_named(stage)
     if (stage or limit) and named and JobKind.QUESTIONS not in named:
         raise InputError("--stage and --limit are about questions. Add `questions` to --steps.")
     if speakers and (min_speakers or max_speakers):
@@ -68,9 +69,9 @@ def run(
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
     models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
-    environment = Access(base_url).environment(*dict.fromkeys(models.values())) | (
-        {"HF_TOKEN": hf_token} if hf_token else {}
-    )
+    environment = Access(base_url).environment(*dict.fromkeys(models.values()))
+    if hf_token:
+        environment["HF_TOKEN"] = hf_token
 
     failures = []
     for recording, step in product(selection.recordings, named or ALL_STEPS):

@@ -45,7 +45,10 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the combined score as JSON.")] = False,
 ) -> None:
     """Score result files, by group and beside chance."""
-    if not (paths := [*(paths or []), *filter(None, [predictions])]):
+    paths = list(paths or [])
+    if predictions:
+        paths.append(predictions)
+    if not paths:
         raise InputError("Name a result file or a folder.")
     found = finding.sort(paths)
     if truth:
@@ -65,10 +68,10 @@ def _against(truth: Path, found: finding.Sorted) -> finding.Sorted:
     """A file that looks like nothing is taken for answers, so that their reader names its fault."""
     if not (questions := finding.sort([truth]).questions):
         raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
-    if answers := found.answers or [
-        Found(questions[0].task, each) for each in found.others if each.is_file()
-    ]:
-        return finding.Sorted(questions, answers, found.others if found.answers else [])
+    if found.answers:
+        return finding.Sorted(questions, found.answers, found.others)
+    if answers := [Found(questions[0].task, each) for each in found.others if each.is_file()]:
+        return finding.Sorted(questions, answers)
     raise InputError("--gt goes with a published benchmark's results, and none are named.")
 
 
@@ -84,11 +87,8 @@ def _score_own(
     combined = scoring.score(rows, strict)
     differences = scoring.count_rule_differences(rows)
     if as_json:
-        print(
-            json.dumps(
-                scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}, indent=2
-            )
-        )
+        report = scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
+        print(json.dumps(report, indent=2))
         return
     for path, file_rows in files.items():
         scores.print_score(str(path), scoring.score(file_rows, strict))
@@ -113,10 +113,11 @@ def _score_benchmarks(found: finding.Sorted, *, as_json: bool, has_truth: bool) 
 
 def _papers(found: finding.Sorted, *, has_truth: bool) -> dict[Found, list[Answer]]:
     """Each file's answers, or each folder's where a run has a file for each group."""
-    answering, papers = {each.task for each in found.answers}, dict[Found, list[Answer]]()
+    answering = {each.task for each in found.answers}
     datasets = finding.read_datasets([each for each in found.questions if each.task in answering])
     if has_truth and not datasets:
         raise InputError(f"--gt is of {found.questions[0].task.title}, and these results are not.")
+    papers: dict[Found, list[Answer]] = {}
     for task, path in found.answers:
         if Found(task, path.parent / JUDGED / path.name) in found.answers:
             continue

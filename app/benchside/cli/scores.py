@@ -15,11 +15,11 @@ from benchside.wording import FIGURES, counted
 
 def print_score(title: str, score: Score, task: Task | None = None) -> None:
     console, judged = Console(), bool(task and task.judged)
-    console.width = console.width if console.is_terminal else 200
+    if not console.is_terminal:
+        console.width = 200
     console.print(Text(normalise(title), style="bold"), soft_wrap=True)
-    console.print(
-        _table(score, "Group" if task else "Stage", "Answers" if score.circular else "Items", judged=judged)
-    )
+    kind, unit = "Group" if task else "Stage", "Answers" if score.circular else "Items"
+    console.print(_table(score, kind, unit, judged=judged))
     if score.circular:
         console.print("Right under every rotation:", _table(score.circular, "Stage", "Items"))
     if score.letters:
@@ -28,9 +28,8 @@ def print_score(title: str, score: Score, task: Task | None = None) -> None:
     if overall.failed:
         lucky = overall.correct + overall.wrong + overall.unparsed + overall.failed - overall.n
         stored = f" The letter stored for {lucky:,} of them is right, and counts." if lucky else ""
-        console.print(
-            Text(f"Incomplete: {counted(overall.failed, 'call')} gave no reply.{stored}"), soft_wrap=True
-        )
+        incomplete = f"Incomplete: {counted(overall.failed, 'call')} gave no reply.{stored}"
+        console.print(Text(incomplete), soft_wrap=True)
     console.print()
 
 

@@ -118,18 +118,12 @@ def replies(
         .outerjoin(Judgement, col(Judgement.response_id) == Response.id)
         .where(Revision.id == revision_id, Revision.item_id == item.id, col(Run.id).in_(run_ids))
     )
-    found = [
-        Reply(
-            run,
-            response,
-            read_answer_strictly(response.reply, response.choices)
-            if strict and run.task == CHOICE
-            else response.letter,
-            (extra or {}).get(response.id, {}),
-            judgement,
-        )
-        for run, response, extra, judgement in db.exec(query)
-    ]
+    found = []
+    for run, response, extra, judgement in db.exec(query):
+        letter = response.letter
+        if strict and run.task == CHOICE:
+            letter = read_answer_strictly(response.reply, response.choices)
+        found.append(Reply(run, response, letter, (extra or {}).get(response.id, {}), judgement))
     if not found:
         raise NotFoundError("These answers are no longer there. Reload the page.")
     return sorted(found, key=lambda each: (run_ids.index(each.run.id), each.response.rotation))

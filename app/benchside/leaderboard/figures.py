@@ -30,13 +30,11 @@ def of(db: Session, task: Task, pools: Sequence[Pool], items: Items) -> list[Fig
         given = {paper.run.id: answers.of_run(db, paper.run, problems) for paper in pool.used}
         by_column = {}
         for name, places in items.columns.items():
-            if own := [
-                given[run_id][revision_id] for run_id, revision_id in _counting(pool, items, places.tolist())
-            ]:
+            counting = _counting(pool, items, places.tolist())
+            if own := [given[run_id][revision_id] for run_id, revision_id in counting]:
                 tally = task.tally(own)
-                by_column[name] = (
-                    {"own_accuracy": tally.accuracy} if task.accuracy_is else {}
-                ) | tally.figures
+                accuracy = {"own_accuracy": tally.accuracy} if task.accuracy_is else {}
+                by_column[name] = accuracy | tally.figures
         found.append(Figures(by_column, *_rulings(db, pool, items)))
     return found
 
@@ -45,9 +43,8 @@ def _counting(pool: Pool, items: Items, places: Sequence[int]) -> list[tuple[str
     """The run and the revision of each answer that the row counts there."""
     repeats, among = np.nonzero(pool.marks[:, places] != Mark.UNASKED)
     own = np.array(places, np.intp)[among]
-    return list(
-        zip((pool.runs[each].id for each in pool.sources[repeats, own]), items.revision_ids[own], strict=True)
-    )
+    run_ids = (pool.runs[each].id for each in pool.sources[repeats, own])
+    return list(zip(run_ids, items.revision_ids[own], strict=True))
 
 
 def _rulings(db: Session, pool: Pool, items: Items) -> tuple[int, int]:

@@ -48,6 +48,5 @@ class Paper:
         np.maximum.at(marks, places, own)
         due = items.crib["options"] if run.circular else 1
         marks[np.bincount(places, minlength=len(items)) < due] = Mark.UNASKED
-        return cls(
-            run, marks, answers, letters, places, sheet["revision"][~found & (sheet["letter"] < NO_REPLY)]
-        )
+        others = sheet["revision"][~found & (sheet["letter"] < NO_REPLY)]
+        return cls(run, marks, answers, letters, places, others)

@@ -105,7 +105,8 @@ def _pool(kind: Kind, papers: Sequence[Paper], recordings: Clusters, shown: Mask
     def gathered(field: str) -> NDArray[np.uint32]:
         return np.concatenate([paper.answers[field][picked] for paper, picked in picks])
 
-    letters, lines = np.concatenate([paper.letters[picked] for paper, picked in picks]), counting.any(axis=1)
+    letters = np.concatenate([paper.letters[picked] for paper, picked in picks])
+    lines = counting.any(axis=1)
     task = TASKS[papers[0].run.task]
     read = (letters < NO_LETTER) & (not task.judged and task.labels(1)[0].isalpha())
     return Pool(

@@ -52,9 +52,8 @@ class Row:
 
     @cached_property
     def section(self) -> str:
-        return Setting.parse(self.kind.setting).title + (
-            ", under every rotation" if self.kind.circular else ""
-        )
+        title = Setting.parse(self.kind.setting).title
+        return f"{title}, under every rotation" if self.kind.circular else title
 
     @property
     def title(self) -> str:
@@ -86,7 +85,7 @@ class Board:
 
     @property
     def settings(self) -> dict[str, str]:
-        names = [*(row.kind.setting for row in self.every_row), *filter(None, [self.wanted.setting])]
+        names = [*(row.kind.setting for row in self.every_row), *given(self.wanted.setting)]
         return {name: Setting.parse(name).title for name in names}
 
     def row(self, row_id: str) -> Row:
@@ -105,7 +104,8 @@ def board(db: Session, project_id: str, wanted: Filter) -> Board:
         Paper.of(*each, every, strict=wanted.strict) for each in sheets.of_project(db, project_id, task)
     ]
     shown = _shown(every, papers, wanted)
-    items, pooled = every.only(shown), pools(papers, every.recordings, shown) if len(every) else []
+    items = every.only(shown)
+    pooled = pools(papers, every.recordings, shown) if len(every) else []
     filters = {wanted.hard_by, release.hard_by if release else ""}
     used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
     every_row = _rows(used, figures.of(db, task, used, items), items, filters)
@@ -157,7 +157,8 @@ def _shown(items: Items, papers: Sequence[Paper], wanted: Filter) -> Mask:
 
 def _set_aside(papers: Sequence[Paper], pooled: Sequence[Pool]) -> int:
     """Runs that later ones have wholly replaced are of no more concern."""
-    used, listed = {each.run.id for pool in pooled for each in pool.used}, {p.kind for p in pooled if p.used}
+    used = {each.run.id for pool in pooled for each in pool.used}
+    listed = {pool.kind for pool in pooled if pool.used}
     others = [each.others for each in papers if each.run.id in used or Kind.of(each.run) not in listed]
     return len(np.unique(np.concatenate(others))) if others else 0
 
@@ -181,9 +182,8 @@ def _rows(pooled: Sequence[Pool], measured: Sequence[Figures], items: Items, fil
     for _, section in groupby(complete.values(), lambda row: row.section):
         _rank(list(section), items)
     for kind, row in complete.items():
-        if kind.setting != str(BLIND) and (
-            blind := complete.get(kind._replace(setting=str(BLIND), variant=""))
-        ):
+        blind = complete.get(kind._replace(setting=str(BLIND), variant=""))
+        if blind and kind.setting != str(BLIND):
             row.over_blind = versus(row, blind, items)
     return rows
 

@@ -43,7 +43,8 @@ _JUDGED: dict[str | None, int] = {
 
 def refresh(db: Session, run: Run) -> None:
     """After a run's responses have changed."""
-    answers, job = read(db, run).tobytes(), db.get(Job, run.job_id) if run.job_id else None
+    answers = read(db, run).tobytes()
+    job = db.get(Job, run.job_id) if run.job_id else None
     cribs.refresh(db, run.project_id)
     db.exec(delete(Sheet).where(col(Sheet.run_id) == run.id))
     db.add(Sheet(run_id=run.id, attempt=job.attempt if job else None, answers=answers))

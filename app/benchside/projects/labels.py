@@ -61,15 +61,16 @@ def _by_every_name(labels: Sequence[Label]) -> dict[str, str]:
 
 def renamed(names: str | list[str], present: dict[str, str]) -> str | list[str]:
     """One label or several, as an item's category is."""
-    return (
-        present.get(names, names) if isinstance(names, str) else [present.get(name, name) for name in names]
-    )
+    if isinstance(names, str):
+        return present.get(names, names)
+    return [present.get(name, name) for name in names]
 
 
 def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """The present names of these labels, in the scheme's order. Archived ones count."""
-    known = _by_every_name(labels := scheme(db, project_id))
-    for name in (names := list(names)):
+    labels, names = scheme(db, project_id), list(names)
+    known = _by_every_name(labels)
+    for name in names:
         if name not in known:
             offered = ", ".join(label.name for label in labels if not label.archived)
             raise InputError(f"“{name}” is not one of this project's labels: {offered}.")

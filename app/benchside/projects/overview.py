@@ -83,7 +83,8 @@ def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standin
     )
     counts = db.exec(query.group_by(Item.state, Item.task)).all()
     timeline = entries.of(db, recording.id)
-    (agreed, loose), stale = spans.counts(db, recording.id), staleness.of(db, recording.id).values()
+    agreed, loose = spans.counts(db, recording.id)
+    stale = staleness.of(db, recording.id).values()
     return Standing(
         recording,
         scenes=len(scenes.of(db, recording.id)),

@@ -30,7 +30,8 @@ def describe(db: Session, label: Label, name: str, definition: str, stages: Coll
         raise InputError(f"“{unknown[0]}” is not a stage. Choose from {', '.join(STAGES)}.")
     _hold_spans(db, label.project_id)
     db.refresh(label)
-    label.definition, label.stages = _definition(definition), [each for each in STAGES if each in stages]
+    label.definition = _definition(definition)
+    label.stages = [each for each in STAGES if each in stages]
     if label_name(name) != label.name:
         _rename(db, label, _claim(db, label.project_id, name, label))
 

@@ -13,7 +13,7 @@ from benchside.model_names import ModelName
 from benchside.projects.labels import add_standard_scheme
 from benchside.projects.models import Membership, Project, Role
 from benchside.projects.protocol import Protocol
-from benchside.wording import required
+from benchside.wording import optional, required
 
 FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
@@ -102,7 +102,7 @@ def set_protocol(project: Project, name: str, typed: str) -> None:
 
 def set_vocabulary(project: Project, terms: str) -> None:
     listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
-    project.vocabulary = listed and required(listed, "The vocabulary", MAX_VOCABULARY)
+    project.vocabulary = optional(listed, "The vocabulary", MAX_VOCABULARY)
 
 
 def _tidy(name: str) -> str:

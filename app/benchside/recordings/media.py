@@ -175,7 +175,6 @@ def detach(db: Session, recording: Recording) -> None:
     db.exec(delete(MediaFile).where(col(MediaFile.recording_id) == recording.id))
     recording.has_video = recording.has_audio = False
     contents = (Line, Span, Item, GoalDocument, Scene, ClipState, TimelineEntry)
-    if not any(
-        db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents
-    ):
+    rows = (db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents)
+    if not any(rows):
         db.delete(recording)

@@ -33,6 +33,7 @@ def write(
     recordings = {item.recording_id for item, _ in items}
     own = [[each for each in items if each.item.group == stage] for stage in stages]
     history = _history(db, recordings)
+    failed = sorted(Counter(CHECKS[each.check].title for each in faults).items())
     parts = [
         f"# {_text(release.name)}",
         f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
@@ -51,11 +52,7 @@ def write(
         "Accuracy without the video, in percent, with 95% intervals. "
         "The guesser is trained on how the options look, and tested on items that it has not seen.",
         _table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
-        _table(
-            ("Failed check", "Items"), sorted(Counter(CHECKS[each.check].title for each in faults).items())
-        )
-        if faults
-        else "No item fails a check.",
+        _table(("Failed check", "Items"), failed) if failed else "No item fails a check.",
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -41,6 +41,7 @@ def video_name(db: Session, recording: Recording) -> str:
 
 def _vqa_item(current: Current, labels: dict[str, str]) -> VqaItem:
     item, revision = current
+    place = {} if revision.answer_position is None else {PLACE: revision.answer_position}
     return VqaItem(
         question=revision.question,
         answer=revision.answer,
@@ -50,8 +51,7 @@ def _vqa_item(current: Current, labels: dict[str, str]) -> VqaItem:
         stage=item.group,
         rationale=revision.rationale,
         current_point=revision.current_point,
-        extra=revision.extra
-        | ({} if revision.answer_position is None else {PLACE: revision.answer_position}),
+        extra=revision.extra | place,
     )
 
 

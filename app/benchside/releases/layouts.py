@@ -21,19 +21,27 @@ from benchside.releases.models import Release
 from benchside.releases.packing import Part
 from benchside.tasks.spacewalk import folder as spacewalk_folder
 from benchside.tasks.spacewalk.folder import Procedure
-from benchside.wording import counted
+from benchside.wording import counted, given
 
 LINES = "data/test.jsonl"
 # The types are stated, since `datasets` would otherwise guess them from the first rows, where some are null.
+_TEXT, _TEXTS, _SECONDS = "dtype: string", "sequence: string", "dtype: float64"
 _FEATURES = {
-    **dict.fromkeys(
-        ("id", "video", "stage", "question", "answer", "rationale", "current_point"), "dtype: string"
-    ),
-    **dict.fromkeys(("options", "labels"), "sequence: string"),
+    "id": _TEXT,
+    "video": _TEXT,
+    "stage": _TEXT,
+    "question": _TEXT,
+    "answer": _TEXT,
+    "rationale": _TEXT,
+    "current_point": _TEXT,
+    "options": _TEXTS,
+    "labels": _TEXTS,
     "answer_index": "dtype: int64",
-    **dict.fromkeys(
-        ("reference_start", "reference_end", "clip_start", "clip_end", "video_duration"), "dtype: float64"
-    ),
+    "reference_start": _SECONDS,
+    "reference_end": _SECONDS,
+    "clip_start": _SECONDS,
+    "clip_end": _SECONDS,
+    "video_duration": _SECONDS,
 }
 
 
@@ -76,9 +84,8 @@ def _asked(parts: Sequence[Part]) -> Iterator[_Asked]:
             place = item.extra.get(PLACE)
             fixed = place if type(place) is int and 0 <= place <= len(item.distractors) else None
             options, key = ordered(item.key, item.answer, item.distractors, fixed)
-            query = (metadata.interview_queries if item.stage == INTERVIEW else metadata.queries).get(
-                item.annotation_id
-            )
+            queries = metadata.interview_queries if item.stage == INTERVIEW else metadata.queries
+            query = queries.get(item.annotation_id)
             yield _Asked(part, metadata.video, metadata.duration, item, options, key, query)
 
 
@@ -86,22 +93,17 @@ def _problems(asked: Sequence[_Asked]) -> list[Problem]:
     """A benchmark that was imported keeps its keys and difficulties."""
     if long := next((each for each in asked if len(each.options) > len(perceptioncomp.LETTERS)), None):
         raise InputError(f"{long.part.name}, {long.item.key} has more than PerceptionComp's five options.")
-    problems = [
-        Problem(
-            each.part.name, str(number), each.item.stage, _standing_alone(each), tuple(each.options), each.key
-        )
-        for number, each in enumerate(asked, 1)
-    ]
-    if not all(PLACE in each.item.extra for each in asked):
-        return [
-            replace(own, extra={"annotation_id": each.item.annotation_id})
-            for own, each in zip(problems, asked, strict=True)
-        ]
-    kept = (
-        replace(own, id=each.item.annotation_id, category=str(each.item.category), extra=each.item.extra)
-        for own, each in zip(problems, asked, strict=True)
-    )
-    return sorted(kept, key=lambda problem: (len(problem.id), problem.id))
+    problems = []
+    is_imported = all(PLACE in each.item.extra for each in asked)
+    for number, each in enumerate(asked, 1):
+        item, options = each.item, tuple(each.options)
+        problem = Problem(each.part.name, str(number), item.stage, _standing_alone(each), options, each.key)
+        if is_imported:
+            problem = replace(problem, id=item.annotation_id, category=str(item.category), extra=item.extra)
+        else:
+            problem = replace(problem, extra={"annotation_id": item.annotation_id})
+        problems.append(problem)
+    return sorted(problems, key=lambda problem: (len(problem.id), problem.id))
 
 
 def _standing_alone(asked: _Asked) -> str:
@@ -110,9 +112,8 @@ def _standing_alone(asked: _Asked) -> str:
     if item.current_point:
         return f"(Asked at {item.current_point} in the video.) {item.question}"
     if query and (item.stage in (STAGE1, INTERVIEW) or PLACE in item.extra):
-        moment = Period(
-            *(item.stage != INTERVIEW and query.window) or (query.reference_start, query.reference_end)
-        )
+        window = None if item.stage == INTERVIEW else query.window
+        moment = Period(*window) if window else Period(query.reference_start, query.reference_end)
         return f"(About {moment} in the video.) {item.question}"
     return item.question
 
@@ -141,7 +142,7 @@ def _row(asked: _Asked) -> dict[str, object]:
         "rationale": item.rationale,
         "current_point": item.current_point,
         "options": asked.options,
-        "labels": item.category if isinstance(item.category, list) else [item.category] * bool(item.category),
+        "labels": item.category if isinstance(item.category, list) else given(item.category),
         "answer_index": asked.key,
         "reference_start": query and query.reference_start,
         "reference_end": query and query.reference_end,
@@ -153,12 +154,13 @@ def _row(asked: _Asked) -> dict[str, object]:
 
 def _procedure(part: Part) -> Procedure:
     timeline, spoken = part.files.get(folder.TIMELINE), folder.transcript_path(part.name)
-    intro, duration = (
-        (part.recording.intro_seconds, part.recording.duration or 0) if part.recording else (0, 0)
-    )
     if METADATA in part.files:
         metadata = read_item_metadata(part.files[METADATA], METADATA)
         intro, duration = metadata.intro_seconds, metadata.duration
+    elif part.recording:
+        intro, duration = part.recording.intro_seconds, part.recording.duration or 0
+    else:
+        intro, duration = 0, 0
     return Procedure(
         read_timeline(timeline, folder.TIMELINE) if timeline else [],
         read_transcript(part.files[spoken], spoken) if spoken in part.files else [],

@@ -67,6 +67,5 @@ def leaks(db: Session, recording: Recording, vqa: bytes) -> Iterator[Leak]:
 
 def _has_name(text: str, name: str) -> bool:
     """Only with a capital, or “Will” and “Mark” would be everywhere."""
-    return bool(
-        re.search(rf"(?<![A-Za-z])({name.title()}|{name.upper()}|{name[0].upper()}{name[1:]})(?![a-z])", text)
-    )
+    spellings = f"{name.title()}|{name.upper()}|{name[0].upper()}{name[1:]}"
+    return bool(re.search(rf"(?<![A-Za-z])({spellings})(?![a-z])", text))

@@ -80,9 +80,9 @@ def of(db: Session, project_id: str, wanted: Filter) -> Queue:
             # That an answer stands out by its length, say, would tell which it is.
             shown = [UNNAMED] if own and wanted.answer_first else own
             queue.entries.append(Entry(id_, seen, state, question[:HEADLINE], stage, recording, shown))
-            doubts[id_] = (
-                -1 if state == ItemState.REJECTED else doubt + HARD * (STALE in own or MISSED in own)
-            )
+            if STALE in own or MISSED in own:
+                doubt += HARD
+            doubts[id_] = -1 if state == ItemState.REJECTED else doubt
     queue.entries.sort(key=lambda entry: -doubts[entry.id])
     return queue
 

@@ -86,9 +86,8 @@ def _edit(db: Session, item: Item, change: Edit, author: Account) -> None:
 
     def tidy(text: str, what: str) -> str:
         """Imported wording that was not touched stays exactly as it is."""
-        return (
-            text if text in (old.question, old.answer, *old.distractors) else required(text, what, MAX_TEXT)
-        )
+        is_untouched = text in (old.question, old.answer, *old.distractors)
+        return text if is_untouched else required(text, what, MAX_TEXT)
 
     question, answer = tidy(change.question, "The question"), tidy(change.options[0], "The answer")
     distractors = [tidy(text, "A distractor") for text in change.options[1:]]

@@ -16,9 +16,8 @@ def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> Wording:
         raise InputError(
             f"This prompt has {len(prompt.parts)} parts, but {len(texts)} were sent. Reload the page."
         )
-    return Wording(project.prompts).changed(
-        prompt, {part.file: text for part, text in zip(prompt.parts, texts, strict=True)}
-    )
+    by_file = {part.file: text for part, text in zip(prompt.parts, texts, strict=True)}
+    return Wording(project.prompts).changed(prompt, by_file)
 
 
 def replace(project: Project, prompt: Prompt, texts: Sequence[str]) -> None:

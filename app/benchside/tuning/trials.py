@@ -75,9 +75,8 @@ def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequ
     job = db.exec(tried.order_by(col(Job.queued_at).desc())).first()
     if job is None or job.dismissed:
         return None, []
-    return job, db.exec(
-        select(Exchange).where(Exchange.job_id == job.id).order_by(col(Exchange.position))
-    ).all()
+    exchanges = select(Exchange).where(Exchange.job_id == job.id)
+    return job, db.exec(exchanges.order_by(col(Exchange.position))).all()
 
 
 def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[Slot]:
@@ -93,7 +92,8 @@ def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName
 def requests(db: Session, recording: Recording, trial: Trial) -> list[Request]:
     """What it will send, or an error that says why there is nothing to send."""
     if trial.step == JobKind.QUESTIONS:
-        return planning.for_item(*brief(db, recording, trial))[: None if trial.needs_distractors else 1]
+        everything = planning.for_item(*brief(db, recording, trial))
+        return everything if trial.needs_distractors else everything[:1]
     if trial.step == JobKind.TIMELINE:
         return [reconcile_request(window(db, recording, trial))] * 2
     moment, wording = _moment(recording, trial), Wording(trial.replaced)
