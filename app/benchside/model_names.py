@@ -2,9 +2,11 @@ from dataclasses import dataclass
 
 from benchside.errors import InputError
 from benchside.settings import get_settings
+from benchside.wording import required
 
 PROVIDERS = ("builtin", "gemini", "openai", "custom")
 BUILTIN_PROMPT_TOKENS = 2560
+MAX_MODEL_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class ModelName:
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"
+
+
+def checked_name(typed: str) -> str:
+    return required(typed, "The model's name", MAX_MODEL_NAME)
 
 
 def bare_id(name: str) -> str:

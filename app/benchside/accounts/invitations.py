@@ -43,18 +43,13 @@ def unused(db: Session, project_id: str) -> Sequence[Invitation]:
 
 
 def cancel(db: Session, project_id: str, invitation_id: str) -> None:
-    db.exec(
-        delete(Invitation).where(
-            col(Invitation.project_id) == project_id, col(Invitation.id) == invitation_id
-        )
-    )
+    db.exec(delete(Invitation).filter_by(project_id=project_id, id=invitation_id))
 
 
 def find(db: Session, token: str) -> Invitation:
     in_time = or_(col(Invitation.expires_at).is_(None), col(Invitation.expires_at) > now())
-    if invitation := db.exec(
-        select(Invitation).where(Invitation.token_hash == digest(token), in_time)
-    ).first():
+    query = select(Invitation).where(Invitation.token_hash == digest(token), in_time)
+    if invitation := db.exec(query).first():
         return invitation
     raise NotFoundError(SPENT)
 

@@ -63,19 +63,20 @@ def of_recording(db: Session, recording: Recording) -> Progress:
 
 def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recording, Share]]:
     """What is still to do comes first."""
-    everyones = ((each.recording, share) for each in of_project(db, project_id) for share in each.assigned)
-    return sorted(
-        (pair for pair in everyones if pair[1].person.id == person.id), key=lambda pair: pair[1].done
-    )
+    theirs = [
+        (each.recording, share)
+        for each in of_project(db, project_id)
+        for share in each.assigned
+        if share.person.id == person.id
+    ]
+    return sorted(theirs, key=lambda pair: pair[1].done)
 
 
 def workloads(recordings: Sequence[Progress]) -> list[tuple[str, int, int]]:
     """Each person's name, how many recordings they have done, and how many they have."""
     shares = [share for each in recordings for share in each.assigned]
-    given, done = (
-        Counter(each.person.name for each in shares),
-        Counter(each.person.name for each in shares if each.done),
-    )
+    given = Counter(each.person.name for each in shares)
+    done = Counter(each.person.name for each in shares if each.done)
     return [(name, done[name], given[name]) for name in sorted(given, key=str.casefold)]
 
 
@@ -119,10 +120,9 @@ def _counts(
     waiting = and_(alive, col(Span.settled_version).is_distinct_from(Span.version))
     layer = col(Span.recording_id), col(Span.layer)
     query = sqlalchemy.select(*layer, func.count().filter(alive), func.count().filter(waiting))
+    query = query.where(col(Span.recording_id).in_(recording_ids)).group_by(*layer)
     spans: dict[str, Counter[str | None]] = defaultdict(Counter)
     unsettled: Counter[tuple[str, str | None]] = Counter()
-    for recording_id, name, count, left in db.connection().execute(
-        query.where(col(Span.recording_id).in_(recording_ids)).group_by(*layer)
-    ):
+    for recording_id, name, count, left in db.connection().execute(query):
         spans[recording_id][name], unsettled[recording_id, name] = count, left
     return spans, unsettled

@@ -17,12 +17,13 @@ from benchside.formats.problems import Answer
 from benchside.imports import results
 from benchside.imports.results import Report
 from benchside.leaderboard import sheets
+from benchside.model_names import checked_name
 from benchside.recordings import service as recordings
 from benchside.recordings.service import tidy_name
 from benchside.tables import new_id
 from benchside.tasks import finding
 from benchside.tasks.base import Benchmark
-from benchside.wording import counted, required, some_of
+from benchside.wording import counted, some_of
 
 UNNAMED_JUDGE = "an unnamed model"
 
@@ -100,7 +101,7 @@ def read(
             warnings.append(
                 f"{path}: left out {counted(len(left), 'row')} that match no question: {some_of(left)}."
             )
-        name = required(model or task.model_of(path), "The model's name", 200)
+        name = checked_name(model or task.model_of(path))
         judged = any(each.verdict for each in rows)
         own = papers[judged, task, name]
         if own.keys() & matched.keys():

@@ -20,10 +20,10 @@ from benchside.formats.text import normalise
 from benchside.imports.matching import match
 from benchside.leaderboard import sheets
 from benchside.leaderboard.models import ResultsFile
-from benchside.model_names import bare_id
+from benchside.model_names import bare_id, checked_name
 from benchside.projects.models import Project
 from benchside.tables import new_id
-from benchside.wording import counted, required, some_of
+from benchside.wording import counted, some_of
 
 _MOST_TOKENS = 2**31 - 1
 # As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
@@ -69,7 +69,7 @@ def read_results_file(
         if (first := first_rows.setdefault((row.key, row.rotation), number)) != number:
             raise InputError(f"{place}: row {first} has the same key, “{row.key}”. Remove one of them.")
     try:
-        model = required(bare_id(normalise(results.model)) or name.model, "The model's name", 200)
+        model = checked_name(bare_id(normalise(results.model)) or name.model)
         name = replace(name, setting=name.setting.checked(), model=model, circular=circular)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

@@ -7,9 +7,8 @@ from sqlmodel import Session, select
 from benchside.errors import InputError
 from benchside.jobs.models import IN_FLIGHT, Budget, ModelTerms, Usage
 from benchside.jobs.spending import terms_of
-from benchside.model_names import ModelName
+from benchside.model_names import ModelName, checked_name
 from benchside.projects.models import Project
-from benchside.wording import required
 
 MOST_IN_FLIGHT = 256
 MOST = 1_000_000_000
@@ -27,7 +26,7 @@ def of_project(db: Session, project: Project) -> list[ModelTerms]:
 
 def take_up(db: Session, project_id: str, name: str) -> ModelTerms:
     """Make the rows that a hosted model needs before the project can call it."""
-    model = ModelName.parse(required(name, "The model's name", 200))
+    model = ModelName.parse(checked_name(name))
     if not model.hosted:
         raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
     if db.get(Usage, (project_id, str(model))) is None:

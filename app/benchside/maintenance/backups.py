@@ -72,9 +72,8 @@ def _files_of(recording_ids: Sequence[str]) -> Iterator[tuple[str, BinaryIO]]:
     """Files get their names only once they are whole. Cuts are made again when needed."""
     for recording_id in recording_ids:
         media = MediaFolder.of(recording_id)
-        for path in chain(
-            media.path.glob("*"), media.originals.glob("*"), earlier.folder_of(recording_id).glob("*")
-        ):
+        folders = media.path, media.originals, earlier.folder_of(recording_id)
+        for path in (each for folder in folders for each in folder.glob("*")):
             if path.is_file() and not path.name.startswith(".") and path.suffix != ".part":
                 with suppress(FileNotFoundError), path.open("rb") as stream:
                     yield _name_of(path), stream
@@ -145,4 +144,5 @@ def _extract(backup: ZipFile, entry: ZipInfo, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with backup.open(entry) as stored, path.open("wb") as file:
         shutil.copyfileobj(stored, file, archive.BLOCK)
-    os.utime(path, (changed_at := calendar.timegm(entry.date_time), changed_at))
+    changed_at = calendar.timegm(entry.date_time)
+    os.utime(path, (changed_at, changed_at))

@@ -69,9 +69,8 @@ def _ffmpeg() -> Finding:
         return Finding(
             Verdict.PROBLEM, "ffmpeg", f"It cannot encode {' or '.join(missing)}. Install a full build."
         )
-    return Finding(
-        Verdict.FINE, "ffmpeg", listing.stderr.partition(" Copyright")[0].removeprefix("ffmpeg ") + "."
-    )
+    version = listing.stderr.partition(" Copyright")[0].removeprefix("ffmpeg ")
+    return Finding(Verdict.FINE, "ffmpeg", f"{version}.")
 
 
 def _disk() -> Finding:
@@ -80,11 +79,8 @@ def _disk() -> Finding:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         return Finding(Verdict.PROBLEM, "Disk", f"{home} cannot be written to. Check BENCHSIDE_HOME.")
     free = shutil.disk_usage(nearest).free
-    return Finding(
-        Verdict.WARNING if free < LITTLE_ROOM else Verdict.FINE,
-        "Disk",
-        f"{home} has {free / 1e9:,.1f} GB free.",
-    )
+    verdict = Verdict.WARNING if free < LITTLE_ROOM else Verdict.FINE
+    return Finding(verdict, "Disk", f"{home} has {free / 1e9:,.1f} GB free.")
 
 
 def _database() -> Finding:
@@ -108,11 +104,7 @@ def _media() -> Iterator[Finding]:
 
 
 def _workers() -> Finding:
-    served = (
-        {queue for each in presence.workers() for queue in each.queues}
-        if db.on_postgresql()
-        else _local_queues()
-    )
+    served = _served_queues()
     if not (unserved := [queue for queue in QUEUES if queue not in served]):
         return Finding(Verdict.FINE, "Workers", "Every queue has one.")
     with db.transaction() as session:
@@ -121,7 +113,9 @@ def _workers() -> Finding:
     return Finding(Verdict.WARNING, "Workers", message)
 
 
-def _local_queues() -> set[str]:
+def _served_queues() -> set[str]:
+    if db.on_postgresql():
+        return {queue for each in presence.workers() for queue in each.queues}
     try:
         with worker_lock(wait=False):
             return set()

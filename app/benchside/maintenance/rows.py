@@ -44,9 +44,8 @@ def load(connection: Connection, contents: Iterable[tuple[Table, Iterable[bytes]
         while batch := list(islice(rows, BATCH)):
             for row in batch:
                 if references := {name: row[name] for name in ahead if row[name] is not None}:
-                    postponed.append(
-                        (table, {key.name: row[key.name] for key in table.primary_key}, references)
-                    )
+                    identity = {key.name: row[key.name] for key in table.primary_key}
+                    postponed.append((table, identity, references))
                     row.update(dict.fromkeys(references))
             connection.execute(table.insert(), batch)
         _advance_counter(connection, table)

@@ -45,14 +45,6 @@ def remove(db: Session, project_id: str, account: Account) -> None:
 def _give_up(db: Session, project_id: str, account: Account) -> None:
     if account.is_owner:
         raise InputError(f"{account.name} owns this server, and so stays an owner of every project.")
-    db.exec(
-        delete(Membership).where(
-            col(Membership.project_id) == project_id, col(Membership.account_id) == account.id
-        )
-    )
+    db.exec(delete(Membership).filter_by(project_id=project_id, account_id=account.id))
     # Or they could let themselves back in.
-    db.exec(
-        delete(Invitation).where(
-            col(Invitation.project_id) == project_id, col(Invitation.maker_id) == account.id
-        )
-    )
+    db.exec(delete(Invitation).filter_by(project_id=project_id, maker_id=account.id))

@@ -58,10 +58,8 @@ def withdraw(db: Session, recording: Recording) -> Job:
     for host in hosts:
         _trim_releases(db, recording, host, {item.key for item in items if item.recording_id == host})
     # Their replies to other recordings' items are kept with those items, so only the counts are needed here.
-    blanked, of_hosts = (
-        update(ModelCall).values(reply="", message="", request_hash=""),
-        col(Job.recording_id).in_(hosts),
-    )
+    blanked = update(ModelCall).values(reply="", message="", request_hash="")
+    of_hosts = col(Job.recording_id).in_(hosts)
     db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared | of_hosts))))
     db.exec(delete(Job).where(of_hosts, col(Job.kind) == JobKind.TRIAL))
     for job in db.exec(select(Job).where(shared)):

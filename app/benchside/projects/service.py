@@ -9,7 +9,7 @@ from benchside.accounts.models import Account
 from benchside.db import insert
 from benchside.errors import InputError, NotFoundError
 from benchside.formats.text import normalise
-from benchside.model_names import ModelName
+from benchside.model_names import ModelName, checked_name
 from benchside.projects.labels import add_standard_scheme
 from benchside.projects.models import Membership, Project, Role
 from benchside.projects.protocol import Protocol
@@ -73,7 +73,7 @@ def model_for(project: Project, step: str) -> ModelName:
 
 
 def choose_model(project: Project, step: str, name: str) -> None:
-    model = ModelName.parse(required(name, "The model's name", 200))
+    model = ModelName.parse(checked_name(name))
     # Plain `builtin` is kept plain, so that it follows the server's setting.
     project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
 

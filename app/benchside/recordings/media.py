@@ -108,11 +108,6 @@ def originals(db: Session, recording_id: str) -> Sequence[MediaFile]:
     return db.exec(query.order_by(col(MediaFile.position))).all()
 
 
-def original(db: Session, recording_id: str) -> MediaFile | None:
-    """The first of a recording's files."""
-    return next(iter(originals(db, recording_id)), None)
-
-
 def location(file: MediaFile) -> Path:
     return MediaFolder.of(file.recording_id).originals / file.path
 

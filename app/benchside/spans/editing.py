@@ -100,11 +100,8 @@ def _new_span(db: Session, recording: Recording, change: SpanChange, hand: Hand)
     )
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
-        if not passage or (passage.recording_id, passage.layer, passage.labels) != (
-            recording.id,
-            hand.layer,
-            [PASSAGE],
-        ):
+        place = (recording.id, hand.layer)
+        if not passage or (passage.recording_id, passage.layer) != place or passage.labels != [PASSAGE]:
             raise InputError("A highlight must belong to a passage of this interview.")
         span.passage_id, span.annotation_id = passage.id, _next_highlight(db, passage)
     return span
@@ -127,13 +124,8 @@ def _checked_labels(db: Session, recording: Recording, span: Span, names: list[s
 def _move(db: Session, recording: Recording, span: Span, extent: Extent, *, outdated: bool) -> None:
     if extent.start > extent.end:
         raise InputError("The span ends before it starts.")
-    span.start, span.end, span.quote, span.prefix, span.suffix = (
-        extent.start,
-        extent.end,
-        extent.quote,
-        "",
-        "",
-    )
+    span.start, span.end, span.quote = extent.start, extent.end, extent.quote
+    span.prefix = span.suffix = ""
     anchor = _anchor(db, recording, extent.range) if extent.range else None
     if not extent.range or (anchor and anchor.quote == extent.quote):
         placing.tie(span, anchor, recording)
@@ -149,8 +141,7 @@ def _anchor(db: Session, recording: Recording, text: TextRange) -> Anchor | None
         return None
     passage = Passage(lines_of(db, recording.id, range(first.position - 1, last.position + 2)))
     try:
-        return passage.anchor(
-            passage.offset(first.id, text.start_offset), passage.offset(last.id, text.end_offset)
-        )
+        begin, stop = passage.offset(first.id, text.start_offset), passage.offset(last.id, text.end_offset)
+        return passage.anchor(begin, stop)
     except (InputError, KeyError):
         return None

@@ -11,9 +11,8 @@ from benchside.tables import now
 def exist(db: Session, recording_id: str, layer: str | None = None) -> bool:
     """Whether that layer, or else any annotator's, has ever held a span."""
     wanted = col(Span.layer) == layer if layer else col(Span.layer).is_not(None)
-    return (
-        db.exec(select(Span.id).where(Span.recording_id == recording_id, wanted).limit(1)).first() is not None
-    )
+    query = select(Span.id).where(Span.recording_id == recording_id, wanted)
+    return db.exec(query.limit(1)).first() is not None
 
 
 def copy_id(span_id: object, layer: str) -> UUID:

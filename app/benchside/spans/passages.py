@@ -72,9 +72,12 @@ def _row(passage: Span, highlights: list[Span], transcript: Passage) -> Intervie
         not span.version and span.quote == span.extra.get("quote") for span in (passage, *highlights)
     )
     found = [
-        (span, span.extra["bounds"] if untouched else _bounds(span, passage, transcript))
+        (span, bounds)
         for span in highlights
+        if (bounds := span.extra["bounds"] if untouched else _bounds(span, passage, transcript))
     ]
+    if not untouched:
+        found.sort(key=lambda pair: pair[1])
     start, end = passage.reference_start, passage.reference_end
     return InterviewPassage(
         id=passage.annotation_id,
@@ -82,17 +85,15 @@ def _row(passage: Span, highlights: list[Span], transcript: Passage) -> Intervie
         line_ids=_line_ids(passage, transcript, untouched=untouched),
         reference=None if start is None or end is None else (start, end),
         highlights=tuple(
-            Highlight(
-                bounds[0],
-                bounds[1],
-                int(span.annotation_id.rpartition(":")[2]),
-                span.extra.get("unknown", {}),
-            )
-            for span, bounds in (found if untouched else sorted(found, key=lambda pair: pair[1] or (0, 0)))
-            if bounds
+            Highlight(begin, stop, _number_of(span), span.extra.get("unknown", {}))
+            for span, (begin, stop) in found
         ),
         extra=passage.extra.get("unknown", {}),
     )
+
+
+def _number_of(highlight: Span) -> int:
+    return int(highlight.annotation_id.rpartition(":")[2])
 
 
 def _bounds(highlight: Span, passage: Span, transcript: Passage) -> tuple[int, int] | None:

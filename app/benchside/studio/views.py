@@ -31,11 +31,10 @@ def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, 
 
 def lines(db: Session, recording_id: str) -> list[dict[str, Any]]:
     query = select(*(getattr(Line, name) for name in _LINE)).where(col(Line.recording_id) == recording_id)
+    rows = db.connection().execute(query.order_by(col(Line.position)))
     return [
         {"id": key, "speaker": label or speaker, "text": text, "start": start, "end": end, "words": words}
-        for key, speaker, label, text, start, end, words in db.connection().execute(
-            query.order_by(col(Line.position))
-        )
+        for key, speaker, label, text, start, end, words in rows
     ]
 
 

@@ -44,7 +44,8 @@ def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
     """Returns whether anything changed. Edited scenes stay, and the new ones are cut around them."""
-    spare_imported(stored := of(db, recording_id), made_by)
+    stored = of(db, recording_id)
+    spare_imported(stored, made_by)
     return redraft(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
 
 

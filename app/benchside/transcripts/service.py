@@ -47,9 +47,8 @@ def language_of(db: Session, recording_id: str) -> str | None:
 def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
     if positions is None:
         return db.exec(_ALL, params={"recording": recording_id}).all()
-    return db.exec(
-        _SOME, params={"recording": recording_id, "start": positions.start, "stop": positions.stop}
-    ).all()
+    bounds = {"start": positions.start, "stop": positions.stop}
+    return db.exec(_SOME, params={"recording": recording_id, **bounds}).all()
 
 
 def count_lines(db: Session, recording_id: str) -> int:
