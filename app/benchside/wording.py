@@ -6,6 +6,7 @@ from benchside.errors import InputError
 from benchside.formats.text import normalise
 
 MAX_NAME = 100
+MOST_LISTED = 20
 FIGURES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
 
 
@@ -39,5 +40,6 @@ def given(*phrases: object) -> list[str]:
     return [str(each) for each in phrases if each]
 
 
-def some_of(names: Sequence[str], most: int = 20) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+def some_of(names: Sequence[str]) -> str:
+    listed, others = ", ".join(names[:MOST_LISTED]), len(names) - MOST_LISTED
+    return f"{listed} and {others:,} more" if others > 0 else listed

@@ -33,6 +33,10 @@ class Period(NamedTuple):
     def middle(self) -> float:
         return (self.start + self.end) / 2
 
+    def in_whole_seconds(self) -> "Period":
+        """At least one second wide."""
+        return Period(round(self.start), max(round(self.end), round(self.start) + 1))
+
     def distance(self, other: "Period") -> float:
         """The time between the two; where they overlap, minus how long for."""
         return max(self.start, other.start) - min(self.end, other.end)

@@ -24,9 +24,8 @@ _LIKE_TIMING = re.compile(
 )
 _ASIDE = re.compile(r"NOTE( |$)|(STYLE|REGION)$")
 _BRACKETED_NAME = re.compile(r"\[(.{1,100}?)\]:(?: |$)")  # as WhisperX writes it
-_BARE_NAME = re.compile(
-    r"(?:>> ?)?(?!\d+:)([^\s:?!\u200b]{1,40}(?: [^\s:?!]{1,40}){0,8}):(?: |$)"
-)  # as Zoom does
+# As Zoom writes it.
+_BARE_NAME = re.compile(r"(?:>> ?)?(?!\d+:)([^\s:?!\u200b]{1,40}(?: [^\s:?!]{1,40}){0,8}):(?: |$)")
 _TAGS = re.compile(r"#\S+( #\S+)*")
 _FLASH_SECONDS = 0.05
 
@@ -83,11 +82,10 @@ def _rows(text: str, name: str, has_asides: bool) -> Iterator[tuple[int, str]]:
     aside, after_gap = False, True
     for number, line in enumerate(text_lines(text, name), 1):
         row = " ".join(line.split())
-        aside = (
-            bool(row)
-            and "-->" not in row
-            and (aside or (has_asides and after_gap and bool(_ASIDE.match(row))))
-        )
+        if not row or "-->" in row:
+            aside = False
+        elif has_asides and after_gap and _ASIDE.match(row):
+            aside = True
         if row and not aside:
             yield number, row
         after_gap = not row

@@ -53,9 +53,10 @@ def write_predictions(answers: Sequence[Answer]) -> bytes:
 
 def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Problem]) -> list[Answer]:
     """Each row, with its question among `problems` if it is there, and otherwise with no id."""
-    document, waiting = read_json(data, name), defaultdict[tuple[str, str], deque[Problem]](deque)
+    document = read_json(data, name)
     if not isinstance(document, list):
         raise InputError(f"{name}: this should be a list in […], with a pair for each answer.")
+    waiting: dict[tuple[str, str], deque[Problem]] = defaultdict(deque)
     for problem in problems:
         waiting[normalise(problem.question), normalise(problem.answer)].append(problem)
     answers = []
@@ -67,9 +68,8 @@ def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Probl
         question, reference = asked.text("q"), asked.text("a")
         alike = waiting[normalise(question), normalise(reference)]
         problem = alike.popleft() if alike else Problem(dimension, "", dimension, question, (reference,))
-        answers.append(
-            Answer(problem, asked.optional_text("pred") or "", verdict=_read_verdict(pair[0], where))
-        )
+        reply = asked.optional_text("pred") or ""
+        answers.append(Answer(problem, reply, verdict=_read_verdict(pair[0], where)))
     return answers
 
 

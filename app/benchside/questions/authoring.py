@@ -90,7 +90,7 @@ def _time(text: str, what: str, recording: Recording) -> Period:
     period = read_time(text)
     if period is None:
         raise InputError(f"{what} must be a time or a stretch, as in 2:20, 2:20-2:50 or 140s-170s.")
-    period = Period(round(period.start), max(round(period.end), round(period.start) + 1))
+    period = period.in_whole_seconds()
     if period.end <= recording.intro_seconds:
         raise InputError(f"{what} lies in the intro, which lasts until {clock(recording.intro_seconds)}.")
     if recording.duration and period.start >= recording.duration:

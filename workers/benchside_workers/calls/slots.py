@@ -79,9 +79,8 @@ class Slots:
         flight: until it shows whether `need` is right, a limit that counts tokens admits no other."""
         with engine().begin() as db:
             # Writing first makes the workers take turns.
-            terms = ModelTerms.model_construct(
-                **db.execute(_LOCK_TERMS, {"name": self._model}).mappings().one()
-            )
+            locked = db.execute(_LOCK_TERMS, {"name": self._model}).mappings().one()
+            terms = ModelTerms.model_construct(**locked)
             now = time.time()
             budget = db.scalar(_BUDGET, {"project": self._project_id}) if terms.priced else None
             if scouting and (terms.tokens_a_minute or budget is not None):

@@ -18,10 +18,8 @@ SECONDS_A_TIMESTAMP = 0.02
 
 def check_whisper(source: Path) -> None:
     """Refuse any other kind of model, from its small files alone."""
-    if (
-        _read(source / "config.json").get("model_type") != "whisper"
-        or not (source / "tokenizer.json").exists()
-    ):
+    is_whisper = _read(source / "config.json").get("model_type") == "whisper"
+    if not is_whisper or not (source / "tokenizer.json").exists():
         raise InputError(
             "The speech model is not a Whisper model with a tokenizer.json. "
             "Set BENCHSIDE_WHISPER_MODEL to one such as openai/whisper-small."
@@ -102,9 +100,8 @@ def _fill_decoding(decoding: Any, config: dict[str, Any]) -> None:
     decoding.lang_ids = sorted(config.get("lang_to_id", {}).values())
     # Word times come from these heads. Where none are named, the later layers' serve best.
     layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
-    decoding.alignment_heads = config.get("alignment_heads") or list(
-        product(range(layers // 2, layers), range(heads))
-    )
+    later = list(product(range(layers // 2, layers), range(heads)))
+    decoding.alignment_heads = config.get("alignment_heads") or later
 
 
 def _vocabulary(source: Path, size: int) -> list[str]:

@@ -88,14 +88,17 @@ def _places(reel: Path, _modified: int) -> list[tuple[int, int]]:
 def _seconds(video: Video) -> list[int]:
     """The whole seconds in the window that have a frame, or else the last such second before it."""
     length = _length(video.media)
-    return [each for each in video.seconds if each < length] or [
-        math.floor(min(max(video.start, 0), length - 1))
-    ]
+    last_before = math.floor(min(max(video.start, 0), length - 1))
+    return [each for each in video.seconds if each < length] or [last_before]
+
+
+def require_picture(media: MediaFolder) -> None:
+    if not media.small.exists():
+        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
 
 
 def _length(media: MediaFolder) -> int:
-    if not media.small.exists():
-        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
+    require_picture(media)
     with _measuring:  # or each of many threads would start an ffprobe of its own
         return _remembered_length(media.small, media.small.stat().st_mtime_ns)
 

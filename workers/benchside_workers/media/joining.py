@@ -80,14 +80,9 @@ class _Joiner:
             self._decode(chapter, outputs, "Preparing the picture")
 
     def _small(self) -> None:
-        track = self._in_turn(
-            "small", [(each.small, len(each.seconds)) for each in self.chapters if each.seconds], 0
-        )
-        self._combine(
-            [track],
-            Output(self.folder.small, {0: encodings.EACH_SECOND}, encodings.SMALL),
-            "Joining the picture",
-        )
+        files = [(each.small, len(each.seconds)) for each in self.chapters if each.seconds]
+        output = Output(self.folder.small, {0: encodings.EACH_SECOND}, encodings.SMALL)
+        self._combine([self._in_turn("small", files, 0)], output, "Joining the picture")
 
     def _playable(self, sound: Track | None) -> None:
         tracks = [track for track in (self._pictures() if self.videos else None, sound) if track]

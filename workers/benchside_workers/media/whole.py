@@ -8,16 +8,11 @@ from pathlib import Path
 from benchside.errors import BenchsideError
 from benchside.prompts.request import WHOLE_FPS, Video
 from benchside_workers.media import ffmpeg
+from benchside_workers.media.cuts import require_picture
+from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.staging import make_once
 
-H264_MP4 = {
-    "f": "mp4",
-    "movflags": "+faststart",
-    "c:v": "libx264",
-    "preset": "veryfast",
-    "pix_fmt": "yuv420p",
-}
 # The encoder has a coarsest quality. When that is still too large, only a smaller picture helps.
 WIDTHS = (480, 480, 320, 240, 160, 96)
 AIM = 0.92  # of the size allowed, since the encoder misses by a few percent
@@ -25,8 +20,7 @@ AIM = 0.92  # of the size allowed, since the encoder misses by a few percent
 
 def whole(video: Video) -> Path:
     """A silent MP4 to the window's end. It is blank before the window, to keep the original clock."""
-    if not video.media.small.exists():
-        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
+    require_picture(video.media)
     start, count = max(math.ceil(video.start), 0), max(math.ceil(video.end * WHOLE_FPS), 1)
     filters: Filters = {
         "fps": {"fps": WHOLE_FPS, "round": "up"},
@@ -37,7 +31,7 @@ def whole(video: Video) -> Path:
     def write(drafts: Sequence[Output]) -> None:
         ffmpeg.convert(video.media.small, drafts)
 
-    make_once([Output(path, {0: filters}, {**H264_MP4, "frames:v": count})], write)
+    make_once([Output(path, {0: filters}, {**MP4, **H264, "frames:v": count})], write)
     return path
 
 
@@ -46,7 +40,7 @@ def fitted(source: Path, most_bytes: int) -> Path:
     if source.stat().st_size <= most_bytes:
         return source
     path = source.with_stem(f"{source.stem}-in-{most_bytes}")
-    make_once([Output(path, {}, H264_MP4)], lambda drafts: _compress(source, drafts[0], most_bytes))
+    make_once([Output(path, {}, {**MP4, **H264})], lambda drafts: _compress(source, drafts[0], most_bytes))
     return path
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dbos import DBOS
 from sqlmodel import col, select
 
-from benchside.db import engine, transaction
+from benchside.db import engine, on_postgresql, transaction
 from benchside.errors import BenchsideError
 from benchside.jobs.models import HostedCopy
 from benchside.privacy.withdrawing import Erasure
@@ -21,9 +21,8 @@ def run(attempt: Attempt) -> str:
     _erase_files(erasure)
     _scrub_database()
     with transaction() as db:
-        copies = db.exec(
-            select(HostedCopy).where(col(HostedCopy.recording_id).in_(erasure.recording_ids))
-        ).all()
+        theirs = col(HostedCopy.recording_id).in_(erasure.recording_ids)
+        copies = db.exec(select(HostedCopy).where(theirs)).all()
     if copies:
         from benchside_workers.providers.gemini.deleting import delete_copies
 
@@ -47,7 +46,7 @@ def _erase_files(erasure: Erasure) -> None:
 
 def _scrub_database() -> None:
     """SQLite leaves deleted text in its free pages and its log."""
-    if engine().dialect.name == "sqlite":
+    if not on_postgresql():
         with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql("VACUUM")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -36,9 +36,10 @@ def run(attempt: Attempt) -> str:
         request = exam.request(occasion, current, response.choices)
         try:
             replies = [caller.ask(response.id, request)]
-            while len(replies) < MOST_ASKINGS and (
-                again := exam.task.insist(occasion, request, replies[-1].text)
-            ):
+            while len(replies) < MOST_ASKINGS:
+                again = exam.task.insist(occasion, request, replies[-1].text)
+                if again is None:
+                    break
                 replies.append(caller.ask(f"{response.id}/{len(replies)}", again))
         except CallError as error:
             _store(response, **_sent(request), outcome=Outcome.FAILED, error=str(error))
@@ -46,7 +47,8 @@ def run(attempt: Attempt) -> str:
         reply = replies[-1].text
         letter, outcome = exam.task.mark(reply, response.choices, response.correct_letter)
         usage = {
-            name: sum(getattr(each, name) for each in replies) for name in ("input_tokens", "output_tokens")
+            "input_tokens": sum(each.input_tokens for each in replies),
+            "output_tokens": sum(each.output_tokens for each in replies),
         }
         _store(response, **_sent(request), **usage, reply=reply, letter=letter, outcome=outcome, error=None)
 

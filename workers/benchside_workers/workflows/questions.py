@@ -11,11 +11,11 @@ from benchside.questions import briefing, keeping, slots, writing
 from benchside.questions.models import ItemState
 from benchside.questions.slots import Slot, Status
 from benchside.recordings.models import Recording
-from benchside.wording import counted
+from benchside.wording import counted, given
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.providers.base import CallError
-from benchside_workers.writing.posing import Ask, DeclinedError, pose
+from benchside_workers.writing.posing import Ask, DeclinedError, asking, pose
 from benchside_workers.writing.writer import Writer
 
 Place = tuple[str, str]  # a span's id and a stage
@@ -56,20 +56,18 @@ def _write(attempt: Attempt, places: list[Place]) -> str:
                 return
             as_before = slot.basis == bases.get(place) and now.intro_seconds == recording.intro_seconds
             setting = at_first if as_before else briefing.setting_of(db, now, writer.model)
-        unit = ":".join(place)
-        outcomes.append(
-            _fill(writer, lambda name, request: caller.ask(f"{unit}:{name}", request), setting, now, slot)
-        )
+        outcomes.append(_fill(writer, asking(caller, ":".join(place)), setting, now, slot))
 
     total = counted(len(places), "question")
     if failures := caller.each(places, write, f"Writing {total}"):
         raise BenchsideError(f"{len(failures)} of {total} failed. {failures[0]}")
     tally = Counter(outcomes)
-    return (
-        f"Wrote {counted(tally[WRITTEN], 'question')}."
-        + (f" The writer declined {tally[DECLINED]:,}." if tally[DECLINED] else "")
-        + (f" Left {tally[OVERTAKEN]:,} that changed meanwhile." if tally[OVERTAKEN] else "")
+    sentences = given(
+        f"Wrote {counted(tally[WRITTEN], 'question')}.",
+        tally[DECLINED] and f"The writer declined {tally[DECLINED]:,}.",
+        tally[OVERTAKEN] and f"Left {tally[OVERTAKEN]:,} that changed meanwhile.",
     )
+    return " ".join(sentences)
 
 
 def _fill(writer: Writer, ask: Ask, setting: Setting, recording: Recording, slot: Slot) -> str:

@@ -10,10 +10,10 @@ from benchside.questions.models import Item
 from benchside.questions.rewriting import Rewriting
 from benchside.questions.service import revision_of
 from benchside.recordings.models import Recording
-from benchside.wording import counted
+from benchside.wording import counted, given
 from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.writing.posing import Ask, DeclinedError, pose
+from benchside_workers.writing.posing import Ask, DeclinedError, asking, pose
 from benchside_workers.writing.writer import Writer
 
 
@@ -38,9 +38,7 @@ def run(attempt: Attempt) -> str:
                 return
         try:
             setting = setting_of(item.recording_id)
-            if _rewrite(
-                writer, lambda name, request: caller.ask(f"{item_id}:{name}", request), setting, item, options
-            ):
+            if _rewrite(writer, asking(caller, item_id), setting, item, options):
                 kept.append(item_id)
         except DeclinedError as error:
             declines.append(str(error))
@@ -52,11 +50,12 @@ def run(attempt: Attempt) -> str:
         raise InputError(f"The writer declined, so nothing was changed. {declines[0]}")
     done = "Redrew the distractors of" if options.distractors_only else "Rewrote"
     changed = len(options.items) - len(kept) - len(declines)
-    return (
-        f"{done} {counted(len(kept), 'question')}."
-        + (f" The writer declined {len(declines):,}." if declines else "")
-        + (f" Left {changed:,} that changed meanwhile." if changed else "")
+    sentences = given(
+        f"{done} {counted(len(kept), 'question')}.",
+        declines and f"The writer declined {len(declines):,}.",
+        changed and f"Left {changed:,} that changed meanwhile.",
     )
+    return " ".join(sentences)
 
 
 def _rewrite(writer: Writer, ask: Ask, setting: Setting, item: Item, options: Rewriting) -> bool:
@@ -76,10 +75,9 @@ def _rewrite(writer: Writer, ask: Ask, setting: Setting, item: Item, options: Re
         item, fields = fetch(db, Item, item.id), {"reason": options.reason}
         if not options.distractors_only:
             slot = slots.find(db, recording, item.span_id or "", item.group)
-            if slot is None or (slot.span.quote, slots.moment_of(slot.span, slot.passage)) != (
-                remark.quote,
-                remark.when,
-            ):
+            if slot is None or slot.span.quote != remark.quote:
+                return False
+            if slots.moment_of(slot.span, slot.passage) != remark.when:
                 return False
             fields |= keeping.wording_of(db, recording, slot, posed)
             writer.sign(item, setting, remark)

@@ -20,12 +20,8 @@ from benchside_workers.scenes.picture import lasting_changes
 from benchside_workers.scenes.stitching import stitch
 
 
+@DBOS.step(name="scenes")
 def run(attempt: Attempt) -> str:
-    return _find(attempt)
-
-
-@DBOS.step()
-def _find(attempt: Attempt) -> str:
     job = attempt.job()
     model = ModelName.parse(job.options["model"])
     with transaction() as db:

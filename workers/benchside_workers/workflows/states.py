@@ -12,12 +12,8 @@ from benchside_workers.calls.caller import Caller
 from benchside_workers.engine.attempt import Attempt
 
 
+@DBOS.step(name="states")
 def run(attempt: Attempt) -> str:
-    return _describe(attempt)
-
-
-@DBOS.step()
-def _describe(attempt: Attempt) -> str:
     job = attempt.job()
     model = job.options["model"]
     caller = Caller(attempt, model)

@@ -1,7 +1,7 @@
 from functools import partial
 
 from dbos import DBOS
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from benchside.db import fetch, transaction
 from benchside.errors import InputError
@@ -9,14 +9,15 @@ from benchside.formats.rttm import Turn
 from benchside.jobs import service as jobs
 from benchside.jobs.models import JobState
 from benchside.projects.models import Project
-from benchside.recordings.models import GoalDocument, Recording
+from benchside.recordings.models import Recording
+from benchside.recordings.service import goal_documents
 from benchside.recordings.storage import MediaFolder
 from benchside.recordings.turns import take_turn
 from benchside.spans import placing
 from benchside.transcripts import replacing, speakers
 from benchside.transcripts import service as transcripts
 from benchside.transcripts.options import Transcription
-from benchside.wording import counted
+from benchside.wording import counted, given
 from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
 from benchside_workers.progress import Progress
 from benchside_workers.speech import engine
@@ -29,9 +30,10 @@ from benchside_workers.speech.process import ModelProcess
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
     again = Transcription(**attempt.job().options).again
+    hear = _draft if again else _transcribe
     with ModelProcess() as models:
         for start, end in chunks:
-            (_draft if again else _transcribe)(attempt, models, start, end, chunks[-1][1], report)
+            hear(attempt, models, start, end, chunks[-1][1], report)
     if again:
         return _replace_transcript(attempt, report)
     _complete_transcript(attempt)
@@ -123,7 +125,7 @@ def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
             raise CancelledError
         replacing.replace_with_heard(db, recording, draft.lines, draft.language, turns)
         done = f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}"
-        message = "; ".join(filter(None, [done, replacing.about_loose_spans(db, recording)])) + "."
+        message = "; ".join(given(done, replacing.about_loose_spans(db, recording))) + "."
         # The job ends with the change, so that neither a kill nor a late Cancel can part the two.
         jobs.finish(db, job.id, attempt.number, JobState.DONE, message)
     Draft.discard(job)
@@ -139,9 +141,8 @@ def _find_turns(
 
 
 def _priming(db: Session, recording: Recording) -> Priming:
-    texts = select(GoalDocument.text).where(GoalDocument.recording_id == recording.id)
-    documents = db.exec(texts.order_by(col(GoalDocument.name))).all()
-    return Priming(fetch(db, Project, recording.project_id).vocabulary, tuple(documents))
+    documents = tuple(each.text for each in goal_documents(db, recording.id))
+    return Priming(fetch(db, Project, recording.project_id).vocabulary, documents)
 
 
 @DBOS.step()

@@ -82,9 +82,8 @@ def _write(ask: Ask, recording: Recording, trial: Trial) -> str:
 def _show(job: Job, position: int, name: str, request: Request, reply: Reply | None) -> None:
     attachments = [counted(len(request.examples), "worked example")] if request.examples else []
     if video := request.video:
-        attachments.append(
-            f"{'frames' if video.as_frames else 'video'} from {clock(video.start)} to {clock(video.end)}"
-        )
+        form = "frames" if video.as_frames else "video"
+        attachments.append(f"{form} from {clock(video.start)} to {clock(video.end)}")
     exchange = Exchange(
         job_id=job.id,
         position=position,

@@ -8,6 +8,7 @@ from benchside.prompts import questions as prompts
 from benchside.prompts.context import Moment, Posed, Remark, Setting
 from benchside.prompts.request import Request
 from benchside.prompts.shortlists import CLOSE, SHORTLIST, best_matches, entry_at
+from benchside_workers.calls.caller import Caller
 from benchside_workers.calls.replies import parse
 from benchside_workers.providers.base import Reply
 
@@ -22,6 +23,10 @@ class DeclinedError(Exception):
     """The span makes no fair question. That is common, and no failure."""
 
 
+def asking(caller: Caller, unit: str) -> Ask:
+    return lambda name, request: caller.ask(f"{unit}:{name}", request)
+
+
 def pose(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     if remark.stage == STAGE2:
         return (_pair_up if setting.small else _prepared)(ask, setting, remark)
@@ -29,7 +34,7 @@ def pose(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     if remark.stage != STAGE3:
         reasoned = parse(reply, prompts.Reasoned)
         return Posed(reasoned.question, reasoned.answer, reasoned.rationale)
-    answer = str(_whole_seconds(remark.when or setting.shown))
+    answer = str((remark.when or setting.shown).in_whole_seconds())
     if not setting.media:
         worded = parse(reply, prompts.Worded)
         return Posed(worded.question, answer, worded.rationale)
@@ -53,7 +58,7 @@ def _prepared(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     proposed, point = prompts.read_time(reply.prepared), prompts.read_time(reply.current_point)
     if not (reply.question and proposed and point):
         raise DeclinedError(reply.rationale or NO_REASON)
-    point = _whole_seconds(point)
+    point = point.in_whole_seconds()
     if point.start >= setting.shown.end:
         raise DeclinedError(f"The writer put the later step at {point}, after the recording's end.")
     # The timeline's bounds were shown in whole seconds, so an entry may end a little after it seemed to.
@@ -63,16 +68,15 @@ def _prepared(ask: Ask, setting: Setting, remark: Remark) -> Posed:
             f"The writer put the preparation at {proposed}, but no action of the timeline "
             f"lies there and ends before the later step, at {point}."
         )
-    point = _whole_seconds(Period(point.start, min(point.end, setting.shown.end)))
-    return Posed(reply.question, str(_whole_seconds(entry.period)), reply.rationale, point)
+    point = Period(point.start, min(point.end, setting.shown.end)).in_whole_seconds()
+    return Posed(reply.question, str(entry.period.in_whole_seconds()), reply.rationale, point)
 
 
 def _pair_up(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     """Stage2 for a small model, which only picks the later step from a shortlist and words the question."""
     when = remark.when or setting.shown
-    entry = entry_at(
-        setting.actions, Period(when.start, when.end + ANNOUNCED), remark.quote, setting.shown.end
-    )
+    announced = Period(when.start, when.end + ANNOUNCED)
+    entry = entry_at(setting.actions, announced, remark.quote, setting.shown.end)
     if entry is None:
         raise DeclinedError("The timeline has no action at the time of the remark.")
     later = [
@@ -83,10 +87,5 @@ def _pair_up(ask: Ask, setting: Setting, remark: Remark) -> Posed:
     shortlist = best_matches(later, remark.quote, within=CLOSE)[:SHORTLIST]
     step = pick(ask, "later step", shortlist, prompts.later_request(setting, remark, shortlist))
     worded = parse(ask("question", prompts.small_stage2_request(setting, remark, step)), prompts.Worded)
-    return Posed(
-        worded.question, str(_whole_seconds(entry.period)), worded.rationale, _whole_seconds(step.period)
-    )
-
-
-def _whole_seconds(period: Period) -> Period:
-    return Period(round(period.start), max(round(period.end), round(period.start) + 1))
+    answer = str(entry.period.in_whole_seconds())
+    return Posed(worded.question, answer, worded.rationale, step.period.in_whole_seconds())
