@@ -38,9 +38,8 @@ class Group:
 
     @property
     def best_rule(self) -> str:
-        return max(
-            (name for name in self.results if name != GUESSER), key=lambda name: self.results[name].accuracy
-        )
+        rules = (name for name in self.results if name != GUESSER)
+        return max(rules, key=lambda name: self.results[name].accuracy)
 
     @property
     def shortcuts(self) -> dict[str, Result]:

@@ -143,10 +143,8 @@ class Chooser:
         if question.periods:
             ground = self._ground(question.recording)
             return lean(timed.traits(question.periods, question.current_point, question.group, ground))
-        lengths, echoes = (
-            ranked("length", shortcuts.lengths(question)),
-            ranked("echo", shortcuts.echoes(question)),
-        )
+        lengths = ranked("length", shortcuts.lengths(question))
+        echoes = ranked("echo", shortcuts.echoes(question))
         return lean([length | echo for length, echo in zip(lengths, echoes, strict=True)])
 
 

@@ -31,7 +31,7 @@ def find_heading(text: str) -> Heading | None:
     filled = (each for each in enumerate(text[: 2**16].split("\n"), 1) if each[1].strip(f" {_DELIMITERS}"))
     best = None
     for number, line in islice(filled, MOST_TITLE_ROWS):
-        for delimiter in filter(line.__contains__, _DELIMITERS):
+        for delimiter in (each for each in _DELIMITERS if each in line):
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 if (found := likeness(cells)) > (best.likeness if best else 0):

@@ -111,11 +111,10 @@ class _Document:
         kinds = {kind.get("LINGUISTIC_TYPE_ID"): kind for kind in root.all("LINGUISTIC_TYPE")}
         self.tiers = []
         for tier in root.all("TIER"):
-            kind = tier.get("LINGUISTIC_TYPE_REF")
+            type_id = tier.get("LINGUISTIC_TYPE_REF")
+            kind = kinds.get(type_id) or Element("", {"LINGUISTIC_TYPE_ID": type_id}, 0)
             own = [self._annotation(each) for wrapper in tier.children for each in wrapper.children]
-            self.tiers.append(
-                _Tier(tier, kinds.get(kind) or Element("", {"LINGUISTIC_TYPE_ID": kind}, 0), own)
-            )
+            self.tiers.append(_Tier(tier, kind, own))
 
     def lines(self, tier: _Tier, word_tiers: list[_Tier]) -> Iterator[TranscriptLine]:
         own = (each for each in word_tiers if each.element.get("PARENT_REF") == tier.element.get("TIER_ID"))
@@ -137,9 +136,8 @@ class _Document:
         for tier in tiers:
             is_one_label, is_ours = tier.is_one_label, tier.type == SPAN_TYPE
             for each in tier.annotations:
-                labels = label_names(
-                    tier.name if is_one_label else each.value, f"{self.name}, line {each.line}"
-                )
+                typed = tier.name if is_one_label else each.value
+                labels = label_names(typed, f"{self.name}, line {each.line}")
                 if not labels:
                     continue
                 times = self._times(each)
@@ -187,9 +185,8 @@ class _Document:
             times = None if start is None or end is None else (start, end)
         if times and times[1] < times[0]:
             raise self._error(element.line, "the annotation ends before it starts. Correct it in ELAN.")
-        annotation = self.by_id[element.get("ANNOTATION_ID")] = _Annotation(
-            times, value, element.line, parent
-        )
+        annotation = _Annotation(times, value, element.line, parent)
+        self.by_id[element.get("ANNOTATION_ID")] = annotation
         return annotation
 
     def _aligned(self, annotation: _Annotation) -> _Annotation:

@@ -33,9 +33,8 @@ class _Mark(NamedTuple):
 def write_eaf_lines(lines: Iterable[TranscriptLine]) -> bytes:
     marks = defaultdict(list)
     for line in (line for line in lines if line.text):
-        marks[line.who].append(
-            _Mark(milliseconds(line.start), milliseconds(line.end), line.text, _words(line))
-        )
+        mark = _Mark(milliseconds(line.start), milliseconds(line.end), line.text, _words(line))
+        marks[line.who].append(mark)
     document = _Document()
     for who, own in marks.items():
         for row in _rows(own):
@@ -92,9 +91,8 @@ class _Document:
         tier = SubElement(self.root, "TIER", attributes, LINGUISTIC_TYPE_REF=kind, TIER_ID=name)
         for mark in marks:
             number = len(self.bounds) // 2 + 1
-            aligned = SubElement(
-                SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=f"a{number}"
-            )
+            wrapper = SubElement(tier, "ANNOTATION")
+            aligned = SubElement(wrapper, "ALIGNABLE_ANNOTATION", ANNOTATION_ID=f"a{number}")
             SubElement(aligned, "ANNOTATION_VALUE").text = mark.value
             self.bounds += [(mark.start, aligned, "TIME_SLOT_REF1"), (mark.end, aligned, "TIME_SLOT_REF2")]
         return name

@@ -72,10 +72,10 @@ def unknown_keys(results: Results, name: str) -> list[str]:
     for number, row in enumerate(results.rows, 1):
         for key in row.unknown:
             rows.setdefault(key, []).append(number)
-    places = [(name, key) for key in results.extra] + [
-        (f"{name}, results, row {first}" + (f" and {len(more):,} more" if more else ""), key)
-        for key, (first, *more) in rows.items()
-    ]
+    places = [(name, key) for key in results.extra]
+    for key, (first, *more) in rows.items():
+        others = f" and {len(more):,} more" if more else ""
+        places.append((f"{name}, results, row {first}{others}", key))
     return [
         f"{place}: “{normalise(key)}” is not a known key. It is kept, but not used." for place, key in places
     ]

@@ -63,14 +63,13 @@ def _read_passage(row: Record) -> InterviewPassage:
         text=text,
         line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
         reference=row.interval("reference_start", "reference_end") if linked else None,
-        highlights=_read_highlights(row.records("core_highlights"), text)
-        if row.get("core_highlights")
-        else (),
+        highlights=_read_highlights(row, text),
         extra=row.unread(),
     )
 
 
-def _read_highlights(rows: list[Record], text: str) -> tuple[Highlight, ...]:
+def _read_highlights(passage: Record, text: str) -> tuple[Highlight, ...]:
+    rows = passage.records("core_highlights") if passage.get("core_highlights") else []
     bounds = [_read_bounds(row, text) for row in rows]
     numbers = [
         rank if row.get("number") is None else row.whole("number")

@@ -21,9 +21,8 @@ class _Paragraph(NamedTuple):
     line: TranscriptLine
 
     def time_at(self, offset: int) -> float:
-        return round(
-            self.line.start + (self.line.end - self.line.start) * offset / max(len(self.typed), 1), 3
-        )
+        start, end = self.line.start, self.line.end
+        return round(start + (end - start) * offset / max(len(self.typed), 1), 3)
 
 
 def is_label_studio(document: object) -> bool:
@@ -42,7 +41,8 @@ def label_studio_from(document: object, name: str) -> Talk:
     stretches = []
     for task in tasks:
         paragraphs = [_paragraph(row, len(lines) + place) for place, row in enumerate(_dialogue(task))]
-        lines += (own := [each.line for each in paragraphs])
+        own = [each.line for each in paragraphs]
+        lines += own
         stretches.append((min(line.start for line in own), max(line.end for line in own), task))
         spans += _spans(_regions(task, notes), paragraphs)
     for (_, end, _), (start, _, task) in pairwise(sorted(stretches, key=lambda each: each[0])):

@@ -3,11 +3,9 @@
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import count, takewhile
 from statistics import fmean
 from string import ascii_uppercase
 from typing import Any
@@ -54,13 +52,11 @@ def write_table(answers: Sequence[Answer]) -> bytes:
     def share(group: str | None) -> str:
         return f"{fmean(each.is_correct for each in answers if group in (None, each.problem.group)):.3f}"
 
-    groups, out = sorted({each.problem.group for each in answers}), io.StringIO()
-    csv.writer(out).writerows(
-        (
-            [*map(inert, groups), "Overall Accuracy", "Total Questions"],
-            [*map(share, groups), share(None), len(answers)],
-        )
-    )
+    groups = sorted({each.problem.group for each in answers})
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow([*map(inert, groups), "Overall Accuracy", "Total Questions"])
+    writer.writerow([*map(share, groups), share(None), len(answers)])
     return out.getvalue().encode()
 
 
@@ -69,14 +65,12 @@ def in_a_row(options: Sequence[str]) -> str:
 
 
 def _read_question(row: Record, position: int) -> Problem:
-    keys = takewhile(
-        lambda key: (row.optional_text(key) or "").strip(), map("answer_choice_{}".format, count())
-    )
-    texts = [row.text(key) for key in keys]
+    texts: list[str] = []
+    while (text := row.optional_text(f"answer_choice_{len(texts)}")) and text.strip():
+        texts.append(text)
     options, spare = tuple(texts[: len(LETTERS)]), texts[len(LETTERS) :]
-    if len(options) < 2 or any(
-        key.startswith("answer_choice_") and value for key, value in row.unread().items()
-    ):
+    has_gap = any(key.startswith("answer_choice_") and value for key, value in row.unread().items())
+    if len(options) < 2 or has_gap:
         raise row.error(f"“answer_choice_{len(texts)}” is missing or empty. Fill it in.")
     key = row.whole("answer_id", len(options))
     stated, difficulty = row.optional_text("answer"), (row.optional_text("difficulty") or "").strip()
@@ -130,10 +124,9 @@ def _read_result(row: Record) -> Answer:
         key=LETTERS.index(key),
         category=UNKNOWN_DIFFICULTY,
     )
-    letter, reply = (
-        str(predicted).strip().upper(),
-        ["", *row.texts("All Responses"), *row.texts("all_response")][-1],
-    )
+    letter = str(predicted).strip().upper()
+    replies = row.texts("All Responses") + row.texts("all_response")
+    reply = replies[-1] if replies else ""
     choice = LETTERS.index(letter) if letter in tuple(LETTERS) else None
     if reply.startswith(FAILED):
         return Answer(problem, None, choice, error=reply)
@@ -158,10 +151,10 @@ def _result_fields(answer: Answer) -> dict[str, Any]:
 
 def _match(asked: Sequence[Problem], problems: Sequence[Problem]) -> dict[int, Problem]:
     """Published keys repeat, so a row goes by its video, options and answer, then the nearest wording."""
-    of_video, pairs = defaultdict(list, by_place(problems, "video")), []
+    of_video, pairs = by_place(problems, "video"), []
     for place, row in enumerate(asked):
         shown = in_a_row([text for text in row.options if text])
-        for each in of_video[row.video]:
+        for each in of_video.get(row.video, []):
             if each.key == row.key and normalise(in_a_row(each.options)).startswith(normalise(shown)):
                 pairs.append((-_likeness(row.question, each.question), place, each.position, each))
     matches: dict[int, Problem] = {}

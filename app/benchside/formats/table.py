@@ -145,10 +145,9 @@ class _Table:
 
     def _unit(self) -> float:
         """Whisper's TSV counts milliseconds and does not say so. As seconds, each word would take minutes."""
-        if stated := [
-            unit for role in ("start", "end") if self.has(role) and (unit := self.columns[role].unit)
-        ]:
-            return stated[0]
+        for role in ("start", "end"):
+            if self.has(role) and (stated := self.columns[role].unit):
+                return stated
         if self.has("speaker_label"):  # Benchside's own column
             return 1
         paces = []
@@ -163,10 +162,8 @@ class _Table:
         return 0.001
 
     def _may_be_milliseconds(self, starts: list[float]) -> bool:
-        bare = not self.columns["start"].unit and all(
-            self.cell(row, "start").isdecimal() for row in self.rows
-        )
-        return bare and max(starts) / len(starts) > _LONGEST_ROW
+        are_whole = all(self.cell(row, "start").isdecimal() for row in self.rows)
+        return not self.columns["start"].unit and are_whole and max(starts) / len(starts) > _LONGEST_ROW
 
     def _end(self, row: Row, start: float, unit: float) -> float | None:
         if self.cell(row, "end"):

@@ -80,7 +80,8 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         limit_count(number, name, most=_EXCELS_ROWS)
         texts = [_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
-        limit_size(size := size + sum(map(len, texts)) + len(cells), f"{name}, once unpacked,")
+        size += sum(map(len, texts)) + len(cells)
+        limit_size(size, f"{name}, once unpacked,")
         if any(texts):
             yield Row(number, texts)
 
@@ -96,6 +97,6 @@ def _text(cell: Any) -> str:
     minutes, seconds = divmod(value.total_seconds(), 60)
     clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
     # Excel takes a typed “1:23” for hours and minutes, which is seldom what was meant.
-    return (
-        f"{clock}:{seconds:06.3f}" if "s" in cell.number_format.lower() else f"{clock} (hours and minutes?)"
-    )
+    if "s" not in cell.number_format.lower():
+        return f"{clock} (hours and minutes?)"
+    return f"{clock}:{seconds:06.3f}"

@@ -40,7 +40,8 @@ def parse_xml(text: str, name: str) -> Element:
     def enter(tag: str, attributes: dict[str, str]) -> None:
         if len(path) > MAX_DEPTH:
             raise refusal(f"elements are nested more than {MAX_DEPTH} deep. Flatten them.")
-        path[-1].children.append(element := Element(tag, attributes, above + parser.CurrentLineNumber))
+        element = Element(tag, attributes, above + parser.CurrentLineNumber)
+        path[-1].children.append(element)
         path.append(element)
 
     def keep(characters: str) -> None:
