@@ -5,6 +5,7 @@ from benchside.settings import get_settings
 from benchside.wording import required
 
 PROVIDERS = ("builtin", "gemini", "openai", "custom")
+# Memory sets this: the default model keeps 0.4 MB for each token, and attention grows as the square.
 BUILTIN_PROMPT_TOKENS = 2560
 MAX_MODEL_NAME = 200
 

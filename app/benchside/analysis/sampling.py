@@ -20,7 +20,8 @@ _STRIDE = 30  # frames, or just over a second
 
 def steps_of(timeline: Sequence[Entry], intro: float, duration: float) -> tuple[list[str], list[Segment]]:
     """Actions that read alike are one step, and gaps are irrelevant. The two ends are unavailable."""
-    captions, labels, inner = ["Irrelevant"], {"irrelevant": IRRELEVANT}, list[Segment]()
+    captions, labels = ["Irrelevant"], {"irrelevant": IRRELEVANT}
+    inner: list[Segment] = []
 
     def extend(start: int, end: int, label: int) -> None:
         joins = inner and inner[-1].label == label
@@ -31,7 +32,8 @@ def steps_of(timeline: Sequence[Entry], intro: float, duration: float) -> tuple[
         start, end = max(round(action.start * FPS), reached), round(action.end * FPS)
         if end <= start:
             continue
-        if (label := labels.setdefault(action.text.casefold().rstrip("."), len(captions))) == len(captions):
+        label = labels.setdefault(action.text.casefold().rstrip("."), len(captions))
+        if label == len(captions):
             captions.append(action.text)
         if start - reached >= FPS:
             extend(reached, start, IRRELEVANT)

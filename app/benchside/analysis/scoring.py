@@ -76,20 +76,17 @@ def count_rule_differences(rows: Iterable[ResultRow]) -> int:
     )
 
 
-def mark(
-    reply: str, choices: dict[str, str], correct_letter: str, strict: bool = False
-) -> tuple[str | None, Outcome]:
-    """The letter that a reply gives, and what that comes to."""
-    letter = (read_answer_strictly if strict else read_answer)(reply, choices)
-    if letter is None:
-        return None, Outcome.UNPARSED
-    return letter, Outcome.CORRECT if letter == correct_letter else Outcome.WRONG
+def outcome_of_choice(label: str | None, correct: str) -> Outcome:
+    if label is None:
+        return Outcome.UNPARSED
+    return Outcome.CORRECT if label == correct else Outcome.WRONG
 
 
 def read_row(row: ResultRow, strict: bool = False) -> tuple[str | None, Outcome]:
     if row.response is None or (row.error and not row.response.strip()):
         return None, Outcome.FAILED
-    return mark(row.response, row.choices, row.correct_letter, strict)
+    letter = (read_answer_strictly if strict else read_answer)(row.response, row.choices)
+    return letter, outcome_of_choice(letter, row.correct_letter)
 
 
 def mark_row(row: ResultRow, strict: bool = False) -> Outcome:

@@ -24,9 +24,8 @@ class Moments:
         """`latest` stands in for a duration that is not known."""
         self.ground = ground
         self.first = math.ceil(ground.intro)
-        self.last = math.floor(
-            min(ground.duration or latest, current_point.start if current_point else math.inf)
-        )
+        asked_at = current_point.start if current_point else math.inf
+        self.last = math.floor(min(ground.duration or latest, asked_at))
         self._anchors = _anchors(ground, stage)
 
     def cut(self, period: Period) -> Period:

@@ -16,6 +16,7 @@ from benchside.prompts.context import Moment
 from benchside.prompts.request import MOST_FRAMES, Request, Video
 from benchside.prompts.template import substitute
 from benchside.recordings.storage import MediaFolder
+from benchside.wording import given
 
 CONTEXT_SECONDS = 60
 
@@ -84,15 +85,13 @@ def request(occasion: Occasion, asked: Asked, template: str) -> Request:
     wording, setting, material = occasion.wording, occasion.setting, occasion.material
     video = None if setting.no_video else _video(occasion.delivery, material, asked)
     about = asked.reference if asked.stage == INTERVIEW and video else None
-    parts = [
-        _context(wording, setting, material, asked) if setting.has_text else "",
-        wording.fill("answer_current_point.txt", current_point=asked.current_point)
-        if asked.current_point
-        else "",
-        wording.fill("answer_moment.txt", time=str(about)) if about else "",
+    parts = given(
+        setting.has_text and _context(wording, setting, material, asked),
+        asked.current_point and wording.fill("answer_current_point.txt", current_point=asked.current_point),
+        about and wording.fill("answer_moment.txt", time=str(about)),
         posed(occasion, asked, template),
-    ]
-    text, letters = "\n\n".join(filter(None, parts)), "".join(asked.choices)
+    )
+    text, letters = "\n\n".join(parts), "".join(asked.choices)
     return Request(text, video=video, letters=letters, temperature=occasion.temperature)
 
 
@@ -142,18 +141,17 @@ def _context(wording: Wording, setting: Setting, material: Material, asked: Aske
 
     def listed(moments: Sequence[Moment], *, worded: bool = True) -> str:
         rows = (
-            " ".join(filter(None, ("" if setting.no_timestamps else f"[{period}]", text if worded else "")))
+            " ".join(given(not setting.no_timestamps and f"[{period}]", worded and text))
             for period, text in moments
             if period.start < until
         )
         return "".join(f"\n{row}" for row in rows if row)
 
     spans = not setting.raw_transcript
+    with_goal = spans and not setting.no_goal
     values = {
-        "documents": "".join(f"\n{text}" for text in material.documents)
-        if spans and not setting.no_goal
-        else "",
-        "goal_spans": listed(material.goals) if spans and not setting.no_goal else "",
+        "documents": "".join(f"\n{text}" for text in material.documents) if with_goal else "",
+        "goal_spans": listed(material.goals) if with_goal else "",
         "action_spans": listed(material.actions) if spans and not setting.no_action else "",
         "transcript": "" if spans else listed(material.transcript),
         "timeline": "" if setting.no_ground_truth else listed(material.timeline, worded=is_stage1),
@@ -168,4 +166,5 @@ def _in_words(duration: float | None) -> str:
 
 
 def _counted(count: int, unit: str) -> str:
+    """With no comma between thousands, which would change the method's prompt."""
     return f"{count} {unit}{'' if count == 1 else 's'}"

@@ -144,11 +144,14 @@ class Setting:
         kept, room = [], self.room.listing
         for period, text in sorted(moments, key=lambda each: each.period.distance(near)):
             line = f"{period}: {self.aside(text)}" if described else str(period)
-            room -= sum(map(_weight, line)) if self.small else len(line)
+            room -= self._size(line)
             if room < 0:
                 break
             kept.append((period, line))
         return "".join(f"\n{line}" for _, line in sorted(kept))
+
+    def _size(self, text: str) -> int:
+        return sum(map(_weight, text)) if self.small else len(text)
 
     def _goal(self) -> str:
         """Documents share the room, so that a long one hides no other."""
@@ -156,14 +159,11 @@ class Setting:
         for served, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
             share = max(room, 0) // (len(texts) - served)
             texts[index] = self.opening(texts[index][: 4 * share], share)
-            room -= sum(map(_weight, texts[index])) if self.small else len(texts[index])
+            room -= self._size(texts[index])
         return " ".join(filter(None, texts))
 
 
 def _weight(character: str) -> int:
     """A small model spends a token on each digit, and on each byte of a script that it hardly knows."""
-    return (
-        1
-        if character.isascii() and (character.isalpha() or character == " ")
-        else 3 * len(character.encode())
-    )
+    is_plain = character.isascii() and (character.isalpha() or character == " ")
+    return 1 if is_plain else 3 * len(character.encode())

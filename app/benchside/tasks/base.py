@@ -10,7 +10,7 @@ from typing import ClassVar
 from benchside.analysis.answers import read_answer
 from benchside.analysis.checks import OF_ANY_BENCHMARK
 from benchside.analysis.items import CHOICE, in_order
-from benchside.analysis.scoring import Outcome, Score, Tally, tally_of
+from benchside.analysis.scoring import Outcome, Score, Tally, outcome_of_choice, tally_of
 from benchside.analysis.settings import BLIND, VIDEO_ONLY, Setting, spelled
 from benchside.errors import InputError
 from benchside.formats.problems import Answer, Problem, by_place
@@ -91,9 +91,7 @@ class Task:
         if self.judged and reply.strip():
             return None, None
         label = self.read(reply, choices)
-        if label is None:
-            return None, Outcome.UNPARSED
-        return label, Outcome.CORRECT if label == correct else Outcome.WRONG
+        return label, outcome_of_choice(label, correct)
 
     def tally(self, answers: Sequence[Answer]) -> Tally:
         return tally_of(answers)

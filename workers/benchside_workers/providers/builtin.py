@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from benchside.errors import BenchsideError
+from benchside.model_names import BUILTIN_PROMPT_TOKENS
 from benchside.prompts.request import Request
 from benchside_workers.checkpoints.chat import ChatFormat, Message
 from benchside_workers.checkpoints.hub import converted
@@ -19,8 +20,7 @@ from benchside_workers.progress import Progress
 from benchside_workers.providers.base import Admit, CallError, Failure, Provider, Reply, at_once
 from benchside_workers.providers.json_filling import fill_fields
 
-# Memory sets these limits: the default model keeps 0.4 MB for each token, and attention grows as the square.
-_LONGEST_PROMPT = 2560
+# Memory sets these limits, as it does the prompt's.
 _LONGEST_REPLY = 512
 _MOST_CACHED_TOKENS = 2048
 # No token is this long, so a text beyond it is refused without the wait for tokenizing it.
@@ -68,8 +68,8 @@ class Builtin:
                 f"{hub_id} could not be loaded as a language model ({error}). "
                 f"Choose another, or replace the damaged copy by deleting {folder}."
             ) from error
-        context = config.get("max_position_embeddings", _LONGEST_PROMPT + _LONGEST_REPLY)
-        self._longest_prompt = min(_LONGEST_PROMPT, context - _LONGEST_REPLY)
+        context = config.get("max_position_embeddings", BUILTIN_PROMPT_TOKENS + _LONGEST_REPLY)
+        self._longest_prompt = min(BUILTIN_PROMPT_TOKENS, context - _LONGEST_REPLY)
         self._cached: set[tuple[str, ...]] = set()
         self._turn = Lock()
 
@@ -127,9 +127,8 @@ class Builtin:
             return finished(self._chat.text(ids))
 
         sampling = {"sampling_topk": 40, "sampling_topp": 0.9, "sampling_temperature": call.temperature}
-        self._run(
-            call, begun, max_length=_LONGEST_REPLY, callback=take, **sampling if call.temperature else {}
-        )
+        options = sampling if call.temperature else {}
+        self._run(call, begun, max_length=_LONGEST_REPLY, callback=take, **options)
         return self._chat.text(ids)
 
     def _run(self, call: _Call, begun: str, **options: object) -> Any:

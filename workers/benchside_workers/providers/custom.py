@@ -10,6 +10,7 @@ from pathlib import Path
 from benchside.errors import BenchsideError
 from benchside.prompts.request import Request
 from benchside.settings import Settings
+from benchside.wording import given
 from benchside_workers.media import cuts, whole
 from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
 
@@ -29,9 +30,10 @@ class Custom:
         self._config = str(settings.custom_config) if settings.custom_config else None
 
     def generate(self, request: Request, admit: Admit = at_once) -> Reply:
-        video = request.video
-        path = str(whole.whole(video) if video.whole else cuts.clip(video)) if video else None
-        return admit(partial(self._call, path, "\n\n".join(filter(None, (request.system, request.text)))))
+        path = None
+        if video := request.video:
+            path = str(whole.whole(video) if video.whole else cuts.clip(video))
+        return admit(partial(self._call, path, "\n\n".join(given(request.system, request.text))))
 
     def _call(self, video_path: str | None, prompt: str) -> Reply:
         try:

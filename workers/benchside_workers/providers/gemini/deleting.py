@@ -38,11 +38,10 @@ def delete_copies(copies: Sequence[HostedCopy]) -> None:
 
 
 def _delete_temporary(account: Account, copy: HostedCopy) -> None:
+    holder = account.client.files if copy.kind == CopyKind.FILE else account.client.caches
     with account.explaining():
         try:
-            (account.client.files if copy.kind == CopyKind.FILE else account.client.caches).delete(
-                name=copy.name
-            )
+            holder.delete(name=copy.name)
         except errors.ClientError as error:
             if error.code not in GONE:
                 raise

@@ -62,10 +62,8 @@ class Files:
 
 
 def storage_server(settings: Settings) -> str:
-    return (
-        hosted.checked_url(settings.storage_base_url, "STORAGE_EMULATOR_HOST")
-        or "https://storage.googleapis.com"
-    )
+    named = hosted.checked_url(settings.storage_base_url, "STORAGE_EMULATOR_HOST")
+    return named or "https://storage.googleapis.com"
 
 
 class Bucket:
