@@ -14,6 +14,7 @@ from benchside.formats.text import normalise
 from benchside.formats.times import milliseconds
 
 MAX_LABEL = 40
+SEPARATOR = re.compile("[,;|]")
 METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
 
 _MADE_IDS = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
@@ -60,7 +61,7 @@ def label_name(typed: str) -> str:
 
 def label_names(typed: str, place: str) -> tuple[str, ...]:
     """Of one label, or of several with commas, semicolons or bars between them."""
-    parts = re.split("[,;|]", unicodedata.normalize("NFKC", typed))
+    parts = SEPARATOR.split(unicodedata.normalize("NFKC", typed))
     labels = tuple(dict.fromkeys(filter(None, map(label_name, parts))))
     if long := next((label for label in labels if len(label) > MAX_LABEL), None):
         raise InputError(

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from sqlmodel import Session, Text, cast, col, func, select
 
 from benchside.errors import InputError
-from benchside.formats.labels import label_name
+from benchside.formats.labels import MAX_LABEL, SEPARATOR, label_name
 from benchside.projects import labels
 from benchside.projects.models import Label
 from benchside.recordings.models import Recording
@@ -15,7 +15,6 @@ from benchside.recordings.turns import take_turn
 from benchside.spans.models import Span
 from benchside.wording import optional, required
 
-MAX_LABEL = 40
 MAX_DEFINITION = 500
 STAGES = {"stage1": "Why it is done", "stage2": "When it was prepared", "stage3": "When it was inferred"}
 
@@ -87,8 +86,10 @@ def _definition(typed: str) -> str:
 def _claim(db: Session, project_id: str, typed: str, claimant: Label | None = None) -> str:
     """The name as files spell it, provided that it can mean no other label."""
     name = required(label_name(typed), "A label's name", MAX_LABEL)
-    if {",", ";"} & set(name):
-        raise InputError("A label's name cannot hold a comma or a semicolon: in files they separate labels.")
+    if SEPARATOR.search(name):
+        raise InputError(
+            "A label's name cannot hold a comma, semicolon or bar: in files they separate labels."
+        )
     labels.refuse_reserved([name])
     for other in labels.scheme(db, project_id):
         if name == other.name:
