@@ -2,9 +2,12 @@ from dataclasses import dataclass
 
 from benchside.errors import InputError
 from benchside.settings import get_settings
+from benchside.wording import required
 
 PROVIDERS = ("builtin", "gemini", "openai", "custom")
+# Memory sets this: the default model keeps 0.4 MB for each token, and attention grows as the square.
 BUILTIN_PROMPT_TOKENS = 2560
+MAX_MODEL_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -27,16 +30,25 @@ class ModelName:
         return cls(provider, model_id)
 
     @property
+    def builtin(self) -> bool:
+        """Whether it is a small model that runs here, and so gets the short prompts."""
+        return self.provider == "builtin"
+
+    @property
     def hosted(self) -> bool:
         """Whether requests leave Benchside for another server."""
         return self.provider in ("gemini", "openai")
 
     @property
     def sees_video(self) -> bool:
-        return get_settings().openai_vision if self.provider == "openai" else self.provider != "builtin"
+        return get_settings().openai_vision if self.provider == "openai" else not self.builtin
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.id}"
+
+
+def checked_name(typed: str) -> str:
+    return required(typed, "The model's name", MAX_MODEL_NAME)
 
 
 def bare_id(name: str) -> str:

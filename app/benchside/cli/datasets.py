@@ -9,7 +9,7 @@ from benchside.cli.importing import import_bundle
 from benchside.db import transaction
 from benchside.errors import InputError, NotFoundError
 from benchside.evaluation import plans
-from benchside.imports.bundles import read_bundles
+from benchside.imports.reading import read_bundles
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.recordings.service import Selection
@@ -78,7 +78,8 @@ def _import_folder(path: Path, *, with_media: bool) -> Selection:
     ]
     name = f"{path.resolve().name[:80]} ({sha256(repr(contents).encode()).hexdigest()[:8]})"
     for bundle in bundles:
-        bundle.media = bundle.media if with_media and not bundle.experiment else []
+        if bundle.experiment or not with_media:
+            bundle.media = []
         import_bundle(bundle, name, link=True)
     with transaction() as db:
         made = projects.named_or_new(db, name)

@@ -1,4 +1,3 @@
-import sys
 from itertools import product
 from typing import Annotated
 
@@ -6,6 +5,7 @@ from typer import Option
 
 from benchside.analysis.items import STAGES
 from benchside.cli.options import Access, BaseUrl, InProject, Model, Name, chosen_model
+from benchside.cli.output import warn
 from benchside.cli.workers import wait_for
 from benchside.db import fetch, open_home, transaction
 from benchside.errors import BenchsideError, InputError
@@ -49,7 +49,8 @@ def run(
     project: InProject = None,
 ) -> None:
     """Take recordings through transcript, scenes, clip states, timeline and questions."""
-    named, stage = _parse_steps(steps), None if stage is None else writing.stage_named(stage)
+    named = _parse_steps(steps)
+    stage = None if stage is None else writing.stage_named(stage)
     if (stage or limit) and named and JobKind.QUESTIONS not in named:
         raise InputError("--stage and --limit are about questions. Add `questions` to --steps.")
     if speakers and (min_speakers or max_speakers):
@@ -68,9 +69,9 @@ def run(
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
     models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
-    environment = Access(base_url).environment(*dict.fromkeys(models.values())) | (
-        {"HF_TOKEN": hf_token} if hf_token else {}
-    )
+    environment = Access(base_url).environment(*dict.fromkeys(models.values()))
+    if hf_token:
+        environment["HF_TOKEN"] = hf_token
 
     failures = []
     for recording, step in product(selection.recordings, named or ALL_STEPS):
@@ -120,7 +121,7 @@ def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> 
                 raise InputError(f"{recording.name}: {obstacle}")
             return obstacle
         if model.hosted and (requests := step.requests(db, recording, model)):
-            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
+            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
         return step.start(db, recording, model, private=model.hosted)
 
 
@@ -132,5 +133,5 @@ def _write(recording_id: str, options: writing.Writing, *, insist: bool) -> Job 
             return obstacle if insist else "Nothing to do."
         if model.hosted:
             requests = writing.planned_requests(db, recording, options)
-            print(f"{model}: {estimate(db, recording.project_id, model, requests)}", file=sys.stderr)
+            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
         return writing.start_writing(db, recording, options, private=model.hosted)

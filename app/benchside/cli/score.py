@@ -14,6 +14,7 @@ from benchside.errors import InputError
 from benchside.files import files_in, read_file
 from benchside.formats.eval_results import Results, read_results, unknown_keys
 from benchside.formats.problems import Answer
+from benchside.formats.results_name import PATTERN
 from benchside.formats.text import normalise
 from benchside.tasks import finding
 from benchside.tasks.cvrr import JUDGED
@@ -44,7 +45,10 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the combined score as JSON.")] = False,
 ) -> None:
     """Score result files, by group and beside chance."""
-    if not (paths := [*(paths or []), *filter(None, [predictions])]):
+    paths = list(paths or [])
+    if predictions:
+        paths.append(predictions)
+    if not paths:
         raise InputError("Name a result file or a folder.")
     found = finding.sort(paths)
     if truth:
@@ -64,10 +68,10 @@ def _against(truth: Path, found: finding.Sorted) -> finding.Sorted:
     """A file that looks like nothing is taken for answers, so that their reader names its fault."""
     if not (questions := finding.sort([truth]).questions):
         raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
-    if answers := found.answers or [
-        Found(questions[0].task, each) for each in found.others if each.is_file()
-    ]:
-        return finding.Sorted(questions, answers, found.others if found.answers else [])
+    if found.answers:
+        return finding.Sorted(questions, found.answers, found.others)
+    if answers := [Found(questions[0].task, each) for each in found.others if each.is_file()]:
+        return finding.Sorted(questions, answers)
     raise InputError("--gt goes with a published benchmark's results, and none are named.")
 
 
@@ -75,7 +79,7 @@ def _score_own(
     paths: Sequence[Path], hard_by: str | None, *, hard_only: bool, strict: bool, as_json: bool
 ) -> None:
     read = cache(_read)
-    results = {path: read(path) for path in files_in(paths, "eval_results*.json")}
+    results = {path: read(path) for path in files_in(paths, PATTERN)}
     files = {path: list(each.rows) for path, each in results.items()}
     if hard_only or hard_by:
         hard_by, files = only_hard(results, hard_by, read, strict=strict)
@@ -83,11 +87,8 @@ def _score_own(
     combined = scoring.score(rows, strict)
     differences = scoring.count_rule_differences(rows)
     if as_json:
-        print(
-            json.dumps(
-                scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}, indent=2
-            )
-        )
+        report = scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
+        print(json.dumps(report, indent=2))
         return
     for path, file_rows in files.items():
         scores.print_score(str(path), scoring.score(file_rows, strict))
@@ -112,10 +113,11 @@ def _score_benchmarks(found: finding.Sorted, *, as_json: bool, has_truth: bool) 
 
 def _papers(found: finding.Sorted, *, has_truth: bool) -> dict[Found, list[Answer]]:
     """Each file's answers, or each folder's where a run has a file for each group."""
-    answering, papers = {each.task for each in found.answers}, dict[Found, list[Answer]]()
+    answering = {each.task for each in found.answers}
     datasets = finding.read_datasets([each for each in found.questions if each.task in answering])
     if has_truth and not datasets:
         raise InputError(f"--gt is of {found.questions[0].task.title}, and these results are not.")
+    papers: dict[Found, list[Answer]] = {}
     for task, path in found.answers:
         if Found(task, path.parent / JUDGED / path.name) in found.answers:
             continue

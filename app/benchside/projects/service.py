@@ -9,11 +9,11 @@ from benchside.accounts.models import Account
 from benchside.db import insert
 from benchside.errors import InputError, NotFoundError
 from benchside.formats.text import normalise
-from benchside.model_names import ModelName
+from benchside.model_names import ModelName, checked_name
 from benchside.projects.labels import add_standard_scheme
 from benchside.projects.models import Membership, Project, Role
 from benchside.projects.protocol import Protocol
-from benchside.wording import required
+from benchside.wording import optional, required
 
 FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
@@ -76,7 +76,7 @@ def model_for(project: Project, step: str) -> ModelName:
 
 
 def choose_model(project: Project, step: str, name: str) -> None:
-    model = ModelName.parse(required(name, "The model's name", 200))
+    model = ModelName.parse(checked_name(name))
     # Plain `builtin` is kept plain, so that it follows the server's setting.
     project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
 
@@ -105,7 +105,7 @@ def set_protocol(project: Project, name: str, typed: str) -> None:
 
 def set_vocabulary(project: Project, terms: str) -> None:
     listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
-    project.vocabulary = listed and required(listed, "The vocabulary", MAX_VOCABULARY)
+    project.vocabulary = optional(listed, "The vocabulary", MAX_VOCABULARY)
 
 
 def _unused(db: Session, name: str) -> str:

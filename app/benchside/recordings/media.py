@@ -108,11 +108,6 @@ def originals(db: Session, recording_id: str) -> Sequence[MediaFile]:
     return db.exec(query.order_by(col(MediaFile.position))).all()
 
 
-def original(db: Session, recording_id: str) -> MediaFile | None:
-    """The first of a recording's files."""
-    return next(iter(originals(db, recording_id)), None)
-
-
 def location(file: MediaFile) -> Path:
     return MediaFolder.of(file.recording_id).originals / file.path
 
@@ -175,7 +170,6 @@ def detach(db: Session, recording: Recording) -> None:
     db.exec(delete(MediaFile).where(col(MediaFile.recording_id) == recording.id))
     recording.has_video = recording.has_audio = False
     contents = (Line, Span, Item, GoalDocument, Scene, ClipState, TimelineEntry)
-    if not any(
-        db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents
-    ):
+    rows = (db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents)
+    if not any(rows):
         db.delete(recording)

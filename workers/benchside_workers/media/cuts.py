@@ -93,9 +93,13 @@ def _seconds(video: Video) -> list[int]:
     ]
 
 
-def _length(media: MediaFolder) -> int:
+def require_picture(media: MediaFolder) -> None:
     if not media.small.exists():
         raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
+
+
+def _length(media: MediaFolder) -> int:
+    require_picture(media)
     with _measuring:  # or each of many threads would start an ffprobe of its own
         return _remembered_length(media.small, media.small.stat().st_mtime_ns)
 
