@@ -195,7 +195,6 @@ def upgrade() -> None:
         sa.Column("turns", sa.Integer(), nullable=False),
         sa.Column("imported", sa.JSON(), nullable=False),
         sa.Column("extra", sa.JSON(), nullable=False),
-        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["interview_of_id"],
             ["recording.id"],
@@ -583,7 +582,6 @@ def upgrade() -> None:
         sa.Column("saw_video", sa.Boolean(), nullable=False),
         sa.Column("prompt_version", sa.String(), nullable=True),
         sa.Column("doubt", sa.Integer(), nullable=False),
-        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recording.id"], name=op.f("fk_item_recording_id"), ondelete="CASCADE"
         ),

@@ -1,4 +1,4 @@
-"""The reference in docs/commands.md, from the commands' own help. `python -m tests.manual.commands` writes it."""
+"""Writes the reference in docs/commands.md from the commands' own help."""
 
 from pathlib import Path
 
@@ -10,7 +10,10 @@ MARK = "<!-- What follows is written by: python -m tests.manual.commands -->\n"
 
 def _row(parameter):
     if parameter.param_type_name == "argument":
-        names, default = [parameter.human_readable_name.upper()], "Needed." if parameter.required else ""
+        names, default = (
+            [(parameter.metavar or parameter.name).upper()],
+            "Needed." if parameter.required else "",
+        )
     else:
         value = "" if parameter.is_flag else " " + _value(parameter)
         names = [f"{name}{value}" for name in (*parameter.opts, *parameter.secondary_opts)]
@@ -22,13 +25,17 @@ def _row(parameter):
 
 def _value(option):
     kinds = {int: "N", float: "N", Path: "PATH"}
-    return "\\|".join(choices(option)) or option.metavar or kinds.get(option.type_descriptor.annotation, "TEXT")
+    return (
+        "\\|".join(choices(option)) or option.metavar or kinds.get(option.type_descriptor.annotation, "TEXT")
+    )
 
 
 def written():
     sections = []
     for name, command in commands():
-        table = "\n| Takes | For |\n|---|---|\n" + "".join(map(_row, command.params)) if command.params else ""
+        table = (
+            "\n| Takes | For |\n|---|---|\n" + "".join(map(_row, command.params)) if command.params else ""
+        )
         sections.append(f"\n### {name}\n\n{command.help}\n{table}")
     return PAGE.read_text().partition(MARK)[0] + MARK + "".join(sections)
 

@@ -28,7 +28,9 @@ REMARKS = {
     "drops": (326.8, 331),  # Each flask gets three drops of phenolphthalein.
 }
 
-needs_whisperx = pytest.mark.skipif(not has_whisperx(), reason="needs the whisperx extra: see docs/reference/speech.md")
+needs_whisperx = pytest.mark.skipif(
+    not has_whisperx(), reason="needs the whisperx extra: see docs/reference/speech.md"
+)
 
 
 @cache

@@ -52,7 +52,7 @@ def evaluate(
     judge: Annotated[
         str | None, Option(help="A model that judges open answers as soon as they are in.")
     ] = None,
-    temperature: Annotated[float, Option(min=0, max=2)] = 0,
+    temperature: Annotated[float, Option(min=0, max=2, help="The sampling temperature.")] = 0,
     repeats: Annotated[int, Option(min=1, max=plans.MOST_REPEATS, help="How many runs to make.")] = 1,
     find_hard: Annotated[
         bool, Option("--find-hard", help="Make the three blind runs that find hard items.")

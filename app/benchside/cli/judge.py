@@ -7,7 +7,6 @@ from typer import Option
 from benchside.cli import options, reports
 from benchside.cli.datasets import select_dataset
 from benchside.cli.output import warn, write_files
-from benchside.cli.score import score
 from benchside.cli.workers import require_done, wait_for
 from benchside.db import open_home, transaction
 from benchside.errors import InputError
@@ -25,18 +24,15 @@ from benchside.tasks.cvrr import Cvrr, judge_results
 
 def judge(
     dataset: Annotated[
-        str | None,
+        str,
         Option("--dataset", "--cvrr_dataset_path", help="A project, a recording, or CVRR-ES's folder."),
-    ] = None,
+    ],
     predictions: Annotated[
         Path | None,
         Option("--pred_path", help="CVRR-ES predictions. By default, the dataset's unjudged runs."),
     ] = None,
     output_dir: Annotated[
         Path | None, Option("--output-dir", "--output_dir", file_okay=False, help="Where judge results go.")
-    ] = None,
-    judged: Annotated[
-        Path | None, Option("--judge_results_path", help="Only score these judge results, as `score` does.")
     ] = None,
     model: options.Model = None,
     provider: options.Provider = None,
@@ -48,11 +44,6 @@ def judge(
     project: options.InProject = None,
 ) -> None:
     """Have a model judge open answers, and score its verdicts."""
-    if judged and not (dataset or predictions):
-        score([judged])
-        return
-    if judged or not dataset:
-        raise InputError("Name the questions with --dataset, or give --judge_results_path by itself.")
     open_home()
     owner = select_dataset(dataset, project, None, with_media=False).selection.project
     marker = options.chosen_model(model, owner, "judge", provider)

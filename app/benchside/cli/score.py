@@ -28,7 +28,12 @@ def score(
         typer.Argument(metavar="FILE_OR_FOLDER...", help="Result files, or folders of them."),
     ] = None,
     predictions: Annotated[
-        Path | None, typer.Option("--pred", "--judge_results_path", help="Another way to name one.")
+        Path | None,
+        typer.Option(
+            "--pred",
+            "--judge_results_path",
+            help="A result file or folder, as the benchmarks' own scripts take it.",
+        ),
     ] = None,
     truth: Annotated[
         Path | None, typer.Option("--gt", help="A benchmark's questions, if they are not among the files.")

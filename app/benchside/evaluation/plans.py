@@ -121,7 +121,7 @@ def items_of(db: Session, project_id: str, plan: Plan) -> list[Current]:
 def kinds_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:
     """The task and the group of these recordings' items."""
     query = select(Item.task, Item.group).where(col(Item.recording_id).in_(recording_ids))
-    kinds = db.exec(query.where(col(Item.deleted_at).is_(None)).distinct()).all()
+    kinds = db.exec(query.distinct()).all()
     groups = in_order({group for _, group in kinds})
     return sorted(kinds, key=lambda kind: groups.index(kind[1]))
 

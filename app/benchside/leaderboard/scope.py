@@ -101,8 +101,7 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> Items
         query = query.where(col(ReleasedRevision.release_id) == release_id)
     else:
         query = query.join(Revision, IS_CURRENT)
-        query = query.where(col(Item.state) == ItemState.ACCEPTED, col(Item.deleted_at).is_(None))
-        query = query.where(col(Recording.deleted_at).is_(None))
+        query = query.where(col(Item.state) == ItemState.ACCEPTED)
     rows = [tuple(row) for row in db.connection().execute(query).all()]
     ids, recordings, groups, writers, names, clusters, categories = (
         np.array(rows, object).reshape(-1, len(columns)).T

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from math import ceil
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, func, select
 
 from benchside.assignments import progress
 from benchside.assignments.progress import Progress
@@ -78,9 +78,7 @@ def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Ove
 
 
 def standing(db: Session, recording: Recording, open_jobs: list[Job]) -> Standing:
-    query = select(Item.state, Item.task, func.count()).where(
-        Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
-    )
+    query = select(Item.state, Item.task, func.count()).where(Item.recording_id == recording.id)
     counts = db.exec(query.group_by(Item.state, Item.task)).all()
     timeline = entries.of(db, recording.id)
     agreed, loose = spans.counts(db, recording.id)

@@ -75,7 +75,7 @@ def plain_items(
         sqlalchemy.select(*_ABOUT, *_SAID)
         .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
-        .where(col(Item.deleted_at).is_(None), *conditions)
+        .where(*conditions)
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
     rows = db.connection().execute(query)

@@ -68,7 +68,7 @@ def hold(db: Session, item: Item, version: int, state: ItemState) -> bool:
     as_it_was = update(Item).where(
         col(Item.id) == item.id, col(Item.version) == version, col(Item.state) == state
     )
-    return bool(db.exec(as_it_was.where(col(Item.deleted_at).is_(None)).values(version=version)).rowcount)
+    return bool(db.exec(as_it_was.values(version=version)).rowcount)
 
 
 def choose(

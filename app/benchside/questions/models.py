@@ -1,4 +1,3 @@
-from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
@@ -33,7 +32,6 @@ class Item(DatedRow, table=True):
     saw_video: bool = False
     prompt_version: str | None = None
     doubt: int = 0  # the weight of its findings
-    deleted_at: datetime | None = None
 
     @property
     def key(self) -> str:

@@ -26,7 +26,6 @@ def current(db: Session, recording_ids: Collection[str], states: Collection[Item
         select(Item, Revision)
         .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
-        .where(col(Item.deleted_at).is_(None))
         .order_by(col(Item.recording_id), *IN_ORDER)
     )
     return [Current(*row) for row in db.exec(query)]
@@ -34,7 +33,7 @@ def current(db: Session, recording_ids: Collection[str], states: Collection[Item
 
 def counts_by_state(db: Session, project_id: str) -> Counter[str]:
     query = select(Item.state, func.count()).join(Recording).where(Recording.project_id == project_id)
-    return Counter(dict(db.exec(query.where(col(Item.deleted_at).is_(None)).group_by(Item.state)).all()))
+    return Counter(dict(db.exec(query.group_by(Item.state)).all()))
 
 
 def usable_states(*, drafts: bool) -> list[ItemState]:

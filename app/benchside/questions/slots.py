@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlalchemy.orm import load_only
 from sqlalchemy.orm.interfaces import ORMOption
-from sqlmodel import Session, and_, col, or_, select
+from sqlmodel import Session, col, or_, select
 
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES, Period
 from benchside.projects.labels import scheme
@@ -105,7 +105,7 @@ def find(db: Session, recording: Recording, span_id: str, stage: str) -> Slot | 
 def _sources(
     db: Session, recording: Recording, span_id: str | None, *loading: ORMOption
 ) -> list[tuple[Span, Span | None]]:
-    interviews = and_(Recording.interview_of_id == recording.id, col(Recording.deleted_at).is_(None))
+    interviews = Recording.interview_of_id == recording.id
     query = (
         select(Span)
         .options(*loading)
@@ -167,7 +167,7 @@ class _Survey:
         if setback and setback.basis != _basis(span, passage, stage, self._timeline):
             setback = None
         obstacle = self._obstacle(span, when, stage)
-        if written and (written.item.deleted_at or written.item.span_id not in (None, span.id)):
+        if written and written.item.span_id not in (None, span.id):
             status, written = Status.TAKEN, None
         elif written and (obstacle or not self._is_outdated(written, span, when)):
             status = Status.WRITTEN

@@ -39,7 +39,7 @@ def among(db: Session, items: ColumnElement[bool]) -> dict[str, Stale]:
         .join(Span, col(Item.span_id) == Span.id)
         .outerjoin(passage, col(Span.passage_id) == passage.id)
         .join(Revision, IS_CURRENT)
-        .where(items, col(Item.deleted_at).is_(None))
+        .where(items)
         .where(or_(deleted, gone, Revision.quote != Span.quote))
     )
     return {

@@ -13,9 +13,7 @@ from benchside.spans import service as spans
 
 
 def about(db: Session, experiment: Recording) -> Sequence[Recording]:
-    query = select(Recording).where(
-        Recording.interview_of_id == experiment.id, col(Recording.deleted_at).is_(None)
-    )
+    query = select(Recording).where(Recording.interview_of_id == experiment.id)
     return db.exec(query.order_by(col(Recording.created_at))).all()
 
 

@@ -1,4 +1,3 @@
-from datetime import datetime
 from pathlib import PurePath
 from typing import Any
 
@@ -27,7 +26,6 @@ class Recording(DatedRow, table=True):
     turns: int = 0  # rises whenever its lines or spans may have changed
     imported: dict[str, str] = json_dict()  # digests of what files have given it
     extra: dict[str, Any] = json_dict()
-    deleted_at: datetime | None = None
 
 
 class MediaFile(Row, table=True):

@@ -19,7 +19,7 @@ def tidy_name(name: str, what: str = "A recording's name") -> str:
 
 
 def of_project(db: Session, project_id: str) -> Sequence[Recording]:
-    query = select(Recording).where(Recording.project_id == project_id, col(Recording.deleted_at).is_(None))
+    query = select(Recording).where(Recording.project_id == project_id)
     return db.exec(query.order_by(col(Recording.name))).all()
 
 

@@ -106,10 +106,8 @@ def stages_of(db: Session, project_id: str) -> list[str]:
 
 
 def _scope(project_id: str, recording_id: str = "", stage: str = "") -> ColumnElement[bool]:
-    recordings = select(Recording.id).where(
-        Recording.project_id == project_id, col(Recording.deleted_at).is_(None)
-    )
+    recordings = select(Recording.id).where(Recording.project_id == project_id)
     if recording_id:
         recordings = recordings.where(Recording.id == recording_id)
-    scope = and_(col(Item.recording_id).in_(recordings.correlate(None)), col(Item.deleted_at).is_(None))
+    scope = col(Item.recording_id).in_(recordings.correlate(None))
     return and_(scope, Item.group == stage) if stage else scope

@@ -90,9 +90,7 @@ def hold(db: Session, recording: Recording, item_ids: Collection[str]) -> list[T
     steps = defaultdict(list)
     for step in db.exec(select(Step).where(col(Step.item_id).in_(item_ids)).order_by(col(Step.number))):
         steps[step.item_id].append(step)
-    items = select(Item).where(
-        col(Item.id).in_(item_ids), Item.recording_id == recording.id, col(Item.deleted_at).is_(None)
-    )
+    items = select(Item).where(col(Item.id).in_(item_ids), Item.recording_id == recording.id)
     fresh = items.with_for_update().execution_options(populate_existing=True)
     return [Trail(item, steps[item.id]) for item in db.exec(fresh)]
 
