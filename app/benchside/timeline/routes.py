@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from benchside.db import fetch
 from benchside.jobs import service as jobs
+from benchside.projects import service as projects
 from benchside.projects.models import Project
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import editing, entries, scenes, states, views
@@ -15,15 +16,17 @@ router = APIRouter()
 
 @router.get("/recordings/{recording_id}/timeline")
 def timeline_page(recording: ReviewedRecording, db: Db, me: Me) -> Response:
-    open_jobs = jobs.needing_attention(db, recording.project_id)
+    project = fetch(db, Project, recording.project_id)
+    open_jobs = jobs.needing_attention(db, project.id)
     return render(
         "timeline/timeline.html",
-        project=fetch(db, Project, recording.project_id),
+        project=project,
         recording=recording,
         me=me,
         unplayable=why_unplayable(db, recording),
         scenes=scenes.of(db, recording.id),
         states=states.of(db, recording.id),
+        can_describe=projects.model_for(project, "states").sees_video,
         entries=[entry for entry in entries.of(db, recording.id) if entry.made_by != editing.BY_HAND],
         drafted=entries.DRAFTED,
         max_text=editing.MAX_TEXT,
