@@ -1,6 +1,6 @@
 // The import page. Any change asks for a new preview, and only what was last previewed can be imported.
 
-import { toast } from "./ui.js";
+import { takeDrops, toast } from "./ui.js";
 
 const TYPING_MS = 400;
 const form = document.getElementById("import");
@@ -44,15 +44,7 @@ form.addEventListener("htmx:after:request", ({ target, detail: { ctx } }) => {
 form.addEventListener("htmx:error", () => showBusy(false));
 form.addEventListener("htmx:after:settle", () => preview.querySelector("[data-stored] .primary")?.focus());
 
-document.addEventListener("dragover", (event) => {
-  event.preventDefault();
-  document.body.classList.add("dropping");
-});
-document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-document.addEventListener("drop", (event) => {
-  event.preventDefault();
-  document.body.classList.remove("dropping");
-  if (!event.dataTransfer.files.length) return;
-  files.files = event.dataTransfer.files;
+takeDrops((dropped) => {
+  files.files = dropped;
   ask();
 });

@@ -1,4 +1,4 @@
-import { fromTemplate, refresh, toast } from "../ui.js";
+import { fromTemplate, refresh, takeDrops, toast } from "../ui.js";
 import { amount, partsOf } from "./parts.js";
 import { Plan } from "./plan.js";
 import { Transfer } from "./transfer.js";
@@ -51,16 +51,7 @@ input.addEventListener("change", () => {
   input.value = "";
 });
 
-document.addEventListener("dragover", (event) => {
-  event.preventDefault();
-  document.body.classList.add("dropping");
-});
-document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-document.addEventListener("drop", (event) => {
-  event.preventDefault();
-  document.body.classList.remove("dropping");
-  choose(event.dataTransfer.files);
-});
+takeDrops(choose);
 
 window.addEventListener(
   "beforeunload",
