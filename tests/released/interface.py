@@ -8,9 +8,13 @@ from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel
 from typer.main import get_command
 
+from benchside.analysis.items import STAGES
 from benchside.cli import application
+from benchside.cli.run import ALL_STEPS
+from benchside.jobs.queues import QUEUES
 from benchside.main import create_app
 from benchside.settings import Settings
+from benchside.tasks.registry import TASKS
 
 RECORD = Path(__file__).with_name("interface.txt")
 
@@ -63,8 +67,19 @@ def _variables():
         yield from (f"${each}" for each in getattr(alias, "choices", [alias]))
 
 
+def _names():
+    """Values that the commands check for themselves."""
+    for flag, names in {
+        "evaluate --task": TASKS,
+        "run --steps": ALL_STEPS,
+        "run --stage": STAGES,
+        "worker --queues": QUEUES,
+    }.items():
+        yield from (f"benchside {flag}={name}" for name in names)
+
+
 def offered():
-    return {*_flags(), *_routes(), *_variables()}
+    return {*_flags(), *_names(), *_routes(), *_variables()}
 
 
 def recorded():

@@ -6,18 +6,22 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import func, select
+from alembic import command
+from sqlalchemy import select
 
 from benchside import schema
-from benchside.db import engine, open_home
+from benchside.db import alembic_config, engine, known_revisions, open_home
+from benchside.jobs.models import Job
+from benchside.projects.models import Project
 from benchside.questions.models import Item
 from benchside.recordings.models import Recording
-from tests.support.processes import benchside
+from benchside.settings import get_settings
+from tests.support.processes import Running, benchside, eventually
 from tests.support.world import PASSWORD, rows
 
-pytestmark = pytest.mark.parametrize(
-    "stored", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name
-)
+DATABASE = "benchside.sqlite"
+VERSIONS = sorted(Path(__file__).parent.glob("[0-9]*"))
+each_version = pytest.mark.parametrize("stored", VERSIONS, ids=lambda folder: folder.name)
 
 PAGES = {
     "P": "aspirin",
@@ -28,10 +32,10 @@ PAGES = {
     "P/jobs": "Too long",
     "P/audit/report": "stage1",
     "P/releases": "v1",
-    "P/leaderboard": "other",
+    "P/leaderboard": "imported",
     "P/leaderboard?task=open": "stand-in",
     "R/contents": "because the acid burns",
-    "R/adjudication": "Bo",
+    "R/adjudication/contents": '"quote":"Today we"',
     "R/details": "Make aspirin.",
     "R/timeline/entries": "Chills",
     "R/questions": "Why the gloves?",
@@ -56,9 +60,16 @@ def unpacked(archive, folder):
     return folder
 
 
+def rows_stored(stored, tmp_path):
+    found = tables(unpacked(stored / "home.zip", tmp_path / "old") / DATABASE)
+    del found["alembic_version"]
+    return found
+
+
 def check_that_it_works(stored, browser, tmp_path):
     assert browser.post("/sign-in", data={"name": "Owner", "password": PASSWORD}).is_redirect
-    [recording], [item] = rows(Recording), rows(Item, Item.annotation_id == "gloves")
+    [recording] = rows(Recording, Recording.name == "aspirin")
+    [item] = rows(Item, Item.annotation_id == "gloves")
     starts = {
         "P": f"/projects/{recording.project_id}",
         "R": f"/recordings/{recording.id}",
@@ -66,36 +77,49 @@ def check_that_it_works(stored, browser, tmp_path):
     }
     for path, words in PAGES.items():
         assert words in browser.get(starts[path[0]] + path[1:]).raise_for_status().text, path
-    assert browser.get(f"{starts['R']}/media").content[4:8] == b"ftyp"
+    assert browser.get(f"{starts['R']}/media").content in files(tmp_path / "old" / "media").values()
+    assert files(get_settings().home / "transcripts") == files(tmp_path / "old" / "transcripts")
+    for project in rows(Project):
+        for page in ("", "/queue?state=all", "/leaderboard"):
+            browser.get(f"/projects/{project.id}{page}").raise_for_status()
     benchside("export", "default", "--release", "v1", "--out", "v1")
     assert files(tmp_path / "v1") == files(unpacked(stored / "release.zip", tmp_path / "then"))
+    [waiting] = [job for job in rows(Job) if job.unfinished]
+    with Running("worker"):
+        eventually(lambda: rows(Job, Job.id == waiting.id, Job.state == "done"))
 
 
+def test_the_present_tables_are_among_those_kept_and_each_has_a_row(tmp_path):
+    kept = [tables(unpacked(each / "home.zip", tmp_path / each.name) / DATABASE) for each in VERSIONS]
+    assert all(all(home.values()) for home in kept)
+    assert [{"version_num": known_revisions()[0]}] in [home["alembic_version"] for home in kept]
+
+
+@each_version
 def test_a_home_opens_whole(stored, home, stranger, database_url, tmp_path):
+    """A migration that moves a value must teach this test where it went."""
     if database_url:
         pytest.skip("a home's own database is SQLite")
+    before = rows_stored(stored, tmp_path)
     engine().dispose()
     shutil.rmtree(home)
-    before = tables(unpacked(stored / "home.zip", home) / "benchside.sqlite")
+    unpacked(stored / "home.zip", home)
     open_home()
-    after = tables(home / "benchside.sqlite")
-    del before["alembic_version"]
+    with engine().connect() as connection:
+        command.check(alembic_config(connection))
+    after = tables(home / DATABASE)
     for name, old in before.items():
         kept = [{column: row[column] for column in old[0]} for row in after[name]]
         assert sorted(kept, key=repr) == sorted(old, key=repr), name
     check_that_it_works(stored, stranger, tmp_path)
-    assert "aspirin" in benchside("run", "aspirin", "--steps", "scenes").stdout
 
 
+@each_version
 def test_a_backup_restores_whole(stored, home, stranger, tmp_path):
-    then = unpacked(stored / "home.zip", tmp_path / "old")
     benchside("restore", stored / "backup.zip")
-    counts = {
-        name: len(old) for name, old in tables(then / "benchside.sqlite").items() if name != "alembic_version"
-    }
-    with engine().connect() as db:
-        assert {
-            name: db.scalar(select(func.count()).select_from(schema.metadata.tables[name])) for name in counts
-        } == counts
-    assert files(home / "transcripts") == files(then / "transcripts")
+    with engine().connect() as connection:
+        for name, old in rows_stored(stored, tmp_path).items():
+            table = schema.metadata.tables[name]
+            keys = [tuple(row[column.name] for column in table.primary_key) for row in old]
+            assert sorted(connection.execute(select(*table.primary_key)).all()) == sorted(keys), name
     check_that_it_works(stored, stranger, tmp_path)

@@ -9,15 +9,17 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
-from benchside import schema
 from benchside.db import engine, transaction
 from benchside.evaluation.models import Judgement, Response
 from benchside.jobs.models import CallSlot, CopyKind, HostedCopy, Job
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
 from benchside.questions.models import Item, Revision
+from benchside.recordings.models import Recording
 from benchside.spans.models import Span
 from tests.media.samples import make, picture
+from tests.released.test_homes import tables
+from tests.support.benchmarks import write_perceptioncomp, write_spacewalk
 from tests.support.desk import Reviewer
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
@@ -35,7 +37,11 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
     label(world, browser_of)
     write_questions(owner, project, openai_server)
     review(owner, project)
-    evaluate(owner, tmp_path)
+    evaluate(owner, project, tmp_path)
+    benchside("import", write_perceptioncomp(tmp_path / "q.json"), write_spacewalk(tmp_path / "spacewalk"))
+    [chat] = rows(Recording, Recording.name == "chat")
+    owner.post(f"/recordings/{chat.id}/steps/scenes")
+    assert any(job.unfinished for job in rows(Job))
     browser_of().post("/sign-in", data={"name": "Nobody", "password": "not a password"})
     with transaction() as db:
         db.add(HostedCopy(recording_id=world.recording.id, kind=CopyKind.FILE, digest="0", name="files/0"))
@@ -44,11 +50,9 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
 
     engine().dispose()
     with closing(sqlite3.connect(home / "benchside.sqlite", isolation_level=None)) as db:
-        assert [
-            name for name in schema.metadata.tables if not db.execute(f"select 1 from [{name}]").fetchone()
-        ] == []
         db.execute("update job set options = replace(options, ?, '/lab')", [str(tmp_path)])
         db.execute("vacuum")
+    assert all(tables(home / "benchside.sqlite").values())
     keep(home, tmp_path)
 
 
@@ -72,16 +76,25 @@ def configure(owner, project):
 
 def record(owner, world, folder):
     benchside("import", make(folder / "aspirin.mp4", "-r 1", inputs=picture(40)))
-    state = {"clip_summary": "A flask is chilled.", "current_action": "Chilling"}
+    seen = {"clip_summary": "A flask is chilled.", "current_action": "Chilling"}
+    action = {"type": "scientist_action", "start": 0, "end": 40, "action": "Chills"}
+    state = {"type": "state", "start": 30, "end": 40, "subject": "The flask", "state": "Cloudy"}
+    timed = {"annotation_id": "earlier", "stage": "stage2", "category": "PLAN", "question": "When?"}
+    timed |= {"correct_answer": "0s-4s", "incorrect_answer1": "10s-14s", "incorrect_answer2": "20s-24s"}
+    passage = {"id": "ice", "transcript_text": "For the crystals.", "transcript_line_ids": [1]}
+    passage |= {"reference_start": 11, "reference_end": 18, "core_highlights": [{"start": 8, "end": 16}]}
     load(
         write_transcript(folder / "aspirin_transcript.json", [*LINES, "Done."]),
         save(folder / "scenes.json", [{"activity": "Chilling", "start": 1, "end": 40}]),
-        save(folder / "states.json", [{"timestamp": "activity_1_0s_40s", "inferred_local_state": state}]),
-        save(
-            folder / "timeline.json",
-            [{"type": "scientist_action", "start": 0, "end": 40, "action": "Chills"}],
-        ),
+        save(folder / "states.json", [{"timestamp": "activity_1_0s_40s", "inferred_local_state": seen}]),
+        save(folder / "timeline.json", [action, state]),
+        save(folder / "timed.json", [timed | {"current_point": "30s-34s"}]),
         name="aspirin",
+    )
+    load(
+        write_transcript(folder / "chat_transcript.json", ["Why the ice?", "For the crystals."]),
+        save(folder / "passages.json", {"reference_video": "aspirin.mp4", "annotations": [passage]}),
+        name="chat",
     )
     owner.put(
         f"/recordings/{world.recording.id}/goals/aim.txt", data={"text": "Make aspirin."}
@@ -123,10 +136,10 @@ def review(owner, project):
     desk.decide("accepted").raise_for_status()
 
 
-def evaluate(owner, folder):
+def evaluate(owner, project, folder):
     benchside("release", "default", "--name", "v1")
     blind = ("evaluate", "--dataset", "aspirin", "--no-video", "--no-text", *MODEL)
-    benchside(*blind)
+    benchside(*blind, "--release", "v1")
     benchside(*blind, "--task", "open", "--judge", MODEL[1])
     [results] = folder.glob("eval_results*.json")
     results.write_text(results.read_text().replace("stand-in", "other"))
@@ -135,7 +148,7 @@ def evaluate(owner, folder):
     [revision] = rows(Revision, Revision.id == response.revision_id)
     address = f"/items/{revision.item_id}/responses/{response.id}/verdict"
     owner.put(address, data={"verdict": "incorrect"}).raise_for_status()
-    owner.get(f"/projects/{rows(Job)[0].project_id}/leaderboard").raise_for_status()
+    owner.get(f"{project}/leaderboard").raise_for_status()
 
 
 def keep(home, folder):

@@ -131,7 +131,7 @@ def rescore(project: OwnedProject, wanted: Answers, db: Db) -> Response:
 
 
 async def _files(project: OwnedProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
-    """A body this large is read only once its sender is known to be a member."""
+    """A body this large is read only once its sender is known to be an owner."""
     async with request.form() as form:
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
         yield [(each.filename or "", await each.read()) for each in files]
