@@ -5,9 +5,12 @@ import sys
 import threading
 from contextlib import nullcontext
 
-from benchside.db import on_postgresql
-from benchside.jobs.locks import worker_lock
-from benchside_workers.engine import lifeline
+from benchside.starting import loading
+
+with loading():
+    from benchside.db import on_postgresql
+    from benchside.jobs.locks import worker_lock
+    from benchside_workers.engine import lifeline
 
 
 def _end_with_parent() -> None:
@@ -24,8 +27,8 @@ def main(mode: str, *names: str) -> None:
     worker_id = lifeline.join(queues).id if on_postgresql() else "local"
     # On SQLite a second worker waits here, having loaded little, and takes over when the first one ends.
     with nullcontext() if queues and on_postgresql() else worker_lock(job_id):
-        from benchside_workers.engine import runner
-
+        with loading():
+            from benchside_workers.engine import runner
         if job_id:
             runner.work_on(job_id)
         else:

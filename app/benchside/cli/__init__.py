@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import typer
 
 from benchside.errors import BenchsideError
+from benchside.starting import loading
 
 # Only the one that is run is loaded: those that need no database start a second sooner for it.
 COMMANDS = {
@@ -49,6 +50,8 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     try:
-        application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)()
+        with loading():
+            app = application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)
+        app()
     except BenchsideError as error:
         sys.exit(f"Error: {error}")

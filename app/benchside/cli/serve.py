@@ -16,6 +16,7 @@ from benchside.errors import BenchsideError, InputError
 from benchside.imports.demo import add_demo
 from benchside.jobs.queues import QUEUES, chosen
 from benchside.settings import get_settings
+from benchside.starting import loading
 
 Queues = Annotated[
     str | None,
@@ -31,9 +32,10 @@ def serve(
 ) -> None:
     """Start the web application and a worker."""
     # Imported here so that the other commands start without the web stack.
-    import uvicorn
+    with loading():
+        import uvicorn
 
-    from benchside.main import create_app
+        from benchside.main import create_app
 
     taken, listener = chosen(queues), _listen(host, port)
     open_home()

@@ -21,7 +21,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.models import Job, JobState
 from benchside.jobs.queues import QUEUES, queue_of
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 FALSE_START_SECONDS = 10
 MAX_FALSE_STARTS = 3
 STOPPED_FROM_OUTSIDE = (-signal.SIGKILL, os.EX_TEMPFAIL)  # killed, or cut off from the database

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from benchside.formats.transcript import TranscriptLine
 from benchside_workers.speech.audio import RATE, duration, read
@@ -42,5 +41,7 @@ def plan_chunks(audio: Path) -> list[tuple[float, float]]:
 
 
 def _quietest(audio: Path, start: float, end: float) -> float:
+    from scipy.ndimage import uniform_filter1d  # here, or every worker would wait for it
+
     power = uniform_filter1d(np.square(read(audio, start, end)), round(PAUSE_SECONDS * RATE))
     return round(start + int(power.argmin()) / RATE, 2)
