@@ -1,6 +1,7 @@
 """The documented set-up, with Caddy itself in front."""
 
 import os
+import shutil
 import socket
 import ssl
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
+import pytest
 
 from benchside.accounts.models import FailedSignIn
 from tests.support.processes import Server, eventually
@@ -42,6 +44,7 @@ def behind_caddy(server, folder):
             caddy.kill()
 
 
+@pytest.mark.skipif(not shutil.which("caddy"), reason="needs Caddy, which .ci/run installs")
 def test_behind_the_proxy_cookies_are_secure_and_links_are_https(world, tmp_path):
     with Server("--queues", "none") as server, behind_caddy(server, tmp_path) as laptop:
         form = {"name": "Owner", "password": PASSWORD}
