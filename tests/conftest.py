@@ -1,15 +1,17 @@
+import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
 from benchside.db import engine, open_home
-from benchside.main import create_app
 from benchside.settings import get_settings
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
-from tests.support.postgres import Postgres
+from tests.support.postgres import Postgres, programs
+from tests.support.site import application
 from tests.support.world import World, token_for, written_reply
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
@@ -26,8 +28,16 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if "postgres" not in item.fixturenames]
 
 
+def pytest_collection_finish():
+    """Or the collector goes through all that was imported, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session")
 def postgres():
+    if not programs():
+        pytest.exit("--postgres needs PostgreSQL's server programs. Install postgresql, then run this again.")
     with Postgres() as server:
         yield server
 
@@ -51,8 +61,22 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """On SQLite. Copying it is much quicker than migrating."""
+    folder = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setenv("BENCHSIDE_HOME", str(folder / "home"))
+        patch.setenv("BENCHSIDE_DATABASE_URL", "")
+        get_settings.cache_clear()
+        open_home()
+        engine().dispose()
+    return folder / "home"
+
+
 @pytest.fixture
-def home(tmp_path, monkeypatch, database_url):
+def home(tmp_path, monkeypatch, database_url, empty_home):
     """A new home, small models, and none of the developer's own settings or keys."""
     for name in list(os.environ):
         if name.startswith(("BENCHSIDE_", "GOOGLE_", "GEMINI_", "OPENAI_")) and name != "BENCHSIDE_CACHE":
@@ -63,6 +87,8 @@ def home(tmp_path, monkeypatch, database_url):
     monkeypatch.setenv("BENCHSIDE_WHISPER_MODEL", "openai/whisper-tiny")
     monkeypatch.setenv("BENCHSIDE_BUILTIN_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
     get_settings.cache_clear()
+    if not database_url:
+        shutil.copytree(empty_home, tmp_path / "home")
     open_home()
     yield tmp_path / "home"
     engine().dispose()
@@ -78,7 +104,7 @@ def world(home, tmp_path):
 def stranger(home):
     """A browser on Benchside's own pages that has not signed in."""
     headers = {"Sec-Fetch-Site": "same-origin"}
-    return TestClient(create_app(), "http://localhost", headers=headers, follow_redirects=False)
+    return TestClient(application(), "http://localhost", headers=headers, follow_redirects=False)
 
 
 @pytest.fixture

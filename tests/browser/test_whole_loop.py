@@ -29,7 +29,7 @@ def footage(request, tmp_path):
 
 def test_a_video_becomes_a_reviewed_benchmark_and_a_leaderboard(home, page, footage):
     video, word = footage
-    with Server() as server:
+    with Server(cold=True) as server:
         make_account(page, server.link)
         page.get_by_role("link", name="default").click()
         upload(page, video)

@@ -10,7 +10,9 @@ from tests.support.world import write_items, write_labels
 
 
 def convert(path, *flags):
-    return CliRunner().invoke(application(["convert"]), ["convert", str(path), *flags], catch_exceptions=False)
+    return CliRunner().invoke(
+        application(["convert"]), ["convert", str(path), *flags], catch_exceptions=False
+    )
 
 
 def test_it_prints_the_methods_transcript_and_makes_no_home(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,7 @@ from benchside.questions.models import Item, Revision
 from benchside.recordings.models import Recording
 from tests.media.samples import make, picture
 from tests.standins.gemini import GeminiStandIn
-from tests.support.processes import BENCHSIDE, benchside
+from tests.support.processes import benchside, command_line
 from tests.support.world import load, rows, save, write_folder, write_labels, written_reply
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -35,15 +36,16 @@ def only_error(done):
 
 
 def test_a_folder_becomes_a_scored_benchmark_with_the_built_in_model(folder, tmp_path):
-    assert "added its media, a transcript of 4 lines, 4 spans" in benchside("import", folder).stdout
-    assert "nothing new" in benchside("import", folder).stdout
-    assert "Wrote 3 questions" in benchside("run", "aspirin", "--stage", "stage1").stdout
+    installed = partial(benchside, cold=True)
+    assert "added its media, a transcript of 4 lines, 4 spans" in installed("import", folder).stdout
+    assert "nothing new" in installed("import", folder).stdout
+    assert "Wrote 3 questions" in installed("run", "aspirin", "--stage", "stage1").stdout
     assert {(item.model, item.saw_video) for item in rows(Item)} == {
         ("builtin:HuggingFaceTB/SmolLM2-135M-Instruct", False)
     }
 
-    assert "--drafts" in only_error(benchside("export", "aspirin", "--out", "out", expect=1))
-    benchside("export", "aspirin", "--out", "out", "--drafts")
+    assert "--drafts" in only_error(installed("export", "aspirin", "--out", "out", expect=1))
+    installed("export", "aspirin", "--out", "out", "--drafts")
     items = json.loads((tmp_path / "out/vqa.json").read_text())
     assert [list(item) for item in items] == [VQA_KEYS.split()] * 3
     assert [item["category"] for item in items] == [
@@ -60,10 +62,10 @@ def test_a_folder_becomes_a_scored_benchmark_with_the_built_in_model(folder, tmp
         "video_window": {"start": 6, "end": 36},
     }
 
-    benchside(
+    installed(
         "evaluate", "--dataset", "default", "--no-video", "--no-text", "--drafts", "--output-dir", "out"
     )
-    score = json.loads(benchside("score", "out", "--json").stdout)
+    score = json.loads(installed("score", "out", "--json").stdout)
     assert (score["groups"]["stage1"]["n"], score["unparsed"], score["failed"]) == (3, 0, 0)
 
 
@@ -206,7 +208,7 @@ def test_one_recordings_files_never_replace_or_mix_with_anothers(tmp_path):
 
 def test_a_worker_that_cannot_start_ends_the_command(folder, home):
     (home / "workflows-1.sqlite").write_text("This is not a database, and cannot be opened as one.")
-    done = subprocess.run([BENCHSIDE, "import", folder], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(command_line(["import", folder]), capture_output=True, text=True, timeout=120)
     assert (done.returncode, "The worker stopped" in only_error(done)) == (1, True)
 
 

@@ -55,7 +55,7 @@ def assert_nothing_lost_doubled_or_bought_twice(server):
 
 def test_a_job_finishes_after_kill_9_and_a_restart(gate, openai_server):
     start_job()
-    with Server():
+    with Server(cold=True):
         reach_the_gate(openai_server)
     gate.set()
     with Server():
@@ -65,7 +65,7 @@ def test_a_job_finishes_after_kill_9_and_a_restart(gate, openai_server):
 
 def test_the_server_replaces_a_worker_that_was_killed(gate, openai_server):
     start_job()
-    with Server() as server:
+    with Server(cold=True) as server:
         reach_the_gate(openai_server)
         server.children[0].kill()
         gate.set()
@@ -75,7 +75,7 @@ def test_the_server_replaces_a_worker_that_was_killed(gate, openai_server):
 
 def test_a_killed_command_takes_its_worker_along_and_goes_on_when_run_again(gate, openai_server):
     command = ("run", "aspirin", "--steps", "questions", "--stage", "stage1", "--model", "openai:m")
-    with Running(*command) as running:
+    with Running(*command, cold=True) as running:
         reach_the_gate(openai_server)
         running.process.kill()
         with Running("worker"):
@@ -118,7 +118,7 @@ def test_another_worker_finishes_the_job_of_one_that_is_lost(
     """A suspended worker is as a machine that has lost its network: its connections stay open."""
     monkeypatch.setenv("BENCHSIDE_WORKER_TIMEOUT", "10")
     start_job()
-    with Running("worker", "--queues", "models") as first:
+    with Running("worker", "--queues", "models", cold=True) as first:
         reach_the_gate(openai_server)
         with Running("worker"):
             eventually(lambda: len(presence.workers()) == 2)

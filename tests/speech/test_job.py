@@ -45,7 +45,7 @@ def test_it_primes_whisper_and_finds_as_many_speakers_as_the_recording_has():
 def test_a_job_killed_with_9_goes_on_at_its_chunk_with_no_line_lost_or_doubled():
     recording = recording_of(remarks(400, {5: "label", 150: "goggles", 240: "drops", 390: "rinse"}))
     start(recording, diarize=False)
-    with Server():
+    with Server(cold=True):
         eventually(lambda: lines_of(recording), seconds=300)
     before = [line.id for line in lines_of(recording)]
     assert "rinse" not in text_of(recording)

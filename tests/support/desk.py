@@ -4,7 +4,6 @@ from fastapi.testclient import TestClient
 
 from benchside.accounts import service as accounts
 from benchside.db import fetch, transaction
-from benchside.main import create_app
 from benchside.projects.models import Membership, Role
 from benchside.questions import service as questions
 from benchside.questions.checking import recheck
@@ -12,6 +11,7 @@ from benchside.questions.models import Candidate, Item, Revision, Source
 from benchside.recordings.models import Recording
 from benchside.tables import new_id
 from benchside.web.access import COOKIE
+from tests.support.site import application
 from tests.support.world import PASSWORD, token_for
 
 SECONDS = 1000  # the length that a recording is given, so that timed options fit
@@ -59,7 +59,7 @@ def colleague(project):
         account = accounts.create_account(db, "Colleague", PASSWORD)
         db.add(Membership(project_id=project.id, account_id=account.id, role=Role.REVIEWER))
     headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {COOKIE: token_for(account)}
-    return TestClient(create_app(), "http://localhost", headers=headers, cookies=cookies)
+    return TestClient(application(), "http://localhost", headers=headers, cookies=cookies)
 
 
 class Reviewer:

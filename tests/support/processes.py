@@ -1,5 +1,6 @@
 """The real `benchside` command, run in the test's home."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,14 +10,23 @@ from pathlib import Path
 
 import psutil
 
+from tests.support import preloaded
+
 BENCHSIDE = str(Path(sys.executable).with_name("benchside"))
 PATIENCE = 600  # a first run downloads models
 
 
-def benchside(*arguments, expect=0, input=None):
+def command_line(arguments, cold=False):
+    """`cold` is the installed program. Benchmarks get no other, nor does macOS, where forking is unsafe."""
+    may_fork = "PYTEST_CURRENT_TEST" in os.environ and sys.platform == "linux"
+    program = [preloaded.python(), "-m", "benchside"] if may_fork and not cold else [BENCHSIDE]
+    return [*program, *map(str, arguments)]
+
+
+def benchside(*arguments, expect=0, input=None, cold=False):
     """In a session of its own, or a password would be asked for on the developer's terminal."""
     done = subprocess.run(
-        [BENCHSIDE, *map(str, arguments)],
+        command_line(arguments, cold),
         capture_output=True,
         text=True,
         timeout=PATIENCE,
@@ -37,10 +47,10 @@ def eventually(condition, seconds=90):
 
 
 class Running:
-    """A command that goes on until the test ends it."""
+    """A command that goes on until the test ends it. Only a `cold` one has its worker among `children`."""
 
-    def __init__(self, *arguments):
-        self.process = subprocess.Popen([BENCHSIDE, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    def __init__(self, *arguments, cold=False):
+        self.process = subprocess.Popen(command_line(arguments, cold), stdout=subprocess.PIPE, text=True)
 
     @property
     def children(self):
@@ -54,8 +64,8 @@ class Running:
             for child in family:
                 with suppress(psutil.NoSuchProcess):
                     child.kill()
-            self.process.wait()
-        self.process.stdout.close()
+        if not self.process.stdout.closed:
+            self.process.communicate()
 
     def __enter__(self):
         return self
@@ -65,8 +75,8 @@ class Running:
 
 
 class Server(Running):
-    def __init__(self, *arguments, port=0):
-        super().__init__("serve", "--port", port, *arguments)
+    def __init__(self, *arguments, port=0, cold=False):
+        super().__init__("serve", "--port", port, *arguments, cold=cold)
         for line in self.process.stdout:
             if found := re.search(r"(http://[\d.]+:(\d+))\S*", line):
                 self.link, self.url, self.port = found[0], found[1], found[2]

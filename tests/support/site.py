@@ -1,11 +1,15 @@
 """The web application alone, on loopback and in this process. It starts far sooner than the command."""
 
 import socket
+from functools import cache
 from threading import Thread
 
 import uvicorn
 
 from benchside.main import create_app
+
+# It holds nothing of a home, and works out its routes on the first request, which takes a while.
+application = cache(create_app)
 
 
 class Site:
@@ -14,7 +18,7 @@ class Site:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.server = uvicorn.Server(
-            uvicorn.Config(create_app(), log_config=None, timeout_graceful_shutdown=1)
+            uvicorn.Config(application(), log_config=None, timeout_graceful_shutdown=1)
         )
         self.thread = Thread(target=self.server.run, args=([listener],))
         self.thread.start()

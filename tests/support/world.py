@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 
+from pwdlib import PasswordHash
 from sqlmodel import select
 
-from benchside.accounts import invitations
 from benchside.accounts import service as accounts
 from benchside.accounts.models import Account
 from benchside.assignments import service as assignments
@@ -133,6 +134,11 @@ def written_reply(request):
     return json.dumps({name: f"The {name} text." for name in request.schema["properties"]})
 
 
+@cache
+def _hash():
+    return PasswordHash.recommended().hash(PASSWORD)
+
+
 @dataclass
 class World:
     owner: Account
@@ -143,6 +149,7 @@ class World:
     def build(cls, folder):
         load(write_folder(folder / "aspirin", items=True))
         with transaction() as db:
-            owner = invitations.accept(db, invitations.for_owner(db), "Owner", PASSWORD)
+            owner = insert(db, Account(name="Owner", login="owner", password_hash=_hash(), is_owner=True))
+            projects.hand_over_all(db, owner)
             project = projects.named(db, "default")
             return cls(owner, project, recordings.named(db, project.id, "aspirin"))
