@@ -25,10 +25,9 @@ class Video:
     skips: tuple[Period, ...] = ()  # what is left out between `start` and `end`
     original: Path | None = None  # this whole file is shown, in place of a cut from the small copy
 
-    @property
-    def seconds(self) -> list[int]:
-        """The whole seconds that it shows."""
-        every = range(math.ceil(max(self.start, 0)), math.ceil(self.end))
+    def seconds(self, length: int) -> list[int]:
+        """The whole seconds that it shows, of a recording of this length."""
+        every = range(math.ceil(max(self.start, 0)), math.ceil(min(self.end, length)))
         return [each for each in every if not any(start <= each < end for start, end in self.skips)]
 
 

@@ -88,9 +88,7 @@ def _places(reel: Path, _modified: int) -> list[tuple[int, int]]:
 def _seconds(video: Video) -> list[int]:
     """The whole seconds in the window that have a frame, or else the last such second before it."""
     length = _length(video.media)
-    return [each for each in video.seconds if each < length] or [
-        math.floor(min(max(video.start, 0), length - 1))
-    ]
+    return video.seconds(length) or [math.floor(min(max(video.start, 0), length - 1))]
 
 
 def _length(media: MediaFolder) -> int:
