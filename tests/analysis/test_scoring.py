@@ -32,8 +32,9 @@ def run(*arguments):
 def test_it_counts_wrong_unparsed_and_failed_rows_apart():
     replies = ["B", "A", "A", "No idea", "", "", None, None, None, None]
     tally = score(map(row, replies)).overall
-    assert tally == Tally(n=10, correct=1, unparsed=3, failed=4, accuracy=10, chance=pytest.approx(100 / 3))
-    assert tally.wrong == 2
+    assert tally == Tally(
+        n=10, correct=1, wrong=2, unparsed=3, failed=4, accuracy=10, chance=pytest.approx(100 / 3)
+    )
 
 
 def test_it_averages_chance_over_each_rows_own_options():
@@ -52,7 +53,7 @@ def test_it_lists_groups_in_stage_order():
 
 
 def test_it_scores_no_rows_as_zero():
-    assert score([]).overall == Tally(0, 0, 0, 0, 0, 0)
+    assert score([]).overall == Tally(0, 0, 0, 0, 0, 0, 0)
 
 
 def test_it_counts_the_rows_on_which_the_rules_differ():

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from benchside.recordings.models import Recording
+from tests.support.studio_page import ready
 from tests.support.talks import SAID, SAMPLES, said
 from tests.support.world import rows
 
@@ -16,7 +17,7 @@ def test_files_are_previewed_imported_and_downloaded(page, site, world):
 
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Open in the studio").click()
-    page.get_by_role("button", name="Details").click()
+    ready(page).get_by_role("button", name="Details").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the transcript as ELAN").click()
     assert download.value.suggested_filename == "Day 2_transcript.eaf"

@@ -8,6 +8,7 @@ from benchside.prompts import catalog, planning
 from benchside.prompts.context import Moment, Remark, Setting
 from benchside.prompts.questions import question_request, read_time, small_stage2_request
 from benchside.prompts.template import placeholders
+from benchside.tasks.registry import TASKS
 
 MOMENTS = [Moment(Period(n * 200, n * 200 + 50), f"Task {n}") for n in range(10)]
 SETTING = Setting("a chemistry experiment", Period(0, 2000), ["Make a dye."], MOMENTS, MOMENTS, MOMENTS)
@@ -42,11 +43,12 @@ def test_every_placeholder_is_filled_and_examples_have_the_shape_asked_for(stage
         assert all(request.schema.model_validate_json(each.reply) for each in request.examples)
 
 
-def test_the_catalogue_lists_every_template_of_its_steps():
+def test_the_catalogue_lists_every_template_but_those_of_tasks_and_the_judge():
     files = {path.name for path in (Path(catalog.__file__).parent / "templates").iterdir()}
     listed = {part.file for prompt in catalog.PROMPTS.values() for part in prompt.parts}
     assert listed <= files
-    assert files - listed <= {"answer_blind.txt", "current_point.txt"}
+    of_tasks = {name for task in TASKS.values() for name in task.templates}
+    assert {name for name in files - listed - of_tasks if not name.startswith("judge")} == set()
 
 
 @pytest.mark.parametrize(

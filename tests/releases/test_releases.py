@@ -43,7 +43,7 @@ def test_a_release_gives_the_same_bytes_whatever_is_edited_later(world, owner, t
     change(Recording, intro_seconds=12, duration=99)
     change(Label, Label.name == "PLAN", name="INTENTION", former_names=["PLAN"])
 
-    benchside("export", "aspirin", "--release", "v1", "--full", "--out", tmp_path / "after")
+    benchside("export", "aspirin", "--release", "v1", "--full", "--out", tmp_path / "after", cold=True)
     assert contents(tmp_path / "before") == contents(tmp_path / "after")
     assert "transcripts/aspirin_transcript.json" in contents(tmp_path / "after")
     assert downloads == [owner.get(url).content, owner.get(f"{url}?public=true").content]
