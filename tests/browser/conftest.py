@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchside.web.access import COOKIE
 from tests.support import chromium
-from tests.support.processes import Server
+from tests.support.processes import Running, Server
 from tests.support.site import Site
 from tests.support.studio_page import open_studio
 from tests.support.world import token_for
@@ -11,10 +11,10 @@ from tests.support.world import token_for
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium.find(playwright))
+        yield chromium.launch(playwright)
 
 
 @pytest.fixture
@@ -49,6 +49,12 @@ def server(world, page):
 def site(world, page):
     """The same, with no worker."""
     yield from signed_in(Site(), world, page)
+
+
+@pytest.fixture
+def worker(home):
+    with Running("worker"):
+        yield
 
 
 @pytest.fixture

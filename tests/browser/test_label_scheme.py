@@ -4,8 +4,8 @@ from benchside.projects.models import Label
 from tests.support.world import rows
 
 
-def test_the_owner_adds_renames_moves_archives_and_restores_labels(page, server, world):
-    page.goto(f"{server.url}/projects/{world.project.id}/settings")
+def test_the_owner_adds_renames_moves_archives_and_restores_labels(page, site, world):
+    page.goto(f"{site.url}/projects/{world.project.id}/settings")
 
     def row(name):
         return page.get_by_role("form", name=name, exact=True)

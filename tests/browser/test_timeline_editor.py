@@ -14,12 +14,12 @@ AS_DRAFTED = [(0, 10, "Weighs"), (10, 20, "Pours"), (20, 40, "Stirs")]
 
 
 @pytest.fixture
-def editor(page, server, world):
+def editor(page, site, world):
     with transaction() as db:
         fetch(db, Recording, world.recording.id).duration = 40
         entries.replace(db, world.recording.id, DRAFT, "a model")
         states.replace(db, world.recording.id, [StateRow(0, 40, "A flask on a bench.", "Works")], "a test")
-    return opened(page, f"{server.url}/recordings/{world.recording.id}/timeline")
+    return opened(page, f"{site.url}/recordings/{world.recording.id}/timeline")
 
 
 @pytest.fixture
@@ -181,7 +181,7 @@ def test_two_tabs_on_one_entry_get_a_readable_conflict(editor, stored, choice, t
     assert stored()[1] == (10, 25, text)
 
 
-def test_redo_rewrites_only_what_nobody_edited_or_deleted(editor, stored):
+def test_redo_rewrites_only_what_nobody_edited_or_deleted(worker, editor, stored):
     choose(editor, "Weighs")
     enter(editor, "Text", "Weighs 2 g")
     press(editor, "ArrowDown", "Delete")

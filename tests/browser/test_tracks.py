@@ -43,12 +43,12 @@ PIXEL = """async ([x, y]) => {
 
 
 @pytest.fixture
-def strip(page, server, world):
+def strip(page, site, world):
     with transaction() as db:
         fetch(db, Recording, world.recording.id).duration = None
         scenes.replace(db, world.recording.id, [SceneRow("Weighing", 0, 60)], "a test")
     page.route("**/js/timeline/main.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
-    page.goto(f"{server.url}/recordings/{world.recording.id}/timeline")
+    page.goto(f"{site.url}/recordings/{world.recording.id}/timeline")
     page.evaluate(SET_UP, [ROWS, NINE_HOURS])
     shows(page, "0:00 – 5:00")
     return Strip(page, 0, 300)

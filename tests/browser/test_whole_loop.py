@@ -18,28 +18,27 @@ from tests.support.world import PASSWORD, rows
 SLOW = {"timeout": PATIENCE * 1000}
 
 
-@pytest.fixture(params=["apollo", "titration"])
-def footage(request, tmp_path):
-    """A video, and a word that is said in it. The second needs no third-party data, and must be converted."""
-    if request.param == "apollo":
-        return request.getfixturevalue("shared") / "media" / "apollo15_hammer_feather.webm", "hammer"
+def test_a_video_becomes_a_reviewed_benchmark_and_a_leaderboard(home, page, tmp_path):
     demo = bundled("demo") / "titration" / "videos" / "titration.mp4"
-    return make(tmp_path / "bench.avi", "-s 320x180", ["-t", "40", "-i", demo]), "sodium"
-
-
-def test_a_video_becomes_a_reviewed_benchmark_and_a_leaderboard(home, page, footage):
-    video, word = footage
+    video = make(tmp_path / "bench.avi", "-s 320x180", ["-t", "40", "-i", demo])  # no browser plays this
     with Server(cold=True) as server:
         make_account(page, server.link)
-        page.get_by_role("link", name="default").click()
         upload(page, video)
-        follow_and_seek(page, word)
+        follow_and_seek(page, "sodium")
         label_three_spans(page)
         page.get_by_role("button", name="Generate").click()
         expect(page.get_by_text("3 written")).to_be_visible(**SLOW)
         review(page)
         export(page, video)
         evaluate(page)
+
+
+def test_real_footage_is_transcribed_followed_and_labelled(shared, home, page):
+    with Server() as server:
+        make_account(page, server.link)
+        upload(page, shared / "media" / "apollo15_hammer_feather.webm")
+        follow_and_seek(page, "hammer")
+        label_three_spans(page)
 
 
 def make_account(page, link):
@@ -50,6 +49,7 @@ def make_account(page, link):
 
 
 def upload(page, video):
+    page.get_by_role("link", name="default").click()
     page.get_by_label("Upload a recording").set_input_files(video)
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.get_by_role("progressbar", name=f"Transcribe {video.stem}")).to_be_visible(**SLOW)
