@@ -21,6 +21,11 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="give each home a database on PostgreSQL")
 
 
+def pytest_configure(config):
+    if config.getoption("postgres") and not programs():
+        raise pytest.UsageError("--postgres needs PostgreSQL. Install postgresql, then run this again.")
+
+
 def pytest_collection_modifyitems(config, items):
     """Tests that ask for `postgres` by name belong to the pass with `--postgres`."""
     if not config.getoption("postgres"):
@@ -36,8 +41,6 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not programs():
-        pytest.exit("--postgres needs PostgreSQL's server programs. Install postgresql, then run this again.")
     with Postgres() as server:
         yield server
 
