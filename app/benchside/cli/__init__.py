@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from benchside.errors import BenchsideError
+from benchside.starting import loading
 
 # Only the one that is run is loaded: those that need no database start a second sooner for it.
 COMMANDS = {
@@ -66,6 +67,8 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     try:
-        application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)()
+        with loading():
+            app = application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)
+        app()
     except BenchsideError as error:
         sys.exit(f"Error: {error}")
