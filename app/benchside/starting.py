@@ -1,4 +1,9 @@
+"""What every process of Benchside does as it starts."""
+
 import gc
+import os
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,3 +17,14 @@ def loading() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def end_with_parent() -> None:
+    """Standard input closes however the parent ends. Jobs survive a kill, so nothing needs winding down."""
+
+    def watch() -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

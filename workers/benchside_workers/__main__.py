@@ -1,11 +1,9 @@
 """A worker process, as the `benchside` command starts it: for some queues, or for one private job."""
 
-import os
 import sys
-import threading
 from contextlib import nullcontext
 
-from benchside.starting import loading
+from benchside.starting import end_with_parent, loading
 
 with loading():
     from benchside.db import on_postgresql
@@ -13,16 +11,9 @@ with loading():
     from benchside_workers.engine import lifeline
 
 
-def _end_with_parent() -> None:
-    """Standard input closes however the parent ends. Jobs survive a kill, so nothing needs winding down."""
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    os._exit(0)
-
-
 def main(mode: str, *names: str) -> None:
     """Takes `job ID` or `queues NAME…`."""
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     job_id, queues = (names[0], ()) if mode == "job" else (None, names)
     worker_id = lifeline.join(queues).id if on_postgresql() else "local"
     # On SQLite a second worker waits here, having loaded little, and takes over when the first one ends.

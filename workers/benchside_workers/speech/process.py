@@ -4,10 +4,8 @@ A call into one can last a minute and cannot be interrupted, but a process can b
 gives the models' memory back when the job is over.
 """
 
-import os
 import subprocess
 import sys
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +13,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Self, TypeVar, cast
 
 from benchside.errors import BenchsideError
+from benchside.starting import end_with_parent
 from benchside_workers.progress import Progress
 
 T = TypeVar("T")
@@ -68,7 +67,7 @@ class ModelProcess:
 
 
 def _serve(descriptor: int) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_outcome(pipe.recv(), lambda *report: pipe.send(("progress", report))))
@@ -81,12 +80,6 @@ def _outcome(task: Task[object], progress: Progress) -> tuple[str, object]:
         return "error", error
     except Exception:
         return "error", RuntimeError(traceback.format_exc())  # a library's own error may not pickle
-
-
-def _end_with_parent() -> None:
-    """Standard input closes however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
 
 
 if __name__ == "__main__":
