@@ -17,7 +17,8 @@ from benchside.jobs.models import Job, JobKind
 from benchside.model_names import ModelName
 from benchside.questions import checking, rewriting
 from benchside.questions import service as questions
-from benchside.questions.models import Candidate, Item, Source
+from benchside.questions.models import IS_CURRENT, Candidate, Item, Revision, Source
+from benchside.recordings.models import Recording
 
 REASON = "Redrawn after an audit"
 
@@ -86,6 +87,6 @@ def _is_as_audited(item: Item, options: Redraw) -> bool:
 
 
 def _items(db: Session, ids: Sequence[str]) -> Sequence[Item]:
-    return db.exec(
-        select(Item).where(col(Item.id).in_(ids)).order_by(col(Item.recording_id), col(Item.id))
-    ).all()
+    """Each draw weighs on the next, so they go in an order that owes nothing to random ids."""
+    query = select(Item).join(Recording).join(Revision, IS_CURRENT).where(col(Item.id).in_(ids))
+    return db.exec(query.order_by(col(Recording.name), *questions.IN_ORDER)).all()
