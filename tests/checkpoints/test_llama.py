@@ -1,16 +1,15 @@
 import json
 import shutil
-from pathlib import Path
 
 import ctranslate2
 import numpy as np
 import pytest
-from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer
 
 from benchside.errors import InputError
 from benchside_workers.checkpoints.chat import ChatFormat
 from benchside_workers.checkpoints.llama import check_llama, convert_llama
+from tests.checkpoints.originals import original
 from tests.checkpoints.reference_llama import reference_log_probs
 
 PASSAGE = (
@@ -22,8 +21,8 @@ PASSAGE = (
 
 @pytest.fixture(scope="module")
 def source():
-    files = ["config.json", "tokenizer*.json", "model.safetensors"]
-    return Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files))
+    files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+    return original("HuggingFaceTB/SmolLM2-135M-Instruct", *files)
 
 
 @pytest.fixture

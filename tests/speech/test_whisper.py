@@ -1,11 +1,9 @@
 import json
 import re
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import snapshot_download
 
 from benchside.errors import BenchsideError, InputError
 from benchside_workers.checkpoints.whisper import convert_whisper
@@ -13,6 +11,7 @@ from benchside_workers.speech.audio import RATE, read
 from benchside_workers.speech.chunks import Chunk
 from benchside_workers.speech.priming import Priming
 from benchside_workers.speech.whisper import Whisper, choose_device
+from tests.checkpoints.originals import original
 from tests.media.samples import ignore_progress, write_wav
 from tests.speech.sounds import PROTOCOL, clatter, needs_whisperx, remarks, sound_of
 
@@ -152,8 +151,7 @@ def test_it_explains_a_missing_gpu():
 
 
 def test_it_converts_the_settings_that_decoding_and_word_times_need(tmp_path):
-    files = ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
-    source = Path(snapshot_download(TINY, allow_patterns=files))
+    source = original(TINY, "config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
     convert_whisper(source, tmp_path, ignore_progress)
     published = json.loads((source / "generation_config.json").read_text())
     config = json.loads((tmp_path / "config.json").read_text())
