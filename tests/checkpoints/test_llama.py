@@ -38,10 +38,15 @@ def test_it_predicts_what_the_full_precision_model_predicts(source, tmp_path):
     convert_llama(source, tmp_path, lambda *_: None)
     ids = Tokenizer.from_file(str(source / "tokenizer.json")).encode(PASSAGE).ids
     expected = reference_log_probs(source, ids)
-    generator = ctranslate2.Generator(str(tmp_path), compute_type="int8")
-    [actual] = np.array(generator.forward_batch([ids], return_log_probs=True))
-    divergence = (np.exp(expected) * (expected - actual)).sum(axis=-1)
-    assert divergence.mean() < 0.03
+
+    def divergence(arithmetic):
+        generator = ctranslate2.Generator(str(tmp_path), compute_type=arithmetic)
+        [actual] = np.array(generator.forward_batch([ids], return_log_probs=True))
+        return (np.exp(expected) * (expected - actual)).sum(axis=-1).mean()
+
+    assert divergence("float32") < 0.01
+    # 8-bit arithmetic gives 0.02 to 0.03, depending on the processor, and 0.08 without the rotation.
+    assert divergence("int8") < 0.05
 
 
 @pytest.mark.parametrize(
