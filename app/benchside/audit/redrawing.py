@@ -87,6 +87,6 @@ def _is_as_audited(item: Item, options: Redraw) -> bool:
 
 
 def _items(db: Session, ids: Sequence[str]) -> Sequence[Item]:
-    """Each draw weighs on the next, so they go in an order that owes nothing to random ids."""
+    """Each draw weighs on the next, so they go by name and place; a random id only breaks ties."""
     query = select(Item).join(Recording).join(Revision, IS_CURRENT).where(col(Item.id).in_(ids))
     return db.exec(query.order_by(col(Recording.name), *questions.IN_ORDER)).all()
