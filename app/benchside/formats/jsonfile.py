@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from pydantic_core import from_json
+
 from benchside.errors import InputError
 from benchside.formats.text import decode
 
@@ -16,7 +18,7 @@ MAX_DEPTH = 50
 MAX_ROWS = 1_000_000
 MAX_VALUES = 10_000_000
 
-_CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
+_CODE_FENCE = re.compile(r"\s*```\w*(\n.*)```\s*", re.DOTALL)
 # JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -45,9 +47,9 @@ def document_text(data: bytes, name: str) -> str:
     """The text of a file that is neither empty nor over `MAX_BYTES`, less a chat's code fence."""
     limit_size(len(data), name)
     text = decode(data, name)
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError(f"{name} is empty. Save or copy it again.")
-    fenced = _CODE_FENCE.fullmatch(text.strip())
+    fenced = _CODE_FENCE.fullmatch(text)
     # The line break after the fence stays, so that line numbers are still the file's.
     return fenced[1] if fenced else text
 
@@ -80,9 +82,9 @@ def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
 
 def skim_json(text: str, name: str) -> Any:
     """Far quicker than `parse_json`, for a look at the shape. Its values are not checked."""
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError):
         if text.count(",") <= MAX_VALUES:
-            return json.loads(text, strict=False)
+            return from_json(text)
     return parse_json(text, name)
 
 
@@ -96,8 +98,11 @@ def _is_plain(parsed: object) -> bool:
     """A level at a time, which is many times quicker than `_checked` but cannot say where a fault is."""
     level: list[Any] = [parsed]
     for _ in range(MAX_DEPTH + 1):
-        if tuple in map(type, level) or not math.isfinite(sum(each for each in level if type(each) is float)):
+        kinds = set(map(type, level))
+        if tuple in kinds or not math.isfinite(sum(each for each in level if type(each) is float)):
             return False
+        if kinds.isdisjoint((list, dict)):
+            return True
         nested = (each for each in level if type(each) in (list, dict))
         level = list(chain.from_iterable(each.values() if type(each) is dict else each for each in nested))
     return not level

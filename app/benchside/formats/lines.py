@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from operator import add
 from typing import Any, NamedTuple
 
 _SECONDS_A_WORD = 0.4
@@ -44,7 +45,7 @@ def placed_words(spoken: Sequence[tuple[str, Times | None]], text: str, line: Ti
     places, times = _locate([word for word, _ in spoken], text), [time for _, time in spoken]
     if not places or not any(times):
         return ()
-    return tuple(Word(*place, *time) for place, time in zip(places, _fill(times, *line), strict=True))
+    return tuple(map(Word._make, map(add, places, _fill(times, *line))))
 
 
 def spread_words(text: str, start: float, end: float) -> list[Word]:
@@ -80,7 +81,7 @@ def _locate(words: list[str], text: str) -> list[tuple[int, int]]:
 
 
 def _has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))
+    return text != " " and any(map(str.isalnum, text))
 
 
 def _fill(times: list[Times | None], start: float, end: float) -> list[Times]:

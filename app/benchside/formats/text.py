@@ -34,7 +34,8 @@ def decode(data: bytes, name: str) -> str:
             "Save it again as UTF-8."
         ) from error
     # Old tools pad a file with zero bytes, or end it with Ctrl-Z.
-    return _LINE_END.sub("\n", text.lstrip("\ufeff").rstrip("\0\x1a"))
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    return _LINE_END.sub("\n", text) if "\r" in text else text
 
 
 def encoding_of(data: bytes) -> str:
@@ -62,5 +63,7 @@ def _is_windows_1252(data: bytes) -> bool:
     """UTF-8 with a few bad bytes is damaged UTF-8: another encoding would garble all the rest."""
     valid = data.decode("utf-8", "ignore")
     stray_bytes = len(data) - len(valid.encode())
+    if not stray_bytes:
+        return False
     multibyte_characters = len(valid) - len(valid.encode("ascii", "ignore"))
     return stray_bytes > multibyte_characters and not _NOT_WESTERN.search(data)

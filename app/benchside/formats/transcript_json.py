@@ -1,6 +1,7 @@
 """Transcripts as JSON: cognitive-vqa's list of lines, or the `segments` of Whisper and WhisperX."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from benchside.formats.jsonfile import write_json
@@ -9,6 +10,8 @@ from benchside.formats.records import Record, records, refuse_repeats, with_extr
 from benchside.formats.talk import Talk
 from benchside.formats.text import normalise
 from benchside.formats.times import MAX_HOURS
+
+_normalise_word = lru_cache(maxsize=2**14)(normalise)
 
 
 def transcript_from(document: object, name: str) -> Talk:
@@ -55,7 +58,9 @@ def _read_words(row: Record, text: str, line: Times) -> tuple[Word, ...]:
         return ()
     clean = list(map(_clean_word, words)) if isinstance(words, list) else [None]
     spoken = map(_any_word, row.records("words")) if None in clean else clean
-    return placed_words([each for each in spoken if each and each[0]], text, line)
+    placed = placed_words([each for each in spoken if each and each[0]], text, line)
+    words.clear()  # they are most of a long file's memory
+    return placed
 
 
 def _clean_word(word: Any) -> tuple[str, Times | None] | None:
@@ -64,7 +69,7 @@ def _clean_word(word: Any) -> tuple[str, Times | None] | None:
         return None
     start, end = word.get("start"), word.get("end")
     if type(start) is float and type(end) is float and 0 <= start <= end <= MAX_HOURS * 3600:
-        return normalise(text), (start, end)
+        return _normalise_word(text), (start, end)
     return None
 
 

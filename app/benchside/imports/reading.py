@@ -1,5 +1,6 @@
 """Reading what a command points at. Everything is read and checked before anything is stored."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from benchside.imports.sources import (
     sources_of,
 )
 from benchside.recordings.service import tidy_name
+
+_RESULTS_KEY = re.compile(rb'"results"\s*:')
 
 
 def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool = False) -> list[Bundle]:
@@ -82,4 +85,4 @@ def _read_loose(sources: list[Source], name: str | None) -> list[Bundle]:
 def _are_results(path: Path) -> bool:
     """A long transcript is not parsed just to learn that it is none."""
     data = read_file(path) if holds_document(path) else b""
-    return b'"results"' in data.replace(b"\0", b"") and kind_of(data, str(path)) == Kind.RESULTS
+    return bool(_RESULTS_KEY.search(data.replace(b"\0", b""))) and kind_of(data, str(path)) == Kind.RESULTS
