@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from benchside.tasks import finding
 from tests.support.benchmarks import write_cvrr
 from tests.support.processes import benchside
@@ -40,3 +42,17 @@ def test_a_broken_file_of_predictions_is_blamed_and_not_the_ground_truth(home, t
         "empty.json is empty"
         in benchside("score", "--gt", "qa.json", "--pred", "empty.json", expect=1).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "gt.json is empty"),
+        ("// checked\n[]", "gt.json, line 1, column 1: JSON allows no comments"),
+        ('{"a": 1}', "gt.json holds no benchmark's questions"),
+    ],
+)
+def test_a_ground_truth_that_cannot_be_used_is_refused_with_its_cause(home, tmp_path, text, message):
+    (tmp_path / "gt.json").write_text(text)
+    (tmp_path / "p.json").write_text("[1]")
+    assert message in benchside("score", "--gt", "gt.json", "--pred", "p.json", expect=1).stderr

@@ -5,7 +5,8 @@ import pytest
 
 from benchside.analysis import steps
 from benchside.analysis.items import Period
-from benchside.formats.spacewalk import Segment
+from benchside.errors import InputError
+from benchside.formats.spacewalk import Segment, Triplet, read_triplets
 from benchside.leaderboard import captions
 from benchside.prompts.answering import Material
 from benchside.prompts.context import Moment
@@ -172,6 +173,21 @@ def test_each_task_is_asked_with_its_windows_and_written_as_its_scripts_read(ope
 def test_predictions_that_do_not_fit_are_named(folder, tmp_path, predictions, message):
     file = save(tmp_path / "p.json", predictions)
     assert message in benchside("score", file, "--gt", folder / "step_recognition_val.json", expect=1).stderr
+
+
+def triplet_with(candidates):
+    row = {"query_frame_index": 9, "candidate_frame_indices": candidates, "label": 1}
+    return read_triplets(json.dumps({"eva": [row]}).encode(), "r.json")["eva"][0]
+
+
+def test_candidate_frames_are_read_as_a_spreadsheet_saves_them():
+    assert triplet_with([1500.0, "0"]) == Triplet(9, (1500, 0), 1)
+
+
+@pytest.mark.parametrize("candidates", [[1], [1, 2, 3], [1, 2.5], [1, -2], [1, True], [1, None], "12"])
+def test_candidates_that_are_not_two_frames_are_named(candidates):
+    with pytest.raises(InputError, match=r"eva, row 1: .* should be two frame numbers"):
+        triplet_with(candidates)
 
 
 def test_the_shared_files_are_also_found_as_the_repository_keeps_them(folder, tmp_path):

@@ -13,6 +13,7 @@ from benchside.cli.output import warn
 from benchside.errors import InputError
 from benchside.files import files_in, read_file
 from benchside.formats.eval_results import Results, read_results, unknown_keys
+from benchside.formats.jsonfile import read_json
 from benchside.formats.problems import Answer
 from benchside.formats.results_name import PATTERN
 from benchside.formats.text import normalise
@@ -72,6 +73,8 @@ def score(
 def _against(truth: Path, found: finding.Sorted) -> finding.Sorted:
     """A file that looks like nothing is taken for answers, so that their reader names its fault."""
     if not (questions := finding.sort([truth]).questions):
+        if truth.is_file():
+            read_json(read_file(truth), str(truth))  # names the fault, if the file is broken
         raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
     if found.answers:
         return finding.Sorted(questions, found.answers, found.others)

@@ -63,10 +63,10 @@ class Record:
         return [text for text in texts if text and text.strip()]
 
     def whole(self, key: str, stop: int = 10**9, least: int = 0) -> int:
-        text = (as_text(self.require(key)) or "").strip()
-        if not (text.removeprefix("-").isdecimal() and len(text) < 20 and least <= int(text) < stop):
+        number = as_whole(self.require(key), stop, least)
+        if number is None:
             raise self.wrong(key, f"a whole number from {least} to {stop - 1:,}")
-        return int(text)
+        return number
 
     def seconds(self, key: str) -> float:
         seconds = parse_seconds(self.require(key))
@@ -113,6 +113,12 @@ def as_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else None
+
+
+def as_whole(value: object, stop: int, least: int = 0) -> int | None:
+    text = (as_text(value) or "").strip()
+    fits = text.removeprefix("-").isdecimal() and len(text) < 20 and least <= int(text) < stop
+    return int(text) if fits else None
 
 
 def json_ids(ids: Iterable[str]) -> list[int | str]:

@@ -11,7 +11,7 @@ from benchside.errors import InputError
 from benchside.formats.cells import inert
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.problems import MAX_OPTIONS, Problem
-from benchside.formats.records import Record, records, refuse_repeats
+from benchside.formats.records import Record, as_whole, records, refuse_repeats
 from benchside.formats.text import normalise
 from benchside.formats.times import MAX_HOURS
 from benchside.formats.transcript import TranscriptLine
@@ -96,8 +96,9 @@ def write_samples(samples: Mapping[str, Sequence[Sample]]) -> bytes:
 
 def read_triplets(data: bytes, name: str) -> dict[str, list[Triplet]]:
     def triplet(_: str, row: Record) -> Triplet:
-        match row.require("candidate_frame_indices"):
-            case [int(one), int(other)] if one in range(_FRAMES) and other in range(_FRAMES):
+        frames = row.require("candidate_frame_indices")
+        match isinstance(frames, list) and [as_whole(each, _FRAMES) for each in frames]:
+            case [int(one), int(other)]:
                 query = row.whole("query_frame_index", _FRAMES)
                 return Triplet(query, (one, other), row.whole("label", 2))
         raise row.wrong("candidate_frame_indices", "two frame numbers")
