@@ -1,5 +1,6 @@
+// @ts-nocheck
 export const UNREACHABLE = "Benchside cannot be reached. Check that it is running, then try again.";
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** A request that did not succeed. `status` is 0 when no answer came. */
 export class RequestError extends Error {
@@ -9,14 +10,15 @@ export class RequestError extends Error {
   }
 }
 
+export function throwUnreachable() {
+  throw new RequestError(0, UNREACHABLE);
+}
+
 async function request(url, options) {
-  const unreachable = () => {
-    throw new RequestError(0, UNREACHABLE);
-  };
   // A dropped network can leave a request hanging for many minutes.
-  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(unreachable);
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(throwUnreachable);
   if (!response.ok) throw new RequestError(response.status, await response.text());
-  return response.json().catch(unreachable);
+  return response.json().catch(throwUnreachable);
 }
 
 export function get(url) {

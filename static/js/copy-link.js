@@ -1,3 +1,4 @@
+// @ts-nocheck
 document.addEventListener("click", async ({ target }) => {
   if (target.id !== "copy") return;
   const field = document.getElementById("link");

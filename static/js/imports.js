@@ -1,39 +1,40 @@
+// @ts-nocheck
 // The import page. Any change asks for a new preview, and only what was last previewed can be imported.
 
-import { takeDrops, toast } from "./ui.js";
+import { onFileDrop, toast } from "./ui.js";
 
 const TYPING_MS = 400;
 const form = document.getElementById("import");
 const preview = document.getElementById("preview");
 const { files, name, recording } = form.elements;
-let typing;
+let previewTimer;
 
 function showBusy(busy) {
   preview.inert = busy;
   document.getElementById("reading").hidden = !busy;
 }
 
-function ask(delay = 0) {
-  clearTimeout(typing);
+function requestPreview(delay = 0) {
+  clearTimeout(previewTimer);
   if (!files.files.length) return;
-  const most = Number(form.dataset.mostBytes);
-  if ([...files.files].reduce((size, file) => size + file.size, 0) >= most) {
+  const maxBytes = Number(form.dataset.mostBytes);
+  if ([...files.files].reduce((size, file) => size + file.size, 0) >= maxBytes) {
     files.value = "";
     preview.replaceChildren();
-    return toast(`Files may come to ${most / 2 ** 20} MB. Video goes to “Upload a recording”.`, { bad: true });
+    return toast(`Files may come to ${maxBytes / 2 ** 20} MB. Video goes to “Upload a recording”.`, { bad: true });
   }
   showBusy(true);
-  typing = setTimeout(() => form.dispatchEvent(new Event("preview")), delay);
+  previewTimer = setTimeout(() => form.dispatchEvent(new Event("preview")), delay);
 }
 
-// Otherwise a file that has been mended, and is chosen again, would count as no change.
+// Clear the field, or choosing the same file again after fixing it would fire no change event.
 files.addEventListener("click", () => {
   files.value = "";
   preview.querySelector(".import-confirm")?.remove();
 });
-files.addEventListener("change", () => ask());
-recording.addEventListener("change", () => ask());
-name.addEventListener("input", () => ask(TYPING_MS));
+files.addEventListener("change", () => requestPreview());
+recording.addEventListener("change", () => requestPreview());
+name.addEventListener("input", () => requestPreview(TYPING_MS));
 form.addEventListener("submit", (event) => event.preventDefault());
 
 form.addEventListener("htmx:before:request", () => showBusy(true));
@@ -44,7 +45,7 @@ form.addEventListener("htmx:after:request", ({ target, detail: { ctx } }) => {
 form.addEventListener("htmx:error", () => showBusy(false));
 form.addEventListener("htmx:after:settle", () => preview.querySelector("[data-stored] .primary")?.focus());
 
-takeDrops((dropped) => {
+onFileDrop((dropped) => {
   files.files = dropped;
-  ask();
+  requestPreview();
 });

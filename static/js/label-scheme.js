@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The scheme is redrawn from the server after each change, which leaves what is typed in its fields alone.
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
@@ -7,7 +8,7 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   }
 });
 
-// A redraw passes over the focused field, so it must be left to show the name as it was stored.
+// A redraw skips the focused field, so blur it to show the name as the server stored it.
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.isComposing && event.target.matches("fieldset.scheme-row input")) {
     event.target.blur();

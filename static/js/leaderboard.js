@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { byId, refresh } from "./ui.js";
 
 const REFRESH_MS = 5000;
@@ -8,7 +9,7 @@ document.addEventListener("change", ({ target: { form } }) => {
   history.replaceState(null, "", chosen.length ? `?${new URLSearchParams(chosen)}` : location.pathname);
 });
 
-// Otherwise a file that has been mended could not be chosen again.
+// Reset the form, or choosing the same file again after fixing it would fire no change event.
 byId("import")?.addEventListener("htmx:after:request", ({ target }) => target.reset());
 
 setInterval(() => {

@@ -1,20 +1,21 @@
+// @ts-nocheck
 // Joins a provider and a model id into the one name that the server takes.
 
 const SUGGESTED = { gemini: "gemini-3.1-pro-preview" };
 
 export function setUpPicker(picker) {
   const [provider, id, name] = picker.querySelectorAll("select, input");
-  const typed = { ...SUGGESTED, [provider.value]: id.value };
+  const idByProvider = { ...SUGGESTED, [provider.value]: id.value };
 
   const update = () => {
     const builtin = provider.value === "builtin";
-    typed[provider.value] = id.value;
+    idByProvider[provider.value] = id.value;
     id.required = !builtin;
     id.placeholder = builtin ? "The default, or a Hugging Face id" : "The model’s id on its server";
     name.value = `${provider.value}:${id.value}`;
   };
   provider.addEventListener("input", () => {
-    id.value = typed[provider.value] ?? "";
+    id.value = idByProvider[provider.value] ?? "";
     update();
   });
   id.addEventListener("input", update);

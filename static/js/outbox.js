@@ -1,7 +1,8 @@
+// @ts-nocheck
 import { put } from "./api.js";
 
 const RETRY_MS = 2000;
-const REFUSALS = [403, 404, 409, 413, 422];
+const REFUSAL_STATUSES = [403, 404, 409, 413, 422];
 
 /**
  * Edits on their way to the server, in order. Each stays in the browser's storage until the server confirms
@@ -11,7 +12,7 @@ const REFUSALS = [403, 404, 409, 413, 422];
 export class Outbox {
   #sending = false;
   #lastOrder = 0;
-  #unkept = false;
+  #storageFailed = false;
 
   /**
    * `name` tells this outbox from those of other pages and people. `status` is the element that says whether
@@ -33,16 +34,16 @@ export class Outbox {
   add(entry) {
     this.#lastOrder = Math.max(Date.now(), this.#lastOrder + 1);
     entry.order = this.#lastOrder;
-    this.#keep(entry);
+    this.#store(entry);
     this.waiting.push(entry);
-    this.#report();
+    this.#showStatus();
     this.flush();
   }
 
   dismiss(entry) {
     localStorage.removeItem(this.prefix + entry.id);
     this.refused = this.refused.filter((each) => each !== entry);
-    this.#report();
+    this.#showStatus();
   }
 
   async flush() {
@@ -50,10 +51,10 @@ export class Outbox {
     this.#sending = true;
     while (this.waiting.length) {
       await this.#send(this.waiting[0]);
-      this.#report();
-      if (this.obstacle) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      this.#showStatus();
+      if (this.sendError) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
-    this.#sending = this.#unkept = false;
+    this.#sending = this.#storageFailed = false;
   }
 
   async #send(entry) {
@@ -61,36 +62,36 @@ export class Outbox {
       (reply) => ({ reply }),
       (error) => ({ error }),
     );
-    this.obstacle = error && !REFUSALS.includes(error.status) ? error : undefined;
-    if (this.obstacle) return;
+    this.sendError = error && !REFUSAL_STATUSES.includes(error.status) ? error : undefined;
+    if (this.sendError) return;
     this.waiting.shift();
     if (error) {
-      this.#keep(Object.assign(entry, { refusal: error.message }));
+      this.#store(Object.assign(entry, { refusal: error.message }));
       this.refused.push(entry);
     } else {
       localStorage.removeItem(this.prefix + entry.id);
     }
-    // Apart from the sending, so that a fault in the page cannot hold up the edits behind this one.
+    // Callbacks run outside the sending loop, so that an error in one cannot hold up later edits.
     queueMicrotask(() => (error ? this.onRefused(entry) : this.onConfirmed(entry, reply)));
   }
 
-  #keep(entry) {
+  #store(entry) {
     try {
       localStorage.setItem(this.prefix + entry.id, JSON.stringify(entry));
     } catch {
-      this.#unkept = true;
+      this.#storageFailed = true;
     }
   }
 
-  #report() {
-    const { status, obstacle, waiting, refused } = this;
-    status.classList.toggle("held", Boolean(obstacle || refused.length));
-    if (!obstacle) {
+  #showStatus() {
+    const { status, sendError, waiting, refused } = this;
+    status.classList.toggle("held", Boolean(sendError || refused.length));
+    if (!sendError) {
       status.textContent = waiting.length ? "Saving…" : refused.length ? `${refused.length} not saved` : "Saved";
       return;
     }
-    const where = this.#unkept ? "unsaved, so keep this tab open" : "kept in this browser";
+    const where = this.#storageFailed ? "unsaved, so keep this tab open" : "kept in this browser";
     const signIn = Object.assign(document.createElement("a"), { href: "/sign-in", target: "_blank", text: "sign in" });
-    status.replaceChildren(`${waiting.length} ${where}; `, obstacle.status === 401 ? signIn : "retrying");
+    status.replaceChildren(`${waiting.length} ${where}; `, sendError.status === 401 ? signIn : "retrying");
   }
 }

@@ -1,15 +1,16 @@
+// @ts-nocheck
 // What every page does: show errors, keep live regions fresh, and list its keys.
 
 import { UNREACHABLE } from "./api.js";
-import { complain } from "./kept-forms.js";
+import { showError } from "./autosave-forms.js";
 import { bindKeys, refresh, toast } from "./ui.js";
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (ctx.response.status === 401) location.reload();
-  else if (ctx.response.status >= 400) complain(ctx.sourceElement, ctx.text);
+  else if (ctx.response.status >= 400) showError(ctx.sourceElement, ctx.text);
   else if (ctx.sourceElement.dataset.says) toast(ctx.sourceElement.dataset.says);
 });
-document.addEventListener("htmx:error", ({ target }) => complain(target, UNREACHABLE));
+document.addEventListener("htmx:error", ({ target }) => showError(target, UNREACHABLE));
 
 document.addEventListener("ask", () => document.getElementById("confirm").showModal());
 document.addEventListener("htmx:after:settle", ({ target }) => {

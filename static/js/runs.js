@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { setUpPicker } from "./model-picker.js";
 import { byId, fromTemplate } from "./ui.js";
 

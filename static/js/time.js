@@ -1,17 +1,18 @@
+// @ts-nocheck
 // Arithmetic on times. Nothing here touches the page.
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 /** `1:02:03`, or `2:03.5` with one decimal. */
-export function clock(seconds, decimals = 0) {
+export function formatTime(seconds, decimals = 0) {
   const [whole, fraction] = (decimals ? seconds.toFixed(decimals) : String(Math.floor(seconds))).split(".");
-  const two = (number) => String(number).padStart(2, "0");
+  const twoDigits = (number) => String(number).padStart(2, "0");
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}${fraction ? `.${fraction}` : ""}`;
+  return `${hours ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}${fraction ? `.${fraction}` : ""}`;
 }
 
-export function period(start, end) {
-  return `${clock(start)} – ${clock(end)}`;
+export function formatPeriod(start, end, decimals = 0) {
+  return `${formatTime(start, decimals)} – ${formatTime(end, decimals)}`;
 }
 
 /** The index of the last item whose `key` is at most `value`, or -1. */

@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Takes times from the video into the form, and plays the timeline's entries.
 
 import { byId } from "./ui.js";

@@ -1,28 +1,29 @@
+// @ts-nocheck
 import { Contents } from "../studio/contents.js";
 
 /** The agreed layer, which is the one that is edited, with the annotators' layers and what is settled in them. */
 export class Layers extends Contents {
-  layered = [];
+  annotatorSpans = [];
   /** The ids of the agreed spans that were there before any layer. They too await a ruling. */
   earlier = new Set();
   #settled = new Map();
 
   load(stored) {
-    this.layered = stored.layered.filter((span) => !span.deleted);
+    this.annotatorSpans = stored.layered.filter((span) => !span.deleted);
     [this.earlier, this.#settled] = [new Set(stored.earlier), new Map(stored.settled)];
     super.load(stored);
   }
 
   apply(edit, version) {
     const rulings = (edit.rulings ?? []).map(({ span_id, version }) => {
-      const former = this.#settled.get(span_id) ?? null;
+      const previous = this.#settled.get(span_id) ?? null;
       this.#settled.set(span_id, version);
-      return { span_id, version: former };
+      return { span_id, version: previous };
     });
     return { ...super.apply(edit, version), rulings };
   }
 
-  /** An annotator's span comes up again when they change it. */
+  /** An annotator's span needs a new ruling when they change it. */
   awaitsRuling({ id, layer, version }) {
     const settled = this.#settled.get(id) ?? null;
     return layer ? settled !== version : this.earlier.has(id) && settled === null;

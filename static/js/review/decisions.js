@@ -1,106 +1,106 @@
-// Deciding the open item, and the other things that are sent about it.
+// @ts-nocheck
+// Accepting, rejecting, undoing and the other requests about the open item.
 
 import { byId, toast } from "../ui.js";
 import { undoMany } from "./bulk.js";
-import { ask, askReason } from "./dialogs.js";
+import { askReason, showDialog } from "./dialogs.js";
 
-let waiting = false;
+let awaitingSave = false;
 
-/** The open item once its edits have been checked, unless one was refused or the reviewer has moved on. */
-async function checked(desk) {
-  if (waiting) return;
-  const { id, cards } = desk;
-  desk.draft.commit();
-  const refusals = cards.outbox.refused.length;
-  waiting = true;
-  const saved = await cards.settled(id);
-  waiting = false;
-  return id === desk.id && cards.outbox.refused.length === refusals ? { ...desk.card, saved } : undefined;
+/** The open item once its edits are saved. Undefined if one was refused or the reviewer has moved on. */
+async function savedCard(page) {
+  if (awaitingSave) return;
+  const { id, cards } = page;
+  page.draft.commit();
+  const refusedCount = cards.outbox.refused.length;
+  awaitingSave = true;
+  const saved = await cards.waitUntilSaved(id);
+  awaitingSave = false;
+  return id === page.id && cards.outbox.refused.length === refusedCount ? { ...page.card, saved } : undefined;
 }
 
-function decide(desk, card, verdict) {
-  desk.change(card, { kind: "decide", ...verdict }, { state: verdict.decision });
-  desk.queue.update(card.id, { decided: true });
-  desk.open(desk.queue.undecidedAfter(card.id));
+function decide(page, card, verdict) {
+  page.change(card, { kind: "decide", ...verdict }, { state: verdict.decision });
+  page.queue.update(card.id, { decided: true });
+  page.open(page.queue.undecidedAfter(card.id));
 }
 
-export async function accept(desk) {
-  const card = await checked(desk);
+export async function accept(page) {
+  const card = await savedCard(page);
   if (!card) return;
-  // An edit that is still on its way may have mended them. If it has not, the server will say so.
+  // An unsaved edit may have fixed the faults. If it has not, the server will refuse the decision.
   const faults = card.saved ? card.faults : {};
   const overrides = Object.keys(faults);
-  if (!overrides.length) return decide(desk, card, { decision: "accepted" });
-  const line = (textContent) => Object.assign(document.createElement("li"), { textContent });
-  byId("override")
-    .querySelector("ul")
-    .replaceChildren(...Object.values(faults).map(line));
-  const reply = await ask("override");
-  if (reply) decide(desk, card, { decision: "accepted", note: reply.note, overrides });
+  if (!overrides.length) return decide(page, card, { decision: "accepted" });
+  const rows = Object.values(faults).map((textContent) => Object.assign(document.createElement("li"), { textContent }));
+  const list = byId("override").querySelector("ul");
+  list.replaceChildren(...rows);
+  const reply = await showDialog("override");
+  if (reply) decide(page, card, { decision: "accepted", note: reply.note, overrides });
 }
 
-export async function reject(desk) {
-  desk.draft.commit();
-  const { card } = desk;
-  const why = await askReason("Why reject it?");
-  if (why) decide(desk, card, { decision: "rejected", ...why });
+export async function reject(page) {
+  page.draft.commit();
+  const { card } = page;
+  const rejection = await askReason("Why reject it?");
+  if (rejection) decide(page, card, { decision: "rejected", ...rejection });
 }
 
-export async function undo(desk) {
-  desk.draft.commit();
-  const deed = desk.deeds.value.at(-1);
-  if (!deed) return toast("There is nothing to undo.");
-  if (deed.bulk) await undoMany(desk, deed.bulk);
-  desk.deeds.value = desk.deeds.value.filter((each) => each !== deed);
-  if (deed.bulk) return;
-  const now = desk.cards.get(deed.item);
-  // Only a job leaves a revision whose stamp names no change.
+export async function undo(page) {
+  page.draft.commit();
+  const step = page.undoStack.value.at(-1);
+  if (!step) return toast("There is nothing to undo.");
+  if (step.bulk) await undoMany(page, step.bulk);
+  page.undoStack.value = page.undoStack.value.filter((each) => each !== step);
+  if (step.bulk) return;
+  const now = page.cards.get(step.item);
+  // A stamp that is a version rather than a change's id means that a job has regenerated the item.
   if (now && now.stamp === `v${now.version}`) {
     return toast("That item has been rewritten since. Its history has the earlier wording.");
   }
-  desk.cards.change({ id: deed.item, ...deed.before }, { kind: "undo", change_id: deed.id }, deed.before);
-  desk.queue.update(deed.item, { decided: false });
-  if (deed.item !== desk.id) desk.open(deed.item);
+  page.cards.change({ id: step.item, ...step.before }, { kind: "undo", change_id: step.id }, step.before);
+  page.queue.update(step.item, { decided: false });
+  if (step.item !== page.id) page.open(step.item);
   toast("Undone.");
 }
 
-export async function answer(desk) {
-  if (desk.chosen === undefined) return toast("Choose an option first.");
-  const { card, chosen } = desk;
+export async function answer(page) {
+  if (page.chosen === undefined) return toast("Choose an option first.");
+  const { card, chosen } = page;
   try {
-    await desk.cards.answer(card, chosen);
+    await page.cards.answer(card, chosen);
   } catch (error) {
-    desk.refetch();
+    page.refetch();
     throw error;
   }
-  if (desk.id === card.id) desk.choose(desk.card.options.indexOf(card.options[chosen]));
+  if (page.id === card.id) page.choose(page.card.options.indexOf(card.options[chosen]));
 }
 
-export function comment(desk, text) {
-  desk.cards.change(desk.card, { kind: "comment", text });
-  desk.draft.keepComment("");
+export function comment(page, text) {
+  page.cards.change(page.card, { kind: "comment", text });
+  page.draft.saveComment("");
 }
 
-export function adopt(desk, quote) {
-  desk.draft.commit();
-  desk.change(desk.card, { kind: "adopt", quote }, { state: "draft" });
+export function adoptQuote(page, quote) {
+  page.draft.commit();
+  page.change(page.card, { kind: "adopt", quote }, { state: "draft" });
 }
 
-export function restore(desk, { number, ...wording }) {
-  desk.draft.commit();
-  desk.change(desk.card, { kind: "restore", number }, { ...wording, state: "draft" });
+export function restore(page, { number, ...wording }) {
+  page.draft.commit();
+  page.change(page.card, { kind: "restore", number }, { ...wording, state: "draft" });
 }
 
 let lastRegenerated;
 
-export async function regenerate(desk) {
-  const reply = await ask("regenerate", { keep: lastRegenerated === desk.id });
-  lastRegenerated = desk.id;
-  const card = reply && (await checked(desk));
+export async function regenerate(page) {
+  const reply = await showDialog("regenerate", { keep: lastRegenerated === page.id });
+  lastRegenerated = page.id;
+  const card = reply && (await savedCard(page));
   if (!card) return;
   if (!card.saved) throw new Error("Your edits have not reached Benchside yet. Try again once they are saved.");
   const { choice: _, ...fields } = reply;
   const values = { ...fields, version: card.version };
   await htmx.ajax("POST", `/items/${card.id}/rewrite`, { source: byId("regenerate"), values, swap: "none" });
-  await desk.refetch();
+  await page.refetch();
 }

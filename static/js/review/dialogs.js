@@ -1,13 +1,14 @@
+// @ts-nocheck
 import { byId } from "../ui.js";
 
 /** Show a dialog. Gives the `choice` that was pressed and its form's fields, or nothing if it is cancelled. */
-export function ask(id, { keep = false } = {}) {
+export function showDialog(id, { keep = false } = {}) {
   const [dialog, form] = [byId(id), byId(id).querySelector("form")];
   if (!keep) form.reset();
   dialog.showModal();
   return new Promise((resolve) => {
     form.onsubmit = ({ submitter }) => {
-      // At once, so that the next key finds the dialog gone.
+      // Close it now, so that the next key press reaches the page.
       dialog.close();
       resolve({ choice: submitter.value, ...Object.fromEntries(new FormData(form)) });
       return false;
@@ -18,7 +19,7 @@ export function ask(id, { keep = false } = {}) {
 
 export async function askReason(title) {
   byId("reject-title").textContent = title;
-  const reply = await ask("reject");
+  const reply = await showDialog("reject");
   return reply && { reason: reply.choice, note: reply.note };
 }
 

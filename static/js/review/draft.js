@@ -1,7 +1,8 @@
+// @ts-nocheck
 import { byId, toast } from "../ui.js";
-import { Memory } from "./memory.js";
+import { StoredValue } from "./stored-value.js";
 
-const tidy = (text) => text.normalize().trim().replace(/\s+/g, " ");
+const normalise = (text) => text.normalize().trim().replace(/\s+/g, " ");
 
 /**
  * What is being typed or dragged. It becomes one revision when the reviewer is done with it. Until then it is kept
@@ -12,28 +13,28 @@ export class Draft {
   #comments;
   #timer;
 
-  constructor(desk, name) {
-    this.desk = desk;
-    this.#edit = new Memory(localStorage, `draft:${name}`);
-    this.#comments = new Memory(localStorage, `comments:${name}`, {});
+  constructor(page, name) {
+    this.page = page;
+    this.#edit = new StoredValue(localStorage, `draft:${name}`);
+    this.#comments = new StoredValue(localStorage, `comments:${name}`, {});
   }
 
   get wording() {
     return this.#edit.value?.wording;
   }
 
-  /** `wording` has a `question`, or `options`. With a `pause`, it is committed after that many milliseconds. */
-  set(wording, pause) {
-    const { id, stamp, state, question, options } = this.desk.card;
+  /** `wording` has a `question`, or `options`. With a `delayMs`, it is committed after that long. */
+  set(wording, delayMs) {
+    const { id, stamp, state, question, options } = this.page.card;
     const base = this.#edit.value?.base ?? { id, stamp, state, question, options };
     this.#edit.value = { base, wording: { question, options, ...wording } };
     clearTimeout(this.#timer);
-    if (pause) this.#timer = setTimeout(() => this.commit(), pause);
-    this.desk.draw();
+    if (delayMs) this.#timer = setTimeout(() => this.commit(), delayMs);
+    this.page.draw();
   }
 
-  setOption(index, text, pause) {
-    this.set({ options: this.desk.card.options.with(index, text) }, pause);
+  setOption(index, text, delayMs) {
+    this.set({ options: this.page.card.options.with(index, text) }, delayMs);
   }
 
   commit(extra = {}) {
@@ -42,28 +43,29 @@ export class Draft {
     const { base, wording } = this.#edit.value;
     const before = [base.question, ...base.options];
     const typed = [wording.question, ...wording.options];
-    const after = typed.map((text, index) => (tidy(text) && tidy(text) !== tidy(before[index]) ? text : before[index]));
-    if (typed.some((text) => !tidy(text))) toast("A field cannot be empty, so it has its text back.", { bad: true });
+    const isChanged = (text, index) => normalise(text) && normalise(text) !== normalise(before[index]);
+    const after = typed.map((text, index) => (isChanged(text, index) ? text : before[index]));
+    if (!typed.every(normalise)) toast("A field cannot be empty, so it has its text back.", { bad: true });
     const [question, ...options] = after;
     if (after.some((text, index) => text !== before[index])) {
-      this.desk.change(base, { kind: "edit", question, options, ...extra }, { question, options, state: "draft" });
+      this.page.change(base, { kind: "edit", question, options, ...extra }, { question, options, state: "draft" });
     }
     this.#edit.value = undefined;
-    if (this.desk.id) this.desk.draw();
+    if (this.page.id) this.page.draw();
   }
 
-  /** What an earlier page left behind. */
+  /** Send the draft that was left when the page last closed. */
   recover() {
     if (this.#edit.value) toast("An edit that you had not finished has been sent.");
     this.commit();
   }
 
-  keepComment(text) {
-    this.#comments.value = { ...this.#comments.value, [this.desk.id]: text || undefined };
+  saveComment(text) {
+    this.#comments.value = { ...this.#comments.value, [this.page.id]: text || undefined };
   }
 
   showComment() {
-    byId("comment").elements.text.value = this.#comments.value[this.desk.id] ?? "";
+    byId("comment").elements.text.value = this.#comments.value[this.page.id] ?? "";
     byId("write").reset();
   }
 }

@@ -1,18 +1,19 @@
+// @ts-nocheck
 import { bindKeys, byId, toast } from "../ui.js";
 import { decideMany } from "./bulk.js";
 import * as decisions from "./decisions.js";
-import { Desk } from "./desk.js";
-import { parse } from "./periods.js";
-import { clipOf } from "./sheet.js";
+import { clipOf } from "./item-view.js";
+import { parsePeriod } from "./periods.js";
+import { ReviewPage } from "./review-page.js";
 
 const element = byId("desk");
-const desk = new Desk(element.dataset);
-const { moves, draft, refusals } = desk;
-const { player } = desk.sheet;
+const page = new ReviewPage(element.dataset);
+const { optionEditor, draft, refusedEdits } = page;
+const { player } = page.itemView;
 
-const whenOpen = (act) => (event) => desk.card && act(event);
-const whenShown = (act) => whenOpen((event) => (desk.card.hidden ? toast("Answer it first.") : act(event)));
-const once = (act) => (event) => event.repeat || act(event);
+const whenOpen = (action) => (event) => page.card && action(event);
+const whenKeyShown = (action) => whenOpen((event) => (page.card.hidden ? toast("Answer it first.") : action(event)));
+const noRepeat = (action) => (event) => event.repeat || action(event);
 const indexIn = (list, target) => [...byId(list).children].indexOf(target.closest("li"));
 
 function focusEnd(field) {
@@ -20,79 +21,79 @@ function focusEnd(field) {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-async function attempt(act, event) {
+async function runAction(action, event) {
   try {
-    if (!element.inert) await act(event);
+    if (!element.inert) await action(event);
   } catch (error) {
     if (error instanceof TypeError) throw error;
     toast(error.message, { bad: true });
   }
 }
 
-const acts = {
-  accept: whenShown(() => decisions.accept(desk)),
-  reject: whenShown(() => decisions.reject(desk)),
-  regenerate: whenShown(() => decisions.regenerate(desk)),
-  answer: () => decisions.answer(desk),
-  undo: () => decisions.undo(desk),
-  adopt: ({ target }) => decisions.adopt(desk, target.dataset.quote),
-  restore: ({ target }) => decisions.restore(desk, JSON.parse(target.dataset.revision)),
-  next: () => desk.step(1),
-  bulk: () => decideMany(desk),
-  playClip: whenOpen(() => player.play(clipOf(desk.card))),
-  playAsked: whenOpen(() => player.play(parse(desk.card.currentPoint))),
-  showRefused: () => refusals.visit(),
-  keepMine: () => refusals.keep(),
-  discardMine: () => refusals.discard(),
+const actions = {
+  accept: whenKeyShown(() => decisions.accept(page)),
+  reject: whenKeyShown(() => decisions.reject(page)),
+  regenerate: whenKeyShown(() => decisions.regenerate(page)),
+  answer: () => decisions.answer(page),
+  undo: () => decisions.undo(page),
+  adopt: ({ target }) => decisions.adoptQuote(page, target.dataset.quote),
+  restore: ({ target }) => decisions.restore(page, JSON.parse(target.dataset.revision)),
+  next: () => page.step(1),
+  bulk: () => decideMany(page),
+  playClip: whenOpen(() => player.play(clipOf(page.card))),
+  playAsked: whenOpen(() => player.play(parsePeriod(page.card.currentPoint))),
+  showRefused: () => refusedEdits.openFirst(),
+  keepMine: () => refusedEdits.keepMine(),
+  discardMine: () => refusedEdits.discardMine(),
   keys: () => byId("keys").showModal(),
 };
 
-const digit = (index) => whenOpen(({ shiftKey }) => (shiftKey ? moves.swap(index) : moves.play(index)));
+const onDigit = (index) => whenOpen(({ shiftKey }) => (shiftKey ? optionEditor.swap(index) : optionEditor.play(index)));
 const editChosen = () => focusEnd(byId("options").querySelector("[aria-current] textarea") ?? byId("question"));
 const keys = {
-  ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, once(digit(index))])),
-  0: acts.playAsked,
-  a: once(acts.accept),
-  r: once(acts.reject),
-  g: once(acts.regenerate),
-  z: once(acts.undo),
-  "Ctrl+z": once(acts.undo),
-  j: acts.next,
-  s: acts.next,
-  k: () => desk.step(-1),
-  e: whenShown(() => focusEnd(byId("question"))),
-  w: whenShown(() => byId("write").elements.text.focus()),
-  c: whenShown(() => byId("comment").elements.text.focus()),
-  h: whenShown(() => {
+  ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, noRepeat(onDigit(index))])),
+  0: actions.playAsked,
+  a: noRepeat(actions.accept),
+  r: noRepeat(actions.reject),
+  g: noRepeat(actions.regenerate),
+  z: noRepeat(actions.undo),
+  "Ctrl+z": noRepeat(actions.undo),
+  j: actions.next,
+  s: actions.next,
+  k: () => page.step(-1),
+  e: whenKeyShown(() => focusEnd(byId("question"))),
+  w: whenKeyShown(() => byId("write").elements.text.focus()),
+  c: whenKeyShown(() => byId("comment").elements.text.focus()),
+  h: whenKeyShown(() => {
     byId("history").focus();
     byId("history").scrollIntoView();
   }),
-  i: whenOpen(() => moves.moveToPlayhead()),
-  p: acts.playClip,
+  i: whenOpen(() => optionEditor.moveToPlayhead()),
+  p: actions.playClip,
   " ": whenOpen(() => player.toggle()),
-  Enter: once(whenOpen(() => (desk.card.hidden ? acts.answer() : editChosen()))),
-  Escape: whenOpen(() => desk.choose(undefined)),
-  ArrowUp: whenOpen(() => moves.step(-1)),
-  ArrowDown: whenOpen(() => moves.step(1)),
-  ArrowLeft: whenOpen(({ shiftKey }) => moves.nudge(shiftKey ? -10 : -1)),
-  ArrowRight: whenOpen(({ shiftKey }) => moves.nudge(shiftKey ? 10 : 1)),
-  m: once(() => desk.setAnswerFirst(!desk.mode.value)),
+  Enter: noRepeat(whenOpen(() => (page.card.hidden ? actions.answer() : editChosen()))),
+  Escape: whenOpen(() => page.choose(undefined)),
+  ArrowUp: whenOpen(() => optionEditor.step(-1)),
+  ArrowDown: whenOpen(() => optionEditor.step(1)),
+  ArrowLeft: whenOpen(({ shiftKey }) => optionEditor.nudge(shiftKey ? -10 : -1)),
+  ArrowRight: whenOpen(({ shiftKey }) => optionEditor.nudge(shiftKey ? 10 : 1)),
+  m: noRepeat(() => page.setAnswerFirst(!page.answerFirst.value)),
   f: () => byId("filters").elements.recording.focus(),
-  x: () => desk.queue.mark(desk.id),
-  b: once(acts.bulk),
-  u: acts.showRefused,
+  x: () => page.queue.mark(page.id),
+  b: noRepeat(actions.bulk),
+  u: actions.showRefused,
 };
-bindKeys(Object.fromEntries(Object.entries(keys).map(([key, act]) => [key, (event) => attempt(act, event)])));
+bindKeys(keys, runAction);
 
 element.addEventListener("click", (event) => {
   const { target, detail: byPointer } = event;
-  // Left with the focus, a clicked control would take the keys that are meant for the desk.
+  // A clicked control that kept the focus would take the page's shortcut keys.
   if (byPointer) target.closest("button, a, [type=checkbox], [readonly]")?.blur();
-  const act = acts[target.closest("[data-act]")?.dataset.act];
-  if (act) attempt(act, event);
-  else if (target.closest("#candidates button")) moves.swap(indexIn("candidates", target));
-  else if (target.closest(".thumbnail")) moves.play(indexIn("options", target));
-  else if (target.closest("#options li")) moves.choose(indexIn("options", target));
+  const action = actions[target.closest("[data-act]")?.dataset.act];
+  if (action) runAction(action, event);
+  else if (target.closest("#candidates button")) optionEditor.swap(indexIn("candidates", target));
+  else if (target.closest(".thumbnail")) optionEditor.play(indexIn("options", target));
+  else if (target.closest("#options li")) optionEditor.choose(indexIn("options", target));
 });
 element.addEventListener("keydown", (event) => {
   const { target, key } = event;
@@ -104,12 +105,12 @@ element.addEventListener("keydown", (event) => {
 
 byId("question").addEventListener("input", ({ target }) => draft.set({ question: target.value }));
 byId("options").addEventListener("input", ({ target }) => draft.setOption(indexIn("options", target), target.value));
-byId("options").addEventListener("focusin", ({ target }) => moves.choose(indexIn("options", target)));
+byId("options").addEventListener("focusin", ({ target }) => optionEditor.choose(indexIn("options", target)));
 byId("wording").addEventListener("focusout", ({ target }) => target.matches("textarea") && draft.commit());
-byId("comment").addEventListener("input", ({ target }) => draft.keepComment(target.value));
+byId("comment").addEventListener("input", ({ target }) => draft.saveComment(target.value));
 
 /** `send` returns false to leave the text where it is. */
-function onLine(form, send) {
+function onSubmitText(form, send) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const { text } = form.elements;
@@ -118,21 +119,21 @@ function onLine(form, send) {
     text.blur();
   });
 }
-onLine(byId("write"), (text) => moves.write(text));
-onLine(byId("comment"), (text) => decisions.comment(desk, text));
+onSubmitText(byId("write"), (text) => optionEditor.write(text));
+onSubmitText(byId("comment"), (text) => decisions.comment(page, text));
 
 byId("filters").addEventListener("change", ({ target }) => {
   if (target.dataset.byPointer) target.blur();
-  attempt(() => desk.list({ stay: false }));
+  runAction(() => page.loadQueue({ stay: false }));
 });
 byId("filters").addEventListener("pointerdown", ({ target }) => Object.assign(target.dataset, { byPointer: "yes" }));
 byId("filters").addEventListener("keydown", ({ target }) => delete target.dataset.byPointer);
 byId("answer-first").addEventListener("change", ({ target }) => {
   target.blur();
-  attempt(() => desk.setAnswerFirst(target.checked));
+  runAction(() => page.setAnswerFirst(target.checked));
 });
 
-document.body.addEventListener("changed", () => desk.refetch());
-window.addEventListener("focus", () => desk.refetch());
+document.body.addEventListener("changed", () => page.refetch());
+window.addEventListener("focus", () => page.refetch());
 window.addEventListener("pagehide", () => draft.commit());
-attempt(() => desk.start(element.dataset.item));
+runAction(() => page.start(element.dataset.item));

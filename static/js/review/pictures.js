@@ -1,10 +1,10 @@
-import { Thumbnails } from "../tracks/sources.js";
+// @ts-nocheck
+import { Thumbnails } from "../tracks/media.js";
 
 const SPRITE_COUNT = 200;
 
-/** Pictures of one recording at a time. Where its sheet of thumbnails is too coarse, a frame is decoded. */
-export class Pictures {
-  /** The sheet, once it has come. */
+/** Pictures of one recording at a time. Where its thumbnails are too far apart, a video frame is decoded. */
+export class OptionPictures {
   thumbnails;
   #recording;
   #decoding;
@@ -35,9 +35,9 @@ export class Pictures {
     const drawn = `${id} ${middle} ${Boolean(this.thumbnails)}`;
     if (canvas.dataset.drawn === drawn) return;
     canvas.dataset.drawn = drawn;
-    const pen = canvas.getContext("2d");
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    this.thumbnails?.draw(pen, middle / duration, 0, 0, canvas.width, canvas.height);
+    const context = canvas.getContext("2d");
+    context.clearRect(0, 0, canvas.width, canvas.height);
+    this.thumbnails?.draw(context, middle / duration, 0, 0, canvas.width, canvas.height);
     if (!pictured || unplayable || end - start >= duration / SPRITE_COUNT) return;
     this.#wanted.set(canvas, Math.min(middle, duration));
     if (!this.#decoder.hasAttribute("src")) this.#decoder.src = `/recordings/${id}/media`;

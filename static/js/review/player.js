@@ -1,9 +1,10 @@
-import { clamp, clock } from "../time.js";
+// @ts-nocheck
+import { clamp, formatTime } from "../time.js";
 import { Playhead } from "../timeline/playhead.js";
 import { byId } from "../ui.js";
 
 /** The one video, which is kept from item to item so that only a new recording has to load. */
-export class Player {
+export class ReviewPlayer {
   video = byId("video");
   #stopAt = Infinity;
   #playhead;
@@ -12,7 +13,7 @@ export class Player {
   constructor(onMove) {
     this.#playhead = new Playhead(this.video, (time) => {
       if (time >= this.#stopAt) this.pause();
-      byId("now").textContent = clock(time);
+      byId("now").textContent = formatTime(time);
       onMove(time);
     });
     // The browser's controls would cover a third of a cued picture.
@@ -45,10 +46,10 @@ export class Player {
     this.#playhead.seek(time);
   }
 
-  play(stretch) {
-    if (!stretch || this.video.hidden) return;
-    this.cue(stretch.start);
-    this.#stopAt = stretch.end;
+  play(period) {
+    if (!period || this.video.hidden) return;
+    this.cue(period.start);
+    this.#stopAt = period.end;
     this.#playhead.toggle();
   }
 

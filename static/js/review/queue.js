@@ -1,26 +1,25 @@
+// @ts-nocheck
 import { get } from "../api.js";
-import { byId } from "../ui.js";
-import { rowsOf } from "./rows.js";
+import { byId, formatNumber, setRowCount } from "../ui.js";
 
-const ROW = 68; // pixels, as in review.css
-const SPARE = 4;
-const NAMES = { draft: "waiting", accepted: "accepted", rejected: "rejected" };
+const ROW_HEIGHT = 68; // pixels, as in review.css
+const EXTRA_ROWS = 4;
+const STATE_NAMES = { draft: "waiting", accepted: "accepted", rejected: "rejected" };
 
-export const stateName = (state) => NAMES[state];
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const stateName = (state) => STATE_NAMES[state];
 
 /** The filtered list. It keeps its order until it is loaded again, and only the rows in view are elements. */
 export class Queue {
   entries = [];
   marked = new Set();
   states = {};
-  #places = new Map();
+  #indexById = new Map();
   #current;
   #loading;
   #filters = byId("filters");
   #scroller = byId("scroller");
   #list = byId("entries");
-  #hard = byId("hard-checks").content.textContent.split(" ");
+  #hardChecks = byId("hard-checks").content.textContent.split(" ");
 
   constructor(url, { onOpen }) {
     this.url = url;
@@ -40,47 +39,47 @@ export class Queue {
     return new URLSearchParams(chosen).toString();
   }
 
-  /** False if a later load has overtaken it. */
+  /** Returns false if a later load has overtaken this one. */
   async load(answerFirst) {
     const loading = get(`${this.url}?${this.query}&answer_first=${answerFirst}`);
     this.#loading = loading;
     const { entries, states, flags } = await loading;
     if (this.#loading !== loading) return false;
     this.entries = entries.map(([id, stamp, state, question, stage, recording, flags]) => {
-      return { id, stamp, state, question, stage, recording, flags, listedAs: state };
+      return { id, stamp, state, question, stage, recording, flags, loadedState: state };
     });
-    this.#places = new Map(this.entries.map(({ id }, place) => [id, place]));
+    this.#indexById = new Map(this.entries.map(({ id }, index) => [id, index]));
     this.states = { draft: 0, accepted: 0, rejected: 0, ...states };
     this.marked.clear();
     for (const option of [...this.#filters.elements.check.options].slice(1)) {
-      option.text = `${option.dataset.title} (${(flags[option.value] ?? 0).toLocaleString("en")})`;
+      option.text = `${option.dataset.title} (${formatNumber(flags[option.value] ?? 0)})`;
       option.hidden = !flags[option.value] && !option.selected;
     }
-    this.#list.style.height = `${this.entries.length * ROW}px`;
-    this.point(this.#current);
+    this.#list.style.height = `${this.entries.length * ROW_HEIGHT}px`;
+    this.setCurrent(this.#current);
     return true;
   }
 
-  placeOf(id) {
-    return this.#places.get(id) ?? -1;
+  indexOf(id) {
+    return this.#indexById.get(id) ?? -1;
   }
 
-  beside(id, step) {
-    return this.entries[this.placeOf(id) + step]?.id;
+  neighbourOf(id, step) {
+    return this.entries[this.indexOf(id) + step]?.id;
   }
 
   /** The next item that has not been decided since the list was loaded, going round to the start. */
   undecidedAfter(id) {
-    const [{ entries }, place] = [this, this.placeOf(id)];
+    const [{ entries }, index] = [this, this.indexOf(id)];
     for (let step = 1; step <= entries.length; step++) {
-      const entry = entries[(place + step) % entries.length];
-      const decided = entry.decided || entry.state !== entry.listedAs;
+      const entry = entries[(index + step) % entries.length];
+      const decided = entry.decided || entry.state !== entry.loadedState;
       if (entry.id !== id && (!decided || entry.state === "draft")) return entry.id;
     }
   }
 
   update(id, changes) {
-    const entry = this.entries[this.placeOf(id)];
+    const entry = this.entries[this.indexOf(id)];
     if (!entry) return;
     this.states[entry.state]--;
     for (const name of ["stamp", "state", "question", "flags", "decided"]) entry[name] = changes[name] ?? entry[name];
@@ -89,35 +88,35 @@ export class Queue {
   }
 
   mark(id) {
-    if (this.placeOf(id) >= 0 && !this.marked.delete(id)) this.marked.add(id);
+    if (this.indexOf(id) >= 0 && !this.marked.delete(id)) this.marked.add(id);
     this.#draw();
   }
 
   markOnly(ids) {
-    this.marked = new Set(ids.filter((id) => this.placeOf(id) >= 0));
+    this.marked = new Set(ids.filter((id) => this.indexOf(id) >= 0));
     this.#draw();
   }
 
-  point(id) {
+  setCurrent(id) {
     this.#current = id;
-    const [scroller, top] = [this.#scroller, this.placeOf(id) * ROW];
-    const inView = top >= scroller.scrollTop && top + 2 * ROW <= scroller.scrollTop + scroller.clientHeight;
-    if (top >= 0 && !inView) scroller.scrollTop = top - 2 * ROW;
+    const [scroller, top] = [this.#scroller, this.indexOf(id) * ROW_HEIGHT];
+    const inView = top >= scroller.scrollTop && top + 2 * ROW_HEIGHT <= scroller.scrollTop + scroller.clientHeight;
+    if (top >= 0 && !inView) scroller.scrollTop = top - 2 * ROW_HEIGHT;
     this.#draw();
   }
 
   #draw() {
     if (!this.#loading || this.states.draft === undefined) return;
     const [{ scrollTop, clientHeight }, { query }] = [this.#scroller, this];
-    const first = Math.max(0, Math.floor(scrollTop / ROW) - SPARE);
-    const entries = this.entries.slice(first, first + Math.ceil(clientHeight / ROW) + 2 * SPARE);
-    const rows = rowsOf(this.#list, "entry", entries.length);
+    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - EXTRA_ROWS);
+    const entries = this.entries.slice(first, first + Math.ceil(clientHeight / ROW_HEIGHT) + 2 * EXTRA_ROWS);
+    const rows = setRowCount(this.#list, "entry", entries.length);
     // Rows that have scrolled away go to the end, so that the others need no new layout.
     const gone = [...rows].findIndex((row) => row.dataset.id === entries[0].id);
     if (gone > 0) this.#list.append(...[...rows].slice(0, gone));
     for (const [index, entry] of entries.entries()) this.#fill(rows[index], entry, query);
-    this.#list.style.paddingTop = `${first * ROW}px`;
-    this.#tally();
+    this.#list.style.paddingTop = `${first * ROW_HEIGHT}px`;
+    this.#showCounts();
   }
 
   #fill(row, { id, state, question, stage, recording, flags }, query) {
@@ -134,19 +133,15 @@ export class Queue {
     part(".headline").textContent = question;
     Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
     part(".where").textContent = this.#filters.elements.recording.value ? stage : `${stage} · ${recording}`;
-    const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title;
-    const tone = flags.some((flag) => this.#hard.includes(flag)) ? "bad" : "warn";
-    Object.assign(part(".badge"), {
-      hidden: !flags.length,
-      textContent: title ?? "Flagged",
-      className: `badge ${tone}`,
-    });
+    const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title ?? "Flagged";
+    const tone = flags.some((flag) => this.#hardChecks.includes(flag)) ? "bad" : "warn";
+    Object.assign(part(".badge"), { hidden: !flags.length, textContent: title, className: `badge ${tone}` });
   }
 
-  #tally() {
+  #showCounts() {
     const { draft, accepted, rejected } = this.states;
     Object.assign(byId("progress"), { max: draft + accepted + rejected || 1, value: accepted + rejected });
-    const counts = Object.keys(NAMES).map((state) => `${this.states[state].toLocaleString("en")} ${NAMES[state]}`);
+    const counts = Object.entries(STATE_NAMES).map(([state, name]) => `${formatNumber(this.states[state])} ${name}`);
     byId("tally").textContent = counts.join(" · ");
     byId("bulk-name").textContent = this.marked.size ? `${this.marked.size} marked` : "Bulk";
   }

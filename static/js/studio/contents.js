@@ -1,6 +1,7 @@
-import { characters } from "./pieces.js";
-import { replacing, shift } from "./rewriting.js";
-import { extentOf, snap } from "./stretches.js";
+// @ts-nocheck
+import { boundShifter, correctionFromLines } from "./corrections.js";
+import { extentOf, snapToTokens } from "./text-ranges.js";
+import { characters } from "./tokens.js";
 
 const BLANK_SPAN = { note: "", deleted: false, reference: [], passage_id: null };
 
@@ -12,16 +13,16 @@ export class Contents extends EventTarget {
   lines = [];
   #lines = new Map();
   #spans = new Map();
-  #inOrder;
+  #sortedSpans;
 
   load({ lines, spans }) {
-    // A line that is as it was keeps its identity, and so its place on the page and any selection in it.
-    const gist = ({ text, start, end, words }) => JSON.stringify([text, start, end, words]);
-    const kept = (line, old = this.line(line.id)) =>
-      old && gist(old) === gist(line) ? Object.assign(old, { speaker: line.speaker }) : line;
-    this.#setLines(lines.map((line) => kept(line)));
+    // An unchanged line stays the same object, so that it keeps its element and any selection in it.
+    const signature = ({ text, start, end, words }) => JSON.stringify([text, start, end, words]);
+    const reuse = (line, old = this.line(line.id)) =>
+      old && signature(old) === signature(line) ? Object.assign(old, { speaker: line.speaker }) : line;
+    this.#setLines(lines.map((line) => reuse(line)));
     this.#spans = new Map(spans.map((span) => [span.id, span]));
-    this.#announce("lines", "spans");
+    this.#notify("lines", "spans");
   }
 
   line(id) {
@@ -33,86 +34,84 @@ export class Contents extends EventTarget {
     return this.#spans.get(id);
   }
 
-  /** The spans that are not deleted, by time. */
   get spans() {
-    this.#inOrder ??= [...this.#spans.values()]
+    this.#sortedSpans ??= [...this.#spans.values()]
       .filter((span) => !span.deleted)
       .sort((a, b) => a.extent.start - b.extent.start || b.extent.end - a.extent.end);
-    return this.#inOrder;
+    return this.#sortedSpans;
   }
 
-  /** Nothing for a span that is silent, or whose words are gone. */
-  stretchOf({ range }) {
+  /** Undefined for a span that is silent, or whose words are gone. */
+  textRangeOf({ range }) {
     const [first, last] = [this.line(range?.start_line_id), this.line(range?.end_line_id)];
     if (!first || !last) return undefined;
     return { from: { line: first, offset: range.start_offset }, to: { line: last, offset: range.end_offset } };
   }
 
   /** Whether an extent's range, if it has one, still holds its quote. */
-  holds(extent) {
-    const stretch = this.stretchOf(extent);
-    return !extent.range || (stretch && extentOf(this.lines, stretch).quote === extent.quote);
+  matchesQuote(extent) {
+    const textRange = this.textRangeOf(extent);
+    return !extent.range || (textRange && extentOf(this.lines, textRange).quote === extent.quote);
   }
 
-  /** Whether the lines that a correction replaces are there as it saw them. */
-  reads({ before }) {
+  /** Whether the lines that a correction replaces are still consecutive and unchanged. */
+  canApply({ before }) {
     const first = this.line(before[0].id)?.index;
     return before.every(({ id, text }, n) => this.lines[first + n]?.id === id && this.line(id).text === text);
   }
 
   /** Return the edit that undoes this one. Applying an edit twice does no harm. */
   apply({ corrections = [], speakers = [], spans = [] }, version) {
-    const undo = this.#correct(corrections.filter((correction) => this.reads(correction)));
-    undo.speakers = speakers.flatMap((attribution) => this.#attribute(attribution));
-    undo.spans.push(...spans.flatMap((change) => this.#change(change, version)).reverse());
-    this.#announce(...(corrections.length || speakers.length ? ["lines"] : []), "spans");
+    const undo = this.#applyCorrections(corrections.filter((correction) => this.canApply(correction)));
+    undo.speakers = speakers.flatMap((change) => this.#setSpeaker(change));
+    undo.spans.push(...spans.flatMap((change) => this.#changeSpan(change, version)).reverse());
+    this.#notify(...(corrections.length || speakers.length ? ["lines"] : []), "spans");
     return undo;
   }
 
-  /** Take the server's word for where spans are. */
-  adopt(spans) {
+  updateSpans(spans) {
     for (const span of spans) this.#spans.set(span.id, span);
-    this.#announce("spans");
+    this.#notify("spans");
   }
 
-  #change({ id, version: _, ...fields }, version) {
+  #changeSpan({ id, version: _, ...fields }, version) {
     const old = this.span(id);
     if (!old && !(fields.extent && fields.labels)) return [];
     this.#spans.set(id, { ...(old ?? BLANK_SPAN), ...fields, id, version });
-    const former = old ? Object.keys(fields).map((name) => [name, old[name]]) : [["deleted", true]];
-    return [{ id, ...Object.fromEntries(former) }];
+    const previous = old ? Object.keys(fields).map((name) => [name, old[name]]) : [["deleted", true]];
+    return [{ id, ...Object.fromEntries(previous) }];
   }
 
-  #attribute({ speaker, line_ids }) {
+  #setSpeaker({ speaker, line_ids }) {
     const lines = line_ids.flatMap((id) => this.line(id) ?? []);
-    const former = Map.groupBy(lines, (line) => line.speaker);
+    const previous = Map.groupBy(lines, (line) => line.speaker);
     for (const line of lines) line.speaker = speaker;
-    return [...former].map(([speaker, lines]) => ({ speaker, line_ids: lines.map((line) => line.id) }));
+    return [...previous].map(([speaker, lines]) => ({ speaker, line_ids: lines.map((line) => line.id) }));
   }
 
-  #correct(corrections) {
+  #applyCorrections(corrections) {
     const undo = { corrections: [], spans: [] };
     if (!corrections.length) return undo;
-    const [shifts, successors] = [new Map(), new Map()];
+    const [shifters, replacements] = [new Map(), new Map()];
     for (const { before, after } of corrections) {
       const [old, lines] = [before.map(({ id }) => this.line(id)), after.map((line) => ({ ...line }))];
-      const moves = shift(old, lines);
+      const shifter = boundShifter(old, lines);
       for (const line of old) {
-        shifts.set(line, moves);
-        successors.set(line, line === old[0] ? lines : []);
+        shifters.set(line, shifter);
+        replacements.set(line, line === old[0] ? lines : []);
       }
-      undo.corrections.push(replacing(lines, old));
+      undo.corrections.push(correctionFromLines(lines, old));
     }
-    const indexes = [...shifts.keys()].map((line) => line.index);
+    const indexes = [...shifters.keys()].map((line) => line.index);
     const touched = [...this.#spans.values()].flatMap((span) => {
-      const { from, to } = this.stretchOf(span.extent) ?? {};
+      const { from, to } = this.textRangeOf(span.extent) ?? {};
       if (!from || !indexes.some((index) => from.line.index <= index && index <= to.line.index)) return [];
-      return [[span, { from: shifts.get(from.line)?.from(from) ?? from, to: shifts.get(to.line)?.to(to) ?? to }]];
+      return [[span, { from: shifters.get(from.line)?.from(from) ?? from, to: shifters.get(to.line)?.to(to) ?? to }]];
     });
-    this.#setLines(this.lines.flatMap((line) => successors.get(line) ?? line));
+    this.#setLines(this.lines.flatMap((line) => replacements.get(line) ?? line));
     for (const [span, moved] of touched) {
-      const stretch = snap(this.lines, moved, characters);
-      const { quote, range } = stretch ? extentOf(this.lines, stretch) : { quote: span.extent.quote, range: null };
+      const textRange = snapToTokens(this.lines, moved, characters);
+      const { quote, range } = textRange ? extentOf(this.lines, textRange) : { quote: span.extent.quote, range: null };
       undo.spans.push({ id: span.id, extent: span.extent });
       this.#spans.set(span.id, { ...span, extent: { ...span.extent, quote, range } });
     }
@@ -125,8 +124,8 @@ export class Contents extends EventTarget {
     this.#lines = new Map(lines.map((line) => [line.id, line]));
   }
 
-  #announce(...names) {
-    this.#inOrder = undefined;
+  #notify(...names) {
+    this.#sortedSpans = undefined;
     for (const name of names) this.dispatchEvent(new Event(name));
   }
 }

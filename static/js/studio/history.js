@@ -1,25 +1,26 @@
+// @ts-nocheck
 import { toast } from "../ui.js";
 
-const MOST_STEPS = 200;
-const MOST_REMEMBERED = 200_000; // characters, for each direction
-const REMEMBER_MS = 500;
+const MAX_STEPS = 200;
+const MAX_SAVED_LENGTH = 200_000; // characters, for each of undo and redo
+const SAVE_MS = 500;
 
 /** Makes edits that can be undone. Fires "step" with the edit that undoing or redoing has made, and "change". */
-export class History extends EventTarget {
+export class EditHistory extends EventTarget {
   #timer;
 
-  constructor(sync, memory) {
+  constructor(sync, cache) {
     super();
-    Object.assign(this, { sync, memory, past: [], future: [] }, memory.read());
-    window.addEventListener("pagehide", () => this.#timer && this.#remember());
+    Object.assign(this, { sync, cache, past: [], future: [] }, cache.read());
+    window.addEventListener("pagehide", () => this.#timer && this.#save());
   }
 
-  /** `says` names the edit, as in "the new span". Return whether it was made. */
-  do(edit, says) {
-    const made = this.#make(edit, says, this.past);
-    if (made) this.future.length = 0;
+  /** `description` names the edit, as in "the new span". Returns whether the edit was made. */
+  do(edit, description) {
+    const committed = this.#commit(edit, description, this.past);
+    if (committed) this.future.length = 0;
     this.dispatchEvent(new Event("change"));
-    return made;
+    return committed;
   }
 
   undo() {
@@ -32,48 +33,48 @@ export class History extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  #step(source, target, verb, otherwise) {
+  #step(source, target, verb, emptyMessage) {
     const step = source.pop();
-    if (!step) return toast(otherwise);
-    if (!this.#applies(step)) return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
-    if (!this.#make(step.edit, step.says, target)) return;
+    if (!step) return toast(emptyMessage);
+    if (!this.#canApply(step)) return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
+    if (!this.#commit(step.edit, step.says, target)) return;
     toast(`${verb} ${step.says}.`);
     this.dispatchEvent(new CustomEvent("step", { detail: step.edit }));
   }
 
-  #make(edit, says, steps) {
-    const undo = this.sync.commit(edit, says);
+  #commit(edit, description, steps) {
+    const undo = this.sync.commit(edit, description);
     if (!undo) return false;
-    steps.push({ edit: undo, says, left: edit.spans ?? [] });
-    steps.splice(0, steps.length - MOST_STEPS);
-    this.#timer ??= setTimeout(() => this.#remember(), REMEMBER_MS);
+    steps.push({ edit: undo, says: description, left: edit.spans ?? [] });
+    steps.splice(0, steps.length - MAX_STEPS);
+    this.#timer ??= setTimeout(() => this.#save(), SAVE_MS);
     return true;
   }
 
-  /** Undoing must not overwrite what somebody has done since. */
-  #applies({ edit, left }) {
+  /** Undoing must not overwrite a later change by someone else. `left` holds the spans as the edit left them. */
+  #canApply({ edit, left }) {
     const { contents } = this.sync;
-    const gist = (name, value) => JSON.stringify(name === "extent" ? [value.start, value.end] : value);
-    const untouched = (change, span = contents.span(change.id)) =>
-      span && Object.entries(change).every(([name, value]) => gist(name, value) === gist(name, span[name]));
+    const signature = (name, value) => JSON.stringify(name === "extent" ? [value.start, value.end] : value);
+    const isUnchanged = (change, span = contents.span(change.id)) =>
+      span && Object.entries(change).every(([name, value]) => signature(name, value) === signature(name, span[name]));
     const fits = edit.corrections.length
-      ? edit.corrections.every((correction) => contents.reads(correction))
-      : edit.spans.every(({ extent }) => !extent || contents.holds(extent));
-    return fits && left.every((change) => untouched(change));
+      ? edit.corrections.every((correction) => contents.canApply(correction))
+      : edit.spans.every(({ extent }) => !extent || contents.matchesQuote(extent));
+    return fits && left.every((change) => isUnchanged(change));
   }
 
-  #remember() {
+  #save() {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.memory.write({ past: latest(this.past), future: latest(this.future) });
+    this.cache.write({ past: newestThatFit(this.past), future: newestThatFit(this.future) });
   }
 }
 
-function latest(steps) {
-  let room = MOST_REMEMBERED;
+function newestThatFit(steps) {
+  let budget = MAX_SAVED_LENGTH;
   const overflows = (step) => {
-    room -= JSON.stringify(step).length;
-    return room < 0;
+    budget -= JSON.stringify(step).length;
+    return budget < 0;
   };
   return steps.slice(steps.findLastIndex(overflows) + 1);
 }

@@ -1,47 +1,48 @@
-import { clock, period } from "../time.js";
+// @ts-nocheck
+import { formatPeriod, formatTime } from "../time.js";
 import { byId, toast } from "../ui.js";
-import { isLoose } from "./span-list.js";
+import { isDetached } from "./span-list.js";
 
-/** The label buttons, and the bar under the transcript: a hint, or the chosen span's details. Returns its keys. */
-export function inspect(labelling, transcript) {
+/** The label buttons, and the bar with a hint or the chosen span's details. Returns its key bindings. */
+export function setUpInspector(labelling, transcript) {
   const { contents, scheme } = labelling;
   const note = byId("note");
-  const moment = [...document.querySelectorAll("[data-bound]")];
-  let noted;
+  const referenceFields = [...document.querySelectorAll("[data-bound]")];
+  let noteSpan;
 
   function show() {
-    const { chosen, pen, marked, passage } = labelling;
+    const { chosen, pen, markedTimes, passage } = labelling;
     for (const [name, button] of scheme.buttons) {
       const used = Boolean(chosen?.labels.includes(name));
       button.ariaPressed = pen ? name === pen : used;
-      button.hidden = !used && !scheme.offered.includes(name);
+      button.hidden = !used && !scheme.active.includes(name);
     }
     transcript.element.classList.toggle("with-pen", Boolean(pen));
-    const mode = chosen ? "chosen" : marked ? "marked" : pen ? "pen" : "idle";
+    const mode = chosen ? "chosen" : markedTimes ? "marked" : pen ? "pen" : "idle";
     for (const part of byId("inspector").children) part.hidden = part.dataset.mode !== mode;
     byId("pen").textContent = pen;
-    if (marked)
-      byId("marked").textContent = marked.end ? period(marked.start, marked.end) : `${clock(marked.start)} onward`;
-    if (chosen?.id !== noted?.id) saveNote();
-    if (chosen?.id !== noted?.id || note.value === noted?.note) {
-      noted = chosen;
+    const { start, end } = markedTimes ?? {};
+    if (markedTimes) byId("marked").textContent = end ? formatPeriod(start, end) : `${formatTime(start)} onward`;
+    if (chosen?.id !== noteSpan?.id) saveNote();
+    if (chosen?.id !== noteSpan?.id || note.value === noteSpan?.note) {
+      noteSpan = chosen;
       note.value = chosen?.note ?? "";
     }
     if (!chosen) return;
-    byId("chosen-time").textContent = period(chosen.extent.start, chosen.extent.end);
-    byId("attach").hidden = !isLoose(chosen);
-    for (const [n, field] of moment.entries())
-      field.value = passage.reference.length ? clock(passage.reference[n]) : "";
+    byId("chosen-time").textContent = formatPeriod(chosen.extent.start, chosen.extent.end);
+    byId("attach").hidden = !isDetached(chosen);
+    for (const [n, field] of referenceFields.entries())
+      field.value = passage.reference.length ? formatTime(passage.reference[n]) : "";
   }
 
   function saveNote() {
-    if (!noted || note.value === noted.note) return;
+    if (!noteSpan || note.value === noteSpan.note) return;
     note.value = note.value.trim();
-    noted = { ...noted, note: note.value };
-    labelling.change(contents.span(noted.id), { note: note.value }, "the note");
+    noteSpan = { ...noteSpan, note: note.value };
+    labelling.change(contents.span(noteSpan.id), { note: note.value }, "the note");
   }
 
-  function typeMoment({ target }) {
+  function onReferenceTyped({ target }) {
     const text = target.value.trim();
     if (/^\d+(:\d\d?){0,2}(\.\d+)?$/.test(text)) {
       const seconds = text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
@@ -50,12 +51,12 @@ export function inspect(labelling, transcript) {
     else labelling.change(labelling.passage, { reference: [] }, "the link to the experiment");
   }
 
-  for (const [name, button] of scheme.buttons) button.addEventListener("click", () => labelling.pick(name));
-  for (const field of moment) field.addEventListener("change", typeMoment);
+  for (const [name, button] of scheme.buttons) button.addEventListener("click", () => labelling.clickLabel(name));
+  for (const field of referenceFields) field.addEventListener("change", onReferenceTyped);
   for (const button of document.querySelectorAll("[data-marks]")) {
     button.addEventListener("click", () => labelling.markTime(button.dataset.marks));
   }
-  for (const field of [note, ...moment]) {
+  for (const field of [note, ...referenceFields]) {
     field.addEventListener("keydown", ({ key, isComposing }) => {
       if (!isComposing && (key === "Enter" || key === "Escape")) transcript.element.focus();
     });
@@ -63,10 +64,10 @@ export function inspect(labelling, transcript) {
   note.addEventListener("blur", saveNote);
   window.addEventListener("pagehide", saveNote);
   byId("attach").addEventListener("click", () => labelling.moveToSelection());
-  byId("delete").addEventListener("click", () => labelling.remove());
+  byId("delete").addEventListener("click", () => labelling.deleteChosen());
   labelling.addEventListener("change", show);
 
-  const labelKeys = scheme.offered.slice(0, 9).map((name, index) => {
+  const labelKeys = scheme.active.slice(0, 9).map((name, index) => {
     return [index + 1, ({ shiftKey, key }) => labelling.label(name, shiftKey && !/\d/.test(key))];
   });
   return {

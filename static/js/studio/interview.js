@@ -1,11 +1,12 @@
+// @ts-nocheck
 import { newId } from "../api.js";
 import { toast } from "../ui.js";
 import { Labelling } from "./labelling.js";
-import { wholeLine } from "./pieces.js";
-import { contains, extentOf, snap, spokenDuring } from "./stretches.js";
+import { contains, extentOf, snapToTokens, spokenDuring } from "./text-ranges.js";
+import { wholeLine } from "./tokens.js";
 
 const [PASSAGE, HIGHLIGHT] = ["PASSAGE", "HIGHLIGHT"];
-const GUESSED_MOMENT = 10; // seconds, until its other bound is set
+const DEFAULT_REFERENCE_SECONDS = 10; // until its other bound is set
 
 /** An interview's spans: passages, each about a moment of the experiment, and the highlights within them. */
 export class InterviewLabelling extends Labelling {
@@ -27,20 +28,17 @@ export class InterviewLabelling extends Labelling {
     }
   }
 
-  labelText(stretch, label) {
+  labelText(textRange, label) {
     const { lines } = this.contents;
-    const around = this.spansOver(stretch);
-    const extent = extentOf(lines, stretch);
-    const twin = around.find((span) => span.labels[0] === label && span.extent.quote === extent.quote);
-    if (twin) return this.choose(twin);
+    const enclosing = this.spansContaining(textRange);
+    const extent = extentOf(lines, textRange);
+    const duplicate = enclosing.find((span) => span.labels[0] === label && span.extent.quote === extent.quote);
+    if (duplicate) return this.choose(duplicate);
     if (label === PASSAGE) return this.create({ extent, labels: [PASSAGE] });
-    const known = around.findLast((span) => span.labels[0] === PASSAGE);
-    const passage = known ?? {
-      id: newId(),
-      extent: extentOf(lines, snap(lines, stretch, wholeLine)),
-      labels: [PASSAGE],
-    };
-    this.create(...(known ? [] : [passage]), { extent, labels: [HIGHLIGHT], passage_id: passage.id });
+    const wholeLines = snapToTokens(lines, textRange, wholeLine);
+    const existing = enclosing.findLast((span) => span.labels[0] === PASSAGE);
+    const passage = existing ?? { id: newId(), extent: extentOf(lines, wholeLines), labels: [PASSAGE] };
+    this.create(...(existing ? [] : [passage]), { extent, labels: [HIGHLIGHT], passage_id: passage.id });
   }
 
   relabel() {
@@ -48,21 +46,21 @@ export class InterviewLabelling extends Labelling {
   }
 
   draw(label, start, end) {
-    const stretch = spokenDuring(this.contents.lines, start, end);
-    if (stretch) this.labelText(stretch, label);
+    const textRange = spokenDuring(this.contents.lines, start, end);
+    if (textRange) this.labelText(textRange, label);
     else toast("Nothing is said there.");
   }
 
-  moveTo(span, stretch) {
-    if (!stretch) return;
-    const placed = (each) => (each === span ? stretch : this.contents.stretchOf(each.extent));
-    const escapes = (highlight) => {
-      const [outer, inner] = [placed(this.contents.span(highlight.passage_id)), placed(highlight)];
+  moveTo(span, textRange) {
+    if (!textRange) return;
+    const newRangeOf = (each) => (each === span ? textRange : this.contents.textRangeOf(each.extent));
+    const leavesPassage = (highlight) => {
+      const [outer, inner] = [newRangeOf(this.contents.span(highlight.passage_id)), newRangeOf(highlight)];
       return outer && inner && !contains(outer, inner);
     };
     const highlights = span.passage_id ? [span] : this.contents.spans.filter((each) => each.passage_id === span.id);
-    if (highlights.some(escapes)) toast("A highlight must stay within its passage.");
-    else super.moveTo(span, stretch);
+    if (highlights.some(leavesPassage)) toast("A highlight must stay within its passage.");
+    else super.moveTo(span, textRange);
   }
 
   /** Set the "start" or "end" of the moment that the passage is about. */
@@ -72,8 +70,8 @@ export class InterviewLabelling extends Labelling {
     const [start, end] = this.passage.reference;
     const reference =
       bound === "start"
-        ? [time, end > time ? end : time + GUESSED_MOMENT]
-        : [start < time ? start : Math.max(0, time - GUESSED_MOMENT), time];
+        ? [time, end > time ? end : time + DEFAULT_REFERENCE_SECONDS]
+        : [start < time ? start : Math.max(0, time - DEFAULT_REFERENCE_SECONDS), time];
     this.change(this.passage, { reference }, "the link to the experiment");
   }
 }

@@ -1,27 +1,28 @@
+// @ts-nocheck
 import { newId } from "../api.js";
-import { clock } from "../time.js";
+import { formatTime } from "../time.js";
 import { toast } from "../ui.js";
-import { wholeLine, words } from "./pieces.js";
-import { contains, extentOf, nudge, over, spokenDuring } from "./stretches.js";
+import { contains, extentOf, nudgeBound, rangeOf, spokenDuring } from "./text-ranges.js";
+import { wholeLine, words } from "./tokens.js";
 
 const NUDGE_SECONDS = 0.5;
 
-/** What a person does to spans. Fires "change" when the spans, the chosen one, the pen or the in-point change. */
+/** Creates, changes and deletes spans. Fires "change" when they, the chosen one, the pen or the marked times do. */
 export class Labelling extends EventTarget {
   /** The label that a drag applies. */
   pen;
-  /** The times of a silent span that awaits its label. */
-  marked;
+  /** The in and out points of a silent span that has no label yet. */
+  markedTimes;
   #chosenId;
-  #fleeting = false;
+  #deselectOnNextLine = false;
 
   constructor({ contents, history, scheme, selection, player }) {
     super();
     Object.assign(this, { contents, history, scheme, selection, player });
     contents.addEventListener("spans", () => this.#changed());
     selection.addEventListener("drag", () => this.pen && this.label(this.pen));
-    // Someone who labels line after line as they listen means the next line, not the last span again.
-    player.addEventListener("line", () => this.#fleeting && this.choose(undefined));
+    // When labelling line after line during playback, the next key is meant for the new line, not the last span.
+    player.addEventListener("line", () => this.#deselectOnNextLine && this.choose(undefined));
   }
 
   get chosen() {
@@ -30,122 +31,118 @@ export class Labelling extends EventTarget {
   }
 
   choose(span) {
-    this.#fleeting = false;
+    this.#deselectOnNextLine = false;
     if (span?.id === this.#chosenId) return;
     this.#chosenId = span?.id;
     this.#changed();
   }
 
-  /** Choose a span and go to it. */
   open(span) {
     if (!span) return;
     this.selection.clear();
-    this.player.seek(span.extent.start, this.contents.stretchOf(span.extent)?.from);
+    this.player.seek(span.extent.start, this.contents.textRangeOf(span.extent)?.from);
     this.choose(span);
   }
 
-  /** The one of `spans` after the chosen one, round and round. */
+  /** The one of `spans` after the chosen one, wrapping round at the end. */
   nextOf(spans) {
     return spans[(spans.indexOf(this.chosen) + 1) % spans.length];
   }
 
-  spansOver(stretch) {
+  spansContaining(textRange) {
     return this.contents.spans.filter(({ extent }) => {
-      const own = this.contents.stretchOf(extent);
-      return own && contains(own, stretch);
+      const own = this.contents.textRangeOf(extent);
+      return own && contains(own, textRange);
     });
   }
 
-  release() {
+  deselect() {
     this.selection.clear();
-    this.pen = this.marked = this.#chosenId = undefined;
+    this.pen = this.markedTimes = this.#chosenId = undefined;
     this.#changed();
   }
 
-  /** A label's button: it acts on what is selected or chosen, or else becomes the pen. */
-  pick(label) {
-    if (label !== this.pen && (this.selection.stretch || this.marked || (this.chosen && !this.pen))) {
+  /** Labels what is selected or chosen. With nothing to label, it toggles the pen. */
+  clickLabel(label) {
+    if (label !== this.pen && (this.selection.textRange || this.markedTimes || (this.chosen && !this.pen))) {
       return this.label(label);
     }
     this.pen = label === this.pen ? undefined : label;
     this.#changed();
   }
 
-  /** A label's key. With `alone`, it takes the place of the chosen span's other labels. */
-  label(label, alone = false) {
-    const { stretch } = this.selection;
-    if (stretch) {
+  /** Handles a label's key. With `exclusive`, the label replaces the chosen span's other labels. */
+  label(label, exclusive = false) {
+    const { textRange } = this.selection;
+    if (textRange) {
       this.selection.clear();
-      this.labelText(stretch, label);
-    } else if (this.marked) {
-      const { start, end = this.player.time } = this.marked;
+      this.labelText(textRange, label);
+    } else if (this.markedTimes) {
+      const { start, end = this.player.time } = this.markedTimes;
       this.draw(label, Math.min(start, end), Math.max(start, end));
     } else if (this.chosen) {
-      this.relabel(this.chosen, label, alone);
+      this.relabel(this.chosen, label, exclusive);
     } else if (this.player.line?.text) {
-      this.labelText(over(wholeLine(this.player.line)[0]), label);
-      this.#fleeting = true;
+      this.labelText(rangeOf(wholeLine(this.player.line)[0]), label);
+      this.#deselectOnNextLine = true;
     } else {
       toast("Select some words first.");
     }
   }
 
-  labelText(stretch, label) {
-    const extent = extentOf(this.contents.lines, stretch);
+  labelText(textRange, label) {
+    const extent = extentOf(this.contents.lines, textRange);
     const sameRange = ({ extent: { range } }) =>
       range && Object.entries(extent.range).every(([name, value]) => range[name] === value);
-    const twin = this.contents.spans.find((span) => span.extent.quote === extent.quote && sameRange(span));
-    if (!twin) return this.create({ extent, labels: [label] });
-    this.choose(twin);
-    if (!twin.labels.includes(label)) this.relabel(twin, label);
+    const duplicate = this.contents.spans.find((span) => span.extent.quote === extent.quote && sameRange(span));
+    if (!duplicate) return this.create({ extent, labels: [label] });
+    this.choose(duplicate);
+    if (!duplicate.labels.includes(label)) this.relabel(duplicate, label);
   }
 
-  relabel(span, label, alone) {
-    const others = alone ? [] : span.labels.filter((each) => each !== label);
-    const labels = span.labels.includes(label) && !alone ? others : this.scheme.sorted([...others, label]);
+  relabel(span, label, exclusive) {
+    const others = exclusive ? [] : span.labels.filter((each) => each !== label);
+    const labels = span.labels.includes(label) && !exclusive ? others : this.scheme.sorted([...others, label]);
     if (labels.length) this.change(span, { labels }, "the change of label");
     else toast("A span needs a label. Delete removes the span.");
   }
 
   /** Set the "start" or "end" of a silent span to the present time. */
   markTime(bound) {
-    if (bound === "end" && !this.marked) return toast("Press I where the action starts, then O where it ends.");
+    if (bound === "end" && !this.markedTimes) return toast("Press I where the action starts, then O where it ends.");
     this.selection.clear();
-    this.marked = { ...(bound === "end" && this.marked), [bound]: this.player.time };
+    this.markedTimes = { ...(bound === "end" && this.markedTimes), [bound]: this.player.time };
     this.#chosenId = undefined;
     this.#changed();
   }
 
   draw(label, start, end) {
-    if (start === end) return toast(`The span starts at ${clock(start)}. Play on to where it ends.`);
-    this.marked = undefined;
+    if (start === end) return toast(`The span starts at ${formatTime(start)}. Play on to where it ends.`);
+    this.markedTimes = undefined;
     this.create({ extent: { start, end, quote: "", range: null }, labels: [label] });
   }
 
   /** The last of the spans becomes the chosen one. */
   create(...spans) {
-    const named = spans.map((span) => ({ id: newId(), ...span }));
-    [this.#chosenId, this.#fleeting] = [named.at(-1).id, false];
-    this.history.do({ spans: named }, "the new span");
+    const withIds = spans.map((span) => ({ id: newId(), ...span }));
+    [this.#chosenId, this.#deselectOnNextLine] = [withIds.at(-1).id, false];
+    this.history.do({ spans: withIds }, "the new span");
   }
 
-  change(span, fields, says) {
-    const differs = Object.entries(fields).some(
-      ([name, value]) => JSON.stringify(span[name]) !== JSON.stringify(value),
-    );
-    if (differs) this.history.do({ spans: [{ id: span.id, ...fields }] }, says);
+  change(span, fields, description) {
+    const differs = ([name, value]) => JSON.stringify(span[name]) !== JSON.stringify(value);
+    if (Object.entries(fields).some(differs)) this.history.do({ spans: [{ id: span.id, ...fields }] }, description);
   }
 
-  moveTo(span, stretch) {
-    if (stretch) this.change(span, { extent: extentOf(this.contents.lines, stretch) }, "the resizing");
+  moveTo(span, textRange) {
+    if (textRange) this.change(span, { extent: extentOf(this.contents.lines, textRange) }, "the resizing");
   }
 
-  /** Put the chosen span on the selected words. */
   moveToSelection() {
-    const { stretch } = this.selection;
-    if (!this.chosen || !stretch) return toast("Choose a span, then select the words that it should cover.");
+    const { textRange } = this.selection;
+    if (!this.chosen || !textRange) return toast("Choose a span, then select the words that it should cover.");
     this.selection.clear();
-    this.moveTo(this.chosen, stretch);
+    this.moveTo(this.chosen, textRange);
   }
 
   retime(span, start, end) {
@@ -156,21 +153,21 @@ export class Labelling extends EventTarget {
     this.moveTo(span, spokenDuring(this.contents.lines, start, end));
   }
 
-  /** Move the chosen span's `bound`, "from" or "to", by a word or a moment. */
+  /** Move the chosen span's `bound`, "from" or "to", by a word, or in time if the span is silent. */
   nudge(bound, forward) {
     const span = this.chosen;
     if (!span) return;
-    const stretch = this.contents.stretchOf(span.extent);
-    if (stretch) return this.moveTo(span, nudge(this.contents.lines, stretch, bound, forward, words));
+    const textRange = this.contents.textRangeOf(span.extent);
+    if (textRange) return this.moveTo(span, nudgeBound(this.contents.lines, textRange, bound, forward, words));
     const [{ start, end }, step] = [span.extent, forward ? NUDGE_SECONDS : -NUDGE_SECONDS];
     this.retime(span, bound === "from" ? start + step : start, bound === "to" ? end + step : end);
   }
 
-  remove() {
+  deleteChosen() {
     const { chosen } = this;
     if (!chosen) return;
-    const gone = this.contents.spans.filter((span) => span === chosen || span.passage_id === chosen.id);
-    this.history.do({ spans: gone.map(({ id }) => ({ id, deleted: true })) }, "the deletion");
+    const toDelete = this.contents.spans.filter((span) => span === chosen || span.passage_id === chosen.id);
+    this.history.do({ spans: toDelete.map(({ id }) => ({ id, deleted: true })) }, "the deletion");
     toast("Span deleted. Z brings it back.");
   }
 

@@ -1,71 +1,72 @@
+// @ts-nocheck
 import { get } from "../api.js";
 import { bindKeys, byId, toast } from "../ui.js";
-import { showConflicts } from "./conflicts.js";
+import { CachedValue } from "./cached-value.js";
 import { Contents } from "./contents.js";
-import { Correcting } from "./correcting.js";
-import { History } from "./history.js";
-import { inspect } from "./inspector.js";
+import { EditHistory } from "./history.js";
+import { setUpInspector } from "./inspector.js";
 import { InterviewLabelling } from "./interview.js";
+import { LabelScheme } from "./label-scheme.js";
 import { Labelling } from "./labelling.js";
-import { Memory } from "./memory.js";
-import { paintSpans } from "./painter.js";
-import { characters, wholeLine, words } from "./pieces.js";
+import { LineEditor } from "./line-editor.js";
+import { setUpPlaybackControls } from "./playback-controls.js";
 import { Player } from "./player.js";
-import { followPointer } from "./pointer.js";
-import { Scheme } from "./scheme.js";
-import { search } from "./search.js";
+import { setUpPointer } from "./pointer.js";
+import { showRefusedEdits } from "./refused-edits.js";
+import { setUpSearch } from "./search.js";
 import { TextSelection } from "./selection.js";
 import { SpanList } from "./span-list.js";
-import { speakerDialog } from "./speakers.js";
-import { strip } from "./strip.js";
+import { setUpSpeakerDialog } from "./speakers.js";
+import { setUpStrip } from "./strip.js";
 import { Sync } from "./sync.js";
+import { characters, wholeLine, words } from "./tokens.js";
 import { Transcript } from "./transcript.js";
-import { transport } from "./transport.js";
+import { underlineSpans } from "./underlines.js";
 
 const studio = byId("studio");
 const { url, contentsUrl, account } = studio.dataset;
-const [{ Layers = Contents } = {}, { adjudicate } = {}] = byId("adjudication")
+const [{ Layers = Contents } = {}, { setUpAdjudication } = {}] = byId("adjudication")
   ? await Promise.all([import("../adjudication/layers.js"), import("../adjudication/panel.js")])
   : [];
 
 const contents = new Layers();
 const sync = new Sync(contents, studio.dataset, byId("saved"));
-const history = new History(sync, new Memory("history", `${account}:${contentsUrl}`, 3));
+const history = new EditHistory(sync, new CachedValue("history", `${account}:${contentsUrl}`, 3));
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);
 const player = new Player(byId("video"), transcript);
-const parts = { contents, history, selection, player, scheme: new Scheme(byId("labels")) };
+const parts = { contents, history, selection, player, scheme: new LabelScheme(byId("labels")) };
 const labelling = studio.matches(".interview")
   ? new InterviewLabelling(parts, byId("experiment"))
   : new Labelling(parts);
-const correcting = new Correcting(parts, transcript);
+const lineEditor = new LineEditor(parts, transcript);
 const list = new SpanList(labelling);
-const askSpeaker = speakerDialog(correcting);
-paintSpans(transcript, labelling);
-followPointer(transcript, labelling);
-showConflicts(byId("conflicts"), sync, history);
-const adjudication = adjudicate?.(labelling, transcript);
+const openSpeakerDialog = setUpSpeakerDialog(lineEditor);
+underlineSpans(transcript, labelling);
+setUpPointer(transcript, labelling);
+showRefusedEdits(byId("conflicts"), sync, history);
+const adjudication = setUpAdjudication?.(labelling, transcript);
 const keys = {
-  ...inspect(labelling, transcript),
-  ...search(correcting),
-  ...strip(byId("tracks"), labelling, adjudication?.rows),
+  ...setUpInspector(labelling, transcript),
+  ...setUpSearch(lineEditor),
+  ...setUpStrip(byId("tracks"), labelling, adjudication?.rows),
   ...adjudication?.keys,
 };
 
-function move({ shiftKey }, forward, cutter) {
-  if (shiftKey) return selection.extend(player.place, forward, cutter);
+function moveCursor({ shiftKey }, forward, tokenize) {
+  if (shiftKey) return selection.extend(player.cursor, forward, tokenize);
   selection.clear();
-  // A span that has lost its words stays chosen while its new place is sought.
+  // A detached span stays chosen, so that its new words can be found and selected.
   if (labelling.chosen?.extent.range || !labelling.chosen?.extent.quote) labelling.choose(undefined);
-  player.step(forward, cutter === characters ? words : cutter);
+  player.step(forward, tokenize === characters ? words : tokenize);
 }
 
-function dimIdleSteps() {
+function updateUndoButtons() {
   byId("undo").ariaDisabled = !history.past.length;
   byId("redo").ariaDisabled = !history.future.length;
 }
-history.addEventListener("change", dimIdleSteps);
-dimIdleSteps();
+history.addEventListener("change", updateUndoButtons);
+updateUndoButtons();
 
 function undoOrRedo({ shiftKey }) {
   if (shiftKey) history.redo();
@@ -82,32 +83,31 @@ sync.addEventListener("synced", () => byId("incomplete").toggleAttribute("hidden
 const buttons = {
   undo: () => history.undo(),
   redo: () => history.redo(),
-  correct: () => correcting.begin(),
-  who: askSpeaker,
+  correct: () => lineEditor.begin(),
+  who: openSpeakerDialog,
 };
 for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
-// Buttons act on the selection, and must take neither it nor the keys from the transcript.
+// Buttons act on the selection, so they must not take it or the focus from the transcript.
 document.addEventListener("mousedown", (event) => {
   if (event.target.closest("button") && !document.activeElement.matches("input, textarea")) event.preventDefault();
 });
 studio.addEventListener("change", ({ target }) => target.matches("select:hover") && transcript.element.focus());
 
-sync.start(
-  await get(contentsUrl).catch((error) => {
-    toast(error.message, { bad: true });
-    throw error;
-  }),
-);
+const stored = await get(contentsUrl).catch((error) => {
+  toast(error.message, { bad: true });
+  throw error;
+});
+sync.start(stored);
 transcript.element.focus();
 bindKeys({
   ...keys,
-  ...transport(player, labelling, new Memory("position", `${account}:${url}`, 200)),
-  ArrowLeft: (event) => move(event, false, words),
-  ArrowRight: (event) => move(event, true, words),
-  ArrowUp: (event) => move(event, false, wholeLine),
-  ArrowDown: (event) => move(event, true, wholeLine),
-  "Alt+ArrowLeft": (event) => move(event, false, characters),
-  "Alt+ArrowRight": (event) => move(event, true, characters),
+  ...setUpPlaybackControls(player, labelling, new CachedValue("position", `${account}:${url}`, 200)),
+  ArrowLeft: (event) => moveCursor(event, false, words),
+  ArrowRight: (event) => moveCursor(event, true, words),
+  ArrowUp: (event) => moveCursor(event, false, wholeLine),
+  ArrowDown: (event) => moveCursor(event, true, wholeLine),
+  "Alt+ArrowLeft": (event) => moveCursor(event, false, characters),
+  "Alt+ArrowRight": (event) => moveCursor(event, true, characters),
   n: () => list.step(true),
   p: () => list.step(false),
   "[": () => labelling.nudge("from", false),
@@ -117,11 +117,11 @@ bindKeys({
   a: () => labelling.moveToSelection(),
   i: () => labelling.markTime("start"),
   o: () => labelling.markTime("end"),
-  Delete: () => labelling.remove(),
-  Backspace: () => labelling.remove(),
-  Escape: () => labelling.release(),
-  Enter: () => correcting.begin(),
-  w: askSpeaker,
+  Delete: () => labelling.deleteChosen(),
+  Backspace: () => labelling.deleteChosen(),
+  Escape: () => labelling.deselect(),
+  Enter: () => lineEditor.begin(),
+  w: openSpeakerDialog,
   z: undoOrRedo,
   "Ctrl+z": undoOrRedo,
   "Ctrl+y": () => history.redo(),

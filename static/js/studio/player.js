@@ -1,11 +1,13 @@
-import { lastAtOrBefore } from "../time.js";
-import { mark } from "./marks.js";
-import { timesAt, words } from "./pieces.js";
-import { endOf, over, pieceAfter, pieceBefore } from "./stretches.js";
+// @ts-nocheck
 
-const SEEK_ERROR = 0.002; // a browser may report a time just short of the one it was told to seek
-const WORD_LINGERS = 0.3;
-const SHORTEST_SILENCE = 2;
+import { lastAtOrBefore } from "../time.js";
+import { setCssHighlight } from "../ui.js";
+import { endOf, rangeOf, tokenAfter, tokenBefore } from "./text-ranges.js";
+import { timesAt, words } from "./tokens.js";
+
+const SEEK_TOLERANCE = 0.002; // a browser may report a time just short of the one it was told to seek
+const WORD_HOLD_SECONDS = 0.3;
+const MIN_SILENCE_SECONDS = 2;
 const SPEECH_MARGIN = 0.4;
 const SCROLLING_KEYS = ["PageUp", "PageDown", "Home", "End"];
 
@@ -19,51 +21,47 @@ export class Player extends EventTarget {
   word;
   following = true;
   skipsSilence = false;
-  /** The id of the span that plays round and round. */
-  looped;
+  loopedSpanId;
   #frame;
 
   constructor(video, transcript) {
     super();
     Object.assign(this, { video, transcript, contents: transcript.contents });
-    this.contents.addEventListener("lines", () => this.#relocate());
+    this.contents.addEventListener("lines", () => this.#refindLine());
     video?.addEventListener("play", () => this.#tick());
-    video?.addEventListener("timeupdate", () => this.#hear());
-    video?.addEventListener("ended", () => this.looped && video.play());
+    video?.addEventListener("timeupdate", () => this.#followVideo());
+    video?.addEventListener("ended", () => this.loopedSpanId && video.play());
     const { element } = transcript;
     const stop = () => this.#setFollowing(!this.line);
     for (const name of ["wheel", "touchmove"]) element.addEventListener(name, stop, { passive: true });
     element.addEventListener("keydown", ({ key }) => SCROLLING_KEYS.includes(key) && stop());
-    element.addEventListener(
-      "mousedown",
-      ({ target, offsetX }) => target === element && offsetX >= element.clientWidth && stop(),
-    );
+    const onScrollbar = ({ target, offsetX }) => target === element && offsetX >= element.clientWidth;
+    element.addEventListener("mousedown", (event) => onScrollbar(event) && stop());
   }
 
-  /** Lines may overlap in time, so a `place` says which is meant. */
-  seek(time, place) {
+  /** Lines may overlap in time, so a `position` says which is meant. */
+  seek(time, position) {
     this.time = Math.min(Math.max(0, time), this.video?.duration || Infinity);
     if (this.video) this.video.currentTime = this.time;
-    this.#show(place ? this.#wordAt(place) : this.#spoken());
+    this.#show(position ? this.#wordAt(position) : this.#spokenNow());
     this.follow();
   }
 
-  goTo(place) {
-    this.seek(timesAt(this.#wordAt(place).word ?? place).start, place);
+  goTo(position) {
+    this.seek(timesAt(this.#wordAt(position).word ?? position).start, position);
   }
 
-  /** Where the cursor is, even in a pause between words. */
-  get place() {
+  /** In a pause between words, the cursor stays on the last word spoken. */
+  get cursor() {
     const line = this.line ?? this.contents.lines[0];
     const lastSaid = line && words(line).findLast((word) => word.start <= this.time);
     return this.word ?? lastSaid ?? (line && { line, offset: 0 });
   }
 
-  /** Go to the next or the previous word or line. */
-  step(forward, cutter) {
+  step(forward, tokenize) {
     const { lines } = this.contents;
-    const here = pieceAfter(lines, this.place, cutter);
-    const next = forward ? pieceAfter(lines, endOf(here), cutter) : pieceBefore(lines, here, cutter);
+    const here = tokenAfter(lines, this.cursor, tokenize);
+    const next = forward ? tokenAfter(lines, endOf(here), tokenize) : tokenBefore(lines, here, tokenize);
     const target = this.line ? (next ?? here) : here;
     if (target) this.goTo(target);
   }
@@ -81,52 +79,52 @@ export class Player extends EventTarget {
 
   #tick() {
     cancelAnimationFrame(this.#frame);
-    this.#hear();
+    this.#followVideo();
     if (!this.video.paused) this.#frame = requestAnimationFrame(() => this.#tick());
   }
 
-  #hear() {
+  #followVideo() {
     const { currentTime, paused, seeking } = this.video;
-    if (Math.abs(currentTime - this.time) <= SEEK_ERROR) return;
+    if (Math.abs(currentTime - this.time) <= SEEK_TOLERANCE) return;
     const before = this.line;
     this.time = currentTime;
-    this.#show(this.#spoken());
+    this.#show(this.#spokenNow());
     // Text must not move from under a selection or a correction.
     const busy = !getSelection().isCollapsed || document.activeElement.matches("textarea");
     if (this.line && this.line !== before && this.following && !busy) this.transcript.reveal(this.line, 0.2);
-    const leap = paused || seeking ? undefined : this.#leap();
-    if (leap !== undefined) this.video.currentTime = leap;
+    const jump = paused || seeking ? undefined : this.#jumpTarget();
+    if (jump !== undefined) this.video.currentTime = jump;
   }
 
-  #leap() {
-    const loop = this.contents.span(this.looped)?.extent;
+  #jumpTarget() {
+    const loop = this.contents.span(this.loopedSpanId)?.extent;
     if (loop) return this.time >= loop.end ? loop.start : undefined;
     if (!this.skipsSilence) return undefined;
     const next = this.contents.lines[(this.line?.index ?? -1) + 1];
     const spokenUntil = this.line ? Math.max(this.line.end, this.contents.lines[this.line.index - 1]?.end ?? 0) : 0;
-    const silent = this.time > spokenUntil + SPEECH_MARGIN && next?.start - this.time > SHORTEST_SILENCE;
+    const silent = this.time > spokenUntil + SPEECH_MARGIN && next?.start - this.time > MIN_SILENCE_SECONDS;
     return silent ? next.start - SPEECH_MARGIN : undefined;
   }
 
-  #spoken() {
+  #spokenNow() {
     const { lines } = this.contents;
-    const line = lines[lastAtOrBefore(lines, "start", this.time + SEEK_ERROR)];
-    const word = line && words(line).findLast((each) => each.start <= this.time + SEEK_ERROR);
-    return { line, word: this.time <= word?.end + WORD_LINGERS ? word : undefined };
+    const line = lines[lastAtOrBefore(lines, "start", this.time + SEEK_TOLERANCE)];
+    const word = line && words(line).findLast((each) => each.start <= this.time + SEEK_TOLERANCE);
+    return { line, word: this.time <= word?.end + WORD_HOLD_SECONDS ? word : undefined };
   }
 
   #wordAt({ line, offset }) {
     return { line, word: words(line).findLast((word) => word.offset <= offset) };
   }
 
-  #relocate() {
+  #refindLine() {
     const line = this.contents.line(this.line?.id);
-    if (this.line && line !== this.line) this.#show(line ? this.#wordAt({ ...this.place, line }) : this.#spoken());
+    if (this.line && line !== this.line) this.#show(line ? this.#wordAt({ ...this.cursor, line }) : this.#spokenNow());
   }
 
   #show({ line, word }) {
     const before = this.line;
-    if (word !== this.word) mark("spoken", word ? [this.transcript.range(over(word))] : [], 3);
+    if (word !== this.word) setCssHighlight("spoken", word ? [this.transcript.range(rangeOf(word))] : [], 3);
     Object.assign(this, { line, word });
     if (line !== before) {
       if (before) this.transcript.row(before)?.classList.remove("current");

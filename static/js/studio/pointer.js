@@ -1,68 +1,70 @@
-import { characters, words } from "./pieces.js";
-import { between, endOf, over, pieceAfter, pieceBefore } from "./stretches.js";
+// @ts-nocheck
+import { endOf, rangeBetween, rangeOf, tokenAfter, tokenBefore } from "./text-ranges.js";
+import { characters, words } from "./tokens.js";
 
 /** Clicks in the transcript, and the handles that resize the chosen span. */
-export function followPointer(transcript, labelling) {
+export function setUpPointer(transcript, labelling) {
   const { contents, player, selection } = labelling;
   const handles = ["from", "to"].map((bound) => {
     const handle = Object.assign(document.createElement("span"), { className: `handle ${bound}` });
     handle.addEventListener("mousedown", (event) => resize(event, bound));
     return [bound, handle];
   });
-  let pressedAt;
+  let mouseDown;
 
-  function clicked(event) {
+  function onClick(event) {
     const line = transcript.lineAt(event.target);
-    const moved = Math.hypot(event.clientX - pressedAt?.clientX, event.clientY - pressedAt?.clientY) > 3;
+    const moved = Math.hypot(event.clientX - mouseDown?.clientX, event.clientY - mouseDown?.clientY) > 3;
     if (!line || moved || event.detail > 1 || event.shiftKey || event.target.closest("textarea, .handle")) return;
     if (event.target.matches(".chip")) {
-      const named = ({ extent, labels }) =>
+      const hasLabel = ({ extent, labels }) =>
         extent.range?.start_line_id === line.id && labels.includes(event.target.textContent);
-      return labelling.open(labelling.nextOf(contents.spans.filter(named)));
+      return labelling.open(labelling.nextOf(contents.spans.filter(hasLabel)));
     }
-    const place = event.target.matches("p") && transcript.placeUnder(event);
+    const position = event.target.matches("p") && transcript.positionUnder(event);
     selection.clear();
-    player.goTo(place || { line, offset: 0 });
-    const here = place && player.word && over(pieceAfter(contents.lines, place, characters));
-    labelling.choose(here?.from.line === line ? labelling.nextOf(labelling.spansOver(here).reverse()) : undefined);
+    player.goTo(position || { line, offset: 0 });
+    const here = position && player.word && rangeOf(tokenAfter(contents.lines, position, characters));
+    const spans = here?.from.line === line ? labelling.spansContaining(here) : [];
+    labelling.choose(labelling.nextOf(spans.reverse()));
   }
 
   function resize(down, bound) {
     down.preventDefault();
     const span = labelling.chosen;
-    const { from, to } = contents.stretchOf(span.extent);
+    const { from, to } = contents.textRangeOf(span.extent);
     const dragging = new AbortController();
-    let stretch;
+    let textRange;
     const moved = (event) => {
-      const place = transcript.placeUnder(event);
-      if (!place) return;
-      const cutter = event.altKey ? characters : words;
-      stretch =
+      const position = transcript.positionUnder(event);
+      if (!position) return;
+      const tokenize = event.altKey ? characters : words;
+      textRange =
         (bound === "from"
-          ? between(pieceAfter(contents.lines, place, cutter), to)
-          : between(from, endOf(pieceBefore(contents.lines, place, cutter)))) ?? stretch;
-      if (stretch) selection.set(stretch);
+          ? rangeBetween(tokenAfter(contents.lines, position, tokenize), to)
+          : rangeBetween(from, endOf(tokenBefore(contents.lines, position, tokenize)))) ?? textRange;
+      if (textRange) selection.set(textRange);
     };
-    const released = () => {
+    const onRelease = () => {
       dragging.abort();
       transcript.element.classList.remove("resizing");
       selection.clear();
-      labelling.moveTo(span, stretch);
+      labelling.moveTo(span, textRange);
     };
     transcript.element.classList.add("resizing");
     document.addEventListener("mousemove", moved, dragging);
-    document.addEventListener("mouseup", released, dragging);
+    document.addEventListener("mouseup", onRelease, dragging);
   }
 
   function placeHandles() {
-    const stretch = labelling.chosen && contents.stretchOf(labelling.chosen.extent);
+    const textRange = labelling.chosen && contents.textRangeOf(labelling.chosen.extent);
     for (const [bound, handle] of handles) {
-      if (!stretch) {
+      if (!textRange) {
         handle.remove();
         continue;
       }
-      const [caret, row] = [new Range(), transcript.row(stretch[bound].line)];
-      caret.setStart(...transcript.point(stretch[bound]));
+      const [caret, row] = [new Range(), transcript.row(textRange[bound].line)];
+      caret.setStart(...transcript.domPoint(textRange[bound]));
       const [box, origin] = [caret.getClientRects()[0], row.getBoundingClientRect()];
       if (!box) continue;
       handle.style.translate = `${box.left - origin.left}px ${box.top - origin.top}px`;
@@ -71,9 +73,9 @@ export function followPointer(transcript, labelling) {
   }
 
   transcript.element.addEventListener("mousedown", (event) => {
-    pressedAt = event;
+    mouseDown = event;
   });
-  transcript.element.addEventListener("click", clicked);
+  transcript.element.addEventListener("click", onClick);
   labelling.addEventListener("change", placeHandles);
   transcript.addEventListener("view", placeHandles);
   new ResizeObserver(placeHandles).observe(transcript.element);

@@ -1,70 +1,70 @@
-import { byId, toast } from "../ui.js";
-import { mark } from "./marks.js";
-import { piece } from "./pieces.js";
-import { rewrite } from "./rewriting.js";
-import { compare, over } from "./stretches.js";
-import { counted, normalise, toUnits } from "./text.js";
+// @ts-nocheck
+import { byId, formatCount, formatNumber, setCssHighlight, toast } from "../ui.js";
+import { correctionFromTexts } from "./corrections.js";
+import { normalise, toUtf16 } from "./text.js";
+import { comparePositions, rangeOf } from "./text-ranges.js";
+import { makeToken } from "./tokens.js";
 
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 
-/** Finding and replacing, within lines and whatever the case. Returns its keys. */
-export function search(correcting) {
-  const { contents, history, player, selection, transcript } = correcting;
-  const [bar, query, replacement, whole] = ["search", "query", "replacement", "whole-words"].map(byId);
+/** Finds and replaces within lines, ignoring case. Returns its key bindings. */
+export function setUpSearch(lineEditor) {
+  const { contents, history, player, selection, transcript } = lineEditor;
+  const [bar, query, replacement, wholeWords] = ["search", "query", "replacement", "whole-words"].map(byId);
   let [pattern, matches, current] = [undefined, [], undefined];
 
   function find() {
     const text = bar.hidden ? "" : normalise(query.value).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-    pattern = text && new RegExp(whole.checked ? `(?<!${LETTER})${text}(?!${LETTER})` : text, "giu");
-    const within = (line) => [...line.text.matchAll(pattern)].map((m) => piece(line, m.index, m.index + m[0].length));
-    matches = pattern ? contents.lines.flatMap(within) : [];
-    current = current && matches.find((match) => compare(match, current) >= 0);
+    pattern = text && new RegExp(wholeWords.checked ? `(?<!${LETTER})${text}(?!${LETTER})` : text, "giu");
+    const matchesIn = (line) =>
+      [...line.text.matchAll(pattern)].map((m) => makeToken(line, m.index, m.index + m[0].length));
+    matches = pattern ? contents.lines.flatMap(matchesIn) : [];
+    current = current && matches.find((match) => comparePositions(match, current) >= 0);
     paint();
   }
 
   function paint() {
     const near = new Set(transcript.nearLines);
-    const ranges = (some) => some.map((match) => transcript.range(over(match)));
-    mark("match", ranges(matches.filter((match) => near.has(match.line))), 2);
-    mark("current-match", ranges(current ? [current] : []), 4);
-    const count = matches.length.toLocaleString("en");
+    const ranges = (some) => some.map((match) => transcript.range(rangeOf(match)));
+    setCssHighlight("match", ranges(matches.filter((match) => near.has(match.line))), 2);
+    setCssHighlight("current-match", ranges(current ? [current] : []), 4);
+    const count = formatNumber(matches.length);
     const found = current ? `${matches.indexOf(current) + 1} of ${count}` : `${count} found`;
     byId("match-count").textContent = pattern ? found : "";
   }
 
-  function go(match) {
+  function goToMatch(match) {
     current = match;
     if (match) player.goTo(match);
     paint();
   }
 
   function step(forward) {
-    go(matches.at((matches.indexOf(current) + (forward ? 1 : current ? -1 : 0)) % matches.length));
+    goToMatch(matches.at((matches.indexOf(current) + (forward ? 1 : current ? -1 : 0)) % matches.length));
   }
 
-  function typed() {
-    const from = player.place;
+  function onQueryChange() {
+    const from = player.cursor;
     find();
-    go(matches.find((match) => compare(match, from) >= 0) ?? matches[0]);
+    goToMatch(matches.find((match) => comparePositions(match, from) >= 0) ?? matches[0]);
   }
 
   function replaceOne() {
-    if (!current || !correcting.allowed()) return;
+    if (!current || !lineEditor.checkEditable()) return;
     const { line, offset, stop } = current;
-    const head = line.text.slice(0, toUnits(line.text, offset)) + replacement.value;
+    const head = line.text.slice(0, toUtf16(line.text, offset)) + replacement.value;
     current = { line, offset: [...head].length };
-    history.do(
-      { corrections: [rewrite([line], [head + line.text.slice(toUnits(line.text, stop))])] },
-      "the replacement",
-    );
-    go(current);
+    const text = head + line.text.slice(toUtf16(line.text, stop));
+    history.do({ corrections: [correctionFromTexts([line], [text])] }, "the replacement");
+    goToMatch(current);
   }
 
   function replaceAll() {
-    if (!matches.length || !correcting.allowed()) return;
-    const count = counted(matches.length, "time");
+    if (!matches.length || !lineEditor.checkEditable()) return;
+    const count = formatCount(matches.length, "time");
     const lines = [...new Set(matches.map((match) => match.line))];
-    const corrections = lines.map((line) => rewrite([line], [line.text.replace(pattern, () => replacement.value)]));
+    const replaced = (line) => line.text.replace(pattern, () => replacement.value);
+    const corrections = lines.map((line) => correctionFromTexts([line], [replaced(line)]));
     if (history.do({ corrections }, "the replacement")) toast(`Replaced ${count}.`);
   }
 
@@ -81,11 +81,11 @@ export function search(correcting) {
     bar.hidden = true;
     find();
     transcript.element.focus();
-    if (match) selection.set(over(match));
+    if (match) selection.set(rangeOf(match));
   }
 
-  query.addEventListener("input", typed);
-  whole.addEventListener("change", typed);
+  query.addEventListener("input", onQueryChange);
+  wholeWords.addEventListener("change", onQueryChange);
   bar.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (event.key === "Escape") close();

@@ -1,10 +1,11 @@
-import { characters, wholeLine, words } from "./pieces.js";
-import { between, endOf, nudge, over, pieceAfter, snap } from "./stretches.js";
-import { toPoints } from "./text.js";
+// @ts-nocheck
+import { toCodePoints } from "./text.js";
+import { endOf, nudgeBound, rangeBetween, rangeOf, snapToTokens, tokenAfter } from "./text-ranges.js";
+import { characters, wholeLine, words } from "./tokens.js";
 
 /** The selected text. It snaps to words, or to characters if Alt was held. Fires "drag" when the mouse has made it. */
 export class TextSelection extends EventTarget {
-  #cutter = words;
+  #tokenize = words;
   #movingBound = "to";
 
   constructor(transcript) {
@@ -12,12 +13,12 @@ export class TextSelection extends EventTarget {
     this.transcript = transcript;
     transcript.element.addEventListener("mousedown", (down) => {
       if (down.button || down.target.closest("textarea, .handle, .chip")) return;
-      this.#cutter = down.altKey ? characters : words;
-      document.addEventListener("mouseup", (up) => this.#released(up), { once: true });
+      this.#tokenize = down.altKey ? characters : words;
+      document.addEventListener("mouseup", (up) => this.#onMouseUp(up), { once: true });
     });
   }
 
-  get stretch() {
+  get textRange() {
     const selection = getSelection();
     if (selection.isCollapsed) return undefined;
     const { transcript } = this;
@@ -28,41 +29,42 @@ export class TextSelection extends EventTarget {
       [...transcript.element.querySelectorAll(".line p")]
         .filter((text) => range.intersectsNode(text.firstChild))
         .map((text) => transcript.lineAt(text));
-    const whole = (line) => line && { line, offset: 0, stop: toPoints(line.text) };
-    const from = transcript.place(range.startContainer, range.startOffset) ?? whole(touched()[0]);
-    const to = transcript.place(range.endContainer, range.endOffset) ?? endOf(whole(touched().at(-1)));
-    return between(from, to) && snap(transcript.contents.lines, { from, to }, this.#cutter);
+    const whole = (line) => line && { line, offset: 0, stop: toCodePoints(line.text) };
+    const from = transcript.positionAt(range.startContainer, range.startOffset) ?? whole(touched()[0]);
+    const to = transcript.positionAt(range.endContainer, range.endOffset) ?? endOf(whole(touched().at(-1)));
+    return rangeBetween(from, to) && snapToTokens(transcript.contents.lines, { from, to }, this.#tokenize);
   }
 
-  set(stretch, cutter = characters) {
-    this.#cutter = cutter;
-    getSelection().setBaseAndExtent(...this.transcript.point(stretch.from), ...this.transcript.point(stretch.to));
+  set(textRange, tokenize = characters) {
+    this.#tokenize = tokenize;
+    const { transcript } = this;
+    getSelection().setBaseAndExtent(...transcript.domPoint(textRange.from), ...transcript.domPoint(textRange.to));
   }
 
   clear() {
     getSelection().removeAllRanges();
   }
 
-  /** Select one more piece, or one less. With nothing selected yet, start from `word`. */
-  extend(word, forward, cutter) {
+  /** Select one more token, or one less. With nothing selected yet, start from `word`. */
+  extend(word, forward, tokenize) {
     const { lines } = this.transcript.contents;
-    const old = this.stretch;
-    const start = old ?? over(pieceAfter(lines, word, cutter === characters ? characters : words));
+    const old = this.textRange;
+    const start = old ?? rangeOf(tokenAfter(lines, word, tokenize === characters ? characters : words));
     if (!start) return;
-    const withinOnePiece = !nudge(lines, start, "to", false, cutter);
-    if (!old || (withinOnePiece && cutter !== wholeLine)) this.#movingBound = forward ? "to" : "from";
-    const next = old || cutter === wholeLine ? nudge(lines, start, this.#movingBound, forward, cutter) : start;
+    const withinOneToken = !nudgeBound(lines, start, "to", false, tokenize);
+    if (!old || (withinOneToken && tokenize !== wholeLine)) this.#movingBound = forward ? "to" : "from";
+    const next = old || tokenize === wholeLine ? nudgeBound(lines, start, this.#movingBound, forward, tokenize) : start;
     if (!next) return;
     this.set(next);
     this.transcript.reveal(next[this.#movingBound].line);
   }
 
-  #released({ altKey }) {
-    if (altKey) this.#cutter = characters;
-    const { stretch } = this;
-    if (!stretch) return;
+  #onMouseUp({ altKey }) {
+    if (altKey) this.#tokenize = characters;
+    const { textRange } = this;
+    if (!textRange) return;
     this.#movingBound = "to";
-    this.set(stretch, this.#cutter);
+    this.set(textRange, this.#tokenize);
     this.dispatchEvent(new Event("drag"));
   }
 }

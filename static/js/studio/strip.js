@@ -1,8 +1,9 @@
+// @ts-nocheck
 import { Tracks } from "../tracks/tracks.js";
 import { afterPaint } from "../ui.js";
 
-/** Shows the spans on the timeline strip, a row for each label, under any `otherRows()`. Returns its keys. */
-export function strip(element, labelling, otherRows = () => []) {
+/** Shows the spans on the strip, a row for each label, under any `otherRows()`. Returns its key bindings. */
+export function setUpStrip(element, labelling, otherRows = () => []) {
   const { contents, player, scheme } = labelling;
   const tracks = new Tracks(element, {
     onSeek: (time) => player.seek(time),
@@ -17,19 +18,18 @@ export function strip(element, labelling, otherRows = () => []) {
       for (const label of labels)
         bars.get(label)?.push({ id, start: extent.start, end: extent.end, text: extent.quote });
     }
-    const shown = scheme.names.filter((name) => scheme.offered.includes(name) || bars.get(name).length);
+    const shown = scheme.names.filter((name) => scheme.active.includes(name) || bars.get(name).length);
     tracks.setRows([...otherRows(), ...shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) }))]);
+  }
+
+  function showChosen() {
+    tracks.choose(labelling.chosen?.id);
+    tracks.setInPoint(labelling.markedTimes?.start);
   }
 
   contents.addEventListener("lines", () => tracks.setLines(contents.lines));
   contents.addEventListener("spans", afterPaint(showSpans));
   player.addEventListener("time", () => tracks.setTime(player.time));
-  labelling.addEventListener(
-    "change",
-    afterPaint(() => {
-      tracks.choose(labelling.chosen?.id);
-      tracks.setMark(labelling.marked?.start);
-    }),
-  );
+  labelling.addEventListener("change", afterPaint(showChosen));
   return { "+": () => tracks.zoom(2), "=": () => tracks.zoom(2), "-": () => tracks.zoom(0.5) };
 }

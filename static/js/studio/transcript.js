@@ -1,9 +1,10 @@
-import { clock } from "../time.js";
-import { fromTemplate } from "../ui.js";
-import { toPoints, toUnits } from "./text.js";
+// @ts-nocheck
+import { formatTime } from "../time.js";
+import { fromTemplate, setChildren } from "../ui.js";
+import { toCodePoints, toUtf16 } from "./text.js";
 
 const BLOCK_LINES = 12;
-const GUESSED_LINE_HEIGHT = 52;
+const ESTIMATED_LINE_HEIGHT = 52;
 
 /**
  * The lines on the page. They are kept in blocks, each of which stays empty until it first comes near the view.
@@ -20,14 +21,13 @@ export class Transcript extends EventTarget {
   constructor(element, contents) {
     super();
     Object.assign(this, { element, contents });
-    this.observer = new IntersectionObserver((entries) => this.#scrolled(entries), {
+    this.observer = new IntersectionObserver((entries) => this.#onScroll(entries), {
       root: element,
       rootMargin: "25%",
     });
     contents.addEventListener("lines", () => this.#arrange());
   }
 
-  /** The lines in or near the view, in order. */
   get nearLines() {
     return [...this.#near].flatMap((block) => this.#linesIn.get(block) ?? []).sort((a, b) => a.index - b.index);
   }
@@ -42,32 +42,31 @@ export class Transcript extends EventTarget {
     return this.#lineOf.get((node.closest ? node : node.parentElement)?.closest(".line"));
   }
 
-  /** A place as the DOM has it. */
-  point({ line, offset }) {
-    return [this.row(line).querySelector("p").firstChild, toUnits(line.text, offset)];
+  domPoint({ line, offset }) {
+    return [this.row(line).querySelector("p").firstChild, toUtf16(line.text, offset)];
   }
 
   range({ from, to }) {
-    const [[startContainer, startOffset], [endContainer, endOffset]] = [this.point(from), this.point(to)];
+    const [[startContainer, startOffset], [endContainer, endOffset]] = [this.domPoint(from), this.domPoint(to)];
     return new StaticRange({ startContainer, startOffset, endContainer, endOffset });
   }
 
-  /** Nothing, unless the point is in a line's text. */
-  place(node, offset) {
+  /** Undefined unless the DOM point is in a line's text. */
+  positionAt(node, offset) {
     const line = node?.nodeType === Node.TEXT_NODE && node.parentElement?.matches(".line p") && this.lineAt(node);
-    return line ? { line, offset: toPoints(line.text, offset) } : undefined;
+    return line ? { line, offset: toCodePoints(line.text, offset) } : undefined;
   }
 
-  placeUnder({ clientX, clientY }) {
+  positionUnder({ clientX, clientY }) {
     const caret = document.caretPositionFromPoint(clientX, clientY);
-    return this.place(caret?.offsetNode, caret?.offset);
+    return this.positionAt(caret?.offsetNode, caret?.offset);
   }
 
-  /** Scroll only if the line is out of sight, or within the `spare` share of the view at its foot. */
-  reveal(line, spare = 0) {
+  /** Scroll only if the line is out of sight, or in the `bottomMargin`, a fraction of the view's height. */
+  reveal(line, bottomMargin = 0) {
     const row = this.row(line);
     const [box, view] = [row.getBoundingClientRect(), this.element.getBoundingClientRect()];
-    if (box.top >= view.top && box.bottom <= view.bottom - spare * view.height) return;
+    if (box.top >= view.top && box.bottom <= view.bottom - bottomMargin * view.height) return;
     this.element.scrollTop += box.top - view.top - Math.max(0, view.height - box.height) / 3;
   }
 
@@ -91,7 +90,7 @@ export class Transcript extends EventTarget {
 
   #newBlock() {
     const block = Object.assign(document.createElement("div"), { className: "block" });
-    block.style.height = `${BLOCK_LINES * GUESSED_LINE_HEIGHT}px`;
+    block.style.height = `${BLOCK_LINES * ESTIMATED_LINE_HEIGHT}px`;
     this.observer.observe(block);
     return block;
   }
@@ -111,14 +110,14 @@ export class Transcript extends EventTarget {
 
   #newRow(line) {
     const row = fromTemplate("line");
-    row.querySelector("time").textContent = clock(line.start);
+    row.querySelector("time").textContent = formatTime(line.start);
     row.querySelector("p").append(new Text(line.text));
     this.#rowOf.set(line, row);
     this.#lineOf.set(row, line);
     return row;
   }
 
-  #scrolled(entries) {
+  #onScroll(entries) {
     for (const { target, isIntersecting } of entries) {
       if (!isIntersecting || !this.#linesIn.has(target)) {
         this.#near.delete(target);
@@ -128,16 +127,5 @@ export class Transcript extends EventTarget {
       if (!this.#filled.has(target)) this.#fill(target);
     }
     this.dispatchEvent(new Event("view"));
-  }
-}
-
-/** Unlike `replaceChildren`, this leaves alone the children that stay, with their focus and selection. */
-function setChildren(parent, children) {
-  const wanted = new Set(children);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  let next = parent.firstElementChild;
-  for (const child of children) {
-    if (child === next) next = child.nextElementSibling;
-    else parent.insertBefore(child, next);
   }
 }

@@ -1,13 +1,14 @@
+// @ts-nocheck
 // What each action does to the entries. A change is an entry's `id`, with the entry `before` and `after` it.
 
 import { newId } from "../api.js";
 
-const SHORTEST = 0.1;
-const TOUCHING = 0.05;
-const UNWRITTEN = "This entry has not been described yet.";
+const MIN_DURATION = 0.1;
+const TOUCH_TOLERANCE = 0.05;
+const UNDESCRIBED = "This entry has not been described yet.";
 
-/** An action that cannot be done, with the reason as its author should read it. */
-export class Impossible extends Error {}
+/** Its message is shown to the user. */
+export class InvalidEdit extends Error {}
 
 const rounded = (seconds) => Math.round(seconds * 1000) / 1000;
 const created = (entry) => ({ id: newId(), before: null, after: { conflicts: [], extra: {}, ...entry, edited: true } });
@@ -17,15 +18,15 @@ export const isAction = (entry) => entry.subject === null;
 
 export function add(start, end, { state }) {
   const words = state ? { subject: "something", text: "New state" } : { subject: null, text: "New action" };
-  return [created({ start: rounded(start), end: rounded(end), ...words, conflicts: [UNWRITTEN] })];
+  return [created({ start: rounded(start), end: rounded(end), ...words, conflicts: [UNDESCRIBED] })];
 }
 
-export function remove(entry) {
+export function deleteEntry(entry) {
   return [{ id: entry.id, before: entry, after: null }];
 }
 
 export function reword(entry, fields) {
-  const conflicts = entry.conflicts.filter((conflict) => !(fields.text && conflict === UNWRITTEN));
+  const conflicts = entry.conflicts.filter((conflict) => !(fields.text && conflict === UNDESCRIBED));
   return [changed(entry, { ...fields, conflicts })];
 }
 
@@ -40,34 +41,34 @@ export function dropExtraKeys(entry) {
 /** Move the `bound`, "start" or "end". Any action among `neighbours` that touched it follows, if it has room. */
 export function move(entry, bound, to, neighbours) {
   const time = rounded(to);
-  const hasRoom = ({ after }) => rounded(after.end - after.start) >= SHORTEST;
+  const hasRoom = ({ after }) => rounded(after.end - after.start) >= MIN_DURATION;
   const own = changed(entry, { [bound]: time });
-  if (!hasRoom(own)) throw new Impossible("An entry must end after it starts.");
-  const facing = bound === "start" ? "end" : "start";
-  const touches = (other) => other.id !== entry.id && Math.abs(other[facing] - entry[bound]) <= TOUCHING;
+  if (!hasRoom(own)) throw new InvalidEdit("An entry must end after it starts.");
+  const oppositeBound = bound === "start" ? "end" : "start";
+  const touches = (other) => other.id !== entry.id && Math.abs(other[oppositeBound] - entry[bound]) <= TOUCH_TOLERANCE;
   const touching = isAction(entry) ? neighbours.filter(isAction).filter(touches) : [];
-  return [own, ...touching.map((other) => changed(other, { [facing]: time })).filter(hasRoom)];
+  return [own, ...touching.map((other) => changed(other, { [oppositeBound]: time })).filter(hasRoom)];
 }
 
-/** In the middle, unless `time` is inside the entry. */
+/** Split at `time` if that is inside the entry, and otherwise in the middle. */
 export function split(entry, time) {
-  if (entry.end - entry.start < 2 * SHORTEST) throw new Impossible("This entry is too short to split.");
-  const inside = entry.start + SHORTEST <= time && time <= entry.end - SHORTEST;
+  if (entry.end - entry.start < 2 * MIN_DURATION) throw new InvalidEdit("This entry is too short to split.");
+  const inside = entry.start + MIN_DURATION <= time && time <= entry.end - MIN_DURATION;
   const cut = rounded(inside ? time : (entry.start + entry.end) / 2);
   return [created({ ...entry, start: cut }), changed(entry, { end: cut })];
 }
 
-/** With the next action, or the next state of the same thing. */
+/** Join with the next action, or the next state of the same subject. */
 export function join(entry, entries) {
   const next = entries.slice(entries.indexOf(entry) + 1).find(({ subject }) => subject === entry.subject);
-  if (!next) throw new Impossible(`There is no later ${isAction(entry) ? "action" : `state of “${entry.subject}”`}.`);
+  if (!next) throw new InvalidEdit(`There is no later ${isAction(entry) ? "action" : `state of “${entry.subject}”`}.`);
   const whole = {
     end: Math.max(entry.end, next.end),
     text: [...new Set([entry.text, next.text])].join(" "),
     conflicts: [...new Set([...entry.conflicts, ...next.conflicts])],
     extra: { ...next.extra, ...entry.extra },
   };
-  return [changed(entry, whole), ...remove(next)];
+  return [changed(entry, whole), ...deleteEntry(next)];
 }
 
 /** The same change, made to the entry as it is `now`. Whatever it did not touch stays as the other author left it. */

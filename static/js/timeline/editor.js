@@ -1,55 +1,58 @@
+// @ts-nocheck
 import { get } from "../api.js";
-import { clock } from "../time.js";
+import { formatTime } from "../time.js";
 import { Tracks } from "../tracks/tracks.js";
 import { byId, toast } from "../ui.js";
 import * as changes from "./changes.js";
 import { Evidence } from "./evidence.js";
-import { Inspector } from "./inspector.js";
-import { List } from "./list.js";
+import { EntryInspector } from "./inspector.js";
+import { EntryList } from "./list.js";
 import { Playhead } from "./playhead.js";
-import { showRefusals } from "./refusals.js";
-import { Store } from "./store.js";
+import { showRefusedEdits } from "./refused-edits.js";
+import { TimelineStore } from "./store.js";
 
-const NEW_LENGTH = 5;
-const SEEK_ERROR = 0.01; // a browser may report a time just short of the one it was told to seek
+const NEW_ENTRY_SECONDS = 5;
+const SEEK_TOLERANCE = 0.01; // a browser may report a time just short of the one it was told to seek
 
-const { Impossible, isAction } = changes;
+const { InvalidEdit, isAction } = changes;
 
-/** Do it, or say why it cannot be done. */
-export function attempt(action) {
+export function runAction(action, event) {
   try {
-    action();
+    action(event);
   } catch (error) {
-    if (!(error instanceof Impossible)) throw error;
+    if (!(error instanceof InvalidEdit)) throw error;
     toast(error.message);
   }
 }
 
 /** Keeps the list, the form, the strip and the video on the same entry. */
-export class Editor {
+export class TimelineEditor {
   #chosen;
 
   constructor(element) {
     this.duration = Number(element.dataset.duration) || Infinity;
-    this.store = new Store(element.dataset, byId("saved"), () => this.#show());
+    this.store = new TimelineStore(element.dataset, byId("saved"), () => this.#show());
     this.playhead = new Playhead(element.querySelector("video"), (time) => this.#showTime(time));
     this.evidence = new Evidence(byId("entry"), (time) => this.playhead.seek(time));
-    this.list = new List(byId("entries"), { onChoose: (id) => this.visit(id), onFill: (time) => this.#fill(time) });
-    this.inspector = new Inspector(byId("entry"), {
+    this.list = new EntryList(byId("entries"), {
+      onChoose: (id) => this.goToEntry(id),
+      onFillGap: (time) => this.#fillGap(time),
+    });
+    this.inspector = new EntryInspector(byId("entry"), {
       onEdit: (edit, run) => this.store.edit(edit, { run }),
       onMove: (...move) => this.move(...move),
     });
     this.tracks = new Tracks(byId("tracks"), {
       onSeek: (time) => this.playhead.seek(time),
-      onChoose: (id) => this.visit(id),
+      onChoose: (id) => this.goToEntry(id),
       onDraw: (row, start, end) => this.#add(start, end, { state: row === "States" }),
-      onResize: (id, start, end) => attempt(() => this.#resize(id, start, end)),
+      onResize: (id, start, end) => runAction(() => this.#resize(id, start, end)),
     });
   }
 
   get chosen() {
     const entry = this.store.find(this.#chosen);
-    if (!entry) throw new Impossible("Choose an entry first.");
+    if (!entry) throw new InvalidEdit("Choose an entry first.");
     return entry;
   }
 
@@ -67,45 +70,44 @@ export class Editor {
     this.list.reveal(id);
   }
 
-  /** Choose it, and bring the video and the strip to it. */
-  visit(id) {
+  goToEntry(id) {
     this.choose(id);
     const { start, end } = this.chosen;
-    if (this.playhead.time < start || this.playhead.time + SEEK_ERROR >= end) this.playhead.seek(start);
+    if (this.playhead.time < start || this.playhead.time + SEEK_TOLERANCE >= end) this.playhead.seek(start);
     this.tracks.reveal(start, end);
   }
 
   step(by) {
     const { entries } = this.store;
     const index = entries.findIndex(({ id }) => id === this.#chosen);
-    const next = index < 0 ? (this.#playing(this.playhead.time) ?? entries[0]) : entries[index + by];
-    if (next) this.visit(next.id);
+    const next = index < 0 ? (this.#actionAt(this.playhead.time) ?? entries[0]) : entries[index + by];
+    if (next) this.goToEntry(next.id);
   }
 
-  /** Visit the next entry that has a fault or a conflict, going round at the end. */
+  /** Go to the next entry that has a fault or a conflict, wrapping round at the end. */
   nextFlagged({ faults = false, conflicts = false }) {
     const { entries, findings } = this.store;
     const times = new Set(findings.filter((finding) => finding.is_fault).map(({ time }) => time));
     const from = entries.findIndex(({ id }) => id === this.#chosen) + 1;
     const isFlagged = (entry) => (faults && times.has(entry.start)) || (conflicts && entry.conflicts.length);
     const next = [...entries.slice(from), ...entries.slice(0, from)].find(isFlagged);
-    if (!next) throw new Impossible("Nothing is flagged.");
-    this.visit(next.id);
+    if (!next) throw new InvalidEdit("Nothing is flagged.");
+    this.goToEntry(next.id);
   }
 
-  /** Make these changes, and choose the first entry that they leave. */
+  /** Make these changes, and choose the first entry that they do not delete. */
   edit(edit, options) {
     this.store.edit(edit, options);
-    this.follow(edit);
+    this.chooseEdited(edit);
   }
 
-  follow(edit) {
-    const left = edit?.find(({ after }) => after);
-    if (left) this.choose(left.id);
+  chooseEdited(edit) {
+    const remaining = edit?.find(({ after }) => after);
+    if (remaining) this.choose(remaining.id);
   }
 
   move(entry, bound, time, run) {
-    if (time > this.duration + 0.05) throw new Impossible(`The recording ends at ${clock(this.duration, 1)}.`);
+    if (time > this.duration + 0.05) throw new InvalidEdit(`The recording ends at ${formatTime(this.duration, 1)}.`);
     if (time === entry[bound]) return;
     const neighbours = this.inspector.movesNeighbours ? this.store.entries : [];
     this.store.edit(changes.move(entry, bound, time, neighbours), { run });
@@ -115,17 +117,17 @@ export class Editor {
   addAtPlayhead({ state }) {
     const start = Math.max(0, Math.min(this.playhead.time, this.duration - 1));
     const next = state ? undefined : this.#nextAction(start);
-    this.#add(start, Math.min(start + NEW_LENGTH, next?.start ?? Infinity, this.duration), { state });
+    this.#add(start, Math.min(start + NEW_ENTRY_SECONDS, next?.start ?? Infinity, this.duration), { state });
   }
 
-  #fill(time) {
+  #fillGap(time) {
     const next = this.#nextAction(time);
     if (next) this.#add(time, next.start, { state: false });
   }
 
   #add(start, end, kind) {
     this.edit(changes.add(start, end, kind));
-    this.visit(this.#chosen);
+    this.goToEntry(this.#chosen);
     this.inspector.focus();
   }
 
@@ -139,14 +141,14 @@ export class Editor {
     return this.store.entries.find((entry) => isAction(entry) && entry.start > time + 0.5);
   }
 
-  #playing(time) {
-    const now = time + SEEK_ERROR;
+  #actionAt(time) {
+    const now = time + SEEK_TOLERANCE;
     return this.store.entries.findLast((entry) => entry.start <= now && now < entry.end && isAction(entry));
   }
 
   #showTime(time) {
     this.tracks.setTime(time);
-    this.list.markPlaying(this.#playing(time)?.id);
+    this.list.markPlaying(this.#actionAt(time)?.id);
   }
 
   #show() {
@@ -154,8 +156,8 @@ export class Editor {
     this.list.show(entries, findings, this.#chosen);
     this.#showTime(this.playhead.time);
     this.#showRows(entries);
-    this.#showStanding(this.store);
-    showRefusals(byId("refusals"), this.store);
+    this.#showStatus(this.store);
+    showRefusedEdits(byId("refusals"), this.store);
     const entry = this.store.find(this.#chosen);
     if (entry) this.evidence.show(entry);
     this.inspector.show(entry);
@@ -175,16 +177,16 @@ export class Editor {
     this.tracks.choose(this.#chosen);
   }
 
-  #showStanding({ entries, findings, history, outbox }) {
+  #showStatus({ entries, findings, history, outbox }) {
     const faults = findings.filter((finding) => finding.is_fault).length;
     const unsettled = entries.filter((entry) => entry.conflicts.length).length;
-    const say = (id, count, text) => {
+    const showBadge = (id, count, text) => {
       byId(id).hidden = !count;
       if (byId(id).textContent !== text) byId(id).textContent = text; // or a screen reader would repeat it
     };
-    say("faults", faults, `${faults} ${faults === 1 ? "fault" : "faults"}`);
-    say("unsettled", unsettled, `${unsettled} to settle`);
-    say("valid", entries.length && !faults, "Valid");
+    showBadge("faults", faults, `${faults} ${faults === 1 ? "fault" : "faults"}`);
+    showBadge("unsettled", unsettled, `${unsettled} to settle`);
+    showBadge("valid", entries.length && !faults, "Valid");
     byId("verdict").classList.toggle("unchecked", outbox.waiting.length > 0);
     byId("no-entries").hidden = entries.length > 0;
     byId("undo").disabled = !history.done.length;

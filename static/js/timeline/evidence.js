@@ -1,10 +1,10 @@
-import { clock } from "../time.js";
+// @ts-nocheck
+import { formatTime } from "../time.js";
 import { Bars } from "../tracks/bars.js";
-import { fromTemplate } from "../ui.js";
-import { showEach } from "./children.js";
+import { fromTemplate, renderKeyed } from "../ui.js";
 
-const HEARD_BEFORE = 10; // seconds; an act is often announced just ahead
-const GRAZE = 0.25;
+const SPEECH_LEAD_SECONDS = 10; // an action is often announced just before it is done
+const MIN_OVERLAP_SECONDS = 0.25;
 
 /** What was seen, labelled and said during the chosen entry. */
 export class Evidence {
@@ -24,17 +24,18 @@ export class Evidence {
 
   show({ start, end }) {
     const sections = [...this.element.querySelectorAll("[data-evidence]")];
-    const graze = Math.min(GRAZE, (end - start) / 2);
+    const overlap = Math.min(MIN_OVERLAP_SECONDS, (end - start) / 2);
     for (const section of sections) {
       const kind = section.dataset.evidence;
-      const notes = this.#notes[kind]?.within(start + (kind === "speech" ? -HEARD_BEFORE : graze), end - graze) ?? [];
+      const notes =
+        this.#notes[kind]?.within(start + (kind === "speech" ? -SPEECH_LEAD_SECONDS : overlap), end - overlap) ?? [];
       const items = notes.map((note, index) => ({
         ...note,
-        earlier: note.end < start + graze,
+        earlier: note.end < start + overlap,
         speaker: note.speaker === notes[index - 1]?.speaker ? "" : note.speaker,
       }));
       section.hidden = !notes.length;
-      showEach(section.querySelector("ol"), items, (item) => this.#row(item));
+      renderKeyed(section.querySelector("ol"), items, (item) => this.#row(item));
     }
     this.element.querySelector("#no-evidence").hidden = sections.some((section) => !section.hidden);
   }
@@ -42,7 +43,7 @@ export class Evidence {
   #row({ start, text, speaker, detail, earlier }) {
     const row = fromTemplate("note");
     row.firstElementChild.classList.toggle("earlier", earlier);
-    row.querySelector("time").textContent = clock(start);
+    row.querySelector("time").textContent = formatTime(start);
     row.querySelector("bdi").textContent = speaker ?? "";
     row.querySelector("span > span").textContent = text;
     row.querySelector("small").textContent = detail ?? "";

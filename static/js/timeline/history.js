@@ -1,7 +1,8 @@
-const DEPTH = 200;
+// @ts-nocheck
+const MAX_STEPS = 200;
 
 /** This tab's edits, for undoing. It outlasts a reload. */
-export class History {
+export class TimelineHistory {
   constructor(name) {
     this.name = name;
     Object.assign(this, JSON.parse(sessionStorage.getItem(name)) ?? { done: [], undone: [] });
@@ -14,39 +15,38 @@ export class History {
     if (run && last?.run === run && ids(last) === ids(edit)) {
       last.changes = last.changes.map((change, index) => ({ ...change, after: edit.changes[index].after }));
     } else {
-      this.done = [...this.done.slice(1 - DEPTH), { ...edit, run }];
+      this.done = [...this.done.slice(1 - MAX_STEPS), { ...edit, run }];
     }
     this.undone = [];
-    this.#keep();
+    this.#save();
   }
 
-  /** The edit that reverses the last one, if there is any. */
   undo() {
-    const last = this.#shift(this.done, this.undone);
+    const last = this.#moveStep(this.done, this.undone);
     return last && { changes: last.changes.map(({ id, before, after }) => ({ id, before: after, after: before })) };
   }
 
   redo() {
-    const last = this.#shift(this.undone, this.done);
+    const last = this.#moveStep(this.undone, this.done);
     return last && { changes: last.changes, keep_out: last.keep_out };
   }
 
   /** Drop the steps that touch the same entries as these changes, which never took effect. */
   forget(changes) {
     const ids = new Set(changes.map(({ id }) => id));
-    const isApart = (step) => !step.changes.some(({ id }) => ids.has(id));
-    [this.done, this.undone] = [this.done.filter(isApart), this.undone.filter(isApart)];
-    this.#keep();
+    const isUnrelated = (step) => !step.changes.some(({ id }) => ids.has(id));
+    [this.done, this.undone] = [this.done.filter(isUnrelated), this.undone.filter(isUnrelated)];
+    this.#save();
   }
 
-  #shift(from, to) {
+  #moveStep(from, to) {
     const step = from.pop();
     if (step) to.push(step);
-    this.#keep();
+    this.#save();
     return step;
   }
 
-  #keep() {
+  #save() {
     try {
       sessionStorage.setItem(this.name, JSON.stringify({ done: this.done, undone: this.undone }));
     } catch {

@@ -1,36 +1,39 @@
-import { clock } from "../time.js";
-import { fromTemplate } from "../ui.js";
-import { dropExtraKeys, Impossible, isAction, reword, settle } from "./changes.js";
-import { showEach } from "./children.js";
+// @ts-nocheck
+import { formatTime } from "../time.js";
+import { fromTemplate, renderKeyed } from "../ui.js";
+import { dropExtraKeys, InvalidEdit, isAction, reword, settle } from "./changes.js";
 
-const PAUSE_MS = 700;
+const SAVE_DELAY_MS = 700;
 const TIME = /^(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?)$/;
-const EMPTY = { text: "An entry needs some words. To remove it, choose Delete.", subject: "A state needs a subject." };
+const EMPTY_MESSAGES = {
+  text: "An entry needs some words. To remove it, choose Delete.",
+  subject: "A state needs a subject.",
+};
 
 const isBound = (field) => field.name === "start" || field.name === "end";
 
-function parseTime(text) {
+export function parseTime(text) {
   const parts = text.match(TIME)?.slice(1);
-  if (!parts) throw new Impossible(`“${text}” is not a time. Write it like 1:23.5.`);
+  if (!parts) throw new InvalidEdit(`“${text}” is not a time. Write it like 1:23.5.`);
   return parts.reduce((sum, part = "0") => sum * 60 + Number(part.replace(",", ".")), 0);
 }
 
 /** The form for the chosen entry. What is typed is saved at each pause, and on leaving the field or the page. */
-export class Inspector {
+export class EntryInspector {
   #entry;
   #typing; // the `field` with unsaved text, and the `entry` as it was when the typing began
   #timer;
-  #visit = Date.now();
+  #undoRun = Date.now();
 
-  /** `onEdit` takes changes and a run; `onMove`, an entry, a bound, a time and a run. */
+  /** `onEdit` takes changes and an undo run; `onMove` takes an entry, a bound, a time and an undo run. */
   constructor(form, { onEdit, onMove }) {
     Object.assign(this, { form, onEdit, onMove, error: form.querySelector("#entry-error") });
     const { start, end, subject, text } = form.elements;
     this.fields = [subject, text, start, end];
     for (const field of this.fields) {
-      field.addEventListener("input", () => this.#typed(field));
-      field.addEventListener("keydown", (event) => this.#pressed(field, event));
-      field.addEventListener("blur", () => this.#leave());
+      field.addEventListener("input", () => this.#onInput(field));
+      field.addEventListener("keydown", (event) => this.#onKey(field, event));
+      field.addEventListener("blur", () => this.#onBlur());
     }
     form.addEventListener("submit", (event) => event.preventDefault());
     window.addEventListener("pagehide", () => this.#save());
@@ -46,7 +49,7 @@ export class Inspector {
     if (entry?.id !== this.#entry?.id) {
       this.#entry = entry;
       this.#save();
-      this.#complain();
+      this.#showError();
       form.parentElement.scrollTop = 0;
     }
     this.#entry = entry;
@@ -57,7 +60,7 @@ export class Inspector {
     form.querySelector("#kept").hidden = !entry.edited;
     form.elements.subject.hidden = isAction(entry);
     this.#fill();
-    this.#showDoubts(entry);
+    this.#showConflicts(entry);
   }
 
   focus() {
@@ -69,42 +72,41 @@ export class Inspector {
   #fill() {
     const entry = this.#entry;
     for (const field of entry ? this.fields : []) {
-      const value = isBound(field) ? clock(entry[field.name], 1) : (entry[field.name] ?? "");
+      const value = isBound(field) ? formatTime(entry[field.name], 1) : (entry[field.name] ?? "");
       // Saving tidies spaces, which must not vanish from under someone who is between two words.
-      const same = field === document.activeElement && tidy(field.value) === value;
+      const same = field === document.activeElement && normalise(field.value) === value;
       if (field !== this.#typing?.field && !same) field.value = value;
     }
   }
 
-  #showDoubts({ conflicts, extra }) {
+  #showConflicts({ conflicts, extra }) {
     const keys = Object.keys(extra).join(", ");
-    const doubts = conflicts.map((conflict) => ({ conflict }));
-    showEach(this.form.querySelector("#doubts"), keys ? [...doubts, { keys }] : doubts, ({ conflict, keys }) => {
+    const items = conflicts.map((conflict) => ({ conflict }));
+    renderKeyed(this.form.querySelector("#doubts"), keys ? [...items, { keys }] : items, ({ conflict, keys }) => {
       const row = fromTemplate("doubt");
       const [words, button] = row.children;
       words.textContent = conflict ?? `Keys that the format lacks: ${keys}.`;
       button.textContent = keys ? "Remove" : "Settle";
-      button.addEventListener("click", () =>
-        this.onEdit(keys ? dropExtraKeys(this.#entry) : settle(this.#entry, conflict)),
-      );
+      const changes = () => (keys ? dropExtraKeys(this.#entry) : settle(this.#entry, conflict));
+      button.addEventListener("click", () => this.onEdit(changes()));
       return row;
     });
   }
 
-  #typed(field) {
+  #onInput(field) {
     this.#typing ??= { field, entry: this.#entry };
-    this.#complain();
+    this.#showError();
     clearTimeout(this.#timer);
-    if (!isBound(field) && tidy(field.value)) this.#timer = setTimeout(() => this.#save(), PAUSE_MS);
+    if (!isBound(field) && normalise(field.value)) this.#timer = setTimeout(() => this.#save(), SAVE_DELAY_MS);
   }
 
-  #pressed(field, event) {
+  #onKey(field, event) {
     if (event.isComposing) return;
     const step = isBound(field) && { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (step) {
       this.#save();
       const time = this.#entry[field.name] + step * (event.shiftKey ? 1 : 0.1);
-      this.#attempt(field, () => this.onMove(this.#entry, field.name, Math.max(0, time), this.#visit));
+      this.#runAction(field, () => this.onMove(this.#entry, field.name, Math.max(0, time), this.#undoRun));
     } else if (event.key === "Enter" && field.name === "subject") {
       this.form.elements.text.focus();
       this.form.elements.text.select();
@@ -116,9 +118,9 @@ export class Inspector {
     event.preventDefault();
   }
 
-  #leave() {
+  #onBlur() {
     this.#save();
-    this.#visit++;
+    this.#undoRun++;
     this.#fill();
   }
 
@@ -126,30 +128,30 @@ export class Inspector {
     clearTimeout(this.#timer);
     if (!this.#typing) return;
     const { field, entry } = this.#typing;
-    const value = tidy(field.value);
+    const value = normalise(field.value);
     this.#typing = undefined;
-    this.#attempt(field, () => {
-      if (isBound(field)) return this.onMove(entry, field.name, parseTime(value), this.#visit);
-      if (!value) throw new Impossible(EMPTY[field.name]);
-      if (value !== entry[field.name]) this.onEdit(reword(entry, { [field.name]: value }), this.#visit);
+    this.#runAction(field, () => {
+      if (isBound(field)) return this.onMove(entry, field.name, parseTime(value), this.#undoRun);
+      if (!value) throw new InvalidEdit(EMPTY_MESSAGES[field.name]);
+      if (value !== entry[field.name]) this.onEdit(reword(entry, { [field.name]: value }), this.#undoRun);
     });
   }
 
-  #attempt(field, action) {
+  #runAction(field, action) {
     try {
       action();
-      this.#complain();
+      this.#showError();
     } catch (error) {
-      if (!(error instanceof Impossible)) throw error;
-      this.#complain(`${field.ariaLabel}: ${error.message}`);
+      if (!(error instanceof InvalidEdit)) throw error;
+      this.#showError(`${field.ariaLabel}: ${error.message}`);
     }
   }
 
-  #complain(message = "") {
+  #showError(message = "") {
     Object.assign(this.error, { textContent: message, hidden: !message });
   }
 }
 
-function tidy(text) {
+function normalise(text) {
   return text.toWellFormed().normalize().replace(/\s+/g, " ").trim();
 }

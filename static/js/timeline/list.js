@@ -1,14 +1,14 @@
-import { clock } from "../time.js";
-import { fromTemplate } from "../ui.js";
-import { showEach } from "./children.js";
+// @ts-nocheck
+import { formatPeriod } from "../time.js";
+import { fromTemplate, renderKeyed } from "../ui.js";
 
 /** The entries in order, with each fault and gap at its place among them. */
-export class List {
+export class EntryList {
   #rows = new Map();
   #playing;
 
-  constructor(element, { onChoose, onFill }) {
-    Object.assign(this, { element, onChoose, onFill });
+  constructor(element, { onChoose, onFillGap }) {
+    Object.assign(this, { element, onChoose, onFillGap });
   }
 
   show(entries, findings, chosen) {
@@ -17,13 +17,13 @@ export class List {
     });
     const items = [...findings, ...shown].sort((a, b) => a.time - b.time);
     const hadFocus = this.element.contains(document.activeElement);
-    const rows = showEach(this.element, items, (item) => (item.id ? this.#entry(item) : this.#finding(item)));
+    const rows = renderKeyed(this.element, items, (item) => (item.id ? this.#entryRow(item) : this.#findingRow(item)));
     this.#rows = new Map(items.map(({ id }, index) => [id, rows[index]]).filter(([id]) => id));
-    // One stop for Tab, however long the list is.
-    const stop = this.#rows.has(chosen) ? chosen : entries[0]?.id;
+    // The list has one tab stop, however long it is.
+    const tabStop = this.#rows.has(chosen) ? chosen : entries[0]?.id;
     for (const [id, { firstElementChild: button }] of this.#rows) {
       button.ariaCurrent = id === chosen ? "true" : null;
-      button.tabIndex = id === stop ? 0 : -1;
+      button.tabIndex = id === tabStop ? 0 : -1;
       if (hadFocus && id === chosen) button.focus({ preventScroll: true, focusVisible: false });
     }
   }
@@ -40,10 +40,10 @@ export class List {
     this.#playing = row;
   }
 
-  #entry({ id, time, end, subject, text, conflict }) {
+  #entryRow({ id, time, end, subject, text, conflict }) {
     const row = fromTemplate("entry-row");
     row.classList.toggle("state", subject !== null);
-    row.querySelector("time").textContent = `${clock(time)} – ${clock(end)}`;
+    row.querySelector("time").textContent = formatPeriod(time, end);
     row.querySelector(".badge").textContent = subject;
     row.querySelector(".badge + span").textContent = text;
     row.querySelector("small").textContent = conflict ?? "";
@@ -51,13 +51,13 @@ export class List {
     return row;
   }
 
-  #finding({ time, message, is_fault: isFault }) {
+  #findingRow({ time, message, is_fault: isFault }) {
     const row = fromTemplate("finding");
     const [words, fill] = row.children;
     row.classList.toggle("fault", isFault);
     words.textContent = message;
     fill.hidden = isFault;
-    fill.addEventListener("click", () => this.onFill(time));
+    fill.addEventListener("click", () => this.onFillGap(time));
     return row;
   }
 }

@@ -1,30 +1,31 @@
+// @ts-nocheck
 import { bindKeys, byId, toast } from "../ui.js";
-import { join, remove, split } from "./changes.js";
-import { attempt, Editor } from "./editor.js";
+import { deleteEntry, join, split } from "./changes.js";
+import { runAction, TimelineEditor } from "./editor.js";
 
 const element = byId("timeline");
-const editor = new Editor(element);
+const editor = new TimelineEditor(element);
 const { store, playhead } = editor;
 
-const acts = {
+const actions = {
   split: () => editor.edit(split(editor.chosen, playhead.time)),
   join: () => editor.edit(join(editor.chosen, store.entries)),
   remove: () => {
     const deleted = editor.chosen;
     const index = store.entries.indexOf(deleted);
-    editor.edit(remove(deleted), { keepOut: true });
+    editor.edit(deleteEntry(deleted), { keepOut: true });
     editor.choose((store.entries[index] ?? store.entries.at(-1))?.id);
     toast("Deleted. Press Z to undo.");
   },
   addAction: () => editor.addAtPlayhead({ state: false }),
   addState: () => editor.addAtPlayhead({ state: true }),
-  undo: () => editor.follow(store.undo()),
-  redo: () => editor.follow(store.redo()),
+  undo: () => editor.chooseEdited(store.undo()),
+  redo: () => editor.chooseEdited(store.redo()),
   nextFault: () => editor.nextFlagged({ faults: true }),
   nextConflict: () => editor.nextFlagged({ conflicts: true }),
 };
 
-const travel = ({ shiftKey }) => (shiftKey ? acts.redo() : acts.undo());
+const undoOrRedo = ({ shiftKey }) => (shiftKey ? actions.redo() : actions.undo());
 const keys = {
   " ": () => playhead.toggle(),
   ArrowLeft: ({ shiftKey }) => playhead.seek(playhead.time - (shiftKey ? 10 : 1)),
@@ -32,28 +33,28 @@ const keys = {
   ArrowUp: () => editor.step(-1),
   ArrowDown: () => editor.step(1),
   Escape: () => editor.choose(undefined),
-  Delete: acts.remove,
-  Backspace: acts.remove,
+  Delete: actions.remove,
+  Backspace: actions.remove,
   f: () => editor.nextFlagged({ faults: true, conflicts: true }),
   e: () => editor.chosen && editor.inspector.focus(),
   i: () => editor.move(editor.chosen, "start", playhead.time),
   o: () => editor.move(editor.chosen, "end", playhead.time),
-  s: acts.split,
-  j: acts.join,
+  s: actions.split,
+  j: actions.join,
   n: ({ shiftKey }) => editor.addAtPlayhead({ state: shiftKey }),
-  z: travel,
-  "Ctrl+z": travel,
+  z: undoOrRedo,
+  "Ctrl+z": undoOrRedo,
   "+": () => editor.tracks.zoom(2),
   "=": () => editor.tracks.zoom(2),
   "-": () => editor.tracks.zoom(0.5),
 };
 
-bindKeys(Object.fromEntries(Object.entries(keys).map(([key, act]) => [key, (event) => attempt(() => act(event))])));
+bindKeys(keys, runAction);
 element.addEventListener("click", ({ target, detail: byPointer }) => {
-  // Left with the focus, a clicked control would take the Space that is meant for the video.
+  // A clicked control that kept the focus would take the Space that is meant for the video.
   if (byPointer) target.closest("button, [type=checkbox]")?.blur();
-  const act = acts[target.closest("[data-act]")?.dataset.act];
-  if (act) attempt(act);
+  const action = actions[target.closest("[data-act]")?.dataset.act];
+  if (action) runAction(action);
 });
 byId("entries").addEventListener("keydown", (event) => {
   if (event.key !== " ") return;
@@ -71,6 +72,6 @@ document.addEventListener("htmx:after:swap", () => {
   running = runningJobs();
   if (!running || running !== before) load();
 });
-// Another tab may have edited meanwhile. If the server is away, the next edit says so.
+// Another tab may have edited meanwhile. If the server is unreachable, the next edit says so.
 window.addEventListener("focus", () => store.load().catch(() => {}));
 load();

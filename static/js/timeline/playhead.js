@@ -1,3 +1,4 @@
+// @ts-nocheck
 /** The present moment: the video's if there is one, and otherwise wherever it was last put. */
 export class Playhead {
   #time = 0;
@@ -19,7 +20,7 @@ export class Playhead {
   }
 
   toggle() {
-    // Pausing again before it has begun rejects the promise, and is no fault.
+    // Pausing before playback has begun rejects the promise, which is harmless.
     if (this.video?.paused) this.video.play().catch(() => {});
     else this.video?.pause();
   }

@@ -1,17 +1,18 @@
+// @ts-nocheck
 import { get, newId } from "../api.js";
 import { Outbox } from "../outbox.js";
 import { rebase } from "./changes.js";
-import { History } from "./history.js";
+import { TimelineHistory } from "./history.js";
 
 /** The timeline as the server last gave it, with the edits that it has yet to confirm laid over it. */
-export class Store {
+export class TimelineStore {
   entries = [];
   findings = [];
   #saved = [];
-  #asked = 0;
+  #latestRequest = 0;
 
   constructor({ url, name }, status, onChange) {
-    Object.assign(this, { url, onChange, history: new History(name) });
+    Object.assign(this, { url, onChange, history: new TimelineHistory(name) });
     this.outbox = new Outbox(name, {
       status,
       onConfirmed: (_, reply) => this.#accept(reply),
@@ -29,19 +30,19 @@ export class Store {
   }
 
   async load() {
-    const asked = ++this.#asked;
+    const request = ++this.#latestRequest;
     const reply = await get(`${this.url}/entries`);
-    if (asked === this.#asked) this.#accept(reply);
+    if (request === this.#latestRequest) this.#accept(reply);
   }
 
-  /** `keepOut` stops later drafts from filling what is deleted. For `run`, see `History`. */
+  /** `keepOut` stops later drafts from filling what is deleted. For `run`, see `TimelineHistory`. */
   edit(changes, { keepOut = false, run } = {}) {
     const edit = { changes, keep_out: keepOut };
     this.history.record(edit, run);
     this.#send(edit);
   }
 
-  /** Each returns the changes that it made, if any. */
+  /** Undo and redo return the changes that they made, if any. */
   undo() {
     return this.#send(this.history.undo());
   }
@@ -51,14 +52,14 @@ export class Store {
   }
 
   /** Make a refused edit again, on top of what is there now. */
-  insist(refused) {
+  keepMine(refused) {
     const { changes, keep_out: keepOut } = refused.body;
     const rebased = changes.map((change) => rebase(change, this.find(change.id)));
     this.edit(rebased, { keepOut });
-    this.discard(refused);
+    this.discardMine(refused);
   }
 
-  discard(refused) {
+  discardMine(refused) {
     this.outbox.dismiss(refused);
     this.onChange();
   }
@@ -72,7 +73,7 @@ export class Store {
   }
 
   #accept({ entries, findings }) {
-    this.#asked++; // an answer that is still on its way may be older than this one
+    this.#latestRequest++; // an answer that is still on its way may be older than this one
     [this.#saved, this.findings] = [entries, findings];
     this.#update();
   }

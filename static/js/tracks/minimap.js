@@ -1,29 +1,30 @@
-import { clock } from "../time.js";
+// @ts-nocheck
+import { formatPeriod } from "../time.js";
 import { fillRuns } from "./bars.js";
-import { freshPen } from "./surface.js";
+import { clearedContext } from "./canvas.js";
 
 /** The whole recording, with a window that can be dragged over it. */
 export class Minimap {
-  #grip;
+  #dragOffset;
 
   constructor(element, caption, view, onPan) {
     Object.assign(this, { element, caption, view, onPan });
-    element.addEventListener("pointerdown", (event) => this.#grab(event));
+    element.addEventListener("pointerdown", (event) => this.#onPointerDown(event));
     element.addEventListener("pointermove", (event) => {
-      if (element.hasPointerCapture(event.pointerId)) onPan(this.#timeAt(event) - this.#grip);
+      if (element.hasPointerCapture(event.pointerId)) onPan(this.#timeAt(event) - this.#dragOffset);
     });
-    // Ahead of the page's own keys, which take the arrows too.
-    window.addEventListener("keydown", (event) => event.target === element && this.#press(event), { capture: true });
+    // Capture, to get the arrow keys before the page's own shortcuts do.
+    window.addEventListener("keydown", (event) => event.target === element && this.#onKey(event), { capture: true });
   }
 
   paint(rows, palette, height) {
     const { width, duration } = this.view;
-    const pen = freshPen(this.element.querySelector("canvas"), width, height);
-    const each = Math.min(3, (height - 2) / rows.length);
-    pen.globalAlpha = 0.7;
+    const context = clearedContext(this.element.querySelector("canvas"), width, height);
+    const rowHeight = Math.min(3, (height - 2) / rows.length);
+    context.globalAlpha = 0.7;
     rows.forEach(({ hue, bars }, index) => {
-      pen.fillStyle = palette[hue ?? "edge"];
-      fillRuns(pen, bars.all, 0, width / duration, height / 2 + (index - rows.length / 2) * each, each);
+      context.fillStyle = palette[hue ?? "edge"];
+      fillRuns(context, bars.all, 0, width / duration, height / 2 + (index - rows.length / 2) * rowHeight, rowHeight);
     });
   }
 
@@ -32,7 +33,7 @@ export class Minimap {
     const { style } = this.element.querySelector(".tracks-window");
     style.left = `min(${(100 * start) / (duration || 1)}%, 100% - 6px)`;
     style.width = `${(100 * length) / (duration || length)}%`;
-    const shown = `${clock(start)} – ${clock(end)}`;
+    const shown = formatPeriod(start, end);
     this.caption.textContent = shown;
     Object.assign(this.element, {
       ariaValueMax: Math.max(0, duration - length).toFixed(1),
@@ -41,17 +42,17 @@ export class Minimap {
     });
   }
 
-  #grab(event) {
+  #onPointerDown(event) {
     if (event.button) return;
     const { view } = this;
     const time = this.#timeAt(event);
-    this.#grip = view.shows(time) ? time - view.start : view.length / 2;
+    this.#dragOffset = view.shows(time) ? time - view.start : view.length / 2;
     this.element.setPointerCapture(event.pointerId);
     event.preventDefault(); // or it would take the focus, and the page's keys with it
-    this.onPan(time - this.#grip);
+    this.onPan(time - this.#dragOffset);
   }
 
-  #press(event) {
+  #onKey(event) {
     const { start, length, duration } = this.view;
     const to = {
       ArrowLeft: start - length / 8,

@@ -1,22 +1,23 @@
+// @ts-nocheck
 import { get } from "../api.js";
-import { clamp, clock } from "../time.js";
+import { clamp, formatPeriod, formatTime } from "../time.js";
 import { Bars } from "./bars.js";
+import { clearedContext, onScreenChange, paletteOf } from "./canvas.js";
 import { Gestures } from "./gestures.js";
+import { speakerTurns, Thumbnails, Waveform } from "./media.js";
 import { Minimap } from "./minimap.js";
 import { Painter } from "./painter.js";
-import { Thumbnails, turnsOf, Waveform } from "./sources.js";
-import { freshPen, onScreenChange, paletteOf } from "./surface.js";
-import { View } from "./view.js";
+import { Viewport } from "./viewport.js";
 
-const LEFT_ALONE_MS = 4000; // after a pan, before the view goes back to the playhead
-const JUMP = 2; // seconds; a longer step is a seek, not playback
+const IDLE_MS = 4000; // after a pan, before the view goes back to the playhead
+const SEEK_SECONDS = 2; // a longer step is a seek, not playback
 
 /**
  * The timeline strip of `templates/tracks.html`. It owns no data: it reports gestures, and shows what it is given.
  * Setters only store, and share one repaint.
  */
 export class Tracks {
-  #view = new View(() => this.#repaint());
+  #view = new Viewport(() => this.#repaint());
   #lanes = { ruler: {}, scenes: { bars: new Bars() }, sound: {}, speakers: { bars: new Bars() } };
   #rows = [];
   #stale = new Set(["palette", "layout", "map"]);
@@ -28,7 +29,7 @@ export class Tracks {
   #editable;
   #lines;
   #chosen;
-  #mark;
+  #inPoint;
   #waveform;
   #thumbnails;
   #palette;
@@ -47,7 +48,7 @@ export class Tracks {
     };
     this.#editable = { drawable: Boolean(onDraw), resizable: Boolean(onResize) };
     this.#view.duration = Number(element.dataset.duration);
-    const pan = (start) => this.#steer().moveTo(start);
+    const pan = (start) => this.#takeManualControl().moveTo(start);
     this.#minimap = new Minimap(part(".tracks-map"), part(".tracks-shown"), this.#view, pan);
     this.#gestures = new Gestures(this.#parts.stage, this.#view, {
       laneAt: (y) => [...Object.values(this.#lanes), ...this.#rows].findLast((lane) => lane.height && lane.top <= y),
@@ -55,7 +56,7 @@ export class Tracks {
       playhead: () => this.#time,
       show: () => this.#repaint(),
       pan,
-      zoom: (factor, time) => this.#steer().zoom(factor, time),
+      zoom: (factor, time) => this.#takeManualControl().zoom(factor, time),
       seek: (time) => onSeek?.(time),
       choose: (id) => onChoose?.(id),
       draw: ({ row, start, end }) => onDraw(row, start, end),
@@ -105,8 +106,8 @@ export class Tracks {
     if (seconds === before) return;
     this.#time = seconds;
     if (!view.shows(seconds) && seconds <= view.duration && !this.#gestures.pressed) {
-      const leftAlone = !this.#gestures.spot && performance.now() - this.#pannedAt > LEFT_ALONE_MS;
-      if (leftAlone || view.shows(before) || Math.abs(seconds - before) > JUMP) view.pageTo(seconds);
+      const idle = !this.#gestures.hit && performance.now() - this.#pannedAt > IDLE_MS;
+      if (idle || view.shows(before) || Math.abs(seconds - before) > SEEK_SECONDS) view.pageTo(seconds);
     }
     if (!this.#frame) this.#placePlayheads();
   }
@@ -116,28 +117,27 @@ export class Tracks {
     this.#repaint();
   }
 
-  /** An in-point, or none. */
-  setMark(seconds) {
-    this.#mark = seconds;
+  setInPoint(seconds) {
+    this.#inPoint = seconds;
     this.#repaint();
   }
 
-  /** Above 1 is closer, and 0 shows everything. */
+  /** A factor above 1 zooms in, and 0 shows everything. */
   zoom(factor) {
     const view = this.#view;
     view.zoom(factor, view.shows(this.#time) ? this.#time : view.start + view.length / 2);
   }
 
   reveal(start, end) {
-    this.#steer().reveal(start, end);
+    this.#takeManualControl().reveal(start, end);
   }
 
-  #steer() {
+  #takeManualControl() {
     this.#pannedAt = performance.now();
     return this.#view;
   }
 
-  /** The strip is of use without any of these, so one that cannot be had is left out. */
+  /** The strip works without any of these, so one that fails to load is left out. */
   async #load({ url, pictured, audible }) {
     const loads = [
       async () => this.setScenes(await get(`${url}/scenes`)),
@@ -155,18 +155,18 @@ export class Tracks {
     for (const each of stale) this.#stale.add(each);
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = undefined;
-      this.#catchUp();
+      this.#updateStale();
       if (this.#view.duration) this.#paint();
     });
   }
 
-  #catchUp() {
-    const was = (stale) => this.#stale.delete(stale);
-    if (was("palette")) this.#palette = paletteOf(this.#parts.canvas);
-    if (was("turns")) this.#lanes.speakers.bars = new Bars(turnsOf(this.#lines));
-    if (was("names")) this.#nameRows();
-    if (was("layout")) this.#measure();
-    if (was("map")) this.#minimap.paint(this.#rows, this.#palette, this.#heights.map);
+  #updateStale() {
+    const wasStale = (stale) => this.#stale.delete(stale);
+    if (wasStale("palette")) this.#palette = paletteOf(this.#parts.canvas);
+    if (wasStale("turns")) this.#lanes.speakers.bars = new Bars(speakerTurns(this.#lines));
+    if (wasStale("names")) this.#nameRows();
+    if (wasStale("layout")) this.#measure();
+    if (wasStale("map")) this.#minimap.paint(this.#rows, this.#palette, this.#heights.map);
   }
 
   #nameRows() {
@@ -194,27 +194,27 @@ export class Tracks {
 
   #paint() {
     const [view, lanes, height] = [this.#view, this.#lanes, this.#heights.stage];
-    const { spot, draft } = this.#gestures;
-    const painter = new Painter(freshPen(this.#parts.canvas, view.width, height), view, this.#palette, height);
+    const { hit, draft } = this.#gestures;
+    const painter = new Painter(clearedContext(this.#parts.canvas, view.width, height), view, this.#palette, height);
     painter.ruler(lanes.ruler);
     if (draft) painter.band(draft);
     painter.scenes(lanes.scenes, this.#thumbnails);
     if (this.#waveform) painter.sound(lanes.sound, this.#waveform);
     painter.speakers(lanes.speakers);
-    for (const row of this.#rows) painter.bars(row, { chosen: this.#chosen, hovered: spot?.bar, draft });
-    if (this.#mark !== undefined) painter.mark(this.#mark);
-    this.#showTip(spot, draft ?? spot?.bar);
+    for (const row of this.#rows) painter.bars(row, { chosen: this.#chosen, hovered: hit?.bar, draft });
+    if (this.#inPoint !== undefined) painter.inPoint(this.#inPoint);
+    this.#showTip(hit, draft ?? hit?.bar);
     this.#minimap.showWindow();
     this.#placePlayheads();
   }
 
-  #showTip(spot, bar) {
+  #showTip(hit, bar) {
     const { tip, stage, element } = this.#parts;
-    tip.hidden = !spot;
-    if (!spot) return;
-    tip.firstElementChild.textContent = bar ? `${clock(bar.start, 1)} – ${clock(bar.end, 1)}` : clock(spot.time, 1);
+    tip.hidden = !hit;
+    if (!hit) return;
+    tip.firstElementChild.textContent = bar ? formatPeriod(bar.start, bar.end, 1) : formatTime(hit.time, 1);
     tip.lastElementChild.textContent = bar?.text ?? "";
-    const left = clamp(stage.offsetLeft + spot.x - tip.offsetWidth / 2, 0, element.clientWidth - tip.offsetWidth);
+    const left = clamp(stage.offsetLeft + hit.x - tip.offsetWidth / 2, 0, element.clientWidth - tip.offsetWidth);
     tip.style.transform = `translateX(${Math.round(left)}px)`;
   }
 

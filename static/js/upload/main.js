@@ -1,11 +1,11 @@
-import { fromTemplate, refresh, takeDrops, toast } from "../ui.js";
-import { amount, partsOf } from "./parts.js";
-import { Plan } from "./plan.js";
+// @ts-nocheck
+import { formatBytes, fromTemplate, onFileDrop, partsOf, refresh, toast } from "../ui.js";
+import { UploadPlan } from "./plan.js";
 import { Transfer } from "./transfer.js";
 
 const input = document.getElementById("upload");
 const uploads = document.getElementById("uploads");
-const plan = new Plan(input.dataset.url, upload);
+const plan = new UploadPlan(input.dataset.url, upload);
 // One at a time, so that the first recording is being prepared while the next is sent.
 let queue = Promise.resolve();
 
@@ -25,7 +25,7 @@ function upload(group) {
 function enqueue(transfer, row) {
   const show = (status, failed = false) => {
     row.status.textContent = status;
-    row.amount.textContent = `${amount(transfer.received)} of ${amount(transfer.size)}`;
+    row.amount.textContent = `${formatBytes(transfer.received)} of ${formatBytes(transfer.size)}`;
     row.bar.value = transfer.received / (transfer.size || 1);
     row.element.classList.toggle("failed", failed);
     row.retry.hidden = !failed;
@@ -51,9 +51,7 @@ input.addEventListener("change", () => {
   input.value = "";
 });
 
-takeDrops(choose);
+onFileDrop(choose);
 
-window.addEventListener(
-  "beforeunload",
-  (event) => uploads.querySelector(".job:not(.failed)") && event.preventDefault(),
-);
+const isUploading = () => uploads.querySelector(".job:not(.failed)");
+window.addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());

@@ -1,31 +1,31 @@
+// @ts-nocheck
 // The dialog in which chosen files are sorted into recordings.
 
-import { fromTemplate } from "../ui.js";
-import { amount, partsOf } from "./parts.js";
+import { formatBytes, fromTemplate, partsOf } from "../ui.js";
 import { send } from "./transfer.js";
 
-export class Plan {
+export class UploadPlan {
   #dialog = partsOf(document.getElementById("upload-plan"));
   #groups = [];
 
-  /** `confirmed` is given each recording's files, in order, and its number of speakers. */
-  constructor(url, confirmed) {
+  /** `onConfirm` is given each recording's files, in order, and its number of speakers. */
+  constructor(url, onConfirm) {
     this.url = url;
     this.#dialog.close.onclick = () => this.#dialog.element.close();
-    this.#dialog.element.onsubmit = () => this.#groups.forEach(confirmed);
+    this.#dialog.element.onsubmit = () => this.#groups.forEach(onConfirm);
   }
 
   /** Files that are dropped while the dialog is open are added to it. */
   async add(files) {
-    const left = [...files];
-    const take = (name) => left.splice(left.map((file) => file.name).indexOf(name), 1)[0];
-    const found = (await this.#recognise(files)).map((group) => ({ ...group, files: group.files.map(take) }));
+    const remaining = [...files];
+    const take = (name) => remaining.splice(remaining.map((file) => file.name).indexOf(name), 1)[0];
+    const found = (await this.#groupChapters(files)).map((group) => ({ ...group, files: group.files.map(take) }));
     this.#groups = [...(this.#dialog.element.open ? this.#groups : []), ...found];
     this.#draw();
     this.#dialog.element.showModal();
   }
 
-  #recognise(files) {
+  #groupChapters(files) {
     return send("POST", `${this.url}/chapters`, { names: files.map((file) => file.name) });
   }
 
@@ -39,19 +39,19 @@ export class Plan {
     above.files.push(...group.files);
     above.speakers ??= group.speakers;
     this.#groups.splice(index, 1);
-    this.#revise(above);
+    this.#refreshWarnings(above);
   }
 
   #separate(group, position) {
     const alone = { files: group.files.splice(position, 1), warnings: [] };
     this.#groups.splice(this.#groups.indexOf(group) + 1, 0, alone);
-    this.#revise(group, alone);
+    this.#refreshWarnings(group, alone);
   }
 
-  async #revise(...changed) {
+  async #refreshWarnings(...changed) {
     this.#draw();
     for (const group of changed) {
-      const found = await this.#recognise(group.files).catch(() => [group]);
+      const found = await this.#groupChapters(group.files).catch(() => [group]);
       group.warnings = found.flatMap((each) => each.warnings);
       group.card.warnings.textContent = group.warnings.join("\n");
     }
@@ -83,14 +83,15 @@ export class Plan {
 
   #row(group, file, position) {
     const row = partsOf(fromTemplate("upload-file"));
-    const offer = (button, ariaLabel, onclick, disabled) => Object.assign(button, { ariaLabel, onclick, disabled });
+    const setButton = (button, ariaLabel, onclick, disabled) => Object.assign(button, { ariaLabel, onclick, disabled });
+    const moveBy = (step) => () => this.#move(group, position, position + step);
     const last = group.files.length - 1;
     row.name.textContent = file.name;
-    row.size.textContent = amount(file.size);
+    row.size.textContent = formatBytes(file.size);
     row.controls.hidden = last === 0;
-    offer(row.earlier, `Play ${file.name} earlier`, () => this.#move(group, position, position - 1), position === 0);
-    offer(row.later, `Play ${file.name} later`, () => this.#move(group, position, position + 1), position === last);
-    offer(row.separate, `Separate ${file.name}`, () => this.#separate(group, position), false);
+    setButton(row.earlier, `Play ${file.name} earlier`, moveBy(-1), position === 0);
+    setButton(row.later, `Play ${file.name} later`, moveBy(1), position === last);
+    setButton(row.separate, `Separate ${file.name}`, () => this.#separate(group, position), false);
     return row.element;
   }
 }

@@ -1,8 +1,9 @@
+// @ts-nocheck
 // What the strip shows of the recording itself. Any of it may be missing.
 
-const PEAKS_A_SECOND = 20;
+const PEAKS_PER_SECOND = 20;
 const SPRITE = { count: 200, columns: 20, width: 160, height: 90 };
-const SAME_TURN = 2;
+const MAX_TURN_GAP_SECONDS = 2;
 const SPEAKER_HUES = [5, 1, 3, 7, 2, 6, 4];
 
 export class Waveform {
@@ -20,14 +21,14 @@ export class Waveform {
       squares += peaks[index] ** 2;
     }
     // Relative to the recording's own level, so that a quiet one is as legible as a loud one.
-    this.loud = Math.max(8, 2 * Math.sqrt(squares / (peaks.length || 1)));
+    this.fullScale = Math.max(8, 2 * Math.sqrt(squares / (peaks.length || 1)));
   }
 
   /** From 0 to 1. */
   level(start, end) {
-    const first = Math.floor(start * PEAKS_A_SECOND);
-    const stop = Math.min(this.sums.length - 1, Math.max(first + 1, Math.floor(end * PEAKS_A_SECOND)));
-    return stop > first ? Math.min(1, (this.sums[stop] - this.sums[first]) / (stop - first) / this.loud) : 0;
+    const first = Math.floor(start * PEAKS_PER_SECOND);
+    const stop = Math.min(this.sums.length - 1, Math.max(first + 1, Math.floor(end * PEAKS_PER_SECOND)));
+    return stop > first ? Math.min(1, (this.sums[stop] - this.sums[first]) / (stop - first) / this.fullScale) : 0;
   }
 }
 
@@ -43,22 +44,22 @@ export class Thumbnails {
     this.sprite = sprite;
   }
 
-  /** Draw the picture nearest to that `fraction` of the recording. */
-  draw(pen, fraction, ...box) {
+  draw(context, fraction, ...box) {
     const { count, columns, width, height } = SPRITE;
     const number = Math.min(count - 1, Math.round(fraction * count));
     const [x, y] = [(number % columns) * width, Math.floor(number / columns) * height];
-    pen.drawImage(this.sprite, x, y, width, height, ...box);
+    context.drawImage(this.sprite, x, y, width, height, ...box);
   }
 }
 
-/** Each speaker's unbroken stretches, as bars in order. */
-export function turnsOf(lines) {
+/** Each speaker's unbroken turns, as bars in order. */
+export function speakerTurns(lines) {
   const [turns, hues] = [[], new Map()];
   for (const { start, end, speaker } of lines) {
     const [last, text] = [turns.at(-1), speaker ?? ""];
     if (!hues.has(text)) hues.set(text, SPEAKER_HUES[hues.size % SPEAKER_HUES.length]);
-    if (last?.text === text && start >= last.start && start - last.end < SAME_TURN) last.end = Math.max(last.end, end);
+    if (last?.text === text && start >= last.start && start - last.end < MAX_TURN_GAP_SECONDS)
+      last.end = Math.max(last.end, end);
     else turns.push({ start, end, text, hue: hues.get(text) });
   }
   return turns.sort((a, b) => a.start - b.start);

@@ -1,10 +1,11 @@
-import { mark } from "./marks.js";
-import { toPoints } from "./text.js";
+// @ts-nocheck
+import { setCssHighlight } from "../ui.js";
+import { toCodePoints } from "./text.js";
 
 const LANES = 4;
 
 /** Underlines the spans near the view, a lane for each label that overlaps, and names them in the margin. */
-export function paintSpans(transcript, labelling) {
+export function underlineSpans(transcript, labelling) {
   const { contents, scheme } = labelling;
   const names = new Set();
 
@@ -19,7 +20,7 @@ export function paintSpans(transcript, labelling) {
       }
       ranges.get(name).push(range);
     };
-    for (const [line, parts] of partsOn(transcript.nearLines)) {
+    for (const [line, parts] of spanPartsByLine(transcript.nearLines)) {
       const laneEnds = [];
       for (const { span, offset, stop } of parts.sort((a, b) => a.offset - b.offset || b.stop - a.stop)) {
         const range = transcript.range({ from: { line, offset }, to: { line, offset: stop } });
@@ -31,12 +32,12 @@ export function paintSpans(transcript, labelling) {
         }
         if (span === labelling.chosen) add(range, scheme.hue(span.labels[0]));
       }
-      tag(line, parts);
+      showLabelChips(line, parts);
     }
-    for (const [name, each] of ranges) mark(name, each, name.startsWith("chosen") ? -1 : 0);
+    for (const [name, each] of ranges) setCssHighlight(name, each, name.startsWith("chosen") ? -1 : 0);
   }
 
-  function partsOn(lines) {
+  function spanPartsByLine(lines) {
     const parts = new Map(lines.map((line) => [line, []]));
     const [top, bottom] = [lines[0]?.index, lines.at(-1)?.index];
     for (const span of contents.spans) {
@@ -46,13 +47,13 @@ export function paintSpans(transcript, labelling) {
       if (!last || last.index < top) continue;
       for (const line of contents.lines.slice(Math.max(first.index, top), Math.min(last.index, bottom) + 1)) {
         const offset = line === first ? range.start_offset : 0;
-        parts.get(line)?.push({ span, offset, stop: line === last ? range.end_offset : toPoints(line.text) });
+        parts.get(line)?.push({ span, offset, stop: line === last ? range.end_offset : toCodePoints(line.text) });
       }
     }
     return parts;
   }
 
-  function tag(line, parts) {
+  function showLabelChips(line, parts) {
     const tags = transcript.row(line).querySelector(".tags");
     const starting = parts.filter(({ span }) => span.extent.range.start_line_id === line.id);
     const labels = [...new Set(starting.flatMap(({ span }) => span.labels))];
@@ -63,13 +64,13 @@ export function paintSpans(transcript, labelling) {
   labelling.addEventListener("change", paint);
 }
 
-const sheet = new CSSStyleSheet();
-document.adoptedStyleSheets.push(sheet);
+const styleSheet = new CSSStyleSheet();
+document.adoptedStyleSheets.push(styleSheet);
 
-/** A highlight has one style, so each hue needs one a lane. Every line pays for each, so none is made unused. */
+/** Each hue and lane needs its own rule. Every rule slows every line, so each is added only when first used. */
 function addStyle(name, hue, lane) {
   const tint = (share) => `background-color: color-mix(in srgb, var(--hue-${hue}) ${share}%, transparent);`;
   const underline = `text-decoration: underline 2px var(--hue-${hue}); text-underline-offset: ${5 + 3 * lane}px;`;
   const style = lane === undefined ? tint(24) : tint(lane ? 6 : 11) + underline;
-  sheet.insertRule(`.line p::highlight(${name}) { ${style} }`);
+  styleSheet.insertRule(`.line p::highlight(${name}) { ${style} }`);
 }

@@ -1,33 +1,32 @@
-import { byId } from "../ui.js";
-import { fill, showCandidates, showOptions } from "./options.js";
-import { onTheClock, parse } from "./periods.js";
-import { Pictures } from "./pictures.js";
-import { Player } from "./player.js";
-import { counted, stateName } from "./queue.js";
-import { Strip } from "./strip.js";
+// @ts-nocheck
+import { byId, formatCount } from "../ui.js";
+import { setField, showCandidates, showOptions } from "./options.js";
+import { parsePeriod, periodLabel } from "./periods.js";
+import { OptionPictures } from "./pictures.js";
+import { ReviewPlayer } from "./player.js";
+import { stateName } from "./queue.js";
+import { OptionStrip } from "./strip.js";
 
-const SEEN = "You have been shown this key before, so your answer will not count towards people’s score.";
+const KEY_SEEN_NOTICE = "You have been shown this key before, so your answer will not count towards people’s score.";
 
 /** What the clip key plays: a timed item's answer, or else the clip around its span. */
 export function clipOf({ clip, options, hidden }) {
-  return (!hidden && parse(options[0])) || (clip && { start: clip[0], end: clip[1] }) || undefined;
+  return (!hidden && parsePeriod(options[0])) || (clip && { start: clip[0], end: clip[1] }) || undefined;
 }
 
-/** One item on the screen. */
-export class Sheet {
+export class ItemView {
   #element = byId("item");
   #panels;
   #cued;
   #drawn;
 
-  /** `acts` are the strip's. `redraw` is called when pictures arrive. */
-  constructor(acts, redraw) {
-    this.pictures = new Pictures(redraw);
-    this.strip = new Strip(this.pictures, acts);
-    this.player = new Player((time) => this.strip.setTime(time));
+  constructor(optionEditor, onPicturesLoaded) {
+    this.pictures = new OptionPictures(onPicturesLoaded);
+    this.strip = new OptionStrip(this.pictures, optionEditor);
+    this.player = new ReviewPlayer((time) => this.strip.setTime(time));
   }
 
-  /** While an item is fetched, nothing of the last one may be taken for it. */
+  /** The previous item is hidden while the next loads, so that one is not mistaken for the other. */
   hide() {
     this.#element.hidden = true;
     this.player.pause();
@@ -43,7 +42,7 @@ export class Sheet {
     const drawn = JSON.stringify([card, chosen, position, Boolean(this.pictures.thumbnails)]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
-    const arriving = this.#cued !== `${card.id} ${hidden}`;
+    const isNewItem = this.#cued !== `${card.id} ${hidden}`;
     this.#cued = `${card.id} ${hidden}`;
     this.#element.hidden = false;
     this.#element.dataset.id = card.id;
@@ -51,27 +50,28 @@ export class Sheet {
     this.#showHeading(card, position);
     this.#showPanels(card.panels ?? "");
     this.pictures.open(recording);
-    fill(byId("question"), card.question, hidden);
+    setField(byId("question"), card.question, hidden);
     showOptions(card, chosen, this.pictures);
     showCandidates(card, chosen);
     this.player.show(recording, hidden);
     this.strip.show(card, chosen);
-    if (!arriving) return;
-    this.player.cue((clipOf(card) ?? parse(card.currentPoint) ?? parse(card.options[0]))?.start ?? recording.intro);
+    if (!isNewItem) return;
+    const period = clipOf(card) ?? parsePeriod(card.currentPoint) ?? parsePeriod(card.options[0]);
+    this.player.cue(period?.start ?? recording.intro);
   }
 
   #showHeading(card, position) {
-    const [clip, asked] = [clipOf(card), parse(card.currentPoint)];
+    const [clip, asked] = [clipOf(card), parsePeriod(card.currentPoint)];
     byId("position").textContent = position;
     Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: stateName(card.state) });
-    const comments = card.comments ? [counted(card.comments, "comment")] : [];
+    const comments = card.comments ? [formatCount(card.comments, "comment")] : [];
     byId("about").textContent = [...comments, card.recording.name, card.stage, ...card.labels].join(" · ");
     byId("asked").hidden = !card.currentPoint;
-    byId("asked").lastElementChild.textContent = `Asked at ${asked ? onTheClock(asked) : card.currentPoint}`;
-    byId("seen").textContent = card.seen ? SEEN : "Choose an option with its digit, then press Enter.";
+    byId("asked").lastElementChild.textContent = `Asked at ${asked ? periodLabel(asked) : card.currentPoint}`;
+    byId("seen").textContent = card.seen ? KEY_SEEN_NOTICE : "Choose an option with its digit, then press Enter.";
     byId("cued").hidden = Boolean(card.recording.unplayable);
     byId("cued").querySelector("button").hidden = !clip;
-    byId("cued").querySelector("time").textContent = clip ? onTheClock(clip) : "";
+    byId("cued").querySelector("time").textContent = clip ? periodLabel(clip) : "";
   }
 
   #showPanels(html) {

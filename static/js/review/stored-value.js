@@ -1,10 +1,11 @@
+// @ts-nocheck
 /** One value in the browser's storage. Where that is full or forbidden, it lasts as long as the page. */
-export class Memory {
+export class StoredValue {
   #value;
 
-  constructor(storage, key, otherwise) {
+  constructor(storage, key, fallback) {
     Object.assign(this, { storage, key: `benchside:review:${key}` });
-    this.#value = JSON.parse(storage.getItem(this.key)) ?? otherwise;
+    this.#value = JSON.parse(storage.getItem(this.key)) ?? fallback;
   }
 
   get value() {

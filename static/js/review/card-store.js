@@ -1,19 +1,20 @@
+// @ts-nocheck
 import { get, newId, put } from "../api.js";
 import { Outbox } from "../outbox.js";
 
-const KEPT = 50;
-const PATIENCE_MS = 3000;
+const CACHE_SIZE = 50;
+const TIMEOUT_MS = 3000;
 
 /**
  * Items as the server last gave them, with the reviewer's unconfirmed changes on top. Each change in the outbox
  * has its `item`, and what it `shows` until it is confirmed.
  */
-export class Cards {
-  #known = new Map();
-  #turns = new Map(); // so that a slow reply cannot replace a newer one
+export class CardStore {
+  #cache = new Map();
+  #latestRequest = new Map(); // so that a slow reply cannot replace a newer one
   #revealed = new Set();
   #answerFirst = false;
-  #onSettled;
+  #onReply;
 
   constructor(name, { status, onChange, onRefused }) {
     this.onChange = onChange;
@@ -21,10 +22,10 @@ export class Cards {
       status,
       onConfirmed: (entry, card) => {
         this.#store(card);
-        this.#onSettled?.(entry.item);
+        this.#onReply?.(entry.item);
       },
       onRefused: (entry) => {
-        this.#onSettled?.(entry.item);
+        this.#onReply?.(entry.item);
         onRefused(entry);
       },
     });
@@ -33,36 +34,36 @@ export class Cards {
   set answerFirst(wanted) {
     this.#answerFirst = wanted;
     this.#revealed.clear();
-    this.forget();
+    this.clearCache();
   }
 
-  forget() {
-    this.#known.clear();
-    this.#turns.clear();
+  clearCache() {
+    this.#cache.clear();
+    this.#latestRequest.clear();
   }
 
   get(id) {
-    const card = this.#known.get(id);
+    const card = this.#cache.get(id);
     return card && Object.assign({}, card, ...this.#waiting(id).map((entry) => entry.shows));
   }
 
-  /** What the outbox says of an item whose card may not be here. */
-  shown(id) {
+  /** The fields that an unconfirmed change gives an item, even if its card is not cached. */
+  pendingFields(id) {
     return this.#waiting(id).at(-1)?.shows;
   }
 
   async fetch(id, { ahead = false } = {}) {
     const touched = [...this.outbox.waiting, ...this.outbox.refused].some((entry) => entry.item === id);
     const hide = this.#answerFirst && !touched && !this.#revealed.has(id);
-    const turn = {};
-    this.#turns.set(id, turn);
+    const request = {};
+    this.#latestRequest.set(id, request);
     const card = await get(`/items/${id}/card?answer_first=${hide}&ahead=${ahead}`);
-    if (this.#turns.get(id) === turn) this.#store(card);
+    if (this.#latestRequest.get(id) === request) this.#store(card);
   }
 
-  fetchAhead(id) {
-    if (this.#turns.has(id)) return;
-    this.fetch(id, { ahead: true }).catch(() => this.#turns.delete(id));
+  prefetch(id) {
+    if (this.#latestRequest.has(id)) return;
+    this.fetch(id, { ahead: true }).catch(() => this.#latestRequest.delete(id));
   }
 
   /** `card` is the item as the reviewer saw it. Returns the change's id. */
@@ -79,12 +80,11 @@ export class Cards {
     this.#store(await put(`/items/${id}/attempt`, { version, option }));
   }
 
-  /** Waits a little for the item's changes to be confirmed, and says whether they were. */
-  async settled(id) {
-    if (this.#waiting(id).length && !this.outbox.obstacle) {
+  async waitUntilSaved(id) {
+    if (this.#waiting(id).length && !this.outbox.sendError) {
       await new Promise((resolve) => {
-        this.#onSettled = () => this.#waiting(id).length || resolve();
-        setTimeout(resolve, PATIENCE_MS);
+        this.#onReply = () => this.#waiting(id).length || resolve();
+        setTimeout(resolve, TIMEOUT_MS);
       });
     }
     return !this.#waiting(id).length;
@@ -96,13 +96,13 @@ export class Cards {
 
   #store(card) {
     if (this.#answerFirst && !card.hidden) this.#revealed.add(card.id);
-    this.#turns.set(card.id, {});
-    this.#known.delete(card.id);
-    this.#known.set(card.id, card);
-    if (this.#known.size > KEPT) {
-      const [oldest] = this.#known.keys();
-      this.#known.delete(oldest);
-      this.#turns.delete(oldest);
+    this.#latestRequest.set(card.id, {});
+    this.#cache.delete(card.id);
+    this.#cache.set(card.id, card);
+    if (this.#cache.size > CACHE_SIZE) {
+      const [oldest] = this.#cache.keys();
+      this.#cache.delete(oldest);
+      this.#latestRequest.delete(oldest);
     }
     this.onChange(card.id);
   }

@@ -1,15 +1,16 @@
+// @ts-nocheck
 import { clamp } from "../time.js";
 
-const CLOSEST = 4;
-const AT_FIRST = 300;
+const MIN_SECONDS = 4;
+const INITIAL_SECONDS = 300;
 const MARGIN = 0.08;
 
-/** The stretch of the recording that is shown, and where its times fall. */
-export class View {
+/** The part of the recording that is shown, and where its times fall on the screen. */
+export class Viewport {
   duration = 0;
   width = 1;
   #start = 0;
-  #length = AT_FIRST;
+  #length = INITIAL_SECONDS;
 
   constructor(onChange) {
     this.onChange = onChange;
@@ -17,7 +18,7 @@ export class View {
 
   // Clamped when read, because the duration may arrive after a zoom, or grow.
   get length() {
-    return Math.min(this.#length, this.duration || AT_FIRST);
+    return Math.min(this.#length, this.duration || INITIAL_SECONDS);
   }
 
   get start() {
@@ -28,7 +29,7 @@ export class View {
     return this.start + this.length;
   }
 
-  /** Pixels a second. */
+  /** Pixels per second. */
   get scale() {
     return this.width / this.length;
   }
@@ -56,9 +57,9 @@ export class View {
 
   /** `time` stays where it is on the screen. */
   zoom(factor, time) {
-    const place = (time - this.start) / this.length;
-    this.#length = Math.max(CLOSEST, this.length / factor);
-    this.moveTo(time - place * this.length);
+    const fraction = (time - this.start) / this.length;
+    this.#length = Math.max(MIN_SECONDS, this.length / factor);
+    this.moveTo(time - fraction * this.length);
   }
 
   reveal(start, end) {

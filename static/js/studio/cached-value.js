@@ -1,10 +1,11 @@
+// @ts-nocheck
 /**
- * A value that the browser remembers for one person and recording. It is a convenience: only the latest `kept` of
- * each kind stay, which leaves the storage to unsent edits.
+ * A value in local storage for one person and recording. Only the latest `limit` values of each kind are kept,
+ * so that they cannot fill the storage that unsent edits need.
  */
-export class Memory {
-  constructor(kind, name, kept) {
-    Object.assign(this, { kind, kept, key: `${kind}:${name}` });
+export class CachedValue {
+  constructor(kind, name, limit) {
+    Object.assign(this, { kind, limit, key: `${kind}:${name}` });
   }
 
   read() {
@@ -13,7 +14,7 @@ export class Memory {
 
   write(value) {
     const others = JSON.parse(localStorage.getItem(this.kind) ?? "[]").filter((key) => key !== this.key);
-    for (const key of others.splice(this.kept - 1)) localStorage.removeItem(key);
+    for (const key of others.splice(this.limit - 1)) localStorage.removeItem(key);
     try {
       localStorage.setItem(this.kind, JSON.stringify([this.key, ...others]));
       localStorage.setItem(this.key, JSON.stringify(value));

@@ -1,11 +1,12 @@
-import { period } from "../time.js";
+// @ts-nocheck
+import { formatPeriod } from "../time.js";
 import { fromTemplate, toast } from "../ui.js";
-import { rewrite } from "./rewriting.js";
+import { correctionFromTexts } from "./corrections.js";
 
-const LONGEST_QUOTE = 160;
+const MAX_QUOTE_LENGTH = 160;
 
-/** Shows each edit that the server refused beside what stands instead, until its author picks one. */
-export function showConflicts(element, sync, history) {
+/** Shows each edit that the server refused beside what is saved, until its author picks one. */
+export function showRefusedEdits(element, sync, history) {
   const { contents, outbox } = sync;
 
   function notice(entry) {
@@ -23,8 +24,8 @@ export function showConflicts(element, sync, history) {
     item.querySelector("strong").textContent = entry.refusal;
     item.querySelector(".mine").textContent = mine.slice(0, 3).join("; ");
     item.querySelector(".theirs").textContent = theirs.slice(0, 3).join("; ") || "nothing";
-    item.querySelector(".keep-mine").addEventListener("click", () => settle(entry, true));
-    item.querySelector(".keep-theirs").addEventListener("click", () => settle(entry, false));
+    item.querySelector(".keep-mine").addEventListener("click", () => resolve(entry, true));
+    item.querySelector(".keep-theirs").addEventListener("click", () => resolve(entry, false));
     return item;
   }
 
@@ -33,23 +34,20 @@ export function showConflicts(element, sync, history) {
     return contents.lines.slice(Math.min(...indexes), Math.max(...indexes) + 1);
   }
 
-  /** The same edit, made against what there is now. A span whose words have moved is kept, and flagged. */
-  function afresh({ corrections = [], speakers = [], spans }) {
+  /** The same edit, made against the current contents. A span whose words have moved is kept, but detached. */
+  function rebase({ corrections = [], speakers = [], spans }) {
     if (!corrections.every((correction) => linesOf(correction).length)) return undefined;
     const texts = ({ after }) => after.map((line) => line.text);
-    const placed = ({ version: _, ...change }) =>
-      change.extent && !contents.holds(change.extent)
+    const detachIfMoved = ({ version: _, ...change }) =>
+      change.extent && !contents.matchesQuote(change.extent)
         ? { ...change, extent: { ...change.extent, range: null } }
         : change;
-    return {
-      corrections: corrections.map((each) => (contents.reads(each) ? each : rewrite(linesOf(each), texts(each)))),
-      speakers,
-      spans: corrections.length ? [] : spans.map(placed),
-    };
+    const redo = (each) => (contents.canApply(each) ? each : correctionFromTexts(linesOf(each), texts(each)));
+    return { corrections: corrections.map(redo), speakers, spans: corrections.length ? [] : spans.map(detachIfMoved) };
   }
 
-  function settle(entry, keepMine) {
-    const edit = keepMine && afresh(entry.body);
+  function resolve(entry, keepMine) {
+    const edit = keepMine && rebase(entry.body);
     if (keepMine && !edit) return toast("Those lines are gone. Copy your words to where they belong.", { bad: true });
     if (edit && !history.do(edit, entry.says)) return;
     outbox.dismiss(entry);
@@ -69,9 +67,9 @@ function quoted(lines) {
 
 function describe({ labels, extent, note, deleted, reference }) {
   if (!labels || deleted) return deleted ? "deleted" : "";
-  const quote = extent.quote.length > LONGEST_QUOTE ? `${extent.quote.slice(0, LONGEST_QUOTE)}…` : extent.quote;
-  const parts = [`${labels.join(" + ")} on ${quote ? `“${quote}”` : period(extent.start, extent.end)}`];
-  if (reference?.length) parts.push(`about ${period(...reference)}`);
+  const quote = extent.quote.length > MAX_QUOTE_LENGTH ? `${extent.quote.slice(0, MAX_QUOTE_LENGTH)}…` : extent.quote;
+  const parts = [`${labels.join(" + ")} on ${quote ? `“${quote}”` : formatPeriod(extent.start, extent.end)}`];
+  if (reference?.length) parts.push(`about ${formatPeriod(...reference)}`);
   if (note) parts.push(`noted “${note}”`);
   return parts.join(", ");
 }

@@ -1,9 +1,10 @@
+// @ts-nocheck
 /** The project's labels, read from their buttons. An archived one is offered only for taking off a span. */
-export class Scheme {
+export class LabelScheme {
   constructor(element) {
     this.buttons = new Map([...element.querySelectorAll("[data-label]")].map((each) => [each.dataset.label, each]));
     this.names = [...this.buttons.keys()];
-    this.offered = this.names.filter((name) => !this.buttons.get(name).dataset.archived);
+    this.active = this.names.filter((name) => !this.buttons.get(name).dataset.archived);
   }
 
   hue(name) {

@@ -1,16 +1,17 @@
+// @ts-nocheck
 import { byId, toast } from "../ui.js";
 
 const SKIP_SECONDS = 5;
 const FRAME_SECONDS = 1 / 30;
-const REMEMBER_MS = 5000;
+const SAVE_MS = 5000;
 
-/** The player's controls, links to moments, and resuming. Returns their keys. */
-export function transport(player, labelling, memory) {
+/** The player's controls, links to moments, and resuming. Returns their key bindings. */
+export function setUpPlaybackControls(player, labelling, cache) {
   const { video, contents } = player;
   const [speed, silence, loop, follow] = ["speed", "skip-silence", "loop", "follow"].map(byId);
 
-  function changeSpeed(notches) {
-    speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + notches, 0), speed.length - 1);
+  function changeSpeed(steps) {
+    speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + steps, 0), speed.length - 1);
     if (video) video.playbackRate = Number(speed.value);
   }
 
@@ -20,14 +21,14 @@ export function transport(player, labelling, memory) {
   }
 
   function setLoop(span) {
-    player.looped = span?.id;
+    player.loopedSpanId = span?.id;
     loop.ariaPressed = Boolean(span);
   }
 
   function toggleLoop() {
     if (!labelling.chosen) return toast("Choose a span to loop.");
-    setLoop(player.looped ? undefined : labelling.chosen);
-    if (!player.looped) return;
+    setLoop(player.loopedSpanId ? undefined : labelling.chosen);
+    if (!player.loopedSpanId) return;
     labelling.open(labelling.chosen);
     if (video?.paused) playOrPause(video);
   }
@@ -59,12 +60,12 @@ export function transport(player, labelling, memory) {
     if (span && !span.deleted) labelling.open(span);
     else if (link.has("span")) toast("The linked span has been deleted.");
     else if (link.has("t")) player.seek(Number(link.get("t")) || 0);
-    // Or a reload would lead back there.
+    // Remove the hash, or a reload would jump back to the link.
     history.replaceState(null, "", location.pathname);
   }
 
-  function remember() {
-    memory.write({ time: player.time, speed: speed.value });
+  function savePosition() {
+    cache.write({ time: player.time, speed: speed.value });
   }
 
   speed.addEventListener("change", () => changeSpeed(0));
@@ -73,12 +74,12 @@ export function transport(player, labelling, memory) {
   follow.addEventListener("click", () => player.follow());
   byId("link").addEventListener("click", copyLink);
   player.addEventListener("follow", () => follow.toggleAttribute("hidden", player.following));
-  labelling.addEventListener("change", () => labelling.chosen?.id === player.looped || setLoop(undefined));
+  labelling.addEventListener("change", () => labelling.chosen?.id === player.loopedSpanId || setLoop(undefined));
   window.addEventListener("hashchange", followLink);
-  window.addEventListener("pagehide", remember);
-  setInterval(() => document.hidden || remember(), REMEMBER_MS);
+  window.addEventListener("pagehide", savePosition);
+  setInterval(() => document.hidden || savePosition(), SAVE_MS);
 
-  const last = memory.read();
+  const last = cache.read();
   speed.value = last?.speed ?? "1";
   changeSpeed(0);
   if (location.hash) followLink();

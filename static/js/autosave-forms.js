@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Forms that save themselves, and whose text stays in the browser until the server has it.
 // Such a form has `data-keep`, one field named by it, and perhaps a `version` that the text is based on.
 
@@ -6,8 +7,8 @@ import { toast } from "./ui.js";
 const keyOf = (form) => `benchside:kept:${form.getAttribute("hx-put")}`;
 const fieldOf = (form) => form.elements.namedItem(form.dataset.keep);
 
-/** Say why a request failed: beside its control where there is a place for that, since dialogs cover toasts. */
-export function complain(source, message) {
+/** Show a request's error beside its control where there is a place for it, since dialogs cover toasts. */
+export function showError(source, message) {
   const notice = source.closest?.("dialog[open] [data-part]")?.querySelector(":scope > .refusal");
   if (!notice) return toast(message, { bad: true });
   notice.querySelector("span").textContent = message;
@@ -16,28 +17,28 @@ export function complain(source, message) {
   notice.scrollIntoView({ block: "nearest" });
 }
 
-function keep(form) {
-  const kept = { text: fieldOf(form).value, version: form.elements.version?.value };
+function saveLocally(form) {
+  const saved = { text: fieldOf(form).value, version: form.elements.version?.value };
   try {
-    localStorage.setItem(keyOf(form), JSON.stringify(kept));
+    localStorage.setItem(keyOf(form), JSON.stringify(saved));
   } catch {
     // With storage full or forbidden, the text is still in its field.
   }
 }
 
-function bringBack(form) {
-  const kept = JSON.parse(localStorage.getItem(keyOf(form)));
-  if (!kept || kept.text === fieldOf(form).value) return localStorage.removeItem(keyOf(form));
-  fieldOf(form).value = kept.text;
-  if (form.elements.version) form.elements.version.value = kept.version;
+function resendUnsaved(form) {
+  const saved = JSON.parse(localStorage.getItem(keyOf(form)));
+  if (!saved || saved.text === fieldOf(form).value) return localStorage.removeItem(keyOf(form));
+  fieldOf(form).value = saved.text;
+  if (form.elements.version) form.elements.version.value = saved.version;
   form.requestSubmit();
 }
 
-function settle(form, { request, response }) {
+function onSaved(form, { request, response }) {
   const version = response.headers.get("ETag");
   if (version) form.elements.version.value = JSON.parse(version);
   const sent = request.body.get(form.dataset.keep).replaceAll("\r\n", "\n");
-  if (sent !== fieldOf(form).value) return keep(form);
+  if (sent !== fieldOf(form).value) return saveLocally(form);
   fieldOf(form).defaultValue = sent;
   localStorage.removeItem(keyOf(form));
 }
@@ -50,7 +51,7 @@ function discard(form) {
 document.addEventListener("input", ({ target }) => {
   const form = target.closest("[data-keep]");
   if (!form) return;
-  keep(form);
+  saveLocally(form);
   form.querySelector("[role=status]").textContent = "";
 });
 
@@ -77,10 +78,10 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const form = source.closest("[data-keep]");
   if (form && ctx.request.method === "DELETE") localStorage.removeItem(keyOf(form));
   if (form !== source) return;
-  settle(form, ctx);
+  onSaved(form, ctx);
   form.querySelector("[role=status]").textContent = "Saved";
 });
 
 document.addEventListener("htmx:after:init", ({ target }) => {
-  if (target.matches?.("[data-keep]")) bringBack(target);
+  if (target.matches?.("[data-keep]")) resendUnsaved(target);
 });

@@ -1,3 +1,4 @@
+// @ts-nocheck
 const COLOURS = ["surface", "sunken", "line", "edge", "ink", "muted", "accent"];
 const HUES = [1, 2, 3, 4, 5, 6, 7];
 
@@ -14,14 +15,14 @@ export function paletteOf(canvas) {
   ]);
 }
 
-/** A cleared context that draws in CSS pixels, at the screen's own resolution. */
-export function freshPen(canvas, width, height) {
+/** Draws in CSS pixels, at the screen's own resolution. */
+export function clearedContext(canvas, width, height) {
   const [columns, rows] = [width, height].map((length) => Math.round(length * devicePixelRatio));
   if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
-  const pen = canvas.getContext("2d");
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, width + 1, height + 1);
-  return pen;
+  const context = canvas.getContext("2d");
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
+  return context;
 }
 
 /** Call back when the colour scheme changes, or the window moves to a screen of another density. */

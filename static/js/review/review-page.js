@@ -1,0 +1,160 @@
+// @ts-nocheck
+import { afterPaint, byId, formatCount, formatNumber, toast } from "../ui.js";
+import { CardStore } from "./card-store.js";
+import { Draft } from "./draft.js";
+import { ItemView } from "./item-view.js";
+import { OptionEditor } from "./option-editor.js";
+import { Queue } from "./queue.js";
+import { RefusedEdits } from "./refused-edits.js";
+import { StoredValue } from "./stored-value.js";
+
+const MAX_UNDO_STEPS = 200;
+
+/** Holds the open item and the undo stack, and connects the parts of the review page. */
+export class ReviewPage {
+  /** The open item's id, and the index of its chosen option. */
+  id;
+  chosen;
+  #staleId; // the item that was opened from a card fetched earlier
+  #scheduleRefresh = afterPaint(() => this.#refreshAndPrefetch());
+
+  constructor({ project, account }) {
+    const name = `${account}:${project}`;
+    this.url = `/projects/${project}`;
+    this.answerFirst = new StoredValue(localStorage, `answer-first:${account}`, false);
+    this.undoStack = new StoredValue(sessionStorage, `deeds:${name}`, []);
+    this.queue = new Queue(`${this.url}/queue`, { onOpen: (id) => this.open(id) });
+    this.cards = new CardStore(`review:${name}`, {
+      status: byId("saved"),
+      onChange: (id) => this.#changed(id),
+      onRefused: (entry) => this.refusedEdits.add(entry),
+    });
+    this.draft = new Draft(this, name);
+    this.optionEditor = new OptionEditor(this);
+    this.refusedEdits = new RefusedEdits(this);
+    this.itemView = new ItemView(this.optionEditor, () => this.draw());
+    this.cards.answerFirst = byId("answer-first").checked = this.answerFirst.value;
+  }
+
+  /** The open item as the reviewer sees it, with what they are typing. */
+  get card() {
+    const card = this.cards.get(this.id);
+    return card && { ...card, ...this.draft.wording };
+  }
+
+  async start(id) {
+    this.draft.recover();
+    this.cards.outbox.flush();
+    if (id) this.open(id);
+    await this.loadQueue({ stay: Boolean(id) });
+  }
+
+  async loadQueue({ stay }) {
+    if (!(await this.queue.load(this.answerFirst.value))) return;
+    for (const { item, shows } of this.cards.outbox.waiting) this.queue.update(item, shows ?? {});
+    if (stay && this.id) this.#changed(this.id);
+    else this.open(this.queue.undecidedAfter());
+    this.#scheduleRefresh();
+  }
+
+  /** With no `id`, the page says that the queue is finished. */
+  open(id) {
+    this.draft.commit();
+    if (document.activeElement.closest("#item :is(input, textarea, [role=slider])")) document.activeElement.blur();
+    [this.id, this.chosen] = [id, undefined];
+    this.itemView.scrollToTop();
+    this.queue.setCurrent(id);
+    this.draft.showComment();
+    this.draw();
+    if (id && !this.card) this.refetch();
+    else this.#staleId = id;
+    this.#scheduleRefresh();
+  }
+
+  step(by) {
+    const id = this.queue.neighbourOf(this.id, by) ?? (by < 0 && !this.id ? this.queue.entries.at(-1)?.id : undefined);
+    if (id) this.open(id);
+    else toast(by > 0 ? "That is the last item in the queue." : "That is the first item in the queue.");
+  }
+
+  choose(index) {
+    this.chosen = index;
+    this.draw();
+    byId("options").children[index]?.scrollIntoView({ block: "nearest" });
+  }
+
+  async refetch() {
+    const { id } = this;
+    if (id) await this.cards.fetch(id).catch((error) => id === this.id && !this.card && this.#showLoadError(error));
+  }
+
+  async setAnswerFirst(wanted) {
+    this.draft.commit();
+    this.cards.answerFirst = this.answerFirst.value = byId("answer-first").checked = wanted;
+    this.open(this.id);
+    await this.loadQueue({ stay: true });
+  }
+
+  /** Send a change that can be undone. `card` is the item as it was. */
+  change(card, body, shows) {
+    const { id: item, state, question, options } = card;
+    this.pushUndo({ id: this.cards.change(card, body, shows), item, before: { state, question, options } });
+  }
+
+  pushUndo(step) {
+    this.undoStack.value = [...this.undoStack.value, step].slice(-MAX_UNDO_STEPS);
+  }
+
+  draw() {
+    const { card, queue } = this;
+    byId("done").hidden = Boolean(this.id);
+    this.refusedEdits.show();
+    if (!card) this.itemView.hide();
+    if (!this.id) this.#showDone();
+    if (!card) return;
+    const [position, length] = [queue.indexOf(card.id) + 1, queue.entries.length].map(formatNumber);
+    this.itemView.show(card, this.chosen, position === "0" ? "Item" : `Item ${position} of ${length}`);
+  }
+
+  #changed(id) {
+    this.queue.update(id, this.cards.get(id) ?? this.cards.pendingFields(id) ?? {});
+    if (id === this.id) this.draw();
+    else if (!this.id) this.#showDone();
+    this.#scheduleRefresh();
+  }
+
+  #refreshAndPrefetch() {
+    const { id, queue } = this;
+    const address = `${id ? `/items/${id}` : `${this.url}/review`}?${queue.query}`;
+    if (!location.href.endsWith(address)) history.replaceState(null, "", address);
+    if (!id) return;
+    if (this.#staleId === id) this.refetch();
+    this.#staleId = undefined;
+    const next = queue.undecidedAfter(id);
+    for (const near of [next, queue.neighbourOf(id, 1), queue.undecidedAfter(next), queue.neighbourOf(id, -1)]) {
+      if (near) this.cards.prefetch(near);
+    }
+  }
+
+  #showDone() {
+    const { draft, accepted, rejected } = this.queue.states;
+    const recording = byId("filters").elements.recording.value;
+    const advice = accepted ? `${formatCount(accepted, "item")} accepted.` : "None was accepted.";
+    if (!draft && accepted + rejected > 0) this.#showMessage("Every item is decided", advice);
+    else this.#showMessage("Nothing more in this queue", "Change the filters to see other items.");
+    const href = recording ? `/recordings/${recording}/export` : `${this.url}/releases`;
+    Object.assign(byId("export"), { href, hidden: !accepted, text: recording ? "Export" : "Make a release" });
+  }
+
+  #showLoadError(error) {
+    this.#showMessage("This item could not be opened", error.message);
+    byId("export").hidden = true;
+    byId("done").hidden = false;
+    if (!error.status) setTimeout(() => this.card || this.refetch(), 2000);
+  }
+
+  #showMessage(heading, text) {
+    byId("done").querySelector("h2").textContent = heading;
+    byId("done").querySelector("p").textContent = text;
+  }
+}
