@@ -15,7 +15,7 @@ from benchmarks import large_project
 from benchmarks.browsing import BENCHSIDE, browsing
 from benchmarks.speech_home import scratch_home
 from benchside.db import transaction
-from benchside.questions import checking
+from benchside.questions import findings
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.web.access import COOKIE
@@ -37,7 +37,7 @@ def main() -> None:
         def load() -> None:
             with transaction() as db:
                 questions.current(
-                    db, [each.id for each in recordings.of_project(db, project.id)], checking.LIVE
+                    db, [each.id for each in recordings.of_project(db, project.id)], findings.LIVE
                 )
 
         def command(*arguments: str) -> None:

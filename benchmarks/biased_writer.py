@@ -13,7 +13,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from benchside.analysis.items import STAGE2, STAGE3, Ground, Period, Question
+from benchside.analysis.items import STAGE2, STAGE3, Question, RecordingFacts
+from benchside.core.times import Period
 
 FEWEST_ENTRIES = 12
 
@@ -24,7 +25,7 @@ class Draft(NamedTuple):
     grounded: list[str]
 
 
-def spacewalks(folder: Path, stage: str, chance: random.Random) -> Iterator[Ground]:
+def spacewalks(folder: Path, stage: str, chance: random.Random) -> Iterator[RecordingFacts]:
     """Endless stretches of 40 to 90 minutes. Stage3 needs one of the two walks that have a transcript."""
     segments = json.loads((folder / "annotation.json").read_bytes())
     entries = {
@@ -38,10 +39,10 @@ def spacewalks(folder: Path, stage: str, chance: random.Random) -> Iterator[Grou
         start = chance.uniform(entries[walk][0].start, entries[walk][-1].end - duration)
         own = [_within(periods, start, duration) for periods in (entries[walk], lines.get(walk, []))]
         if len(own[0]) >= FEWEST_ENTRIES:
-            yield Ground(duration, chance.choice([0, 98, 117.42]), *own)
+            yield RecordingFacts(duration, chance.choice([0, 98, 117.42]), *own)
 
 
-def invented(chance: random.Random) -> Ground:
+def invented(chance: random.Random) -> RecordingFacts:
     """A recording like a laboratory's, with an action every minute or so."""
     duration = chance.uniform(40, 90) * 60
 
@@ -51,12 +52,14 @@ def invented(chance: random.Random) -> Ground:
             bounds.append(min(bounds[-1] + chance.lognormvariate(math.log(typical), 0.6), duration))
         return [Period(*pair) for pair in pairwise(bounds)]
 
-    return Ground(
+    return RecordingFacts(
         duration, chance.choice([0, 98]), pieces(40), [each for each in pieces(6) if chance.random() < 0.5]
     )
 
 
-def drafts(recording: str, ground: Ground, stage: str, count: int, chance: random.Random) -> Iterator[Draft]:
+def drafts(
+    recording: str, ground: RecordingFacts, stage: str, count: int, chance: random.Random
+) -> Iterator[Draft]:
     for number in range(count):
         now, (answer, *wrong) = (_stage2 if stage == STAGE2 else _stage3)(ground, chance)
         key = f"{recording}-{number}:{stage}"
@@ -64,7 +67,7 @@ def drafts(recording: str, ground: Ground, stage: str, count: int, chance: rando
         yield Draft(question, [str(each) for each in wrong[:2]], [str(wrong[2])])
 
 
-def _stage2(ground: Ground, chance: random.Random) -> tuple[Period | None, list[Period]]:
+def _stage2(ground: RecordingFacts, chance: random.Random) -> tuple[Period | None, list[Period]]:
     entries = [each for each in ground.entries if each.end > ground.intro]
     now = chance.choices(entries[2:], [min(each.start, 1200) for each in entries[2:]])[0]
     past = [each for each in entries if each.start < now.start]
@@ -76,7 +79,7 @@ def _stage2(ground: Ground, chance: random.Random) -> tuple[Period | None, list[
     ]
 
 
-def _stage3(ground: Ground, chance: random.Random) -> tuple[Period | None, list[Period]]:
+def _stage3(ground: RecordingFacts, chance: random.Random) -> tuple[Period | None, list[Period]]:
     """People judge their work more towards its end."""
     lines = [each for each in ground.lines if each.start > ground.intro]
     answer = chance.choices(lines, [min(each.width, 20) * (600 + each.start) for each in lines])[0]

@@ -9,9 +9,8 @@ import httpx2
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.startup import first_page, free_port
-from benchside.accounts import invitations
-from benchside.accounts import service as accounts
 from benchside.db import transaction
+from benchside.projects import accounts, invitations
 from benchside.web.access import COOKIE
 from tests.support import chromium
 

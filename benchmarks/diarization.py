@@ -17,12 +17,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from benchside.bundled import bundled
+from benchside.core.paths import bundled
+from benchside.core.settings import get_settings
 from benchside.formats.rttm import Turn, read_rttm
 from benchside.formats.transcript import read_transcript
-from benchside.settings import get_settings
 from benchside_workers.speech.audio import duration
-from benchside_workers.speech.chunks import Chunk, plan_chunks
+from benchside_workers.speech.chunks import AudioChunk, plan_chunks
 from benchside_workers.speech.diarize import diarize
 from benchside_workers.speech.whisper import Whisper
 
@@ -88,7 +88,7 @@ def turns_in(file: Path) -> list[Turn]:
 
 def compare(whisper: Whisper, media: Path, audio: Path, reference: list[Turn] | None) -> None:
     extract(media, audio)
-    chunks = (whisper.transcribe(Chunk(audio, *chunk), quietly) for chunk in plan_chunks(audio))
+    chunks = (whisper.transcribe(AudioChunk(audio, *chunk), quietly) for chunk in plan_chunks(audio))
     speech = [(word.start, word.end) for chunk in chunks for line in chunk.lines for word in line.words]
     print(media.name)
     counts: dict[str, int | None] = {"count guessed": None}

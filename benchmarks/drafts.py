@@ -13,12 +13,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchside.db import fetch, open_home, transaction
+from benchside.db import fetch, transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Project, Recording
 from benchside.projects.labels import scheme
-from benchside.projects.models import Project
-from benchside.questions import slots, writing
-from benchside.recordings.models import Recording
-from benchside_workers.engine.runner import work_on
+from benchside.questions import generation, slots
+from benchside_workers.runner.loop import work_on
 from tests.support.world import load, rows, save, write_transcript
 
 LABELS = {"stage1": "INTENT_REASONING", "stage2": "PLAN", "stage3": "ASSESSMENT"}
@@ -111,7 +111,7 @@ def build(data: Path, scratch: Path, name: str, chosen: dict[str, list[int]]) ->
     return recording
 
 
-def show(slot: slots.Slot) -> None:
+def show(slot: slots.ItemSlot) -> None:
     print(f"\n{slot.span.annotation_id}:{slot.stage}  {slot.span.quote}")
     if slot.written:
         draft = slot.written.revision
@@ -137,13 +137,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         recording = build(arguments.folder, Path(scratch), *(TUNING if arguments.tuning else JUDGED))
         with transaction() as db:
-            job = writing.start_writing(db, recording, writing.Writing(model=arguments.model))
+            job = generation.start(db, recording, generation.GenerateOptions(model=arguments.model))
         began, used = time.monotonic(), time.process_time()
         work_on(job.id)
         print(f"{time.monotonic() - began:.0f} s, and {time.process_time() - used:.0f} s of CPU")
         with transaction() as db:
-            for slot in slots.of(db, recording):
-                if slot.status != slots.Status.UNLABELLED:
+            for slot in slots.of_recording(db, recording):
+                if slot.status != slots.SlotStatus.UNLABELLED:
                     show(slot)
 
 

@@ -14,7 +14,7 @@ import openai
 from benchmarks import large_project
 from benchmarks.browsing import BENCHSIDE
 from benchmarks.speech_home import scratch_home
-from benchside.jobs.models import IN_FLIGHT
+from benchside.db.tables import DEFAULT_IN_FLIGHT
 from tests.standins.openai import OpenAIStandIn
 
 ITEMS, LATENCY = 1251, 1.0
@@ -29,7 +29,7 @@ def report(name: str, server: OpenAIStandIn) -> None:
     """From the first call's arrival to the last reply."""
     times = [request.at for request in server.requests]
     seconds = max(times) - min(times) + LATENCY
-    share = len(times) * LATENCY / IN_FLIGHT / seconds
+    share = len(times) * LATENCY / DEFAULT_IN_FLIGHT / seconds
     print(f"{name}: {len(times)} calls in {seconds:.1f} s, {share:.1%} of the ideal rate")
     server.requests.clear()
 
@@ -48,7 +48,7 @@ def main() -> None:
         print(f"  the whole command: {seconds:.1f} s, and {cpu:.1f} ms of CPU an item in all its processes")
 
         client = openai.OpenAI(base_url=server.url, api_key="unused")
-        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+        with ThreadPoolExecutor(DEFAULT_IN_FLIGHT) as pool:
             list(pool.map(lambda each: client.chat.completions.create(model="m", messages=each), messages))
         report("the bare SDK, storing nothing", server)
 

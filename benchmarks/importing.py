@@ -16,9 +16,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from benchside.formats.lines import spread_words
-from benchside.formats.targets import Target, write_lines
+from benchside.formats.lines import evenly_timed_words
 from benchside.formats.transcript import read_transcript
+from benchside.formats.transcript_formats import TranscriptFormat, write_lines
 
 SOURCE = Path(__file__).parents[2] / "shared" / "data" / "spacewalk18" / "transcripts" / "03152022.csv"
 TIMES = 10
@@ -41,15 +41,17 @@ def write_files(source: Path, folder: Path) -> int:
         for shift in (turn * once[-1].end for turn in range(TIMES))
         for line in once
     ]
-    for target in Target:
+    for target in TranscriptFormat:
         (folder / f"plain.{target}").write_bytes(write_lines(lines, target))
     book = Workbook()
     sheet = book.active
     for row in [("start", "end", "text"), *((line.start, line.end, line.text) for line in lines)]:
         sheet.append(row)
     book.save(folder / "plain.xlsx")
-    timed = [replace(line, words=tuple(spread_words(line.text, line.start, line.end))) for line in lines]
-    (folder / "with-word-times.json").write_bytes(write_lines(timed, Target.JSON))
+    timed = [
+        replace(line, words=tuple(evenly_timed_words(line.text, line.start, line.end))) for line in lines
+    ]
+    (folder / "with-word-times.json").write_bytes(write_lines(timed, TranscriptFormat.JSON))
     return len(lines)
 
 

@@ -8,10 +8,10 @@ import random
 from collections import Counter
 from pathlib import Path
 
+from benchside.core.model_names import ModelName
 from benchside.formats.cvrr import read_judged
-from benchside.model_names import ModelName
 from benchside.prompts import judging
-from benchside_workers.calls.replies import parse
+from benchside_workers.calls.replies import parse_reply
 from benchside_workers.providers import open_provider
 
 
@@ -27,9 +27,15 @@ def main() -> None:
     provider, small = open_provider(given.model, lambda *_: None), given.model.provider == "builtin"
     pairs = Counter()
     for answer in random.Random(given.seed).sample(every, given.answers):
-        request = judging.request(answer.problem.question, answer.problem.answer, answer.reply, small=small)
+        request = judging.judge_request(
+            answer.problem.question, answer.problem.answer, answer.reply, small=small
+        )
         reply = provider.generate(request)
-        word = judging.SMALL_VERDICTS[reply.text].word if small else parse(reply, judging.Marking).verdict
+        word = (
+            judging.SMALL_VERDICTS[reply.text].word
+            if small
+            else parse_reply(reply, judging.JudgeReply).verdict
+        )
         pairs[answer.verdict.word, word] += 1
     published = Counter(word for word, _ in pairs.elements())
     print(

@@ -22,12 +22,8 @@ from benchmarks import large_project
 from benchmarks.speech_home import scratch_home
 from benchmarks.startup import free_port
 from benchside.db import transaction
-from benchside.jobs.models import Job
-from benchside.questions import writing
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
-from benchside.tables import new_id
+from benchside.db.tables import Item, Job, Recording, Revision, Span, new_id
+from benchside.questions import generation
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
 from tests.support.postgres import Postgres
@@ -96,11 +92,11 @@ def slowly(request: object) -> str:
 
 def start_jobs(recordings: list[Recording]) -> int:
     """Returns how many items they are to write."""
-    options = writing.Writing(model="openai:m", stage="stage1")
+    options = generation.GenerateOptions(model="openai:m", stage="stage1")
     with transaction() as db:
         for recording in recordings:
-            writing.start_writing(db, recording, options)
-        return sum(len(writing.wanted(db, recording, options)) for recording in recordings)
+            generation.start(db, recording, options)
+        return sum(len(generation.wanted_slots(db, recording, options)) for recording in recordings)
 
 
 def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[], Running]]) -> None:

@@ -7,24 +7,31 @@ from collections.abc import Iterator
 from sqlalchemy import insert as insert_into
 from sqlmodel import Session, SQLModel
 
-from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, STAGE3, STAGES, TIMED_STAGES, Period
-from benchside.bundled import bundled
+from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, STAGE3, STAGES, TIMED_STAGES
+from benchside.core.paths import bundled
+from benchside.core.times import Period
 from benchside.db import insert, transaction
+from benchside.db.tables import (
+    Candidate,
+    CandidateSource,
+    Item,
+    Line,
+    Project,
+    Recording,
+    Revision,
+    Span,
+    SpanOrigin,
+    TimelineEntry,
+)
 from benchside.projects import service as projects
-from benchside.projects.models import Project
-from benchside.questions.checking import recheck
-from benchside.questions.models import Candidate, Item, Revision, Source
-from benchside.recordings.models import Recording
-from benchside.spans.models import Origin, Span
-from benchside.timeline.models import TimelineEntry
-from benchside.transcripts.models import Line
+from benchside.questions.findings import recheck
 
 SECONDS, INTRO, WIDTH, APART = 3600, 60, 30, 140
 LINE_SECONDS, ENTRY_SECONDS = 6, 45
 FAULTY = 0.05
 MODEL = "made-up"
 LABELS = {STAGE1: "INTENT_REASONING", STAGE2: "PLAN", STAGE3: "ASSESSMENT", INTERVIEW: "INTERVIEW_INTENT"}
-SOURCES = (Source.BLIND, Source.GROUNDED, Source.BLIND)
+SOURCES = (CandidateSource.BLIND, CandidateSource.GROUNDED, CandidateSource.BLIND)
 _PROTOCOL = (bundled("demo") / "titration" / "goal" / "protocol.txt").read_text()
 WORDS = sorted(set(re.findall(r"[a-z]{4,}", _PROTOCOL.lower())))
 
@@ -61,7 +68,7 @@ def _contents(recording: Recording, items: int, chance: random.Random) -> Iterat
         stage, named = STAGES[number % len(STAGES)], own | {"annotation_id": f"span{number}"}
         place = {"start_line_id": line.id, "end_line_id": line.id, "end_offset": len(line.text)}
         said = {"start": line.start, "end": line.end, "quote": line.text, "labels": [LABELS[stage]]}
-        span = Span(**named, **place, **said, origin=Origin.MODEL)
+        span = Span(**named, **place, **said, origin=SpanOrigin.MODEL)
         item = Item(**named, span_id=span.id, group=stage, model=MODEL, prompt_version="1")
         yield from (span, item, *_wording(item, span, chance))
 

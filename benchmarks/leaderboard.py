@@ -16,17 +16,14 @@ from sqlmodel import select, update
 from benchmarks import large_project
 from benchmarks.browsing import browsing, open_page
 from benchmarks.speech_home import scratch_home
-from benchside.analysis.options import lettered
+from benchside.analysis.options import lettered_options
 from benchside.analysis.scoring import Outcome
-from benchside.analysis.settings import BLIND, VIDEO_ONLY
 from benchside.db import insert, transaction
-from benchside.evaluation.models import Response, Run
-from benchside.leaderboard import sheets
-from benchside.projects.models import Project
+from benchside.db.tables import Item, ItemState, ModelResponse, Project, Run, new_id
+from benchside.evaluation.leaderboard import packed_responses
+from benchside.formats.conditions import BLIND, VIDEO_ONLY
 from benchside.questions import service as questions
-from benchside.questions.models import Item, ItemState
 from benchside.recordings import service as recordings
-from benchside.tables import new_id
 from benchside.web.access import COOKIE
 
 MODELS = 25
@@ -39,14 +36,16 @@ def add_runs(project: Project, models: int = MODELS) -> None:
         db.exec(update(Item).values(state=ItemState.ACCEPTED))
         ids = [each.id for each in recordings.of_project(db, project.id)]
         items = questions.current(db, ids, [ItemState.ACCEPTED])
-    forms = [(each.id, *lettered(item.key, each.answer, each.distractors)) for item, each in items]
+    forms = [(each.id, *lettered_options(item.key, each.answer, each.distractors)) for item, each in items]
     for number, setting in product(range(models), (BLIND, VIDEO_ONLY)):
         run = Run(project_id=project.id, provider="openai", model=f"model-{number:02}", setting=str(setting))
         skill = chance.uniform(0, 0.2 if setting == BLIND else 0.7)
         with transaction() as db:
             insert(db, run)
-            db.exec(insert_into(Response), params=[_response(run, *form, skill, chance) for form in forms])
-            sheets.refresh(db, run)
+            db.exec(
+                insert_into(ModelResponse), params=[_response(run, *form, skill, chance) for form in forms]
+            )
+            packed_responses.refresh(db, run)
 
 
 def _response(
@@ -71,7 +70,9 @@ def measure(name: str, work: Callable[[], object], times: int = 7) -> None:
 
 def read_outcomes() -> None:
     with transaction() as db:
-        db.connection().execute(select(Response.run_id, Response.revision_id, Response.outcome)).all()
+        db.connection().execute(
+            select(ModelResponse.run_id, ModelResponse.revision_id, ModelResponse.outcome)
+        ).all()
 
 
 def main() -> None:

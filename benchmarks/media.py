@@ -13,14 +13,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchside.db import fetch, open_home, transaction
-from benchside.jobs.models import Job, JobState
+from benchside.core.paths import MediaFolder
+from benchside.db import fetch, transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Job, JobState
 from benchside.projects import service as projects
 from benchside.prompts.request import Video
 from benchside.recordings import media
-from benchside.recordings.storage import MediaFolder
-from benchside_workers.engine.runner import work_on
 from benchside_workers.media import cuts
+from benchside_workers.runner.loop import work_on
 
 CLIPS_A_MINUTE = 4
 CLIP_SECONDS = 30

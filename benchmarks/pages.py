@@ -17,18 +17,12 @@ from sqlalchemy import event, insert
 from benchmarks import large_project
 from benchmarks.leaderboard import add_runs
 from benchmarks.speech_home import scratch_home
-from benchside.accounts import service as accounts
-from benchside.activity.models import Activity
-from benchside.assignments import service as assignments
+from benchside.annotation import assignments
 from benchside.db import engine, transaction
-from benchside.main import create_app
-from benchside.projects.models import Project
-from benchside.questions.models import Item
-from benchside.recordings.models import Recording
-from benchside.spans.models import Origin, Span
-from benchside.tables import new_id
-from benchside.transcripts.models import Line
+from benchside.db.tables import Activity, Item, Line, Project, Recording, Span, SpanOrigin, new_id
+from benchside.projects import accounts
 from benchside.web.access import COOKIE
+from benchside.web.app import create_app
 from tests.support.postgres import Postgres
 from tests.support.processes import Server
 from tests.support.world import PASSWORD, assign, colleague, rows, token_for
@@ -56,7 +50,7 @@ def build(name: str, recordings: int, items_each: int, spans_each: int) -> dict[
             db.exec(insert(Span), params=spans)
             db.exec(insert(Activity), params=[_activity(project, recording) for _ in range(spans_each)])
             for person in doubled:
-                assignments.mark(db, recording, person, done=True)
+                assignments.set_done(db, recording, person, done=True)
     add_runs(project, models=2)
     item = rows(Item, Item.recording_id == own[0].id)[0]
     return {
@@ -79,7 +73,7 @@ def _span(line: Line, layer: str | None, chance: random.Random) -> Span:
         recording_id=line.recording_id,
         annotation_id=new_id(),
         layer=layer,
-        origin=Origin.MODEL,
+        origin=SpanOrigin.MODEL,
         **place,
         **said,
     )

@@ -11,10 +11,10 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from benchside.db import open_home
+from benchside.core.settings import get_settings
+from benchside.db.migrations import open_home
 from benchside.prompts.request import Request
-from benchside.settings import get_settings
-from benchside_workers.providers.openai_compatible import OpenAICompatible
+from benchside_workers.providers.openai_compatible import OpenAIProvider
 from tests.standins.jobs import ask_all, caller_for, new_job, set_terms
 from tests.standins.openai import OpenAIStandIn
 
@@ -41,7 +41,7 @@ def work(model: str, calls: int, minute: float, start) -> float:
 
 def bare_calls() -> float:
     """CPU seconds a call for the provider alone, without limits or ledger."""
-    provider = OpenAICompatible("bare", get_settings())
+    provider = OpenAIProvider("bare", get_settings())
     provider.generate(Request("Warm up."))
     began = time.thread_time()
     for number in range(BARE_CALLS):

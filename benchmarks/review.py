@@ -12,10 +12,10 @@ from playwright.sync_api import Page, expect
 from benchmarks import large_project
 from benchmarks.browsing import Browsing, browsing, open_page
 from benchmarks.speech_home import scratch_home
+from benchside.core.paths import MediaFolder
 from benchside.db import transaction
-from benchside.projects.models import Project
+from benchside.db.tables import Project
 from benchside.recordings import service as recordings
-from benchside.recordings.storage import MediaFolder
 from tests.support.desk_page import give_film
 
 PRESSES, READING_MS = 18, 400

@@ -15,15 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchside.bundled import bundled
-from benchside.db import open_home, transaction
+from benchside.annotation.transcripts import service as transcripts
+from benchside.core.paths import MediaFolder, bundled
+from benchside.db import transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Recording
 from benchside.formats.scenes import read_scenes
 from benchside.formats.transcript import read_transcript
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
 from benchside.timeline import scenes
-from benchside.transcripts import service as transcripts
-from tests.scenes import films
+from tests.workers.scenes import films
 
 TOLERANCE = 3
 THRESHOLDS = np.arange(0.02, 0.5, 0.02)

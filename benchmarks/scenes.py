@@ -18,17 +18,15 @@ from statistics import mean
 
 import psutil
 
-from benchside.bundled import bundled
-from benchside.db import fetch, open_home, transaction
-from benchside.jobs.models import Job, JobState, ModelTerms
-from benchside.model_names import ModelName
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
-from benchside.tables import new_id
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder, bundled
+from benchside.db import fetch, transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Job, JobState, ModelLimits, Recording, new_id
 from benchside.timeline import scenes
-from tests.scenes import films
-from tests.scenes.watcher import watcher
 from tests.standins.openai import OpenAIStandIn
+from tests.workers.scenes import films
+from tests.workers.scenes.watcher import watcher
 
 LATENCY = 1.0
 SCENE_SECONDS = 45
@@ -71,7 +69,7 @@ def measure(server: OpenAIStandIn, worker: psutil.Process, recording: Recording,
     began, cpu_before = time.monotonic(), sum(worker.cpu_times()[:4])
     with transaction() as db:
         scenes.replace(db, recording.id, [], "")
-        db.add(ModelTerms(model=str(model), **limits))
+        db.add(ModelLimits(model=str(model), **limits))
         job = scenes.start(db, recording, model)
     wait_for(job)
     run = Run(time.monotonic() - began, sum(worker.cpu_times()[:4]) - cpu_before, sorted(arrivals))

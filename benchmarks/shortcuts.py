@@ -18,16 +18,16 @@ from threadpoolctl import threadpool_limits
 from benchmarks import biased_writer
 from benchmarks.biased_writer import Draft
 from benchside.analysis.audit import GUESSER, audit
-from benchside.analysis.checks import own_faults
-from benchside.analysis.choosing import Chooser
-from benchside.analysis.items import STAGE2, TIMED_STAGES, Ground, Question
+from benchside.analysis.checks import item_faults
+from benchside.analysis.distractor_choice import DistractorChooser
+from benchside.analysis.items import STAGE2, TIMED_STAGES, Question, RecordingFacts
 
 RECORDINGS, ITEMS_EACH = 75, 40
 
 
-def chosen(drafts: Sequence[Draft], grounds: dict[str, Ground]) -> tuple[list[Question], float]:
+def chosen(drafts: Sequence[Draft], grounds: dict[str, RecordingFacts]) -> tuple[list[Question], float]:
     """The items, and the share of their distractors that the writer proposed."""
-    chooser, items, kept = Chooser([], grounds), [], 0
+    chooser, items, kept = DistractorChooser([], grounds), [], 0
     for question, blind, grounded in drafts:
         options, caveat = chooser.choose(question, blind, grounded)
         items.append(replace(question, options=options, caveat=caveat))
@@ -37,7 +37,7 @@ def chosen(drafts: Sequence[Draft], grounds: dict[str, Ground]) -> tuple[list[Qu
     return items, 100 * kept / len(items) / 2
 
 
-def boosted_trees(items: Sequence[Question], grounds: dict[str, Ground]) -> float:
+def boosted_trees(items: Sequence[Question], grounds: dict[str, RecordingFacts]) -> float:
     """A second guesser, which shares no code or features with the balance and also sees the timeline."""
     rows = []
     for item in items:
@@ -59,7 +59,7 @@ def boosted_trees(items: Sequence[Question], grounds: dict[str, Ground]) -> floa
     return 100 * float(np.mean(best[:, 0] / best.sum(axis=1)))
 
 
-def report(name: str, items: Sequence[Question], grounds: dict[str, Ground]) -> None:
+def report(name: str, items: Sequence[Question], grounds: dict[str, RecordingFacts]) -> None:
     [group] = audit(items).values()
     off = {rule: result.accuracy - group.chance for rule, result in group.results.items()}
     guesser = off.pop(GUESSER)
@@ -83,7 +83,7 @@ def main() -> None:
         began = time.process_time()
         items, kept = chosen(drafts, grounds)
         cost = (time.process_time() - began) / len(items) * 1000
-        sound = [each for each in items if not own_faults(each, grounds[each.recording])]
+        sound = [each for each in items if not item_faults(each, grounds[each.recording])]
         print(f"{stage}: {len(sound) / len(items):.1%} unflagged; the writer's distractors: {kept:.0f}%")
         print(f"  {cost:.1f} ms an item. Points from chance:")
         as_written = [

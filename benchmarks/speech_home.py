@@ -7,14 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchside.bundled import bundled
-from benchside.db import fetch, insert, open_home, transaction
-from benchside.jobs.models import Job, JobState
+from benchside.annotation.transcripts import service as transcripts
+from benchside.core.paths import MediaFolder, bundled
+from benchside.db import fetch, insert, transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Job, JobState, Recording
 from benchside.jobs.queues import QUEUES
 from benchside.projects import service as projects
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
-from benchside.transcripts import service as transcripts
 
 VIDEO = bundled("demo") / "titration" / "videos" / "titration.mp4"
 
@@ -29,7 +28,7 @@ def scratch_home() -> Iterator[None]:
 
 def add_recording(name: str, seconds: float) -> Recording:
     with transaction() as db:
-        project = projects.named_or_new(db, "default")
+        project = projects.get_or_create(db, "default")
         facts = {"duration": seconds, "speakers": 2, "has_audio": True, "media_ready": True}
         recording = insert(db, Recording(project_id=project.id, name=name, **facts))
     audio = MediaFolder.of(recording.id).audio
@@ -39,7 +38,7 @@ def add_recording(name: str, seconds: float) -> Recording:
     return recording
 
 
-def start_job(recording: Recording, options: transcripts.Transcription) -> Job:
+def start_job(recording: Recording, options: transcripts.TranscribeOptions) -> Job:
     with transaction() as db:
         return transcripts.start_transcribing(db, recording, options)
 

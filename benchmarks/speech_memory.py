@@ -13,7 +13,7 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.speech_home import add_recording, latest, scratch_home, start_job, start_worker
-from benchside.transcripts.options import Transcription
+from benchside.annotation.transcripts.options import TranscribeOptions
 
 SAMPLE_SECONDS = 0.1
 
@@ -27,7 +27,7 @@ def resident_megabytes(worker: psutil.Process) -> float:
 
 
 def measure(minutes: float, model: str) -> float:
-    job = start_job(add_recording(f"{minutes} minutes", minutes * 60), Transcription(model=model))
+    job = start_job(add_recording(f"{minutes} minutes", minutes * 60), TranscribeOptions(model=model))
     peaks, tenth = Counter(), 0
     with start_worker() as worker:
         while (job := latest(job)).unfinished and worker.poll() is None:

@@ -18,9 +18,9 @@ from sqlmodel import delete
 from benchmarks.browsing import BENCHSIDE, Browsing, browsing, heap_megabytes, open_page
 from benchmarks.speech_home import scratch_home
 from benchside.db import transaction
+from benchside.db.tables import Span
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
-from benchside.spans.models import Span
 
 RUNS, PRESSES, EDITS, PLAY_SECONDS = 7, 30, 500, 60
 LABELS = ["GOAL", "PLAN", "ACTION", "ASSESSMENT"]

@@ -11,10 +11,9 @@ from threading import Event
 
 from benchmarks.speech_home import scratch_home
 from benchside.db import transaction
-from benchside.jobs import presence
-from benchside.jobs.models import Job, JobState
-from benchside.questions import writing
-from benchside.recordings.models import Recording
+from benchside.db.tables import Job, JobState, Recording
+from benchside.jobs import live_workers
+from benchside.questions import generation
 from tests.standins.openai import OpenAIStandIn
 from tests.support.postgres import Postgres
 from tests.support.processes import Running, eventually
@@ -31,11 +30,11 @@ def measure(fate: str, folder: Path) -> None:
             began = time.perf_counter()
             with transaction() as db:
                 recording = rows(Recording, Recording.name == fate)[0]
-                job = writing.start_writing(db, recording, writing.Writing(model="openai:m"))
+                job = generation.start(db, recording, generation.GenerateOptions(model="openai:m"))
             eventually(lambda: model.requests)
             print(f"a new job is taken up in {time.perf_counter() - began:.1f} s")
             with Running("worker"):
-                eventually(lambda: len(presence.workers()) == 2)
+                eventually(lambda: len(live_workers.list_all()) == 2)
                 time.sleep(10)
                 began = time.perf_counter()
                 (first.kill if fate == "killed" else first.children[0].suspend)()

@@ -17,11 +17,11 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.speech_home import add_recording, latest, scratch_home, start_job, start_worker
+from benchside.annotation.transcripts import service as transcripts
+from benchside.core.paths import MediaFolder
 from benchside.db import fetch, transaction
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
-from benchside.transcripts import service as transcripts
-from benchside_workers.checkpoints.hub import converted
+from benchside.db.tables import Recording
+from benchside_workers.checkpoints.cache import converted_model
 from benchside_workers.checkpoints.whisper import convert_whisper
 from benchside_workers.speech.whisper import DECODING, model_settings
 
@@ -45,7 +45,7 @@ def timed(work: Callable[[], None], cpu_seconds: Callable[[], float]) -> Cost:
 
 
 def run_bare(recording: Recording, model: str) -> Cost:
-    folder = converted(model, convert_whisper, lambda *_: None)
+    folder = converted_model(model, convert_whisper, lambda *_: None)
     settings = json.dumps(model_settings("cpu")), json.dumps(DECODING)
     command = [sys.executable, "-c", BARE, folder, MediaFolder.of(recording.id).audio, *settings]
 
@@ -57,7 +57,7 @@ def run_bare(recording: Recording, model: str) -> Cost:
 
 def run_job(worker: psutil.Process, recording: Recording, model: str, *, diarize: bool) -> Cost:
     def work() -> None:
-        job = start_job(recording, transcripts.Transcription(model=model, device="cpu", diarize=diarize))
+        job = start_job(recording, transcripts.TranscribeOptions(model=model, device="cpu", diarize=diarize))
         while latest(job).unfinished:
             time.sleep(0.1)
 

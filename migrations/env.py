@@ -4,7 +4,7 @@ from typing import Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from benchside.db import restructuring
+from benchside.db.migrations import migration_transaction
 
 
 def render_item(kind: str, item: object, _context: object) -> str | Literal[False]:
@@ -13,7 +13,7 @@ def render_item(kind: str, item: object, _context: object) -> str | Literal[Fals
 
 
 given = context.config.attributes["connection"]
-with nullcontext(given) if given else restructuring() as connection:
+with nullcontext(given) if given else migration_transaction() as connection:
     context.configure(
         connection,
         target_metadata=context.config.attributes["metadata"],

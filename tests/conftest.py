@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-from benchside.db import engine, open_home
-from benchside.settings import get_settings
+from benchside.core.settings import get_settings
+from benchside.db import engine
+from benchside.db.migrations import open_home
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
 from tests.support.postgres import Postgres, programs

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from benchside.analysis.agreement import Mark, Tally
+from benchside.analysis.agreement import AgreementCounts, LabelRange
 
 WORDS, LABELS = 200, "abc"
 
@@ -24,7 +24,7 @@ def layers(seed, annotators):
     ]
     return {
         f"annotator {n}": {
-            Mark(chance.choice([label] * 5 + [*LABELS]), start + chance.randint(-3, 3), start + length)
+            LabelRange(chance.choice([label] * 5 + [*LABELS]), start + chance.randint(-3, 3), start + length)
             for label, start, length in common
             if chance.random() < 0.8
         }
@@ -47,7 +47,7 @@ def matches(one, other):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_figures_match_independent_implementations(seed, annotators):
     given = layers(seed, annotators)
-    tally = Tally.of(WORDS, given)
+    tally = AgreementCounts.of(WORDS, given)
     for labels, scores in [(LABELS, tally.overall()), *((label, tally.of_label(label)) for label in LABELS)]:
         table = [by_word(marks, labels) for marks in given.values()]
         assert scores.kappa == pytest.approx(
@@ -65,14 +65,14 @@ def test_without_overlaps_the_confusion_table_is_the_usual_one():
     chance, names = random.Random(0), [*LABELS, "none"]
     words = [chance.choices(names, k=WORDS) for _ in range(2)]
     given = {
-        str(n): [Mark(label, at, at + 1) for at, label in enumerate(each) if label != "none"]
+        str(n): [LabelRange(label, at, at + 1) for at, label in enumerate(each) if label != "none"]
         for n, each in enumerate(words)
     }
-    cells = Tally.of(WORDS, given).confusion()
+    cells = AgreementCounts.of(WORDS, given).confusion()
     table = [[cells[row, column] for column in (*LABELS, None)] for row in (*LABELS, None)]
     assert table == confusion_matrix(*words, labels=names).tolist()
 
 
 def test_a_figure_that_is_undefined_is_not_given():
-    scores = Tally.of(WORDS, {"one": [], "other": []}).overall()
+    scores = AgreementCounts.of(WORDS, {"one": [], "other": []}).overall()
     assert (scores.kappa, scores.alpha, scores.f1) == (None, None, None)

@@ -3,9 +3,10 @@ import random
 import pytest
 from scipy.stats import binomtest
 
-from benchside.analysis.audit import audit, offenders
-from benchside.analysis.intervals import wilson
-from benchside.analysis.items import Period, Question
+from benchside.analysis.audit import audit, items_to_redraw
+from benchside.analysis.intervals import wilson_interval
+from benchside.analysis.items import Question
+from benchside.core.times import Period
 
 
 def timed(number, *starts, recording="r", now=None):
@@ -16,7 +17,7 @@ def timed(number, *starts, recording="r", now=None):
 @pytest.mark.parametrize(("right", "n"), [(0, 5), (5, 5), (58, 117), (1, 2000)])
 def test_the_interval_is_scipys(right, n):
     expected = binomtest(right, n).proportion_ci(method="wilson")
-    assert wilson(right / n, n) == pytest.approx((100 * expected.low, 100 * expected.high), abs=1e-9)
+    assert wilson_interval(right / n, n) == pytest.approx((100 * expected.low, 100 * expected.high), abs=1e-9)
 
 
 def test_a_tie_splits_its_credit():
@@ -33,7 +34,7 @@ def test_a_rule_that_is_never_right_is_a_shortcut_and_blames_the_items_where_it_
     groups = audit(items)
     earliest = groups["stage2"].shortcuts["earliest"]
     assert (earliest.accuracy, len(earliest.blamed)) == (0, 60)
-    assert 30 <= len(offenders(groups, [])) < 60
+    assert 30 <= len(items_to_redraw(groups, [])) < 60
 
 
 def test_the_guesser_finds_what_no_rule_does_but_not_what_holds_in_one_recording_only():

@@ -3,11 +3,12 @@ from itertools import combinations
 
 import pytest
 
-from benchside.analysis.checks import DUPLICATE, duplicates, own_faults
-from benchside.analysis.items import Ground, Period, Question
-from benchside.analysis.words import gist
+from benchside.analysis.checks import DUPLICATE_OVERLAP, duplicates, item_faults
+from benchside.analysis.items import Question, RecordingFacts
+from benchside.analysis.words import content_words
+from benchside.core.times import Period
 
-GROUND = Ground(1000, 98, entries=[Period(200, 230)], lines=[Period(399.6, 430.2)])
+GROUND = RecordingFacts(1000, 98, entries=[Period(200, 230)], lines=[Period(399.6, 430.2)])
 WHY = "Why does the experimenter chill the flask?"
 PROSE = ("So that crystals form later.", "To slow a violent reaction.", "To keep solvent from boiling.")
 NOW = Period(900, 950)
@@ -15,7 +16,7 @@ NOW = Period(900, 950)
 
 def failed(options, text=WHY, group="stage1", **more):
     return [
-        fault.check for fault in own_faults(Question("1", "k", group, "r", text, options, **more), GROUND)
+        fault.check for fault in item_faults(Question("1", "k", group, "r", text, options, **more), GROUND)
     ]
 
 
@@ -80,9 +81,9 @@ def test_duplicates_are_those_that_comparing_every_pair_would_find():
     chance = random.Random(1)
     texts = [" ".join(f"{n}" for n in chance.sample(range(13), chance.randint(4, 11))) for _ in range(150)]
     questions = [Question(str(n), "k", "stage1", "r", text, ("yes",)) for n, text in enumerate(texts)]
-    bags, repeats = [{*gist(text), "yes"} for text in texts], set()
+    bags, repeats = [{*content_words(text), "yes"} for text in texts], set()
     for first, second in sorted(combinations(range(150), 2), key=lambda pair: pair[1]):
-        if first not in repeats and len(bags[first] & bags[second]) > DUPLICATE * len(
+        if first not in repeats and len(bags[first] & bags[second]) > DUPLICATE_OVERLAP * len(
             bags[first] | bags[second]
         ):
             repeats.add(second)

@@ -5,9 +5,10 @@ import pytest
 
 from benchmarks import biased_writer
 from benchside.analysis.audit import audit
-from benchside.analysis.checks import own_faults
-from benchside.analysis.choosing import Chooser
-from benchside.analysis.items import TIMED_STAGES, Ground, Period, Question
+from benchside.analysis.checks import item_faults
+from benchside.analysis.distractor_choice import DistractorChooser
+from benchside.analysis.items import TIMED_STAGES, Question, RecordingFacts
+from benchside.core.times import Period
 
 
 def keep(chooser, question, blind, grounded):
@@ -30,7 +31,7 @@ def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, s
         for name, ground in grounds.items()
         for each in biased_writer.drafts(name, ground, stage, 40, chance)
     ]
-    chooser = Chooser([], grounds)
+    chooser = DistractorChooser([], grounds)
     items = [keep(chooser, *draft) for draft in drafts]
 
     as_written = [
@@ -41,7 +42,7 @@ def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, s
     assert len(sound) > 0.8 * len(items)
     for item, draft in sound:
         truth = draft.question.periods[0]
-        assert own_faults(item, grounds[item.recording]) == []
+        assert item_faults(item, grounds[item.recording]) == []
         assert [each.distance(truth) < 0 for each in item.periods] == [True, False, False]
     group = audit(item for item, _ in sound)[stage]
     assert not group.shortcuts
@@ -49,7 +50,7 @@ def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, s
 
 
 def test_the_writers_times_are_kept_where_the_balance_allows():
-    chooser = Chooser([], {"r": Ground(3000)})
+    chooser = DistractorChooser([], {"r": RecordingFacts(3000)})
     item = keep(chooser, asked("1000s-1004s"), ["600s-610s", "1010s-1020s"], ["1400s-1410s"])
     assert item.options == ("987s-1017s", "590s-620s", "1390s-1420s")
 
@@ -57,22 +58,26 @@ def test_the_writers_times_are_kept_where_the_balance_allows():
 @pytest.mark.parametrize(
     ("ground", "question", "says"),
     [
-        (Ground(200), asked("90s-95s"), "no room"),
-        (Ground(12), asked("3s-5s"), "after the video's end"),
-        (Ground(3000, 98), asked("10s-20s"), "in the intro"),
-        (Ground(3000), asked("900s-950s", "stage2", Period(800, 850)), "after the moment"),
-        (Ground(3000, entries=[Period(0, 900)]), asked("0s-900s", "stage2", Period(900, 950)), "no room"),
+        (RecordingFacts(200), asked("90s-95s"), "no room"),
+        (RecordingFacts(12), asked("3s-5s"), "after the video's end"),
+        (RecordingFacts(3000, 98), asked("10s-20s"), "in the intro"),
+        (RecordingFacts(3000), asked("900s-950s", "stage2", Period(800, 850)), "after the moment"),
+        (
+            RecordingFacts(3000, entries=[Period(0, 900)]),
+            asked("0s-900s", "stage2", Period(900, 950)),
+            "no room",
+        ),
     ],
 )
 def test_an_item_that_cannot_follow_the_rules_says_why_and_keeps_its_answer(ground, question, says):
-    item = keep(Chooser([], {"r": ground}), question, [], [])
+    item = keep(DistractorChooser([], {"r": ground}), question, [], [])
     assert says in item.caveat
     assert len(set(item.options)) == 3
     assert item.periods[0].distance(question.periods[0]) < 0
 
 
 def test_answers_that_can_only_be_the_latest_are_flagged_once_there_are_too_many():
-    chooser = Chooser([], {"r": Ground(3000)})
+    chooser = DistractorChooser([], {"r": RecordingFacts(3000)})
     items = [
         keep(chooser, asked("1960s-1990s", "stage2", Period(2000, 2050), str(n)), [], []) for n in range(20)
     ]
@@ -81,7 +86,7 @@ def test_answers_that_can_only_be_the_latest_are_flagged_once_there_are_too_many
 
 
 def test_a_writer_that_heeds_the_lengths_makes_the_answer_each_length_equally_often():
-    chance, chooser, items = random.Random(0), Chooser([], {}), []
+    chance, chooser, items = random.Random(0), DistractorChooser([], {}), []
 
     def text(size):
         return "".join(chance.choices("abcdefghij ", k=round(size * chance.uniform(0.75, 1.1))))
@@ -98,5 +103,5 @@ def test_a_writer_that_heeds_the_lengths_makes_the_answer_each_length_equally_of
 
 def test_a_candidate_that_repeats_the_answer_is_passed_over():
     blind, grounded = ["To cool it down.", "To keep it dark."], ["To let it dry."]
-    item = keep(Chooser([], {}), asked("to cool it down", "stage1"), blind, grounded)
+    item = keep(DistractorChooser([], {}), asked("to cool it down", "stage1"), blind, grounded)
     assert item.options[1:] == ("To keep it dark.", "To let it dry.")

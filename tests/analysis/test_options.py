@@ -3,7 +3,7 @@ import random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchside.analysis.options import lettered
+from benchside.analysis.options import lettered_options
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -12,7 +12,7 @@ def test_it_orders_options_as_the_method_does(key, texts):
     expected = list(texts)
     random.Random(key).shuffle(expected)
 
-    choices, correct = lettered(key, texts[0], texts[1:])
+    choices, correct = lettered_options(key, texts[0], texts[1:])
 
     assert list(choices.values()) == expected
     assert "".join(choices) == "ABCDEFGHIJKLMNOPQRSTUVWXYZ"[: len(texts)]
@@ -21,4 +21,4 @@ def test_it_orders_options_as_the_method_does(key, texts):
 
 def test_it_follows_the_answer_when_a_distractor_has_the_same_text():
     for key in map(str, range(20)):
-        assert lettered(key, "x", ["x", "x"])[1] == lettered(key, "x", ["y", "z"])[1]
+        assert lettered_options(key, "x", ["x", "x"])[1] == lettered_options(key, "x", ["y", "z"])[1]

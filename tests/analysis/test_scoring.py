@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from benchside.analysis.scoring import Tally, count_rule_differences, score
 from benchside.cli.score import score as score_command
-from benchside.errors import InputError
-from benchside.formats.eval_results import ResultRow, Results, write_results
+from benchside.core.errors import InputError
+from benchside.formats.eval_results import EvalResults, ResultRow, write_results
 from tests.support import results
 from tests.support.published import item
 
@@ -19,7 +19,7 @@ def row(response, stage="stage1", letters="ABC"):
 
 def save(path, *rows):
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(write_results(Results("bench", "model", "", rows)))
+    path.write_bytes(write_results(EvalResults("bench", "model", "", rows)))
     return path
 
 

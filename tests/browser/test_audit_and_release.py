@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from sqlmodel import delete
 
 from benchside.db import transaction
-from benchside.questions.models import Item, Revision
+from benchside.db.tables import Item, Revision
 from tests.support.published import write_guessable
 from tests.support.world import load, rows
 

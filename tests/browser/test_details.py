@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
-from benchside.jobs.models import Job
-from benchside.recordings.models import GoalDocument, Recording
+from benchside.db.tables import GoalDocument, Job, Recording
 from benchside.recordings.service import set_goal_document
 from tests.support.processes import eventually
 from tests.support.world import rows

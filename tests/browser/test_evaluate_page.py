@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchside.evaluation.models import Run
+from benchside.db.tables import Run
 from tests.support.world import rows
 
 

@@ -1,13 +1,13 @@
 from playwright.sync_api import expect
 
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts import speakers
 from benchside.db import fetch, transaction
+from benchside.db.tables import Recording
 from benchside.formats.rttm import Turn
 from benchside.formats.transcript import TranscriptLine, Word
-from benchside.recordings.models import Recording
-from benchside.transcripts import service as transcripts
-from benchside.transcripts import speakers
-from tests.speech.sounds import recording_of, remarks
 from tests.support.pointer import drag, painted
+from tests.workers.speech.sounds import recording_of, remarks
 
 
 def add_chunk(recording, start, text):

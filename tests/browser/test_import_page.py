@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchside.recordings.models import Recording
+from benchside.db.tables import Recording
 from tests.support.studio_page import ready
 from tests.support.talks import SAID, SAMPLES, said
 from tests.support.world import rows

@@ -2,9 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import transaction
-from benchside.jobs.models import Budget, ModelTerms
-from benchside.questions import writing
-from benchside.recordings.models import Recording
+from benchside.db.tables import Budget, ModelLimits, Recording
+from benchside.questions import generation
 from tests.standins.model_server import Response
 from tests.standins.openai import completion
 from tests.support.processes import eventually
@@ -35,12 +34,12 @@ def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, 
     page.get_by_label("Calls a minute").fill("600")
     enter(page, "Input, $/million", "1,000")
     enter(page, "Project budget", "0.01")
-    eventually(lambda: rows(Budget) and rows(ModelTerms, ModelTerms.input_price == 1000))
+    eventually(lambda: rows(Budget) and rows(ModelLimits, ModelLimits.input_price == 1000))
 
     load(write_folder(tmp_path / "other"))
     with transaction() as db:
         [recording] = rows(Recording, Recording.name == "other")
-        writing.start_writing(db, recording, writing.Writing(model="openai:m", stage="stage1"))
+        generation.start(db, recording, generation.GenerateOptions(model="openai:m", stage="stage1"))
     page.reload()
     expect(page.get_by_label("Calls a minute")).to_have_value("600")
     expect(page.locator(".job.failed")).to_contain_text("Stopped at the project’s budget")

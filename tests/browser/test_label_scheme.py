@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchside.projects.models import Label
+from benchside.db.tables import Label
 from tests.support.world import rows
 
 

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchside.web.access import COOKIE
-from tests.media.samples import H264, HEVC, LEVELS_A_SECOND, make, picture, rotate, sound
 from tests.recordings.importing import finished, start
 from tests.support.processes import Server
 from tests.support.world import token_for
+from tests.workers.media.samples import H264, HEVC, LEVELS_A_SECOND, make, picture, rotate, sound
 
 SECONDS, BEEP, RUN_UP = 4, 3.45, 0.3
 SECOND_TRACK_LEADS = "-map 0 -map 2 -map 1 -disposition:a:0 0 -disposition:a:1 default"

@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
-from benchside.jobs.models import Job
-from benchside.recordings.models import Recording
-from tests.media.samples import make, picture
+from benchside.db.tables import Job, Recording
 from tests.support.world import rows
+from tests.workers.media.samples import make, picture
 
 
 def test_a_file_that_is_not_media_gets_one_message_and_leaves_nothing(page, server, world, home, tmp_path):

@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 
-from benchside.jobs.models import Job
-from benchside.projects.models import Project
-from benchside.settings import get_settings
+from benchside.core.settings import get_settings
+from benchside.db.tables import Job, Project
 from tests.questions.bench import MODEL, Bench, change, finish, reply
 from tests.support.processes import eventually
 from tests.support.studio_page import serious_findings

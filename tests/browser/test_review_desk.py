@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchside.review.models import Attempt, Comment, Review
+from benchside.db.tables import Comment, HumanAnswer, Review
 from tests.support.desk import PROSE, SECONDS, add_item, stored
 from tests.support.desk_page import give_film, open_desk, press, showing
 from tests.support.processes import eventually
@@ -104,7 +104,7 @@ def test_answer_first_keeps_the_key_out_of_the_page(page, site, world, items):
     press(page, "a", str(texts.index(PROSE["distractors"][0]) + 1), "Enter")
     expect(page.get_by_text("You missed it")).to_be_visible()
     expect(page.locator("blockquote")).to_have_text(PROSE["quote"])
-    assert [(each.correct, each.counted) for each in rows(Attempt)] == [(False, True)]
+    assert [(each.correct, each.counted) for each in rows(HumanAnswer)] == [(False, True)]
     assert stored(items[1]).item.state == "draft"
 
 

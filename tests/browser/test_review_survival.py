@@ -4,10 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
-from benchside.jobs.models import Job, JobState
+from benchside.db.tables import Comment, Item, Job, JobState
 from benchside.questions import service as questions
-from benchside.questions.models import Item
-from benchside.review.models import Comment
 from tests.support.desk import PROSE, Reviewer, add_item, colleague, stored
 from tests.support.desk_page import open_desk, press, showing
 from tests.support.processes import eventually

@@ -3,7 +3,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from benchside.spans.models import Span
+from benchside.db.tables import Span
 from tests.support.pointer import drag, painted
 from tests.support.studio_page import click_word, imported, press, ready, save, saved, stored_lines
 from tests.support.world import LINES, SPANS, rows

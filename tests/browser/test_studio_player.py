@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
-from benchside.recordings.models import Recording
-from tests.media.samples import make
+from benchside.db.tables import Recording
 from tests.support.pointer import drag, painted
 from tests.support.processes import benchside
 from tests.support.studio_page import (
@@ -18,6 +17,7 @@ from tests.support.studio_page import (
 )
 from tests.support.world import rows
 from tests.support.world import save as save_json
+from tests.workers.media.samples import make
 
 SILENCE = ["-f", "lavfi", "-i", "anullsrc=r=8000:cl=mono:d=400"]
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from benchside.accounts.models import SignIn
 from benchside.db import transaction
+from benchside.db.tables import SignIn
 from tests.support.pointer import drag, painted
 from tests.support.processes import Server, eventually
 from tests.support.studio_page import (

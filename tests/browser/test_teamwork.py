@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchside.annotation.spans import service as spans
 from benchside.db import transaction
-from benchside.spans import service as spans
-from benchside.spans.models import Span
+from benchside.db.tables import Span
 from tests.support.studio import Studio
 from tests.support.studio_page import (
     click_word,

@@ -2,10 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
+from benchside.db.tables import Recording
 from benchside.formats.clip_states import StateRow
 from benchside.formats.timeline import Entry
-from benchside.recordings.models import Recording
-from benchside.timeline import entries, states
+from benchside.timeline import clip_states, entries
 from tests.support.processes import eventually
 from tests.support.strip import Strip
 
@@ -18,7 +18,9 @@ def editor(page, site, world):
     with transaction() as db:
         fetch(db, Recording, world.recording.id).duration = 40
         entries.replace(db, world.recording.id, DRAFT, "a model")
-        states.replace(db, world.recording.id, [StateRow(0, 40, "A flask on a bench.", "Works")], "a test")
+        clip_states.replace(
+            db, world.recording.id, [StateRow(0, 40, "A flask on a bench.", "Works")], "a test"
+        )
     return opened(page, f"{site.url}/recordings/{world.recording.id}/timeline")
 
 

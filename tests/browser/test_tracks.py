@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
+from benchside.db.tables import Recording
 from benchside.formats.scenes import SceneRow
-from benchside.recordings.models import Recording
 from benchside.timeline import scenes
 from tests.support.strip import Strip
 

@@ -3,10 +3,10 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchside.recordings.models import MediaFile, Recording
-from tests.media.samples import H264, make, picture
+from benchside.db.tables import MediaFile, Recording
 from tests.support.processes import Server
 from tests.support.world import rows
+from tests.workers.media.samples import H264, make, picture
 
 CHUNK = 8 * 2**20
 

@@ -6,14 +6,12 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from benchside.bundled import bundled
-from benchside.questions.models import Item
-from benchside.spans.models import Span
-from benchside.transcripts.models import Line
-from tests.media.samples import make
+from benchside.core.paths import bundled
+from benchside.db.tables import Item, Line, Span
 from tests.support.pointer import drag, letter, painted
 from tests.support.processes import PATIENCE, Server, eventually
 from tests.support.world import PASSWORD, rows
+from tests.workers.media.samples import make
 
 SLOW = {"timeout": PATIENCE * 1000}
 

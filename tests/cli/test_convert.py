@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from benchside.cli import application
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from tests.support.talks import SAID, SAMPLES, said
 from tests.support.world import write_items, write_labels
 

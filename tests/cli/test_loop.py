@@ -6,14 +6,12 @@ from functools import partial
 
 import pytest
 
-from benchside.bundled import bundled
-from benchside.jobs.models import ModelCall
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
-from tests.media.samples import make, picture
+from benchside.core.paths import bundled
+from benchside.db.tables import Item, ModelCall, Recording, Revision
 from tests.standins.gemini import GeminiStandIn
 from tests.support.processes import benchside, command_line
 from tests.support.world import load, rows, save, write_folder, write_labels, written_reply
+from tests.workers.media.samples import make, picture
 
 pytestmark = pytest.mark.usefixtures("home")
 VQA_KEYS = (

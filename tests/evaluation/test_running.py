@@ -3,16 +3,14 @@ import re
 
 import pytest
 
-from benchside.analysis.settings import BLIND, FULL_CONTEXT, VIDEO_ONLY, Setting
+from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.errors import InputError
-from benchside.evaluation import hardness, plans
-from benchside.evaluation.models import Response, Run
+from benchside.db.tables import Item, Job, ModelResponse, Run
+from benchside.evaluation import hard_items, plans
+from benchside.formats.conditions import BLIND, FULL_CONTEXT, VIDEO_ONLY, Condition
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job
 from benchside.questions import service as questions
-from benchside.questions.models import Item
 from tests.support.benchmark_folder import write_benchmark
 from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
@@ -57,16 +55,20 @@ def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai
     benchside("export", "bench", "--release", "v1", "--out", "hard")
     assert [row["stage"] for row in json.loads((tmp_path / "hard" / "vqa.json").read_bytes())] == ["stage3"]
     with transaction() as db:
-        assert hardness.counts(db, rows(Run)[0].project_id, "m")["bench", "stage2"] == {None: 1}
+        assert hard_items.counts(db, rows(Run)[0].project_id, "m")["bench", "stage2"] == {None: 1}
 
 
 def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_server):
-    sittings = plans.sittings([BLIND, Setting(no_video=True)], 0, 2)
+    sittings = plans.run_configs([BLIND, Condition(no_video=True)], 0, 2)
     openai_server.fail_next(400, "Too long.")
     assert "1 of 16 calls failed" in evaluate(sittings=sittings).message
-    assert len(rows(Response, Response.outcome == "failed")) == 1
+    assert len(rows(ModelResponse, ModelResponse.outcome == "failed")) == 1
     assert evaluate(sittings=sittings).state == "done"
-    assert (len(openai_server.requests), len(rows(Run)), rows(Response, Response.outcome == "failed")) == (
+    assert (
+        len(openai_server.requests),
+        len(rows(Run)),
+        rows(ModelResponse, ModelResponse.outcome == "failed"),
+    ) == (
         17,
         4,
         [],
@@ -86,7 +88,7 @@ def test_each_recordings_run_resumes_though_anothers_came_between(bench, openai_
 def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, openai_server):
     openai_server.fail_next(400, "Too long.")
     failed = evaluate(BLIND)
-    other = evaluate(sittings=plans.sittings([BLIND], 0.5, 2), circular=True, stage="stage1", limit=1)
+    other = evaluate(sittings=plans.run_configs([BLIND], 0.5, 2), circular=True, stage="stage1", limit=1)
     assert other.title == (
         "Evaluate m: blind (bench, stage1, first 1, every rotation, temperature 0.5, 2 repeats)"
     )
@@ -96,7 +98,7 @@ def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, o
 
 def test_a_run_over_frames_is_never_taken_for_one_over_native_video():
     def variant(model, setting):
-        return plans.Plan(model=model, sittings=[], recording_ids=[]).variant(setting)
+        return plans.EvaluationPlan(model=model, sittings=[], recording_ids=[]).variant(setting)
 
     assert (variant("openai:m", VIDEO_ONLY), variant("gemini:m", VIDEO_ONLY)) == ("32 frames", "")
     assert variant("openai:m", BLIND) == ""
@@ -104,7 +106,7 @@ def test_a_run_over_frames_is_never_taken_for_one_over_native_video():
 
 def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_server):
     evaluate(BLIND, circular=True, stage="stage1")
-    asked = rows(Response)
+    asked = rows(ModelResponse)
     assert sorted(
         (each.correct_letter, each.choices[each.correct_letter], each.outcome) for each in asked
     ) == [
@@ -122,8 +124,8 @@ def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_se
         ("openai:m", BLIND, {"hard_by": "m"}, "Find hard items"),
         ("openai:m", BLIND, {"stage": "stage9"}, "stage9"),
         ("builtin", BLIND, {"prompts": {"answer.txt": "word " * 3000}}, "longer than the 2,560 tokens"),
-        ("openai:m", Setting(no_video=True, only_video=True), {}, "--only-video contradicts --no-video"),
-        ("openai:m", Setting(no_text=True, no_goal=True), {}, "--no-text already implies --no-goal"),
+        ("openai:m", Condition(no_video=True, only_video=True), {}, "--only-video contradicts --no-video"),
+        ("openai:m", Condition(no_text=True, no_goal=True), {}, "--no-text already implies --no-goal"),
     ],
 )
 def test_what_cannot_be_served_is_refused_before_the_run(bench, model, setting, more, message):
@@ -165,7 +167,7 @@ def test_a_custom_runner_gets_each_video_and_its_failures_are_counted(home, tmp_
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("eval_results.json", ResultsName(Setting(), "gemini-3.1-pro-preview")),
+        ("eval_results.json", ResultsName(Condition(), "gemini-3.1-pro-preview")),
         (
             "eval_results_no_timestamps_no_ground_truth_raw_transcript_model_gpt_5_2.json",
             ResultsName(FULL_CONTEXT, "gpt_5_2"),

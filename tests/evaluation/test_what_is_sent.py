@@ -5,19 +5,17 @@ import re
 
 import numpy as np
 
-from benchside.analysis.settings import BLIND, FULL_CONTEXT, VIDEO_ONLY, Setting
 from benchside.db import transaction
-from benchside.prompts.answering import Delivery
-from benchside.recordings.models import Recording
-from benchside.releases.models import Release
-from benchside.transcripts.models import Line
+from benchside.db.tables import Line, Recording, Release
+from benchside.formats.conditions import BLIND, FULL_CONTEXT, VIDEO_ONLY, Condition
+from benchside.prompts.answer_requests import DeliveryOptions
 from benchside_workers.media.ffmpeg import describe
-from tests.media.samples import ffmpeg
 from tests.standins.gemini import GeminiStandIn
 from tests.support.benchmark_folder import INTRO, SECONDS, write_benchmark
 from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
 from tests.support.world import load, rows
+from tests.workers.media.samples import ffmpeg
 
 GOAL = {"goal-document", "goal-said"}
 SAID = {"goal-said", "action-early", "remark-said"}
@@ -26,18 +24,18 @@ LATE = {"action-late", "chatter-late"}
 EXPECTED = {
     BLIND: (set(), set(), False),
     VIDEO_ONLY: (set(), set(), False),
-    Setting(no_text=True): (set(), set(), False),
+    Condition(no_text=True): (set(), set(), False),
     FULL_CONTEXT: (SAID, SAID | LATE, False),
-    Setting(raw_transcript=True): (SAID | {"entry-early"}, SAID | LATE, True),
-    Setting(): (GOAL | {"action-early", "entry-early"}, GOAL | {"action-early", "action-late"}, True),
-    Setting(no_video=True, no_goal=True): (
+    Condition(raw_transcript=True): (SAID | {"entry-early"}, SAID | LATE, True),
+    Condition(): (GOAL | {"action-early", "entry-early"}, GOAL | {"action-early", "action-late"}, True),
+    Condition(no_video=True, no_goal=True): (
         {"action-early", "entry-early"},
         {"action-early", "action-late"},
         True,
     ),
-    Setting(no_action=True): (GOAL | {"entry-early"}, GOAL, True),
-    Setting(no_action=True, no_ground_truth=True): (GOAL, GOAL, False),
-    Setting(no_action=True, no_timestamps=True): (GOAL | {"entry-early"}, GOAL, False),
+    Condition(no_action=True): (GOAL | {"entry-early"}, GOAL, True),
+    Condition(no_action=True, no_ground_truth=True): (GOAL, GOAL, False),
+    Condition(no_action=True, no_timestamps=True): (GOAL | {"entry-early"}, GOAL, False),
 }
 
 
@@ -72,7 +70,7 @@ def test_each_stage_gets_just_what_its_setting_allows(openai_server, tmp_path):
             assert len(times) == len(request.images) == (0 if setting.no_video else 32)
             assert not times or (INTRO <= times[0] < INTRO + 3 and last - 4 <= times[-1] < last)
 
-    evaluate(VIDEO_ONLY, delivery=Delivery(frames=4, max_clip_seconds=10))
+    evaluate(VIDEO_ONLY, delivery=DeliveryOptions(frames=4, max_clip_seconds=10))
     sent = by_stage(openai_server)
     assert (frame_times(sent["stage1"]), frame_times(sent["stage3"])) == ([44, 46, 49, 51], [34, 62, 89, 117])
 
@@ -84,7 +82,7 @@ def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_pat
             monkeypatch.setenv(name, value)
         evaluate(VIDEO_ONLY, model="gemini:pro")
         sent = by_stage(server)
-        evaluate(VIDEO_ONLY, model="gemini:pro", delivery=Delivery(cache=False))
+        evaluate(VIDEO_ONLY, model="gemini:pro", delivery=DeliveryOptions(cache=False))
         assert not any("cachedContent" in each.body for each in by_stage(server).values())
     (clip := tmp_path / "clip.mp4").write_bytes(*sent.pop("stage1").videos)
     assert len({each.body["cachedContent"] for each in sent.values()}) == 1
@@ -122,7 +120,7 @@ def test_a_release_is_evaluated_with_the_text_that_it_froze(openai_server, tmp_p
     with transaction() as db:
         db.add_all(line.sqlmodel_update({"text": "corrected"}) for line in rows(Line))
         db.add(rows(Recording)[0].sqlmodel_update({"duration": 999}))
-    setting = Setting(no_video=True, raw_transcript=True)
+    setting = Condition(no_video=True, raw_transcript=True)
     evaluate(setting, release_id=rows(Release)[0].id)
     assert all(
         "goal-said" in each.text and "130 seconds" in each.text for each in by_stage(openai_server).values()

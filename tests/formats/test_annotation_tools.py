@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.formats.labels import METHOD_LABELS
 from benchside.projects.labels import STANDARD_SCHEME
 from tests.support.talks import labelled, read, said, sample

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchside.analysis.settings import BLIND
-from benchside.errors import InputError
-from benchside.formats.eval_results import ResultRow, Results, read_results, write_results
+from benchside.core.errors import InputError
+from benchside.formats.conditions import BLIND
+from benchside.formats.eval_results import EvalResults, ResultRow, read_results, write_results
 from benchside.formats.item_metadata import ItemMetadata, Query, read_item_metadata, write_item_metadata
 from benchside.formats.results_name import ResultsName
 from benchside.formats.vqa import VqaItem, read_vqa, write_vqa
@@ -77,7 +77,7 @@ def test_it_reads_back_the_metadata_that_it_wrote(metadata):
 
 
 @seeded
-@given(st.builds(Results, texts, texts, texts, st.lists(rows, max_size=3), extras))
+@given(st.builds(EvalResults, texts, texts, texts, st.lists(rows, max_size=3), extras))
 def test_it_reads_back_the_results_that_it_wrote(results):
     assert read_results(write_results(results), "eval_results.json") == results
 

@@ -3,29 +3,29 @@ import subprocess
 
 import pytest
 
-from benchside.errors import InputError
-from benchside.formats.kinds import Kind, is_text, kind_of
+from benchside.core.errors import InputError
+from benchside.formats.document_kinds import DocumentKind, detect_kind, is_text
 
 
 @pytest.mark.parametrize(
     ("document", "kind"),
     [
-        ([{"start": 0, "text": "[0:00:01.000] Hello"}], Kind.TRANSCRIPT),
-        ({"text": "Hello", "segments": [{"start": 0, "text": "Hello"}]}, Kind.TRANSCRIPT),
-        ({"annotations": [{"category": "PLAN"}]}, Kind.LABELS),
-        ({"annotations": []}, Kind.LABELS),
-        ([{"question": "Why?", "correct_answer": "Heat"}], Kind.VQA),
-        ({"video_duration_seconds": 9}, Kind.ITEM_METADATA),
-        ({"reference_video": "a.mp4", "annotations": []}, Kind.INTERVIEW),
-        ({"results": []}, Kind.RESULTS),
+        ([{"start": 0, "text": "[0:00:01.000] Hello"}], DocumentKind.TRANSCRIPT),
+        ({"text": "Hello", "segments": [{"start": 0, "text": "Hello"}]}, DocumentKind.TRANSCRIPT),
+        ({"annotations": [{"category": "PLAN"}]}, DocumentKind.LABELS),
+        ({"annotations": []}, DocumentKind.LABELS),
+        ([{"question": "Why?", "correct_answer": "Heat"}], DocumentKind.VQA),
+        ({"video_duration_seconds": 9}, DocumentKind.ITEM_METADATA),
+        ({"reference_video": "a.mp4", "annotations": []}, DocumentKind.INTERVIEW),
+        ({"results": []}, DocumentKind.RESULTS),
     ],
 )
 def test_it_tells_json_files_apart(document, kind):
-    assert kind_of(json.dumps(document, indent=2).encode(), "misleading.mp4") == kind
+    assert detect_kind(json.dumps(document, indent=2).encode(), "misleading.mp4") == kind
 
 
 def test_it_knows_a_stamped_transcript_under_a_title():
-    assert kind_of("Day 2\n[0:00:01.000] Hello".encode("utf-16"), "talk.json") == Kind.TRANSCRIPT
+    assert detect_kind("Day 2\n[0:00:01.000] Hello".encode("utf-16"), "talk.json") == DocumentKind.TRANSCRIPT
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_it_knows_a_stamped_transcript_under_a_title():
 )
 def test_it_refuses_what_it_does_not_know(text, message):
     with pytest.raises(InputError, match=message):
-        kind_of(text.encode(), "f")
+        detect_kind(text.encode(), "f")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])

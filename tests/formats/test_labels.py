@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.formats.labels import LabelledSpan, read_labels
 
 SPAN = {"id": "a", "start": 1, "end": 2, "category": "PLAN"}

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine, Word
-from benchside.formats.targets import Target, write_lines, write_spans
-from benchside.formats.text import normalise
+from benchside.formats.transcript_formats import TranscriptFormat, write_lines, write_spans
 from tests.support.talks import SAMPLES, labelled, read, said, words_of
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
@@ -32,7 +32,7 @@ lines = st.builds(lambda at, text, who: TranscriptLine(*at, text, who), times, t
 spans = st.builds(lambda at, names, text: LabelledSpan("", *at, tuple(names), text, ()), times, labels, texts)
 
 
-@pytest.mark.parametrize("target", Target)
+@pytest.mark.parametrize("target", TranscriptFormat)
 @seeded
 @given(st.lists(lines, min_size=1, max_size=5))
 @example([TranscriptLine(0, 500, "Stir")])
@@ -44,7 +44,7 @@ def test_lines_come_back(target, written):
     assert Counter(said(write_lines(written, target))) == Counter(expected)
 
 
-@pytest.mark.parametrize("target", Target)
+@pytest.mark.parametrize("target", TranscriptFormat)
 @seeded
 @given(st.lists(spans, min_size=1, max_size=5, unique_by=lambda span: (span.start, span.end, span.text)))
 def test_spans_come_back(target, written):
@@ -53,7 +53,7 @@ def test_spans_come_back(target, written):
     assert found == sorted((span.start, span.end, sorted(span.labels), span.text) for span in written)
 
 
-@pytest.mark.parametrize("target", [Target.JSON, Target.VTT, Target.EAF])
+@pytest.mark.parametrize("target", [TranscriptFormat.JSON, TranscriptFormat.VTT, TranscriptFormat.EAF])
 @seeded
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 900)), min_size=2, max_size=6), speakers)
 def test_word_times_come_back(target, paces, speaker):
@@ -67,7 +67,7 @@ def test_word_times_come_back(target, paces, speaker):
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-- forward", "@here"])
 def test_no_exported_cell_begins_like_a_formula(text):
-    data = write_lines([TranscriptLine(1, 2, text, text)], Target.CSV)
+    data = write_lines([TranscriptLine(1, 2, text, text)], TranscriptFormat.CSV)
     [row] = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
     assert row["text"] == row["speaker"] == f"'{text}"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from tests.support.talks import SAID, read, said, sample, words_of
 
 

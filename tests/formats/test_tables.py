@@ -4,7 +4,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.formats import jsonfile
 from benchside.formats.transcript import read_transcript
 from tests.support.talks import SAID, labelled, read, said, sample, workbook

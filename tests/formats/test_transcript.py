@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.formats.transcript import TranscriptLine, read_transcript
 
 LINE = {"id": 0, "start": 1, "end": 5, "text": "Add 5 20 mL."}

@@ -1,11 +1,8 @@
-from benchside.bundled import bundled
+from benchside.core.paths import bundled
 from benchside.db import transaction
+from benchside.db.tables import Item, Job, Recording, Revision, Span
 from benchside.imports.demo import add_demo
-from benchside.jobs.models import Job
 from benchside.projects.labels import STANDARD_SCHEME
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
 from tests.support.world import rows
 
 

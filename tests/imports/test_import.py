@@ -2,11 +2,9 @@ import json
 
 import pytest
 
+from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.errors import InputError
-from benchside.recordings.models import GoalDocument, Recording
-from benchside.spans.models import Span
-from benchside.transcripts.models import Line
+from benchside.db.tables import GoalDocument, Line, Recording, Span
 from tests.support.world import (
     exported,
     load,

@@ -2,13 +2,12 @@ import json
 
 import pytest
 
+from benchside.annotation import goals
+from benchside.annotation.transcripts import versions
+from benchside.core.errors import BenchsideError
 from benchside.db import transaction
-from benchside.errors import BenchsideError
+from benchside.db.tables import GoalDocument, Recording, Span
 from benchside.imports.demo import add_demo
-from benchside.recordings import goals
-from benchside.recordings.models import GoalDocument, Recording
-from benchside.spans.models import Span
-from benchside.transcripts import earlier
 from tests.support.studio import Studio
 from tests.support.world import LINES, load, rows, save, write_transcript
 
@@ -70,13 +69,15 @@ def test_a_replaced_transcript_is_kept_with_its_corrections_and_can_be_restored(
     studio.send(corrections=[studio.rewriting(0, 1, "Today we make Aspirin®.")])
     corrected = texts(studio)
     load(write_transcript(tmp_path / "t.json", HEARD), name="aspirin")
-    (kept,) = earlier.of(world.recording)
+    (kept,) = versions.of_recording(world.recording)
     url = f"{studio.url}/transcripts/{kept.name}"
     assert [line["text"] for line in owner.get(url).json()] == corrected
 
     assert owner.post(f"{url}/restore").status_code == 204
     assert (texts(studio), None in quotes().values()) == (corrected, False)
-    assert [line["text"] for line in json.loads(earlier.of(world.recording)[0].path.read_bytes())] == HEARD
+    assert [
+        line["text"] for line in json.loads(versions.of_recording(world.recording)[0].path.read_bytes())
+    ] == HEARD
     assert owner.get(f"{studio.url}/transcripts/benchside.sqlite").status_code == 404
 
 

@@ -2,11 +2,9 @@ import json
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.db.tables import Item, Recording, Revision, Span
 from benchside.formats.interview import read_interview
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
 from tests.support.processes import benchside
 from tests.support.studio import Studio
 from tests.support.world import load, rows, save, write_labels, write_transcript

@@ -2,12 +2,9 @@ import json
 
 import pytest
 
-from benchside.activity.models import Activity
 from benchside.db import transaction
-from benchside.formats.targets import Target
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
-from benchside.transcripts.models import Line
+from benchside.db.tables import Activity, Line, Recording, Span
+from benchside.formats.transcript_formats import TranscriptFormat
 from tests.support.talks import SAID, SAMPLES, labelled, said, sample, workbook
 from tests.support.world import LINES, SPANS, load, rows, write_items
 
@@ -102,7 +99,7 @@ def test_one_fault_stops_all_the_files(send, files, message):
     assert (refusal.status_code, message in refusal.text, len(rows(Recording))) == (422, True, 1)
 
 
-@pytest.mark.parametrize("target", Target)
+@pytest.mark.parametrize("target", TranscriptFormat)
 def test_downloads_import_again_as_nothing_new(owner, world, send, target):
     transcript, spans = (
         owner.get(f"/recordings/{world.recording.id}/{part}?format={target}")

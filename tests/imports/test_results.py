@@ -2,12 +2,9 @@ import json
 
 import pytest
 
-from benchside.cli.importing import import_
-from benchside.errors import InputError
-from benchside.evaluation.models import Response, Run
-from benchside.leaderboard.models import ResultsFile
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
+from benchside.cli.imports import import_
+from benchside.core.errors import InputError
+from benchside.db.tables import Item, ModelResponse, Recording, ResultsFile, Revision, Run
 from tests.support.desk import Reviewer
 from tests.support.results import VIDEO, Bench, add_items, import_files, right, rows_for, write_results, wrong
 from tests.support.world import load, rows, save
@@ -71,7 +68,7 @@ def test_rows_go_to_the_wording_that_they_show_and_strays_are_named(bench, owner
     assert "Added 2 answers by m" in page
     assert "row 3 (s1:stage1), row 4 (s1:stage3)" in page
     [first] = rows(Revision, Revision.item_id == edited.id, Revision.number == 1)
-    assert len(rows(Response, Response.revision_id == first.id)) == 1
+    assert len(rows(ModelResponse, ModelResponse.revision_id == first.id)) == 1
 
 
 def test_a_file_with_only_what_scoring_needs_imports_and_keeps_unknown_keys(bench, tmp_path):
@@ -127,4 +124,4 @@ def test_it_guesses_neither_setting_nor_recording(bench, tmp_path):
     with pytest.raises(InputError, match="fits copy and one equally"):
         import_([path])
     import_([path], name="copy")
-    assert len(rows(Response)) == 20
+    assert len(rows(ModelResponse)) == 20

@@ -2,13 +2,12 @@ import json
 
 import pytest
 
-from benchside.errors import InputError
-from benchside.imports.reading import read_bundles
-from benchside.recordings.models import Recording
-from benchside.transcripts.models import Line
-from tests.media.samples import make
+from benchside.core.errors import InputError
+from benchside.db.tables import Line, Recording
+from benchside.imports.paths import read_bundles
 from tests.support.processes import benchside
 from tests.support.world import load, rows, save, write_folder, write_transcript
+from tests.workers.media.samples import make
 
 SEEN = {"clip_summary": "A flask stands in ice.", "current_action": "Chills the flask"}
 ANNOTATIONS = {

@@ -1,6 +1,6 @@
 import pytest
 
-from benchside.projects.models import Label
+from benchside.db.tables import Label
 from tests.support.world import rows
 
 

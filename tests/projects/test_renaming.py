@@ -1,4 +1,4 @@
-from benchside.projects.models import Project
+from benchside.db.tables import Project
 from tests.support.world import rows
 
 

@@ -3,16 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from benchside.analysis.items import STAGES, Period
-from benchside.prompts import catalog, planning
-from benchside.prompts.context import Moment, Remark, Setting
+from benchside.analysis.items import STAGES
+from benchside.core.times import Period
+from benchside.prompts import catalog, expected_requests
+from benchside.prompts.context import SourceSpan, TimedText, WriterContext
 from benchside.prompts.questions import question_request, read_time, small_stage2_request
 from benchside.prompts.template import placeholders
 from benchside.tasks.registry import TASKS
 
-MOMENTS = [Moment(Period(n * 200, n * 200 + 50), f"Task {n}") for n in range(10)]
-SETTING = Setting("a chemistry experiment", Period(0, 2000), ["Make a dye."], MOMENTS, MOMENTS, MOMENTS)
-REMARK = Remark("stage1", "On ice, or it falls apart.", Period(410, 420), before="Acid is in.")
+MOMENTS = [TimedText(Period(n * 200, n * 200 + 50), f"Task {n}") for n in range(10)]
+SETTING = WriterContext("a chemistry experiment", Period(0, 2000), ["Make a dye."], MOMENTS, MOMENTS, MOMENTS)
+REMARK = SourceSpan("stage1", "On ice, or it falls apart.", Period(410, 420), before="Acid is in.")
 
 
 def test_it_leaves_out_context_that_is_empty():
@@ -37,7 +38,10 @@ def test_it_keeps_the_start_of_each_goal_and_the_end_of_what_came_before():
 def test_every_placeholder_is_filled_and_examples_have_the_shape_asked_for(stage):
     remark = replace(REMARK, stage=stage)
     seeing = replace(SETTING, media=Path())
-    requests = [*planning.for_item(SETTING, remark), *planning.for_item(seeing, remark)]
+    requests = [
+        *expected_requests.item_requests(SETTING, remark),
+        *expected_requests.item_requests(seeing, remark),
+    ]
     for request in [*requests, small_stage2_request(SETTING, remark, MOMENTS[5])]:
         assert placeholders(" ".join([request.text, *(each.text for each in request.examples)])) == []
         assert all(request.schema.model_validate_json(each.reply) for each in request.examples)

@@ -4,13 +4,10 @@ import json
 import re
 
 from benchside.db import fetch, transaction
-from benchside.jobs.models import Job
+from benchside.db.tables import Item, Job, Recording, Span
+from benchside.questions import generation, slots
 from benchside.questions import service as questions
-from benchside.questions import slots, writing
-from benchside.questions.models import Item
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
-from benchside_workers.engine.runner import work_on
+from benchside_workers.runner.loop import work_on
 from tests.support.world import load, rows, save, write_transcript
 
 MODEL = "openai:m"
@@ -96,8 +93,8 @@ class Bench:
 
     def write(self, model=MODEL, **options):
         with transaction() as db:
-            job = writing.start_writing(
-                db, fetch(db, Recording, self.id), writing.Writing(model=model, **options)
+            job = generation.start(
+                db, fetch(db, Recording, self.id), generation.GenerateOptions(model=model, **options)
             )
         return finish(job)
 
@@ -111,7 +108,7 @@ class Bench:
 
     def statuses(self):
         with transaction() as db:
-            found = slots.of(db, fetch(db, Recording, self.id))
+            found = slots.of_recording(db, fetch(db, Recording, self.id))
         return {f"{slot.span.annotation_id}:{slot.stage}": slot.status for slot in found}
 
     def span(self, name):

@@ -1,6 +1,6 @@
 import pytest
 
-from benchside.settings import get_settings
+from benchside.core.settings import get_settings
 from tests.questions.bench import MODEL, Bench, change, reply
 
 

@@ -2,12 +2,10 @@
 
 import pytest
 
+from benchside.core.errors import InputError
 from benchside.db import fetch, transaction
-from benchside.errors import InputError
+from benchside.db.tables import Candidate, Item, Recording, TimelineEntry
 from benchside.questions import service as questions
-from benchside.questions.models import Candidate, Item
-from benchside.recordings.models import Recording
-from benchside.timeline.models import TimelineEntry
 from tests.questions.bench import MODEL, change, finish, kind_of, reply
 from tests.standins.openai import error
 from tests.support.world import rows

@@ -1,7 +1,7 @@
 from benchside.db import fetch, transaction
-from benchside.jobs.models import Job
+from benchside.db.tables import Job
 from benchside.recordings import media
-from benchside_workers.engine.runner import work_on
+from benchside_workers.runner.loop import work_on
 
 
 def start(world, *paths, name="bench", link=False):

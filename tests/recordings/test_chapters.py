@@ -1,6 +1,6 @@
 import pytest
 
-from benchside.recordings.chapters import Group, group
+from benchside.recordings.chapters import ChapterGroup, group
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,7 @@ from benchside.recordings.chapters import Group, group
     ],
 )
 def test_it_puts_chapters_in_playing_order(files):
-    assert group(files[::-1]) == [Group(files[0][-12:-4], files, [])]
+    assert group(files[::-1]) == [ChapterGroup(files[0][-12:-4], files, [])]
 
 
 def test_it_keeps_recordings_apart_though_their_names_sort_together():

@@ -1,16 +1,16 @@
 import pytest
 
-from benchside.errors import InputError
-from benchside.recordings.models import MediaFile, Recording
-from tests.media.samples import H264, make, sound
+from benchside.core.errors import InputError
+from benchside.db.tables import MediaFile, Recording
 from tests.recordings.importing import finished, start
 from tests.support.world import rows
+from tests.workers.media.samples import H264, make, sound
 
 
 def test_files_become_one_recording_in_the_order_given_and_only_once(world, home, tmp_path):
     paths = [make(tmp_path / "b.wav", "", sound(1)), make(tmp_path / "a.wav", "", sound(2))]
     job = finished(start(world, *paths))
-    assert (job.message, job.carries_on) == ("Prepared 0:03 of sound.", False)
+    assert (job.message, job.auto_continue) == ("Prepared 0:03 of sound.", False)
     assert sorted((file.position, file.name) for file in rows(MediaFile)) == [(0, "b.wav"), (1, "a.wav")]
     kept = {path.read_bytes() for path in home.glob("media/*/originals/*")}
     assert (kept, list(home.glob("incoming/*"))) == ({path.read_bytes() for path in paths}, [])

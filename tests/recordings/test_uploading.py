@@ -3,16 +3,14 @@ import subprocess
 
 import pytest
 
+from benchside.core.errors import InputError
+from benchside.core.paths import incoming_file
 from benchside.db import fetch, transaction
-from benchside.errors import InputError
+from benchside.db.tables import Job, JobState, Recording, new_id
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobState
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import incoming
-from benchside.tables import new_id
-from tests.media.samples import make, sound
 from tests.recordings.importing import finished, start
 from tests.support.world import rows
+from tests.workers.media.samples import make, sound
 
 
 class Sender:
@@ -68,7 +66,7 @@ def test_it_goes_on_from_what_has_come_and_any_request_can_be_repeated(owner, wo
     assert [sender.finish(job_id).status_code for _ in range(2)] == [204, 204]
 
     (job,) = rows(Job)
-    assert job.carries_on
+    assert job.auto_continue
     (recording,) = rows(Recording, Recording.id == finished(job).recording_id)
     assert (recording.name, recording.speakers) == ("bench", 2)
     assert owner.get(f"/recordings/{recording.id}/media").content == sender.data
@@ -96,8 +94,12 @@ def test_a_cancelled_upload_leaves_nothing_and_takes_no_more(owner, world, home)
 
 
 def test_it_clears_away_only_what_is_old_and_that_no_job_awaits(owner, world, home, tmp_path):
-    awaited = incoming(start(world, make(tmp_path / "a.wav")).id)
-    killed_copy, abandoned, recent = incoming(new_id()), home / "incoming/a.part", home / "incoming/b.part"
+    awaited = incoming_file(start(world, make(tmp_path / "a.wav")).id)
+    killed_copy, abandoned, recent = (
+        incoming_file(new_id()),
+        home / "incoming/a.part",
+        home / "incoming/b.part",
+    )
     for path in (killed_copy, abandoned, recent):
         path.touch()
     for path in (awaited, killed_copy, abandoned):
@@ -122,7 +124,7 @@ def test_a_disk_that_fills_during_an_upload_loses_nothing(owner, world, small_di
     assert 0 < sender.received() < 500_000
     sender.send(sender.received())
     sender.finish()
-    assert incoming(rows(Job)[0].id).read_bytes() == sender.data
+    assert incoming_file(rows(Job)[0].id).read_bytes() == sender.data
 
 
 def test_a_disk_that_fills_while_joining_says_so_and_the_job_can_be_retried(world, tmp_path, small_disk):

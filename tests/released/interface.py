@@ -11,10 +11,10 @@ from typer.main import get_command
 from benchside.analysis.items import STAGES
 from benchside.cli import application
 from benchside.cli.run import ALL_STEPS
+from benchside.core.settings import Settings
 from benchside.jobs.queues import QUEUES
-from benchside.main import create_app
-from benchside.settings import Settings
 from benchside.tasks.registry import TASKS
+from benchside.web.app import create_app
 
 RECORD = Path(__file__).with_name("interface.txt")
 

@@ -8,14 +8,12 @@ from pathlib import Path
 import pytest
 from alembic import command
 from sqlalchemy import select
+from sqlmodel import SQLModel
 
-from benchside import schema
-from benchside.db import alembic_config, engine, known_revisions, open_home
-from benchside.jobs.models import Job
-from benchside.projects.models import Project
-from benchside.questions.models import Item
-from benchside.recordings.models import Recording
-from benchside.settings import get_settings
+from benchside.core.settings import get_settings
+from benchside.db import engine
+from benchside.db.migrations import alembic_config, known_revisions, open_home
+from benchside.db.tables import Item, Job, Project, Recording
 from tests.support.processes import Running, benchside, eventually
 from tests.support.world import PASSWORD, rows
 
@@ -119,7 +117,7 @@ def test_a_backup_restores_whole(stored, home, stranger, tmp_path):
     benchside("restore", stored / "backup.zip")
     with engine().connect() as connection:
         for name, old in rows_stored(stored, tmp_path).items():
-            table = schema.metadata.tables[name]
+            table = SQLModel.metadata.tables[name]
             keys = [tuple(row[column.name] for column in table.primary_key) for row in old]
             assert sorted(connection.execute(select(*table.primary_key)).all()) == sorted(keys), name
     check_that_it_works(stored, stranger, tmp_path)

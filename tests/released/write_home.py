@@ -10,20 +10,27 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchside.db import engine, transaction
-from benchside.evaluation.models import Judgement, Response
-from benchside.jobs.models import CallSlot, CopyKind, HostedCopy, Job
+from benchside.db.tables import (
+    CallSlot,
+    CopyKind,
+    HostedCopy,
+    Item,
+    Job,
+    Judgement,
+    ModelResponse,
+    Recording,
+    Revision,
+    Span,
+)
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
-from benchside.questions.models import Item, Revision
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
-from tests.media.samples import make, picture
 from tests.released.test_homes import tables
 from tests.support.benchmarks import write_perceptioncomp, write_spacewalk
 from tests.support.desk import Reviewer
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
 from tests.support.world import LINES, assign, colleague, load, rows, save, write_transcript, written_reply
+from tests.workers.media.samples import make, picture
 
 FOLDER = Path(__file__).with_name(version("benchside"))
 MODEL = ("--model", "openai:stand-in")
@@ -144,7 +151,7 @@ def evaluate(owner, project, folder):
     [results] = folder.glob("eval_results*.json")
     results.write_text(results.read_text().replace("stand-in", "other"))
     benchside("import", results)
-    [response] = rows(Response, Response.id == rows(Judgement)[0].response_id)
+    [response] = rows(ModelResponse, ModelResponse.id == rows(Judgement)[0].response_id)
     [revision] = rows(Revision, Revision.id == response.revision_id)
     address = f"/items/{revision.item_id}/responses/{response.id}/verdict"
     owner.put(address, data={"verdict": "incorrect"}).raise_for_status()

@@ -2,9 +2,9 @@ import io
 import json
 from zipfile import ZipFile
 
-from benchside.analysis.options import lettered
+from benchside.analysis.options import lettered_options
+from benchside.db.tables import Release
 from benchside.formats.perceptioncomp import read_questions
-from benchside.releases.models import Release
 from tests.support.benchmark_folder import write_benchmark
 from tests.support.benchmarks import load_json, write_cvrr, write_perceptioncomp
 from tests.support.processes import benchside
@@ -20,7 +20,7 @@ def test_a_release_is_exported_as_perceptioncomps_questions(home, tmp_path):
     }
     for item in load_json(folder / "vqa.json"):
         key, problem = f"{item['annotation_id']}:{item['stage']}", problems[item["stage"]]
-        choices, _ = lettered(
+        choices, _ = lettered_options(
             key, item["correct_answer"], [item["incorrect_answer1"], item["incorrect_answer2"]]
         )
         assert (problem.video, problem.options, problem.answer) == (

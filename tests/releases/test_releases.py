@@ -3,12 +3,8 @@ import json
 import pytest
 
 from benchside.db import fetch, transaction
-from benchside.projects.models import Label
+from benchside.db.tables import Candidate, Item, Label, Line, Recording, Release
 from benchside.questions import service as questions
-from benchside.questions.models import Candidate, Item
-from benchside.recordings.models import Recording
-from benchside.releases.models import Release
-from benchside.transcripts.models import Line
 from tests.support.processes import benchside
 from tests.support.published import item, write_guessable
 from tests.support.world import load, rows, save
@@ -81,7 +77,9 @@ def test_the_card_sees_through_a_redraw_to_the_edits_before_it_and_credits_its_w
         questions.revise(db, edited, 1, world.owner.id, answer="Correct")
         questions.revise(db, edited, 2, None, distractors=["New", "Also new"])
         for text in ("New", "Also new"):
-            questions.offer(db, Candidate(item_id=edited.id, source="blind", text=text, model="gemini:pro"))
+            questions.add_candidate(
+                db, Candidate(item_id=edited.id, source="blind", text=text, model="gemini:pro")
+            )
         questions.revise(db, restored, 1, None, distractors=["Worse", "Far worse"])
         questions.revise(db, restored, 2, world.owner.id, distractors=["Wrong", "Also wrong"])
         edited.state = restored.state = "accepted"

@@ -1,11 +1,11 @@
 """A job that only makes calls, for testing the layer that all jobs share."""
 
 from benchside.db import fetch, insert, transaction
+from benchside.db.tables import Job, JobKind
 from benchside.jobs import limits
-from benchside.jobs.models import Job, JobKind
 from benchside.projects import service as projects
 from benchside.prompts.request import Request
-from benchside_workers.calls.caller import Caller
+from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
 
 MODEL = "openai:m"
@@ -14,7 +14,7 @@ MINUTE = 0.4
 
 def new_job():
     with transaction() as db:
-        project = projects.named_or_new(db, "default")
+        project = projects.get_or_create(db, "default")
         return insert(db, Job(project_id=project.id, kind=JobKind.EVALUATE, title="Ask"))
 
 
@@ -24,7 +24,7 @@ def reread(job):
 
 
 def caller_for(job, model=MODEL, minute=MINUTE):
-    return Caller(Attempt(job.id, job.attempt), model, minute=minute)
+    return ModelCaller(Attempt(job.id, job.attempt), model, minute=minute)
 
 
 def ask_all(caller, count):
@@ -34,4 +34,4 @@ def ask_all(caller, count):
 
 def set_terms(job, model=MODEL, **values):
     with transaction() as db:
-        limits.take_up(db, job.project_id, model).sqlmodel_update(values)
+        limits.add_model(db, job.project_id, model).sqlmodel_update(values)

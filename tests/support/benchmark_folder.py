@@ -1,8 +1,8 @@
 """A recording's whole folder with an item of each stage. Every text says what kind it is, and when."""
 
-from tests.media.samples import H264, make, sound
 from tests.support.published import item
 from tests.support.world import save
+from tests.workers.media.samples import H264, make, sound
 
 SECONDS, INTRO = 130, 20
 LINES = [

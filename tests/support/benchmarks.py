@@ -3,11 +3,11 @@
 import json
 
 from benchside.db import transaction
-from benchside.leaderboard import service as leaderboard
-from benchside.leaderboard.scope import Filter
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.projects import service as projects
-from tests.media.samples import H264, make, picture
 from tests.support.world import save
+from tests.workers.media.samples import H264, make, picture
 
 FPS = 29.97
 COLOURS = ["Red", "Green", "Blue", "Black", "White"]
@@ -34,7 +34,7 @@ def film(path, seconds=4, size="64x48"):
 
 def board_of(project, **wanted):
     with transaction() as db:
-        return leaderboard.board(db, projects.named(db, project).id, Filter(**wanted))
+        return leaderboard.board(db, projects.named(db, project).id, BoardFilter(**wanted))
 
 
 def write_perceptioncomp(path, videos=("street", "street", "mall")):

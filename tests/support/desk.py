@@ -2,14 +2,20 @@
 
 from fastapi.testclient import TestClient
 
-from benchside.accounts import service as accounts
 from benchside.db import fetch, transaction
-from benchside.projects.models import Membership, Role
+from benchside.db.tables import (
+    Candidate,
+    CandidateSource,
+    Item,
+    Membership,
+    Recording,
+    Revision,
+    Role,
+    new_id,
+)
+from benchside.projects import accounts
 from benchside.questions import service as questions
-from benchside.questions.checking import recheck
-from benchside.questions.models import Candidate, Item, Revision, Source
-from benchside.recordings.models import Recording
-from benchside.tables import new_id
+from benchside.questions.findings import recheck
 from benchside.web.access import COOKIE
 from tests.support.site import application
 from tests.support.world import PASSWORD, token_for
@@ -38,9 +44,14 @@ def add_item(recording, question, stage="stage1", spare=(), **said):
     said = (TIMED if stage in ("stage2", "stage3") else PROSE) | said
     with transaction() as db:
         questions.add(db, item, Revision(item_id=item.id, question=question, category="PLAN", **said))
-        for source, texts in ((Source.BLIND, said["distractors"]), (Source.GROUNDED, spare)):
+        for source, texts in (
+            (CandidateSource.BLIND, said["distractors"]),
+            (CandidateSource.GROUNDED, spare),
+        ):
             for text in texts:
-                questions.offer(db, Candidate(item_id=item.id, source=source, text=text, model="writer"))
+                questions.add_candidate(
+                    db, Candidate(item_id=item.id, source=source, text=text, model="writer")
+                )
         recording = fetch(db, Recording, recording.id)
         recording.duration = SECONDS
         recheck(db, recording, [item.id])
@@ -50,7 +61,7 @@ def add_item(recording, question, stage="stage1", spare=(), **said):
 def stored(item):
     with transaction() as db:
         item = fetch(db, Item, item.id)
-        return questions.Current(item, questions.revision_of(db, item))
+        return questions.ItemRevision(item, questions.revision_of(db, item))
 
 
 def colleague(project):

@@ -4,9 +4,9 @@ import subprocess
 
 from playwright.sync_api import expect
 
+from benchside.core.paths import MediaFolder
 from benchside.db import fetch, transaction
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
+from benchside.db.tables import Recording
 
 
 def open_desk(page, site, world, question):

@@ -1,11 +1,9 @@
+from benchside.core.settings import get_settings
 from benchside.db import transaction
+from benchside.db.tables import Job, Project, Recording
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
-from benchside.jobs.models import Job
-from benchside.projects.models import Project
-from benchside.recordings.models import Recording
-from benchside.settings import get_settings
-from benchside_workers.engine.runner import work_on
+from benchside_workers.runner.loop import work_on
 from tests.support.world import rows
 
 
@@ -13,10 +11,10 @@ def evaluate(*settings, model="openai:m", **more):
     """Carry out a plan in this process, and return its job."""
     get_settings.cache_clear()
     more = {
-        "sittings": plans.sittings(settings, 0, 1),
+        "sittings": plans.run_configs(settings, 0, 1),
         "recording_ids": [each.id for each in rows(Recording)],
     } | more
-    plan = plans.Plan(model=model, **more)
+    plan = plans.EvaluationPlan(model=model, **more)
     with transaction() as db:
         project = rows(Project)[0]
         job = evaluation.start(db, project.id, evaluation.prepare(db, project, plan), private=True)

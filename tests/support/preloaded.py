@@ -24,8 +24,8 @@ from select import select
 
 # Not huggingface_hub, which reads the environment as it is imported.
 MODULES = (
-    "benchside.main",
-    "benchside_workers.engine.runner",
+    "benchside.web.app",
+    "benchside_workers.runner.loop",
     "benchside_workers.providers.gemini.model",
     "benchside_workers.providers.openai_compatible",
     "openai.resources.chat",
@@ -81,9 +81,9 @@ def _preload():
     from sqlalchemy.orm import configure_mappers
 
     from benchside.cli import application
-    from benchside.starting import loading
+    from benchside.core.startup import gc_paused
 
-    with loading():
+    with gc_paused():
         application()
         for name in MODULES:
             import_module(name)

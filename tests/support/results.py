@@ -2,12 +2,12 @@
 
 from sqlmodel import delete
 
-from benchside.analysis.options import lettered, rotated
+from benchside.analysis.options import lettered_options, rotated_options
 from benchside.db import transaction
+from benchside.db.tables import Item
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.imports import results
-from benchside.leaderboard import service as leaderboard
-from benchside.leaderboard.scope import Filter
-from benchside.questions.models import Item
 from tests.support.published import item
 from tests.support.world import load, save
 
@@ -49,9 +49,11 @@ def rows_for(items, reply, *, circular=False):
     rows = []
     for number, each in enumerate(items):
         key = f"{each['annotation_id']}:{each['stage']}"
-        form = lettered(key, each["correct_answer"], [each["incorrect_answer1"], each["incorrect_answer2"]])
+        form = lettered_options(
+            key, each["correct_answer"], [each["incorrect_answer1"], each["incorrect_answer2"]]
+        )
         for turn in range(3 if circular else 1):
-            choices, letter = rotated(*form, turn)
+            choices, letter = rotated_options(*form, turn)
             asked = {"key": key, "stage": each["stage"], "question": each["question"], "choices": choices}
             said = {"prompt": f"Answer {each['question']}", "response": reply(number, letter)}
             usage = {"usage": {"input_tokens": 100, "output_tokens": 2}}
@@ -75,7 +77,7 @@ def import_files(project, *paths):
 
 def board_of(project, **wanted):
     with transaction() as db:
-        return leaderboard.board(db, project.id, Filter(**wanted))
+        return leaderboard.board(db, project.id, BoardFilter(**wanted))
 
 
 class Bench:

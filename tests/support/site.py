@@ -6,7 +6,7 @@ from threading import Thread
 
 import uvicorn
 
-from benchside.main import create_app
+from benchside.web.app import create_app
 
 # It holds nothing of a home, and works out its routes on the first request, which takes a while.
 application = cache(create_app)

@@ -1,6 +1,6 @@
 """Editing a recording over HTTP, as the studio's page does."""
 
-from benchside.tables import new_id
+from benchside.db.tables import new_id
 
 
 class Studio:

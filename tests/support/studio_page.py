@@ -3,9 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchside.recordings.models import Recording
-from benchside.spans.models import Origin, Span
-from benchside.transcripts.models import Line
+from benchside.db.tables import Line, Recording, Span, SpanOrigin
 from tests.support.pointer import letter
 from tests.support.world import load, rows, write_transcript
 
@@ -47,7 +45,7 @@ def click_word(page, line, offset=1):
 
 
 def spans_made():
-    made = rows(Span, Span.origin == Origin.PERSON, Span.deleted_at.is_(None))
+    made = rows(Span, Span.origin == SpanOrigin.PERSON, Span.deleted_at.is_(None))
     return sorted(made, key=lambda span: (span.start, -span.end))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from openpyxl import Workbook
 
-from benchside.formats.transcript import read_talk
+from benchside.formats.transcript import read_transcript_document
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
 SAID = [
@@ -20,7 +20,7 @@ def sample(name):
 
 
 def read(content):
-    return read_talk(content if isinstance(content, bytes) else content.encode(), "f")
+    return read_transcript_document(content if isinstance(content, bytes) else content.encode(), "f")
 
 
 def said(content):

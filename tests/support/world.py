@@ -7,18 +7,15 @@ from functools import cache
 from pwdlib import PasswordHash
 from sqlmodel import select
 
-from benchside.accounts import service as accounts
-from benchside.accounts.models import Account
-from benchside.assignments import service as assignments
+from benchside.annotation import assignments
 from benchside.db import insert, transaction
+from benchside.db.tables import Account, Project, Recording, Role
 from benchside.imports import service as imports
-from benchside.imports.reading import read_bundles
-from benchside.people import members
+from benchside.imports.paths import read_bundles
+from benchside.projects import accounts, members
 from benchside.projects import service as projects
-from benchside.projects.models import Project, Role
 from benchside.recordings import service as recordings
-from benchside.recordings.models import Recording
-from benchside.releases import packing
+from benchside.releases import exports
 
 PASSWORD = "correct horse battery"
 NO_PASSWORD = f"$argon2id$v=19$m=8,t=1,p=1${'A' * 22}${'A' * 43}"
@@ -94,7 +91,7 @@ def write_folder(folder, *, items=False):
 def load(*paths, name=None):
     """Import all but media, which needs a worker."""
     with transaction() as db:
-        project = projects.named_or_new(db, "default")
+        project = projects.get_or_create(db, "default")
         return [imports.store(db, project.id, bundle) for bundle in read_bundles(paths, name)]
 
 
@@ -104,7 +101,7 @@ def rows(table, *conditions):
 
 
 def exported(db, recording):
-    [part] = packing.present(db, [recording])
+    [part] = exports.of_recordings(db, [recording])
     return part.files
 
 
@@ -117,7 +114,7 @@ def colleague(name, project, role):
     """A new account in the project. It is quick to make, since no password opens it."""
     with transaction() as db:
         account = insert(db, Account(name=name, login=name.casefold(), password_hash=NO_PASSWORD))
-        members.admit(db, project.id, account, Role(role))
+        members.add(db, project.id, account, Role(role))
     return account
 
 
@@ -150,6 +147,6 @@ class World:
         load(write_folder(folder / "aspirin", items=True))
         with transaction() as db:
             owner = insert(db, Account(name="Owner", login="owner", password_hash=_hash(), is_owner=True))
-            projects.hand_over_all(db, owner)
+            projects.give_all_to(db, owner)
             project = projects.named(db, "default")
             return cls(owner, project, recordings.named(db, project.id, "aspirin"))

@@ -1,8 +1,8 @@
 import threading
 
-from tests.checkpoints.standin_hub import MODEL, StandInHub
 from tests.support.benchmarks import write_perceptioncomp
 from tests.support.processes import benchside
+from tests.workers.checkpoints.standin_hub import MODEL, StandInHub
 
 
 def test_videos_are_copied_from_a_folder_and_checked_against_the_questions(tmp_path):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchside.tasks import finding
+from benchside.tasks import detection
 from tests.support.benchmarks import write_cvrr
 from tests.support.processes import benchside
 from tests.support.talks import sample
@@ -17,7 +17,7 @@ def recording_folder(path):
 def test_speech_is_never_taken_for_a_benchmark():
     [task] = json.loads(sample("label_studio.json"))
     task["annotations"][0]["prediction"] = {}
-    assert finding.kind_of(json.dumps([task]).encode()) is None
+    assert detection.detect_benchmark(json.dumps([task]).encode()) is None
 
 
 def test_recordings_beside_a_benchmark_are_imported_too(home, tmp_path):
@@ -31,7 +31,7 @@ def test_recordings_beside_a_benchmark_are_imported_too(home, tmp_path):
 def test_a_stray_list_of_numbers_does_not_make_a_folder_a_benchmarks(tmp_path):
     folder = recording_folder(tmp_path / "session")
     (folder / "keyframes.json").write_text("[10, 20]")
-    assert finding.sort([folder]) == finding.Sorted(others=[folder])
+    assert detection.detect_files([folder]) == detection.DetectedFiles(others=[folder])
 
 
 def test_a_broken_file_of_predictions_is_blamed_and_not_the_ground_truth(home, tmp_path):

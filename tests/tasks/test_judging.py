@@ -3,15 +3,13 @@ import re
 
 import pytest
 
-from benchside.analysis.settings import BLIND
+from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.errors import InputError
-from benchside.evaluation import hardness
-from benchside.evaluation.models import Judgement, Response
+from benchside.db.tables import Judgement, ModelResponse, Project, Revision
+from benchside.evaluation import hard_items
+from benchside.evaluation.leaderboard import captions
+from benchside.formats.conditions import BLIND
 from benchside.formats.cvrr import read_judged
-from benchside.leaderboard import captions
-from benchside.projects.models import Project
-from benchside.questions.models import Revision
 from benchside.tasks.registry import TASKS
 from tests.support.benchmarks import board_of, exact_judge, film, load_json, write_cvrr, write_predictions
 from tests.support.evaluating import evaluate
@@ -131,17 +129,19 @@ def test_our_own_items_are_asked_without_options_and_judged(judged, world, opena
     [row] = board_of("default").rows
     assert (row.overall.n, row.overall.value) == (2, 50)
     with transaction() as db:
-        assert hardness.filters(db, world.project.id) == []
+        assert hard_items.blind_models(db, world.project.id) == []
 
 
 def test_a_reviewer_overrules_a_verdict_and_the_page_counts_it(judged, world, browser_of):
     reviewer = browser_of(colleague("Reviewer", world.project, "reviewer"))
-    for response in rows(Response):
+    for response in rows(ModelResponse):
         [revision] = rows(Revision, Revision.id == response.revision_id)
         url = f"/items/{revision.item_id}/responses/{response.id}/verdict"
         assert reviewer.put(url, data={"verdict": "correct"}).status_code == 200
     assert (
-        reviewer.put(url.replace(response.id, rows(Response)[0].id), data={"verdict": "correct"}).status_code
+        reviewer.put(
+            url.replace(response.id, rows(ModelResponse)[0].id), data={"verdict": "correct"}
+        ).status_code
         == 404
     )
     assert sorted(each.verdict for each in rows(Judgement)) == ["correct", "incorrect"]
@@ -158,12 +158,12 @@ def test_a_hosted_judge_is_confirmed_first_and_can_be_forbidden(owner, world):
     with transaction() as db:
         db.get(Project, world.project.id).allows_hosted_models = False
     assert owner.post(url, data=order | {"confirmed": "true"}).is_client_error
-    assert rows(Response) == []
+    assert rows(ModelResponse) == []
 
 
 def test_the_built_in_model_is_held_to_a_verdict(home, dataset, tmp_path):
     predictions = write_predictions(tmp_path / "llava", {})
     benchside("judge", "--pred_path", predictions, "--dataset", dataset)
     judgements = rows(Judgement)
-    assert len(judgements) == len(rows(Response))
+    assert len(judgements) == len(rows(ModelResponse))
     assert {(each.verdict, each.score) for each in judgements} <= {("correct", 5), ("incorrect", 0)}

@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.db.tables import Job, Project
 from benchside.formats.perceptioncomp import LETTERS, read_questions, read_results
-from benchside.jobs.models import Job
-from benchside.projects.models import Project
 from benchside.tasks.registry import TASKS
-from tests.media.samples import streams
 from tests.standins.gemini import API_KEY, GeminiStandIn
 from tests.standins.openai import OpenAIStandIn
 from tests.support.benchmarks import board_of, film, load_json, write_perceptioncomp
 from tests.support.processes import benchside
 from tests.support.world import rows, save
+from tests.workers.media.samples import streams
 
 RUNNER = """
 def run_your_model(video_path, prompt, model_name, custom_config=None):

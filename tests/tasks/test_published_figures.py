@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from benchside.files import read_file
+from benchside.evaluation.leaderboard import captions
+from benchside.formats.files import read_file
 from benchside.formats.perceptioncomp import LETTERS, read_results
-from benchside.leaderboard import captions
 from benchside.tasks.registry import TASKS
 from tests.support.benchmarks import board_of
 from tests.support.processes import benchside

@@ -7,7 +7,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchside.analysis import sampling
+from benchside.analysis import spacewalk_samples
 from benchside.formats.spacewalk import FPS
 from benchside.formats.timeline import Entry
 from tests.support.benchmarks import load_json
@@ -27,7 +27,7 @@ def test_samples_follow_the_benchmarks_rules(actions):
     timeline, reached = [], 5
     for gap, seconds, text in actions:
         timeline.append(Entry(reached + gap, reached := reached + gap + seconds, text))
-    captions, segments = sampling.steps_of(timeline, 0, reached + 9)
+    captions, segments = spacewalk_samples.steps_of(timeline, 0, reached + 9)
 
     def segment_at(frame):
         return next(each for each in segments if each.start <= frame < each.end)
@@ -36,12 +36,12 @@ def test_samples_follow_the_benchmarks_rules(actions):
     assert all(
         captions[segment_at((each.start + each.end) / 2 * FPS).label] == each.text for each in timeline
     )
-    samples = sampling.samples_of(segments)
+    samples = spacewalk_samples.samples_of(segments)
     assert all(segment_at(frame).label == label for frame, label in samples)
     counts = Counter(label for _, label in samples)
     assert (set(counts), len(set(counts.values()))) == ({each.label for each in segments} - {-1}, 1)
 
-    triplets = sampling.triplets_of(segments)
+    triplets = spacewalk_samples.triplets_of(segments)
     for query, candidates, label in triplets:
         assert candidates[0] - query == query - candidates[1]
         assert abs(candidates[0] - query) >= 30 * FPS

@@ -3,23 +3,20 @@ import re
 
 import pytest
 
-from benchside.analysis import steps
-from benchside.analysis.items import Period
-from benchside.errors import InputError
-from benchside.formats.spacewalk import Segment, Triplet, read_triplets
-from benchside.leaderboard import captions
-from benchside.prompts.answering import Material
-from benchside.prompts.context import Moment
-from benchside.questions.models import Finding, Item
-from benchside.recordings.models import Recording
+from benchside.analysis import spacewalk_metrics
+from benchside.core.errors import InputError
+from benchside.core.times import Period
+from benchside.db.tables import Finding, Item, Line, Recording, TimelineEntry
+from benchside.evaluation.leaderboard import captions
+from benchside.formats.spacewalk import RetrievalTriplet, StepSegment, read_triplets
+from benchside.prompts.answer_requests import RecordingMaterial
+from benchside.prompts.context import TimedText
 from benchside.tasks.registry import TASKS
-from benchside.tasks.spacewalk.context import around
-from benchside.timeline.models import TimelineEntry
-from benchside.transcripts.models import Line
-from tests.media.samples import H264, make, streams
+from benchside.tasks.spacewalk.excerpts import window_around
 from tests.support.benchmarks import STEPS, board_of, load_json, write_spacewalk
 from tests.support.processes import benchside
 from tests.support.world import rows, save
+from tests.workers.media.samples import H264, make, streams
 
 PROJECT = "Spacewalk-18 val"
 RUNNER = """
@@ -36,7 +33,7 @@ def folder(tmp_path):
 
 
 def test_a_window_is_clamped_and_takes_the_sentences_that_overlap_it():
-    assert (around(10, 60, 100), around(90, 60, 100)) == ((0, 40), (60, 100))
+    assert (window_around(10, 60, 100), window_around(90, 60, 100)) == ((0, 40), (60, 100))
     bounds = {
         "long": (0, 31),
         "touches": (20, 30),
@@ -44,21 +41,30 @@ def test_a_window_is_clamped_and_takes_the_sentences_that_overlap_it():
         "crosses": (39, 50),
         "after": (40, 41),
     }
-    material = Material(100, transcript=[Moment(Period(*period), text) for text, period in bounds.items()])
+    material = RecordingMaterial(
+        100, transcript=[TimedText(Period(*period), text) for text, period in bounds.items()]
+    )
     assert [each.text for each in material.spoken_in(Period(30, 40))] == ["long", "inside", "crosses"]
 
 
 def test_average_precision_is_interpolated_and_ranks_negatives_first_among_ties():
-    assert steps.mean_average_precision([0, 1, 1], [[0, 3], [0, 2], [0, 1]]) == pytest.approx(200 / 3)
-    assert steps.mean_average_precision([1, 0], [[0, 1], [0, 1]]) == 50
+    assert spacewalk_metrics.mean_average_precision([0, 1, 1], [[0, 3], [0, 2], [0, 1]]) == pytest.approx(
+        200 / 3
+    )
+    assert spacewalk_metrics.mean_average_precision([1, 0], [[0, 1], [0, 1]]) == 50
 
 
 def test_a_prediction_holds_between_the_midpoints_to_its_neighbours():
-    segments = [Segment(0, 10, -1), Segment(10, 20, 1), Segment(20, 40, 2), Segment(40, 50, -1)]
-    reaches = steps.reaches([31, 14], segments)
+    segments = [
+        StepSegment(0, 10, -1),
+        StepSegment(10, 20, 1),
+        StepSegment(20, 40, 2),
+        StepSegment(40, 50, -1),
+    ]
+    reaches = spacewalk_metrics.label_coverage([31, 14], segments)
     assert reaches == [{2: 17.5}, {1: 10, 2: 2.5}]
-    assert steps.mean_iou([2, 1], reaches) == pytest.approx(50 * (10 / 12.5 + 17.5 / 20))
-    assert steps.mean_iou([2, None], reaches) == pytest.approx(50 * 17.5 / 20)
+    assert spacewalk_metrics.mean_iou([2, 1], reaches) == pytest.approx(50 * (10 / 12.5 + 17.5 / 20))
+    assert spacewalk_metrics.mean_iou([2, None], reaches) == pytest.approx(50 * 17.5 / 20)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +187,7 @@ def triplet_with(candidates):
 
 
 def test_candidate_frames_are_read_as_a_spreadsheet_saves_them():
-    assert triplet_with([1500.0, "0"]) == Triplet(9, (1500, 0), 1)
+    assert triplet_with([1500.0, "0"]) == RetrievalTriplet(9, (1500, 0), 1)
 
 
 @pytest.mark.parametrize("candidates", [[1], [1, 2, 3], [1, 2.5], [1, -2], [1, True], [1, None], "12"])

@@ -1,13 +1,11 @@
 import pytest
 
 from benchside.db import fetch, transaction
+from benchside.db.tables import Recording, TimelineEntry, new_id
 from benchside.formats.clip_states import StateRow
 from benchside.formats.timeline import Entry
-from benchside.recordings.models import Recording
-from benchside.tables import new_id
-from benchside.timeline import entries, states
-from benchside.timeline.models import TimelineEntry
-from benchside.timeline.redrafting import IMPORTED
+from benchside.timeline import clip_states, entries
+from benchside.timeline.replacement import IMPORTED
 from tests.support.world import load, rows, write_transcript
 
 DRAFT = [Entry(0, 10, "Weighs"), Entry(10, 20, "Pours", conflicts=("Red or blue?",)), Entry(20, 30, "Stirs")]
@@ -149,7 +147,7 @@ def test_an_entry_cannot_be_edited_through_another_recording(editor, owner, tmp_
 
 def test_the_evidence_has_clip_states_and_speech(editor):
     with transaction() as db:
-        states.replace(db, editor.recording.id, [StateRow(0, 9, "A flask.", "Weighs")], "a test")
+        clip_states.replace(db, editor.recording.id, [StateRow(0, 9, "A flask.", "Weighs")], "a test")
     evidence = editor.client.get(f"{editor.url}/evidence").json()
     assert evidence["seen"] == [{"start": 0, "end": 9, "text": "Weighs", "detail": "A flask."}]
     assert [line["start"] for line in evidence["speech"]] == [0, 10, 20, 30]

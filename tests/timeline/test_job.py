@@ -3,19 +3,17 @@ import re
 
 import pytest
 
-from benchside.analysis.timeline import check
+from benchside.analysis.timeline import check_timeline
+from benchside.core.model_names import ModelName
+from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
+from benchside.db.tables import Job, Recording, TimelineEntry
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
-from benchside.jobs.models import Job
-from benchside.model_names import ModelName
-from benchside.recordings.models import Recording
-from benchside.settings import get_settings
-from benchside.timeline import entries, scenes, states
-from benchside.timeline.models import TimelineEntry
-from benchside.timeline.redrafting import IMPORTED
-from benchside_workers.engine.runner import work_on
+from benchside.timeline import clip_states, entries, scenes
+from benchside.timeline.replacement import IMPORTED
+from benchside_workers.runner.loop import work_on
 from tests.support.world import load, rows, write_labels, write_transcript
 
 
@@ -51,7 +49,7 @@ def test_without_a_vision_model_it_drafts_from_scenes_spans_and_speech_and_says_
 def test_a_rerun_is_cut_around_what_a_person_edited(narrated, world):
     write_timeline(narrated, "builtin")
     with transaction() as db:
-        edited = entries.of(db, narrated.id)[0]
+        edited = entries.of_recording(db, narrated.id)[0]
         edited.text, edited.end, edited.edited_by_id = "Weighs 2 g of salt", 40, world.owner.id
     _, timeline = write_timeline(narrated, "builtin")
     assert [(entry.start, entry.end) for entry in timeline] == [(0, 40), (40, 58), (58, 68)]
@@ -65,7 +63,7 @@ def long(world, openai_server):
     with transaction() as db:
         fetch(db, Recording, world.recording.id).duration = 1800
         seen = [StateRow(at, at + 300, f"Clip {at}.", f"Works at {at}") for at in range(0, 1800, 300)]
-        states.replace(db, world.recording.id, seen, "a test")
+        clip_states.replace(db, world.recording.id, seen, "a test")
     openai_server.reply = log_for
     return world.recording
 
@@ -88,7 +86,7 @@ def log_for(request):
 
 def test_a_long_recording_is_reconciled_in_windows_checked_and_repaired(long, openai_server):
     job, timeline = write_timeline(long, "openai:m")
-    assert (job.state, check(timeline), len(openai_server.requests)) == ("done", [], 6)
+    assert (job.state, check_timeline(timeline), len(openai_server.requests)) == ("done", [], 6)
     assert [(entry.start, entry.end, entry.text) for entry in timeline if entry.is_action] == [
         (0, 205, "Pours"),
         (205, 805, "Stirs from 0"),  # one task across the border of two windows

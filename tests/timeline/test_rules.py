@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchside.analysis.timeline import check, repair
-from benchside.errors import InputError
+from benchside.analysis.timeline import check_timeline, repair_timeline
+from benchside.core.errors import InputError
 from benchside.formats.timeline import Entry, read_timeline, write_timeline
 
 SECONDS = st.floats(-20, 140).map(lambda seconds: round(seconds, 1))
@@ -15,7 +15,7 @@ ENTRIES = st.lists(
 
 
 def faults(entries):
-    return [finding.message for finding in check(entries) if finding.is_fault]
+    return [finding.message for finding in check_timeline(entries) if finding.is_fault]
 
 
 @pytest.mark.parametrize(
@@ -34,28 +34,28 @@ def test_each_rule_names_its_fault(entries, fault):
 
 
 def test_a_small_overlap_is_allowed_and_a_gap_is_only_reported():
-    (gap,) = check([Entry(0, 10, "a"), Entry(9.5, 20, "b"), Entry(75, 80, "c")])
+    (gap,) = check_timeline([Entry(0, 10, "a"), Entry(9.5, 20, "b"), Entry(75, 80, "c")])
     assert (gap.message, gap.is_fault) == ("No action from 0:20 to 1:15.", False)
 
 
 @settings(derandomize=True, deadline=None)
 @given(ENTRIES)
 def test_repair_makes_any_timeline_valid_and_leaves_a_valid_one_alone(entries):
-    repaired = repair(entries, 0, 120)
+    repaired = repair_timeline(entries, 0, 120)
     assert faults(repaired) == []
     assert all(0 <= entry.start < entry.end <= 120 for entry in repaired)
-    assert repair(repaired, 0, 120) == repaired
+    assert repair_timeline(repaired, 0, 120) == repaired
 
 
 def test_an_action_that_repair_has_no_room_for_is_left_to_a_person():
-    (kept,) = repair([Entry(0, 30, "Stirs"), Entry(10, 20, "Adds acid")], 0, 60)
+    (kept,) = repair_timeline([Entry(0, 30, "Stirs"), Entry(10, 20, "Adds acid")], 0, 60)
     assert kept.conflicts == ("“Adds acid” was also placed here, at 0:10.",)
 
 
 @settings(derandomize=True, deadline=None)
 @given(ENTRIES)
 def test_the_file_round_trips(entries):
-    valid = repair(entries, 0, 120)
+    valid = repair_timeline(entries, 0, 120)
     read = read_timeline(write_timeline(valid), "t.json")
     assert [(e.start, e.end, e.text, e.subject) for e in read] == [
         (e.start, e.end, e.text, e.subject) for e in valid

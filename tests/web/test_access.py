@@ -7,14 +7,10 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from benchside.db import transaction
-from benchside.jobs.models import Job, JobKind
-from benchside.main import create_app
+from benchside.db.tables import Item, Job, JobKind, Release, Span, new_id
 from benchside.projects import service as projects
-from benchside.questions.models import Item
-from benchside.releases.models import Release
-from benchside.spans.models import Span
-from benchside.tables import new_id
 from benchside.web.access import anyone, signed_in
+from benchside.web.app import create_app
 from benchside.web.deeds import DEEDS
 from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows

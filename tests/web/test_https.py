@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from benchside.accounts.models import FailedSignIn
+from benchside.db.tables import FailedSignIn
 from tests.support.processes import Server, eventually
 from tests.support.world import PASSWORD, rows
 

@@ -3,27 +3,27 @@
 import sys
 from contextlib import nullcontext
 
-from benchside.starting import end_with_parent, loading
+from benchside.core.startup import end_with_parent, gc_paused
 
-with loading():
+with gc_paused():
     from benchside.db import on_postgresql
     from benchside.jobs.locks import worker_lock
-    from benchside_workers.engine import lifeline
+    from benchside_workers.runner import heartbeat
 
 
 def main(mode: str, *names: str) -> None:
     """Takes `job ID` or `queues NAME…`."""
     end_with_parent()
     job_id, queues = (names[0], ()) if mode == "job" else (None, names)
-    worker_id = lifeline.join(queues).id if on_postgresql() else "local"
+    worker_id = heartbeat.join(queues).id if on_postgresql() else "local"
     # On SQLite a second worker waits here, having loaded little, and takes over when the first one ends.
     with nullcontext() if queues and on_postgresql() else worker_lock(job_id):
-        with loading():
-            from benchside_workers.engine import runner
+        with gc_paused():
+            from benchside_workers.runner import loop
         if job_id:
-            runner.work_on(job_id)
+            loop.work_on(job_id)
         else:
-            runner.work(worker_id, queues)
+            loop.work(worker_id, queues)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ Verdicts = tuple[tuple[str, Labels], ...]  # each annotator, with the labels tha
 Table = Counter[tuple[Hashable, Hashable]]
 
 
-class Mark(NamedTuple):
+class LabelRange(NamedTuple):
     """One label of a span, on the words from `start` up to `stop`, or on those seconds if it is silent."""
 
     label: str
@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scores:
+class AgreementScores:
     """A figure is None where it is undefined, as when every word was given the same."""
 
     kappa: float | None
@@ -36,7 +36,7 @@ class Scores:
 
 
 @dataclass
-class Tally:
+class AgreementCounts:
     """All that the figures need. Recordings are pooled by adding their tallies."""
 
     words: Counter[Verdicts] = field(default_factory=Counter)
@@ -45,7 +45,7 @@ class Tally:
     matched: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, word_count: int, layers: Mapping[str, Iterable[Mark]]) -> "Tally":
+    def of(cls, word_count: int, layers: Mapping[str, Iterable[LabelRange]]) -> "AgreementCounts":
         """`layers` are two or more annotators' marks on one transcript."""
         marks = {name: sorted(set(layer)) for name, layer in layers.items()}
         tally = cls(_verdicts(word_count, marks))
@@ -55,17 +55,17 @@ class Tally:
             tally.matched.update(2 * [mark.label for mark in _matching(one, other)])
         return tally
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "AgreementCounts") -> None:
         self.words.update(other.words)
         self.marks.update(other.marks)
         self.compared.update(other.compared)
         self.matched.update(other.matched)
 
-    def overall(self) -> Scores:
+    def overall(self) -> AgreementScores:
         """Two annotators agree on a word if they gave it the very same labels, or none."""
         return self._scores(lambda labels: labels, list(self.marks))
 
-    def of_label(self, label: str) -> Scores:
+    def of_label(self, label: str) -> AgreementScores:
         return self._scores(lambda labels: label in labels, [label])
 
     def confusion(self) -> Counter[tuple[str | None, str | None]]:
@@ -81,7 +81,7 @@ class Tally:
                     cells.update(dict.fromkeys(product(one - other or [None], other - one or [None]), count))
         return cells
 
-    def _scores(self, value: Callable[[Labels], Hashable], labels: list[str]) -> Scores:
+    def _scores(self, value: Callable[[Labels], Hashable], labels: list[str]) -> AgreementScores:
         tables: defaultdict[Pair, Table] = defaultdict(Counter)
         coincidences: defaultdict[tuple[Hashable, Hashable], float] = defaultdict(float)
         for verdicts, count in self.words.items():
@@ -91,7 +91,7 @@ class Tally:
                 coincidences[one, other] += count / (len(values) - 1)
         kappas = [kappa for table in tables.values() if (kappa := _kappa(table)) is not None]
         compared = sum(self.compared[label] for label in labels)
-        return Scores(
+        return AgreementScores(
             kappa=fmean(kappas) if kappas else None,
             alpha=_alpha(coincidences),
             f1=sum(self.matched[label] for label in labels) / compared if compared else None,
@@ -124,7 +124,7 @@ def _alpha(coincidences: Mapping[tuple[Hashable, Hashable], float]) -> float | N
     return 1 - (total - 1) * differing / (total**2 - sum(each**2 for each in totals.values()))
 
 
-def _verdicts(word_count: int, layers: Mapping[str, Sequence[Mark]]) -> Counter[Verdicts]:
+def _verdicts(word_count: int, layers: Mapping[str, Sequence[LabelRange]]) -> Counter[Verdicts]:
     changes = sorted(
         (int(place), name, mark.label, step)
         for name, layer in layers.items()
@@ -146,11 +146,11 @@ def _verdicts(word_count: int, layers: Mapping[str, Sequence[Mark]]) -> Counter[
     return +words
 
 
-def _matching(one: Sequence[Mark], other: Sequence[Mark]) -> list[Mark]:
+def _matching(one: Sequence[LabelRange], other: Sequence[LabelRange]) -> list[LabelRange]:
     """The marks of `other` in a largest one-to-one matching. Both are sorted."""
-    partners: dict[Mark, Mark] = {}
+    partners: dict[LabelRange, LabelRange] = {}
 
-    def pair_off(mark: Mark, tried: set[Mark]) -> bool:
+    def pair_off(mark: LabelRange, tried: set[LabelRange]) -> bool:
         for candidate in sorted(_alike(mark, other), key=partners.__contains__):
             if candidate not in tried:
                 tried.add(candidate)
@@ -164,7 +164,7 @@ def _matching(one: Sequence[Mark], other: Sequence[Mark]) -> list[Mark]:
     return list(partners)
 
 
-def _alike(mark: Mark, marks: Sequence[Mark]) -> list[Mark]:
+def _alike(mark: LabelRange, marks: Sequence[LabelRange]) -> list[LabelRange]:
     earliest = mark.stop - (mark.stop - mark.start) / LEAST_OVERLAP
     near = marks[bisect_left(marks, (mark.label, earliest)) : bisect_left(marks, (mark.label, mark.stop))]
     return [

@@ -9,16 +9,16 @@ from typing import Any
 
 from benchside.analysis import guesser
 from benchside.analysis.checks import Fault
-from benchside.analysis.intervals import wilson
-from benchside.analysis.items import Question, in_order
-from benchside.analysis.shortcuts import RULES, credits
+from benchside.analysis.intervals import wilson_interval
+from benchside.analysis.items import Question, sorted_groups
+from benchside.analysis.shortcuts import RULES, pick_probabilities
 
 GUESSER = "guesser"
 SLACK = 1.5  # items to redraw for each that a rule gets beyond chance, since a third come out as they were
 
 
 @dataclass(frozen=True)
-class Result:
+class ShortcutResult:
     """In percent. Far below chance is a shortcut too, since it rules an option out."""
 
     accuracy: float
@@ -30,11 +30,11 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupAudit:
     n: int
     chance: float
     recordings: int
-    results: dict[str, Result]  # by rule, and then the guesser's
+    results: dict[str, ShortcutResult]  # by rule, and then the guesser's
 
     @property
     def best_rule(self) -> str:
@@ -42,45 +42,47 @@ class Group:
         return max(rules, key=lambda name: self.results[name].accuracy)
 
     @property
-    def shortcuts(self) -> dict[str, Result]:
+    def shortcuts(self) -> dict[str, ShortcutResult]:
         return {name: result for name, result in self.results.items() if result.is_shortcut}
 
 
-def audit(questions: Iterable[Question]) -> dict[str, Group]:
+def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:
     """Open questions have no options to go by, and are left out."""
     groups = defaultdict(list)
     for question in questions:
         if len(question.options) > 1:
             groups[question.group].append(question)
-    return {name: _audit_group(groups[name]) for name in in_order(set(groups))}
+    return {name: _audit_group(groups[name]) for name in sorted_groups(set(groups))}
 
 
-def _audit_group(questions: Sequence[Question]) -> Group:
+def _audit_group(questions: Sequence[Question]) -> GroupAudit:
     chances, earned = [1 / len(each.options) for each in questions], {}
     for name, rule in RULES.items():
         if any(scores := [rule.scores(each) for each in questions]):
             earned[name] = [
-                credits(own)[0] if own else luck for own, luck in zip(scores, chances, strict=True)
+                pick_probabilities(own)[0] if own else luck for own, luck in zip(scores, chances, strict=True)
             ]
     if guessed := guesser.guess(questions):
         earned[GUESSER] = guessed
     results = {name: _result(name, questions, earned[name], chances) for name in earned}
-    return Group(len(questions), 100 * fmean(chances), len({each.recording for each in questions}), results)
+    return GroupAudit(
+        len(questions), 100 * fmean(chances), len({each.recording for each in questions}), results
+    )
 
 
 def _result(
     name: str, questions: Sequence[Question], earned: Sequence[float], chances: Sequence[float]
-) -> Result:
+) -> ShortcutResult:
     rate, chance = fmean(earned), 100 * fmean(chances)
-    low, high = wilson(rate, len(earned))
+    low, high = wilson_interval(rate, len(earned))
     excess = [credit - luck for credit, luck in zip(earned, chances, strict=True)]
     # A guesser that does badly has learned nothing, so nothing can be had by doing the opposite.
     is_shortcut = low > chance or (high < chance and name != GUESSER)
     blamed = [each for each, own in zip(questions, excess, strict=True) if own * (100 * rate - chance) > 1e-6]
-    return Result(100 * rate, low, high, is_shortcut, blamed, ceil(SLACK * abs(sum(excess))))
+    return ShortcutResult(100 * rate, low, high, is_shortcut, blamed, ceil(SLACK * abs(sum(excess))))
 
 
-def summary(groups: dict[str, Group]) -> dict[str, Any]:
+def summary(groups: dict[str, GroupAudit]) -> dict[str, Any]:
     """As JSON, which `benchside audit` prints and releases keep."""
     return {
         name: {
@@ -108,7 +110,7 @@ MENDED_BY_REDRAWING = {
 }
 
 
-def offenders(groups: dict[str, Group], faults: Iterable[Fault]) -> set[str]:
+def items_to_redraw(groups: dict[str, GroupAudit], faults: Iterable[Fault]) -> set[str]:
     """The ids of items whose options are at fault, and of enough others to close each shortcut."""
     found = list(faults)
     hopeless = {fault.id for fault in found if fault.check == "no_room"}

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 Traits = dict[Hashable, float]  # how far an option has each; a tie shares one
 
 
-def ranked(name: str, values: Sequence[float]) -> list[Traits]:
+def rank_traits(name: str, values: Sequence[float]) -> list[Traits]:
     """Each option's place in order of `values`."""
     ordered = sorted(values)
     return [
@@ -21,7 +21,7 @@ def ranked(name: str, values: Sequence[float]) -> list[Traits]:
     ]
 
 
-def lean(options: Sequence[Traits]) -> Traits:
+def answer_bias(options: Sequence[Traits]) -> Traits:
     """How the answer, which comes first, differs from an option taken at random."""
     difference: Traits = defaultdict(float, options[0])
     for traits in options:
@@ -30,7 +30,7 @@ def lean(options: Sequence[Traits]) -> Traits:
     return difference
 
 
-class Balance:
+class TraitBalance:
     def __init__(self) -> None:
         self._excess: Traits = {}
 

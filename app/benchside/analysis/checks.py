@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from benchside.analysis.items import STAGE2, TIMED_STAGES, Ground, Question
-from benchside.analysis.words import gist, words
+from benchside.analysis.items import STAGE2, TIMED_STAGES, Question, RecordingFacts
+from benchside.analysis.words import content_words, words
 
 RESTATED = 0.8  # of the answer's words, found again in a distractor
 STANDS_OUT = 1.6  # times as long, or as short, as every distractor
-DUPLICATE = 0.8  # of two items' words, shared
+DUPLICATE_OVERLAP = 0.8  # of two items' words, shared
 QUOTED_WORDS = 7
 _NEGATIONS = {"not", "no", "never", "cannot", "without"}
 _NARRATION = re.compile(
@@ -33,18 +33,18 @@ class Check(NamedTuple):
     hard: bool
 
 
-Test = Callable[[Question, Ground], str | None]
+Test = Callable[[Question, RecordingFacts], str | None]
 CHECKS = {"duplicate": Check("Near-duplicate", hard=False)}
 _TESTS: dict[str, Test] = {}
-OF_ANY_BENCHMARK = frozenset({"same_options", "restated", "length", "echo", "duplicate", "discrepancy"})
+BENCHMARK_CHECKS = frozenset({"same_options", "restated", "length", "echo", "duplicate", "discrepancy"})
 
 
-def faults(questions: Sequence[Question], ground: Ground) -> list[Fault]:
+def faults(questions: Sequence[Question], ground: RecordingFacts) -> list[Fault]:
     """Of one recording's items."""
-    return [*(fault for each in questions for fault in own_faults(each, ground)), *duplicates(questions)]
+    return [*(fault for each in questions for fault in item_faults(each, ground)), *duplicates(questions)]
 
 
-def own_faults(question: Question, ground: Ground) -> list[Fault]:
+def item_faults(question: Question, ground: RecordingFacts) -> list[Fault]:
     said = ((name, test(question, ground)) for name, test in _TESTS.items() if _applies(name, question))
     return [Fault(question.id, name, message) for name, message in said if message]
 
@@ -57,7 +57,7 @@ def _check(title: str, *, hard: bool, timed: bool | None = None) -> Callable[[Te
     """`timed` says whether it is for options that are times or for prose. By default, it is for both."""
 
     def register(test: Test) -> Test:
-        def where_it_applies(question: Question, ground: Ground) -> str | None:
+        def where_it_applies(question: Question, ground: RecordingFacts) -> str | None:
             applies = timed is None or (len(question.options) > 1 and timed == bool(question.periods))
             return test(question, ground) if applies else None
 
@@ -72,20 +72,20 @@ def _name(index: int) -> str:
 
 
 @_check("Equal options", hard=True)
-def same_options(question: Question, _: Ground) -> str | None:
+def same_options(question: Question, _: RecordingFacts) -> str | None:
     for (first, one), (second, other) in combinations(enumerate(question.options), 2):
         # In a short option, such as “A” or “to the left”, every word counts.
-        alike = gist(one) == gist(other) and len(gist(one)) > 2
+        alike = content_words(one) == content_words(other) and len(content_words(one)) > 2
         if alike or (words(one) or one) == (words(other) or other):
             return f"{_name(first)} and {_name(second).lower()} say the same."
     return None
 
 
 @_check("Answer restated", hard=False, timed=False)
-def restated(question: Question, _: Ground) -> str | None:
-    answer = set(gist(question.options[0])) - set(gist(question.text))
+def restated(question: Question, _: RecordingFacts) -> str | None:
+    answer = set(content_words(question.options[0])) - set(content_words(question.text))
     for index, text in enumerate(question.options[1:], 1):
-        other = set(gist(text))
+        other = set(content_words(text))
         opposite = bool(answer & _NEGATIONS) != bool(other & _NEGATIONS)
         if len(answer) > 1 and not opposite and len(answer & other) > RESTATED * len(answer):
             return f"{_name(index)} repeats the answer's words, so it may be true too."
@@ -93,7 +93,7 @@ def restated(question: Question, _: Ground) -> str | None:
 
 
 @_check("Length gives it away", hard=False, timed=False)
-def length(question: Question, _: Ground) -> str | None:
+def length(question: Question, _: RecordingFacts) -> str | None:
     answer, *others = map(len, question.options)
     if answer > max(max(others) * STANDS_OUT, max(others) + 15):
         return "The answer is much longer than the distractors."
@@ -103,15 +103,17 @@ def length(question: Question, _: Ground) -> str | None:
 
 
 @_check("Echoes the question", hard=False, timed=False)
-def echo(question: Question, _: Ground) -> str | None:
-    answer, *others = (len(set(gist(text)) & set(gist(question.text))) for text in question.options)
+def echo(question: Question, _: RecordingFacts) -> str | None:
+    answer, *others = (
+        len(set(content_words(text)) & set(content_words(question.text))) for text in question.options
+    )
     if answer >= max(others) + 2:
         return f"The answer shares {answer} words with the question, far more than any distractor."
     return None
 
 
 @_check("Mentions the narration", hard=True)
-def narration(question: Question, _: Ground) -> str | None:
+def narration(question: Question, _: RecordingFacts) -> str | None:
     if mention := _NARRATION.search(question.text):
         return f"The question has “{mention[0]}”, but those who answer it hear nothing."
     if quoted := quoted_run(question.text, question.quote):
@@ -121,22 +123,22 @@ def narration(question: Question, _: Ground) -> str | None:
 
 def quoted_run(text: str, source: str) -> str | None:
     """The first `QUOTED_WORDS` words in a row that `text` takes from `source`."""
-    spoken = set(runs(source))
-    return next((run for run in runs(text) if run in spoken), None) if spoken else None
+    spoken = set(word_ngrams(source))
+    return next((run for run in word_ngrams(text) if run in spoken), None) if spoken else None
 
 
-def runs(text: str) -> Iterator[str]:
+def word_ngrams(text: str) -> Iterator[str]:
     split = words(text)
     return (" ".join(split[at : at + QUOTED_WORDS]) for at in range(len(split) - QUOTED_WORDS + 1))
 
 
 @_check("Not a time", hard=True, timed=False)
-def not_a_time(question: Question, _: Ground) -> str | None:
+def not_a_time(question: Question, _: RecordingFacts) -> str | None:
     return "Every option must be a time, as in 140s-170s." if question.group in TIMED_STAGES else None
 
 
 @_check("Unequal widths", hard=True, timed=True)
-def width(question: Question, _: Ground) -> str | None:
+def width(question: Question, _: RecordingFacts) -> str | None:
     widths = [round(period.width, 3) for period in question.periods]
     if min(widths) <= 0:
         return f"{_name(widths.index(min(widths)))} does not end after it starts."
@@ -146,7 +148,7 @@ def width(question: Question, _: Ground) -> str | None:
 
 
 @_check("Outside the video", hard=True, timed=True)
-def outside(question: Question, ground: Ground) -> str | None:
+def outside(question: Question, ground: RecordingFacts) -> str | None:
     for index, period in enumerate(question.periods):
         if period.start < ground.intro:
             return f"{_name(index)} starts inside the intro, which is withheld."
@@ -156,7 +158,7 @@ def outside(question: Question, ground: Ground) -> str | None:
 
 
 @_check("Too close", hard=True, timed=True)
-def too_close(question: Question, ground: Ground) -> str | None:
+def too_close(question: Question, ground: RecordingFacts) -> str | None:
     for (first, one), (second, other) in combinations(enumerate(question.periods), 2):
         if one.distance(other) < ground.gap_seconds:
             return f"{_name(first)} and {_name(second).lower()} are under {ground.gap_seconds} seconds apart."
@@ -164,7 +166,7 @@ def too_close(question: Question, ground: Ground) -> str | None:
 
 
 @_check("Not in the past", hard=True, timed=True)
-def not_past(question: Question, _: Ground) -> str | None:
+def not_past(question: Question, _: RecordingFacts) -> str | None:
     if question.current_point is None:
         return "It does not say at what moment it is asked." if question.group == STAGE2 else None
     late = (index for index, each in enumerate(question.periods) if each.end > question.current_point.start)
@@ -173,7 +175,7 @@ def not_past(question: Question, _: Ground) -> str | None:
 
 
 @_check("Cut differently", hard=False, timed=True)
-def cut(question: Question, ground: Ground) -> str | None:
+def cut(question: Question, ground: RecordingFacts) -> str | None:
     answer, *others = question.periods
     if ground.coincides(answer) and not any(map(ground.coincides, others)):
         return "Only the answer coincides with a timeline entry or a transcript line."
@@ -181,27 +183,31 @@ def cut(question: Question, ground: Ground) -> str | None:
 
 
 @_check("No room", hard=False)
-def no_room(question: Question, _: Ground) -> str | None:
+def no_room(question: Question, _: RecordingFacts) -> str | None:
     return question.caveat
 
 
 @_check("Differs in its file", hard=False)
-def discrepancy(question: Question, _: Ground) -> str | None:
+def discrepancy(question: Question, _: RecordingFacts) -> str | None:
     return question.caveat
 
 
 def duplicates(questions: Sequence[Question]) -> Iterator[Fault]:
     """Each item that nearly repeats an earlier one of its group."""
     questions = [each for each in questions if _applies("duplicate", each)]
-    bags = [{*gist(each.text), *gist(each.options[0])} for each in questions]
+    bags = [{*content_words(each.text), *content_words(each.options[0])} for each in questions]
     frequency = Counter(word for bag in bags for word in bag)
     holders: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, (question, bag) in enumerate(zip(questions, bags, strict=True)):
         # Two bags this alike must share one of their rarest few words, which spares comparing all pairs.
         rarest = sorted(bag, key=lambda word: (frequency[word], word))
-        places = [holders[question.group, word] for word in rarest[: int(len(bag) * (1 - DUPLICATE)) + 1]]
+        places = [
+            holders[question.group, word] for word in rarest[: int(len(bag) * (1 - DUPLICATE_OVERLAP)) + 1]
+        ]
         earlier = sorted({other for place in places for other in place})
-        twins = (other for other in earlier if len(bag & bags[other]) > DUPLICATE * len(bag | bags[other]))
+        twins = (
+            other for other in earlier if len(bag & bags[other]) > DUPLICATE_OVERLAP * len(bag | bags[other])
+        )
         if (twin := next(twins, None)) is not None:
             yield Fault(question.id, "duplicate", f"It nearly repeats “{questions[twin].text}”")
             continue

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from benchside.analysis import shortcuts
 from benchside.analysis.items import Question
-from benchside.analysis.words import gist
+from benchside.analysis.words import content_words
 
 FOLDS = 5
 FEWEST = 20  # items worth learning from
@@ -34,7 +34,7 @@ def guess(questions: Sequence[Question]) -> list[float] | None:
         held_out = option_folds == fold
         scores[held_out] = table[held_out] @ _fit(table[~held_out], sizes[folds != fold])
     by_item = np.split(scores.round(9), np.cumsum(sizes)[:-1])
-    return [shortcuts.credits(each.tolist())[0] for each in by_item]
+    return [shortcuts.pick_probabilities(each.tolist())[0] for each in by_item]
 
 
 def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
@@ -75,7 +75,7 @@ def _features(question: Question, reach: float) -> list[Features]:
     rows: list[Features] = [{"length": math.log1p(len(text))} for text in question.options]
     for name, rule in shortcuts.RULES.items():
         if scores := rule.scores(question):
-            for row, credit in zip(rows, shortcuts.credits(scores), strict=True):
+            for row, credit in zip(rows, shortcuts.pick_probabilities(scores), strict=True):
                 row[name] = credit
     more = _time_features(question, reach) if question.periods else _text_features(question)
     return [row | extra for row, extra in zip(rows, more, strict=True)]
@@ -83,7 +83,7 @@ def _features(question: Question, reach: float) -> list[Features]:
 
 def _text_features(question: Question) -> list[Features]:
     """Distractors that are each made from the answer leave it the option most like the rest."""
-    bags = [set(gist(text)) for text in question.options]
+    bags = [set(content_words(text)) for text in question.options]
     return [
         {
             "kinship": sum(len(bag & other) / max(len(bag | other), 1) for other in bags),

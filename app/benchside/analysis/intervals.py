@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Z = NormalDist().inv_cdf(0.975)
 
-Scores = NDArray[np.float64]  # one for each item
+ItemScores = NDArray[np.float64]  # one for each item
 Clusters = NDArray[np.intp]  # each item's cluster, as a small number
 
 
@@ -23,14 +23,14 @@ class Estimate:
     high: float
 
 
-def wilson(rate: float, n: float) -> tuple[float, float]:
+def wilson_interval(rate: float, n: float) -> tuple[float, float]:
     """The 95% interval, in percent, of a rate between 0 and 1."""
     spread = Z * sqrt(max(rate * (1 - rate), 0) * n + Z**2 / 4)
     centre = rate * n + Z**2 / 2
     return max(100 * (centre - spread) / (n + Z**2), 0), min(100 * (centre + spread) / (n + Z**2), 100)
 
 
-def accuracy(scores: Scores, clusters: Clusters) -> Estimate:
+def clustered_accuracy(scores: ItemScores, clusters: Clusters) -> Estimate:
     """Wilson's interval on the effective number of items, which is never more than there are."""
     n, rate, sizes = len(scores), float(scores.mean()), np.bincount(clusters)
     count = int(np.count_nonzero(sizes))
@@ -40,10 +40,10 @@ def accuracy(scores: Scores, clusters: Clusters) -> Estimate:
         design_effect = variance_of_mean(scores, clusters) / (rate * (1 - rate) / (n - 1))
         # A variance that rests on few clusters is itself uncertain.
         effective = n / max(design_effect, 1) * (critical_t(n - 1) / critical_t(count - 1)) ** 2
-    return Estimate(n, 100 * rate, *wilson(rate, effective))
+    return Estimate(n, 100 * rate, *wilson_interval(rate, effective))
 
 
-def variance_of_mean(scores: Scores, clusters: Clusters) -> float:
+def variance_of_mean(scores: ItemScores, clusters: Clusters) -> float:
     """The cluster-robust (CR1) estimate. It takes two clusters or more."""
     count = int(np.count_nonzero(np.bincount(clusters)))
     residuals = np.bincount(clusters, scores - scores.mean())

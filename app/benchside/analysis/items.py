@@ -1,48 +1,15 @@
 """Items as plain values, whether they come from the database or from a file."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+
+from benchside.core.times import Period
 
 STAGE1, STAGE2, STAGE3, INTERVIEW = STAGES = ("stage1", "stage2", "stage3", "interview")
 TIMED_STAGES = (STAGE2, STAGE3)
-CHOICE = "choice"  # the task of the items that are made here
-
-_SECONDS = r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*s?\s*"
-_PERIOD = re.compile(rf"{_SECONDS}[-–—]{_SECONDS}(?<=s)\s*", re.IGNORECASE)
-
-
-class Period(NamedTuple):
-    start: float
-    end: float
-
-    @classmethod
-    def parse(cls, text: str | None) -> "Period | None":
-        """Read `140s-212s`."""
-        match = _PERIOD.fullmatch(text or "")
-        return cls(float(match[1]), float(match[2])) if match else None
-
-    @property
-    def width(self) -> float:
-        return self.end - self.start
-
-    @property
-    def middle(self) -> float:
-        return (self.start + self.end) / 2
-
-    def in_whole_seconds(self) -> "Period":
-        """At least one second wide."""
-        return Period(round(self.start), max(round(self.end), round(self.start) + 1))
-
-    def distance(self, other: "Period") -> float:
-        """The time between the two; where they overlap, minus how long for."""
-        return max(self.start, other.start) - min(self.end, other.end)
-
-    def __str__(self) -> str:
-        return f"{self.start:.0f}s-{self.end:.0f}s"
+CHOICE_TASK = "choice"  # the task of the items that are made here
 
 
 @dataclass(frozen=True)
@@ -68,7 +35,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Ground:
+class RecordingFacts:
     """What is known of a recording. Entries and lines are sorted."""
 
     duration: float | None = None
@@ -87,6 +54,6 @@ class Ground:
         return False
 
 
-def in_order(groups: set[str]) -> list[str]:
+def sorted_groups(groups: set[str]) -> list[str]:
     """The method's stages first, in their own order."""
     return [*(stage for stage in STAGES if stage in groups), *sorted(groups.difference(STAGES))]

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 
-def ordered(
+def ordered_options(
     key: str, answer: str, distractors: Sequence[str], place: int | None = None
 ) -> tuple[list[str], int]:
     """An item's options and the answer's place: the one given, else by the method's order for its key."""
@@ -15,13 +15,13 @@ def ordered(
     return [texts[index] for index in order], order.index(0)
 
 
-def lettered(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[str, str], str]:
+def lettered_options(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[str, str], str]:
     """In the method's order, with the correct letter."""
-    options, place = ordered(key, answer, distractors)
+    options, place = ordered_options(key, answer, distractors)
     return dict(zip(ascii_uppercase, options, strict=False)), ascii_uppercase[place]
 
 
-def rotated(choices: dict[str, str], correct_letter: str, turn: int) -> tuple[dict[str, str], str]:
+def rotated_options(choices: dict[str, str], correct_letter: str, turn: int) -> tuple[dict[str, str], str]:
     """With each option `turn` letters further on."""
     letters, texts = list(choices), list(choices.values())
     turned = {letter: texts[(place - turn) % len(texts)] for place, letter in enumerate(letters)}

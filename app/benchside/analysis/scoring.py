@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from benchside.analysis.answers import read_answer, read_answer_strictly
 from benchside.analysis.items import STAGES
-from benchside.analysis.letters import LetterBias
+from benchside.analysis.letter_bias import LetterBias
+from benchside.formats.benchmark_questions import CORRECT, INCORRECT, BenchmarkAnswer, JudgeVerdict
 from benchside.formats.eval_results import ResultRow
-from benchside.formats.problems import CORRECT, INCORRECT, Answer, Verdict
 
 
 class Outcome(StrEnum):
@@ -93,7 +93,7 @@ def mark_row(row: ResultRow, strict: bool = False) -> Outcome:
     return read_row(row, strict)[1]
 
 
-def outcome_of(answer: Answer) -> Outcome:
+def outcome_of(answer: BenchmarkAnswer) -> Outcome:
     if answer.reply is None:
         return Outcome.FAILED
     if answer.verdict:
@@ -103,11 +103,11 @@ def outcome_of(answer: Answer) -> Outcome:
     return Outcome.CORRECT if answer.is_correct else Outcome.WRONG
 
 
-def outcome_of_verdict(verdict: Verdict) -> Outcome:
+def outcome_of_verdict(verdict: JudgeVerdict) -> Outcome:
     return {CORRECT: Outcome.CORRECT, INCORRECT: Outcome.WRONG}.get(verdict.word, Outcome.UNPARSED)
 
 
-def tally_of(answers: Sequence[Answer]) -> Tally:
+def tally_of(answers: Sequence[BenchmarkAnswer]) -> Tally:
     """A choice that was stored for a failed call counts, as it does in the published figures."""
     marked = [_Marked("", outcome_of(each), 1 / len(each.problem.options)) for each in answers]
     correct = sum(each.is_correct for each in answers)

@@ -5,17 +5,17 @@ from math import inf
 from typing import NamedTuple
 
 from benchside.analysis.items import Question
-from benchside.analysis.words import gist
+from benchside.analysis.words import content_words
 
 Scores = Sequence[float]
 
 
-class Rule(NamedTuple):
+class ShortcutRule(NamedTuple):
     picks: str
     scores: Callable[[Question], Scores]  # empty where the rule does not apply
 
 
-def credits(scores: Scores) -> list[float]:
+def pick_probabilities(scores: Scores) -> list[float]:
     """Each option's chance of being picked. A tie is split evenly."""
     best = max(scores)
     return [(score == best) / scores.count(best) for score in scores]
@@ -36,8 +36,12 @@ def gaps(question: Question) -> Scores:
 
 
 def echoes(question: Question) -> Scores:
-    asked = set(gist(question.text))
-    return [] if question.periods else [len(asked.intersection(gist(text))) for text in question.options]
+    asked = set(content_words(question.text))
+    return (
+        []
+        if question.periods
+        else [len(asked.intersection(content_words(text))) for text in question.options]
+    )
 
 
 def _widths(question: Question) -> Scores:
@@ -63,15 +67,15 @@ def _middlemost(measure: Callable[[Question], Scores]) -> Callable[[Question], S
 
 
 RULES = {
-    "widest": Rule("the widest time", _widths),
-    "narrowest": Rule("the narrowest time", _least(_widths)),
-    "earliest": Rule("the earliest time", _least(starts)),
-    "middle": Rule("the middle time", _middlemost(starts)),
-    "latest": Rule("the latest time", starts),
-    "latest_past": Rule("the last time to start before the question is asked", _latest_past),
-    "loneliest": Rule("the time farthest from the others", gaps),
-    "longest_text": Rule("the longest text", lengths),
-    "middle_text": Rule("the text of middle length", _middlemost(lengths)),
-    "shortest_text": Rule("the shortest text", _least(lengths)),
-    "echo": Rule("the text that shares most words with the question", echoes),
+    "widest": ShortcutRule("the widest time", _widths),
+    "narrowest": ShortcutRule("the narrowest time", _least(_widths)),
+    "earliest": ShortcutRule("the earliest time", _least(starts)),
+    "middle": ShortcutRule("the middle time", _middlemost(starts)),
+    "latest": ShortcutRule("the latest time", starts),
+    "latest_past": ShortcutRule("the last time to start before the question is asked", _latest_past),
+    "loneliest": ShortcutRule("the time farthest from the others", gaps),
+    "longest_text": ShortcutRule("the longest text", lengths),
+    "middle_text": ShortcutRule("the text of middle length", _middlemost(lengths)),
+    "shortest_text": ShortcutRule("the shortest text", _least(lengths)),
+    "echo": ShortcutRule("the text that shares most words with the question", echoes),
 }

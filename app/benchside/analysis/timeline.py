@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from benchside.core.wording import clock
 from benchside.formats.timeline import Entry
-from benchside.wording import clock
 
 MAX_OVERLAP = 0.5
 SHORTEST = 1.0  # of a gap that is reported, and of an action that is kept after trimming
 
 
 @dataclass(frozen=True)
-class Finding:
+class TimelineIssue:
     """A fault makes the timeline invalid. A gap does not."""
 
     time: float
@@ -20,25 +20,25 @@ class Finding:
     is_fault: bool = True
 
 
-def check(entries: Sequence[Entry]) -> list[Finding]:
-    actions = in_order(entry for entry in entries if entry.is_action)
+def check_timeline(entries: Sequence[Entry]) -> list[TimelineIssue]:
+    actions = sorted_by_start(entry for entry in entries if entry.is_action)
     findings = [*_check_each(entries, actions), *_check_neighbours(actions)]
     findings += [
-        Finding(later.start, f"The entry at {clock(later.start)} is out of order.")
+        TimelineIssue(later.start, f"The entry at {clock(later.start)} is out of order.")
         for earlier, later in pairwise(entries)
         if later.start < earlier.start
     ]
     return sorted(findings, key=lambda finding: finding.time)
 
 
-def in_order(entries: Iterable[Entry]) -> list[Entry]:
+def sorted_by_start(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.start)
 
 
-def repair(entries: Iterable[Entry], start: float, end: float) -> list[Entry]:
+def repair_timeline(entries: Iterable[Entry], start: float, end: float) -> list[Entry]:
     """A valid timeline of that stretch. An action that finds no room becomes a conflict on its neighbour."""
     fitted = [replace(each, start=max(each.start, start), end=min(each.end, end)) for each in entries]
-    usable = in_order(each for each in fitted if each.start < each.end)
+    usable = sorted_by_start(each for each in fitted if each.start < each.end)
     actions: list[Entry] = []
     for action in (each for each in usable if each.is_action):
         if not actions or actions[-1].end - action.start <= MAX_OVERLAP:
@@ -49,28 +49,32 @@ def repair(entries: Iterable[Entry], start: float, end: float) -> list[Entry]:
             note = f"“{action.text}” was also placed here, at {clock(action.start)}."
             actions[-1] = replace(actions[-1], conflicts=(*actions[-1].conflicts, note))
     states = [each for each in usable if not each.is_action and _meets_any(each, actions)]
-    return in_order([*actions, *states])
+    return sorted_by_start([*actions, *states])
 
 
-def _check_each(entries: Sequence[Entry], actions: Sequence[Entry]) -> Iterator[Finding]:
+def _check_each(entries: Sequence[Entry], actions: Sequence[Entry]) -> Iterator[TimelineIssue]:
     for entry in entries:
         place = f"The entry at {clock(entry.start)}"
         if entry.start >= entry.end:
-            yield Finding(entry.start, f"{place} does not end after it starts.")
+            yield TimelineIssue(entry.start, f"{place} does not end after it starts.")
         elif not entry.is_action and not _meets_any(entry, actions):
-            yield Finding(entry.start, f"The state at {clock(entry.start)} overlaps no action.")
+            yield TimelineIssue(entry.start, f"The state at {clock(entry.start)} overlaps no action.")
         if entry.extra:
-            yield Finding(entry.start, f"{place} has keys that the format lacks: {', '.join(entry.extra)}.")
+            yield TimelineIssue(
+                entry.start, f"{place} has keys that the format lacks: {', '.join(entry.extra)}."
+            )
 
 
-def _check_neighbours(actions: Sequence[Entry]) -> Iterator[Finding]:
+def _check_neighbours(actions: Sequence[Entry]) -> Iterator[TimelineIssue]:
     reached = actions[0].end if actions else 0
     for action in actions[1:]:
         if (overlap := min(reached, action.end) - action.start) > MAX_OVERLAP:
-            yield Finding(action.start, f"Two actions overlap by {overlap:.1f} s at {clock(action.start)}.")
+            yield TimelineIssue(
+                action.start, f"Two actions overlap by {overlap:.1f} s at {clock(action.start)}."
+            )
         elif action.start - reached >= SHORTEST:
             gap = f"No action from {clock(reached)} to {clock(action.start)}."
-            yield Finding(reached, gap, is_fault=False)
+            yield TimelineIssue(reached, gap, is_fault=False)
         reached = max(reached, action.end)
 
 

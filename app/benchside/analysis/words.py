@@ -21,6 +21,6 @@ def words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=2**12)
-def gist(text: str) -> tuple[str, ...]:
+def content_words(text: str) -> tuple[str, ...]:
     """The words that carry meaning, in order and without their endings."""
     return tuple(_ENDING.sub("", word) for word in words(text) if word not in _FILLER)

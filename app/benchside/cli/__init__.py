@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from benchside.errors import BenchsideError
-from benchside.starting import loading
+from benchside.core.errors import BenchsideError
+from benchside.core.startup import gc_paused
 
 # Only the one that is run is loaded: those that need no database start a second sooner for it.
 COMMANDS = {
     "serve": "serve:serve",
     "worker": "serve:worker",
-    "import": "importing:import_",
+    "import": "imports:import_",
     "convert": "convert:convert",
     "fetch": "fetch:fetch",
     "run": "run:run",
@@ -67,7 +67,7 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     try:
-        with loading():
+        with gc_paused():
             app = application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)
         app()
     except BenchsideError as error:

@@ -10,21 +10,22 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from benchside.analysis import checks, timeline
-from benchside.analysis.audit import Group, summary
+from benchside.analysis.audit import GroupAudit, summary
 from benchside.analysis.audit import audit as audit_questions
-from benchside.analysis.items import Ground, Period, Question
-from benchside.errors import InputError
-from benchside.files import files_in, read_file
+from benchside.analysis.items import Question, RecordingFacts
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import Period
+from benchside.core.wording import counted
+from benchside.formats.benchmark_questions import group_questions
+from benchside.formats.document_kinds import DocumentKind, detect_kind
+from benchside.formats.files import files_in, read_file
 from benchside.formats.item_metadata import read_item_metadata
-from benchside.formats.kinds import Kind, kind_of
-from benchside.formats.problems import by_place
-from benchside.formats.text import normalise
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import read_vqa
-from benchside.tasks import finding
+from benchside.tasks import detection
 from benchside.tasks.base import Benchmark
-from benchside.wording import counted
 
 TIMELINE = "ground_truth_actions.json"
 EXAMPLES = 5
@@ -46,7 +47,7 @@ def audit(
     """Check questions for shortcuts and faults, and validate timelines."""
     questions: list[Question] = []
     findings: list[Finding] = []
-    found = finding.sort(paths)
+    found = detection.detect_files(paths)
     if found.answers and not found.questions:
         raise InputError(
             f"{found.answers[0].path} holds results, not questions, so there is nothing to audit."
@@ -54,13 +55,13 @@ def audit(
     for task, path in found.questions:
         for own in _published(task, path):
             questions += own
-            findings += _faults(path, own, Ground())
+            findings += _faults(path, own, RecordingFacts())
     for path in files_in(found.others, "vqa.json", TIMELINE):
         data = read_file(path)
-        kind = kind_of(data, str(path))
-        if kind == Kind.TIMELINE:
+        kind = detect_kind(data, str(path))
+        if kind == DocumentKind.TIMELINE:
             findings += _timeline_findings(path, data)
-        elif kind == Kind.VQA:
+        elif kind == DocumentKind.VQA:
             own = list(_questions(path, data))
             questions += own
             findings += _faults(path, own, _ground_beside(path))
@@ -79,7 +80,7 @@ def _finding(path: Path, key: str, check: str, message: str) -> Finding:
     return {"key": key, "check": check, "message": message, "file": str(path)}
 
 
-def _faults(path: Path, questions: list[Question], ground: Ground) -> list[Finding]:
+def _faults(path: Path, questions: list[Question], ground: RecordingFacts) -> list[Finding]:
     keys = {each.id: each.key for each in questions}
     return [
         _finding(path, keys[id_], check, message) for id_, check, message in checks.faults(questions, ground)
@@ -88,8 +89,8 @@ def _faults(path: Path, questions: list[Question], ground: Ground) -> list[Findi
 
 def _published(task: Benchmark, path: Path) -> Iterator[list[Question]]:
     """Video by video."""
-    problems = finding.problems_in(task.read_questions(path, read_file), task)
-    for video, own in by_place(problems, "video").items():
+    problems = detection.problems_in(task.read_questions(path, read_file), task)
+    for video, own in group_questions(problems, "video").items():
         yield [
             Question(
                 f"{path}:{each.id}",
@@ -106,7 +107,7 @@ def _published(task: Benchmark, path: Path) -> Iterator[list[Question]]:
 
 
 def _timeline_findings(path: Path, data: bytes) -> Iterator[Finding]:
-    for each in timeline.check(read_timeline(data, str(path))):
+    for each in timeline.check_timeline(read_timeline(data, str(path))):
         yield _finding(path, f"{each.time:g}s", "timeline" if each.is_fault else "timeline_gap", each.message)
 
 
@@ -116,7 +117,7 @@ def _questions(path: Path, data: bytes) -> Iterator[Question]:
         yield Question(f"{path}:{item.key}", item.key, item.stage, str(path), item.question, options, now)
 
 
-def _ground_beside(path: Path) -> Ground:
+def _ground_beside(path: Path) -> RecordingFacts:
     """What the rest of a recording's folder tells, where it is there."""
     folder, duration, intro = path.parent, None, 0.0
     if (file := folder / "item_metadata.json").is_file():
@@ -127,10 +128,10 @@ def _ground_beside(path: Path) -> Ground:
     file = folder / "transcripts" / f"{folder.resolve().name}_transcript.json"
     lines = read_transcript(read_file(file), str(file)) if file.is_file() else []
     actions = sorted(Period(each.start, each.end) for each in entries if each.is_action)
-    return Ground(duration, intro, actions, sorted(Period(each.start, each.end) for each in lines))
+    return RecordingFacts(duration, intro, actions, sorted(Period(each.start, each.end) for each in lines))
 
 
-def _print(groups: dict[str, Group], findings: list[Finding]) -> None:
+def _print(groups: dict[str, GroupAudit], findings: list[Finding]) -> None:
     console = Console(soft_wrap=True)
     for name, group in groups.items():
         heading = f"{normalise(name)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"

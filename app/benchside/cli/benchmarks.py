@@ -3,49 +3,48 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from benchside.activity import log
 from benchside.cli.output import warn
-from benchside.cli.workers import wait_for_all
+from benchside.cli.progress import wait_for_all
+from benchside.core.errors import InputError
+from benchside.core.wording import counted, short_list
 from benchside.db import transaction
-from benchside.errors import InputError
-from benchside.files import read_file
+from benchside.db.tables import JobState, Recording
+from benchside.formats.files import read_file
 from benchside.imports import benchmark_results, benchmarks
-from benchside.imports.benchmark_results import File
-from benchside.jobs.models import JobState
+from benchside.imports.benchmark_results import BenchmarkResultsFile
+from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.recordings import media
 from benchside.recordings import service as recordings
-from benchside.recordings.models import Recording
 from benchside.recordings.service import Selection, tidy_name
-from benchside.tasks import finding
+from benchside.tasks import detection
 from benchside.tasks.base import Dataset
-from benchside.wording import counted, some_of
 
 
 def import_benchmarks(
-    found: finding.Sorted, project: str | None, video_dir: Path | None, model: str | None
+    found: detection.DetectedFiles, project: str | None, video_dir: Path | None, model: str | None
 ) -> dict[str, list[str]]:
     """What was new, by project."""
-    files = [File(task, path, read_file(path)) for task, path in found.answers]
-    datasets = finding.read_datasets(found.questions)
+    files = [BenchmarkResultsFile(task, path, read_file(path)) for task, path in found.answers]
+    datasets = detection.read_datasets(found.questions)
     if not datasets and not any(_homes(file, project, []) for file in files):
         stand_ins = (each for file in files for each in file.task.questions_in(file.data, file.path))
-        datasets = finding.merged(stand_ins)
+        datasets = detection.merge_datasets(stand_ins)
     news: dict[str, list[str]] = {}
     for dataset in datasets:
         selection, said = store_dataset(dataset, project)
         if added := attach_videos(selection.recordings, videos_of(dataset.videos, video_dir)):
             said.append(counted(added, "video file"))
         news.setdefault(selection.project.name, []).extend(said)
-    by_project: dict[str, list[File]] = {}
+    by_project: dict[str, list[BenchmarkResultsFile]] = {}
     for file in files:
         by_project.setdefault(_home_of(file, project, list(news)), []).append(file)
     for name, own in by_project.items():
         with transaction() as db:
-            project_id = projects.named_or_new(db, name).id
+            project_id = projects.get_or_create(db, name).id
             report = benchmark_results.store(db, project_id, own, model)
             if report.news:
-                log.note(db, project_id, None, "imported results")
+                activity.note(db, project_id, None, "imported results")
         warn(*report.warnings)
         news.setdefault(name, []).extend(report.news)
     return news
@@ -55,7 +54,7 @@ def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection
     with transaction() as db:
         project = benchmarks.project_for(db, dataset, project_name)
         if news := benchmarks.store(db, project, dataset):
-            log.note(db, project.id, None, "imported files")
+            activity.note(db, project.id, None, "imported files")
             warn(*benchmarks.caveats(dataset))
         names = set(map(tidy_name, dataset.names))
         own = [each for each in recordings.of_project(db, project.id) if each.name in names]
@@ -64,7 +63,7 @@ def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection
 
 def videos_of(known: Mapping[str, Path], folder: Path | None) -> dict[str, Path]:
     """By the names of their recordings."""
-    found = finding.videos_in(folder) if folder else {}
+    found = detection.videos_in(folder) if folder else {}
     return {tidy_name(name): path for name, path in {**found, **known}.items()}
 
 
@@ -81,12 +80,12 @@ def attach_videos(wanted: Sequence[Recording], videos: Mapping[str, Path]) -> in
     with transaction() as db:
         missing = [each.name for each in wanted if not db.get_one(Recording, each.id).media_ready]
     if missing:
-        remedy = f": {some_of(missing)}" if videos else ". Name their folder with --video-dir"
+        remedy = f": {short_list(missing)}" if videos else ". Name their folder with --video-dir"
         warn(f"Missing {len(missing):,} of {counted(len(wanted), 'video')}{remedy}.")
     return sum(job.state == JobState.DONE for job in ended)
 
 
-def _homes(file: File, project: str | None, just_imported: Sequence[str]) -> list[str]:
+def _homes(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> list[str]:
     """The projects that have the file's benchmark, or those of them that were named."""
     with transaction() as db:
         holders = [
@@ -97,7 +96,7 @@ def _homes(file: File, project: str | None, just_imported: Sequence[str]) -> lis
     return [name for name in holders if name in just_imported] or holders
 
 
-def _home_of(file: File, project: str | None, just_imported: Sequence[str]) -> str:
+def _home_of(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> str:
     match _homes(file, project, just_imported):
         case [name]:
             return name

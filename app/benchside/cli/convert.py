@@ -5,19 +5,19 @@ from typing import Annotated
 import typer
 
 from benchside.cli.output import warn
-from benchside.errors import InputError
-from benchside.files import read_file
-from benchside.formats.kinds import Kind, is_document, kind_of
+from benchside.core.errors import InputError
+from benchside.core.wording import counted
+from benchside.formats.document_kinds import DocumentKind, detect_kind, is_document
+from benchside.formats.files import read_file
 from benchside.formats.labels import LabelledSpan
-from benchside.formats.talk import Talk
-from benchside.formats.targets import Target, write_lines, write_spans
-from benchside.formats.transcript import read_talk
-from benchside.wording import counted
+from benchside.formats.transcript import read_transcript_document
+from benchside.formats.transcript_document import TranscriptDocument
+from benchside.formats.transcript_formats import TranscriptFormat, write_lines, write_spans
 
 
 def convert(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A transcript, or a file of labelled spans.")],
-    to: Annotated[Target, typer.Option(case_sensitive=False, help="The format to print.")],
+    to: Annotated[TranscriptFormat, typer.Option(case_sensitive=False, help="The format to print.")],
     spans: Annotated[
         bool, typer.Option("--spans", help="Print the spans of a file that holds a transcript too.")
     ] = False,
@@ -36,16 +36,16 @@ def convert(
     typer.echo(write_lines(talk.lines, to), nl=False)
 
 
-def _read(file: Path) -> Talk:
+def _read(file: Path) -> TranscriptDocument:
     data, name = read_file(file), str(file)
     if data and not is_document(data):
         raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
-    if kind_of(data, name) not in (Kind.TRANSCRIPT, Kind.LABELS):
+    if detect_kind(data, name) not in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
         raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")
-    return read_talk(data, name)
+    return read_transcript_document(data, name)
 
 
-def _renumbered(talk: Talk) -> list[LabelledSpan]:
+def _renumbered(talk: TranscriptDocument) -> list[LabelledSpan]:
     """The file's own lines are printed with ids from 0, so its spans must name them by those."""
     places = {line.source_id: str(place) for place, line in enumerate(talk.lines)}
     return [

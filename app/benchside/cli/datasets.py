@@ -5,27 +5,27 @@ from hashlib import sha256
 from pathlib import Path
 
 from benchside.cli.benchmarks import store_dataset
-from benchside.cli.importing import import_bundle
+from benchside.cli.imports import import_bundle
+from benchside.core.errors import InputError, NotFoundError
 from benchside.db import transaction
-from benchside.errors import InputError, NotFoundError
 from benchside.evaluation import plans
-from benchside.imports.reading import read_bundles
+from benchside.imports.paths import read_bundles
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.recordings.service import Selection
-from benchside.tasks import finding
+from benchside.tasks import detection
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS, task_named
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SelectedDataset:
     selection: Selection
     task: Task
     videos: dict[str, Path] = field(default_factory=dict)  # those that lie beside a benchmark's files
 
 
-def select_dataset(name: str, project: str | None, task: str | None, *, with_media: bool) -> Chosen:
+def select_dataset(name: str, project: str | None, task: str | None, *, with_media: bool) -> SelectedDataset:
     """A recording or a project, else a file or a folder. A name with a slash in it is always a path."""
     path, wanted = Path(name), task_named(task) if task else None
     if path.name == name:
@@ -35,18 +35,18 @@ def select_dataset(name: str, project: str | None, task: str | None, *, with_med
         except NotFoundError:
             if not path.exists():
                 raise
-    if questions := finding.sort([path]).questions:
+    if questions := detection.detect_files([path]).questions:
         return _import_benchmark(questions, project, wanted)
     if not path.is_dir():
         raise InputError(f"{name} is not a folder. Name the folder that holds vqa.json.")
     return _with_task(_import_folder(path, with_media=with_media), wanted)
 
 
-def _with_task(selection: Selection, wanted: Task | None) -> Chosen:
+def _with_task(selection: Selection, wanted: Task | None) -> SelectedDataset:
     with transaction() as db:
         tasks = plans.tasks_in(db, [each.id for each in selection.recordings])
-    own = [each for each in tasks if each.name == each.of_items]
-    return Chosen(selection, wanted if wanted and wanted.groups else _one_of(own, wanted))
+    own = [each for each in tasks if each.name == each.item_task]
+    return SelectedDataset(selection, wanted if wanted and wanted.groups else _one_of(own, wanted))
 
 
 def _one_of(tasks: list[Task], wanted: Task | None) -> Task:
@@ -58,15 +58,17 @@ def _one_of(tasks: list[Task], wanted: Task | None) -> Task:
     return wanted or tasks[0]
 
 
-def _import_benchmark(questions: list[finding.Found], project: str | None, wanted: Task | None) -> Chosen:
-    datasets = finding.read_datasets(questions)
+def _import_benchmark(
+    questions: list[detection.BenchmarkFile], project: str | None, wanted: Task | None
+) -> SelectedDataset:
+    datasets = detection.read_datasets(questions)
     if not (names := list(dict.fromkeys(name for each in datasets for name in each.problems))):
         raise InputError(f"{questions[0].path} holds no questions. Name a task's file.")
     task = _one_of([TASKS[name] for name in names], wanted)
     dataset, *others = (each for each in datasets if task.name in each.problems)
     if others:
         raise InputError(f"This dataset holds {dataset.title} and {others[0].title}. Name the file of one.")
-    return Chosen(store_dataset(dataset, project)[0], task, dataset.videos)
+    return SelectedDataset(store_dataset(dataset, project)[0], task, dataset.videos)
 
 
 def _import_folder(path: Path, *, with_media: bool) -> Selection:
@@ -82,5 +84,5 @@ def _import_folder(path: Path, *, with_media: bool) -> Selection:
             bundle.media = []
         import_bundle(bundle, name, link=True)
     with transaction() as db:
-        made = projects.named_or_new(db, name)
+        made = projects.get_or_create(db, name)
         return Selection(made, recordings.of_project(db, made.id))

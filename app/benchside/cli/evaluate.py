@@ -3,28 +3,29 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.analysis.items import CHOICE
-from benchside.analysis.settings import BLIND, Setting
+from benchside.analysis.items import CHOICE_TASK
 from benchside.cli import options, reports
 from benchside.cli.benchmarks import attach_videos, videos_of
-from benchside.cli.datasets import Chosen, select_dataset
+from benchside.cli.datasets import SelectedDataset, select_dataset
 from benchside.cli.output import warn
-from benchside.cli.workers import require_done, wait_for
-from benchside.db import open_home, transaction
-from benchside.errors import InputError
+from benchside.cli.progress import require_done, wait_for
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.text import encoding_of
+from benchside.core.wording import applicable
+from benchside.db import transaction
+from benchside.db.migrations import open_home
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.plans import Plan
-from benchside.files import read_file
-from benchside.formats.text import encoding_of
+from benchside.evaluation.plans import EvaluationPlan
+from benchside.formats.conditions import BLIND, Condition
+from benchside.formats.files import read_file
 from benchside.jobs.estimates import estimate
-from benchside.model_names import ModelName
-from benchside.prompts.answering import CONTEXT_SECONDS, Delivery
+from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
 from benchside.prompts.catalog import checked_template
 from benchside.releases import service as releases
 from benchside.tasks.base import Benchmark
 from benchside.tasks.registry import TASKS
-from benchside.wording import given
 
 
 def evaluate(
@@ -88,11 +89,11 @@ def evaluate(
     project: options.InProject = None,
 ) -> None:
     """Put accepted items to a model, and score its answers."""
-    setting = Setting(
+    setting = Condition(
         no_video, only_video, no_goal, no_action, no_text, no_timestamps, no_ground_truth, raw_transcript
     ).checked()
     is_varied = temperature or repeats > 1 or circular or hard_only or hard_by
-    if find_hard and (setting not in (BLIND, Setting()) or is_varied):
+    if find_hard and (setting not in (BLIND, Condition()) or is_varied):
         raise InputError(
             "--find-hard chooses its own setting, temperatures and repeats. Leave those flags out."
         )
@@ -106,10 +107,10 @@ def evaluate(
     with transaction() as db:
         release_id = releases.named(db, owner.id, release).id if release else None
     if find_hard:
-        sittings = plans.FINDING_HARD
+        sittings = plans.FIND_HARD_RUNS
     else:
-        sittings = plans.sittings([chosen.task.setting(setting)], temperature, repeats)
-    plan = Plan(
+        sittings = plans.run_configs([chosen.task.setting(setting)], temperature, repeats)
+    plan = EvaluationPlan(
         model=str(answerer),
         task=chosen.task.name,
         judge=judge and str(ModelName.parse(judge)),
@@ -121,7 +122,7 @@ def evaluate(
         hard_by=hard_by or (answerer.id if hard_only else None),
         limit=limit,
         circular=circular,
-        delivery=Delivery(
+        delivery=DeliveryOptions(
             frames=frames or chosen.task.frames,
             max_clip_seconds=max_clip_seconds,
             cache=not no_cache,
@@ -131,9 +132,9 @@ def evaluate(
         prompts={replaced: _read_template(template, replaced)} if template else {},
     )
     plan.check()
-    access = options.Access(base_url, api_key, proxy, custom_runner, custom_config)
+    access = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config)
     environment = access.environment(*plan.models)
-    if video_dir and chosen.task.of_items == CHOICE:
+    if video_dir and chosen.task.item_task == CHOICE_TASK:
         raise InputError(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
@@ -144,12 +145,12 @@ def evaluate(
     _carry_out(chosen, plan, environment, output_dir)
 
 
-def _carry_out(chosen: Chosen, plan: Plan, environment: dict[str, str], out: Path) -> None:
+def _carry_out(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[str, str], out: Path) -> None:
     task, project, selected = chosen.task, chosen.selection.project, chosen.selection.recordings
     with transaction() as db:
         exam, answerer = evaluation.prepare(db, project, plan), plan.models[0]
         cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}"
-        warn(*given(exam.shortfall, cost))
+        warn(*applicable(exam.shortfall, cost))
         job = evaluation.start(db, project.id, exam, private=not all(each.builtin for each in plan.models))
         runs = evaluation.runs_of(db, job.id)
         if not isinstance(task, Benchmark):
@@ -163,7 +164,7 @@ def _carry_out(chosen: Chosen, plan: Plan, environment: dict[str, str], out: Pat
             marks += reports.report_benchmark(run, task, plan, out)
         else:
             marks += reports.report_own(run, folders)
-    if plan.sittings == plans.FINDING_HARD:
+    if plan.sittings == plans.FIND_HARD_RUNS:
         reports.print_hardness(marks)
     require_done(job)
 

@@ -3,19 +3,21 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.activity import log
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
-from benchside.db import open_home, transaction
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.wording import counted
+from benchside.db import transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Release
+from benchside.evaluation import hard_items
+from benchside.projects import activity
 from benchside.recordings.service import select_named
-from benchside.releases import card, layouts, packing
+from benchside.releases import card, export_formats, exports
 from benchside.releases import service as releases
-from benchside.releases.export import METADATA
-from benchside.releases.layouts import Layout
-from benchside.releases.models import Release
-from benchside.releases.packing import Part
-from benchside.wording import counted
+from benchside.releases.export_formats import ExportFormat
+from benchside.releases.exports import RecordingExport
+from benchside.releases.item_files import METADATA
 
 
 def release(
@@ -30,8 +32,9 @@ def release(
     open_home()
     with transaction() as db:
         selection = select_named(db, name, project)
-        made = releases.freeze(db, selection, called, hard_by=hard_by)
-        log.note(db, selection.project.id, None, "froze a release")
+        hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
+        made = releases.freeze(db, selection, called, hard=hard)
+        activity.note(db, selection.project.id, None, "froze a release")
     warn(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.")
     for stage, group in made.audit.items():
         if group["shortcuts"]:
@@ -51,12 +54,13 @@ def export(
         bool, Option("--public", help="Drop rationales, and give videos neutral names.")
     ] = False,
     layout: Annotated[
-        Layout, Option("--format", help="spacewalk makes that benchmark's timed tasks of the timelines.")
-    ] = Layout.VQA,
+        ExportFormat,
+        Option("--format", help="spacewalk makes that benchmark's timed tasks of the timelines."),
+    ] = ExportFormat.VQA,
     project: InProject = None,
 ) -> None:
     """Write accepted items, by default as vqa.json and item_metadata.json."""
-    timed = layout == Layout.SPACEWALK
+    timed = layout == ExportFormat.SPACEWALK
     if public and timed:
         raise InputError("--format spacewalk holds transcripts, which --public must not. Choose one.")
     if public and full:
@@ -68,13 +72,13 @@ def export(
         selection = select_named(db, name, project)
         frozen = releases.named(db, selection.project.id, release) if release else None
         if frozen:
-            every = packing.frozen(db, frozen, full=full or timed)
+            every = exports.of_release(db, frozen, full=full or timed)
             parts = [each for each in every if each.recording in selection.recordings]
         else:
-            parts = packing.present(
+            parts = exports.of_recordings(
                 db, selection.recordings, drafts=drafts, full=full or timed, with_items=not timed
             )
-        leaks = packing.leaks(db, parts) if public else []
+        leaks = exports.leaks(db, parts) if public else []
     if not parts and not timed:
         if frozen:
             raise InputError(f"“{name}” has no items in {release}.")
@@ -82,16 +86,16 @@ def export(
         raise InputError(f"“{name}” has no items to export. {remedy}.")
     if public:
         warn(*(f"{each.name} is called {each.neutral_name}." for each in parts))
-        parts = packing.for_the_public(parts)
-    if layout == Layout.VQA:
+        parts = exports.anonymised(parts)
+    if layout == ExportFormat.VQA:
         _write_folders(out, parts, frozen)
     else:
-        write_files(out, {**layouts.files(layout, parts, frozen), **(_videos(parts) if full else {})})
+        write_files(out, {**export_formats.files(layout, parts, frozen), **(_videos(parts) if full else {})})
     for recording, key, message in leaks:
         warn(f"Check before publishing: {recording.name}, {key} {message}.")
 
 
-def _write_folders(out: Path, parts: list[Part], frozen: Release | None) -> None:
+def _write_folders(out: Path, parts: list[RecordingExport], frozen: Release | None) -> None:
     folders = folders_for(out, [each.name for each in parts], METADATA)
     for part in parts:
         write_files(folders[part.name], {**part.files, **part.media})
@@ -99,6 +103,6 @@ def _write_folders(out: Path, parts: list[Part], frozen: Release | None) -> None
         write_files(out, {card.FILE_NAME: frozen.card.encode()})
 
 
-def _videos(parts: list[Part]) -> dict[str, Path]:
+def _videos(parts: list[RecordingExport]) -> dict[str, Path]:
     """Each recording's own, without that of its interview."""
     return {name: path for part in parts for name, path in part.media.items() if Path(name).stem == part.name}

@@ -8,11 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from benchside.cli.output import warn
-from benchside.errors import BenchsideError, InputError
-from benchside.files import read_file
+from benchside.core.errors import BenchsideError, InputError
+from benchside.core.wording import counted, short_list
+from benchside.formats.files import read_file
 from benchside.formats.perceptioncomp import read_questions
-from benchside.tasks.finding import videos_in
-from benchside.wording import counted, some_of
+from benchside.tasks.detection import videos_in
 
 HUB_ID = "hrinnnn/PerceptionComp"
 
@@ -49,10 +49,10 @@ def fetch(
         f"{video_dir} has {len(places) - len(missing):,} of the questions' {counted(len(places), 'video')}."
     )
     if spare := sorted((offered.keys() | videos_in(video_dir).keys()) - places.keys()):
-        warn(f"No question is about {some_of(spare)}.")
+        warn(f"No question is about {short_list(spare)}.")
     if missing:
         orphans = counted(sum(each.video in missing for each in problems), "question")
-        raise BenchsideError(f"{source} lacks the videos of {orphans}: {some_of(missing)}.")
+        raise BenchsideError(f"{source} lacks the videos of {orphans}: {short_list(missing)}.")
 
 
 def _has_content(path: Path) -> bool:

@@ -7,18 +7,19 @@ from typer import Option
 from benchside.cli import options, reports
 from benchside.cli.datasets import select_dataset
 from benchside.cli.output import warn, write_files
-from benchside.cli.workers import require_done, wait_for
-from benchside.db import open_home, transaction
-from benchside.errors import InputError
-from benchside.evaluation import judging
-from benchside.evaluation.models import Run
-from benchside.files import read_file
+from benchside.cli.progress import require_done, wait_for
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.db import transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Run
+from benchside.evaluation import judgements
+from benchside.formats.files import read_file
 from benchside.imports import benchmark_results
-from benchside.imports.benchmark_results import File
+from benchside.imports.benchmark_results import BenchmarkResultsFile
 from benchside.jobs.estimates import estimate
-from benchside.model_names import ModelName
 from benchside.recordings.service import tidy_name
-from benchside.tasks import finding
+from benchside.tasks import detection
 from benchside.tasks.cvrr import Cvrr, judge_results
 
 
@@ -47,16 +48,18 @@ def judge(
     open_home()
     owner = select_dataset(dataset, project, None, with_media=False).selection.project
     marker = options.chosen_model(model, owner, "judge", provider)
-    environment = options.Access(base_url, api_key, proxy, custom_runner, custom_config).environment(marker)
+    environment = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config).environment(
+        marker
+    )
     with transaction() as db:
         if predictions:
             runs = [_run_of(db, owner.id, predictions, marker)]
         else:
-            runs = list(judging.unjudged_runs(db, owner.id, marker))
-        cases = judging.cases(db, [run.id for run in runs], marker)
+            runs = list(judgements.unjudged_runs(db, owner.id, marker))
+        cases = judgements.pending_requests(db, [run.id for run in runs], marker)
         if marker.hosted and cases:
             warn(f"{marker}: {estimate(db, owner.id, marker, (each.request for each in cases))}")
-        job = judging.start(db, runs, marker, private=not marker.builtin) if cases else None
+        job = judgements.start(db, runs, marker, private=not marker.builtin) if cases else None
     job = job and wait_for(job, environment)
     for number, run in enumerate(runs, 1):
         answers = reports.answers_of(run)
@@ -71,8 +74,8 @@ def judge(
 def _run_of(db: Session, project_id: str, path: Path, marker: ModelName) -> Run:
     """The stored run with these predictions, unless another judge has it."""
     files = [
-        File(task, file, read_file(file))
-        for task, file in finding.sort([path]).answers
+        BenchmarkResultsFile(task, file, read_file(file))
+        for task, file in detection.detect_files([path]).answers
         if task.judged and path in (file, file.parent)
     ]
     match benchmark_results.read(db, project_id, files, None, warnings=[]):

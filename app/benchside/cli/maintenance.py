@@ -4,10 +4,10 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from benchside.cli.output import warn
-from benchside.errors import BenchsideError
-from benchside.maintenance import backups, health
-from benchside.maintenance.archive import Manifest
-from benchside.wording import counted
+from benchside.core.errors import BenchsideError
+from benchside.core.wording import counted
+from benchside.db.archive import Manifest
+from benchside.operations import backups, health
 
 
 def backup(file: Annotated[Path, Argument(dir_okay=False, help="The ZIP file to write.")]) -> None:
@@ -30,10 +30,10 @@ def restore(file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A 
 
 def doctor() -> None:
     """Check ffmpeg, the disk, the database, the workers and the model settings. No model is called."""
-    findings = list(health.examine())
+    findings = list(health.check_all())
     for finding in findings:
         print(f"{finding.verdict:<8}{finding.part}: {finding.message}")
-    if any(finding.verdict == health.Verdict.PROBLEM for finding in findings):
+    if any(finding.verdict == health.HealthStatus.PROBLEM for finding in findings):
         raise Exit(1)
 
 

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from benchside.errors import InputError
-from benchside.model_names import ModelName
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.wording import applicable
+from benchside.db.tables import Project
 from benchside.projects import service as projects
-from benchside.projects.models import Project
-from benchside.wording import given
 
 Name = Annotated[str, Argument(help="A recording, or a project for all its recordings.")]
 InProject = Annotated[str | None, Option(help="The project, where several have a recording of that name.")]
@@ -54,7 +54,7 @@ def chosen_model(name: str | None, project: Project, step: str, provider: str | 
 
 
 @dataclass(frozen=True)
-class Access:
+class ModelAccess:
     """How to reach a model. It goes to the command's own worker, and is never stored."""
 
     base_url: str | None = None
@@ -81,7 +81,7 @@ class Access:
             **dict.fromkeys(("http_proxy", "https_proxy"), self.proxy),
         }
         # A service account would be preferred to the key, and an exemption to the proxy.
-        cleared = given(
+        cleared = applicable(
             self.api_key and keyed == "gemini" and "GOOGLE_APPLICATION_CREDENTIALS", self.proxy and "no_proxy"
         )
         return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from benchside.errors import BenchsideError, InputError
+from benchside.core.errors import BenchsideError, InputError
 
 
 def warn(*messages: str) -> None:

@@ -6,22 +6,21 @@ from pathlib import Path
 
 from benchside.analysis.hardness import Hardness, hardness
 from benchside.analysis.scoring import Outcome, mark_row, outcome_of, score
-from benchside.analysis.settings import BLIND, Setting
 from benchside.cli.output import folders_for, write_files
-from benchside.cli.scores import print_score
+from benchside.cli.score_tables import print_score
+from benchside.core.wording import applicable, counted
 from benchside.db import transaction
+from benchside.db.tables import Recording, Run
 from benchside.evaluation import answers
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.hardness import in_stage_order
-from benchside.evaluation.models import Run
-from benchside.evaluation.naming import particulars
-from benchside.evaluation.plans import Plan
+from benchside.evaluation.hard_items import in_stage_order
+from benchside.evaluation.plans import EvaluationPlan
+from benchside.evaluation.run_details import details_of
+from benchside.formats.benchmark_questions import BenchmarkAnswer
+from benchside.formats.conditions import BLIND, Condition
 from benchside.formats.eval_results import write_results
-from benchside.formats.problems import Answer
-from benchside.recordings.models import Recording
 from benchside.recordings.service import tidy_name
 from benchside.tasks.base import Benchmark
-from benchside.wording import counted, given
 
 Mark = tuple[str, str, str, Outcome]  # of one answer: where it is counted, its group, its item
 
@@ -46,7 +45,7 @@ def report_own(run: Run, folders: dict[str, Path]) -> list[Mark]:
     return [(each.dataset, row.stage, row.key, mark_row(row)) for each in results for row in each.rows]
 
 
-def report_benchmark(run: Run, task: Benchmark, plan: Plan, out: Path) -> list[Mark]:
+def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path) -> list[Mark]:
     with transaction() as db:
         problems = list(answers.problems_of(db, task, plan.recording_ids).values())
     given_answers = answers_of(run)
@@ -57,12 +56,12 @@ def report_benchmark(run: Run, task: Benchmark, plan: Plan, out: Path) -> list[M
     return [(task.title, each.problem.group, each.problem.id, outcome_of(each)) for each in given_answers]
 
 
-def answers_of(run: Run) -> list[Answer]:
+def answers_of(run: Run) -> list[BenchmarkAnswer]:
     with transaction() as db:
         return list(answers.of_run(db, run, answers.asked_in(db, [run])).values())
 
 
-def print_answers(run: Run, task: Benchmark, own: Sequence[Answer]) -> None:
+def print_answers(run: Run, task: Benchmark, own: Sequence[BenchmarkAnswer]) -> None:
 
     if task.judged and not any(each.verdict for each in own):
         print(f"{_title(run)}: no verdicts yet.")
@@ -74,12 +73,12 @@ def print_answers(run: Run, task: Benchmark, own: Sequence[Answer]) -> None:
         print(f"{counted(waiting, 'answer')} still to be judged, with `benchside judge`.")
 
 
-def label_of(run: Run, task: Benchmark, plan: Plan) -> str:
+def label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
     """A benchmark's usual run is named after its model alone, and no other run overwrites it."""
     has_context = "context_seconds" in task.options and run.setting != str(BLIND)
-    parts = given(
+    parts = applicable(
         tidy_name(run.model[-100:]),
-        (task.groups or run.setting != str(task.usual_setting)) and run.setting,
+        (task.groups or run.setting != str(task.default_condition)) and run.setting,
         has_context and f"{plan.delivery.context_seconds:g}s",
         run.temperature and f"temp{run.temperature:g}",
         run.repeat and f"run{run.repeat}",
@@ -98,4 +97,4 @@ def print_hardness(marks: Iterable[Mark]) -> None:
 
 
 def _title(run: Run) -> str:
-    return ", ".join([run.model, Setting.parse(run.setting).title.lower(), *particulars(run)])
+    return ", ".join([run.model, Condition.parse(run.setting).title.lower(), *details_of(run)])

@@ -4,21 +4,21 @@ from typing import Annotated
 from typer import Option
 
 from benchside.analysis.items import STAGES
-from benchside.cli.options import Access, BaseUrl, InProject, Model, Name, chosen_model
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts.options import Device, TranscribeOptions
+from benchside.cli.options import BaseUrl, InProject, Model, ModelAccess, Name, chosen_model
 from benchside.cli.output import warn
-from benchside.cli.workers import wait_for
-from benchside.db import fetch, open_home, transaction
-from benchside.errors import BenchsideError, InputError
+from benchside.cli.progress import wait_for
+from benchside.core.errors import BenchsideError, InputError
+from benchside.core.model_names import ModelName
+from benchside.db import fetch, transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Job, JobKind, JobState, Recording
 from benchside.jobs.estimates import estimate
-from benchside.jobs.models import Job, JobKind, JobState
-from benchside.model_names import ModelName
-from benchside.pipeline.service import stopped_short
-from benchside.pipeline.steps import STEPS, Step
-from benchside.questions import writing
-from benchside.recordings.models import Recording
+from benchside.operations.pipeline import stopped_short
+from benchside.operations.steps import STEPS, Step
+from benchside.questions import generation
 from benchside.recordings.service import select_named
-from benchside.transcripts import service as transcripts
-from benchside.transcripts.options import Device, Transcription
 
 ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
 
@@ -50,12 +50,12 @@ def run(
 ) -> None:
     """Take recordings through transcript, scenes, clip states, timeline and questions."""
     named = _parse_steps(steps)
-    stage = None if stage is None else writing.stage_named(stage)
+    stage = None if stage is None else generation.stage_named(stage)
     if (stage or limit) and named and JobKind.QUESTIONS not in named:
         raise InputError("--stage and --limit are about questions. Add `questions` to --steps.")
     if speakers and (min_speakers or max_speakers):
         raise InputError("Give --speakers, or --min-speakers and --max-speakers, but not both.")
-    transcription = Transcription(
+    transcription = TranscribeOptions(
         language=language,
         device=device,
         min_speakers=speakers or min_speakers,
@@ -69,14 +69,14 @@ def run(
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
     models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
-    environment = Access(base_url).environment(*dict.fromkeys(models.values()))
+    environment = ModelAccess(base_url).environment(*dict.fromkeys(models.values()))
     if hf_token:
         environment["HF_TOKEN"] = hf_token
 
     failures = []
     for recording, step in product(selection.recordings, named or ALL_STEPS):
         if step == JobKind.QUESTIONS:
-            options = writing.Writing(model=str(models[step]), stage=stage, limit=limit)
+            options = generation.GenerateOptions(model=str(models[step]), stage=stage, limit=limit)
             outcome = _write(recording.id, options, insist=bool(named or stage))
         elif step in STEPS:
             outcome = _start(STEPS[step], recording.id, models[step], insist=bool(named))
@@ -100,7 +100,9 @@ def _parse_steps(steps: str | None) -> list[str]:
     return [step for step in ALL_STEPS if step in named]
 
 
-def _transcribe(recording: Recording, options: Transcription, *, private: bool, insist: bool) -> Job | str:
+def _transcribe(
+    recording: Recording, options: TranscribeOptions, *, private: bool, insist: bool
+) -> Job | str:
     """The job, or why there is none."""
     with transaction() as db:
         if not options.redo_speakers and not transcripts.needs_transcribing(db, recording):
@@ -125,13 +127,13 @@ def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> 
         return step.start(db, recording, model, private=model.hosted)
 
 
-def _write(recording_id: str, options: writing.Writing, *, insist: bool) -> Job | str:
+def _write(recording_id: str, options: generation.GenerateOptions, *, insist: bool) -> Job | str:
     """The job, or why there is none."""
     with transaction() as db:
         recording, model = fetch(db, Recording, recording_id), ModelName.parse(options.model)
-        if obstacle := writing.obstacle(db, recording, options):
+        if obstacle := generation.obstacle(db, recording, options):
             return obstacle if insist else "Nothing to do."
         if model.hosted:
-            requests = writing.planned_requests(db, recording, options)
+            requests = generation.planned_requests(db, recording, options)
             warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
-        return writing.start_writing(db, recording, options, private=model.hosted)
+        return generation.start(db, recording, options, private=model.hosted)

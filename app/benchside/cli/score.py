@@ -7,20 +7,20 @@ from typing import Annotated
 import typer
 
 from benchside.analysis import scoring
-from benchside.cli import scores
-from benchside.cli.hard_files import only_hard
+from benchside.cli import score_tables
 from benchside.cli.output import warn
-from benchside.errors import InputError
-from benchside.files import files_in, read_file
-from benchside.formats.eval_results import Results, read_results, unknown_keys
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.wording import counted
+from benchside.formats.benchmark_questions import BenchmarkAnswer
+from benchside.formats.eval_results import EvalResults, read_results, unknown_keys
+from benchside.formats.files import files_in, read_file
 from benchside.formats.jsonfile import read_json
-from benchside.formats.problems import Answer
-from benchside.formats.results_name import PATTERN
-from benchside.formats.text import normalise
-from benchside.tasks import finding
-from benchside.tasks.cvrr import JUDGED
-from benchside.tasks.finding import Found
-from benchside.wording import counted
+from benchside.formats.results_name import RESULTS_GLOB
+from benchside.tasks import detection
+from benchside.tasks.cvrr import JUDGED_FOLDER
+from benchside.tasks.detection import BenchmarkFile
+from benchside.tasks.hard_results import only_hard
 
 
 def score(
@@ -56,7 +56,7 @@ def score(
         paths.append(predictions)
     if not paths:
         raise InputError("Name a result file or a folder.")
-    found = finding.sort(paths)
+    found = detection.detect_files(paths)
     if truth:
         found = _against(truth, found)
     if not found.answers:
@@ -70,16 +70,16 @@ def score(
     return _score_benchmarks(found, as_json=as_json, has_truth=bool(truth))
 
 
-def _against(truth: Path, found: finding.Sorted) -> finding.Sorted:
+def _against(truth: Path, found: detection.DetectedFiles) -> detection.DetectedFiles:
     """A file that looks like nothing is taken for answers, so that their reader names its fault."""
-    if not (questions := finding.sort([truth]).questions):
+    if not (questions := detection.detect_files([truth]).questions):
         if truth.is_file():
             read_json(read_file(truth), str(truth))  # names the fault, if the file is broken
         raise InputError(f"{truth} holds no benchmark's questions. Check --gt.")
     if found.answers:
-        return finding.Sorted(questions, found.answers, found.others)
-    if answers := [Found(questions[0].task, each) for each in found.others if each.is_file()]:
-        return finding.Sorted(questions, answers)
+        return detection.DetectedFiles(questions, found.answers, found.others)
+    if answers := [BenchmarkFile(questions[0].task, each) for each in found.others if each.is_file()]:
+        return detection.DetectedFiles(questions, answers)
     raise InputError("--gt goes with a published benchmark's results, and none are named.")
 
 
@@ -87,7 +87,7 @@ def _score_own(
     paths: Sequence[Path], hard_by: str | None, *, hard_only: bool, strict: bool, as_json: bool
 ) -> None:
     read = cache(_read)
-    results = {path: read(path) for path in files_in(paths, PATTERN)}
+    results = {path: read(path) for path in files_in(paths, RESULTS_GLOB)}
     files = {path: list(each.rows) for path, each in results.items()}
     if hard_only or hard_by:
         hard_by, files = only_hard(results, hard_by, read, strict=strict)
@@ -95,51 +95,51 @@ def _score_own(
     combined = scoring.score(rows, strict)
     differences = scoring.count_rule_differences(rows)
     if as_json:
-        report = scores.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
+        report = score_tables.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
         print(json.dumps(report, indent=2))
         return
     for path, file_rows in files.items():
-        scores.print_score(str(path), scoring.score(file_rows, strict))
+        score_tables.print_score(str(path), scoring.score(file_rows, strict))
     if len(files) > 1:
-        scores.print_score(f"All {len(files)} files", combined)
+        score_tables.print_score(f"All {len(files)} files", combined)
     if hard_by:
         print(f"These are the items that {normalise(hard_by)} missed blind. Its blind score means nothing.")
     print(f"Benchside's rule and the published one (--strict) differ on {differences} of {len(rows)} rows.")
 
 
-def _score_benchmarks(found: finding.Sorted, *, as_json: bool, has_truth: bool) -> None:
+def _score_benchmarks(found: detection.DetectedFiles, *, as_json: bool, has_truth: bool) -> None:
     papers = _papers(found, has_truth=has_truth)
     if as_json:
         if len(tasks := {task for task, _ in papers}) > 1:
             raise InputError("These files are of different tasks, which have no score in common. Name one.")
         every = [each for answers in papers.values() for each in answers]
-        print(json.dumps(scores.as_json(tasks.pop().score(every)), indent=2))
+        print(json.dumps(score_tables.as_json(tasks.pop().score(every)), indent=2))
         return
     for (task, path), answers in papers.items():
-        scores.print_score(str(path), task.score(answers), task)
+        score_tables.print_score(str(path), task.score(answers), task)
 
 
-def _papers(found: finding.Sorted, *, has_truth: bool) -> dict[Found, list[Answer]]:
+def _papers(found: detection.DetectedFiles, *, has_truth: bool) -> dict[BenchmarkFile, list[BenchmarkAnswer]]:
     """Each file's answers, or each folder's where a run has a file for each group."""
     answering = {each.task for each in found.answers}
-    datasets = finding.read_datasets([each for each in found.questions if each.task in answering])
+    datasets = detection.read_datasets([each for each in found.questions if each.task in answering])
     if has_truth and not datasets:
         raise InputError(f"--gt is of {found.questions[0].task.title}, and these results are not.")
-    papers: dict[Found, list[Answer]] = {}
+    papers: dict[BenchmarkFile, list[BenchmarkAnswer]] = {}
     for task, path in found.answers:
-        if Found(task, path.parent / JUDGED / path.name) in found.answers:
+        if BenchmarkFile(task, path.parent / JUDGED_FOLDER / path.name) in found.answers:
             continue
-        problems = finding.problems_in(datasets, task)
+        problems = detection.problems_in(datasets, task)
         answers = task.read_answers(read_file(path), path, problems)
         if task.judged and not any(each.verdict for each in answers):
             raise InputError(f"{path} holds answers that are not judged yet. Give it to `benchside judge`.")
-        papers.setdefault(Found(task, path.parent if task.judged else path), []).extend(answers)
+        papers.setdefault(BenchmarkFile(task, path.parent if task.judged else path), []).extend(answers)
         if problems and (strays := sum(not each.problem.id for each in answers)):
             warn(f"{path}: {counted(strays, 'row')} matching no question still count.")
     return papers
 
 
-def _read(path: Path) -> Results:
+def _read(path: Path) -> EvalResults:
     results = read_results(read_file(path), str(path))
     if not results.rows:
         raise InputError(f"{path} has no rows under “results”, so there is nothing to score.")

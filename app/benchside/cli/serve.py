@@ -7,16 +7,16 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.accounts import invitations
-from benchside.accounts import service as accounts
 from benchside.cli.output import warn
-from benchside.cli.workers import Worker
-from benchside.db import open_home, transaction
-from benchside.errors import BenchsideError, InputError
+from benchside.core.errors import BenchsideError, InputError
+from benchside.core.settings import get_settings
+from benchside.core.startup import gc_paused
+from benchside.db import transaction
+from benchside.db.migrations import open_home
 from benchside.imports.demo import add_demo
-from benchside.jobs.queues import QUEUES, chosen
-from benchside.settings import get_settings
-from benchside.starting import loading
+from benchside.jobs.queues import QUEUES, parse_queues
+from benchside.jobs.worker_process import WorkerProcess
+from benchside.projects import accounts, invitations
 
 Queues = Annotated[
     str | None,
@@ -32,12 +32,12 @@ def serve(
 ) -> None:
     """Start the web application and a worker."""
     # Imported here so that the other commands start without the web stack.
-    with loading():
+    with gc_paused():
         import uvicorn
 
-        from benchside.main import create_app
+        from benchside.web.app import create_app
 
-    taken, listener = chosen(queues), _listen(host, port)
+    taken, listener = parse_queues(queues), _listen(host, port)
     open_home()
     with transaction() as db:
         if demo:
@@ -63,14 +63,14 @@ def serve(
 
 def worker(queues: Queues = None) -> None:
     """Run a worker without the web application."""
-    if not (taken := chosen(queues)):
+    if not (taken := parse_queues(queues)):
         raise InputError("A worker needs at least one queue.")
     open_home()
     _keep_a_worker(taken, threading.Event())
 
 
 def _keep_a_worker(queues: list[str], stop: threading.Event) -> None:
-    with Worker(queues) as process:
+    with WorkerProcess(queues) as process:
         while not stop.wait(1):
             process.revive()
 

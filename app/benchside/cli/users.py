@@ -4,14 +4,12 @@ import typer
 from sqlmodel import Session
 from typer import Argument, Option
 
-from benchside.accounts import service as accounts
-from benchside.accounts.models import Account
-from benchside.activity import log
-from benchside.db import open_home, transaction
-from benchside.errors import InputError, NotFoundError
-from benchside.people import members
+from benchside.core.errors import InputError, NotFoundError
+from benchside.db import transaction
+from benchside.db.migrations import open_home
+from benchside.db.tables import Account, Project, Role
+from benchside.projects import accounts, activity, members
 from benchside.projects import service as projects
-from benchside.projects.models import Project, Role
 
 users = typer.Typer(help="List, add and remove people, and set passwords.", no_args_is_help=True)
 Name = Annotated[str, Argument(help="The name that they sign in with.")]
@@ -22,7 +20,7 @@ def list_() -> None:
     """Print each person with their projects and roles."""
     open_home()
     with transaction() as db:
-        for account in accounts.everyone(db):
+        for account in accounts.list_all(db):
             roles = [
                 f"{projects.role_of(db, each.id, account)} of {each.name}"
                 for each in projects.of_member(db, account)
@@ -44,7 +42,7 @@ def add(
             raise InputError("Make the owner's account first, with the link that `benchside serve` prints.")
         joined = _project(db, project)
         account = accounts.named(db, name) or accounts.create_account(db, name, _ask_password())
-        members.admit(db, joined.id, account, role)
+        members.add(db, joined.id, account, role)
     print(f"{account.name} is now {role} of {joined.name}.")
 
 
@@ -68,7 +66,7 @@ def remove(
         left = [_project(db, project)] if project else projects.of_member(db, account)
         for each in left:
             members.remove(db, each.id, members.find(db, each.id, account.id))
-            log.note(db, each.id, None, "removed", account.name)
+            activity.note(db, each.id, None, "removed", account.name)
     print(f"{account.name} has left {', '.join(each.name for each in left) or 'every project'}.")
 
 

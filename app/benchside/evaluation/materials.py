@@ -7,40 +7,41 @@ from pathlib import Path
 
 from sqlmodel import Session, select
 
-from benchside.analysis.items import Period
+from benchside.core.paths import MediaFolder
+from benchside.core.times import Period
+from benchside.db.tables import Recording, ReleasedRecording
 from benchside.formats.item_metadata import read_item_metadata
 from benchside.formats.labels import read_labels
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
-from benchside.projects.labels import present_names
-from benchside.prompts.answering import Material
-from benchside.prompts.context import Moment
+from benchside.projects.labels import current_names
+from benchside.prompts.answer_requests import RecordingMaterial
+from benchside.prompts.context import TimedText
 from benchside.recordings.media import is_in_place, location, originals
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
 from benchside.releases import folder
 from benchside.releases.archives import unzipped
-from benchside.releases.export import METADATA
-from benchside.releases.models import ReleasedRecording
+from benchside.releases.item_files import METADATA
 
 
-def material_of(db: Session, recording: Recording, release_id: str | None, *, with_text: bool) -> Material:
+def material_of(
+    db: Session, recording: Recording, release_id: str | None, *, with_text: bool
+) -> RecordingMaterial:
     media = MediaFolder.of(recording.id) if recording.media_ready and recording.has_video else None
-    material = Material(recording.duration, recording.intro_seconds, media)
+    material = RecordingMaterial(recording.duration, recording.intro_seconds, media)
     files: dict[str, bytes] = {}
     if release_id:
         part = ReleasedRecording
         query = select(part.archive).where(part.release_id == release_id, part.recording_id == recording.id)
         files = unzipped(db.exec(query).one())
         metadata = read_item_metadata(files[METADATA], METADATA)
-        material = Material(metadata.duration or recording.duration, metadata.intro_seconds, media)
+        material = RecordingMaterial(metadata.duration or recording.duration, metadata.intro_seconds, media)
     elif with_text:
         files = folder.documents_in(folder.sources(db, recording))
     if media:
         material = replace(material, original=_original(db, recording))
     if not with_text:
         return material
-    return _with_text(material, files, recording, present_names(db, recording.project_id))
+    return _with_text(material, files, recording, current_names(db, recording.project_id))
 
 
 def _original(db: Session, recording: Recording) -> Path | None:
@@ -51,17 +52,17 @@ def _original(db: Session, recording: Recording) -> Path | None:
 
 
 def _with_text(
-    material: Material, files: Mapping[str, bytes], recording: Recording, names: dict[str, str]
-) -> Material:
+    material: RecordingMaterial, files: Mapping[str, bytes], recording: Recording, names: dict[str, str]
+) -> RecordingMaterial:
     paths = folder.LABELS, folder.TIMELINE, folder.transcript_path(recording.name)
     labels, timeline, transcript = (files.get(path) for path in paths)
     spans = read_labels(labels, paths[0]) if labels else []
     entries = read_timeline(timeline, paths[1]) if timeline else []
     lines = read_transcript(transcript, paths[2]) if transcript else []
 
-    def labelled(label: str) -> list[Moment]:
+    def labelled(label: str) -> list[TimedText]:
         own = (span for span in spans if span.text and names.get(label, label) in map(names.get, span.labels))
-        return [Moment(Period(span.start, span.end), span.text) for span in own]
+        return [TimedText(Period(span.start, span.end), span.text) for span in own]
 
     return replace(
         material,
@@ -69,10 +70,10 @@ def _with_text(
         goals=labelled("GOAL"),
         actions=labelled("ACTION"),
         timeline=[
-            Moment(
+            TimedText(
                 Period(each.start, each.end), f"{each.subject}: {each.text}" if each.subject else each.text
             )
             for each in entries
         ],
-        transcript=[Moment(Period(line.start, line.end), line.text) for line in lines],
+        transcript=[TimedText(Period(line.start, line.end), line.text) for line in lines],
     )

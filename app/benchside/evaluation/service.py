@@ -4,44 +4,49 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
-from benchside.analysis.items import CHOICE
-from benchside.analysis.settings import Setting
+from benchside.analysis.items import CHOICE_TASK
+from benchside.core.model_names import ModelName, bare_id
+from benchside.core.wording import applicable
 from benchside.db import fetch, insert
+from benchside.db.tables import (
+    Item,
+    Job,
+    JobKind,
+    ModelResponse,
+    Project,
+    Recording,
+    Release,
+    Revision,
+    Run,
+    new_id,
+)
 from benchside.evaluation import plans
 from benchside.evaluation.answers import NOT_ASKED
-from benchside.evaluation.exams import Exam
-from benchside.evaluation.models import Response, Run
-from benchside.evaluation.plans import Plan
-from benchside.formats.eval_results import ResultRow, Results
+from benchside.evaluation.plans import EvaluationPlan
+from benchside.evaluation.prepared_plans import PreparedPlan
+from benchside.formats.conditions import Condition
+from benchside.formats.eval_results import EvalResults, ResultRow
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind
-from benchside.model_names import ModelName, bare_id
-from benchside.privacy.hosting import refuse_if_forbidden
-from benchside.projects.models import Project
+from benchside.projects.hosting import refuse_if_forbidden
 from benchside.questions import service as questions
-from benchside.questions.models import Item, Revision
-from benchside.questions.service import Current
-from benchside.recordings.models import Recording
-from benchside.releases.models import Release
-from benchside.tables import new_id
+from benchside.questions.service import ItemRevision
 from benchside.tasks.registry import TASKS
-from benchside.wording import given
 
 
-def prepare(db: Session, project: Project, plan: Plan) -> Exam:
+def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan:
     """Raises if the plan cannot be carried out in full."""
     plan.check()
     for model in plan.models:
         refuse_if_forbidden(db, project.id, model)
     own = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
     plan = plan.model_copy(update={"prompts": own | plan.prompts})
-    exam = Exam(db, project, plan, plans.items_of(db, project.id, plan))
+    exam = PreparedPlan(db, project, plan, plans.items_of(db, project.id, plan))
     exam.check()
     return exam
 
 
-def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) -> Job:
+def start(db: Session, project_id: str, exam: PreparedPlan, *, private: bool = False) -> Job:
     """If the same plan over the same revisions stopped short, that job goes on instead."""
     plan, model = exam.plan, ModelName.parse(exam.plan.model)
     revisions = sha256("".join(revision.id for _, revision in exam.items).encode()).hexdigest()
@@ -57,7 +62,7 @@ def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) ->
     forms = [
         {"revision_id": each.revision.id, "rotation": turn, "choices": choices, "correct_letter": letter}
         for each in exam.items
-        for turn, (choices, letter) in enumerate(plans.forms(exam.task, each, circular=plan.circular))
+        for turn, (choices, letter) in enumerate(plans.rotations(exam.task, each, circular=plan.circular))
     ]
     for sitting in plan.sittings:
         run = Run(
@@ -70,24 +75,26 @@ def start(db: Session, project_id: str, exam: Exam, *, private: bool = False) ->
             model=model.id,
             circular=plan.circular,
             part=plan.part,
-            variant=plan.variant(Setting.parse(sitting.setting)),
+            variant=plan.variant(Condition.parse(sitting.setting)),
             prompt_version=exam.prompt_version,
             **sitting.model_dump(),
         )
         insert(db, run)
-        db.exec(insert_into(Response), params=[form | {"id": new_id(), "run_id": run.id} for form in forms])
+        db.exec(
+            insert_into(ModelResponse), params=[form | {"id": new_id(), "run_id": run.id} for form in forms]
+        )
     return job
 
 
-def _title(db: Session, exam: Exam) -> str:
+def _title(db: Session, exam: PreparedPlan) -> str:
     """A job supersedes the last one with its title, so this says all that sets the work apart."""
     plan, model, last = exam.plan, ModelName.parse(exam.plan.model).id, exam.plan.sittings[-1]
-    settings = dict.fromkeys(Setting.parse(each.setting) for each in plan.sittings)
+    settings = dict.fromkeys(Condition.parse(each.setting) for each in plan.sittings)
     first, *others = {item.recording_id for item, _ in exam.items}
-    finding = plan.sittings == plans.FINDING_HARD
-    details = given(
+    finding = plan.sittings == plans.FIND_HARD_RUNS
+    details = applicable(
         not others and fetch(db, Recording, first).name,
-        plan.task != CHOICE and plan.task,
+        plan.task != CHOICE_TASK and plan.task,
         plan.judge and f"judged by {bare_id(plan.judge)}",
         plan.release_id and f"release {fetch(db, Release, plan.release_id).name}",
         plan.drafts and "with drafts",
@@ -111,45 +118,49 @@ def runs_of(db: Session, job_id: str) -> Sequence[Run]:
     ).all()
 
 
-def resume(db: Session, job: Job) -> tuple[Exam, list[tuple[Run, Current, Response]]]:
+def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRevision, ModelResponse]]]:
     """What the job has still to ask, recording by recording so that one cached video serves many calls."""
     query = (
-        select(Run, Item, Revision, Response)
-        .join(Response, col(Response.run_id) == Run.id)
-        .join(Revision, col(Response.revision_id) == Revision.id)
+        select(Run, Item, Revision, ModelResponse)
+        .join(ModelResponse, col(ModelResponse.run_id) == Run.id)
+        .join(Revision, col(ModelResponse.revision_id) == Revision.id)
         .join(Item, col(Revision.item_id) == Item.id)
-        .where(Run.job_id == job.id, col(Response.reply).is_(None))
+        .where(Run.job_id == job.id, col(ModelResponse.reply).is_(None))
         .order_by(col(Item.recording_id), col(Run.created_at), *questions.IN_ORDER)
     )
-    waiting = [(run, Current(item, revision), response) for run, item, revision, response in db.exec(query)]
+    waiting = [
+        (run, ItemRevision(item, revision), response) for run, item, revision, response in db.exec(query)
+    ]
     items = [current for _, current, _ in waiting]
-    return Exam(db, fetch(db, Project, job.project_id), Plan(**job.options), items), waiting
+    return PreparedPlan(db, fetch(db, Project, job.project_id), EvaluationPlan(**job.options), items), waiting
 
 
 def name_of(run: Run) -> ResultsName:
     return ResultsName(
-        Setting.parse(run.setting), run.model, run.temperature, run.repeat, run.part, run.circular
+        Condition.parse(run.setting), run.model, run.temperature, run.repeat, run.part, run.circular
     )
 
 
-def results(db: Session, run: Run) -> list[Results]:
+def results(db: Session, run: Run) -> list[EvalResults]:
     """One for each recording."""
     query = (
-        select(Recording.name, Item, Revision, Response)
+        select(Recording.name, Item, Revision, ModelResponse)
         .join(Item, col(Item.recording_id) == Recording.id)
         .join(Revision, col(Revision.item_id) == Item.id)
-        .join(Response, col(Response.revision_id) == Revision.id)
-        .where(Response.run_id == run.id)
-        .order_by(col(Recording.name), *questions.IN_ORDER, col(Response.rotation))
+        .join(ModelResponse, col(ModelResponse.revision_id) == Revision.id)
+        .where(ModelResponse.run_id == run.id)
+        .order_by(col(Recording.name), *questions.IN_ORDER, col(ModelResponse.rotation))
     )
     rows: dict[str, list[ResultRow]] = {}
     for name, item, revision, response in db.exec(query):
         rows.setdefault(name, []).append(result_row(item, revision, response, circular=run.circular))
     made = run.created_at.isoformat(timespec="seconds")
-    return [Results(name, run.model, made, own) for name, own in rows.items()]
+    return [EvalResults(name, run.model, made, own) for name, own in rows.items()]
 
 
-def result_row(item: Item, revision: Revision, response: Response, *, circular: bool = False) -> ResultRow:
+def result_row(
+    item: Item, revision: Revision, response: ModelResponse, *, circular: bool = False
+) -> ResultRow:
     answered = response.reply is not None
     usage = {"input_tokens": response.input_tokens, "output_tokens": response.output_tokens}
     return ResultRow(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, records, with_extra
-from benchside.formats.times import parse_seconds
+from benchside.formats.records import JsonRecord, records, with_extra
 
 _STATE = "inferred_local_state"
 _TIMESTAMP = re.compile(r"activity_\d+_([\d.]+)s_([\d.]+)s", re.IGNORECASE)
@@ -32,7 +32,7 @@ def write_clip_states(rows: Sequence[StateRow], video: str) -> bytes:
     return write_json([_state_fields(row, number, video) for number, row in enumerate(rows, 1)])
 
 
-def _read_state(row: Record) -> StateRow:
+def _read_state(row: JsonRecord) -> StateRow:
     timestamp = row.text("timestamp")
     times = _times_of(timestamp)
     if times is None:

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from benchside.errors import InputError
-from benchside.formats.text import normalise
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
 
 MAX_COLUMNS = 200
-MOST_TITLE_ROWS = 50
-WHOLE = 2
+MAX_TITLE_ROWS = 50
+COMPLETE_HEADER = 2
 
 # Where a table has two names of one role, the earlier here is taken.
-NAMES = {
+TITLES_BY_ROLE = {
     "start": ("start", "global start", "begin", "onset", "from", "in", "timestamp", "timecode", "time"),
     "end": ("end", "global end", "stop", "finish", "offset", "to", "out"),
     "duration": ("duration", "length"),
@@ -30,7 +30,9 @@ NAMES = {
     "line_ids": ("transcript line ids", "line ids"),
 }
 _ROLES = {
-    name.replace(" ", ""): (role, rank) for role, names in NAMES.items() for rank, name in enumerate(names)
+    name.replace(" ", ""): (role, rank)
+    for role, names in TITLES_BY_ROLE.items()
+    for rank, name in enumerate(names)
 }
 _UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
@@ -42,23 +44,23 @@ _CLOCK = re.compile(r"(h?h:)?m?m:ss([.,]\w+)?|ss\.msec")
 _WANTED = {"start": "“start”", "text": "“text”, or of “label” for spans"}
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """`number` is its line in a file of text, or its row in a sheet."""
 
     number: int
     cells: list[str]
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     position: int
     title: str
     unit: float | None  # in seconds, where the title gives one
 
 
 @dataclass(frozen=True)
-class Header:
+class TableHeader:
     cells: list[str]
-    columns: dict[str, Column]
+    columns: dict[str, TableColumn]
 
     @property
     def unused(self) -> list[str]:
@@ -67,43 +69,43 @@ class Header:
 
 
 def likeness(cells: Sequence[str]) -> int:
-    """`WHOLE` for a header that has all it needs, 1 for one that lacks something, and else 0."""
+    """`COMPLETE_HEADER` for a header that has all it needs, 1 for one that lacks something, and else 0."""
     roles = {found[0] for cell in cells[:MAX_COLUMNS] if (found := _role(cell))}
     if "start" in roles and roles & {"text", "label"}:
-        return WHOLE
+        return COMPLETE_HEADER
     return int(bool(roles) and sum(map(bool, cells)) > 1)
 
 
-def best_header(rows: Iterable[Row]) -> tuple[int, Row | None]:
+def best_header(rows: Iterable[TableRow]) -> tuple[int, TableRow | None]:
     """The first row that is most like a header, and its likeness."""
     return max(((likeness(row.cells), row) for row in rows), key=lambda pair: pair[0], default=(0, None))
 
 
-def read_header(cells: Sequence[str], place: str) -> Header:
+def read_header(cells: Sequence[str], place: str) -> TableHeader:
     titles = [normalise(cell) for cell in cells]
     if any(titles[MAX_COLUMNS:]):
         raise InputError(
             f"{place}: a table can have {MAX_COLUMNS} columns. Remove those that are not needed."
         )
     found = [(*known, position) for position, title in enumerate(titles) if (known := _role(title))]
-    columns: dict[str, Column] = {}
+    columns: dict[str, TableColumn] = {}
     for role, _, unit, position in sorted(found, key=lambda each: each[1]):
-        first = columns.setdefault(role, Column(position, titles[position], unit))
+        first = columns.setdefault(role, TableColumn(position, titles[position], unit))
         if first.position != position and first.title.casefold() == titles[position].casefold():
             raise InputError(f"{place}: two columns are called “{first.title}”. Rename or remove one.")
     for role, wanted in _WANTED.items():
         if role not in columns and (role == "start" or "label" not in columns):
             shown = ", ".join(f"“{title[:30]}”" for title in titles[:10] if title)
             raise InputError(f"{place}: the columns are {shown}. Give one the name of {wanted}.")
-    return Header(titles, columns)
+    return TableHeader(titles, columns)
 
 
-def with_units(header: Row, under: Row) -> Row | None:
+def with_units(header: TableRow, under: TableRow) -> TableRow | None:
     """The two rows as one, if the second only gives the columns' units."""
     units = [cell.strip(" ()[]-–").casefold() for cell in under.cells]
     if not any(units) or not all(not unit or unit in _UNITS or _CLOCK.fullmatch(unit) for unit in units):
         return None
-    return Row(
+    return TableRow(
         header.number, [f"{title} {unit}" for title, unit in zip_longest(header.cells, units, fillvalue="")]
     )
 

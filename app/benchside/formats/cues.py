@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import text_lines
 from benchside.formats.labels import LabelledSpan, label_name, label_names
 from benchside.formats.lines import TranscriptLine, Word
-from benchside.formats.talk import Talk, numbered, tidy_spans, unnamed_span
-from benchside.formats.text import normalise
-from benchside.formats.times import parse_seconds
+from benchside.formats.transcript_document import TranscriptDocument, numbered, tidy_spans, unnamed_span
 
 # Reading drops it and players do not show it, so it keeps words from being taken for markup.
 BREAK = "\u200b"
@@ -31,7 +31,7 @@ _FLASH_SECONDS = 0.05
 
 
 @dataclass
-class Cue:
+class SubtitleCue:
     """`rows` are its lines of text, with their markup."""
 
     start: float
@@ -45,9 +45,9 @@ def has_cues(text: str) -> bool:
     return any(_LIKE_TIMING.match(normalise(line)) for line in text.lstrip()[:4096].split("\n", 20)[:20])
 
 
-def read_cues(text: str, name: str, *, has_asides: bool = False) -> list[Cue]:
+def read_cues(text: str, name: str, *, has_asides: bool = False) -> list[SubtitleCue]:
     """A cue runs from its times to the next cue's, so missing and doubled blank lines do no harm."""
-    cues: list[Cue] = []
+    cues: list[SubtitleCue] = []
     rows: list[tuple[int, str]] = []
     counted = False
     for number, row in _rows(text, name, has_asides):
@@ -91,11 +91,11 @@ def _rows(text: str, name: str, has_asides: bool) -> Iterator[tuple[int, str]]:
         after_gap = not row
 
 
-def _follows_gap(rows: list[tuple[int, str]], cues: list[Cue]) -> bool:
+def _follows_gap(rows: list[tuple[int, str]], cues: list[SubtitleCue]) -> bool:
     return rows[-1][0] - rows[-2][0] > 1 if len(rows) > 1 else not cues
 
 
-def _finish(cues: list[Cue], rows: list[tuple[int, str]], name: str) -> None:
+def _finish(cues: list[SubtitleCue], rows: list[tuple[int, str]], name: str) -> None:
     """What comes before the first cue is a header or a title."""
     if not cues:
         return
@@ -107,13 +107,13 @@ def _finish(cues: list[Cue], rows: list[tuple[int, str]], name: str) -> None:
             raise InputError(f"{name}, line {number}: cue {row} has no times. Add them under its number.")
 
 
-def _timed(timing: re.Match[str], place: str) -> Cue:
+def _timed(timing: re.Match[str], place: str) -> SubtitleCue:
     start, end = map(parse_seconds, timing.groups())
     if start is None or end is None:
         raise _mistimed(timing[0], place)
     if end < start:
         raise InputError(f"{place}: the cue ends ({timing[2]}) before it starts ({timing[1]}). Correct one.")
-    return Cue(start, end, place)
+    return SubtitleCue(start, end, place)
 
 
 def _mistimed(row: str, place: str) -> InputError:
@@ -123,17 +123,22 @@ def _mistimed(row: str, place: str) -> InputError:
 
 
 def talk_of(
-    form: str, cues: list[Cue], plain: Callable[[str], str], said: Callable[[Cue], Iterable[TranscriptLine]]
-) -> Talk:
+    form: str,
+    cues: list[SubtitleCue],
+    plain: Callable[[str], str],
+    said: Callable[[SubtitleCue], Iterable[TranscriptLine]],
+) -> TranscriptDocument:
     """`plain` takes the markup from a row, and `said` reads a cue."""
     if all(cue.rows and _are_labels(cue.rows[0], plain) for cue in cues):
-        return Talk(form, spans=tidy_spans(_span(cue, plain) for cue in cues))
+        return TranscriptDocument(form, spans=tidy_spans(_span(cue, plain) for cue in cues))
     notes: list[str] = []
     if _roll(cues, plain):
         cues = list(_unrolled(cues, plain))
         notes.append("The captions roll, so each repeated line is read once.")
     spoken = [(line, " ".join(cue.rows)) for cue in cues for line in said(cue) if line.text]
-    return Talk(form, numbered(line for line in _with_speakers(spoken, notes) if line.text), notes=notes)
+    return TranscriptDocument(
+        form, numbered(line for line in _with_speakers(spoken, notes) if line.text), notes=notes
+    )
 
 
 def label_row(span: LabelledSpan) -> str:
@@ -151,14 +156,14 @@ def _are_labels(row: str, plain: Callable[[str], str]) -> bool:
     return bool(_TAGS.fullmatch(row)) and all(tag[1:] == label_name(tag[1:]) for tag in tags)
 
 
-def _span(cue: Cue, plain: Callable[[str], str]) -> LabelledSpan:
+def _span(cue: SubtitleCue, plain: Callable[[str], str]) -> LabelledSpan:
     labels = label_names(",".join(tag[1:] for tag in plain(cue.rows[0]).split()), cue.place)
     if not labels:
         raise InputError(f"{cue.place}: the cue names no label. Begin it with one, such as #PLAN.")
     return unnamed_span(cue.start, cue.end, labels, plain(" ".join(cue.rows[1:])))
 
 
-def _roll(cues: list[Cue], plain: Callable[[str], str]) -> bool:
+def _roll(cues: list[SubtitleCue], plain: Callable[[str], str]) -> bool:
     """Whether most cues of two rows begin with the row before, as YouTube's automatic captions do."""
     pairs = [
         (before, cue)
@@ -169,7 +174,7 @@ def _roll(cues: list[Cue], plain: Callable[[str], str]) -> bool:
     return 2 * len(carrying) > len(pairs) and any(len(cue.rows) > 1 for cue in carrying)
 
 
-def _unrolled(cues: list[Cue], plain: Callable[[str], str]) -> Iterator[Cue]:
+def _unrolled(cues: list[SubtitleCue], plain: Callable[[str], str]) -> Iterator[SubtitleCue]:
     """Words that are really said twice come as a second row, or as the only row of a lasting cue."""
     last = ""
     for cue in (cue for cue in cues if cue.rows):

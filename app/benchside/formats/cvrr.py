@@ -6,20 +6,20 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.wording import counted
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, JudgeVerdict
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.problems import Answer, Problem, Verdict
-from benchside.formats.records import Record, as_text, records
-from benchside.formats.text import normalise
-from benchside.wording import counted
+from benchside.formats.records import JsonRecord, as_text, records
 
 BEST_SCORE = 5
 
 
-def read_annotations(data: bytes, name: str, dimension: str) -> list[Problem]:
+def read_annotations(data: bytes, name: str, dimension: str) -> list[BenchmarkQuestion]:
     """A problem's video is the file's name as the row gives it."""
     return [
-        Problem(
+        BenchmarkQuestion(
             row.identifier("VideoID"),
             str(place + 1),
             dimension,
@@ -32,7 +32,7 @@ def read_annotations(data: bytes, name: str, dimension: str) -> list[Problem]:
     ]
 
 
-def read_predictions(data: bytes, name: str, problems: Sequence[Problem]) -> list[Answer]:
+def read_predictions(data: bytes, name: str, problems: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
     """`problems` are one dimension's, in order."""
     rows = records(read_json(data, name), name)
     if len(rows) != len(problems):
@@ -44,19 +44,23 @@ def read_predictions(data: bytes, name: str, problems: Sequence[Problem]) -> lis
         if normalise(row.text("Q")) != normalise(problem.question):
             raise row.error(f"“Q” should be “{normalise(problem.question)}”. Keep the annotations' order.")
         row.require("A")
-    return [Answer(each, row.optional_text("A") or "") for row, each in zip(rows, problems, strict=True)]
+    return [
+        BenchmarkAnswer(each, row.optional_text("A") or "") for row, each in zip(rows, problems, strict=True)
+    ]
 
 
-def write_predictions(answers: Sequence[Answer]) -> bytes:
+def write_predictions(answers: Sequence[BenchmarkAnswer]) -> bytes:
     return write_json([{"Q": each.problem.question, "A": each.reply or ""} for each in answers])
 
 
-def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Problem]) -> list[Answer]:
+def read_judged(
+    data: bytes, name: str, dimension: str, problems: Sequence[BenchmarkQuestion]
+) -> list[BenchmarkAnswer]:
     """Each row, with its question among `problems` if it is there, and otherwise with no id."""
     document = read_json(data, name)
     if not isinstance(document, list):
         raise InputError(f"{name}: this should be a list in […], with a pair for each answer.")
-    waiting: dict[tuple[str, str], deque[Problem]] = defaultdict(deque)
+    waiting: dict[tuple[str, str], deque[BenchmarkQuestion]] = defaultdict(deque)
     for problem in problems:
         waiting[normalise(problem.question), normalise(problem.answer)].append(problem)
     answers = []
@@ -64,22 +68,24 @@ def read_judged(data: bytes, name: str, dimension: str, problems: Sequence[Probl
         where = f"{name}, row {place + 1}"
         if not isinstance(pair, list) or len(pair) != 2:
             raise InputError(f"{where}: this should be [{{pred, score, reason}}, {{q, a, pred}}].")
-        asked = Record(pair[1], where)
+        asked = JsonRecord(pair[1], where)
         question, reference = asked.text("q"), asked.text("a")
         alike = waiting[normalise(question), normalise(reference)]
-        problem = alike.popleft() if alike else Problem(dimension, "", dimension, question, (reference,))
+        problem = (
+            alike.popleft() if alike else BenchmarkQuestion(dimension, "", dimension, question, (reference,))
+        )
         reply = asked.optional_text("pred") or ""
-        answers.append(Answer(problem, reply, verdict=_read_verdict(pair[0], where)))
+        answers.append(BenchmarkAnswer(problem, reply, verdict=_read_verdict(pair[0], where)))
     return answers
 
 
-def questions_in(answers: Sequence[Answer]) -> list[Problem]:
+def questions_from_judged(answers: Sequence[BenchmarkAnswer]) -> list[BenchmarkQuestion]:
     """What one dimension's judge results tell of its questions. They name no video."""
     asked = enumerate(each.problem for each in answers)
     return [replace(each, id=str(place + 1), position=place) for place, each in asked]
 
 
-def write_judged(answers: Sequence[Answer]) -> bytes:
+def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:
     return write_json(
         [
             [
@@ -92,15 +98,15 @@ def write_judged(answers: Sequence[Answer]) -> bytes:
     )
 
 
-def _read_verdict(value: object, where: str) -> Verdict:
+def _read_verdict(value: object, where: str) -> JudgeVerdict:
     while isinstance(value, list) and value:
         value = value[0]
-    row = Record(value, where)
+    row = JsonRecord(value, where)
     word = row.text("type" if row.get("pred") is None and row.get("type") is not None else "pred")
     score = (as_text(row.require("score")) or "").strip()
     if not re.fullmatch(r"\d+(\.\d+)?", score) or float(score) > BEST_SCORE:
         raise row.wrong("score", f"a number from 0 to {BEST_SCORE}")
-    return Verdict(
+    return JudgeVerdict(
         normalise(unicodedata.normalize("NFKC", word)).casefold().strip(".!"),
         float(score),
         row.optional_text("reason") or "",

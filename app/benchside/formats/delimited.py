@@ -8,14 +8,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from benchside.errors import InputError
-from benchside.formats.cells import inert
-from benchside.formats.columns import MOST_TITLE_ROWS, Row, likeness
+from benchside.core.errors import InputError
+from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, likeness
+from benchside.formats.formula_escaping import escape_formula
 from benchside.formats.jsonfile import MAX_VALUES, limit_count, text_lines
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.table import read_table
-from benchside.formats.talk import Talk
+from benchside.formats.transcript_document import TranscriptDocument
 
 _DELIMITERS = "\t;,|"
 
@@ -23,23 +23,23 @@ _DELIMITERS = "\t;,|"
 class Heading(NamedTuple):
     likeness: int
     delimiter: str
-    row: Row
+    row: TableRow
 
 
 def find_heading(text: str) -> Heading | None:
     """Each line is tried by itself, since a title need not be CSV."""
     filled = (each for each in enumerate(text[: 2**16].split("\n"), 1) if each[1].strip(f" {_DELIMITERS}"))
     best = None
-    for number, line in islice(filled, MOST_TITLE_ROWS):
+    for number, line in islice(filled, MAX_TITLE_ROWS):
         for delimiter in (each for each in _DELIMITERS if each in line):
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 if (found := likeness(cells)) > (best.likeness if best else 0):
-                    best = Heading(found, delimiter, Row(number, cells))
+                    best = Heading(found, delimiter, TableRow(number, cells))
     return best
 
 
-def read_delimited(text: str, name: str) -> Talk:
+def read_delimited(text: str, name: str) -> TranscriptDocument:
     heading = find_heading(text)
     if heading is None:
         raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
@@ -52,7 +52,7 @@ def read_delimited(text: str, name: str) -> Talk:
         if delimiter != "\t":
             raise
         # Whisper and others write tabs between cells and never quote, so a quotation mark is just text.
-        rows = [Row(number, line.split("\t")) for number, line in enumerate(lines, header.number + 1)]
+        rows = [TableRow(number, line.split("\t")) for number, line in enumerate(lines, header.number + 1)]
     semicolons_alone = delimiter == ";" and not re.search(r"(^|;)\d+\.\d+(;|$)", text, re.MULTILINE)
     form = "TSV" if delimiter == "\t" else "CSV"
     return read_table(form, header, rows, f"{name}, line", "," if semicolons_alone else None)
@@ -74,7 +74,7 @@ def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
     return _written(("id", "start", "end", "label", "text", "line_ids"), rows)
 
 
-def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[Row]:
+def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[TableRow]:
     reader = csv.reader(
         (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
     )
@@ -85,7 +85,7 @@ def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[R
             following = above + reader.line_num + 1
             if following > number + 1 and any("\n" in cell and swallowed_row.search(cell) for cell in cells):
                 raise csv.Error
-            yield Row(number, cells)
+            yield TableRow(number, cells)
             number = following
     except csv.Error as error:
         if "field limit" in str(error) and '"' not in lines[number - above - 1]:
@@ -97,6 +97,6 @@ def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[R
 
 def _written(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     out = io.StringIO()
-    csv.writer(out).writerows([header, *(map(inert, row) for row in rows)])
+    csv.writer(out).writerows([header, *(map(escape_formula, row) for row in rows)])
     # Without the mark, Excel reads UTF-8 as Windows-1252.
     return out.getvalue().encode("utf-8-sig")

@@ -6,13 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from benchside.errors import InputError
-from benchside.formats.columns import NAMES
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import parse_seconds
+from benchside.formats.columns import TITLES_BY_ROLE
 from benchside.formats.labels import METHOD_LABELS, LabelledSpan, label_name, label_names
 from benchside.formats.lines import Times, TranscriptLine, placed_words
-from benchside.formats.talk import Speech, Talk, numbered, tidy_spans, unnamed_span
-from benchside.formats.text import normalise
-from benchside.formats.times import parse_seconds
+from benchside.formats.transcript_document import (
+    LineIndex,
+    TranscriptDocument,
+    numbered,
+    tidy_spans,
+    unnamed_span,
+)
 from benchside.formats.xmlfile import Element, parse_xml
 
 ROOT = "ANNOTATION_DOCUMENT"
@@ -62,20 +68,22 @@ class _Tier:
         if self.kind.get("CONTROLLED_VOCABULARY_REF"):
             return True
         values = (label_name(each.value) for each in self.annotations if each.value)
-        return bool(set(called) & set(NAMES["label"])) or all(value in METHOD_LABELS for value in values)
+        return bool(set(called) & set(TITLES_BY_ROLE["label"])) or all(
+            value in METHOD_LABELS for value in values
+        )
 
 
 def is_eaf(text: str) -> bool:
     return text.lstrip().startswith("<") and f"<{ROOT}" in text[:4096]
 
 
-def read_eaf(text: str, name: str) -> Talk:
+def read_eaf(text: str, name: str) -> TranscriptDocument:
     document = _Document(parse_xml(text, name), name)
     uses: defaultdict[str, list[_Tier]] = defaultdict(list)
     for tier in document.tiers:
         uses[_use(tier)].append(tier)
     lines = numbered(line for tier in uses["speakers"] for line in document.lines(tier, uses["words"]))
-    speech = Speech(lines)
+    speech = LineIndex(lines)
     spans = tidy_spans(map(speech.with_line_ids, document.spans(uses["labels"], speech)))
     notes = [
         f"Tiers {said}: {', '.join(dict.fromkeys(f'“{tier.name}”' for tier in uses[use]))}."
@@ -84,7 +92,7 @@ def read_eaf(text: str, name: str) -> Talk:
     ]
     if any(tier.type != LINE_TYPE for tier in uses["speakers"][1:]):
         notes.append("If one of those speakers is a tier of labels, put “codes” in its name.")
-    return Talk("ELAN", lines, spans or None, notes)
+    return TranscriptDocument("ELAN", lines, spans or None, notes)
 
 
 def _use(tier: _Tier) -> str:
@@ -119,7 +127,7 @@ class _Document:
     def lines(self, tier: _Tier, word_tiers: list[_Tier]) -> Iterator[TranscriptLine]:
         own = (each for each in word_tiers if each.element.get("PARENT_REF") == tier.element.get("TIER_ID"))
         words = next((each.annotations for each in own), [])
-        timed = Speech(numbered(TranscriptLine(*each.times, each.value) for each in words if each.times))
+        timed = LineIndex(numbered(TranscriptLine(*each.times, each.value) for each in words if each.times))
         speaker = tier.speaker
         for each in tier.annotations:
             if each.value:
@@ -129,7 +137,7 @@ class _Document:
                     *times, each.value, speaker, words=placed_words(spoken, each.value, times)
                 )
 
-    def spans(self, tiers: list[_Tier], speech: Speech) -> Iterator[LabelledSpan]:
+    def spans(self, tiers: list[_Tier], speech: LineIndex) -> Iterator[LabelledSpan]:
         """Annotations with the same times and words are one span with several labels."""
         merged: defaultdict[tuple[Times, str], dict[str, None]] = defaultdict(dict)
         remarks: dict[tuple[Times, str], dict[str, str]] = {}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.text import normalise
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, with_extra
-from benchside.formats.text import normalise
+from benchside.formats.records import JsonRecord, with_extra
 from benchside.formats.vqa import read_category
 
 ROTATION = "rotation"
@@ -46,7 +46,7 @@ class ResultRow:
 
 
 @dataclass(frozen=True)
-class Results:
+class EvalResults:
     dataset: str
     model: str
     generated_at: str
@@ -54,10 +54,10 @@ class Results:
     extra: dict[str, Any] = field(default_factory=dict)
 
 
-def read_results(data: bytes, name: str) -> Results:
+def read_results(data: bytes, name: str) -> EvalResults:
     """A row needs `key`, `stage`, `choices`, `correct_letter` and `response`. The rest may be absent."""
-    document = Record(read_json(data, name), name)
-    return Results(
+    document = JsonRecord(read_json(data, name), name)
+    return EvalResults(
         dataset=document.optional_text("dataset") or "",
         model=document.optional_text("model") or "",
         generated_at=document.optional_text("generated_at") or "",
@@ -66,7 +66,7 @@ def read_results(data: bytes, name: str) -> Results:
     )
 
 
-def unknown_keys(results: Results, name: str) -> list[str]:
+def unknown_keys(results: EvalResults, name: str) -> list[str]:
     """A warning for each, with the first row that has it. It may be a known key misspelt."""
     rows: dict[str, list[int]] = {}
     for number, row in enumerate(results.rows, 1):
@@ -81,7 +81,7 @@ def unknown_keys(results: Results, name: str) -> list[str]:
     ]
 
 
-def write_results(results: Results) -> bytes:
+def write_results(results: EvalResults) -> bytes:
     fields = {
         "dataset": results.dataset,
         "model": results.model,
@@ -91,7 +91,7 @@ def write_results(results: Results) -> bytes:
     return write_json(with_extra(fields, results.extra))
 
 
-def _read_row(row: Record) -> ResultRow:
+def _read_row(row: JsonRecord) -> ResultRow:
     choices = _read_choices(row.record("choices"))
     correct_letter = row.identifier("correct_letter").upper()
     if correct_letter not in choices:
@@ -116,7 +116,7 @@ def _read_row(row: Record) -> ResultRow:
     )
 
 
-def _read_choices(choices: Record) -> dict[str, str]:
+def _read_choices(choices: JsonRecord) -> dict[str, str]:
     texts = {letter.strip().upper(): choices.text(letter) for letter in choices.names()}
     lettered = all(re.fullmatch("[A-Z]", letter) for letter in texts)
     if not texts or not lettered or len(texts) < len(choices.names()):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.text import normalise
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, json_ids, refuse_repeats, with_extra
-from benchside.formats.text import normalise
+from benchside.formats.records import JsonRecord, json_ids, refuse_repeats, with_extra
 
-FILE_NAME = "interview_annotations.json"
+INTERVIEW_FILE_NAME = "interview_annotations.json"
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Interview:
 
 
 def read_interview(data: bytes, name: str) -> Interview:
-    document = Record(read_json(data, name), name)
+    document = JsonRecord(read_json(data, name), name)
     rows = document.records("annotations")
     passages = [_read_passage(row) for row in rows]
     refuse_repeats(rows, (passage.id for passage in passages), "id")
@@ -53,7 +53,7 @@ def write_interview(interview: Interview) -> bytes:
     return write_json(with_extra(fields, interview.extra))
 
 
-def _read_passage(row: Record) -> InterviewPassage:
+def _read_passage(row: JsonRecord) -> InterviewPassage:
     text = row.text("transcript_text")
     if not normalise(text):
         raise row.error("“transcript_text” is empty. Fill it in.")
@@ -68,7 +68,7 @@ def _read_passage(row: Record) -> InterviewPassage:
     )
 
 
-def _read_highlights(passage: Record, text: str) -> tuple[Highlight, ...]:
+def _read_highlights(passage: JsonRecord, text: str) -> tuple[Highlight, ...]:
     rows = passage.records("core_highlights") if passage.get("core_highlights") else []
     bounds = [_read_bounds(row, text) for row in rows]
     numbers = [
@@ -82,7 +82,7 @@ def _read_highlights(passage: Record, text: str) -> tuple[Highlight, ...]:
     )
 
 
-def _read_bounds(row: Record, text: str) -> tuple[int, int]:
+def _read_bounds(row: JsonRecord, text: str) -> tuple[int, int]:
     start, end = row.whole("start"), row.whole("end")
     if end > len(text):
         raise row.error(f"“end” is {end}, but “transcript_text” has only {len(text)} characters. Correct it.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, with_extra
+from benchside.formats.records import JsonRecord, with_extra
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class ItemMetadata:
 
 
 def read_item_metadata(data: bytes, name: str) -> ItemMetadata:
-    document = Record(read_json(data, name), name)
+    document = JsonRecord(read_json(data, name), name)
     return ItemMetadata(
         video=document.optional_text("video") or "",
         duration=document.seconds("video_duration_seconds"),
@@ -51,14 +51,14 @@ def write_item_metadata(metadata: ItemMetadata) -> bytes:
     return write_json(with_extra(fields, metadata.extra))
 
 
-def _read_queries(document: Record, key: str) -> dict[str, Query]:
+def _read_queries(document: JsonRecord, key: str) -> dict[str, Query]:
     if not document.get(key):
         return {}
     queries = document.record(key)
     return {name.strip(): _read_query(queries.record(name)) for name in queries.names()}
 
 
-def _read_query(query: Record) -> Query:
+def _read_query(query: JsonRecord) -> Query:
     start, end = query.interval("reference_start", "reference_end")
     if not query.get("video_window"):
         return Query(start, end, None, query.unread())

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from benchside.core.text import normalise
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import TranscriptLine, in_order
-from benchside.formats.records import Record, records
-from benchside.formats.talk import Talk, tidy_spans, unnamed_span
-from benchside.formats.text import normalise
+from benchside.formats.records import JsonRecord, records
+from benchside.formats.transcript_document import TranscriptDocument, tidy_spans, unnamed_span
 
 _LABELS = "paragraphlabels"
 
@@ -32,9 +32,9 @@ def is_label_studio(document: object) -> bool:
     return False
 
 
-def label_studio_from(document: object, name: str) -> Talk:
+def label_studio_from(document: object, name: str) -> TranscriptDocument:
     """Several tasks are read only as successive parts of one recording."""
-    tasks = [Record(document, name)] if isinstance(document, dict) else records(document, name)
+    tasks = [JsonRecord(document, name)] if isinstance(document, dict) else records(document, name)
     lines: list[TranscriptLine] = []
     spans: list[LabelledSpan] = []
     notes: list[str] = []
@@ -49,10 +49,10 @@ def label_studio_from(document: object, name: str) -> Talk:
         if start < end:
             raise task.error("this task's times overlap another's. Export each recording's task by itself.")
     said = in_order(line for line in lines if line.text)
-    return Talk("Label Studio", said, tidy_spans(spans) or None, list(dict.fromkeys(notes)))
+    return TranscriptDocument("Label Studio", said, tidy_spans(spans) or None, list(dict.fromkeys(notes)))
 
 
-def _dialogue(task: Record) -> list[Record]:
+def _dialogue(task: JsonRecord) -> list[JsonRecord]:
     """The project's own configuration names the key."""
     data = task.record("data")
     for key in data.names():
@@ -62,7 +62,7 @@ def _dialogue(task: Record) -> list[Record]:
     raise data.error("there is no list of paragraphs with “text”. Export a task that uses <Paragraphs>.")
 
 
-def _paragraph(row: Record, position: int) -> _Paragraph:
+def _paragraph(row: JsonRecord, position: int) -> _Paragraph:
     if row.get("end") is None and row.get("duration") is not None:
         start = row.seconds("start")
         end = round(start + row.seconds("duration"), 6)
@@ -73,7 +73,7 @@ def _paragraph(row: Record, position: int) -> _Paragraph:
     return _Paragraph(typed, TranscriptLine(start, end, normalise(typed), speaker, source_id=str(position)))
 
 
-def _regions(task: Record, notes: list[str]) -> list[Record]:
+def _regions(task: JsonRecord, notes: list[str]) -> list[JsonRecord]:
     done = [each for each in task.records("annotations") if each.get("was_cancelled") is not True]
     if not done:
         return []
@@ -88,7 +88,7 @@ def _regions(task: Record, notes: list[str]) -> list[Record]:
     return regions
 
 
-def _spans(regions: list[Record], paragraphs: list[_Paragraph]) -> Iterator[LabelledSpan]:
+def _spans(regions: list[JsonRecord], paragraphs: list[_Paragraph]) -> Iterator[LabelledSpan]:
     """A region has a result for each group of labels that was used on it."""
     labels: dict[str, tuple[str, ...]] = {}
     for region in regions:
@@ -99,7 +99,7 @@ def _spans(regions: list[Record], paragraphs: list[_Paragraph]) -> Iterator[Labe
         yield replace(span, id=own_id, labels=labels[own_id])
 
 
-def _span(value: Record, paragraphs: list[_Paragraph]) -> LabelledSpan:
+def _span(value: JsonRecord, paragraphs: list[_Paragraph]) -> LabelledSpan:
     labels = label_names(",".join(value.texts(_LABELS)), value.place)
     if not labels:
         raise value.error(f"“{_LABELS}” is missing or empty. Give the region a label.")
@@ -113,7 +113,7 @@ def _span(value: Record, paragraphs: list[_Paragraph]) -> LabelledSpan:
     return replace(unnamed_span(start, max(start, end), labels, quote), line_ids=line_ids)
 
 
-def _selection(value: Record, covered: list[_Paragraph]) -> tuple[int, int, str]:
+def _selection(value: JsonRecord, covered: list[_Paragraph]) -> tuple[int, int, str]:
     """A browser counts UTF-16 units and a script counts characters. The region's own text shows which."""
     given = value.whole("startOffset"), value.whole("endOffset")
     readings = []

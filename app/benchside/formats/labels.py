@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid5
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import milliseconds
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, json_ids, refuse_repeats, with_extra
-from benchside.formats.text import normalise
-from benchside.formats.times import milliseconds
+from benchside.formats.records import JsonRecord, json_ids, refuse_repeats, with_extra
 
-MAX_LABEL = 40
-SEPARATOR = re.compile("[,;|]")
+MAX_LABEL_LENGTH = 40
+LABEL_SEPARATOR = re.compile("[,;|]")
 METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
 
 _MADE_IDS = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
@@ -33,7 +33,7 @@ class LabelledSpan:
     extra: dict[str, Any] = field(default_factory=dict)
 
 
-def made_id(start: float, end: float, labels: Iterable[str], text: str) -> str:
+def derived_span_id(start: float, end: float, labels: Iterable[str], text: str) -> str:
     """For a span that its file does not name. It is the same in any format, so no span imports twice."""
     return str(uuid5(_MADE_IDS, repr((milliseconds(start), milliseconds(end), sorted(labels), text))))
 
@@ -43,7 +43,7 @@ def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
 
 
 def labels_from(document: object, name: str) -> list[LabelledSpan]:
-    rows = Record(document, name).records("annotations")
+    rows = JsonRecord(document, name).records("annotations")
     spans = [_read_span(row) for row in rows]
     refuse_repeats(rows, (span.id for span in spans), "id")
     return spans
@@ -61,11 +61,12 @@ def label_name(typed: str) -> str:
 
 def label_names(typed: str, place: str) -> tuple[str, ...]:
     """Of one label, or of several with commas, semicolons or bars between them."""
-    parts = SEPARATOR.split(unicodedata.normalize("NFKC", typed))
+    parts = LABEL_SEPARATOR.split(unicodedata.normalize("NFKC", typed))
     labels = tuple(dict.fromkeys(filter(None, map(label_name, parts))))
-    if long := next((label for label in labels if len(label) > MAX_LABEL), None):
+    if long := next((label for label in labels if len(label) > MAX_LABEL_LENGTH), None):
         raise InputError(
-            f"{place}: “{long[:MAX_LABEL]}…” is over the {MAX_LABEL} characters of a label. Shorten it."
+            f"{place}: “{long[:MAX_LABEL_LENGTH]}…” is over the {MAX_LABEL_LENGTH} characters of a label. "
+            "Shorten it."
         )
     return labels
 
@@ -81,7 +82,7 @@ def _span_fields(span: LabelledSpan) -> dict[str, Any]:
     }
 
 
-def _read_span(row: Record) -> LabelledSpan:
+def _read_span(row: JsonRecord) -> LabelledSpan:
     start, end = row.interval()
     return LabelledSpan(
         id=row.identifier("id"),
@@ -94,7 +95,7 @@ def _read_span(row: Record) -> LabelledSpan:
     )
 
 
-def _read_category(row: Record) -> tuple[str, ...]:
+def _read_category(row: JsonRecord) -> tuple[str, ...]:
     labels = label_names(",".join(row.texts("category")), row.place)
     if not labels:
         raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")

@@ -48,7 +48,7 @@ def placed_words(spoken: Sequence[tuple[str, Times | None]], text: str, line: Ti
     return tuple(map(Word._make, map(add, places, _fill(times, *line))))
 
 
-def spread_words(text: str, start: float, end: float) -> list[Word]:
+def evenly_timed_words(text: str, start: float, end: float) -> list[Word]:
     """For a line whose words were not timed."""
     pace = (end - start) / max(len(text), 1)
     places = (match.span() for match in re.finditer(r"\S+", text))

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.times import MAX_HOURS, parse_seconds
 from benchside.formats.jsonfile import limit_count
-from benchside.formats.times import MAX_HOURS, parse_seconds
 
 
-class Record:
+class JsonRecord:
     """A JSON object and its place in a file. It notes which keys were read, so that the rest can be kept."""
 
     def __init__(self, value: object, place: str) -> None:
@@ -80,10 +80,10 @@ class Record:
             raise self.error(f"“{end_key}” ({end} s) is before “{start_key}” ({start} s). Correct one.")
         return start, end
 
-    def record(self, key: str) -> "Record":
-        return Record(self.require(key), f"{self.place}, {key}")
+    def record(self, key: str) -> "JsonRecord":
+        return JsonRecord(self.require(key), f"{self.place}, {key}")
 
-    def records(self, key: str) -> list["Record"]:
+    def records(self, key: str) -> list["JsonRecord"]:
         return records(self.require(key), f"{self.place}, {key}")
 
     def error(self, cause: str) -> InputError:
@@ -93,15 +93,15 @@ class Record:
         return self.error(f"“{key}” should be {expected}, not {_shown(self.get(key))}.")
 
 
-def records(value: object, place: str) -> list[Record]:
+def records(value: object, place: str) -> list[JsonRecord]:
     """The rows of a list, numbered from 1."""
     if not isinstance(value, list):
         raise InputError(f"{place}: this should be a list in […], not {_shown(value)}.")
     limit_count(len(value), place)
-    return [Record(row, f"{place}, row {number}") for number, row in enumerate(value, 1)]
+    return [JsonRecord(row, f"{place}, row {number}") for number, row in enumerate(value, 1)]
 
 
-def refuse_repeats(rows: Iterable[Record], values: Iterable[str | None], what: str) -> None:
+def refuse_repeats(rows: Iterable[JsonRecord], values: Iterable[str | None], what: str) -> None:
     first_rows: dict[str | None, int] = {}
     for number, (row, value) in enumerate(zip(rows, values, strict=True), 1):
         first = first_rows.setdefault(value, number)

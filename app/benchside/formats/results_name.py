@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from benchside.analysis.settings import FLAGS, Setting
-from benchside.wording import given
+from benchside.core.wording import applicable
+from benchside.formats.conditions import FLAGS, Condition
 
-PATTERN = "eval_results*.json"
+RESULTS_GLOB = "eval_results*.json"
 # The method's own scripts leave this model out of file names.
 UNNAMED_MODEL = "gemini-3.1-pro-preview"
 
@@ -21,7 +21,7 @@ _NAME = re.compile(
 
 @dataclass(frozen=True)
 class ResultsName:
-    setting: Setting
+    setting: Condition
     model: str  # its id; a name that is read gives only the slug
     temperature: float = 0
     repeat: int = 0  # from 1, where a run is one of several
@@ -33,7 +33,7 @@ class ResultsName:
         if not (found := _NAME.fullmatch(name)):
             return None
         return cls(
-            Setting(**{flag: flag in found["flags"].lower() for flag in FLAGS}),
+            Condition(**{flag: flag in found["flags"].lower() for flag in FLAGS}),
             found["model"] or UNNAMED_MODEL,
             float((found["heat"] or "0").replace("_", ".")),
             int(found["repeat"] or 0),
@@ -43,7 +43,7 @@ class ResultsName:
 
     def __str__(self) -> str:
         heat = str(float(self.temperature))
-        parts = given(
+        parts = applicable(
             "eval_results",
             *self.setting.flags,
             self.model != UNNAMED_MODEL and f"model_{slug(self.model)}",

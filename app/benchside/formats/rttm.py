@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import document_text, text_lines
-from benchside.formats.text import normalise
-from benchside.formats.times import parse_seconds
 
 _EXAMPLE = "SPEAKER lab 1 6.69 0.43 <NA> <NA> Ana <NA> <NA>"
 # The name is all that lies before the last two fields, since people type names with spaces in them.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.text import normalise
+from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, records, with_extra
-from benchside.formats.text import normalise
-from benchside.formats.times import parse_seconds
+from benchside.formats.records import JsonRecord, records, with_extra
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ def write_scenes(rows: Sequence[SceneRow]) -> bytes:
     return write_json([_scene_fields(row) for row in rows])
 
 
-def _read_scene(row: Record) -> SceneRow:
+def _read_scene(row: JsonRecord) -> SceneRow:
     first, last = _read_frame(row, "start"), _read_frame(row, "end")
     if last < first:
         raise row.error(f"“end” (frame {last}) is before “start” (frame {first}). Correct one.")
     return SceneRow(normalise(row.text("activity")), float(first - 1), float(last), row.unread())
 
 
-def _read_frame(row: Record, key: str) -> int:
+def _read_frame(row: JsonRecord, key: str) -> int:
     value = row.require(key)
     # A clock time, or a number of seconds, would be read one second off.
     is_time = isinstance(value, str) and any(mark in value.lower() for mark in ":s")

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from benchside.formats.cues import BREAK, Cue, guarded, label_row, read_cues, talk_of
+from benchside.core.text import normalise
+from benchside.core.times import stamp
+from benchside.formats.cues import BREAK, SubtitleCue, guarded, label_row, read_cues, talk_of
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
-from benchside.formats.talk import Talk
-from benchside.formats.text import normalise
-from benchside.formats.times import stamp
+from benchside.formats.transcript_document import TranscriptDocument
 
 # SRT has no escapes, so only what players take for markup is taken out: “pH <7” stays.
 _MARKUP = re.compile(r"</?(?:[bius]|font(?: [^<>]{0,200})?)>|\{\\[^{}]{0,200}\}", re.IGNORECASE)
 
 
-def read_srt(text: str, name: str) -> Talk:
+def read_srt(text: str, name: str) -> TranscriptDocument:
     return talk_of("SRT", read_cues(text, name), _plain, _said)
 
 
@@ -34,7 +34,7 @@ def _plain(row: str) -> str:
     return normalise(_MARKUP.sub("", row))
 
 
-def _said(cue: Cue) -> Iterator[TranscriptLine]:
+def _said(cue: SubtitleCue) -> Iterator[TranscriptLine]:
     yield TranscriptLine(cue.start, cue.end, _plain(" ".join(cue.rows)))
 
 

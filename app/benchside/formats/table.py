@@ -5,14 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from statistics import median
 
-from benchside.errors import InputError
-from benchside.formats.cells import unguarded
-from benchside.formats.columns import Header, Row, read_header, with_units
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import MAX_HOURS, parse_number, parse_seconds
+from benchside.formats.columns import TableHeader, TableRow, read_header, with_units
+from benchside.formats.formula_escaping import unescape_formula
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import Times, TranscriptLine, guessed_ends, in_order
-from benchside.formats.talk import Speech, Talk, numbered, tidy_spans, unnamed_span
-from benchside.formats.text import normalise
-from benchside.formats.times import MAX_HOURS, parse_number, parse_seconds
+from benchside.formats.transcript_document import (
+    LineIndex,
+    TranscriptDocument,
+    numbered,
+    tidy_spans,
+    unnamed_span,
+)
 
 _TIMED = ("start", "end", "duration")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a thousand and more, or a fraction
@@ -25,7 +31,9 @@ _LETTERS_A_WORD = 5
 _NO_LABEL = ("-", "–", "—", "NA", "N/A", "n/a", "#N/A")
 
 
-def read_table(form: str, header: Row, rows: list[Row], place: str, point: str | None = None) -> Talk:
+def read_table(
+    form: str, header: TableRow, rows: list[TableRow], place: str, point: str | None = None
+) -> TranscriptDocument:
     """`place` is followed by a row's number. `point` is the decimal mark, where the format implies one."""
     if rows and (both := with_units(header, rows[0])):
         header, rows = both, rows[1:]
@@ -43,12 +51,12 @@ def read_table(form: str, header: Row, rows: list[Row], place: str, point: str |
     if silent := sum(not (table.cell(row, "text") or table.cell(row, "label")) for row in table.rows):
         table.notes.append(f"Rows with no words are passed over: {silent:,} of {len(table.rows):,}.")
     if lines and not table.has("line_ids"):
-        spans = list(map(Speech(lines).with_line_ids, spans))
-    return Talk(form, lines, spans or None, table.notes)
+        spans = list(map(LineIndex(lines).with_line_ids, spans))
+    return TranscriptDocument(form, lines, spans or None, table.notes)
 
 
 class _Table:
-    def __init__(self, header: Header, rows: Iterable[Row], place: str, point: str | None) -> None:
+    def __init__(self, header: TableHeader, rows: Iterable[TableRow], place: str, point: str | None) -> None:
         self.columns, self.place = header.columns, place
         self.rows = list(self._filled(header, rows))
         self.point = self._decimal_mark() or point
@@ -58,12 +66,12 @@ class _Table:
     def has(self, role: str) -> bool:
         return role in self.columns
 
-    def cell(self, row: Row, role: str) -> str:
+    def cell(self, row: TableRow, role: str) -> str:
         cell = row.cells[self.columns[role].position] if role in self.columns else ""
         # Benchside's own tables have line ids, and mean every label.
         return "" if role == "label" and cell in _NO_LABEL and not self.has("line_ids") else cell
 
-    def error(self, row: Row, cause: str) -> InputError:
+    def error(self, row: TableRow, cause: str) -> InputError:
         return InputError(f"{self.place} {row.number}: {cause}")
 
     def times(self) -> list[Times]:
@@ -112,14 +120,16 @@ class _Table:
             line_ids = re.findall(r"[\w-]+", self.cell(row, "line_ids"))
             yield replace(span, id=own_id or span.id, line_ids=tuple(line_ids))
 
-    def _filled(self, header: Header, rows: Iterable[Row]) -> Iterator[Row]:
+    def _filled(self, header: TableHeader, rows: Iterable[TableRow]) -> Iterator[TableRow]:
         """Less those that are blank in every column that is read, and repeats of the header."""
         width, start = len(header.cells), self.columns["start"]
         reach = max(column.position for column in self.columns.values()) + 1
         for number, cells in rows:
-            row = Row(number, [""] * reach)
+            row = TableRow(number, [""] * reach)
             for position, _, _ in self.columns.values():
-                row.cells[position] = unguarded(normalise(cells[position])) if position < len(cells) else ""
+                row.cells[position] = (
+                    unescape_formula(normalise(cells[position])) if position < len(cells) else ""
+                )
             if any(map(str.strip, cells[width:])):
                 raise self.error(
                     row,
@@ -165,7 +175,7 @@ class _Table:
         are_whole = all(self.cell(row, "start").isdecimal() for row in self.rows)
         return not self.columns["start"].unit and are_whole and max(starts) / len(starts) > _LONGEST_ROW
 
-    def _end(self, row: Row, start: float, unit: float) -> float | None:
+    def _end(self, row: TableRow, start: float, unit: float) -> float | None:
         if self.cell(row, "end"):
             end = self._seconds(row, "end", unit)
             if end < start:
@@ -177,7 +187,7 @@ class _Table:
             raise self.error(row, "a span needs an end. Give it one, in a column called “end” or “duration”.")
         return None
 
-    def _seconds(self, row: Row, role: str, unit: float) -> float:
+    def _seconds(self, row: TableRow, role: str, unit: float) -> float:
         typed, column = self.cell(row, role), self.columns[role]
         if not typed:
             raise self.error(row, f"“{column.title}” is empty. Give the row a time, or remove it.")
@@ -192,7 +202,7 @@ class _Table:
             )
         return seconds
 
-    def _plain_number(self, row: Row, role: str) -> str:
+    def _plain_number(self, row: TableRow, role: str) -> str:
         """Without marks between thousands."""
         typed = self.cell(row, role).strip("[]")
         if not (grouped := _GROUPED.fullmatch(typed)):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.text import normalise
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, records, with_extra
-from benchside.formats.text import normalise
+from benchside.formats.records import JsonRecord, records, with_extra
 
 ACTION, STATE = "scientist_action", "state"
 
@@ -39,7 +39,7 @@ def write_timeline(entries: Iterable[Entry]) -> bytes:
     return write_json([with_extra(_fields(entry), entry.extra) for entry in entries])
 
 
-def _read_entry(row: Record) -> Entry:
+def _read_entry(row: JsonRecord) -> Entry:
     def words(key: str) -> str:
         return normalise(row.filled_text(key))
 

@@ -1,9 +1,9 @@
 """Transcripts and spans, in any format that Benchside reads."""
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.formats.delimited import read_delimited
 from benchside.formats.eaf import read_eaf
-from benchside.formats.forms import Form, form_of
+from benchside.formats.file_formats import FileFormat, detect_format
 from benchside.formats.jsonfile import document_text, parse_json
 from benchside.formats.label_studio import is_label_studio, label_studio_from
 from benchside.formats.labels import labels_from
@@ -11,8 +11,8 @@ from benchside.formats.lines import TranscriptLine as TranscriptLine
 from benchside.formats.lines import Word as Word
 from benchside.formats.records import as_text
 from benchside.formats.srt import read_srt
-from benchside.formats.stamped import read_stamped_text
-from benchside.formats.talk import Talk
+from benchside.formats.timestamped_text import read_stamped_text
+from benchside.formats.transcript_document import TranscriptDocument
 from benchside.formats.transcript_json import transcript_from
 from benchside.formats.transcript_json import write_transcript as write_transcript
 from benchside.formats.webvtt import read_webvtt
@@ -21,13 +21,13 @@ from benchside.formats.xlsx import is_workbook, read_xlsx
 
 def read_transcript(data: bytes, name: str) -> list[TranscriptLine]:
     """The lines in order of their start."""
-    talk = read_talk(data, name)
+    talk = read_transcript_document(data, name)
     if talk.spans is not None and not talk.lines:
         raise InputError(f"{name} holds labelled spans, and no transcript. Name the transcript's file.")
     return talk.lines
 
 
-def read_talk(data: bytes, name: str) -> Talk:
+def read_transcript_document(data: bytes, name: str) -> TranscriptDocument:
     talk = read_xlsx(data, name) if is_workbook(data) else _read_text(data, name)
     # Benchside's own JSON may hold the transcript of a silent recording.
     if not talk.lines and talk.spans is None and talk.form != "JSON":
@@ -35,9 +35,9 @@ def read_talk(data: bytes, name: str) -> Talk:
     return talk
 
 
-def _read_text(data: bytes, name: str) -> Talk:
+def _read_text(data: bytes, name: str) -> TranscriptDocument:
     text = document_text(data, name)
-    if (form := form_of(text)) not in _READERS:
+    if (form := detect_format(text)) not in _READERS:
         raise InputError(
             f"{name}, line 1: a transcript is JSON, or SRT, WebVTT, ELAN, a table with “start” and “text”, "
             "or lines like “[0:01:23.500] words”."
@@ -45,22 +45,22 @@ def _read_text(data: bytes, name: str) -> Talk:
     return _READERS[form](text, name)
 
 
-def _read_json(text: str, name: str) -> Talk:
+def _read_json(text: str, name: str) -> TranscriptDocument:
     # Whisper and WhisperX write NaN for a score or a word's time that they lack.
     document = parse_json(text, name, nan_is_null='"segments"' in text)
     if is_label_studio(document):
         return label_studio_from(document, name)
     if isinstance(document, dict) and "annotations" in document:
         files = as_text(document.get("video")) or "", as_text(document.get("transcript_file")) or ""
-        return Talk("JSON", spans=labels_from(document, name), files=files)
+        return TranscriptDocument("JSON", spans=labels_from(document, name), files=files)
     return transcript_from(document, name)
 
 
 _READERS = {
-    Form.JSON: _read_json,
-    Form.STAMPED: read_stamped_text,
-    Form.SRT: read_srt,
-    Form.WEBVTT: read_webvtt,
-    Form.EAF: read_eaf,
-    Form.DELIMITED: read_delimited,
+    FileFormat.JSON: _read_json,
+    FileFormat.STAMPED: read_stamped_text,
+    FileFormat.SRT: read_srt,
+    FileFormat.WEBVTT: read_webvtt,
+    FileFormat.EAF: read_eaf,
+    FileFormat.DELIMITED: read_delimited,
 }

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from benchside.core.text import normalise
+from benchside.core.times import MAX_HOURS
 from benchside.formats.jsonfile import write_json
 from benchside.formats.lines import Times, TranscriptLine, Word, in_order, placed_words
-from benchside.formats.records import Record, records, refuse_repeats, with_extra
-from benchside.formats.talk import Talk
-from benchside.formats.text import normalise
-from benchside.formats.times import MAX_HOURS
+from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
+from benchside.formats.transcript_document import TranscriptDocument
 
 _normalise_word = lru_cache(maxsize=2**14)(normalise)
 
 
-def transcript_from(document: object, name: str) -> Talk:
+def transcript_from(document: object, name: str) -> TranscriptDocument:
     wrapped = isinstance(document, dict) and "segments" in document
-    rows = Record(document, name).records("segments") if wrapped else records(document, name)
+    rows = JsonRecord(document, name).records("segments") if wrapped else records(document, name)
     lines = [_read_line(row, position) for position, row in enumerate(rows)]
     refuse_repeats(rows, (line.source_id for line in lines), "id")
-    return Talk("Whisper JSON" if wrapped else "JSON", in_order(lines))
+    return TranscriptDocument("Whisper JSON" if wrapped else "JSON", in_order(lines))
 
 
 def write_transcript(lines: Sequence[TranscriptLine]) -> bytes:
@@ -37,7 +37,7 @@ def _line_fields(line: TranscriptLine, place: int) -> dict[str, Any]:
     return {**fields, **speaker, **({"words": words} if words else {})}
 
 
-def _read_line(row: Record, position: int) -> TranscriptLine:
+def _read_line(row: JsonRecord, position: int) -> TranscriptLine:
     start, end = row.interval()
     text = normalise(row.text("text"))
     return TranscriptLine(
@@ -52,7 +52,7 @@ def _read_line(row: Record, position: int) -> TranscriptLine:
     )
 
 
-def _read_words(row: Record, text: str, line: Times) -> tuple[Word, ...]:
+def _read_words(row: JsonRecord, text: str, line: Times) -> tuple[Word, ...]:
     words = row.get("words")
     if not words:
         return ()
@@ -73,6 +73,6 @@ def _clean_word(word: Any) -> tuple[str, Times | None] | None:
     return None
 
 
-def _any_word(row: Record) -> tuple[str, Times | None]:
+def _any_word(row: JsonRecord) -> tuple[str, Times | None]:
     untimed = None in (row.get("start"), row.get("end"))
     return normalise(row.text("word")), None if untimed else row.interval()

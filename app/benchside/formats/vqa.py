@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import Record, records, refuse_repeats, with_extra
+from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
 
 MAX_DISTRACTORS = 25  # options are lettered A to Z
 
@@ -42,14 +42,14 @@ def write_vqa(items: Iterable[VqaItem]) -> bytes:
     return write_json([_item_fields(item) for item in items])
 
 
-def read_category(row: Record) -> str | list[str]:
+def read_category(row: JsonRecord) -> str | list[str]:
     """One label or a list of them, whichever the file has."""
     if isinstance(row.get("category"), list):
         return row.texts("category")
     return row.optional_text("category") or ""
 
 
-def _read_item(row: Record) -> VqaItem:
+def _read_item(row: JsonRecord) -> VqaItem:
     return VqaItem(
         question=row.filled_text("question"),
         answer=row.filled_text("correct_answer"),
@@ -63,7 +63,7 @@ def _read_item(row: Record) -> VqaItem:
     )
 
 
-def _read_distractors(row: Record) -> tuple[str, ...]:
+def _read_distractors(row: JsonRecord) -> tuple[str, ...]:
     numbered = sorted(
         (int(match[1]), match[0]) for match in map(_DISTRACTOR_KEY.fullmatch, row.names()) if match
     )

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from benchside.errors import InputError
-from benchside.formats.cues import Cue, guarded, label_row, read_cues, talk_of
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+from benchside.core.times import milliseconds, parse_seconds, stamp
+from benchside.formats.cues import SubtitleCue, guarded, label_row, read_cues, talk_of
 from benchside.formats.labels import LabelledSpan
-from benchside.formats.lines import Times, TranscriptLine, Word, placed_words, spread_words
-from benchside.formats.talk import Talk
-from benchside.formats.text import normalise
-from benchside.formats.times import milliseconds, parse_seconds, stamp
+from benchside.formats.lines import Times, TranscriptLine, Word, evenly_timed_words, placed_words
+from benchside.formats.transcript_document import TranscriptDocument
 
 _SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b", re.IGNORECASE | re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})? ([^<>]{0,300})>", re.IGNORECASE)
@@ -26,7 +26,7 @@ def is_webvtt(text: str) -> bool:
     return bool(_SIGNATURE.search(text.lstrip()[:200].partition("-->")[0]))
 
 
-def read_webvtt(text: str, name: str) -> Talk:
+def read_webvtt(text: str, name: str) -> TranscriptDocument:
     return talk_of("WebVTT", read_cues(text, name, has_asides=True), _plain, _said)
 
 
@@ -49,7 +49,7 @@ def _plain(row: str) -> str:
     return normalise(_ESCAPE.sub(lambda escape: html.unescape(escape[0]), bare))
 
 
-def _said(cue: Cue) -> Iterator[TranscriptLine]:
+def _said(cue: SubtitleCue) -> Iterator[TranscriptLine]:
     """A line for each voice in the cue."""
     parts = ["", *_VOICE.split(" ".join(cue.rows))]
     for voice, marked in zip(parts[::2], parts[1::2], strict=True):
@@ -60,7 +60,7 @@ def _said(cue: Cue) -> Iterator[TranscriptLine]:
             )
 
 
-def _words(marked: str, text: str, cue: Cue) -> tuple[Word, ...]:
+def _words(marked: str, text: str, cue: SubtitleCue) -> tuple[Word, ...]:
     """Words between two times share them."""
     parts = _STAMP.split(marked)
     if len(parts) == 1:
@@ -68,12 +68,12 @@ def _words(marked: str, text: str, cue: Cue) -> tuple[Word, ...]:
     times = [cue.start, *(_time(each, cue) for each in parts[1::2]), cue.end]
     spoken: list[tuple[str, Times | None]] = []
     for piece, start, end in zip(map(_plain, parts[::2]), times, times[1:], strict=False):
-        words = spread_words(piece, start, max(start, end))
+        words = evenly_timed_words(piece, start, max(start, end))
         spoken += [(piece[word.offset : word.stop], (word.start, word.end)) for word in words]
     return placed_words(spoken, text, (cue.start, cue.end))
 
 
-def _time(typed: str, cue: Cue) -> float:
+def _time(typed: str, cue: SubtitleCue) -> float:
     seconds = parse_seconds(typed)
     if seconds is None:
         raise InputError(f"{cue.place}: “<{typed}>” in this cue is not a time. Write it like <00:01:23.500>.")

@@ -9,12 +9,12 @@ from itertools import chain, islice
 from typing import Any
 from zipfile import ZipFile
 
-from benchside.errors import InputError
-from benchside.formats.columns import MAX_COLUMNS, MOST_TITLE_ROWS, Row, best_header
+from benchside.core.errors import InputError
+from benchside.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, TableRow, best_header
 from benchside.formats.jsonfile import limit_count, limit_size
 from benchside.formats.records import as_text
 from benchside.formats.table import read_table
-from benchside.formats.talk import Talk
+from benchside.formats.transcript_document import TranscriptDocument
 
 MAX_PARTS = 1000
 
@@ -28,7 +28,7 @@ def is_workbook(head: bytes) -> bool:
     return head.startswith((_ZIP, _OLD_OFFICE))
 
 
-def read_xlsx(data: bytes, name: str) -> Talk:
+def read_xlsx(data: bytes, name: str) -> TranscriptDocument:
     """The first visible sheet that has a header."""
     limit_size(len(data), name)
     try:
@@ -59,11 +59,11 @@ def _open(data: bytes, name: str) -> Any:
     return load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
 
 
-def _first_table(book: Any, name: str) -> tuple[str, Row, list[Row], list[str]]:
+def _first_table(book: Any, name: str) -> tuple[str, TableRow, list[TableRow], list[str]]:
     tables = []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         rows = _rows(sheet, name)
-        top = list(islice(rows, MOST_TITLE_ROWS))
+        top = list(islice(rows, MAX_TITLE_ROWS))
         likeness, header = best_header(top)
         if likeness and header:
             tables.append((likeness, sheet.title, header, chain(top[top.index(header) + 1 :], rows)))
@@ -73,7 +73,7 @@ def _first_table(book: Any, name: str) -> tuple[str, Row, list[Row], list[str]]:
     return title, header, list(rest), [other for _, other, _, _ in tables if other != title]
 
 
-def _rows(sheet: Any, name: str) -> Iterator[Row]:
+def _rows(sheet: Any, name: str) -> Iterator[TableRow]:
     """Those that are not blank. Many cells may share one long text, so text is counted."""
     sheet.reset_dimensions()  # some programs state them wrongly
     size = 0
@@ -83,7 +83,7 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
         size += sum(map(len, texts)) + len(cells)
         limit_size(size, f"{name}, once unpacked,")
         if any(texts):
-            yield Row(number, texts)
+            yield TableRow(number, texts)
 
 
 def _text(cell: Any) -> str:

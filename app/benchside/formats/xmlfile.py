@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import visible
 from benchside.formats.jsonfile import MAX_DEPTH, limit_count
-from benchside.formats.text import visible
 
 MAX_TAGS = 5_000_000
 

@@ -9,50 +9,49 @@ from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
 from benchside.analysis.scoring import outcome_of
+from benchside.core.errors import InputError
+from benchside.core.model_names import checked_name
+from benchside.core.wording import counted, short_list
 from benchside.db import insert
-from benchside.errors import InputError
+from benchside.db.tables import Judgement, ModelResponse, Run, new_id
 from benchside.evaluation import answers as stored
-from benchside.evaluation.models import Judgement, Response, Run
-from benchside.formats.problems import Answer
+from benchside.evaluation.leaderboard import packed_responses
+from benchside.formats.benchmark_questions import BenchmarkAnswer
 from benchside.imports import results
-from benchside.imports.results import Report
-from benchside.leaderboard import sheets
-from benchside.model_names import checked_name
+from benchside.imports.results import ImportReport
 from benchside.recordings import service as recordings
 from benchside.recordings.service import tidy_name
-from benchside.tables import new_id
-from benchside.tasks import finding
+from benchside.tasks import detection
 from benchside.tasks.base import Benchmark
-from benchside.wording import counted, some_of
 
 UNNAMED_JUDGE = "an unnamed model"
 
 
-class File(NamedTuple):
+class BenchmarkResultsFile(NamedTuple):
     task: Benchmark
     path: Path
     data: bytes
 
 
-class Paper(NamedTuple):
+class ModelAnswers(NamedTuple):
     """One model's answers by revision, from one file or from one for each group."""
 
     task: Benchmark
     model: str
-    answers: dict[str, Answer]
+    answers: dict[str, BenchmarkAnswer]
 
 
-def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, bytes]]) -> Report:
+def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, bytes]]) -> ImportReport:
     """Of any task."""
     own, published = [], []
     for name, data in uploads:
-        task, holds_questions = finding.kind_of(data) or (None, False)
+        task, holds_questions = detection.detect_benchmark(data) or (None, False)
         if task and holds_questions:
             raise InputError(
                 f"{name} holds questions of {task.title}, not results. Give it to `benchside import`."
             )
         if task:
-            published.append(File(task, Path(name), data))
+            published.append(BenchmarkResultsFile(task, Path(name), data))
         else:
             own.append(results.read_results_file(data, name))
     return store(db, project_id, published, report=results.store(db, project_id, own))
@@ -61,11 +60,11 @@ def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, byt
 def store(
     db: Session,
     project_id: str,
-    files: Sequence[File],
+    files: Sequence[BenchmarkResultsFile],
     model: str | None = None,
-    report: Report | None = None,
-) -> Report:
-    report = report or Report()
+    report: ImportReport | None = None,
+) -> ImportReport:
+    report = report or ImportReport()
     for paper in read(db, project_id, files, model, report.warnings):
         if not find_run(db, project_id, paper):
             run = add_run(db, project_id, paper)
@@ -75,11 +74,15 @@ def store(
 
 
 def read(
-    db: Session, project_id: str, files: Sequence[File], model: str | None, warnings: list[str]
-) -> list[Paper]:
+    db: Session,
+    project_id: str,
+    files: Sequence[BenchmarkResultsFile],
+    model: str | None,
+    warnings: list[str],
+) -> list[ModelAnswers]:
     """Judged ones first. Rows that match no question are named, and left out."""
     ids = [each.id for each in recordings.of_project(db, project_id)]
-    papers: dict[tuple[bool, Benchmark, str], dict[str, Answer]] = defaultdict(dict)
+    papers: dict[tuple[bool, Benchmark, str], dict[str, BenchmarkAnswer]] = defaultdict(dict)
     # Only open answers come with the exact wording that they were given to.
     known = {
         task: stored.problems_of(db, task, ids, first=not task.judged)
@@ -99,9 +102,9 @@ def read(
             )
         if left := [f"row {number}" for number, each in enumerate(rows, 1) if not each.problem.id]:
             warnings.append(
-                f"{path}: left out {counted(len(left), 'row')} that match no question: {some_of(left)}."
+                f"{path}: left out {counted(len(left), 'row')} that match no question: {short_list(left)}."
             )
-        name = checked_name(model or task.model_of(path))
+        name = checked_name(model or task.model_from_path(path))
         judged = any(each.verdict for each in rows)
         own = papers[judged, task, name]
         if own.keys() & matched.keys():
@@ -110,12 +113,14 @@ def read(
             )
         own |= matched
     return [
-        Paper(task, name, papers[judged, task, name])
+        ModelAnswers(task, name, papers[judged, task, name])
         for judged, task, name in sorted(papers, key=lambda key: not key[0])
     ]
 
 
-def find_run(db: Session, project_id: str, paper: Paper, judges: Collection[str] | None = None) -> Run | None:
+def find_run(
+    db: Session, project_id: str, paper: ModelAnswers, judges: Collection[str] | None = None
+) -> Run | None:
     """One that has these answers already: that of an earlier import, or the one that wrote the files."""
 
     query = select(Run).where(Run.project_id == project_id, Run.task == paper.task.name)
@@ -129,7 +134,7 @@ def find_run(db: Session, project_id: str, paper: Paper, judges: Collection[str]
     return None
 
 
-def _is_stored(task: Benchmark, new: Answer, old: Answer | None) -> bool:
+def _is_stored(task: Benchmark, new: BenchmarkAnswer, old: BenchmarkAnswer | None) -> bool:
     """A row without a reply brings nothing that could be missing."""
     if not task.judged:
         return new.reply is None or (old is not None and old.choice == new.choice)
@@ -140,19 +145,19 @@ def _is_stored(task: Benchmark, new: Answer, old: Answer | None) -> bool:
     return new.verdict is None or (old.verdict is not None and old.verdict.reason == new.verdict.reason)
 
 
-def add_run(db: Session, project_id: str, paper: Paper) -> Run:
+def add_run(db: Session, project_id: str, paper: ModelAnswers) -> Run:
     task, judged = paper.task, any(each.verdict for each in paper.answers.values())
     run = Run(
         project_id=project_id,
         task=task.name,
         provider="",
         model=paper.model,
-        setting=str(task.usual_setting),
+        setting=str(task.default_condition),
         judge=UNNAMED_JUDGE if judged else "",
     )
     insert(db, run)
     responses = [_response(run, task, *each) for each in paper.answers.items()]
-    db.exec(insert_into(Response).execution_options(render_nulls=True), params=responses)
+    db.exec(insert_into(ModelResponse).execution_options(render_nulls=True), params=responses)
     db.add_all(
         Judgement(
             response_id=response["id"], verdict=verdict.word, score=verdict.score, reason=verdict.reason
@@ -160,11 +165,11 @@ def add_run(db: Session, project_id: str, paper: Paper) -> Run:
         for response, answer in zip(responses, paper.answers.values(), strict=True)
         if (verdict := answer.verdict)
     )
-    sheets.refresh(db, run)
+    packed_responses.refresh(db, run)
     return run
 
 
-def _response(run: Run, task: Benchmark, revision_id: str, answer: Answer) -> dict[str, Any]:
+def _response(run: Run, task: Benchmark, revision_id: str, answer: BenchmarkAnswer) -> dict[str, Any]:
     choices, correct = task.form(answer.problem.options, answer.problem.key)
 
     return {

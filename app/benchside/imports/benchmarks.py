@@ -5,30 +5,28 @@ from itertools import count
 
 from sqlmodel import Session, col, select
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.wording import applicable, counted
+from benchside.db.tables import Item, ItemState, Project, Recording, Revision
 from benchside.evaluation.answers import problems_of
-from benchside.files import read_file
-from benchside.formats.problems import Problem
+from benchside.formats.benchmark_questions import BenchmarkQuestion
+from benchside.formats.files import read_file
 from benchside.formats.scenes import SceneRow
 from benchside.formats.transcript import read_transcript
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
 from benchside.projects import service as projects
-from benchside.projects.models import Project
-from benchside.questions import checking
-from benchside.questions.models import Item, ItemState, Revision
+from benchside.questions import findings
 from benchside.recordings import service as recordings
-from benchside.recordings.models import Recording
 from benchside.recordings.service import tidy_name
 from benchside.tasks.base import Dataset
 from benchside.tasks.registry import TASKS
-from benchside.wording import counted, given
 
 
 def project_for(db: Session, dataset: Dataset, name: str | None) -> Project:
     """That named, else the first called after the benchmark that holds no other version of it."""
     for number in count(1):
-        project = projects.named_or_new(db, name or dataset.title + (f" ({number})" if number > 1 else ""))
+        project = projects.get_or_create(db, name or dataset.title + (f" ({number})" if number > 1 else ""))
         if not (clash := next(_clashes(db, project, dataset), None)):
             break
         if name:
@@ -51,7 +49,7 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     bundles = [
         _bundle(dataset, name) for name in dataset.names if name in dataset.transcripts | dataset.timelines
     ]
-    holders = {name: recordings.named_or_new(db, project.id, name) for name in dataset.names}
+    holders = {name: recordings.get_or_create(db, project.id, name) for name in dataset.names}
     for name, duration in dataset.durations.items():
         holders[name].duration = holders[name].duration or duration
     described = sum(bool(imports.store(db, project.id, bundle)) for bundle in bundles)
@@ -72,9 +70,9 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
         db.flush()
     if new:
         for recording in holders.values():
-            checking.recheck(db, recording)
+            findings.recheck(db, recording)
     videos = {item.recording_id for item, _ in new}
-    return given(
+    return applicable(
         new and f"{counted(len(new), 'question')} on {counted(len(videos), 'video')}",
         described and f"the steps or transcripts of {counted(described, 'video')}",
     )
@@ -85,10 +83,10 @@ def caveats(dataset: Dataset) -> list[str]:
     return [f"Question {each.id}: {each.caveat}" for each in every if each.caveat]
 
 
-def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[Problem]:
+def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[BenchmarkQuestion]:
     """What the project first had otherwise, or has besides about one of these videos."""
 
-    def gist(problem: Problem) -> tuple[object, ...]:
+    def gist(problem: BenchmarkQuestion) -> tuple[object, ...]:
         return tidy_name(problem.video), problem.question, problem.options, problem.key, problem.position
 
     ids = [each.id for each in recordings.of_project(db, project.id)]
@@ -113,7 +111,7 @@ def _bundle(dataset: Dataset, name: str) -> Bundle:
     )
 
 
-def _rows(recording: Recording, task: str, problem: Problem) -> tuple[Item, Revision]:
+def _rows(recording: Recording, task: str, problem: BenchmarkQuestion) -> tuple[Item, Revision]:
     item = Item(
         recording_id=recording.id,
         annotation_id=problem.id,

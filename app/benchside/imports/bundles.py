@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PureWindowsPath
 
 from benchside.formats.clip_states import StateRow
-from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
+from benchside.formats.interview import INTERVIEW_FILE_NAME as INTERVIEW_FILE
 from benchside.formats.interview import Interview
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
@@ -14,7 +14,7 @@ from benchside.formats.timeline import Entry
 from benchside.formats.transcript import TranscriptLine
 from benchside.formats.vqa import VqaItem
 from benchside.imports.documents import Document
-from benchside.imports.results import File
+from benchside.imports.results import ParsedResults
 from benchside.recordings.service import tidy_name
 
 METADATA_FILE = "item_metadata.json"
@@ -47,7 +47,7 @@ class Bundle:
     items: list[VqaItem] | None = None
     metadata: ItemMetadata | None = None
     goals: dict[str, str] = field(default_factory=dict)
-    results: list[File] = field(default_factory=list)
+    results: list[ParsedResults] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -64,7 +64,7 @@ class Bundle:
             setattr(self, place, content)
 
 
-def part_interview(bundle: Bundle) -> list[Bundle]:
+def split_interview(bundle: Bundle) -> list[Bundle]:
     """An interview's file may come with its experiment's files, or be named after their folder."""
     experiment = bundle.experiment_named
     if experiment and (experiment == bundle.name or bundle.spans or bundle.items):

@@ -2,14 +2,13 @@ import json
 
 from sqlmodel import Session, col, update
 
-from benchside.bundled import bundled
+from benchside.core.paths import bundled
+from benchside.db.tables import Item, ItemState, SpanOrigin
 from benchside.imports import service as imports
-from benchside.imports.reading import read_bundles
+from benchside.imports.paths import read_bundles
 from benchside.projects import service as projects
-from benchside.questions.models import Item, ItemState
 from benchside.recordings import media
 from benchside.recordings import service as recordings
-from benchside.spans.models import Origin
 
 PROJECT = "Demo"
 
@@ -22,10 +21,10 @@ def add_demo(db: Session) -> None:
     (bundle,) = read_bundles([bundled("demo") / "titration"])
     project = projects.create(db, PROJECT)
     project.field = about["field"]
-    imports.store(db, project.id, bundle, Origin.MODEL)
+    imports.store(db, project.id, bundle, SpanOrigin.MODEL)
     if job := media.start_import(db, project.id, bundle.name, bundle.media):
-        job.carries_on = True
-    recording = recordings.named_or_new(db, project.id, bundle.name)
+        job.auto_continue = True
+    recording = recordings.get_or_create(db, project.id, bundle.name)
     recording.description = about["description"]
     db.exec(
         update(Item)

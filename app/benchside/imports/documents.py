@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchside.formats.clip_states import read_clip_states
+from benchside.formats.document_kinds import DocumentKind, detect_kind
 from benchside.formats.interview import read_interview
 from benchside.formats.item_metadata import read_item_metadata
-from benchside.formats.kinds import Kind, kind_of
 from benchside.formats.rttm import read_rttm
 from benchside.formats.scenes import read_scenes
 from benchside.formats.timeline import read_timeline
-from benchside.formats.transcript import read_talk
+from benchside.formats.transcript import read_transcript_document
 from benchside.formats.vqa import read_vqa
 
 # Each kind's place in a bundle, and its reader.
-_READERS: dict[Kind, tuple[str, Callable[[bytes, str], object]]] = {
-    Kind.SPEAKERS: ("turns", read_rttm),
-    Kind.INTERVIEW: ("interview", read_interview),
-    Kind.SCENES: ("scenes", read_scenes),
-    Kind.CLIP_STATES: ("states", read_clip_states),
-    Kind.TIMELINE: ("timeline", read_timeline),
-    Kind.VQA: ("items", read_vqa),
-    Kind.ITEM_METADATA: ("metadata", read_item_metadata),
+_READERS: dict[DocumentKind, tuple[str, Callable[[bytes, str], object]]] = {
+    DocumentKind.SPEAKERS: ("turns", read_rttm),
+    DocumentKind.INTERVIEW: ("interview", read_interview),
+    DocumentKind.SCENES: ("scenes", read_scenes),
+    DocumentKind.CLIP_STATES: ("states", read_clip_states),
+    DocumentKind.TIMELINE: ("timeline", read_timeline),
+    DocumentKind.VQA: ("items", read_vqa),
+    DocumentKind.ITEM_METADATA: ("metadata", read_item_metadata),
 }
 
 
@@ -31,21 +31,23 @@ class Document:
     """`parts` go by their places in a bundle. A kind that no bundle holds has none."""
 
     name: str
-    kind: Kind
+    kind: DocumentKind
     form: str
     parts: dict[str, Any]
     notes: list[str] = field(default_factory=list)
 
 
 def read_document(data: bytes, name: str) -> Document:
-    kind = kind_of(data, name)
-    if kind in (Kind.TRANSCRIPT, Kind.LABELS):
-        talk = read_talk(data, name)
+    kind = detect_kind(data, name)
+    if kind in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
+        talk = read_transcript_document(data, name)
         if talk.spans is None:
-            return Document(name, Kind.TRANSCRIPT, talk.form, {"transcript": talk.lines}, talk.notes)
+            return Document(name, DocumentKind.TRANSCRIPT, talk.form, {"transcript": talk.lines}, talk.notes)
         parts = {"spans": talk.spans, "spare_transcript": talk.lines}
-        return Document(name, Kind.LABELS, talk.form, parts, talk.notes)
+        return Document(name, DocumentKind.LABELS, talk.form, parts, talk.notes)
     if kind not in _READERS:
         return Document(name, kind, "JSON", {})
     place, reader = _READERS[kind]
-    return Document(name, kind, "RTTM" if kind == Kind.SPEAKERS else "JSON", {place: reader(data, name)})
+    return Document(
+        name, kind, "RTTM" if kind == DocumentKind.SPEAKERS else "JSON", {place: reader(data, name)}
+    )

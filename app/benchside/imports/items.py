@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, or_, select
 
+from benchside.db.tables import Item, ItemState, Recording, Revision, Span
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.vqa import VqaItem
-from benchside.imports.repeats import has_changed
+from benchside.imports.digests import has_changed
 from benchside.questions import service as questions
-from benchside.questions.models import Item, ItemState, Revision
-from benchside.recordings.models import Recording
-from benchside.spans.models import Span
 
 
 def keys_of(db: Session, recording: Recording) -> set[str]:

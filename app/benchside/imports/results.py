@@ -10,20 +10,17 @@ from sqlmodel import Session, col, select, update
 from sqlmodel import insert as insert_into
 
 from benchside.analysis.scoring import Outcome, read_row
+from benchside.core.errors import InputError
+from benchside.core.model_names import bare_id, checked_name
+from benchside.core.text import normalise
+from benchside.core.wording import counted, short_list
 from benchside.db import insert
-from benchside.errors import InputError
-from benchside.evaluation.models import Response, Run
-from benchside.evaluation.naming import particulars
-from benchside.formats.eval_results import ResultRow, Results, read_results, unknown_keys
+from benchside.db.tables import ModelResponse, Project, ResultsFile, Run, new_id
+from benchside.evaluation.leaderboard import packed_responses
+from benchside.evaluation.run_details import details_of
+from benchside.formats.eval_results import EvalResults, ResultRow, read_results, unknown_keys
 from benchside.formats.results_name import ResultsName, slug
-from benchside.formats.text import normalise
-from benchside.imports.matching import match
-from benchside.leaderboard import sheets
-from benchside.leaderboard.models import ResultsFile
-from benchside.model_names import bare_id, checked_name
-from benchside.projects.models import Project
-from benchside.tables import new_id
-from benchside.wording import counted, some_of
+from benchside.imports.result_matches import match
 
 _MOST_TOKENS = 2**31 - 1
 # As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
@@ -33,23 +30,23 @@ _THINKING = ("thoughts_token_count",)
 
 
 @dataclass(frozen=True)
-class File:
+class ParsedResults:
     path: str
     name: ResultsName
-    results: Results
+    results: EvalResults
     recording: str | None = None  # whose it is, where more than the file itself says so
     optional: bool = False  # it only lay in a folder, so the rest is imported though it fits nothing
 
 
 @dataclass
-class Report:
+class ImportReport:
     news: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def read_results_file(
     data: bytes, path: str, recording: str | None = None, *, optional: bool = False
-) -> File:
+) -> ParsedResults:
     results, name = read_results(data, path), ResultsName.parse(PurePath(path).name)
     if name is None:
         raise InputError(
@@ -73,12 +70,12 @@ def read_results_file(
         name = replace(name, setting=name.setting.checked(), model=model, circular=circular)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return File(path, name, results, recording, optional)
+    return ParsedResults(path, name, results, recording, optional)
 
 
-def store(db: Session, project_id: str, files: Sequence[File]) -> Report:
+def store(db: Session, project_id: str, files: Sequence[ParsedResults]) -> ImportReport:
     """Rows that match no revision are named, and left out. It raises if a whole file matches none."""
-    report = Report()
+    report = ImportReport()
     if files:  # Hold the project's row, so that a file which is sent twice at once is stored once.
         db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
     for file in files:
@@ -92,21 +89,21 @@ def store(db: Session, project_id: str, files: Sequence[File]) -> Report:
             continue
         report.warnings += _unmatched(file, matches)
         if run := _add_run(db, project_id, file, matches):
-            setting = ", ".join([file.name.setting.title.lower(), *particulars(run)])
+            setting = ", ".join([file.name.setting.title.lower(), *details_of(run)])
             report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({setting})")
     return report
 
 
-def _unmatched(file: File, matches: dict[int, str]) -> Iterator[str]:
+def _unmatched(file: ParsedResults, matches: dict[int, str]) -> Iterator[str]:
     rows = enumerate(file.results.rows)
     if left := [f"row {place + 1} ({normalise(row.key)})" for place, row in rows if place not in matches]:
         yield (
             f"{file.path}: left out {counted(len(left), 'row')} whose question, options and answer "
-            f"no item here has had: {some_of(left)}."
+            f"no item here has had: {short_list(left)}."
         )
 
 
-def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) -> Run | None:
+def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[int, str]) -> Run | None:
     name, rows = file.name, [file.results.rows[place] for place in matches]
     run = Run(
         project_id=project_id,
@@ -122,14 +119,14 @@ def _add_run(db: Session, project_id: str, file: File, matches: dict[int, str]) 
     if _is_stored(db, run, responses):
         return None
     insert(db, run)
-    db.exec(insert_into(Response).execution_options(render_nulls=True), params=responses)
+    db.exec(insert_into(ModelResponse).execution_options(render_nulls=True), params=responses)
     extra = {
         response["id"]: row.unknown for response, row in zip(responses, rows, strict=True) if row.unknown
     }
     db.add(
         ResultsFile(run_id=run.id, name=PurePath(file.path).name, extra=file.results.extra, row_extra=extra)
     )
-    sheets.refresh(db, run)
+    packed_responses.refresh(db, run)
     return run
 
 
@@ -142,7 +139,9 @@ def _known_as(db: Session, project_id: str, name: str) -> str:
 def _is_stored(db: Session, run: Run, responses: Sequence[dict[str, Any]]) -> bool:
     """Whether one run has all these replies: that of an earlier import, or the one that wrote the file."""
     alike = ("project_id", "task", "model", "setting", "temperature", "repeat", "circular")
-    query = select(Response.run_id, Response.revision_id, Response.rotation, Response.reply).join(Run)
+    query = select(
+        ModelResponse.run_id, ModelResponse.revision_id, ModelResponse.rotation, ModelResponse.reply
+    ).join(Run)
     query = query.where(*(getattr(Run, name) == getattr(run, name) for name in alike))
     runs: dict[str, dict[tuple[str, int], str | None]] = defaultdict(dict)
     for run_id, revision_id, rotation, reply in db.exec(query):

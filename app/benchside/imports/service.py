@@ -4,32 +4,31 @@ from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session
 
+from benchside.annotation import interviews, transcript_replacement
+from benchside.annotation.spans import passages, placement
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts import speakers
+from benchside.core.wording import counted
+from benchside.db.tables import Recording, Span, SpanOrigin
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
 from benchside.imports import items
+from benchside.imports.bundle_checks import check_fit, differs, lines_for
 from benchside.imports.bundles import Bundle
-from benchside.imports.fitting import check_fit, differs, lines_for
-from benchside.imports.repeats import has_changed, is_first
+from benchside.imports.digests import has_changed, is_first
 from benchside.projects.labels import extend_scheme
-from benchside.questions import checking
-from benchside.recordings import interviews
+from benchside.questions import findings
 from benchside.recordings import service as recordings
-from benchside.recordings.models import Recording
-from benchside.recordings.turns import take_turn
-from benchside.spans import passages, placing
-from benchside.spans.models import Origin, Span
-from benchside.timeline import entries, scenes, states
-from benchside.timeline.redrafting import IMPORTED
-from benchside.transcripts import replacing, speakers
-from benchside.transcripts import service as transcripts
-from benchside.wording import counted
+from benchside.recordings.locks import lock_recording
+from benchside.timeline import clip_states, entries, scenes
+from benchside.timeline.replacement import IMPORTED
 
 
-def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.IMPORT) -> list[str]:
+def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = SpanOrigin.IMPORT) -> list[str]:
     """Store all but the media, and say what was new. Repeating it undoes nobody's edits."""
     check_fit(db, project_id, bundle)
-    recording = recordings.named_or_new(db, project_id, bundle.name)
-    take_turn(db, recording)
+    recording = recordings.get_or_create(db, project_id, bundle.name)
+    lock_recording(db, recording)
     news = [
         *_store_transcript(db, recording, bundle),
         *_store_goals(db, recording, bundle.goals),
@@ -43,16 +42,16 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: Origin = Origin.
         news.append(f"times for {counted(placed, 'item')}")
     experiment_id = recording.interview_of_id or recording.id
     items.link(db, experiment_id)
-    checking.recheck(db, db.get_one(Recording, experiment_id))
+    findings.recheck(db, db.get_one(Recording, experiment_id))
     return news
 
 
 def _store_transcript(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
     lines = lines_for(recording, bundle)
-    gist = transcripts.gist(lines)
+    gist = transcripts.comparable(lines)
     if lines and is_first(recording, "transcript", gist) and differs(db, recording, lines, bundle.turns):
-        replacing.replace(db, recording, lines)
-        loose = replacing.about_loose_spans(db, recording)
+        transcript_replacement.replace(db, recording, lines)
+        loose = transcript_replacement.loose_spans_message(db, recording)
         yield f"a transcript of {counted(len(lines), 'line')}" + (f" ({loose})" if loose else "")
     if bundle.turns and (not lines or is_first(recording, "speakers", (gist, bundle.turns))):
         yield from _store_speakers(db, recording, bundle.turns)
@@ -68,7 +67,7 @@ def _store_interview(db: Session, recording: Recording, bundle: Bundle) -> Itera
     if not (bundle.interview and bundle.experiment):
         return
     if not recording.interview_of_id:
-        experiment = recordings.named_or_new(db, recording.project_id, bundle.experiment)
+        experiment = recordings.get_or_create(db, recording.project_id, bundle.experiment)
         interviews.set_experiment(db, recording, experiment.id)
         yield f"a link to {experiment.name}"
     recording.extra = bundle.interview.extra | {"reference_video": bundle.interview.reference_video}
@@ -93,7 +92,7 @@ def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) ->
 def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
     if bundle.scenes and scenes.replace(db, recording.id, bundle.scenes, IMPORTED):
         yield counted(len(bundle.scenes), "scene")
-    if bundle.states and states.replace(db, recording.id, bundle.states, IMPORTED):
+    if bundle.states and clip_states.replace(db, recording.id, bundle.states, IMPORTED):
         yield counted(len(bundle.states), "clip state")
     if (
         bundle.timeline
@@ -104,9 +103,9 @@ def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterat
 
 
 def _store_spans(
-    db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: Origin
+    db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: SpanOrigin
 ) -> Iterator[str]:
-    added = placing.add_imported(db, recording, labelled, origin)
+    added = placement.add_imported(db, recording, labelled, origin)
     new_labels = extend_scheme(db, recording.project_id, (name for span in added for name in span.labels))
     if added:
         yield _counted_spans(added, "span")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchside.errors import InputError
-from benchside.files import read_file
+from benchside.core.errors import InputError
+from benchside.formats.document_kinds import HEAD_BYTES, DocumentKind, is_document
+from benchside.formats.files import read_file
 from benchside.formats.item_metadata import read_item_metadata
-from benchside.formats.kinds import HEAD, Kind, is_document
 from benchside.imports.bundles import (
     METADATA_FILE,
     NAMELESS,
@@ -21,7 +21,7 @@ MEDIA = "media"
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     """One thing to import: a document, or the files of one video."""
 
     kind: str
@@ -38,29 +38,31 @@ def documents_at(paths: list[Path]) -> dict[Path, Document | None]:
     }
 
 
-def sources_of(files: dict[Path, Document | None], join: bool) -> list[Source]:
+def sources_of(files: dict[Path, Document | None], join: bool) -> list[ImportSource]:
     """Videos first and transcripts next, since those have the names that are worth keeping."""
     groups = chapters.group([str(path) for path, document in files.items() if not document])
-    videos = [Source(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
+    videos = [ImportSource(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
     if join and videos:
         paths = [path for video in videos for path in video.paths]
-        videos = [Source(MEDIA, videos[0].name, paths, [text for video in videos for text in video.warnings])]
+        videos = [
+            ImportSource(MEDIA, videos[0].name, paths, [text for video in videos for text in video.warnings])
+        ]
     documents = [
-        Source(each.kind, _default_name(path), [path], [f"{path}: {note}" for note in each.notes], each)
+        ImportSource(each.kind, _default_name(path), [path], [f"{path}: {note}" for note in each.notes], each)
         for path, each in files.items()
         if each
     ]
-    return videos + sorted(documents, key=lambda source: source.kind != Kind.TRANSCRIPT)
+    return videos + sorted(documents, key=lambda source: source.kind != DocumentKind.TRANSCRIPT)
 
 
-def by_kind(sources: list[Source]) -> dict[str, list[Source]]:
-    kinds: dict[str, list[Source]] = {}
+def by_kind(sources: list[ImportSource]) -> dict[str, list[ImportSource]]:
+    kinds: dict[str, list[ImportSource]] = {}
     for source in sources:
         kinds.setdefault(source.kind, []).append(source)
     return kinds
 
 
-def read_into(bundle: Bundle, source: Source) -> None:
+def read_into(bundle: Bundle, source: ImportSource) -> None:
     path = source.paths[0]
     bundle.warnings += source.warnings
     if source.document is None:
@@ -70,14 +72,14 @@ def read_into(bundle: Bundle, source: Source) -> None:
         raise InputError(f"{path}: these are evaluation results. Move them up, beside vqa.json.")
     bundle.take(source.document)
     beside = path.with_name(METADATA_FILE)
-    if source.kind == Kind.VQA and not bundle.metadata and beside.is_file():
+    if source.kind == DocumentKind.VQA and not bundle.metadata and beside.is_file():
         bundle.metadata = read_item_metadata(read_file(beside), str(beside))
 
 
 def holds_document(path: Path) -> bool:
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty. Copy it again from where it was made.")
-    return is_document(read_file(path, HEAD))
+    return is_document(read_file(path, HEAD_BYTES))
 
 
 def _default_name(path: Path) -> str:

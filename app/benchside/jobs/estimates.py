@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from benchside.core.model_names import ModelName
+from benchside.core.wording import counted
+from benchside.db.tables import Usage
 from benchside.jobs import spending
-from benchside.jobs.models import Usage
-from benchside.model_names import ModelName
-from benchside.privacy.hosting import refuse_if_forbidden
+from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import WHOLE_FPS, Request, Video
-from benchside.wording import counted
 
 BYTES_A_TOKEN = 4
 REPLY_TOKENS = 300
@@ -22,7 +22,7 @@ ORIGINAL_FRAME_TOKENS = {"gemini": 300, "openai": 1100}  # at 720 lines; Gemini 
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     calls: int
     input_tokens: int
     output_tokens: int
@@ -43,15 +43,15 @@ class Estimate:
         return priced
 
 
-def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[Request]) -> Estimate:
+def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[Request]) -> CostEstimate:
     """Replies are taken to be as long as this model's have been in the project so far."""
     refuse_if_forbidden(db, project_id, model)
     sizes = [input_tokens(model, request) for request in requests]
     usage = db.get(Usage, (project_id, str(model)))
     reply = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS
     sent, received = sum(sizes), round(reply * len(sizes))
-    terms, budget = spending.terms_of(db, str(model)), spending.budget_of(db, project_id)
-    return Estimate(
+    terms, budget = spending.limits_of(db, str(model)), spending.budget_of(db, project_id)
+    return CostEstimate(
         len(sizes),
         sent,
         received,

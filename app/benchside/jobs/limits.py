@@ -4,11 +4,10 @@ import re
 
 from sqlmodel import Session, select
 
-from benchside.errors import InputError
-from benchside.jobs.models import IN_FLIGHT, Budget, ModelTerms, Usage
-from benchside.jobs.spending import terms_of
-from benchside.model_names import ModelName, checked_name
-from benchside.projects.models import Project
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName, checked_name
+from benchside.db.tables import DEFAULT_IN_FLIGHT, Budget, ModelLimits, Project, Usage
+from benchside.jobs.spending import limits_of
 
 MOST_IN_FLIGHT = 256
 MOST = 1_000_000_000
@@ -17,31 +16,31 @@ MOST = 1_000_000_000
 _NUMBER = re.compile(r"([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+", re.ASCII)
 
 
-def of_project(db: Session, project: Project) -> list[ModelTerms]:
+def of_project(db: Session, project: Project) -> list[ModelLimits]:
     """The terms of each hosted model that the project has chosen or used."""
     chosen = {str(model) for model in map(ModelName.parse, project.models.values()) if model.hosted}
     used = db.exec(select(Usage.model).where(Usage.project_id == project.id))
-    return [terms_of(db, model) for model in sorted(chosen.union(used))]
+    return [limits_of(db, model) for model in sorted(chosen.union(used))]
 
 
-def take_up(db: Session, project_id: str, name: str) -> ModelTerms:
+def add_model(db: Session, project_id: str, name: str) -> ModelLimits:
     """Make the rows that a hosted model needs before the project can call it."""
     model = ModelName.parse(checked_name(name))
     if not model.hosted:
         raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
     if db.get(Usage, (project_id, str(model))) is None:
         db.add(Usage(project_id=project_id, model=str(model)))
-    db.add(terms := terms_of(db, str(model)))
+    db.add(terms := limits_of(db, str(model)))
     return terms
 
 
-def set_limits(terms: ModelTerms, in_flight: str, calls_a_minute: str, tokens_a_minute: str) -> None:
-    terms.in_flight = _count(in_flight, "Calls in flight", MOST_IN_FLIGHT) or IN_FLIGHT
+def set_limits(terms: ModelLimits, in_flight: str, calls_a_minute: str, tokens_a_minute: str) -> None:
+    terms.in_flight = _count(in_flight, "Calls in flight", MOST_IN_FLIGHT) or DEFAULT_IN_FLIGHT
     terms.calls_a_minute = _count(calls_a_minute, "Calls a minute", MOST)
     terms.tokens_a_minute = _count(tokens_a_minute, "Tokens a minute", MOST)
 
 
-def set_prices(terms: ModelTerms, input_price: str, output_price: str) -> None:
+def set_prices(terms: ModelLimits, input_price: str, output_price: str) -> None:
     terms.input_price = _dollars(input_price, "The input price")
     terms.output_price = _dollars(output_price, "The output price")
 

@@ -11,13 +11,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 from sqlalchemy import Engine, Executable, func, select
 
+from benchside.core.settings import get_settings
 from benchside.db import engine, on_postgresql
-from benchside.settings import get_settings
 
 POLL_SECONDS = 0.05
 
 
-class Lifeline:
+class LockConnection:
     """The one connection that holds all of a process's locks, so that they come free together."""
 
     def __init__(self, database: Engine) -> None:
@@ -52,7 +52,7 @@ class Lifeline:
             return True
 
 
-lifeline_to = cache(Lifeline)
+lock_connection = cache(LockConnection)
 
 
 def lock(path: Path, *, wait: bool = True) -> AbstractContextManager[object]:
@@ -61,7 +61,7 @@ def lock(path: Path, *, wait: bool = True) -> AbstractContextManager[object]:
         return FileLock(path, blocking=wait)
     home = get_settings().home  # which each machine may mount somewhere else
     name = path.relative_to(home) if path.is_relative_to(home) else path
-    return lifeline_to(engine()).holding(name.as_posix(), wait=wait)
+    return lock_connection(engine()).holding(name.as_posix(), wait=wait)
 
 
 def worker_lock(job_id: str | None = None, *, wait: bool = True) -> AbstractContextManager[object]:

@@ -1,8 +1,8 @@
 """Jobs wait in queues, so that a worker can take only those that its machine is good for."""
 
+from benchside.core.errors import InputError
 from benchside.db import on_postgresql
-from benchside.errors import InputError
-from benchside.jobs.models import JobKind
+from benchside.db.tables import JobKind
 
 QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs of each a worker runs at once
 _QUEUE_OF = {JobKind.PREPARE: "media", JobKind.ERASE: "media", JobKind.TRANSCRIBE: "speech"}
@@ -12,7 +12,7 @@ def queue_of(kind: JobKind) -> str:
     return _QUEUE_OF.get(kind, "models")
 
 
-def chosen(text: str | None) -> list[str]:
+def parse_queues(text: str | None) -> list[str]:
     """The queues that `--queues` names. Without it, they are all meant."""
     names = list(QUEUES) if text is None else text.lower().replace(",", " ").split()
     if names != ["none"] and not (names and set(names) <= set(QUEUES)):

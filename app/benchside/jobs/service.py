@@ -3,13 +3,11 @@ from typing import Any
 
 from sqlmodel import Session, col, or_, select, update
 
-from benchside.db import insert, queue_for
-from benchside.errors import ConflictError
-from benchside.jobs.models import UNFINISHED, Job, JobKind, JobState
-from benchside.privacy.hosting import refuse_if_forbidden
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import clear_incoming
-from benchside.tables import now
+from benchside.core.errors import ConflictError
+from benchside.core.paths import clear_incoming
+from benchside.db import advisory_lock, insert
+from benchside.db.tables import UNFINISHED, Job, JobKind, JobState, Recording, now
+from benchside.projects.hosting import refuse_if_forbidden
 
 RECENT = 100
 
@@ -18,7 +16,7 @@ def add(db: Session, job: Job) -> Job:
     """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
     if model := job.language_model:
         refuse_if_forbidden(db, job.project_id, model)
-    queue_for(db, f"{job.project_id} {job.kind} {job.title}")
+    advisory_lock(db, f"{job.project_id} {job.kind} {job.title}")
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
     last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)

@@ -2,15 +2,15 @@
 
 from sqlmodel import Session, col, select
 
-from benchside.jobs.models import Budget, ModelTerms, Usage
+from benchside.db.tables import Budget, ModelLimits, Usage
 
 
 def dollars(amount: float) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 
-def terms_of(db: Session, model: str) -> ModelTerms:
-    return db.get(ModelTerms, model) or ModelTerms(model=model)
+def limits_of(db: Session, model: str) -> ModelLimits:
+    return db.get(ModelLimits, model) or ModelLimits(model=model)
 
 
 def budget_of(db: Session, project_id: str) -> float | None:
@@ -19,6 +19,6 @@ def budget_of(db: Session, project_id: str) -> float | None:
 
 
 def spent(db: Session, project_id: str) -> float:
-    query = select(Usage, ModelTerms).join(ModelTerms, col(ModelTerms.model) == Usage.model)
+    query = select(Usage, ModelLimits).join(ModelLimits, col(ModelLimits.model) == Usage.model)
     used = db.exec(query.where(Usage.project_id == project_id))
     return sum(terms.cost(usage.input_tokens, usage.output_tokens) for usage, terms in used)

@@ -8,12 +8,12 @@ from sqlalchemy import case, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
-from benchside.jobs.models import Job, ModelCall
-from benchside.jobs.spending import terms_of
+from benchside.db.tables import Job, ModelCall
+from benchside.jobs.spending import limits_of
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FailedCalls:
     """The calls of one job that failed in one way."""
 
     failure: str
@@ -23,20 +23,20 @@ class Outcome:
 
 
 @dataclass
-class Summary:
+class CallSummary:
     calls: int = 0
     tokens: int = 0
     cost: float | None = None
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[FailedCalls] = field(default_factory=list)
 
     @property
     def unanswered(self) -> int:
         return sum(outcome.unanswered for outcome in self.outcomes)
 
 
-def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, Summary]:
+def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, CallSummary]:
     """By job id, for the jobs that have made calls."""
-    found: dict[str, Summary] = defaultdict(Summary)
+    found: dict[str, CallSummary] = defaultdict(CallSummary)
     theirs = col(ModelCall.job_id).in_([job.id for job in jobs])
     totals = (
         select(ModelCall.job_id, ModelCall.model)
@@ -44,7 +44,7 @@ def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, Summary]:
         .group_by(ModelCall.job_id, ModelCall.model)
     )
     for job_id, model, calls, sent, received in db.connection().execute(totals.where(theirs)).all():
-        summary, terms = found[job_id], terms_of(db, model)
+        summary, terms = found[job_id], limits_of(db, model)
         summary.calls += calls
         summary.tokens += sent + received
         if terms.priced:
@@ -54,7 +54,7 @@ def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, Summary]:
     return dict(found)
 
 
-def _outcomes(db: Session, job_ids: list[str]) -> list[tuple[str, Outcome]]:
+def _outcomes(db: Session, job_ids: list[str]) -> list[tuple[str, FailedCalls]]:
     later = aliased(ModelCall)
     asked_again = select(later.id).where(
         later.request_hash == ModelCall.request_hash,
@@ -69,4 +69,4 @@ def _outcomes(db: Session, job_ids: list[str]) -> list[tuple[str, Outcome]]:
         .group_by(ModelCall.job_id, col(ModelCall.failure))
         .order_by(col(ModelCall.failure))
     )
-    return [(job_id, Outcome(*counts)) for job_id, *counts in db.connection().execute(query)]
+    return [(job_id, FailedCalls(*counts)) for job_id, *counts in db.connection().execute(query)]

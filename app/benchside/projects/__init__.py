@@ -1,1 +1,1 @@
-"""Projects, their members and their label schemes."""
+"""Projects and their people: accounts, members, labels, the activity log and the hosting policy."""

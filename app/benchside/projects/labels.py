@@ -3,9 +3,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from benchside.errors import InputError
-from benchside.projects.models import HUES, Label
-from benchside.spans.models import HIGHLIGHT, PASSAGE
+from benchside.core.errors import InputError
+from benchside.db.tables import HIGHLIGHT, HUES, PASSAGE, Label
 
 STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
     ("GOAL", "States what the whole experiment is for", []),
@@ -50,7 +49,7 @@ def scheme(db: Session, project_id: str) -> Sequence[Label]:
     return db.exec(_SCHEME, params={"project": project_id}).all()
 
 
-def present_names(db: Session, project_id: str) -> dict[str, str]:
+def current_names(db: Session, project_id: str) -> dict[str, str]:
     """What each label is called now, by every name that it has had."""
     return _by_every_name(scheme(db, project_id))
 
@@ -85,7 +84,7 @@ def refuse_reserved(names: Iterable[str]) -> None:
 
 def extend_scheme(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """Add the labels that the scheme lacks, and return their names."""
-    new = sorted(set(names) - set(present_names(db, project_id)))
+    new = sorted(set(names) - set(current_names(db, project_id)))
     refuse_reserved(new)
     for name in new:
         append(db, project_id, name, "From an imported file")

@@ -5,15 +5,14 @@ from pydantic import ValidationError
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from benchside.accounts.models import Account
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.model_names import ModelName, checked_name
+from benchside.core.text import normalise
+from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
-from benchside.errors import InputError, NotFoundError
-from benchside.formats.text import normalise
-from benchside.model_names import ModelName, checked_name
+from benchside.db.tables import Account, Membership, Project, Role
 from benchside.projects.labels import add_standard_scheme
-from benchside.projects.models import Membership, Project, Role
-from benchside.projects.protocol import Protocol
-from benchside.wording import optional, required
+from benchside.prompts.protocol import MethodProtocol
 
 FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
@@ -50,15 +49,15 @@ def rename(db: Session, project: Project, name: str) -> None:
         project.name = _unused(db, name)
 
 
-def named_or_new(db: Session, name: str) -> Project:
+def get_or_create(db: Session, name: str) -> Project:
     return named(db, name) or create(db, name)
 
 
-def hand_over_all(db: Session, owner: Account) -> None:
+def give_all_to(db: Session, owner: Account) -> None:
     """Give the server's new owner what the command line has made, and a project to start in."""
     for project in db.exec(select(Project)).all():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
-    named_or_new(db, FIRST_PROJECT)
+    get_or_create(db, FIRST_PROJECT)
 
 
 def of_member(db: Session, account: Account) -> Sequence[Project]:
@@ -82,18 +81,18 @@ def choose_model(project: Project, step: str, name: str) -> None:
 
 
 def describe_field(project: Project, field: str) -> None:
-    project.field = required(field, "The field of work", 200)
+    project.field = required_text(field, "The field of work", 200)
 
 
 def set_protocol(project: Project, name: str, typed: str) -> None:
     """Nothing typed is its default."""
-    if name not in Protocol.model_fields:
+    if name not in MethodProtocol.model_fields:
         raise NotFoundError("The protocol has no such number.")
     others = {key: value for key, value in project.protocol.items() if key != name}
     try:
-        protocol = Protocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
+        protocol = MethodProtocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
     except ValidationError as error:
-        limits = Protocol.model_json_schema()["properties"][name]
+        limits = MethodProtocol.model_json_schema()["properties"][name]
         if limits["type"] == "boolean":
             raise InputError(f"{limits['title']}: give true or false.") from error
         kind = "a whole number" if limits["type"] == "integer" else "a number"
@@ -105,7 +104,7 @@ def set_protocol(project: Project, name: str, typed: str) -> None:
 
 def set_vocabulary(project: Project, terms: str) -> None:
     listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
-    project.vocabulary = optional(listed, "The vocabulary", MAX_VOCABULARY)
+    project.vocabulary = optional_text(listed, "The vocabulary", MAX_VOCABULARY)
 
 
 def _unused(db: Session, name: str) -> str:
@@ -115,4 +114,4 @@ def _unused(db: Session, name: str) -> str:
 
 
 def _tidy(name: str) -> str:
-    return required(name, "A project's name")
+    return required_text(name, "A project's name")

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from benchside.errors import InputError, NotFoundError
+from benchside.core.errors import InputError, NotFoundError
 from benchside.prompts.request import Example
 from benchside.prompts.template import fill, load, placeholders, version
 
@@ -16,7 +16,7 @@ LONGEST_PART = 20_000
 
 
 @dataclass(frozen=True)
-class Part:
+class PromptPart:
     """One template file. A replacement may use the placeholders that the bundled text has."""
 
     file: str
@@ -38,33 +38,36 @@ class Prompt:
     name: str
     title: str
     step: str
-    parts: tuple[Part, ...]
+    parts: tuple[PromptPart, ...]
 
 
-def _call(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[Part, ...]:
+def _call(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[PromptPart, ...]:
     titles = {"_system.txt": "instructions", ".txt": "request"}
     titles |= {"_examples.toml": "worked examples"} if examples else {}
-    return tuple(Part(stem + end, f"{prefix}{title}".capitalize()) for end, title in titles.items())
+    return tuple(PromptPart(stem + end, f"{prefix}{title}".capitalize()) for end, title in titles.items())
 
 
 _SCENES = (
-    Part("scene_system.txt", "Instructions"),
-    Part("scene_split.txt", "Request to split a chunk"),
-    Part("scene_merge.txt", "Request to merge two chunks"),
+    PromptPart("scene_system.txt", "Instructions"),
+    PromptPart("scene_split.txt", "Request to split a chunk"),
+    PromptPart("scene_merge.txt", "Request to merge two chunks"),
 )
 _TIMELINE = (
-    Part("timeline_system.txt", "Instructions"),
-    Part("timeline_sources.txt", "Request"),
-    Part("timeline_check.txt", "Addition for the second pass"),
+    PromptPart("timeline_system.txt", "Instructions"),
+    PromptPart("timeline_sources.txt", "Request"),
+    PromptPart("timeline_check.txt", "Addition for the second pass"),
 )
-_LATER = Part("stage2_later.txt", "Request to pick the later step")
+_LATER = PromptPart("stage2_later.txt", "Request to pick the later step")
 _PROSE = (*_call("blind", "blind: ", examples=True), *_call("grounded", "grounded: ", examples=True))
-_TIMES = (Part("times_blind.txt", "Blind request"), Part("times_grounded.txt", "Grounded request"))
+_TIMES = (
+    PromptPart("times_blind.txt", "Blind request"),
+    PromptPart("times_grounded.txt", "Grounded request"),
+)
 _ANSWER = (
-    Part("answer.txt", "Request"),
-    Part("answer_context.txt", "Text about the recording"),
-    Part("answer_current_point.txt", "When a stage2 question is asked"),
-    Part("answer_moment.txt", "The moment that an interview item is about"),
+    PromptPart("answer.txt", "Request"),
+    PromptPart("answer_context.txt", "Text about the recording"),
+    PromptPart("answer_current_point.txt", "When a stage2 question is asked"),
+    PromptPart("answer_moment.txt", "The moment that an interview item is about"),
 )
 _ALL = (
     Prompt("scenes", "Scenes", "scenes", _SCENES),
@@ -84,9 +87,12 @@ _ALL = (
     Prompt("distractors", "Distractors", "questions", _PROSE),
     Prompt("times", "Timed distractors", "questions", _TIMES),
     Prompt(
-        "times_small", "Timed distractors, built-in model", "questions", (Part("times_small.txt", "Request"),)
+        "times_small",
+        "Timed distractors, built-in model",
+        "questions",
+        (PromptPart("times_small.txt", "Request"),),
     ),
-    Prompt("fooling", "Video-only run", "questions", (Part("fooling.txt", "Request"),)),
+    Prompt("fooling", "Video-only run", "questions", (PromptPart("fooling.txt", "Request"),)),
     Prompt("answer", "Answering", "evaluate", _ANSWER),
 )
 PROMPTS = {prompt.name: prompt for prompt in _ALL}
@@ -112,7 +118,7 @@ class _Examples(BaseModel):
 
 
 @dataclass(frozen=True)
-class Wording:
+class PromptSet:
     """The templates as one project has them."""
 
     replaced: Mapping[str, str] = field(default_factory=dict)  # by file name
@@ -139,14 +145,14 @@ class Wording:
     def is_replaced(self, prompt: Prompt) -> bool:
         return any(part.file in self.replaced for part in prompt.parts)
 
-    def changed(self, prompt: Prompt, texts: Mapping[str, str]) -> "Wording":
+    def changed(self, prompt: Prompt, texts: Mapping[str, str]) -> "PromptSet":
         """With these texts for the prompt's parts. A part that is left out is the bundled one again."""
         replaced = dict(self.replaced)
         for part in prompt.parts:
             replaced.pop(part.file, None)
             if part.file in texts and (text := _checked(part, texts[part.file])) != load(part.file):
                 replaced[part.file] = text
-        return Wording(replaced)
+        return PromptSet(replaced)
 
 
 @lru_cache(maxsize=64)
@@ -164,7 +170,7 @@ def checked_template(text: str, name: str, replaces: str) -> str:
     return text
 
 
-def _checked(part: Part, typed: str) -> str:
+def _checked(part: PromptPart, typed: str) -> str:
     text, title = typed.replace("\r\n", "\n").replace("\0", "").strip(), f"“{part.title}”"
     if len(text) > LONGEST_PART:
         raise InputError(f"{title} has {len(text):,} characters, but the limit is {LONGEST_PART:,}.")

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, Period
-from benchside.projects.protocol import Protocol
-from benchside.prompts.catalog import PROMPTS, Wording
+from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2
+from benchside.core.paths import MediaFolder
+from benchside.core.times import Period
+from benchside.prompts.catalog import PROMPTS, PromptSet
+from benchside.prompts.protocol import MethodProtocol
 from benchside.prompts.request import Request, Video
-from benchside.recordings.storage import MediaFolder
 
 _WITH_EXAMPLES = {part.file for prompt in PROMPTS.values() for part in prompt.parts if part.holds_examples}
 
 
-class Room(NamedTuple):
+class CharacterBudget(NamedTuple):
     """In characters."""
 
     goal: int
@@ -25,11 +26,13 @@ class Room(NamedTuple):
     listing: int
 
 
-LARGE = Room(goal=20_000, quote=8000, aside=2000, listing=100_000)
-SMALL = Room(goal=500, quote=1000, aside=300, listing=400)  # all of it fits 2,560 tokens beside the examples
+LARGE_BUDGET = CharacterBudget(goal=20_000, quote=8000, aside=2000, listing=100_000)
+SMALL_BUDGET = CharacterBudget(
+    goal=500, quote=1000, aside=300, listing=400
+)  # all of it fits 2,560 tokens beside the examples
 
 
-class Moment(NamedTuple):
+class TimedText(NamedTuple):
     """A timeline entry, a clip state or a line of speech."""
 
     period: Period
@@ -37,7 +40,7 @@ class Moment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Remark:
+class SourceSpan:
     """What an item is made from. An imported item may have no words, and a highlight no time."""
 
     stage: str
@@ -51,7 +54,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Posed:
+class DraftQuestion:
     """An item before it has distractors."""
 
     question: str
@@ -62,29 +65,29 @@ class Posed:
 
 
 @dataclass(frozen=True)
-class Setting:
+class WriterContext:
     """One recording, as one model gets to know it. Moments are sorted, and none lies within the intro."""
 
     work: str  # reads like "a chemistry experiment"
     shown: Period  # from the intro's end to the recording's
     goals: Sequence[str] = ()
-    actions: Sequence[Moment] = ()
-    summaries: Sequence[Moment] = ()
-    lines: Sequence[Moment] = ()
+    actions: Sequence[TimedText] = ()
+    summaries: Sequence[TimedText] = ()
+    lines: Sequence[TimedText] = ()
     media: MediaFolder | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
-    wording: Wording = field(default_factory=Wording)
-    protocol: Protocol = field(default_factory=Protocol)
+    wording: PromptSet = field(default_factory=PromptSet)
+    protocol: MethodProtocol = field(default_factory=MethodProtocol)
 
     @property
-    def room(self) -> Room:
-        return SMALL if self.small else LARGE
+    def room(self) -> CharacterBudget:
+        return SMALL_BUDGET if self.small else LARGE_BUDGET
 
     @property
     def whole(self) -> Video | None:
         return Video(self.media, *self.shown, whole=True) if self.media else None
 
-    def video(self, remark: Remark) -> Video | None:
+    def video(self, remark: SourceSpan) -> Video | None:
         """What the writer of the question sees."""
         if remark.stage not in (STAGE1, STAGE2):
             return self.whole
@@ -108,19 +111,19 @@ class Setting:
             temperature=temperature,
         )
 
-    def background(self, remark: Remark) -> dict[str, str]:
+    def background(self, remark: SourceSpan) -> dict[str, str]:
         """The placeholders that most requests share."""
         return {"field": self.aside(self.work), "goal": self._goal(), "note": self.aside(remark.note)}
 
-    def quote(self, remark: Remark) -> str:
+    def quote(self, remark: SourceSpan) -> str:
         return self.opening(remark.quote, self.room.quote)
 
-    def marked(self, remark: Remark) -> str:
+    def marked(self, remark: SourceSpan) -> str:
         """The words in double brackets, among those around them."""
         after = self.aside(remark.after) if remark.stage == INTERVIEW else ""
         return f"{self.lead_in(remark)} [[{self.quote(remark)}]] {after}".strip()
 
-    def lead_in(self, remark: Remark) -> str:
+    def lead_in(self, remark: SourceSpan) -> str:
         return self.aside(remark.before[::-1])[::-1]
 
     def aside(self, text: str) -> str:
@@ -132,14 +135,14 @@ class Setting:
             room = sum(1 for _ in takewhile(lambda used: used <= room, accumulate(map(_weight, line))))
         return line if len(line) <= room else f"{line[:room]}…"
 
-    def so_far(self, remark: Remark) -> str:
+    def so_far(self, remark: SourceSpan) -> str:
         """The summaries up to the remark's end or, where no model has described the scenes, the actions."""
         if remark.when is None:
             return ""
         known = self.summaries or self.actions
         return self.listed([each for each in known if each.period.start < remark.when.end], remark.when)
 
-    def listed(self, moments: Iterable[Moment], near: Period, *, described: bool = True) -> str:
+    def listed(self, moments: Iterable[TimedText], near: Period, *, described: bool = True) -> str:
         """One a line. Where they do not all fit, the nearest are kept."""
         kept, room = [], self.room.listing
         for period, text in sorted(moments, key=lambda each: each.period.distance(near)):

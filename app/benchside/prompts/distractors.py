@@ -5,45 +5,50 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from benchside.analysis.items import STAGE1, STAGE2, Period
-from benchside.analysis.words import gist
-from benchside.prompts.context import Moment, Posed, Remark, Setting
-from benchside.prompts.questions import Optional, Text
+from benchside.analysis.items import STAGE1, STAGE2
+from benchside.analysis.words import content_words
+from benchside.core.times import Period
+from benchside.prompts.context import DraftQuestion, SourceSpan, TimedText, WriterContext
+from benchside.prompts.questions import OptionalText, RequiredText
 from benchside.prompts.request import Request, Video
-from benchside.prompts.shortlists import lettered
+from benchside.prompts.shortlists import lettered_shortlist
 
 
-class Blind(BaseModel):
-    first: Text
-    second: Text
+class BlindDistractorsReply(BaseModel):
+    first: RequiredText
+    second: RequiredText
 
 
-class Grounded(BaseModel):
-    wrong: Text
+class GroundedDistractorReply(BaseModel):
+    wrong: RequiredText
 
 
-class BlindTimes(BaseModel):
-    first: Optional
-    second: Optional
+class BlindTimesReply(BaseModel):
+    first: OptionalText
+    second: OptionalText
 
 
-class GroundedTime(BaseModel):
-    wrong: Optional
+class GroundedTimeReply(BaseModel):
+    wrong: OptionalText
 
 
-def video_for(setting: Setting, remark: Remark) -> Video | None:
+def video_for(setting: WriterContext, remark: SourceSpan) -> Video | None:
     """What a model that answers the item would see."""
     return setting.video(remark) if remark.stage == STAGE1 else setting.whole
 
 
-def blind_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
+def blind_request(setting: WriterContext, remark: SourceSpan, posed: DraftQuestion, length: int) -> Request:
     """The writer sees neither the video nor what was said, like a model that guesses."""
     values = _about(setting, remark, posed) | {"length": _in_words(length, posed.answer)}
-    request = setting.request("blind", Blind, None, setting.protocol.distractor_temperature, **values)
+    request = setting.request(
+        "blind", BlindDistractorsReply, None, setting.protocol.distractor_temperature, **values
+    )
     return _begun_like(posed.answer, replace(request, hint=values["length"]))
 
 
-def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int) -> Request:
+def grounded_request(
+    setting: WriterContext, remark: SourceSpan, posed: DraftQuestion, length: int
+) -> Request:
     video = video_for(setting, remark)
     values = _about(setting, remark, posed) | {
         "length": _in_words(length, posed.answer),
@@ -51,11 +56,15 @@ def grounded_request(setting: Setting, remark: Remark, posed: Posed, length: int
         "quote": "" if video else setting.quote(remark),
         "summaries": "" if video else setting.so_far(remark),
     }
-    request = setting.request("grounded", Grounded, video, setting.protocol.distractor_temperature, **values)
+    request = setting.request(
+        "grounded", GroundedDistractorReply, video, setting.protocol.distractor_temperature, **values
+    )
     return _begun_like(posed.answer, replace(request, hint=values["length"]))
 
 
-def other_moments(setting: Setting, remark: Remark, posed: Posed, answer: Period) -> list[Moment]:
+def other_moments(
+    setting: WriterContext, remark: SourceSpan, posed: DraftQuestion, answer: Period
+) -> list[TimedText]:
     """The entries, or without a timeline the lines, that could be offered beside the answer."""
     known = setting.actions or setting.lines
     last = posed.current_point.start if posed.current_point else setting.shown.end
@@ -71,7 +80,11 @@ def other_moments(setting: Setting, remark: Remark, posed: Posed, answer: Period
 
 
 def times_requests(
-    setting: Setting, remark: Remark, posed: Posed, answer: Period, others: Sequence[Moment]
+    setting: WriterContext,
+    remark: SourceSpan,
+    posed: DraftQuestion,
+    answer: Period,
+    others: Sequence[TimedText],
 ) -> tuple[Request, Request]:
     """The blind request and the grounded one."""
     video, temperature = setting.whole, setting.protocol.distractor_temperature
@@ -84,16 +97,21 @@ def times_requests(
         moments=setting.listed(others, answer, described=not video),
     )
     return (
-        Request(blind, schema=BlindTimes, temperature=temperature),
-        Request(grounded, video=video, schema=GroundedTime, temperature=temperature),
+        Request(blind, schema=BlindTimesReply, temperature=temperature),
+        Request(grounded, video=video, schema=GroundedTimeReply, temperature=temperature),
     )
 
 
 def pick_request(
-    setting: Setting, remark: Remark, posed: Posed, shortlist: Sequence[Moment], *, grounded: bool
+    setting: WriterContext,
+    remark: SourceSpan,
+    posed: DraftQuestion,
+    shortlist: Sequence[TimedText],
+    *,
+    grounded: bool,
 ) -> Request:
     """For a small model: which of a few wrong moments is the most tempting."""
-    options, letters = lettered(setting, shortlist)
+    options, letters = lettered_shortlist(setting, shortlist)
     quote = setting.quote(remark) if grounded else ""
     text = setting.wording.fill(
         "times_small.txt", **_about(setting, remark, posed), quote=quote, options=options
@@ -101,7 +119,9 @@ def pick_request(
     return Request(text, letters=letters, temperature=setting.protocol.distractor_temperature)
 
 
-def fooling_request(setting: Setting, remark: Remark, posed: Posed, choices: dict[str, str]) -> Request:
+def video_only_request(
+    setting: WriterContext, remark: SourceSpan, posed: DraftQuestion, choices: dict[str, str]
+) -> Request:
     """A video-only run, to learn which blind candidate is the more tempting."""
     text = setting.wording.fill(
         "fooling.txt",
@@ -112,7 +132,7 @@ def fooling_request(setting: Setting, remark: Remark, posed: Posed, choices: dic
     return Request(text, video=video_for(setting, remark), letters="".join(choices))
 
 
-def _about(setting: Setting, remark: Remark, posed: Posed) -> dict[str, str]:
+def _about(setting: WriterContext, remark: SourceSpan, posed: DraftQuestion) -> dict[str, str]:
     asked = {"question": setting.aside(posed.question), "answer": setting.aside(posed.answer)}
     return setting.background(remark) | asked
 
@@ -120,7 +140,7 @@ def _about(setting: Setting, remark: Remark, posed: Posed) -> dict[str, str]:
 def _begun_like(answer: str, request: Request) -> Request:
     """Or the answer would be the odd one out. A word that carries meaning is not lent."""
     first = answer.partition(" ")[0]
-    return replace(request, opening=first if first.isalpha() and not gist(first) else "")
+    return replace(request, opening=first if first.isalpha() and not content_words(first) else "")
 
 
 def _in_words(length: int, answer: str) -> str:

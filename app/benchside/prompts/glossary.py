@@ -1,4 +1,4 @@
-MEANINGS = {
+PLACEHOLDER_MEANINGS = {
     "action_spans": "the ACTION spans",
     "documents": "the goal documents",
     "goal_spans": "the GOAL spans",

@@ -5,15 +5,15 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
+from benchside.formats.benchmark_questions import CORRECT, INCORRECT, JudgeVerdict
 from benchside.formats.cvrr import BEST_SCORE
-from benchside.formats.problems import CORRECT, INCORRECT, Verdict
 from benchside.prompts.request import Example, Request
 from benchside.prompts.template import load, substitute, version
 
 # The built-in model cannot be trusted to fill in a form, so it picks one of these.
 SMALL_VERDICTS = {
-    "Yes": Verdict(CORRECT, BEST_SCORE, "It matches the reference."),
-    "No": Verdict(INCORRECT, 0, "It does not match the reference."),
+    "Yes": JudgeVerdict(CORRECT, BEST_SCORE, "It matches the reference."),
+    "No": JudgeVerdict(INCORRECT, 0, "It does not match the reference."),
 }
 _TEMPLATES = (
     "judge_system.txt",
@@ -24,7 +24,7 @@ _TEMPLATES = (
 )
 
 
-class Marking(BaseModel):
+class JudgeReply(BaseModel):
     reason: str
     verdict: Literal["correct", "incorrect"]
     score: float = Field(ge=0, le=BEST_SCORE)
@@ -35,11 +35,11 @@ class Marking(BaseModel):
         return word.strip().lower() if isinstance(word, str) else word
 
 
-def request(question: str, reference: str, prediction: str, *, small: bool) -> Request:
+def judge_request(question: str, reference: str, prediction: str, *, small: bool) -> Request:
     system, text, small_system, small_text, examples = map(load, _TEMPLATES)
     said = {"question": question, "reference": reference, "prediction": prediction.strip()}
     if not small:
-        return Request(substitute(text, **said), system, schema=Marking)
+        return Request(substitute(text, **said), system, schema=JudgeReply)
     worked = tuple(
         Example(substitute(small_text, **each["given"]), each["reply"])
         for each in tomllib.loads(examples)["example"]

@@ -6,12 +6,12 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, model_validator
 
-from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3, TIMED_STAGES, Period
-from benchside.formats.text import normalise
-from benchside.formats.times import parse_seconds
-from benchside.prompts.context import Moment, Remark, Setting
+from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3, TIMED_STAGES
+from benchside.core.text import normalise
+from benchside.core.times import Period, parse_seconds
+from benchside.prompts.context import SourceSpan, TimedText, WriterContext
 from benchside.prompts.request import Request
-from benchside.prompts.shortlists import lettered
+from benchside.prompts.shortlists import lettered_shortlist
 
 CUE_BEFORE, CUE_AFTER = 45, 30  # seconds around the remark
 WHOLE_THOUGHT = 10  # words
@@ -30,26 +30,26 @@ def _not_blank(text: str) -> str:
     return text
 
 
-Optional = Annotated[str, AfterValidator(normalise)]
-Text = Annotated[Optional, AfterValidator(_not_blank)]
+OptionalText = Annotated[str, AfterValidator(normalise)]
+RequiredText = Annotated[OptionalText, AfterValidator(_not_blank)]
 
 
-class Reasoned(BaseModel):
-    question: Text
-    answer: Text
-    rationale: Optional
+class QuestionAnswerReply(BaseModel):
+    question: RequiredText
+    answer: RequiredText
+    rationale: OptionalText
 
 
-class Worded(BaseModel):
-    question: Text
-    rationale: Optional
+class QuestionOnlyReply(BaseModel):
+    question: RequiredText
+    rationale: OptionalText
 
 
-class Prepared(BaseModel):
-    rationale: Optional
-    question: Optional  # empty where the writer declines
-    prepared: Optional
-    current_point: Optional
+class Stage2Reply(BaseModel):
+    rationale: OptionalText
+    question: OptionalText  # empty where the writer declines
+    prepared: OptionalText
+    current_point: OptionalText
 
     @model_validator(mode="after")
     def _has_times(self) -> Self:
@@ -58,10 +58,10 @@ class Prepared(BaseModel):
         return self
 
 
-class Inferred(BaseModel):
-    cue: Optional
-    rationale: Optional
-    question: Optional  # empty where the writer declines
+class Stage3Reply(BaseModel):
+    cue: OptionalText
+    rationale: OptionalText
+    question: OptionalText  # empty where the writer declines
 
 
 def prompts_for(stage: str, *, small: bool, video: bool) -> list[str]:
@@ -75,45 +75,47 @@ def prompts_for(stage: str, *, small: bool, video: bool) -> list[str]:
     return [own, wrong, "fooling"] if video else [own, wrong]
 
 
-def question_request(setting: Setting, remark: Remark) -> Request:
+def question_request(setting: WriterContext, remark: SourceSpan) -> Request:
     when = remark.when or setting.shown
     schema: type[BaseModel]
     if remark.stage == STAGE2:
-        stem, schema = STAGE2, Prepared
+        stem, schema = STAGE2, Stage2Reply
         values = {
             "summaries": setting.listed(setting.summaries, when),
             "actions": setting.listed(setting.actions, when),
         }
     elif remark.stage == STAGE3 and setting.media:
-        stem, schema = STAGE3, Inferred
+        stem, schema = STAGE3, Stage3Reply
         reach = Period(max(when.start - CUE_BEFORE, setting.shown.start), when.end + CUE_AFTER)
         values = {"bounds": setting.listed(setting.actions, when, described=False), "cue_time": str(reach)}
     elif remark.stage == STAGE3:
-        stem, schema, values = "stage3_unseen", Worded, {}
+        stem, schema, values = "stage3_unseen", QuestionOnlyReply, {}
     else:
         stem = INTERVIEW if remark.stage == INTERVIEW else "stage1"
-        schema, values = Reasoned, {"summaries": "" if setting.small else setting.so_far(remark)}
+        schema, values = QuestionAnswerReply, {"summaries": "" if setting.small else setting.so_far(remark)}
         if setting.small and _stands_alone(remark):  # a small model asks about whatever it has read
             values["before"] = ""
     return _request(setting, remark, stem, schema, **values)
 
 
-def _stands_alone(remark: Remark) -> bool:
+def _stands_alone(remark: SourceSpan) -> bool:
     return remark.before.endswith((".", "?", "!")) and len(remark.quote.split()) >= WHOLE_THOUGHT
 
 
-def later_request(setting: Setting, remark: Remark, shortlist: Sequence[Moment]) -> Request:
+def later_step_request(setting: WriterContext, remark: SourceSpan, shortlist: Sequence[TimedText]) -> Request:
     """For a small model: which of a few later steps the remark prepares for."""
-    options, letters = lettered(setting, shortlist)
+    options, letters = lettered_shortlist(setting, shortlist)
     values = setting.background(remark) | {"quote": setting.quote(remark), "options": options}
     return Request(setting.wording.fill("stage2_later.txt", **values), letters=letters)
 
 
-def small_stage2_request(setting: Setting, remark: Remark, later: Moment) -> Request:
-    return _request(setting, remark, "stage2_small", Worded, later=setting.aside(later.text))
+def small_stage2_request(setting: WriterContext, remark: SourceSpan, later: TimedText) -> Request:
+    return _request(setting, remark, "stage2_small", QuestionOnlyReply, later=setting.aside(later.text))
 
 
-def _request(setting: Setting, remark: Remark, stem: str, schema: type[BaseModel], **own: str) -> Request:
+def _request(
+    setting: WriterContext, remark: SourceSpan, stem: str, schema: type[BaseModel], **own: str
+) -> Request:
     values = setting.background(remark) | {
         "quote": setting.quote(remark),
         "before": setting.lead_in(remark),

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from benchside.analysis.items import Period
-from benchside.recordings.storage import MediaFolder
+from benchside.core.paths import MediaFolder
+from benchside.core.times import Period
 
-MOST_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
+MAX_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
 WHOLE_FPS = 0.5
 
 
@@ -20,7 +20,7 @@ class Video:
     end: float
     as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video
     whole: bool = False  # shared by many calls: at `WHOLE_FPS`, cached, and blank before `start`
-    frames: int = MOST_FRAMES  # where it goes as still pictures
+    frames: int = MAX_FRAMES  # where it goes as still pictures
     cached: bool = True  # whether the provider may keep a whole video ready for other calls
     skips: tuple[Period, ...] = ()  # what is left out between `start` and `end`
     original: Path | None = None  # this whole file is shown, in place of a cut from the small copy

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator
 
-from benchside.formats.times import parse_seconds
-from benchside.prompts.catalog import Wording
+from benchside.core.times import parse_seconds
+from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 
 LONGEST_NAME = 80
@@ -26,28 +26,28 @@ def _whole_second(value: object) -> int:
 _Name = Annotated[str, AfterValidator(_short_name)]
 
 
-class Change(BaseModel):
+class ActivityChange(BaseModel):
     second: Annotated[int, BeforeValidator(_whole_second)]
     activity: _Name
 
 
-class Split(BaseModel):
+class SplitReply(BaseModel):
     activity: _Name
-    changes: list[Change]
+    changes: list[ActivityChange]
 
 
-class Merge(BaseModel):
+class MergeReply(BaseModel):
     continues: bool
 
 
-def split_request(wording: Wording, frames: Video, field: str, words: str) -> Request:
-    return _request(wording, "scene_split.txt", Split, frames, field=field, words=words)
+def split_request(wording: PromptSet, frames: Video, field: str, words: str) -> Request:
+    return _request(wording, "scene_split.txt", SplitReply, frames, field=field, words=words)
 
 
-def merge_request(wording: Wording, frames: Video, field: str, words: str) -> Request:
-    return _request(wording, "scene_merge.txt", Merge, frames, field=field, words=words)
+def merge_request(wording: PromptSet, frames: Video, field: str, words: str) -> Request:
+    return _request(wording, "scene_merge.txt", MergeReply, frames, field=field, words=words)
 
 
-def _request(wording: Wording, file: str, schema: type[BaseModel], frames: Video, **values: str) -> Request:
+def _request(wording: PromptSet, file: str, schema: type[BaseModel], frames: Video, **values: str) -> Request:
     text = wording.fill(file, **values, first=f"{frames.start:.0f}", last=f"{frames.end - 1:.0f}")
     return Request(text, system=wording.text("scene_system.txt"), video=frames, schema=schema)

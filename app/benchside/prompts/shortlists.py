@@ -5,33 +5,33 @@ from collections import Counter
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from benchside.analysis.items import Period
-from benchside.analysis.words import gist
-from benchside.prompts.context import Moment, Setting
+from benchside.analysis.words import content_words
+from benchside.core.times import Period
+from benchside.prompts.context import TimedText, WriterContext
 
-SHORTLIST = 4
+SHORTLIST_SIZE = 4
 OPTION_ROOM = 200
-CLOSE = 0.9  # a small model picks worse than the words do, so it only settles near ties
+NEAR_TIE = 0.9  # a small model picks worse than the words do, so it only settles near ties
 
 
-def best_matches(moments: Sequence[Moment], text: str, *, within: float = 0) -> list[Moment]:
+def best_matches(moments: Sequence[TimedText], text: str, *, within: float = 0) -> list[TimedText]:
     """One of each wording, by how rare the words are that it shares with `text`. Ties keep their order.
 
     `within` is the share of the best match that the others must reach.
     """
     distinct = list({each.text: each for each in reversed(moments)}.values())
-    frequency = Counter(word for each in distinct for word in set(gist(each.text)))
-    wanted, places = set(gist(text)), {each: at for at, each in enumerate(moments)}
+    frequency = Counter(word for each in distinct for word in set(content_words(each.text)))
+    wanted, places = set(content_words(text)), {each: at for at, each in enumerate(moments)}
 
-    def match(moment: Moment) -> float:
-        shared = sorted(wanted.intersection(gist(moment.text)))
+    def match(moment: TimedText) -> float:
+        shared = sorted(wanted.intersection(content_words(moment.text)))
         return sum(math.log(1 + len(distinct) / frequency[word]) for word in shared)
 
     ranked = sorted(distinct, key=lambda each: (-match(each), places[each]))
     return [each for each in ranked if match(each) >= within * match(ranked[0])]
 
 
-def entry_at(actions: Sequence[Moment], proposed: Period, text: str, before: float) -> Moment | None:
+def entry_at(actions: Sequence[TimedText], proposed: Period, text: str, before: float) -> TimedText | None:
     """Of the entries that overlap `proposed` and have ended by `before`, the one that best matches `text`."""
     reach = Period(proposed.start, max(proposed.end, proposed.start + 1))
     touching = [each for each in actions if each.period.distance(reach) < 0 and each.period.end <= before]
@@ -39,7 +39,7 @@ def entry_at(actions: Sequence[Moment], proposed: Period, text: str, before: flo
     return next(iter(best_matches(touching, text)), None)
 
 
-def lettered(setting: Setting, shortlist: Sequence[Moment]) -> tuple[str, str]:
+def lettered_shortlist(setting: WriterContext, shortlist: Sequence[TimedText]) -> tuple[str, str]:
     """The options as lines, and their letters."""
     letters = ascii_uppercase[: len(shortlist)]
     texts = (setting.opening(each.text, OPTION_ROOM) for each in shortlist)

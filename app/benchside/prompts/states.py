@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
 
-from benchside.prompts.catalog import Wording
+from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 
 
@@ -14,13 +14,13 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-class Description(BaseModel):
+class ClipStateReply(BaseModel):
     clip_summary: Annotated[str, AfterValidator(_one_line)]
     current_action: Annotated[str, AfterValidator(_one_line)]
 
 
-def state_request(wording: Wording, clip: Video, field: str) -> Request:
+def state_request(wording: PromptSet, clip: Video, field: str) -> Request:
     text = wording.fill("clip_state.txt", field=field, start=f"{clip.start:.0f}", end=f"{clip.end:.0f}")
     return Request(
-        text, system=wording.text("clip_state_system.txt"), video=clip, schema=Description, temperature=0.2
+        text, system=wording.text("clip_state_system.txt"), video=clip, schema=ClipStateReply, temperature=0.2
     )

@@ -6,17 +6,17 @@ from textwrap import shorten
 
 from pydantic import BaseModel, FiniteFloat
 
-from benchside.analysis.timeline import check, in_order
-from benchside.formats.text import normalise
+from benchside.analysis.timeline import check_timeline, sorted_by_start
+from benchside.core.text import normalise
 from benchside.formats.timeline import Entry
-from benchside.prompts.catalog import Wording
+from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request
 
 _LONGEST_GOAL = 6000
 
 
 @dataclass(frozen=True)
-class Note:
+class Observation:
     """Something seen or said."""
 
     start: float
@@ -25,35 +25,35 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Window:
+class TimelineWindow:
     """A stretch of a recording, with what each witness has to say of it."""
 
     start: float
     end: float
     field: str
     goal: str
-    clips: Sequence[Note]
-    speech: Sequence[Note]
-    wording: Wording
+    clips: Sequence[Observation]
+    speech: Sequence[Observation]
+    wording: PromptSet
 
 
-class Action(BaseModel):
+class ReplyAction(BaseModel):
     start: FiniteFloat
     end: FiniteFloat
     action: str
     conflict: str
 
 
-class State(BaseModel):
+class ReplyState(BaseModel):
     start: FiniteFloat
     end: FiniteFloat
     subject: str
     state: str
 
 
-class Log(BaseModel):
-    actions: list[Action]
-    states: list[State]
+class TimelineReply(BaseModel):
+    actions: list[ReplyAction]
+    states: list[ReplyState]
     continues: bool
 
     def entries(self) -> list[Entry]:
@@ -69,7 +69,7 @@ class Log(BaseModel):
         return [entry for entry in (*actions, *states) if entry.text and entry.subject != ""]
 
 
-def reconcile_request(window: Window) -> Request:
+def reconcile_request(window: TimelineWindow) -> Request:
     text = window.wording.fill(
         "timeline_sources.txt",
         field=window.field,
@@ -79,22 +79,24 @@ def reconcile_request(window: Window) -> Request:
         clips=_listed(window.clips),
         speech=_listed(window.speech),
     )
-    return Request(text, system=window.wording.text("timeline_system.txt"), schema=Log, temperature=0.2)
+    return Request(
+        text, system=window.wording.text("timeline_system.txt"), schema=TimelineReply, temperature=0.2
+    )
 
 
-def check_request(window: Window, draft: Log, previous: Log | None) -> Request:
+def check_request(window: TimelineWindow, draft: TimelineReply, previous: TimelineReply | None) -> Request:
     """`previous` is the draft of the window before, so that a task across the border stays one entry."""
     addition = window.wording.fill(
         "timeline_check.txt",
         previous=previous.actions[-1].action if previous and previous.actions else "",
         draft=draft.model_dump_json(),
-        findings=" ".join(finding.message for finding in check(in_order(draft.entries()))),
+        findings=" ".join(finding.message for finding in check_timeline(sorted_by_start(draft.entries()))),
     )
     first = reconcile_request(window)
     return replace(first, text=f"{first.text}\n\n{addition}")
 
 
-def _listed(notes: Sequence[Note]) -> str:
+def _listed(notes: Sequence[Observation]) -> str:
     return "\n".join(f"[{note.start:.0f}-{note.end:.0f}] {note.text}" for note in notes) or "(nothing)"
 
 

@@ -1,1 +1,1 @@
-"""Items and their revisions."""
+"""Items and their revisions: generating, checking, reviewing and auditing them."""

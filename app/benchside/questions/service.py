@@ -4,31 +4,32 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select, update
 
-from benchside.analysis.options import ordered
+from benchside.analysis.options import ordered_options
+from benchside.core.errors import ConflictError
 from benchside.db import insert
-from benchside.errors import ConflictError
-from benchside.questions.models import IS_CURRENT, Candidate, Item, ItemState, Revision
-from benchside.recordings.models import Recording
+from benchside.db.tables import IS_CURRENT, Candidate, Item, ItemState, Recording, Revision
 
 # Imported items keep their file's order. The rest follow the recording.
 IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(Item.id))
 
 
-class Current(NamedTuple):
+class ItemRevision(NamedTuple):
     """An item and what it says now."""
 
     item: Item
     revision: Revision
 
 
-def current(db: Session, recording_ids: Collection[str], states: Collection[ItemState]) -> Sequence[Current]:
+def current(
+    db: Session, recording_ids: Collection[str], states: Collection[ItemState]
+) -> Sequence[ItemRevision]:
     query = (
         select(Item, Revision)
         .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .order_by(col(Item.recording_id), *IN_ORDER)
     )
-    return [Current(*row) for row in db.exec(query)]
+    return [ItemRevision(*row) for row in db.exec(query)]
 
 
 def counts_by_state(db: Session, project_id: str) -> Counter[str]:
@@ -47,7 +48,7 @@ def revision_of(db: Session, item: Item) -> Revision:
 
 def as_asked(item: Item, revision: Revision) -> tuple[list[str], int]:
     """The options in the order in which models and people are given them, and the answer's place."""
-    return ordered(item.key, revision.answer, revision.distractors, revision.answer_position)
+    return ordered_options(item.key, revision.answer, revision.distractors, revision.answer_position)
 
 
 def add(db: Session, item: Item, first: Revision) -> None:
@@ -76,7 +77,7 @@ def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:
     ).all()
 
 
-def offer(db: Session, candidate: Candidate) -> None:
+def add_candidate(db: Session, candidate: Candidate) -> None:
     """A text that is on offer already keeps the source that it had."""
     if all(each.text != candidate.text for each in candidates_of(db, candidate.item_id)):
         insert(db, candidate)

@@ -9,14 +9,22 @@ from sqlalchemy.orm import load_only
 from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, col, or_, select
 
-from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES, Period
+from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES
+from benchside.core.times import Period
+from benchside.db.tables import (
+    HIGHLIGHT,
+    IS_CURRENT,
+    GenerationFailure,
+    Item,
+    ItemState,
+    Recording,
+    Review,
+    Revision,
+    Span,
+    TimelineEntry,
+)
 from benchside.projects.labels import scheme
-from benchside.questions.models import IS_CURRENT, Item, ItemState, Revision, Setback
-from benchside.questions.service import Current
-from benchside.recordings.models import Recording
-from benchside.review.models import Review
-from benchside.spans.models import HIGHLIGHT, Span
-from benchside.timeline.models import TimelineEntry
+from benchside.questions.service import ItemRevision
 
 SAME_TIME = 1.0  # seconds; a new transcript moves every span a little
 
@@ -29,7 +37,7 @@ _SPAN_BRIEFLY = _only(Span, "recording_id annotation_id labels quote start end p
 _WORDING_BRIEFLY = _only(Revision, "quote reference_start reference_end")
 
 
-class Status(StrEnum):
+class SlotStatus(StrEnum):
     WRITTEN = "written"
     WAITING = "waiting"
     FAILED = "failed"
@@ -42,15 +50,15 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Slot:
+class ItemSlot:
     """The place of one item. A model's untouched draft is waiting again once its span has changed."""
 
     span: Span
     passage: Span | None  # a highlight's
     stage: str
-    status: Status
-    written: Current | None
-    setback: Setback | None
+    status: SlotStatus
+    written: ItemRevision | None
+    setback: GenerationFailure | None
     timeline: str  # a digest of the recording's
 
     @property
@@ -59,7 +67,7 @@ class Slot:
 
     @property
     def due(self) -> bool:
-        return self.status in (Status.WAITING, Status.FAILED)
+        return self.status in (SlotStatus.WAITING, SlotStatus.FAILED)
 
 
 def moment_of(span: Span, passage: Span | None) -> Period | None:
@@ -70,7 +78,7 @@ def moment_of(span: Span, passage: Span | None) -> Period | None:
     return None if start is None or end is None else Period(start, end)
 
 
-def of(db: Session, recording: Recording, span_id: str | None = None) -> list[Slot]:
+def of_recording(db: Session, recording: Recording, span_id: str | None = None) -> list[ItemSlot]:
     """The recording's spans as they are spoken, then the highlights of the interviews about it."""
     if recording.interview_of_id:
         return []
@@ -98,8 +106,8 @@ def count_due(db: Session, recording: Recording) -> int:
     )
 
 
-def find(db: Session, recording: Recording, span_id: str, stage: str) -> Slot | None:
-    return next((slot for slot in of(db, recording, span_id) if slot.stage == stage), None)
+def find(db: Session, recording: Recording, span_id: str, stage: str) -> ItemSlot | None:
+    return next((slot for slot in of_recording(db, recording, span_id) if slot.stage == stage), None)
 
 
 def _sources(
@@ -143,14 +151,16 @@ class _Survey:
         self._timeline = _digest(timeline) if timeline else ""
 
         own = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
-        setbacks = select(Setback).join(Span).join(Recording).where(own)
+        setbacks = select(GenerationFailure).join(Span).join(Recording).where(own)
         items = col(Item.recording_id) == recording.id
         if names is not None:
             items &= col(Item.annotation_id).in_(names)
             setbacks = setbacks.where(col(Span.annotation_id).in_(names))
         self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
         rows = db.exec(select(Item, Revision).options(*loading).join(Revision, IS_CURRENT).where(items))
-        self._items = {(item.annotation_id, item.group): Current(item, revision) for item, revision in rows}
+        self._items = {
+            (item.annotation_id, item.group): ItemRevision(item, revision) for item, revision in rows
+        }
         reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
         by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
         self._touched = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
@@ -161,32 +171,32 @@ class _Survey:
             return {INTERVIEW}
         return {stage for label in span.labels for stage in self._stages.get(label, ())}
 
-    def slot(self, span: Span, passage: Span | None, stage: str) -> Slot:
+    def slot(self, span: Span, passage: Span | None, stage: str) -> ItemSlot:
         when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))
         setback = self._setbacks.get((span.id, stage))
         if setback and setback.basis != _basis(span, passage, stage, self._timeline):
             setback = None
         obstacle = self._obstacle(span, when, stage)
         if written and written.item.span_id not in (None, span.id):
-            status, written = Status.TAKEN, None
+            status, written = SlotStatus.TAKEN, None
         elif written and (obstacle or not self._is_outdated(written, span, when)):
-            status = Status.WRITTEN
+            status = SlotStatus.WRITTEN
         elif setback and not obstacle:
-            status = Status.DECLINED if setback.declined else Status.FAILED
+            status = SlotStatus.DECLINED if setback.declined else SlotStatus.FAILED
         else:
-            status = obstacle or Status.WAITING
-        return Slot(span, passage, stage, status, written, setback, self._timeline)
+            status = obstacle or SlotStatus.WAITING
+        return ItemSlot(span, passage, stage, status, written, setback, self._timeline)
 
-    def _obstacle(self, span: Span, when: Period | None, stage: str) -> Status | None:
+    def _obstacle(self, span: Span, when: Period | None, stage: str) -> SlotStatus | None:
         if stage != INTERVIEW and stage not in self.stages(span, None):
-            return Status.UNLABELLED
+            return SlotStatus.UNLABELLED
         if not span.quote:
-            return Status.SILENT
+            return SlotStatus.SILENT
         if when and self._intro and when.end <= self._intro:
-            return Status.IN_INTRO
-        return Status.NO_TIMELINE if stage == STAGE2 and not self._timeline else None
+            return SlotStatus.IN_INTRO
+        return SlotStatus.NO_TIMELINE if stage == STAGE2 and not self._timeline else None
 
-    def _is_outdated(self, written: Current, span: Span, when: Period | None) -> bool:
+    def _is_outdated(self, written: ItemRevision, span: Span, when: Period | None) -> bool:
         item, revision = written
         is_a_models = item.model and item.position is None and item.id not in self._touched
         if item.state != ItemState.DRAFT or not is_a_models:

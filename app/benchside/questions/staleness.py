@@ -7,28 +7,27 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_, select
 
-from benchside.questions.models import IS_CURRENT, Item, Revision
-from benchside.spans.models import Span
+from benchside.db.tables import IS_CURRENT, Item, Revision, Span
 
 
-class Cause(StrEnum):
+class StaleCause(StrEnum):
     DELETED = "deleted"
     GONE = "gone"  # the span's words have left the transcript
     REWORDED = "reworded"
 
 
 @dataclass(frozen=True)
-class Stale:
-    cause: Cause
+class StaleItem:
+    cause: StaleCause
     item: Item
     span: Span
 
 
-def of(db: Session, recording_id: str) -> dict[str, Stale]:
+def of_recording(db: Session, recording_id: str) -> dict[str, StaleItem]:
     return among(db, col(Item.recording_id) == recording_id)
 
 
-def among(db: Session, items: ColumnElement[bool]) -> dict[str, Stale]:
+def among(db: Session, items: ColumnElement[bool]) -> dict[str, StaleItem]:
     """By item id. It is worked out afresh, so an item is sound again as soon as its words are back."""
     passage = aliased(Span)
     deleted = or_(col(Span.deleted_at).is_not(None), col(passage.deleted_at).is_not(None))
@@ -43,6 +42,10 @@ def among(db: Session, items: ColumnElement[bool]) -> dict[str, Stale]:
         .where(or_(deleted, gone, Revision.quote != Span.quote))
     )
     return {
-        item.id: Stale(Cause.DELETED if is_deleted else Cause.GONE if is_gone else Cause.REWORDED, item, span)
+        item.id: StaleItem(
+            StaleCause.DELETED if is_deleted else StaleCause.GONE if is_gone else StaleCause.REWORDED,
+            item,
+            span,
+        )
         for item, span, is_deleted, is_gone in db.exec(query)
     }

@@ -1,1 +1,1 @@
-"""Recordings, their media and their goal documents."""
+"""Recordings, their media files and their uploads."""

@@ -10,7 +10,7 @@ CHAPTER = re.compile(r"(?:(G[XHP])(?!00)([0-9]{2})|GOPR)([0-9]{4})\.MP4", re.IGN
 
 
 @dataclass(frozen=True)
-class Group:
+class ChapterGroup:
     """The files of one recording, in playing order."""
 
     name: str
@@ -32,7 +32,7 @@ class _Series:
         return f"{self.prefix}{chapter:02}{self.number}.MP4" if chapter else f"GOPR{self.number}.MP4"
 
 
-def group(names: Sequence[str]) -> list[Group]:
+def group(names: Sequence[str]) -> list[ChapterGroup]:
     """Sort names or paths into recordings, in the order first met. Chapters must share a folder."""
     found: dict[_Series | int, dict[int, str]] = {}
     for position, name in enumerate(names):
@@ -50,9 +50,11 @@ def _place(path: PurePath) -> tuple[_Series | None, int]:
     return None, 0
 
 
-def _group(key: _Series | int, chapters: dict[int, str]) -> Group:
+def _group(key: _Series | int, chapters: dict[int, str]) -> ChapterGroup:
     files = [chapters[chapter] for chapter in sorted(chapters)]
-    return Group(PurePath(files[0]).stem, files, _missing(key, chapters) if isinstance(key, _Series) else [])
+    return ChapterGroup(
+        PurePath(files[0]).stem, files, _missing(key, chapters) if isinstance(key, _Series) else []
+    )
 
 
 def _missing(series: _Series, chapters: dict[int, str]) -> list[str]:

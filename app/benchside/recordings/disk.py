@@ -8,16 +8,16 @@ from contextlib import contextmanager, suppress
 
 from sqlmodel import Session
 
-from benchside.errors import BenchsideError, InputError
-from benchside.jobs.models import Job, JobState
-from benchside.recordings.storage import incoming_folder
+from benchside.core.errors import BenchsideError, InputError
+from benchside.core.paths import incoming_folder
+from benchside.db.tables import Job, JobState
 
 ABANDONED_AFTER = 3 * 24 * 3600
 # The sound and the small copy, as a share of a camera's file.
 DERIVED_SHARE = 0.1
 
 
-def make_room(db: Session, what: str, size: int, received: int = 0) -> None:
+def ensure_space(db: Session, what: str, size: int, received: int = 0) -> None:
     """Clear away what was abandoned, then refuse `what` unless the rest of it fits."""
     incoming_folder().mkdir(exist_ok=True)
     _clear_abandoned(db)
@@ -30,7 +30,7 @@ def make_room(db: Session, what: str, size: int, received: int = 0) -> None:
 
 
 @contextmanager
-def storing(what: str) -> Iterator[None]:
+def disk_errors(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

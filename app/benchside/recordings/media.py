@@ -13,19 +13,26 @@ from pathlib import Path
 from pydantic import BaseModel
 from sqlmodel import Session, col, delete, select
 
-from benchside.errors import InputError, NotFoundError
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.paths import MediaFolder, clear_incoming, incoming_file
+from benchside.core.wording import MAX_NAME
+from benchside.db.tables import (
+    ClipState,
+    GoalDocument,
+    Item,
+    Job,
+    JobKind,
+    Line,
+    MediaFile,
+    Recording,
+    Scene,
+    Span,
+    TimelineEntry,
+    new_id,
+)
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind
-from benchside.questions.models import Item
 from benchside.recordings import disk
 from benchside.recordings import service as recordings
-from benchside.recordings.models import GoalDocument, MediaFile, Recording
-from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
-from benchside.spans.models import Span
-from benchside.tables import new_id
-from benchside.timeline.models import ClipState, Scene, TimelineEntry
-from benchside.transcripts.models import Line
-from benchside.wording import MAX_NAME
 
 SAMPLE_BYTES = 2**20
 
@@ -49,7 +56,7 @@ class NewFile(BaseModel):
         return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
 
 
-class Arrival(BaseModel):
+class PrepareOptions(BaseModel):
     """The options of a job that prepares a recording. Its files are in playing order."""
 
     name: str
@@ -66,14 +73,14 @@ def start_import(
     db: Session, project_id: str, name: str, paths: Sequence[Path], *, link: bool = False
 ) -> Job | None:
     """Copy or link one recording's files and queue their preparation, unless it has them already."""
-    arrival = Arrival(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
+    arrival = PrepareOptions(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
     recording = recordings.named(db, project_id, name_for(db, project_id, arrival))
     if recording and recording.media_ready and all(map(is_in_place, originals(db, recording.id))):
         return None
     job_id = new_id()
     if not link:
-        with disk.storing(arrival.label):
-            disk.make_room(db, arrival.label, sum(file.size for file in arrival.files))
+        with disk.disk_errors(arrival.label):
+            disk.ensure_space(db, arrival.label, sum(file.size for file in arrival.files))
             _copy_in(job_id, paths)
     return start_preparing(db, job_id, project_id, arrival)
 
@@ -81,13 +88,13 @@ def start_import(
 def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
     try:
         for position, path in enumerate(paths):
-            shutil.copyfile(path, incoming(job_id, position))
+            shutil.copyfile(path, incoming_file(job_id, position))
     except BaseException:
         clear_incoming(job_id)
         raise
 
 
-def start_preparing(db: Session, job_id: str, project_id: str, arrival: Arrival) -> Job:
+def start_preparing(db: Session, job_id: str, project_id: str, arrival: PrepareOptions) -> Job:
     """Queue the files that wait under `job_id`."""
     proposed = Job(
         id=job_id,
@@ -95,7 +102,7 @@ def start_preparing(db: Session, job_id: str, project_id: str, arrival: Arrival)
         kind=JobKind.PREPARE,
         title=f"Prepare {arrival.label}",
         options=arrival.model_dump(),
-        carries_on=arrival.uploaded,
+        auto_continue=arrival.uploaded,
     )
     job = jobs.add(db, proposed)
     if job.id != job_id:
@@ -121,18 +128,18 @@ def locate(file: MediaFile) -> Path:
     if is_in_place(file):
         return location(file)
     if file.linked:
-        raise moved(file.name, file.path)
+        raise moved_error(file.name, file.path)
     raise NotFoundError(f"“{file.name}” is missing from Benchside’s home folder. Add it again.")
 
 
-def moved(name: str, link: str) -> NotFoundError:
+def moved_error(name: str, link: str) -> NotFoundError:
     return NotFoundError(
         f"“{name}” was linked at {link}, and has since moved or changed. "
         "Put it back, or import it again from where it is now."
     )
 
 
-def name_for(db: Session, project_id: str, arrival: Arrival) -> str:
+def name_for(db: Session, project_id: str, arrival: PrepareOptions) -> str:
     """The name of a recording that has room for the files, or has them already."""
     name, prints = arrival.name, [file.fingerprint for file in arrival.files]
     for number in count(2):

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.text import normalise
+from benchside.core.wording import required_text
 from benchside.db import fetch, insert
-from benchside.errors import InputError, NotFoundError
-from benchside.formats.text import normalise
+from benchside.db.tables import GoalDocument, Project, Recording
 from benchside.projects import service as projects
-from benchside.projects.models import Project
-from benchside.recordings.models import GoalDocument, Recording
-from benchside.wording import required
 
 
 def tidy_name(name: str, what: str = "A recording's name") -> str:
     """The name also names what is exported, so it must suit every file system."""
-    return required(re.sub(r'[/\\:*?"<>|]', "_", normalise(name)).strip(". "), what)
+    return required_text(re.sub(r'[/\\:*?"<>|]', "_", normalise(name)).strip(". "), what)
 
 
 def of_project(db: Session, project_id: str) -> Sequence[Recording]:
@@ -28,7 +27,7 @@ def named(db: Session, project_id: str, name: str) -> Recording | None:
     return db.exec(query).first()
 
 
-def named_or_new(db: Session, project_id: str, name: str) -> Recording:
+def get_or_create(db: Session, project_id: str, name: str) -> Recording:
     return named(db, project_id, name) or insert(db, Recording(project_id=project_id, name=tidy_name(name)))
 
 

@@ -11,12 +11,12 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from benchside.errors import ConflictError, InputError
-from benchside.jobs.models import Job
+from benchside.core.errors import ConflictError, InputError
+from benchside.core.paths import incoming_file, incoming_folder
+from benchside.core.wording import MAX_NAME, required_text
+from benchside.db.tables import Job
 from benchside.recordings import disk, media
 from benchside.recordings.service import tidy_name
-from benchside.recordings.storage import incoming, incoming_folder
-from benchside.wording import MAX_NAME, required
 
 MOST_FILES = 500
 MOST_SPEAKERS = 20
@@ -41,24 +41,24 @@ class Upload(BaseModel):
     speakers: Annotated[int, Field(ge=1, le=MOST_SPEAKERS)] | None = None
 
 
-class Standing(BaseModel):
+class UploadProgress(BaseModel):
     id: UUID
     received: int
 
 
-def begin(db: Session, project_id: str, upload: Upload) -> list[Standing]:
+def begin(db: Session, project_id: str, upload: Upload) -> list[UploadProgress]:
     """Say how much of each file is here, if the disk has room for the rest."""
     name = upload.files[0].name
     _recording_name(upload)  # A name that will not do is refused before gigabytes are sent.
     if len({file.id for file in upload.files}) < len(upload.files):
         raise InputError(f"The recording that begins with {name} holds a file twice. Choose each file once.")
-    standings = [Standing(id=file.id, received=_received(project_id, file.id)) for file in upload.files]
-    with disk.storing(name):
+    standings = [UploadProgress(id=file.id, received=_received(project_id, file.id)) for file in upload.files]
+    with disk.disk_errors(name):
         for standing in standings:
             if standing.received:
                 _part(project_id, standing.id).touch()  # It is no longer abandoned.
         size, received = sum(file.size for file in upload.files), sum(each.received for each in standings)
-        disk.make_room(db, name, size, received)
+        disk.ensure_space(db, name, size, received)
         for standing in standings:
             _part(project_id, standing.id).touch()
     return standings
@@ -79,7 +79,9 @@ def finish(db: Session, project_id: str, job_id: str, upload: Upload) -> None:
     if db.get(Job, job_id):
         return
     name = _recording_name(upload)
-    moves = [(file, _part(project_id, file.id), incoming(job_id, n)) for n, file in enumerate(upload.files)]
+    moves = [
+        (file, _part(project_id, file.id), incoming_file(job_id, n)) for n, file in enumerate(upload.files)
+    ]
     for file, part, target in moves:
         if not target.exists():
             _require_whole(file, part)
@@ -87,9 +89,10 @@ def finish(db: Session, project_id: str, job_id: str, upload: Upload) -> None:
         if not target.exists():
             part.replace(target)
     files = [
-        media.NewFile.read(target, required(file.name, "A file's name", 255)) for file, _, target in moves
+        media.NewFile.read(target, required_text(file.name, "A file's name", 255))
+        for file, _, target in moves
     ]
-    arrival = media.Arrival(name=name, files=files, speakers=upload.speakers, uploaded=True)
+    arrival = media.PrepareOptions(name=name, files=files, speakers=upload.speakers, uploaded=True)
     media.start_preparing(db, job_id, project_id, arrival)
 
 

@@ -1,1 +1,1 @@
-"""Items on their way in and out."""
+"""Frozen sets of items, and exports."""

@@ -9,13 +9,12 @@ from statistics import fmean
 
 from sqlmodel import Session, col, select
 
-from benchside.analysis.audit import GUESSER, Group, Result
+from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult
 from benchside.analysis.checks import CHECKS, Fault
-from benchside.analysis.items import in_order
-from benchside.questions.models import Candidate, Item, Revision, Source
-from benchside.questions.service import Current
-from benchside.releases.models import Release
-from benchside.wording import counted
+from benchside.analysis.items import sorted_groups
+from benchside.core.wording import counted
+from benchside.db.tables import Candidate, CandidateSource, Item, Release, Revision
+from benchside.questions.service import ItemRevision
 
 FILE_NAME = "DATA_CARD.md"
 
@@ -23,13 +22,13 @@ FILE_NAME = "DATA_CARD.md"
 def write(
     db: Session,
     release: Release,
-    items: Sequence[Current],
-    groups: dict[str, Group],
+    items: Sequence[ItemRevision],
+    groups: dict[str, GroupAudit],
     faults: Sequence[Fault],
     note: str,
 ) -> str:
     """It names no recording and no person, so it can go into a public export."""
-    stages = in_order({item.group for item, _ in items})
+    stages = sorted_groups({item.group for item, _ in items})
     recordings = {item.recording_id for item, _ in items}
     own = [[each for each in items if each.item.group == stage] for stage in stages]
     history = _history(db, recordings)
@@ -69,7 +68,7 @@ def _history(db: Session, recording_ids: set[str]) -> History:
     return history
 
 
-def _editing(items: Sequence[Current], history: History) -> tuple[str, str]:
+def _editing(items: Sequence[ItemRevision], history: History) -> tuple[str, str]:
     """Against the nearest draft, since a person may have gone back to an earlier one."""
     shares = []
     for item, revision in items:
@@ -105,7 +104,7 @@ def _words(texts: Texts) -> list[str]:
     return " ".join(texts.values()).split()
 
 
-def _writers(items: Sequence[Current], history: History) -> list[tuple[object, ...]]:
+def _writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
     def writer(item: Item) -> tuple[str, str, str]:
         if item.model:
             return item.model, item.group, "yes" if item.saw_video else "no"
@@ -114,9 +113,11 @@ def _writers(items: Sequence[Current], history: History) -> list[tuple[object, .
     return [(*key, count) for key, count in sorted(Counter(writer(item) for item, _ in items).items())]
 
 
-def _distractor_writers(db: Session, items: Sequence[Current], history: History) -> list[tuple[str, int]]:
+def _distractor_writers(
+    db: Session, items: Sequence[ItemRevision], history: History
+) -> list[tuple[str, int]]:
     """They may have been redrawn by another writer than the question's."""
-    named = {Source.PERSON: "a person", Source.DRAWN: "the timing rules"}
+    named = {CandidateSource.PERSON: "a person", CandidateSource.DRAWN: "the timing rules"}
     recordings = {item.recording_id for item, _ in items}
     query = select(Candidate).join(Item).where(col(Item.recording_id).in_(recordings))
     offered = {(each.item_id, each.text): named.get(each.source, each.model) for each in db.exec(query)}
@@ -128,8 +129,8 @@ def _distractor_writers(db: Session, items: Sequence[Current], history: History)
     return sorted(Counter(writer(item, text) for item, each in items for text in each.distractors).items())
 
 
-def _audit_rows(groups: dict[str, Group]) -> Iterator[tuple[object, ...]]:
-    def figure(result: Result) -> str:
+def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
+    def figure(result: ShortcutResult) -> str:
         return f"{result.accuracy:.1f} ({result.low:.0f} to {result.high:.0f})"
 
     for name, group in groups.items():

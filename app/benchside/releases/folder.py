@@ -5,21 +5,22 @@ from pathlib import Path, PureWindowsPath
 
 from sqlmodel import Session
 
-from benchside.errors import InputError
+from benchside.annotation import interviews
+from benchside.annotation.spans import export, passages
+from benchside.annotation.transcripts.service import lines_of, to_transcript_line
+from benchside.core.errors import InputError
+from benchside.db.tables import Recording
 from benchside.formats.clip_states import write_clip_states
-from benchside.formats.interview import FILE_NAME as INTERVIEW_FILE
+from benchside.formats.interview import INTERVIEW_FILE_NAME as INTERVIEW_FILE
 from benchside.formats.interview import Interview, write_interview
 from benchside.formats.labels import write_labels
 from benchside.formats.scenes import write_scenes
 from benchside.formats.timeline import write_timeline
 from benchside.formats.transcript import write_transcript
-from benchside.recordings import interviews, media
-from benchside.recordings.models import Recording
+from benchside.recordings import media
 from benchside.recordings.service import goal_documents
-from benchside.releases.export import video_name
-from benchside.spans import exporting, passages
-from benchside.timeline import entries, scenes, states
-from benchside.transcripts.service import lines_of, plain
+from benchside.releases.item_files import video_name
+from benchside.timeline import clip_states, entries, scenes
 
 LABELS, TIMELINE = "annotations/label_annotations.json", "annotations/ground_truth_actions.json"
 PASSAGES = f"annotations/{INTERVIEW_FILE}"
@@ -35,11 +36,11 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     # The layout has room for one interview. Any others have folders of their own.
     for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
         files |= _recorded(db, interview) | {PASSAGES: interview_file(db, interview)}
-    if not recording.interview_of_id and (rows := exporting.rows_of(db, recording.id)):
+    if not recording.interview_of_id and (rows := export.rows_of(db, recording.id)):
         files[LABELS] = write_labels(rows, video, Path(transcript_path(name)).name)
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
-    if state_rows := states.rows_of(db, recording.id):
+    if state_rows := clip_states.rows_of(db, recording.id):
         files["annotations/inferred_states.json"] = write_clip_states(state_rows, video)
     if timeline := entries.rows_of(db, recording.id):
         files[TIMELINE] = write_timeline(timeline)
@@ -68,7 +69,9 @@ def _recorded(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     if media.originals(db, recording.id):
         files[f"videos/{video_name(db, recording)}"] = media.playable(db, recording)[0]
     if lines := lines_of(db, recording.id):
-        files[transcript_path(recording.name)] = write_transcript([plain(line) for line in lines])
+        files[transcript_path(recording.name)] = write_transcript(
+            [to_transcript_line(line) for line in lines]
+        )
     return files
 
 

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from benchside.analysis.checks import runs
+from benchside.analysis.checks import word_ngrams
+from benchside.annotation import interviews
+from benchside.db.tables import Line, Recording
 from benchside.formats.item_metadata import Query, read_item_metadata, write_item_metadata
 from benchside.formats.vqa import read_vqa, write_vqa
-from benchside.recordings import interviews
-from benchside.recordings.models import Recording
-from benchside.releases.export import METADATA, VQA
-from benchside.transcripts.models import Line
+from benchside.releases.item_files import METADATA, VQA
 
 _ROLES = {"speaker", "experimenter", "interviewer", "participant", "student", "scientist", "unknown", "the"}
 
@@ -30,7 +29,7 @@ def neutral_name(recording: Recording) -> str:
     return f"video_{sha256(recording.id.encode()).hexdigest()[:8]}"
 
 
-def scrubbed(files: Mapping[str, bytes], name: str) -> dict[str, bytes]:
+def anonymise(files: Mapping[str, bytes], name: str) -> dict[str, bytes]:
     """Unknown keys go too, since they could hold anything."""
 
     def bare(queries: dict[str, Query]) -> dict[str, Query]:
@@ -52,7 +51,7 @@ def leaks(db: Session, recording: Recording, vqa: bytes) -> Iterator[Leak]:
     ids = [each.id for each in (recording, *interviews.about(db, recording))]
     query = select(Line.text, Line.speaker, Line.speaker_label).where(col(Line.recording_id).in_(ids))
     lines = db.exec(query.order_by(col(Line.recording_id), col(Line.position))).all()
-    spoken = set(runs(" ".join(text for text, *_ in lines)))
+    spoken = set(word_ngrams(" ".join(text for text, *_ in lines)))
     speakers = {name for _, *names in lines for name in names if name}
     names = {
         part for name in speakers for part in re.findall(r"[^\W\d_]{2,}", name) if part.lower() not in _ROLES
@@ -61,7 +60,7 @@ def leaks(db: Session, recording: Recording, vqa: bytes) -> Iterator[Leak]:
         texts = (item.question, item.answer, *item.distractors)
         if name := next((name for name in sorted(names) for text in texts if _has_name(text, name)), None):
             yield Leak(recording, item.key, f"names {name}")
-        if quoted := next((run for text in texts for run in runs(text) if run in spoken), None):
+        if quoted := next((run for text in texts for run in word_ngrams(text) if run in spoken), None):
             yield Leak(recording, item.key, f"quotes “{quoted}”")
 
 

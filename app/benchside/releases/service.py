@@ -1,25 +1,37 @@
 from collections.abc import Sequence
 from hashlib import sha256
 from itertools import count, groupby
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
 from benchside.analysis import audit, checks
+from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.text import normalise
 from benchside.db import fetch, insert
-from benchside.errors import ConflictError, InputError, NotFoundError
-from benchside.evaluation import hardness
-from benchside.formats.text import normalise
-from benchside.model_names import bare_id
-from benchside.questions import checking
+from benchside.db.tables import Item, Recording, Release, ReleasedRecording, ReleasedRevision, Revision
+from benchside.questions import findings
 from benchside.questions import service as questions
-from benchside.questions.models import Item, Revision
-from benchside.questions.service import Current
-from benchside.recordings.models import Recording
+from benchside.questions.service import ItemRevision
 from benchside.recordings.service import Selection, tidy_name
-from benchside.releases import card, export, folder
+from benchside.releases import card, folder, item_files
 from benchside.releases.archives import zipped
-from benchside.releases.models import Release, ReleasedRecording, ReleasedRevision
 from benchside.releases.public import neutral_name
+
+
+class HardSubset(NamedTuple):
+    """The revisions that one model has missed blind."""
+
+    model: str
+    revision_ids: set[str]
+
+    def among(self, items: Sequence[ItemRevision]) -> list[ItemRevision]:
+        if hard := [each for each in items if each.revision.id in self.revision_ids]:
+            return hard
+        raise InputError(
+            f"{self.model} has missed none of these items blind, as they read now, so none counts as hard. "
+            "Choose “Find hard items”, or run `benchside evaluate --find-hard`, first."
+        )
 
 
 def freeze(
@@ -28,18 +40,16 @@ def freeze(
     name: str = "",
     *,
     author_id: str | None = None,
-    hard_by: str | None = None,
+    hard: HardSubset | None = None,
 ) -> Release:
     """Nothing is written until the end, so others can go on working."""
     project_id, note = selection.project.id, ""
-    items = export.exportable(db, [each.id for each in selection.recordings])
+    items = item_files.exportable(db, [each.id for each in selection.recordings])
     if not items:
         raise InputError("There are no accepted items to release. Accept some in Review first.")
-    if hard_by:
-        items = hardness.only_hard(db, project_id, hard_by, items)
-        note = (
-            f"They are those that {bare_id(hard_by)} missed blind, so its blind score on them means nothing."
-        )
+    if hard:
+        items = hard.among(items)
+        note = f"They are those that {hard.model} missed blind, so its blind score on them means nothing."
     name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
     if any(each.name == name for each in of_project(db, project_id)):
         raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
@@ -47,16 +57,18 @@ def freeze(
         project_id=project_id,
         name=name,
         author_id=author_id,
-        hard_by=bare_id(hard_by or ""),
+        hard_by=hard.model if hard else "",
         content_hash="",
         card="",
     )
     parts, faults, digest = [], [], sha256()
     for recording_id, group in groupby(items, lambda each: each.item.recording_id):
         recording, own = fetch(db, Recording, recording_id), list(group)
-        files = export.files_of(db, recording, own)
+        files = item_files.files_of(db, recording, own)
         digest.update(b"".join(files.values()))
-        faults += checks.faults([checking.plain(*each) for each in own], checking.ground_of(db, recording))
+        faults += checks.faults(
+            [findings.to_question(*each) for each in own], findings.facts_of(db, recording)
+        )
         texts = folder.documents_in(folder.sources(db, recording))
         parts.append(
             ReleasedRecording(
@@ -67,7 +79,7 @@ def freeze(
                 archive=zipped(files | texts),
             )
         )
-    groups = audit.audit(checking.plain(*each) for each in items)
+    groups = audit.audit(findings.to_question(*each) for each in items)
     release.content_hash, release.audit = digest.hexdigest(), audit.summary(groups)
     release.card = card.write(db, release, items, groups, faults, note)
     insert(db, release)
@@ -99,7 +111,7 @@ def parts_of(db: Session, release: Release) -> Sequence[ReleasedRecording]:
     return db.exec(query.order_by(col(ReleasedRecording.name))).all()
 
 
-def items_of(db: Session, release: Release) -> list[Current]:
+def items_of(db: Session, release: Release) -> list[ItemRevision]:
     """Each item with the revision that was frozen."""
     query = (
         select(Item, Revision)
@@ -107,4 +119,6 @@ def items_of(db: Session, release: Release) -> list[Current]:
         .join(ReleasedRevision, col(ReleasedRevision.revision_id) == Revision.id)
         .where(ReleasedRevision.release_id == release.id)
     )
-    return [Current(*row) for row in db.exec(query.order_by(col(Item.recording_id), *questions.IN_ORDER))]
+    return [
+        ItemRevision(*row) for row in db.exec(query.order_by(col(Item.recording_id), *questions.IN_ORDER))
+    ]

@@ -8,16 +8,16 @@ from string import ascii_uppercase
 from typing import ClassVar
 
 from benchside.analysis.answers import read_answer
-from benchside.analysis.checks import OF_ANY_BENCHMARK
-from benchside.analysis.items import CHOICE, in_order
+from benchside.analysis.checks import BENCHMARK_CHECKS
+from benchside.analysis.items import CHOICE_TASK, sorted_groups
 from benchside.analysis.scoring import Outcome, Score, Tally, outcome_of_choice, tally_of
-from benchside.analysis.settings import BLIND, VIDEO_ONLY, Setting, spelled
-from benchside.errors import InputError
-from benchside.formats.problems import Answer, Problem, by_place
+from benchside.core.errors import InputError
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
+from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition, cli_flag
 from benchside.formats.timeline import Entry
-from benchside.prompts import answering
-from benchside.prompts.answering import Asked, Occasion
-from benchside.prompts.request import MOST_FRAMES, Request
+from benchside.prompts import answer_requests
+from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.prompts.request import MAX_FRAMES, Request
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Dataset:
     """What a benchmark's files hold for one project. The mappings are by video."""
 
     title: str
-    problems: dict[str, list[Problem]]  # by task
+    problems: dict[str, list[BenchmarkQuestion]]  # by task
     videos: dict[str, Path] = field(default_factory=dict)  # where the files themselves say so
     transcripts: dict[str, Path] = field(default_factory=dict)
     timelines: dict[str, list[Entry]] = field(default_factory=dict)
@@ -40,30 +40,30 @@ class Dataset:
 class Task:
     """One way to put items to a model and mark its replies. As it stands here, it is the method's own."""
 
-    name = CHOICE
+    name = CHOICE_TASK
     title = "With options"
     templates: tuple[str, ...] = ("answer.txt",)  # a user's own replaces the first
-    settings: ClassVar[Mapping[Setting, str]] = {}  # with what each gives, the usual one first
+    settings: ClassVar[Mapping[Condition, str]] = {}  # with what each gives, the usual one first
     options: frozenset[str] = frozenset()  # the parts of `Delivery` that it heeds, besides `frames`
-    frames = MOST_FRAMES
+    frames = MAX_FRAMES
     checks: frozenset[str] | None = None  # those that apply to its items, if not the method's
     shows_original = False  # the video goes as it was published, not from the small copy
     judged = False  # its answers are open, and a model marks them
     groups: tuple[str, ...] = ()  # it asks these of the method's items, having none of its own
     exportable = True  # vqa.json can hold its items
     categorised = False  # scores are also broken down by `Problem.category`
-    accuracy_is = ""  # what its own accuracy is called, where that is not the share of correct replies
+    accuracy_label = ""  # what its own accuracy is called, where that is not the share of correct replies
     accuracy_note = ""  # and how it differs
 
     @property
-    def of_items(self) -> str:
-        return CHOICE if self.groups else self.name
+    def item_task(self) -> str:
+        return CHOICE_TASK if self.groups else self.name
 
     def asks(self, task: str, group: str) -> bool:
         """Whether an item of that task and group is one of its own."""
-        return task == self.of_items and (not self.groups or group in self.groups)
+        return task == self.item_task and (not self.groups or group in self.groups)
 
-    def setting(self, flags: Setting) -> Setting:
+    def setting(self, flags: Condition) -> Condition:
         """What the command's flags come to."""
         return flags.checked()
 
@@ -75,10 +75,10 @@ class Task:
         labels = self.labels(len(options))
         return ({}, "") if self.judged else (dict(zip(labels, options, strict=True)), labels[key])
 
-    def request(self, occasion: Occasion, asked: Asked) -> Request:
-        return answering.request(occasion, asked, self.templates[0])
+    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
+        return answer_requests.answer_request(occasion, asked, self.templates[0])
 
-    def insist(self, occasion: Occasion, request: Request, reply: str) -> Request | None:
+    def insist(self, occasion: RequestContext, request: Request, reply: str) -> Request | None:
         """The request to make instead, if the reply will not do."""
         return None
 
@@ -93,12 +93,12 @@ class Task:
         label = self.read(reply, choices)
         return label, outcome_of_choice(label, correct)
 
-    def tally(self, answers: Sequence[Answer]) -> Tally:
+    def tally(self, answers: Sequence[BenchmarkAnswer]) -> Tally:
         return tally_of(answers)
 
-    def score(self, answers: Sequence[Answer], by: str = "group") -> Score:
+    def score(self, answers: Sequence[BenchmarkAnswer], by: str = "group") -> Score:
         def tallies(what: str) -> dict[str, Tally]:
-            names = in_order(set(by_place([each.problem for each in answers], what)) - {""})
+            names = sorted_groups(set(group_questions([each.problem for each in answers], what)) - {""})
             return {
                 name: self.tally([each for each in answers if getattr(each.problem, what) == name])
                 for name in names
@@ -111,30 +111,32 @@ class Task:
 class Benchmark(Task):
     """A task with files of its own. The signs tell those from the first of their text."""
 
-    settings: ClassVar[Mapping[Setting, str]] = {VIDEO_ONLY: "The video", BLIND: "The question alone"}
-    checks: frozenset[str] | None = OF_ANY_BENCHMARK
-    questions_sign: re.Pattern[str]
-    answers_sign: re.Pattern[str]
+    settings: ClassVar[Mapping[Condition, str]] = {VIDEO_ONLY: "The video", BLIND: "The question alone"}
+    checks: frozenset[str] | None = BENCHMARK_CHECKS
+    questions_pattern: re.Pattern[str]
+    answers_pattern: re.Pattern[str]
 
     @property
-    def usual_setting(self) -> Setting:
+    def default_condition(self) -> Condition:
         return next(iter(self.settings))
 
-    def setting(self, flags: Setting) -> Setting:
+    def setting(self, flags: Condition) -> Condition:
         if finer := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
-            raise InputError(f"{self.title} has nothing for {spelled(min(finer))} to change. Leave it out.")
+            raise InputError(f"{self.title} has nothing for {cli_flag(min(finer))} to change. Leave it out.")
         has_text = flags.has_text and any(each.has_text for each in self.settings)
         return next(
             each for each in self.settings if (each.no_video, each.has_text) == (flags.no_video, has_text)
         )
 
-    def awaits_judge(self, answer: Answer) -> bool:
+    def awaits_judge(self, answer: BenchmarkAnswer) -> bool:
         return self.judged and not answer.verdict and bool((answer.reply or "").strip())
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         raise NotImplementedError
 
-    def read_answers(self, data: bytes, path: Path, problems: Sequence[Problem]) -> list[Answer]:
+    def read_answers(
+        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
+    ) -> list[BenchmarkAnswer]:
         """An answer to a question that is not among `problems` has a problem without an id."""
         raise NotImplementedError
 
@@ -142,23 +144,25 @@ class Benchmark(Task):
         """What a file of answers can stand in for, where nobody has the questions."""
         return []
 
-    def model_of(self, path: Path) -> str:
+    def model_from_path(self, path: Path) -> str:
         """Whose answers a file holds, as far as its path tells."""
         return path.stem
 
     def write_answers(
-        self, label: str, answers: Sequence[Answer], problems: Sequence[Problem]
+        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
     ) -> dict[str, bytes]:
         """Files by their paths. `label` names the run, which may have asked only some of the `problems`."""
         raise NotImplementedError
 
 
-def sign(*keys: str) -> re.Pattern[str]:
+def json_key_pattern(*keys: str) -> re.Pattern[str]:
     """Finds a JSON object that has one of these keys."""
     return re.compile(rf'"(?:{"|".join(keys)})"\s*:')
 
 
-def filled_out(answers: Sequence[Answer], problems: Sequence[Problem]) -> list[Answer]:
+def answer_per_problem(
+    answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
+) -> list[BenchmarkAnswer]:
     """One for each problem, for files that go by order alone."""
     given = {(each.problem.video, each.problem.group, each.problem.id): each for each in answers}
-    return [given.get((each.video, each.group, each.id), Answer(each)) for each in problems]
+    return [given.get((each.video, each.group, each.id), BenchmarkAnswer(each)) for each in problems]

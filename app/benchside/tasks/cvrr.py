@@ -5,17 +5,17 @@ from pathlib import Path, PureWindowsPath
 from statistics import fmean
 
 from benchside.analysis.scoring import Tally
-from benchside.errors import InputError
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
 from benchside.formats import cvrr as files
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
 from benchside.formats.jsonfile import document_text
-from benchside.formats.problems import Answer, Problem, by_place
-from benchside.formats.text import normalise
-from benchside.prompts import answering
-from benchside.prompts.answering import Asked, Occasion
+from benchside.prompts import answer_requests
+from benchside.prompts.answer_requests import AskedItem, RequestContext
 from benchside.prompts.request import Request
-from benchside.tasks.base import Benchmark, Dataset, filled_out, sign
+from benchside.tasks.base import Benchmark, Dataset, answer_per_problem, json_key_pattern
 
-JUDGED = "judged"  # the folder of judge results, beside the predictions
+JUDGED_FOLDER = "judged"  # the folder of judge results, beside the predictions
 _JUDGED_SIGN = re.compile(r"\A\s*\[\s*\[[\s\[]*\{")
 _VIDEO_SUFFIX = re.compile(r"\.(mp4|mkv|mov|avi|webm)$", re.I)
 
@@ -27,14 +27,14 @@ class Cvrr(Benchmark):
     shows_original = True
     judged = True
     exportable = False
-    questions_sign = sign("VideoID")
-    answers_sign = re.compile(rf'{_JUDGED_SIGN.pattern}|\A\s*\[\s*\{{\s*"[QA]"\s*:')
+    questions_pattern = json_key_pattern("VideoID")
+    answers_pattern = re.compile(rf'{_JUDGED_SIGN.pattern}|\A\s*\[\s*\{{\s*"[QA]"\s*:')
 
-    def request(self, occasion: Occasion, asked: Asked) -> Request:
-        text = answering.posed(occasion, asked, self.templates[0])
-        return Request(text, video=answering.original(occasion), temperature=occasion.temperature)
+    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
+        text = answer_requests.question_text(occasion, asked, self.templates[0])
+        return Request(text, video=answer_requests.original_video(occasion), temperature=occasion.temperature)
 
-    def tally(self, answers: Sequence[Answer]) -> Tally:
+    def tally(self, answers: Sequence[BenchmarkAnswer]) -> Tally:
         """Accuracy is over the two verdicts that count, and each score is cut to a whole number first."""
         tally = super().tally(answers)
         accuracy = 100 * tally.correct / (tally.correct + tally.wrong or 1)
@@ -56,9 +56,11 @@ class Cvrr(Benchmark):
                 dataset.videos[video] = beside[stem]
         return [dataset]
 
-    def read_answers(self, data: bytes, path: Path, problems: Sequence[Problem]) -> list[Answer]:
+    def read_answers(
+        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
+    ) -> list[BenchmarkAnswer]:
         dimension = _dimension(path)
-        own = by_place(problems, "group").get(dimension, [])
+        own = group_questions(problems, "group").get(dimension, [])
         if _is_judged(data, path):
             return files.read_judged(data, str(path), dimension, own)
         if not own:
@@ -71,26 +73,28 @@ class Cvrr(Benchmark):
     def questions_in(self, data: bytes, path: Path) -> list[Dataset]:
         if not _is_judged(data, path):
             return []
-        return [Dataset(self.title, {self.name: files.questions_in(self.read_answers(data, path, []))})]
+        return [
+            Dataset(self.title, {self.name: files.questions_from_judged(self.read_answers(data, path, []))})
+        ]
 
-    def model_of(self, path: Path) -> str:
+    def model_from_path(self, path: Path) -> str:
         folder = path.parent.absolute() if path.is_file() else path.parent  # an upload has no folder
-        return (folder.parent if folder.name == JUDGED else folder).name or "imported"
+        return (folder.parent if folder.name == JUDGED_FOLDER else folder).name or "imported"
 
     def write_answers(
-        self, label: str, answers: Sequence[Answer], problems: Sequence[Problem]
+        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
     ) -> dict[str, bytes]:
         asked = {each.problem.group for each in answers}
         predictions = {
-            f"{label}/{_file_name(dimension)}": files.write_predictions(filled_out(answers, own))
-            for dimension, own in by_place(problems, "group").items()
+            f"{label}/{_file_name(dimension)}": files.write_predictions(answer_per_problem(answers, own))
+            for dimension, own in group_questions(problems, "group").items()
             if dimension in asked
         }
-        verdicts = {f"{label}/{JUDGED}/{name}": data for name, data in judge_results(answers).items()}
+        verdicts = {f"{label}/{JUDGED_FOLDER}/{name}": data for name, data in judge_results(answers).items()}
         return predictions | verdicts
 
 
-def judge_results(answers: Sequence[Answer]) -> dict[str, bytes]:
+def judge_results(answers: Sequence[BenchmarkAnswer]) -> dict[str, bytes]:
     written = {}
     for dimension in sorted({each.problem.group for each in answers if each.verdict}):
         own = [each for each in answers if each.problem.group == dimension]

@@ -4,25 +4,25 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from benchside.analysis.items import INTERVIEW, STAGE1
-from benchside.analysis.settings import BLIND, FULL_CONTEXT, VIDEO_ONLY, Setting
+from benchside.formats.conditions import BLIND, FULL_CONTEXT, VIDEO_ONLY, Condition
 from benchside.tasks.base import Task
 from benchside.tasks.cvrr import Cvrr
 
 _CONTEXT = ("answer_context.txt", "answer_current_point.txt", "answer_moment.txt")
 
 
-class Choice(Task):
+class ChoiceTask(Task):
     templates = ("answer.txt", *_CONTEXT)
-    settings: ClassVar[Mapping[Setting, str]] = {
+    settings: ClassVar[Mapping[Condition, str]] = {
         BLIND: "The question alone",
         VIDEO_ONLY: "The silent video",
         FULL_CONTEXT: "The video and the whole transcript, untimed",
-        Setting(): "The video, timeline, goal and actions",
+        Condition(): "The video, timeline, goal and actions",
     }
     options = frozenset({"max_clip_seconds", "cache"})
 
 
-class Open(Choice, Cvrr):
+class OpenTask(ChoiceTask, Cvrr):
     """No distractor can give these away. They are judged, scored and written as CVRR-ES's are."""
 
     name = "open"

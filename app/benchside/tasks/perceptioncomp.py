@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchside.formats import perceptioncomp as files
-from benchside.formats.problems import Answer, Problem
-from benchside.prompts import answering
-from benchside.prompts.answering import Asked, Occasion
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
+from benchside.prompts import answer_requests
+from benchside.prompts.answer_requests import AskedItem, RequestContext
 from benchside.prompts.request import Request
-from benchside.tasks.base import Benchmark, Dataset, sign
+from benchside.tasks.base import Benchmark, Dataset, json_key_pattern
 
 _TAGGED = re.compile(r"<answer>(.*?)</answer>", re.I | re.S)
 _AFTER_ANSWER = re.compile(r"(?i:answer)[\s\W]*(?:is[\s\W]+)?([A-E]\b|[a-e](?=[^\w ]|$))")
@@ -24,20 +24,22 @@ class PerceptionComp(Benchmark):
     frames = 64
     shows_original = True
     categorised = True
-    accuracy_is = "as published"
+    accuracy_label = "as published"
     accuracy_note = "“As published” also counts the letters that a file stores for failed calls."
-    questions_sign = sign("answer_choice_0")
-    answers_sign = sign("Predicted Answer")
+    questions_pattern = json_key_pattern("answer_choice_0")
+    answers_pattern = json_key_pattern("Predicted Answer")
 
-    def request(self, occasion: Occasion, asked: Asked) -> Request:
+    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
         return Request(
-            answering.posed(occasion, asked, self.templates[0], files.in_a_row(list(asked.choices.values()))),
-            video=answering.original(occasion),
+            answer_requests.question_text(
+                occasion, asked, self.templates[0], files.inline_options(list(asked.choices.values()))
+            ),
+            video=answer_requests.original_video(occasion),
             letters="" if occasion.delivery.force_thinking else "".join(asked.choices),
             temperature=occasion.temperature,
         )
 
-    def insist(self, occasion: Occasion, request: Request, reply: str) -> Request | None:
+    def insist(self, occasion: RequestContext, request: Request, reply: str) -> Request | None:
         if not occasion.delivery.force_thinking or _THOUGHT.search(reply):
             return None
         return replace(request, text=f"{request.text}\n\n{occasion.wording.text(self.templates[1])}")
@@ -57,14 +59,16 @@ class PerceptionComp(Benchmark):
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         return [Dataset(self.title, {self.name: files.read_questions(read(path), str(path))})]
 
-    def read_answers(self, data: bytes, path: Path, problems: Sequence[Problem]) -> list[Answer]:
+    def read_answers(
+        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
+    ) -> list[BenchmarkAnswer]:
         return files.read_results(data, str(path), problems)
 
-    def model_of(self, path: Path) -> str:
+    def model_from_path(self, path: Path) -> str:
         return path.stem.removeprefix("Results-")
 
     def write_answers(
-        self, label: str, answers: Sequence[Answer], problems: Sequence[Problem]
+        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
     ) -> dict[str, bytes]:
         return {
             f"Results-{label}.json": files.write_results(answers),

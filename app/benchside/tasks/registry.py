@@ -1,7 +1,7 @@
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside.tasks.base import Benchmark, Task
 from benchside.tasks.cvrr import Cvrr
-from benchside.tasks.method import Choice, Open
+from benchside.tasks.method import ChoiceTask, OpenTask
 from benchside.tasks.perceptioncomp import PerceptionComp
 from benchside.tasks.spacewalk.questions import QuestionAnswering
 from benchside.tasks.spacewalk.retrieval import Retrieval
@@ -14,7 +14,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
     Retrieval(),
     QuestionAnswering(),
 )
-TASKS: dict[str, Task] = {each.name: each for each in (Choice(), Open(), *BENCHMARKS)}
+TASKS: dict[str, Task] = {each.name: each for each in (ChoiceTask(), OpenTask(), *BENCHMARKS)}
 
 
 def task_named(name: str) -> Task:

@@ -5,46 +5,46 @@ from hashlib import sha256
 from pydantic import BaseModel
 from sqlmodel import Session, col, select
 
-from benchside.analysis.timeline import in_order
+from benchside.analysis.timeline import sorted_by_start
+from benchside.core.model_names import ModelName
 from benchside.db import fetch
+from benchside.db.tables import Job, JobKind, Recording, TimelineEntry
 from benchside.formats.timeline import Entry
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind
-from benchside.model_names import ModelName
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
-from benchside.recordings.models import Recording
-from benchside.recordings.turns import take_turn
-from benchside.timeline import scenes, states
-from benchside.timeline.evidence import Evidence
-from benchside.timeline.models import TimelineEntry
-from benchside.timeline.redrafting import IMPORTED, cut_around, spare_imported
+from benchside.recordings.locks import lock_recording
+from benchside.timeline import clip_states, scenes
+from benchside.timeline.evidence import TimelineEvidence
+from benchside.timeline.replacement import IMPORTED, cut_around, refuse_if_imported
 
 DRAFTED = "drafted from "
 
 
-class Reconciliation(BaseModel):
+class TimelineOptions(BaseModel):
     """The options of a job that writes a timeline."""
 
     model: str
 
 
-def of(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
+def of_recording(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
     return [row for row in _stored(db, recording_id) if not row.deleted]
 
 
 def rows_of(db: Session, recording_id: str) -> list[Entry]:
-    return [_plain(row) for row in of(db, recording_id)]
+    return [_plain(row) for row in of_recording(db, recording_id)]
 
 
 def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: str) -> bool:
     """Return whether anything changed. The new entries are cut around those that were edited or deleted."""
-    take_turn(db, fetch(db, Recording, recording_id))  # or an edit made meanwhile would go with the old rows
+    lock_recording(
+        db, fetch(db, Recording, recording_id)
+    )  # or an edit made meanwhile would go with the old rows
     stored = _stored(db, recording_id)
-    spare_imported([row for row in stored if not row.deleted], made_by)
+    refuse_if_imported([row for row in stored if not row.deleted], made_by)
     edited = [row for row in stored if row.edited_by_id]
     others = [row for row in stored if not row.edited_by_id]
-    new = in_order(
+    new = sorted_by_start(
         piece
         for entry in entries
         for piece in cut_around(entry, [row for row in edited if row.subject == entry.subject])
@@ -61,32 +61,39 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
 
 def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
     """Whether there is a timeline, and it was imported or made from the present scenes and clip states."""
-    makers = {row.made_by for row in (of(db, recording.id) if timeline is None else timeline)}
-    return IMPORTED in makers or (bool(makers) and recording.timeline_basis == basis(db, recording.id))
+    makers = {row.made_by for row in (of_recording(db, recording.id) if timeline is None else timeline)}
+    return IMPORTED in makers or (
+        bool(makers) and recording.timeline_basis == source_digest(db, recording.id)
+    )
 
 
-def basis(db: Session, recording_id: str) -> str:
-    sources = scenes.rows_of(db, recording_id), states.rows_of(db, recording_id)
+def source_digest(db: Session, recording_id: str) -> str:
+    sources = scenes.rows_of(db, recording_id), clip_states.rows_of(db, recording_id)
     return sha256(repr(sources).encode()).hexdigest()
 
 
-def uses_model(evidence: Evidence, model: ModelName) -> bool:
+def uses_model(evidence: TimelineEvidence, model: ModelName) -> bool:
     """Without clip states there is nothing to reconcile, and the built-in model is too small to do it."""
     return model.hosted and bool(evidence.clips)
 
 
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
-    evidence = Evidence.of(db, recording)
+    evidence = TimelineEvidence.of(db, recording)
     windows = evidence.windows() if uses_model(evidence, model) else []
     return [prompts.reconcile_request(window) for window in windows] * 2  # the check sees all of it again
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
-    if not uses_model(Evidence.of(db, recording), model):
+    if not uses_model(TimelineEvidence.of(db, recording), model):
         model = ModelName.parse("builtin")  # or clip states that arrive later would be sent to it unasked
     title = f"Write the timeline of {recording.name}"
     return jobs.add_for(
-        db, recording, JobKind.TIMELINE, title, Reconciliation(model=str(model)).model_dump(), private=private
+        db,
+        recording,
+        JobKind.TIMELINE,
+        title,
+        TimelineOptions(model=str(model)).model_dump(),
+        private=private,
     )
 
 

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from benchside.annotation.goals import goal_texts
+from benchside.annotation.spans import service as spans
+from benchside.annotation.transcripts.service import lines_of
 from benchside.db import fetch
-from benchside.projects.models import Project
-from benchside.prompts.catalog import Wording
-from benchside.prompts.timeline import Note, Window
-from benchside.recordings.goals import goal_texts
-from benchside.recordings.models import Recording
-from benchside.spans import service as spans
-from benchside.timeline import scenes, states
-from benchside.transcripts.service import lines_of
+from benchside.db.tables import Project, Recording
+from benchside.prompts.catalog import PromptSet
+from benchside.prompts.timeline import Observation, TimelineWindow
+from benchside.timeline import clip_states, scenes
 
 WINDOW_SECONDS = 600
 HEARD_BEFORE = 120  # acts are announced ahead, often with the only mention of their names and amounts
@@ -21,36 +20,40 @@ HEARD_AFTER = 30
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TimelineEvidence:
     duration: float
     field: str
     goal: str
-    scenes: Sequence[Note]
-    clips: Sequence[Note]  # each clip state in full
-    seen: Sequence[Note]  # each clip state's action alone
-    narrated: Sequence[Note]  # the ACTION spans
-    speech: Sequence[Note]
-    wording: Wording
+    scenes: Sequence[Observation]
+    clips: Sequence[Observation]  # each clip state in full
+    seen: Sequence[Observation]  # each clip state's action alone
+    narrated: Sequence[Observation]  # the ACTION spans
+    speech: Sequence[Observation]
+    wording: PromptSet
 
     @classmethod
-    def of(cls, db: Session, recording: Recording) -> "Evidence":
-        found, clip_states = scenes.of(db, recording.id), states.of(db, recording.id)
+    def of(cls, db: Session, recording: Recording) -> "TimelineEvidence":
+        found, described = scenes.of_recording(db, recording.id), clip_states.of_recording(db, recording.id)
         project = fetch(db, Project, recording.project_id)
         return cls(
-            duration=recording.duration or max((each.end for each in (*found, *clip_states)), default=0),
+            duration=recording.duration or max((each.end for each in (*found, *described)), default=0),
             field=project.field,
             goal="\n\n".join(goal_texts(db, recording)),
-            scenes=[Note(scene.start, scene.end, scene.activity) for scene in found],
-            clips=[Note(each.start, each.end, f"{each.action} ({each.summary})") for each in clip_states],
-            seen=[Note(each.start, each.end, each.action) for each in clip_states],
+            scenes=[Observation(scene.start, scene.end, scene.activity) for scene in found],
+            clips=[
+                Observation(each.start, each.end, f"{each.action} ({each.summary})") for each in described
+            ],
+            seen=[Observation(each.start, each.end, each.action) for each in described],
             narrated=narrated_in(db, recording.id),
             speech=[
-                Note(line.start, line.end, line.text) for line in lines_of(db, recording.id) if line.text
+                Observation(line.start, line.end, line.text)
+                for line in lines_of(db, recording.id)
+                if line.text
             ],
-            wording=Wording(project.prompts),
+            wording=PromptSet(project.prompts),
         )
 
-    def windows(self) -> Iterator[Window]:
+    def windows(self) -> Iterator[TimelineWindow]:
         """The whole recording, in stretches that end where a clip starts."""
         borders = [0.0]
         for clip in self.clips:
@@ -58,16 +61,16 @@ class Evidence:
                 borders.append(clip.start)
         for start, end in zip(borders, [*borders[1:], self.duration], strict=True):
             heard = during(self.speech, start - HEARD_BEFORE, end + HEARD_AFTER)
-            yield Window(
+            yield TimelineWindow(
                 start, end, self.field, self.goal, during(self.clips, start, end), heard, self.wording
             )
 
 
-def narrated_in(db: Session, recording_id: str) -> list[Note]:
+def narrated_in(db: Session, recording_id: str) -> list[Observation]:
     actions = spans.labelled(db, fetch(db, Recording, recording_id), "ACTION")
-    return [Note(span.start, span.end, span.quote) for span in actions if span.quote]
+    return [Observation(span.start, span.end, span.quote) for span in actions if span.quote]
 
 
-def during(notes: Sequence[Note], start: float, end: float) -> list[Note]:
+def during(notes: Sequence[Observation], start: float, end: float) -> list[Observation]:
     """The notes whose middle falls in that stretch, so that each belongs to exactly one of its kind."""
     return [note for note in notes if start <= (note.start + note.end) / 2 < end]

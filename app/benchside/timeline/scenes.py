@@ -8,45 +8,45 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
+from benchside.annotation.transcripts.service import lines_of, words_of
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
 from benchside.db import fetch
-from benchside.errors import InputError
+from benchside.db.tables import Job, JobKind, Project, Recording, Scene
 from benchside.formats.scenes import SceneRow
 from benchside.jobs import service as jobs
-from benchside.jobs.models import Job, JobKind
-from benchside.model_names import ModelName
-from benchside.projects.models import Project
-from benchside.prompts.catalog import Wording
+from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import merge_request, split_request
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
-from benchside.timeline.models import Scene
-from benchside.timeline.redrafting import redraft, spare_imported
-from benchside.transcripts.service import lines_of, words_of
+from benchside.timeline.replacement import refuse_if_imported, replace_unedited
 
 CHUNK_FRAMES = 10
 
 
-class Spoken(NamedTuple):
+class SpokenWord(NamedTuple):
     start: float
     end: float
     text: str
 
 
-def of(db: Session, recording_id: str) -> Sequence[Scene]:
+def of_recording(db: Session, recording_id: str) -> Sequence[Scene]:
     query = select(Scene).where(Scene.recording_id == recording_id)
     return db.exec(query.order_by(col(Scene.start), col(Scene.end))).all()
 
 
 def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
-    return [SceneRow(scene.activity, scene.start, scene.end, scene.extra) for scene in of(db, recording_id)]
+    return [
+        SceneRow(scene.activity, scene.start, scene.end, scene.extra)
+        for scene in of_recording(db, recording_id)
+    ]
 
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
     """Returns whether anything changed. Edited scenes stay, and the new ones are cut around them."""
-    stored = of(db, recording_id)
-    spare_imported(stored, made_by)
-    return redraft(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
+    stored = of_recording(db, recording_id)
+    refuse_if_imported(stored, made_by)
+    return replace_unedited(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
 
 
 def has_picture(recording: Recording) -> bool:
@@ -64,12 +64,12 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     return jobs.add_for(db, recording, JobKind.SCENES, title, {"model": str(model)}, private=private)
 
 
-def planned_requests(db: Session, recording: Recording, wording: Wording | None = None) -> list[Request]:
+def planned_requests(db: Session, recording: Recording, wording: PromptSet | None = None) -> list[Request]:
     """A split call for each chunk and a merge call for each junction, in the order of the recording."""
     if not has_picture(recording):
         return []
     project, words = fetch(db, Project, recording.project_id), spoken_words(db, recording.id)
-    field, wording = project.field, wording or Wording(project.prompts)
+    field, wording = project.field, wording or PromptSet(project.prompts)
     frames = partial(Video, MediaFolder.of(recording.id), as_frames=True)
     length = max(1, round(recording.duration or 0))
     requests = []
@@ -82,15 +82,15 @@ def planned_requests(db: Session, recording: Recording, wording: Wording | None 
     return requests
 
 
-def spoken_words(db: Session, recording_id: str) -> list[Spoken]:
+def spoken_words(db: Session, recording_id: str) -> list[SpokenWord]:
     words = (
-        Spoken(word.start, word.end, line.text[word.offset : word.stop])
+        SpokenWord(word.start, word.end, line.text[word.offset : word.stop])
         for line in lines_of(db, recording_id)
         for word in words_of(line)
     )
     return sorted(words, key=attrgetter("start"))
 
 
-def _said(words: Sequence[Spoken], start: float, end: float) -> str:
+def _said(words: Sequence[SpokenWord], start: float, end: float) -> str:
     first, stop = (bisect_left(words, moment, key=attrgetter("start")) for moment in (start, end))
     return " ".join(word.text for word in words[first:stop])

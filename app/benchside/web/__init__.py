@@ -1,1 +1,1 @@
-"""What every page shares: guards, access rules and rendering."""
+"""The pages, a thin layer over the services."""

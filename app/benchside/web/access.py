@@ -6,20 +6,14 @@ from typing import Annotated
 from fastapi import Cookie, Depends, Request
 from sqlmodel import Session
 
-from benchside.accounts import service as accounts
-from benchside.accounts.models import Account
-from benchside.activity import log
-from benchside.assignments import service as assignments
+from benchside.annotation import assignments
+from benchside.core.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.db import fetch, transaction
-from benchside.errors import BenchsideError, ForbiddenError, NotFoundError
-from benchside.jobs.models import Job
+from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
+from benchside.projects import accounts, activity
 from benchside.projects import service as projects
-from benchside.projects.models import Project, Role
-from benchside.questions.models import Item
-from benchside.recordings.models import Recording
-from benchside.releases.models import Release
+from benchside.web.concurrency import limit_concurrency
 from benchside.web.deeds import DEEDS
-from benchside.web.seats import seat
 from benchside.web.visits import visit
 
 COOKIE = "benchside"
@@ -29,13 +23,15 @@ class SignInRequiredError(BenchsideError):
     pass
 
 
-def _database(request: Request, _seat: Annotated[None, Depends(seat, scope="function")]) -> Iterator[Session]:
+def _database(
+    request: Request, _seat: Annotated[None, Depends(limit_concurrency, scope="function")]
+) -> Iterator[Session]:
     with transaction() as db:
         yield db
         deed, made = DEEDS.get((request.method, request.scope["route"].path)), visit()
         if deed is not None and made.project_id and not made.changed_nothing:
             about = {"recording_id": made.recording_id, "item_id": made.item_id}
-            log.note(db, made.project_id, made.account, deed, made.subject, **about)
+            activity.note(db, made.project_id, made.account, deed, made.subject, **about)
 
 
 # The scope commits before the response leaves, so whatever a browser is told was saved is on disk.
@@ -89,7 +85,7 @@ def _project(least: Role) -> Callable[..., Project]:
 
 def _recording(least: Role, *, to_watch: bool = False) -> Callable[..., Recording]:
     """An annotator reaches only what is assigned to them."""
-    is_theirs = assignments.may_watch if to_watch else assignments.held_by
+    is_theirs = assignments.may_watch if to_watch else assignments.current_assignment
 
     def load(recording_id: str, db: Db, me: Me) -> Recording:
         if not (recording := db.get(Recording, recording_id)):
@@ -127,17 +123,17 @@ def _release(release_id: str, db: Db, me: Me) -> Release:
 
 
 # For any member, annotators included.
-MyProject = Annotated[Project, Depends(_project(Role.ANNOTATOR))]
-MyRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR))]
-WatchedRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR, to_watch=True))]
+MemberProject = Annotated[Project, Depends(_project(Role.ANNOTATOR))]
+MemberRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR))]
+WatchableRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR, to_watch=True))]
 
 # For reviewers and owners.
-ReviewedProject = Annotated[Project, Depends(_project(Role.REVIEWER))]
-ReviewedRecording = Annotated[Recording, Depends(_recording(Role.REVIEWER))]
-MyItem = Annotated[Item, Depends(_item)]
-MyRelease = Annotated[Release, Depends(_release)]
+ReviewerProject = Annotated[Project, Depends(_project(Role.REVIEWER))]
+ReviewerRecording = Annotated[Recording, Depends(_recording(Role.REVIEWER))]
+ReviewerItem = Annotated[Item, Depends(_item)]
+ReviewerRelease = Annotated[Release, Depends(_release)]
 
 # For owners.
-OwnedProject = Annotated[Project, Depends(_project(Role.OWNER))]
-OwnedRecording = Annotated[Recording, Depends(_recording(Role.OWNER))]
-MyJob = Annotated[Job, Depends(_job)]
+OwnerProject = Annotated[Project, Depends(_project(Role.OWNER))]
+OwnerRecording = Annotated[Recording, Depends(_recording(Role.OWNER))]
+OwnerJob = Annotated[Job, Depends(_job)]

@@ -6,10 +6,10 @@ from urllib.parse import quote
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from benchside.bundled import bundled
-from benchside.model_names import ModelName
+from benchside.core.model_names import ModelName
+from benchside.core.paths import bundled
+from benchside.core.wording import clock, counted
 from benchside.web.visits import visit
-from benchside.wording import clock, counted
 
 _templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -51,7 +51,7 @@ def changed() -> Response:
     return Response(status_code=204, headers={"HX-Trigger": "changed"})
 
 
-def ask_first(
+def confirm_cost(
     url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from benchside.accounts.models import Account
-from benchside.projects.models import Role
+from benchside.db.tables import Account, Role
 
 
 @dataclass

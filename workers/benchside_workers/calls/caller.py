@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import ModelName
 from benchside.db import transaction
-from benchside.errors import BenchsideError
 from benchside.jobs import spending
-from benchside.model_names import ModelName
-from benchside.privacy.hosting import refuse_if_forbidden
+from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import Request
-from benchside_workers.calls.crew import Crew, on_a_crew
-from benchside_workers.calls.gate import LONGEST_HOLD, Gate
-from benchside_workers.calls.ledger import Ledger
-from benchside_workers.calls.replies import Shape, parse
+from benchside_workers.calls.limiter import MAX_HOLD_MINUTES, CallLimiter
+from benchside_workers.calls.log import CallLog
+from benchside_workers.calls.pool import CancellablePool, current_stop_event
+from benchside_workers.calls.replies import ReplyModel, parse_reply
 from benchside_workers.engine.attempt import REPORT_EVERY, Attempt, CancelledError, Reporter
 from benchside_workers.providers import open_provider
 from benchside_workers.providers.base import CallError, Failure, Reply
@@ -35,16 +35,16 @@ SERVER_TROUBLE = (Failure.UNAVAILABLE, Failure.UNREACHABLE, Failure.TIMED_OUT, F
 MOST_UNANSWERED = 10  # requests given up in a row, after which the server is taken to be down
 
 
-class Caller:
+class ModelCaller:
     """How a job talks to its model. Every limit and wait is counted in `minute`s, which tests shorten."""
 
     def __init__(self, attempt: Attempt, model: str, *, minute: float = 60) -> None:
         self._attempt, self._model, self._minute = attempt, ModelName.parse(model), minute
         self._report = Reporter(attempt)
         self._provider = open_provider(self._model, self._report)
-        self._ledger = Ledger(attempt.job_id, str(self._model))
+        self._ledger = CallLog(attempt.job_id, str(self._model))
         self._project_id = attempt.job().project_id
-        self._gate = Gate(self._project_id, self._model, minute) if self._model.hosted else None
+        self._gate = CallLimiter(self._project_id, self._model, minute) if self._model.hosted else None
         self._unanswered: list[CallError] = []
         self._answered_at = 0.0
 
@@ -66,25 +66,25 @@ class Caller:
                     raise BenchsideError(str(error)) from error
                 failures[position] = error
 
-        crew = Crew(partial(attempt, position, unit) for position, unit in enumerate(units))
+        crew = CancellablePool(partial(attempt, position, unit) for position, unit in enumerate(units))
         self._oversee(crew, doing, lambda: crew.done / max(len(units), 1))
         return [failures[position] for position in sorted(failures)]
 
-    def ask_for(self, schema: type[Shape], unit: str, request: Request) -> Shape:
-        return parse(self.ask(unit, request), schema)
+    def ask_structured(self, schema: type[ReplyModel], unit: str, request: Request) -> ReplyModel:
+        return parse_reply(self.ask(unit, request), schema)
 
     def ask(self, unit: str, request: Request) -> Reply:
         if reply := self._ledger.recall(unit, request):
             return reply
-        if stopping := on_a_crew():
+        if stopping := current_stop_event():
             return self._persist(unit, request, stopping)
         # Outside `each`, this thread must stay free to show a pause and to notice Cancel.
         job, replies = self._attempt.job(), []
-        crew = Crew([lambda: replies.append(self.ask(unit, request))])
+        crew = CancellablePool([lambda: replies.append(self.ask(unit, request))])
         self._oversee(crew, job.message, lambda: job.fraction)
         return replies[0]
 
-    def _oversee(self, crew: Crew, doing: str, fraction: Callable[[], float | None]) -> None:
+    def _oversee(self, crew: CancellablePool, doing: str, fraction: Callable[[], float | None]) -> None:
         """After an error, the calls in flight are waited for, since they are paid for. Not after Cancel."""
         try:
             ended = False
@@ -107,7 +107,7 @@ class Caller:
             return 1
         with transaction() as db:
             refuse_if_forbidden(db, self._project_id, self._model)
-            return spending.terms_of(db, str(self._model)).in_flight
+            return spending.limits_of(db, str(self._model)).in_flight
 
     def _stop_if_down(self) -> None:
         if len(unanswered := self._unanswered) >= MOST_UNANSWERED:
@@ -138,7 +138,7 @@ class Caller:
 
     def _backoff(self, tries: int, error: CallError) -> float:
         if error.retry_after:
-            return min(error.retry_after, LONGEST_HOLD * self._minute)
+            return min(error.retry_after, MAX_HOLD_MINUTES * self._minute)
         return math.pow(2, tries - 1) * random.uniform(0.75, 1.25) * self._minute / 60
 
     def _admit(
@@ -148,7 +148,7 @@ class Caller:
             reply = send()
             self._answered_at, self._unanswered = time.monotonic(), []
             if request.schema:
-                parse(reply, request.schema)
+                parse_reply(reply, request.schema)
             self._ledger.record(unit, request, reply)
             return reply
 

@@ -6,10 +6,10 @@ from pydantic import BaseModel, ValidationError
 
 from benchside_workers.providers.base import CallError, Failure, Reply
 
-Shape = TypeVar("Shape", bound=BaseModel)
+ReplyModel = TypeVar("ReplyModel", bound=BaseModel)
 
 
-def parse(reply: Reply, schema: type[Shape]) -> Shape:
+def parse_reply(reply: Reply, schema: type[ReplyModel]) -> ReplyModel:
     """The JSON object in a reply, whatever reasoning or code fence surrounds it."""
     text = re.sub(r"(?s)^.*</think>", "", reply.text)
     try:

@@ -10,13 +10,12 @@ from sqlalchemy import Connection, Float, bindparam, case, func
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, delete, insert, select, update
 
+from benchside.core.errors import BenchsideError
+from benchside.core.wording import counted
 from benchside.db import engine, transaction
-from benchside.errors import BenchsideError
+from benchside.db.tables import Budget, CallSlot, ModelLimits, Usage, new_id
 from benchside.jobs import limits, spending
-from benchside.jobs.models import Budget, CallSlot, ModelTerms, Usage
-from benchside.tables import new_id
-from benchside.wording import counted
-from benchside_workers.calls.forecast import Tokens
+from benchside_workers.calls.token_estimates import TokenEstimate
 from benchside_workers.providers.base import CallError, Failure, Reply
 
 LEASE_SECONDS = 20
@@ -26,10 +25,12 @@ TRANSIT_SECONDS = 3
 _HELD = "the model’s server asked for a wait."
 
 # Every call runs these, and building a statement takes longer than running it.
-_OF_MODEL = col(ModelTerms.model) == bindparam("name")
+_OF_MODEL = col(ModelLimits.model) == bindparam("name")
 _NOW = bindparam("now", type_=Float)
 _COUNTS, _FLIES = col(CallSlot.counts_until) > _NOW, col(CallSlot.flying_until) > _NOW
-_LOCK_TERMS = update(ModelTerms).where(_OF_MODEL).values(in_flight=ModelTerms.in_flight).returning(ModelTerms)
+_LOCK_TERMS = (
+    update(ModelLimits).where(_OF_MODEL).values(in_flight=ModelLimits.in_flight).returning(ModelLimits)
+)
 _LOAD = select(
     func.count(case((_FLIES, 1))),
     func.count(case((_COUNTS, 1))),
@@ -59,13 +60,13 @@ class Wait(NamedTuple):
 
 
 @dataclass(eq=False)
-class Slot:
+class SlotLease:
     id: str
     tokens: int
     sent_at: float = math.inf
 
 
-class Slots:
+class SlotStore:
     def __init__(self, project_id: str, model: str, minute: float) -> None:
         self._project_id, self._model, self._minute = project_id, model, minute
         try:
@@ -74,13 +75,13 @@ class Slots:
             self._make_rows()
         self.renew([])
 
-    def claim(self, need: Tokens, *, scouting: bool) -> Slot | Wait:
+    def claim(self, need: TokenEstimate, *, scouting: bool) -> SlotLease | Wait:
         """Take a slot if all limits allow. `scouting` says that the first call of this kind is still in
         flight: until it shows whether `need` is right, a limit that counts tokens admits no other."""
         with engine().begin() as db:
             # Writing first makes the workers take turns.
             locked = db.execute(_LOCK_TERMS, {"name": self._model}).mappings().one()
-            terms = ModelTerms.model_construct(**locked)
+            terms = ModelLimits.model_construct(**locked)
             now = time.time()
             budget = db.scalar(_BUDGET, {"project": self._project_id}) if terms.priced else None
             if scouting and (terms.tokens_a_minute or budget is not None):
@@ -90,12 +91,12 @@ class Slots:
                 return wait
             if budget is not None and (wait := self._check_budget(db, budget, dollars, now)):
                 return wait
-            slot = Slot(new_id(), tokens)
+            slot = SlotLease(new_id(), tokens)
             row = {"id": slot.id, "model": self._model, "project_id": self._project_id, "dollars": dollars}
             db.execute(_ADD_SLOT, row | self._state(slot, now + LEASE_SECONDS))
         return slot
 
-    def release(self, slot: Slot, reply: Reply | None) -> None:
+    def release(self, slot: SlotLease, reply: Reply | None) -> None:
         """A call whose server reports no tokens keeps what was set aside for it."""
         slot.tokens = (reply and reply.input_tokens + reply.output_tokens) or slot.tokens
         with engine().begin() as db:
@@ -106,12 +107,12 @@ class Slots:
                 db.execute(_ADD_USAGE, used | {"project": self._project_id, "name": self._model})
 
     def hold(self, until: float) -> Wait:
-        sooner = update(ModelTerms).where(_OF_MODEL, col(ModelTerms.held_until) < until)
+        sooner = update(ModelLimits).where(_OF_MODEL, col(ModelLimits.held_until) < until)
         with engine().begin() as db:
             db.execute(sooner.values(held_until=until), {"name": self._model})
         return Wait(until, _HELD)
 
-    def renew(self, flying: Iterable[Slot]) -> None:
+    def renew(self, flying: Iterable[SlotLease]) -> None:
         """Extend these slots' leases, and forget the slots that no longer count."""
         still_flying = _CHANGE_SLOT.where(col(CallSlot.flying_until) > 0)
         with engine().begin() as db:
@@ -123,13 +124,13 @@ class Slots:
 
     def _make_rows(self) -> None:
         with transaction() as db:
-            limits.take_up(db, self._project_id, self._model)
+            limits.add_model(db, self._project_id, self._model)
 
-    def _state(self, slot: Slot, flying_until: float) -> dict[str, object]:
+    def _state(self, slot: SlotLease, flying_until: float) -> dict[str, object]:
         seen_by = min(flying_until, slot.sent_at + TRANSIT_SECONDS)
         return {"tokens": slot.tokens, "flying_until": flying_until, "counts_until": seen_by + self._minute}
 
-    def _within_a_minute(self, need: Tokens, terms: ModelTerms) -> int:
+    def _within_a_minute(self, need: TokenEstimate, terms: ModelLimits) -> int:
         limit = terms.tokens_a_minute
         if limit and need.least > limit:
             raise CallError(
@@ -139,7 +140,7 @@ class Slots:
             )
         return min(need.input + need.output, limit) if limit else need.input + need.output
 
-    def _check_limits(self, db: Connection, terms: ModelTerms, tokens: int, now: float) -> Wait | None:
+    def _check_limits(self, db: Connection, terms: ModelLimits, tokens: int, now: float) -> Wait | None:
         if terms.held_until > now:
             return Wait(terms.held_until, _HELD)
         load = db.execute(_LOAD, {"name": self._model, "now": now})

@@ -9,7 +9,7 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 
 Message = tuple[str, str]
 """A role and what it says."""

@@ -12,8 +12,8 @@ import httpx2
 from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_url
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from benchside.errors import BenchsideError
-from benchside_workers.progress import Progress
+from benchside.core.errors import BenchsideError
+from benchside_workers.engine.progress import Progress
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
 

@@ -22,7 +22,7 @@ def rotated(matrix: Tensor, axis: int) -> Tensor:
     return np.asarray(fft.dct(matrix, type=4, axis=axis, norm="ortho"), np.float32)
 
 
-def store(spec: Any, matrix: Tensor) -> None:
+def store_int8(spec: Any, matrix: Tensor) -> None:
     """Round now: CTranslate2's own converter waits until the whole model is in memory as float32."""
     scale = 127 / np.maximum(np.abs(matrix).max(axis=1), 1e-12)
     spec.weight = np.rint(matrix * scale[:, None]).astype(np.int8)

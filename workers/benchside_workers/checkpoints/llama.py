@@ -6,11 +6,11 @@ from ctranslate2.specs import Activation, TransformerDecoderModelSpec
 from pydantic import BaseModel, ValidationError
 from tokenizers import Tokenizer
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside_workers.checkpoints.chat import ChatFormat
-from benchside_workers.checkpoints.int8 import rotated, store
+from benchside_workers.checkpoints.int8 import rotated, store_int8
 from benchside_workers.checkpoints.weights import Tensor, Weights
-from benchside_workers.progress import Progress
+from benchside_workers.engine.progress import Progress
 
 
 class _Rope(BaseModel):
@@ -95,22 +95,22 @@ def _empty_spec(config: LlamaConfig) -> Any:
 def _fill_ends(spec: Any, weights: Weights, config: LlamaConfig) -> None:
     head = "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
     gain = _take_gain(spec.layer_norm, weights["model.norm.weight"])
-    store(spec.embeddings, rotated(weights["model.embed_tokens.weight"], axis=1))
-    store(spec.projection, rotated(weights[f"{head}.weight"] * gain, axis=1))
+    store_int8(spec.embeddings, rotated(weights["model.embed_tokens.weight"], axis=1))
+    store_int8(spec.projection, rotated(weights[f"{head}.weight"] * gain, axis=1))
 
 
 def _fill_attention(spec: Any, weights: Weights, layer: str) -> None:
     gain = _take_gain(spec.layer_norm, weights[f"{layer}.input_layernorm.weight"])
     fused = np.concatenate([weights[f"{layer}.self_attn.{part}_proj.weight"] for part in "qkv"])
-    store(spec.linear[0], rotated(fused * gain, axis=1))
-    store(spec.linear[1], rotated(weights[f"{layer}.self_attn.o_proj.weight"], axis=0))
+    store_int8(spec.linear[0], rotated(fused * gain, axis=1))
+    store_int8(spec.linear[1], rotated(weights[f"{layer}.self_attn.o_proj.weight"], axis=0))
 
 
 def _fill_feed_forward(spec: Any, weights: Weights, layer: str) -> None:
     gain = _take_gain(spec.layer_norm, weights[f"{layer}.post_attention_layernorm.weight"])
-    store(spec.linear_0, rotated(weights[f"{layer}.mlp.gate_proj.weight"] * gain, axis=1))
-    store(spec.linear_0_noact, rotated(weights[f"{layer}.mlp.up_proj.weight"] * gain, axis=1))
-    store(spec.linear_1, rotated(weights[f"{layer}.mlp.down_proj.weight"], axis=0))
+    store_int8(spec.linear_0, rotated(weights[f"{layer}.mlp.gate_proj.weight"] * gain, axis=1))
+    store_int8(spec.linear_0_noact, rotated(weights[f"{layer}.mlp.up_proj.weight"] * gain, axis=1))
+    store_int8(spec.linear_1, rotated(weights[f"{layer}.mlp.down_proj.weight"], axis=0))
 
 
 def _take_gain(norm: Any, gain: Tensor) -> Tensor:

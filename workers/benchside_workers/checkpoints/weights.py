@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 
 Tensor = NDArray[np.float32]
 

@@ -9,9 +9,9 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside_workers.checkpoints.weights import Weights
-from benchside_workers.progress import Progress
+from benchside_workers.engine.progress import Progress
 
 SECONDS_A_TIMESTAMP = 0.02
 

@@ -1,1 +1,1 @@
-"""Takes up the jobs in the database and carries them out durably, on DBOS."""
+"""What a running job knows of itself: which attempt it is, and how to report progress."""

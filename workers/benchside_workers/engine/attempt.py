@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlmodel import col, update
 
 from benchside.db import fetch, transaction
-from benchside.jobs.models import UNFINISHED, Job, JobState
+from benchside.db.tables import UNFINISHED, Job, JobState
 
 REPORT_EVERY = 0.25
 ESTIMATE_AFTER = 3.0

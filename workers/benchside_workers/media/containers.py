@@ -14,7 +14,7 @@ RIFF_SLACK = 64
 
 
 @dataclass(frozen=True)
-class Header:
+class ContainerHeader:
     """`flavour` tells apart formats that ffprobe lumps together: "quicktime" from MP4, "webm" from MKV."""
 
     empty: bool
@@ -23,10 +23,10 @@ class Header:
     flavour: str | None
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> ContainerHeader:
     with path.open("rb") as file:
         head, size = file.read(1024), os.fstat(file.fileno()).st_size
-        return Header(size == 0, _is_playlist(head), _is_cut_short(file, head, size), _flavour(head))
+        return ContainerHeader(size == 0, _is_playlist(head), _is_cut_short(file, head, size), _flavour(head))
 
 
 def _is_playlist(head: bytes) -> bool:

@@ -9,13 +9,13 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
+from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
-from benchside.recordings.storage import MediaFolder
 from benchside_workers.media import ffmpeg
+from benchside_workers.media.atomic_files import make_once
 from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Output
-from benchside_workers.media.staging import make_once
 
 JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}
 JPEG_END = b"\xff\xd9"

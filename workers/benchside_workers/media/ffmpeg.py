@@ -13,7 +13,7 @@ from typing import Any
 
 import ffmpeg
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
 from benchside_workers.media import process
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 Filters = Mapping[str, Mapping[str, object]]
 """Filters by name, in the order applied, each with its options."""
 
-Reached = Callable[[float], None]
+OnSeconds = Callable[[float], None]
 
 
 class UnreadableError(BenchsideError):
@@ -43,7 +43,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Track:
+class InputStream:
     """One stream of a file that Benchside wrote itself, with the options that read it."""
 
     path: Path
@@ -61,7 +61,7 @@ def describe(source: Path) -> dict[str, Any]:
 
 
 def convert(
-    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: Reached | None = None
+    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: OnSeconds | None = None
 ) -> float:
     """Write all outputs in one pass, telling `reached` how many seconds are done. Returns the last count."""
     # Browsers change the picture's size as they record, and filters started afresh would lose the clock.
@@ -70,7 +70,7 @@ def convert(
     return _write(lambda index: opened[str(index)], outputs, reached)
 
 
-def combine(tracks: Sequence[Track], outputs: Sequence[Output], reached: Reached) -> None:
+def combine(tracks: Sequence[InputStream], outputs: Sequence[Output], reached: OnSeconds) -> None:
     """As `convert`, from several files. The outputs name their streams by their places in `tracks`."""
     streams = [
         ffmpeg.input(_url(each.path), **CONFINED | dict(each.options))[str(each.index)] for each in tracks
@@ -78,17 +78,17 @@ def combine(tracks: Sequence[Track], outputs: Sequence[Output], reached: Reached
     _write(streams.__getitem__, outputs, reached)
 
 
-def measure(source: Path, streams: Sequence[int]) -> float:
+def measure_duration(source: Path, streams: Sequence[int]) -> float:
     """The length of these streams."""
-    return convert(source, [skimmed(streams)])
+    return convert(source, [null_output(streams)])
 
 
-def skimmed(streams: Sequence[int]) -> Output:
+def null_output(streams: Sequence[int]) -> Output:
     """An output that has these streams read, but neither decoded nor kept."""
     return Output(Path(os.devnull), {index: {} for index in streams}, {"f": "null", "c": "copy"})
 
 
-def _write(stream: Callable[[int], Any], outputs: Sequence[Output], reached: Reached | None) -> float:
+def _write(stream: Callable[[int], Any], outputs: Sequence[Output], reached: OnSeconds | None) -> float:
     files = [output.path for output in outputs if output.path != Path(os.devnull)]
 
     def watch(report: bytes) -> object:

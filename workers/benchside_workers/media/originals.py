@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Video
 from benchside_workers.media import ffmpeg
+from benchside_workers.media.atomic_files import make_once
 from benchside_workers.media.cuts import JPEG, JPEG_END
 from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import probe
-from benchside_workers.media.staging import make_once
 
 SHORT_SIDE = 720
 _SHRINK = f"min(1,{SHORT_SIDE}/min(iw*sar,ih))"

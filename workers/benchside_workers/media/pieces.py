@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
-from benchside.errors import InputError
+from benchside.core.errors import InputError
 from benchside_workers.media import encodings
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import MOST_HOURS, MediaInfo
@@ -49,7 +49,7 @@ class Chapter:
 
 
 @dataclass(frozen=True)
-class Canvas:
+class PictureFormat:
     """The size and rate that all chapters are brought to: those of the largest."""
 
     width: float
@@ -101,7 +101,7 @@ def sound(chapter: Chapter, audio: Stream) -> Output:
     )
 
 
-def small(chapter: Chapter, video: Stream, canvas: Canvas) -> Output:
+def small(chapter: Chapter, video: Stream, canvas: PictureFormat) -> Output:
     filters: Filters = {
         "setpts": {"expr": f"PTS-{chapter.seconds.start - chapter.start:.3f}/TB"},
         "fps": {**encodings.EACH_SECOND["fps"], "eof_action": "pass"},
@@ -112,7 +112,7 @@ def small(chapter: Chapter, video: Stream, canvas: Canvas) -> Output:
     return Output(chapter.small, {video.index: filters}, options)
 
 
-def picture(chapter: Chapter, video: Stream, canvas: Canvas) -> Output:
+def picture(chapter: Chapter, video: Stream, canvas: PictureFormat) -> Output:
     factor = min(1, encodings.LONGEST_SIDE / max(canvas.width, canvas.height))
     filters = {**encodings.steadied(video, canvas.rate), **canvas.scaled(factor)}
     count = max(1, round(chapter.info.duration * canvas.rate))

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchside.recordings.storage import MediaFolder
+from benchside.core.paths import MediaFolder
+from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.decoding import reporting
+from benchside_workers.media.atomic_files import make_once, write_once
+from benchside_workers.media.decoder import pass_progress
 from benchside_workers.media.encodings import boxed
 from benchside_workers.media.ffmpeg import Filters, Output
-from benchside_workers.media.staging import make_once, write_once
-from benchside_workers.progress import Progress
 
 PEAKS_A_SECOND = 20
 COLUMNS, ROWS = 20, 10
@@ -40,8 +40,8 @@ def _peaks(audio: Path) -> bytes:
 def _thumbnails(folder: MediaFolder, duration: float, progress: Progress) -> None:
     def write(drafts: Sequence[Output]) -> None:
         # The sheet is a single frame, so only the skimming shows progress.
-        reached = reporting(progress, "Making thumbnails", duration)
-        ffmpeg.convert(folder.small, [*drafts, ffmpeg.skimmed([0])], reached=reached)
+        reached = pass_progress(progress, "Making thumbnails", duration)
+        ffmpeg.convert(folder.small, [*drafts, ffmpeg.null_output([0])], reached=reached)
 
     filters: Filters = {
         "tpad": {"stop_mode": "clone", "stop_duration": duration},  # The sound may outlast the picture.

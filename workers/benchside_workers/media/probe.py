@@ -2,9 +2,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchside.errors import BenchsideError, InputError
+from benchside.core.errors import BenchsideError, InputError
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.containers import Header, read_header
+from benchside_workers.media.containers import ContainerHeader, read_header
 from benchside_workers.media.streams import Stream
 
 # A WAV file holds 37 hours of the sound that speech models read.
@@ -60,7 +60,7 @@ def probe(source: Path, name: str) -> MediaInfo:
     return info
 
 
-def _checked_header(source: Path, name: str) -> Header:
+def _checked_header(source: Path, name: str) -> ContainerHeader:
     try:
         header = read_header(source)
     except OSError as error:
@@ -76,7 +76,7 @@ def _checked_header(source: Path, name: str) -> Header:
     return header
 
 
-def _read(source: Path, name: str, header: Header) -> MediaInfo:
+def _read(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
     description = ffmpeg.describe(source)
     container = header.flavour or description["format"]["format_name"].split(",")[0]
     video, audio = Stream.choose(description, "video"), Stream.choose(description, "audio")
@@ -85,7 +85,7 @@ def _read(source: Path, name: str, header: Header) -> MediaInfo:
         raise _not_media(name)
 
     stated = None if container in GUESSED_LENGTH else _stated_duration(description, streams)
-    duration = stated or ffmpeg.measure(source, [stream.index for stream in streams])
+    duration = stated or ffmpeg.measure_duration(source, [stream.index for stream in streams])
     if duration <= 0:
         raise InputError(f"“{name}” holds no picture or sound. Copy it again from the camera or recorder.")
 

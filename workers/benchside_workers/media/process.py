@@ -3,7 +3,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
 
 POLL_SECONDS = 0.25
 STALL_SECONDS = 120.0

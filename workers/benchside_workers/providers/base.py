@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Request
 
 
@@ -51,7 +51,7 @@ when_sent: ContextVar[Callable[[], None]] = ContextVar("when_sent", default=lamb
 """Called when the last byte of a request has left."""
 
 
-def at_once(send: Callable[[], Reply]) -> Reply:
+def admit_immediately(send: Callable[[], Reply]) -> Reply:
     return send()
 
 
@@ -59,5 +59,5 @@ class Provider(Protocol):
     @property
     def sees_video(self) -> bool: ...
 
-    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+    def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         """Make one attempt, from any thread, or raise `CallError`. The caller retries and checks JSON."""

@@ -10,15 +10,15 @@ import ctranslate2
 import numpy as np
 from scipy.special import softmax
 
-from benchside.errors import BenchsideError
-from benchside.model_names import BUILTIN_PROMPT_TOKENS
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import BUILTIN_PROMPT_TOKENS
 from benchside.prompts.request import Request
+from benchside_workers.checkpoints.cache import converted_model
 from benchside_workers.checkpoints.chat import ChatFormat, Message
-from benchside_workers.checkpoints.hub import converted
 from benchside_workers.checkpoints.llama import check_llama, convert_llama
-from benchside_workers.progress import Progress
-from benchside_workers.providers.base import Admit, CallError, Failure, Provider, Reply, at_once
-from benchside_workers.providers.json_filling import fill_fields
+from benchside_workers.engine.progress import Progress
+from benchside_workers.providers.base import Admit, CallError, Failure, Provider, Reply, admit_immediately
+from benchside_workers.providers.json_fields import fill_fields
 
 # Memory sets these limits, as it does the prompt's.
 _LONGEST_REPLY = 512
@@ -27,18 +27,18 @@ _MOST_CACHED_TOKENS = 2048
 _MOST_CHARACTERS_A_TOKEN = 100
 _BEFORE_LETTER = "The correct option is"
 
-_loaded: dict[Path, "Builtin"] = {}
+_loaded: dict[Path, "BuiltinProvider"] = {}
 _loading = Lock()
 
 
 def load_builtin(hub_id: str, progress: Progress) -> Provider:
     """The model, downloaded on first use. The last one loaded stays in memory."""
-    folder = converted(hub_id, convert_llama, progress, check=check_llama)
+    folder = converted_model(hub_id, convert_llama, progress, check=check_llama)
     with _loading:
         if folder not in _loaded:
             progress(f"Loading {hub_id}", None)
             _loaded.clear()
-            _loaded[folder] = Builtin(hub_id, folder)
+            _loaded[folder] = BuiltinProvider(hub_id, folder)
         return _loaded[folder]
 
 
@@ -52,7 +52,7 @@ class _Call:
     output_tokens: int = 0
 
 
-class Builtin:
+class BuiltinProvider:
     """A small chat model on this machine's processor."""
 
     sees_video = False
@@ -73,7 +73,7 @@ class Builtin:
         self._cached: set[tuple[str, ...]] = set()
         self._turn = Lock()
 
-    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+    def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         return admit(partial(self._answer, request))
 
     def _answer(self, request: Request) -> Reply:

@@ -6,11 +6,10 @@ from hashlib import sha256
 
 from sqlmodel import col, or_, select, update
 
+from benchside.core.settings import get_settings
 from benchside.db import transaction
+from benchside.db.tables import HostedCopy, now
 from benchside.jobs.locks import lock
-from benchside.jobs.models import HostedCopy
-from benchside.settings import get_settings
-from benchside.tables import now
 
 MARGIN = timedelta(minutes=15)  # so that a copy does not expire during a call
 

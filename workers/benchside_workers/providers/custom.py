@@ -7,17 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import Settings
+from benchside.core.wording import applicable
 from benchside.prompts.request import Request
-from benchside.settings import Settings
-from benchside.wording import given
-from benchside_workers.media import cuts, whole
-from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
+from benchside_workers.media import cuts, whole_videos
+from benchside_workers.providers.base import Admit, CallError, Failure, Reply, admit_immediately
 
 ENTRY = "run_your_model"
 
 
-class Custom:
+class CustomProvider:
     sees_video = True
 
     def __init__(self, name: str, settings: Settings) -> None:
@@ -29,11 +29,11 @@ class Custom:
         self._run = _load(self._file)
         self._config = str(settings.custom_config) if settings.custom_config else None
 
-    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+    def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         path = None
         if video := request.video:
-            path = str(whole.whole(video) if video.whole else cuts.clip(video))
-        return admit(partial(self._call, path, "\n\n".join(given(request.system, request.text))))
+            path = str(whole_videos.whole_video(video) if video.whole else cuts.clip(video))
+        return admit(partial(self._call, path, "\n\n".join(applicable(request.system, request.text))))
 
     def _call(self, video_path: str | None, prompt: str) -> Reply:
         try:

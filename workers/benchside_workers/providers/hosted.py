@@ -11,8 +11,8 @@ from urllib.parse import quote, urlsplit
 import httpx2
 from pydantic import SecretStr
 
-from benchside.errors import BenchsideError
-from benchside.formats.text import normalise
+from benchside.core.errors import BenchsideError
+from benchside.core.text import normalise
 from benchside_workers.providers.base import CallError, Failure, Reply, when_sent
 
 TIMEOUT_SECONDS = 600
@@ -35,7 +35,7 @@ _REMEDIES = {
 
 
 @dataclass(frozen=True)
-class Service:
+class ServerErrors:
     """Words a server's failures. `setup` says what to check when every call would fail alike."""
 
     name: str

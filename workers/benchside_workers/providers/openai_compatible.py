@@ -11,13 +11,13 @@ import openai
 from openai.types import chat
 from pydantic import BaseModel, ValidationError
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import Settings
 from benchside.prompts.request import Request, Video
-from benchside.settings import Settings
 from benchside_workers.media import cuts, originals
 from benchside_workers.providers import hosted
-from benchside_workers.providers.base import Admit, CallError, Failure, Reply, at_once
-from benchside_workers.providers.schemas import portable
+from benchside_workers.providers.base import Admit, CallError, Failure, Reply, admit_immediately
+from benchside_workers.providers.schemas import portable_schema
 
 _THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
 _NO_VISION = re.compile(r"(?=.*(image|vision|multi-?modal))(?=.*(support|not a multi|mmproj))", re.I | re.S)
@@ -28,7 +28,7 @@ class _Message(BaseModel):
     refusal: str | None = None
 
 
-class _Choice(BaseModel):
+class _CompletionChoice(BaseModel):
     message: _Message
     finish_reason: str | None = None
 
@@ -41,7 +41,7 @@ class _Usage(BaseModel):
 class _Completion(BaseModel):
     """The part of a reply that is used. The SDK checks none of it, and servers differ."""
 
-    choices: list[_Choice]
+    choices: list[_CompletionChoice]
     model: str | None = None
     usage: _Usage | None = None
 
@@ -50,7 +50,7 @@ class _TemperatureError(Exception):
     """Reasoning models refuse a temperature, at no charge. They are then asked without one."""
 
 
-class OpenAICompatible:
+class OpenAIProvider:
     def __init__(self, model_id: str, settings: Settings) -> None:
         base_url = hosted.checked_url(settings.openai_base_url, "OPENAI_BASE_URL")
         key = (
@@ -67,7 +67,7 @@ class OpenAICompatible:
         server = f"The server at {urlsplit(base_url).netloc.rpartition('@')[2]}" if base_url else "OpenAI"
         setup = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL (which usually ends in /v1)."
         secrets = [key, urlsplit(base_url or "").password]
-        self._service = hosted.Service(f"{server} ({model_id})", setup, lambda: secrets)
+        self._service = hosted.ServerErrors(f"{server} ({model_id})", setup, lambda: secrets)
         self._client = openai.OpenAI(
             # The SDK insists on a key, which a local server ignores.
             api_key=key or "unused",
@@ -77,7 +77,7 @@ class OpenAICompatible:
             http_client=hosted.http_client(),
         )
 
-    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+    def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         send = partial(self._send, request, self._messages(request))
         try:
             return admit(send)
@@ -90,7 +90,7 @@ class OpenAICompatible:
         if with_temperature:
             body["temperature"] = request.temperature
         if request.schema:
-            shape = {"name": "reply", "schema": portable(request.schema, strict=True), "strict": True}
+            shape = {"name": "reply", "schema": portable_schema(request.schema, strict=True), "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": shape}
         try:
             # `chat.completions.create` sends the same, after a slow walk through every part's type.
@@ -120,7 +120,7 @@ class OpenAICompatible:
         return [*messages, {"role": "user", "content": request.text}]
 
     def _reply(self, completion: _Completion, request: Request) -> Reply:
-        choice = completion.choices[0] if completion.choices else _Choice(message=_Message())
+        choice = completion.choices[0] if completion.choices else _CompletionChoice(message=_Message())
         usage = completion.usage or _Usage()
         text = self._service.redacted(choice.message.content or "")
         reply = Reply(

@@ -9,7 +9,7 @@ Schema = dict[str, Any]
 _PLAIN = {"type", "title", "description", "enum", "required", "minItems", "maxItems", "minimum", "maximum"}
 
 
-def portable(shape: type[BaseModel], *, strict: bool = False) -> Schema:
+def portable_schema(shape: type[BaseModel], *, strict: bool = False) -> Schema:
     """`strict` is OpenAI's mode, in which every object is closed and has all its fields."""
     return _portable(shape.model_json_schema(), strict)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from benchside.formats.scenes import SceneRow
-from benchside.timeline.scenes import Spoken
-from benchside_workers.scenes.picture import Change
+from benchside.timeline.scenes import SpokenWord
+from benchside_workers.scenes.picture import PictureChange
 
 SHORTEST_SCENE = 10
 SHORTEST_PAUSE = 1.5
@@ -22,12 +22,14 @@ class Pause(NamedTuple):
     end: float
 
 
-class Cue(NamedTuple):
+class BoundaryCue(NamedTuple):
     strength: float
     second: int
 
 
-def scenes_from(changes: Sequence[Change] | None, words: Sequence[Spoken], duration: float) -> list[SceneRow]:
+def scenes_from_cues(
+    changes: Sequence[PictureChange] | None, words: Sequence[SpokenWord], duration: float
+) -> list[SceneRow]:
     """`changes` is None for sound alone."""
     pauses = list(_pauses(words))
     cues = _pause_cues(pauses, TELLING_PAUSE_UNSEEN) if changes is None else _picture_cues(changes, pauses)
@@ -36,7 +38,7 @@ def scenes_from(changes: Sequence[Change] | None, words: Sequence[Spoken], durat
     return [SceneRow(f"Scene {number}", start, end) for number, (start, end) in enumerate(bounds, 1)]
 
 
-def _pauses(words: Sequence[Spoken]) -> Iterator[Pause]:
+def _pauses(words: Sequence[SpokenWord]) -> Iterator[Pause]:
     quiet_from = words[0].end if words else 0
     for word in words:
         if word.start - quiet_from >= SHORTEST_PAUSE:
@@ -44,15 +46,15 @@ def _pauses(words: Sequence[Spoken]) -> Iterator[Pause]:
         quiet_from = max(quiet_from, word.end)
 
 
-def _pause_cues(pauses: Sequence[Pause], telling: float) -> list[Cue]:
+def _pause_cues(pauses: Sequence[Pause], telling: float) -> list[BoundaryCue]:
     """People announce a task and then work on in silence, so the scene starts where speech resumes."""
-    return [Cue(end - start, int(end)) for start, end in pauses if end - start >= telling]
+    return [BoundaryCue(end - start, int(end)) for start, end in pauses if end - start >= telling]
 
 
-def _picture_cues(changes: Sequence[Change], pauses: Sequence[Pause]) -> list[Cue]:
+def _picture_cues(changes: Sequence[PictureChange], pauses: Sequence[Pause]) -> list[BoundaryCue]:
     """A large change, a small one at a pause, or a long pause in which the picture shows nothing."""
     seen = [
-        Cue(change.share, change.second)
+        BoundaryCue(change.share, change.second)
         for change in changes
         if change.share >= TELLING_SHARE or any(_is_near(change, pause) for pause in pauses)
     ]
@@ -60,11 +62,11 @@ def _picture_cues(changes: Sequence[Change], pauses: Sequence[Pause]) -> list[Cu
     return seen + _pause_cues(unexplained, TELLING_PAUSE)
 
 
-def _is_near(change: Change, pause: Pause) -> bool:
+def _is_near(change: PictureChange, pause: Pause) -> bool:
     return pause.start - NEAR <= change.second <= pause.end + NEAR
 
 
-def _spaced(cues: Sequence[Cue], duration: float) -> list[float]:
+def _spaced(cues: Sequence[BoundaryCue], duration: float) -> list[float]:
     """The starts of scenes. Of cues that are too close together, the strongest stands."""
     starts = [0.0]
     for cue in sorted(cues, reverse=True):

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
+from benchside_workers.media.atomic_files import translate_disk_errors
 from benchside_workers.media.ffmpeg import Filters, Output
-from benchside_workers.media.staging import explaining_disk_errors
-from benchside_workers.progress import Progress
 
 WIDTH, HEIGHT = 32, 18
 WINDOW = 15  # seconds on either side. What lasts under half as long leaves the median alone
@@ -29,13 +29,13 @@ DARK = 16  # added to the brightness, so that the noise of a black picture is no
 Frames = NDArray[np.float32]  # by second, cell and colour
 
 
-class Change(NamedTuple):
+class PictureChange(NamedTuple):
     second: int
     share: float  # of the picture
 
 
-def lasting_changes(small: Path, duration: float, progress: Progress) -> list[Change]:
-    with explaining_disk_errors(), tempfile.TemporaryDirectory() as scratch:
+def lasting_changes(small: Path, duration: float, progress: Progress) -> list[PictureChange]:
+    with translate_disk_errors(), tempfile.TemporaryDirectory() as scratch:
         raw = Path(scratch, "frames")
         shrink: Filters = {"scale": {"w": WIDTH, "h": HEIGHT, "flags": "area"}}
         output = Output(raw, {0: shrink}, {"f": "rawvideo", "pix_fmt": "rgb24", "r": 1})
@@ -60,7 +60,7 @@ def _windows(raw: Path) -> Iterator[tuple[int, Frames, Frames]]:
         yield second, frames[:WINDOW], frames[WINDOW:]
 
 
-def _change(second: int, before: Frames, after: Frames) -> Change | None:
+def _change(second: int, before: Frames, after: Frames) -> PictureChange | None:
     old, new = _median(before), _median(after)
     unrest = _median(np.abs(before - old)) + _median(np.abs(after - new))
     changed = (np.abs(new - old) > LEAST_CONTRAST + UNREST * unrest).any(axis=1)
@@ -70,7 +70,7 @@ def _change(second: int, before: Frames, after: Frames) -> Change | None:
     together = np.abs(like_old.argmax(axis=0) - last_old) <= TOGETHER
     # Under a drifting camera the parts change one after another, and so cancel out.
     share = float(together.sum() - (~together).sum()) / len(changed)
-    return Change(second - WINDOW + last_old + 1, share) if share >= LEAST_SHARE else None
+    return PictureChange(second - WINDOW + last_old + 1, share) if share >= LEAST_SHARE else None
 
 
 def _median(frames: Frames) -> Frames:

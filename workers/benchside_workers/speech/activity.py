@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_opening, median_filter
 
-from benchside_workers.speech.audio import RATE, Samples
+from benchside_workers.speech.audio import SAMPLE_RATE, Samples
 
 FRAME_SECONDS = 0.1
-FRAME = round(FRAME_SECONDS * RATE)
+FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
 # Bins are 10 Hz apart: twenty bands of 200 Hz, from 100 Hz up.
 FIRST_BIN, BANDS, BINS_A_BAND = 10, 20, 20
 BACKGROUND_FRAMES = 31
@@ -26,7 +26,7 @@ SHORTEST_GAP_SECONDS = 10.0
 Times = NDArray[np.float64]
 
 
-def lively_times(samples: Samples) -> Times:
+def active_times(samples: Samples) -> Times:
     """The times at which some band of pitch stands above its own background for longer than a click."""
     frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
     power = np.abs(np.fft.rfft(frames * np.hanning(FRAME))) ** 2

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchside.errors import BenchsideError
+from benchside.core.errors import BenchsideError
 
-RATE = 16000
+SAMPLE_RATE = 16000
 Samples = NDArray[np.float32]
 
 
 def duration(audio: Path) -> float:
     with _opened(audio) as file:
-        return file.getnframes() / RATE
+        return file.getnframes() / SAMPLE_RATE
 
 
 def read(audio: Path, start: float, end: float) -> Samples:
     """The samples between two times, from -1 to 1. What lies past the end is left out."""
     with _opened(audio) as file:
-        first, stop = (round(min(time * RATE, file.getnframes())) for time in (start, end))
+        first, stop = (round(min(time * SAMPLE_RATE, file.getnframes())) for time in (start, end))
         file.setpos(first)
         levels = np.frombuffer(file.readframes(stop - first), np.int16)
     return np.divide(levels, 32768, dtype=np.float32)
@@ -32,7 +32,7 @@ def read(audio: Path, start: float, end: float) -> Samples:
 def _opened(audio: Path) -> Iterator[wave.Wave_read]:
     try:
         with wave.open(str(audio)) as file:
-            if (file.getnchannels(), file.getsampwidth(), file.getframerate()) != (1, 2, RATE):
+            if (file.getnchannels(), file.getsampwidth(), file.getframerate()) != (1, 2, SAMPLE_RATE):
                 raise wave.Error("not 16 kHz mono 16-bit sound")
             yield file
     except (OSError, EOFError, wave.Error) as error:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchside.formats.transcript import TranscriptLine
-from benchside_workers.speech.audio import RATE, duration, read
-from benchside_workers.speech.priming import Priming
+from benchside_workers.speech.audio import SAMPLE_RATE, duration, read
+from benchside_workers.speech.vocabulary import VocabularyHints
 
 SHORTEST, LONGEST = 100, 140
 # No cut leaves less than this for the last stretch: Whisper does badly on a scrap.
@@ -16,17 +16,17 @@ PAUSE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Chunk:
+class AudioChunk:
     """A stretch of a recording's prepared sound, and what to expect in it."""
 
     audio: Path
     start: float
     end: float
     language: str | None = None
-    priming: Priming = field(default_factory=Priming)
+    priming: VocabularyHints = field(default_factory=VocabularyHints)
 
 
-class Transcribed(NamedTuple):
+class ChunkTranscript(NamedTuple):
     lines: list[TranscriptLine]  # on the recording's clock
     language: str | None  # where it was given, or plain
 
@@ -43,5 +43,5 @@ def plan_chunks(audio: Path) -> list[tuple[float, float]]:
 def _quietest(audio: Path, start: float, end: float) -> float:
     from scipy.ndimage import uniform_filter1d  # here, or every worker would wait for it
 
-    power = uniform_filter1d(np.square(read(audio, start, end)), round(PAUSE_SECONDS * RATE))
-    return round(start + int(power.argmin()) / RATE, 2)
+    power = uniform_filter1d(np.square(read(audio, start, end)), round(PAUSE_SECONDS * SAMPLE_RATE))
+    return round(start + int(power.argmin()) / SAMPLE_RATE, 2)

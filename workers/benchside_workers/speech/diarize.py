@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchside.formats.rttm import Turn
-from benchside_workers.progress import Progress
+from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.audio import duration
-from benchside_workers.speech.diarize_features import Integers, Scale, Times, measure
+from benchside_workers.speech.diarize_features import Integers, TimbreNormalizer, Times, measure
 from benchside_workers.speech.diarize_voices import best_path, evidence, find_voices, link, sizes_of
 
 CELL_SECONDS = 0.2
@@ -70,7 +70,7 @@ def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], 
     if len(frames) < FEWEST_FRAMES:
         return np.zeros(len(cells), np.intp)
     report(0.05)
-    scale = Scale.of(frames)
+    scale = TimbreNormalizer.of(frames)
     known = scale.apply(frames)
     links = link(known, known, (len(sample), len(sample)))
     links = (links + links.T) / 2

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from benchside_workers.speech.audio import RATE, Samples, read
+from benchside_workers.speech.audio import SAMPLE_RATE, Samples, read
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.intp]
@@ -26,12 +26,12 @@ WHITENING = 0.7
 READING_SECONDS = 20
 
 # A voice repeats itself 60 to 440 times a second, which applause, taps and fume hoods do not.
-PERIODS = slice(RATE // 440, RATE // 60)
+PERIODS = slice(SAMPLE_RATE // 440, SAMPLE_RATE // 60)
 HARMONICS_BELOW_HZ = 1800
 VOICED = 0.3
 FRAMES_AROUND_A_VOWEL = 21
 
-_HERTZ = fft.rfftfreq(FFT_SIZE, 1 / RATE)
+_HERTZ = fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
 _MEL_EDGES = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
 _MEL_FILTERS = np.array(
     [np.interp(_HERTZ, band, (0, 1, 0)) for band in sliding_window_view(_MEL_EDGES, 3)], np.float32
@@ -41,7 +41,7 @@ _TAPER = np.hanning(WINDOW).astype(np.float32)
 
 
 @dataclass(frozen=True)
-class Frames:
+class VoiceFrames:
     """Instants of speech, in order. `cells` says which of the cells that were measured holds each."""
 
     times: Times
@@ -52,12 +52,12 @@ class Frames:
     def __len__(self) -> int:
         return len(self.times)
 
-    def where(self, wanted: NDArray[np.bool_]) -> "Frames":
-        return Frames(self.times[wanted], self.cells[wanted], self.timbres[wanted], self.power[wanted])
+    def where(self, wanted: NDArray[np.bool_]) -> "VoiceFrames":
+        return VoiceFrames(self.times[wanted], self.cells[wanted], self.timbres[wanted], self.power[wanted])
 
 
 @dataclass(frozen=True)
-class Scale:
+class TimbreNormalizer:
     """Takes out what all of a recording's speech has in common, such as the microphone and the room."""
 
     quietest: float
@@ -65,7 +65,7 @@ class Scale:
     axes: Floats
 
     @classmethod
-    def of(cls, frames: Frames) -> Self:
+    def of(cls, frames: VoiceFrames) -> Self:
         quietest = float(np.percentile(frames.power, QUIETEST_PERCENT))
         timbres = frames.timbres[frames.power >= quietest]
         centre, spread = timbres.mean(axis=0), timbres.std(axis=0) + ROUNDING_NOISE
@@ -73,24 +73,24 @@ class Scale:
         axes = axes / spread[:, None] / np.maximum(variances, ROUNDING_NOISE) ** (WHITENING / 2)
         return cls(quietest, centre, axes.astype(np.float32))
 
-    def apply(self, frames: Frames) -> Frames:
+    def apply(self, frames: VoiceFrames) -> VoiceFrames:
         """The louder frames, with timbres of length one, so that their product is their likeness."""
         loud = frames.where(frames.power >= self.quietest)
         timbres = (loud.timbres - self.centre) @ self.axes
         timbres /= np.linalg.norm(timbres, axis=1, keepdims=True) + ROUNDING_NOISE
-        return Frames(loud.times, loud.cells, timbres, loud.power)
+        return VoiceFrames(loud.times, loud.cells, timbres, loud.power)
 
 
-def measure(audio: Path, cells: Times) -> Frames:
+def measure(audio: Path, cells: Times) -> VoiceFrames:
     """The frames in these cells, which are rows of a start and an end, that have a voice in or near them."""
     parts = []
     for start, end in _readings(cells):
         timbres, power, voiced = _analyse(read(audio, start, end))
-        times = start + (np.arange(len(power)) + 0.5) * HOP / RATE
+        times = start + (np.arange(len(power)) + 0.5) * HOP / SAMPLE_RATE
         holders = cells[:, 0].searchsorted(times, "right") - 1
         wanted = voiced & (times < cells[holders, 1])
         parts.append((times[wanted], holders[wanted], timbres[wanted], power[wanted]))
-    return Frames(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    return VoiceFrames(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 def _readings(cells: Times) -> Iterator[tuple[float, float]]:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.cluster.hierarchy import fcluster, ward
 
-from benchside_workers.speech.diarize_features import Floats, Frames, Integers, Times
+from benchside_workers.speech.diarize_features import Floats, Integers, Times, VoiceFrames
 
 LINKS_A_FRAME = 3
 # Frames this close are alike because they are one sound.
@@ -27,7 +27,7 @@ MOST_SHARED = 0.2
 TINY = 1e-9
 
 
-def link(frames: Frames, known: Frames, shape: tuple[int, int]) -> sparse.csr_array:
+def link(frames: VoiceFrames, known: VoiceFrames, shape: tuple[int, int]) -> sparse.csr_array:
     """For each cell of `frames`, how many of its frames sound most like each cell of `known`."""
     likest = np.empty((len(frames), LINKS_A_FRAME), np.intp)
     for first in range(0, len(frames), FRAMES_AT_ONCE):

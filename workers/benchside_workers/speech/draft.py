@@ -4,22 +4,22 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from benchside.annotation.transcripts import versions
+from benchside.db.tables import Job
 from benchside.formats.transcript import TranscriptLine
-from benchside.jobs.models import Job
-from benchside.transcripts import earlier
 
 
-class Draft(BaseModel):
+class TranscriptDraft(BaseModel):
     until: float = 0
     language: str | None = None
     lines: list[TranscriptLine] = []
 
     @classmethod
-    def of(cls, job: Job) -> "Draft":
+    def of(cls, job: Job) -> "TranscriptDraft":
         return cls.model_validate_json(_path(job).read_bytes()) if _path(job).exists() else cls()
 
     def save(self, job: Job) -> None:
-        earlier.write_whole(_path(job), self.model_dump_json().encode())
+        versions.write_atomically(_path(job), self.model_dump_json().encode())
 
     @staticmethod
     def discard(job: Job) -> None:
@@ -27,4 +27,4 @@ class Draft(BaseModel):
 
 
 def _path(job: Job) -> Path:
-    return earlier.folder_of(str(job.recording_id)) / f"draft-{job.id}.json"
+    return versions.folder_of(str(job.recording_id)) / f"draft-{job.id}.json"

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from benchside.formats.transcript import TranscriptLine, Word
 
-MOST_CHARACTERS = 200
+MAX_LINE_CHARACTERS = 200
 LONG_PAUSE = 2.0
 SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)」]*$")
 ABBREVIATION = re.compile(r" ?(Mr|Mrs|Ms|Dr|Prof|St|Fig|vs|approx|e\.g|i\.e|[B-HJ-Z])\.")
 CLAUSE_END = tuple(",;:，、；،")
 
 
-class Heard(NamedTuple):
+class RecognizedWord(NamedTuple):
     """A word or part of one. Its text starts with a space where one comes before it."""
 
     text: str
@@ -23,21 +23,21 @@ class Heard(NamedTuple):
     end: float
 
 
-def set_lines(heard: Iterable[Heard], start: float, end: float) -> list[TranscriptLine]:
+def split_into_lines(heard: Iterable[RecognizedWord], start: float, end: float) -> list[TranscriptLine]:
     """Times are kept in order, and between `start` and `end`."""
     words = _whole_words(_in_order(heard, start, end))
     return [_line(part) for sentence in _sentences(words) for part in _readable(sentence)]
 
 
-def _in_order(heard: Iterable[Heard], earliest: float, latest: float) -> Iterator[Heard]:
+def _in_order(heard: Iterable[RecognizedWord], earliest: float, latest: float) -> Iterator[RecognizedWord]:
     for piece in heard:
         start = min(max(round(piece.start, 3), earliest), latest)
         earliest = min(max(round(piece.end, 3), start), latest)
-        yield Heard(piece.text, start, earliest)
+        yield RecognizedWord(piece.text, start, earliest)
 
 
-def _whole_words(pieces: Iterable[Heard]) -> list[Heard]:
-    words: list[Heard] = []
+def _whole_words(pieces: Iterable[RecognizedWord]) -> list[RecognizedWord]:
+    words: list[RecognizedWord] = []
     spaced = False
     for piece in pieces:
         text = " ".join(piece.text.split())
@@ -46,30 +46,30 @@ def _whole_words(pieces: Iterable[Heard]) -> list[Heard]:
             continue
         if words and not spaced and _continues(words[-1], piece):
             before = words.pop()
-            words.append(Heard(before.text + text, before.start, piece.end))
+            words.append(RecognizedWord(before.text + text, before.start, piece.end))
         else:
             words.append(piece._replace(text=" " + text if spaced else text))
         spaced = False
     return [word._replace(text=unicodedata.normalize("NFC", word.text)) for word in words]
 
 
-def _continues(word: Heard, piece: Heard) -> bool:
+def _continues(word: RecognizedWord, piece: RecognizedWord) -> bool:
     """Whisper splits “0.5” and “X-ray”. In scripts without spaces, a letter starts a word of its own."""
     return piece.start - word.end < LONG_PAUSE and unicodedata.category(piece.text[0]) != "Lo"
 
 
-def _sentences(words: list[Heard]) -> list[list[Heard]]:
+def _sentences(words: list[RecognizedWord]) -> list[list[RecognizedWord]]:
     breaks = [place for place, pair in enumerate(pairwise(words), 1) if _ends_sentence(*pair)]
     return [words[first:stop] for first, stop in pairwise([0, *breaks, len(words)])] if words else []
 
 
-def _ends_sentence(word: Heard, following: Heard) -> bool:
+def _ends_sentence(word: RecognizedWord, following: RecognizedWord) -> bool:
     full_stop = SENTENCE_END.search(word.text) and not ABBREVIATION.fullmatch(word.text)
     return bool(full_stop) or following.start - word.end >= LONG_PAUSE
 
 
-def _readable(words: list[Heard]) -> list[list[Heard]]:
-    if len(words) == 1 or sum(len(word.text) for word in words) <= MOST_CHARACTERS:
+def _readable(words: list[RecognizedWord]) -> list[list[RecognizedWord]]:
+    if len(words) == 1 or sum(len(word.text) for word in words) <= MAX_LINE_CHARACTERS:
         return [words]
 
     def merit(place: int) -> float:
@@ -82,7 +82,7 @@ def _readable(words: list[Heard]) -> list[list[Heard]]:
     return _readable(words[:place]) + _readable(words[place:])
 
 
-def _line(words: list[Heard]) -> TranscriptLine:
+def _line(words: list[RecognizedWord]) -> TranscriptLine:
     text, placed = "", []
     for word in words:
         text = (text + word.text).lstrip()

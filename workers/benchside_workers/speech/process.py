@@ -12,9 +12,9 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Self, TypeVar, cast
 
-from benchside.errors import BenchsideError
-from benchside.starting import end_with_parent
-from benchside_workers.progress import Progress
+from benchside.core.errors import BenchsideError
+from benchside.core.startup import end_with_parent
+from benchside_workers.engine.progress import Progress
 
 T = TypeVar("T")
 Task = Callable[[Progress], T]

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import ctranslate2
 from faster_whisper import WhisperModel
 
-from benchside.errors import BenchsideError, InputError
-from benchside.transcripts.options import Device
-from benchside_workers.checkpoints.hub import converted
+from benchside.annotation.transcripts.options import Device
+from benchside.core.errors import BenchsideError, InputError
+from benchside_workers.checkpoints.cache import converted_model
 from benchside_workers.checkpoints.whisper import check_whisper, convert_whisper
-from benchside_workers.progress import Progress
+from benchside_workers.engine.progress import Progress
 from benchside_workers.speech import activity
-from benchside_workers.speech.audio import RATE, Samples, read
-from benchside_workers.speech.chunks import Chunk, Transcribed
-from benchside_workers.speech.lines import Heard, set_lines
-from benchside_workers.speech.priming import as_prompt
+from benchside_workers.speech.audio import SAMPLE_RATE, Samples, read
+from benchside_workers.speech.chunks import AudioChunk, ChunkTranscript
+from benchside_workers.speech.lines import RecognizedWord, split_into_lines
+from benchside_workers.speech.vocabulary import as_prompt
 
 MOST_THREADS = 8
 SURE_OF_LANGUAGE = 0.8
@@ -31,7 +31,7 @@ DECODING = {
 }
 
 
-class Expected(NamedTuple):
+class DecodingHints(NamedTuple):
     language: str
     prompt: str | None
 
@@ -42,7 +42,7 @@ class Whisper:
     def __init__(self, name: str, device: Device, progress: Progress) -> None:
         """`name` is a folder or a Hugging Face id, which is fetched on first use."""
         self.device = choose_device(device)
-        folder = converted(name, convert_whisper, progress, check=check_whisper)
+        folder = converted_model(name, convert_whisper, progress, check=check_whisper)
         progress("Loading the speech model", None)
         try:
             self._model = self.model_class(str(folder), **model_settings(self.device))
@@ -54,22 +54,22 @@ class Whisper:
                 "Delete it from Benchside’s cache, or choose one such as openai/whisper-small."
             ) from error
 
-    def transcribe(self, chunk: Chunk, progress: Progress) -> Transcribed:
+    def transcribe(self, chunk: AudioChunk, progress: Progress) -> ChunkTranscript:
         progress("Transcribing", 0.0)
         self._check(chunk.language)
         samples = read(chunk.audio, chunk.start, chunk.end)
-        lively = activity.lively_times(samples)
+        lively = activity.active_times(samples)
         if not len(lively):
-            return Transcribed([], chunk.language)
+            return ChunkTranscript([], chunk.language)
         language, sure = (chunk.language, True) if chunk.language else self._detect(samples, lively)
-        expected = Expected(language, as_prompt(chunk.priming.terms(self._count_tokens)))
+        expected = DecodingHints(language, as_prompt(chunk.priming.terms(self._count_tokens)))
         heard = [
-            Heard(word.text, chunk.start + word.start, chunk.start + word.end)
+            RecognizedWord(word.text, chunk.start + word.start, chunk.start + word.end)
             for word in self._hear(samples, lively, expected, progress)
         ]
         progress("Transcribing", 1.0)
-        lines = set_lines(heard, chunk.start, min(chunk.end, chunk.start + len(samples) / RATE))
-        return Transcribed(lines, language if sure else None)
+        lines = split_into_lines(heard, chunk.start, min(chunk.end, chunk.start + len(samples) / SAMPLE_RATE))
+        return ChunkTranscript(lines, language if sure else None)
 
     def _check(self, language: str | None) -> None:
         known = sorted(self._model.supported_languages)
@@ -83,7 +83,7 @@ class Whisper:
         """The language, and whether it is plain enough to keep for the rest of the recording."""
         if not self._model.model.is_multilingual:
             return "en", True
-        first = round(activity.stretches_around(lively)[0][0] * RATE)
+        first = round(activity.stretches_around(lively)[0][0] * SAMPLE_RATE)
         # The sound may open with clatter, so keep listening until the language is plain.
         language, probability, _ = self._model.detect_language(
             samples[first:], language_detection_segments=5, language_detection_threshold=SURE_OF_LANGUAGE
@@ -94,8 +94,8 @@ class Whisper:
         return len(self._model.hf_tokenizer.encode(f" {term}", add_special_tokens=False))
 
     def _hear(
-        self, samples: Samples, lively: activity.Times, expected: Expected, progress: Progress
-    ) -> Iterator[Heard]:
+        self, samples: Samples, lively: activity.Times, expected: DecodingHints, progress: Progress
+    ) -> Iterator[RecognizedWord]:
         segments, _ = self._model.transcribe(
             samples,
             language=expected.language,
@@ -104,10 +104,12 @@ class Whisper:
             **DECODING,
         )
         for segment in segments:
-            progress("Transcribing", min(float(segment.end) * RATE / len(samples), 1.0))
+            progress("Transcribing", min(float(segment.end) * SAMPLE_RATE / len(samples), 1.0))
             sayable = len(segment.text) <= FASTEST * (segment.end - segment.start + TIMING_SLACK)
             if sayable and activity.any_between(lively, segment.start, segment.end):
-                yield from (Heard(word.word, float(word.start), float(word.end)) for word in segment.words)
+                yield from (
+                    RecognizedWord(word.word, float(word.start), float(word.end)) for word in segment.words
+                )
 
 
 def model_settings(device: str) -> dict[str, Any]:

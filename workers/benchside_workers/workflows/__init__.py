@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from benchside.jobs.models import JobKind
+from benchside.db.tables import JobKind
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.workflows import (
+    clip_states,
     erase,
     evaluate,
+    generate,
     judge,
     prepare,
-    questions,
     redraw,
-    rewrite,
+    regenerate,
     scenes,
-    states,
     timeline,
     transcribe,
     trial,
@@ -23,10 +23,10 @@ WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.PREPARE: prepare.run,
     JobKind.TRANSCRIBE: transcribe.run,
     JobKind.SCENES: scenes.run,
-    JobKind.STATES: states.run,
+    JobKind.STATES: clip_states.run,
     JobKind.TIMELINE: timeline.run,
-    JobKind.QUESTIONS: questions.run,
-    JobKind.REWRITE: rewrite.run,
+    JobKind.QUESTIONS: generate.run,
+    JobKind.REWRITE: regenerate.run,
     JobKind.TRIAL: trial.run,
     JobKind.REDRAW: redraw.run,
     JobKind.ERASE: erase.run,

@@ -4,19 +4,19 @@ from contextlib import suppress
 from dbos import DBOS
 from sqlmodel import col, select
 
+from benchside.annotation.transcripts import versions
+from benchside.core.errors import BenchsideError
+from benchside.core.paths import MediaFolder, clear_incoming
+from benchside.core.wording import counted
 from benchside.db import engine, on_postgresql, transaction
-from benchside.errors import BenchsideError
-from benchside.jobs.models import HostedCopy
-from benchside.privacy.withdrawing import Erasure
-from benchside.recordings.storage import MediaFolder, clear_incoming
-from benchside.transcripts import earlier
-from benchside.wording import counted
+from benchside.db.tables import HostedCopy
+from benchside.operations.deletion import EraseOptions
 from benchside_workers.engine.attempt import Attempt, Reporter
 
 
 @DBOS.step(name="erase")
 def run(attempt: Attempt) -> str:
-    erasure, report = Erasure(**attempt.job().options), Reporter(attempt)
+    erasure, report = EraseOptions(**attempt.job().options), Reporter(attempt)
     report("Erasing its files", None)
     _erase_files(erasure)
     _scrub_database()
@@ -24,7 +24,7 @@ def run(attempt: Attempt) -> str:
         theirs = col(HostedCopy.recording_id).in_(erasure.recording_ids)
         copies = db.exec(select(HostedCopy).where(theirs)).all()
     if copies:
-        from benchside_workers.providers.gemini.deleting import delete_copies
+        from benchside_workers.providers.gemini.cleanup import delete_copies
 
         report("Deleting what Gemini holds", None)
         delete_copies(copies)
@@ -32,12 +32,12 @@ def run(attempt: Attempt) -> str:
     return f"Erased.{left}"
 
 
-def _erase_files(erasure: Erasure) -> None:
+def _erase_files(erasure: EraseOptions) -> None:
     try:
         for job_id in erasure.job_ids:
             clear_incoming(job_id)
         for id_ in erasure.recording_ids:
-            for folder in (MediaFolder.of(id_).path, earlier.folder_of(id_)):
+            for folder in (MediaFolder.of(id_).path, versions.folder_of(id_)):
                 with suppress(FileNotFoundError):
                     shutil.rmtree(folder)
     except OSError as error:

@@ -3,31 +3,31 @@ from sqlalchemy import bindparam
 from sqlmodel import col, update
 
 from benchside.analysis.scoring import Outcome
+from benchside.core.errors import BenchsideError
+from benchside.core.wording import counted
 from benchside.db import engine, transaction
-from benchside.errors import BenchsideError
+from benchside.db.tables import ModelResponse, Run
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.models import Response, Run
-from benchside.leaderboard import sheets
+from benchside.evaluation.leaderboard import packed_responses
 from benchside.prompts.request import Request
-from benchside.questions.service import Current
-from benchside.wording import counted
-from benchside_workers.calls.caller import Caller
-from benchside_workers.calls.ledger import fingerprint
+from benchside.questions.service import ItemRevision
+from benchside_workers.calls.caller import ModelCaller
+from benchside_workers.calls.log import request_fingerprint
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.providers.base import CallError, Failure
 from benchside_workers.workflows.judge import judge_runs
 
 MOST_ASKINGS = 3  # of one question, where the task insists on a form of reply
-_STORE = update(Response).where(col(Response.id) == bindparam("response"))
+_STORE = update(ModelResponse).where(col(ModelResponse.id) == bindparam("response"))
 
 
 @DBOS.step(name="evaluate")
 def run(attempt: Attempt) -> str:
     with transaction() as db:
         exam, waiting = evaluation.resume(db, attempt.job())
-    caller = Caller(attempt, exam.plan.model)
+    caller = ModelCaller(attempt, exam.plan.model)
 
-    def ask(unit: tuple[Run, Current, Response]) -> None:
+    def ask(unit: tuple[Run, ItemRevision, ModelResponse]) -> None:
         the_run, current, response = unit
         if lack := exam.lack(the_run.setting, current.item.recording_id):
             _store(response, outcome=Outcome.FAILED, error=lack)
@@ -58,7 +58,7 @@ def run(attempt: Attempt) -> str:
         with transaction() as db:
             runs = evaluation.runs_of(db, attempt.job_id)
             for each in runs:
-                sheets.refresh(db, each)
+                packed_responses.refresh(db, each)
     judged = exam.plan.judge and judge_runs(attempt, exam.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
@@ -67,9 +67,9 @@ def run(attempt: Attempt) -> str:
 
 def _sent(request: Request) -> dict[str, object]:
     shown = {"video_start": request.video.start, "video_end": request.video.end} if request.video else {}
-    return {"prompt": request.text, "context_hash": fingerprint(request), **shown}
+    return {"prompt": request.text, "context_hash": request_fingerprint(request), **shown}
 
 
-def _store(response: Response, **values: object) -> None:
+def _store(response: ModelResponse, **values: object) -> None:
     with engine().begin() as connection:
         connection.execute(_STORE, {"response": response.id, **values})

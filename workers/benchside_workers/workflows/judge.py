@@ -2,45 +2,45 @@ from collections.abc import Sequence
 
 from dbos import DBOS
 
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import ModelName
+from benchside.core.wording import counted
 from benchside.db import fetch, transaction
-from benchside.errors import BenchsideError
-from benchside.evaluation import judging
-from benchside.evaluation.models import Run
-from benchside.formats.problems import Verdict
-from benchside.leaderboard import sheets
-from benchside.model_names import ModelName
-from benchside.prompts.judging import SMALL_VERDICTS, Marking
-from benchside.wording import counted
-from benchside_workers.calls.caller import Caller
+from benchside.db.tables import Run
+from benchside.evaluation import judgements
+from benchside.evaluation.leaderboard import packed_responses
+from benchside.formats.benchmark_questions import JudgeVerdict
+from benchside.prompts.judging import SMALL_VERDICTS, JudgeReply
+from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
 
 
 @DBOS.step(name="judge")
 def run(attempt: Attempt) -> str:
-    options = judging.Judging(**attempt.job().options)
+    options = judgements.JudgeOptions(**attempt.job().options)
     return judge_runs(attempt, options.model, options.run_ids)
 
 
 def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
-    judge, caller = ModelName.parse(model), Caller(attempt, model)
+    judge, caller = ModelName.parse(model), ModelCaller(attempt, model)
     with transaction() as db:
-        cases = judging.cases(db, run_ids, judge)
+        cases = judgements.pending_requests(db, run_ids, judge)
 
-    def ask(case: judging.Case) -> None:
+    def ask(case: judgements.JudgeRequest) -> None:
         if case.request.yes_or_no:
             verdict = SMALL_VERDICTS[caller.ask(*case).text]
         else:
-            marking = caller.ask_for(Marking, *case)
-            verdict = Verdict(marking.verdict, marking.score, marking.reason)
+            marking = caller.ask_structured(JudgeReply, *case)
+            verdict = JudgeVerdict(marking.verdict, marking.score, marking.reason)
         with transaction() as db:
-            judging.store(db, case.response_id, judge, verdict)
+            judgements.store(db, case.response_id, judge, verdict)
 
     try:
         failures = caller.each(cases, ask, f"Judging {counted(len(cases), 'answer')}")
     finally:
         with transaction() as db:
             for run_id in run_ids:
-                sheets.refresh(db, fetch(db, Run, run_id))
+                packed_responses.refresh(db, fetch(db, Run, run_id))
     if failures:
         raise BenchsideError(
             f"{len(failures)} of {counted(len(cases), 'answer')} got no verdict. {failures[0]}"

@@ -4,22 +4,21 @@ from pathlib import Path, PurePath
 
 from dbos import DBOS
 
+from benchside.core.errors import InputError
+from benchside.core.paths import MediaFolder, clear_incoming, incoming_file
+from benchside.core.wording import clock
 from benchside.db import fetch, transaction
-from benchside.errors import InputError
-from benchside.jobs.models import Job
-from benchside.pipeline import service as pipeline
-from benchside.questions import checking
+from benchside.db.tables import Job, MediaFile, Recording
+from benchside.operations import pipeline
+from benchside.questions import findings
 from benchside.recordings import media
 from benchside.recordings import service as recordings
-from benchside.recordings.models import MediaFile, Recording
-from benchside.recordings.storage import MediaFolder, clear_incoming, incoming
-from benchside.wording import clock
 from benchside_workers.engine.attempt import Attempt, Reporter
-from benchside_workers.media.joining import join
-from benchside_workers.media.prepare import prepare
+from benchside_workers.engine.progress import Progress
+from benchside_workers.media.atomic_files import translate_disk_errors
+from benchside_workers.media.multi_file import prepare_chapters
 from benchside_workers.media.probe import MediaInfo, probe
-from benchside_workers.media.staging import explaining_disk_errors
-from benchside_workers.progress import Progress
+from benchside_workers.media.single_file import prepare_file
 
 
 def run(attempt: Attempt) -> str:
@@ -37,15 +36,15 @@ def _accept(attempt: Attempt) -> None:
     job, report = attempt.job(), Reporter(attempt)
     if job.recording_id:
         return
-    arrival, infos = media.Arrival(**job.options), []
+    arrival, infos = media.PrepareOptions(**job.options), []
     for position, file in enumerate(arrival.files):
         report(f"Checking {file.name}", None)
-        source = Path(file.link or incoming(job.id, position))
+        source = Path(file.link or incoming_file(job.id, position))
         if file.link and not source.exists():
-            raise media.moved(file.name, file.link)
+            raise media.moved_error(file.name, file.link)
         infos.append(probe(source, file.name))
     with transaction() as db:
-        recording = recordings.named_or_new(db, job.project_id, media.name_for(db, job.project_id, arrival))
+        recording = recordings.get_or_create(db, job.project_id, media.name_for(db, job.project_id, arrival))
         fetch(db, Job, job.id).recording_id = recording.id
         recording.speakers = arrival.speakers or recording.speakers
         if held := media.originals(db, recording.id):
@@ -55,10 +54,12 @@ def _accept(attempt: Attempt) -> None:
             recording.duration = round(sum(info.duration for info in infos), 3)
             recording.has_video = any(info.has_video for info in infos)
             recording.has_audio = any(info.has_audio for info in infos)
-            checking.recheck(db, recording)  # items imported before the media did not know its length
+            findings.recheck(db, recording)  # items imported before the media did not know its length
 
 
-def _media_file(recording: Recording, arrival: media.Arrival, position: int, info: MediaInfo) -> MediaFile:
+def _media_file(
+    recording: Recording, arrival: media.PrepareOptions, position: int, info: MediaInfo
+) -> MediaFile:
     file = arrival.files[position]
     return MediaFile(
         recording_id=recording.id,
@@ -72,7 +73,7 @@ def _media_file(recording: Recording, arrival: media.Arrival, position: int, inf
     )
 
 
-def _restore(held: Sequence[MediaFile], arrival: media.Arrival) -> None:
+def _restore(held: Sequence[MediaFile], arrival: media.PrepareOptions) -> None:
     """The same files have come again, and stand in for any that have gone."""
     for old, new in zip(held, arrival.files, strict=True):
         if not media.is_in_place(old):
@@ -108,7 +109,7 @@ def _listening(job: Job, folder: MediaFolder, report: Progress) -> Progress:
         report(message, fraction)
         if not heard and (heard := folder.audio.exists()):
             with transaction() as db:
-                pipeline.carry_on_with_sound(db, job)
+                pipeline.start_early_transcription(db, job)
 
     return progress
 
@@ -116,15 +117,15 @@ def _listening(job: Job, folder: MediaFolder, report: Progress) -> Progress:
 def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) -> None:
     sources = [(media.locate(file), probe(media.locate(file), file.name)) for file in files]
     if len(sources) == 1:
-        prepare(*sources[0], folder, report)
+        prepare_file(*sources[0], folder, report)
     else:
-        join(sources, folder, report)
+        prepare_chapters(sources, folder, report)
 
 
 def _move_in(job_id: str, files: Sequence[MediaFile]) -> None:
-    with explaining_disk_errors():
+    with translate_disk_errors():
         for file in files:
-            waiting = incoming(job_id, file.position)
+            waiting = incoming_file(job_id, file.position)
             if waiting.exists() and not file.linked:
                 media.location(file).parent.mkdir(parents=True, exist_ok=True)
                 waiting.replace(media.location(file))
@@ -139,5 +140,5 @@ def _discard(attempt: Attempt) -> None:
         recording = db.get(Recording, job.recording_id) if job.recording_id else None
         if recording and not recording.media_ready:
             shutil.rmtree(MediaFolder.of(recording.id).path, ignore_errors=True)
-            pipeline.take_back_transcription(db, job, recording)
+            pipeline.undo_early_transcription(db, job, recording)
             media.detach(db, recording)

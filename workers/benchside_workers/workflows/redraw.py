@@ -2,11 +2,10 @@ from itertools import groupby
 
 from dbos import DBOS
 
-from benchside.audit import redrawing
+from benchside.core.wording import counted
 from benchside.db import fetch, transaction
-from benchside.questions import checking
-from benchside.recordings.models import Recording
-from benchside.wording import counted
+from benchside.db.tables import Recording
+from benchside.questions import findings, redraws
 from benchside_workers.engine.attempt import Attempt, Reporter
 
 BATCH = 25  # items in one transaction, during which nobody else can write to SQLite
@@ -15,17 +14,17 @@ BATCH = 25  # items in one transaction, during which nobody else can write to SQ
 @DBOS.step(name="redraw")
 def run(attempt: Attempt) -> str:
     job, report = attempt.job(), Reporter(attempt)
-    options, done, redrawn = redrawing.Redraw(**job.options), 0, 0
+    options, done, redrawn = redraws.RedrawOptions(**job.options), 0, 0
     with transaction() as db:
-        chooser = checking.chooser_for(db, job.project_id)
-        items = redrawing.set_aside(db, chooser, options)
+        chooser = findings.chooser_for(db, job.project_id)
+        items = redraws.remove_from_balance(db, chooser, options)
     for recording_id, own in groupby(items, lambda item: item.recording_id):
         ids = [item.id for item in own]
         for first in range(0, len(ids), BATCH):
             report(f"Redrawing {counted(len(items), 'item')}", done / len(items))
             batch = ids[first : first + BATCH]
             with transaction() as db:
-                redrawn += sum(redrawing.redraw(db, chooser, item_id, options) for item_id in batch)
-                checking.recheck(db, fetch(db, Recording, recording_id), batch)
+                redrawn += sum(redraws.redraw(db, chooser, item_id, options) for item_id in batch)
+                findings.recheck(db, fetch(db, Recording, recording_id), batch)
             done += len(batch)
     return f"Redrew {counted(redrawn, 'item')}."

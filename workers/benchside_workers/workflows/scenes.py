@@ -2,22 +2,22 @@ from collections.abc import Sequence
 
 from dbos import DBOS
 
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
+from benchside.core.wording import counted
 from benchside.db import fetch, transaction
-from benchside.errors import BenchsideError
+from benchside.db.tables import Recording
 from benchside.formats.scenes import SceneRow
-from benchside.model_names import ModelName
 from benchside.prompts.request import Request, Video
-from benchside.prompts.scenes import Merge, Split
-from benchside.recordings.models import Recording
-from benchside.recordings.storage import MediaFolder
+from benchside.prompts.scenes import MergeReply, SplitReply
 from benchside.timeline import scenes
-from benchside.timeline.redrafting import spare_imported
-from benchside.wording import counted
-from benchside_workers.calls.caller import Caller
+from benchside.timeline.replacement import refuse_if_imported
+from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
-from benchside_workers.scenes.cues import scenes_from
+from benchside_workers.scenes.cues import scenes_from_cues
 from benchside_workers.scenes.picture import lasting_changes
-from benchside_workers.scenes.stitching import stitch
+from benchside_workers.scenes.replies import scenes_from_replies
 
 
 @DBOS.step(name="scenes")
@@ -26,7 +26,7 @@ def run(attempt: Attempt) -> str:
     model = ModelName.parse(job.options["model"])
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        spare_imported(scenes.of(db, recording.id), str(model))
+        refuse_if_imported(scenes.of_recording(db, recording.id), str(model))
     if model.sees_video and scenes.has_picture(recording):
         return _ask(attempt, recording, model)
     return _detect(attempt, recording)
@@ -35,22 +35,22 @@ def run(attempt: Attempt) -> str:
 def _ask(attempt: Attempt, recording: Recording, model: ModelName) -> str:
     with transaction() as db:
         requests = scenes.planned_requests(db, recording)
-    caller = Caller(attempt, str(model))
-    replies: dict[Video, Split | Merge] = {}
+    caller = ModelCaller(attempt, str(model))
+    replies: dict[Video, SplitReply | MergeReply] = {}
 
     def ask(request: Request) -> None:
         frames = request.video
         assert frames
-        if request.schema is Split:
-            replies[frames] = caller.ask_for(Split, f"split:{frames.start}", request)
+        if request.schema is SplitReply:
+            replies[frames] = caller.ask_structured(SplitReply, f"split:{frames.start}", request)
         else:
-            replies[frames] = caller.ask_for(Merge, f"merge:{frames.end - 1}", request)
+            replies[frames] = caller.ask_structured(MergeReply, f"merge:{frames.end - 1}", request)
 
     failures = caller.each(requests, ask, "Finding scenes")
     failed = f"{len(failures):,} of {counted(len(requests), 'call')} failed."
-    if not any(isinstance(reply, Split) for reply in replies.values()):
+    if not any(isinstance(reply, SplitReply) for reply in replies.values()):
         raise BenchsideError(f"{failed} {failures[0]}")
-    found = _store(attempt, recording, stitch(replies, recording.duration or 0), str(model))
+    found = _store(attempt, recording, scenes_from_replies(replies, recording.duration or 0), str(model))
     if failures:
         raise BenchsideError(f"{failed} {found}, but a change may be missing at those places. {failures[0]}")
     return f"{found}."
@@ -66,7 +66,7 @@ def _detect(attempt: Attempt, recording: Recording) -> str:
     if words or not signs:
         signs.append("pauses in speech")
     method = " and ".join(signs)
-    found = _store(attempt, recording, scenes_from(changes, words, duration), method)
+    found = _store(attempt, recording, scenes_from_cues(changes, words, duration), method)
     return f"{found} from {method}, without a vision model."
 
 
@@ -74,4 +74,4 @@ def _store(attempt: Attempt, recording: Recording, rows: Sequence[SceneRow], mad
     Reporter(attempt)("Saving the scenes", None)  # a job that was cancelled meanwhile stops here
     with transaction() as db:
         scenes.replace(db, recording.id, rows, made_by)
-        return f"Found {counted(len(scenes.of(db, recording.id)), 'scene')}"
+        return f"Found {counted(len(scenes.of_recording(db, recording.id)), 'scene')}"

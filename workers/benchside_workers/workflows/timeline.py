@@ -3,18 +3,18 @@ from dataclasses import replace
 
 from dbos import DBOS
 
-from benchside.analysis.timeline import in_order, repair
+from benchside.analysis.timeline import repair_timeline, sorted_by_start
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import ModelName
+from benchside.core.wording import counted
 from benchside.db import fetch, transaction
-from benchside.errors import BenchsideError
+from benchside.db.tables import Recording
 from benchside.formats.timeline import Entry
-from benchside.model_names import ModelName
-from benchside.prompts.timeline import Log, Window, check_request, reconcile_request
-from benchside.recordings.models import Recording
-from benchside.timeline import drafting, entries
-from benchside.timeline.evidence import Evidence
-from benchside.timeline.redrafting import spare_imported
-from benchside.wording import counted
-from benchside_workers.calls.caller import Caller
+from benchside.prompts.timeline import TimelineReply, TimelineWindow, check_request, reconcile_request
+from benchside.timeline import drafts, entries
+from benchside.timeline.evidence import TimelineEvidence
+from benchside.timeline.replacement import refuse_if_imported
+from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.providers.base import CallError
 
@@ -25,19 +25,19 @@ UNCHECKED = "The model's second pass failed here, so this has not been checked."
 @DBOS.step(name="timeline")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    model = entries.Reconciliation(**job.options).model
+    model = entries.TimelineOptions(**job.options).model
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        spare_imported(entries.of(db, recording.id), model)
-        basis, evidence = entries.basis(db, recording.id), Evidence.of(db, recording)
+        refuse_if_imported(entries.of_recording(db, recording.id), model)
+        basis, evidence = entries.source_digest(db, recording.id), TimelineEvidence.of(db, recording)
 
     failures: list[CallError] = []
     if entries.uses_model(evidence, ModelName.parse(model)):
         made_by = model
-        timeline, failures = _reconcile(Caller(attempt, model), evidence)
+        timeline, failures = _reconcile(ModelCaller(attempt, model), evidence)
     else:
-        made_by = entries.DRAFTED + drafting.sources(evidence)
-        timeline = repair(drafting.draft(evidence), 0, evidence.duration)
+        made_by = entries.DRAFTED + drafts.sources(evidence)
+        timeline = repair_timeline(drafts.draft(evidence), 0, evidence.duration)
 
     with transaction() as db:
         entries.replace(db, recording.id, timeline, made_by)
@@ -51,17 +51,19 @@ def run(attempt: Attempt) -> str:
     return f"Logged {actions} ({made_by})." + (f" {doubts} to settle." if doubts else "")
 
 
-def _reconcile(caller: Caller, evidence: Evidence) -> tuple[list[Entry], list[CallError]]:
+def _reconcile(caller: ModelCaller, evidence: TimelineEvidence) -> tuple[list[Entry], list[CallError]]:
     windows = list(evidence.windows())
-    drafts: dict[int, Log] = {}
-    checked: dict[int, Log] = {}
+    drafts: dict[int, TimelineReply] = {}
+    checked: dict[int, TimelineReply] = {}
 
     def draft(index: int) -> None:
-        drafts[index] = caller.ask_for(Log, f"draft:{index}", reconcile_request(windows[index]))
+        drafts[index] = caller.ask_structured(
+            TimelineReply, f"draft:{index}", reconcile_request(windows[index])
+        )
 
     def check(index: int) -> None:
         request = check_request(windows[index], drafts[index], drafts.get(index - 1))
-        checked[index] = caller.ask_for(Log, f"check:{index}", request)
+        checked[index] = caller.ask_structured(TimelineReply, f"check:{index}", request)
 
     failures = caller.each(range(len(windows)), draft, "Reconciling pictures with speech")
     if not drafts:  # then whatever timeline there is stays
@@ -76,14 +78,19 @@ def _reconcile(caller: Caller, evidence: Evidence) -> tuple[list[Entry], list[Ca
     return timeline, failures
 
 
-def _best_of(window: Window, checked: Log | None, draft: Log | None, evidence: Evidence) -> list[Entry]:
+def _best_of(
+    window: TimelineWindow,
+    checked: TimelineReply | None,
+    draft: TimelineReply | None,
+    evidence: TimelineEvidence,
+) -> list[Entry]:
     if checked:
         found = checked.entries()
     elif draft:
         found = _flagged(draft.entries(), UNCHECKED)
     else:
-        found = _flagged(drafting.draft(evidence), UNRECONCILED)
-    return repair(found, window.start, window.end)
+        found = _flagged(drafts.draft(evidence), UNRECONCILED)
+    return repair_timeline(found, window.start, window.end)
 
 
 def _flagged(found: Sequence[Entry], doubt: str) -> list[Entry]:
@@ -97,6 +104,6 @@ def _joined(before: list[Entry], after: list[Entry]) -> list[Entry]:
     if last is None or first is None:
         return [*before, *after]
     whole = replace(last, end=first.end, conflicts=(*last.conflicts, *first.conflicts))
-    return in_order(
+    return sorted_by_start(
         [whole, *(entry for entry in (*before, *after) if entry is not last and entry is not first)]
     )

@@ -3,33 +3,32 @@ from functools import partial
 from dbos import DBOS
 from sqlmodel import Session
 
+from benchside.annotation import transcript_replacement
+from benchside.annotation.spans import placement
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts import speakers
+from benchside.annotation.transcripts.options import TranscribeOptions
+from benchside.core.errors import InputError
+from benchside.core.paths import MediaFolder
+from benchside.core.wording import applicable, counted
 from benchside.db import fetch, transaction
-from benchside.errors import InputError
+from benchside.db.tables import JobState, Project, Recording
 from benchside.formats.rttm import Turn
 from benchside.jobs import service as jobs
-from benchside.jobs.models import JobState
-from benchside.projects.models import Project
-from benchside.recordings.models import Recording
+from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import goal_documents
-from benchside.recordings.storage import MediaFolder
-from benchside.recordings.turns import take_turn
-from benchside.spans import placing
-from benchside.transcripts import replacing, speakers
-from benchside.transcripts import service as transcripts
-from benchside.transcripts.options import Transcription
-from benchside.wording import counted, given
 from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
-from benchside_workers.progress import Progress
-from benchside_workers.speech import engine
-from benchside_workers.speech.chunks import Chunk, plan_chunks
-from benchside_workers.speech.draft import Draft
-from benchside_workers.speech.priming import Priming
+from benchside_workers.engine.progress import Progress
+from benchside_workers.speech import tasks
+from benchside_workers.speech.chunks import AudioChunk, plan_chunks
+from benchside_workers.speech.draft import TranscriptDraft
 from benchside_workers.speech.process import ModelProcess
+from benchside_workers.speech.vocabulary import VocabularyHints
 
 
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
-    again = Transcription(**attempt.job().options).again
+    again = TranscribeOptions(**attempt.job().options).again
     hear = _draft if again else _transcribe
     with ModelProcess() as models:
         for start, end in chunks:
@@ -40,10 +39,10 @@ def run(attempt: Attempt) -> str:
     return _find_speakers(attempt, report)
 
 
-def _load(db: Session, attempt: Attempt) -> tuple[Recording, Transcription]:
+def _load(db: Session, attempt: Attempt) -> tuple[Recording, TranscribeOptions]:
     job = attempt.job()
     recording = fetch(db, Recording, job.recording_id)
-    return recording, Transcription(**job.options).expecting(recording.speakers)
+    return recording, TranscribeOptions(**job.options).expecting(recording.speakers)
 
 
 @DBOS.step()
@@ -79,9 +78,9 @@ def _transcribe(
         if recording.transcript_version or start >= end:
             return
         language = options.language or transcripts.language_of(db, recording.id)
-        chunk = Chunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+        chunk = AudioChunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
     lines, language = models.run(
-        partial(engine.transcribe, options, chunk), _overall(report, start, end, total)
+        partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
     with transaction() as db:
         # Two jobs may be at work on one recording, and only the first to get here may store this chunk.
@@ -94,55 +93,55 @@ def _draft(
     attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
 ) -> None:
     job = attempt.job()
-    draft = Draft.of(job)
+    draft = TranscriptDraft.of(job)
     if draft.until >= end:
         return
     with transaction() as db:
         recording, options = _load(db, attempt)
         language = options.language or draft.language
-        chunk = Chunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+        chunk = AudioChunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
     lines, language = models.run(
-        partial(engine.transcribe, options, chunk), _overall(report, start, end, total)
+        partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
-    Draft(until=end, language=draft.language or language, lines=[*draft.lines, *lines]).save(job)
+    TranscriptDraft(until=end, language=draft.language or language, lines=[*draft.lines, *lines]).save(job)
 
 
 @DBOS.step()
 def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
-    draft = Draft.of(attempt.job())
+    draft = TranscriptDraft.of(attempt.job())
     with transaction() as db:
         recording, options = _load(db, attempt)
         wanted = options.diarize and (options.redo_speakers or not transcripts.has_speakers(db, recording.id))
     if not draft.lines:
-        Draft.discard(attempt.job())
+        TranscriptDraft.discard(attempt.job())
         raise InputError(f"No speech was heard in {recording.name}, so its transcript is as it was.")
     speech = [(word.start, word.end) for line in draft.lines for word in line.words]
     turns = _find_turns(recording, options, speech, report) if wanted else []
     with transaction() as db:
         recording, _ = _load(db, attempt)
-        take_turn(db, recording)
+        lock_recording(db, recording)
         if not (job := attempt.job()).unfinished or job.attempt != attempt.number:
             raise CancelledError
-        replacing.replace_with_heard(db, recording, draft.lines, draft.language, turns)
+        transcript_replacement.replace_with_transcribed(db, recording, draft.lines, draft.language, turns)
         done = f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}"
-        message = "; ".join(given(done, replacing.about_loose_spans(db, recording))) + "."
+        message = "; ".join(applicable(done, transcript_replacement.loose_spans_message(db, recording))) + "."
         # The job ends with the change, so that neither a kill nor a late Cancel can part the two.
         jobs.finish(db, job.id, attempt.number, JobState.DONE, message)
-    Draft.discard(job)
+    TranscriptDraft.discard(job)
     return message
 
 
 def _find_turns(
-    recording: Recording, options: Transcription, speech: list[tuple[float, float]], report: Reporter
+    recording: Recording, options: TranscribeOptions, speech: list[tuple[float, float]], report: Reporter
 ) -> list[Turn]:
     with ModelProcess() as models:
         audio = MediaFolder.of(recording.id).audio
-        return models.run(partial(engine.find_turns, options, audio, speech), report)
+        return models.run(partial(tasks.find_turns, options, audio, speech), report)
 
 
-def _priming(db: Session, recording: Recording) -> Priming:
+def _priming(db: Session, recording: Recording) -> VocabularyHints:
     documents = tuple(each.text for each in goal_documents(db, recording.id))
-    return Priming(fetch(db, Project, recording.project_id).vocabulary, documents)
+    return VocabularyHints(fetch(db, Project, recording.project_id).vocabulary, documents)
 
 
 @DBOS.step()
@@ -154,7 +153,7 @@ def _complete_transcript(attempt: Attempt) -> None:
             db.commit()
             raise InputError(f"No speech was heard in {recording.name}. Check that its sound is audible.")
         recording.transcript_version = recording.transcript_version or 1
-        placing.place_loose(db, recording)
+        placement.place_loose(db, recording)
 
 
 @DBOS.step()

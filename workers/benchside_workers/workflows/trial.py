@@ -4,33 +4,31 @@ from dbos import DBOS
 from sqlmodel import col, delete
 
 from benchside.analysis.items import Question
+from benchside.core.wording import clock, counted
 from benchside.db import fetch, transaction
-from benchside.jobs.models import Job, JobKind
+from benchside.db.tables import Job, JobKind, Recording, TrialExchange
 from benchside.prompts.request import Request
-from benchside.prompts.scenes import Merge, Split
-from benchside.prompts.timeline import Log, check_request, reconcile_request
-from benchside.questions.models import Exchange
-from benchside.recordings.models import Recording
-from benchside.tuning import trials
-from benchside.tuning.trials import Trial
-from benchside.wording import clock, counted
-from benchside_workers.calls.caller import Caller
-from benchside_workers.calls.replies import parse
+from benchside.prompts.scenes import MergeReply, SplitReply
+from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
+from benchside.questions import prompt_trials
+from benchside.questions.prompt_trials import TrialOptions
+from benchside_workers.calls.caller import ModelCaller
+from benchside_workers.calls.replies import parse_reply
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.providers.base import CallError, Reply
-from benchside_workers.writing.posing import Ask, DeclinedError, pose
-from benchside_workers.writing.writer import Writer
+from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
+from benchside_workers.writing.writer import ItemWriter
 
-_TITLES: dict[object, str] = {Split: "split", Merge: "merge"}
+_TITLES: dict[object, str] = {SplitReply: "split", MergeReply: "merge"}
 
 
 @DBOS.step(name="trial")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    trial = Trial(**job.options)
-    caller, positions = Caller(attempt, trial.model), count()
+    trial = TrialOptions(**job.options)
+    caller, positions = ModelCaller(attempt, trial.model), count()
     with transaction() as db:
-        db.exec(delete(Exchange).where(col(Exchange.job_id) == job.id))
+        db.exec(delete(TrialExchange).where(col(TrialExchange.job_id) == job.id))
         recording = fetch(db, Recording, job.recording_id)
 
     def ask(name: str, request: Request) -> Reply:
@@ -47,22 +45,22 @@ def run(attempt: Attempt) -> str:
         return _write(ask, recording, trial)
     if trial.step == JobKind.TIMELINE:
         with transaction() as db:
-            window = trials.window(db, recording, trial)
-        draft = parse(ask("first pass", reconcile_request(window)), Log)
+            window = prompt_trials.window(db, recording, trial)
+        draft = parse_reply(ask("first pass", reconcile_request(window)), TimelineReply)
         ask("second pass", check_request(window, draft, None))
     else:
         with transaction() as db:
-            requests = trials.requests(db, recording, trial)
+            requests = prompt_trials.requests(db, recording, trial)
         for request in requests:
             ask(_TITLES.get(request.schema, "clip state"), request)
     return "Nothing was stored."
 
 
-def _write(ask: Ask, recording: Recording, trial: Trial) -> str:
+def _write(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
     with transaction() as db:
-        setting, remark = trials.brief(db, recording, trial)
+        setting, remark = prompt_trials.writer_input(db, recording, trial)
     try:
-        posed = pose(ask, setting, remark)
+        posed = draft_question(ask, setting, remark)
     except DeclinedError as error:
         return f"Declined: {error}"
     if trial.needs_distractors:
@@ -75,7 +73,7 @@ def _write(ask: Ask, recording: Recording, trial: Trial) -> str:
             (posed.answer,),
             posed.current_point,
         )
-        Writer(recording.project_id, trial.model).propose(ask, setting, remark, posed, question)
+        ItemWriter(recording.project_id, trial.model).propose(ask, setting, remark, posed, question)
     return "Nothing was stored."
 
 
@@ -84,7 +82,7 @@ def _show(job: Job, position: int, name: str, request: Request, reply: Reply | N
     if video := request.video:
         form = "frames" if video.as_frames else "video"
         attachments.append(f"{form} from {clock(video.start)} to {clock(video.end)}")
-    exchange = Exchange(
+    exchange = TrialExchange(
         job_id=job.id,
         position=position,
         title=name.capitalize(),

@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from benchside.analysis import sampling
-from benchside.errors import InputError
+from benchside.analysis import spacewalk_samples
+from benchside.core.errors import InputError
 from benchside.formats import spacewalk as files
+from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.jsonfile import write_json
-from benchside.formats.problems import Problem
-from benchside.formats.spacewalk import ANNOTATION, FPS, SPLIT, STEPS, UNAVAILABLE, Segment
+from benchside.formats.spacewalk import ANNOTATION_FILE, FPS, SPLIT_FILE, STEPS_FILE, UNAVAILABLE, StepSegment
 from benchside.formats.timeline import Entry
 from benchside.formats.transcript import TranscriptLine
 from benchside.tasks.base import Dataset
@@ -22,7 +22,7 @@ OWN_SPLIT = "test"
 
 
 @dataclass(frozen=True)
-class Folder:
+class SpacewalkFolder:
     """What lies beside a task's file, or in `../../data` as in the benchmark's repository."""
 
     task_file: Path
@@ -40,20 +40,20 @@ class Folder:
 
     @cached_property
     def steps(self) -> dict[str, list[str]]:
-        return files.read_steps(*self.require(STEPS))
+        return files.read_steps(*self.require(STEPS_FILE))
 
     @cached_property
-    def annotation(self) -> dict[str, list[Segment]]:
-        return files.read_annotation(*self.require(ANNOTATION), self.steps)
+    def annotation(self) -> dict[str, list[StepSegment]]:
+        return files.read_annotation(*self.require(ANNOTATION_FILE), self.steps)
 
     @property
-    def segments(self) -> dict[str, list[Segment]]:
+    def segments(self) -> dict[str, list[StepSegment]]:
         """For the tasks that can do without."""
-        return self.annotation if self.find(ANNOTATION) and self.find(STEPS) else {}
+        return self.annotation if self.find(ANNOTATION_FILE) and self.find(STEPS_FILE) else {}
 
-    def datasets(self, task: str, problems: Sequence[Problem]) -> list[Dataset]:
+    def datasets(self, task: str, problems: Sequence[BenchmarkQuestion]) -> list[Dataset]:
         """One for each split, so that no score mixes two. With no problems, all videos come as they are."""
-        splits = files.read_split(*self.require(SPLIT)) if self.find(SPLIT) else {}
+        splits = files.read_split(*self.require(SPLIT_FILE)) if self.find(SPLIT_FILE) else {}
         named = re.search(r"_(train|val|test)$", self.task_file.stem)
         found: dict[str, Dataset] = {}
         segments = self.segments
@@ -74,27 +74,30 @@ class Folder:
         return list(found.values())
 
 
-class Procedure(NamedTuple):
+class SpacewalkRecording(NamedTuple):
     timeline: Sequence[Entry]
     transcript: Sequence[TranscriptLine]
     intro: float
     duration: float
 
 
-def build(procedures: Mapping[str, Procedure]) -> dict[str, bytes]:
+def build_files(procedures: Mapping[str, SpacewalkRecording]) -> dict[str, bytes]:
     """Both timed tasks over these recordings, with all that the benchmark's scripts read."""
     cut = {
-        name: sampling.steps_of(each.timeline, each.intro, each.duration) for name, each in procedures.items()
+        name: spacewalk_samples.steps_of(each.timeline, each.intro, each.duration)
+        for name, each in procedures.items()
     }
     annotation = {name: segments for name, (_, segments) in cut.items() if segments}
     if not annotation:
         raise InputError("These tasks are drawn from timelines, and there is none. Write one first.")
-    triplets = {name: own for name, segments in annotation.items() if (own := sampling.triplets_of(segments))}
-    samples = {name: sampling.samples_of(segments) for name, segments in annotation.items()}
+    triplets = {
+        name: own for name, segments in annotation.items() if (own := spacewalk_samples.triplets_of(segments))
+    }
+    samples = {name: spacewalk_samples.samples_of(segments) for name, segments in annotation.items()}
     written = {
-        ANNOTATION: files.write_annotation(annotation),
-        STEPS: files.write_steps({name: cut[name][0] for name in annotation}),
-        SPLIT: write_json({"train": [], "val": [], OWN_SPLIT: list(annotation)}),
+        ANNOTATION_FILE: files.write_annotation(annotation),
+        STEPS_FILE: files.write_steps({name: cut[name][0] for name in annotation}),
+        SPLIT_FILE: write_json({"train": [], "val": [], OWN_SPLIT: list(annotation)}),
         f"step_recognition_{OWN_SPLIT}.json": files.write_samples(samples),
     }
     if triplets:

@@ -3,24 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from benchside.analysis.items import Period
+from benchside.core.times import Period
 from benchside.formats import spacewalk as files
-from benchside.formats.problems import Problem
-from benchside.prompts.answering import Asked, Occasion
-from benchside.tasks.base import sign
-from benchside.tasks.spacewalk.base import Spacewalk
-from benchside.tasks.spacewalk.folder import TITLE, Folder
+from benchside.formats.benchmark_questions import BenchmarkQuestion
+from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.tasks.base import json_key_pattern
+from benchside.tasks.spacewalk.base import SpacewalkTask
+from benchside.tasks.spacewalk.folder import TITLE, SpacewalkFolder
 
 
-class QuestionAnswering(Spacewalk):
+class QuestionAnswering(SpacewalkTask):
     name = "spacewalk-qa"
     title = f"{TITLE} questions"
     stem = "question_answering"
-    questions_sign = sign("question_id")
-    answers_sign = re.compile(r"\A\s*\[\s*(\d+|null)\s*[,\]]")
+    questions_pattern = json_key_pattern("question_id")
+    answers_pattern = re.compile(r"\A\s*\[\s*(\d+|null)\s*[,\]]")
 
-    def problems(self, data: bytes, name: str, folder: Folder) -> Iterator[Problem]:
+    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         return iter(files.read_questions(data, name))
 
-    def windows(self, occasion: Occasion, asked: Asked) -> list[Period]:
+    def windows(self, occasion: RequestContext, asked: AskedItem) -> list[Period]:
         return [asked.clip] if asked.clip else []

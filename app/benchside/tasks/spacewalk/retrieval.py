@@ -4,23 +4,23 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from benchside.analysis.items import Period
+from benchside.core.times import Period
 from benchside.formats import spacewalk as files
-from benchside.formats.problems import Problem
+from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.spacewalk import FPS
-from benchside.tasks.base import sign
-from benchside.tasks.spacewalk.base import Timed, problem_at
-from benchside.tasks.spacewalk.folder import TITLE, Folder
+from benchside.tasks.base import json_key_pattern
+from benchside.tasks.spacewalk.base import TimedSpacewalkTask, problem_at
+from benchside.tasks.spacewalk.folder import TITLE, SpacewalkFolder
 
 
-class Retrieval(Timed):
+class Retrieval(TimedSpacewalkTask):
     name = "spacewalk-retrieval"
     title = f"{TITLE} retrieval"
     stem = "retrieval"
-    questions_sign = sign("query_frame_index")
-    answers_sign = re.compile(r'\A\s*\{\s*"[^"]*"\s*:\s*\[\s*(null\s*,\s*)*[01]\s*[,\]]')
+    questions_pattern = json_key_pattern("query_frame_index")
+    answers_pattern = re.compile(r'\A\s*\{\s*"[^"]*"\s*:\s*\[\s*(null\s*,\s*)*[01]\s*[,\]]')
 
-    def problems(self, data: bytes, name: str, folder: Folder) -> Iterator[Problem]:
+    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         annotation = folder.segments
         for video, triplets in files.read_triplets(data, name).items():
             ends = [each.end for each in annotation.get(video, [])]

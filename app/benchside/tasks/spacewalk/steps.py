@@ -6,31 +6,33 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from benchside.analysis import steps
+from benchside.analysis import spacewalk_metrics
 from benchside.formats import spacewalk as files
-from benchside.formats.problems import Answer, Problem
-from benchside.formats.records import Record
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
+from benchside.formats.records import JsonRecord
 from benchside.formats.spacewalk import FPS
-from benchside.tasks.base import sign
-from benchside.tasks.spacewalk.base import Timed, problem_at
-from benchside.tasks.spacewalk.folder import TITLE, Folder
+from benchside.tasks.base import json_key_pattern
+from benchside.tasks.spacewalk.base import TimedSpacewalkTask, problem_at
+from benchside.tasks.spacewalk.folder import TITLE, SpacewalkFolder
 
 _NUMBERS = re.compile(r"(?<![\w.])\d{1,3}(?!\w|\.\d)")
 
 
-class StepRecognition(Timed):
+class StepRecognition(TimedSpacewalkTask):
     name = "spacewalk-steps"
     title = f"{TITLE} steps"
     stem = "step_recognition"
     templates = ("spacewalk_steps.txt", "spacewalk_context.txt")
-    questions_sign = sign("frame_index", "frame_start")
-    answers_sign = sign("prediction")
+    questions_pattern = json_key_pattern("frame_index", "frame_start")
+    answers_pattern = json_key_pattern("prediction")
 
-    def problems(self, data: bytes, name: str, folder: Folder) -> Iterator[Problem]:
-        if folder.task_file.name == files.ANNOTATION:
+    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
+        if folder.task_file.name == files.ANNOTATION_FILE:
             return
         for video, samples in files.read_samples(data, name, folder.steps).items():
-            reaches = steps.reaches([each.frame for each in samples], folder.annotation.get(video, []))
+            reaches = spacewalk_metrics.label_coverage(
+                [each.frame for each in samples], folder.annotation.get(video, [])
+            )
             options = tuple(folder.steps.get(video, ()))
             for position, ((frame, label), reach) in enumerate(zip(samples, reaches, strict=True)):
                 yield problem_at(
@@ -52,28 +54,28 @@ class StepRecognition(Timed):
         choice, _ = _read_steps(reply, len(choices))
         return None if choice is None else str(choice)
 
-    def answer(self, value: object, problem: Problem, place: str) -> Answer:
-        row, count = Record(value, place), len(problem.options)
+    def answer(self, value: object, problem: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
+        row, count = JsonRecord(value, place), len(problem.options)
         choice, scores = row.whole("prediction", count), row.get("score")
         if scores is not None and not _are_scores(scores, count):
             raise row.error(f"“score” should hold {count} numbers, one for each step, and nothing else.")
-        return Answer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
+        return BenchmarkAnswer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
 
-    def prediction(self, answer: Answer) -> object:
+    def prediction(self, answer: BenchmarkAnswer) -> object:
         _, scores = _read_steps(answer.reply or "", len(answer.problem.options))
         if answer.choice is None:
             return None
         return {"prediction": answer.choice, "score": scores} if scores else {"prediction": answer.choice}
 
-    def figures(self, answers: Sequence[Answer]) -> dict[str, float | None]:
+    def figures(self, answers: Sequence[BenchmarkAnswer]) -> dict[str, float | None]:
         count = len(answers[0].problem.options)
         scores = [_read_steps(each.reply or "", count)[1] for each in answers]
         reaches = [dict(each.problem.extra.get("reach", ())) for each in answers]
         labels = [each.problem.key for each in answers]
         table = [own or [-math.inf] * count for own in scores]
         return {
-            "map": steps.mean_average_precision(labels, table) if any(scores) else None,
-            "iou": steps.mean_iou([each.choice for each in answers], reaches),
+            "map": spacewalk_metrics.mean_average_precision(labels, table) if any(scores) else None,
+            "iou": spacewalk_metrics.mean_iou([each.choice for each in answers], reaches),
         }
 
 

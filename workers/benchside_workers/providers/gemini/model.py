@@ -2,37 +2,37 @@ from functools import partial
 
 from google.genai import types
 
+from benchside.core.settings import Settings
 from benchside.prompts.request import Request
-from benchside.settings import Settings
-from benchside_workers.providers.base import Admit, Failure, Reply, at_once
-from benchside_workers.providers.gemini.account import Account
-from benchside_workers.providers.gemini.videos import CopyGoneError, Footage, Videos
-from benchside_workers.providers.schemas import portable
+from benchside_workers.providers.base import Admit, Failure, Reply, admit_immediately
+from benchside_workers.providers.gemini.connection import GeminiConnection
+from benchside_workers.providers.gemini.videos import CopyGoneError, VideoAttacher, VideoAttachment
+from benchside_workers.providers.schemas import portable_schema
 
 _BLOCKING_REASONS = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE"}
 _CUT_OFF_REASONS = {"MAX_TOKENS", "CONTINUATION"}
 _COPIES_TO_LOSE = 2  # the cache, and then the upload from which it is made again
 
 
-class Gemini:
+class GeminiProvider:
     sees_video = True
 
     def __init__(self, model_id: str, settings: Settings) -> None:
         self._model_id = model_id
-        self._account = Account(model_id, settings)
+        self._account = GeminiConnection(model_id, settings)
         self._service = self._account.service
-        self._videos = Videos(self._account, model_id, settings)
+        self._videos = VideoAttacher(self._account, model_id, settings)
 
-    def generate(self, request: Request, admit: Admit = at_once) -> Reply:
+    def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         for _ in range(_COPIES_TO_LOSE + 1):
             try:
-                footage = self._videos.footage(request.video) if request.video else Footage([])
+                footage = self._videos.footage(request.video) if request.video else VideoAttachment([])
                 return admit(partial(self._send, request, footage))
             except CopyGoneError as error:
                 reason = str(error)
         raise self._service.error(Failure.MISCONFIGURED, "cannot read the video that it was given", reason)
 
-    def _send(self, request: Request, footage: Footage) -> Reply:
+    def _send(self, request: Request, footage: VideoAttachment) -> Reply:
         contents, config = _contents(request, footage), _config(request, footage)
         with self._account.explaining(), footage.noticing_expiry():
             response = self._account.client.models.generate_content(
@@ -60,7 +60,7 @@ class Gemini:
         raise self._service.error(failure, "stopped part-way", finish.value, remedy=remedy, reply=reply)
 
 
-def _contents(request: Request, footage: Footage) -> list[types.ContentUnion]:
+def _contents(request: Request, footage: VideoAttachment) -> list[types.ContentUnion]:
     turns: list[types.ContentUnion] = []
     for example in request.examples:
         turns += [types.UserContent(example.text), types.ModelContent(example.reply)]
@@ -70,7 +70,7 @@ def _contents(request: Request, footage: Footage) -> list[types.ContentUnion]:
     return [*turns, types.Content(role="user", parts=parts)]
 
 
-def _config(request: Request, footage: Footage) -> types.GenerateContentConfig:
+def _config(request: Request, footage: VideoAttachment) -> types.GenerateContentConfig:
     is_small = request.video and not request.video.original
     return types.GenerateContentConfig(
         cached_content=footage.cache,
@@ -78,7 +78,7 @@ def _config(request: Request, footage: Footage) -> types.GenerateContentConfig:
         temperature=request.temperature,
         media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW if is_small else None,
         response_mime_type="application/json" if request.schema else None,
-        response_json_schema=portable(request.schema) if request.schema else None,
+        response_json_schema=portable_schema(request.schema) if request.schema else None,
         automatic_continuation=False,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
     )

@@ -8,13 +8,12 @@ from pathlib import Path
 from google.auth.transport.requests import Request as TokenRequest
 from google.genai import types
 
-from benchside.errors import BenchsideError
-from benchside.jobs.models import CopyKind, HostedCopy
-from benchside.settings import Settings
-from benchside.tables import now
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import Settings
+from benchside.db.tables import CopyKind, HostedCopy, now
 from benchside_workers.providers import copies, hosted
 from benchside_workers.providers.base import CallError, Failure
-from benchside_workers.providers.gemini.account import Account
+from benchside_workers.providers.gemini.connection import GeminiConnection
 
 MP4 = "video/mp4"
 UPLOAD_BYTES = 2_000_000_000
@@ -25,8 +24,8 @@ FIRST_POLL_SECONDS, SLOWEST_POLL_SECONDS = 0.1, 5
 _BUCKET = re.compile(r"(?:gs://)?([a-z0-9][a-z0-9._-]+)/?")
 
 
-class Files:
-    def __init__(self, account: Account) -> None:
+class FileUploader:
+    def __init__(self, account: GeminiConnection) -> None:
         self.place = "files"
         self._account = account
         self._rejected: dict[str, CallError] = {}  # so that a job's other calls do not each try again
@@ -66,10 +65,10 @@ def storage_server(settings: Settings) -> str:
     return named or "https://storage.googleapis.com"
 
 
-class Bucket:
+class BucketUploader:
     """The SDK cannot write to Cloud Storage, and it takes a single request."""
 
-    def __init__(self, account: Account, settings: Settings) -> None:
+    def __init__(self, account: GeminiConnection, settings: Settings) -> None:
         named = _BUCKET.fullmatch((settings.vertex_bucket or "").strip())
         if not named:
             raise BenchsideError("BENCHSIDE_VERTEX_BUCKET is not a bucket's name. Write it as gs://NAME.")

@@ -11,17 +11,16 @@ from pathlib import Path
 
 from google.genai import errors, types
 
+from benchside.core.model_names import ModelName
+from benchside.core.settings import Settings
+from benchside.db.tables import CopyKind, HostedCopy, now
 from benchside.jobs.estimates import video_tokens
-from benchside.jobs.models import CopyKind, HostedCopy
-from benchside.model_names import ModelName
 from benchside.prompts.request import WHOLE_FPS, Video
-from benchside.settings import Settings
-from benchside.tables import now
-from benchside_workers.media import cuts, originals, whole
+from benchside_workers.media import cuts, originals, whole_videos
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
-from benchside_workers.providers.gemini.account import Account
-from benchside_workers.providers.gemini.uploads import MP4, UPLOAD_BYTES, Bucket, Files
+from benchside_workers.providers.gemini.connection import GeminiConnection
+from benchside_workers.providers.gemini.uploads import MP4, UPLOAD_BYTES, BucketUploader, FileUploader
 
 # Bytes of video in one request. The Developer API's 20 MB are counted after base64.
 INLINE_BYTES = 14_000_000
@@ -43,7 +42,7 @@ class CopyGoneError(Exception):
 
 
 @dataclass(frozen=True)
-class Footage:
+class VideoAttachment:
     """What a request carries of a video, and the hosted copy that this relies on."""
 
     parts: list[types.Part]
@@ -66,52 +65,54 @@ class Footage:
             raise CopyGoneError(error.message) from None
 
 
-class Videos:
-    def __init__(self, account: Account, model_id: str, settings: Settings) -> None:
+class VideoAttacher:
+    def __init__(self, account: GeminiConnection, model_id: str, settings: Settings) -> None:
         self._account, self._model_id = account, model_id
-        self._store: Files | Bucket | None
+        self._store: FileUploader | BucketUploader | None
         if account.credentials:
             self._inline_bytes = VERTEX_LITE_INLINE_BYTES if "flash-lite" in model_id else VERTEX_INLINE_BYTES
-            self._store = Bucket(account, settings) if settings.vertex_bucket else None
+            self._store = BucketUploader(account, settings) if settings.vertex_bucket else None
         else:
-            self._inline_bytes, self._store = INLINE_BYTES, Files(account)
+            self._inline_bytes, self._store = INLINE_BYTES, FileUploader(account)
 
-    def footage(self, video: Video) -> Footage:
+    def footage(self, video: Video) -> VideoAttachment:
         if video.as_frames:
-            return Footage(_stills(video))
+            return VideoAttachment(_stills(video))
         if video.original:
             most_bytes = UPLOAD_BYTES if self._store else self._inline_bytes
             return self._carry(video, originals.as_mp4(video, video.original, most_bytes))
         if not video.whole:
             return self._clip(video)
-        path = whole.whole(video)
+        path = whole_videos.whole_video(video)
         if video.cached and video_tokens(ModelName("gemini", self._model_id), video) >= LEAST_CACHED_TOKENS:
             digest = self._digest(path, self._model_id)
             cache = copies.shared(digest, partial(self._cache, video, path, digest))
             if cache.name:
-                return Footage([], cache)
+                return VideoAttachment([], cache)
         return self._carry(video, path)
 
-    def _clip(self, video: Video) -> Footage:
+    def _clip(self, video: Video) -> VideoAttachment:
         footage = self._carry(video, cuts.clip(video))
         if video.start > 0 and not video.skips:
             begins = f"This clip begins {math.ceil(video.start)}s into the recording."
             footage.parts.append(types.Part(text=begins))
         return footage
 
-    def _carry(self, video: Video, path: Path) -> Footage:
+    def _carry(self, video: Video, path: Path) -> VideoAttachment:
         part = types.Part(
             media_processing=types.MediaProcessing.STATIC,
             video_metadata=types.VideoMetadata(fps=WHOLE_FPS) if video.whole else None,
         )
         if self._store and (video.whole or path.stat().st_size > self._inline_bytes):
-            path = whole.fitted(path, UPLOAD_BYTES)
+            path = whole_videos.compress_to_fit(path, UPLOAD_BYTES)
             digest = self._digest(path, self._store.place)
             copy = copies.shared(digest, partial(self._store.upload, path, video.media.path.name, digest))
             part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
-            return Footage([part], copy)
-        part.inline_data = types.Blob(data=whole.fitted(path, self._inline_bytes).read_bytes(), mime_type=MP4)
-        return Footage([part])
+            return VideoAttachment([part], copy)
+        part.inline_data = types.Blob(
+            data=whole_videos.compress_to_fit(path, self._inline_bytes).read_bytes(), mime_type=MP4
+        )
+        return VideoAttachment([part])
 
     def _cache(self, video: Video, path: Path, digest: str) -> HostedCopy:
         """Only the server knows which models it caches for, so a refusal is remembered like a cache."""

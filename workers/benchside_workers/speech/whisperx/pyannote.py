@@ -7,11 +7,11 @@ from typing import Any
 from huggingface_hub import errors, get_token
 from whisperx.diarize import DiarizationPipeline
 
-from benchside.errors import BenchsideError
+from benchside.annotation.transcripts.options import Device
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import get_settings
 from benchside.formats.rttm import Turn
-from benchside.settings import get_settings
-from benchside.transcripts.options import Device
-from benchside_workers.progress import Progress
+from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.audio import duration, read
 from benchside_workers.speech.whisper import choose_device
 

@@ -9,13 +9,13 @@ import numpy as np
 from nltk.tokenize import PunktSentenceTokenizer
 from whisperx import alignment, asr
 
-from benchside.errors import BenchsideError
-from benchside.transcripts.options import Device
-from benchside_workers.progress import Progress
+from benchside.annotation.transcripts.options import Device
+from benchside.core.errors import BenchsideError
+from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.activity import Times
-from benchside_workers.speech.audio import RATE, Samples
-from benchside_workers.speech.lines import Heard
-from benchside_workers.speech.whisper import Expected, Whisper
+from benchside_workers.speech.audio import SAMPLE_RATE, Samples
+from benchside_workers.speech.lines import RecognizedWord
+from benchside_workers.speech.whisper import DecodingHints, Whisper
 
 # For English, the same weights as WhisperX's own choice, but from the hub that the other models come from.
 ALIGNERS = {
@@ -46,13 +46,13 @@ class WhisperX(Whisper):
         self._aligners: dict[str, tuple[Any, Any]] = {}
 
     def _hear(
-        self, samples: Samples, lively: Times, expected: Expected, progress: Progress
-    ) -> Iterator[Heard]:
+        self, samples: Samples, lively: Times, expected: DecodingHints, progress: Progress
+    ) -> Iterator[RecognizedWord]:
         if expected.language not in ALIGNERS:
             return super()._hear(samples, lively, expected, progress)
         aligner = self._aligner(expected.language, progress)
         segments = self._segments(samples, expected, _part(progress, 0, 0.6))
-        words: list[Heard] = []
+        words: list[RecognizedWord] = []
         for done, segment in enumerate(segments):
             _part(progress, 0.6, 0.9)("Transcribing", done / len(segments))
             aligned = alignment.align([segment], *aligner, samples, self.device)
@@ -64,7 +64,7 @@ class WhisperX(Whisper):
         )
         return iter(heapq.merge(words, missed, key=lambda word: word.start))
 
-    def _segments(self, samples: Samples, expected: Expected, progress: Progress) -> list[Segment]:
+    def _segments(self, samples: Samples, expected: DecodingHints, progress: Progress) -> list[Segment]:
         progress("Transcribing", 0)
         self._pipeline.options = replace(self._pipeline.options, hotwords=expected.prompt)
         result = self._pipeline.transcribe(
@@ -102,7 +102,7 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
     return lambda message, fraction: progress(message, start + (fraction or 0) * (end - start))
 
 
-def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> list[Heard]:
+def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> list[RecognizedWord]:
     """The segment's words. Where the aligner lost any, all share the segment's time evenly."""
     spaced = language not in alignment.LANGUAGES_WITHOUT_SPACES
     text = segment["text"]
@@ -111,13 +111,18 @@ def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> li
         times = [(each["start"], each["end"]) for each in aligned]
     else:
         times = list(pairwise(np.linspace(segment["start"], segment["end"], len(words) + 1)))
-    return [Heard(word, float(start), float(end)) for word, (start, end) in zip(words, times, strict=True)]
+    return [
+        RecognizedWord(word, float(start), float(end))
+        for word, (start, end) in zip(words, times, strict=True)
+    ]
 
 
-def _passed_over(samples: Samples, lively: Times, words: list[Heard]) -> tuple[Samples, Times]:
+def _passed_over(samples: Samples, lively: Times, words: list[RecognizedWord]) -> tuple[Samples, Times]:
     """The sound with these words silenced, and its lively times that are not merely their fringes."""
     rest = samples.copy()
     for _, start, end in words:
-        rest[round(max(start - TRAIL_SECONDS, 0) * RATE) : round((end + TRAIL_SECONDS) * RATE)] = 0
+        rest[
+            round(max(start - TRAIL_SECONDS, 0) * SAMPLE_RATE) : round((end + TRAIL_SECONDS) * SAMPLE_RATE)
+        ] = 0
         lively = lively[(lively < start - FRINGE_SECONDS) | (lively > end + FRINGE_SECONDS)]
     return rest, lively

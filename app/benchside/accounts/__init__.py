@@ -1,1 +1,0 @@
-"""People, their passwords and their sign-ins."""

@@ -1,1 +1,0 @@
-"""How far annotators' layers agree, and settling where they do not."""

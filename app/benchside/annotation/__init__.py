@@ -1,0 +1,1 @@
+"""What people correct and label in a recording: its transcript, spans, goals and interviews."""

@@ -1,0 +1,77 @@
+"""Goal documents, as people write and upload them."""
+
+from hashlib import sha256
+from itertools import count
+from pathlib import PurePosixPath
+
+from sqlmodel import Session
+
+from benchside.annotation.spans import service as spans
+from benchside.core.errors import ConflictError, InputError
+from benchside.core.text import decode
+from benchside.core.wording import MAX_NAME
+from benchside.db.tables import GoalDocument, Recording
+from benchside.formats.document_kinds import is_text
+from benchside.recordings.locks import lock_recording
+from benchside.recordings.service import goal_documents, set_goal_document, tidy_name
+
+MAX_CHARACTERS = 100_000
+
+
+def goal_texts(db: Session, recording: Recording) -> list[str]:
+    """The recording's goal documents, else its GOAL spans as one text."""
+    documents = [document.text for document in goal_documents(db, recording.id)]
+    return documents or [" ".join(span.quote for span in spans.labelled(db, recording, "GOAL"))]
+
+
+def version_of(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def write(db: Session, recording: Recording, name: str, typed: str, based_on: str) -> str:
+    """Return the new version. One that has been removed meanwhile is made again."""
+    lock_recording(db, recording)
+    document = _named(db, recording, name) or _named(db, recording, name := tidy_name(name))
+    text = _checked(typed.replace("\r\n", "\n"), name)
+    if document and document.text != text and based_on != version_of(document.text):
+        raise ConflictError(
+            f"{name} was changed somewhere else. Copy your text, then discard it to see theirs."
+        )
+    set_goal_document(db, recording.id, name, text)
+    return version_of(text)
+
+
+def add_file(db: Session, recording: Recording, name: str, data: bytes) -> None:
+    """A file never takes the place of another of its name."""
+    if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data)):
+        raise InputError(f"{name} is not plain text. Save it as .txt, .md or .csv, or paste its words in.")
+    text = _checked(decode(data, name), name)
+    lock_recording(db, recording)
+    if text not in (document.text for document in goal_documents(db, recording.id)):
+        set_goal_document(db, recording.id, free_name(db, recording, name), text)
+
+
+def remove(db: Session, recording: Recording, name: str) -> None:
+    if document := _named(db, recording, name):
+        db.delete(document)
+
+
+def free_name(db: Session, recording: Recording, wanted: str) -> str:
+    path = PurePosixPath(tidy_name(wanted[-(MAX_NAME - 10) :]))
+    names = (f"{path.stem}-{number}{path.suffix}" if number > 1 else path.name for number in count(1))
+    return next(name for name in names if not _named(db, recording, name))
+
+
+def _named(db: Session, recording: Recording, name: str) -> GoalDocument | None:
+    return next((each for each in goal_documents(db, recording.id) if each.name == name), None)
+
+
+def _checked(text: str, name: str) -> str:
+    text = text.replace("\0", "")
+    if not text.strip():
+        raise InputError(f"{name} is empty. Give it some text, or remove it.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{name} has {len(text):,} characters, but the limit is {MAX_CHARACTERS:,}. Shorten it."
+        )
+    return text

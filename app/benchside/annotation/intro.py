@@ -1,0 +1,41 @@
+"""The opening talk to camera, which gives answers away and is therefore cut from what models see."""
+
+from math import ceil
+
+from sqlmodel import Session
+
+from benchside.annotation.spans import service as spans
+from benchside.core.errors import InputError
+from benchside.core.times import parse_seconds
+from benchside.core.wording import clock
+from benchside.db.tables import Recording
+
+LATEST_START = 120
+LONGEST_PAUSE = 60
+
+
+def proposal(db: Session, recording: Recording) -> int | None:
+    """Where the opening run of GOAL spans ends. The first ACTION span shows that work has begun."""
+    goals, actions = spans.labelled(db, recording, "GOAL"), spans.labelled(db, recording, "ACTION")
+    end, reach = 0.0, float(LATEST_START)
+    for goal in goals:
+        if goal.start > reach or (actions and goal.start > actions[0].start):
+            break
+        end = max(end, goal.end)
+        reach = end + LONGEST_PAUSE
+    return ceil(end) if end and _fits(recording, ceil(end)) else None
+
+
+def set_length(recording: Recording, typed: str) -> None:
+    seconds = parse_seconds(typed.strip() or 0)
+    if seconds is None:
+        raise InputError(f"“{typed[:40]}” is not a length. Write seconds, as in 98, or a time, as in 1:38.")
+    if not _fits(recording, seconds):
+        raise InputError(
+            f"The intro must end before the recording does, at {clock(recording.duration or 0)}."
+        )
+    recording.intro_seconds = seconds
+
+
+def _fits(recording: Recording, seconds: float) -> bool:
+    return not recording.duration or seconds < recording.duration

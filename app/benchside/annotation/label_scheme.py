@@ -1,0 +1,111 @@
+"""The owner's changes to a project's labels."""
+
+import json
+from collections import Counter
+from collections.abc import Collection
+
+from sqlmodel import Session, Text, cast, col, func, select
+
+from benchside.core.errors import InputError
+from benchside.core.wording import optional_text, required_text
+from benchside.db.tables import Label, Recording, Span
+from benchside.formats.labels import LABEL_SEPARATOR, MAX_LABEL_LENGTH, label_name
+from benchside.projects import labels
+from benchside.recordings.locks import lock_recording
+
+MAX_DEFINITION = 500
+STAGES = {"stage1": "Why it is done", "stage2": "When it was prepared", "stage3": "When it was inferred"}
+
+
+def add(db: Session, project_id: str, name: str, definition: str) -> None:
+    _hold_spans(db, project_id)
+    labels.append(db, project_id, _claim(db, project_id, name), _definition(definition))
+
+
+def describe(db: Session, label: Label, name: str, definition: str, stages: Collection[str]) -> None:
+    if unknown := sorted(set(stages) - set(STAGES)):
+        raise InputError(f"“{unknown[0]}” is not a stage. Choose from {', '.join(STAGES)}.")
+    _hold_spans(db, label.project_id)
+    db.refresh(label)
+    label.definition = _definition(definition)
+    label.stages = [each for each in STAGES if each in stages]
+    if label_name(name) != label.name:
+        _rename(db, label, _claim(db, label.project_id, name, label))
+
+
+def move(db: Session, label: Label, *, up: bool) -> None:
+    """Change places with the next label that has a key."""
+    others = [each for each in labels.scheme(db, label.project_id) if not each.archived and each is not label]
+    beyond = [each for each in others if (each.position < label.position) == up]
+    if beyond:
+        other = beyond[-1] if up else beyond[0]
+        label.position, other.position = other.position, label.position
+
+
+def remove(db: Session, label: Label) -> None:
+    """Delete a label, or archive it if any span has it. A deleted span counts: it can be brought back."""
+    _hold_spans(db, label.project_id)
+    if all(each.archived for each in labels.scheme(db, label.project_id) if each is not label):
+        raise InputError("A project needs at least one label. Add another first.")
+    if uses(db, label.project_id)[label.name]:
+        label.archived = True
+    else:
+        db.delete(label)
+
+
+def restore(db: Session, label: Label) -> None:
+    """It goes last, so that no other label's key changes."""
+    if label.archived:
+        label.position, label.archived = labels.scheme(db, label.project_id)[-1].position + 1, False
+
+
+def uses(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:
+    """How many spans have each label."""
+    listed = cast(Span.labels, Text)
+    query = select(listed, func.count()).join(Recording).where(Recording.project_id == project_id)
+    if not deleted:
+        query = query.where(col(Span.deleted_at).is_(None))
+    counts: Counter[str] = Counter()
+    for names, count in db.exec(query.group_by(listed)):
+        counts.update(dict.fromkeys(json.loads(names), count))
+    return counts
+
+
+def _hold_spans(db: Session, project_id: str) -> None:
+    query = select(Recording).where(Recording.project_id == project_id).order_by(col(Recording.id))
+    for recording in db.exec(query).all():
+        lock_recording(db, recording)
+
+
+def _definition(typed: str) -> str:
+    return optional_text(typed, "A definition", MAX_DEFINITION)
+
+
+def _claim(db: Session, project_id: str, typed: str, claimant: Label | None = None) -> str:
+    """The name as files spell it, provided that it can mean no other label."""
+    name = required_text(label_name(typed), "A label's name", MAX_LABEL_LENGTH)
+    if LABEL_SEPARATOR.search(name):
+        raise InputError(
+            "A label's name cannot hold a comma, semicolon or bar: in files they separate labels."
+        )
+    labels.refuse_reserved([name])
+    for other in labels.scheme(db, project_id):
+        if name == other.name:
+            remedy = "It is archived: restore it" if other.archived else "Choose another name"
+            raise InputError(f"There is already a label called {name}. {remedy}.")
+        if name in other.former_names:
+            if other is not claimant and uses(db, project_id)[other.name]:
+                raise InputError(
+                    f"{name} is a former name of {other.name}, and still means it in files and items. "
+                    "Choose another name."
+                )
+            other.former_names = [each for each in other.former_names if each != name]
+    return name
+
+
+def _rename(db: Session, label: Label, name: str) -> None:
+    """Spans keep their versions, so that edits waiting in browsers meet no conflict."""
+    for span in db.exec(select(Span).join(Recording).where(Recording.project_id == label.project_id)).all():
+        if label.name in span.labels:
+            span.labels = [name if each == label.name else each for each in span.labels]
+    label.name, label.former_names = name, [*label.former_names, label.name]

@@ -1,0 +1,1 @@
+"""Labelled stretches of a recording, and how they stay on their words."""

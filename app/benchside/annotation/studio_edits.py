@@ -1,0 +1,81 @@
+"""One action in the studio, applied whole or not at all."""
+
+from typing import NamedTuple
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from benchside.annotation import assignments
+from benchside.annotation.spans import edits, layers, rulings
+from benchside.annotation.spans.edits import EditContext, SpanChange
+from benchside.annotation.spans.rulings import Ruling
+from benchside.annotation.spans.shifts import shift_spans
+from benchside.annotation.transcripts.corrections import Correction, SpeakerChange, correct, set_speaker
+from benchside.core.errors import ForbiddenError, InputError
+from benchside.core.wording import clock, counted
+from benchside.db.tables import Account, Recording, Role, Span
+from benchside.projects import service as projects
+from benchside.recordings.applied_edits import claim_edit
+
+
+class StudioEdit(BaseModel):
+    transcript_version: int  # the one that the browser last heard of
+    layer: str | None = None  # the one that it was made in
+    corrections: list[Correction] = []
+    speakers: list[SpeakerChange] = []
+    spans: list[SpanChange] = []
+    rulings: list[Ruling] = []
+
+
+class EditResult(NamedTuple):
+    layer: str | None  # where the edit went
+    spans: list[Span] | None  # those that it changed or moved there; none if it had been applied already
+
+
+def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, author: Account) -> EditResult:
+    is_new = claim_edit(db, recording, edit_id, author)
+    layer = assignments.layer_for_edit(db, recording, author, edit.layer)
+    if not is_new:
+        return EditResult(layer, None)
+    hand = EditContext(
+        edit_id, author, layer, outdated=edit.transcript_version != recording.transcript_version
+    )
+    changed = _correct(db, recording, edit)
+    for change in edit.spans:
+        change = _for_the_copy(change, layer) if layer and not edit.layer else change
+        changed.append(edits.apply(db, recording, change, hand))
+    if edit.rulings:
+        if projects.role_of(db, recording.project_id, author) == Role.ANNOTATOR:
+            raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
+        rulings.apply(db, recording, edit.rulings)
+    return EditResult(layer, list({span.id: span for span in changed if span.layer == layer}.values()))
+
+
+def in_words(edit: StudioEdit, changed: list[Span]) -> str:
+    if edit.rulings:
+        return "adjudicated"
+    if edit.corrections or edit.speakers:
+        return "corrected the transcript" if edit.corrections else "changed a speaker"
+    if len(edit.spans) != 1 or not changed:
+        return f"changed {counted(len(edit.spans), 'span')}"
+    (change,), span = edit.spans, changed[0]
+    verb = "added" if change.version is None else "deleted" if change.deleted else "changed"
+    return f"{verb} a span at {clock(span.start)}: {', '.join(span.labels)}"
+
+
+def _correct(db: Session, recording: Recording, edit: StudioEdit) -> list[Span]:
+    """All layers share one transcript, so the spans of all of them move."""
+    if edit.corrections or edit.speakers:
+        if not recording.transcript_version:
+            raise InputError("The transcript can be corrected once it is complete.")
+        recording.transcript_version += 1
+    moved = shift_spans(db, recording, [correct(db, recording, each) for each in edit.corrections])
+    for attribution in edit.speakers:
+        set_speaker(db, recording, attribution)
+    return moved
+
+
+def _for_the_copy(change: SpanChange, layer: str) -> SpanChange:
+    """The change was made before its author's spans were copied into their own layer."""
+    passage_id = change.passage_id and str(layers.copy_id(change.passage_id, layer))
+    return change.model_copy(update={"id": layers.copy_id(change.id, layer), "passage_id": passage_id})

@@ -1,0 +1,55 @@
+"""Putting a whole new transcript under a recording's spans."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session
+
+from benchside.annotation.spans import placement
+from benchside.annotation.spans import service as spans
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts import speakers, versions
+from benchside.core.wording import counted
+from benchside.db.tables import Recording
+from benchside.formats.rttm import Turn
+from benchside.formats.transcript import TranscriptLine, read_transcript
+from benchside.recordings.locks import lock_recording
+
+
+def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+    _swap(db, recording, lines)
+    placement.place_all(db, recording)
+
+
+def replace_with_transcribed(
+    db: Session,
+    recording: Recording,
+    lines: Sequence[TranscriptLine],
+    language: str | None,
+    turns: Sequence[Turn],
+) -> None:
+    """Without `turns`, whoever spoke at a time in the old transcript speaks then in the new, by that name."""
+    lock_recording(db, recording)
+    old = [line for line in transcripts.lines_of(db, recording.id) if line.speaker and not turns]
+    turns = turns or [Turn(line.start, line.end, str(line.speaker)) for line in old]
+    names = {line.speaker: line.speaker_label for line in old}
+    _swap(db, recording, lines)
+    speakers.assign(db, recording, turns)
+    for line in transcripts.lines_of(db, recording.id):
+        line.speaker_label, line.language = names.get(line.speaker), language
+    placement.place_all(db, recording)
+
+
+def restore(db: Session, recording: Recording, name: str) -> None:
+    replace(db, recording, read_transcript(versions.named(recording, name).path.read_bytes(), name))
+
+
+def loose_spans_message(db: Session, recording: Recording) -> str:
+    """Empty if there are none."""
+    loose = sum(span.is_loose for span in spans.agreed(db, recording.id))
+    return f"{counted(loose, 'span')} could not be placed" if loose else ""
+
+
+def _swap(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+    lock_recording(db, recording)
+    versions.save(db, recording)
+    transcripts.replace(db, recording, lines)

@@ -1,1 +1,0 @@
-"""Who labels which recording, and in which layer."""

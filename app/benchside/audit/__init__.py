@@ -1,1 +1,0 @@
-"""Whether a project's items can be guessed, and redrawing those that can."""

@@ -1,0 +1,96 @@
+import gc
+from pathlib import Path
+from typing import Annotated
+
+from sqlmodel import Session
+from typer import Argument, Option
+
+from benchside.cli.benchmarks import import_benchmarks
+from benchside.cli.options import VideoDir
+from benchside.cli.output import warn
+from benchside.cli.progress import require_done, wait_for
+from benchside.core.errors import InputError
+from benchside.db import transaction
+from benchside.db.migrations import open_home
+from benchside.imports import bundle_checks, results
+from benchside.imports import service as imports
+from benchside.imports.bundles import Bundle
+from benchside.imports.paths import read_bundles, take_results
+from benchside.projects import activity
+from benchside.projects import service as projects
+from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.tasks import detection
+
+
+def import_(
+    paths: Annotated[
+        list[Path],
+        Argument(help="Media, transcripts, labels, questions, results, recording folders or benchmarks."),
+    ],
+    name: Annotated[str | None, Option(help="The recording to make or add to.")] = None,
+    project: Annotated[
+        str | None, Option(help="The project, which is made if it is new. A benchmark has its own.")
+    ] = None,
+    join: Annotated[
+        bool, Option("--join", help="Make several videos one recording, in the order given.")
+    ] = False,
+    link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
+    video_dir: VideoDir = None,
+    model: Annotated[
+        str | None, Option(help="Whose a benchmark's results are, if not as their path says.")
+    ] = None,
+) -> None:
+    """Bring files into a project. Importing them again changes nothing."""
+    gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
+    found = detection.detect_files(paths)
+    if model and not found.answers:
+        raise InputError("--model goes with a published benchmark's results, and none are named.")
+    if video_dir and not found.questions:
+        raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
+    paths, loose = take_results([*found.others, *found.recordings], name)
+    bundles = read_bundles(paths, name, join=join)
+    open_home()
+    benchmark_project = project if bundles else project or name
+    for title, news in import_benchmarks(found, benchmark_project, video_dir, model).items():
+        _say(title, news)
+    project = project or projects.FIRST_PROJECT
+    for bundle in bundles:
+        _say(bundle.name, import_bundle(bundle, project, link=link))
+    if loose:
+        with transaction() as db:
+            news = _store_results(db, projects.get_or_create(db, project).id, loose)
+        _say("Results", news)
+
+
+def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:
+    """The media goes first, since only a worker can tell whether it is sound."""
+    if len(bundle.media) > 1:
+        warn(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}")
+    with transaction() as db:
+        project = projects.get_or_create(db, project_name)
+    with transaction() as db:
+        warn(*bundle.warnings, *bundle_checks.warnings(db, project.id, bundle))
+        bundle_checks.check_fit(db, project.id, bundle)
+        job = None
+        if bundle.media:
+            job = media.start_import(db, project.id, bundle.name, bundle.media, link=link)
+    if job:
+        require_done(wait_for(job))
+    with transaction() as db:
+        news = (["its media"] if job else []) + imports.store(db, project.id, bundle)
+        if news and (recording := recordings.named(db, project.id, bundle.name)):
+            activity.note(db, project.id, None, "imported files", recording_id=recording.id)
+        return news + _store_results(db, project.id, bundle.results)
+
+
+def _store_results(db: Session, project_id: str, files: list[results.ParsedResults]) -> list[str]:
+    report = results.store(db, project_id, files)
+    warn(*report.warnings)
+    if report.news:
+        activity.note(db, project_id, None, "imported results")
+    return report.news
+
+
+def _say(name: str, news: list[str]) -> None:
+    print(f"{name}: " + (f"added {', '.join(news)}." if news else "nothing new."))

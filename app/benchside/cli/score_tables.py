@@ -1,0 +1,70 @@
+"""A score, as a table or as JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from benchside.analysis.scoring import Score, Tally
+from benchside.core.text import normalise
+from benchside.core.wording import FIGURES, counted
+from benchside.tasks.base import Task
+
+
+def print_score(title: str, score: Score, task: Task | None = None) -> None:
+    console, judged = Console(), bool(task and task.judged)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(Text(normalise(title), style="bold"), soft_wrap=True)
+    kind, unit = "Group" if task else "Stage", "Answers" if score.circular else "Items"
+    console.print(_table(score, kind, unit, judged=judged))
+    if score.circular:
+        console.print("Right under every rotation:", _table(score.circular, "Stage", "Items"))
+    if score.letters:
+        console.print(Text(f"Letters chosen: {score.letters}"), soft_wrap=True)
+    overall = score.overall
+    if overall.failed:
+        lucky = overall.correct + overall.wrong + overall.unparsed + overall.failed - overall.n
+        stored = f" The letter stored for {lucky:,} of them is right, and counts." if lucky else ""
+        incomplete = f"Incomplete: {counted(overall.failed, 'call')} gave no reply.{stored}"
+        console.print(Text(incomplete), soft_wrap=True)
+    console.print()
+
+
+def as_json(score: Score) -> dict[str, Any]:
+    def figures(tally: Tally) -> dict[str, Any]:
+        return {name: value for name, value in asdict(tally).items() if name != "figures"} | tally.figures
+
+    report = figures(score.overall) | {"groups": {name: figures(each) for name, each in score.groups.items()}}
+    if score.categories:
+        report["categories"] = {name: figures(each) for name, each in score.categories.items()}
+    if score.letters:
+        report["letters"] = asdict(score.letters)
+    if score.circular:
+        report["circular"] = as_json(score.circular)
+    return report
+
+
+def _table(score: Score, kind: str, unit: str, *, judged: bool = False) -> Table:
+    """A benchmark's accuracy has the two decimals that its authors print."""
+    digits = 1 if kind == "Stage" else 2
+
+    def cells(tally: Tally) -> dict[str, str]:
+        counts = {unit: tally.n, "Correct": tally.correct, "Wrong": tally.wrong}
+        counts |= {"Left out" if judged else "Unparsed": tally.unparsed, "Failed": tally.failed}
+        rates = {"Accuracy": tally.accuracy} | ({} if judged else {"Chance": tally.chance})
+        return {
+            **{name: str(count) for name, count in counts.items()},
+            **{name: f"{rate:.{digits}f}%" for name, rate in rates.items()},
+            **{FIGURES[name]: f"{value:.2f}" for name, value in tally.figures.items()},
+        }
+
+    overall = cells(score.overall)
+    figures = (Column(heading, justify="right", no_wrap=True) for heading in overall)
+    table = Table(Column(kind, overflow="fold"), *figures, box=None, pad_edge=False)
+    for name, tally in (*score.groups.items(), *score.categories.items()):
+        table.add_row(Text(normalise(name)), *(cells(tally).get(heading, "") for heading in overall))
+    table.add_row("overall", *overall.values(), style="bold")
+    return table

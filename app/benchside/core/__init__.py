@@ -1,0 +1,1 @@
+"""Settings, errors, paths, text and times, which every other package uses."""

@@ -1,0 +1,71 @@
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from benchside.core.errors import InputError
+
+
+class Settings(BaseSettings):
+    """Read from the environment, then from `.env` in the working folder."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="BENCHSIDE_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        validate_by_name=True,
+    )
+
+    home: Path = user_data_path("benchside")
+    cache: Path = user_cache_path("benchside")
+    database_url: str | None = Field(None, repr=False)
+    worker_timeout: int = Field(30, ge=2, le=3600)
+    allowed_hosts: Annotated[list[str], NoDecode] = []
+
+    whisper_model: str = "openai/whisper-small"
+    pyannote_model: str = "pyannote/speaker-diarization-community-1"
+    hf_token: SecretStr | None = Field(None, validation_alias="HF_TOKEN")
+    builtin_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+    gemini_api_key: SecretStr | None = Field(
+        None, validation_alias=AliasChoices("GOOGLE_API_KEY", "GEMINI_API_KEY")
+    )
+    gemini_base_url: str | None = Field(None, validation_alias="GOOGLE_GEMINI_BASE_URL")
+    vertex_key_file: Path | None = Field(None, validation_alias="GOOGLE_APPLICATION_CREDENTIALS")
+    vertex_location: str = Field("global", validation_alias="GOOGLE_CLOUD_LOCATION")
+    vertex_base_url: str | None = Field(None, validation_alias="GOOGLE_VERTEX_BASE_URL")
+    vertex_bucket: str | None = None
+    storage_base_url: str | None = Field(None, validation_alias="STORAGE_EMULATOR_HOST")
+
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
+    openai_vision: bool = True
+
+    custom_runner: Path | None = None
+    custom_config: Path | None = None
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _split_hosts(cls, hosts: object) -> object:
+        return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("home", "cache", "vertex_key_file", "custom_runner", "custom_config")
+    @classmethod
+    def _make_absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+
+@cache
+def get_settings() -> Settings:
+    try:
+        return Settings()
+    except UnicodeError as error:
+        raise InputError(".env: the file is not UTF-8. Save it again with that encoding.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"BENCHSIDE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error

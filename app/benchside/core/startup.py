@@ -1,0 +1,30 @@
+"""What every process of Benchside does as it starts."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def gc_paused() -> Iterator[None]:
+    """For a process's imports. They leave little garbage, and looking for it takes a third of their time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def end_with_parent() -> None:
+    """Standard input closes however the parent ends. Jobs survive a kill, so nothing needs winding down."""
+
+    def watch() -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,45 @@
+"""Small things that messages and pages say the same way."""
+
+from collections.abc import Sequence
+
+from benchside.core.errors import InputError
+from benchside.core.text import normalise
+
+MAX_NAME = 100
+MOST_LISTED = 20
+FIGURES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def required_text(text: str, what: str, most: int = MAX_NAME) -> str:
+    """`text` tidied, or an error that calls it `what`."""
+    text = normalise(text)
+    if not text:
+        raise InputError(f"{what} cannot be empty.")
+    if len(text) > most:
+        raise InputError(f"{what} can be at most {most:,} characters long.")
+    return text
+
+
+def optional_text(text: str, what: str, most: int) -> str:
+    """As `required`, but it may be empty."""
+    return required_text(text, what, most) if normalise(text) else ""
+
+
+def applicable(*phrases: object) -> list[str]:
+    """The phrases that apply, each written as `condition and "words"`."""
+    return [str(each) for each in phrases if each]
+
+
+def short_list(names: Sequence[str]) -> str:
+    listed, others = ", ".join(names[:MOST_LISTED]), len(names) - MOST_LISTED
+    return f"{listed} and {others:,} more" if others > 0 else listed

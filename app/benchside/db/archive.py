@@ -1,0 +1,82 @@
+"""A backup is a ZIP file of `benchside.json`, `tables/NAME.jsonl` and `files/PATH`."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from alembic.migration import MigrationContext
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from benchside.core.errors import BenchsideError
+from benchside.db import json_rows
+from benchside.db.tables.base import now
+
+MANIFEST = "benchside.json"
+FILES = "files/"
+BLOCK = 2**20
+ZIP_EPOCH = 315532800  # 1980, the earliest time that the format can hold
+
+
+class Manifest(BaseModel):
+    version: str  # of the Benchside that wrote it
+    revision: str  # the database's last migration
+    made_at: datetime
+    rows: dict[str, int] = {}  # by table
+    files: int = 0
+
+
+def revision_of(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def table_entry(name: str) -> str:
+    return f"tables/{name}.jsonl"
+
+
+def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryIO]] = ()) -> Manifest:
+    """`files` come with their paths in the home. The snapshot is let go before they are copied."""
+    manifest = Manifest(version=version("benchside"), revision=revision_of(snapshot) or "", made_at=now())
+    with _whole(target) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for table in json_rows.tables_of(snapshot):
+            manifest.rows[table.name] = 0
+            with archive.open(table_entry(table.name), "w", force_zip64=True) as entry:
+                for line in json_rows.dump(snapshot, table):
+                    entry.write(line)
+                    manifest.rows[table.name] += 1
+        snapshot.rollback()
+        for name, source in files:
+            # Stored as it is, since video does not shrink.
+            changed_at = time.gmtime(max(os.fstat(source.fileno()).st_mtime, ZIP_EPOCH))[:6]
+            with archive.open(ZipInfo(FILES + name, changed_at), "w", force_zip64=True) as entry:
+                shutil.copyfileobj(source, entry, BLOCK)
+            manifest.files += 1
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+@contextmanager
+def _whole(target: Path) -> Iterator[BinaryIO]:
+    """A file that only its owner can read, and that gets its name once it is all on disk."""
+    draft = target.with_name(f".{target.name}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.touch(mode=0o600)
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cause = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
+        raise BenchsideError(f"The backup {target} could not be written: {cause}.") from error

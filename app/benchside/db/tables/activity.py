@@ -1,0 +1,16 @@
+from sqlalchemy import Index
+
+from benchside.db.tables.base import DatedRow, belongs_to, refers_to
+
+
+class Activity(DatedRow, table=True):
+    """It holds no recording's name or words, so nothing of a deleted recording stays here."""
+
+    __table_args__ = (Index(None, "project_id", "created_at"),)
+
+    project_id: str = belongs_to("project")
+    account_id: str | None = refers_to("account")  # none for the command line
+    recording_id: str | None = refers_to("recording")
+    item_id: str | None = refers_to("item")
+    deed: str
+    subject: str = ""

@@ -1,0 +1,86 @@
+from enum import StrEnum
+
+from sqlalchemy import UniqueConstraint
+from sqlmodel import AutoString, Field
+
+from benchside.db.tables.base import DatedRow, belongs_to, json_list, refers_to
+from benchside.db.tables.questions import ItemState
+
+
+class RejectionReason(StrEnum):
+    """Why an item is rejected."""
+
+    WRONG = "wrong"
+    AMBIGUOUS = "ambiguous"
+    GUESSABLE = "guessable"
+    UNSEEN = "unseen"
+    RECALL = "recall"
+    UNCLEAR = "unclear"
+    REPEAT = "repeat"
+    OTHER = "other"
+
+
+REJECTION_REASONS = {
+    RejectionReason.WRONG: "The answer is wrong",
+    RejectionReason.AMBIGUOUS: "A distractor is also true",
+    RejectionReason.GUESSABLE: "It can be answered without the video",
+    RejectionReason.UNSEEN: "The video does not show it",
+    RejectionReason.RECALL: "It tests recall, not reasoning",
+    RejectionReason.UNCLEAR: "The question is unclear",
+    RejectionReason.REPEAT: "It repeats another item",
+    RejectionReason.OTHER: "Another reason",
+}
+
+
+class Review(DatedRow, table=True):
+    revision_id: str = belongs_to("revision")
+    account_id: str | None = refers_to("account")
+    decision: ItemState = Field(sa_type=AutoString)
+    reason: RejectionReason | None = Field(default=None, sa_type=AutoString)
+    note: str = ""  # what they added to the reason, or why they overrode
+    overridden: list[str] = json_list()  # the hard checks that it was accepted in spite of
+    is_undo: bool = False
+
+
+class ReviewStep(DatedRow, table=True):
+    """What one change at the desk did to one item: enough to undo it, and to know it if it is sent again."""
+
+    __tablename__ = "step"
+    __table_args__ = (UniqueConstraint("item_id", "number"),)
+
+    item_id: str = belongs_to("item")
+    number: int
+    change_id: str = Field(index=True)  # made by the browser; the steps of a bulk decision share one
+    account_id: str | None = refers_to("account")
+    version_before: int
+    state_before: ItemState = Field(sa_type=AutoString)
+    version: int
+    stands: bool = True  # false once it is undone, and for an undo itself
+
+
+class Comment(DatedRow, table=True):
+    item_id: str = belongs_to("item")
+    account_id: str | None = refers_to("account")
+    text: str
+
+
+class AnswerKeyView(DatedRow, table=True):
+    """The desk has shown this person the item's key."""
+
+    __tablename__ = "sighting"
+
+    item_id: str = belongs_to("item")
+    account_id: str = belongs_to("account")
+
+
+class HumanAnswer(DatedRow, table=True):
+    """A person's first answer to a revision."""
+
+    __tablename__ = "attempt"
+    __table_args__ = (UniqueConstraint("revision_id", "account_id"),)
+
+    revision_id: str = belongs_to("revision")
+    account_id: str | None = refers_to("account")
+    choice: str  # the option's text
+    correct: bool
+    counted: bool  # given before they had seen the key of any of the item's revisions

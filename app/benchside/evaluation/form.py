@@ -1,0 +1,114 @@
+"""From the page's form to plans: models by settings by repeats."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session
+
+from benchside.analysis.items import CHOICE_TASK
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.wording import applicable
+from benchside.db.tables import Project
+from benchside.evaluation import plans
+from benchside.evaluation.plans import EvaluationPlan
+from benchside.evaluation.prepared_plans import PreparedPlan
+from benchside.formats.conditions import BLIND, FLAGS, Condition
+from benchside.jobs.estimates import CostEstimate, estimate
+from benchside.prompts import judging
+from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
+from benchside.prompts.request import Request
+from benchside.recordings import service as recordings
+from benchside.releases import service as releases
+from benchside.tasks.registry import task_named
+
+
+class EvaluationForm(BaseModel):
+    model: list[str] = Field([], max_length=20)
+    task: str = CHOICE_TASK
+    judge: str = ""
+    setting: list[str] = []
+    flag: list[str] = []  # together, these make one more setting
+    find_hard: bool = False
+    repeats: int = Field(1, ge=1, le=plans.MOST_REPEATS)
+    temperature: float = Field(0, ge=0, le=2)
+    release: str = ""
+    recording: str = ""
+    stage: str = ""
+    hard_by: str = ""
+    limit: int | None = Field(None, ge=1)
+    circular: bool = False
+    frames: int | None = Field(None, ge=1, le=1000)
+    max_clip_seconds: float | None = Field(None, ge=1)
+    no_cache: bool = False
+    context_seconds: float = Field(CONTEXT_SECONDS, ge=0, le=1e6)
+    force_thinking: bool = False
+    confirmed: bool = False
+
+    @property
+    def settings(self) -> list[Condition]:
+        ablation = [Condition(**{flag: flag in self.flag for flag in FLAGS})] if self.flag else []
+        chosen = [BLIND] if self.find_hard else [*map(Condition.parse, self.setting), *ablation]
+        return list(map(task_named(self.task).setting, chosen))
+
+    @property
+    def sends(self) -> str:
+        task = task_named(self.task)
+        phrases = applicable(
+            "the questions" if task.judged else "the questions and their options",
+            any(not each.no_video for each in self.settings)
+            and ("the videos" if task.shows_original else "silent video"),
+            any(each.has_text for each in self.settings) and "what is said and done in the recordings",
+            self.judge and "and, to judge, the answers and their references",
+        )
+        return "; ".join(phrases)
+
+
+def plans_for(db: Session, project: Project, order: EvaluationForm) -> list[EvaluationPlan]:
+    if not order.model or not order.settings:
+        raise InputError("Choose at least one model and one setting.")
+    ids = [each.id for each in recordings.of_project(db, project.id) if order.recording in ("", each.id)]
+    task = task_named(order.task)
+    scope = EvaluationPlan(
+        model="",
+        task=task.name,
+        judge=str(ModelName.parse(order.judge)) if order.judge else None,
+        sittings=plans.FIND_HARD_RUNS,
+        recording_ids=ids,
+        release_id=releases.named(db, project.id, order.release).id if order.release else None,
+        stage=order.stage or None,
+        limit=order.limit,
+    )
+    if not order.find_hard:
+        scope.sittings = plans.run_configs(order.settings, order.temperature, order.repeats)
+        scope.hard_by, scope.circular = order.hard_by or None, order.circular
+        scope.delivery = DeliveryOptions(
+            frames=order.frames or task.frames,
+            max_clip_seconds=order.max_clip_seconds,
+            cache=not order.no_cache,
+            context_seconds=order.context_seconds,
+            force_thinking=order.force_thinking,
+        )
+    names = dict.fromkeys(str(ModelName.parse(name)) for name in order.model)
+    return [scope.model_copy(update={"model": name}) for name in names]
+
+
+def costs(db: Session, project: Project, exams: Sequence[PreparedPlan]) -> dict[ModelName, CostEstimate]:
+    """For the hosted models. An answer to be judged is taken to be as long as its reference."""
+    requests: dict[ModelName, list[Iterable[Request]]] = defaultdict(list)
+    for exam in exams:
+        answerer, *judges = exam.plan.models
+        requests[answerer].append(exam.requests())
+        for judge in judges:
+            asked = (revision for _ in exam.plan.sittings for _, revision in exam.items)
+            requests[judge].append(
+                [
+                    judging.judge_request(each.question, each.answer, each.answer, small=False)
+                    for each in asked
+                ]
+            )
+    return {
+        model: estimate(db, project.id, model, chain(*own)) for model, own in requests.items() if model.hosted
+    }

@@ -1,0 +1,66 @@
+"""The items that a model gets wrong blind. Answers belong to a revision, so an edit resets an item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlmodel import Session, and_, col, select
+
+from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.items import sorted_groups
+from benchside.analysis.scoring import Outcome
+from benchside.core.model_names import bare_id
+from benchside.db.tables import IS_CURRENT, Item, ItemState, ModelResponse, Recording, Revision, Run
+from benchside.formats.conditions import BLIND
+from benchside.releases.service import HardSubset
+from benchside.tasks.method import OpenTask
+
+_IS_BLIND = and_(Run.setting == str(BLIND), ~col(Run.circular), Run.task != OpenTask.name)
+
+
+def blind_models(db: Session, project_id: str) -> Sequence[str]:
+    """The models that have run blind, the latest first."""
+    query = (
+        select(Run.model).where(Run.project_id == project_id, _IS_BLIND).order_by(col(Run.created_at).desc())
+    )
+    return list(dict.fromkeys(db.exec(query)))
+
+
+def by_revision(db: Session, project_id: str, model: str) -> dict[str, Hardness]:
+    """By revision, for those that the model has been asked."""
+    query = (
+        select(ModelResponse.revision_id, ModelResponse.outcome)
+        .join(Run)
+        .where(col(ModelResponse.outcome).is_not(None))
+    )
+    outcomes: dict[str, set[Outcome]] = defaultdict(set)
+    own = query.where(Run.project_id == project_id, Run.model == bare_id(model), _IS_BLIND)
+    for revision_id, outcome in db.exec(own.distinct()):
+        outcomes[revision_id].add(Outcome(str(outcome)))
+    return {revision_id: hardness(each) for revision_id, each in outcomes.items()}
+
+
+def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Counter[Hardness | None]]:
+    """Of the accepted items, by recording and stage. None counts those not asked as they read now."""
+    known = by_revision(db, project_id, model)
+    query = (
+        select(Recording.name, Item.group, Revision.id)
+        .join(Item, col(Item.recording_id) == Recording.id)
+        .join(Revision, IS_CURRENT)
+        .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
+    )
+    found: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
+    for name, stage, revision_id in db.exec(query):
+        found[name, stage][known.get(revision_id)] += 1
+    return {key: found[key] for key in in_stage_order(found)}
+
+
+def in_stage_order(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Each recording and stage once."""
+    distinct = set(pairs)
+    stages = sorted_groups({stage for _, stage in distinct})
+    return sorted(distinct, key=lambda pair: (pair[0], stages.index(pair[1])))
+
+
+def subset(db: Session, project_id: str, model: str) -> HardSubset:
+    known = by_revision(db, project_id, model)
+    return HardSubset(bare_id(model), {id_ for id_, each in known.items() if each == Hardness.HARD})

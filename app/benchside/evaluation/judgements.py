@@ -1,0 +1,99 @@
+"""Having a model mark open answers, and people's rulings on its verdicts."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select, update
+
+from benchside.analysis.scoring import outcome_of_verdict
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.model_names import ModelName
+from benchside.db.tables import Account, Item, Job, JobKind, Judgement, ModelResponse, Revision, Run
+from benchside.formats.benchmark_questions import JudgeVerdict
+from benchside.jobs import service as jobs
+from benchside.prompts import judging as prompts
+from benchside.prompts.request import Request
+from benchside.tasks.registry import TASKS
+
+_WAITING = (col(ModelResponse.reply).is_not(None), col(ModelResponse.outcome).is_(None))
+
+
+class JudgeOptions(BaseModel):
+    """The options of a job that judges runs which have their answers already."""
+
+    model: str
+    run_ids: list[str]
+
+
+class JudgeRequest(NamedTuple):
+    response_id: str
+    request: Request
+
+
+def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Run]:
+    """Those that have no judge, or that this one has not finished."""
+    query = select(Run).where(
+        Run.project_id == project_id,
+        col(Run.task).in_([name for name, task in TASKS.items() if task.judged]),
+        col(Run.judge).in_(["", judge.id]),
+        select(ModelResponse.id).where(ModelResponse.run_id == Run.id, *_WAITING).exists(),
+    )
+    if runs := db.exec(query.order_by(col(Run.created_at))).all():
+        return runs
+    raise InputError(
+        "No open answer is waiting for a verdict. Get some with `benchside evaluate --task open`."
+    )
+
+
+def start(db: Session, runs: Sequence[Run], judge: ModelName, *, private: bool) -> Job:
+    models = ", ".join(dict.fromkeys(run.model for run in runs))
+    job = Job(
+        project_id=runs[0].project_id,
+        kind=JobKind.JUDGE,
+        title=f"Judge {models} with {judge.id}",
+        options=JudgeOptions(model=str(judge), run_ids=[run.id for run in runs]).model_dump(),
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[JudgeRequest]:
+    query = (
+        select(ModelResponse.id, Revision.question, Revision.answer, ModelResponse.reply)
+        .select_from(ModelResponse)
+        .join(Revision)
+        .join(Run)
+    )
+    query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.id]), *_WAITING)
+    return [
+        JudgeRequest(id_, prompts.judge_request(question, answer, reply or "", small=judge.builtin))
+        for id_, question, answer, reply in db.exec(query)
+    ]
+
+
+def store(db: Session, response_id: str, judge: ModelName, verdict: JudgeVerdict) -> None:
+    """A run's first verdict settles its judge, so one that could not be reached leaves it to another."""
+    own = select(ModelResponse.run_id).where(ModelResponse.id == response_id)
+    free = update(Run).where(col(Run.id).in_(own), col(Run.judge).in_(["", judge.id]))
+    waiting = update(ModelResponse).where(col(ModelResponse.id) == response_id, *_WAITING)
+    if (
+        db.exec(free.values(judge=judge.id)).rowcount
+        and db.exec(waiting.values(outcome=outcome_of_verdict(verdict))).rowcount
+    ):
+        said: dict[str, Any] = {"verdict": verdict.word, "score": verdict.score, "reason": verdict.reason}
+        db.add(Judgement(response_id=response_id, prompt_version=prompts.prompt_version(), **said))
+
+
+def rule(
+    db: Session, item: Item, response_id: str, ruling: str, person: Account
+) -> tuple[ModelResponse, Judgement]:
+    query = select(ModelResponse, Judgement).join(Judgement).join(Revision)
+    if not (
+        found := db.exec(query.where(ModelResponse.id == response_id, Revision.item_id == item.id)).first()
+    ):
+        raise NotFoundError("This answer has no verdict. Reload the page.")
+    response, judgement = found
+    judgement.ruling, judgement.ruled_by_id = ruling, person.id
+    response.outcome = outcome_of_verdict(judgement.standing)
+    return response, judgement

@@ -1,0 +1,76 @@
+"""What a reader must be told beside the numbers. Exported, it names no project, recording or person."""
+
+from benchside.analysis.items import CHOICE_TASK
+from benchside.analysis.significance import SIGNIFICANCE_LEVEL
+from benchside.core.model_names import public_id
+from benchside.core.wording import FIGURES, applicable, counted
+from benchside.evaluation.leaderboard.service import Board, BoardRow
+from benchside.releases.public import neutral_name
+
+WROTE, FILTERED = "wrote items", "filtered items"
+
+
+def scope(board: Board, *, public: bool = True) -> str:
+    hard_by = board.wanted.hard_by or (board.release.hard_by if board.release else "")
+    said = applicable(
+        counted(len(board.items), "item"),
+        f"of release {board.release.name}" if board.release else "accepted at present",
+        board.task.name != CHOICE_TASK and f"for the task {board.task.name}",
+        board.recording and f"in {neutral_name(board.recording) if public else board.recording.name}",
+        hard_by and f"that {public_id(hard_by)} missed blind",
+        f"(item set {board.items.digest})",
+    )
+    return f"Accuracy in percent on {' '.join(said)}."
+
+
+def method(board: Board) -> str:
+    task, is_own = board.task, board.task.item_task == CHOICE_TASK
+    own_rule = "the published rule, from their last line" if board.wanted.strict else "Benchside's rule"
+    rule = own_rule if is_own else "the benchmark's rule"
+    source = "source span" if is_own else "video, window or step"
+    said = applicable(
+        f"Intervals are 95% Wilson intervals that allow for items sharing a {source}; n counts items, and "
+        "repeats are averaged within an item.",
+        "A model judged the answers, and a person's ruling replaces its verdict but not its score (0 to 5). "
+        "Empty answers and third verdicts are left out; failed calls count as not correct."
+        if task.judged
+        else f"Replies are read by {rule}; unparsed replies and failed calls count as not correct.",
+        task.accuracy_note,
+        "Rows are ranked within a setting, and only if complete. Neighbours are too close to call where a "
+        f"paired sign-flip test over those clusters gives p of {SIGNIFICANCE_LEVEL:g} or more, "
+        "with no correction for the number of tests.",
+        any(row.wrote_items for row in board.rows)
+        and f"A model marked ({WROTE}) wrote some of the questions.",
+        any(row.filtered_items for row in board.rows)
+        and f"The items were chosen for the blind misses of the model marked ({FILTERED}), "
+        "so its blind score and its gain over blind mean nothing.",
+    )
+    return " ".join(said)
+
+
+def figures(board: Board, row: BoardRow, column: str | None) -> list[str]:
+    """The task's own, beside a cell. Its own accuracy is given overall, if that reads otherwise."""
+    measured = dict(row.figures.by_column.get(column, {}))
+    own = f"{measured.pop('own_accuracy', row.cells[column].value):.1f}"
+    return applicable(
+        column is None and own != f"{row.cells[column].value:.1f}" and f"{board.task.accuracy_label} {own}",
+        *(f"{FIGURES[name]} {value:.2f}" for name, value in measured.items()),
+    )
+
+
+def remarks(row: BoardRow) -> list[str]:
+    counts = row.pool.counts
+    return applicable(
+        row.wrote_items and WROTE,
+        row.filtered_items and FILTERED,
+        counts["failed"] and f"incomplete: {counts['failed']:,} failed",
+        counts["unasked"]
+        and f"incomplete: {counts['unasked']:,} not {'judged' if row.kind.judge else 'asked'}",
+        row.figures.checked
+        and f"{row.figures.overruled:,} of {counted(row.figures.checked, 'checked verdict')} overruled",
+        row.pool.left_out and f"{counted(row.pool.left_out, 'partial repeat')} left out",
+    )
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

@@ -1,0 +1,124 @@
+"""Each run's answers as one array, which loads a hundred times sooner than its responses."""
+
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Select
+from sqlalchemy.orm import defer
+from sqlmodel import Session, col, delete, select
+
+from benchside.analysis.answers import read_answer_strictly
+from benchside.analysis.items import CHOICE_TASK
+from benchside.analysis.scoring import Outcome
+from benchside.core.errors import InputError
+from benchside.db.tables import Job, ModelResponse, PackedResponses, Run
+from benchside.evaluation.leaderboard import shortcut_scores
+from benchside.evaluation.leaderboard.revision_index import Records, numbers_of
+from benchside.formats.benchmark_questions import MAX_OPTIONS
+from benchside.tasks.base import Task
+from benchside.tasks.registry import TASKS
+
+# Options count from 0. `letter` is what the task's rule read, and `strict` what cognitive-vqa's does.
+# An open answer has two options: the key, and any other.
+ANSWER = np.dtype(
+    [
+        ("revision", "<u8"),
+        ("key", "u1"),
+        ("letter", "u1"),
+        ("strict", "u1"),
+        ("input", "<u4"),
+        ("output", "<u4"),
+    ]
+)
+NO_LETTER, NO_REPLY, NOT_ASKED = range(MAX_OPTIONS, MAX_OPTIONS + 3)
+_JUDGED: dict[str | None, int] = {
+    Outcome.CORRECT: 0,
+    Outcome.WRONG: 1,
+    Outcome.UNPARSED: NO_LETTER,
+    None: NOT_ASKED,
+}
+
+
+def refresh(db: Session, run: Run) -> None:
+    """After a run's responses have changed."""
+    answers = read(db, run).tobytes()
+    job = db.get(Job, run.job_id) if run.job_id else None
+    shortcut_scores.refresh(db, run.project_id)
+    db.exec(delete(PackedResponses).where(col(PackedResponses.run_id) == run.id))
+    db.add(PackedResponses(run_id=run.id, attempt=job.attempt if job else None, answers=answers))
+
+
+def of_project(db: Session, project_id: str, task: Task) -> list[tuple[Run, Records]]:
+    """Oldest first. A run that may have gone on since its sheet was written is read afresh."""
+    query = (
+        select(Run, PackedResponses, Job)
+        .outerjoin(PackedResponses, col(PackedResponses.run_id) == Run.id)
+        .outerjoin(Job, col(Run.job_id) == Job.id)
+        .where(Run.project_id == project_id, Run.task == task.name)
+    )
+    found = {run.id: (run, sheet, job) for run, sheet, job in db.exec(query)}
+    return [
+        (run, np.frombuffer(sheet.answers, ANSWER) if _is_fresh(sheet, job) else read(db, run))
+        for run, sheet, job in sorted(found.values(), key=lambda each: each[0].created_at)
+    ]
+
+
+def read(db: Session, run: Run) -> Records:
+    """From the responses themselves, sorted by revision."""
+    said: list[Any] = [
+        ModelResponse.revision_id,
+        ModelResponse.correct_letter,
+        ModelResponse.outcome,
+        ModelResponse.letter,
+    ]
+    more: list[Any] = [
+        ModelResponse.reply,
+        ModelResponse.choices,
+        ModelResponse.input_tokens,
+        ModelResponse.output_tokens,
+    ]
+    rows = db.execute(Select[Any](*said, *more).where(col(ModelResponse.run_id) == run.id)).all()
+    task = TASKS[run.task]
+    codes = {label: place for place, label in enumerate(task.labels(MAX_OPTIONS))}
+    answers = np.array([_packed(task, codes, *row[1:]) for row in rows], ANSWER)
+    answers["revision"] = numbers_of(row[0] for row in rows)
+    return answers[np.argsort(answers["revision"])]
+
+
+def rescore(db: Session, run: Run) -> int:
+    """Read its replies again, by the rules as they are now. Returns how many are read differently."""
+    if TASKS[run.task].judged:
+        raise InputError("These answers were marked by a judge, not read by a rule.")
+    prompt: Any = ModelResponse.prompt  # each may hold a whole transcript
+    query = select(ModelResponse).where(ModelResponse.run_id == run.id, col(ModelResponse.reply).is_not(None))
+    changed = 0
+    for response in db.exec(query.options(defer(prompt))).all():
+        marked = TASKS[run.task].mark(response.reply or "", response.choices, response.correct_letter)
+        if marked != (response.letter, response.outcome):
+            response.letter, response.outcome = marked
+            changed += 1
+    refresh(db, run)
+    return changed
+
+
+def _is_fresh(sheet: PackedResponses | None, job: Job | None) -> bool:
+    return sheet is not None and (job is None or (not job.unfinished and sheet.attempt == job.attempt))
+
+
+def _packed(
+    task: Task,
+    codes: dict[str, int],
+    key: str,
+    outcome: str | None,
+    letter: str | None,
+    reply: str | None,
+    choices: dict[str, str],
+    *tokens: int,
+) -> tuple[int, ...]:
+    if reply is None:
+        read = NO_REPLY if outcome else NOT_ASKED
+    else:
+        read = _JUDGED[outcome] if task.judged else codes.get(letter or "", NO_LETTER)
+    has_two_rules = reply is not None and task.name == CHOICE_TASK
+    strictly = codes.get(read_answer_strictly(reply, choices) or "", NO_LETTER) if has_two_rules else read
+    return 0, codes.get(key, 0), read, strictly, *tokens

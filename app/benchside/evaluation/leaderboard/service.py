@@ -1,0 +1,217 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import numpy as np
+from sqlmodel import Session, select
+
+from benchside.analysis.intervals import Estimate
+from benchside.analysis.significance import PairedDifference, paired_difference
+from benchside.core.errors import NotFoundError
+from benchside.core.model_names import bare_id, public_id
+from benchside.core.wording import applicable
+from benchside.db.tables import Recording, Release, Run
+from benchside.evaluation import plans
+from benchside.evaluation.leaderboard import baselines, metrics, packed_responses
+from benchside.evaluation.leaderboard.baselines import Baseline, Cells
+from benchside.evaluation.leaderboard.metrics import TaskMetrics
+from benchside.evaluation.leaderboard.pools import PooledRuns, RowKey, pool_runs
+from benchside.evaluation.leaderboard.revision_index import Mask
+from benchside.evaluation.leaderboard.run_scores import Mark, RunScores
+from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of
+from benchside.formats.conditions import BLIND, TITLES, Condition
+from benchside.recordings import service as recordings
+from benchside.tasks.base import Task
+from benchside.tasks.registry import task_named
+
+_MAIN_SETTINGS = {str(setting): place for place, setting in enumerate(TITLES)}
+
+
+@dataclass
+class BoardRow:
+    pool: PooledRuns
+    cells: Cells
+    details: list[str]  # what tells it from the model's other rows
+    wrote_items: bool
+    filtered_items: bool
+    figures: TaskMetrics
+    rank: int | None = None  # within its setting; none while it is incomplete
+    over_next: "Comparison | None" = None
+    over_blind: "Comparison | None" = None
+
+    @property
+    def kind(self) -> RowKey:
+        return self.pool.kind
+
+    @property
+    def overall(self) -> Estimate:
+        return self.cells[None]
+
+    @cached_property
+    def section(self) -> str:
+        title = Condition.parse(self.kind.setting).title
+        return f"{title}, under every rotation" if self.kind.circular else title
+
+    @property
+    def title(self) -> str:
+        return " · ".join([self.kind.model, self.section, *self.details])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    other: RowKey
+    gap: PairedDifference
+
+
+@dataclass(frozen=True)
+class Board:
+    wanted: BoardFilter
+    task: Task
+    tasks: list[Task]  # all that the project has
+    release: Release | None
+    recording: Recording | None
+    items: BoardItems
+    rows: list[BoardRow]  # in the order shown
+    every_row: list[BoardRow]  # whatever their setting
+    references: list[Baseline]
+    set_aside: int  # revisions that were answered, and are not among the accepted ones
+
+    @property
+    def sections(self) -> dict[str, list[BoardRow]]:
+        return {title: list(rows) for title, rows in groupby(self.rows, lambda row: row.section)}
+
+    @property
+    def settings(self) -> dict[str, str]:
+        names = [*(row.kind.setting for row in self.every_row), *applicable(self.wanted.setting)]
+        return {name: Condition.parse(name).title for name in names}
+
+    def row(self, row_id: str) -> BoardRow:
+        for row in self.every_row:
+            if row.kind.id == row_id:
+                return row
+        raise NotFoundError("That model has no answers to these items. Choose it from the leaderboard again.")
+
+
+def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
+    release, recording = _chosen(db, project_id, wanted)
+    tasks = plans.tasks_in(db, [each.id for each in recordings.of_project(db, project_id)])
+    task = task_named(wanted.task) if wanted.task else _first_run(db, project_id, tasks)
+    every = items_of(db, project_id, wanted.release, task)
+    papers = [
+        RunScores.of(*each, every, strict=wanted.strict)
+        for each in packed_responses.of_project(db, project_id, task)
+    ]
+    shown = _shown(every, papers, wanted)
+    items = every.only(shown)
+    pooled = pool_runs(papers, every.recordings, shown) if len(every) else []
+    filters = {wanted.hard_by, release.hard_by if release else ""}
+    used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
+    every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filters)
+    rows = [row for row in every_row if wanted.setting in ("", row.kind.setting)]
+    beside = []
+    if rows and not task.judged:
+        beside = [baselines.people(db, project_id, items), baselines.best_rule(items)]
+        beside += [
+            baselines.chance(items, circular=each) for each in sorted({row.kind.circular for row in rows})
+        ]
+    aside = 0 if release else _set_aside(papers, pooled)
+    return Board(wanted, task, tasks, release, recording, items, rows, every_row, beside, aside)
+
+
+def compare(row: BoardRow, other: BoardRow, items: BoardItems, among: Mask | None = None) -> Comparison:
+    own = (row.pool.times_counted > 0) & (other.pool.times_counted > 0) & (True if among is None else among)
+    own = own if own.any() else np.ones(len(items), bool)
+    return Comparison(
+        other.kind, paired_difference(row.pool.scores[own], other.pool.scores[own], items.clusters[own])
+    )
+
+
+def _first_run(db: Session, project_id: str, tasks: Sequence[Task]) -> Task:
+    run = set(db.exec(select(Run.task).where(Run.project_id == project_id).distinct()))
+    return next((each for each in tasks if each.name in run), tasks[0])
+
+
+def _chosen(db: Session, project_id: str, wanted: BoardFilter) -> tuple[Release | None, Recording | None]:
+    release, recording = db.get(Release, wanted.release), db.get(Recording, wanted.recording)
+    for noun, asked, found in (
+        ("release", wanted.release, release),
+        ("recording", wanted.recording, recording),
+    ):
+        if asked and (found is None or found.project_id != project_id):
+            raise NotFoundError(
+                f"There is no such {noun} in this project. Open the leaderboard from its tab."
+            )
+    return release, recording
+
+
+def _shown(items: BoardItems, papers: Sequence[RunScores], wanted: BoardFilter) -> Mask:
+    shown: Mask = items.recording_ids == wanted.recording if wanted.recording else np.ones(len(items), bool)
+    if wanted.hard_by:
+        blind = (wanted.hard_by, str(BLIND), False)
+        own = [
+            each.marks for each in papers if (each.run.model, each.run.setting, each.run.circular) == blind
+        ]
+        shown &= np.any([marks == Mark.WRONG for marks in own], axis=0)
+    return shown
+
+
+def _set_aside(papers: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
+    """Runs that later ones have wholly replaced are of no more concern."""
+    used = {each.run.id for pool in pooled for each in pool.used}
+    listed = {pool.kind for pool in pooled if pool.used}
+    others = [each.others for each in papers if each.run.id in used or RowKey.of(each.run) not in listed]
+    return len(np.unique(np.concatenate(others))) if others else 0
+
+
+def _rows(
+    pooled: Sequence[PooledRuns], measured: Sequence[TaskMetrics], items: BoardItems, filters: set[str]
+) -> list[BoardRow]:
+    writers = {bare_id(name) for name in set(items.writers) if name}
+    prompts = {pool.kind.prompt_version for pool in pooled} - {""}
+    rows = [
+        BoardRow(
+            pool,
+            baselines.cells_of(items, pool.scores, pool.times_counted > 0),
+            _details(pool, name_prompt=len(prompts) > 1),
+            pool.kind.model in writers,
+            pool.kind.model in filters,
+            own,
+        )
+        for pool, own in zip(pooled, measured, strict=True)
+    ]
+    rows.sort(key=_place)
+    complete = {row.kind: row for row in rows if row.pool.complete}
+    for _, section in groupby(complete.values(), lambda row: row.section):
+        _rank(list(section), items)
+    for kind, row in complete.items():
+        blind = complete.get(kind._replace(setting=str(BLIND), variant=""))
+        if blind and kind.setting != str(BLIND):
+            row.over_blind = compare(row, blind, items)
+    return rows
+
+
+def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
+    kind, fewest, most = pool.kind, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
+    return applicable(
+        kind.temperature and f"temperature {kind.temperature:g}",
+        most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
+        kind.variant,
+        kind.judge and f"judged by {public_id(kind.judge)}",
+        name_prompt and kind.prompt_version and f"prompt {kind.prompt_version}",
+        not pool.runs[0].provider and "imported",
+    )
+
+
+def _place(row: BoardRow) -> tuple[object, ...]:
+    kind = row.kind
+    section = kind.circular, _MAIN_SETTINGS.get(kind.setting, len(TITLES)), kind.setting
+    return *section, not row.pool.complete, -round(row.overall.value, 9), kind
+
+
+def _rank(rows: Sequence[BoardRow], items: BoardItems) -> None:
+    values = [round(row.overall.value, 9) for row in rows]
+    for row, value in zip(rows, values, strict=True):
+        row.rank = values.index(value) + 1
+    for row, below in pairwise(rows):
+        row.over_next = compare(row, below, items)

@@ -1,0 +1,100 @@
+"""What a file is, told from its content and never from its name."""
+
+import re
+from enum import StrEnum
+
+from benchside.core.errors import InputError
+from benchside.core.text import encoding_of
+from benchside.formats.file_formats import FileFormat, detect_format
+from benchside.formats.jsonfile import document_text, limit_count, skim_json
+from benchside.formats.label_studio import is_label_studio
+from benchside.formats.xlsx import is_workbook
+
+HEAD_BYTES = 4096  # the bytes that tell a document from media
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_KNOWN_FILES = (
+    "transcripts and spans (JSON, SRT, WebVTT, ELAN, or a table with “start” and “text”), RTTM, scenes, "
+    "interview_annotations.json, inferred_states.json, ground_truth_actions.json, vqa.json, "
+    "item_metadata.json and eval_results.json"
+)
+
+
+class DocumentKind(StrEnum):
+    TRANSCRIPT = "transcript"  # or a format that may hold spans, as only its reader can tell
+    LABELS = "labels"
+    INTERVIEW = "interview"
+    VQA = "vqa"
+    ITEM_METADATA = "item_metadata"
+    SPEAKERS = "speakers"
+    SCENES = "scenes"
+    CLIP_STATES = "clip_states"
+    TIMELINE = "timeline"
+    RESULTS = "results"
+
+
+def detect_kind(data: bytes, name: str) -> DocumentKind:
+    """A few telling keys are enough, so that the kind's own reader can say what else is wrong."""
+    if is_workbook(data):
+        return DocumentKind.TRANSCRIPT
+    text = document_text(data, name)
+    form = detect_format(text)
+    if form and form != FileFormat.JSON:
+        return DocumentKind.SPEAKERS if form == FileFormat.RTTM else DocumentKind.TRANSCRIPT
+    document = skim_json(text, name) if form else None
+    limit_count(len(document) if isinstance(document, list) else 0, name)
+    if (kind := _kind_of_json(document)) is None:
+        raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
+    return kind
+
+
+def is_document(data: bytes) -> bool:
+    return is_workbook(data[:HEAD_BYTES]) or is_text(data)
+
+
+def is_text(data: bytes) -> bool:
+    """Whether a file begins as a text document does, rather than as media."""
+    head = data[:HEAD_BYTES]
+    encoding = encoding_of(head)
+    text = head.decode(encoding, "replace")
+    # Any bytes at all decode as UTF-16, but a document's include spaces or punctuation.
+    if encoding.startswith("utf-16") and text and not re.search(r"[ -~\n]", text):
+        return False
+    content = text.rstrip("\0")
+    return bool(head.strip(b"\0")) and len(text) - len(content) < 16 and not _is_binary(content)
+
+
+def _is_binary(text: str) -> bool:
+    """One stray control character does not make a document binary."""
+    return len(_CONTROL.findall(text)) > max(1, len(text) // 200)
+
+
+def _kind_of_json(document: object) -> DocumentKind | None:
+    match document:
+        case _ if is_label_studio(document):
+            return DocumentKind.TRANSCRIPT
+        case {"results": list()}:
+            return DocumentKind.RESULTS
+        case {"video_duration_seconds": _} | {"queries": dict()}:
+            return DocumentKind.ITEM_METADATA
+        case {"reference_video": _}:
+            return DocumentKind.INTERVIEW
+        case {"annotations": list(rows)} if _any_has(rows, "core_highlights"):
+            return DocumentKind.INTERVIEW
+        case {"annotations": list(rows)} if not rows or _any_has(rows, "category", "start"):
+            return DocumentKind.LABELS
+        case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):
+            return DocumentKind.VQA
+        case list(rows) if _any_has(rows, "inferred_local_state"):
+            return DocumentKind.CLIP_STATES
+        case list(rows) if _any_has(rows, "activity"):
+            return DocumentKind.SCENES
+        case list(rows) if _any_has(rows, "type") and _any_has(rows, "action", "state"):
+            return DocumentKind.TIMELINE
+        case list(rows) | {"segments": list(rows)} if _any_has(rows, "text") and _any_has(rows, "start"):
+            return DocumentKind.TRANSCRIPT
+    return None
+
+
+def _any_has(rows: list[object], *keys: str) -> bool:
+    return any(isinstance(row, dict) and key in row for row in rows for key in keys)

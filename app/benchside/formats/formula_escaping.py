@@ -1,0 +1,14 @@
+"""Keeping text as text in spreadsheets, which would run a cell that begins like a formula."""
+
+import re
+
+# Text that already looks guarded is guarded again, so that reading gives back exactly what was written.
+_LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def escape_formula(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _LIKE_A_FORMULA.match(value) else value
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell) else cell

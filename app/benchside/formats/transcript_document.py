@@ -1,0 +1,65 @@
+"""What one file holds of a recording's speech: its lines, its labelled spans, or both."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+from benchside.formats.labels import LabelledSpan, derived_span_id
+from benchside.formats.lines import TranscriptLine, evenly_timed_words, in_order
+
+
+@dataclass(frozen=True)
+class TranscriptDocument:
+    """`form` names the file's format for people. `notes` say what was assumed, or passed over."""
+
+    form: str
+    lines: list[TranscriptLine] = field(default_factory=list)
+    spans: list[LabelledSpan] | None = None
+    notes: list[str] = field(default_factory=list)
+    files: tuple[str, str] = ("", "")  # the video and the transcript that a label file names
+
+
+def numbered(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
+    """In order of their start, and with the ids that they would have in JSON."""
+    return [
+        TranscriptLine(
+            each.start, each.end, each.text, each.speaker, each.speaker_label, each.words, str(place)
+        )
+        for place, each in enumerate(in_order(lines))
+    ]
+
+
+def unnamed_span(start: float, end: float, labels: tuple[str, ...], text: str) -> LabelledSpan:
+    return LabelledSpan(derived_span_id(start, end, labels, text), start, end, labels, text, ())
+
+
+def tidy_spans(spans: Iterable[LabelledSpan]) -> list[LabelledSpan]:
+    """In order of time, and each once."""
+    return sorted({span.id: span for span in spans}.values(), key=lambda span: (span.start, span.end))
+
+
+class LineIndex:
+    """What is said when, in lines that are in order."""
+
+    def __init__(self, lines: Sequence[TranscriptLine]) -> None:
+        self._lines = lines
+        self._starts = [line.start for line in lines]
+        self._latest_ends = list(accumulate((line.end for line in lines), max))
+
+    def lines(self, start: float, end: float) -> list[TranscriptLine]:
+        near = self._lines[bisect_right(self._latest_ends, start) : bisect_left(self._starts, end)]
+        return [line for line in near if line.end > start]
+
+    def words(self, start: float, end: float) -> str:
+        """Those that are more than half said in that time."""
+        parts = []
+        for line in self.lines(start, end):
+            words = line.words or evenly_timed_words(line.text, line.start, line.end)
+            if said := [word for word in words if start <= (word.start + word.end) / 2 <= end]:
+                parts.append(line.text[said[0].offset : said[-1].stop])
+        return " ".join(parts)
+
+    def with_line_ids(self, span: LabelledSpan) -> LabelledSpan:
+        lines = self.lines(span.start, span.end) if span.text else []
+        return replace(span, line_ids=tuple(str(line.source_id) for line in lines))

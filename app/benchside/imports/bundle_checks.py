@@ -1,0 +1,108 @@
+"""How a bundle fits its recording: what is refused, what looks wrong, and what would be replaced."""
+
+from collections.abc import Iterator
+
+from sqlmodel import Session
+
+from benchside.analysis.timeline import check_timeline, sorted_by_start
+from benchside.annotation import interviews
+from benchside.annotation.spans import placement
+from benchside.annotation.transcripts import service as transcripts
+from benchside.core.errors import InputError
+from benchside.core.wording import clock
+from benchside.db.tables import Recording
+from benchside.formats.lines import TranscriptLine
+from benchside.formats.rttm import Turn
+from benchside.imports import items
+from benchside.imports.bundles import Bundle
+from benchside.imports.digests import came_before
+from benchside.projects.labels import current_names, refuse_reserved
+from benchside.recordings import service as recordings
+from benchside.timeline import entries, scenes
+
+MAX_LABELS = 200
+_OVERRUN_SECONDS = 30  # a line whose end was guessed may pass the media's
+
+
+def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
+    """Refuse what the recording cannot take, before its media is copied."""
+    recording = recordings.named(db, project_id, bundle.name)
+    if bundle.turns and not lines_for(recording, bundle) and not (recording and recording.transcript_version):
+        raise InputError(f"“{bundle.name}” has no transcript to give these speakers to. Transcribe it first.")
+    labels = bundle.labels
+    refuse_reserved(labels)
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"These spans have {len(labels):,} different labels, over the limit of {MAX_LABELS}. "
+            "Check which column or tier holds them."
+        )
+    if bundle.metadata and not bundle.items and not (recording and items.keys_of(db, recording)):
+        raise InputError(f"“{bundle.name}” has no items for this metadata. Import its vqa.json with it.")
+    is_interview = recording and recording.interview_of_id
+    if bundle.spans and is_interview:
+        raise InputError(f"“{bundle.name}” is an interview, which has no labels. Choose another --name.")
+    becomes_interview = bundle.experiment and not is_interview
+    if recording and becomes_interview and (reason := interviews.why_kind_is_fixed(db, recording)):
+        raise InputError(f"{reason} Choose another --name.")
+
+
+def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
+    """What looks wrong, or is passed over, without stopping the import."""
+    recording, found = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
+    spare = bundle.spare_transcript
+    if spare and lines_for(recording, bundle) is not spare:
+        kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])
+        if [line.text for line in kept] != [line.text for line in spare]:
+            found.append(f"“{bundle.name}” has a transcript, so the one in the file of spans is not used.")
+    ends = [line.end for line in lines_for(recording, bundle)] + [span.end for span in bundle.spans or []]
+    length = recording.duration if recording and recording.media_ready else None
+    if length and max(ends, default=0) > length + _OVERRUN_SECONDS:
+        found.append(
+            f"The times run to {clock(max(ends))}, but “{bundle.name}” lasts {clock(length)}. "
+            "Check the recording, and the unit of time."
+        )
+    return found
+
+
+def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
+    """What storing would change beyond adding to the recording."""
+    if new := sorted(bundle.labels - set(current_names(db, project_id))):
+        yield f"The project's labels will gain {', '.join(new)}."
+    recording = recordings.named(db, project_id, bundle.name)
+    if recording is None:
+        return
+    lines = lines_for(recording, bundle)
+    is_new = lines and not came_before(recording, "transcript", transcripts.comparable(lines))
+    if recording.transcript_version and is_new and differs(db, recording, lines, bundle.turns):
+        yield "This replaces the present transcript, which can be restored in Details. Spans carry over."
+    if known := len({span.id for span in bundle.spans or []} & placement.known_ids(db, recording)):
+        yield f"“{bundle.name}” already has {known:,} of these spans, and keeps them as they are there."
+    if bundle.scenes and scenes.rows_of(db, recording.id) not in ([], bundle.scenes):
+        yield "This replaces the present scenes."
+    if bundle.timeline and entries.rows_of(db, recording.id) not in ([], sorted_by_start(bundle.timeline)):
+        yield "Unless it is the one that was imported last, this replaces the present timeline."
+
+
+def lines_for(recording: Recording | None, bundle: Bundle) -> list[TranscriptLine]:
+    """A file of spans gives its transcript only to a recording that would otherwise have none."""
+    has_one = recording and (recording.transcript_version or recording.transcribed_until)
+    return bundle.transcript or (None if has_one else bundle.spare_transcript) or []
+
+
+def differs(db: Session, recording: Recording, lines: list[TranscriptLine], turns: list[Turn] | None) -> bool:
+    stored = transcripts.lines_of(db, recording.id)
+    if turns:  # which change the speakers and split the lines, so only the words can be compared
+        return " ".join(line.text for line in stored) != " ".join(line.text for line in lines)
+    return transcripts.comparable(stored) != transcripts.comparable(lines)
+
+
+def _timeline_warnings(bundle: Bundle) -> list[str]:
+    timeline = bundle.timeline or []
+    faults = [
+        f"Timeline: {finding.message}"
+        for finding in check_timeline(sorted_by_start(timeline))
+        if finding.is_fault
+    ]
+    if timeline == sorted_by_start(timeline):
+        return faults
+    return ["The timeline was out of order, and is now sorted.", *faults]

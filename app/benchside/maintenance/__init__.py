@@ -1,1 +1,0 @@
-"""Backing a home up, restoring it, and checking its health."""

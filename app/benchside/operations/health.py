@@ -1,0 +1,159 @@
+"""What `benchside doctor` looks at. It changes nothing that is stored, and calls no model."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from filelock import Timeout
+from sqlmodel import col, func, select
+
+from benchside.core.errors import BenchsideError
+from benchside.core.model_names import ModelName
+from benchside.core.settings import get_settings
+from benchside.core.wording import counted
+from benchside.db import engine, on_postgresql, transaction
+from benchside.db.migrations import known_revisions, stored_revision
+from benchside.db.session import database_name, storage_errors
+from benchside.db.tables import UNFINISHED, Job, MediaFile, Project
+from benchside.jobs import live_workers
+from benchside.jobs.locks import worker_lock
+from benchside.jobs.queues import QUEUES
+from benchside.recordings import media
+
+LITTLE_ROOM = 5e9  # bytes; about an hour from a camera
+ENCODERS = ("libx264", "aac")
+
+
+class HealthStatus(StrEnum):
+    FINE = "ok"
+    WARNING = "warning"
+    PROBLEM = "problem"
+
+
+class HealthCheck(NamedTuple):
+    verdict: HealthStatus
+    part: str
+    message: str
+
+
+def check_all() -> Iterator[HealthCheck]:
+    yield _ffmpeg()
+    yield _disk()
+    try:
+        with storage_errors():
+            revision = stored_revision()
+            if revision != known_revisions()[0]:
+                state = (
+                    "is from an earlier Benchside. It is backed up and migrated"
+                    if revision
+                    else "is new. It is set up"
+                )
+                yield HealthCheck(
+                    HealthStatus.WARNING, "Database", f"{database_name()} {state} at the next start."
+                )
+                return
+            yield _database()
+            yield from _media()
+            yield _workers()
+            yield from _models()
+    except BenchsideError as error:
+        yield HealthCheck(HealthStatus.PROBLEM, "Database", str(error))
+
+
+def _ffmpeg() -> HealthCheck:
+    if missing := [name for name in ("ffmpeg", "ffprobe") if not shutil.which(name)]:
+        return HealthCheck(
+            HealthStatus.PROBLEM, "ffmpeg", f"{' and '.join(missing)} cannot be found. Install ffmpeg."
+        )
+    listing = subprocess.run(["ffmpeg", "-encoders"], capture_output=True, text=True, errors="replace")
+    if missing := [name for name in ENCODERS if name not in listing.stdout.split()]:
+        return HealthCheck(
+            HealthStatus.PROBLEM, "ffmpeg", f"It cannot encode {' or '.join(missing)}. Install a full build."
+        )
+    version = listing.stderr.partition(" Copyright")[0].removeprefix("ffmpeg ")
+    return HealthCheck(HealthStatus.FINE, "ffmpeg", f"{version}.")
+
+
+def _disk() -> HealthCheck:
+    home = get_settings().home
+    nearest = next(path for path in (home, *home.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        return HealthCheck(
+            HealthStatus.PROBLEM, "Disk", f"{home} cannot be written to. Check BENCHSIDE_HOME."
+        )
+    free = shutil.disk_usage(nearest).free
+    verdict = HealthStatus.WARNING if free < LITTLE_ROOM else HealthStatus.FINE
+    return HealthCheck(verdict, "Disk", f"{home} has {free / 1e9:,.1f} GB free.")
+
+
+def _database() -> HealthCheck:
+    with engine().connect() as connection:
+        damage = "ok" if on_postgresql() else connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+        version = ".".join(map(str, connection.dialect.server_version_info or ()))
+    if damage != "ok":
+        return HealthCheck(
+            HealthStatus.PROBLEM, "Database", f"{database_name()} is damaged. Restore a backup."
+        )
+    kind = "PostgreSQL" if on_postgresql() else "SQLite"
+    return HealthCheck(
+        HealthStatus.FINE, "Database", f"{database_name()} is up to date, on {kind} {version}."
+    )
+
+
+def _media() -> Iterator[HealthCheck]:
+    with transaction() as session:
+        files = session.exec(select(MediaFile)).all()
+    if lost := [file.name for file in files if not media.is_in_place(file)]:
+        where = "missing here, or changed. Every machine needs the same shared home."
+        yield HealthCheck(
+            HealthStatus.PROBLEM, "Media", f"{counted(len(lost), 'original')}, such as “{lost[0]}”: {where}"
+        )
+
+
+def _workers() -> HealthCheck:
+    served = _served_queues()
+    if not (unserved := [queue for queue in QUEUES if queue not in served]):
+        return HealthCheck(HealthStatus.FINE, "Workers", "Every queue has one.")
+    with transaction() as session:
+        waiting = session.exec(select(func.count()).where(col(Job.state).in_(UNFINISHED))).one()
+    message = f"None takes {', '.join(unserved)} jobs ({waiting} unfinished in all). Run `benchside worker`."
+    return HealthCheck(HealthStatus.WARNING, "Workers", message)
+
+
+def _served_queues() -> set[str]:
+    if on_postgresql():
+        return {queue for each in live_workers.list_all() for queue in each.queues}
+    try:
+        with worker_lock(wait=False):
+            return set()
+    except Timeout:
+        return set(QUEUES)
+
+
+def _models() -> Iterator[HealthCheck]:
+    settings = get_settings()
+    google = settings.vertex_key_file.is_file() if settings.vertex_key_file else settings.gemini_api_key
+    needs = {
+        "gemini": (google, "GEMINI_API_KEY, or GOOGLE_APPLICATION_CREDENTIALS to a key file"),
+        "openai": (settings.openai_api_key or settings.openai_base_url, "OPENAI_API_KEY or OPENAI_BASE_URL"),
+        "custom": (
+            settings.custom_runner and settings.custom_runner.is_file(),
+            "BENCHSIDE_CUSTOM_RUNNER to a file",
+        ),
+    }
+    with transaction() as session:
+        projects = session.exec(select(Project).order_by(col(Project.name))).all()
+    faults = []
+    for project in projects:
+        for model in map(ModelName.parse, sorted(set(project.models.values()))):
+            is_set, what = needs.get(model.provider, (True, ""))
+            if model.hosted and not project.allows_hosted_models:
+                faults.append(f"“{project.name}” forbids hosted models, but is set to use {model}.")
+            elif not is_set:
+                faults.append(f"“{project.name}” uses {model}. Set {what}.")
+    yield from (HealthCheck(HealthStatus.PROBLEM, "Models", fault) for fault in faults)
+    if not faults:
+        yield HealthCheck(HealthStatus.FINE, "Models", "Each model that a project uses has its settings.")

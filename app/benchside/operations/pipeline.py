@@ -1,0 +1,76 @@
+from sqlmodel import Session, col, select
+
+from benchside.annotation.spans import service as spans
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts.options import TranscribeOptions
+from benchside.db import fetch
+from benchside.db.tables import Job, JobKind, JobState, Project, Recording
+from benchside.jobs import service as jobs
+from benchside.operations.steps import STEPS
+from benchside.projects import service as projects
+
+AUTOMATIC_STEPS = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
+
+
+def start_next(db: Session, job: Job) -> None:
+    """After an upload, lead the recording on towards its timeline.
+
+    It stops short of a hosted model, since the user sees what that will cost before it starts.
+    """
+    recording = db.get(Recording, job.recording_id) if job.auto_continue and job.recording_id else None
+    if recording and _leaves_a_way_on(job, recording) and (following := _next_job(db, recording, job.kind)):
+        following.auto_continue = True
+
+
+def start_early_transcription(db: Session, job: Job) -> None:
+    """Transcription need not wait for the picture, which can take as long as the recording to convert."""
+    recording = fetch(db, Recording, job.recording_id)
+    if job.auto_continue and not recording.transcript_version and _transcription(db, recording) is None:
+        transcripts.start_transcribing(db, recording, TranscribeOptions()).auto_continue = True
+
+
+def undo_early_transcription(db: Session, job: Job, recording: Recording) -> None:
+    """The sound came from a file that has turned out to be damaged. Lines that people have labelled stay."""
+    begun = _transcription(db, recording)
+    if begun and begun.created_at > job.created_at:
+        jobs.cancel(db, begun)
+        begun.recording_id, begun.dismissed, begun.can_retry = None, True, False
+        if not any(span.start_line_id for span in spans.agreed(db, recording.id)):
+            transcripts.replace(db, recording, [])
+            recording.transcript_version, recording.transcribed_until = 0, 0
+
+
+def _transcription(db: Session, recording: Recording) -> Job | None:
+    query = select(Job).where(Job.recording_id == recording.id, Job.kind == JobKind.TRANSCRIBE)
+    return db.exec(query.order_by(col(Job.created_at).desc())).first()
+
+
+def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
+    if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
+        # Scenes can do without speakers, and without a transcript that will never come.
+        return bool(recording.transcript_version) or not job.can_retry
+    return job.state == JobState.DONE
+
+
+def _next_job(db: Session, recording: Recording, after: JobKind) -> Job | None:
+    if after == JobKind.PREPARE and not recording.transcript_version:
+        begun = _transcription(db, recording)
+        if begun is None:
+            return transcripts.start_transcribing(db, recording, TranscribeOptions())
+        if not _leaves_a_way_on(begun, recording):
+            return None
+    project = fetch(db, Project, recording.project_id)
+    for step in (
+        STEPS[kind] for kind in AUTOMATIC_STEPS[AUTOMATIC_STEPS.index(after) + 1 :] if kind in STEPS
+    ):
+        model = projects.model_for(project, step.kind)
+        if not step.is_done(db, recording) and not step.obstacle(db, recording, model):
+            needs_consent = model.hosted and step.requests(db, recording, model)
+            return None if needs_consent else step.start(db, recording, model, private=False)
+    return None
+
+
+def stopped_short(db: Session, recording: Recording, kind: JobKind) -> bool:
+    """Whether the step's last job failed or was cut off, though it may have stored part of its result."""
+    open_jobs = jobs.needing_attention(db, recording.project_id)
+    return any(job.recording_id == recording.id and job.kind == kind for job in open_jobs)

@@ -1,0 +1,113 @@
+"""The steps that use a language or vision model, in one shape for pages and commands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from sqlmodel import Session
+
+from benchside.core.errors import NotFoundError
+from benchside.core.model_names import ModelName
+from benchside.db.tables import Job, JobKind, Recording
+from benchside.prompts.request import Request
+from benchside.questions import generation, slots
+from benchside.timeline import clip_states, entries, scenes
+from benchside.timeline.replacement import IMPORTED
+
+
+class StepStarter(Protocol):
+    def __call__(self, db: Session, recording: Recording, model: ModelName, /, *, private: bool) -> Job: ...
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: JobKind
+    sends: str  # what a hosted model is given
+    is_done: Callable[[Session, Recording], bool]
+    obstacle: Callable[[Session, Recording, ModelName], str | None]
+    requests: Callable[[Session, Recording, ModelName], list[Request]]
+    start: StepStarter
+
+
+def _scenes_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
+    if any(scene.made_by == IMPORTED for scene in scenes.of_recording(db, recording.id)):
+        return "Imported scenes are never replaced."
+    can_see_or_hear = recording.media_ready if recording.has_video else recording.transcript_version
+    return None if can_see_or_hear else "Scenes need a video or a transcript."
+
+
+def _scenes_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
+    return scenes.planned_requests(db, recording) if model.sees_video else []
+
+
+def _states_done(db: Session, recording: Recording) -> bool:
+    return bool(clip_states.of_recording(db, recording.id)) and not clip_states.undescribed(db, recording)
+
+
+def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str | None:
+    if not scenes.has_picture(recording):
+        return "Clip states need video."
+    if not model.sees_video:
+        return "Clip states need a model that sees video. Choose one in Settings, or with --model."
+    return None if clip_states.undescribed(db, recording) else "No scene is waiting for a clip state."
+
+
+def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
+    if any(entry.made_by == IMPORTED for entry in entries.of_recording(db, recording.id)):
+        return "An imported timeline is never rewritten."
+    return (
+        None
+        if scenes.of_recording(db, recording.id) or clip_states.of_recording(db, recording.id)
+        else "A timeline needs scenes."
+    )
+
+
+def _all(model: ModelName) -> generation.GenerateOptions:
+    return generation.GenerateOptions(model=str(model))
+
+
+def _start_questions(db: Session, recording: Recording, model: ModelName, *, private: bool) -> Job:
+    return generation.start(db, recording, _all(model), private=private)
+
+
+_IN_ORDER = (
+    Step(
+        JobKind.SCENES,
+        "one frame of every second, with the words spoken there",
+        is_done=lambda db, recording: bool(scenes.of_recording(db, recording.id)),
+        obstacle=_scenes_obstacle,
+        requests=_scenes_requests,
+        start=scenes.start,
+    ),
+    Step(
+        JobKind.STATES,
+        "a silent clip of each scene",
+        is_done=_states_done,
+        obstacle=_states_obstacle,
+        requests=lambda db, recording, _model: clip_states.planned_requests(db, recording),
+        start=clip_states.start,
+    ),
+    Step(
+        JobKind.TIMELINE,
+        "the clip states, the transcript and the goal",
+        is_done=entries.is_current,
+        obstacle=_timeline_obstacle,
+        requests=entries.planned_requests,
+        start=entries.start,
+    ),
+    Step(
+        JobKind.QUESTIONS,
+        generation.SENDS,
+        is_done=lambda db, recording: not slots.count_due(db, recording),
+        obstacle=lambda db, recording, model: generation.obstacle(db, recording, _all(model)),
+        requests=lambda db, recording, model: generation.planned_requests(db, recording, _all(model)),
+        start=_start_questions,
+    ),
+)
+STEPS = {str(step.kind): step for step in _IN_ORDER}
+
+
+def step_named(name: str) -> Step:
+    if name not in STEPS:
+        raise NotFoundError("There is no such step.")
+    return STEPS[name]

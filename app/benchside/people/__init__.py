@@ -1,1 +1,0 @@
-"""Who is in a project, and in which role."""

@@ -1,1 +1,0 @@
-"""The steps that lead from a transcript to questions, and starting them in turn."""

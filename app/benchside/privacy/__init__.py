@@ -1,1 +1,0 @@
-"""What may leave the machine, and deleting a recording for good."""

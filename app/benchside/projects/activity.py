@@ -1,0 +1,60 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, insert, select
+
+from benchside.db.tables import Account, Activity, Recording, new_id, now
+
+PAGE_SIZE = 100
+_NOTE = insert(Activity)
+
+
+class ActivityFilter(BaseModel):
+    person: str = ""
+    recording: str = ""
+    page: int = Field(1, ge=1, le=10**6)
+
+
+class ActivityEntry(NamedTuple):
+    activity: Activity
+    person: str | None
+    recording: str | None
+
+
+def note(
+    db: Session,
+    project_id: str,
+    account: Account | None,
+    deed: str,
+    subject: str = "",
+    *,
+    recording_id: str | None = None,
+    item_id: str | None = None,
+) -> None:
+    """In the transaction that makes the change, so that there is never one without the other."""
+    about = {"project_id": project_id, "recording_id": recording_id, "item_id": item_id}
+    done = {"account_id": account and account.id, "deed": deed, "subject": subject}
+    db.flush()
+    db.connection().execute(_NOTE, {"id": new_id(), "created_at": now(), **about, **done})
+
+
+def read(db: Session, project_id: str, wanted: ActivityFilter) -> tuple[Sequence[ActivityEntry], bool]:
+    """A page of entries, the latest first, and whether there are older ones."""
+    query = (
+        select(Activity, Account.name, Recording.name)
+        .outerjoin(Account, col(Account.id) == Activity.account_id)
+        .outerjoin(Recording, col(Recording.id) == Activity.recording_id)
+        .where(Activity.project_id == project_id)
+    )
+    if wanted.person:
+        query = query.where(Activity.account_id == wanted.person)
+    if wanted.recording:
+        query = query.where(Activity.recording_id == wanted.recording)
+    page = (
+        query.order_by(col(Activity.created_at).desc())
+        .offset((wanted.page - 1) * PAGE_SIZE)
+        .limit(PAGE_SIZE + 1)
+    )
+    entries = [ActivityEntry(*row) for row in db.exec(page)]
+    return entries[:PAGE_SIZE], len(entries) > PAGE_SIZE

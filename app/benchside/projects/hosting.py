@@ -1,0 +1,16 @@
+from sqlmodel import Session, select
+
+from benchside.core.errors import ConflictError
+from benchside.core.model_names import ModelName
+from benchside.db.tables import Project
+
+
+def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
+    """Asked when a job is estimated, when it is queued, and over and over while it runs."""
+    if not model.hosted:
+        return
+    if not db.exec(select(Project.allows_hosted_models).where(Project.id == project_id)).one():
+        raise ConflictError(
+            f"This project forbids hosted models, so nothing is sent to {model.id}. "
+            "Choose the built-in model, or allow hosted ones in Settings."
+        )

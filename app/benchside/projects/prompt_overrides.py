@@ -1,0 +1,41 @@
+from collections.abc import Sequence
+
+from benchside.analysis.items import STAGES
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.db.tables import JobKind, Project
+from benchside.projects import service as projects
+from benchside.prompts.catalog import Prompt, PromptSet
+from benchside.prompts.questions import prompts_for
+
+
+def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> PromptSet:
+    """The project's wording, with one text for each of this prompt's parts."""
+    if len(texts) != len(prompt.parts):
+        raise InputError(
+            f"This prompt has {len(prompt.parts)} parts, but {len(texts)} were sent. Reload the page."
+        )
+    by_file = {part.file: text for part, text in zip(prompt.parts, texts, strict=True)}
+    return PromptSet(project.prompts).changed(prompt, by_file)
+
+
+def replace(project: Project, prompt: Prompt, texts: Sequence[str]) -> None:
+    project.prompts = dict(edited(project, prompt, texts).replaced)
+
+
+def restore(project: Project, prompt: Prompt) -> None:
+    project.prompts = dict(PromptSet(project.prompts).changed(prompt, {}).replaced)
+
+
+def is_used(project: Project, prompt: Prompt) -> bool:
+    """Whether the model that the project has chosen for its step is ever sent it."""
+    model = projects.model_for(project, prompt.step)
+    if prompt.step == JobKind.QUESTIONS:
+        return any(stages_using(prompt, model, video=video) for video in (False, model.sees_video))
+    if prompt.step == JobKind.TIMELINE:
+        return model.hosted
+    return model.sees_video or prompt.step not in (JobKind.SCENES, JobKind.STATES)
+
+
+def stages_using(prompt: Prompt, model: ModelName, *, video: bool) -> list[str]:
+    return [stage for stage in STAGES if prompt.name in prompts_for(stage, small=model.builtin, video=video)]

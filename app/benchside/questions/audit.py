@@ -1,0 +1,43 @@
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from benchside.analysis import audit
+from benchside.analysis.checks import Fault
+from benchside.analysis.items import Question
+from benchside.db.tables import Finding, Item, ItemState
+from benchside.questions import findings
+from benchside.recordings import service as recordings
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    questions: Sequence[Question]
+    groups: dict[str, audit.GroupAudit]
+    faults: Sequence[Fault]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(fault.check for fault in self.faults)
+
+    @property
+    def offenders(self) -> list[Question]:
+        """The items that a redraw would change: the method's, with the two distractors that it gives."""
+        ids = audit.items_to_redraw(self.groups, self.faults)
+        return [
+            each
+            for each in self.questions
+            if each.id in ids and len(each.options) == 3 and each.checks is None
+        ]
+
+
+def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE) -> AuditReport:
+    questions = findings.load_questions(
+        db, [each.id for each in recordings.of_project(db, project_id)], states
+    )
+    ids = {each.id for each in questions}
+    found = select(Finding.item_id, Finding.check, Finding.message).join(Item)
+    rows = db.exec(found.where(col(Item.recording_id).in_({each.recording for each in questions})))
+    return AuditReport(questions, audit.audit(questions), [Fault(*row) for row in rows if row[0] in ids])

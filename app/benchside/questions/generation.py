@@ -1,0 +1,84 @@
+"""Which questions are still to be written, and starting the job that writes them."""
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from benchside.analysis.items import INTERVIEW, STAGES
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.wording import clock
+from benchside.db.tables import Job, JobKind, Recording, Span
+from benchside.jobs import service as jobs
+from benchside.prompts import expected_requests
+from benchside.prompts.request import Request
+from benchside.questions import slots, writer_context
+from benchside.questions.slots import ItemSlot, SlotStatus
+
+SENDS = (
+    "each span’s words, the goal, the timeline and, if it sees video, silent clips and the whole silent video"
+)
+
+
+class GenerateOptions(BaseModel):
+    """The options of a job that writes questions."""
+
+    model: str
+    limit: int | None = None
+    stage: str | None = None
+    span_id: str | None = None  # a person has asked for this one, so an earlier decline does not count
+
+    def wants(self, slot: ItemSlot) -> bool:
+        asked_again = slot.span.id == self.span_id and slot.status == SlotStatus.DECLINED
+        return self.stage in (None, slot.stage) and (slot.due or asked_again)
+
+
+def stage_named(name: str) -> str:
+    stage = name.strip().lower()
+    stage = stage if stage in STAGES else f"stage{stage}"
+    if stage not in STAGES:
+        raise InputError(f"“{name}” is not a stage. Choose from {', '.join(STAGES)}.")
+    return stage
+
+
+def withheld(db: Session, recording: Recording) -> list[Span]:
+    """Spans that get no question, since it would be about a moment that answering models are not shown."""
+    hidden = (slot.span for slot in slots.of_recording(db, recording) if slot.status == SlotStatus.IN_INTRO)
+    return list({span.id: span for span in hidden}.values())
+
+
+def wanted_slots(db: Session, recording: Recording, options: GenerateOptions) -> list[ItemSlot]:
+    return list(filter(options.wants, slots.of_recording(db, recording, options.span_id)))[: options.limit]
+
+
+def obstacle(db: Session, recording: Recording, options: GenerateOptions) -> str | None:
+    if recording.interview_of_id:
+        return "An interview's questions belong to its experiment, and are written with that recording's."
+    if wanted_slots(db, recording, options):
+        return None
+    held = [
+        slot.status
+        for slot in slots.of_recording(db, recording, options.span_id)
+        if options.stage in (None, slot.stage)
+    ]
+    kind = f"{'an' if options.stage == INTERVIEW else 'a'} {options.stage or ''}".strip()
+    hint = " Stage2 needs a timeline." if SlotStatus.NO_TIMELINE in held else ""
+    return f"No span is waiting for {kind} question.{hint}"
+
+
+def start(db: Session, recording: Recording, options: GenerateOptions, *, private: bool = False) -> Job:
+    if reason := obstacle(db, recording, options):
+        raise InputError(reason)
+    title = f"Write questions for {recording.name}"
+    if span := db.get(Span, options.span_id) if options.span_id else None:
+        title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"
+    return jobs.add_for(db, recording, JobKind.QUESTIONS, title, options.model_dump(), private=private)
+
+
+def planned_requests(db: Session, recording: Recording, options: GenerateOptions) -> list[Request]:
+    """What the job would send if the writer declined nothing."""
+    setting = writer_context.of_recording(db, recording, ModelName.parse(options.model))
+    remarks = (
+        writer_context.source_of(db, recording, each.span, each.stage)
+        for each in wanted_slots(db, recording, options)
+    )
+    return [request for remark in remarks for request in expected_requests.item_requests(setting, remark)]

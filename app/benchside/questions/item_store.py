@@ -1,0 +1,162 @@
+"""Storing a written item with its distractors and candidates, or why there is none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlmodel import Session, col, delete, update
+
+from benchside.analysis.distractor_choice import DistractorChooser
+from benchside.analysis.items import Question
+from benchside.core.times import Period
+from benchside.db.tables import (
+    Candidate,
+    CandidateSource,
+    GenerationFailure,
+    Item,
+    ItemState,
+    Recording,
+    Revision,
+)
+from benchside.prompts.context import DraftQuestion
+from benchside.questions import findings, writer_context
+from benchside.questions import service as questions
+from benchside.questions.service import ItemRevision
+from benchside.questions.slots import ItemSlot
+
+INTERVIEW_CATEGORY = "INTERVIEW_INTENT"
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """A model's candidates, the blind one that it prefers first."""
+
+    blind: Sequence[str] = ()
+    grounded: Sequence[str] = ()
+    fooled: str | None = None  # the one that a video-only run chose
+    model: str | None = None
+    saw_video: bool = False  # whether the grounded call did
+
+
+def new_item(recording: Recording, slot: ItemSlot) -> Item:
+    span = slot.span
+    return Item(
+        recording_id=recording.id, span_id=span.id, annotation_id=span.annotation_id, group=slot.stage
+    )
+
+
+def without_distractors(item: Item, posed: DraftQuestion, quote: str) -> Question:
+    """The item as the chooser takes it, with its answer alone."""
+    return Question(
+        item.id,
+        item.key,
+        item.group,
+        item.recording_id,
+        posed.question,
+        (posed.answer,),
+        posed.current_point,
+        quote,
+    )
+
+
+def fields_from_draft(
+    db: Session, recording: Recording, slot: ItemSlot, posed: DraftQuestion
+) -> dict[str, Any]:
+    """A revision's fields, but for the options."""
+    labels = [INTERVIEW_CATEGORY] if slot.passage else slot.span.labels
+    return writer_context.fields_from_span(db, recording, slot.span) | {
+        "question": posed.question,
+        "rationale": posed.rationale or None,
+        "cue": posed.cue,
+        "current_point": str(posed.current_point) if posed.current_point else None,
+        "category": labels[0] if len(labels) == 1 else labels,
+    }
+
+
+def lock_if_unchanged(db: Session, item: Item, version: int, state: ItemState) -> bool:
+    """Whether the item is still as it was. If so, nobody else can change it until this transaction ends."""
+    as_it_was = update(Item).where(
+        col(Item.id) == item.id, col(Item.version) == version, col(Item.state) == state
+    )
+    return bool(db.exec(as_it_was.values(version=version)).rowcount)
+
+
+def choose_options(
+    chooser: DistractorChooser, question: Question, proposals: Proposals, replaced: ItemRevision | None
+) -> tuple[dict[str, Any], list[Candidate]]:
+    """A revision's options, and the candidates to offer. The chooser counts them in place of `replaced`."""
+    if replaced and replaced.item.state in findings.LIVE:
+        chooser.count(findings.to_question(*replaced), -1)
+    choice = chooser.choose(question, proposals.blind, proposals.grounded)
+    chooser.count(replace(question, options=choice.options, caveat=choice.caveat))
+    answer, *distractors = choice.options
+    offered = [
+        Candidate(
+            item_id=question.id,
+            source=source,
+            text=text if (period := Period.parse(text)) is None else fit_period(chooser, question, period),
+            model=proposals.model,
+            saw_video=proposals.saw_video and source == CandidateSource.GROUNDED,
+            fooled=text == proposals.fooled,
+        )
+        for source, texts in (
+            (CandidateSource.BLIND, proposals.blind),
+            (CandidateSource.GROUNDED, proposals.grounded),
+        )
+        for text in texts
+    ]
+    offered += [
+        Candidate(item_id=question.id, source=CandidateSource.DRAWN, text=text) for text in distractors
+    ]
+    options = {"answer": answer, "distractors": distractors, "caveat": choice.caveat}
+    return options, [each for each in offered if each.text != answer]
+
+
+def fit_period(chooser: DistractorChooser, question: Question, period: Period) -> str:
+    """A time, as the item would offer it."""
+    beside = replace(question, options=(question.options[0], str(period)))
+    return str(chooser.moments(beside).cut(period)) if beside.periods else str(period)
+
+
+def store(
+    db: Session,
+    recording: Recording,
+    item: Item,
+    fields: dict[str, Any],
+    candidates: Sequence[Candidate],
+    author_id: str | None = None,
+) -> None:
+    """As the first revision of a new item, or the next of a stored one."""
+    if item not in db:
+        questions.add(db, item, Revision(item_id=item.id, author_id=author_id, **fields))
+    else:
+        if "question" in fields:  # what was proposed for another question would only mislead
+            theirs = col(Candidate.item_id) == item.id, col(Candidate.source) != CandidateSource.PERSON
+            db.exec(delete(Candidate).where(*theirs))
+        questions.revise(db, item, item.version, author_id, **fields)
+    for candidate in candidates:
+        questions.add_candidate(db, candidate)
+    _forget_setback(db, item.span_id, item.group)
+    findings.recheck(db, recording, [item.id])
+
+
+def record_failure(db: Session, slot: ItemSlot, reason: str, model: str, *, declined: bool) -> None:
+    _forget_setback(db, slot.span.id, slot.stage)
+    db.add(
+        GenerationFailure(
+            span_id=slot.span.id,
+            stage=slot.stage,
+            basis=slot.basis,
+            declined=declined,
+            reason=reason,
+            model=model,
+        )
+    )
+
+
+def _forget_setback(db: Session, span_id: str | None, stage: str) -> None:
+    db.exec(
+        delete(GenerationFailure).where(
+            col(GenerationFailure.span_id) == span_id, col(GenerationFailure.stage) == stage
+        )
+    )

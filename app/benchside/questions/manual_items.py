@@ -1,0 +1,97 @@
+"""A whole item that a person writes from a span."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from benchside.analysis.items import STAGE2, TIMED_STAGES
+from benchside.analysis.options import all_differ
+from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.times import Period
+from benchside.core.wording import clock, optional_text, required_text
+from benchside.db.tables import Account, Candidate, CandidateSource, Item, Recording
+from benchside.prompts.context import DraftQuestion
+from benchside.prompts.questions import read_time
+from benchside.questions import findings, item_store, slots
+from benchside.questions.slots import ItemSlot, SlotStatus
+from benchside.recordings.locks import lock_recording
+
+MAX_TEXT = 2000
+
+
+class ManualItem(BaseModel):
+    """For a timed stage, `answer` is a time and the distractors are drawn."""
+
+    question: str = ""
+    answer: str = ""
+    distractors: list[str] = []
+    current_point: str = ""
+    cue: str = ""
+    rationale: str = ""
+
+
+def slot_at(db: Session, recording: Recording, span_id: str, stage: str) -> ItemSlot:
+    if slot := slots.find(db, recording, span_id, stage):
+        return slot
+    raise NotFoundError(f"{recording.name} has no such span, or it has been deleted.")
+
+
+def write(
+    db: Session, recording: Recording, span_id: str, stage: str, typed: ManualItem, author: Account
+) -> Item:
+    posed = DraftQuestion(
+        required_text(typed.question, "The question", MAX_TEXT),
+        required_text(typed.answer, "The answer", MAX_TEXT),
+        optional_text(typed.rationale, "The rationale", MAX_TEXT),
+        cue=optional_text(typed.cue, "The cue", MAX_TEXT),
+    )
+    # Reading the whole project's balance takes a moment, for which other writers need not wait.
+    chooser = findings.chooser_for(db, recording.project_id) if stage in TIMED_STAGES else None
+    lock_recording(db, recording)
+    slot = slot_at(db, recording, span_id, stage)
+    if slot.written or slot.status == SlotStatus.TAKEN:
+        raise ConflictError(f"This span has got a {stage} item meanwhile. Copy your text, then reload.")
+    item = item_store.new_item(recording, slot)
+    if chooser:
+        posed = _timed(posed, typed, stage, recording)
+        question = item_store.without_distractors(item, posed, slot.span.quote)
+        options, candidates = item_store.choose_options(chooser, question, item_store.Proposals(), None)
+    else:
+        wrong = _distractors(posed, typed)
+        options = {"answer": posed.answer, "distractors": wrong}
+        candidates = [Candidate(item_id=item.id, source=CandidateSource.PERSON, text=text) for text in wrong]
+    fields = item_store.fields_from_draft(db, recording, slot, posed) | options
+    item_store.store(db, recording, item, fields, candidates, author.id)
+    return item
+
+
+def _distractors(posed: DraftQuestion, typed: ManualItem) -> list[str]:
+    wrong = [required_text(text, "A distractor", MAX_TEXT) for text in typed.distractors if text.strip()]
+    if len(wrong) != 2:
+        raise InputError("Give two distractors. You can have a model redraw them in Review.")
+    if not all_differ([posed.answer, *wrong]):
+        raise InputError("Two of the options are the same. Reword one.")
+    return wrong
+
+
+def _timed(posed: DraftQuestion, typed: ManualItem, stage: str, recording: Recording) -> DraftQuestion:
+    answer = _time(posed.answer, "The answer", recording)
+    if stage != STAGE2:
+        return replace(posed, answer=str(answer))
+    point = _time(typed.current_point, "The moment at which it is asked", recording)
+    if answer.end > point.start:
+        raise InputError(f"The answer must end before the question is asked, at {clock(point.start)}.")
+    return replace(posed, answer=str(answer), current_point=point)
+
+
+def _time(text: str, what: str, recording: Recording) -> Period:
+    period = read_time(text)
+    if period is None:
+        raise InputError(f"{what} must be a time or a stretch, as in 2:20, 2:20-2:50 or 140s-170s.")
+    period = period.in_whole_seconds()
+    if period.end <= recording.intro_seconds:
+        raise InputError(f"{what} lies in the intro, which lasts until {clock(recording.intro_seconds)}.")
+    if recording.duration and period.start >= recording.duration:
+        raise InputError(f"{what} lies after the recording's end, at {clock(recording.duration)}.")
+    return period

@@ -1,0 +1,149 @@
+"""Trying a wording on one span or one stretch. Only the job, its requests and their replies are stored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from benchside.analysis.items import STAGES
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
+from benchside.core.times import parse_seconds
+from benchside.core.wording import clock
+from benchside.db import fetch
+from benchside.db.tables import Job, JobKind, Project, Recording, TrialExchange
+from benchside.jobs import service as jobs
+from benchside.projects import prompt_overrides
+from benchside.projects import service as projects
+from benchside.prompts import expected_requests
+from benchside.prompts.catalog import PROMPTS, Prompt, PromptSet
+from benchside.prompts.context import SourceSpan, WriterContext
+from benchside.prompts.request import Request, Video
+from benchside.prompts.states import state_request
+from benchside.prompts.timeline import TimelineWindow, reconcile_request
+from benchside.questions import slots, writer_context
+from benchside.questions.slots import ItemSlot, SlotStatus
+from benchside.timeline import scenes
+from benchside.timeline.evidence import TimelineEvidence
+
+STEPS = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE, JobKind.QUESTIONS)  # whose prompts can be tried
+_WRITABLE = (SlotStatus.WRITTEN, SlotStatus.WAITING, SlotStatus.FAILED, SlotStatus.DECLINED)
+
+
+class TrialOptions(BaseModel):
+    """The options of a job that tries a prompt."""
+
+    model: str
+    prompt: str
+    replaced: dict[str, str]
+    subject: str  # a time or, for a question, `span id:stage`
+
+    @property
+    def step(self) -> str:
+        return PROMPTS[self.prompt].step
+
+    @property
+    def needs_distractors(self) -> bool:
+        return not self.prompt.startswith(STAGES)
+
+
+def planned(project: Project, prompt: Prompt, texts: Sequence[str], subject: str) -> TrialOptions:
+    model = projects.model_for(project, prompt.step)
+    if prompt.step not in STEPS:
+        raise InputError("This prompt cannot be tried here. Replace it, and run its step on a few items.")
+    if not prompt_overrides.is_used(project, prompt):
+        raise InputError(f"{model.id} is never sent this prompt. Choose another model in Settings to try it.")
+    replaced = dict(prompt_overrides.edited(project, prompt, texts).replaced)
+    return TrialOptions(model=str(model), prompt=prompt.name, replaced=replaced, subject=subject)
+
+
+def start(db: Session, recording: Recording, trial: TrialOptions) -> Job:
+    return jobs.add_for(
+        db, recording, JobKind.TRIAL, _title(PROMPTS[trial.prompt]), trial.model_dump(), private=False
+    )
+
+
+def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequence[TrialExchange]]:
+    tried = select(Job).where(
+        Job.project_id == project_id, Job.kind == JobKind.TRIAL, Job.title == _title(prompt)
+    )
+    job = db.exec(tried.order_by(col(Job.queued_at).desc())).first()
+    if job is None or job.dismissed:
+        return None, []
+    exchanges = select(TrialExchange).where(TrialExchange.job_id == job.id)
+    return job, db.exec(exchanges.order_by(col(TrialExchange.position))).all()
+
+
+def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
+    """The spans, each at a stage, that this prompt would be used on."""
+    stages = prompt_overrides.stages_using(
+        prompt, model, video=model.sees_video and scenes.has_picture(recording)
+    )
+    return [
+        slot
+        for slot in slots.of_recording(db, recording)
+        if slot.stage in stages and slot.status in _WRITABLE and slot.span.quote
+    ]
+
+
+def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Request]:
+    """What it will send, or an error that says why there is nothing to send."""
+    if trial.step == JobKind.QUESTIONS:
+        everything = expected_requests.item_requests(*writer_input(db, recording, trial))
+        return everything if trial.needs_distractors else everything[:1]
+    if trial.step == JobKind.TIMELINE:
+        return [reconcile_request(window(db, recording, trial))] * 2
+    moment, wording = _moment(recording, trial), PromptSet(trial.replaced)
+    if not scenes.has_picture(recording):
+        raise InputError(f"{recording.name} has no picture to show. Choose another recording.")
+    if trial.step == JobKind.SCENES:
+        # Each chunk's request to split is followed by the request to merge it with the next.
+        everything = scenes.planned_requests(db, recording, wording)
+        first = min(2 * int(moment // scenes.CHUNK_FRAMES), len(everything) - 1)
+        return everything[first : first + 2]
+    scene = next(
+        (each for each in scenes.of_recording(db, recording.id) if each.start <= moment < each.end), None
+    )
+    if scene is None:
+        raise InputError(f"{recording.name} has no scene at {clock(moment)}. Find its scenes first.")
+    clip = Video(MediaFolder.of(recording.id), scene.start, scene.end)
+    return [state_request(wording, clip, fetch(db, Project, recording.project_id).field)]
+
+
+def writer_input(db: Session, recording: Recording, trial: TrialOptions) -> tuple[WriterContext, SourceSpan]:
+    model = ModelName.parse(trial.model)
+    for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
+        if f"{slot.span.id}:{slot.stage}" == trial.subject:
+            setting = replace(
+                writer_context.of_recording(db, recording, model), wording=PromptSet(trial.replaced)
+            )
+            setting.protocol.video_only_run |= trial.prompt == "fooling"
+            return setting, writer_context.source_of(db, recording, slot.span, slot.stage)
+    raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
+
+
+def window(db: Session, recording: Recording, trial: TrialOptions) -> TimelineWindow:
+    moment = _moment(recording, trial)
+    for each in TimelineEvidence.of(db, recording).windows():
+        if each.clips and each.start <= moment < each.end:
+            return replace(each, wording=PromptSet(trial.replaced))
+    raise InputError(
+        f"{recording.name} has no clip states around {clock(moment)}. Describe its scenes first."
+    )
+
+
+def _moment(recording: Recording, trial: TrialOptions) -> float:
+    seconds = parse_seconds(trial.subject)
+    if seconds is None:
+        raise InputError(
+            f"“{trial.subject[:40]}” is not a time. Write seconds, as in 98, or a time, as in 1:38."
+        )
+    if recording.duration and seconds >= recording.duration:
+        raise InputError(f"{recording.name} ends at {clock(recording.duration)}. Give an earlier time.")
+    return seconds
+
+
+def _title(prompt: Prompt) -> str:
+    return f"Try the prompt “{prompt.title}”"

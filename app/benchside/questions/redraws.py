@@ -1,0 +1,104 @@
+"""New distractors for the items to blame. Times are drawn by the rules; prose needs the writing model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from benchside.analysis import audit
+from benchside.analysis.distractor_choice import DistractorChooser
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.db import fetch
+from benchside.db.tables import (
+    IS_CURRENT,
+    Candidate,
+    CandidateSource,
+    Item,
+    Job,
+    JobKind,
+    Recording,
+    Revision,
+)
+from benchside.jobs import service as jobs
+from benchside.questions import findings, regeneration
+from benchside.questions import service as questions
+from benchside.questions.audit import AuditReport
+
+REASON = "Redrawn after an audit"
+
+
+class RedrawOptions(BaseModel):
+    """The options of a job that redraws timed options."""
+
+    versions: dict[str, int]  # by item; one that has been edited since is left alone
+    before: dict[str, Any]
+
+
+def to_regenerate(db: Session, report: AuditReport) -> Sequence[Item]:
+    return _items(db, [each.id for each in report.offenders if not each.periods])
+
+
+def start(db: Session, project_id: str, report: AuditReport, writer: ModelName) -> None:
+    if not (offenders := report.offenders):
+        raise InputError("No distractors need redrawing.")
+    timed = _items(db, [each.id for each in offenders if each.periods])
+    options = RedrawOptions(
+        versions={item.id: item.version for item in timed}, before=audit.summary(report.groups)
+    )
+    title = "Redraw timed options"
+    jobs.add(db, Job(project_id=project_id, kind=JobKind.REDRAW, title=title, options=options.model_dump()))
+    if prose := to_regenerate(db, report):
+        regeneration.start(db, project_id, prose, writer, distractors_only=True)
+
+
+def last(db: Session, project_id: str) -> Job | None:
+    query = select(Job).where(Job.project_id == project_id, Job.kind == JobKind.REDRAW)
+    job = db.exec(query.order_by(col(Job.created_at).desc())).first()
+    return job if job and not job.dismissed else None
+
+
+def remove_from_balance(db: Session, chooser: DistractorChooser, options: RedrawOptions) -> list[Item]:
+    """The items still to redraw, which no longer weigh on the balance."""
+    items = [each for each in _items(db, list(options.versions)) if _is_as_audited(each, options)]
+    for item in items:
+        chooser.count(findings.to_question(item, questions.revision_of(db, item)), -1)
+    return items
+
+
+def redraw(db: Session, chooser: DistractorChooser, item_id: str, options: RedrawOptions) -> bool:
+    """Return whether the item changed."""
+    item = fetch(db, Item, item_id)
+    old = new = findings.to_question(item, questions.revision_of(db, item))
+    if _is_as_audited(item, options):
+        candidates = questions.candidates_of(db, item.id)
+        grounded = [each.text for each in candidates if each.source == CandidateSource.GROUNDED]
+        others = [
+            *old.options[1:],
+            *(each.text for each in candidates if each.source != CandidateSource.DRAWN),
+        ]
+        blind = [text for text in dict.fromkeys(others) if text not in grounded]
+        choice = chooser.choose(replace(old, options=old.options[:1]), blind, grounded)
+        new = replace(old, options=choice.options, caveat=choice.caveat)
+    chooser.count(new)
+    if new == old:
+        return False
+    answer, *distractors = new.options
+    questions.revise(
+        db, item, item.version, None, answer=answer, distractors=distractors, caveat=new.caveat, reason=REASON
+    )
+    for text in distractors:
+        questions.add_candidate(db, Candidate(item_id=item.id, source=CandidateSource.DRAWN, text=text))
+    return True
+
+
+def _is_as_audited(item: Item, options: RedrawOptions) -> bool:
+    return item.version == options.versions[item.id] and item.state in findings.LIVE
+
+
+def _items(db: Session, ids: Sequence[str]) -> Sequence[Item]:
+    """Each draw weighs on the next, so they go by name and place; a random id only breaks ties."""
+    query = select(Item).join(Recording).join(Revision, IS_CURRENT).where(col(Item.id).in_(ids))
+    return db.exec(query.order_by(col(Recording.name), *questions.IN_ORDER)).all()

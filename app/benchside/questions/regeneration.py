@@ -1,0 +1,136 @@
+"""Having a model write items again, whole or only their distractors, because a person asks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from benchside.analysis.items import CHOICE_TASK, STAGE2, TIMED_STAGES
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.times import Period
+from benchside.core.wording import counted, optional_text
+from benchside.db import fetch
+from benchside.db.tables import Item, ItemState, Job, JobKind, Recording, Revision, Span
+from benchside.jobs import service as jobs
+from benchside.prompts import expected_requests
+from benchside.prompts.context import DraftQuestion, SourceSpan, WriterContext
+from benchside.prompts.request import Request
+from benchside.questions import slots, writer_context
+from benchside.questions.service import revision_of
+from benchside.timeline import entries
+
+MAX_NOTE = 1000
+DISTRACTORS = 2
+
+
+class RegenerateOptions(BaseModel):
+    """The options of a job that rewrites items."""
+
+    model: str
+    # By id, the version and state that each had when it was asked for.
+    items: dict[str, tuple[int, ItemState]]
+    note: str = ""
+    distractors_only: bool = False
+
+    @property
+    def reason(self) -> str:
+        done = "Distractors redrawn" if self.distractors_only else "Rewritten"
+        return f"{done} by {self.model}" + (f": {self.note}" if self.note else ".")
+
+
+def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
+    if item.task != CHOICE_TASK:
+        return "A published benchmark's items are not written again. Edit this one, or reject it."
+    if distractors_only:
+        revision = revision_of(db, item)
+        if len(revision.distractors) != DISTRACTORS:
+            return "Distractors can be redrawn only for an item with three options."
+        if item.group in TIMED_STAGES and not Period.parse(revision.answer):
+            return "The answer is not a time. Make it one, as in 140s-170s, before redrawing its distractors."
+        return None
+    recording = fetch(db, Recording, item.recording_id)
+    slot = slots.find(db, recording, item.span_id, item.group) if item.span_id else None
+    if slot is None or not slot.span.quote:
+        return "This item has no span with words to write from, so only its distractors can be redrawn."
+    if item.group == STAGE2 and not entries.of_recording(db, item.recording_id):
+        return "A stage2 question needs a timeline. Write the recording's timeline first."
+    return None
+
+
+def start(
+    db: Session,
+    project_id: str,
+    items: Sequence[Item],
+    model: ModelName,
+    *,
+    note: str = "",
+    distractors_only: bool = False,
+    private: bool = False,
+) -> Job:
+    """Items that cannot be rewritten are left out. It is an error if that leaves none."""
+    items = _possible(db, items, distractors_only=distractors_only)
+    options = RegenerateOptions(
+        model=str(model),
+        items={item.id: (item.version, item.state) for item in items},
+        note=_tidy(note),
+        distractors_only=distractors_only,
+    )
+    recordings = {item.recording_id for item in items}
+    recording = fetch(db, Recording, recordings.pop()) if len(recordings) == 1 else None
+    what = counted(len(items), "question") + (f" of {recording.name}" if recording else "")
+    job = Job(
+        project_id=project_id,
+        recording_id=recording.id if recording else None,
+        kind=JobKind.REWRITE,
+        title=f"Redraw the distractors of {what}" if distractors_only else f"Rewrite {what}",
+        options=options.model_dump(mode="json"),
+        private=private,
+    )
+    return jobs.add(db, job)
+
+
+def planned_requests(
+    db: Session, items: Sequence[Item], model: ModelName, *, note: str = "", distractors_only: bool = False
+) -> list[Request]:
+    @cache
+    def setting_of(recording_id: str) -> WriterContext:
+        return writer_context.of_recording(db, fetch(db, Recording, recording_id), model)
+
+    requests, note = [], _tidy(note)
+    for item in _possible(db, items, distractors_only=distractors_only):
+        setting, revision = setting_of(item.recording_id), revision_of(db, item)
+        if distractors_only:
+            requests += expected_requests.distractor_requests(setting, *as_written(item, revision, note))
+        else:
+            requests += expected_requests.item_requests(setting, current_source(db, item, note))
+    return requests
+
+
+def current_source(db: Session, item: Item, note: str) -> SourceSpan:
+    """What its span says now."""
+    recording, span = fetch(db, Recording, item.recording_id), fetch(db, Span, item.span_id)
+    previous = revision_of(db, item).question if note else ""
+    return replace(writer_context.source_of(db, recording, span, item.group), note=note, previous=previous)
+
+
+def as_written(item: Item, revision: Revision, note: str) -> tuple[SourceSpan, DraftQuestion]:
+    """From the revision alone, since an imported item may have no span."""
+    remark = SourceSpan(item.group, revision.quote, revision.reference, revision.window, note=note)
+    posed = DraftQuestion(
+        revision.question, revision.answer, current_point=Period.parse(revision.current_point)
+    )
+    return remark, posed
+
+
+def _possible(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
+    obstacles = [obstacle(db, item, distractors_only=distractors_only) for item in items]
+    if all(obstacles):
+        raise InputError(next(filter(None, obstacles), "There are no items to rewrite."))
+    return [item for item, reason in zip(items, obstacles, strict=True) if not reason]
+
+
+def _tidy(note: str) -> str:
+    return optional_text(note, "The note", MAX_NOTE)

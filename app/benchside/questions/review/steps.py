@@ -1,0 +1,106 @@
+"""Keeping reviewers from overwriting each other, and taking changes back."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sqlmodel import Session, col, select
+
+from benchside.core.errors import ConflictError
+from benchside.db.tables import Account, Item, Recording, ReviewStep, Revision
+from benchside.questions import service as questions
+from benchside.recordings.locks import lock_recording
+
+
+def stamp(version: int, last_change_id: str | None) -> str:
+    """`last_change_id` is that of the last step on this version, if it has any.
+
+    A browser knows the stamp that its change will give, so it can make the next one without waiting. With a
+    count, two browsers could reach the same stamp by different changes.
+    """
+    return last_change_id or f"v{version}"
+
+
+@dataclass
+class ItemSteps:
+    """An item and its steps, oldest first."""
+
+    item: Item
+    steps: list[ReviewStep]
+
+    @property
+    def last(self) -> ReviewStep | None:
+        """None if a job has revised the item since."""
+        return self.steps[-1] if self.steps and self.steps[-1].version == self.item.version else None
+
+    @property
+    def stamp(self) -> str:
+        return stamp(self.item.version, self.last.change_id if self.last else None)
+
+    def step_of(self, change_id: str) -> ReviewStep | None:
+        return next((step for step in self.steps if step.change_id == change_id), None)
+
+    def reads_as_at(self, seen: str) -> bool:
+        """Whether there have only been decisions since that stamp."""
+        step = self.step_of(seen)
+        return step.version == self.item.version if step else seen == stamp(self.item.version, None)
+
+    def can_undo(self, step: ReviewStep) -> bool:
+        """Only while all that came after it has been undone."""
+        since = self.steps[step.number :]
+        unbroken = all(one.version == other.version_before for one, other in pairwise(since))
+        return unbroken and self.last is not None and not any(each.stands for each in since[1:])
+
+    def begin(self, db: Session, change_id: str, account: Account) -> ReviewStep:
+        """Note how the item stands. A change that revises it must set the step's `version`."""
+        step = ReviewStep(
+            item_id=self.item.id,
+            number=len(self.steps),
+            change_id=change_id,
+            account_id=account.id,
+            version_before=self.item.version,
+            state_before=self.item.state,
+            version=self.item.version,
+        )
+        db.add(step)
+        self.steps.append(step)
+        return step
+
+    def conflict(self, db: Session) -> ConflictError:
+        step = self.last
+        who = db.get(Account, step.account_id) if step and step.account_id else None
+        if not step or not who:
+            return ConflictError("This item was rewritten before your change arrived.")
+        if step.version != step.version_before:
+            return ConflictError(f"{who.name} edited this item before your change arrived.")
+        return ConflictError(f"{who.name} marked this item as {self.item.state} before your change arrived.")
+
+
+def of_item(db: Session, item: Item) -> ItemSteps:
+    return ItemSteps(
+        item,
+        list(
+            db.exec(select(ReviewStep).where(ReviewStep.item_id == item.id).order_by(col(ReviewStep.number)))
+        ),
+    )
+
+
+def lock_items(db: Session, recording: Recording, item_ids: Collection[str]) -> list[ItemSteps]:
+    """Those items of the recording, which nobody else can change until commit."""
+    lock_recording(db, recording)
+    steps = defaultdict(list)
+    for step in db.exec(
+        select(ReviewStep).where(col(ReviewStep.item_id).in_(item_ids)).order_by(col(ReviewStep.number))
+    ):
+        steps[step.item_id].append(step)
+    items = select(Item).where(col(Item.id).in_(item_ids), Item.recording_id == recording.id)
+    fresh = items.with_for_update().execution_options(populate_existing=True)
+    return [ItemSteps(item, steps[item.id]) for item in db.exec(fresh)]
+
+
+def restore_revision(db: Session, item: Item, number: int, account: Account) -> None:
+    """Revisions never change, so an earlier one comes back as a copy."""
+    earlier = db.exec(select(Revision).where(Revision.item_id == item.id, Revision.number == number)).one()
+    said = earlier.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
+    questions.revise(db, item, item.version, account.id, **said, reason=f"Went back to revision {number}")

@@ -1,0 +1,91 @@
+"""Gathering what a writer is shown, and what a revision rests on."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlmodel import Session
+
+from benchside.analysis.items import INTERVIEW
+from benchside.annotation.goals import goal_texts
+from benchside.annotation.spans import placement
+from benchside.annotation.transcripts.service import lines_of
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
+from benchside.core.times import Period
+from benchside.db import fetch
+from benchside.db.tables import Line, Project, Recording, Span
+from benchside.prompts.catalog import PromptSet
+from benchside.prompts.context import SourceSpan, TimedText, WriterContext
+from benchside.prompts.protocol import MethodProtocol
+from benchside.questions.slots import moment_of
+from benchside.timeline import clip_states, entries, scenes
+
+LINES_BEFORE = 2
+
+
+def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterContext:
+    project, intro = fetch(db, Project, recording.project_id), recording.intro_seconds
+
+    def moments(rows: Iterable[tuple[float, float, str]]) -> list[TimedText]:
+        return sorted(
+            TimedText(Period(start, end), text) for start, end, text in rows if text and end > intro
+        )
+
+    timeline = entries.of_recording(db, recording.id)
+    actions = moments((each.start, each.end, each.text) for each in timeline if each.subject is None)
+    lines = moments((line.start, line.end, line.text) for line in lines_of(db, recording.id))
+    end = recording.duration or max((each.period.end for each in (*actions, *lines)), default=intro)
+    return WriterContext(
+        work=project.field,
+        goals=goal_texts(db, recording),
+        actions=actions,
+        summaries=moments(
+            (each.start, each.end, each.summary) for each in clip_states.of_recording(db, recording.id)
+        ),
+        lines=lines,
+        shown=Period(intro, end),
+        media=MediaFolder.of(recording.id) if model.sees_video and scenes.has_picture(recording) else None,
+        small=model.builtin,
+        wording=PromptSet(project.prompts),
+        protocol=MethodProtocol(**project.protocol),
+    )
+
+
+def source_of(db: Session, recording: Recording, span: Span, stage: str) -> SourceSpan:
+    passage = _passage(db, span)
+    when = moment_of(span, passage)
+    if passage is None:
+        return SourceSpan(stage, span.quote, when, _clip(db, span, recording), _lead_in(db, span))
+    start, end = placement.find_within(passage.quote, span) or (0, 0)
+    before, after = (passage.quote[:start], passage.quote[end:]) if end else (span.prefix, span.suffix)
+    return SourceSpan(INTERVIEW, span.quote, when, None, before, after)
+
+
+def fields_from_span(db: Session, recording: Recording, span: Span) -> dict[str, Any]:
+    """The fields that a revision takes from its span."""
+    passage = _passage(db, span)
+    reference = moment_of(span, passage) or (None, None)
+    window = (None, None) if passage else _clip(db, span, recording)
+    times = ("reference_start", "reference_end", "window_start", "window_end")
+    return {"quote": span.quote, **dict(zip(times, (*reference, *window), strict=True))}
+
+
+def _passage(db: Session, span: Span) -> Span | None:
+    return db.get(Span, span.passage_id) if span.passage_id else None
+
+
+def _lead_in(db: Session, span: Span) -> str:
+    """The lines before the span's, and its own line up to it."""
+    own = db.get(Line, span.start_line_id) if span.start_line_id else None
+    if own is None:
+        return ""
+    earlier = lines_of(db, span.recording_id, range(own.position - LINES_BEFORE, own.position))
+    return " ".join([*(line.text for line in earlier), own.text[: span.start_offset]]).strip()
+
+
+def _clip(db: Session, span: Span, recording: Recording) -> Period:
+    """Centred on the span's start, and cut to fit between the intro and the recording's end."""
+    half = MethodProtocol(**fetch(db, Project, recording.project_id).protocol).clip_seconds / 2
+    end = max(span.start, recording.intro_seconds) + half
+    end = min(end, recording.duration or end)
+    return Period(round(min(end, max(recording.intro_seconds, span.start - half)), 3), round(end, 3))

@@ -1,0 +1,17 @@
+from sqlalchemy import bindparam
+from sqlmodel import Session, insert, select
+
+from benchside.db.tables import Account, AppliedEdit, Recording, now
+from benchside.recordings.locks import lock_recording
+
+_FIND, _NOTE = select(AppliedEdit.id).where(AppliedEdit.id == bindparam("id")), insert(AppliedEdit)
+
+
+def claim_edit(db: Session, recording: Recording, edit_id: str, account: Account) -> bool:
+    """Hold the recording and note the edit. False if it has been applied before."""
+    lock_recording(db, recording)
+    if db.connection().scalar(_FIND, {"id": edit_id}):
+        return False
+    applied = {"id": edit_id, "created_at": now(), "recording_id": recording.id, "account_id": account.id}
+    db.connection().execute(_NOTE, applied)
+    return True

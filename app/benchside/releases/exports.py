@@ -1,0 +1,74 @@
+"""What an export holds, whether it is of a release or of the items as they read now."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sqlmodel import Session
+
+from benchside.db.tables import Recording, Release
+from benchside.releases import folder, item_files, public
+from benchside.releases import service as releases
+from benchside.releases.archives import unzipped
+
+
+@dataclass(frozen=True)
+class RecordingExport:
+    """One recording's share."""
+
+    recording: Recording | None
+    name: str
+    neutral_name: str
+    files: dict[str, bytes]
+    media: dict[str, Path] = field(default_factory=dict)
+
+
+def of_recordings(
+    db: Session,
+    recordings: Iterable[Recording],
+    *,
+    drafts: bool = False,
+    full: bool = False,
+    with_items: bool = True,
+) -> list[RecordingExport]:
+    parts = []
+    for recording in recordings:
+        items = item_files.exportable(db, [recording.id], drafts=drafts) if with_items else []
+        files = item_files.files_of(db, recording, items) if items else {}
+        sources = folder.sources(db, recording) if full else {}
+        if files or sources:
+            files |= folder.documents_in(sources)
+            media = folder.media_in(sources)
+            parts.append(
+                RecordingExport(recording, recording.name, public.neutral_name(recording), files, media)
+            )
+    return parts
+
+
+def of_release(db: Session, release: Release, *, full: bool = False) -> list[RecordingExport]:
+    parts = []
+    for part in releases.parts_of(db, release):
+        files = unzipped(part.archive)
+        recording = db.get(Recording, part.recording_id) if part.recording_id else None
+        sources = folder.sources(db, recording) if full and recording else {}
+        media = folder.media_in(sources)
+        kept = files if full else {name: files[name] for name in (item_files.VQA, item_files.METADATA)}
+        parts.append(RecordingExport(recording, part.name, part.neutral_name, kept, media))
+    return parts
+
+
+def anonymised(parts: Iterable[RecordingExport]) -> list[RecordingExport]:
+    """In an order that does not follow their own names."""
+    return [
+        replace(part, name=part.neutral_name, files=public.anonymise(part.files, part.neutral_name), media={})
+        for part in sorted(parts, key=lambda part: part.neutral_name)
+    ]
+
+
+def leaks(db: Session, parts: Iterable[RecordingExport]) -> list[public.Leak]:
+    return [
+        leak
+        for each in parts
+        if each.recording
+        for leak in public.leaks(db, each.recording, each.files[item_files.VQA])
+    ]

@@ -1,0 +1,74 @@
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session
+
+from benchside.analysis.items import INTERVIEW
+from benchside.core.errors import InputError
+from benchside.db.tables import Recording
+from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
+from benchside.formats.vqa import VqaItem, write_vqa
+from benchside.projects.labels import current_names, renamed
+from benchside.questions import service as questions
+from benchside.questions.service import ItemRevision
+from benchside.recordings import media
+from benchside.tasks.registry import TASKS
+
+VQA, METADATA = "vqa.json", "item_metadata.json"
+PLACE = "answer_id"  # of the answer among the options, where a benchmark has fixed it
+
+
+def exportable(db: Session, recording_ids: Collection[str], *, drafts: bool = False) -> list[ItemRevision]:
+    items = questions.current(db, recording_ids, questions.usable_states(drafts=drafts))
+    kept = [each for each in items if TASKS[each.item.task].exportable]
+    if items and not kept:
+        raise InputError(f"The items of {TASKS[items[0].item.task].title} have no form in vqa.json.")
+    return kept
+
+
+def files_of(db: Session, recording: Recording, items: Sequence[ItemRevision]) -> dict[str, bytes]:
+    labels = current_names(db, recording.project_id)
+    return {
+        VQA: write_vqa([_vqa_item(each, labels) for each in items]),
+        METADATA: write_item_metadata(_metadata(db, recording, items)),
+    }
+
+
+def video_name(db: Session, recording: Recording) -> str:
+    """What exported files call the recording's video."""
+    suffix = "" if media.why_unplayable(db, recording) else media.playable(db, recording)[0].suffix
+    return recording.name + (suffix.lower() or ".mp4")
+
+
+def _vqa_item(current: ItemRevision, labels: dict[str, str]) -> VqaItem:
+    item, revision = current
+    place = {} if revision.answer_position is None else {PLACE: revision.answer_position}
+    return VqaItem(
+        question=revision.question,
+        answer=revision.answer,
+        distractors=tuple(revision.distractors),
+        annotation_id=item.annotation_id,
+        category=renamed(revision.category, labels),
+        stage=item.group,
+        rationale=revision.rationale,
+        current_point=revision.current_point,
+        extra=revision.extra | place,
+    )
+
+
+def _metadata(db: Session, recording: Recording, items: Sequence[ItemRevision]) -> ItemMetadata:
+    queries: dict[str, Query] = {}
+    interview_queries: dict[str, Query] = {}
+    for item, revision in items:
+        if revision.reference:
+            section = interview_queries if item.group == INTERVIEW else queries
+            section[item.annotation_id] = Query(
+                *revision.reference, revision.window, revision.reference_extra
+            )
+    return ItemMetadata(
+        video=video_name(db, recording),
+        duration=round(recording.duration or 0, 3),
+        queries=queries,
+        interview_queries=interview_queries,
+        intro_seconds=recording.intro_seconds,
+        extra=recording.extra,
+    )

@@ -1,1 +1,0 @@
-"""Labelled stretches of a recording."""

@@ -1,0 +1,92 @@
+"""Clip states: what a vision model saw in each scene."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+
+from sqlmodel import Session, col, select
+
+from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
+from benchside.db import fetch
+from benchside.db.tables import ClipState, Job, JobKind, Project, Recording, Scene, TimedRow
+from benchside.formats.clip_states import StateRow
+from benchside.jobs import service as jobs
+from benchside.prompts.catalog import PromptSet
+from benchside.prompts.request import Request, Video
+from benchside.prompts.states import state_request
+from benchside.timeline import scenes
+from benchside.timeline.replacement import IMPORTED, cut_around, replace_unedited
+
+SAME_BOUND = 1.0  # seconds; files round their times, and some count frames from 1
+
+
+def of_recording(db: Session, recording_id: str) -> Sequence[ClipState]:
+    query = select(ClipState).where(ClipState.recording_id == recording_id)
+    return db.exec(query.order_by(col(ClipState.start), col(ClipState.end))).all()
+
+
+def rows_of(db: Session, recording_id: str) -> list[StateRow]:
+    return [StateRow(s.start, s.end, s.summary, s.action, s.extra) for s in of_recording(db, recording_id)]
+
+
+def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: str) -> bool:
+    """Returns whether anything changed. Edited states stay, and the new ones are cut around them."""
+    store_as = partial(ClipState, recording_id=recording_id, made_by=made_by)
+    return replace_unedited(db, of_recording(db, recording_id), rows, store_as)
+
+
+def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
+    if not model.sees_video:
+        raise InputError(f"{model} sees no pictures, so it cannot describe scenes. Choose a vision model.")
+    if not scenes.has_picture(recording):
+        raise InputError(f"{recording.name} has no picture to describe: it has no video, or it is not ready.")
+    if not scenes.of_recording(db, recording.id):
+        raise InputError(f"{recording.name} has no scenes to describe. Find or import its scenes first.")
+    if not undescribed(db, recording):
+        raise InputError(f"Every scene of {recording.name} is described already.")
+    title = f"Describe the scenes of {recording.name}"
+    return jobs.add_for(db, recording, JobKind.STATES, title, {"model": str(model)}, private=private)
+
+
+def undescribed(db: Session, recording: Recording) -> list[Scene]:
+    """The scenes that call for a state and have none."""
+    if not scenes.has_picture(recording):
+        return []
+    states = of_recording(db, recording.id)
+    return [
+        scene
+        for scene in scenes.of_recording(db, recording.id)
+        if scene.start < (recording.duration or 0) and not any(_describes(state, scene) for state in states)
+    ]
+
+
+def planned_requests(db: Session, recording: Recording) -> list[Request]:
+    project, media = fetch(db, Project, recording.project_id), MediaFolder.of(recording.id)
+    clips = (Video(media, each.start, each.end) for each in undescribed(db, recording))
+    return [state_request(PromptSet(project.prompts), clip, project.field) for clip in clips]
+
+
+def store(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
+    """Store one scene's state, in place of those that a model wrote when the scenes were cut otherwise."""
+    states = of_recording(db, recording_id)
+    for state in states:
+        if not _is_vouched_for(state) and row.start <= _middle(state) < row.end:
+            db.delete(state)
+    for part in cut_around(row, [state for state in states if _is_vouched_for(state)]):
+        db.add(ClipState(recording_id=recording_id, made_by=made_by, **asdict(part)))
+
+
+def _describes(state: ClipState, scene: Scene) -> bool:
+    if _is_vouched_for(state):
+        return state.start <= _middle(scene) <= state.end or scene.start <= _middle(state) < scene.end
+    return max(abs(state.start - scene.start), abs(state.end - scene.end)) <= SAME_BOUND
+
+
+def _is_vouched_for(state: ClipState) -> bool:
+    return state.edited_by_id is not None or state.made_by == IMPORTED
+
+
+def _middle(stretch: TimedRow) -> float:
+    return (stretch.start + stretch.end) / 2

@@ -1,0 +1,52 @@
+"""A timeline without a model. It quotes its sources and claims nothing of its own."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from textwrap import shorten
+
+from benchside.formats.timeline import Entry
+from benchside.prompts.timeline import Observation
+from benchside.timeline.evidence import TimelineEvidence, during
+
+SHORTEST_PART = 20  # narrated acts closer together than this are taken for one task
+LONGEST_QUOTE = 240
+
+
+def sources(evidence: TimelineEvidence) -> str:
+    used = {
+        "scenes": evidence.scenes,
+        "clip states": evidence.seen,
+        "ACTION spans": evidence.narrated,
+        "speech": evidence.speech,
+    }
+    *others, last = [name for name, notes in used.items() if notes] or ["its length"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def draft(evidence: TimelineEvidence) -> list[Entry]:
+    scenes = evidence.scenes or evidence.seen or [Observation(0, evidence.duration, "")]
+    return [Entry(*part, _describe(evidence, *part)) for scene in scenes for part in _parts(evidence, scene)]
+
+
+def _parts(evidence: TimelineEvidence, scene: Observation) -> Iterator[tuple[float, float]]:
+    """A scene that nobody has described is cut where a further act is narrated."""
+    cuts = [scene.start]
+    if not during(evidence.seen, scene.start, scene.end):
+        for act in during(evidence.narrated, scene.start, scene.end)[1:]:
+            if min(act.start - cuts[-1], scene.end - act.start) >= SHORTEST_PART:
+                cuts.append(act.start)
+    return pairwise([*cuts, scene.end])
+
+
+def _describe(evidence: TimelineEvidence, start: float, end: float) -> str:
+    def words(notes: list[Observation]) -> str:
+        return shorten(" ".join(note.text for note in notes), LONGEST_QUOTE, placeholder="…")
+
+    if seen := during(evidence.seen, start, end):
+        return words(seen)
+    if narrated := during(evidence.narrated, start, end):
+        return f"Narrated: “{words(narrated)}”"
+    # Speech may only announce an act, so it is quoted and never logged as done.
+    if speech := during(evidence.speech, start, end):
+        return f"Said meanwhile: “{words(speech)}”"
+    return "Nothing is said here."

@@ -1,0 +1,102 @@
+"""One action in the timeline editor, applied whole or not at all."""
+
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session
+
+from benchside.annotation.transcripts.corrections import Seconds
+from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.text import normalise
+from benchside.core.times import MAX_HOURS
+from benchside.core.wording import clock, required_text
+from benchside.db import insert
+from benchside.db.tables import Account, Recording, TimelineEntry
+from benchside.recordings.applied_edits import claim_edit
+
+BY_HAND = "a person"
+MAX_TEXT = 2000
+OVERRUN = 1.0  # seconds; a player and a file may disagree a little on where the recording ends
+
+
+class EntryContent(BaseModel):
+    start: Seconds
+    end: Seconds
+    text: str
+    subject: str | None = None
+    conflicts: list[str] = []
+    extra: dict[str, Any] = {}
+    edited: bool = True  # undoing an entry's first edit hands it back to the next draft
+
+
+class EntryChange(BaseModel):
+    """`before` is the entry as its author saw it. Either side is None where there is no such entry."""
+
+    id: UUID
+    before: EntryContent | None
+    after: EntryContent | None
+
+
+class TimelineEdit(BaseModel):
+    changes: list[EntryChange] = Field(min_length=1, max_length=100)
+    keep_out: bool = False  # whether later drafts must stay out of the stretches that it deletes
+
+
+def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, author: Account) -> None:
+    if not claim_edit(db, recording, edit_id, author):
+        return
+    for change in edit.changes:
+        row = db.get(TimelineEntry, str(change.id))
+        if row and row.recording_id != recording.id:
+            raise NotFoundError("There is no such entry.")
+        if _gist(change.before) != _gist(row if row and not row.deleted else None):
+            raise ConflictError(f"This entry was {_fate(db, row, author)} while you were editing it.")
+        if change.after:
+            row = row or TimelineEntry(
+                id=str(change.id), recording_id=recording.id, made_by=BY_HAND, start=0, end=0, text=""
+            )
+            _rewrite(row, recording, change.before, change.after)
+            row.edited_by_id = author.id if change.after.edited else None
+            insert(db, row)
+        elif row:
+            row.text, row.edited_by_id = "", author.id if edit.keep_out else None
+
+
+def _gist(entry: EntryContent | TimelineEntry | None) -> object:
+    """Tidied, because a browser builds on its own edits before it hears how they were stored."""
+    if entry is None:
+        return None
+    words = (entry.text, entry.subject or "", *entry.conflicts)
+    return entry.start, entry.end, [normalise(each) for each in words]
+
+
+def _fate(db: Session, row: TimelineEntry | None, author: Account) -> str:
+    if row is None:
+        return "replaced by a new timeline"
+    editor = db.get(Account, row.edited_by_id) if row.edited_by_id else None
+    by = f"by {editor.name}" if editor and editor.id != author.id else "in another tab"
+    return f"{'deleted' if row.deleted else 'changed'} {by}"
+
+
+def _rewrite(
+    row: TimelineEntry, recording: Recording, before: EntryContent | None, after: EntryContent
+) -> None:
+    """Only what changes is checked, so that one fault of an imported entry does not lock all the rest."""
+
+    def changes(*names: str) -> bool:
+        return before is None or any(getattr(before, name) != getattr(after, name) for name in names)
+
+    if changes("start", "end") and after.start >= after.end:
+        raise InputError("An entry must end after it starts.")
+    length = recording.duration or MAX_HOURS * 3600
+    if changes("end") and after.end > max(length + OVERRUN, row.end):
+        raise InputError(f"An entry cannot end after the recording does, at {clock(length)}.")
+    if changes("text"):
+        row.text = required_text(after.text, "An entry's text", MAX_TEXT)
+    if changes("subject"):
+        row.subject = None if after.subject is None else required_text(after.subject, "A state's subject")
+    if changes("extra"):
+        row.extra = after.extra
+    row.start, row.end = after.start, after.end
+    row.conflicts = [normalise(conflict) for conflict in after.conflicts]

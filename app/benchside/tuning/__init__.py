@@ -1,1 +1,0 @@
-"""Replacing a project's prompts, and trying a wording out before that."""

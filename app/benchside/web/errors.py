@@ -1,0 +1,54 @@
+"""Errors as people meet them: a page when navigating, one plain sentence for a script to show."""
+
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse, Response
+from starlette.exceptions import HTTPException
+
+from benchside.core.errors import (
+    BenchsideError,
+    ConflictError,
+    ForbiddenError,
+    InputError,
+    NotFoundError,
+    ThrottledError,
+)
+from benchside.web.access import SignInRequiredError
+from benchside.web.pages import redirect, render
+
+STATUS = {
+    InputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    SignInRequiredError: 401,
+    ForbiddenError: 403,
+    ThrottledError: 429,
+}
+
+
+def add_error_handlers(app: FastAPI) -> None:
+    for kind in (BenchsideError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _respond)
+
+
+def _respond(request: Request, error: Exception) -> Response:
+    status, message = _describe(error)
+    if "text/html" not in request.headers.get("accept", "") or "hx-request" in request.headers:
+        return PlainTextResponse(message, status)
+    if isinstance(error, SignInRequiredError):
+        here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
+        return redirect("/sign-in?" + urlencode({"next": here}))
+    return render("error.html", status, message=message)
+
+
+def _describe(error: Exception) -> tuple[int, str]:
+    if isinstance(error, BenchsideError):
+        return STATUS.get(type(error), 500), str(error)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return 422, f"{first['loc'][-1]}: {first['msg']}."
+    if isinstance(error, HTTPException):
+        return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
+    return 500, "Something went wrong in Benchside. Try again; the details are in the server's terminal."

@@ -1,0 +1,65 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from benchside.annotation import assignments, progress
+from benchside.projects import members
+from benchside.web.access import (
+    Db,
+    Me,
+    MemberProject,
+    MemberRecording,
+    OwnerProject,
+    OwnerRecording,
+    ReviewerProject,
+)
+from benchside.web.pages import changed, render
+from benchside.web.visits import visit
+
+router = APIRouter()
+
+
+@router.get("/projects/{project_id}/work")
+def work_page(project: MemberProject, db: Db, me: Me) -> Response:
+    return render("assignments/work.html", project=project, work=progress.of_person(db, project.id, me))
+
+
+@router.put("/recordings/{recording_id}/done")
+def mark_done(recording: MemberRecording, db: Db, me: Me) -> Response:
+    assignments.set_done(db, recording, me, done=True)
+    return changed()
+
+
+@router.delete("/recordings/{recording_id}/done")
+def reopen(recording: MemberRecording, db: Db, me: Me) -> Response:
+    assignments.set_done(db, recording, me, done=False)
+    return changed()
+
+
+@router.get("/projects/{project_id}/assignments")
+def assignments_page(project: ReviewerProject, db: Db) -> Response:
+    recordings = progress.of_project(db, project.id)
+    return render(
+        "assignments/assignments.html",
+        project=project,
+        recordings=recordings,
+        people=[person for person, _ in members.of_project(db, project.id)],
+        workloads=progress.workloads(recordings),
+    )
+
+
+@router.post("/projects/{project_id}/assignments")
+def assign(
+    project: OwnerProject,
+    db: Db,
+    recordings: Annotated[list[str], Form(default_factory=list)],
+    person: Annotated[str, Form()] = "",
+) -> Response:
+    visit().subject = assignments.assign(db, project.id, recordings, person).name
+    return changed()
+
+
+@router.delete("/recordings/{recording_id}/assignments/{account_id}")
+def unassign(recording: OwnerRecording, account_id: str, db: Db) -> Response:
+    visit().subject = assignments.unassign(db, recording, account_id).name
+    return changed()

@@ -1,0 +1,52 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from benchside.analysis.checks import CHECKS
+from benchside.analysis.shortcuts import RULES
+from benchside.db.tables import JobKind
+from benchside.jobs import service as jobs
+from benchside.jobs.estimates import estimate
+from benchside.projects import service as projects
+from benchside.questions import audit, redraws, regeneration
+from benchside.questions.service import usable_states
+from benchside.web.access import Db, OwnerProject, ReviewerProject
+from benchside.web.pages import changed, confirm_cost, render
+
+router = APIRouter()
+
+
+@router.get("/projects/{project_id}/audit")
+def audit_page(project: ReviewerProject, accepted: bool = False) -> Response:
+    """The report takes seconds on a large project, so the page fetches it."""
+    return render("audit/audit.html", project=project, accepted=accepted)
+
+
+@router.get("/projects/{project_id}/audit/report")
+def report(project: ReviewerProject, db: Db, accepted: bool = False) -> Response:
+    kinds = (JobKind.REDRAW, JobKind.REWRITE)
+    open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind in kinds]
+    busy = any(job.unfinished for job in open_jobs)
+    return render(
+        "audit/report.html",
+        project=project,
+        accepted=accepted,
+        jobs=open_jobs,
+        report=None if busy else audit.report(db, project.id, usable_states(drafts=not accepted)),
+        redrawn=None if accepted else redraws.last(db, project.id),
+        rules=RULES,
+        checks=CHECKS,
+    )
+
+
+@router.post("/projects/{project_id}/redraws")
+def redraw(project: OwnerProject, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
+    found, writer = audit.report(db, project.id), projects.model_for(project, JobKind.QUESTIONS)
+    if writer.hosted and confirmed != str(writer) and (prose := redraws.to_regenerate(db, found)):
+        requests = regeneration.planned_requests(db, prose, writer, distractors_only=True)
+        sends = "those questions, with their answers, sources and clips"
+        return confirm_cost(
+            f"/projects/{project.id}/redraws", writer, sends, estimate(db, project.id, writer, requests)
+        )
+    redraws.start(db, project.id, found, writer)
+    return changed()

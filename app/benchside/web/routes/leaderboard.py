@@ -1,0 +1,166 @@
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from pydantic import BaseModel
+from starlette.datastructures import UploadFile
+
+from benchside.core.errors import InputError
+from benchside.core.paths import bundled
+from benchside.core.wording import counted
+from benchside.db import fetch
+from benchside.db.tables import EVALUATION_KINDS, Recording, Revision, Run
+from benchside.evaluation import hard_items, judgements
+from benchside.evaluation.leaderboard import answers, captions, exports, packed_responses
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.formats.jsonfile import MAX_BYTES
+from benchside.imports import benchmark_results
+from benchside.jobs import service as jobs
+from benchside.questions.review import human_answers
+from benchside.recordings import media
+from benchside.recordings import service as recordings
+from benchside.releases import service as releases
+from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
+from benchside.web.pages import dialog, download, render
+from benchside.web.visits import visit
+
+router = APIRouter()
+uploads = APIRouter(max_body_size=MAX_BYTES)
+Answers = Annotated[answers.AnswerFilter, Query()]
+
+
+class ExportQuery(BoardFilter):
+    format: Literal["csv", "md", "tex", "html"]
+
+
+@router.get("/projects/{project_id}/leaderboard")
+def board_page(project: ReviewerProject, wanted: Annotated[BoardFilter, Query()], db: Db) -> Response:
+    board = leaderboard.board(db, project.id, wanted)
+    return render(
+        "leaderboard/leaderboard.html",
+        project=project,
+        board=board,
+        captions=captions,
+        link=partial(_link, project.id, wanted),
+        missed=int(answers.missed_by_all(board).sum()),
+        releases=releases.of_project(db, project.id),
+        recordings=recordings.of_project(db, project.id),
+        filters=hard_items.blind_models(db, project.id),
+        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind in EVALUATION_KINDS],
+    )
+
+
+@router.get("/projects/{project_id}/leaderboard/export")
+def export(project: ReviewerProject, wanted: Annotated[ExportQuery, Query()], db: Db) -> Response:
+    board, name = leaderboard.board(db, project.id, wanted), f"leaderboard.{wanted.format}"
+    if not board.rows:
+        raise InputError("No model has answered these items, so there is nothing to export.")
+    if wanted.format in exports.WRITERS:
+        return download(exports.WRITERS[wanted.format](board).encode(), name)
+    folder = bundled("static") / "css"
+    style = "".join(
+        (folder / f"{each}.css").read_text("utf-8") for each in ("base", "components", "leaderboard")
+    )
+    page = render("leaderboard/export.html", board=board, captions=captions, link=None, style=style)
+    return download(bytes(page.body), name)
+
+
+@router.get("/projects/{project_id}/leaderboard/answers")
+def answers_page(project: ReviewerProject, wanted: Answers, db: Db) -> Response:
+    board = leaderboard.board(db, project.id, wanted)
+    return render(
+        "leaderboard/answers.html",
+        project=project,
+        board=board,
+        wanted=wanted,
+        captions=captions,
+        link=partial(_link, project.id, wanted),
+        listing=answers.listing(db, board, wanted),
+        tabs=answers.TABS,
+    )
+
+
+@router.get("/items/{item_id}/responses")
+def responses(
+    item: ReviewerItem,
+    revision: str,
+    run: Annotated[list[str], Query()],
+    db: Db,
+    me: Me,
+    strict: bool = False,
+) -> Response:
+    """They show the key, so this person's later answer to the item is not a blind one."""
+    replies, recording = (
+        answers.replies(db, item, revision, run, strict=strict),
+        fetch(db, Recording, item.recording_id),
+    )
+    human_answers.record_key_view(db, item, me)
+    return render(
+        "leaderboard/replies.html",
+        item=item,
+        revision=fetch(db, Revision, revision),
+        replies=replies,
+        groups=answers.by_options(replies),
+        recording=recording,
+        unplayable=media.why_unplayable(db, recording),
+    )
+
+
+@router.put("/items/{item_id}/responses/{response_id}/verdict")
+def rule(
+    item: ReviewerItem,
+    response_id: str,
+    verdict: Annotated[Literal["correct", "incorrect"], Form()],
+    db: Db,
+    me: Me,
+) -> Response:
+    response, judgement = judgements.rule(db, item, response_id, verdict, me)
+    packed_responses.refresh(db, fetch(db, Run, response.run_id))
+    visit().subject = verdict
+    return render("leaderboard/verdict.html", item=item, judgement=judgement)
+
+
+@router.post("/projects/{project_id}/leaderboard/rescore")
+def rescore(project: OwnerProject, wanted: Answers, db: Db) -> Response:
+    row = leaderboard.board(db, project.id, wanted).row(wanted.row)
+    changed = sum(packed_responses.rescore(db, run) for run in row.pool.runs)
+    return _report(
+        "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
+    )
+
+
+async def _files(project: OwnerProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
+    """A body this large is read only once its sender is known to be an owner."""
+    async with request.form() as form:
+        files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
+        yield [(each.filename or "", await each.read()) for each in files]
+
+
+@uploads.post("/projects/{project_id}/results")
+def import_results(
+    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
+) -> Response:
+    if not files:
+        raise InputError("Choose one or more result files.")
+    report = benchmark_results.store_uploads(db, project.id, files)
+    news = [f"Added {each}." for each in report.news] or ["These answers were here already."]
+    return _report("Imported", news, *report.warnings)
+
+
+def _report(title: str, lines: list[str], *warnings: str) -> Response:
+    response = dialog("leaderboard/report.html", title=title, lines=lines, warnings=warnings)
+    response.headers["HX-Trigger"] += ", changed"
+    return response
+
+
+def _link(project_id: str, wanted: BaseModel, path: str = "", **changes: object) -> str:
+    """To a page of the leaderboard, under the same filter. What is set to None is left out."""
+    values = wanted.model_dump(exclude_defaults=True) | changes
+    query = urlencode({name: value for name, value in values.items() if value})
+    return f"/projects/{project_id}/leaderboard{path}" + (f"?{query}" if query else "")
+
+
+router.include_router(uploads)

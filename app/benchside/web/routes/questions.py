@@ -1,0 +1,119 @@
+from itertools import groupby
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from benchside.analysis.items import STAGES
+from benchside.core.errors import ConflictError
+from benchside.db import fetch
+from benchside.db.tables import JobKind, Project, Recording
+from benchside.jobs import service as jobs
+from benchside.jobs.estimates import estimate
+from benchside.projects import service as projects
+from benchside.projects.labels import scheme
+from benchside.questions import generation, manual_items, regeneration, slots, writer_context
+from benchside.recordings import media
+from benchside.web.access import Db, Me, OwnerRecording, ReviewerItem, ReviewerRecording
+from benchside.web.pages import changed, confirm_cost, redirect, render
+
+router = APIRouter()
+Text = Annotated[str, Form()]
+
+
+@router.get("/recordings/{recording_id}/questions")
+def questions_page(recording: ReviewerRecording, db: Db, stage: str = "") -> Response:
+    if recording.interview_of_id:
+        return redirect(f"/recordings/{recording.interview_of_id}/questions?stage=interview")
+    stage, everything = stage and generation.stage_named(stage), slots.of_recording(db, recording)
+    shown = [slot for slot in everything if stage in ("", slot.stage)]
+    open_jobs = jobs.needing_attention(db, recording.project_id)
+    return render(
+        "questions/list.html",
+        project=fetch(db, Project, recording.project_id),
+        recording=recording,
+        stage=stage,
+        stages=STAGES,
+        everything=everything,
+        shown=shown,
+        spans=[list(group) for _, group in groupby(shown, lambda slot: slot.span.id)],
+        hues={label.name: label.hue for label in scheme(db, recording.project_id)},
+        moment_of=slots.moment_of,
+        jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.QUESTIONS)],
+    )
+
+
+@router.post("/recordings/{recording_id}/questions")
+def generate(
+    recording: OwnerRecording, db: Db, stage: str = "", span: str = "", confirmed: Text = ""
+) -> Response:
+    """With `span`, the model is asked about that one, even if it has declined it."""
+    model = projects.model_for(fetch(db, Project, recording.project_id), JobKind.QUESTIONS)
+    options = generation.GenerateOptions(
+        model=str(model), stage=generation.stage_named(stage) if stage or span else None, span_id=span or None
+    )
+    if (
+        model.hosted
+        and confirmed != str(model)
+        and (requests := generation.planned_requests(db, recording, options))
+    ):
+        url = f"/recordings/{recording.id}/questions?stage={options.stage or ''}&span={span}"
+        return confirm_cost(url, model, generation.SENDS, estimate(db, recording.project_id, model, requests))
+    generation.start(db, recording, options)
+    return changed()
+
+
+@router.get("/recordings/{recording_id}/questions/{span_id}/{stage}")
+def writing_page(recording: ReviewerRecording, span_id: str, stage: str, db: Db) -> Response:
+    slot, project = (
+        manual_items.slot_at(db, recording, span_id, stage),
+        fetch(db, Project, recording.project_id),
+    )
+    if slot.written:
+        return redirect(f"/items/{slot.written.item.id}")
+    return render(
+        "questions/write.html",
+        project=project,
+        recording=recording,
+        slot=slot,
+        others=slots.of_recording(db, recording, span_id),
+        remark=writer_context.source_of(db, recording, slot.span, stage),
+        setting=writer_context.of_recording(db, recording, projects.model_for(project, JobKind.QUESTIONS)),
+        unplayable=media.why_unplayable(db, recording),
+    )
+
+
+@router.put("/recordings/{recording_id}/questions/{span_id}/{stage}")
+def write_item(
+    recording: ReviewerRecording,
+    span_id: str,
+    stage: str,
+    typed: Annotated[manual_items.ManualItem, Form()],
+    db: Db,
+    me: Me,
+) -> Response:
+    item = manual_items.write(db, recording, span_id, stage, typed, me)
+    return Response(status_code=204, headers={"HX-Redirect": f"/items/{item.id}"})
+
+
+@router.post("/items/{item_id}/rewrite")
+def rewrite(
+    item: ReviewerItem,
+    db: Db,
+    version: Annotated[int, Form()],
+    note: Text = "",
+    distractors_only: Annotated[bool, Form()] = False,
+    confirmed: Text = "",
+) -> Response:
+    if version != item.version:
+        raise ConflictError("This item has been edited since you opened it. Reload, then ask again.")
+    project = fetch(db, Project, fetch(db, Recording, item.recording_id).project_id)
+    model = projects.model_for(project, JobKind.QUESTIONS)
+    if model.hosted and confirmed != str(model):
+        requests = regeneration.planned_requests(
+            db, [item], model, note=note, distractors_only=distractors_only
+        )
+        fields = {"version": version, "note": note, "distractors_only": distractors_only}
+        cost = estimate(db, project.id, model, requests)
+        return confirm_cost(f"/items/{item.id}/rewrite", model, generation.SENDS, cost, fields)
+    regeneration.start(db, project.id, [item], model, note=note, distractors_only=distractors_only)
+    return changed()

@@ -1,0 +1,79 @@
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+from pydantic_core import to_json
+from sqlmodel import Session
+
+from benchside.annotation import assignments, progress, studio_contents, studio_edits
+from benchside.annotation.spans.edits import MAX_NOTE
+from benchside.core.errors import NotFoundError
+from benchside.db import fetch
+from benchside.db.tables import Account, Project, Recording
+from benchside.projects.labels import INTERVIEW_SCHEME, scheme
+from benchside.recordings.media import why_unplayable
+from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
+from benchside.web.pages import render
+from benchside.web.visits import visit
+
+router = APIRouter()
+
+
+@router.get("/recordings/{recording_id}")
+def studio_page(recording: MemberRecording, db: Db, me: Me) -> Response:
+    return render(
+        "studio/studio.html",
+        **_page(db, recording, me),
+        shares=[],
+        in_layer=assignments.layer_of(db, recording, me),
+    )
+
+
+@router.get("/recordings/{recording_id}/contents")
+def contents(recording: MemberRecording, db: Db, me: Me) -> Response:
+    return _json(**studio_contents.contents(db, recording, assignments.layer_of(db, recording, me)))
+
+
+@router.get("/recordings/{recording_id}/adjudication")
+def adjudication_page(recording: ReviewerRecording, db: Db, me: Me) -> Response:
+    standing = progress.of_recording(db, recording)
+    if not standing.apart:
+        raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
+    return render("studio/studio.html", **_page(db, recording, me), shares=standing.counted, in_layer=None)
+
+
+@router.get("/recordings/{recording_id}/adjudication/contents")
+def adjudication_contents(recording: ReviewerRecording, db: Db) -> Response:
+    return _json(
+        **studio_contents.contents(db, recording, None), **studio_contents.to_adjudicate(db, recording.id)
+    )
+
+
+@router.put("/recordings/{recording_id}/edits/{edit_id}")
+def edit(
+    recording: MemberRecording, edit_id: UUID, edit: studio_edits.StudioEdit, db: Db, me: Me
+) -> Response:
+    layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
+    visit().subject, visit().changed_nothing = studio_edits.in_words(edit, changed or []), changed is None
+    spans = [studio_contents.span(dict(span)) for span in changed or []]
+    return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
+
+
+def _page(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
+    experiment = db.get(Recording, recording.interview_of_id) if recording.interview_of_id else None
+    return {
+        "project": fetch(db, Project, recording.project_id),
+        "recording": recording,
+        "me": me,
+        "assigned": assignments.current_assignment(db, recording, me) is not None,
+        "labels": INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
+        "unplayable": why_unplayable(db, recording),
+        "experiment": experiment,
+        "experiment_unplayable": experiment and why_unplayable(db, experiment),
+        "max_note": MAX_NOTE,
+    }
+
+
+def _json(**content: object) -> Response:
+    fresh = {"Cache-Control": "no-store"}  # or Back would preload what was there before the last edits
+    return Response(to_json(content), media_type="application/json", headers=fresh)

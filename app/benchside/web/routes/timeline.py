@@ -1,0 +1,57 @@
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+
+from benchside.db import fetch
+from benchside.db.tables import Project
+from benchside.jobs import service as jobs
+from benchside.projects import service as projects
+from benchside.recordings.media import why_unplayable
+from benchside.timeline import clip_states, contents, edits, entries, scenes
+from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
+from benchside.web.pages import render
+
+router = APIRouter()
+
+
+@router.get("/recordings/{recording_id}/timeline")
+def timeline_page(recording: ReviewerRecording, db: Db, me: Me) -> Response:
+    project = fetch(db, Project, recording.project_id)
+    open_jobs = jobs.needing_attention(db, project.id)
+    return render(
+        "timeline/timeline.html",
+        project=project,
+        recording=recording,
+        me=me,
+        unplayable=why_unplayable(db, recording),
+        scenes=scenes.of_recording(db, recording.id),
+        states=clip_states.of_recording(db, recording.id),
+        can_describe=projects.model_for(project, "states").sees_video,
+        entries=[entry for entry in entries.of_recording(db, recording.id) if entry.made_by != edits.BY_HAND],
+        drafted=entries.DRAFTED,
+        max_text=edits.MAX_TEXT,
+        jobs=[job for job in open_jobs if job.recording_id == recording.id],
+    )
+
+
+@router.get("/recordings/{recording_id}/timeline/entries")
+def timeline(recording: ReviewerRecording, db: Db) -> contents.Json:
+    return contents.timeline(db, recording.id)
+
+
+@router.put("/recordings/{recording_id}/timeline/edits/{edit_id}")
+def edit(
+    recording: ReviewerRecording, edit_id: UUID, edit: edits.TimelineEdit, db: Db, me: Me
+) -> contents.Json:
+    edits.apply(db, recording, str(edit_id), edit, me)
+    return contents.timeline(db, recording.id)
+
+
+@router.get("/recordings/{recording_id}/timeline/evidence")
+def evidence(recording: ReviewerRecording, db: Db) -> contents.Json:
+    return contents.evidence(db, recording.id)
+
+
+@router.get("/recordings/{recording_id}/scenes")
+def scene_list(recording: MemberRecording, db: Db) -> list[contents.Json]:
+    return contents.scene_list(db, recording.id)

@@ -1,0 +1,65 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchside.db.tables import Span, new_id
+from tests.support.world import rows
+
+
+def stored(change):
+    return next(iter(rows(Span, Span.id == change["id"])), None)
+
+
+def test_a_span_across_lines_keeps_its_words_and_surroundings(studio):
+    change = studio.new_span((1, 46), (2, 11), "later. Gloves on 🧤")
+    assert studio.send(spans=[change]).status_code == 200
+    assert stored(change).prefix.endswith("crystals form ")
+    assert stored(change).suffix.startswith(" because")
+
+
+def test_an_edit_that_is_sent_again_does_not_undo_a_later_one(studio):
+    change, first = studio.new_span((0, 0), (0, 5)), new_id()
+    studio.send(first, spans=[change])
+    studio.send(spans=[{"id": change["id"], "version": first, "labels": ["GOAL"]}])
+    assert studio.send(first, spans=[change]).json()["repeated"]
+    assert stored(change).labels == ["GOAL"]
+
+
+def test_of_simultaneous_edits_to_one_version_only_one_wins(studio):
+    span = next(iter(studio.spans.values()))
+    change = {"id": span["id"], "version": span["version"], "note": "mine"}
+    with ThreadPoolExecutor(6) as pool:
+        answers = pool.map(lambda _: studio.send(spans=[change]).status_code, range(6))
+    assert sorted(answers) == [200, 409, 409, 409, 409, 409]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "quote"),
+    [
+        ((0, 0), (0, 5), "Other"),
+        ((1, 0), (0, 5), "Today"),
+        ((0, 0), (0, 999), "Today"),
+        ((0, 0), (0, 6), "Today "),
+    ],
+)
+def test_it_refuses_a_whole_edit_in_which_one_quote_is_not_the_transcripts(studio, start, end, quote):
+    sound = studio.new_span((3, 0), (3, 4))
+    assert "does not say" in studio.send(spans=[sound, studio.new_span(start, end, quote)]).text
+    assert stored(sound) is None
+
+
+def test_it_refuses_a_label_outside_the_scheme(studio):
+    answer = studio.send(spans=[studio.new_span((0, 0), (0, 5), labels=["PALN"])])
+    assert "not one of this project's labels: GOAL, PLAN" in answer.text
+
+
+def test_a_span_made_on_an_older_transcript_is_found_again_or_kept_loose(studio):
+    moved, lost = studio.new_span((0, 14), (0, 22)), studio.new_span((3, 11), (3, 18))
+    corrections = [
+        studio.rewriting(0, 1, "So, today we make aspirin."),
+        studio.rewriting(3, 1, "Never mind."),
+    ]
+    studio.send(corrections=corrections)
+    assert studio.send(spans=[moved, lost]).status_code == 200
+    assert (stored(moved).quote, stored(moved).start_offset) == ("aspirin.", 18)
+    assert (stored(lost).quote, stored(lost).is_loose) == ("cloudy,", True)

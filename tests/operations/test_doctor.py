@@ -1,0 +1,39 @@
+import shutil
+
+from benchside.db import fetch, transaction
+from benchside.db.tables import Project
+from benchside.operations.health import HealthStatus, check_all
+from tests.support.processes import Running, benchside, eventually
+from tests.workers.media.samples import make, picture
+
+
+def troubles():
+    return {
+        each.part: each.message
+        for each in check_all()
+        if each.verdict != HealthStatus.FINE and "GB free" not in each.message
+    }
+
+
+def test_a_sound_home_passes_once_it_has_a_worker(world):
+    assert list(troubles()) == ["Workers"]
+    with Running("worker"):
+        eventually(lambda: not troubles())
+        assert "Every queue has one" in benchside("doctor").stdout
+
+
+def test_it_names_each_fault(world, home, tmp_path, monkeypatch):
+    benchside("import", make(tmp_path / "lost.mp4", inputs=picture(1)))
+    shutil.rmtree(home / "media")
+    with transaction() as db:
+        fetch(db, Project, world.project.id).models = {"questions": "gemini:flash"}
+    monkeypatch.setenv("PATH", str(tmp_path))
+    said = benchside("doctor", expect=1).stdout
+    assert all(cause in said for cause in ("Install ffmpeg", "“lost.mp4”", "Set GEMINI_API_KEY"))
+
+
+def test_it_never_shows_the_password_of_a_database_that_it_cannot_reach(home, monkeypatch, tmp_path):
+    monkeypatch.setenv("BENCHSIDE_DATABASE_URL", f"postgresql://lab:hunter2@/lab?host={tmp_path}")
+    done = benchside("doctor", expect=1)
+    assert "cannot be used" in done.stdout
+    assert "hunter2" not in done.stdout + done.stderr

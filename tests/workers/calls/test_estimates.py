@@ -1,0 +1,41 @@
+from benchside.core.model_names import ModelName
+from benchside.core.paths import MediaFolder
+from benchside.db import transaction
+from benchside.jobs import limits
+from benchside.jobs.estimates import CostEstimate, estimate
+from benchside.prompts.request import Request, Video
+from tests.standins.jobs import MODEL, ask_all, set_terms
+
+
+def estimated(job, requests, model=MODEL):
+    with transaction() as db:
+        return estimate(db, job.project_id, ModelName.parse(model), iter(requests))
+
+
+def test_it_reads_as_a_sentence():
+    assert (
+        str(CostEstimate(720, 1_000_000, 234_567, 0.84)) == "About 720 calls and 1.2 million tokens, $0.84."
+    )
+    assert str(CostEstimate(1, 1234, 300)) == "About 1 call and 1,500 tokens."
+
+
+def test_it_counts_video_as_each_provider_is_sent_it(job):
+    def tokens(model, **how):
+        return estimated(
+            job, [Request("", video=Video(MediaFolder.of("a"), 0, 100, **how))], model
+        ).input_tokens
+
+    assert tokens("gemini:m") == 2 * tokens("gemini:m", whole=True) == 7500
+    assert (tokens("gemini:m", as_frames=True), tokens("openai:m")) == (32 * 285, 32 * 90)
+    assert tokens("builtin") == 0
+
+
+def test_it_uses_the_prices_the_budget_and_the_length_of_past_replies(job, caller):
+    requests = [Request("word" * 1000)] * 10
+    assert estimated(job, requests) == CostEstimate(10, 10_000, 3000)
+
+    ask_all(caller, 2)
+    set_terms(job, input_price=100, output_price=1000)
+    with transaction() as db:
+        limits.set_budget(db, job.project_id, "1")
+    assert str(estimated(job, requests)).endswith("10,000 tokens, $1.07. The budget has only $0.98 left.")

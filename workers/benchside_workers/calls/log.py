@@ -1,0 +1,67 @@
+from dataclasses import dataclass
+from hashlib import sha256
+
+from sqlalchemy import bindparam
+from sqlmodel import col, insert, select, update
+
+from benchside.db import engine, transaction
+from benchside.db.tables import Job, ModelCall
+from benchside.prompts.request import Request
+from benchside_workers.providers.base import CallError, Reply
+
+# Every call runs these, and building a statement takes longer than running it.
+_RECORD = insert(ModelCall)
+_RECALL = select(
+    ModelCall.reply, ModelCall.model_version, ModelCall.input_tokens, ModelCall.output_tokens
+).where(
+    ModelCall.request_hash == bindparam("request"),
+    ModelCall.job_id == bindparam("job"),
+    ModelCall.unit == bindparam("unit"),
+    col(ModelCall.failure).is_(None),
+)
+
+
+def request_fingerprint(request: Request) -> str:
+    """The same wherever the home is."""
+    shown = request.video
+    video = shown and vars(shown) | {"media": shown.media.path.name, "original": bool(shown.original)}
+    steady = {"video": video, "text": request.text.replace(request.hint, ""), "hint": ""}
+    return sha256(repr(vars(request) | steady).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class CallLog:
+    """One job's calls. A reply is reused only for the same unit and request, so a new job asks afresh."""
+
+    job_id: str
+    model: str
+
+    def recall(self, unit: str, request: Request) -> Reply | None:
+        with engine().connect() as connection:
+            asked = {"request": request_fingerprint(request), "job": self.job_id, "unit": unit}
+            call = connection.execute(_RECALL, asked).first()
+        return Reply(*call) if call else None
+
+    def record(
+        self, unit: str, request: Request, reply: Reply | None, error: CallError | None = None
+    ) -> None:
+        reply = reply or Reply("", "")
+        call = {
+            "job_id": self.job_id,
+            "unit": unit,
+            "request_hash": request_fingerprint(request),
+            "model": self.model,
+            "model_version": reply.model_version,
+            "failure": error and error.failure,
+            "message": str(error or ""),
+            "reply": reply.text,
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+        }
+        with engine().begin() as connection:
+            connection.execute(_RECORD, call)
+
+    def add_pause(self, seconds: float) -> None:
+        job = update(Job).where(col(Job.id) == self.job_id)
+        with transaction() as db:
+            db.exec(job.values(paused_seconds=Job.paused_seconds + seconds))

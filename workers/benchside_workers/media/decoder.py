@@ -1,0 +1,54 @@
+"""Passes over a camera's file, and the check that they got to its end."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchside.core.errors import InputError
+from benchside_workers.engine.progress import Progress
+from benchside_workers.media import ffmpeg
+from benchside_workers.media.atomic_files import make_once
+from benchside_workers.media.ffmpeg import OnSeconds, Output
+from benchside_workers.media.probe import MediaInfo
+
+
+def decode(source: Path, info: MediaInfo, outputs: Sequence[Output], reached: OnSeconds) -> None:
+    """Write the outputs in one pass, unless they exist."""
+    # In MPEG-TS, ffmpeg starts the clock with the first track that it reads, so every pass reads both.
+    both = ffmpeg.null_output([stream.index for stream in info.streams])
+
+    def write(drafts: Sequence[Output]) -> None:
+        try:
+            ffmpeg.convert(source, [*drafts, both], reached=reached)
+        except ffmpeg.UnreadableError as error:
+            raise _damaged(info) from error
+
+    make_once(outputs, write)
+
+
+def pass_progress(progress: Progress, message: str, total: float, start: float = 0) -> OnSeconds:
+    """Report a pass that begins `start` seconds into a recording of `total`."""
+    return lambda seconds: progress(message, min((start + seconds) / total, 1.0))
+
+
+def copy_duration(path: Path, info: MediaInfo) -> float:
+    """The length of a copy of the file that `info` describes."""
+    try:
+        description = ffmpeg.describe(path)
+    except ffmpeg.UnreadableError as error:
+        raise _damaged(info) from error
+    if not description["streams"]:
+        raise _damaged(info)
+    return float(description["format"].get("duration", 0))
+
+
+def require_complete(info: MediaInfo, lengths: Sequence[float]) -> None:
+    """One track may really end before the other, so only the longest is held to the file's length."""
+    if abs(max(lengths, default=0) - info.duration) > 1.5 + 0.02 * info.duration:
+        raise _damaged(info)
+
+
+def _damaged(info: MediaInfo) -> InputError:
+    return InputError(
+        f"“{info.name}” cannot be decoded to its end: it is damaged, cut short, in an unknown codec or "
+        "joined from unlike parts. Copy it again from the camera or recorder, or export it as MP4."
+    )

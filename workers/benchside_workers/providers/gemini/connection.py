@@ -1,0 +1,124 @@
+"""Signing in to either back end, and reading its errors."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from google import genai
+from google.auth import exceptions as auth_errors
+from google.genai import errors, types
+from google.oauth2 import service_account
+
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import Settings
+from benchside.formats.jsonfile import read_json
+from benchside_workers.providers import hosted
+from benchside_workers.providers.base import CallError, Failure
+
+_SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
+
+
+class GeminiConnection:
+    """A service account, where there is one, is preferred to an API key."""
+
+    def __init__(self, model_id: str, settings: Settings) -> None:
+        name = f"Gemini ({model_id})"
+        self.http = hosted.http_client()
+        self.credentials: Any = _credentials(settings.vertex_key_file) if settings.vertex_key_file else None
+        if credentials := self.credentials:
+            setup = (
+                "Check the model's name, GOOGLE_CLOUD_LOCATION, and that the service account may use Vertex."
+            )
+            self.service = hosted.ServerErrors(name, setup, lambda: [credentials.token])
+            self.identity = (settings.vertex_base_url, credentials.project_id, settings.vertex_location)
+            self.client = genai.Client(
+                vertexai=True,
+                project=credentials.project_id,
+                location=settings.vertex_location,
+                credentials=credentials,
+                http_options=self._options(settings.vertex_base_url, "GOOGLE_VERTEX_BASE_URL", "v1beta1"),
+            )
+        elif settings.gemini_api_key:
+            key = hosted.checked_key(settings.gemini_api_key, "GEMINI_API_KEY")
+            setup = "Check the model's name and GEMINI_API_KEY (or GOOGLE_API_KEY, which comes first)."
+            self.service = hosted.ServerErrors(name, setup, lambda: [key])
+            self.identity = (settings.gemini_base_url, key, "")
+            options = self._options(settings.gemini_base_url, "GOOGLE_GEMINI_BASE_URL", "v1beta")
+            self.client = genai.Client(vertexai=False, api_key=key, http_options=options)
+        else:
+            raise BenchsideError(
+                "Gemini needs a key. In the environment or in .env, set GEMINI_API_KEY, or set "
+                "GOOGLE_APPLICATION_CREDENTIALS to a service account's key file."
+            )
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn whatever the SDK raises into a `CallError`."""
+        try:
+            yield
+        except errors.APIError as error:
+            raise self._status_error(error) from None
+        except (httpx2.HTTPError, auth_errors.TransportError) as error:
+            raise self.service.lost(error) from None
+        except auth_errors.GoogleAuthError as error:
+            raise self._sign_in_error(error) from None
+        except (ValueError, TypeError, AttributeError, KeyError):
+            # The SDK trips in any of these ways over a body that is not the JSON it expects.
+            raise self.service.error(Failure.MALFORMED, "sent something that is not a reply") from None
+
+    def _options(self, base_url: str | None, variable: str, api_version: str) -> types.HttpOptions:
+        return types.HttpOptions(
+            base_url=hosted.checked_url(base_url, variable),
+            api_version=api_version,
+            timeout=int(hosted.TIMEOUT_SECONDS * 1000),
+            retry_options=types.HttpRetryOptions(attempts=1),
+            httpx_client=self.http,
+        )
+
+    def _status_error(self, error: errors.APIError) -> CallError:
+        failure = hosted.failure_of_status(error.code)
+        details = _details(error)
+        if error.status == "FAILED_PRECONDITION" or (error.code == 400 and "API key" in str(error.message)):
+            failure = Failure.MISCONFIGURED
+        # A spent daily quota comes with a misleadingly short delay.
+        if failure is Failure.RATE_LIMITED and "PerDay" in json.dumps(details):
+            return self.service.error(Failure.QUOTA_SPENT, "has used up its daily quota", error.message)
+        delays = (str(detail["retryDelay"]) for detail in details if "retryDelay" in detail)
+        delay = hosted.seconds_to_wait(next(delays, error.response.headers.get("retry-after")))
+        what = f"answered with error {error.code}"
+        return self.service.error(failure, what, error.message, retry_after=delay)
+
+    def _sign_in_error(self, error: auth_errors.GoogleAuthError) -> CallError:
+        failure = Failure.UNAVAILABLE if error.retryable else Failure.MISCONFIGURED
+        remedy = (
+            None if error.retryable else "Check this computer's clock, or make the account a new key file."
+        )
+        return self.service.error(
+            failure, "did not sign the service account in", error.args[0], remedy=remedy
+        )
+
+
+def _credentials(key_file: Path) -> Any:
+    name = f"{key_file} (GOOGLE_APPLICATION_CREDENTIALS)"
+    remedy = "Download a service account's JSON key from Google Cloud, and name that file."
+    try:
+        account = read_json(key_file.read_bytes(), name)
+        credentials = service_account.Credentials.from_service_account_info(account, scopes=_SCOPES)  # type: ignore[no-untyped-call]
+    except OSError as error:
+        raise BenchsideError(f"{name} cannot be read ({error.strerror}). {remedy}") from None
+    except (BenchsideError, ValueError, TypeError, AttributeError):
+        # The cause is left out because it may quote the key.
+        raise BenchsideError(f"{name} is damaged, or is not a service account's key. {remedy}") from None
+    if not credentials.project_id:
+        raise BenchsideError(f"{name} has no project_id. {remedy}")
+    return credentials
+
+
+def _details(error: errors.APIError) -> list[dict[str, Any]]:
+    match error.details:
+        case {"error": {"details": list(details)}}:
+            return [detail for detail in details if isinstance(detail, dict)]
+    return []

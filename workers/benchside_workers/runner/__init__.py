@@ -1,0 +1,1 @@
+"""Takes up the jobs in the database and runs them durably, on DBOS."""

@@ -1,0 +1,73 @@
+"""Brings DBOS into line with the jobs table, which is the truth."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+
+from dbos import DBOS, SetWorkflowID, WorkflowStatus
+from filelock import Timeout
+from sqlmodel import col, select
+
+from benchside.db import engine, on_postgresql
+from benchside.db.tables import UNFINISHED, Job, JobState, now
+from benchside.jobs import live_workers
+from benchside.jobs.locks import worker_lock
+from benchside.jobs.queues import queue_of
+from benchside_workers.engine.attempt import Attempt
+from benchside_workers.runner.execution import finish, run_durably
+
+TIME_TO_START = timedelta(seconds=30)
+
+_UNFINISHED = (
+    select(Job.id, Job.attempt, Job.kind, Job.private)
+    .where(col(Job.state).in_(UNFINISHED))
+    .order_by(col(Job.created_at))
+)
+
+
+def sweep(queues: Collection[str]) -> None:
+    """Every worker sweeps every job. `queues` are those that this one takes from."""
+    with engine().connect() as connection:
+        unfinished = connection.execute(_UNFINISHED).all()
+    if on_postgresql():
+        live_workers.disconnect_dead()  # first, since the rest may need a row that one of them holds
+    shared = {Attempt(job.id, job.attempt): queue_of(job.kind) for job in unfinished if not job.private}
+    workflows, waiting = _workflows(shared), set()
+    for attempt, queue in shared.items():
+        if (workflow := workflows.get(attempt.workflow_id)) is None:
+            with SetWorkflowID(attempt.workflow_id):
+                DBOS.enqueue_workflow(queue, run_durably, attempt)
+        if workflow is None or workflow.status == "ENQUEUED":
+            waiting.add(queue)
+        elif workflow.status != "PENDING":
+            finish(
+                attempt, JobState.FAILED, "The worker kept stopping during this job. It may need more memory."
+            )
+    for queue in waiting.intersection(queues):
+        DBOS.wake_queue(queue)
+    if on_postgresql():
+        _take_over({str(each.executor_id) for each in workflows.values() if each.status == "PENDING"})
+    for job in unfinished:
+        if job.private:
+            _fail_if_abandoned(Attempt(job.id, job.attempt))
+
+
+def _workflows(attempts: Collection[Attempt]) -> dict[str, WorkflowStatus]:
+    ids = [attempt.workflow_id for attempt in attempts]
+    found = DBOS.list_workflows(workflow_ids=ids, load_input=False, load_output=False) if ids else []
+    return {workflow.workflow_id: workflow for workflow in found}
+
+
+def _take_over(busy: set[str]) -> None:
+    if lost := busy and busy - {worker.id for worker in live_workers.list_all()}:
+        live_workers.disconnect_dead()
+        DBOS.recover_workflows(sorted(lost))
+
+
+def _fail_if_abandoned(attempt: Attempt) -> None:
+    job = attempt.job()
+    if job.state == JobState.RUNNING or now() - job.queued_at > TIME_TO_START:
+        with suppress(Timeout), worker_lock(job.id, wait=False):
+            finish(
+                attempt, JobState.FAILED, "The command that ran this job has ended. Run it again to go on."
+            )

@@ -1,0 +1,35 @@
+from dbos import DBOS
+
+from benchside.core.errors import BenchsideError
+from benchside.core.wording import counted
+from benchside.db import fetch, transaction
+from benchside.db.tables import Recording
+from benchside.formats.clip_states import StateRow
+from benchside.prompts.request import Request
+from benchside.prompts.states import ClipStateReply
+from benchside.timeline import clip_states
+from benchside_workers.calls.caller import ModelCaller
+from benchside_workers.engine.attempt import Attempt
+
+
+@DBOS.step(name="states")
+def run(attempt: Attempt) -> str:
+    job = attempt.job()
+    model = job.options["model"]
+    caller = ModelCaller(attempt, model)
+    with transaction() as db:
+        recording = fetch(db, Recording, job.recording_id)
+        requests = clip_states.planned_requests(db, recording)
+
+    def describe(request: Request) -> None:
+        clip = request.video
+        assert clip
+        seen = caller.ask_structured(ClipStateReply, f"{clip.start:g}-{clip.end:g}", request)
+        row = StateRow(clip.start, clip.end, seen.clip_summary, seen.current_action)
+        with transaction() as db:
+            clip_states.store(db, recording.id, row, model)
+
+    scenes = counted(len(requests), "scene")
+    if failures := caller.each(requests, describe, f"Describing {scenes}"):
+        raise BenchsideError(f"{len(failures):,} of {scenes} could not be described. {failures[0]}")
+    return f"Described {scenes}."
