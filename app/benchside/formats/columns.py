@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
@@ -74,11 +74,6 @@ def likeness(cells: Sequence[str]) -> int:
     if "start" in roles and roles & {"text", "label"}:
         return COMPLETE_HEADER
     return int(bool(roles) and sum(map(bool, cells)) > 1)
-
-
-def best_header(rows: Iterable[TableRow]) -> tuple[int, TableRow | None]:
-    """The first row that is most like a header, and its likeness."""
-    return max(((likeness(row.cells), row) for row in rows), key=lambda pair: pair[0], default=(0, None))
 
 
 def read_header(cells: Sequence[str], place: str) -> TableHeader:

@@ -10,8 +10,8 @@ from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import text_lines
 from benchside.formats.labels import LabelledSpan, label_name, label_names
-from benchside.formats.lines import TranscriptLine, Word
-from benchside.formats.transcript_document import TranscriptDocument, numbered, tidy_spans, unnamed_span
+from benchside.formats.lines import TranscriptLine, Word, sort_and_number
+from benchside.formats.transcript_document import TranscriptDocument, new_span, unique_spans
 
 # Reading drops it and players do not show it, so it keeps words from being taken for markup.
 BREAK = "\u200b"
@@ -130,14 +130,14 @@ def talk_of(
 ) -> TranscriptDocument:
     """`plain` takes the markup from a row, and `said` reads a cue."""
     if all(cue.rows and _are_labels(cue.rows[0], plain) for cue in cues):
-        return TranscriptDocument(form, spans=tidy_spans(_span(cue, plain) for cue in cues))
+        return TranscriptDocument(form, spans=unique_spans(_span(cue, plain) for cue in cues))
     notes: list[str] = []
     if _roll(cues, plain):
         cues = list(_unrolled(cues, plain))
         notes.append("The captions roll, so each repeated line is read once.")
     spoken = [(line, " ".join(cue.rows)) for cue in cues for line in said(cue) if line.text]
     return TranscriptDocument(
-        form, numbered(line for line in _with_speakers(spoken, notes) if line.text), notes=notes
+        form, sort_and_number(line for line in _with_speakers(spoken, notes) if line.text), notes=notes
     )
 
 
@@ -160,7 +160,7 @@ def _span(cue: SubtitleCue, plain: Callable[[str], str]) -> LabelledSpan:
     labels = label_names(",".join(tag[1:] for tag in plain(cue.rows[0]).split()), cue.place)
     if not labels:
         raise InputError(f"{cue.place}: the cue names no label. Begin it with one, such as #PLAN.")
-    return unnamed_span(cue.start, cue.end, labels, plain(" ".join(cue.rows[1:])))
+    return new_span(cue.start, cue.end, labels, plain(" ".join(cue.rows[1:])))
 
 
 def _roll(cues: list[SubtitleCue], plain: Callable[[str], str]) -> bool:

@@ -1,7 +1,6 @@
 """Tables as text, with commas, semicolons, tabs or bars between cells."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from benchside.core.errors import InputError
 from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, likeness
-from benchside.formats.formula_escaping import escape_formula
+from benchside.formats.formula_escaping import escaped_csv
 from benchside.formats.jsonfile import MAX_VALUES, limit_count, text_lines
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
@@ -63,7 +62,7 @@ def write_csv_lines(lines: Iterable[TranscriptLine]) -> bytes:
         (place, line.start, line.end, line.speaker, line.speaker_label, line.text)
         for place, line in enumerate(lines)
     )
-    return _written(("id", "start", "end", "speaker", "speaker_label", "text"), rows)
+    return _encode(("id", "start", "end", "speaker", "speaker_label", "text"), rows)
 
 
 def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
@@ -71,7 +70,7 @@ def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
         (span.id, span.start, span.end, ", ".join(span.labels), span.text, " ".join(span.line_ids))
         for span in spans
     )
-    return _written(("id", "start", "end", "label", "text", "line_ids"), rows)
+    return _encode(("id", "start", "end", "label", "text", "line_ids"), rows)
 
 
 def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[TableRow]:
@@ -95,8 +94,6 @@ def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[T
         raise InputError(f"{name}, line {number}: {cause}") from error
 
 
-def _written(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out).writerows([header, *(map(escape_formula, row) for row in rows)])
-    # Without the mark, Excel reads UTF-8 as Windows-1252.
-    return out.getvalue().encode("utf-8-sig")
+def _encode(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    # Without a byte order mark, Excel reads UTF-8 as Windows-1252.
+    return escaped_csv([header, *rows]).encode("utf-8-sig")

@@ -61,12 +61,9 @@ def is_text(data: bytes) -> bool:
     if encoding.startswith("utf-16") and text and not re.search(r"[ -~\n]", text):
         return False
     content = text.rstrip("\0")
-    return bool(head.strip(b"\0")) and len(text) - len(content) < 16 and not _is_binary(content)
-
-
-def _is_binary(text: str) -> bool:
-    """One stray control character does not make a document binary."""
-    return len(_CONTROL.findall(text)) > max(1, len(text) // 200)
+    # One stray control character does not make a document binary.
+    is_binary = len(_CONTROL.findall(content)) > max(1, len(content) // 200)
+    return bool(head.strip(b"\0")) and len(text) - len(content) < 16 and not is_binary
 
 
 def _kind_of_json(document: object) -> DocumentKind | None:

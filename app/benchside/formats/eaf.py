@@ -11,14 +11,8 @@ from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
 from benchside.formats.columns import TITLES_BY_ROLE
 from benchside.formats.labels import METHOD_LABELS, LabelledSpan, label_name, label_names
-from benchside.formats.lines import Times, TranscriptLine, placed_words
-from benchside.formats.transcript_document import (
-    LineIndex,
-    TranscriptDocument,
-    numbered,
-    tidy_spans,
-    unnamed_span,
-)
+from benchside.formats.lines import Times, TranscriptLine, placed_words, sort_and_number
+from benchside.formats.transcript_document import LineIndex, TranscriptDocument, new_span, unique_spans
 from benchside.formats.xmlfile import Element, parse_xml
 
 ROOT = "ANNOTATION_DOCUMENT"
@@ -82,9 +76,9 @@ def read_eaf(text: str, name: str) -> TranscriptDocument:
     uses: defaultdict[str, list[_Tier]] = defaultdict(list)
     for tier in document.tiers:
         uses[_use(tier)].append(tier)
-    lines = numbered(line for tier in uses["speakers"] for line in document.lines(tier, uses["words"]))
+    lines = sort_and_number(line for tier in uses["speakers"] for line in document.lines(tier, uses["words"]))
     speech = LineIndex(lines)
-    spans = tidy_spans(map(speech.with_line_ids, document.spans(uses["labels"], speech)))
+    spans = unique_spans(map(speech.with_line_ids, document.spans(uses["labels"], speech)))
     notes = [
         f"Tiers {said}: {', '.join(dict.fromkeys(f'“{tier.name}”' for tier in uses[use]))}."
         for use, said in _USES.items()
@@ -127,7 +121,9 @@ class _Document:
     def lines(self, tier: _Tier, word_tiers: list[_Tier]) -> Iterator[TranscriptLine]:
         own = (each for each in word_tiers if each.element.get("PARENT_REF") == tier.element.get("TIER_ID"))
         words = next((each.annotations for each in own), [])
-        timed = LineIndex(numbered(TranscriptLine(*each.times, each.value) for each in words if each.times))
+        timed = LineIndex(
+            sort_and_number(TranscriptLine(*each.times, each.value) for each in words if each.times)
+        )
         speaker = tier.speaker
         for each in tier.annotations:
             if each.value:
@@ -159,7 +155,7 @@ class _Document:
                 if is_one_label and each.value not in ("", quote) and label_name(each.value) not in labels:
                     remarks[times, quote] = {"note": each.value}
         return (
-            replace(unnamed_span(*times, tuple(labels), quote), extra=remarks.get((times, quote), {}))
+            replace(new_span(*times, tuple(labels), quote), extra=remarks.get((times, quote), {}))
             for (times, quote), labels in merged.items()
         )
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -86,7 +86,8 @@ class _Document:
 
     def add(self, wanted: str, kind: str, marks: list[_Mark], attributes: dict[str, str]) -> str:
         """Return the tier's name."""
-        name = next(each for each in _names(wanted) if each not in self.names)
+        candidates = chain([wanted], (f"{wanted} ({number})" for number in count(2)))
+        name = next(candidate for candidate in candidates if candidate not in self.names)
         self.names.add(name)
         tier = SubElement(self.root, "TIER", attributes, LINGUISTIC_TYPE_REF=kind, TIER_ID=name)
         for mark in marks:
@@ -109,8 +110,3 @@ class _Document:
         indent(self.root)
         text = _NOT_XML.sub("", tostring(self.root, "unicode"))
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
-
-
-def _names(wanted: str) -> Iterator[str]:
-    yield wanted
-    yield from (f"{wanted} ({number})" for number in count(2))

@@ -15,7 +15,7 @@ ROTATION = "rotation"
 
 @dataclass(frozen=True)
 class ResultRow:
-    """`response` is None where the call failed, and `error` may say why."""
+    """The fields are the file's keys, in its order. If the call failed, `response` is None."""
 
     key: str
     annotation_id: str
@@ -125,18 +125,5 @@ def _read_choices(choices: JsonRecord) -> dict[str, str]:
 
 
 def _row_fields(row: ResultRow) -> dict[str, Any]:
-    fields = {
-        "key": row.key,
-        "annotation_id": row.annotation_id,
-        "stage": row.stage,
-        "category": row.category,
-        "question": row.question,
-        "choices": row.choices,
-        "correct_letter": row.correct_letter,
-        "prompt": row.prompt,
-        "response": row.response,
-        "usage": row.usage,
-    }
-    if row.error is not None:
-        fields["error"] = row.error
-    return with_extra(fields, row.extra)
+    left_out = ("extra", "error") if row.error is None else ("extra",)
+    return with_extra({key: value for key, value in vars(row).items() if key not in left_out}, row.extra)

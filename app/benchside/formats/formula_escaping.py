@@ -1,6 +1,9 @@
 """Keeping text as text in spreadsheets, which would run a cell that begins like a formula."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 # Text that already looks guarded is guarded again, so that reading gives back exactly what was written.
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -12,3 +15,9 @@ def escape_formula(value: object) -> object:
 
 def unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell) else cell
+
+
+def escaped_csv(rows: Iterable[Iterable[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows(map(escape_formula, row) for row in rows)
+    return out.getvalue()

@@ -9,7 +9,7 @@ from benchside.core.text import normalise
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import TranscriptLine, in_order
 from benchside.formats.records import JsonRecord, records
-from benchside.formats.transcript_document import TranscriptDocument, tidy_spans, unnamed_span
+from benchside.formats.transcript_document import TranscriptDocument, new_span, unique_spans
 
 _LABELS = "paragraphlabels"
 
@@ -49,7 +49,7 @@ def label_studio_from(document: object, name: str) -> TranscriptDocument:
         if start < end:
             raise task.error("this task's times overlap another's. Export each recording's task by itself.")
     said = in_order(line for line in lines if line.text)
-    return TranscriptDocument("Label Studio", said, tidy_spans(spans) or None, list(dict.fromkeys(notes)))
+    return TranscriptDocument("Label Studio", said, unique_spans(spans) or None, list(dict.fromkeys(notes)))
 
 
 def _dialogue(task: JsonRecord) -> list[JsonRecord]:
@@ -110,7 +110,7 @@ def _span(value: JsonRecord, paragraphs: list[_Paragraph]) -> LabelledSpan:
     begin, stop, quote = _selection(value, covered)
     start, end = covered[0].time_at(begin), covered[-1].time_at(stop)
     line_ids = tuple(str(each.line.source_id) for each in covered)
-    return replace(unnamed_span(start, max(start, end), labels, quote), line_ids=line_ids)
+    return replace(new_span(start, max(start, end), labels, quote), line_ids=line_ids)
 
 
 def _selection(value: JsonRecord, covered: list[_Paragraph]) -> tuple[int, int, str]:

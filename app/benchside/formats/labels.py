@@ -84,19 +84,15 @@ def _span_fields(span: LabelledSpan) -> dict[str, Any]:
 
 def _read_span(row: JsonRecord) -> LabelledSpan:
     start, end = row.interval()
+    span_id, labels = row.identifier("id"), label_names(",".join(row.texts("category")), row.place)
+    if not labels:
+        raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
     return LabelledSpan(
-        id=row.identifier("id"),
+        id=span_id,
         start=start,
         end=end,
-        labels=_read_category(row),
+        labels=labels,
         text=normalise(row.optional_text("transcript_text") or ""),
         line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
         extra=row.unread(),
     )
-
-
-def _read_category(row: JsonRecord) -> tuple[str, ...]:
-    labels = label_names(",".join(row.texts("category")), row.place)
-    if not labels:
-        raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
-    return labels

@@ -68,6 +68,14 @@ def in_order(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
     return sorted(lines, key=lambda line: line.start)
 
 
+def sort_and_number(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
+    """Sort lines by their start, and give them the ids that they would have in a JSON transcript."""
+    return [
+        TranscriptLine(line.start, line.end, line.text, line.speaker, line.speaker_label, line.words, str(n))
+        for n, line in enumerate(in_order(lines))
+    ]
+
+
 def _locate(words: list[str], text: str) -> list[tuple[int, int]]:
     """Where each word is, provided that together they are the whole text but for punctuation."""
     places, stop = [], 0

@@ -1,7 +1,5 @@
 """PerceptionComp's questions, and its `Results-<model>.json` and `.csv`."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +11,7 @@ from typing import Any
 from benchside.core.text import normalise
 from benchside.core.wording import applicable
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
-from benchside.formats.formula_escaping import escape_formula
+from benchside.formats.formula_escaping import escaped_csv
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
 
@@ -53,11 +51,8 @@ def write_table(answers: Sequence[BenchmarkAnswer]) -> bytes:
         return f"{fmean(each.is_correct for each in answers if group in (None, each.problem.group)):.3f}"
 
     groups = sorted({each.problem.group for each in answers})
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow([*map(escape_formula, groups), "Overall Accuracy", "Total Questions"])
-    writer.writerow([*map(share, groups), share(None), len(answers)])
-    return out.getvalue().encode()
+    header = [*groups, "Overall Accuracy", "Total Questions"]
+    return escaped_csv([header, [*map(share, groups), share(None), len(answers)]]).encode()
 
 
 def inline_options(options: Sequence[str]) -> str:

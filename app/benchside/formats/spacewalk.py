@@ -1,7 +1,5 @@
 """Spacewalk-18's files. Most are an object with a list for each video, and count frames at 29.97 a second."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -11,10 +9,10 @@ from benchside.core.text import normalise
 from benchside.core.times import MAX_HOURS, Period
 from benchside.core.wording import counted
 from benchside.formats.benchmark_questions import MAX_OPTIONS, BenchmarkQuestion
-from benchside.formats.formula_escaping import escape_formula
+from benchside.formats.formula_escaping import escaped_csv
 from benchside.formats.jsonfile import read_json, write_json
+from benchside.formats.lines import TranscriptLine
 from benchside.formats.records import JsonRecord, as_whole, records, refuse_repeats
-from benchside.formats.transcript import TranscriptLine
 
 T = TypeVar("T")
 
@@ -123,14 +121,13 @@ def read_questions(data: bytes, name: str) -> list[BenchmarkQuestion]:
 
 
 def write_transcript(lines: Sequence[TranscriptLine]) -> bytes:
-    """In the benchmark's Windows-1252, unless that would lose a character."""
-    out = io.StringIO()
-    rows = ((escape_formula(line.text), line.start, line.end) for line in lines)
-    csv.writer(out).writerows([("Sentence", "Global start", "Global end"), *rows])
+    """Write the CSV in the benchmark's own encoding, Windows-1252, unless that would lose a character."""
+    rows = ((line.text, line.start, line.end) for line in lines)
+    text = escaped_csv([("Sentence", "Global start", "Global end"), *rows])
     try:
-        return out.getvalue().encode("cp1252")
+        return text.encode("cp1252")
     except UnicodeEncodeError:
-        return out.getvalue().encode("utf-8-sig")
+        return text.encode("utf-8-sig")
 
 
 def pair_predictions(

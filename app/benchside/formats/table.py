@@ -11,14 +11,8 @@ from benchside.core.times import MAX_HOURS, parse_number, parse_seconds
 from benchside.formats.columns import TableHeader, TableRow, read_header, with_units
 from benchside.formats.formula_escaping import unescape_formula
 from benchside.formats.labels import LabelledSpan, label_names
-from benchside.formats.lines import Times, TranscriptLine, guessed_ends, in_order
-from benchside.formats.transcript_document import (
-    LineIndex,
-    TranscriptDocument,
-    numbered,
-    tidy_spans,
-    unnamed_span,
-)
+from benchside.formats.lines import Times, TranscriptLine, guessed_ends, in_order, sort_and_number
+from benchside.formats.transcript_document import LineIndex, TranscriptDocument, new_span, unique_spans
 
 _TIMED = ("start", "end", "duration")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a thousand and more, or a fraction
@@ -43,7 +37,7 @@ def read_table(
             f"{place} {header.number}: there are no rows under this header. Save the file again."
         )
     times = table.times()
-    spans = tidy_spans(table.spans(times))
+    spans = unique_spans(table.spans(times))
     unlabelled = sum(not table.cell(row, "label") for row in table.rows)
     lines = table.lines(times) if unlabelled or table.has("speaker") else []
     if spans and unlabelled:
@@ -103,7 +97,7 @@ class _Table:
             if text := self.cell(row, "text"):
                 lines.append(TranscriptLine(start, end, text, speaker, label, source_id=own_id))
         named = len({line.source_id for line in lines} - {None}) == len(lines)
-        return in_order(lines) if named else numbered(lines)
+        return in_order(lines) if named else sort_and_number(lines)
 
     def spans(self, times: list[Times]) -> Iterator[LabelledSpan]:
         first_rows: dict[str, int] = {}
@@ -111,7 +105,7 @@ class _Table:
             typed = self.cell(row, "label")
             if not typed or not (labels := label_names(typed, f"{self.place} {row.number}")):
                 continue
-            span = unnamed_span(start, end, labels, self.cell(row, "text"))
+            span = new_span(start, end, labels, self.cell(row, "text"))
             if (own_id := self.cell(row, "id")) and first_rows.setdefault(own_id, row.number) != row.number:
                 raise self.error(
                     row,

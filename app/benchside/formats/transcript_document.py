@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from benchside.formats.labels import LabelledSpan, derived_span_id
-from benchside.formats.lines import TranscriptLine, evenly_timed_words, in_order
+from benchside.formats.lines import TranscriptLine, evenly_timed_words
 
 
 @dataclass(frozen=True)
@@ -20,21 +20,11 @@ class TranscriptDocument:
     files: tuple[str, str] = ("", "")  # the video and the transcript that a label file names
 
 
-def numbered(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
-    """In order of their start, and with the ids that they would have in JSON."""
-    return [
-        TranscriptLine(
-            each.start, each.end, each.text, each.speaker, each.speaker_label, each.words, str(place)
-        )
-        for place, each in enumerate(in_order(lines))
-    ]
-
-
-def unnamed_span(start: float, end: float, labels: tuple[str, ...], text: str) -> LabelledSpan:
+def new_span(start: float, end: float, labels: tuple[str, ...], text: str) -> LabelledSpan:
     return LabelledSpan(derived_span_id(start, end, labels, text), start, end, labels, text, ())
 
 
-def tidy_spans(spans: Iterable[LabelledSpan]) -> list[LabelledSpan]:
+def unique_spans(spans: Iterable[LabelledSpan]) -> list[LabelledSpan]:
     """In order of time, and each once."""
     return sorted({span.id: span for span in spans}.values(), key=lambda span: (span.start, span.end))
 

@@ -10,7 +10,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from benchside.core.errors import InputError
-from benchside.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, TableRow, best_header
+from benchside.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, TableRow, likeness
 from benchside.formats.jsonfile import limit_count, limit_size
 from benchside.formats.records import as_text
 from benchside.formats.table import read_table
@@ -64,9 +64,9 @@ def _first_table(book: Any, name: str) -> tuple[str, TableRow, list[TableRow], l
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         rows = _rows(sheet, name)
         top = list(islice(rows, MAX_TITLE_ROWS))
-        likeness, header = best_header(top)
-        if likeness and header:
-            tables.append((likeness, sheet.title, header, chain(top[top.index(header) + 1 :], rows)))
+        header = max(top, key=lambda row: likeness(row.cells), default=None)
+        if header and (score := likeness(header.cells)):
+            tables.append((score, sheet.title, header, chain(top[top.index(header) + 1 :], rows)))
     if not tables:
         raise InputError(f"{name}, row 1: no row names the columns. Add one with “start”, “end” and “text”.")
     _, title, header, rest = max(tables, key=lambda table: table[0])
