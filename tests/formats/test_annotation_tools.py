@@ -63,6 +63,12 @@ def test_it_says_where_an_elan_file_is_wrong(old, new, message):
         read(ELAN.replace(old, new))
 
 
+def test_line_numbers_stay_exact_in_a_long_elan_file():
+    long = ELAN.replace("<TIME_ORDER>", "\n" * 70_000 + "<TIME_ORDER>")
+    with pytest.raises(InputError, match="f, line 70007: “soon” is not a time"):
+        read(long.replace('"1500"', '"soon"'))
+
+
 def test_label_studios_regions_keep_their_words_ids_and_lines():
     assert labelled(sample("label_studio.json")) == [
         (1.5, 3.141, ("GOAL",), "Today we make aspirin"),
@@ -84,9 +90,9 @@ def test_label_studios_offsets_may_count_either_way(offsets):
 def test_of_several_annotations_the_ground_truth_is_read():
     own = task()
     own["annotations"] = [own["annotations"][0] | {"ground_truth": True}, {"result": []}]
-    talk = read(json.dumps([own]))
-    assert len(talk.spans) == 2
-    assert "only the ground truth" in talk.notes[0]
+    document = read(json.dumps([own]))
+    assert len(document.spans) == 2
+    assert "only the ground truth" in document.notes[0]
 
 
 def test_tasks_of_several_recordings_are_refused():

@@ -35,15 +35,15 @@ def test_it_reads_cues_as_people_leave_them(name, change):
 
 
 def test_it_reads_each_of_youtubes_rolling_lines_once_with_its_word_times():
-    talk = read(sample("youtube.vtt"))
-    assert [(line.start, line.end, line.text) for line in talk.lines] == [
+    document = read(sample("youtube.vtt"))
+    assert [(line.start, line.end, line.text) for line in document.lines] == [
         (0.16, 2.07, "today we stir"),
         (2.08, 3.99, "slowly"),
         (4, 5.5, "slowly"),
         (9, 11, "then wait"),
     ]
-    assert words_of(talk.lines[0]) == [("today", 0.16, 0.64), ("we", 0.64, 1), ("stir", 1, 2.07)]
-    assert "roll" in talk.notes[0]
+    assert words_of(document.lines[0]) == [("today", 0.16, 0.64), ("we", 0.64, 1), ("stir", 1, 2.07)]
+    assert "roll" in document.notes[0]
 
 
 def test_words_that_are_said_twice_or_are_a_number_stay():

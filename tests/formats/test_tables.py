@@ -31,9 +31,9 @@ def test_it_reads_a_table_however_it_is_laid_out(text):
 
 
 def test_it_says_that_it_takes_whispers_tsv_for_milliseconds_and_keeps_its_quotes():
-    talk = read('start\tend\ttext\n0\t2000\t"Stir it,\n2000\t3500\tthen wait."')
-    assert [(line.end, line.text) for line in talk.lines] == [(2, '"Stir it,'), (3.5, 'then wait."')]
-    assert "milliseconds" in talk.notes[0]
+    document = read('start\tend\ttext\n0\t2000\t"Stir it,\n2000\t3500\tthen wait."')
+    assert [(line.end, line.text) for line in document.lines] == [(2, '"Stir it,'), (3.5, 'then wait."')]
+    assert "milliseconds" in document.notes[0]
     assert said("start,end,text\n0,20,Stir it")[0][1] == 20
 
 
@@ -52,10 +52,13 @@ def test_a_label_column_makes_spans():
 
 
 def test_a_transcript_with_some_labels_is_both():
-    talk = read("start,end,text,code,mood\n5,6,Wait,plan,calm\n1,2,Stir,,")
-    assert [line.text for line in talk.lines] == ["Stir", "Wait"]
-    assert [(span.labels, span.line_ids) for span in talk.spans] == [(("PLAN",), ("1",))]
-    assert talk.notes == ["Columns that are not read: “mood”.", "Rows with no label make no span: 1 of 2."]
+    document = read("start,end,text,code,mood\n5,6,Wait,plan,calm\n1,2,Stir,,")
+    assert [line.text for line in document.lines] == ["Stir", "Wait"]
+    assert [(span.labels, span.line_ids) for span in document.spans] == [(("PLAN",), ("1",))]
+    assert document.notes == [
+        "Columns that are not read: “mood”.",
+        "Rows with no label make no span: 1 of 2.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +152,7 @@ def test_a_durations_unit_is_its_own():
 
 
 def test_what_is_assumed_or_passed_over_is_said():
-    talk = read("start,end,label,text\n1000,4000,PLAN,Stir\n5000,6000,NA,Wait\n7000,8000,-,")
-    assert [span.labels for span in talk.spans] == [("PLAN",)]
-    assert "If they are milliseconds" in talk.notes[0]
-    assert "Rows with no words are passed over: 1 of 3." in talk.notes
+    document = read("start,end,label,text\n1000,4000,PLAN,Stir\n5000,6000,NA,Wait\n7000,8000,-,")
+    assert [span.labels for span in document.spans] == [("PLAN",)]
+    assert "If they are milliseconds" in document.notes[0]
+    assert "Rows with no words are passed over: 1 of 3." in document.notes

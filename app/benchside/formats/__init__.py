@@ -1,1 +1,1 @@
-"""One module per file format: bytes to plain typed values and back. No database, no HTTP."""
+"""Readers and writers that turn files into plain values and back, with no database and no HTTP."""

@@ -12,20 +12,20 @@ CORRECT, INCORRECT = "correct", "incorrect"
 
 @dataclass(frozen=True)
 class BenchmarkQuestion:
-    """`options` are in the order in which they are asked. An open question has only its answer."""
+    """`options` are in the order in which they are asked. An open question's only option is its answer."""
 
     video: str
     id: str
     group: str
     question: str
     options: tuple[str, ...]
-    key: int = 0  # the answer's place
-    position: int = 0  # its place in the list that predictions follow
+    key: int = 0  # the index of the correct option
+    position: int = 0  # its index in its file, whose order predictions follow
     category: str = ""  # a second way to break scores down, such as by difficulty
-    cluster: str = ""  # problems of one video that share it are not independent
-    moment: Period | None = None  # what it is about
-    window: Period | None = None  # the stretch that goes with it
-    caveat: str = ""  # where its file contradicts itself
+    cluster: str = ""  # questions with the same video and cluster are not statistically independent
+    moment: Period | None = None  # the part of the video that the question is about
+    window: Period | None = None  # the part of the video that is shown with the question
+    caveat: str = ""  # a warning that the file contradicts itself about this question
     extra: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -39,7 +39,7 @@ class BenchmarkQuestion:
 
 @dataclass(frozen=True)
 class JudgeVerdict:
-    """What a judge made of an open answer. Published files have other words than the two that count."""
+    """A judge's grade of an open answer. In published files, `word` is not always CORRECT or INCORRECT."""
 
     word: str
     score: float
@@ -52,7 +52,7 @@ class BenchmarkAnswer:
 
     problem: BenchmarkQuestion
     reply: str | None = None
-    choice: int | None = None  # the place of the option that it picks
+    choice: int | None = None  # the index of the chosen option
     error: str | None = None
     verdict: JudgeVerdict | None = None
 
@@ -61,9 +61,9 @@ class BenchmarkAnswer:
         return self.verdict.word == CORRECT if self.verdict else self.choice == self.problem.key
 
 
-def group_questions(problems: Sequence[BenchmarkQuestion], what: str) -> dict[str, list[BenchmarkQuestion]]:
-    """The problems of each video, or of each group, in their file's order."""
-    lists: dict[str, list[BenchmarkQuestion]] = {}
-    for problem in sorted(problems, key=lambda each: each.position):
-        lists.setdefault(getattr(problem, what), []).append(problem)
-    return lists
+def group_questions(questions: Sequence[BenchmarkQuestion], by: str) -> dict[str, list[BenchmarkQuestion]]:
+    """Group questions by the field named `by`, such as "video". Each group is in the file's order."""
+    groups: dict[str, list[BenchmarkQuestion]] = {}
+    for question in sorted(questions, key=lambda question: question.position):
+        groups.setdefault(getattr(question, by), []).append(question)
+    return groups

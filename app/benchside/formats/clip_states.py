@@ -15,7 +15,7 @@ _TIMESTAMP = re.compile(r"activity_\d+_([\d.]+)s_([\d.]+)s", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class StateRow:
-    """An imported row's own `timestamp` and `video` travel in `extra`, so that it exports as it came."""
+    """An imported row keeps its `timestamp` and `video` in `extra`, so that it is exported unchanged."""
 
     start: float
     end: float
@@ -34,28 +34,26 @@ def write_clip_states(rows: Sequence[StateRow], video: str) -> bytes:
 
 def _read_state(row: JsonRecord) -> StateRow:
     timestamp = row.text("timestamp")
-    times = _times_of(timestamp)
+    times = _parse_timestamp(timestamp)
     if times is None:
-        raise row.wrong("timestamp", 'like "activity_3_140s_212s"')
+        raise row.wrong_value("timestamp", 'like "activity_3_140s_212s"')
     if times[1] < times[0]:
         raise row.error(f"“timestamp” ({timestamp}) ends before it starts. Correct it.")
     state = row.record(_STATE)
     summary, action = state.text("clip_summary"), state.text("current_action")
-    inner = {_STATE: state.unread()} if state.unread() else {}
-    return StateRow(*times, summary, action, {"timestamp": timestamp} | row.unread() | inner)
+    state_extra = {_STATE: state.unread()} if state.unread() else {}
+    return StateRow(*times, summary, action, {"timestamp": timestamp} | row.unread() | state_extra)
 
 
-def _times_of(timestamp: str) -> tuple[float, float] | None:
+def _parse_timestamp(timestamp: str) -> tuple[float, float] | None:
     match = _TIMESTAMP.fullmatch(timestamp.strip())
     start, end = map(parse_seconds, match.groups()) if match else (None, None)
     return None if start is None or end is None else (start, end)
 
 
 def _state_fields(row: StateRow, number: int, video: str) -> dict[str, Any]:
-    timestamp = row.extra.get("timestamp", "")
-    if _times_of(timestamp) != (row.start, row.end):
+    timestamp, video = row.extra.get("timestamp", ""), row.extra.get("video", video)
+    if _parse_timestamp(timestamp) != (row.start, row.end):
         timestamp = f"activity_{number}_{round(row.start)}s_{round(row.end)}s"
     state = with_extra({"clip_summary": row.summary, "current_action": row.action}, row.extra.get(_STATE, {}))
-    return with_extra(
-        {"timestamp": timestamp, "video": row.extra.get("video", video), _STATE: state}, row.extra
-    )
+    return with_extra({"timestamp": timestamp, "video": video, _STATE: state}, row.extra)

@@ -1,4 +1,4 @@
-"""Which column of a table holds what, told from its header."""
+"""Works out from a table's header which column has which role, such as start, text or label."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ MAX_COLUMNS = 200
 MAX_TITLE_ROWS = 50
 COMPLETE_HEADER = 2
 
-# Where a table has two names of one role, the earlier here is taken.
+# If two columns could have the same role, the one whose title is listed first gets it.
 TITLES_BY_ROLE = {
     "start": ("start", "global start", "begin", "onset", "from", "in", "timestamp", "timecode", "time"),
     "end": ("end", "global end", "stop", "finish", "offset", "to", "out"),
@@ -30,9 +30,9 @@ TITLES_BY_ROLE = {
     "line_ids": ("transcript line ids", "line ids"),
 }
 _ROLES = {
-    name.replace(" ", ""): (role, rank)
-    for role, names in TITLES_BY_ROLE.items()
-    for rank, name in enumerate(names)
+    title.replace(" ", ""): (role, rank)
+    for role, titles in TITLES_BY_ROLE.items()
+    for rank, title in enumerate(titles)
 }
 _UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
@@ -40,12 +40,12 @@ _UNITS = {
     **dict.fromkeys(("min", "mins", "minutes"), 60.0),
     **dict.fromkeys(("h", "hr", "hours"), 3600.0),
 }
-_CLOCK = re.compile(r"(h?h:)?m?m:ss([.,]\w+)?|ss\.msec")
-_WANTED = {"start": "“start”", "text": "“text”, or of “label” for spans"}
+_CLOCK_UNIT = re.compile(r"(h?h:)?m?m:ss([.,]\w+)?|ss\.msec")
+_REQUIRED_ROLES = {"start": "“start”", "text": "“text”, or of “label” for spans"}
 
 
 class TableRow(NamedTuple):
-    """`number` is its line in a file of text, or its row in a sheet."""
+    """`number` is the line number in a text file, or the row number in a sheet."""
 
     number: int
     cells: list[str]
@@ -54,7 +54,7 @@ class TableRow(NamedTuple):
 class TableColumn(NamedTuple):
     position: int
     title: str
-    unit: float | None  # in seconds, where the title gives one
+    unit: float | None  # seconds per unit, if the title names a unit
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,9 @@ class TableHeader:
         return [title for position, title in enumerate(self.cells) if title and position not in used]
 
 
-def likeness(cells: Sequence[str]) -> int:
-    """`COMPLETE_HEADER` for a header that has all it needs, 1 for one that lacks something, and else 0."""
-    roles = {found[0] for cell in cells[:MAX_COLUMNS] if (found := _role(cell))}
+def header_score(cells: Sequence[str]) -> int:
+    """Return `COMPLETE_HEADER` if the required columns are named, 1 if only some are, and otherwise 0."""
+    roles = {match[0] for cell in cells[:MAX_COLUMNS] if (match := _parse_title(cell))}
     if "start" in roles and roles & {"text", "label"}:
         return COMPLETE_HEADER
     return int(bool(roles) and sum(map(bool, cells)) > 1)
@@ -82,33 +82,32 @@ def read_header(cells: Sequence[str], place: str) -> TableHeader:
         raise InputError(
             f"{place}: a table can have {MAX_COLUMNS} columns. Remove those that are not needed."
         )
-    found = [(*known, position) for position, title in enumerate(titles) if (known := _role(title))]
+    matches = [(*match, position) for position, title in enumerate(titles) if (match := _parse_title(title))]
     columns: dict[str, TableColumn] = {}
-    for role, _, unit, position in sorted(found, key=lambda each: each[1]):
+    for role, _, unit, position in sorted(matches, key=lambda match: match[1]):
         first = columns.setdefault(role, TableColumn(position, titles[position], unit))
         if first.position != position and first.title.casefold() == titles[position].casefold():
             raise InputError(f"{place}: two columns are called “{first.title}”. Rename or remove one.")
-    for role, wanted in _WANTED.items():
+    for role, advice in _REQUIRED_ROLES.items():
         if role not in columns and (role == "start" or "label" not in columns):
             shown = ", ".join(f"“{title[:30]}”" for title in titles[:10] if title)
-            raise InputError(f"{place}: the columns are {shown}. Give one the name of {wanted}.")
+            raise InputError(f"{place}: the columns are {shown}. Give one the name of {advice}.")
     return TableHeader(titles, columns)
 
 
-def with_units(header: TableRow, under: TableRow) -> TableRow | None:
-    """The two rows as one, if the second only gives the columns' units."""
-    units = [cell.strip(" ()[]-–").casefold() for cell in under.cells]
-    if not any(units) or not all(not unit or unit in _UNITS or _CLOCK.fullmatch(unit) for unit in units):
+def merge_units_row(header: TableRow, next_row: TableRow) -> TableRow | None:
+    """Merge the header with the row under it if that row only gives units. Otherwise return None."""
+    units = [cell.strip(" ()[]-–").casefold() for cell in next_row.cells]
+    if not any(units) or not all(not unit or unit in _UNITS or _CLOCK_UNIT.fullmatch(unit) for unit in units):
         return None
-    return TableRow(
-        header.number, [f"{title} {unit}" for title, unit in zip_longest(header.cells, units, fillvalue="")]
-    )
+    titles = [f"{title} {unit}" for title, unit in zip_longest(header.cells, units, fillvalue="")]
+    return TableRow(header.number, titles)
 
 
-def _role(title: str) -> tuple[str, int, float | None] | None:
-    """“Start time (ms)”, `startTime` and `START_MS` are all the start."""
+def _parse_title(title: str) -> tuple[str, int, float | None] | None:
+    """Return the role, its rank and the unit. “Start time (ms)”, `startTime` and `START_MS` all match."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", normalise(title[:80])))
-    words = re.findall(r"[^\W_]+", _CLOCK.sub(" s ", spaced.casefold()))
+    words = re.findall(r"[^\W_]+", _CLOCK_UNIT.sub(" s ", spaced.casefold()))
     units = [_UNITS[word] for word in words[1:] if word in _UNITS]
     rest = words[:1] + [word for word in words[1:] if word not in _UNITS and word != "in"]
     name = "".join(rest)

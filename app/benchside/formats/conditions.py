@@ -1,4 +1,4 @@
-"""What an answering model is given."""
+"""Evaluation conditions, which say what a model is given along with a question."""
 
 from dataclasses import asdict, dataclass, fields
 
@@ -18,7 +18,7 @@ _CLASHES = {
 
 @dataclass(frozen=True)
 class Condition:
-    """The method's flags, in the order in which file names have them."""
+    """The fields are the method's flags, in the order in which they appear in file names."""
 
     no_video: bool = False
     only_video: bool = False
@@ -31,11 +31,11 @@ class Condition:
 
     @classmethod
     def parse(cls, name: str) -> "Condition":
-        """The reverse of `str`."""
-        setting = cls(**{flag: flag in name for flag in FLAGS})
-        if str(setting) != name:
+        """Read a name that `str(condition)` gave."""
+        condition = cls(**{flag: flag in name for flag in FLAGS})
+        if str(condition) != name:
             raise InputError(f"“{name}” is not a setting.")
-        return setting
+        return condition
 
     @property
     def flags(self) -> list[str]:

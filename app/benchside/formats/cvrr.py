@@ -1,4 +1,4 @@
-"""CVRR-ES's files, one of each kind for a dimension: annotations, predictions and judge results."""
+"""CVRR-ES's annotations, predictions and judge results. Each dimension has one file of each kind."""
 
 import re
 import unicodedata
@@ -17,72 +17,66 @@ BEST_SCORE = 5
 
 
 def read_annotations(data: bytes, name: str, dimension: str) -> list[BenchmarkQuestion]:
-    """A problem's video is the file's name as the row gives it."""
     return [
         BenchmarkQuestion(
             row.identifier("VideoID"),
-            str(place + 1),
+            str(index + 1),
             dimension,
             row.filled_text("Q"),
             (row.filled_text("A"),),
-            position=place,
+            position=index,
             cluster="video",
         )
-        for place, row in enumerate(records(read_json(data, name), name))
+        for index, row in enumerate(records(read_json(data, name), name))
     ]
 
 
-def read_predictions(data: bytes, name: str, problems: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
-    """`problems` are one dimension's, in order."""
+def read_predictions(data: bytes, name: str, questions: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
+    """Pair the rows with `questions`, which are those of one dimension, in order."""
     rows = records(read_json(data, name), name)
-    if len(rows) != len(problems):
+    if len(rows) != len(questions):
         raise InputError(
-            f"{name} has {counted(len(rows), 'prediction')} for {counted(len(problems), 'question')}. "
+            f"{name} has {counted(len(rows), 'prediction')} for {counted(len(questions), 'question')}. "
             "Give each question a row, with an empty “A” where there is no answer."
         )
-    for row, problem in zip(rows, problems, strict=True):
-        if normalise(row.text("Q")) != normalise(problem.question):
-            raise row.error(f"“Q” should be “{normalise(problem.question)}”. Keep the annotations' order.")
+    for row, question in zip(rows, questions, strict=True):
+        if normalise(row.text("Q")) != normalise(question.question):
+            raise row.error(f"“Q” should be “{normalise(question.question)}”. Keep the annotations' order.")
         row.require("A")
-    return [
-        BenchmarkAnswer(each, row.optional_text("A") or "") for row, each in zip(rows, problems, strict=True)
-    ]
+    return list(map(BenchmarkAnswer, questions, (row.optional_text("A") or "" for row in rows)))
 
 
 def write_predictions(answers: Sequence[BenchmarkAnswer]) -> bytes:
-    return write_json([{"Q": each.problem.question, "A": each.reply or ""} for each in answers])
+    return write_json([{"Q": answer.problem.question, "A": answer.reply or ""} for answer in answers])
 
 
 def read_judged(
-    data: bytes, name: str, dimension: str, problems: Sequence[BenchmarkQuestion]
+    data: bytes, name: str, dimension: str, questions: Sequence[BenchmarkQuestion]
 ) -> list[BenchmarkAnswer]:
-    """Each row, with its question among `problems` if it is there, and otherwise with no id."""
+    """Match each row with one of `questions`. A row that matches none gets a question with an empty id."""
     document = read_json(data, name)
     if not isinstance(document, list):
         raise InputError(f"{name}: this should be a list in […], with a pair for each answer.")
-    waiting: dict[tuple[str, str], deque[BenchmarkQuestion]] = defaultdict(deque)
-    for problem in problems:
-        waiting[normalise(problem.question), normalise(problem.answer)].append(problem)
+    unmatched: dict[tuple[str, str], deque[BenchmarkQuestion]] = defaultdict(deque)
+    for question in questions:
+        unmatched[normalise(question.question), normalise(question.answer)].append(question)
     answers = []
-    for place, pair in enumerate(document):
-        where = f"{name}, row {place + 1}"
+    for index, pair in enumerate(document):
+        place = f"{name}, row {index + 1}"
         if not isinstance(pair, list) or len(pair) != 2:
-            raise InputError(f"{where}: this should be [{{pred, score, reason}}, {{q, a, pred}}].")
-        asked = JsonRecord(pair[1], where)
-        question, reference = asked.text("q"), asked.text("a")
-        alike = waiting[normalise(question), normalise(reference)]
-        problem = (
-            alike.popleft() if alike else BenchmarkQuestion(dimension, "", dimension, question, (reference,))
-        )
+            raise InputError(f"{place}: this should be [{{pred, score, reason}}, {{q, a, pred}}].")
+        asked = JsonRecord(pair[1], place)
+        text, reference = asked.text("q"), asked.text("a")
+        same = unmatched[normalise(text), normalise(reference)]
+        question = same.popleft() if same else BenchmarkQuestion(dimension, "", dimension, text, (reference,))
         reply = asked.optional_text("pred") or ""
-        answers.append(BenchmarkAnswer(problem, reply, verdict=_read_verdict(pair[0], where)))
+        answers.append(BenchmarkAnswer(question, reply, verdict=_read_verdict(pair[0], place)))
     return answers
 
 
 def questions_from_judged(answers: Sequence[BenchmarkAnswer]) -> list[BenchmarkQuestion]:
-    """What one dimension's judge results tell of its questions. They name no video."""
-    asked = enumerate(each.problem for each in answers)
-    return [replace(each, id=str(place + 1), position=place) for place, each in asked]
+    """Rebuild one dimension's questions from its judge results, which name no videos."""
+    return [replace(answer.problem, id=str(i + 1), position=i) for i, answer in enumerate(answers)]
 
 
 def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:
@@ -90,22 +84,22 @@ def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:
         [
             [
                 {"pred": verdict.word, "score": int(verdict.score), "reason": verdict.reason},
-                {"q": each.problem.question, "a": each.problem.answer, "pred": each.reply},
+                {"q": answer.problem.question, "a": answer.problem.answer, "pred": answer.reply},
             ]
-            for each in answers
-            if (verdict := each.verdict)
+            for answer in answers
+            if (verdict := answer.verdict)
         ]
     )
 
 
-def _read_verdict(value: object, where: str) -> JudgeVerdict:
+def _read_verdict(value: object, place: str) -> JudgeVerdict:
     while isinstance(value, list) and value:
         value = value[0]
-    row = JsonRecord(value, where)
+    row = JsonRecord(value, place)
     word = row.text("type" if row.get("pred") is None and row.get("type") is not None else "pred")
     score = (as_text(row.require("score")) or "").strip()
     if not re.fullmatch(r"\d+(\.\d+)?", score) or float(score) > BEST_SCORE:
-        raise row.wrong("score", f"a number from 0 to {BEST_SCORE}")
+        raise row.wrong_value("score", f"a number from 0 to {BEST_SCORE}")
     return JudgeVerdict(
         normalise(unicodedata.normalize("NFKC", word)).casefold().strip(".!"),
         float(score),

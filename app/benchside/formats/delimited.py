@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from benchside.core.errors import InputError
-from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, likeness
+from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, header_score
 from benchside.formats.formula_escaping import escaped_csv
-from benchside.formats.jsonfile import MAX_VALUES, limit_count, text_lines
+from benchside.formats.jsonfile import MAX_VALUES, check_count, text_lines
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.table import read_table
@@ -19,48 +19,49 @@ from benchside.formats.transcript_document import TranscriptDocument
 _DELIMITERS = "\t;,|"
 
 
-class Heading(NamedTuple):
-    likeness: int
+class HeaderMatch(NamedTuple):
+    score: int
     delimiter: str
     row: TableRow
 
 
-def find_heading(text: str) -> Heading | None:
-    """Each line is tried by itself, since a title need not be CSV."""
-    filled = (each for each in enumerate(text[: 2**16].split("\n"), 1) if each[1].strip(f" {_DELIMITERS}"))
+def find_header(text: str) -> HeaderMatch | None:
+    """Find the likeliest header row. Each line is parsed alone, since a title above it may not be CSV."""
+    lines = enumerate(text[: 2**16].split("\n"), 1)
+    filled = ((number, line) for number, line in lines if line.strip(f" {_DELIMITERS}"))
     best = None
     for number, line in islice(filled, MAX_TITLE_ROWS):
-        for delimiter in (each for each in _DELIMITERS if each in line):
+        for delimiter in (mark for mark in _DELIMITERS if mark in line):
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                if (found := likeness(cells)) > (best.likeness if best else 0):
-                    best = Heading(found, delimiter, TableRow(number, cells))
+                if (score := header_score(cells)) > (best.score if best else 0):
+                    best = HeaderMatch(score, delimiter, TableRow(number, cells))
     return best
 
 
 def read_delimited(text: str, name: str) -> TranscriptDocument:
-    heading = find_heading(text)
-    if heading is None:
+    match = find_header(text)
+    if match is None:
         raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
-    _, delimiter, header = heading
-    limit_count(text.count(delimiter), name, "cells", MAX_VALUES)
+    _, delimiter, header = match
+    check_count(text.count(delimiter), name, "cells", MAX_VALUES)
     lines = text_lines(text, name)[header.number :]
     try:
-        rows = list(_rows(lines, delimiter, header.number, name))
+        rows = list(_parse_rows(lines, delimiter, header.number, name))
     except InputError:
         if delimiter != "\t":
             raise
         # Whisper and others write tabs between cells and never quote, so a quotation mark is just text.
         rows = [TableRow(number, line.split("\t")) for number, line in enumerate(lines, header.number + 1)]
-    semicolons_alone = delimiter == ";" and not re.search(r"(^|;)\d+\.\d+(;|$)", text, re.MULTILINE)
-    form = "TSV" if delimiter == "\t" else "CSV"
-    return read_table(form, header, rows, f"{name}, line", "," if semicolons_alone else None)
+    has_decimal_commas = delimiter == ";" and not re.search(r"(^|;)\d+\.\d+(;|$)", text, re.MULTILINE)
+    format_name = "TSV" if delimiter == "\t" else "CSV"
+    return read_table(format_name, header, rows, f"{name}, line", "," if has_decimal_commas else None)
 
 
 def write_csv_lines(lines: Iterable[TranscriptLine]) -> bytes:
     rows = (
-        (place, line.start, line.end, line.speaker, line.speaker_label, line.text)
-        for place, line in enumerate(lines)
+        (index, line.start, line.end, line.speaker, line.speaker_label, line.text)
+        for index, line in enumerate(lines)
     )
     return _encode(("id", "start", "end", "speaker", "speaker_label", "text"), rows)
 
@@ -73,21 +74,22 @@ def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
     return _encode(("id", "start", "end", "label", "text", "line_ids"), rows)
 
 
-def _rows(lines: list[str], delimiter: str, above: int, name: str) -> Iterator[TableRow]:
+def _parse_rows(lines: list[str], delimiter: str, header_line: int, name: str) -> Iterator[TableRow]:
     reader = csv.reader(
         (f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
     )
+    # A quotation mark that is never closed makes one cell swallow the times of the rows below.
     swallowed_row = re.compile(rf"(?:\n|{re.escape(delimiter)})[\d:.]+{re.escape(delimiter)}[\d:.]+")
-    number = above + 1
+    number = header_line + 1
     try:
         for cells in reader:
-            following = above + reader.line_num + 1
+            following = header_line + reader.line_num + 1
             if following > number + 1 and any("\n" in cell and swallowed_row.search(cell) for cell in cells):
                 raise csv.Error
             yield TableRow(number, cells)
             number = following
     except csv.Error as error:
-        if "field limit" in str(error) and '"' not in lines[number - above - 1]:
+        if "field limit" in str(error) and '"' not in lines[number - header_line - 1]:
             cause = f"a cell is over the limit of {csv.field_size_limit():,} characters. Split it up."
         else:
             cause = "a quoted cell does not end with its quotation mark. Close it, and double any within it."

@@ -1,4 +1,4 @@
-"""What a file is, told from its content and never from its name."""
+"""Detects what a file holds from its content, never from its name."""
 
 import re
 from enum import StrEnum
@@ -6,11 +6,11 @@ from enum import StrEnum
 from benchside.core.errors import InputError
 from benchside.core.text import encoding_of
 from benchside.formats.file_formats import FileFormat, detect_format
-from benchside.formats.jsonfile import document_text, limit_count, skim_json
+from benchside.formats.jsonfile import check_count, document_text, skim_json
 from benchside.formats.label_studio import is_label_studio
 from benchside.formats.xlsx import is_workbook
 
-HEAD_BYTES = 4096  # the bytes that tell a document from media
+HEAD_BYTES = 4096  # This much of a file is enough to tell a document from media.
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _KNOWN_FILES = (
@@ -21,7 +21,7 @@ _KNOWN_FILES = (
 
 
 class DocumentKind(StrEnum):
-    TRANSCRIPT = "transcript"  # or a format that may hold spans, as only its reader can tell
+    TRANSCRIPT = "transcript"  # Subtitles and tables count as this, even if they turn out to hold spans.
     LABELS = "labels"
     INTERVIEW = "interview"
     VQA = "vqa"
@@ -34,15 +34,15 @@ class DocumentKind(StrEnum):
 
 
 def detect_kind(data: bytes, name: str) -> DocumentKind:
-    """A few telling keys are enough, so that the kind's own reader can say what else is wrong."""
+    """Check only a few distinctive keys, so that the kind's own reader can say what else is wrong."""
     if is_workbook(data):
         return DocumentKind.TRANSCRIPT
     text = document_text(data, name)
-    form = detect_format(text)
-    if form and form != FileFormat.JSON:
-        return DocumentKind.SPEAKERS if form == FileFormat.RTTM else DocumentKind.TRANSCRIPT
-    document = skim_json(text, name) if form else None
-    limit_count(len(document) if isinstance(document, list) else 0, name)
+    file_format = detect_format(text)
+    if file_format and file_format != FileFormat.JSON:
+        return DocumentKind.SPEAKERS if file_format == FileFormat.RTTM else DocumentKind.TRANSCRIPT
+    document = skim_json(text, name) if file_format else None
+    check_count(len(document) if isinstance(document, list) else 0, name)
     if (kind := _kind_of_json(document)) is None:
         raise InputError(f"{name} holds nothing that Benchside knows. Beside media, it reads {_KNOWN_FILES}.")
     return kind
@@ -53,7 +53,7 @@ def is_document(data: bytes) -> bool:
 
 
 def is_text(data: bytes) -> bool:
-    """Whether a file begins as a text document does, rather than as media."""
+    """Tell whether a file begins like a text document rather than like media."""
     head = data[:HEAD_BYTES]
     encoding = encoding_of(head)
     text = head.decode(encoding, "replace")
@@ -76,22 +76,22 @@ def _kind_of_json(document: object) -> DocumentKind | None:
             return DocumentKind.ITEM_METADATA
         case {"reference_video": _}:
             return DocumentKind.INTERVIEW
-        case {"annotations": list(rows)} if _any_has(rows, "core_highlights"):
+        case {"annotations": list(rows)} if _has_key(rows, "core_highlights"):
             return DocumentKind.INTERVIEW
-        case {"annotations": list(rows)} if not rows or _any_has(rows, "category", "start"):
+        case {"annotations": list(rows)} if not rows or _has_key(rows, "category", "start"):
             return DocumentKind.LABELS
-        case list(rows) if _any_has(rows, "correct_answer", "incorrect_answer1"):
+        case list(rows) if _has_key(rows, "correct_answer", "incorrect_answer1"):
             return DocumentKind.VQA
-        case list(rows) if _any_has(rows, "inferred_local_state"):
+        case list(rows) if _has_key(rows, "inferred_local_state"):
             return DocumentKind.CLIP_STATES
-        case list(rows) if _any_has(rows, "activity"):
+        case list(rows) if _has_key(rows, "activity"):
             return DocumentKind.SCENES
-        case list(rows) if _any_has(rows, "type") and _any_has(rows, "action", "state"):
+        case list(rows) if _has_key(rows, "type") and _has_key(rows, "action", "state"):
             return DocumentKind.TIMELINE
-        case list(rows) | {"segments": list(rows)} if _any_has(rows, "text") and _any_has(rows, "start"):
+        case list(rows) | {"segments": list(rows)} if _has_key(rows, "text") and _has_key(rows, "start"):
             return DocumentKind.TRANSCRIPT
     return None
 
 
-def _any_has(rows: list[object], *keys: str) -> bool:
+def _has_key(rows: list[object], *keys: str) -> bool:
     return any(isinstance(row, dict) and key in row for row in rows for key in keys)

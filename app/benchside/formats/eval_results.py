@@ -32,12 +32,12 @@ class ResultRow:
 
     @property
     def rotation(self) -> int | None:
-        """How far the options were turned, in a circular run."""
+        """In a circular run, the options were rotated by this many places."""
         return self.extra.get(ROTATION)
 
     @property
     def identity(self) -> tuple[str, ...]:
-        """The same for an item in any run and rotation, until its options or its answer are edited."""
+        """This identifies an item across runs and rotations, until its options or answer are edited."""
         return self.key, self.choices[self.correct_letter], *sorted(self.choices.values())
 
     @property
@@ -67,7 +67,7 @@ def read_results(data: bytes, name: str) -> EvalResults:
 
 
 def unknown_keys(results: EvalResults, name: str) -> list[str]:
-    """A warning for each, with the first row that has it. It may be a known key misspelt."""
+    """Return a warning for each unknown key, with its first row, since it may be a known key misspelt."""
     rows: dict[str, list[int]] = {}
     for number, row in enumerate(results.rows, 1):
         for key in row.unknown:
@@ -95,11 +95,11 @@ def _read_row(row: JsonRecord) -> ResultRow:
     choices = _read_choices(row.record("choices"))
     correct_letter = row.identifier("correct_letter").upper()
     if correct_letter not in choices:
-        raise row.wrong("correct_letter", f"one of {', '.join(choices)}")
+        raise row.wrong_value("correct_letter", f"one of {', '.join(choices)}")
     row.require("response")
-    turn = row.unread().get(ROTATION)
-    if turn is not None and (type(turn) is not int or turn not in range(len(choices))):
-        raise row.wrong(ROTATION, f"a whole number from 0 to {len(choices) - 1}")
+    rotation = row.unread().get(ROTATION)
+    if rotation is not None and (type(rotation) is not int or rotation not in range(len(choices))):
+        raise row.wrong_value(ROTATION, f"a whole number from 0 to {len(choices) - 1}")
     return ResultRow(
         key=row.identifier("key"),
         annotation_id=row.optional_text("annotation_id") or "",
@@ -118,8 +118,8 @@ def _read_row(row: JsonRecord) -> ResultRow:
 
 def _read_choices(choices: JsonRecord) -> dict[str, str]:
     texts = {letter.strip().upper(): choices.text(letter) for letter in choices.names()}
-    lettered = all(re.fullmatch("[A-Z]", letter) for letter in texts)
-    if not texts or not lettered or len(texts) < len(choices.names()):
+    are_letters = all(re.fullmatch("[A-Z]", letter) for letter in texts)
+    if not texts or not are_letters or len(texts) < len(choices.names()):
         raise choices.error('each option needs a letter of its own, as in {"A": "…", "B": "…"}.')
     return dict(sorted(texts.items()))
 

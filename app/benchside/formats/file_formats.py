@@ -1,15 +1,15 @@
-"""How a file is written, told from its first lines and never from its name."""
+"""Detects a text file's format from its first lines, never from its name."""
 
 import re
 from enum import Enum, auto
 
 from benchside.formats.columns import COMPLETE_HEADER
 from benchside.formats.cues import has_cues
-from benchside.formats.delimited import find_heading
+from benchside.formats.delimited import find_header
 from benchside.formats.eaf import is_eaf
 from benchside.formats.jsonfile import resembles_json
 from benchside.formats.rttm import is_rttm
-from benchside.formats.timestamped_text import is_stamped_text
+from benchside.formats.timestamped_text import is_timestamped_text
 from benchside.formats.webvtt import is_webvtt
 
 _SURELY_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -17,7 +17,7 @@ _SURELY_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 class FileFormat(Enum):
     JSON = auto()
-    STAMPED = auto()
+    TIMESTAMPED_TEXT = auto()
     RTTM = auto()
     SRT = auto()
     WEBVTT = auto()
@@ -26,27 +26,27 @@ class FileFormat(Enum):
 
 
 def detect_format(text: str) -> FileFormat | None:
-    """Words can look like anything, so the surest signs are tried first."""
+    """Spoken words can resemble any format, so the most reliable signs are checked first."""
     if _SURELY_JSON.match(text):
         return FileFormat.JSON
     if is_eaf(text):
         return FileFormat.EAF
-    heading, above = find_heading(text), text[: 2**16]
+    header, head = find_header(text), text[: 2**16]
     is_table = False
-    if heading and heading.likeness == COMPLETE_HEADER:
-        is_table, above = True, "\n".join(above.split("\n")[: heading.row.number - 1])
-    if is_webvtt(above):
+    if header and header.score == COMPLETE_HEADER:
+        is_table, head = True, "\n".join(head.split("\n")[: header.row.number - 1])
+    if is_webvtt(head):
         return FileFormat.WEBVTT
-    if is_stamped_text(above.lstrip().partition("\n")[0]):
-        return FileFormat.STAMPED
-    if has_cues(above):
+    if is_timestamped_text(head.lstrip().partition("\n")[0]):
+        return FileFormat.TIMESTAMPED_TEXT
+    if has_cues(head):
         return FileFormat.SRT
-    if is_stamped_text(above):
-        return FileFormat.STAMPED
+    if is_timestamped_text(head):
+        return FileFormat.TIMESTAMPED_TEXT
     if is_table:
         return FileFormat.DELIMITED
     if is_rttm(text):
         return FileFormat.RTTM
     if resembles_json(text):
         return FileFormat.JSON
-    return FileFormat.DELIMITED if heading else None
+    return FileFormat.DELIMITED if header else None

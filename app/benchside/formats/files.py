@@ -1,4 +1,4 @@
-"""Reading the files that a user names."""
+"""Finds and reads the files that a user names."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ from benchside.formats.jsonfile import MAX_BYTES
 
 
 def read_file(path: Path, most: int = MAX_BYTES + 1) -> bytes:
-    """By default, a byte more than readers take, so that they refuse a huge file at once."""
+    """By default this reads one byte over the size limit, so that readers refuse a huge file at once."""
     try:
         with path.open("rb") as file:
             return file.read(most)
@@ -17,12 +17,11 @@ def read_file(path: Path, most: int = MAX_BYTES + 1) -> bytes:
 
 
 def files_in(paths: Iterable[Path], *patterns: str) -> list[Path]:
-    """Folders are searched. A file that is named twice, by itself and through its folder, counts once."""
+    """Expand folders into their matching files. A file that is reached twice is listed once."""
     files: dict[Path, Path] = {}
     for path in paths:
-        found = (
-            sorted(each for pattern in patterns for each in path.rglob(pattern)) if path.is_dir() else [path]
-        )
+        matches = (file for pattern in patterns for file in path.rglob(pattern))
+        found = sorted(matches) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path} holds no {' or '.join(patterns)}. Name a file, or another folder.")
         for file in found:

@@ -1,11 +1,11 @@
-"""Keeping text as text in spreadsheets, which would run a cell that begins like a formula."""
+"""Escapes cells that begin like a formula, which a spreadsheet would otherwise run."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
 
-# Text that already looks guarded is guarded again, so that reading gives back exactly what was written.
+# Text that already looks escaped is escaped again, so that reading gives back exactly what was written.
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 

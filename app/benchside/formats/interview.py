@@ -12,7 +12,7 @@ INTERVIEW_FILE_NAME = "interview_annotations.json"
 
 @dataclass(frozen=True)
 class Highlight:
-    """Offsets count code points of its passage's text. Its item's id ends in `number`."""
+    """Offsets count code points in the passage's text. `number` ends the id of the item made from it."""
 
     start: int
     end: int
@@ -22,7 +22,7 @@ class Highlight:
 
 @dataclass(frozen=True)
 class InterviewPassage:
-    """`text` is as the file has it, since tidying it would move the highlights."""
+    """`text` is not normalised, since that would move the highlights' offsets."""
 
     id: str
     text: str
@@ -57,12 +57,12 @@ def _read_passage(row: JsonRecord) -> InterviewPassage:
     text = row.text("transcript_text")
     if not normalise(text):
         raise row.error("“transcript_text” is empty. Fill it in.")
-    linked = any(row.get(key) not in (None, "") for key in ("reference_start", "reference_end"))
+    has_reference = any(row.get(key) not in (None, "") for key in ("reference_start", "reference_end"))
     return InterviewPassage(
         id=row.identifier("id"),
         text=text,
         line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
-        reference=row.interval("reference_start", "reference_end") if linked else None,
+        reference=row.interval("reference_start", "reference_end") if has_reference else None,
         highlights=_read_highlights(row, text),
         extra=row.unread(),
     )
@@ -92,9 +92,9 @@ def _read_bounds(row: JsonRecord, text: str) -> tuple[int, int]:
 
 
 def _ranks(bounds: list[tuple[int, int]]) -> list[int]:
-    """Each highlight's place in the text, counted from 0."""
-    in_text = sorted(range(len(bounds)), key=lambda index: bounds[index][0])
-    return sorted(range(len(bounds)), key=in_text.__getitem__)
+    """Return each highlight's rank by its position in the text, counted from 0."""
+    by_start = sorted(range(len(bounds)), key=lambda index: bounds[index][0])
+    return sorted(range(len(bounds)), key=by_start.__getitem__)
 
 
 def _passage_fields(passage: InterviewPassage) -> dict[str, Any]:

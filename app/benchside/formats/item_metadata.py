@@ -17,7 +17,7 @@ class Query:
 
 @dataclass(frozen=True)
 class ItemMetadata:
-    """Queries are keyed by annotation id."""
+    """`queries` and `interview_queries` are keyed by annotation id."""
 
     video: str
     duration: float
@@ -64,7 +64,7 @@ def _read_query(query: JsonRecord) -> Query:
         return Query(start, end, None, query.unread())
     window = query.record("video_window")
     times = window.interval()
-    # The window's own unknown keys travel in `extra`, under its name.
+    # The window's own unknown keys are kept in `extra`, under its name.
     window_extra = {"video_window": window.unread()} if window.unread() else {}
     return Query(start, end, times, query.unread() | window_extra)
 

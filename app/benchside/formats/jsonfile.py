@@ -1,4 +1,4 @@
-"""The one place where JSON is parsed and written."""
+"""Parses and writes JSON, and holds the size limits that all documents share."""
 
 import json
 import math
@@ -30,22 +30,22 @@ def read_json(data: bytes, name: str) -> Any:
 
 def write_json(document: object) -> bytes:
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
-    return f"{_storable(text)}\n".encode()
+    return f"{_drop_unstorable(text)}\n".encode()
 
 
-def limit_size(size: int, name: str) -> None:
+def check_size(size: int, name: str) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_BYTES >> 20} MB for a document. Split it up.")
 
 
-def limit_count(count: int, name: str, what: str = "rows", most: int | None = None) -> None:
-    if count > (most := most or MAX_ROWS):
-        raise InputError(f"{name} is over the limit of {most:,} {what}. Split it up.")
+def check_count(count: int, name: str, noun: str = "rows", limit: int | None = None) -> None:
+    if count > (limit := limit or MAX_ROWS):
+        raise InputError(f"{name} is over the limit of {limit:,} {noun}. Split it up.")
 
 
 def document_text(data: bytes, name: str) -> str:
-    """The text of a file that is neither empty nor over `MAX_BYTES`, less a chat's code fence."""
-    limit_size(len(data), name)
+    """Decode a file, refusing one that is empty or too large. A Markdown code fence is removed."""
+    check_size(len(data), name)
     text = decode(data, name)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. Save or copy it again.")
@@ -55,60 +55,60 @@ def document_text(data: bytes, name: str) -> str:
 
 
 def text_lines(text: str, name: str) -> list[str]:
-    limit_count(text.count("\n"), name, "lines")
+    check_count(text.count("\n"), name, "lines")
     return text.split("\n")
 
 
 def resembles_json(text: str) -> bool:
-    """Whether a list or object opens near the top, even under a comment that `parse_json` will refuse."""
+    """Tell whether a list or object opens near the top, even under a comment, which JSON forbids."""
     return any(line.lstrip().startswith(("[", "{")) for line in text.lstrip()[:4096].split("\n", 5)[:5])
 
 
 def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
-    # Commas in text count too, which costs nothing and is near enough.
-    limit_count(text.count(","), name, "values", MAX_VALUES)
+    # Counting commas overestimates the values, since strings hold some too, but it is fast.
+    check_count(text.count(","), name, "values", MAX_VALUES)
     try:
-        constant = (lambda _: None) if nan_is_null else None
-        parsed = json.loads(text, strict=False, object_pairs_hook=_object, parse_constant=constant)
+        on_nan = (lambda _: None) if nan_is_null else None
+        parsed = json.loads(text, strict=False, object_pairs_hook=_dict_or_pairs, parse_constant=on_nan)
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_cause(error)}") from error
+        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_explain(error)}") from error
     except RecursionError as error:
-        raise _too_deep(name) from error
+        raise _depth_error(name) from error
     except ValueError as error:
         raise InputError(f"{name} has a number thousands of digits long. Put it in quotes.") from error
-    is_clean = "\0" not in text and not _UNSTORABLE_ESCAPE.search(text) and _is_plain(parsed)
-    return parsed if is_clean else _checked(parsed, (name,))
+    is_clean = "\0" not in text and not _UNSTORABLE_ESCAPE.search(text) and _has_no_faults(parsed)
+    return parsed if is_clean else _clean(parsed, (name,))
 
 
 def skim_json(text: str, name: str) -> Any:
-    """Far quicker than `parse_json`, for a look at the shape. Its values are not checked."""
+    """Parse JSON only to look at its shape. This is far quicker than `parse_json`, and checks no values."""
     with suppress(ValueError):
         if text.count(",") <= MAX_VALUES:
             return from_json(text)
     return parse_json(text, name)
 
 
-def _object(pairs: list[tuple[str, Any]]) -> object:
-    """One that repeats a key stays a tuple of pairs, so that the repeat is seen rather than overwritten."""
+def _dict_or_pairs(pairs: list[tuple[str, Any]]) -> object:
+    """Keep an object that repeats a key as a tuple of pairs, so that the repeat can be reported."""
     fields = dict(pairs)
     return fields if len(fields) == len(pairs) else tuple(pairs)
 
 
-def _is_plain(parsed: object) -> bool:
-    """A level at a time, which is many times quicker than `_checked` but cannot say where a fault is."""
+def _has_no_faults(parsed: object) -> bool:
+    """Tell whether `_clean` can be skipped. This is many times quicker, but cannot locate a fault."""
     level: list[Any] = [parsed]
     for _ in range(MAX_DEPTH + 1):
-        kinds = set(map(type, level))
-        if tuple in kinds or not math.isfinite(sum(each for each in level if type(each) is float)):
+        types = set(map(type, level))
+        if tuple in types or not math.isfinite(sum(value for value in level if type(value) is float)):
             return False
-        if kinds.isdisjoint((list, dict)):
+        if types.isdisjoint((list, dict)):
             return True
-        nested = (each for each in level if type(each) in (list, dict))
+        nested = (value for value in level if type(value) in (list, dict))
         level = list(chain.from_iterable(each.values() if type(each) is dict else each for each in nested))
     return not level
 
 
-def _cause(error: json.JSONDecodeError) -> str:
+def _explain(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not after or error.msg.startswith("Unterminated"):
         return "the JSON stops before it is complete. Save or copy the file again."
@@ -122,32 +122,32 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"this is not valid JSON ({error.msg.removesuffix(' at').lower()}, found {found!r}). Correct it."
 
 
-def _checked(value: Any, path: tuple[str | int, ...]) -> Any:
-    """`path` is the file's name, then the keys and row numbers that lead to the value."""
+def _clean(value: Any, path: tuple[str | int, ...]) -> Any:
+    """Clean strings and refuse bad values. `path` is the file's name, then keys and row numbers."""
     if len(path) > MAX_DEPTH + 1:
-        raise _too_deep(str(path[0]))
+        raise _depth_error(str(path[0]))
     if isinstance(value, str):
-        return _storable(value)
+        return _drop_unstorable(value)
     if isinstance(value, list):
-        return [_checked(row, (*path, number)) for number, row in enumerate(value, 1)]
+        return [_clean(row, (*path, number)) for number, row in enumerate(value, 1)]
     if isinstance(value, dict | tuple):
-        return _checked_object(value.items() if isinstance(value, dict) else value, path)
+        return _clean_object(value.items() if isinstance(value, dict) else value, path)
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{_place(path)}: JSON has no NaN or infinity. Write a number or null.")
     return value
 
 
-def _checked_object(pairs: Iterable[tuple[str, Any]], path: tuple[str | int, ...]) -> dict[str, Any]:
+def _clean_object(pairs: Iterable[tuple[str, Any]], path: tuple[str | int, ...]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for raw_key, raw_value in pairs:
-        key = _storable(raw_key)
-        value = _checked(raw_value, (*path, key))
+        key = _drop_unstorable(raw_key)
+        value = _clean(raw_value, (*path, key))
         if fields.setdefault(key, value) != value:
             raise InputError(f"{_place(path)}: “{key}” is given twice, with different values. Keep one.")
     return fields
 
 
-def _storable(text: str) -> str:
+def _drop_unstorable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
@@ -155,5 +155,5 @@ def _place(path: tuple[str | int, ...]) -> str:
     return ", ".join(f"row {step}" if isinstance(step, int) else step for step in path)
 
 
-def _too_deep(name: str) -> InputError:
+def _depth_error(name: str) -> InputError:
     return InputError(f"{name} nests lists or objects more than {MAX_DEPTH} deep. Flatten them.")

@@ -1,4 +1,4 @@
-"""`label_annotations.json`: stretches of a transcript and their labels."""
+"""`label_annotations.json`: spans of a transcript and their labels."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ MAX_LABEL_LENGTH = 40
 LABEL_SEPARATOR = re.compile("[,;|]")
 METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
 
-_MADE_IDS = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
+_ID_NAMESPACE = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class LabelledSpan:
 
 
 def derived_span_id(start: float, end: float, labels: Iterable[str], text: str) -> str:
-    """For a span that its file does not name. It is the same in any format, so no span imports twice."""
-    return str(uuid5(_MADE_IDS, repr((milliseconds(start), milliseconds(end), sorted(labels), text))))
+    """Make an id for a span that has none. It is the same in any format, so no span is imported twice."""
+    return str(uuid5(_ID_NAMESPACE, repr((milliseconds(start), milliseconds(end), sorted(labels), text))))
 
 
 def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
@@ -54,19 +54,19 @@ def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str
     return write_json({"video": video, "transcript_file": transcript_file, "annotations": annotations})
 
 
-def label_name(typed: str) -> str:
-    """“Risk management” is RISK_MANAGEMENT."""
-    return re.sub(r"[\s/_-]+", "_", normalise(unicodedata.normalize("NFKC", typed)).rstrip(".")).upper()
+def label_name(text: str) -> str:
+    """Spell a label in the standard way: “Risk management” becomes RISK_MANAGEMENT."""
+    return re.sub(r"[\s/_-]+", "_", normalise(unicodedata.normalize("NFKC", text)).rstrip(".")).upper()
 
 
-def label_names(typed: str, place: str) -> tuple[str, ...]:
-    """Of one label, or of several with commas, semicolons or bars between them."""
-    parts = LABEL_SEPARATOR.split(unicodedata.normalize("NFKC", typed))
+def label_names(text: str, place: str) -> tuple[str, ...]:
+    """Read one label, or several with commas, semicolons or bars between them."""
+    parts = LABEL_SEPARATOR.split(unicodedata.normalize("NFKC", text))
     labels = tuple(dict.fromkeys(filter(None, map(label_name, parts))))
-    if long := next((label for label in labels if len(label) > MAX_LABEL_LENGTH), None):
+    if too_long := next((label for label in labels if len(label) > MAX_LABEL_LENGTH), None):
         raise InputError(
-            f"{place}: “{long[:MAX_LABEL_LENGTH]}…” is over the {MAX_LABEL_LENGTH} characters of a label. "
-            "Shorten it."
+            f"{place}: “{too_long[:MAX_LABEL_LENGTH]}…” is over the {MAX_LABEL_LENGTH} characters "
+            "of a label. Shorten it."
         )
     return labels
 

@@ -7,13 +7,13 @@ from itertools import groupby, pairwise
 from operator import add
 from typing import Any, NamedTuple
 
-_SECONDS_A_WORD = 0.4
+_SECONDS_PER_WORD = 0.4
 
 Times = tuple[float, float]
 
 
 class Word(NamedTuple):
-    """Where a word is in its line's text (code points, `stop` exclusive), and when it is spoken."""
+    """`offset` and `stop` slice the word from its line's text. `start` and `end` are in seconds."""
 
     offset: int
     stop: int
@@ -36,35 +36,35 @@ class TranscriptLine:
 
     @property
     def who(self) -> str | None:
-        """For formats that have room for one name."""
+        """This is the name to write in formats that have room for only one."""
         return self.speaker_label or self.speaker
 
 
-def placed_words(spoken: Sequence[tuple[str, Times | None]], text: str, line: Times) -> tuple[Word, ...]:
-    """Nothing, if the text was edited after its words were timed."""
-    places, times = _locate([word for word, _ in spoken], text), [time for _, time in spoken]
-    if not places or not any(times):
+def locate_words(spoken: Sequence[tuple[str, Times | None]], text: str, bounds: Times) -> tuple[Word, ...]:
+    """Find each timed word in `text`. Return none if the text was edited after its words were timed."""
+    offsets, times = _word_offsets([word for word, _ in spoken], text), [time for _, time in spoken]
+    if not offsets or not any(times):
         return ()
-    return tuple(map(Word._make, map(add, places, _fill(times, *line))))
+    return tuple(map(Word._make, map(add, offsets, _fill_missing_times(times, *bounds))))
 
 
 def evenly_timed_words(text: str, start: float, end: float) -> list[Word]:
-    """For a line whose words were not timed."""
+    """Estimate word times for a line that has none, as if every character took equally long."""
     pace = (end - start) / max(len(text), 1)
-    places = (match.span() for match in re.finditer(r"\S+", text))
-    return [Word(a, b, round(start + a * pace, 3), round(start + b * pace, 3)) for a, b in places]
+    offsets = (match.span() for match in re.finditer(r"\S+", text))
+    return [Word(a, b, round(start + a * pace, 3), round(start + b * pace, 3)) for a, b in offsets]
 
 
-def guessed_ends(lines: Sequence[tuple[float, str]]) -> list[float]:
+def guess_ends(lines: Sequence[tuple[float, str]]) -> list[float]:
     """A line lasts until the next begins, and the last for as long as its words take to say."""
     next_start = dict(pairwise(sorted({start for start, _ in lines})))
     return [
-        next_start.get(start) or round(start + _SECONDS_A_WORD * len(text.split()), 3)
+        next_start.get(start) or round(start + _SECONDS_PER_WORD * len(text.split()), 3)
         for start, text in lines
     ]
 
 
-def in_order(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
+def sort_by_start(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
     return sorted(lines, key=lambda line: line.start)
 
 
@@ -72,28 +72,28 @@ def sort_and_number(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:
     """Sort lines by their start, and give them the ids that they would have in a JSON transcript."""
     return [
         TranscriptLine(line.start, line.end, line.text, line.speaker, line.speaker_label, line.words, str(n))
-        for n, line in enumerate(in_order(lines))
+        for n, line in enumerate(sort_by_start(lines))
     ]
 
 
-def _locate(words: list[str], text: str) -> list[tuple[int, int]]:
-    """Where each word is, provided that together they are the whole text but for punctuation."""
-    places, stop = [], 0
+def _word_offsets(words: list[str], text: str) -> list[tuple[int, int]]:
+    """Return each word's offsets, or none unless the words make up the whole text but for punctuation."""
+    offsets, stop = [], 0
     for word in words:
         offset = text.find(word, stop)
         if offset < 0 or _has_words(text[stop:offset]):
             return []
         stop = offset + len(word)
-        places.append((offset, stop))
-    return [] if _has_words(text[stop:]) else places
+        offsets.append((offset, stop))
+    return [] if _has_words(text[stop:]) else offsets
 
 
 def _has_words(text: str) -> bool:
     return text != " " and any(map(str.isalnum, text))
 
 
-def _fill(times: list[Times | None], start: float, end: float) -> list[Times]:
-    """WhisperX leaves numerals untimed: they share the gap between their neighbours."""
+def _fill_missing_times(times: list[Times | None], start: float, end: float) -> list[Times]:
+    """WhisperX leaves numerals untimed. Such words share the gap between their timed neighbours."""
     if len(filled := [time for time in times if time]) == len(times):
         return filled
     filled = []

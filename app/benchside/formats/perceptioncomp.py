@@ -18,28 +18,28 @@ from benchside.formats.records import JsonRecord, records, refuse_repeats, with_
 LETTERS = ascii_uppercase[:5]
 DIFFICULTY = "difficulty "
 UNKNOWN_DIFFICULTY = f"{DIFFICULTY}unknown"
-UNREAD, FAILED = "WRONG", "ERROR"
-LEAST_LIKENESS = 0.8  # of two questions' words. The published runs were asked earlier wordings
+NO_CHOICE, FAILED = "WRONG", "ERROR"
+MIN_SIMILARITY = 0.8  # The published runs used earlier wordings of some questions.
 
 _THINKING = re.compile(r"<think>(.*?)</think>", re.I | re.S)
 
 
 def read_questions(data: bytes, name: str) -> list[BenchmarkQuestion]:
     rows = records(read_json(data, name), name)
-    problems = [_read_question(row, position) for position, row in enumerate(rows)]
-    refuse_repeats(rows, (each.id for each in problems), "key")
-    return problems
+    questions = [_read_question(row, position) for position, row in enumerate(rows)]
+    refuse_repeats(rows, (question.id for question in questions), "key")
+    return questions
 
 
-def write_questions(problems: Sequence[BenchmarkQuestion]) -> bytes:
-    return write_json([with_extra(_question_fields(each), each.extra) for each in problems])
+def write_questions(questions: Sequence[BenchmarkQuestion]) -> bytes:
+    return write_json([with_extra(_question_fields(question), question.extra) for question in questions])
 
 
-def read_results(data: bytes, name: str, problems: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
-    """Each row, with its question among `problems` if it is there, and otherwise with no id."""
+def read_results(data: bytes, name: str, questions: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
+    """Match each row with one of `questions`. A row that matches none gets a question with an empty id."""
     answers = [_read_result(row) for row in records(read_json(data, name), name)]
-    known = _match([each.problem for each in answers], problems)
-    return [replace(each, problem=known.get(place, each.problem)) for place, each in enumerate(answers)]
+    matches = _match_questions([answer.problem for answer in answers], questions)
+    return [replace(each, problem=matches.get(index, each.problem)) for index, each in enumerate(answers)]
 
 
 def write_results(answers: Sequence[BenchmarkAnswer]) -> bytes:
@@ -47,12 +47,13 @@ def write_results(answers: Sequence[BenchmarkAnswer]) -> bytes:
 
 
 def write_table(answers: Sequence[BenchmarkAnswer]) -> bytes:
-    def share(group: str | None) -> str:
-        return f"{fmean(each.is_correct for each in answers if group in (None, each.problem.group)):.3f}"
+    def accuracy(group: str | None) -> str:
+        marks = (answer.is_correct for answer in answers if group in (None, answer.problem.group))
+        return f"{fmean(marks):.3f}"
 
-    groups = sorted({each.problem.group for each in answers})
+    groups = sorted({answer.problem.group for answer in answers})
     header = [*groups, "Overall Accuracy", "Total Questions"]
-    return escaped_csv([header, [*map(share, groups), share(None), len(answers)]]).encode()
+    return escaped_csv([header, [*map(accuracy, groups), accuracy(None), len(answers)]]).encode()
 
 
 def inline_options(options: Sequence[str]) -> str:
@@ -63,7 +64,7 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
     texts: list[str] = []
     while (text := row.optional_text(f"answer_choice_{len(texts)}")) and text.strip():
         texts.append(text)
-    options, spare = tuple(texts[: len(LETTERS)]), texts[len(LETTERS) :]
+    options, surplus = tuple(texts[: len(LETTERS)]), texts[len(LETTERS) :]
     has_gap = any(key.startswith("answer_choice_") and value for key, value in row.unread().items())
     if len(options) < 2 or has_gap:
         raise row.error(f"“answer_choice_{len(texts)}” is missing or empty. Fill it in.")
@@ -73,7 +74,7 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
         stated is not None
         and normalise(stated) != normalise(options[key])
         and f"The file gives “{stated}” as the answer, but its answer_id, which counts, is “{options[key]}”.",
-        spare and f"The file has a sixth option, “{spare[0]}”, which the protocol leaves out.",
+        surplus and f"The file has a sixth option, “{surplus[0]}”, which the protocol leaves out.",
     )
     video = row.identifier("video_id")
     return BenchmarkQuestion(
@@ -91,16 +92,16 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
     )
 
 
-def _question_fields(problem: BenchmarkQuestion) -> dict[str, Any]:
-    difficulty = problem.category.removeprefix(DIFFICULTY)
+def _question_fields(question: BenchmarkQuestion) -> dict[str, Any]:
+    difficulty = question.category.removeprefix(DIFFICULTY)
     return {
-        "key": problem.id,
-        "video_id": problem.video,
-        "question": problem.question,
-        **{f"answer_choice_{place}": text for place, text in enumerate(problem.options)},
-        "answer_id": problem.key,
-        "answer": problem.answer,
-        "category": problem.group,
+        "key": question.id,
+        "video_id": question.video,
+        "question": question.question,
+        **{f"answer_choice_{index}": text for index, text in enumerate(question.options)},
+        "answer_id": question.key,
+        "answer": question.answer,
+        "category": question.group,
         "difficulty": int(difficulty) if difficulty.isdecimal() else difficulty or None,
     }
 
@@ -108,9 +109,9 @@ def _question_fields(problem: BenchmarkQuestion) -> dict[str, Any]:
 def _read_result(row: JsonRecord) -> BenchmarkAnswer:
     key, predicted = row.identifier("GT").upper(), row.require("Predicted Answer")
     if key not in tuple(LETTERS):
-        raise row.wrong("GT", f"one of {', '.join(LETTERS)}")
+        raise row.wrong_value("GT", f"one of {', '.join(LETTERS)}")
     options = re.split(rf"(?:^|, )[{LETTERS}]: ", row.optional_text("Options") or "")[1:]
-    problem = BenchmarkQuestion(
+    question = BenchmarkQuestion(
         video=(row.optional_text("video_id") or "").strip(),
         id="",
         group=normalise(row.identifier("Category")),
@@ -124,46 +125,46 @@ def _read_result(row: JsonRecord) -> BenchmarkAnswer:
     reply = replies[-1] if replies else ""
     choice = LETTERS.index(letter) if letter in tuple(LETTERS) else None
     if reply.startswith(FAILED):
-        return BenchmarkAnswer(problem, None, choice, error=reply)
-    return BenchmarkAnswer(problem, reply or letter, choice)
+        return BenchmarkAnswer(question, None, choice, error=reply)
+    return BenchmarkAnswer(question, reply or letter, choice)
 
 
 def _result_fields(answer: BenchmarkAnswer) -> dict[str, Any]:
-    problem, thinking = answer.problem, _THINKING.search(answer.reply or "")
+    question, thinking = answer.problem, _THINKING.search(answer.reply or "")
     return {
-        "key": problem.id,
-        "video_id": problem.video,
-        "Question": problem.question,
-        "Options": inline_options(problem.options),
-        "GT": LETTERS[problem.key],
-        "Predicted Answer": UNREAD if answer.choice is None else LETTERS[answer.choice],
+        "key": question.id,
+        "video_id": question.video,
+        "Question": question.question,
+        "Options": inline_options(question.options),
+        "GT": LETTERS[question.key],
+        "Predicted Answer": NO_CHOICE if answer.choice is None else LETTERS[answer.choice],
         "Thinking": thinking[1].strip() if thinking else "",
         "Correct": answer.is_correct,
-        "Category": problem.group,
+        "Category": question.group,
         "all_response": f"{FAILED}: {answer.error}" if answer.reply is None else answer.reply,
     }
 
 
-def _match(
-    asked: Sequence[BenchmarkQuestion], problems: Sequence[BenchmarkQuestion]
+def _match_questions(
+    rows: list[BenchmarkQuestion], known: Sequence[BenchmarkQuestion]
 ) -> dict[int, BenchmarkQuestion]:
-    """Published keys repeat, so a row goes by its video, options and answer, then the nearest wording."""
-    of_video, pairs = group_questions(problems, "video"), []
-    for place, row in enumerate(asked):
-        shown = inline_options([text for text in row.options if text])
-        for each in of_video.get(row.video, []):
-            if each.key == row.key and normalise(inline_options(each.options)).startswith(normalise(shown)):
-                pairs.append((-_likeness(row.question, each.question), place, each.position, each))
+    """Published keys repeat, so rows are matched by video, options and answer, then by nearest wording."""
+    by_video, candidates = group_questions(known, "video"), []
+    for index, row in enumerate(rows):
+        shown = normalise(inline_options([text for text in row.options if text]))
+        for question in by_video.get(row.video, []):
+            if question.key == row.key and normalise(inline_options(question.options)).startswith(shown):
+                candidates.append((_similarity(row.question, question.question), index, question))
     matches: dict[int, BenchmarkQuestion] = {}
     taken = set()
-    for unlikeness, place, _, problem in sorted(pairs, key=lambda pair: pair[:3]):
-        if -unlikeness >= LEAST_LIKENESS and place not in matches and problem.id not in taken:
-            matches[place] = problem
-            taken.add(problem.id)
+    for similarity, index, question in sorted(candidates, key=lambda each: (-each[0], each[1])):
+        if similarity >= MIN_SIMILARITY and index not in matches and question.id not in taken:
+            matches[index] = question
+            taken.add(question.id)
     return matches
 
 
-def _likeness(one: str, other: str) -> float:
-    """Runs number a question's clauses in different ways, so circled digits are not words."""
+def _similarity(one: str, other: str) -> float:
+    """Circled digits are ignored, since runs number a question's clauses in different ways."""
     first, second = (re.findall(r"[^\W①-⑳]+", text.casefold()) for text in (one, other))
     return 1 if first == second else SequenceMatcher(None, first, second, autojunk=False).ratio()

@@ -1,4 +1,4 @@
-"""The name of an `eval_results*.json` file, which is all that says how its run was made."""
+"""The name of an `eval_results*.json` file, which is the only record of how its run was configured."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ UNNAMED_MODEL = "gemini-3.1-pro-preview"
 
 _NAME = re.compile(
     rf"eval_results(?P<flags>(?:_(?:{'|'.join(FLAGS)}))*)(?:_model_(?P<model>.+?))?"
-    r"(?:_temp(?P<heat>\d(?:[._]\d{1,9})?))?(?:_run(?P<repeat>\d{1,4}))?"
+    r"(?:_temp(?P<temperature>\d(?:[._]\d{1,9})?))?(?:_run(?P<repeat>\d{1,4}))?"
     r"(?P<part>(?:_(?:stage[123]|interview|hard|limit\d+))*)(?P<circular>_circular)?"
     r"(?: \(\d+\))?\.json",
     re.IGNORECASE,
@@ -22,32 +22,32 @@ _NAME = re.compile(
 @dataclass(frozen=True)
 class ResultsName:
     setting: Condition
-    model: str  # its id; a name that is read gives only the slug
+    model: str  # the model's id, or only its slug if this was parsed from a file name
     temperature: float = 0
-    repeat: int = 0  # from 1, where a run is one of several
-    part: str = ""  # which items were asked, as in "_stage2_limit10", if not all
+    repeat: int = 0  # counted from 1 if the run is one of several, and otherwise 0
+    part: str = ""  # the subset of items that was asked, such as "_stage2_limit10"
     circular: bool = False
 
     @classmethod
     def parse(cls, name: str) -> "ResultsName | None":
-        if not (found := _NAME.fullmatch(name)):
+        if not (match := _NAME.fullmatch(name)):
             return None
         return cls(
-            Condition(**{flag: flag in found["flags"].lower() for flag in FLAGS}),
-            found["model"] or UNNAMED_MODEL,
-            float((found["heat"] or "0").replace("_", ".")),
-            int(found["repeat"] or 0),
-            found["part"],
-            bool(found["circular"]),
+            Condition(**{flag: flag in match["flags"].lower() for flag in FLAGS}),
+            match["model"] or UNNAMED_MODEL,
+            float((match["temperature"] or "0").replace("_", ".")),
+            int(match["repeat"] or 0),
+            match["part"],
+            bool(match["circular"]),
         )
 
     def __str__(self) -> str:
-        heat = str(float(self.temperature))
+        temperature = str(float(self.temperature))
         parts = applicable(
             "eval_results",
             *self.setting.flags,
             self.model != UNNAMED_MODEL and f"model_{slug(self.model)}",
-            self.temperature and f"temp{heat if self.repeat else slug(heat)}",
+            self.temperature and f"temp{temperature if self.repeat else slug(temperature)}",
             self.repeat and f"run{self.repeat}",
             self.part.removeprefix("_"),
             self.circular and "circular",

@@ -19,11 +19,11 @@ _LIKE_A_ROW = re.compile(r"(SPEAKER|SPKR-INFO) .*<NA>", re.IGNORECASE)
 _OTHER_ROW = re.compile(
     r";|#|(SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|LEXEME|NON-LEX|NON-SPEECH|FILLER|EDIT|IP|SU|CB|A/P) "
 )
-_LONGEST_ROW = 500
+_MAX_ROW_LENGTH = 500
 
 
 class Turn(NamedTuple):
-    """A stretch in which one person speaks. Turns may overlap."""
+    """One person speaks from `start` to `end`. Turns may overlap."""
 
     start: float
     end: float
@@ -31,18 +31,18 @@ class Turn(NamedTuple):
 
 
 def is_rttm(text: str) -> bool:
-    """Whether a speaker's row comes first, or just under a title or comments."""
+    """Tell whether a speaker's row appears near the top, perhaps under a title or comments."""
     return any(_LIKE_A_ROW.match(normalise(line)) for line in text[:4096].split("\n"))
 
 
 def read_rttm(data: bytes, name: str) -> list[Turn]:
-    """The turns in order of their start. Comments, and rows about other things, are passed over."""
+    """Return the turns in order of their start, skipping comments and rows of other types."""
     turns, files = [], set()
     for number, line in enumerate(map(normalise, text_lines(document_text(data, name), name)), 1):
         if not _is_meant_as_turn(line):
             continue
         place = f"{name}, line {number}"
-        row = _ROW.fullmatch(line) if len(line) <= _LONGEST_ROW else None
+        row = _ROW.fullmatch(line) if len(line) <= _MAX_ROW_LENGTH else None
         if row is None or "<NA>" in row["name"].upper():
             raise InputError(f"{place}: “{line[:60]}” is not a speaker's turn. Write it like “{_EXAMPLE}”.")
         files.add(row["file"])
@@ -51,7 +51,12 @@ def read_rttm(data: bytes, name: str) -> list[Turn]:
                 f"{place}: the turns of a second recording, “{row['file']}”, begin here. "
                 "Give each recording a file of its own."
             )
-        start, duration = (_seconds(row, field, place) for field in ("start", "duration"))
+        start, duration = parse_seconds(row["start"]), parse_seconds(row["duration"])
+        if start is None or duration is None:
+            field = "start" if start is None else "duration"
+            raise InputError(
+                f"{place}: the {field}, “{row[field][:30]}”, is not a time. Write seconds, like 6.69."
+            )
         turns.append(Turn(start, round(start + duration, 6), row["name"]))
     if not turns:
         raise InputError(f"{name} names no speakers. It needs lines like “{_EXAMPLE}”.")
@@ -59,14 +64,5 @@ def read_rttm(data: bytes, name: str) -> list[Turn]:
 
 
 def _is_meant_as_turn(line: str) -> bool:
-    """One that is cut short, or has a slip in its first word, must not be passed over like a title."""
+    """A row that is cut short or misspelt counts too, so that it is reported rather than skipped."""
     return line.partition(" ")[0] == "SPEAKER" or ("<NA>" in line.upper() and not _OTHER_ROW.match(line))
-
-
-def _seconds(row: re.Match[str], field: str, place: str) -> float:
-    seconds = parse_seconds(row[field])
-    if seconds is None:
-        raise InputError(
-            f"{place}: the {field}, “{row[field][:30]}”, is not a time. Write seconds, like 6.69."
-        )
-    return seconds

@@ -41,12 +41,11 @@ def _read_frame(row: JsonRecord, key: str) -> int:
     is_time = isinstance(value, str) and any(mark in value.lower() for mark in ":s")
     number = None if is_time else parse_seconds(value)
     if not number or not number.is_integer():
-        raise row.wrong(key, "a whole frame number, counted from 1 at one frame a second")
+        raise row.wrong_value(key, "a whole frame number, counted from 1 at one frame a second")
     return int(number)
 
 
 def _scene_fields(row: SceneRow) -> dict[str, Any]:
     first = round(row.start) + 1
-    return with_extra(
-        {"activity": row.activity, "start": first, "end": max(first, round(row.end))}, row.extra
-    )
+    last = max(first, round(row.end))
+    return with_extra({"activity": row.activity, "start": first, "end": last}, row.extra)

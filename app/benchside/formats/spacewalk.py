@@ -15,12 +15,13 @@ from benchside.formats.lines import TranscriptLine
 from benchside.formats.records import JsonRecord, as_whole, records, refuse_repeats
 
 T = TypeVar("T")
+CaptionsByVideo = Mapping[str, Sequence[str]]
 
 FPS = 29.97
 ANNOTATION_FILE, STEPS_FILE, SPLIT_FILE = "annotation.json", "steps.json", "split.json"
 UNAVAILABLE, IRRELEVANT = -1, 0
-UNTYPED = "other"
-_FRAMES = round(MAX_HOURS * 3600 * FPS)
+DEFAULT_GROUP = "other"
+_MAX_FRAMES = round(MAX_HOURS * 3600 * FPS)
 
 
 class StepSegment(NamedTuple):
@@ -37,87 +38,87 @@ class StepSample(NamedTuple):
 class RetrievalTriplet(NamedTuple):
     query: int
     candidates: tuple[int, int]
-    label: int  # which candidate is in the query's step
+    label: int  # the index of the candidate that is in the same step as the query
 
 
 def read_steps(data: bytes, name: str) -> dict[str, list[str]]:
-    """Each video's captions, by label."""
-    steps = _by_video(data, name, lambda _, row: normalise(row.filled_text("caption")))
+    """Return each video's step captions. A label is an index into them."""
+    steps = _read_by_video(data, name, lambda _, row: normalise(row.filled_text("caption")))
     for video, captions in steps.items():
         if len(captions) > MAX_OPTIONS:
             raise InputError(f"{name}, {video}: there are {len(captions)} steps. Keep at most {MAX_OPTIONS}.")
     return steps
 
 
-def write_steps(steps: Mapping[str, Sequence[str]]) -> bytes:
-    return _write(steps, lambda index, caption: {"index": index, "caption": caption, "transcript": caption})
+def write_steps(steps: CaptionsByVideo) -> bytes:
+    return _write_by_video(
+        steps, lambda index, caption: {"index": index, "caption": caption, "transcript": caption}
+    )
 
 
-def read_annotation(
-    data: bytes, name: str, steps: Mapping[str, Sequence[str]]
-) -> dict[str, list[StepSegment]]:
+def read_annotation(data: bytes, name: str, steps: CaptionsByVideo) -> dict[str, list[StepSegment]]:
     def segment(video: str, row: JsonRecord) -> StepSegment:
-        start, end = (row.whole(key, _FRAMES) for key in ("frame_start", "frame_end"))
+        start, end = (row.whole(key, _MAX_FRAMES) for key in ("frame_start", "frame_end"))
         if end < start:
             raise row.error(f"“frame_end” ({end}) is before “frame_start” ({start}). Correct one.")
-        return StepSegment(start, end, _label(row, steps, video, UNAVAILABLE))
+        return StepSegment(start, end, _read_label(row, steps, video, UNAVAILABLE))
 
-    return {video: sorted(own) for video, own in _by_video(data, name, segment).items()}
+    return {video: sorted(segments) for video, segments in _read_by_video(data, name, segment).items()}
 
 
 def write_annotation(annotation: Mapping[str, Sequence[StepSegment]]) -> bytes:
-    def fields(_: int, each: StepSegment) -> dict[str, Any]:
-        times = {"video_start": each.start / FPS, "video_end": each.end / FPS}
-        return times | {"frame_start": each.start, "frame_end": each.end, "label": each.label}
+    def fields(_: int, segment: StepSegment) -> dict[str, Any]:
+        times = {"video_start": segment.start / FPS, "video_end": segment.end / FPS}
+        return times | {"frame_start": segment.start, "frame_end": segment.end, "label": segment.label}
 
-    return _write(annotation, fields)
+    return _write_by_video(annotation, fields)
 
 
 def read_split(data: bytes, name: str) -> dict[str, str]:
-    """Each video's split."""
+    """Map each video to the name of its split."""
     document = JsonRecord(read_json(data, name), name)
     return {video: split for split in document.names() for video in document.texts(split)}
 
 
-def read_samples(data: bytes, name: str, steps: Mapping[str, Sequence[str]]) -> dict[str, list[StepSample]]:
+def read_samples(data: bytes, name: str, steps: CaptionsByVideo) -> dict[str, list[StepSample]]:
     def sample(video: str, row: JsonRecord) -> StepSample:
-        return StepSample(row.whole("frame_index", _FRAMES), _label(row, steps, video, IRRELEVANT))
+        return StepSample(row.whole("frame_index", _MAX_FRAMES), _read_label(row, steps, video, IRRELEVANT))
 
-    return _by_video(data, name, sample)
+    return _read_by_video(data, name, sample)
 
 
 def write_samples(samples: Mapping[str, Sequence[StepSample]]) -> bytes:
-    def fields(place: int, each: StepSample) -> dict[str, Any]:
-        return {"timestamp": each.frame / FPS, "frame_index": each.frame, "label": each.label, "id": place}
+    def fields(i: int, sample: StepSample) -> dict[str, Any]:
+        return {"timestamp": sample.frame / FPS, "frame_index": sample.frame, "label": sample.label, "id": i}
 
-    return _write(samples, fields)
+    return _write_by_video(samples, fields)
 
 
 def read_triplets(data: bytes, name: str) -> dict[str, list[RetrievalTriplet]]:
     def triplet(_: str, row: JsonRecord) -> RetrievalTriplet:
         frames = row.require("candidate_frame_indices")
-        match isinstance(frames, list) and [as_whole(each, _FRAMES) for each in frames]:
+        match isinstance(frames, list) and [as_whole(each, _MAX_FRAMES) for each in frames]:
             case [int(one), int(other)]:
-                query = row.whole("query_frame_index", _FRAMES)
+                query = row.whole("query_frame_index", _MAX_FRAMES)
                 return RetrievalTriplet(query, (one, other), row.whole("label", 2))
-        raise row.wrong("candidate_frame_indices", "two frame numbers")
+        raise row.wrong_value("candidate_frame_indices", "two frame numbers")
 
-    return _by_video(data, name, triplet)
+    return _read_by_video(data, name, triplet)
 
 
 def write_triplets(triplets: Mapping[str, Sequence[RetrievalTriplet]]) -> bytes:
-    def fields(place: int, each: RetrievalTriplet) -> dict[str, Any]:
-        frames = {"query_frame_index": each.query, "candidate_frame_indices": each.candidates}
-        return frames | {"label": each.label, "id": place}
+    def fields(index: int, triplet: RetrievalTriplet) -> dict[str, Any]:
+        frames = {"query_frame_index": triplet.query, "candidate_frame_indices": triplet.candidates}
+        return frames | {"label": triplet.label, "id": index}
 
-    return _write(triplets, fields)
+    return _write_by_video(triplets, fields)
 
 
 def read_questions(data: bytes, name: str) -> list[BenchmarkQuestion]:
     rows = records(read_json(data, name), name)
-    problems = [_read_question(row, position) for position, row in enumerate(rows)]
-    refuse_repeats(rows, (each.id for each in problems), "question_id")
-    return problems
+    questions = [_read_question(row, position) for position, row in enumerate(rows)]
+    refuse_repeats(rows, (question.id for question in questions), "question_id")
+    return questions
 
 
 def write_transcript(lines: Sequence[TranscriptLine]) -> bytes:
@@ -131,18 +132,18 @@ def write_transcript(lines: Sequence[TranscriptLine]) -> bytes:
 
 
 def pair_predictions(
-    predictions: object, problems: Sequence[BenchmarkQuestion], place: str
+    predictions: object, questions: Sequence[BenchmarkQuestion], place: str
 ) -> list[tuple[Any, BenchmarkQuestion, str]]:
-    """Predictions go by order alone. Each comes with its problem and its place in the file."""
+    """Pair predictions with questions by order, and give each its place in the file for messages."""
     if not isinstance(predictions, list):
         raise InputError(f"{place}: this should be a list in […], with a prediction for each sample.")
-    if len(predictions) != len(problems):
+    if len(predictions) != len(questions):
         raise InputError(
             f"{place}: this has {counted(len(predictions), 'prediction')} for "
-            f"{counted(len(problems), 'sample')}. Give each one, or null, in the ground truth's order."
+            f"{counted(len(questions), 'sample')}. Give each one, or null, in the ground truth's order."
         )
-    places = (f"{place}, row {number}" for number in range(1, len(problems) + 1))
-    return list(zip(predictions, problems, places, strict=True))
+    places = (f"{place}, row {number}" for number in range(1, len(questions) + 1))
+    return list(zip(predictions, questions, places, strict=True))
 
 
 def write_predictions(predictions: object) -> bytes:
@@ -152,11 +153,11 @@ def write_predictions(predictions: object) -> bytes:
 def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
     options, window = tuple(row.texts("options")), Period(*row.interval("video_start", "video_end"))
     if not 2 <= len(options) <= 26 or len(options) != len(row.get("options")):
-        raise row.wrong("options", "a list of 2 to 26 texts, none of them empty")
+        raise row.wrong_value("options", "a list of 2 to 26 texts, none of them empty")
     return BenchmarkQuestion(
         video=row.identifier("video_id"),
         id=row.identifier("question_id"),
-        group=normalise(row.optional_text("type") or "") or UNTYPED,
+        group=normalise(row.optional_text("type") or "") or DEFAULT_GROUP,
         question=row.filled_text("question"),
         options=options,
         key=row.whole("answer", len(options)),
@@ -167,16 +168,16 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
     )
 
 
-def _label(row: JsonRecord, steps: Mapping[str, Sequence[str]], video: str, least: int) -> int:
+def _read_label(row: JsonRecord, steps: CaptionsByVideo, video: str, minimum: int) -> int:
     if video not in steps:
         raise row.error(f"{STEPS_FILE} lists no steps for this video. Add them.")
-    return row.whole("label", len(steps[video]), least)
+    return row.whole("label", len(steps[video]), minimum)
 
 
-def _by_video(data: bytes, name: str, read: Callable[[str, JsonRecord], T]) -> dict[str, list[T]]:
+def _read_by_video(data: bytes, name: str, read: Callable[[str, JsonRecord], T]) -> dict[str, list[T]]:
     document = JsonRecord(read_json(data, name), name)
     return {video: [read(video, row) for row in document.records(video)] for video in document.names()}
 
 
-def _write(lists: Mapping[str, Sequence[T]], fields: Callable[[int, T], dict[str, Any]]) -> bytes:
-    return write_json({video: [fields(*each) for each in enumerate(own)] for video, own in lists.items()})
+def _write_by_video(lists: Mapping[str, Sequence[T]], fields: Callable[[int, T], dict[str, Any]]) -> bytes:
+    return write_json({video: [fields(*pair) for pair in enumerate(rows)] for video, rows in lists.items()})

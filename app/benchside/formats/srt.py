@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from benchside.core.text import normalise
 from benchside.core.times import stamp
-from benchside.formats.cues import BREAK, SubtitleCue, guarded, label_row, read_cues, talk_of
+from benchside.formats.cues import ZERO_WIDTH, SubtitleCue, escape_text, interpret_cues, label_row, read_cues
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.transcript_document import TranscriptDocument
@@ -15,33 +15,33 @@ _MARKUP = re.compile(r"</?(?:[bius]|font(?: [^<>]{0,200})?)>|\{\\[^{}]{0,200}\}"
 
 
 def read_srt(text: str, name: str) -> TranscriptDocument:
-    return talk_of("SRT", read_cues(text, name), _plain, _said)
+    return interpret_cues("SRT", read_cues(text, name), _strip_markup, _read_lines)
 
 
 def write_srt_lines(lines: Iterable[TranscriptLine]) -> bytes:
-    return _written(
-        (line, [f"[{line.who}]: {line.text}" if line.who else guarded(line.text)])
+    return _encode(
+        (line, [f"[{line.who}]: {line.text}" if line.who else escape_text(line.text)])
         for line in lines
         if line.text
     )
 
 
 def write_srt_spans(spans: Iterable[LabelledSpan]) -> bytes:
-    return _written((span, [label_row(span), guarded(span.text)]) for span in spans)
+    return _encode((span, [label_row(span), escape_text(span.text)]) for span in spans)
 
 
-def _plain(row: str) -> str:
+def _strip_markup(row: str) -> str:
     return normalise(_MARKUP.sub("", row))
 
 
-def _said(cue: SubtitleCue) -> Iterator[TranscriptLine]:
-    yield TranscriptLine(cue.start, cue.end, _plain(" ".join(cue.rows)))
+def _read_lines(cue: SubtitleCue) -> Iterator[TranscriptLine]:
+    yield TranscriptLine(cue.start, cue.end, _strip_markup(" ".join(cue.rows)))
 
 
-def _written(cues: Iterable[tuple[TranscriptLine | LabelledSpan, list[str]]]) -> bytes:
+def _encode(cues: Iterable[tuple[TranscriptLine | LabelledSpan, list[str]]]) -> bytes:
     blocks = []
     for number, (cue, rows) in enumerate(cues, 1):
-        text = _MARKUP.sub(lambda tag: tag[0][0] + BREAK + tag[0][1:], "\n".join(filter(None, rows)))
-        text = text.replace("-->", f"--{BREAK}>")
+        text = _MARKUP.sub(lambda tag: tag[0][0] + ZERO_WIDTH + tag[0][1:], "\n".join(filter(None, rows)))
+        text = text.replace("-->", f"--{ZERO_WIDTH}>")
         blocks.append(f"{number}\n{stamp(cue.start, ',')} --> {stamp(cue.end, ',')}\n{text}\n")
     return "\n".join(blocks).encode()

@@ -13,7 +13,7 @@ ACTION, STATE = "scientist_action", "state"
 
 @dataclass(frozen=True)
 class Entry:
-    """An action or, where there is a `subject`, that thing's state.
+    """An entry is an action or, if it has a `subject`, the state of that subject.
 
     `conflicts` are the doubts that a person must settle. The file has no place for them.
     """
@@ -31,28 +31,28 @@ class Entry:
 
 
 def read_timeline(data: bytes, name: str) -> list[Entry]:
-    """The entries in the file's order, which may not be their order in time."""
+    """Return the entries in the file's order, which may not be their order in time."""
     return [_read_entry(row) for row in records(read_json(data, name), name)]
 
 
 def write_timeline(entries: Iterable[Entry]) -> bytes:
-    return write_json([with_extra(_fields(entry), entry.extra) for entry in entries])
+    return write_json([with_extra(_entry_fields(entry), entry.extra) for entry in entries])
 
 
 def _read_entry(row: JsonRecord) -> Entry:
-    def words(key: str) -> str:
+    def text(key: str) -> str:
         return normalise(row.filled_text(key))
 
-    kind = words("type").lower().replace(" ", "_")
+    kind = text("type").lower().replace(" ", "_")
     start, end = row.interval()
     if kind == ACTION:
-        return Entry(start, end, words("action"), extra=row.unread())
+        return Entry(start, end, text("action"), extra=row.unread())
     if kind == STATE:
-        return Entry(start, end, words("state"), words("subject"), extra=row.unread())
-    raise row.wrong("type", f"“{ACTION}” or “{STATE}”")
+        return Entry(start, end, text("state"), text("subject"), extra=row.unread())
+    raise row.wrong_value("type", f"“{ACTION}” or “{STATE}”")
 
 
-def _fields(entry: Entry) -> dict[str, Any]:
+def _entry_fields(entry: Entry) -> dict[str, Any]:
     times = {"start": entry.start, "end": entry.end}
     if entry.is_action:
         return {"type": ACTION, **times, "action": entry.text}

@@ -11,7 +11,7 @@ from benchside.formats.lines import TranscriptLine as TranscriptLine
 from benchside.formats.lines import Word as Word
 from benchside.formats.records import as_text
 from benchside.formats.srt import read_srt
-from benchside.formats.timestamped_text import read_stamped_text
+from benchside.formats.timestamped_text import read_timestamped_text
 from benchside.formats.transcript_document import TranscriptDocument
 from benchside.formats.transcript_json import transcript_from
 from benchside.formats.transcript_json import write_transcript as write_transcript
@@ -20,29 +20,27 @@ from benchside.formats.xlsx import is_workbook, read_xlsx
 
 
 def read_transcript(data: bytes, name: str) -> list[TranscriptLine]:
-    """The lines in order of their start."""
-    talk = read_transcript_document(data, name)
-    if talk.spans is not None and not talk.lines:
+    """Return the lines in order of their start, and refuse a file that holds only spans."""
+    document = read_transcript_document(data, name)
+    if document.spans is not None and not document.lines:
         raise InputError(f"{name} holds labelled spans, and no transcript. Name the transcript's file.")
-    return talk.lines
+    return document.lines
 
 
 def read_transcript_document(data: bytes, name: str) -> TranscriptDocument:
-    talk = read_xlsx(data, name) if is_workbook(data) else _read_text(data, name)
-    # Benchside's own JSON may hold the transcript of a silent recording.
-    if not talk.lines and talk.spans is None and talk.form != "JSON":
-        raise InputError(f"{name} has times, but neither words nor labels. Fill them in, or save it again.")
-    return talk
-
-
-def _read_text(data: bytes, name: str) -> TranscriptDocument:
-    text = document_text(data, name)
-    if (form := detect_format(text)) not in _READERS:
+    if is_workbook(data):
+        document = read_xlsx(data, name)
+    elif (file_format := detect_format(text := document_text(data, name))) in _READERS:
+        document = _READERS[file_format](text, name)
+    else:
         raise InputError(
             f"{name}, line 1: a transcript is JSON, or SRT, WebVTT, ELAN, a table with “start” and “text”, "
             "or lines like “[0:01:23.500] words”."
         )
-    return _READERS[form](text, name)
+    # Benchside's own JSON may hold the transcript of a silent recording.
+    if not document.lines and document.spans is None and document.form != "JSON":
+        raise InputError(f"{name} has times, but neither words nor labels. Fill them in, or save it again.")
+    return document
 
 
 def _read_json(text: str, name: str) -> TranscriptDocument:
@@ -58,7 +56,7 @@ def _read_json(text: str, name: str) -> TranscriptDocument:
 
 _READERS = {
     FileFormat.JSON: _read_json,
-    FileFormat.STAMPED: read_stamped_text,
+    FileFormat.TIMESTAMPED_TEXT: read_timestamped_text,
     FileFormat.SRT: read_srt,
     FileFormat.WEBVTT: read_webvtt,
     FileFormat.EAF: read_eaf,

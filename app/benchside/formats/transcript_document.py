@@ -1,4 +1,4 @@
-"""What one file holds of a recording's speech: its lines, its labelled spans, or both."""
+"""The contents of a transcript or label file, in any format: lines, labelled spans, or both."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from benchside.formats.lines import TranscriptLine, evenly_timed_words
 
 @dataclass(frozen=True)
 class TranscriptDocument:
-    """`form` names the file's format for people. `notes` say what was assumed, or passed over."""
+    """`form` is the format's name, as shown to the user. `notes` say what was assumed or skipped."""
 
     form: str
     lines: list[TranscriptLine] = field(default_factory=list)
@@ -25,12 +25,12 @@ def new_span(start: float, end: float, labels: tuple[str, ...], text: str) -> La
 
 
 def unique_spans(spans: Iterable[LabelledSpan]) -> list[LabelledSpan]:
-    """In order of time, and each once."""
+    """Sort spans by time, keeping only the last of those that share an id."""
     return sorted({span.id: span for span in spans}.values(), key=lambda span: (span.start, span.end))
 
 
 class LineIndex:
-    """What is said when, in lines that are in order."""
+    """Finds what is said between two times. The lines must be sorted by their start."""
 
     def __init__(self, lines: Sequence[TranscriptLine]) -> None:
         self._lines = lines
@@ -38,16 +38,16 @@ class LineIndex:
         self._latest_ends = list(accumulate((line.end for line in lines), max))
 
     def lines(self, start: float, end: float) -> list[TranscriptLine]:
-        near = self._lines[bisect_right(self._latest_ends, start) : bisect_left(self._starts, end)]
-        return [line for line in near if line.end > start]
+        candidates = self._lines[bisect_right(self._latest_ends, start) : bisect_left(self._starts, end)]
+        return [line for line in candidates if line.end > start]
 
     def words(self, start: float, end: float) -> str:
-        """Those that are more than half said in that time."""
+        """Return the text of the words whose midpoint lies between the two times."""
         parts = []
         for line in self.lines(start, end):
             words = line.words or evenly_timed_words(line.text, line.start, line.end)
-            if said := [word for word in words if start <= (word.start + word.end) / 2 <= end]:
-                parts.append(line.text[said[0].offset : said[-1].stop])
+            if inside := [word for word in words if start <= (word.start + word.end) / 2 <= end]:
+                parts.append(line.text[inside[0].offset : inside[-1].stop])
         return " ".join(parts)
 
     def with_line_ids(self, span: LabelledSpan) -> LabelledSpan:

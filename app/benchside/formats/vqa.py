@@ -8,7 +8,7 @@ from typing import Any
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
 
-MAX_DISTRACTORS = 25  # options are lettered A to Z
+MAX_DISTRACTORS = 25  # Options are lettered A to Z.
 
 _DISTRACTOR_KEY = re.compile(r"incorrect_answer(\d{1,9})")
 
@@ -43,7 +43,7 @@ def write_vqa(items: Iterable[VqaItem]) -> bytes:
 
 
 def read_category(row: JsonRecord) -> str | list[str]:
-    """One label or a list of them, whichever the file has."""
+    """Return one label or a list of them, whichever the file has."""
     if isinstance(row.get("category"), list):
         return row.texts("category")
     return row.optional_text("category") or ""

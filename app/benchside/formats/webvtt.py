@@ -8,18 +8,18 @@ from functools import partial
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.times import milliseconds, parse_seconds, stamp
-from benchside.formats.cues import SubtitleCue, guarded, label_row, read_cues, talk_of
+from benchside.formats.cues import SubtitleCue, escape_text, interpret_cues, label_row, read_cues
 from benchside.formats.labels import LabelledSpan
-from benchside.formats.lines import Times, TranscriptLine, Word, evenly_timed_words, placed_words
+from benchside.formats.lines import Times, TranscriptLine, Word, evenly_timed_words, locate_words
 from benchside.formats.transcript_document import TranscriptDocument
 
 _SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b", re.IGNORECASE | re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})? ([^<>]{0,300})>", re.IGNORECASE)
-_STAMP = re.compile(r"<(\d+:[\d:.,]{1,20})>")
+_TIMESTAMP = re.compile(r"<(\d+:[\d:.,]{1,20})>")
 # Zoom escapes nothing, so only the standard's own tags are taken out: “pH <7” stays.
 _TAG = re.compile(r"</?(?:[biuc]|v|lang|ruby|rt|font)(?:[. ][^<>]{0,300})?>", re.IGNORECASE)
-_ESCAPE = re.compile(r"&(?:\w{2,30}|#\w{1,8});")
-_escaped = partial(html.escape, quote=False)
+_ENTITY = re.compile(r"&(?:\w{2,30}|#\w{1,8});")
+_escape_html = partial(html.escape, quote=False)
 
 
 def is_webvtt(text: str) -> bool:
@@ -27,78 +27,73 @@ def is_webvtt(text: str) -> bool:
 
 
 def read_webvtt(text: str, name: str) -> TranscriptDocument:
-    return talk_of("WebVTT", read_cues(text, name, has_asides=True), _plain, _said)
+    return interpret_cues("WebVTT", read_cues(text, name, skip_comments=True), _strip_markup, _read_lines)
 
 
 def write_webvtt_lines(lines: Iterable[TranscriptLine]) -> bytes:
-    return _written(
-        (line, f"<v {_escaped(line.who)}>{_with_times(line)}" if line.who else _unvoiced(line))
-        for line in lines
-        if line.text
-    )
+    return _encode((line, _prefix(line) + _with_timestamps(line)) for line in lines if line.text)
 
 
 def write_webvtt_spans(spans: Iterable[LabelledSpan]) -> bytes:
-    return _written(
-        (span, _escaped(f"{label_row(span)}\n{guarded(span.text)}".rstrip("\n"))) for span in spans
+    return _encode(
+        (span, _escape_html(f"{label_row(span)}\n{escape_text(span.text)}".rstrip("\n"))) for span in spans
     )
 
 
-def _plain(row: str) -> str:
-    bare = _TAG.sub("", _STAMP.sub("", row))
-    return normalise(_ESCAPE.sub(lambda escape: html.unescape(escape[0]), bare))
+def _strip_markup(row: str) -> str:
+    bare = _TAG.sub("", _TIMESTAMP.sub("", row))
+    return normalise(_ENTITY.sub(lambda entity: html.unescape(entity[0]), bare))
 
 
-def _said(cue: SubtitleCue) -> Iterator[TranscriptLine]:
-    """A line for each voice in the cue."""
+def _read_lines(cue: SubtitleCue) -> Iterator[TranscriptLine]:
+    """Yield one line for each voice in the cue."""
     parts = ["", *_VOICE.split(" ".join(cue.rows))]
     for voice, marked in zip(parts[::2], parts[1::2], strict=True):
         if marked:
-            text = _plain(marked)
-            yield TranscriptLine(
-                cue.start, cue.end, text, _plain(voice) or None, words=_words(marked, text, cue)
-            )
+            text, speaker = _strip_markup(marked), _strip_markup(voice) or None
+            yield TranscriptLine(cue.start, cue.end, text, speaker, words=_read_words(marked, text, cue))
 
 
-def _words(marked: str, text: str, cue: SubtitleCue) -> tuple[Word, ...]:
-    """Words between two times share them."""
-    parts = _STAMP.split(marked)
+def _read_words(marked: str, text: str, cue: SubtitleCue) -> tuple[Word, ...]:
+    """Time the words from the cue's inner timestamps. Words between two timestamps share that time."""
+    parts = _TIMESTAMP.split(marked)
     if len(parts) == 1:
         return ()
-    times = [cue.start, *(_time(each, cue) for each in parts[1::2]), cue.end]
+    times = [cue.start, *(_read_timestamp(each, cue) for each in parts[1::2]), cue.end]
     spoken: list[tuple[str, Times | None]] = []
-    for piece, start, end in zip(map(_plain, parts[::2]), times, times[1:], strict=False):
+    for piece, start, end in zip(map(_strip_markup, parts[::2]), times, times[1:], strict=False):
         words = evenly_timed_words(piece, start, max(start, end))
         spoken += [(piece[word.offset : word.stop], (word.start, word.end)) for word in words]
-    return placed_words(spoken, text, (cue.start, cue.end))
+    return locate_words(spoken, text, (cue.start, cue.end))
 
 
-def _time(typed: str, cue: SubtitleCue) -> float:
-    seconds = parse_seconds(typed)
+def _read_timestamp(text: str, cue: SubtitleCue) -> float:
+    seconds = parse_seconds(text)
     if seconds is None:
-        raise InputError(f"{cue.place}: “<{typed}>” in this cue is not a time. Write it like <00:01:23.500>.")
+        raise InputError(f"{cue.place}: “<{text}>” in this cue is not a time. Write it like <00:01:23.500>.")
     return min(max(seconds, cue.start), cue.end)
 
 
-def _unvoiced(line: TranscriptLine) -> str:
-    return guarded(line.text).removesuffix(line.text) + _with_times(line)
+def _prefix(line: TranscriptLine) -> str:
+    """Return the voice tag or, for a line with no speaker, whatever keeps it from being misread."""
+    return f"<v {_escape_html(line.who)}>" if line.who else escape_text(line.text).removesuffix(line.text)
 
 
-def _with_times(line: TranscriptLine) -> str:
-    """The standard wants times that rise, and that lie within the cue."""
+def _with_timestamps(line: TranscriptLine) -> str:
+    """Insert word timestamps. The standard requires them to increase and to lie within the cue."""
     marks = []
     for word, following in zip(line.words, [*line.words[1:], None], strict=False):
         stop = len(line.text[: following.offset if following else None].rstrip())
         joined = following and milliseconds(following.start) <= milliseconds(word.end)
         marks += [(word.offset, word.start)] if joined else [(word.offset, word.start), (stop, word.end)]
-    pieces, done, latest = [], 0, milliseconds(line.start)
+    pieces, written, latest = [], 0, milliseconds(line.start)
     for offset, seconds in marks:
         if latest < milliseconds(seconds) < milliseconds(line.end):
-            pieces += [_escaped(line.text[done:offset]), f"<{stamp(seconds)}>"]
-            done, latest = offset, milliseconds(seconds)
-    return "".join(pieces) + _escaped(line.text[done:])
+            pieces += [_escape_html(line.text[written:offset]), f"<{stamp(seconds)}>"]
+            written, latest = offset, milliseconds(seconds)
+    return "".join(pieces) + _escape_html(line.text[written:])
 
 
-def _written(cues: Iterable[tuple[TranscriptLine | LabelledSpan, str]]) -> bytes:
+def _encode(cues: Iterable[tuple[TranscriptLine | LabelledSpan, str]]) -> bytes:
     blocks = (f"\n{stamp(cue.start)} --> {stamp(cue.end)}\n{text}\n" for cue, text in cues)
     return f"WEBVTT\n{''.join(blocks)}".encode()
