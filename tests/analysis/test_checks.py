@@ -8,7 +8,7 @@ from benchside.analysis.items import Question, RecordingFacts
 from benchside.analysis.words import content_words
 from benchside.core.times import Period
 
-GROUND = RecordingFacts(1000, 98, entries=[Period(200, 230)], lines=[Period(399.6, 430.2)])
+FACTS = RecordingFacts(1000, 98, entries=[Period(200, 230)], lines=[Period(399.6, 430.2)])
 WHY = "Why does the experimenter chill the flask?"
 PROSE = ("So that crystals form later.", "To slow a violent reaction.", "To keep solvent from boiling.")
 NOW = Period(900, 950)
@@ -16,7 +16,7 @@ NOW = Period(900, 950)
 
 def failed(options, text=WHY, group="stage1", **more):
     return [
-        fault.check for fault in item_faults(Question("1", "k", group, "r", text, options, **more), GROUND)
+        fault.check for fault in item_faults(Question("1", "k", group, "r", text, options, **more), FACTS)
     ]
 
 

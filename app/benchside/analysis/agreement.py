@@ -1,4 +1,4 @@
-"""How far annotators agree. Words are counted in runs, so the cost follows the number of spans."""
+"""Agreement between annotators. Words are counted in runs, so the cost grows with spans, not words."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -8,16 +8,16 @@ from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
-LEAST_OVERLAP = 0.5  # of what two spans cover together, for them to match
+MIN_OVERLAP = 0.5  # the intersection over union at which two spans match
 
 Labels = frozenset[str]
 Pair = tuple[str, str]
-Verdicts = tuple[tuple[str, Labels], ...]  # each annotator, with the labels that they gave one word
-Table = Counter[tuple[Hashable, Hashable]]
+WordLabels = tuple[tuple[str, Labels], ...]  # each annotator, with the labels that they gave one word
+Contingency = Counter[tuple[Hashable, Hashable]]
 
 
 class LabelRange(NamedTuple):
-    """One label of a span, on the words from `start` up to `stop`, or on those seconds if it is silent."""
+    """One label of a span. `start` and `stop` are word positions, or seconds if the span is silent."""
 
     label: str
     start: float
@@ -37,18 +37,18 @@ class AgreementScores:
 
 @dataclass
 class AgreementCounts:
-    """All that the figures need. Recordings are pooled by adding their tallies."""
+    """The counts from which the scores are computed. Recordings are pooled by adding their counts."""
 
-    words: Counter[Verdicts] = field(default_factory=Counter)
+    words: Counter[WordLabels] = field(default_factory=Counter)
     marks: Counter[str] = field(default_factory=Counter)  # by label, as are the next two
-    compared: Counter[str] = field(default_factory=Counter)  # a mark counts once for each other annotator
+    compared: Counter[str] = field(default_factory=Counter)  # a range counts once for each other annotator
     matched: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, word_count: int, layers: Mapping[str, Iterable[LabelRange]]) -> "AgreementCounts":
-        """`layers` are two or more annotators' marks on one transcript."""
+        """`layers` holds the label ranges of two or more annotators on one transcript."""
         marks = {name: sorted(set(layer)) for name, layer in layers.items()}
-        tally = cls(_verdicts(word_count, marks))
+        tally = cls(_count_words(word_count, marks))
         tally.marks.update(mark.label for layer in marks.values() for mark in layer)
         for one, other in combinations(marks.values(), 2):
             tally.compared.update(mark.label for mark in (*one, *other))
@@ -69,23 +69,23 @@ class AgreementCounts:
         return self._scores(lambda labels: label in labels, [label])
 
     def confusion(self) -> Counter[tuple[str | None, str | None]]:
-        """Words, by what the first and the second of each pair gave them.
+        """Count words by the labels that the first and the second annotator of each pair gave them.
 
         Labels that both gave lie on the diagonal. The rest are set against each other, or against None.
         """
         cells: Counter[tuple[str | None, str | None]] = Counter()
-        for verdicts, count in self.words.items():
-            for (_, one), (_, other) in combinations(verdicts, 2):
+        for word_labels, count in self.words.items():
+            for (_, one), (_, other) in combinations(word_labels, 2):
                 cells.update({(label, label): count for label in one & other})
                 if one != other or not one:
                     cells.update(dict.fromkeys(product(one - other or [None], other - one or [None]), count))
         return cells
 
     def _scores(self, value: Callable[[Labels], Hashable], labels: list[str]) -> AgreementScores:
-        tables: defaultdict[Pair, Table] = defaultdict(Counter)
+        tables: defaultdict[Pair, Contingency] = defaultdict(Counter)
         coincidences: defaultdict[tuple[Hashable, Hashable], float] = defaultdict(float)
-        for verdicts, count in self.words.items():
-            values = [(name, value(given)) for name, given in verdicts]
+        for word_labels, count in self.words.items():
+            values = [(name, value(given)) for name, given in word_labels]
             for (first, one), (second, other) in combinations(values, 2):
                 tables[first, second][one, other] += count
                 coincidences[one, other] += count / (len(values) - 1)
@@ -99,7 +99,7 @@ class AgreementCounts:
         )
 
 
-def _kappa(table: Table) -> float | None:
+def _kappa(table: Contingency) -> float | None:
     rows: Counter[Hashable] = Counter()
     columns: Counter[Hashable] = Counter()
     for (one, other), count in table.items():
@@ -112,7 +112,7 @@ def _kappa(table: Table) -> float | None:
 
 
 def _alpha(coincidences: Mapping[tuple[Hashable, Hashable], float]) -> float | None:
-    """For nominal values. `coincidences` holds each pair of verdicts one way round only."""
+    """Krippendorff's alpha for nominal values. `coincidences` holds each pair one way round only."""
     totals: defaultdict[Hashable, float] = defaultdict(float)
     for pair, weight in coincidences.items():
         for value in pair:
@@ -124,7 +124,7 @@ def _alpha(coincidences: Mapping[tuple[Hashable, Hashable], float]) -> float | N
     return 1 - (total - 1) * differing / (total**2 - sum(each**2 for each in totals.values()))
 
 
-def _verdicts(word_count: int, layers: Mapping[str, Sequence[LabelRange]]) -> Counter[Verdicts]:
+def _count_words(word_count: int, layers: Mapping[str, Sequence[LabelRange]]) -> Counter[WordLabels]:
     changes = sorted(
         (int(place), name, mark.label, step)
         for name, layer in layers.items()
@@ -134,7 +134,7 @@ def _verdicts(word_count: int, layers: Mapping[str, Sequence[LabelRange]]) -> Co
     )
     depths: Counter[Pair] = Counter()
     given: dict[str, Labels] = dict.fromkeys(layers, frozenset())
-    words: Counter[Verdicts] = Counter()
+    words: Counter[WordLabels] = Counter()
     reached = 0
     for place, name, label, step in changes:
         if place > reached:
@@ -147,30 +147,30 @@ def _verdicts(word_count: int, layers: Mapping[str, Sequence[LabelRange]]) -> Co
 
 
 def _matching(one: Sequence[LabelRange], other: Sequence[LabelRange]) -> list[LabelRange]:
-    """The marks of `other` in a largest one-to-one matching. Both are sorted."""
+    """Return the ranges of `other` that are in a maximum one-to-one matching. Both must be sorted."""
     partners: dict[LabelRange, LabelRange] = {}
 
-    def pair_off(mark: LabelRange, tried: set[LabelRange]) -> bool:
-        for candidate in sorted(_alike(mark, other), key=partners.__contains__):
+    def augment(mark: LabelRange, tried: set[LabelRange]) -> bool:
+        for candidate in sorted(_overlapping(mark, other), key=partners.__contains__):
             if candidate not in tried:
                 tried.add(candidate)
-                if candidate not in partners or pair_off(partners[candidate], tried):
+                if candidate not in partners or augment(partners[candidate], tried):
                     partners[candidate] = mark
                     return True
         return False
 
     for mark in one:
-        pair_off(mark, set())
+        augment(mark, set())
     return list(partners)
 
 
-def _alike(mark: LabelRange, marks: Sequence[LabelRange]) -> list[LabelRange]:
-    earliest = mark.stop - (mark.stop - mark.start) / LEAST_OVERLAP
+def _overlapping(mark: LabelRange, marks: Sequence[LabelRange]) -> list[LabelRange]:
+    earliest = mark.stop - (mark.stop - mark.start) / MIN_OVERLAP
     near = marks[bisect_left(marks, (mark.label, earliest)) : bisect_left(marks, (mark.label, mark.stop))]
     return [
         each
         for each in near
         if each.silent == mark.silent
         and min(each.stop, mark.stop) - max(each.start, mark.start)
-        >= LEAST_OVERLAP * (max(each.stop, mark.stop) - min(each.start, mark.start))
+        >= MIN_OVERLAP * (max(each.stop, mark.stop) - min(each.start, mark.start))
     ]

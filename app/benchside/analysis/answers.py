@@ -1,4 +1,4 @@
-"""Which option a model's reply picks."""
+"""Read which option a model's reply picks."""
 
 import re
 import unicodedata
@@ -75,8 +75,8 @@ def read_answer(reply: str | None, choices: Choices) -> str | None:
     text = _UP_TO_REASONING_END.sub("", _REASONING.sub("", reply or ""))
     if tagged := _ANSWER_TAG.findall(text):
         text = "".join(tagged[-1])
-    text = _plain(text)
-    options = {letter: _plain(option).rstrip(".") for letter, option in choices.items()}
+    text = _strip_markup(text)
+    options = {letter: _strip_markup(option).rstrip(".") for letter, option in choices.items()}
     statements = dict(_statements(text, options))
     picked = statements[max(statements)] if statements else _implied(text, options)
     return next(iter(picked)) if len(picked) == 1 and picked <= choices.keys() else None
@@ -94,7 +94,7 @@ def read_answer_strictly(reply: str | None, choices: Choices) -> str | None:
     return next((letter for letter in candidates if letter in choices), None)
 
 
-def _plain(text: str) -> str:
+def _strip_markup(text: str) -> str:
     text = _MARKUP.sub("", unicodedata.normalize("NFKC", text)).replace("_", " ").replace("’", "'")
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
@@ -108,7 +108,7 @@ def _statements(text: str, options: Choices) -> Iterator[tuple[int, set[str]]]:
             yield cue.end(), letters
     for cue in _CONCLUSION.finditer(text):
         letters, end = _named_at(text, cue.end(), options)
-        if letters and not _clause_after(text, end).strip() and not _doubted(text, cue.end(), end):
+        if letters and not _clause_after(text, end).strip() and not _is_doubted(text, cue.end(), end):
             yield cue.end(), letters
     for verdict in _VERDICT.finditer(text):
         if not _DOUBT.search(_clause_before(text, verdict.start())):
@@ -165,7 +165,7 @@ def _quoted_at(text: str, position: int, options: Choices) -> tuple[set[str], in
 
 
 def _implied(text: str, options: Choices) -> set[str]:
-    """With no statement to go by: the option that it opens or closes with, else all that it puts forward."""
+    """Without a statement, take the option that the reply opens or closes with, else all that it names."""
     mentions = list(_mentions(text, options))
     opening, end = _named_at(text, 0, options)
     if len(opening) > 1:
@@ -175,13 +175,13 @@ def _implied(text: str, options: Choices) -> set[str]:
         for start, letters in mentions
     )
     stands_alone = not _clause_after(text, end).strip() or re.match(r"\(?[A-Za-z][).:] ", text)
-    if opening and stands_alone and not goes_through_options and not _doubted(text, 0, end):
+    if opening and stands_alone and not goes_through_options and not _is_doubted(text, 0, end):
         return opening
     return _closing(text, options) or {letter for _, letters in mentions for letter in letters}
 
 
 def _closing(text: str, options: Choices) -> set[str]:
-    """A last line that is just an option's letter and words, where no earlier line begins with a letter."""
+    """Read a last line that is only an option's letter and words, if no other line begins with a letter."""
     start = text.rfind("\n") + 1
     letters, end = _named_at(text, start, options)
     is_only_label = [label.start() for label in _LABEL.finditer(text)] == [start]
@@ -197,11 +197,11 @@ def _mentions(text: str, options: Choices) -> Iterator[tuple[int, set[str]]]:
     for start in sorted(starts):
         if start >= end:
             letters, end = _named_at(text, start, options)
-            if letters and not _doubted(text, start, end):
+            if letters and not _is_doubted(text, start, end):
                 yield start, letters
 
 
-def _doubted(text: str, start: int, end: int) -> bool:
+def _is_doubted(text: str, start: int, end: int) -> bool:
     return bool(_DOUBT.search(f"{_clause_before(text, start)} {_clause_after(text, end)}"))
 
 

@@ -14,19 +14,19 @@ from benchside.analysis.items import Question, sorted_groups
 from benchside.analysis.shortcuts import RULES, pick_probabilities
 
 GUESSER = "guesser"
-SLACK = 1.5  # items to redraw for each that a rule gets beyond chance, since a third come out as they were
+REDRAW_FACTOR = 1.5  # redraws for each item that a rule wins beyond chance, since a third change nothing
 
 
 @dataclass(frozen=True)
 class ShortcutResult:
-    """In percent. Far below chance is a shortcut too, since it rules an option out."""
+    """One rule's accuracy, in percent. Far below chance is a shortcut too, since it rules an option out."""
 
     accuracy: float
     low: float
     high: float
     is_shortcut: bool
-    blamed: list[Question]  # the items on which it departs from chance in the way that it does overall
-    enough: int  # how many of those to redraw
+    blamed: list[Question]  # the items that push its accuracy away from chance
+    redraw_count: int  # how many of those to redraw
 
 
 @dataclass(frozen=True)
@@ -56,34 +56,35 @@ def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:
 
 
 def _audit_group(questions: Sequence[Question]) -> GroupAudit:
-    chances, earned = [1 / len(each.options) for each in questions], {}
+    chances, credits = [1 / len(each.options) for each in questions], {}
     for name, rule in RULES.items():
         if any(scores := [rule.scores(each) for each in questions]):
-            earned[name] = [
-                pick_probabilities(own)[0] if own else luck for own, luck in zip(scores, chances, strict=True)
+            credits[name] = [
+                pick_probabilities(row)[0] if row else chance
+                for row, chance in zip(scores, chances, strict=True)
             ]
     if guessed := guesser.guess(questions):
-        earned[GUESSER] = guessed
-    results = {name: _result(name, questions, earned[name], chances) for name in earned}
-    return GroupAudit(
-        len(questions), 100 * fmean(chances), len({each.recording for each in questions}), results
-    )
+        credits[GUESSER] = guessed
+    results = {name: _result(name, questions, credits[name], chances) for name in credits}
+    recordings = {each.recording for each in questions}
+    return GroupAudit(len(questions), 100 * fmean(chances), len(recordings), results)
 
 
 def _result(
-    name: str, questions: Sequence[Question], earned: Sequence[float], chances: Sequence[float]
+    name: str, questions: Sequence[Question], credits: Sequence[float], chances: Sequence[float]
 ) -> ShortcutResult:
-    rate, chance = fmean(earned), 100 * fmean(chances)
-    low, high = wilson_interval(rate, len(earned))
-    excess = [credit - luck for credit, luck in zip(earned, chances, strict=True)]
+    rate, chance = fmean(credits), 100 * fmean(chances)
+    low, high = wilson_interval(rate, len(credits))
+    excess = [credit - expected for credit, expected in zip(credits, chances, strict=True)]
     # A guesser that does badly has learned nothing, so nothing can be had by doing the opposite.
     is_shortcut = low > chance or (high < chance and name != GUESSER)
-    blamed = [each for each, own in zip(questions, excess, strict=True) if own * (100 * rate - chance) > 1e-6]
-    return ShortcutResult(100 * rate, low, high, is_shortcut, blamed, ceil(SLACK * abs(sum(excess))))
+    margin = 100 * rate - chance
+    blamed = [each for each, gain in zip(questions, excess, strict=True) if gain * margin > 1e-6]
+    return ShortcutResult(100 * rate, low, high, is_shortcut, blamed, ceil(REDRAW_FACTOR * abs(sum(excess))))
 
 
 def summary(groups: dict[str, GroupAudit]) -> dict[str, Any]:
-    """As JSON, which `benchside audit` prints and releases keep."""
+    """The audit as JSON, which `benchside audit` prints and releases keep."""
     return {
         name: {
             "n": group.n,
@@ -97,7 +98,7 @@ def summary(groups: dict[str, GroupAudit]) -> dict[str, Any]:
     }
 
 
-MENDED_BY_REDRAWING = {
+FIXED_BY_REDRAWING = {
     "same_options",
     "restated",
     "length",
@@ -113,12 +114,10 @@ MENDED_BY_REDRAWING = {
 def items_to_redraw(groups: dict[str, GroupAudit], faults: Iterable[Fault]) -> set[str]:
     """The ids of items whose options are at fault, and of enough others to close each shortcut."""
     found = list(faults)
-    hopeless = {fault.id for fault in found if fault.check == "no_room"}
-    chosen = {fault.id for fault in found if fault.check in MENDED_BY_REDRAWING} - hopeless
+    unfixable = {fault.id for fault in found if fault.check == "no_room"}
+    chosen = {fault.id for fault in found if fault.check in FIXED_BY_REDRAWING} - unfixable
     for result in (result for group in groups.values() for result in group.shortcuts.values()):
-        blamed = sorted(
-            (each.id for each in result.blamed if each.id not in hopeless),
-            key=lambda id_: (id_ not in chosen, id_),
-        )
-        chosen.update(blamed[: result.enough])
+        blamed = [each.id for each in result.blamed if each.id not in unfixable]
+        blamed.sort(key=lambda id_: (id_ not in chosen, id_))
+        chosen.update(blamed[: result.redraw_count])
     return chosen

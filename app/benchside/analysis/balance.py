@@ -1,4 +1,4 @@
-"""Keeping the answers of a set from looking different from its distractors.
+"""Keep the answers of a set from looking different from its distractors.
 
 An option has traits that show without the video, such as being the earliest or lying just before
 `current_point`. For each trait, a balance counts how many more answers have it than chance would give. A
@@ -8,11 +8,11 @@ guesser can only learn from a count that is not zero, so each new item gets the 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-Traits = dict[Hashable, float]  # how far an option has each; a tie shares one
+Traits = dict[Hashable, float]  # an option's share of each trait; tied options split it
 
 
 def rank_traits(name: str, values: Sequence[float]) -> list[Traits]:
-    """Each option's place in order of `values`."""
+    """Give each option a trait for its rank among `values`."""
     ordered = sorted(values)
     return [
         {(name, ordered.index(value) + tied): 1 / count for tied in range(count)}
@@ -34,13 +34,13 @@ class TraitBalance:
     def __init__(self) -> None:
         self._excess: Traits = {}
 
-    def add(self, leaning: Traits, times: float = 1) -> None:
-        for trait, amount in leaning.items():
+    def add(self, bias: Traits, times: float = 1) -> None:
+        for trait, amount in bias.items():
             self._excess[trait] = self.excess(trait) + times * amount
 
     def excess(self, trait: Hashable) -> float:
         return self._excess.get(trait, 0.0)
 
-    def strain(self, leaning: Traits) -> float:
-        """How much an item would add to the sum of the squared counts. Below zero, it mends the set."""
-        return sum(amount * (2 * self._excess.get(trait, 0.0) + amount) for trait, amount in leaning.items())
+    def cost(self, bias: Traits) -> float:
+        """How much an item would add to the sum of the squared counts. A negative cost improves the set."""
+        return sum(amount * (2 * self._excess.get(trait, 0.0) + amount) for trait, amount in bias.items())

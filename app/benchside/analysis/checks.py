@@ -1,4 +1,4 @@
-"""What can be wrong with an item. A hard fault keeps it from being accepted without an override."""
+"""The checks on items. A hard fault keeps an item from being accepted without an override."""
 
 import math
 import re
@@ -10,9 +10,9 @@ from typing import NamedTuple
 from benchside.analysis.items import STAGE2, TIMED_STAGES, Question, RecordingFacts
 from benchside.analysis.words import content_words, words
 
-RESTATED = 0.8  # of the answer's words, found again in a distractor
-STANDS_OUT = 1.6  # times as long, or as short, as every distractor
-DUPLICATE_OVERLAP = 0.8  # of two items' words, shared
+RESTATED_OVERLAP = 0.8  # the share of the answer's words that a distractor repeats
+LENGTH_RATIO = 1.6  # an answer this many times longer or shorter than every distractor stands out
+DUPLICATE_OVERLAP = 0.8  # the share of their words that two items have in common
 QUOTED_WORDS = 7
 _NEGATIONS = {"not", "no", "never", "cannot", "without"}
 _NARRATION = re.compile(
@@ -23,7 +23,7 @@ _NARRATION = re.compile(
 
 
 class Fault(NamedTuple):
-    id: str  # the question's
+    id: str  # the question's id
     check: str
     message: str
 
@@ -33,41 +33,41 @@ class Check(NamedTuple):
     hard: bool
 
 
-Test = Callable[[Question, RecordingFacts], str | None]
+CheckFunction = Callable[[Question, RecordingFacts], str | None]
 CHECKS = {"duplicate": Check("Near-duplicate", hard=False)}
-_TESTS: dict[str, Test] = {}
+_FUNCTIONS: dict[str, CheckFunction] = {}
 BENCHMARK_CHECKS = frozenset({"same_options", "restated", "length", "echo", "duplicate", "discrepancy"})
 
 
-def faults(questions: Sequence[Question], ground: RecordingFacts) -> list[Fault]:
-    """Of one recording's items."""
-    return [*(fault for each in questions for fault in item_faults(each, ground)), *duplicates(questions)]
+def faults(questions: Sequence[Question], facts: RecordingFacts) -> list[Fault]:
+    """Find the faults in one recording's items, including near-duplicates among them."""
+    return [*(fault for each in questions for fault in item_faults(each, facts)), *duplicates(questions)]
 
 
-def item_faults(question: Question, ground: RecordingFacts) -> list[Fault]:
-    said = ((name, test(question, ground)) for name, test in _TESTS.items() if _applies(name, question))
-    return [Fault(question.id, name, message) for name, message in said if message]
+def item_faults(question: Question, facts: RecordingFacts) -> list[Fault]:
+    messages = ((name, run(question, facts)) for name, run in _FUNCTIONS.items() if _applies(name, question))
+    return [Fault(question.id, name, message) for name, message in messages if message]
 
 
 def _applies(check: str, question: Question) -> bool:
     return check != "discrepancy" if question.checks is None else check in question.checks
 
 
-def _check(title: str, *, hard: bool, timed: bool | None = None) -> Callable[[Test], Test]:
-    """`timed` says whether it is for options that are times or for prose. By default, it is for both."""
+def _check(title: str, *, hard: bool, timed: bool | None = None) -> Callable[[CheckFunction], CheckFunction]:
+    """Register a check. `timed` limits it to options that are times (True) or prose (False)."""
 
-    def register(test: Test) -> Test:
-        def where_it_applies(question: Question, ground: RecordingFacts) -> str | None:
+    def register(function: CheckFunction) -> CheckFunction:
+        def where_it_applies(question: Question, facts: RecordingFacts) -> str | None:
             applies = timed is None or (len(question.options) > 1 and timed == bool(question.periods))
-            return test(question, ground) if applies else None
+            return function(question, facts) if applies else None
 
-        CHECKS[test.__name__], _TESTS[test.__name__] = Check(title, hard), where_it_applies
-        return test
+        CHECKS[function.__name__], _FUNCTIONS[function.__name__] = Check(title, hard), where_it_applies
+        return function
 
     return register
 
 
-def _name(index: int) -> str:
+def _option_name(index: int) -> str:
     return f"Distractor {index}" if index else "The answer"
 
 
@@ -77,7 +77,7 @@ def same_options(question: Question, _: RecordingFacts) -> str | None:
         # In a short option, such as “A” or “to the left”, every word counts.
         alike = content_words(one) == content_words(other) and len(content_words(one)) > 2
         if alike or (words(one) or one) == (words(other) or other):
-            return f"{_name(first)} and {_name(second).lower()} say the same."
+            return f"{_option_name(first)} and {_option_name(second).lower()} say the same."
     return None
 
 
@@ -87,26 +87,25 @@ def restated(question: Question, _: RecordingFacts) -> str | None:
     for index, text in enumerate(question.options[1:], 1):
         other = set(content_words(text))
         opposite = bool(answer & _NEGATIONS) != bool(other & _NEGATIONS)
-        if len(answer) > 1 and not opposite and len(answer & other) > RESTATED * len(answer):
-            return f"{_name(index)} repeats the answer's words, so it may be true too."
+        if len(answer) > 1 and not opposite and len(answer & other) > RESTATED_OVERLAP * len(answer):
+            return f"{_option_name(index)} repeats the answer's words, so it may be true too."
     return None
 
 
 @_check("Length gives it away", hard=False, timed=False)
 def length(question: Question, _: RecordingFacts) -> str | None:
     answer, *others = map(len, question.options)
-    if answer > max(max(others) * STANDS_OUT, max(others) + 15):
+    if answer > max(max(others) * LENGTH_RATIO, max(others) + 15):
         return "The answer is much longer than the distractors."
-    if min(others) > max(answer * STANDS_OUT, answer + 15):
+    if min(others) > max(answer * LENGTH_RATIO, answer + 15):
         return "The answer is much shorter than the distractors."
     return None
 
 
 @_check("Echoes the question", hard=False, timed=False)
 def echo(question: Question, _: RecordingFacts) -> str | None:
-    answer, *others = (
-        len(set(content_words(text)) & set(content_words(question.text))) for text in question.options
-    )
+    asked = set(content_words(question.text))
+    answer, *others = (len(asked.intersection(content_words(text))) for text in question.options)
     if answer >= max(others) + 2:
         return f"The answer shares {answer} words with the question, far more than any distractor."
     return None
@@ -141,27 +140,28 @@ def not_a_time(question: Question, _: RecordingFacts) -> str | None:
 def width(question: Question, _: RecordingFacts) -> str | None:
     widths = [round(period.width, 3) for period in question.periods]
     if min(widths) <= 0:
-        return f"{_name(widths.index(min(widths)))} does not end after it starts."
+        return f"{_option_name(widths.index(min(widths)))} does not end after it starts."
     if len(set(widths)) > 1:
         return f"The options differ in width: {', '.join(f'{each:g}' for each in widths)} seconds."
     return None
 
 
 @_check("Outside the video", hard=True, timed=True)
-def outside(question: Question, ground: RecordingFacts) -> str | None:
+def outside(question: Question, facts: RecordingFacts) -> str | None:
     for index, period in enumerate(question.periods):
-        if period.start < ground.intro:
-            return f"{_name(index)} starts inside the intro, which is withheld."
-        if ground.duration and period.end > math.ceil(ground.duration):
-            return f"{_name(index)} ends after the video does."
+        if period.start < facts.intro:
+            return f"{_option_name(index)} starts inside the intro, which is withheld."
+        if facts.duration and period.end > math.ceil(facts.duration):
+            return f"{_option_name(index)} ends after the video does."
     return None
 
 
 @_check("Too close", hard=True, timed=True)
-def too_close(question: Question, ground: RecordingFacts) -> str | None:
+def too_close(question: Question, facts: RecordingFacts) -> str | None:
     for (first, one), (second, other) in combinations(enumerate(question.periods), 2):
-        if one.distance(other) < ground.gap_seconds:
-            return f"{_name(first)} and {_name(second).lower()} are under {ground.gap_seconds} seconds apart."
+        if one.distance(other) < facts.gap_seconds:
+            both = f"{_option_name(first)} and {_option_name(second).lower()}"
+            return f"{both} are under {facts.gap_seconds} seconds apart."
     return None
 
 
@@ -171,13 +171,13 @@ def not_past(question: Question, _: RecordingFacts) -> str | None:
         return "It does not say at what moment it is asked." if question.group == STAGE2 else None
     late = (index for index, each in enumerate(question.periods) if each.end > question.current_point.start)
     index = next(late, None)
-    return None if index is None else f"{_name(index)} has not ended when the question is asked."
+    return None if index is None else f"{_option_name(index)} has not ended when the question is asked."
 
 
 @_check("Cut differently", hard=False, timed=True)
-def cut(question: Question, ground: RecordingFacts) -> str | None:
+def cut(question: Question, facts: RecordingFacts) -> str | None:
     answer, *others = question.periods
-    if ground.coincides(answer) and not any(map(ground.coincides, others)):
+    if facts.coincides(answer) and not any(map(facts.coincides, others)):
         return "Only the answer coincides with a timeline entry or a transcript line."
     return None
 
@@ -193,23 +193,20 @@ def discrepancy(question: Question, _: RecordingFacts) -> str | None:
 
 
 def duplicates(questions: Sequence[Question]) -> Iterator[Fault]:
-    """Each item that nearly repeats an earlier one of its group."""
+    """Yield a fault for each item that nearly repeats an earlier one of its group."""
     questions = [each for each in questions if _applies("duplicate", each)]
     bags = [{*content_words(each.text), *content_words(each.options[0])} for each in questions]
     frequency = Counter(word for bag in bags for word in bag)
-    holders: dict[tuple[str, str], list[int]] = defaultdict(list)
+    by_word: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, (question, bag) in enumerate(zip(questions, bags, strict=True)):
         # Two bags this alike must share one of their rarest few words, which spares comparing all pairs.
-        rarest = sorted(bag, key=lambda word: (frequency[word], word))
-        places = [
-            holders[question.group, word] for word in rarest[: int(len(bag) * (1 - DUPLICATE_OVERLAP)) + 1]
-        ]
-        earlier = sorted({other for place in places for other in place})
-        twins = (
-            other for other in earlier if len(bag & bags[other]) > DUPLICATE_OVERLAP * len(bag | bags[other])
-        )
-        if (twin := next(twins, None)) is not None:
-            yield Fault(question.id, "duplicate", f"It nearly repeats “{questions[twin].text}”")
+        ranked = sorted(bag, key=lambda word: (frequency[word], word))
+        rarest = ranked[: int(len(bag) * (1 - DUPLICATE_OVERLAP)) + 1]
+        postings = [by_word[question.group, word] for word in rarest]
+        earlier = sorted({other for posting in postings for other in posting})
+        similar = (at for at in earlier if len(bag & bags[at]) > DUPLICATE_OVERLAP * len(bag | bags[at]))
+        if (original := next(similar, None)) is not None:
+            yield Fault(question.id, "duplicate", f"It nearly repeats “{questions[original].text}”")
             continue
-        for place in places:
-            place.append(index)
+        for posting in postings:
+            posting.append(index)

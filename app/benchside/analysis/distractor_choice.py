@@ -1,4 +1,4 @@
-"""Choosing an item's two distractors. The writer's candidates are preferred, but balance comes first."""
+"""Choose an item's two distractors. The writer's candidates are preferred, but balance comes first."""
 
 import random
 from collections import Counter, defaultdict
@@ -8,20 +8,21 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from benchside.analysis import shortcuts, timed_options
+from benchside.analysis import shortcuts
 from benchside.analysis.balance import TraitBalance, Traits, answer_bias, rank_traits
 from benchside.analysis.checks import CHECKS, item_faults
 from benchside.analysis.items import Question, RecordingFacts
+from benchside.analysis.timed_options import PeriodPair, TimedOptions, time_traits
 from benchside.core.times import Period
 
-# In units of strain.
-WRITTEN = 5  # for keeping one of the writer's times
-MIXED = 3  # for one blind and one grounded distractor
-FIRST = 0.5  # for the blind candidate that comes first
-FAULT, HARD_FAULT = 30, 1000
+# These are in the units of `TraitBalance.cost`.
+WRITTEN_BONUS = 5  # for keeping one of the writer's times
+MIXED_BONUS = 3  # for one blind and one grounded distractor
+FIRST_BONUS = 0.5  # for the blind candidate that comes first
+FAULT_COST, HARD_FAULT_COST = 30, 1000
 
 LONGER, SHORTER = 1.2, 0.8
-MADE_UP_FOR = 0.25
+CAVEAT_SHARE = 0.25  # how much of the bias of items with a caveat the other items make up for
 
 PLACES = ("earliest", "middle", "latest")
 NO_ROOM = "There is no room for two other moments {gap} seconds from the answer and from each other."
@@ -41,36 +42,36 @@ class DistractorChooser:
     left, so that the set is near chance whether reviewers keep those items or not.
     """
 
-    def __init__(self, questions: Iterable[Question], grounds: Mapping[str, RecordingFacts]) -> None:
-        self._grounds = grounds
+    def __init__(self, questions: Iterable[Question], facts: Mapping[str, RecordingFacts]) -> None:
+        self._facts = facts
         self._balances: dict[tuple[str, bool, str | None], TraitBalance] = defaultdict(TraitBalance)
         self._counts: Counter[str] = Counter()
-        self._reach: dict[str, float] = defaultdict(float)  # stands in for a duration that is not known
-        self._moments = lru_cache(16)(self._new_moments)
+        self._latest_times: dict[str, float] = defaultdict(float)  # stands in for an unknown duration
+        self._timed_options = lru_cache(16)(self._make_options)
         for question in questions:
             self.count(question)
 
     def count(self, question: Question, times: int = 1) -> None:
         """Add an item to the set or, with -1, take it out."""
-        self._note_reach(question.recording, question.periods)
+        self._note_latest(question.recording, question.periods)
         if len(question.options) > 1:
-            leaning = self._lean(question)
+            bias = self._bias(question)
             self._counts[question.group] += times
-            for balance in self._of(question):
-                balance.add(leaning, times)
+            for balance in self._balances_of(question):
+                balance.add(bias, times)
             if question.caveat:
-                self._balances[question.group, False, None].add(leaning, times * MADE_UP_FOR)
+                self._balances[question.group, False, None].add(bias, times * CAVEAT_SHARE)
 
     def lengths_wanted(self, question: Question) -> tuple[int, int]:
         """How many characters to ask for in the blind candidates and in the grounded one."""
         places = random.Random(question.key).sample(range(3), 3)
-        place = min(places, key=lambda place: self._strain(question, {("length", place): 1}))
+        place = min(places, key=lambda place: self._balance_cost(question, {("length", place): 1}))
         size = len(question.options[0])
         shorter, longer = round(size * SHORTER), round(size * LONGER)
         return [(longer, longer), (shorter, longer), (shorter, shorter)][place]
 
     def choose(self, question: Question, blind: Sequence[str], grounded: Sequence[str]) -> ChosenOptions:
-        """`question` holds its answer alone. The first blind candidate is preferred. Nothing is counted."""
+        """Choose for a question that has only its answer. Call `count` to add the result to the set."""
         question = replace(question, caveat="")
         if answer := Period.parse(question.options[0]):
             periods = [list(filter(None, map(Period.parse, texts))) for texts in (blind, grounded)]
@@ -78,83 +79,76 @@ class DistractorChooser:
 
         def cost(pair: tuple[str, str]) -> float:
             item = replace(question, options=(question.options[0], *pair))
-            found = item_faults(item, self._ground(question.recording))
-            penalty = sum(HARD_FAULT if CHECKS[each.check].hard else FAULT for each in found)
-            return self._strain(item, self._lean(item)) + penalty - _merit(pair, blind, grounded)
+            faults = item_faults(item, self._facts_of(question.recording))
+            penalty = sum(HARD_FAULT_COST if CHECKS[each.check].hard else FAULT_COST for each in faults)
+            return self._balance_cost(item, self._bias(item)) + penalty - _source_bonus(pair, blind, grounded)
 
         return ChosenOptions((question.options[0], *min(combinations([*blind, *grounded], 2), key=cost)))
 
-    def moments(self, question: Question) -> timed_options.TimedOptions:
-        self._note_reach(question.recording, question.periods)
-        latest = self._ground(question.recording).duration or self._reach[question.recording]
-        return self._moments(question.recording, question.group, question.current_point, latest)
+    def moments(self, question: Question) -> TimedOptions:
+        self._note_latest(question.recording, question.periods)
+        latest = self._facts_of(question.recording).duration or self._latest_times[question.recording]
+        return self._timed_options(question.recording, question.group, question.current_point, latest)
 
-    def _new_moments(
-        self, recording: str, stage: str, now: Period | None, latest: float
-    ) -> timed_options.TimedOptions:
-        return timed_options.TimedOptions(self._ground(recording), stage, now, latest)
+    def _make_options(self, recording: str, stage: str, now: Period | None, latest: float) -> TimedOptions:
+        return TimedOptions(self._facts_of(recording), stage, now, latest)
 
-    def _note_reach(self, recording: str, periods: Iterable[Period]) -> None:
-        ground = self._ground(recording)
-        ends = (each.end for each in (*periods, *ground.entries[-1:], *ground.lines[-1:]))
-        self._reach[recording] = max([self._reach[recording], *ends])
+    def _note_latest(self, recording: str, periods: Iterable[Period]) -> None:
+        facts = self._facts_of(recording)
+        ends = (each.end for each in (*periods, *facts.entries[-1:], *facts.lines[-1:]))
+        self._latest_times[recording] = max([self._latest_times[recording], *ends])
 
     def _choose_times(
         self, question: Question, stated: Period, blind: Sequence[Period], grounded: Sequence[Period]
     ) -> ChosenOptions:
-        self._note_reach(question.recording, (*blind, *grounded))
-        moments = self.moments(question)
-        ground, answer = moments.ground, moments.cut(stated)
-        blind, grounded = ([moments.cut(each) for each in own] for own in (blind, grounded))
-        written = [each for each in (*blind, *grounded) if moments.allows(each) and each.distance(stated) > 0]
-        chance = random.Random(f"{question.key}:{question.text}")
-        pairs, gap = moments.pairs(answer, stated, written, chance)
-        if not moments.allows(answer):
+        self._note_latest(question.recording, (*blind, *grounded))
+        timed = self.moments(question)
+        facts, answer = timed.facts, timed.cut(stated)
+        blind, grounded = ([timed.cut(each) for each in periods] for periods in (blind, grounded))
+        written = [each for each in (*blind, *grounded) if timed.allows(each) and each.distance(stated) > 0]
+        rng = random.Random(f"{question.key}:{question.text}")
+        pairs, gap = timed.pairs(answer, stated, written, rng)
+        if not timed.allows(answer):
             question = replace(question, caveat=UNSEEN)
-        elif gap < ground.gap_seconds:
-            question = replace(question, caveat=NO_ROOM.format(gap=ground.gap_seconds))
+        elif gap < facts.gap_seconds:
+            question = replace(question, caveat=NO_ROOM.format(gap=facts.gap_seconds))
         else:
             places = {sum(each < answer for each in pair) for pair in pairs}
-            question = replace(question, caveat=self._crowding(question, places))
+            question = replace(question, caveat=self._crowding_caveat(question, places))
 
-        def cost(pair: timed_options.Pair) -> float:
-            leaning = answer_bias(
-                timed_options.traits((answer, *pair), question.current_point, question.group, ground)
-            )
-            merit = WRITTEN * sum(each in written for each in pair) + _merit(pair, blind, grounded)
-            return self._strain(question, leaning) - merit
+        def cost(pair: PeriodPair) -> float:
+            bias = answer_bias(time_traits((answer, *pair), question.current_point, question.group, facts))
+            kept = sum(each in written for each in pair)
+            bonus = WRITTEN_BONUS * kept + _source_bonus(pair, blind, grounded)
+            return self._balance_cost(question, bias) - bonus
 
         return ChosenOptions(tuple(map(str, (answer, *min(pairs, key=cost)))), question.caveat)
 
-    def _crowding(self, question: Question, places: set[int]) -> str:
-        whole, tolerated = self._of(question)[0], 3 + 0.01 * self._counts[question.group]
-        if all(whole.excess(("place", place)) > tolerated for place in places):
+    def _crowding_caveat(self, question: Question, places: set[int]) -> str:
+        overall, tolerated = self._balances_of(question)[0], 3 + 0.01 * self._counts[question.group]
+        if all(overall.excess(("place", place)) > tolerated for place in places):
             return CROWDED.format(place=" or ".join(PLACES[place] for place in sorted(places)))
         return ""
 
-    def _ground(self, recording: str) -> RecordingFacts:
-        return self._grounds.get(recording) or RecordingFacts()
+    def _facts_of(self, recording: str) -> RecordingFacts:
+        return self._facts.get(recording) or RecordingFacts()
 
-    def _of(self, question: Question) -> list[TraitBalance]:
-        return [
-            self._balances[question.group, bool(question.caveat), scope]
-            for scope in (None, question.recording)
-        ]
+    def _balances_of(self, question: Question) -> list[TraitBalance]:
+        scopes = (None, question.recording)
+        return [self._balances[question.group, bool(question.caveat), scope] for scope in scopes]
 
-    def _strain(self, question: Question, leaning: Traits) -> float:
-        return sum(balance.strain(leaning) for balance in self._of(question))
+    def _balance_cost(self, question: Question, bias: Traits) -> float:
+        return sum(balance.cost(bias) for balance in self._balances_of(question))
 
-    def _lean(self, question: Question) -> Traits:
+    def _bias(self, question: Question) -> Traits:
         if question.periods:
-            ground = self._ground(question.recording)
-            return answer_bias(
-                timed_options.traits(question.periods, question.current_point, question.group, ground)
-            )
+            facts = self._facts_of(question.recording)
+            return answer_bias(time_traits(question.periods, question.current_point, question.group, facts))
         lengths = rank_traits("length", shortcuts.lengths(question))
         echoes = rank_traits("echo", shortcuts.echoes(question))
         return answer_bias([length | echo for length, echo in zip(lengths, echoes, strict=True)])
 
 
-def _merit(pair: Sequence[object], blind: Sequence[object], grounded: Sequence[object]) -> float:
+def _source_bonus(pair: Sequence[object], blind: Sequence[object], grounded: Sequence[object]) -> float:
     mixed = any(each in blind for each in pair) and any(each in grounded for each in pair)
-    return MIXED * mixed + FIRST * any(each in blind[:1] for each in pair)
+    return MIXED_BONUS * mixed + FIRST_BONUS * any(each in blind[:1] for each in pair)

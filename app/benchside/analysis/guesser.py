@@ -12,7 +12,7 @@ from benchside.analysis.items import Question
 from benchside.analysis.words import content_words
 
 FOLDS = 5
-FEWEST = 20  # items worth learning from
+MIN_ITEMS = 20  # with fewer, there is too little to learn from
 RIDGE = 3.0
 NEWTON_STEPS = 8
 
@@ -21,13 +21,13 @@ Features = dict[str, float]
 
 
 def guess(questions: Sequence[Question]) -> list[float] | None:
-    """The credit that it earns on each item, or nothing if they are too few."""
-    if len(questions) < FEWEST:
+    """Return the chance that the guesser gets each item right, or None if there are too few items."""
+    if len(questions) < MIN_ITEMS:
         return None
-    reach: dict[str, float] = {}
+    latest: dict[str, float] = {}
     for each in questions:
-        reach[each.recording] = max([reach.get(each.recording, 1), *(period.end for period in each.periods)])
-    table = _table([row for each in questions for row in _features(each, reach[each.recording])])
+        latest[each.recording] = max([latest.get(each.recording, 1), *(end for _, end in each.periods)])
+    table = _feature_table([row for each in questions for row in _features(each, latest[each.recording])])
     sizes, folds = np.array([len(each.options) for each in questions]), _folds(questions)
     option_folds, scores = np.repeat(folds, sizes), np.zeros(len(table))
     for fold in set(folds):
@@ -38,7 +38,7 @@ def guess(questions: Sequence[Question]) -> list[float] | None:
 
 
 def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
-    """Whole recordings are held out. With only one, stretches of its items are."""
+    """Assign whole recordings to folds. With only one recording, use runs of consecutive items."""
     counts = Counter(each.recording for each in questions)
     if len(counts) == 1:
         return np.arange(len(questions)) * FOLDS // len(questions)
@@ -50,20 +50,20 @@ def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
 
 
 def _fit(table: Floats, sizes: NDArray[np.int_]) -> Floats:
-    """`table` has a row an option, and each item's first is its answer."""
-    firsts, weights = np.cumsum(sizes) - sizes, np.zeros(table.shape[1])
+    """Fit the weights. `table` has a row for each option, and each item's first row is its answer."""
+    answers, weights = np.cumsum(sizes) - sizes, np.zeros(table.shape[1])
     for _ in range(NEWTON_STEPS):
         scores = table @ weights
-        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), sizes))
-        weighted = table * (odds / np.repeat(np.add.reduceat(odds, firsts), sizes))[:, None]
-        expected = np.add.reduceat(weighted, firsts)
-        slope = (table[firsts] - expected).sum(axis=0) - RIDGE * weights
-        curvature = table.T @ weighted - expected.T @ expected + RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, slope)
+        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, answers), sizes))
+        weighted = table * (odds / np.repeat(np.add.reduceat(odds, answers), sizes))[:, None]
+        expected = np.add.reduceat(weighted, answers)
+        gradient = (table[answers] - expected).sum(axis=0) - RIDGE * weights
+        hessian = table.T @ weighted - expected.T @ expected + RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(hessian, gradient)
     return weights
 
 
-def _table(rows: Sequence[Features]) -> Floats:
+def _feature_table(rows: Sequence[Features]) -> Floats:
     columns = {name: at for at, name in enumerate(dict.fromkeys(name for row in rows for name in row))}
     table = np.zeros((len(rows), len(columns)))
     for cells, row in zip(table, rows, strict=True):
@@ -71,35 +71,30 @@ def _table(rows: Sequence[Features]) -> Floats:
     return table
 
 
-def _features(question: Question, reach: float) -> list[Features]:
+def _features(question: Question, latest: float) -> list[Features]:
     rows: list[Features] = [{"length": math.log1p(len(text))} for text in question.options]
     for name, rule in shortcuts.RULES.items():
         if scores := rule.scores(question):
             for row, credit in zip(rows, shortcuts.pick_probabilities(scores), strict=True):
                 row[name] = credit
-    more = _time_features(question, reach) if question.periods else _text_features(question)
+    more = _time_features(question, latest) if question.periods else _text_features(question)
     return [row | extra for row, extra in zip(rows, more, strict=True)]
 
 
 def _text_features(question: Question) -> list[Features]:
     """Distractors that are each made from the answer leave it the option most like the rest."""
-    bags = [set(content_words(text)) for text in question.options]
-    return [
-        {
-            "kinship": sum(len(bag & other) / max(len(bag | other), 1) for other in bags),
-            "echoes": min(echo, 5),
-        }
-        for bag, echo in zip(bags, shortcuts.echoes(question), strict=True)
-    ]
+    bags, echoes = [set(content_words(text)) for text in question.options], shortcuts.echoes(question)
+    overlaps = [sum(len(bag & other) / max(len(bag | other), 1) for other in bags) for bag in bags]
+    return [{"overlap": each, "echoes": min(echo, 5)} for each, echo in zip(overlaps, echoes, strict=True)]
 
 
-def _time_features(question: Question, reach: float) -> list[Features]:
+def _time_features(question: Question, latest: float) -> list[Features]:
     rows = []
     for period, gap in zip(question.periods, shortcuts.gaps(question), strict=True):
         row = {
             "width": math.log1p(abs(period.width)),
-            "position": period.middle / reach,
-            f"eighth {int(8 * period.middle / reach)}": 1.0,
+            "position": period.middle / latest,
+            f"eighth {int(8 * period.middle / latest)}": 1.0,
             "gap": math.log1p(gap),
         }
         if question.current_point:

@@ -11,7 +11,7 @@ class Hardness(StrEnum):
 
 
 def hardness(blind: Collection[Outcome]) -> Hardness:
-    """Of an item, from one model's blind answers to it."""
+    """Classify an item by one model's blind answers to it."""
     if Outcome.WRONG in blind:
         return Hardness.HARD
     return Hardness.EASY if Outcome.CORRECT in blind else Hardness.UNPARSED

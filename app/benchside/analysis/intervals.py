@@ -1,5 +1,4 @@
-"""95% intervals, in percent. Items that come from one source are a cluster, and count for less than as many
-unrelated ones."""
+"""95% confidence intervals, in percent. Items from one source form a cluster, and count for less."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -52,14 +51,14 @@ def variance_of_mean(scores: ItemScores, clusters: Clusters) -> float:
 
 @lru_cache(maxsize=2**12)
 def critical_t(df: int) -> float:
-    """The 97.5th percentile of Student's t, by Newton's method from the normal's."""
+    """The 97.5th percentile of Student's t, by Newton's method. SciPy is too slow to load for a page."""
     t, scale = Z, exp(lgamma((df + 1) / 2) - lgamma(df / 2)) / sqrt(df * pi)
-    while (short := 0.95 - _within(t, df)) > 1e-11:
-        t += short / (2 * scale * exp(-(df + 1) / 2 * log1p(t * t / df)))
+    while (shortfall := 0.95 - _central_probability(t, df)) > 1e-11:
+        t += shortfall / (2 * scale * exp(-(df + 1) / 2 * log1p(t * t / df)))
     return t
 
 
-def _within(t: float, df: int) -> float:
+def _central_probability(t: float, df: int) -> float:
     """P(|T| < t), which is a finite series for a whole number of degrees of freedom."""
     angle, steps = atan(t / sqrt(df)), np.arange(2 + df % 2, df - 1, 2)
     series = sin(angle) * (1 + float(np.cumprod((steps - 1) / steps * cos(angle) ** 2).sum()))

@@ -9,7 +9,7 @@ from benchside.core.times import Period
 
 STAGE1, STAGE2, STAGE3, INTERVIEW = STAGES = ("stage1", "stage2", "stage3", "interview")
 TIMED_STAGES = (STAGE2, STAGE3)
-CHOICE_TASK = "choice"  # the task of the items that are made here
+CHOICE_TASK = "choice"  # the task of Benchside's own items
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Question:
     current_point: Period | None = None
     quote: str = ""
     caveat: str = ""
-    checks: frozenset[str] | None = None  # those that apply, if not the method's
+    checks: frozenset[str] | None = None  # the checks that apply; None means the method's checks
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:
@@ -46,14 +46,14 @@ class RecordingFacts:
     gap_seconds: int = 100
 
     def coincides(self, period: Period) -> bool:
-        """Whether it is a timeline entry or a transcript line, to the second."""
+        """Whether the period matches a timeline entry or a transcript line, to the second."""
         for known in (self.entries, self.lines):
-            first, last = (bisect_left(known, (period.start + reach,)) for reach in (-1, 1))
+            first, last = (bisect_left(known, (period.start + offset,)) for offset in (-1, 1))
             if any(abs(each.end - period.end) < 1 for each in known[first:last]):
                 return True
         return False
 
 
 def sorted_groups(groups: set[str]) -> list[str]:
-    """The method's stages first, in their own order."""
+    """Sort the method's stages first, in their own order, and then other groups by name."""
     return [*(stage for stage in STAGES if stage in groups), *sorted(groups.difference(STAGES))]

@@ -14,7 +14,8 @@ class LetterBias:
         if not (total := sum(chosen.values())):
             return None
         letters = sorted(each for each in {*chosen, *right} if chosen.get(each) or right.get(each))
-        return cls(*({each: 100 * own.get(each, 0) / total for each in letters} for own in (chosen, right)))
+        shares = ({each: 100 * counts.get(each, 0) / total for each in letters} for counts in (chosen, right))
+        return cls(*shares)
 
     @property
     def favourite(self) -> str:

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 def ordered_options(
     key: str, answer: str, distractors: Sequence[str], place: int | None = None
 ) -> tuple[list[str], int]:
-    """An item's options and the answer's place: the one given, else by the method's order for its key."""
+    """Return the options and the answer's index, which is `place` or comes from a shuffle seeded by `key`."""
     if place is not None:
         return [*distractors[:place], answer, *distractors[place:]], place
     texts = [answer, *distractors]
@@ -16,13 +16,13 @@ def ordered_options(
 
 
 def lettered_options(key: str, answer: str, distractors: Sequence[str]) -> tuple[dict[str, str], str]:
-    """In the method's order, with the correct letter."""
+    """Return the options by letter, in the method's order, and the correct letter."""
     options, place = ordered_options(key, answer, distractors)
     return dict(zip(ascii_uppercase, options, strict=False)), ascii_uppercase[place]
 
 
 def rotated_options(choices: dict[str, str], correct_letter: str, turn: int) -> tuple[dict[str, str], str]:
-    """With each option `turn` letters further on."""
+    """Move each option `turn` letters further on, and return them with the new correct letter."""
     letters, texts = list(choices), list(choices.values())
     turned = {letter: texts[(place - turn) % len(texts)] for place, letter in enumerate(letters)}
     return turned, letters[(letters.index(correct_letter) + turn) % len(letters)]

@@ -50,7 +50,7 @@ class Score:
     categories: dict[str, Tally] = field(default_factory=dict)
 
 
-class _Marked(NamedTuple):
+class _MarkedRow(NamedTuple):
     stage: str
     outcome: Outcome
     chance: float
@@ -63,9 +63,9 @@ def score(rows: Iterable[ResultRow], strict: bool = False) -> Score:
         Counter(letter for _, letter, _ in read if letter),
         Counter(row.correct_letter for row, letter, _ in read if letter),
     )
-    turned = list(_by_item((row, outcome) for row, _, outcome in read if row.rotation is not None))
-    marked = [_Marked(row.stage, outcome, 1 / len(row.choices)) for row, _, outcome in read]
-    return Score(*_tallies(marked), letters, Score(*_tallies(turned)) if turned else None)
+    rotated = list(_worst_by_item((row, outcome) for row, _, outcome in read if row.rotation is not None))
+    marked = [_MarkedRow(row.stage, outcome, 1 / len(row.choices)) for row, _, outcome in read]
+    return Score(*_tallies(marked), letters, Score(*_tallies(rotated)) if rotated else None)
 
 
 def count_rule_differences(rows: Iterable[ResultRow]) -> int:
@@ -109,13 +109,13 @@ def outcome_of_verdict(verdict: JudgeVerdict) -> Outcome:
 
 def tally_of(answers: Sequence[BenchmarkAnswer]) -> Tally:
     """A choice that was stored for a failed call counts, as it does in the published figures."""
-    marked = [_Marked("", outcome_of(each), 1 / len(each.problem.options)) for each in answers]
+    marked = [_MarkedRow("", outcome_of(each), 1 / len(each.problem.options)) for each in answers]
     correct = sum(each.is_correct for each in answers)
     return replace(_tally(marked), correct=correct, accuracy=100 * correct / (len(answers) or 1))
 
 
-def _by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_Marked]:
-    """A rotation that comes again belongs to another run. One that is missing counts as failed."""
+def _worst_by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_MarkedRow]:
+    """A repeated rotation belongs to another run. An item that lacks a rotation counts as failed."""
     seen: Counter[object] = Counter()
     items = defaultdict(list)
     for row, outcome in marked:
@@ -123,10 +123,10 @@ def _by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_Marked]:
         items[row.stage, len(row.choices), row.identity, seen[row.identity, row.rotation]].append(outcome)
     for (stage, options, *_), outcomes in items.items():
         worst = max(outcomes, key=BEST_TO_WORST.index) if len(outcomes) == options else Outcome.FAILED
-        yield _Marked(stage, worst, options**-options)
+        yield _MarkedRow(stage, worst, options**-options)
 
 
-def _tallies(marked: Sequence[_Marked]) -> tuple[Tally, dict[str, Tally]]:
+def _tallies(marked: Sequence[_MarkedRow]) -> tuple[Tally, dict[str, Tally]]:
     stages = defaultdict(list)
     for each in marked:
         stages[each.stage].append(each)
@@ -134,7 +134,7 @@ def _tallies(marked: Sequence[_Marked]) -> tuple[Tally, dict[str, Tally]]:
     return _tally(marked), {name: _tally(stages[name]) for name in names}
 
 
-def _tally(marked: Sequence[_Marked]) -> Tally:
+def _tally(marked: Sequence[_MarkedRow]) -> Tally:
     counts = Counter(each.outcome for each in marked)
     divisor = len(marked) or 1
     return Tally(

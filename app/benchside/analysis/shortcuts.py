@@ -30,7 +30,7 @@ def lengths(question: Question) -> Scores:
 
 
 def gaps(question: Question) -> Scores:
-    """From each option to its nearest neighbour."""
+    """The time from each option to its nearest neighbour."""
     middles = [period.middle for period in question.periods]
     return [sorted(abs(middle - other) for other in middles)[1] for middle in middles]
 
@@ -53,11 +53,11 @@ def _latest_past(question: Question) -> Scores:
     return [start if start < now.start else -inf for start in starts(question)] if now else []
 
 
-def _least(measure: Callable[[Question], Scores]) -> Callable[[Question], Scores]:
+def _lowest(measure: Callable[[Question], Scores]) -> Callable[[Question], Scores]:
     return lambda question: [-value for value in measure(question)]
 
 
-def _middlemost(measure: Callable[[Question], Scores]) -> Callable[[Question], Scores]:
+def _median(measure: Callable[[Question], Scores]) -> Callable[[Question], Scores]:
     def scores(question: Question) -> Scores:
         values = measure(question)
         middle = sorted(values)[(len(values) - 1) // 2 : len(values) // 2 + 1]
@@ -68,14 +68,14 @@ def _middlemost(measure: Callable[[Question], Scores]) -> Callable[[Question], S
 
 RULES = {
     "widest": ShortcutRule("the widest time", _widths),
-    "narrowest": ShortcutRule("the narrowest time", _least(_widths)),
-    "earliest": ShortcutRule("the earliest time", _least(starts)),
-    "middle": ShortcutRule("the middle time", _middlemost(starts)),
+    "narrowest": ShortcutRule("the narrowest time", _lowest(_widths)),
+    "earliest": ShortcutRule("the earliest time", _lowest(starts)),
+    "middle": ShortcutRule("the middle time", _median(starts)),
     "latest": ShortcutRule("the latest time", starts),
     "latest_past": ShortcutRule("the last time to start before the question is asked", _latest_past),
     "loneliest": ShortcutRule("the time farthest from the others", gaps),
     "longest_text": ShortcutRule("the longest text", lengths),
-    "middle_text": ShortcutRule("the text of middle length", _middlemost(lengths)),
-    "shortest_text": ShortcutRule("the shortest text", _least(lengths)),
+    "middle_text": ShortcutRule("the text of middle length", _median(lengths)),
+    "shortest_text": ShortcutRule("the shortest text", _lowest(lengths)),
     "echo": ShortcutRule("the text that shares most words with the question", echoes),
 }

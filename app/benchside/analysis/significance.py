@@ -8,13 +8,13 @@ import numpy as np
 from benchside.analysis.intervals import Clusters, Estimate, ItemScores, critical_t, variance_of_mean
 
 SIGNIFICANCE_LEVEL = 0.05
-MOST_FOR_EXACT = 300  # clusters on which the two differ
+MAX_EXACT_CLUSTERS = 300  # if more clusters differ, p comes from the normal approximation
 _STEPS = 60  # a mean of up to six repeats is a whole number of sixtieths
 
 
 @dataclass(frozen=True)
 class PairedDifference(Estimate):
-    """In percentage points."""
+    """A difference in percentage points, with its p-value."""
 
     p: float
 
@@ -24,11 +24,11 @@ class PairedDifference(Estimate):
 
 
 def paired_difference(first: ItemScores, second: ItemScores, clusters: Clusters) -> PairedDifference:
-    """First less second, with a cluster-robust t interval."""
+    """The mean of `first` minus `second`, with a cluster-robust t interval."""
     gaps, count = first - second, int(np.count_nonzero(np.bincount(clusters)))
     n, mean, margin = len(gaps), float(gaps.mean()), 2.0
     if count > 1:
-        # Gaps that are all alike show no variance, so there is always that of one item more.
+        # Equal gaps show no variance, so it is never taken as less than one differing item would give.
         margin = critical_t(count - 1) * sqrt(max(variance_of_mean(gaps, clusters), 1 / n**2))
     low, high = max(mean - margin, -1), min(mean + margin, 1)
     return PairedDifference(n, 100 * mean, 100 * low, 100 * high, _sign_flip_p(gaps, clusters))
@@ -44,7 +44,7 @@ def _sign_flip_p(gaps: ItemScores, clusters: Clusters) -> float:
         return 1
     sums = sums[sums != 0] // np.gcd.reduce(np.abs(sums))
     observed, sizes = abs(int(sums.sum())), np.abs(sums)
-    if len(sizes) > MOST_FOR_EXACT:
+    if len(sizes) > MAX_EXACT_CLUSTERS:
         return erfc((observed - 1) / sqrt(2 * np.square(sizes).sum()))
     # The chance of each total of the gaps that go one way, as a product in the frequency domain.
     total = int(sizes.sum())

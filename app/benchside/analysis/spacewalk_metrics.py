@@ -10,7 +10,7 @@ import numpy as np
 
 from benchside.formats.spacewalk import IRRELEVANT, UNAVAILABLE, StepSegment
 
-Reach = Mapping[int, float]  # of the frames for which a sample's prediction holds, how many each label has
+Coverage = Mapping[int, float]  # by label, the number of frames for which a sample's prediction holds
 
 
 def label_coverage(frames: Sequence[int], segments: Sequence[StepSegment]) -> list[dict[int, float]]:
@@ -21,26 +21,26 @@ def label_coverage(frames: Sequence[int], segments: Sequence[StepSegment]) -> li
     midpoints = ((frames[one] + frames[other]) / 2 for one, other in pairwise(order))
     found: list[dict[int, float]] = [{} for _ in frames]
     for place, (start, end) in zip(order, pairwise([segments[1].start, *midpoints, ends[-2]]), strict=True):
-        own = found[place]
+        coverage = found[place]
         for segment in segments[bisect_right(ends, start) : bisect_right(ends, end) + 1]:
             if (shared := min(end, segment.end) - max(start, segment.start)) > 0:
-                own[segment.label] = own.get(segment.label, 0) + shared
+                coverage[segment.label] = coverage.get(segment.label, 0) + shared
     return found
 
 
-def mean_iou(predictions: Sequence[int | None], reach: Sequence[Reach]) -> float | None:
-    """In percent, over the steps that are there or are predicted."""
-    both, either = Counter[int](), Counter[int]()
-    for prediction, own in zip(predictions, reach, strict=True):
-        for label, frames in own.items():
-            both.update({label: frames} if label == prediction else {})
-            either.update(dict.fromkeys({label, UNAVAILABLE if prediction is None else prediction}, frames))
-    shares = [both[label] / frames for label, frames in either.items() if label != UNAVAILABLE]
+def mean_iou(predictions: Sequence[int | None], coverages: Sequence[Coverage]) -> float | None:
+    """The mean IoU in percent, over the steps that occur or are predicted."""
+    intersection, union = Counter[int](), Counter[int]()
+    for prediction, coverage in zip(predictions, coverages, strict=True):
+        for label, frames in coverage.items():
+            intersection.update({label: frames} if label == prediction else {})
+            union.update(dict.fromkeys({label, UNAVAILABLE if prediction is None else prediction}, frames))
+    shares = [intersection[label] / frames for label, frames in union.items() if label != UNAVAILABLE]
     return 100 * fmean(shares) if shares else None
 
 
 def mean_average_precision(labels: Sequence[int], scores: Sequence[Sequence[float]]) -> float | None:
-    """In percent, over the steps that have samples. It is interpolated, and ties rank negatives first."""
+    """The interpolated mAP in percent, over the steps that have samples. Ties rank negatives first."""
     table, truth, precisions = np.array(scores), np.array(labels), []
     for step in set(labels) - {IRRELEVANT}:
         hits = (truth == step)[np.lexsort((truth == step, -table[:, step]))]

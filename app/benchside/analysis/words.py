@@ -1,4 +1,4 @@
-"""Comparing short texts by their words. Endings and filler words are known for English only."""
+"""Split short texts into words for comparison. Endings and filler words are known for English only."""
 
 import re
 from functools import lru_cache

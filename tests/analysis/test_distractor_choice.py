@@ -24,14 +24,14 @@ def asked(answer, stage="stage3", now=None, key="k"):
 @pytest.mark.parametrize("stage", TIMED_STAGES)
 @pytest.mark.parametrize("seed", range(2))
 def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, seed):
-    chance = random.Random(seed)
-    grounds = {f"r{number}": biased_writer.invented(chance) for number in range(6)}
+    rng = random.Random(seed)
+    recordings = {f"r{number}": biased_writer.invented(rng) for number in range(6)}
     drafts = [
         each
-        for name, ground in grounds.items()
-        for each in biased_writer.drafts(name, ground, stage, 40, chance)
+        for name, facts in recordings.items()
+        for each in biased_writer.drafts(name, facts, stage, 40, rng)
     ]
-    chooser = DistractorChooser([], grounds)
+    chooser = DistractorChooser([], recordings)
     items = [keep(chooser, *draft) for draft in drafts]
 
     as_written = [
@@ -42,7 +42,7 @@ def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, s
     assert len(sound) > 0.8 * len(items)
     for item, draft in sound:
         truth = draft.question.periods[0]
-        assert item_faults(item, grounds[item.recording]) == []
+        assert item_faults(item, recordings[item.recording]) == []
         assert [each.distance(truth) < 0 for each in item.periods] == [True, False, False]
     group = audit(item for item, _ in sound)[stage]
     assert not group.shortcuts
@@ -56,7 +56,7 @@ def test_the_writers_times_are_kept_where_the_balance_allows():
 
 
 @pytest.mark.parametrize(
-    ("ground", "question", "says"),
+    ("facts", "question", "says"),
     [
         (RecordingFacts(200), asked("90s-95s"), "no room"),
         (RecordingFacts(12), asked("3s-5s"), "after the video's end"),
@@ -69,8 +69,8 @@ def test_the_writers_times_are_kept_where_the_balance_allows():
         ),
     ],
 )
-def test_an_item_that_cannot_follow_the_rules_says_why_and_keeps_its_answer(ground, question, says):
-    item = keep(DistractorChooser([], {"r": ground}), question, [], [])
+def test_an_item_that_cannot_follow_the_rules_says_why_and_keeps_its_answer(facts, question, says):
+    item = keep(DistractorChooser([], {"r": facts}), question, [], [])
     assert says in item.caveat
     assert len(set(item.options)) == 3
     assert item.periods[0].distance(question.periods[0]) < 0
@@ -86,10 +86,10 @@ def test_answers_that_can_only_be_the_latest_are_flagged_once_there_are_too_many
 
 
 def test_a_writer_that_heeds_the_lengths_makes_the_answer_each_length_equally_often():
-    chance, chooser, items = random.Random(0), DistractorChooser([], {}), []
+    rng, chooser, items = random.Random(0), DistractorChooser([], {}), []
 
     def text(size):
-        return "".join(chance.choices("abcdefghij ", k=round(size * chance.uniform(0.75, 1.1))))
+        return "".join(rng.choices("abcdefghij ", k=round(size * rng.uniform(0.75, 1.1))))
 
     for number in range(150):
         question = asked(text(70), "stage1", key=str(number))
