@@ -12,37 +12,37 @@ from benchside.prompts.template import placeholders
 from benchside.tasks.registry import TASKS
 
 MOMENTS = [TimedText(Period(n * 200, n * 200 + 50), f"Task {n}") for n in range(10)]
-SETTING = WriterContext("a chemistry experiment", Period(0, 2000), ["Make a dye."], MOMENTS, MOMENTS, MOMENTS)
-REMARK = SourceSpan("stage1", "On ice, or it falls apart.", Period(410, 420), before="Acid is in.")
+CONTEXT = WriterContext("a chemistry experiment", Period(0, 2000), ["Make a dye."], MOMENTS, MOMENTS, MOMENTS)
+SPAN = SourceSpan("stage1", "On ice, or it falls apart.", Period(410, 420), before="Acid is in.")
 
 
 def test_it_leaves_out_context_that_is_empty():
-    text = question_request(replace(SETTING, goals=[" \n"]), replace(REMARK, before="")).text
+    text = question_request(replace(CONTEXT, goals=[" \n"]), replace(SPAN, before="")).text
     assert not any(label in text for label in ("Goal", "Earlier", "reviewer"))
 
 
 def test_it_keeps_braces_and_backslashes_as_text():
     quote = r"Set {goal} to {0} and {{x}}, \1 \g<0> {"
-    assert quote in question_request(SETTING, replace(REMARK, quote=quote)).text
+    assert quote in question_request(CONTEXT, replace(SPAN, quote=quote)).text
 
 
 def test_it_keeps_the_start_of_each_goal_and_the_end_of_what_came_before():
     padding = "word " * 100_000
-    setting = replace(SETTING, goals=[f"FIRST {padding}", f"SECOND {padding}"])
-    text = question_request(setting, replace(REMARK, before=f"{padding} LAST")).text
+    context = replace(CONTEXT, goals=[f"FIRST {padding}", f"SECOND {padding}"])
+    text = question_request(context, replace(SPAN, before=f"{padding} LAST")).text
     assert all(word in text for word in ("FIRST", "SECOND", "LAST"))
     assert len(text) < 25_000
 
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_every_placeholder_is_filled_and_examples_have_the_shape_asked_for(stage):
-    remark = replace(REMARK, stage=stage)
-    seeing = replace(SETTING, media=Path())
+    span = replace(SPAN, stage=stage)
+    seeing = replace(CONTEXT, media=Path())
     requests = [
-        *expected_requests.item_requests(SETTING, remark),
-        *expected_requests.item_requests(seeing, remark),
+        *expected_requests.item_requests(CONTEXT, span),
+        *expected_requests.item_requests(seeing, span),
     ]
-    for request in [*requests, small_stage2_request(SETTING, remark, MOMENTS[5])]:
+    for request in [*requests, small_stage2_request(CONTEXT, span, MOMENTS[5])]:
         assert placeholders(" ".join([request.text, *(each.text for each in request.examples)])) == []
         assert all(request.schema.model_validate_json(each.reply) for each in request.examples)
 

@@ -1,4 +1,4 @@
-"""Asking a model to answer an item, with just what its setting allows."""
+"""Requests that ask a model to answer an item, with only what the condition allows."""
 
 import math
 from bisect import bisect_left
@@ -24,7 +24,7 @@ CONTEXT_SECONDS = 60
 
 @dataclass(frozen=True)
 class RecordingMaterial:
-    """All that a setting could show of a recording."""
+    """Everything about a recording that some condition could show."""
 
     duration: float | None
     intro: float = 0
@@ -37,11 +37,9 @@ class RecordingMaterial:
     original: Path | None = None
 
     def spoken_in(self, window: Period) -> list[TimedText]:
-        """The lines that overlap it by more than a point."""
-        reach = (window.start - self._longest_line, window.end)
-        first, last = (
-            bisect_left(self.transcript, each, key=lambda line: line.period.start) for each in reach
-        )
+        """The transcript lines that overlap the window. Touching its edge does not count."""
+        bounds = (window.start - self._longest_line, window.end)
+        first, last = (bisect_left(self.transcript, at, key=lambda line: line.period.start) for at in bounds)
         return [each for each in self.transcript[first:last] if each.period.distance(window) < 0]
 
     @cached_property
@@ -51,7 +49,7 @@ class RecordingMaterial:
 
 @dataclass(frozen=True)
 class AskedItem:
-    """All that a model may learn of an item. Its rationale and source quote are not here."""
+    """The parts of an item that a model may see, which leaves out its rationale and source quote."""
 
     stage: str
     question: str
@@ -73,101 +71,95 @@ class DeliveryOptions(BaseModel):
 
 @dataclass(frozen=True)
 class RequestContext:
-    """All that goes into a request besides the item."""
+    """Everything that goes into a request besides the item."""
 
-    wording: PromptSet
-    setting: Condition
+    prompts: PromptSet
+    condition: Condition
     delivery: DeliveryOptions
     material: RecordingMaterial
     temperature: float
 
 
-def answer_request(occasion: RequestContext, asked: AskedItem, template: str) -> Request:
-    wording, setting, material = occasion.wording, occasion.setting, occasion.material
-    video = None if setting.no_video else _video(occasion.delivery, material, asked)
-    about = asked.reference if asked.stage == INTERVIEW and video else None
+def answer_request(context: RequestContext, item: AskedItem, template: str) -> Request:
+    prompts, condition, material = context.prompts, context.condition, context.material
+    video = None if condition.no_video else _video(context.delivery, material, item)
+    moment = item.reference if item.stage == INTERVIEW and video else None
     parts = applicable(
-        setting.has_text and _context(wording, setting, material, asked),
-        asked.current_point and wording.fill("answer_current_point.txt", current_point=asked.current_point),
-        about and wording.fill("answer_moment.txt", time=str(about)),
-        question_text(occasion, asked, template),
+        condition.has_text and _recording_text(prompts, condition, material, item),
+        item.current_point and prompts.fill("answer_current_point.txt", current_point=item.current_point),
+        moment and prompts.fill("answer_moment.txt", time=str(moment)),
+        question_text(context, item, template),
     )
-    text, letters = "\n\n".join(parts), "".join(asked.choices)
-    return Request(text, video=video, letters=letters, temperature=occasion.temperature)
+    text, letters = "\n\n".join(parts), "".join(item.choices)
+    return Request(text, video=video, letters=letters, temperature=context.temperature)
 
 
 def question_text(
-    occasion: RequestContext, asked: AskedItem, template: str, choices_block: str | None = None
+    context: RequestContext, item: AskedItem, template: str, choices_block: str | None = None
 ) -> str:
-    """The template, with nothing changed but its placeholders."""
-    lines = (f"{label}) {' '.join(text.split())}" for label, text in asked.choices.items())
+    """Fill in the template's placeholders and change nothing else, not even empty lines."""
+    lines = (f"{label}) {' '.join(text.split())}" for label, text in item.choices.items())
     return substitute(
-        occasion.wording.text(template),
-        question=asked.question,
+        context.prompts.text(template),
+        question=item.question,
         choices_block=choices_block or "\n".join(lines),
-        video_duration=_in_words(occasion.material.duration),
+        video_duration=_duration_text(context.material.duration),
     )
 
 
-def original_video(occasion: RequestContext) -> Video | None:
-    """The whole video as it was published, unless the setting withholds it."""
-    material = occasion.material
-    if occasion.setting.no_video or not (material.media and material.duration):
+def original_video(context: RequestContext) -> Video | None:
+    """The whole video as it was published, unless the condition withholds it."""
+    material, frames = context.material, context.delivery.frames
+    if context.condition.no_video or not (material.media and material.duration):
         return None
-    return Video(
-        material.media, 0, material.duration, frames=occasion.delivery.frames, original=material.original
-    )
+    return Video(material.media, 0, material.duration, frames=frames, original=material.original)
 
 
-def _video(delivery: DeliveryOptions, material: RecordingMaterial, asked: AskedItem) -> Video:
-    assert material.media
-    assert material.duration
-    if asked.stage != STAGE1 or asked.clip is None:
-        return Video(
-            material.media,
-            material.intro,
-            material.duration,
-            whole=True,
-            frames=delivery.frames,
-            cached=delivery.cache,
-        )
-    start, end = max(asked.clip.start, material.intro), asked.clip.end
-    if end <= start:  # it is wholly in the intro, so the nearest stretch that may be seen stands in
-        end = start + asked.clip.width
-    spare = max(end - start - (delivery.max_clip_seconds or math.inf), 0) / 2
-    return Video(material.media, start + spare, min(end - spare, material.duration), frames=delivery.frames)
+def _video(delivery: DeliveryOptions, material: RecordingMaterial, item: AskedItem) -> Video:
+    media, duration, frames = material.media, material.duration, delivery.frames
+    assert media
+    assert duration
+    if item.stage != STAGE1 or item.clip is None:
+        return Video(media, material.intro, duration, whole=True, frames=frames, cached=delivery.cache)
+    start, end = max(item.clip.start, material.intro), item.clip.end
+    if end <= start:  # the clip lies inside the intro, so show what comes right after the intro
+        end = start + item.clip.width
+    trim = max(end - start - (delivery.max_clip_seconds or math.inf), 0) / 2
+    return Video(media, start + trim, min(end - trim, duration), frames=frames)
 
 
-def _context(wording: PromptSet, setting: Condition, material: RecordingMaterial, asked: AskedItem) -> str:
-    is_stage1 = asked.stage == STAGE1
-    until = asked.reference.end if is_stage1 and asked.reference else math.inf
+def _recording_text(
+    prompts: PromptSet, condition: Condition, material: RecordingMaterial, item: AskedItem
+) -> str:
+    is_stage1 = item.stage == STAGE1
+    until = item.reference.end if is_stage1 and item.reference else math.inf
 
-    def listed(moments: Sequence[TimedText], *, worded: bool = True) -> str:
+    def as_lines(texts: Sequence[TimedText], *, with_text: bool = True) -> str:
         rows = (
-            " ".join(applicable(not setting.no_timestamps and f"[{period}]", worded and text))
-            for period, text in moments
+            " ".join(applicable(not condition.no_timestamps and f"[{period}]", with_text and text))
+            for period, text in texts
             if period.start < until
         )
         return "".join(f"\n{row}" for row in rows if row)
 
-    spans = not setting.raw_transcript
-    with_goal = spans and not setting.no_goal
+    with_spans = not condition.raw_transcript
+    with_goal = with_spans and not condition.no_goal
     values = {
         "documents": "".join(f"\n{text}" for text in material.documents) if with_goal else "",
-        "goal_spans": listed(material.goals) if with_goal else "",
-        "action_spans": listed(material.actions) if spans and not setting.no_action else "",
-        "transcript": "" if spans else listed(material.transcript),
-        "timeline": "" if setting.no_ground_truth else listed(material.timeline, worded=is_stage1),
+        "goal_spans": as_lines(material.goals) if with_goal else "",
+        "action_spans": as_lines(material.actions) if with_spans and not condition.no_action else "",
+        "transcript": "" if with_spans else as_lines(material.transcript),
+        "timeline": "" if condition.no_ground_truth else as_lines(material.timeline, with_text=is_stage1),
     }
-    return wording.fill("answer_context.txt", **values) if any(values.values()) else ""
+    return prompts.fill("answer_context.txt", **values) if any(values.values()) else ""
 
 
-def _in_words(duration: float | None) -> str:
+def _duration_text(duration: float | None) -> str:
     if not duration:
         return "an unknown time"
-    return f"{_counted(round(duration / 60), 'minute')} ({_counted(round(duration), 'second')})"
+    return f"{_with_unit(round(duration / 60), 'minute')} ({_with_unit(round(duration), 'second')})"
 
 
-def _counted(count: int, unit: str) -> str:
-    """With no comma between thousands, which would change the method's prompt."""
+def _with_unit(count: int, unit: str) -> str:
+    """Thousands get no comma, since that would change the method's prompt."""
     return f"{count} {unit}{'' if count == 1 else 's'}"

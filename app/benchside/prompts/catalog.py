@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from benchside.core.errors import InputError, NotFoundError
 from benchside.prompts.request import Example
 from benchside.prompts.template import fill, load, placeholders, version
 
-LONGEST_PART = 20_000
+MAX_PART_LENGTH = 20_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Prompt:
     parts: tuple[PromptPart, ...]
 
 
-def _call(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[PromptPart, ...]:
+def _parts(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[PromptPart, ...]:
     titles = {"_system.txt": "instructions", ".txt": "request"}
     titles |= {"_examples.toml": "worked examples"} if examples else {}
     return tuple(PromptPart(stem + end, f"{prefix}{title}".capitalize()) for end, title in titles.items())
@@ -57,8 +57,10 @@ _TIMELINE = (
     PromptPart("timeline_sources.txt", "Request"),
     PromptPart("timeline_check.txt", "Addition for the second pass"),
 )
-_LATER = PromptPart("stage2_later.txt", "Request to pick the later step")
-_PROSE = (*_call("blind", "blind: ", examples=True), *_call("grounded", "grounded: ", examples=True))
+_LATER_STEP = PromptPart("stage2_later.txt", "Request to pick the later step")
+_STAGE2_SMALL = (_LATER_STEP, *_parts("stage2_small", examples=True))
+_PROSE = (*_parts("blind", "blind: ", examples=True), *_parts("grounded", "grounded: ", examples=True))
+_TIMES_SMALL = (PromptPart("times_small.txt", "Request"),)
 _TIMES = (
     PromptPart("times_blind.txt", "Blind request"),
     PromptPart("times_grounded.txt", "Grounded request"),
@@ -71,27 +73,17 @@ _ANSWER = (
 )
 _ALL = (
     Prompt("scenes", "Scenes", "scenes", _SCENES),
-    Prompt("states", "Clip states", "states", _call("clip_state")),
+    Prompt("states", "Clip states", "states", _parts("clip_state")),
     Prompt("timeline", "Timeline", "timeline", _TIMELINE),
-    Prompt("stage1", "Stage 1", "questions", _call("stage1", examples=True)),
-    Prompt("stage2", "Stage 2", "questions", _call("stage2")),
-    Prompt(
-        "stage2_small",
-        "Stage 2, built-in model",
-        "questions",
-        (_LATER, *_call("stage2_small", examples=True)),
-    ),
-    Prompt("stage3", "Stage 3", "questions", _call("stage3")),
-    Prompt("stage3_unseen", "Stage 3, without video", "questions", _call("stage3_unseen", examples=True)),
-    Prompt("interview", "Interview", "questions", _call("interview", examples=True)),
+    Prompt("stage1", "Stage 1", "questions", _parts("stage1", examples=True)),
+    Prompt("stage2", "Stage 2", "questions", _parts("stage2")),
+    Prompt("stage2_small", "Stage 2, built-in model", "questions", _STAGE2_SMALL),
+    Prompt("stage3", "Stage 3", "questions", _parts("stage3")),
+    Prompt("stage3_unseen", "Stage 3, without video", "questions", _parts("stage3_unseen", examples=True)),
+    Prompt("interview", "Interview", "questions", _parts("interview", examples=True)),
     Prompt("distractors", "Distractors", "questions", _PROSE),
     Prompt("times", "Timed distractors", "questions", _TIMES),
-    Prompt(
-        "times_small",
-        "Timed distractors, built-in model",
-        "questions",
-        (PromptPart("times_small.txt", "Request"),),
-    ),
+    Prompt("times_small", "Timed distractors, built-in model", "questions", _TIMES_SMALL),
     Prompt("fooling", "Video-only run", "questions", (PromptPart("fooling.txt", "Request"),)),
     Prompt("answer", "Answering", "evaluate", _ANSWER),
 )
@@ -104,22 +96,18 @@ def prompt_named(name: str) -> Prompt:
     return PROMPTS[name]
 
 
-class _Worked(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _WorkedExample(BaseModel, extra="forbid"):
     given: dict[str, str]
     reply: dict[str, str]
 
 
-class _Examples(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    example: list[_Worked] = []
+class _ExamplesFile(BaseModel, extra="forbid"):
+    example: list[_WorkedExample] = []
 
 
 @dataclass(frozen=True)
 class PromptSet:
-    """The templates as one project has them."""
+    """One project's templates: the bundled ones, with its own replacements."""
 
     replaced: Mapping[str, str] = field(default_factory=dict)  # by file name
 
@@ -130,13 +118,12 @@ class PromptSet:
         return fill(self.text(file), **values)
 
     def examples(self, stem: str) -> tuple[Example, ...]:
-        """Each is put through the request's own template, so the two cannot drift apart."""
-        blank = dict.fromkeys(placeholders(load(f"{stem}.txt")), "")
+        """Each example is filled into the request's own template, so the two cannot drift apart."""
+        file = f"{stem}.txt"
+        blank = dict.fromkeys(placeholders(load(file)), "")
         return tuple(
-            Example(
-                self.fill(f"{stem}.txt", **blank | each.given), json.dumps(each.reply, ensure_ascii=False)
-            )
-            for each in _worked(self.text(f"{stem}_examples.toml"))
+            Example(self.fill(file, **blank | each.given), json.dumps(each.reply, ensure_ascii=False))
+            for each in _parse_examples(self.text(f"{stem}_examples.toml"))
         )
 
     def version(self, *names: str) -> str:
@@ -146,34 +133,34 @@ class PromptSet:
         return any(part.file in self.replaced for part in prompt.parts)
 
     def changed(self, prompt: Prompt, texts: Mapping[str, str]) -> "PromptSet":
-        """With these texts for the prompt's parts. A part that is left out is the bundled one again."""
+        """Return a copy with these texts for the prompt. A part that is left out reverts to the default."""
         replaced = dict(self.replaced)
         for part in prompt.parts:
             replaced.pop(part.file, None)
-            if part.file in texts and (text := _checked(part, texts[part.file])) != load(part.file):
+            if part.file in texts and (text := _checked_part(part, texts[part.file])) != load(part.file):
                 replaced[part.file] = text
         return PromptSet(replaced)
 
 
 @lru_cache(maxsize=64)
-def _worked(text: str) -> list[_Worked]:
-    return _Examples.model_validate(tomllib.loads(text)).example
+def _parse_examples(text: str) -> list[_WorkedExample]:
+    return _ExamplesFile.model_validate(tomllib.loads(text)).example
 
 
 def checked_template(text: str, name: str, replaces: str) -> str:
-    """An answering template from a file. It is kept exactly, and other words in braces stay text."""
-    if len(text) > LONGEST_PART:
-        raise InputError(f"{name} is longer than the limit of {LONGEST_PART:,} characters.")
+    """Check an answering template from a file. It is kept as it is, and unknown {words} stay text."""
+    if len(text) > MAX_PART_LENGTH:
+        raise InputError(f"{name} is longer than the limit of {MAX_PART_LENGTH:,} characters.")
     needed = [each for each in ("question", "choices_block") if each in placeholders(load(replaces))]
     if missing := [each for each in needed if each not in placeholders(text)]:
         raise InputError(f"{name} lacks {{{missing[0]}}}, without which no model could answer.")
     return text
 
 
-def _checked(part: PromptPart, typed: str) -> str:
+def _checked_part(part: PromptPart, typed: str) -> str:
     text, title = typed.replace("\r\n", "\n").replace("\0", "").strip(), f"“{part.title}”"
-    if len(text) > LONGEST_PART:
-        raise InputError(f"{title} has {len(text):,} characters, but the limit is {LONGEST_PART:,}.")
+    if len(text) > MAX_PART_LENGTH:
+        raise InputError(f"{title} has {len(text):,} characters, but the limit is {MAX_PART_LENGTH:,}.")
     if part.holds_examples:
         _check_examples(text, title)
     elif unknown := [name for name in placeholders(text) if name not in part.placeholders]:
@@ -187,7 +174,7 @@ def _checked(part: PromptPart, typed: str) -> str:
 
 def _check_examples(text: str, title: str) -> None:
     try:
-        _worked(text)
+        _parse_examples(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{title} is not valid TOML: {error}.") from error
     except ValidationError as error:

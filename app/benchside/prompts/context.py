@@ -1,4 +1,4 @@
-"""What the writer of questions can be shown, and cutting it to the room that a model has."""
+"""What the model that writes questions can be shown, cut to the size that it can take."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,18 +18,17 @@ _WITH_EXAMPLES = {part.file for prompt in PROMPTS.values() for part in prompt.pa
 
 
 class CharacterBudget(NamedTuple):
-    """In characters."""
+    """How many characters each part of a request may take."""
 
     goal: int
     quote: int
-    aside: int  # any other single text
+    other: int  # any other single text
     listing: int
 
 
-LARGE_BUDGET = CharacterBudget(goal=20_000, quote=8000, aside=2000, listing=100_000)
-SMALL_BUDGET = CharacterBudget(
-    goal=500, quote=1000, aside=300, listing=400
-)  # all of it fits 2,560 tokens beside the examples
+LARGE_BUDGET = CharacterBudget(goal=20_000, quote=8000, other=2000, listing=100_000)
+# With the worked examples, a request of this size fits in 2,560 tokens.
+SMALL_BUDGET = CharacterBudget(goal=500, quote=1000, other=300, listing=400)
 
 
 class TimedText(NamedTuple):
@@ -66,7 +65,7 @@ class DraftQuestion:
 
 @dataclass(frozen=True)
 class WriterContext:
-    """One recording, as one model gets to know it. Moments are sorted, and none lies within the intro."""
+    """One recording, as it is shown to one model. Timed texts are sorted, and none lies in the intro."""
 
     work: str  # reads like "a chemistry experiment"
     shown: Period  # from the intro's end to the recording's
@@ -80,27 +79,21 @@ class WriterContext:
     protocol: MethodProtocol = field(default_factory=MethodProtocol)
 
     @property
-    def room(self) -> CharacterBudget:
+    def budget(self) -> CharacterBudget:
         return SMALL_BUDGET if self.small else LARGE_BUDGET
 
     @property
     def whole(self) -> Video | None:
         return Video(self.media, *self.shown, whole=True) if self.media else None
 
-    def video(self, remark: SourceSpan) -> Video | None:
+    def video(self, span: SourceSpan) -> Video | None:
         """What the writer of the question sees."""
-        if remark.stage not in (STAGE1, STAGE2):
+        if span.stage not in (STAGE1, STAGE2):
             return self.whole
-        return Video(self.media, *remark.clip) if self.media and remark.clip and remark.clip.width else None
+        return Video(self.media, *span.clip) if self.media and span.clip and span.clip.width else None
 
     def request(
-        self,
-        stem: str,
-        schema: type[BaseModel],
-        video: Video | None,
-        temperature: float,
-        /,
-        **values: str,
+        self, stem: str, schema: type[BaseModel], video: Video | None, temperature: float, /, **values: str
     ) -> Request:
         return Request(
             self.wording.fill(f"{stem}.txt", **values),
@@ -111,62 +104,63 @@ class WriterContext:
             temperature=temperature,
         )
 
-    def background(self, remark: SourceSpan) -> dict[str, str]:
+    def shared_values(self, span: SourceSpan) -> dict[str, str]:
         """The placeholders that most requests share."""
-        return {"field": self.aside(self.work), "goal": self._goal(), "note": self.aside(remark.note)}
+        return {"field": self.brief(self.work), "goal": self._goal(), "note": self.brief(span.note)}
 
-    def quote(self, remark: SourceSpan) -> str:
-        return self.opening(remark.quote, self.room.quote)
+    def quote(self, span: SourceSpan) -> str:
+        return self.truncate(span.quote, self.budget.quote)
 
-    def marked(self, remark: SourceSpan) -> str:
-        """The words in double brackets, among those around them."""
-        after = self.aside(remark.after) if remark.stage == INTERVIEW else ""
-        return f"{self.lead_in(remark)} [[{self.quote(remark)}]] {after}".strip()
+    def marked_quote(self, span: SourceSpan) -> str:
+        """The span's quote in double brackets, with the words around it."""
+        after = self.brief(span.after) if span.stage == INTERVIEW else ""
+        return f"{self.text_before(span)} [[{self.quote(span)}]] {after}".strip()
 
-    def lead_in(self, remark: SourceSpan) -> str:
-        return self.aside(remark.before[::-1])[::-1]
+    def text_before(self, span: SourceSpan) -> str:
+        return self.brief(span.before[::-1])[::-1]
 
-    def aside(self, text: str) -> str:
-        return self.opening(text, self.room.aside)
+    def brief(self, text: str) -> str:
+        return self.truncate(text, self.budget.other)
 
-    def opening(self, text: str, room: int) -> str:
+    def truncate(self, text: str, limit: int) -> str:
         line = " ".join(text.split())
         if self.small:
-            room = sum(1 for _ in takewhile(lambda used: used <= room, accumulate(map(_weight, line))))
-        return line if len(line) <= room else f"{line[:room]}…"
+            totals = accumulate(map(_character_cost, line))
+            limit = sum(1 for _ in takewhile(lambda used: used <= limit, totals))
+        return line if len(line) <= limit else f"{line[:limit]}…"
 
-    def so_far(self, remark: SourceSpan) -> str:
-        """The summaries up to the remark's end or, where no model has described the scenes, the actions."""
-        if remark.when is None:
+    def history(self, span: SourceSpan) -> str:
+        """List the clip summaries up to the span's end, or the actions if there are no summaries."""
+        if span.when is None:
             return ""
-        known = self.summaries or self.actions
-        return self.listed([each for each in known if each.period.start < remark.when.end], remark.when)
+        events = self.summaries or self.actions
+        return self.listing([each for each in events if each.period.start < span.when.end], span.when)
 
-    def listed(self, moments: Iterable[TimedText], near: Period, *, described: bool = True) -> str:
-        """One a line. Where they do not all fit, the nearest are kept."""
-        kept, room = [], self.room.listing
-        for period, text in sorted(moments, key=lambda each: each.period.distance(near)):
-            line = f"{period}: {self.aside(text)}" if described else str(period)
-            room -= self._size(line)
-            if room < 0:
+    def listing(self, texts: Iterable[TimedText], near: Period, *, with_text: bool = True) -> str:
+        """List the texts, one a line. If they do not all fit, keep those closest to `near`."""
+        kept, limit = [], self.budget.listing
+        for period, text in sorted(texts, key=lambda each: each.period.distance(near)):
+            line = f"{period}: {self.brief(text)}" if with_text else str(period)
+            limit -= self._size(line)
+            if limit < 0:
                 break
             kept.append((period, line))
         return "".join(f"\n{line}" for _, line in sorted(kept))
 
     def _size(self, text: str) -> int:
-        return sum(map(_weight, text)) if self.small else len(text)
+        return sum(map(_character_cost, text)) if self.small else len(text)
 
     def _goal(self) -> str:
-        """Documents share the room, so that a long one hides no other."""
-        texts, room = list(self.goals), self.room.goal
-        for served, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
-            share = max(room, 0) // (len(texts) - served)
-            texts[index] = self.opening(texts[index][: 4 * share], share)
-            room -= self._size(texts[index])
+        """The goal texts share the budget, so that a long one does not crowd out the others."""
+        texts, limit = list(self.goals), self.budget.goal
+        for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
+            share = max(limit, 0) // (len(texts) - done)
+            texts[index] = self.truncate(texts[index][: 4 * share], share)
+            limit -= self._size(texts[index])
         return " ".join(filter(None, texts))
 
 
-def _weight(character: str) -> int:
+def _character_cost(character: str) -> int:
     """A small model spends a token on each digit, and on each byte of a script that it hardly knows."""
     is_plain = character.isascii() and (character.isalpha() or character == " ")
     return 1 if is_plain else 3 * len(character.encode())

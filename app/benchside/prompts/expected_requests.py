@@ -1,4 +1,4 @@
-"""The requests that an item will take, for an estimate."""
+"""The requests that writing an item will take, from which its cost is estimated."""
 
 from benchside.analysis.items import STAGE2, TIMED_STAGES
 from benchside.core.times import Period
@@ -8,25 +8,22 @@ from benchside.prompts.questions import question_request
 from benchside.prompts.request import Request
 
 
-def item_requests(setting: WriterContext, remark: SourceSpan) -> list[Request]:
-    """The remark stands in for the question and the answer, which are not written yet."""
-    words, when = remark.quote[:200], remark.when or setting.shown
-    midway = (when.end + setting.shown.end) / 2
-    likely = DraftQuestion(
-        words,
-        str(when) if remark.stage in TIMED_STAGES else words,
-        current_point=Period(midway, midway) if remark.stage == STAGE2 else None,
-    )
-    return [question_request(setting, remark), *distractor_requests(setting, remark, likely)]
+def item_requests(context: WriterContext, span: SourceSpan) -> list[Request]:
+    """The span's quote stands in for the question and the answer, which are not written yet."""
+    quote, when = span.quote[:200], span.when or context.shown
+    midway = (when.end + context.shown.end) / 2
+    asked_at = Period(midway, midway) if span.stage == STAGE2 else None
+    draft = DraftQuestion(quote, str(when) if span.stage in TIMED_STAGES else quote, current_point=asked_at)
+    return [question_request(context, span), *distractor_requests(context, span, draft)]
 
 
-def distractor_requests(setting: WriterContext, remark: SourceSpan, posed: DraftQuestion) -> list[Request]:
-    if answer := Period.parse(posed.answer):
-        if not (others := distractors.other_moments(setting, remark, posed, answer)):
+def distractor_requests(context: WriterContext, span: SourceSpan, draft: DraftQuestion) -> list[Request]:
+    if answer := Period.parse(draft.answer):
+        if not (others := distractors.other_moments(context, span, draft, answer)):
             return []
-        requests = list(distractors.times_requests(setting, remark, posed, answer, others))
+        requests = list(distractors.times_requests(context, span, draft, answer, others))
     else:
         builders = (distractors.blind_request, distractors.grounded_request)
-        requests = [build(setting, remark, posed, len(posed.answer)) for build in builders]
-    run = distractors.video_only_request(setting, remark, posed, dict.fromkeys("ABC", posed.answer))
-    return [*requests, run] if run.video and setting.protocol.video_only_run else requests
+        requests = [build(context, span, draft, len(draft.answer)) for build in builders]
+    video_only = distractors.video_only_request(context, span, draft, dict.fromkeys("ABC", draft.answer))
+    return [*requests, video_only] if video_only.video and context.protocol.video_only_run else requests

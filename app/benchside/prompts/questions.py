@@ -1,20 +1,20 @@
-"""Asking for a question and its answer, at each stage."""
+"""Requests for a question and its answer, at each stage."""
 
 import re
 from collections.abc import Sequence
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, model_validator
+from pydantic import AfterValidator, model_validator
 
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3, TIMED_STAGES
 from benchside.core.text import normalise
 from benchside.core.times import Period, parse_seconds
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
-from benchside.prompts.request import Request
+from benchside.prompts.request import ReplySchema, Request
 from benchside.prompts.shortlists import lettered_shortlist
 
-CUE_BEFORE, CUE_AFTER = 45, 30  # seconds around the remark
-WHOLE_THOUGHT = 10  # words
+CUE_BEFORE, CUE_AFTER = 45, 30  # seconds around the span
+STANDALONE_WORDS = 10  # a quote of this many words can be understood without what came before
 
 
 def read_time(text: str) -> Period | None:
@@ -34,18 +34,18 @@ OptionalText = Annotated[str, AfterValidator(normalise)]
 RequiredText = Annotated[OptionalText, AfterValidator(_not_blank)]
 
 
-class QuestionAnswerReply(BaseModel):
+class QuestionAnswerReply(ReplySchema, sent_as="Reasoned"):
     question: RequiredText
     answer: RequiredText
     rationale: OptionalText
 
 
-class QuestionOnlyReply(BaseModel):
+class QuestionOnlyReply(ReplySchema, sent_as="Worded"):
     question: RequiredText
     rationale: OptionalText
 
 
-class Stage2Reply(BaseModel):
+class Stage2Reply(ReplySchema, sent_as="Prepared"):
     rationale: OptionalText
     question: OptionalText  # empty where the writer declines
     prepared: OptionalText
@@ -58,7 +58,7 @@ class Stage2Reply(BaseModel):
         return self
 
 
-class Stage3Reply(BaseModel):
+class Stage3Reply(ReplySchema, sent_as="Inferred"):
     cue: OptionalText
     rationale: OptionalText
     question: OptionalText  # empty where the writer declines
@@ -66,62 +66,59 @@ class Stage3Reply(BaseModel):
 
 def prompts_for(stage: str, *, small: bool, video: bool) -> list[str]:
     """The names of the prompts that make an item, the question's first."""
-    own = stage
+    question = stage
     if stage == STAGE2 and small:
-        own = "stage2_small"
+        question = "stage2_small"
     elif stage == STAGE3 and not video:
-        own = "stage3_unseen"
-    wrong = "distractors" if stage not in TIMED_STAGES else "times_small" if small else "times"
-    return [own, wrong, "fooling"] if video else [own, wrong]
+        question = "stage3_unseen"
+    distractors = "distractors" if stage not in TIMED_STAGES else "times_small" if small else "times"
+    return [question, distractors, "fooling"] if video else [question, distractors]
 
 
-def question_request(setting: WriterContext, remark: SourceSpan) -> Request:
-    when = remark.when or setting.shown
-    schema: type[BaseModel]
-    if remark.stage == STAGE2:
-        stem, schema = STAGE2, Stage2Reply
-        values = {
-            "summaries": setting.listed(setting.summaries, when),
-            "actions": setting.listed(setting.actions, when),
-        }
-    elif remark.stage == STAGE3 and setting.media:
+def question_request(context: WriterContext, span: SourceSpan) -> Request:
+    when = span.when or context.shown
+    schema: type[ReplySchema]
+    if span.stage == STAGE2:
+        summaries, actions = context.listing(context.summaries, when), context.listing(context.actions, when)
+        stem, schema, values = STAGE2, Stage2Reply, {"summaries": summaries, "actions": actions}
+    elif span.stage == STAGE3 and context.media:
         stem, schema = STAGE3, Stage3Reply
-        reach = Period(max(when.start - CUE_BEFORE, setting.shown.start), when.end + CUE_AFTER)
-        values = {"bounds": setting.listed(setting.actions, when, described=False), "cue_time": str(reach)}
-    elif remark.stage == STAGE3:
+        cue = Period(max(when.start - CUE_BEFORE, context.shown.start), when.end + CUE_AFTER)
+        values = {"bounds": context.listing(context.actions, when, with_text=False), "cue_time": str(cue)}
+    elif span.stage == STAGE3:
         stem, schema, values = "stage3_unseen", QuestionOnlyReply, {}
     else:
-        stem = INTERVIEW if remark.stage == INTERVIEW else "stage1"
-        schema, values = QuestionAnswerReply, {"summaries": "" if setting.small else setting.so_far(remark)}
-        if setting.small and _stands_alone(remark):  # a small model asks about whatever it has read
+        stem = INTERVIEW if span.stage == INTERVIEW else "stage1"
+        schema, values = QuestionAnswerReply, {"summaries": "" if context.small else context.history(span)}
+        if context.small and _stands_alone(span):  # a small model asks about whatever it has read
             values["before"] = ""
-    return _request(setting, remark, stem, schema, **values)
+    return _request(context, span, stem, schema, **values)
 
 
-def _stands_alone(remark: SourceSpan) -> bool:
-    return remark.before.endswith((".", "?", "!")) and len(remark.quote.split()) >= WHOLE_THOUGHT
+def _stands_alone(span: SourceSpan) -> bool:
+    return span.before.endswith((".", "?", "!")) and len(span.quote.split()) >= STANDALONE_WORDS
 
 
-def later_step_request(setting: WriterContext, remark: SourceSpan, shortlist: Sequence[TimedText]) -> Request:
-    """For a small model: which of a few later steps the remark prepares for."""
-    options, letters = lettered_shortlist(setting, shortlist)
-    values = setting.background(remark) | {"quote": setting.quote(remark), "options": options}
-    return Request(setting.wording.fill("stage2_later.txt", **values), letters=letters)
+def later_step_request(context: WriterContext, span: SourceSpan, shortlist: Sequence[TimedText]) -> Request:
+    """Ask a small model which of a few later steps the span prepares for."""
+    options, letters = lettered_shortlist(context, shortlist)
+    values = context.shared_values(span) | {"quote": context.quote(span), "options": options}
+    return Request(context.wording.fill("stage2_later.txt", **values), letters=letters)
 
 
-def small_stage2_request(setting: WriterContext, remark: SourceSpan, later: TimedText) -> Request:
-    return _request(setting, remark, "stage2_small", QuestionOnlyReply, later=setting.aside(later.text))
+def small_stage2_request(context: WriterContext, span: SourceSpan, later: TimedText) -> Request:
+    return _request(context, span, "stage2_small", QuestionOnlyReply, later=context.brief(later.text))
 
 
 def _request(
-    setting: WriterContext, remark: SourceSpan, stem: str, schema: type[BaseModel], **own: str
+    context: WriterContext, span: SourceSpan, stem: str, schema: type[ReplySchema], **extra: str
 ) -> Request:
-    values = setting.background(remark) | {
-        "quote": setting.quote(remark),
-        "before": setting.lead_in(remark),
-        "marked": setting.marked(remark),
-        "time": "" if setting.small else str(remark.when or ""),
-        "previous": setting.aside(remark.previous),
+    values = context.shared_values(span) | {
+        "quote": context.quote(span),
+        "before": context.text_before(span),
+        "marked": context.marked_quote(span),
+        "time": "" if context.small else str(span.when or ""),
+        "previous": context.brief(span.previous),
     }
-    temperature = setting.protocol.question_temperature
-    return setting.request(stem, schema, setting.video(remark), temperature, **values | own)
+    temperature = context.protocol.question_temperature
+    return context.request(stem, schema, context.video(span), temperature, **values | extra)

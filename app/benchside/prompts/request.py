@@ -11,6 +11,18 @@ MAX_FRAMES = 32  # still pictures in one request, spread evenly over a longer st
 WHOLE_FPS = 0.5
 
 
+class ReplySchema(BaseModel):
+    """The JSON that a model is asked for. `sent_as` is the class's name at run time.
+
+    Models see that name in the schema, and a request's fingerprint holds it with the module's. If either
+    changed, a job begun by an earlier release would pay for its replies again.
+    """
+
+    def __init_subclass__(cls, sent_as: str) -> None:
+        super().__init_subclass__()
+        cls.__name__ = cls.__qualname__ = sent_as
+
+
 @dataclass(frozen=True)
 class Video:
     """A stretch of a recording, in seconds on its own clock."""
@@ -20,13 +32,13 @@ class Video:
     end: float
     as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video
     whole: bool = False  # shared by many calls: at `WHOLE_FPS`, cached, and blank before `start`
-    frames: int = MAX_FRAMES  # where it goes as still pictures
+    frames: int = MAX_FRAMES  # the most pictures to send, if it goes as still pictures
     cached: bool = True  # whether the provider may keep a whole video ready for other calls
     skips: tuple[Period, ...] = ()  # what is left out between `start` and `end`
-    original: Path | None = None  # this whole file is shown, in place of a cut from the small copy
+    original: Path | None = None  # if set, this whole file is sent instead of a cut from the small copy
 
     def seconds(self, length: int) -> list[int]:
-        """The whole seconds that it shows, of a recording of this length."""
+        """The whole seconds that are shown, given the recording's length."""
         every = range(math.ceil(max(self.start, 0)), math.ceil(min(self.end, length)))
         return [each for each in every if not any(start <= each < end for start, end in self.skips)]
 
@@ -43,10 +55,10 @@ class Example:
 class Request:
     """One call to a model, in terms that every provider understands.
 
-    `schema` asks for JSON of that shape. `letters` says that the reply picks one of these options, which
-    lets a small model be scored on them instead of parsed. `opening` is put in a small model's mouth as the
-    start of the first field; the others follow the instructions without it. `hint` is a piece of `text` that
-    may differ when a job goes on, and is not worth paying for the call again.
+    `schema` asks for JSON of that shape. `letters` are the options that the reply picks from, so that a small
+    model can be scored on them instead of parsed. `opening` prefills the first field of a small model's
+    reply; other models ignore it. `hint` is a piece of `text` that may differ when a job resumes, and is not
+    worth paying for the call again.
     """
 
     text: str
@@ -58,4 +70,4 @@ class Request:
     temperature: float = 0.0
     opening: str = ""
     hint: str = ""
-    yes_or_no: bool = False  # a small model is held to those two words
+    yes_or_no: bool = False  # limits a small model's reply to those two words

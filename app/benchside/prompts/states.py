@@ -1,11 +1,11 @@
-"""Describing one scene from its pictures alone. Speech is reconciled with it later, in the timeline."""
+"""The request to describe a scene from its pictures alone. Speech is added later, in the timeline."""
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator
 
 from benchside.prompts.catalog import PromptSet
-from benchside.prompts.request import Request, Video
+from benchside.prompts.request import ReplySchema, Request, Video
 
 
 def _one_line(text: str) -> str:
@@ -14,13 +14,12 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-class ClipStateReply(BaseModel):
+class ClipStateReply(ReplySchema, sent_as="Description"):
     clip_summary: Annotated[str, AfterValidator(_one_line)]
     current_action: Annotated[str, AfterValidator(_one_line)]
 
 
-def state_request(wording: PromptSet, clip: Video, field: str) -> Request:
-    text = wording.fill("clip_state.txt", field=field, start=f"{clip.start:.0f}", end=f"{clip.end:.0f}")
-    return Request(
-        text, system=wording.text("clip_state_system.txt"), video=clip, schema=ClipStateReply, temperature=0.2
-    )
+def state_request(prompts: PromptSet, clip: Video, field: str) -> Request:
+    text = prompts.fill("clip_state.txt", field=field, start=f"{clip.start:.0f}", end=f"{clip.end:.0f}")
+    system = prompts.text("clip_state_system.txt")
+    return Request(text, system, video=clip, schema=ClipStateReply, temperature=0.2)

@@ -22,7 +22,7 @@ def substitute(template: str, /, **values: str) -> str:
 
 
 def fill(template: str, /, **values: str) -> str:
-    """Substitute, leaving out each line whose placeholders are all empty, label and all."""
+    """Like `substitute`, but drop each line whose placeholders are all empty, along with its label."""
     lines = []
     for line in template.splitlines():
         given = [values[name] for name in _PLACEHOLDER.findall(line) if name in values]
@@ -32,5 +32,5 @@ def fill(template: str, /, **values: str) -> str:
 
 
 def version(*texts: str) -> str:
-    """A short name for this exact wording, to store beside what a model made of it."""
+    """A short digest of these exact texts, stored beside what a model made from them."""
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

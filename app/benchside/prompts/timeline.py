@@ -1,18 +1,18 @@
-"""Reconciling what the camera saw with what was said, and checking the result."""
+"""Requests that reconcile what the camera saw with what was said, and then check the result."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
-from pydantic import BaseModel, FiniteFloat
+from pydantic import FiniteFloat
 
 from benchside.analysis.timeline import check_timeline, sorted_by_start
 from benchside.core.text import normalise
 from benchside.formats.timeline import Entry
 from benchside.prompts.catalog import PromptSet
-from benchside.prompts.request import Request
+from benchside.prompts.request import ReplySchema, Request
 
-_LONGEST_GOAL = 6000
+_MAX_GOAL_LENGTH = 6000
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class TimelineWindow:
-    """A stretch of a recording, with what each witness has to say of it."""
+    """A stretch of a recording, with its clip states and its speech."""
 
     start: float
     end: float
@@ -37,27 +37,27 @@ class TimelineWindow:
     wording: PromptSet
 
 
-class ReplyAction(BaseModel):
+class ReplyAction(ReplySchema, sent_as="Action"):
     start: FiniteFloat
     end: FiniteFloat
     action: str
     conflict: str
 
 
-class ReplyState(BaseModel):
+class ReplyState(ReplySchema, sent_as="State"):
     start: FiniteFloat
     end: FiniteFloat
     subject: str
     state: str
 
 
-class TimelineReply(BaseModel):
+class TimelineReply(ReplySchema, sent_as="Log"):
     actions: list[ReplyAction]
     states: list[ReplyState]
     continues: bool
 
     def entries(self) -> list[Entry]:
-        """All but those that say nothing."""
+        """Convert the reply to timeline entries, leaving out blank ones."""
         actions = [
             Entry(each.start, each.end, normalise(each.action), None, _unless_blank(each.conflict))
             for each in self.actions
@@ -73,11 +73,11 @@ def reconcile_request(window: TimelineWindow) -> Request:
     text = window.wording.fill(
         "timeline_sources.txt",
         field=window.field,
-        goal=shorten(window.goal, _LONGEST_GOAL, placeholder="…"),
+        goal=shorten(window.goal, _MAX_GOAL_LENGTH, placeholder="…"),
         start=f"{window.start:g}",
         end=f"{window.end:g}",
-        clips=_listed(window.clips),
-        speech=_listed(window.speech),
+        clips=_listing(window.clips),
+        speech=_listing(window.speech),
     )
     return Request(
         text, system=window.wording.text("timeline_system.txt"), schema=TimelineReply, temperature=0.2
@@ -96,9 +96,9 @@ def check_request(window: TimelineWindow, draft: TimelineReply, previous: Timeli
     return replace(first, text=f"{first.text}\n\n{addition}")
 
 
-def _listed(notes: Sequence[Observation]) -> str:
-    return "\n".join(f"[{note.start:.0f}-{note.end:.0f}] {note.text}" for note in notes) or "(nothing)"
+def _listing(observations: Sequence[Observation]) -> str:
+    return "\n".join(f"[{each.start:.0f}-{each.end:.0f}] {each.text}" for each in observations) or "(nothing)"
 
 
 def _unless_blank(text: str) -> tuple[str, ...]:
-    return (tidy,) if (tidy := normalise(text)) else ()
+    return (cleaned,) if (cleaned := normalise(text)) else ()

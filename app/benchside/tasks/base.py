@@ -1,4 +1,4 @@
-"""What a benchmark is to the evaluation code: a format, a prompt, an answer rule and metrics."""
+"""The base classes of tasks. A task supplies a file format, a prompt, an answer rule and metrics."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,9 +15,11 @@ from benchside.core.errors import InputError
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
 from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition, cli_flag
 from benchside.formats.timeline import Entry
-from benchside.prompts import answer_requests
-from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.prompts.answer_requests import AskedItem, RequestContext, answer_request
 from benchside.prompts.request import MAX_FRAMES, Request
+
+Questions = Sequence[BenchmarkQuestion]
+Answers = Sequence[BenchmarkAnswer]
 
 
 @dataclass
@@ -26,45 +28,45 @@ class Dataset:
 
     title: str
     problems: dict[str, list[BenchmarkQuestion]]  # by task
-    videos: dict[str, Path] = field(default_factory=dict)  # where the files themselves say so
+    videos: dict[str, Path] = field(default_factory=dict)  # only those that the files point to
     transcripts: dict[str, Path] = field(default_factory=dict)
     timelines: dict[str, list[Entry]] = field(default_factory=dict)
     durations: dict[str, float] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
-        asked = (each.video for own in self.problems.values() for each in own)
+        asked = (each.video for questions in self.problems.values() for each in questions)
         return list(dict.fromkeys([*asked, *self.timelines]))
 
 
 class Task:
-    """One way to put items to a model and mark its replies. As it stands here, it is the method's own."""
+    """One way to ask a model items and mark its replies. The defaults are those of the method's own task."""
 
     name = CHOICE_TASK
     title = "With options"
-    templates: tuple[str, ...] = ("answer.txt",)  # a user's own replaces the first
-    settings: ClassVar[Mapping[Condition, str]] = {}  # with what each gives, the usual one first
-    options: frozenset[str] = frozenset()  # the parts of `Delivery` that it heeds, besides `frames`
+    templates: tuple[str, ...] = ("answer.txt",)  # a user's own template replaces the first
+    settings: ClassVar[Mapping[Condition, str]] = {}  # each with a description, the default first
+    options: frozenset[str] = frozenset()  # the fields of `DeliveryOptions` that it uses, besides `frames`
     frames = MAX_FRAMES
-    checks: frozenset[str] | None = None  # those that apply to its items, if not the method's
+    checks: frozenset[str] | None = None  # the checks for its items; None means the method's checks
     shows_original = False  # the video goes as it was published, not from the small copy
     judged = False  # its answers are open, and a model marks them
-    groups: tuple[str, ...] = ()  # it asks these of the method's items, having none of its own
+    groups: tuple[str, ...] = ()  # if set, it has no items of its own, and asks these groups of the method's
     exportable = True  # vqa.json can hold its items
-    categorised = False  # scores are also broken down by `Problem.category`
-    accuracy_label = ""  # what its own accuracy is called, where that is not the share of correct replies
-    accuracy_note = ""  # and how it differs
+    categorised = False  # scores are also broken down by `BenchmarkQuestion.category`
+    accuracy_label = ""  # the name of its accuracy, if that is not the share of correct replies
+    accuracy_note = ""  # how that accuracy differs
 
     @property
     def item_task(self) -> str:
         return CHOICE_TASK if self.groups else self.name
 
     def asks(self, task: str, group: str) -> bool:
-        """Whether an item of that task and group is one of its own."""
+        """Whether this task asks the items of that task and group."""
         return task == self.item_task and (not self.groups or group in self.groups)
 
     def setting(self, flags: Condition) -> Condition:
-        """What the command's flags come to."""
+        """The condition that the command's flags amount to for this task."""
         return flags.checked()
 
     def labels(self, count: int) -> Sequence[str]:
@@ -75,11 +77,11 @@ class Task:
         labels = self.labels(len(options))
         return ({}, "") if self.judged else (dict(zip(labels, options, strict=True)), labels[key])
 
-    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
-        return answer_requests.answer_request(occasion, asked, self.templates[0])
+    def request(self, context: RequestContext, item: AskedItem) -> Request:
+        return answer_request(context, item, self.templates[0])
 
-    def insist(self, occasion: RequestContext, request: Request, reply: str) -> Request | None:
-        """The request to make instead, if the reply will not do."""
+    def insist(self, context: RequestContext, request: Request, reply: str) -> Request | None:
+        """Return a request to try instead if the reply is not acceptable, or None if it is."""
         return None
 
     def read(self, reply: str, choices: Mapping[str, str]) -> str | None:
@@ -87,20 +89,20 @@ class Task:
         return read_answer(reply, choices)
 
     def mark(self, reply: str, choices: Mapping[str, str], correct: str) -> tuple[str | None, Outcome | None]:
-        """The label that a reply picks, and what that comes to. An open answer waits for its judge."""
+        """Return the label that a reply picks and its outcome. An open answer has neither until judged."""
         if self.judged and reply.strip():
             return None, None
         label = self.read(reply, choices)
         return label, outcome_of_choice(label, correct)
 
-    def tally(self, answers: Sequence[BenchmarkAnswer]) -> Tally:
+    def tally(self, answers: Answers) -> Tally:
         return tally_of(answers)
 
-    def score(self, answers: Sequence[BenchmarkAnswer], by: str = "group") -> Score:
-        def tallies(what: str) -> dict[str, Tally]:
-            names = sorted_groups(set(group_questions([each.problem for each in answers], what)) - {""})
+    def score(self, answers: Answers, by: str = "group") -> Score:
+        def tallies(attribute: str) -> dict[str, Tally]:
+            names = sorted_groups(set(group_questions([each.problem for each in answers], attribute)) - {""})
             return {
-                name: self.tally([each for each in answers if getattr(each.problem, what) == name])
+                name: self.tally([each for each in answers if getattr(each.problem, attribute) == name])
                 for name in names
             }
 
@@ -109,7 +111,7 @@ class Task:
 
 
 class Benchmark(Task):
-    """A task with files of its own. The signs tell those from the first of their text."""
+    """A task with its own file formats. The two patterns recognise its files from their first bytes."""
 
     settings: ClassVar[Mapping[Condition, str]] = {VIDEO_ONLY: "The video", BLIND: "The question alone"}
     checks: frozenset[str] | None = BENCHMARK_CHECKS
@@ -121,12 +123,12 @@ class Benchmark(Task):
         return next(iter(self.settings))
 
     def setting(self, flags: Condition) -> Condition:
-        if finer := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
-            raise InputError(f"{self.title} has nothing for {cli_flag(min(finer))} to change. Leave it out.")
-        has_text = flags.has_text and any(each.has_text for each in self.settings)
-        return next(
-            each for each in self.settings if (each.no_video, each.has_text) == (flags.no_video, has_text)
-        )
+        if unsupported := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
+            raise InputError(
+                f"{self.title} has nothing for {cli_flag(min(unsupported))} to change. Leave it out."
+            )
+        wanted = flags.no_video, flags.has_text and any(each.has_text for each in self.settings)
+        return next(each for each in self.settings if (each.no_video, each.has_text) == wanted)
 
     def awaits_judge(self, answer: BenchmarkAnswer) -> bool:
         return self.judged and not answer.verdict and bool((answer.reply or "").strip())
@@ -134,35 +136,28 @@ class Benchmark(Task):
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         raise NotImplementedError
 
-    def read_answers(
-        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
-    ) -> list[BenchmarkAnswer]:
-        """An answer to a question that is not among `problems` has a problem without an id."""
+    def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
+        """An answer that matches none of `questions` gets a question without an id."""
         raise NotImplementedError
 
     def questions_in(self, data: bytes, path: Path) -> list[Dataset]:
-        """What a file of answers can stand in for, where nobody has the questions."""
+        """Recover the questions from a file of answers, for formats that repeat them there."""
         return []
 
     def model_from_path(self, path: Path) -> str:
-        """Whose answers a file holds, as far as its path tells."""
+        """Guess from a file's path which model's answers it holds."""
         return path.stem
 
-    def write_answers(
-        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> dict[str, bytes]:
-        """Files by their paths. `label` names the run, which may have asked only some of the `problems`."""
+    def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
+        """Return file contents by path. `label` names the run, which may have skipped some `questions`."""
         raise NotImplementedError
 
 
 def json_key_pattern(*keys: str) -> re.Pattern[str]:
-    """Finds a JSON object that has one of these keys."""
     return re.compile(rf'"(?:{"|".join(keys)})"\s*:')
 
 
-def answer_per_problem(
-    answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-) -> list[BenchmarkAnswer]:
-    """One for each problem, for files that go by order alone."""
-    given = {(each.problem.video, each.problem.group, each.problem.id): each for each in answers}
-    return [given.get((each.video, each.group, each.id), BenchmarkAnswer(each)) for each in problems]
+def answer_per_question(answers: Answers, questions: Questions) -> list[BenchmarkAnswer]:
+    """Give every question an answer, empty if need be, for formats that match them by position."""
+    by_id = {(each.problem.video, each.problem.group, each.problem.id): each for each in answers}
+    return [by_id.get((each.video, each.group, each.id), BenchmarkAnswer(each)) for each in questions]

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from statistics import fmean
@@ -8,15 +8,14 @@ from benchside.analysis.scoring import Tally
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.formats import cvrr as files
-from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
+from benchside.formats.benchmark_questions import BenchmarkAnswer, group_questions
 from benchside.formats.jsonfile import document_text
-from benchside.prompts import answer_requests
-from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.prompts.answer_requests import AskedItem, RequestContext, original_video, question_text
 from benchside.prompts.request import Request
-from benchside.tasks.base import Benchmark, Dataset, answer_per_problem, json_key_pattern
+from benchside.tasks.base import Answers, Benchmark, Dataset, Questions, answer_per_question, json_key_pattern
 
-JUDGED_FOLDER = "judged"  # the folder of judge results, beside the predictions
-_JUDGED_SIGN = re.compile(r"\A\s*\[\s*\[[\s\[]*\{")
+JUDGED_FOLDER = "judged"  # it lies beside the predictions
+_JUDGED_PATTERN = re.compile(r"\A\s*\[\s*\[[\s\[]*\{")
 _VIDEO_SUFFIX = re.compile(r"\.(mp4|mkv|mov|avi|webm)$", re.I)
 
 
@@ -28,14 +27,14 @@ class Cvrr(Benchmark):
     judged = True
     exportable = False
     questions_pattern = json_key_pattern("VideoID")
-    answers_pattern = re.compile(rf'{_JUDGED_SIGN.pattern}|\A\s*\[\s*\{{\s*"[QA]"\s*:')
+    answers_pattern = re.compile(rf'{_JUDGED_PATTERN.pattern}|\A\s*\[\s*\{{\s*"[QA]"\s*:')
 
-    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
-        text = answer_requests.question_text(occasion, asked, self.templates[0])
-        return Request(text, video=answer_requests.original_video(occasion), temperature=occasion.temperature)
+    def request(self, context: RequestContext, item: AskedItem) -> Request:
+        text = question_text(context, item, self.templates[0])
+        return Request(text, video=original_video(context), temperature=context.temperature)
 
-    def tally(self, answers: Sequence[BenchmarkAnswer]) -> Tally:
-        """Accuracy is over the two verdicts that count, and each score is cut to a whole number first."""
+    def tally(self, answers: Answers) -> Tally:
+        """As published, accuracy counts only correct and incorrect verdicts, and scores are truncated."""
         tally = super().tally(answers)
         accuracy = 100 * tally.correct / (tally.correct + tally.wrong or 1)
         scores = [int(each.verdict.score) for each in answers if each.verdict]
@@ -43,62 +42,56 @@ class Cvrr(Benchmark):
         return replace(tally, accuracy=accuracy, chance=0, figures=figures)
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
-        """Dimensions may each have a video of one name, so a recording is named after both."""
+        """Two dimensions may have videos of the same name, so a recording's name includes its dimension."""
         dimension, dataset = _dimension(path), Dataset(self.title, {self.name: []})
-        beside = {
-            each.stem: each for each in sorted(path.parent.iterdir()) if _VIDEO_SUFFIX.search(each.name)
-        }
-        for problem in files.read_annotations(read(path), str(path), dimension):
-            stem = _VIDEO_SUFFIX.sub("", PureWindowsPath(problem.video).name)
+        siblings = sorted(path.parent.iterdir())
+        videos = {each.stem: each for each in siblings if _VIDEO_SUFFIX.search(each.name)}
+        for question in files.read_annotations(read(path), str(path), dimension):
+            stem = _VIDEO_SUFFIX.sub("", PureWindowsPath(question.video).name)
             video = stem if stem.startswith(dimension) else f"{dimension}_{stem}"
-            dataset.problems[self.name].append(replace(problem, video=video))
-            if stem in beside:
-                dataset.videos[video] = beside[stem]
+            dataset.problems[self.name].append(replace(question, video=video))
+            if stem in videos:
+                dataset.videos[video] = videos[stem]
         return [dataset]
 
-    def read_answers(
-        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
-    ) -> list[BenchmarkAnswer]:
+    def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
         dimension = _dimension(path)
-        own = group_questions(problems, "group").get(dimension, [])
+        in_group = group_questions(questions, "group").get(dimension, [])
         if _is_judged(data, path):
-            return files.read_judged(data, str(path), dimension, own)
-        if not own:
+            return files.read_judged(data, str(path), dimension, in_group)
+        if not in_group:
             raise InputError(
                 f"{path} holds unjudged answers to questions (“{dimension}”) that are not here. "
                 "Give it to `benchside judge`, with the dataset."
             )
-        return files.read_predictions(data, str(path), own)
+        return files.read_predictions(data, str(path), in_group)
 
     def questions_in(self, data: bytes, path: Path) -> list[Dataset]:
         if not _is_judged(data, path):
             return []
-        return [
-            Dataset(self.title, {self.name: files.questions_from_judged(self.read_answers(data, path, []))})
-        ]
+        questions = files.questions_from_judged(self.read_answers(data, path, []))
+        return [Dataset(self.title, {self.name: questions})]
 
     def model_from_path(self, path: Path) -> str:
         folder = path.parent.absolute() if path.is_file() else path.parent  # an upload has no folder
         return (folder.parent if folder.name == JUDGED_FOLDER else folder).name or "imported"
 
-    def write_answers(
-        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> dict[str, bytes]:
+    def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
         asked = {each.problem.group for each in answers}
         predictions = {
-            f"{label}/{_file_name(dimension)}": files.write_predictions(answer_per_problem(answers, own))
-            for dimension, own in group_questions(problems, "group").items()
+            f"{label}/{_file_name(dimension)}": files.write_predictions(answer_per_question(answers, group))
+            for dimension, group in group_questions(questions, "group").items()
             if dimension in asked
         }
         verdicts = {f"{label}/{JUDGED_FOLDER}/{name}": data for name, data in judge_results(answers).items()}
         return predictions | verdicts
 
 
-def judge_results(answers: Sequence[BenchmarkAnswer]) -> dict[str, bytes]:
+def judge_results(answers: Answers) -> dict[str, bytes]:
     written = {}
     for dimension in sorted({each.problem.group for each in answers if each.verdict}):
-        own = [each for each in answers if each.problem.group == dimension]
-        written[_file_name(dimension)] = files.write_judged(own)
+        in_group = [each for each in answers if each.problem.group == dimension]
+        written[_file_name(dimension)] = files.write_judged(in_group)
     return written
 
 
@@ -111,4 +104,4 @@ def _file_name(dimension: str) -> str:
 
 
 def _is_judged(data: bytes, path: Path) -> bool:
-    return bool(_JUDGED_SIGN.match(document_text(data, str(path))))
+    return bool(_JUDGED_PATTERN.match(document_text(data, str(path))))

@@ -1,4 +1,4 @@
-"""Which of the files that a user names are a benchmark's, told from their content."""
+"""Tell from their content which of the files that a user names belong to a benchmark."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,13 +13,13 @@ from benchside.formats.files import read_file
 from benchside.tasks.base import Benchmark, Dataset, json_key_pattern
 from benchside.tasks.registry import BENCHMARKS
 
-HEAD = 2**16
-DEEPEST = 3  # folders
+HEAD_BYTES = 2**16
+MAX_FOLDER_DEPTH = 3
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".webm", ".avi")
 
 _FENCE = re.compile(r"\A\s*```\w*")
-_OF_SPEECH = json_key_pattern("start"), json_key_pattern("text")  # whatever other keys such a file has
-_OF_A_RECORDING = ("vqa.json", "transcripts/*.json", "annotations/label_annotations.json")
+_TRANSCRIPT_KEYS = json_key_pattern("start"), json_key_pattern("text")  # both together mark a transcript
+_RECORDING_FILES = ("vqa.json", "transcripts/*.json", "annotations/label_annotations.json")
 
 
 class BenchmarkFile(NamedTuple):
@@ -32,21 +32,22 @@ class DetectedFiles:
     questions: list[BenchmarkFile] = field(default_factory=list)
     answers: list[BenchmarkFile] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
-    recordings: list[Path] = field(default_factory=list)  # folders that lie among a benchmark's files
+    recordings: list[Path] = field(default_factory=list)  # recording folders among a benchmark's files
 
 
 def detect_files(paths: Iterable[Path]) -> DetectedFiles:
-    """A folder is a benchmark's if any JSON file in it is, but answers alone do not outweigh recordings."""
+    """A folder with any benchmark file is a benchmark's, unless it has recordings and no question files."""
     found, seen = DetectedFiles(), set()
     for path in paths:
-        told = [
-            (file, *kind) for file in _json_files(path) if (kind := detect_benchmark(read_file(file, HEAD)))
-        ]
-        if not told or (_recordings_in(path) and not any(holds_questions for *_, holds_questions in told)):
+        kinds = ((file, detect_benchmark(read_file(file, HEAD_BYTES))) for file in _json_files(path))
+        matches = [(file, *kind) for file, kind in kinds if kind]
+        if not matches or (
+            _recordings_in(path) and not any(holds_questions for *_, holds_questions in matches)
+        ):
             found.others.append(path)
             continue
         found.recordings += _recordings_in(path)
-        for file, task, holds_questions in told:
+        for file, task, holds_questions in matches:
             if file.resolve() not in seen:
                 seen.add(file.resolve())
                 (found.questions if holds_questions else found.answers).append(BenchmarkFile(task, file))
@@ -54,9 +55,10 @@ def detect_files(paths: Iterable[Path]) -> DetectedFiles:
 
 
 def detect_benchmark(data: bytes) -> tuple[Benchmark, bool] | None:
-    """The task, and whether these are its questions rather than answers to them."""
-    text = _FENCE.sub("", data[:HEAD].decode(encoding_of(data[:HEAD]), "replace").lstrip("\ufeff"))
-    if not text.lstrip().startswith(("[", "{")) or all(each.search(text) for each in _OF_SPEECH):
+    """Return the file's benchmark, and True if the file holds questions or False if it holds answers."""
+    head = data[:HEAD_BYTES]
+    text = _FENCE.sub("", head.decode(encoding_of(head), "replace").lstrip("\ufeff"))
+    if not text.lstrip().startswith(("[", "{")) or all(each.search(text) for each in _TRANSCRIPT_KEYS):
         return None
     for task in BENCHMARKS:
         if task.questions_pattern.search(text):
@@ -69,19 +71,19 @@ def read_datasets(questions: Sequence[BenchmarkFile]) -> list[Dataset]:
 
 
 def merge_datasets(datasets: Iterable[Dataset]) -> list[Dataset]:
-    """Those of one title make one project."""
+    """Merge the data sets that have the same title, since they make one project."""
     by_title: dict[str, Dataset] = {}
     for each in datasets:
         if (first := by_title.setdefault(each.title, each)) is each:
             continue
-        for task, problems in each.problems.items():
-            own = first.problems.setdefault(task, [])
-            known = {(problem.group, problem.id) for problem in own}
-            if twice := next((problem for problem in problems if (problem.group, problem.id) in known), None):
+        for task, questions in each.problems.items():
+            merged = first.problems.setdefault(task, [])
+            known = {(question.group, question.id) for question in merged}
+            if repeat := next((new for new in questions if (new.group, new.id) in known), None):
                 raise InputError(
-                    f"Two of these files have question {twice.id} of {twice.group}. Name only one."
+                    f"Two of these files have question {repeat.id} of {repeat.group}. Name only one."
                 )
-            own += problems
+            merged += questions
         first.videos |= each.videos
         first.transcripts |= each.transcripts
         first.timelines |= each.timelines
@@ -90,16 +92,13 @@ def merge_datasets(datasets: Iterable[Dataset]) -> list[Dataset]:
 
 
 def problems_in(datasets: Iterable[Dataset], task: Benchmark) -> list[BenchmarkQuestion]:
-    return [problem for each in datasets for problem in each.problems.get(task.name, [])]
+    return [question for each in datasets for question in each.problems.get(task.name, [])]
 
 
 def videos_in(folder: Path) -> dict[str, Path]:
-    """By name, however deep they lie. An MP4 is preferred."""
-    found = [
-        each
-        for each in folder.rglob("*")
-        if each.suffix.lower() in VIDEO_SUFFIXES and _is_visible(each, folder)
-    ]
+    """Find videos at any depth, by name without suffix. Among those of one name, an MP4 is preferred."""
+    videos = (each for each in folder.rglob("*") if each.suffix.lower() in VIDEO_SUFFIXES)
+    found = [each for each in videos if _is_visible(each, folder)]
     found.sort(key=lambda each: (each.suffix.lower() == ".mp4", -len(each.parts)))
     return {each.stem: each for each in found}
 
@@ -112,17 +111,17 @@ def _datasets_in(task: Benchmark, path: Path) -> list[Dataset]:
 
 
 def _recordings_in(path: Path) -> list[Path]:
-    def is_one(folder: Path) -> bool:
-        return any(file for pattern in _OF_A_RECORDING for file in folder.glob(pattern))
+    def is_recording(folder: Path) -> bool:
+        return any(file for pattern in _RECORDING_FILES for file in folder.glob(pattern))
 
-    return [path] if is_one(path) else list(filter(is_one, sorted(path.glob("*/"))))
+    return [path] if is_recording(path) else list(filter(is_recording, sorted(path.glob("*/"))))
 
 
 def _json_files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for depth in range(DEEPEST):
+    for depth in range(MAX_FOLDER_DEPTH):
         yield from (each for each in sorted(path.glob("*/" * depth + "*.json")) if _is_visible(each, path))
 
 

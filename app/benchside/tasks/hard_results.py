@@ -18,10 +18,9 @@ Reader = Callable[[Path], EvalResults]
 def only_hard(
     files: Mapping[Path, EvalResults], model: str | None, read: Reader, *, strict: bool
 ) -> tuple[str, dict[Path, list[ResultRow]]]:
-    """The model that filters, which is one for all the files, and the rows of each that it missed blind."""
-    folders = {
-        folder: list(_blind_runs(folder, read)) for folder in dict.fromkeys(each.parent for each in files)
-    }
+    """Return the one model that decides what is hard, and each file's rows that it got wrong blind."""
+    parents = dict.fromkeys(each.parent for each in files)
+    folders = {folder: list(_blind_runs(folder, read)) for folder in parents}
     models = {slug(name): name for runs in folders.values() for name, _ in runs}
     if not model and len(models) > 1:
         raise InputError(
@@ -31,15 +30,15 @@ def only_hard(
     chosen = bare_id(model) if model else next(iter(models.values()), "any model")
     hard = {}
     for folder, runs in folders.items():
-        own = [row for name, results in runs if slug(name) == slug(chosen) for row in results.rows]
-        if not own:
+        rows = [row for name, results in runs if slug(name) == slug(chosen) for row in results.rows]
+        if not rows:
             raise InputError(
                 f"{folder} holds no blind run (eval_results_{BLIND}*.json) by {chosen}, so no item there is "
                 "known to be hard. Make one with `benchside evaluate --find-hard`."
             )
-        hard[folder] = _missed(own, strict)
+        hard[folder] = _missed_questions(rows, strict)
     kept = {
-        path: [row for row in results.rows if _is_among(row, hard[path.parent])]
+        path: [row for row in results.rows if _was_missed(row, hard[path.parent])]
         for path, results in files.items()
     }
     if not any(kept.values()):
@@ -55,18 +54,18 @@ def _blind_runs(folder: Path, read: Reader) -> Iterator[tuple[str, EvalResults]]
             yield bare_id(results.model) or name.model, results
 
 
-def _missed(blind: list[ResultRow], strict: bool) -> dict[tuple[str, ...], set[str]]:
+def _missed_questions(blind: list[ResultRow], strict: bool) -> dict[tuple[str, ...], set[str]]:
     """For each hard item, the wordings of its question that were missed."""
     outcomes, missed = defaultdict(set), defaultdict(set)
     for row in blind:
         outcomes[row.identity, row.question].add(mark_row(row, strict))
-    for (identity, question), own in outcomes.items():
-        if hardness(own) == Hardness.HARD:
+    for (identity, question), attempts in outcomes.items():
+        if hardness(attempts) == Hardness.HARD:
             missed[identity].add(question)
     return dict(missed)
 
 
-def _is_among(row: ResultRow, missed: dict[tuple[str, ...], set[str]]) -> bool:
-    """A file need not give its questions."""
+def _was_missed(row: ResultRow, missed: dict[tuple[str, ...], set[str]]) -> bool:
+    """A file may omit the text of its questions, and then any wording matches."""
     questions = missed.get(row.identity, set())
     return bool(questions & {row.question, ""} if row.question else questions)

@@ -1,4 +1,4 @@
-"""The items that are made here, asked with their options or without."""
+"""The tasks for Benchside's own items, which are asked with or without their options."""
 
 from collections.abc import Mapping
 from typing import ClassVar
@@ -23,7 +23,7 @@ class ChoiceTask(Task):
 
 
 class OpenTask(ChoiceTask, Cvrr):
-    """No distractor can give these away. They are judged, scored and written as CVRR-ES's are."""
+    """Without options, no distractor can give the answer away. Judging and files follow CVRR-ES."""
 
     name = "open"
     title = "Without options"

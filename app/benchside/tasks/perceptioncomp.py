@@ -1,19 +1,18 @@
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from benchside.formats import perceptioncomp as files
-from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
-from benchside.prompts import answer_requests
-from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.formats.benchmark_questions import BenchmarkAnswer
+from benchside.prompts.answer_requests import AskedItem, RequestContext, original_video, question_text
 from benchside.prompts.request import Request
-from benchside.tasks.base import Benchmark, Dataset, json_key_pattern
+from benchside.tasks.base import Answers, Benchmark, Dataset, Questions, json_key_pattern
 
-_TAGGED = re.compile(r"<answer>(.*?)</answer>", re.I | re.S)
+_ANSWER_BLOCK = re.compile(r"<answer>(.*?)</answer>", re.I | re.S)
 _AFTER_ANSWER = re.compile(r"(?i:answer)[\s\W]*(?:is[\s\W]+)?([A-E]\b|[a-e](?=[^\w ]|$))")
-_LONE = re.compile(r"\b[A-E]\b")
-_THOUGHT = re.compile(r"<think>.*?\S.*?</think>", re.I | re.S)
+_LONE_LETTER = re.compile(r"\b[A-E]\b")
+_THINK_BLOCK = re.compile(r"<think>.*?\S.*?</think>", re.I | re.S)
 
 
 class PerceptionComp(Benchmark):
@@ -29,29 +28,28 @@ class PerceptionComp(Benchmark):
     questions_pattern = json_key_pattern("answer_choice_0")
     answers_pattern = json_key_pattern("Predicted Answer")
 
-    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
+    def request(self, context: RequestContext, item: AskedItem) -> Request:
+        options = files.inline_options(list(item.choices.values()))
         return Request(
-            answer_requests.question_text(
-                occasion, asked, self.templates[0], files.inline_options(list(asked.choices.values()))
-            ),
-            video=answer_requests.original_video(occasion),
-            letters="" if occasion.delivery.force_thinking else "".join(asked.choices),
-            temperature=occasion.temperature,
+            question_text(context, item, self.templates[0], options),
+            video=original_video(context),
+            letters="" if context.delivery.force_thinking else "".join(item.choices),
+            temperature=context.temperature,
         )
 
-    def insist(self, occasion: RequestContext, request: Request, reply: str) -> Request | None:
-        if not occasion.delivery.force_thinking or _THOUGHT.search(reply):
+    def insist(self, context: RequestContext, request: Request, reply: str) -> Request | None:
+        if not context.delivery.force_thinking or _THINK_BLOCK.search(reply):
             return None
-        return replace(request, text=f"{request.text}\n\n{occasion.wording.text(self.templates[1])}")
+        return replace(request, text=f"{request.text}\n\n{context.prompts.text(self.templates[1])}")
 
     def read(self, reply: str, choices: Mapping[str, str]) -> str | None:
-        """The last answer block, else the letter after the first “Answer”, else the last lone letter."""
-        blocks = _TAGGED.findall(reply)
+        """Use the last answer block, else the letter after the first “Answer”, else the last lone letter."""
+        blocks = _ANSWER_BLOCK.findall(reply)
         block = blocks[-1].strip() if blocks else ""
         letters = (
-            _LONE.findall(block.upper() if len(block) == 1 else block)
+            _LONE_LETTER.findall(block.upper() if len(block) == 1 else block)
             or _AFTER_ANSWER.findall(reply)
-            or _LONE.findall(reply)[-1:]
+            or _LONE_LETTER.findall(reply)[-1:]
         )
         letter = letters[0].upper() if letters else ""
         return letter if letter in choices else None
@@ -59,17 +57,13 @@ class PerceptionComp(Benchmark):
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         return [Dataset(self.title, {self.name: files.read_questions(read(path), str(path))})]
 
-    def read_answers(
-        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
-    ) -> list[BenchmarkAnswer]:
-        return files.read_results(data, str(path), problems)
+    def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
+        return files.read_results(data, str(path), questions)
 
     def model_from_path(self, path: Path) -> str:
         return path.stem.removeprefix("Results-")
 
-    def write_answers(
-        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> dict[str, bytes]:
+    def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
         return {
             f"Results-{label}.json": files.write_results(answers),
             f"Results-{label}.csv": files.write_table(answers),

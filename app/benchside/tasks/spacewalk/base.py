@@ -1,7 +1,7 @@
-"""What the three tasks share, and what the two timed ones do."""
+"""Base classes for Spacewalk-18's three tasks, and for the two that ask about moments."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -18,14 +18,14 @@ from benchside.formats.records import JsonRecord
 from benchside.formats.spacewalk import FPS
 from benchside.prompts.answer_requests import AskedItem, RequestContext
 from benchside.prompts.request import Request
-from benchside.tasks.base import Benchmark, Dataset, answer_per_problem
-from benchside.tasks.spacewalk import excerpts
+from benchside.tasks.base import Answers, Benchmark, Dataset, Questions, answer_per_question
+from benchside.tasks.spacewalk.excerpts import excerpt_request, window_around
 from benchside.tasks.spacewalk.folder import SpacewalkFolder
 
-SHOWN_SECONDS = 30  # around a moment, at the review desk
+SHOWN_SECONDS = 30  # how much video a reviewer sees around a moment
 _NO_PREDICTION = "The file has no prediction."
 
-Pairs = list[tuple[Any, BenchmarkQuestion, str]]  # a prediction, its problem, and its place in the file
+PairedPredictions = list[tuple[Any, BenchmarkQuestion, str]]  # prediction, question, place in the file
 
 
 class SpacewalkTask(Benchmark):
@@ -36,56 +36,52 @@ class SpacewalkTask(Benchmark):
         TEXT_ONLY: "The transcript",
         BLIND: "The question alone",
     }
-    stem: str  # of its files' names
+    stem: str  # how the names of its files begin
 
-    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
+    def parse_questions(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         raise NotImplementedError
 
-    def windows(self, occasion: RequestContext, asked: AskedItem) -> list[Period]:
+    def windows(self, context: RequestContext, item: AskedItem) -> list[Period]:
         raise NotImplementedError
 
-    def request(self, occasion: RequestContext, asked: AskedItem) -> Request:
-        return excerpts.excerpt_request(occasion, asked, self.templates, self.windows(occasion, asked))
+    def request(self, context: RequestContext, item: AskedItem) -> Request:
+        return excerpt_request(context, item, self.templates, self.windows(context, item))
 
     def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
         folder = SpacewalkFolder(path, read)
-        return folder.datasets(self.name, list(self.problems(read(path), str(path), folder)))
+        return folder.datasets(self.name, list(self.parse_questions(read(path), str(path), folder)))
 
-    def read_answers(
-        self, data: bytes, path: Path, problems: Sequence[BenchmarkQuestion]
-    ) -> list[BenchmarkAnswer]:
-        if not problems:
+    def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
+        if not questions:
             raise InputError(f"{path} holds predictions alone. Name their ground truth too, with --gt.")
         return [
-            BenchmarkAnswer(problem, error=_NO_PREDICTION)
+            BenchmarkAnswer(question, error=_NO_PREDICTION)
             if value is None
-            else self.answer(value, problem, place)
-            for value, problem, place in self.paired(read_json(data, str(path)), problems, str(path))
+            else self.parse_prediction(value, question, place)
+            for value, question, place in self.pair_predictions(
+                read_json(data, str(path)), questions, str(path)
+            )
         ]
 
-    def paired(self, document: object, problems: Sequence[BenchmarkQuestion], name: str) -> Pairs:
-        return files.pair_predictions(document, sorted(problems, key=lambda each: each.position), name)
+    def pair_predictions(self, document: object, questions: Questions, name: str) -> PairedPredictions:
+        return files.pair_predictions(document, sorted(questions, key=lambda each: each.position), name)
 
-    def answer(self, value: object, problem: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
-        choice = JsonRecord({"prediction": value}, place).whole("prediction", len(problem.options))
-        return BenchmarkAnswer(problem, self.labels(choice + 1)[-1], choice)
+    def parse_prediction(self, value: object, question: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
+        choice = JsonRecord({"prediction": value}, place).whole("prediction", len(question.options))
+        return BenchmarkAnswer(question, self.labels(choice + 1)[-1], choice)
 
     def prediction(self, answer: BenchmarkAnswer) -> object:
         return answer.choice
 
-    def predictions(
-        self, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> object:
-        in_order = sorted(problems, key=lambda each: each.position)
-        return [self.prediction(each) for each in answer_per_problem(answers, in_order)]
+    def predictions(self, answers: Answers, questions: Questions) -> object:
+        in_order = sorted(questions, key=lambda each: each.position)
+        return [self.prediction(each) for each in answer_per_question(answers, in_order)]
 
     def model_from_path(self, path: Path) -> str:
         return re.sub(rf"^{self.stem}_(?!(train|val|test)$)", "", path.stem.removesuffix("_predictions"))
 
-    def write_answers(
-        self, label: str, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> dict[str, bytes]:
-        data = files.write_predictions(self.predictions(answers, problems))
+    def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
+        data = files.write_predictions(self.predictions(answers, questions))
         return {f"{self.stem}_{label}_predictions.json": data}
 
 
@@ -98,59 +94,45 @@ class TimedSpacewalkTask(SpacewalkTask):
     accuracy_label = "mean of videos"
     accuracy_note = "The benchmark’s own figures are worked out for each video, and then averaged."
 
-    def windows(self, occasion: RequestContext, asked: AskedItem) -> list[Period]:
-        moments = [asked.reference, *map(Period.parse, asked.choices.values())]
-        seconds, duration = occasion.delivery.context_seconds, occasion.material.duration
-        return [excerpts.window_around(each.middle, seconds, duration) for each in moments if each]
+    def windows(self, context: RequestContext, item: AskedItem) -> list[Period]:
+        moments = [item.reference, *map(Period.parse, item.choices.values())]
+        seconds, duration = context.delivery.context_seconds, context.material.duration
+        return [window_around(each.middle, seconds, duration) for each in moments if each]
 
-    def paired(self, document: object, problems: Sequence[BenchmarkQuestion], name: str) -> Pairs:
-        lists, videos = JsonRecord(document, name), group_questions(problems, "video")
-        if strays := [video for video in lists.names() if video not in videos]:
-            raise lists.error(
-                f"the ground truth has no video “{strays[0]}”. Check that it is the right split."
-            )
+    def pair_predictions(self, document: object, questions: Questions, name: str) -> PairedPredictions:
+        lists, videos = JsonRecord(document, name), group_questions(questions, "video")
+        if (unknown := next((video for video in lists.names() if video not in videos), None)) is not None:
+            raise lists.error(f"the ground truth has no video “{unknown}”. Check that it is the right split.")
         return [
             each
-            for video, own in videos.items()
-            for each in files.pair_predictions(lists.require(video), own, f"{name}, {video}")
+            for video, of_video in videos.items()
+            for each in files.pair_predictions(lists.require(video), of_video, f"{name}, {video}")
         ]
 
-    def predictions(
-        self, answers: Sequence[BenchmarkAnswer], problems: Sequence[BenchmarkQuestion]
-    ) -> object:
-        of_video = super().predictions
-        return {video: of_video(answers, own) for video, own in group_questions(problems, "video").items()}
+    def predictions(self, answers: Answers, questions: Questions) -> object:
+        as_list, videos = super().predictions, group_questions(questions, "video")
+        return {video: as_list(answers, of_video) for video, of_video in videos.items()}
 
-    def figures(self, answers: Sequence[BenchmarkAnswer]) -> dict[str, float | None]:
-        """Of one video."""
+    def figures(self, answers: Answers) -> dict[str, float | None]:
+        """Compute the benchmark's own metrics from the answers for one video."""
         return {}
 
-    def tally(self, answers: Sequence[BenchmarkAnswer]) -> Tally:
+    def tally(self, answers: Answers) -> Tally:
         names = {each.problem.video for each in answers}
         videos = [[each for each in answers if each.problem.video == name] for name in names]
-        measured = [self.figures(own) for own in videos]
-        known = {
-            name: [value for each in measured if (value := each[name]) is not None] for name in measured[0]
-        }
+        rows = [self.figures(of_video) for of_video in videos]
+        known = {name: [value for row in rows if (value := row[name]) is not None] for name in rows[0]}
         return replace(
             super().tally(answers),
-            accuracy=fmean(100 * fmean(each.is_correct for each in own) for own in videos),
+            accuracy=fmean(100 * fmean(each.is_correct for each in of_video) for of_video in videos),
             figures={name: fmean(values) for name, values in known.items() if values},
         )
 
-    def score(self, answers: Sequence[BenchmarkAnswer], by: str = "video") -> Score:
+    def score(self, answers: Answers, by: str = "video") -> Score:
         return super().score(answers, by)
 
 
-def problem_at(video: str, position: int, frame: int, group: str, **rest: Any) -> BenchmarkQuestion:
+def question_at(video: str, position: int, frame: int, group: str, **rest: Any) -> BenchmarkQuestion:
     time = frame / FPS
-    window = excerpts.window_around(time, SHOWN_SECONDS, None)
-    return BenchmarkQuestion(
-        video,
-        f"{video}/{position}",
-        group,
-        position=position,
-        moment=Period(time, time),
-        window=window,
-        **rest,
-    )
+    id_, moment, window = f"{video}/{position}", Period(time, time), window_around(time, SHOWN_SECONDS, None)
+    return BenchmarkQuestion(video, id_, group, position=position, moment=moment, window=window, **rest)

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from benchside.core.times import Period
 from benchside.core.wording import applicable
-from benchside.prompts import answer_requests
-from benchside.prompts.answer_requests import AskedItem, RequestContext
+from benchside.prompts.answer_requests import AskedItem, RequestContext, question_text
 from benchside.prompts.request import Request, Video
 
 
@@ -16,33 +15,32 @@ def window_around(time: float, seconds: float, duration: float | None) -> Period
 
 
 def excerpt_request(
-    occasion: RequestContext, asked: AskedItem, templates: Sequence[str], windows: Iterable[Period]
+    context: RequestContext, item: AskedItem, templates: Sequence[str], windows: Iterable[Period]
 ) -> Request:
-    material, joined, video = occasion.material, _joined(windows), None
-    if material.media and not occasion.setting.no_video:
+    material, merged, video = context.material, _merge_overlaps(windows), None
+    if material.media and not context.condition.no_video:
         # The small copy has a frame for each second, and even an empty window must hold one.
-        shown = _joined(Period(start, max(end, start + 1)) for start, end in joined)
+        shown = _merge_overlaps(Period(start, max(end, start + 1)) for start, end in merged)
         skips = tuple(Period(one.end, other.start) for one, other in pairwise(shown))
-        video = Video(
-            material.media, shown[0].start, shown[-1].end, frames=occasion.delivery.frames, skips=skips
-        )
-    heard = joined if occasion.setting.has_text else []
-    said = dict.fromkeys(line for window in heard for line in material.spoken_in(window))
-    context = occasion.wording.fill(
+        start, end = shown[0].start, shown[-1].end
+        video = Video(material.media, start, end, frames=context.delivery.frames, skips=skips)
+    heard = merged if context.condition.has_text else []
+    lines = dict.fromkeys(line for window in heard for line in material.spoken_in(window))
+    excerpts = context.prompts.fill(
         templates[1],
-        windows=", ".join(map(str, joined)) if video else "",
-        transcript="".join(f"\n[{period}] {text}" for period, text in said),
+        windows=", ".join(map(str, merged)) if video else "",
+        transcript="".join(f"\n[{period}] {text}" for period, text in lines),
     )
-    text = "\n\n".join(applicable(context, answer_requests.question_text(occasion, asked, templates[0])))
-    letters = "".join(label for label in asked.choices if label.isalpha())
-    return Request(text, video=video, letters=letters, temperature=occasion.temperature)
+    text = "\n\n".join(applicable(excerpts, question_text(context, item, templates[0])))
+    letters = "".join(label for label in item.choices if label.isalpha())
+    return Request(text, video=video, letters=letters, temperature=context.temperature)
 
 
-def _joined(windows: Iterable[Period]) -> list[Period]:
-    joined: list[Period] = []
+def _merge_overlaps(windows: Iterable[Period]) -> list[Period]:
+    merged: list[Period] = []
     for start, end in sorted(windows):
-        if joined and start <= joined[-1].end:
-            joined[-1] = Period(joined[-1].start, max(joined[-1].end, end))
+        if merged and start <= merged[-1].end:
+            merged[-1] = Period(merged[-1].start, max(merged[-1].end, end))
         else:
-            joined.append(Period(start, end))
-    return joined
+            merged.append(Period(start, end))
+    return merged

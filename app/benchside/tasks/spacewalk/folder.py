@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from benchside.analysis import spacewalk_samples
+from benchside.analysis.spacewalk_samples import samples_of, steps_of, triplets_of
 from benchside.core.errors import InputError
 from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkQuestion
@@ -18,12 +18,12 @@ from benchside.formats.transcript import TranscriptLine
 from benchside.tasks.base import Dataset
 
 TITLE = "Spacewalk-18"
-OWN_SPLIT = "test"
+EXPORT_SPLIT = "test"
 
 
 @dataclass(frozen=True)
 class SpacewalkFolder:
-    """What lies beside a task's file, or in `../../data` as in the benchmark's repository."""
+    """Finds shared files beside a task's file, or in `../../data` as in the benchmark's repository."""
 
     task_file: Path
     read: Callable[[Path], bytes]
@@ -48,27 +48,27 @@ class SpacewalkFolder:
 
     @property
     def segments(self) -> dict[str, list[StepSegment]]:
-        """For the tasks that can do without."""
+        """The annotation, or nothing if its files are missing, for tasks that do not require it."""
         return self.annotation if self.find(ANNOTATION_FILE) and self.find(STEPS_FILE) else {}
 
-    def datasets(self, task: str, problems: Sequence[BenchmarkQuestion]) -> list[Dataset]:
-        """One for each split, so that no score mixes two. With no problems, all videos come as they are."""
+    def datasets(self, task: str, questions: Sequence[BenchmarkQuestion]) -> list[Dataset]:
+        """Make a data set for each split, so no score mixes two. Without questions, take every video."""
         splits = files.read_split(*self.require(SPLIT_FILE)) if self.find(SPLIT_FILE) else {}
-        named = re.search(r"_(train|val|test)$", self.task_file.stem)
+        split_in_name = re.search(r"_(train|val|test)$", self.task_file.stem)
         found: dict[str, Dataset] = {}
         segments = self.segments
-        for video in dict.fromkeys(each.video for each in problems) or segments:
-            title = f"{TITLE} {splits.get(video, named[1] if named else '')}".strip()
-            dataset = found.setdefault(title, Dataset(title, {task: []} if problems else {}))
-            if problems:
-                dataset.problems[task] += [each for each in problems if each.video == video]
+        for video in dict.fromkeys(each.video for each in questions) or segments:
+            title = f"{TITLE} {splits.get(video, split_in_name[1] if split_in_name else '')}".strip()
+            dataset = found.setdefault(title, Dataset(title, {task: []} if questions else {}))
+            if questions:
+                dataset.problems[task] += [each for each in questions if each.video == video]
             if transcript := self.find(f"transcripts/{Path(video).name}.csv"):
                 dataset.transcripts[video] = transcript
-            if own := segments.get(video):
-                dataset.durations[video] = round(own[-1].end / FPS, 3)
+            if video_segments := segments.get(video):
+                dataset.durations[video] = round(video_segments[-1].end / FPS, 3)
                 dataset.timelines[video] = [
                     Entry(round(start / FPS, 3), round(end / FPS, 3), self.steps[video][label])
-                    for start, end, label in own
+                    for start, end, label in video_segments
                     if label != UNAVAILABLE and start < end
                 ]
         return list(found.values())
@@ -81,28 +81,23 @@ class SpacewalkRecording(NamedTuple):
     duration: float
 
 
-def build_files(procedures: Mapping[str, SpacewalkRecording]) -> dict[str, bytes]:
-    """Both timed tasks over these recordings, with all that the benchmark's scripts read."""
-    cut = {
-        name: spacewalk_samples.steps_of(each.timeline, each.intro, each.duration)
-        for name, each in procedures.items()
-    }
-    annotation = {name: segments for name, (_, segments) in cut.items() if segments}
+def build_files(recordings: Mapping[str, SpacewalkRecording]) -> dict[str, bytes]:
+    """Build both timed tasks from these recordings, with every file that the benchmark's scripts read."""
+    steps = {name: steps_of(each.timeline, each.intro, each.duration) for name, each in recordings.items()}
+    annotation = {name: segments for name, (_, segments) in steps.items() if segments}
     if not annotation:
         raise InputError("These tasks are drawn from timelines, and there is none. Write one first.")
-    triplets = {
-        name: own for name, segments in annotation.items() if (own := spacewalk_samples.triplets_of(segments))
-    }
-    samples = {name: spacewalk_samples.samples_of(segments) for name, segments in annotation.items()}
+    triplets = {name: drawn for name, segments in annotation.items() if (drawn := triplets_of(segments))}
+    samples = {name: samples_of(segments) for name, segments in annotation.items()}
     written = {
         ANNOTATION_FILE: files.write_annotation(annotation),
-        STEPS_FILE: files.write_steps({name: cut[name][0] for name in annotation}),
-        SPLIT_FILE: write_json({"train": [], "val": [], OWN_SPLIT: list(annotation)}),
-        f"step_recognition_{OWN_SPLIT}.json": files.write_samples(samples),
+        STEPS_FILE: files.write_steps({name: steps[name][0] for name in annotation}),
+        SPLIT_FILE: write_json({"train": [], "val": [], EXPORT_SPLIT: list(annotation)}),
+        f"step_recognition_{EXPORT_SPLIT}.json": files.write_samples(samples),
     }
     if triplets:
-        written[f"retrieval_{OWN_SPLIT}.json"] = files.write_triplets(triplets)
+        written[f"retrieval_{EXPORT_SPLIT}.json"] = files.write_triplets(triplets)
     for name in annotation:
-        if lines := procedures[name].transcript:
+        if lines := recordings[name].transcript:
             written[f"transcripts/{name}.csv"] = files.write_transcript(lines)
     return written

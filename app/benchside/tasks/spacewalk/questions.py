@@ -1,4 +1,4 @@
-"""Answering a question about a stretch of video."""
+"""The task of answering a question about a stretch of video."""
 
 import re
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ class QuestionAnswering(SpacewalkTask):
     questions_pattern = json_key_pattern("question_id")
     answers_pattern = re.compile(r"\A\s*\[\s*(\d+|null)\s*[,\]]")
 
-    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
+    def parse_questions(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         return iter(files.read_questions(data, name))
 
-    def windows(self, occasion: RequestContext, asked: AskedItem) -> list[Period]:
-        return [asked.clip] if asked.clip else []
+    def windows(self, context: RequestContext, item: AskedItem) -> list[Period]:
+        return [item.clip] if item.clip else []

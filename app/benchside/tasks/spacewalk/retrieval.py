@@ -1,4 +1,4 @@
-"""Telling which of two moments is in the same step as a third."""
+"""The task of telling which of two moments is in the same step as a third."""
 
 import re
 from bisect import bisect_right
@@ -9,7 +9,7 @@ from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.spacewalk import FPS
 from benchside.tasks.base import json_key_pattern
-from benchside.tasks.spacewalk.base import TimedSpacewalkTask, problem_at
+from benchside.tasks.spacewalk.base import TimedSpacewalkTask, question_at
 from benchside.tasks.spacewalk.folder import TITLE, SpacewalkFolder
 
 
@@ -20,12 +20,12 @@ class Retrieval(TimedSpacewalkTask):
     questions_pattern = json_key_pattern("query_frame_index")
     answers_pattern = re.compile(r'\A\s*\{\s*"[^"]*"\s*:\s*\[\s*(null\s*,\s*)*[01]\s*[,\]]')
 
-    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
+    def parse_questions(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         annotation = folder.segments
         for video, triplets in files.read_triplets(data, name).items():
             ends = [each.end for each in annotation.get(video, [])]
             for position, (query, candidates, label) in enumerate(triplets):
-                yield problem_at(
+                yield question_at(
                     video,
                     position,
                     query,

@@ -1,4 +1,4 @@
-"""Naming the step that is under way at a moment."""
+"""The task of naming the step that is under way at a moment."""
 
 import json
 import math
@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from benchside.analysis import spacewalk_metrics
+from benchside.analysis.spacewalk_metrics import label_coverage, mean_average_precision, mean_iou
 from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
 from benchside.formats.records import JsonRecord
 from benchside.formats.spacewalk import FPS
 from benchside.tasks.base import json_key_pattern
-from benchside.tasks.spacewalk.base import TimedSpacewalkTask, problem_at
+from benchside.tasks.spacewalk.base import TimedSpacewalkTask, question_at
 from benchside.tasks.spacewalk.folder import TITLE, SpacewalkFolder
 
 _NUMBERS = re.compile(r"(?<![\w.])\d{1,3}(?!\w|\.\d)")
@@ -26,16 +26,14 @@ class StepRecognition(TimedSpacewalkTask):
     questions_pattern = json_key_pattern("frame_index", "frame_start")
     answers_pattern = json_key_pattern("prediction")
 
-    def problems(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
+    def parse_questions(self, data: bytes, name: str, folder: SpacewalkFolder) -> Iterator[BenchmarkQuestion]:
         if folder.task_file.name == files.ANNOTATION_FILE:
             return
         for video, samples in files.read_samples(data, name, folder.steps).items():
-            reaches = spacewalk_metrics.label_coverage(
-                [each.frame for each in samples], folder.annotation.get(video, [])
-            )
+            coverages = label_coverage([each.frame for each in samples], folder.annotation.get(video, []))
             options = tuple(folder.steps.get(video, ()))
-            for position, ((frame, label), reach) in enumerate(zip(samples, reaches, strict=True)):
-                yield problem_at(
+            for position, ((frame, label), coverage) in enumerate(zip(samples, coverages, strict=True)):
+                yield question_at(
                     video,
                     position,
                     frame,
@@ -44,7 +42,7 @@ class StepRecognition(TimedSpacewalkTask):
                     options=options,
                     key=label,
                     cluster=f"step {label}",
-                    extra={"reach": [list(each) for each in reach.items()]},
+                    extra={"reach": [list(each) for each in coverage.items()]},
                 )
 
     def labels(self, count: int) -> Sequence[str]:
@@ -54,12 +52,12 @@ class StepRecognition(TimedSpacewalkTask):
         choice, _ = _read_steps(reply, len(choices))
         return None if choice is None else str(choice)
 
-    def answer(self, value: object, problem: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
-        row, count = JsonRecord(value, place), len(problem.options)
+    def parse_prediction(self, value: object, question: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
+        row, count = JsonRecord(value, place), len(question.options)
         choice, scores = row.whole("prediction", count), row.get("score")
         if scores is not None and not _are_scores(scores, count):
             raise row.error(f"“score” should hold {count} numbers, one for each step, and nothing else.")
-        return BenchmarkAnswer(problem, json.dumps({"prediction": choice, "score": scores}), choice)
+        return BenchmarkAnswer(question, json.dumps({"prediction": choice, "score": scores}), choice)
 
     def prediction(self, answer: BenchmarkAnswer) -> object:
         _, scores = _read_steps(answer.reply or "", len(answer.problem.options))
@@ -70,17 +68,17 @@ class StepRecognition(TimedSpacewalkTask):
     def figures(self, answers: Sequence[BenchmarkAnswer]) -> dict[str, float | None]:
         count = len(answers[0].problem.options)
         scores = [_read_steps(each.reply or "", count)[1] for each in answers]
-        reaches = [dict(each.problem.extra.get("reach", ())) for each in answers]
+        coverages = [dict(each.problem.extra.get("reach", ())) for each in answers]
         labels = [each.problem.key for each in answers]
-        table = [own or [-math.inf] * count for own in scores]
+        table = [row or [-math.inf] * count for row in scores]
         return {
-            "map": spacewalk_metrics.mean_average_precision(labels, table) if any(scores) else None,
-            "iou": spacewalk_metrics.mean_iou([each.choice for each in answers], reaches),
+            "map": mean_average_precision(labels, table) if any(scores) else None,
+            "iou": mean_iou([each.choice for each in answers], coverages),
         }
 
 
 def _read_steps(reply: str, count: int) -> tuple[int | None, list[float] | None]:
-    """The step and each one's score: from a prediction in JSON, else by the last line's ranking."""
+    """Read the chosen step and every step's score, from JSON or else from the ranking on the last line."""
     try:
         match json.loads(reply):
             case {"prediction": int(choice), **rest} if choice in range(count):

@@ -86,3 +86,9 @@ def test_a_timeline_is_exported_as_tasks_that_run_and_score(world, owner, openai
     )
     assert "50.00%" in done.stdout
     assert any("Gloves on 🧤" in each.text for each in openai_server.requests)
+
+
+def test_a_timeline_gives_the_triplets_that_the_first_release_drew():
+    _, segments = spacewalk_samples.steps_of([Entry(0, 100, "a"), Entry(100, 200, "b")], 0, 200)
+    drawn = spacewalk_samples.triplets_of(segments)[:3]
+    assert drawn == [(1980, (3510, 450), 1), (2040, (540, 3540), 0), (2100, (660, 3540), 0)]
