@@ -50,7 +50,7 @@ def test_a_video_with_no_sound_still_gets_its_scenes_and_timeline(arrive):
 def test_each_hosted_step_waits_until_its_estimate_has_been_seen(arrive, world, owner, openai_server):
     get_settings.cache_clear()
     with transaction() as db:
-        projects.choose_model(fetch(db, Project, world.project.id), "states", "openai:m")
+        projects.remember_model(fetch(db, Project, world.project.id), "states", "openai:m")
     arrive("aspirin")
     assert work_through() == [("prepare", "done"), ("scenes", "done")]
 

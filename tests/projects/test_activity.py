@@ -26,6 +26,7 @@ def test_it_says_who_changed_what_and_nothing_that_did_not_happen(owner, browser
         "The command line imported files",
         "Owner chose the model for questions: openai:m",
         "Ann added a span at 0:10: PLAN",
+        "The command line assigned recordings to Ann",
         "Ann joined as annotator",
     ]
     assert len(logged(owner, world, person=ann.id)) == 2

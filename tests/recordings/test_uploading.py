@@ -136,5 +136,5 @@ def test_a_disk_that_fills_while_joining_says_so_and_the_job_can_be_retried(worl
     assert job.message == "The disk is full. Free some space, then try again."
     small_disk.unlink()
     with transaction() as db:
-        jobs.retry(fetch(db, Job, job.id))
+        jobs.retry(db, None, fetch(db, Job, job.id))
     assert finished(job).state == JobState.DONE

@@ -71,7 +71,7 @@ def write_results(folder, items, model, reply, flags=BLIND, ending="", *, circul
 def import_files(project, *paths):
     with transaction() as db:
         return results.store(
-            db, project.id, [results.read_results_file(path.read_bytes(), str(path)) for path in paths]
+            db, None, project.id, [results.read_results_file(path.read_bytes(), str(path)) for path in paths]
         )
 
 

@@ -121,7 +121,7 @@ def colleague(name, project, role):
 def assign(recording, *people):
     with transaction() as db:
         for person in people:
-            assignments.assign(db, recording.project_id, [recording.id], person.id)
+            assignments.assign(db, None, recording.project_id, [recording.id], person.id)
 
 
 def written_reply(request):

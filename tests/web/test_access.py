@@ -11,7 +11,6 @@ from benchside.db.tables import Item, Job, JobKind, Release, Span, new_id
 from benchside.projects import service as projects
 from benchside.web.access import anyone, signed_in
 from benchside.web.app import create_app
-from benchside.web.deeds import DEEDS
 from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows
 
@@ -195,10 +194,6 @@ def test_no_page_offers_what_the_role_cannot_do(browser_of, world, ids, role):
             tried.add((kind.removeprefix("hx-").replace("href", "get"), html.unescape(url)))
     assert len(tried) > 10
     assert [each for each in sorted(tried) if client.request(*each).status_code == 403] == []
-
-
-def test_every_change_to_a_project_is_worded_for_the_activity_log():
-    assert set(DEEDS) == {(method, path) for path, method in OF_A_PROJECT if method not in ("GET", "HEAD")}
 
 
 @pytest.mark.parametrize(

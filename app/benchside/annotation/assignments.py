@@ -9,6 +9,7 @@ from benchside.annotation.spans import layers
 from benchside.core.errors import InputError, NotFoundError
 from benchside.db import fetch, insert
 from benchside.db.tables import Account, Assignment, Membership, Recording, Role, now
+from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.recordings.locks import lock_recording
@@ -28,7 +29,9 @@ _THEIRS = and_(
 _HELD, _EVER = _CURRENT.where(_THEIRS), select(Assignment).where(_THEIRS)
 
 
-def assign(db: Session, project_id: str, recording_ids: Collection[str], account_id: str) -> Account:
+def assign(
+    db: Session, actor: Account | None, project_id: str, recording_ids: Collection[str], account_id: str
+) -> None:
     account = db.get(Account, account_id)
     if not account or not projects.role_of(db, project_id, account):
         raise InputError("Choose one of this project's people.")
@@ -38,7 +41,7 @@ def assign(db: Session, project_id: str, recording_ids: Collection[str], account
     # Everyone who holds several recordings takes them in this order, so that none waits for ever.
     for recording in sorted(chosen, key=lambda each: each.id):
         _assign(db, recording, account.id)
-    return account
+    activity.log(db, actor, project_id, "assigned recordings to", account.name)
 
 
 def _assign(db: Session, recording: Recording, account_id: str) -> None:
@@ -62,13 +65,13 @@ def _start_layer(db: Session, assignment: Assignment) -> None:
         assignment.done_at = None  # what they had finished was more than their layer holds
 
 
-def unassign(db: Session, recording: Recording, account_id: str) -> Account:
+def unassign(db: Session, actor: Account, recording: Recording, account_id: str) -> None:
     """Their spans stay, in whichever layer they are."""
     lock_recording(db, recording)
     if not (assignment := _ever(db, recording, account_id)):
         raise NotFoundError(f"{recording.name} is not assigned to that person.")
     assignment.ended_at = assignment.ended_at or now()
-    return fetch(db, Account, account_id)
+    activity.log_on_recording(db, actor, recording, "unassigned", fetch(db, Account, account_id).name)
 
 
 def set_done(db: Session, recording: Recording, account: Account, *, done: bool) -> None:
@@ -76,6 +79,8 @@ def set_done(db: Session, recording: Recording, account: Account, *, done: bool)
     if not assignment:
         raise InputError(f"{recording.name} is not assigned to you.")
     assignment.done_at = (assignment.done_at or now()) if done else None
+    action = "marked their labelling done" if done else "reopened their labelling"
+    activity.log_on_recording(db, account, recording, action)
 
 
 def of_recording(db: Session, recording: Recording) -> Sequence[Assignment]:

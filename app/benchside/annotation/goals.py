@@ -10,8 +10,9 @@ from benchside.annotation.spans import service as spans
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.text import decode
 from benchside.core.wording import MAX_NAME
-from benchside.db.tables import GoalDocument, Recording
+from benchside.db.tables import Account, GoalDocument, Recording
 from benchside.formats.document_kinds import is_text
+from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import goal_documents, set_goal_document, tidy_name
 
@@ -28,7 +29,7 @@ def version_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
 
 
-def write(db: Session, recording: Recording, name: str, typed: str, based_on: str) -> str:
+def write(db: Session, actor: Account, recording: Recording, name: str, typed: str, based_on: str) -> str:
     """Return the new version. One that has been removed meanwhile is made again."""
     lock_recording(db, recording)
     document = _named(db, recording, name) or _named(db, recording, name := tidy_name(name))
@@ -38,10 +39,11 @@ def write(db: Session, recording: Recording, name: str, typed: str, based_on: st
             f"{name} was changed somewhere else. Copy your text, then discard it to see theirs."
         )
     set_goal_document(db, recording.id, name, text)
+    activity.log_on_recording(db, actor, recording, "edited a goal document")
     return version_of(text)
 
 
-def add_file(db: Session, recording: Recording, name: str, data: bytes) -> None:
+def add_file(db: Session, actor: Account, recording: Recording, name: str, data: bytes) -> None:
     """A file never takes the place of another of its name."""
     if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data)):
         raise InputError(f"{name} is not plain text. Save it as .txt, .md or .csv, or paste its words in.")
@@ -49,11 +51,13 @@ def add_file(db: Session, recording: Recording, name: str, data: bytes) -> None:
     lock_recording(db, recording)
     if text not in (document.text for document in goal_documents(db, recording.id)):
         set_goal_document(db, recording.id, free_name(db, recording, name), text)
+    activity.log_on_recording(db, actor, recording, "added a goal document")
 
 
-def remove(db: Session, recording: Recording, name: str) -> None:
+def remove(db: Session, actor: Account, recording: Recording, name: str) -> None:
     if document := _named(db, recording, name):
         db.delete(document)
+    activity.log_on_recording(db, actor, recording, "removed a goal document")
 
 
 def free_name(db: Session, recording: Recording, wanted: str) -> str:

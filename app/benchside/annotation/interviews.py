@@ -7,7 +7,8 @@ from sqlmodel import Session, col, select
 from benchside.annotation.spans import layers
 from benchside.annotation.spans import service as spans
 from benchside.core.errors import InputError
-from benchside.db.tables import Recording
+from benchside.db.tables import Account, Recording
+from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import of_project
 
@@ -35,7 +36,12 @@ def why_kind_is_fixed(db: Session, recording: Recording) -> str | None:
     return f"{recording.name} has labelled spans, so it cannot become an interview."
 
 
-def set_experiment(db: Session, recording: Recording, experiment_id: str | None) -> None:
+def set_experiment(db: Session, actor: Account, recording: Recording, experiment_id: str | None) -> None:
+    link(db, recording, experiment_id)
+    activity.log_on_recording(db, actor, recording, "set what it is an interview about")
+
+
+def link(db: Session, recording: Recording, experiment_id: str | None) -> None:
     lock_recording(db, recording)
     if bool(experiment_id) != bool(recording.interview_of_id) and (
         reason := why_kind_is_fixed(db, recording)

@@ -8,7 +8,8 @@ from benchside.annotation.spans import service as spans
 from benchside.core.errors import InputError
 from benchside.core.times import parse_seconds
 from benchside.core.wording import clock
-from benchside.db.tables import Recording
+from benchside.db.tables import Account, Recording
+from benchside.projects import activity
 
 LATEST_START = 120
 LONGEST_PAUSE = 60
@@ -26,7 +27,7 @@ def proposal(db: Session, recording: Recording) -> int | None:
     return ceil(end) if end and _fits(recording, ceil(end)) else None
 
 
-def set_length(recording: Recording, typed: str) -> None:
+def set_length(db: Session, actor: Account, recording: Recording, typed: str) -> None:
     seconds = parse_seconds(typed.strip() or 0)
     if seconds is None:
         raise InputError(f"“{typed[:40]}” is not a length. Write seconds, as in 98, or a time, as in 1:38.")
@@ -35,6 +36,7 @@ def set_length(recording: Recording, typed: str) -> None:
             f"The intro must end before the recording does, at {clock(recording.duration or 0)}."
         )
     recording.intro_seconds = seconds
+    activity.log_on_recording(db, actor, recording, "set the intro’s length")
 
 
 def _fits(recording: Recording, seconds: float) -> bool:

@@ -8,55 +8,62 @@ from sqlmodel import Session, Text, cast, col, func, select
 
 from benchside.core.errors import InputError
 from benchside.core.wording import optional_text, required_text
-from benchside.db.tables import Label, Recording, Span
+from benchside.db.tables import Account, Label, Recording, Span
 from benchside.formats.labels import LABEL_SEPARATOR, MAX_LABEL_LENGTH, label_name
-from benchside.projects import labels
+from benchside.projects import activity, labels
 from benchside.recordings.locks import lock_recording
 
 MAX_DEFINITION = 500
 STAGES = {"stage1": "Why it is done", "stage2": "When it was prepared", "stage3": "When it was inferred"}
 
 
-def add(db: Session, project_id: str, name: str, definition: str) -> None:
+def add(db: Session, actor: Account, project_id: str, name: str, definition: str) -> None:
     _hold_spans(db, project_id)
     labels.append(db, project_id, _claim(db, project_id, name), _definition(definition))
+    activity.log(db, actor, project_id, "added the label", name)
 
 
-def describe(db: Session, label: Label, name: str, definition: str, stages: Collection[str]) -> None:
+def describe(
+    db: Session, actor: Account, label: Label, name: str, definition: str, stages: Collection[str]
+) -> None:
     if unknown := sorted(set(stages) - set(STAGES)):
         raise InputError(f"“{unknown[0]}” is not a stage. Choose from {', '.join(STAGES)}.")
     _hold_spans(db, label.project_id)
     db.refresh(label)
     label.definition = _definition(definition)
     label.stages = [each for each in STAGES if each in stages]
+    activity.log(db, actor, label.project_id, "changed the label", label.name)
     if label_name(name) != label.name:
         _rename(db, label, _claim(db, label.project_id, name, label))
 
 
-def move(db: Session, label: Label, *, up: bool) -> None:
+def move(db: Session, actor: Account, label: Label, *, up: bool) -> None:
     """Change places with the next label that has a key."""
     others = [each for each in labels.scheme(db, label.project_id) if not each.archived and each is not label]
     beyond = [each for each in others if (each.position < label.position) == up]
     if beyond:
         other = beyond[-1] if up else beyond[0]
         label.position, other.position = other.position, label.position
+    activity.log(db, actor, label.project_id, "moved the label", label.name)
 
 
-def remove(db: Session, label: Label) -> None:
+def remove(db: Session, actor: Account, label: Label) -> None:
     """Delete a label, or archive it if any span has it. A deleted span counts: it can be brought back."""
     _hold_spans(db, label.project_id)
     if all(each.archived for each in labels.scheme(db, label.project_id) if each is not label):
         raise InputError("A project needs at least one label. Add another first.")
+    activity.log(db, actor, label.project_id, "removed the label", label.name)
     if uses(db, label.project_id)[label.name]:
         label.archived = True
     else:
         db.delete(label)
 
 
-def restore(db: Session, label: Label) -> None:
+def restore(db: Session, actor: Account, label: Label) -> None:
     """It goes last, so that no other label's key changes."""
     if label.archived:
         label.position, label.archived = labels.scheme(db, label.project_id)[-1].position + 1, False
+    activity.log(db, actor, label.project_id, "restored the label", label.name)
 
 
 def uses(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:

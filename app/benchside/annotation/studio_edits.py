@@ -14,6 +14,7 @@ from benchside.annotation.transcripts.corrections import Correction, SpeakerChan
 from benchside.core.errors import ForbiddenError, InputError
 from benchside.core.wording import clock, counted
 from benchside.db.tables import Account, Recording, Role, Span
+from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.recordings.applied_edits import claim_edit
 
@@ -48,10 +49,12 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, aut
         if projects.role_of(db, recording.project_id, author) == Role.ANNOTATOR:
             raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
         rulings.apply(db, recording, edit.rulings)
-    return EditResult(layer, list({span.id: span for span in changed if span.layer == layer}.values()))
+    shown = list({span.id: span for span in changed if span.layer == layer}.values())
+    activity.log_on_recording(db, author, recording, _action(edit, shown))
+    return EditResult(layer, shown)
 
 
-def in_words(edit: StudioEdit, changed: list[Span]) -> str:
+def _action(edit: StudioEdit, changed: list[Span]) -> str:
     if edit.rulings:
         return "adjudicated"
     if edit.corrections or edit.speakers:

@@ -9,9 +9,10 @@ from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers, versions
 from benchside.core.wording import counted
-from benchside.db.tables import Recording
+from benchside.db.tables import Account, Recording
 from benchside.formats.rttm import Turn
 from benchside.formats.transcript import TranscriptLine, read_transcript
+from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
 
 
@@ -39,8 +40,9 @@ def replace_with_transcribed(
     placement.place_all(db, recording)
 
 
-def restore(db: Session, recording: Recording, name: str) -> None:
+def restore(db: Session, actor: Account, recording: Recording, name: str) -> None:
     replace(db, recording, read_transcript(versions.named(recording, name).path.read_bytes(), name))
+    activity.log_on_recording(db, actor, recording, "restored an earlier transcript")
 
 
 def loose_spans_message(db: Session, recording: Recording) -> str:

@@ -12,7 +12,6 @@ from benchside.db.tables import JobState, Recording
 from benchside.formats.files import read_file
 from benchside.imports import benchmark_results, benchmarks
 from benchside.imports.benchmark_results import BenchmarkResultsFile
-from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.recordings import media
 from benchside.recordings import service as recordings
@@ -42,9 +41,7 @@ def import_benchmarks(
     for name, own in by_project.items():
         with transaction() as db:
             project_id = projects.get_or_create(db, name).id
-            report = benchmark_results.store(db, project_id, own, model)
-            if report.news:
-                activity.note(db, project_id, None, "imported results")
+            report = benchmark_results.store(db, None, project_id, own, model)
         warn(*report.warnings)
         news.setdefault(name, []).extend(report.news)
     return news
@@ -54,7 +51,6 @@ def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection
     with transaction() as db:
         project = benchmarks.project_for(db, dataset, project_name)
         if news := benchmarks.store(db, project, dataset):
-            activity.note(db, project.id, None, "imported files")
             warn(*benchmarks.caveats(dataset))
         names = set(map(tidy_name, dataset.names))
         own = [each for each in recordings.of_project(db, project.id) if each.name in names]

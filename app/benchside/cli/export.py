@@ -11,7 +11,6 @@ from benchside.db import transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Release
 from benchside.evaluation import hard_items
-from benchside.projects import activity
 from benchside.recordings.service import select_named
 from benchside.releases import card, export_formats, exports
 from benchside.releases import service as releases
@@ -33,8 +32,7 @@ def release(
     with transaction() as db:
         selection = select_named(db, name, project)
         hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
-        made = releases.freeze(db, selection, called, hard=hard)
-        activity.note(db, selection.project.id, None, "froze a release")
+        made = releases.freeze(db, None, selection, called, hard=hard)
     warn(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.")
     for stage, group in made.audit.items():
         if group["shortcuts"]:

@@ -16,10 +16,8 @@ from benchside.imports import bundle_checks, results
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
 from benchside.imports.paths import read_bundles, take_results
-from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.recordings import media
-from benchside.recordings import service as recordings
 from benchside.tasks import detection
 
 
@@ -78,17 +76,13 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     if job:
         require_done(wait_for(job))
     with transaction() as db:
-        news = (["its media"] if job else []) + imports.store(db, project.id, bundle)
-        if news and (recording := recordings.named(db, project.id, bundle.name)):
-            activity.note(db, project.id, None, "imported files", recording_id=recording.id)
+        news = imports.import_bundle(db, None, project.id, bundle, has_new_media=job is not None)
         return news + _store_results(db, project.id, bundle.results)
 
 
 def _store_results(db: Session, project_id: str, files: list[results.ParsedResults]) -> list[str]:
-    report = results.store(db, project_id, files)
+    report = results.store(db, None, project_id, files)
     warn(*report.warnings)
-    if report.news:
-        activity.note(db, project_id, None, "imported results")
     return report.news
 
 

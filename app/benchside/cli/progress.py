@@ -15,7 +15,6 @@ from benchside.jobs import live_workers
 from benchside.jobs import service as jobs
 from benchside.jobs.queues import QUEUES, queue_of
 from benchside.jobs.worker_process import WorkerProcess
-from benchside.projects import activity
 
 POLL_SECONDS = 0.1
 
@@ -29,7 +28,7 @@ def wait_for_all(waiting: Sequence[Job], environment: Mapping[str, str] | None =
     """The same for jobs of one kind, with one worker."""
     with transaction() as db:
         for job in waiting:
-            activity.note(db, job.project_id, None, "ran a job:", job.kind, recording_id=job.recording_id)
+            jobs.log_command(db, job)
     with ExitStack() as started:
         worker: WorkerProcess | None = None
 

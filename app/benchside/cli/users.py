@@ -8,7 +8,7 @@ from benchside.core.errors import InputError, NotFoundError
 from benchside.db import transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Account, Project, Role
-from benchside.projects import accounts, activity, members
+from benchside.projects import accounts, members
 from benchside.projects import service as projects
 
 users = typer.Typer(help="List, add and remove people, and set passwords.", no_args_is_help=True)
@@ -65,8 +65,7 @@ def remove(
         account = _account(db, name)
         left = [_project(db, project)] if project else projects.of_member(db, account)
         for each in left:
-            members.remove(db, each.id, members.find(db, each.id, account.id))
-            activity.note(db, each.id, None, "removed", account.name)
+            members.remove(db, None, each.id, members.find(db, each.id, account.id))
     print(f"{account.name} has left {', '.join(each.name for each in left) or 'every project'}.")
 
 

@@ -11,12 +11,15 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import applicable
-from benchside.db.tables import Project
+from benchside.db.tables import Account, Project
 from benchside.evaluation import plans
+from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import EvaluationPlan
 from benchside.evaluation.prepared_plans import PreparedPlan
 from benchside.formats.conditions import BLIND, FLAGS, Condition
 from benchside.jobs.estimates import CostEstimate, estimate
+from benchside.projects import activity
+from benchside.projects import service as projects
 from benchside.prompts import judging
 from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
 from benchside.prompts.request import Request
@@ -112,3 +115,12 @@ def costs(db: Session, project: Project, exams: Sequence[PreparedPlan]) -> dict[
     return {
         model: estimate(db, project.id, model, chain(*own)) for model, own in requests.items() if model.hosted
     }
+
+
+def start(db: Session, actor: Account, project: Project, prepared: Sequence[PreparedPlan]) -> None:
+    """The first plan's models become the project's choice for the next evaluation."""
+    for step, model in zip(("evaluate", "judge"), prepared[0].plan.models, strict=False):
+        projects.remember_model(project, step, str(model))
+    for each in prepared:
+        evaluation.start(db, project.id, each)
+    activity.log(db, actor, project.id, "started an evaluation")

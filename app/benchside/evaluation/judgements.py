@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, select, update
 
 from benchside.analysis.scoring import outcome_of_verdict
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.model_names import ModelName
+from benchside.db import fetch
 from benchside.db.tables import Account, Item, Job, JobKind, Judgement, ModelResponse, Revision, Run
+from benchside.evaluation.leaderboard import packed_responses
 from benchside.formats.benchmark_questions import JudgeVerdict
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
+from benchside.projects import activity
 from benchside.prompts import judging as prompts
 from benchside.prompts.request import Request
 from benchside.tasks.registry import TASKS
@@ -19,10 +22,9 @@ from benchside.tasks.registry import TASKS
 _WAITING = (col(ModelResponse.reply).is_not(None), col(ModelResponse.outcome).is_(None))
 
 
-class JudgeOptions(BaseModel):
-    """The options of a job that judges runs which have their answers already."""
+class JudgeOptions(ModelJobOptions):
+    kind = JobKind.JUDGE
 
-    model: str
     run_ids: list[str]
 
 
@@ -48,14 +50,8 @@ def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Ru
 
 def start(db: Session, runs: Sequence[Run], judge: ModelName, *, private: bool) -> Job:
     models = ", ".join(dict.fromkeys(run.model for run in runs))
-    job = Job(
-        project_id=runs[0].project_id,
-        kind=JobKind.JUDGE,
-        title=f"Judge {models} with {judge.id}",
-        options=JudgeOptions(model=str(judge), run_ids=[run.id for run in runs]).model_dump(),
-        private=private,
-    )
-    return jobs.add(db, job)
+    options = JudgeOptions(model=str(judge), run_ids=[run.id for run in runs])
+    return jobs.add(db, runs[0].project_id, f"Judge {models} with {judge.id}", options, private=private)
 
 
 def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[JudgeRequest]:
@@ -85,15 +81,15 @@ def store(db: Session, response_id: str, judge: ModelName, verdict: JudgeVerdict
         db.add(Judgement(response_id=response_id, prompt_version=prompts.prompt_version(), **said))
 
 
-def rule(
-    db: Session, item: Item, response_id: str, ruling: str, person: Account
-) -> tuple[ModelResponse, Judgement]:
+def rule(db: Session, actor: Account, item: Item, response_id: str, ruling: str) -> Judgement:
     query = select(ModelResponse, Judgement).join(Judgement).join(Revision)
     if not (
         found := db.exec(query.where(ModelResponse.id == response_id, Revision.item_id == item.id)).first()
     ):
         raise NotFoundError("This answer has no verdict. Reload the page.")
     response, judgement = found
-    judgement.ruling, judgement.ruled_by_id = ruling, person.id
+    judgement.ruling, judgement.ruled_by_id = ruling, actor.id
     response.outcome = outcome_of_verdict(judgement.standing)
-    return response, judgement
+    packed_responses.refresh(db, fetch(db, Run, response.run_id))
+    activity.log_on_item(db, actor, item, "ruled an answer", ruling)
+    return judgement

@@ -12,9 +12,10 @@ from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import applicable
 from benchside.db import fetch
-from benchside.db.tables import Item, Release
+from benchside.db.tables import Item, JobKind, Release
 from benchside.evaluation import hard_items
 from benchside.formats.conditions import BLIND, Condition, cli_flag
+from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.answer_requests import DeliveryOptions
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision, as_asked
@@ -38,10 +39,11 @@ FIND_HARD_RUNS = [
 ]
 
 
-class EvaluationPlan(BaseModel):
-    """The options of a job that evaluates one model. Its runs are resumed together."""
+class EvaluationPlan(ModelJobOptions):
+    """One model's runs, which are resumed together."""
 
-    model: str
+    kind = JobKind.EVALUATE
+
     task: str = CHOICE_TASK
     judge: str | None = None
     sittings: list[RunConfig]
@@ -53,7 +55,10 @@ class EvaluationPlan(BaseModel):
     limit: int | None = Field(None, ge=1)
     circular: bool = False
     delivery: DeliveryOptions = DeliveryOptions()
-    prompts: dict[str, str] = {}  # the replaced templates, as they were when it began
+    prompts: dict[str, str] = Field(
+        default_factory=dict
+    )  # the replaced templates, as they were when it began
+    revisions: str = ""  # a digest of those that it asks, so that only the same work is resumed
 
     @property
     def models(self) -> list[ModelName]:

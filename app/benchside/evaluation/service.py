@@ -11,7 +11,6 @@ from benchside.db import fetch, insert
 from benchside.db.tables import (
     Item,
     Job,
-    JobKind,
     ModelResponse,
     Project,
     Recording,
@@ -50,14 +49,9 @@ def start(db: Session, project_id: str, exam: PreparedPlan, *, private: bool = F
     """If the same plan over the same revisions stopped short, that job goes on instead."""
     plan, model = exam.plan, ModelName.parse(exam.plan.model)
     revisions = sha256("".join(revision.id for _, revision in exam.items).encode()).hexdigest()
-    proposed = Job(
-        project_id=project_id,
-        kind=JobKind.EVALUATE,
-        title=_title(db, exam),
-        options=plan.model_dump() | {"revisions": revisions},
-        private=private,
-    )
-    if (job := jobs.add(db, proposed)) is not proposed:
+    options, job_id = plan.model_copy(update={"revisions": revisions}), new_id()
+    job = jobs.add(db, project_id, _title(db, exam), options, private=private, job_id=job_id)
+    if job.id != job_id:
         return job
     forms = [
         {"revision_id": each.revision.id, "rotation": turn, "choices": choices, "correct_letter": letter}
@@ -132,7 +126,7 @@ def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRev
         (run, ItemRevision(item, revision), response) for run, item, revision, response in db.exec(query)
     ]
     items = [current for _, current, _ in waiting]
-    return PreparedPlan(db, fetch(db, Project, job.project_id), EvaluationPlan(**job.options), items), waiting
+    return PreparedPlan(db, fetch(db, Project, job.project_id), EvaluationPlan.of(job), items), waiting
 
 
 def name_of(run: Run) -> ResultsName:

@@ -13,12 +13,13 @@ from benchside.core.errors import InputError
 from benchside.core.model_names import checked_name
 from benchside.core.wording import counted, short_list
 from benchside.db import insert
-from benchside.db.tables import Judgement, ModelResponse, Run, new_id
+from benchside.db.tables import Account, Judgement, ModelResponse, Run, new_id
 from benchside.evaluation import answers as stored
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.formats.benchmark_questions import BenchmarkAnswer
 from benchside.imports import results
 from benchside.imports.results import ImportReport
+from benchside.projects import activity
 from benchside.recordings import service as recordings
 from benchside.recordings.service import tidy_name
 from benchside.tasks import detection
@@ -41,7 +42,9 @@ class ModelAnswers(NamedTuple):
     answers: dict[str, BenchmarkAnswer]
 
 
-def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, bytes]]) -> ImportReport:
+def store_uploads(
+    db: Session, actor: Account, project_id: str, uploads: Sequence[tuple[str, bytes]]
+) -> ImportReport:
     """Of any task."""
     own, published = [], []
     for name, data in uploads:
@@ -54,22 +57,25 @@ def store_uploads(db: Session, project_id: str, uploads: Sequence[tuple[str, byt
             published.append(BenchmarkResultsFile(task, Path(name), data))
         else:
             own.append(results.read_results_file(data, name))
-    return store(db, project_id, published, report=results.store(db, project_id, own))
+    first, second = results.store(db, actor, project_id, own), store(db, actor, project_id, published)
+    return ImportReport(first.news + second.news, first.warnings + second.warnings)
 
 
 def store(
     db: Session,
+    actor: Account | None,
     project_id: str,
     files: Sequence[BenchmarkResultsFile],
     model: str | None = None,
-    report: ImportReport | None = None,
 ) -> ImportReport:
-    report = report or ImportReport()
+    report = ImportReport()
     for paper in read(db, project_id, files, model, report.warnings):
         if not find_run(db, project_id, paper):
             run = add_run(db, project_id, paper)
             waiting = ", which await `benchside judge`" if paper.task.judged and not run.judge else ""
             report.news.append(f"{counted(len(paper.answers), 'answer')} by {paper.model}{waiting}")
+    if report.news:
+        activity.log(db, actor, project_id, "imported results")
     return report
 
 

@@ -15,6 +15,7 @@ from benchside.formats.scenes import SceneRow
 from benchside.formats.transcript import read_transcript
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
+from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.questions import findings
 from benchside.recordings import service as recordings
@@ -71,6 +72,8 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     if new:
         for recording in holders.values():
             findings.recheck(db, recording)
+    if new or described:
+        activity.log(db, None, project.id, "imported files")
     videos = {item.recording_id for item, _ in new}
     return applicable(
         new and f"{counted(len(new), 'question')} on {counted(len(videos), 'video')}",

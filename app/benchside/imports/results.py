@@ -15,12 +15,13 @@ from benchside.core.model_names import bare_id, checked_name
 from benchside.core.text import normalise
 from benchside.core.wording import counted, short_list
 from benchside.db import insert
-from benchside.db.tables import ModelResponse, Project, ResultsFile, Run, new_id
+from benchside.db.tables import Account, ModelResponse, Project, ResultsFile, Run, new_id
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.evaluation.run_details import details_of
 from benchside.formats.eval_results import EvalResults, ResultRow, read_results, unknown_keys
 from benchside.formats.results_name import ResultsName, slug
 from benchside.imports.result_matches import match
+from benchside.projects import activity
 
 _MOST_TOKENS = 2**31 - 1
 # As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
@@ -73,7 +74,9 @@ def read_results_file(
     return ParsedResults(path, name, results, recording, optional)
 
 
-def store(db: Session, project_id: str, files: Sequence[ParsedResults]) -> ImportReport:
+def store(
+    db: Session, actor: Account | None, project_id: str, files: Sequence[ParsedResults]
+) -> ImportReport:
     """Rows that match no revision are named, and left out. It raises if a whole file matches none."""
     report = ImportReport()
     if files:  # Hold the project's row, so that a file which is sent twice at once is stored once.
@@ -91,6 +94,8 @@ def store(db: Session, project_id: str, files: Sequence[ParsedResults]) -> Impor
         if run := _add_run(db, project_id, file, matches):
             setting = ", ".join([file.name.setting.title.lower(), *details_of(run)])
             report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({setting})")
+    if report.news:
+        activity.log(db, actor, project_id, "imported results")
     return report
 
 

@@ -9,19 +9,31 @@ from benchside.annotation.spans import passages, placement
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers
 from benchside.core.wording import counted
-from benchside.db.tables import Recording, Span, SpanOrigin
+from benchside.db.tables import Account, Recording, Span, SpanOrigin
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
 from benchside.imports import items
 from benchside.imports.bundle_checks import check_fit, differs, lines_for
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import has_changed, is_first
+from benchside.projects import activity
 from benchside.projects.labels import extend_scheme
 from benchside.questions import findings
 from benchside.recordings import service as recordings
 from benchside.recordings.locks import lock_recording
 from benchside.timeline import clip_states, entries, scenes
 from benchside.timeline.replacement import IMPORTED
+
+
+def import_bundle(
+    db: Session, actor: Account | None, project_id: str, bundle: Bundle, *, has_new_media: bool = False
+) -> list[str]:
+    news = (["its media"] if has_new_media else []) + store(db, project_id, bundle)
+    if news:
+        activity.log_on_recording(
+            db, actor, recordings.get_or_create(db, project_id, bundle.name), "imported files"
+        )
+    return news
 
 
 def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = SpanOrigin.IMPORT) -> list[str]:
@@ -68,7 +80,7 @@ def _store_interview(db: Session, recording: Recording, bundle: Bundle) -> Itera
         return
     if not recording.interview_of_id:
         experiment = recordings.get_or_create(db, recording.project_id, bundle.experiment)
-        interviews.set_experiment(db, recording, experiment.id)
+        interviews.link(db, recording, experiment.id)
         yield f"a link to {experiment.name}"
     recording.extra = bundle.interview.extra | {"reference_video": bundle.interview.reference_video}
     if added := passages.add_imported(db, recording, bundle.interview.passages):

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from sqlmodel import Session
 
 from benchside.core.errors import InputError
+from benchside.db.tables import Account
 from benchside.formats.document_kinds import DocumentKind, is_document
 from benchside.imports import bundle_checks
 from benchside.imports import service as imports
@@ -47,11 +48,11 @@ def plan(db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name:
     return made
 
 
-def store(db: Session, project_id: str, made: ImportPlan) -> dict[str, list[str]]:
+def store(db: Session, actor: Account, project_id: str, made: ImportPlan) -> dict[str, list[str]]:
     """What was new, by recording."""
     if made.refusals or not made.bundles:
         raise InputError(made.refusals[0] if made.refusals else "Choose one or more files.")
-    return {bundle.name: imports.store(db, project_id, bundle) for bundle in made.bundles}
+    return {bundle.name: imports.import_bundle(db, actor, project_id, bundle) for bundle in made.bundles}
 
 
 def _read(data: bytes, name: str, others: list[Document]) -> Document:

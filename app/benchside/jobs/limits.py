@@ -2,18 +2,29 @@
 
 import re
 
+from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName, checked_name
-from benchside.db.tables import DEFAULT_IN_FLIGHT, Budget, ModelLimits, Project, Usage
+from benchside.db.tables import DEFAULT_IN_FLIGHT, Account, Budget, ModelLimits, Project, Usage
 from benchside.jobs.spending import limits_of
+from benchside.projects import activity
 
 MOST_IN_FLIGHT = 256
 MOST = 1_000_000_000
 
 # A comma only ever parts thousands, so that “0,30” is refused instead of being read as 30.
 _NUMBER = re.compile(r"([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+", re.ASCII)
+
+
+class LimitsForm(BaseModel):
+    model: str = ""
+    in_flight: str = ""
+    calls_a_minute: str = ""
+    tokens_a_minute: str = ""
+    input_price: str = ""
+    output_price: str = ""
 
 
 def of_project(db: Session, project: Project) -> list[ModelLimits]:
@@ -34,22 +45,27 @@ def add_model(db: Session, project_id: str, name: str) -> ModelLimits:
     return terms
 
 
-def set_limits(terms: ModelLimits, in_flight: str, calls_a_minute: str, tokens_a_minute: str) -> None:
-    terms.in_flight = _count(in_flight, "Calls in flight", MOST_IN_FLIGHT) or DEFAULT_IN_FLIGHT
-    terms.calls_a_minute = _count(calls_a_minute, "Calls a minute", MOST)
-    terms.tokens_a_minute = _count(tokens_a_minute, "Tokens a minute", MOST)
+def add_model_for(db: Session, actor: Account, project_id: str, name: str) -> None:
+    add_model(db, project_id, name)
+    activity.log(db, actor, project_id, "added limits for a model")
 
 
-def set_prices(terms: ModelLimits, input_price: str, output_price: str) -> None:
-    terms.input_price = _dollars(input_price, "The input price")
-    terms.output_price = _dollars(output_price, "The output price")
+def change(db: Session, actor: Account, project_id: str, form: LimitsForm) -> None:
+    limits = add_model(db, project_id, form.model)
+    limits.in_flight = _count(form.in_flight, "Calls in flight", MOST_IN_FLIGHT) or DEFAULT_IN_FLIGHT
+    limits.calls_a_minute = _count(form.calls_a_minute, "Calls a minute", MOST)
+    limits.tokens_a_minute = _count(form.tokens_a_minute, "Tokens a minute", MOST)
+    limits.input_price = _dollars(form.input_price, "The input price")
+    limits.output_price = _dollars(form.output_price, "The output price")
+    activity.log(db, actor, project_id, "changed a model’s limits")
 
 
-def set_budget(db: Session, project_id: str, text: str) -> None:
+def set_budget(db: Session, actor: Account | None, project_id: str, text: str) -> None:
     if (dollars := _dollars(text, "The budget")) is not None:
         db.merge(Budget(project_id=project_id, dollars=dollars))
     elif budget := db.get(Budget, project_id):
         db.delete(budget)
+    activity.log(db, actor, project_id, "set the budget")
 
 
 def _count(text: str, what: str, most: int) -> int | None:

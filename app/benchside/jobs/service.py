@@ -1,21 +1,40 @@
 from collections.abc import Sequence
-from typing import Any
 
 from sqlmodel import Session, col, or_, select, update
 
 from benchside.core.errors import ConflictError
 from benchside.core.paths import clear_incoming
 from benchside.db import advisory_lock, insert
-from benchside.db.tables import UNFINISHED, Job, JobKind, JobState, Recording, now
+from benchside.db.tables import UNFINISHED, Account, Job, JobKind, JobState, Recording, new_id, now
+from benchside.jobs.options import JobOptions, ModelJobOptions
+from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
 
 RECENT = 100
 
 
-def add(db: Session, job: Job) -> Job:
-    """Queue `job`, unless the same work is under way or was cut short: then that job goes on instead."""
-    if model := job.language_model:
-        refuse_if_forbidden(db, job.project_id, model)
+def add(
+    db: Session,
+    project_id: str,
+    title: str,
+    options: JobOptions,
+    *,
+    recording_id: str | None = None,
+    private: bool = False,
+    job_id: str | None = None,
+) -> Job:
+    """Queue a job, unless the same work is under way or was cut short: then that job goes on instead."""
+    if isinstance(options, ModelJobOptions):
+        refuse_if_forbidden(db, project_id, options.model_name)
+    job = Job(
+        id=job_id or new_id(),
+        project_id=project_id,
+        recording_id=recording_id,
+        kind=options.kind,
+        title=title,
+        options=options.model_dump(mode="json"),
+        private=private,
+    )
     advisory_lock(db, f"{job.project_id} {job.kind} {job.title}")
     alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
     last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
@@ -28,20 +47,12 @@ def add(db: Session, job: Job) -> Job:
 
 
 def add_for(
-    db: Session, recording: Recording, kind: JobKind, title: str, options: dict[str, Any], *, private: bool
+    db: Session, recording: Recording, title: str, options: JobOptions, *, private: bool = False
 ) -> Job:
-    job = Job(
-        project_id=recording.project_id,
-        recording_id=recording.id,
-        kind=kind,
-        title=title,
-        options=options,
-        private=private,
-    )
-    return add(db, job)
+    return add(db, recording.project_id, title, options, recording_id=recording.id, private=private)
 
 
-def retry(job: Job) -> None:
+def retry(db: Session, actor: Account | None, job: Job) -> None:
     if job.private:
         raise ConflictError(
             "A command started this job, with its own keys and server. Run that command again."
@@ -50,6 +61,7 @@ def retry(job: Job) -> None:
         raise ConflictError("This job has nothing left to try again.")
     if not job.unfinished:
         _queue_again(job)
+    _log(db, actor, job, "retried a job:")
 
 
 def _queue_again(job: Job) -> None:
@@ -75,12 +87,17 @@ def finish(
     )
 
 
+def cancel_for(db: Session, actor: Account, job: Job) -> None:
+    cancel(db, job)
+    _log(db, actor, job, "cancelled a job:")
+
+
 def cancel(db: Session, job: Job) -> None:
     """The worker notices when it next reports progress."""
     finish(db, job.id, job.attempt, JobState.CANCELLED, "Cancelled.")
 
 
-def dismiss(job: Job) -> None:
+def dismiss(db: Session, actor: Account, job: Job) -> None:
     """Take a failure off the project's page. A file that never became a recording goes with it."""
     if job.unfinished:
         raise ConflictError("This job is still running. Cancel it first.")
@@ -88,6 +105,15 @@ def dismiss(job: Job) -> None:
     if job.kind == JobKind.PREPARE and job.recording_id is None:
         job.can_retry = False
         clear_incoming(job.id)
+    _log(db, actor, job, "dismissed a job:")
+
+
+def log_command(db: Session, job: Job) -> None:
+    _log(db, None, job, "ran a job:")
+
+
+def _log(db: Session, actor: Account | None, job: Job, action: str) -> None:
+    activity.log(db, actor, job.project_id, action, job.kind, recording_id=job.recording_id)
 
 
 def recent(db: Session, project_id: str) -> Sequence[Job]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, delete, or_, select, update
 
 from benchside.annotation import interviews
@@ -13,6 +12,7 @@ from benchside.core.wording import counted
 from benchside.db.tables import (
     EVALUATION_KINDS,
     UNFINISHED,
+    Account,
     Item,
     Job,
     JobKind,
@@ -29,6 +29,8 @@ from benchside.evaluation.leaderboard import packed_responses
 from benchside.formats.item_metadata import read_item_metadata, write_item_metadata
 from benchside.formats.vqa import read_vqa, write_vqa
 from benchside.jobs import service as jobs
+from benchside.jobs.options import JobOptions
+from benchside.projects import activity
 from benchside.recordings import media
 from benchside.releases import folder
 from benchside.releases.archives import unzipped, zipped
@@ -37,15 +39,17 @@ from benchside.releases.item_files import METADATA, VQA
 _ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REWRITE, JobKind.REDRAW)
 
 
-class EraseOptions(BaseModel):
-    """The options of a job that removes what deleted recordings have left on disk and with providers."""
+class EraseOptions(JobOptions):
+    """What deleted recordings have left on disk and with providers."""
+
+    kind = JobKind.ERASE
 
     recording_ids: list[str]
     job_ids: list[str]
     linked: int  # originals that are outside the home, and so not Benchside's to delete
 
 
-def delete_for_good(db: Session, recording: Recording) -> Job:
+def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     """An experiment takes its interviews along, and an interview the items that were made from it."""
     ids = [each.id for each in (recording, *interviews.about(db, recording))]
     shared = (col(Job.project_id) == recording.project_id) & col(Job.kind).in_(_ACROSS_RECORDINGS)
@@ -78,11 +82,8 @@ def delete_for_good(db: Session, recording: Recording) -> Job:
     db.exec(delete(Recording).where(col(Recording.id).in_(ids)))
     for run in db.exec(select(Run).where(Run.project_id == recording.project_id)).all():
         packed_responses.refresh(db, run)
-    title = f"Erase a deleted recording ({new_id()[:4]})"
-    return jobs.add(
-        db,
-        Job(project_id=recording.project_id, kind=JobKind.ERASE, title=title, options=erasure.model_dump()),
-    )
+    activity.log(db, actor, recording.project_id, "deleted a recording for good")
+    return jobs.add(db, recording.project_id, f"Erase a deleted recording ({new_id()[:4]})", erasure)
 
 
 def _parts(db: Session, recording_id: str | None) -> Sequence[tuple[Release, ReleasedRecording]]:

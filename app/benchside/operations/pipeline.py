@@ -3,13 +3,20 @@ from sqlmodel import Session, col, select
 from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import TranscribeOptions
+from benchside.core.model_names import ModelName
 from benchside.db import fetch
-from benchside.db.tables import Job, JobKind, JobState, Project, Recording
+from benchside.db.tables import Account, Job, JobKind, JobState, Project, Recording
 from benchside.jobs import service as jobs
-from benchside.operations.steps import STEPS
+from benchside.operations.steps import STEPS, Step
+from benchside.projects import activity
 from benchside.projects import service as projects
 
 AUTOMATIC_STEPS = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
+
+
+def start_step(db: Session, actor: Account, recording: Recording, step: Step, model: ModelName) -> None:
+    step.start(db, recording, model, private=False).auto_continue = step.kind in AUTOMATIC_STEPS
+    activity.log_on_recording(db, actor, recording, "started the step", step.kind)
 
 
 def start_next(db: Session, job: Job) -> None:

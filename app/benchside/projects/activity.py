@@ -4,10 +4,10 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, insert, select
 
-from benchside.db.tables import Account, Activity, Recording, new_id, now
+from benchside.db.tables import Account, Activity, Item, Recording, new_id, now
 
 PAGE_SIZE = 100
-_NOTE = insert(Activity)
+_INSERT = insert(Activity)
 
 
 class ActivityFilter(BaseModel):
@@ -22,21 +22,35 @@ class ActivityEntry(NamedTuple):
     recording: str | None
 
 
-def note(
+def log(
     db: Session,
+    actor: Account | None,
     project_id: str,
-    account: Account | None,
-    deed: str,
+    action: str,
     subject: str = "",
     *,
     recording_id: str | None = None,
     item_id: str | None = None,
 ) -> None:
-    """In the transaction that makes the change, so that there is never one without the other."""
+    """Log a change in the transaction that makes it. The command line has no `actor`.
+
+    Neither `action` nor `subject` may hold a secret, a recording's name, or words of a transcript or an item.
+    """
     about = {"project_id": project_id, "recording_id": recording_id, "item_id": item_id}
-    done = {"account_id": account and account.id, "deed": deed, "subject": subject}
+    done = {"account_id": actor and actor.id, "deed": action, "subject": subject}
     db.flush()
-    db.connection().execute(_NOTE, {"id": new_id(), "created_at": now(), **about, **done})
+    db.connection().execute(_INSERT, {"id": new_id(), "created_at": now(), **about, **done})
+
+
+def log_on_recording(
+    db: Session, actor: Account | None, recording: Recording, action: str, subject: str = ""
+) -> None:
+    log(db, actor, recording.project_id, action, subject, recording_id=recording.id)
+
+
+def log_on_item(db: Session, actor: Account, item: Item, action: str, subject: str = "") -> None:
+    project_id = db.get_one(Recording, item.recording_id).project_id
+    log(db, actor, project_id, action, subject, recording_id=item.recording_id, item_id=item.id)
 
 
 def read(db: Session, project_id: str, wanted: ActivityFilter) -> tuple[Sequence[ActivityEntry], bool]:

@@ -2,7 +2,8 @@ from sqlmodel import Session, select
 
 from benchside.core.errors import ConflictError
 from benchside.core.model_names import ModelName
-from benchside.db.tables import Project
+from benchside.db.tables import Account, Project
+from benchside.projects import activity
 
 
 def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
@@ -14,3 +15,8 @@ def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
             f"This project forbids hosted models, so nothing is sent to {model.id}. "
             "Choose the built-in model, or allow hosted ones in Settings."
         )
+
+
+def set_allowed(db: Session, actor: Account, project: Project, *, allowed: bool) -> None:
+    project.allows_hosted_models = allowed
+    activity.log(db, actor, project.id, "set hosted models to be", "allowed" if allowed else "forbidden")

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, or_, select
 from benchside.core.errors import NotFoundError
 from benchside.db import fetch
 from benchside.db.tables import Account, Invitation, Role, now
-from benchside.projects import accounts, members
+from benchside.projects import accounts, activity, members
 from benchside.projects import service as projects
 from benchside.projects.tokens import digest
 
@@ -25,11 +25,13 @@ def for_owner(db: Session) -> str:
     return _issue(db)
 
 
-def for_project(db: Session, project_id: str, role: Role, maker: Account) -> str:
-    return _issue(db, project_id=project_id, role=role, maker_id=maker.id, expires_at=now() + JOIN_LIFETIME)
+def for_project(db: Session, actor: Account, project_id: str, role: Role) -> str:
+    activity.log(db, actor, project_id, "invited someone as", role)
+    return _issue(db, project_id=project_id, role=role, maker_id=actor.id, expires_at=now() + JOIN_LIFETIME)
 
 
-def for_password_reset(db: Session, account: Account) -> str:
+def for_password_reset(db: Session, actor: Account, project_id: str, account: Account) -> str:
+    activity.log(db, actor, project_id, "made a password link for", account.name)
     db.exec(delete(Invitation).where(col(Invitation.account_id) == account.id))
     return _issue(db, account_id=account.id, expires_at=now() + RESET_LIFETIME)
 
@@ -39,8 +41,9 @@ def unused(db: Session, project_id: str) -> Sequence[Invitation]:
     return db.exec(query.order_by(col(Invitation.created_at))).all()
 
 
-def cancel(db: Session, project_id: str, invitation_id: str) -> None:
+def cancel(db: Session, actor: Account, project_id: str, invitation_id: str) -> None:
     db.exec(delete(Invitation).filter_by(project_id=project_id, id=invitation_id))
+    activity.log(db, actor, project_id, "cancelled an invitation")
 
 
 def find(db: Session, token: str) -> Invitation:

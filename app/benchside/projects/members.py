@@ -24,21 +24,23 @@ def add(db: Session, project_id: str, account: Account, role: Role) -> None:
     if projects.role_of(db, project_id, account):
         raise InputError(f"{account.name} is in this project already.")
     db.add(Membership(project_id=project_id, account_id=account.id, role=role))
-    activity.note(db, project_id, account, "joined as", role)
+    activity.log(db, account, project_id, "joined as", role)
 
 
-def set_role(db: Session, project_id: str, account: Account, role: Role) -> None:
+def set_role(db: Session, actor: Account, project_id: str, account: Account, role: Role) -> None:
     _give_up(db, project_id, account)
     db.add(Membership(project_id=project_id, account_id=account.id, role=role))
+    activity.log(db, actor, project_id, "changed the role of", f"{account.name} to {role}")
 
 
-def remove(db: Session, project_id: str, account: Account) -> None:
+def remove(db: Session, actor: Account | None, project_id: str, account: Account) -> None:
     """Their account stays, so that their work keeps its author."""
     _give_up(db, project_id, account)
     recordings = select(Recording.id).where(Recording.project_id == project_id)
     assigned = update(Assignment).where(col(Assignment.recording_id).in_(recordings))
     db.exec(assigned.filter_by(account_id=account.id, ended_at=None).values(ended_at=now()))
     accounts.sign_out_everywhere(db, account)
+    activity.log(db, actor, project_id, "removed", account.name)
 
 
 def _give_up(db: Session, project_id: str, account: Account) -> None:

@@ -1,9 +1,12 @@
 from collections.abc import Sequence
 
+from sqlmodel import Session
+
 from benchside.analysis.items import STAGES
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.db.tables import JobKind, Project
+from benchside.db.tables import Account, JobKind, Project
+from benchside.projects import activity
 from benchside.projects import service as projects
 from benchside.prompts.catalog import Prompt, PromptSet
 from benchside.prompts.questions import prompts_for
@@ -19,12 +22,14 @@ def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> PromptSet:
     return PromptSet(project.prompts).changed(prompt, by_file)
 
 
-def replace(project: Project, prompt: Prompt, texts: Sequence[str]) -> None:
+def replace(db: Session, actor: Account, project: Project, prompt: Prompt, texts: Sequence[str]) -> None:
     project.prompts = dict(edited(project, prompt, texts).replaced)
+    activity.log(db, actor, project.id, "replaced the prompt", prompt.name)
 
 
-def restore(project: Project, prompt: Prompt) -> None:
+def restore(db: Session, actor: Account, project: Project, prompt: Prompt) -> None:
     project.prompts = dict(PromptSet(project.prompts).changed(prompt, {}).replaced)
+    activity.log(db, actor, project.id, "restored the prompt", prompt.name)
 
 
 def is_used(project: Project, prompt: Prompt) -> bool:

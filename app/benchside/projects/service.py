@@ -1,18 +1,17 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import ValidationError
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from benchside.core.errors import InputError, NotFoundError
+from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName, checked_name
 from benchside.core.text import normalise
 from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
 from benchside.db.tables import Account, Membership, Project, Role
+from benchside.projects import activity
 from benchside.projects.labels import add_standard_scheme
-from benchside.prompts.protocol import MethodProtocol
 
 FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
@@ -44,9 +43,10 @@ def create(db: Session, name: str, owner: Account | None = None) -> Project:
     return project
 
 
-def rename(db: Session, project: Project, name: str) -> None:
+def rename(db: Session, actor: Account, project: Project, name: str) -> None:
     if _tidy(name) != project.name:
         project.name = _unused(db, name)
+    activity.log(db, actor, project.id, "renamed the project")
 
 
 def get_or_create(db: Session, name: str) -> Project:
@@ -74,37 +74,32 @@ def model_for(project: Project, step: str) -> ModelName:
     return ModelName.parse(project.models.get(step, "builtin"))
 
 
-def choose_model(project: Project, step: str, name: str) -> None:
+def choose_model(db: Session, actor: Account, project: Project, step: str, name: str) -> None:
+    remember_model(project, step, name)
+    activity.log(db, actor, project.id, "chose the model for", f"{step}: {model_for(project, step)}")
+
+
+def choose_gemini(db: Session, actor: Account, project: Project) -> None:
+    for step, name in GEMINI_MODELS.items():
+        remember_model(project, step, name)
+    activity.log(db, actor, project.id, "chose Gemini for every step")
+
+
+def remember_model(project: Project, step: str, name: str) -> None:
     model = ModelName.parse(checked_name(name))
     # Plain `builtin` is kept plain, so that it follows the server's setting.
     project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
 
 
-def describe_field(project: Project, field: str) -> None:
+def describe_field(db: Session, actor: Account, project: Project, field: str) -> None:
     project.field = required_text(field, "The field of work", 200)
+    activity.log(db, actor, project.id, "described the field of work")
 
 
-def set_protocol(project: Project, name: str, typed: str) -> None:
-    """Nothing typed is its default."""
-    if name not in MethodProtocol.model_fields:
-        raise NotFoundError("The protocol has no such number.")
-    others = {key: value for key, value in project.protocol.items() if key != name}
-    try:
-        protocol = MethodProtocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
-    except ValidationError as error:
-        limits = MethodProtocol.model_json_schema()["properties"][name]
-        if limits["type"] == "boolean":
-            raise InputError(f"{limits['title']}: give true or false.") from error
-        kind = "a whole number" if limits["type"] == "integer" else "a number"
-        raise InputError(
-            f"{limits['title']}: give {kind} from {limits['minimum']} to {limits['maximum']:,}."
-        ) from error
-    project.protocol = protocol.model_dump(exclude_defaults=True)
-
-
-def set_vocabulary(project: Project, terms: str) -> None:
+def set_vocabulary(db: Session, actor: Account, project: Project, terms: str) -> None:
     listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
     project.vocabulary = optional_text(listed, "The vocabulary", MAX_VOCABULARY)
+    activity.log(db, actor, project.id, "changed the vocabulary")
 
 
 def _unused(db: Session, name: str) -> str:

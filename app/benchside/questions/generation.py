@@ -1,14 +1,14 @@
 """Which questions are still to be written, and starting the job that writes them."""
 
-from pydantic import BaseModel
 from sqlmodel import Session
 
 from benchside.analysis.items import INTERVIEW, STAGES
 from benchside.core.errors import InputError
-from benchside.core.model_names import ModelName
 from benchside.core.wording import clock
-from benchside.db.tables import Job, JobKind, Recording, Span
+from benchside.db.tables import Account, Job, JobKind, Recording, Span
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
+from benchside.projects import activity
 from benchside.prompts import expected_requests
 from benchside.prompts.request import Request
 from benchside.questions import slots, writer_context
@@ -19,10 +19,9 @@ SENDS = (
 )
 
 
-class GenerateOptions(BaseModel):
-    """The options of a job that writes questions."""
+class GenerateOptions(ModelJobOptions):
+    kind = JobKind.QUESTIONS
 
-    model: str
     limit: int | None = None
     stage: str | None = None
     span_id: str | None = None  # a person has asked for this one, so an earlier decline does not count
@@ -71,12 +70,17 @@ def start(db: Session, recording: Recording, options: GenerateOptions, *, privat
     title = f"Write questions for {recording.name}"
     if span := db.get(Span, options.span_id) if options.span_id else None:
         title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"
-    return jobs.add_for(db, recording, JobKind.QUESTIONS, title, options.model_dump(), private=private)
+    return jobs.add_for(db, recording, title, options, private=private)
+
+
+def start_for(db: Session, actor: Account, recording: Recording, options: GenerateOptions) -> None:
+    start(db, recording, options)
+    activity.log_on_recording(db, actor, recording, "had questions written")
 
 
 def planned_requests(db: Session, recording: Recording, options: GenerateOptions) -> list[Request]:
     """What the job would send if the writer declined nothing."""
-    setting = writer_context.of_recording(db, recording, ModelName.parse(options.model))
+    setting = writer_context.of_recording(db, recording, options.model_name)
     remarks = (
         writer_context.source_of(db, recording, each.span, each.stage)
         for each in wanted_slots(db, recording, options)

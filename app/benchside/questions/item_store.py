@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sqlmodel import Session, col, delete, update
 
@@ -21,7 +20,7 @@ from benchside.db.tables import (
 from benchside.prompts.context import DraftQuestion
 from benchside.questions import findings, writer_context
 from benchside.questions import service as questions
-from benchside.questions.service import ItemRevision
+from benchside.questions.service import ItemRevision, RevisionFields
 from benchside.questions.slots import ItemSlot
 
 INTERVIEW_CATEGORY = "INTERVIEW_INTENT"
@@ -61,7 +60,7 @@ def without_distractors(item: Item, posed: DraftQuestion, quote: str) -> Questio
 
 def fields_from_draft(
     db: Session, recording: Recording, slot: ItemSlot, posed: DraftQuestion
-) -> dict[str, Any]:
+) -> RevisionFields:
     """A revision's fields, but for the options."""
     labels = [INTERVIEW_CATEGORY] if slot.passage else slot.span.labels
     return writer_context.fields_from_span(db, recording, slot.span) | {
@@ -83,7 +82,7 @@ def lock_if_unchanged(db: Session, item: Item, version: int, state: ItemState) -
 
 def choose_options(
     chooser: DistractorChooser, question: Question, proposals: Proposals, replaced: ItemRevision | None
-) -> tuple[dict[str, Any], list[Candidate]]:
+) -> tuple[RevisionFields, list[Candidate]]:
     """A revision's options, and the candidates to offer. The chooser counts them in place of `replaced`."""
     if replaced and replaced.item.state in findings.LIVE:
         chooser.count(findings.to_question(*replaced), -1)
@@ -108,7 +107,7 @@ def choose_options(
     offered += [
         Candidate(item_id=question.id, source=CandidateSource.DRAWN, text=text) for text in distractors
     ]
-    options = {"answer": answer, "distractors": distractors, "caveat": choice.caveat}
+    options = RevisionFields(answer=answer, distractors=distractors, caveat=choice.caveat)
     return options, [each for each in offered if each.text != answer]
 
 
@@ -122,7 +121,7 @@ def store(
     db: Session,
     recording: Recording,
     item: Item,
-    fields: dict[str, Any],
+    fields: RevisionFields,
     candidates: Sequence[Candidate],
     author_id: str | None = None,
 ) -> None:
@@ -136,12 +135,12 @@ def store(
         questions.revise(db, item, item.version, author_id, **fields)
     for candidate in candidates:
         questions.add_candidate(db, candidate)
-    _forget_setback(db, item.span_id, item.group)
+    _clear_failure(db, item.span_id, item.group)
     findings.recheck(db, recording, [item.id])
 
 
 def record_failure(db: Session, slot: ItemSlot, reason: str, model: str, *, declined: bool) -> None:
-    _forget_setback(db, slot.span.id, slot.stage)
+    _clear_failure(db, slot.span.id, slot.stage)
     db.add(
         GenerationFailure(
             span_id=slot.span.id,
@@ -154,7 +153,7 @@ def record_failure(db: Session, slot: ItemSlot, reason: str, model: str, *, decl
     )
 
 
-def _forget_setback(db: Session, span_id: str | None, stage: str) -> None:
+def _clear_failure(db: Session, span_id: str | None, stage: str) -> None:
     db.exec(
         delete(GenerationFailure).where(
             col(GenerationFailure.span_id) == span_id, col(GenerationFailure.stage) == stage

@@ -11,9 +11,11 @@ from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.times import Period
 from benchside.core.wording import clock, optional_text, required_text
 from benchside.db.tables import Account, Candidate, CandidateSource, Item, Recording
+from benchside.projects import activity
 from benchside.prompts.context import DraftQuestion
 from benchside.prompts.questions import read_time
 from benchside.questions import findings, item_store, slots
+from benchside.questions.service import RevisionFields
 from benchside.questions.slots import ItemSlot, SlotStatus
 from benchside.recordings.locks import lock_recording
 
@@ -59,10 +61,11 @@ def write(
         options, candidates = item_store.choose_options(chooser, question, item_store.Proposals(), None)
     else:
         wrong = _distractors(posed, typed)
-        options = {"answer": posed.answer, "distractors": wrong}
+        options = RevisionFields(answer=posed.answer, distractors=wrong)
         candidates = [Candidate(item_id=item.id, source=CandidateSource.PERSON, text=text) for text in wrong]
     fields = item_store.fields_from_draft(db, recording, slot, posed) | options
     item_store.store(db, recording, item, fields, candidates, author.id)
+    activity.log_on_recording(db, author, recording, "wrote an item")
     return item
 
 

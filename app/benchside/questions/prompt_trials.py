@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, select
 
 from benchside.analysis.items import STAGES
@@ -13,9 +12,10 @@ from benchside.core.paths import MediaFolder
 from benchside.core.times import parse_seconds
 from benchside.core.wording import clock
 from benchside.db import fetch
-from benchside.db.tables import Job, JobKind, Project, Recording, TrialExchange
+from benchside.db.tables import Account, Job, JobKind, Project, Recording, TrialExchange
 from benchside.jobs import service as jobs
-from benchside.projects import prompt_overrides
+from benchside.jobs.options import ModelJobOptions
+from benchside.projects import activity, prompt_overrides
 from benchside.projects import service as projects
 from benchside.prompts import expected_requests
 from benchside.prompts.catalog import PROMPTS, Prompt, PromptSet
@@ -32,10 +32,9 @@ STEPS = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE, JobKind.QUESTIONS)  #
 _WRITABLE = (SlotStatus.WRITTEN, SlotStatus.WAITING, SlotStatus.FAILED, SlotStatus.DECLINED)
 
 
-class TrialOptions(BaseModel):
-    """The options of a job that tries a prompt."""
+class TrialOptions(ModelJobOptions):
+    kind = JobKind.TRIAL
 
-    model: str
     prompt: str
     replaced: dict[str, str]
     subject: str  # a time or, for a question, `span id:stage`
@@ -59,10 +58,9 @@ def planned(project: Project, prompt: Prompt, texts: Sequence[str], subject: str
     return TrialOptions(model=str(model), prompt=prompt.name, replaced=replaced, subject=subject)
 
 
-def start(db: Session, recording: Recording, trial: TrialOptions) -> Job:
-    return jobs.add_for(
-        db, recording, JobKind.TRIAL, _title(PROMPTS[trial.prompt]), trial.model_dump(), private=False
-    )
+def start(db: Session, actor: Account, recording: Recording, trial: TrialOptions) -> None:
+    jobs.add_for(db, recording, _title(PROMPTS[trial.prompt]), trial)
+    activity.log(db, actor, recording.project_id, "tried the prompt", trial.prompt)
 
 
 def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequence[TrialExchange]]:
@@ -113,7 +111,7 @@ def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Req
 
 
 def writer_input(db: Session, recording: Recording, trial: TrialOptions) -> tuple[WriterContext, SourceSpan]:
-    model = ModelName.parse(trial.model)
+    model = trial.model_name
     for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
         if f"{slot.span.id}:{slot.stage}" == trial.subject:
             setting = replace(

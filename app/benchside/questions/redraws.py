@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from pydantic import BaseModel
+from pydantic import JsonValue
 from sqlmodel import Session, col, select
 
 from benchside.analysis import audit
@@ -14,6 +13,7 @@ from benchside.core.model_names import ModelName
 from benchside.db import fetch
 from benchside.db.tables import (
     IS_CURRENT,
+    Account,
     Candidate,
     CandidateSource,
     Item,
@@ -23,6 +23,8 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.jobs import service as jobs
+from benchside.jobs.options import JobOptions
+from benchside.projects import activity
 from benchside.questions import findings, regeneration
 from benchside.questions import service as questions
 from benchside.questions.audit import AuditReport
@@ -30,28 +32,28 @@ from benchside.questions.audit import AuditReport
 REASON = "Redrawn after an audit"
 
 
-class RedrawOptions(BaseModel):
-    """The options of a job that redraws timed options."""
+class RedrawOptions(JobOptions):
+    kind = JobKind.REDRAW
 
     versions: dict[str, int]  # by item; one that has been edited since is left alone
-    before: dict[str, Any]
+    before: dict[str, JsonValue]  # the audit, as `benchside audit --json` prints it
 
 
 def to_regenerate(db: Session, report: AuditReport) -> Sequence[Item]:
     return _items(db, [each.id for each in report.offenders if not each.periods])
 
 
-def start(db: Session, project_id: str, report: AuditReport, writer: ModelName) -> None:
+def start(db: Session, actor: Account, project_id: str, report: AuditReport, writer: ModelName) -> None:
     if not (offenders := report.offenders):
         raise InputError("No distractors need redrawing.")
     timed = _items(db, [each.id for each in offenders if each.periods])
     options = RedrawOptions(
         versions={item.id: item.version for item in timed}, before=audit.summary(report.groups)
     )
-    title = "Redraw timed options"
-    jobs.add(db, Job(project_id=project_id, kind=JobKind.REDRAW, title=title, options=options.model_dump()))
+    jobs.add(db, project_id, "Redraw timed options", options)
     if prose := to_regenerate(db, report):
         regeneration.start(db, project_id, prose, writer, distractors_only=True)
+    activity.log(db, actor, project_id, "redrew distractors")
 
 
 def last(db: Session, project_id: str) -> Job | None:

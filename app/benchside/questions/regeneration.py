@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from pydantic import BaseModel
 from sqlmodel import Session
 
 from benchside.analysis.items import CHOICE_TASK, STAGE2, TIMED_STAGES
@@ -13,8 +12,10 @@ from benchside.core.model_names import ModelName
 from benchside.core.times import Period
 from benchside.core.wording import counted, optional_text
 from benchside.db import fetch
-from benchside.db.tables import Item, ItemState, Job, JobKind, Recording, Revision, Span
+from benchside.db.tables import Account, Item, ItemState, Job, JobKind, Recording, Revision, Span
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
+from benchside.projects import activity
 from benchside.prompts import expected_requests
 from benchside.prompts.context import DraftQuestion, SourceSpan, WriterContext
 from benchside.prompts.request import Request
@@ -26,10 +27,9 @@ MAX_NOTE = 1000
 DISTRACTORS = 2
 
 
-class RegenerateOptions(BaseModel):
-    """The options of a job that rewrites items."""
+class RegenerateOptions(ModelJobOptions):
+    kind = JobKind.REWRITE
 
-    model: str
     # By id, the version and state that each had when it was asked for.
     items: dict[str, tuple[int, ItemState]]
     note: str = ""
@@ -81,15 +81,18 @@ def start(
     recordings = {item.recording_id for item in items}
     recording = fetch(db, Recording, recordings.pop()) if len(recordings) == 1 else None
     what = counted(len(items), "question") + (f" of {recording.name}" if recording else "")
-    job = Job(
-        project_id=project_id,
-        recording_id=recording.id if recording else None,
-        kind=JobKind.REWRITE,
-        title=f"Redraw the distractors of {what}" if distractors_only else f"Rewrite {what}",
-        options=options.model_dump(mode="json"),
-        private=private,
+    title = f"Redraw the distractors of {what}" if distractors_only else f"Rewrite {what}"
+    return jobs.add(
+        db, project_id, title, options, recording_id=recording.id if recording else None, private=private
     )
-    return jobs.add(db, job)
+
+
+def start_for(
+    db: Session, actor: Account, item: Item, model: ModelName, *, note: str, distractors_only: bool
+) -> None:
+    project_id = fetch(db, Recording, item.recording_id).project_id
+    start(db, project_id, [item], model, note=note, distractors_only=distractors_only)
+    activity.log_on_item(db, actor, item, "had an item regenerated")
 
 
 def planned_requests(

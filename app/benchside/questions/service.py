@@ -1,6 +1,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from sqlmodel import Session, col, func, select, update
 
@@ -18,6 +18,25 @@ class ItemRevision(NamedTuple):
 
     item: Item
     revision: Revision
+
+
+class RevisionFields(TypedDict, total=False):
+    """What a new revision may say differently from the one before it."""
+
+    question: str
+    answer: str
+    distractors: list[str]
+    rationale: str | None
+    category: str | list[str]
+    current_point: str | None
+    cue: str
+    caveat: str
+    reason: str
+    quote: str
+    reference_start: float | None
+    reference_end: float | None
+    window_start: float | None
+    window_end: float | None
 
 
 def current(
@@ -56,19 +75,18 @@ def add(db: Session, item: Item, first: Revision) -> None:
     insert(db, first)
 
 
-def revise(db: Session, item: Item, based_on: int, author_id: str | None, **changes: object) -> Revision:
+def revise(
+    db: Session, item: Item, based_on: int, author_id: str | None, **changes: Unpack[RevisionFields]
+) -> Revision:
     """Make a new revision. A decision belongs to the wording it was about, so the item is a draft again."""
     kept = revision_of(db, item).model_dump(exclude={"id", "created_at", "reason"})
-    advance(db, item, based_on, version=item.version + 1, state=ItemState.DRAFT)
-    return insert(
-        db, Revision.model_validate(kept | changes | {"number": item.version, "author_id": author_id})
-    )
-
-
-def advance(db: Session, item: Item, based_on: int, **values: object) -> None:
     unchanged = update(Item).where(col(Item.id) == item.id, col(Item.version) == item.version)
-    if based_on != item.version or not db.exec(unchanged.values(**values)).rowcount:
+    advanced = unchanged.values(version=item.version + 1, state=ItemState.DRAFT)
+    if based_on != item.version or not db.exec(advanced).rowcount:
         raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")
+    return insert(
+        db, Revision.model_validate({**kept, **changes, "number": item.version, "author_id": author_id})
+    )
 
 
 def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:

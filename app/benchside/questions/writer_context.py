@@ -1,7 +1,6 @@
 """Gathering what a writer is shown, and what a revision rests on."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from sqlmodel import Session
 
@@ -17,6 +16,7 @@ from benchside.db.tables import Line, Project, Recording, Span
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
 from benchside.prompts.protocol import MethodProtocol
+from benchside.questions.service import RevisionFields
 from benchside.questions.slots import moment_of
 from benchside.timeline import clip_states, entries, scenes
 
@@ -61,13 +61,13 @@ def source_of(db: Session, recording: Recording, span: Span, stage: str) -> Sour
     return SourceSpan(INTERVIEW, span.quote, when, None, before, after)
 
 
-def fields_from_span(db: Session, recording: Recording, span: Span) -> dict[str, Any]:
+def fields_from_span(db: Session, recording: Recording, span: Span) -> RevisionFields:
     """The fields that a revision takes from its span."""
     passage = _passage(db, span)
-    reference = moment_of(span, passage) or (None, None)
-    window = (None, None) if passage else _clip(db, span, recording)
-    times = ("reference_start", "reference_end", "window_start", "window_end")
-    return {"quote": span.quote, **dict(zip(times, (*reference, *window), strict=True))}
+    fields = RevisionFields(quote=span.quote)
+    fields["reference_start"], fields["reference_end"] = moment_of(span, passage) or (None, None)
+    fields["window_start"], fields["window_end"] = (None, None) if passage else _clip(db, span, recording)
+    return fields
 
 
 def _passage(db: Session, span: Span) -> Span | None:

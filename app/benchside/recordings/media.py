@@ -31,6 +31,7 @@ from benchside.db.tables import (
     new_id,
 )
 from benchside.jobs import service as jobs
+from benchside.jobs.options import JobOptions
 from benchside.recordings import disk
 from benchside.recordings import service as recordings
 
@@ -56,11 +57,11 @@ class NewFile(BaseModel):
         return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
 
 
-class PrepareOptions(BaseModel):
-    """The options of a job that prepares a recording. Its files are in playing order."""
+class PrepareOptions(JobOptions):
+    kind = JobKind.PREPARE
 
     name: str
-    files: list[NewFile]
+    files: list[NewFile]  # in playing order
     speakers: int | None = None
     uploaded: bool = False  # then the later steps follow unasked, and it is renamed if its name is taken
 
@@ -96,15 +97,8 @@ def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
 
 def start_preparing(db: Session, job_id: str, project_id: str, arrival: PrepareOptions) -> Job:
     """Queue the files that wait under `job_id`."""
-    proposed = Job(
-        id=job_id,
-        project_id=project_id,
-        kind=JobKind.PREPARE,
-        title=f"Prepare {arrival.label}",
-        options=arrival.model_dump(),
-        auto_continue=arrival.uploaded,
-    )
-    job = jobs.add(db, proposed)
+    job = jobs.add(db, project_id, f"Prepare {arrival.label}", arrival, job_id=job_id)
+    job.auto_continue = arrival.uploaded
     if job.id != job_id:
         clear_incoming(job_id)  # An earlier job for the same files goes on, with its own copies.
     return job

@@ -14,7 +14,8 @@ from sqlmodel import Session
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.paths import incoming_file, incoming_folder
 from benchside.core.wording import MAX_NAME, required_text
-from benchside.db.tables import Job
+from benchside.db.tables import Account, Job
+from benchside.projects import activity
 from benchside.recordings import disk, media
 from benchside.recordings.service import tidy_name
 
@@ -74,7 +75,7 @@ def open_at(project_id: str, file_id: UUID, offset: int) -> IO[bytes]:
     return file
 
 
-def finish(db: Session, project_id: str, job_id: str, upload: Upload) -> None:
+def finish(db: Session, actor: Account, project_id: str, job_id: str, upload: Upload) -> None:
     """Hand the files to a job. This can be repeated, since the answer may never reach the browser."""
     if db.get(Job, job_id):
         return
@@ -94,6 +95,7 @@ def finish(db: Session, project_id: str, job_id: str, upload: Upload) -> None:
     ]
     arrival = media.PrepareOptions(name=name, files=files, speakers=upload.speakers, uploaded=True)
     media.start_preparing(db, job_id, project_id, arrival)
+    activity.log(db, actor, project_id, "uploaded a recording")
 
 
 def cancel(project_id: str, file_id: UUID) -> None:

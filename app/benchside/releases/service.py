@@ -9,7 +9,16 @@ from benchside.analysis import audit, checks
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.text import normalise
 from benchside.db import fetch, insert
-from benchside.db.tables import Item, Recording, Release, ReleasedRecording, ReleasedRevision, Revision
+from benchside.db.tables import (
+    Account,
+    Item,
+    Recording,
+    Release,
+    ReleasedRecording,
+    ReleasedRevision,
+    Revision,
+)
+from benchside.projects import activity
 from benchside.questions import findings
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
@@ -36,10 +45,10 @@ class HardSubset(NamedTuple):
 
 def freeze(
     db: Session,
+    actor: Account | None,
     selection: Selection,
     name: str = "",
     *,
-    author_id: str | None = None,
     hard: HardSubset | None = None,
 ) -> Release:
     """Nothing is written until the end, so others can go on working."""
@@ -56,7 +65,7 @@ def freeze(
     release = Release(
         project_id=project_id,
         name=name,
-        author_id=author_id,
+        author_id=actor.id if actor else None,
         hard_by=hard.model if hard else "",
         content_hash="",
         card="",
@@ -84,6 +93,7 @@ def freeze(
     release.card = card.write(db, release, items, groups, faults, note)
     insert(db, release)
     db.add_all([*parts, *(ReleasedRevision(release_id=release.id, revision_id=each.id) for _, each in items)])
+    activity.log(db, actor, project_id, "froze a release")
     return release
 
 

@@ -13,6 +13,7 @@ from benchside.db import fetch
 from benchside.db.tables import ClipState, Job, JobKind, Project, Recording, Scene, TimedRow
 from benchside.formats.clip_states import StateRow
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.states import state_request
@@ -20,6 +21,10 @@ from benchside.timeline import scenes
 from benchside.timeline.replacement import IMPORTED, cut_around, replace_unedited
 
 SAME_BOUND = 1.0  # seconds; files round their times, and some count frames from 1
+
+
+class ClipStatesOptions(ModelJobOptions):
+    kind = JobKind.STATES
 
 
 def of_recording(db: Session, recording_id: str) -> Sequence[ClipState]:
@@ -47,7 +52,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     if not undescribed(db, recording):
         raise InputError(f"Every scene of {recording.name} is described already.")
     title = f"Describe the scenes of {recording.name}"
-    return jobs.add_for(db, recording, JobKind.STATES, title, {"model": str(model)}, private=private)
+    return jobs.add_for(db, recording, title, ClipStatesOptions(model=str(model)), private=private)
 
 
 def undescribed(db: Session, recording: Recording) -> list[Scene]:

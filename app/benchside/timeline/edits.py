@@ -13,6 +13,7 @@ from benchside.core.times import MAX_HOURS
 from benchside.core.wording import clock, required_text
 from benchside.db import insert
 from benchside.db.tables import Account, Recording, TimelineEntry
+from benchside.projects import activity
 from benchside.recordings.applied_edits import claim_edit
 
 BY_HAND = "a person"
@@ -61,6 +62,7 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, a
             insert(db, row)
         elif row:
             row.text, row.edited_by_id = "", author.id if edit.keep_out else None
+    activity.log_on_recording(db, author, recording, "edited the timeline")
 
 
 def _gist(entry: EntryContent | TimelineEntry | None) -> object:

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from hashlib import sha256
 
-from pydantic import BaseModel
 from sqlmodel import Session, col, select
 
 from benchside.analysis.timeline import sorted_by_start
@@ -11,6 +10,7 @@ from benchside.db import fetch
 from benchside.db.tables import Job, JobKind, Recording, TimelineEntry
 from benchside.formats.timeline import Entry
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
 from benchside.recordings.locks import lock_recording
@@ -21,10 +21,8 @@ from benchside.timeline.replacement import IMPORTED, cut_around, refuse_if_impor
 DRAFTED = "drafted from "
 
 
-class TimelineOptions(BaseModel):
-    """The options of a job that writes a timeline."""
-
-    model: str
+class TimelineOptions(ModelJobOptions):
+    kind = JobKind.TIMELINE
 
 
 def of_recording(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
@@ -87,14 +85,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     if not uses_model(TimelineEvidence.of(db, recording), model):
         model = ModelName.parse("builtin")  # or clip states that arrive later would be sent to it unasked
     title = f"Write the timeline of {recording.name}"
-    return jobs.add_for(
-        db,
-        recording,
-        JobKind.TIMELINE,
-        title,
-        TimelineOptions(model=str(model)).model_dump(),
-        private=private,
-    )
+    return jobs.add_for(db, recording, title, TimelineOptions(model=str(model)), private=private)
 
 
 def _stored(db: Session, recording_id: str) -> Sequence[TimelineEntry]:

@@ -16,6 +16,7 @@ from benchside.db import fetch
 from benchside.db.tables import Job, JobKind, Project, Recording, Scene
 from benchside.formats.scenes import SceneRow
 from benchside.jobs import service as jobs
+from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import merge_request, split_request
@@ -28,6 +29,10 @@ class SpokenWord(NamedTuple):
     start: float
     end: float
     text: str
+
+
+class ScenesOptions(ModelJobOptions):
+    kind = JobKind.SCENES
 
 
 def of_recording(db: Session, recording_id: str) -> Sequence[Scene]:
@@ -61,7 +66,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
             f"{recording.name} has neither a picture nor a transcript to find scenes in. Transcribe it first."
         )
     title = f"Find the scenes of {recording.name}"
-    return jobs.add_for(db, recording, JobKind.SCENES, title, {"model": str(model)}, private=private)
+    return jobs.add_for(db, recording, title, ScenesOptions(model=str(model)), private=private)
 
 
 def planned_requests(db: Session, recording: Recording, wording: PromptSet | None = None) -> list[Request]:

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
-from fastapi import Cookie, Depends, Request
+from fastapi import Cookie, Depends
 from sqlmodel import Session
 
 from benchside.annotation import assignments
 from benchside.core.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.db import fetch, transaction
 from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
-from benchside.projects import accounts, activity
+from benchside.projects import accounts
 from benchside.projects import service as projects
 from benchside.web.concurrency import limit_concurrency
-from benchside.web.deeds import DEEDS
 from benchside.web.visits import visit
 
 COOKIE = "benchside"
@@ -23,15 +22,9 @@ class SignInRequiredError(BenchsideError):
     pass
 
 
-def _database(
-    request: Request, _seat: Annotated[None, Depends(limit_concurrency, scope="function")]
-) -> Iterator[Session]:
+def _database(_slot: Annotated[None, Depends(limit_concurrency, scope="function")]) -> Iterator[Session]:
     with transaction() as db:
         yield db
-        deed, made = DEEDS.get((request.method, request.scope["route"].path)), visit()
-        if deed is not None and made.project_id and not made.changed_nothing:
-            about = {"recording_id": made.recording_id, "item_id": made.item_id}
-            activity.note(db, made.project_id, made.account, deed, made.subject, **about)
 
 
 # The scope commits before the response leaves, so whatever a browser is told was saved is on disk.
@@ -70,7 +63,7 @@ def _admit(db: Session, me: Account, project_id: str, noun: str, least: Role) ->
     if not role.includes(least):
         who = "owners" if least == Role.OWNER else "owners and reviewers"
         raise ForbiddenError(f"That is for the project's {who}. An owner can change your role.")
-    visit().role, visit().project_id = role, project_id
+    visit().role = role
 
 
 def _project(least: Role) -> Callable[..., Project]:
@@ -93,7 +86,6 @@ def _recording(least: Role, *, to_watch: bool = False) -> Callable[..., Recordin
         _admit(db, me, recording.project_id, "recording", least)
         if not visit().may(Role.REVIEWER) and not is_theirs(db, recording, me):
             raise NotFoundError("This recording is not assigned to you.")
-        visit().recording_id = recording.id
         return recording
 
     return load
@@ -103,7 +95,6 @@ def _item(item_id: str, db: Db, me: Me) -> Item:
     if not (item := db.get(Item, item_id)):
         raise _missing("item")
     _admit(db, me, fetch(db, Recording, item.recording_id).project_id, "item", Role.REVIEWER)
-    visit().recording_id, visit().item_id = item.recording_id, item.id
     return item
 
 
@@ -111,7 +102,6 @@ def _job(job_id: str, db: Db, me: Me) -> Job:
     if not (job := db.get(Job, job_id)):
         raise _missing("job")
     _admit(db, me, job.project_id, "job", Role.OWNER)
-    visit().recording_id, visit().subject = job.recording_id, job.kind
     return job
 
 

@@ -55,7 +55,6 @@ def confirm_cost(
     url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
-    visit().changed_nothing = True
     return dialog(
         "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields
     )

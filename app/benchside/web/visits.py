@@ -12,11 +12,6 @@ from benchside.db.tables import Account, Role
 class Visit:
     account: Account | None = None
     role: Role | None = None
-    project_id: str | None = None
-    recording_id: str | None = None
-    item_id: str | None = None
-    subject: str = ""  # names what was changed. Never a secret, nor the text of a transcript or an item
-    changed_nothing: bool = False  # as when the reply is a question, or the edit came before
 
     def may(self, least: str) -> bool:
         return self.role is not None and self.role.includes(Role(least))

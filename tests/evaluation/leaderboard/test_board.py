@@ -38,7 +38,7 @@ def item_at(span, stage="stage1"):
 def freeze(bench, hard_by=None):
     with transaction() as db:
         hard = hard_by and hard_items.subset(db, bench.project.id, hard_by)
-        return releases.freeze(db, Selection(bench.project, rows(Recording)), hard=hard)
+        return releases.freeze(db, None, Selection(bench.project, rows(Recording)), hard=hard)
 
 
 def test_it_ranks_within_a_setting_and_tests_neighbours_by_span(bench):

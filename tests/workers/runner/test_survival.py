@@ -95,7 +95,7 @@ def test_a_cancelled_job_stays_cancelled_until_it_is_retried(gate, openai_server
         eventually(lambda: len(rows(Item)) == 3)
         assert [job.state for job in rows(Job)] == [JobState.CANCELLED]
         with transaction() as db:
-            jobs.retry(db.get(Job, rows(Job)[0].id))
+            jobs.retry(db, None, db.get(Job, rows(Job)[0].id))
         eventually(job_is(JobState.DONE))
     assert len(openai_server.requests) == 9
 

@@ -15,7 +15,7 @@ from benchside_workers.engine.attempt import Attempt
 @DBOS.step(name="states")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    model = job.options["model"]
+    model = clip_states.ClipStatesOptions.of(job).model
     caller = ModelCaller(attempt, model)
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)

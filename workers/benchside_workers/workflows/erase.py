@@ -16,7 +16,7 @@ from benchside_workers.engine.attempt import Attempt, Reporter
 
 @DBOS.step(name="erase")
 def run(attempt: Attempt) -> str:
-    erasure, report = EraseOptions(**attempt.job().options), Reporter(attempt)
+    erasure, report = EraseOptions.of(attempt.job()), Reporter(attempt)
     report("Erasing its files", None)
     _erase_files(erasure)
     _scrub_database()

@@ -17,7 +17,7 @@ from benchside_workers.engine.attempt import Attempt
 
 @DBOS.step(name="judge")
 def run(attempt: Attempt) -> str:
-    options = judgements.JudgeOptions(**attempt.job().options)
+    options = judgements.JudgeOptions.of(attempt.job())
     return judge_runs(attempt, options.model, options.run_ids)
 
 

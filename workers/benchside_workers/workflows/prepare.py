@@ -36,7 +36,7 @@ def _accept(attempt: Attempt) -> None:
     job, report = attempt.job(), Reporter(attempt)
     if job.recording_id:
         return
-    arrival, infos = media.PrepareOptions(**job.options), []
+    arrival, infos = media.PrepareOptions.of(job), []
     for position, file in enumerate(arrival.files):
         report(f"Checking {file.name}", None)
         source = Path(file.link or incoming_file(job.id, position))

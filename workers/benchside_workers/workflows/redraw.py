@@ -14,7 +14,7 @@ BATCH = 25  # items in one transaction, during which nobody else can write to SQ
 @DBOS.step(name="redraw")
 def run(attempt: Attempt) -> str:
     job, report = attempt.job(), Reporter(attempt)
-    options, done, redrawn = redraws.RedrawOptions(**job.options), 0, 0
+    options, done, redrawn = redraws.RedrawOptions.of(job), 0, 0
     with transaction() as db:
         chooser = findings.chooser_for(db, job.project_id)
         items = redraws.remove_from_balance(db, chooser, options)

@@ -7,19 +7,18 @@ from benchside.core.wording import applicable, counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Item, Recording
 from benchside.prompts.context import WriterContext
-from benchside.questions import item_store, regeneration, slots, writer_context
+from benchside.questions import regeneration, writer_context
 from benchside.questions.regeneration import RegenerateOptions
-from benchside.questions.service import revision_of
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.writing.questions import Ask, DeclinedError, calls_for, draft_question
+from benchside_workers.writing.questions import DeclinedError, calls_for
 from benchside_workers.writing.writer import ItemWriter
 
 
 @DBOS.step(name="rewrite")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    options = RegenerateOptions(**job.options)
+    options = RegenerateOptions.of(job)
     caller, writer = ModelCaller(attempt, options.model), ItemWriter(job.project_id, options.model)
     kept, declines = [], []
 
@@ -37,7 +36,7 @@ def run(attempt: Attempt) -> str:
                 return
         try:
             setting = setting_of(item.recording_id)
-            if _rewrite(writer, calls_for(caller, item_id), setting, item, options):
+            if writer.regenerate(calls_for(caller, item_id), setting, item, options):
                 kept.append(item_id)
         except DeclinedError as error:
             declines.append(str(error))
@@ -55,32 +54,3 @@ def run(attempt: Attempt) -> str:
         changed and f"Left {changed:,} that changed meanwhile.",
     )
     return " ".join(sentences)
-
-
-def _rewrite(
-    writer: ItemWriter, ask: Ask, setting: WriterContext, item: Item, options: RegenerateOptions
-) -> bool:
-    """Whether the new revision was kept."""
-    with transaction() as db:
-        remark, posed = regeneration.as_written(item, revision_of(db, item), options.note)
-        if not options.distractors_only:
-            remark = regeneration.current_source(db, item, options.note)
-    if not options.distractors_only:
-        posed = draft_question(ask, setting, remark)
-    question = item_store.without_distractors(item, posed, remark.quote)
-    proposals = writer.propose(ask, setting, remark, posed, question)
-
-    with writer.turn(item.recording_id) as (db, recording):
-        if not item_store.lock_if_unchanged(db, item, *options.items[item.id]):
-            return False
-        item, fields = fetch(db, Item, item.id), {"reason": options.reason}
-        if not options.distractors_only:
-            slot = slots.find(db, recording, item.span_id or "", item.group)
-            if slot is None or slot.span.quote != remark.quote:
-                return False
-            if slots.moment_of(slot.span, slot.passage) != remark.when:
-                return False
-            fields |= item_store.fields_from_draft(db, recording, slot, posed)
-            writer.sign(item, setting, remark)
-        writer.keep(db, item, question, proposals, fields)
-    return True

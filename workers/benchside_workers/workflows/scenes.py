@@ -23,7 +23,7 @@ from benchside_workers.scenes.replies import scenes_from_replies
 @DBOS.step(name="scenes")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    model = ModelName.parse(job.options["model"])
+    model = scenes.ScenesOptions.of(job).model_name
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         refuse_if_imported(scenes.of_recording(db, recording.id), str(model))

@@ -25,7 +25,7 @@ UNCHECKED = "The model's second pass failed here, so this has not been checked."
 @DBOS.step(name="timeline")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    model = entries.TimelineOptions(**job.options).model
+    model = entries.TimelineOptions.of(job).model
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         refuse_if_imported(entries.of_recording(db, recording.id), model)

@@ -28,7 +28,7 @@ from benchside_workers.speech.vocabulary import VocabularyHints
 
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
-    again = TranscribeOptions(**attempt.job().options).again
+    again = TranscribeOptions.of(attempt.job()).again
     hear = _draft if again else _transcribe
     with ModelProcess() as models:
         for start, end in chunks:
@@ -42,7 +42,7 @@ def run(attempt: Attempt) -> str:
 def _load(db: Session, attempt: Attempt) -> tuple[Recording, TranscribeOptions]:
     job = attempt.job()
     recording = fetch(db, Recording, job.recording_id)
-    return recording, TranscribeOptions(**job.options).expecting(recording.speakers)
+    return recording, TranscribeOptions.of(job).expecting(recording.speakers)
 
 
 @DBOS.step()

@@ -25,7 +25,7 @@ _TITLES: dict[object, str] = {SplitReply: "split", MergeReply: "merge"}
 @DBOS.step(name="trial")
 def run(attempt: Attempt) -> str:
     job = attempt.job()
-    trial = TrialOptions(**job.options)
+    trial = TrialOptions.of(job)
     caller, positions = ModelCaller(attempt, trial.model), count()
     with transaction() as db:
         db.exec(delete(TrialExchange).where(col(TrialExchange.job_id) == job.id))

@@ -1,15 +1,17 @@
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from benchside.core.errors import InputError
 from benchside.core.settings import get_settings
+from benchside.db.tables import JobKind
+from benchside.jobs.options import JobOptions
 
 Device = Literal["auto", "cpu", "cuda"]
 
 
-class TranscribeOptions(BaseModel):
-    """The options of a job that transcribes a recording."""
+class TranscribeOptions(JobOptions):
+    kind = JobKind.TRANSCRIBE
 
     model: str = Field(default_factory=lambda: get_settings().whisper_model)
     language: str | None = None

@@ -5,9 +5,10 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, insert, select, update
 
 from benchside.annotation.transcripts.options import TranscribeOptions
-from benchside.db.tables import Job, JobKind, Line, Recording, new_id
+from benchside.db.tables import Account, Job, Line, Recording, new_id
 from benchside.formats.lines import TranscriptLine, Word, evenly_timed_words
 from benchside.jobs import service as jobs
+from benchside.projects import activity
 
 _BATCH = 5000
 _ALL = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
@@ -18,7 +19,14 @@ def start_transcribing(
     db: Session, recording: Recording, options: TranscribeOptions, *, private: bool = False
 ) -> Job:
     title = f"Transcribe {recording.name}"
-    return jobs.add_for(db, recording, JobKind.TRANSCRIBE, title, options.model_dump(), private=private)
+    return jobs.add_for(db, recording, title, options, private=private)
+
+
+def start_transcribing_for(
+    db: Session, actor: Account, recording: Recording, options: TranscribeOptions
+) -> None:
+    start_transcribing(db, recording, options)
+    activity.log_on_recording(db, actor, recording, "started a transcription")
 
 
 def needs_transcribing(db: Session, recording: Recording) -> bool:

@@ -1,6 +1,6 @@
 from sqlalchemy import Index
 
-from benchside.db.tables.base import DatedRow, belongs_to, refers_to
+from benchside.db.tables.base import DatedRow, belongs_to, refers_to, stored_as
 
 
 class Activity(DatedRow, table=True):
@@ -12,5 +12,5 @@ class Activity(DatedRow, table=True):
     account_id: str | None = refers_to("account")  # none for the command line
     recording_id: str | None = refers_to("recording")
     item_id: str | None = refers_to("item")
-    deed: str
+    action: str = stored_as("deed")
     subject: str = ""

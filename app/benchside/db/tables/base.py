@@ -46,7 +46,7 @@ def refers_to(table: str) -> Any:
     return Field(default=None, foreign_key=f"{table}.id", ondelete="SET NULL", index=True)
 
 
-def stored_as(column: str, default: object) -> Any:
+def stored_as(column: str, default: object = ...) -> Any:
     """A field whose column keeps the name that it was released with."""
     return Field(default=default, sa_column_kwargs={"name": column})
 

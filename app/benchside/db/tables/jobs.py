@@ -1,10 +1,9 @@
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
+from pydantic import JsonValue
 from sqlmodel import AutoString, BigInteger, Field, Index, SQLModel
 
-from benchside.core.model_names import ModelName
 from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, now, refers_to, stored_as
 
 
@@ -43,7 +42,7 @@ class Job(DatedRow, table=True):
     recording_id: str | None = refers_to("recording")
     kind: JobKind = Field(sa_type=AutoString)
     title: str
-    options: dict[str, Any] = json_dict()
+    options: dict[str, JsonValue] = json_dict()  # read and written through its kind's `JobOptions`
     private: bool = False  # runs only on the worker of the command that holds its keys
     auto_continue: bool = stored_as(
         "carries_on", False
@@ -62,12 +61,6 @@ class Job(DatedRow, table=True):
     @property
     def unfinished(self) -> bool:
         return self.state in UNFINISHED
-
-    @property
-    def language_model(self) -> ModelName | None:
-        """A transcription's options name a model too, but that is a speech checkpoint."""
-        name = None if self.kind == JobKind.TRANSCRIBE else self.options.get("model")
-        return ModelName.parse(name) if name else None
 
 
 class ModelCall(DatedRow, table=True):

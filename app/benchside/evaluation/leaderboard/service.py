@@ -11,7 +11,7 @@ from benchside.analysis.significance import PairedDifference, paired_difference
 from benchside.core.errors import NotFoundError
 from benchside.core.model_names import bare_id, public_id
 from benchside.core.wording import applicable
-from benchside.db.tables import Recording, Release, Run
+from benchside.db.tables import Account, Recording, Release, Run
 from benchside.evaluation import plans
 from benchside.evaluation.leaderboard import baselines, metrics, packed_responses
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
@@ -21,6 +21,7 @@ from benchside.evaluation.leaderboard.revision_index import Mask
 from benchside.evaluation.leaderboard.run_scores import Mark, RunScores
 from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of
 from benchside.formats.conditions import BLIND, TITLES, Condition
+from benchside.projects import activity
 from benchside.recordings import service as recordings
 from benchside.tasks.base import Task
 from benchside.tasks.registry import task_named
@@ -117,6 +118,13 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
         ]
     aside = 0 if release else _set_aside(papers, pooled)
     return Board(wanted, task, tasks, release, recording, items, rows, every_row, beside, aside)
+
+
+def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
+    """Read the row's replies again by today's rules, and return how many are read differently."""
+    changed = sum(packed_responses.rescore(db, run) for run in row.pool.runs)
+    activity.log(db, actor, project_id, "rescored a run")
+    return changed
 
 
 def compare(row: BoardRow, other: BoardRow, items: BoardItems, among: Mask | None = None) -> Comparison:

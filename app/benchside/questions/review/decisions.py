@@ -23,9 +23,10 @@ from benchside.db.tables import (
     ReviewStep,
     Revision,
 )
+from benchside.projects import activity
 from benchside.questions.findings import recheck
 from benchside.questions.review import steps
-from benchside.questions.review.changes import MAX_TEXT, BaseDecision, BulkChange, BulkDecision
+from benchside.questions.review.changes import MAX_TEXT, BaseDecision, BulkChange, BulkDecision, in_words
 from benchside.questions.review.steps import ItemSteps
 
 
@@ -115,6 +116,7 @@ def apply_to_many(
         if moved := ignored ^ _rejected(fresh):
             recheck(db, recording, moved)
         outcome.done += [trail.item.id for trail in trails if trail.step_of(change_id)]
+    activity.log(db, account, project_id, in_words(change))
     return outcome
 
 

@@ -6,6 +6,7 @@ from sqlmodel import Session, select
 from benchside.core.errors import ConflictError, InputError
 from benchside.db import fetch, insert
 from benchside.db.tables import Account, AnswerKeyView, HumanAnswer, Item, Recording, Revision
+from benchside.projects import activity
 from benchside.questions import service as questions
 from benchside.questions.review import steps
 from benchside.questions.service import as_asked
@@ -53,3 +54,4 @@ def answer(db: Session, item: Item, given: AnswerForm, account: Account) -> None
             counted=not has_seen_key(db, item, account),
         )
         insert(db, attempt)
+    activity.log_on_item(db, account, item, "answered an item")

@@ -6,6 +6,7 @@ from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.wording import required_text
 from benchside.db import fetch
 from benchside.db.tables import Account, Candidate, CandidateSource, Comment, Item, ItemState, Recording
+from benchside.projects import activity
 from benchside.questions import service as questions
 from benchside.questions import staleness, writer_context
 from benchside.questions.findings import recheck
@@ -19,6 +20,7 @@ from benchside.questions.review.changes import (
     RestoreRevision,
     ReviewChange,
     Undo,
+    in_words,
 )
 from benchside.questions.review.steps import ItemSteps
 
@@ -44,6 +46,7 @@ def apply(db: Session, item: Item, change_id: str, change: ReviewChange, account
     if checked_as != (item.version, item.state == ItemState.REJECTED):
         recheck(db, recording, [item.id])
         db.refresh(item)
+    activity.log_on_item(db, account, item, in_words(change))
 
 
 def _decide(db: Session, trail: ItemSteps, change_id: str, change: Decision, account: Account) -> None:
@@ -103,8 +106,16 @@ def _edit(db: Session, item: Item, change: ItemEdit, author: Account) -> None:
     distractors = [tidy(text, "A distractor") for text in change.options[1:]]
     # A caveat is about the options as they were. The checks judge the new ones.
     caveat = old.caveat if (answer, distractors) == (old.answer, old.distractors) else ""
-    wording = {"question": question, "answer": answer, "distractors": distractors, "caveat": caveat}
-    questions.revise(db, item, item.version, author.id, **wording)
+    questions.revise(
+        db,
+        item,
+        item.version,
+        author.id,
+        question=question,
+        answer=answer,
+        distractors=distractors,
+        caveat=caveat,
+    )
     for text in distractors:
         if change.offered and text not in old.distractors:
             questions.add_candidate(db, Candidate(item_id=item.id, source=CandidateSource.PERSON, text=text))
@@ -114,5 +125,6 @@ def _adopt(db: Session, item: Item, seen: AdoptQuote, reviewer: Account) -> None
     stale = staleness.among(db, col(Item.id) == item.id).get(item.id)
     if not stale or stale.cause != staleness.StaleCause.REWORDED or stale.span.quote != seen.quote:
         raise ConflictError("The span has changed again since you opened this item.")
-    footing = writer_context.fields_from_span(db, fetch(db, Recording, item.recording_id), stale.span)
-    questions.revise(db, item, item.version, reviewer.id, reason="Took its span’s new words", **footing)
+    fields = writer_context.fields_from_span(db, fetch(db, Recording, item.recording_id), stale.span)
+    fields["reason"] = "Took its span’s new words"
+    questions.revise(db, item, item.version, reviewer.id, **fields)

@@ -14,7 +14,6 @@ from benchside.web.access import (
     ReviewerProject,
 )
 from benchside.web.pages import changed, render
-from benchside.web.visits import visit
 
 router = APIRouter()
 
@@ -52,14 +51,15 @@ def assignments_page(project: ReviewerProject, db: Db) -> Response:
 def assign(
     project: OwnerProject,
     db: Db,
+    me: Me,
     recordings: Annotated[list[str], Form(default_factory=list)],
     person: Annotated[str, Form()] = "",
 ) -> Response:
-    visit().subject = assignments.assign(db, project.id, recordings, person).name
+    assignments.assign(db, me, project.id, recordings, person)
     return changed()
 
 
 @router.delete("/recordings/{recording_id}/assignments/{account_id}")
-def unassign(recording: OwnerRecording, account_id: str, db: Db) -> Response:
-    visit().subject = assignments.unassign(db, recording, account_id).name
+def unassign(recording: OwnerRecording, account_id: str, db: Db, me: Me) -> Response:
+    assignments.unassign(db, me, recording, account_id)
     return changed()

@@ -10,7 +10,7 @@ from benchside.jobs.estimates import estimate
 from benchside.projects import service as projects
 from benchside.questions import audit, redraws, regeneration
 from benchside.questions.service import usable_states
-from benchside.web.access import Db, OwnerProject, ReviewerProject
+from benchside.web.access import Db, Me, OwnerProject, ReviewerProject
 from benchside.web.pages import changed, confirm_cost, render
 
 router = APIRouter()
@@ -40,7 +40,7 @@ def report(project: ReviewerProject, db: Db, accepted: bool = False) -> Response
 
 
 @router.post("/projects/{project_id}/redraws")
-def redraw(project: OwnerProject, db: Db, confirmed: Annotated[str, Form()] = "") -> Response:
+def redraw(project: OwnerProject, db: Db, me: Me, confirmed: Annotated[str, Form()] = "") -> Response:
     found, writer = audit.report(db, project.id), projects.model_for(project, JobKind.QUESTIONS)
     if writer.hosted and confirmed != str(writer) and (prose := redraws.to_regenerate(db, found)):
         requests = regeneration.planned_requests(db, prose, writer, distractors_only=True)
@@ -48,5 +48,5 @@ def redraw(project: OwnerProject, db: Db, confirmed: Annotated[str, Form()] = ""
         return confirm_cost(
             f"/projects/{project.id}/redraws", writer, sends, estimate(db, project.id, writer, requests)
         )
-    redraws.start(db, project.id, found, writer)
+    redraws.start(db, me, project.id, found, writer)
     return changed()

@@ -16,7 +16,7 @@ from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
 from benchside.questions import findings, generation
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
-from benchside.web.access import Db, OwnerRecording
+from benchside.web.access import Db, Me, OwnerRecording
 from benchside.web.pages import changed, download, render
 
 router = APIRouter()
@@ -61,35 +61,37 @@ def download_spans(recording: OwnerRecording, db: Db, target: Format = Transcrip
 
 
 @router.put("/recordings/{recording_id}/goals/{name}")
-def write_goal(recording: OwnerRecording, name: str, db: Db, text: Text = "", version: Text = "") -> Response:
+def write_goal(
+    recording: OwnerRecording, name: str, db: Db, me: Me, text: Text = "", version: Text = ""
+) -> Response:
     response = changed()
-    response.headers["ETag"] = f'"{goals.write(db, recording, name, text, version)}"'
+    response.headers["ETag"] = f'"{goals.write(db, me, recording, name, text, version)}"'
     return response
 
 
 @router.post("/recordings/{recording_id}/goals")
-def add_goals(recording: OwnerRecording, files: list[UploadFile], db: Db) -> Response:
+def add_goals(recording: OwnerRecording, files: list[UploadFile], db: Db, me: Me) -> Response:
     for file in files:
-        goals.add_file(db, recording, file.filename or "goal.txt", file.file.read())
+        goals.add_file(db, me, recording, file.filename or "goal.txt", file.file.read())
     return render("details/goals.html", **_goals(db, recording))
 
 
 @router.delete("/recordings/{recording_id}/goals/{name}")
-def remove_goal(recording: OwnerRecording, name: str, db: Db) -> Response:
-    goals.remove(db, recording, name)
+def remove_goal(recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
+    goals.remove(db, me, recording, name)
     return render("details/goals.html", **_goals(db, recording))
 
 
 @router.put("/recordings/{recording_id}/intro")
-def set_intro(recording: OwnerRecording, db: Db, length: Text = "") -> Response:
-    intro.set_length(recording, length)
+def set_intro(recording: OwnerRecording, db: Db, me: Me, length: Text = "") -> Response:
+    intro.set_length(db, me, recording, length)
     findings.recheck(db, recording)
     return changed()
 
 
 @router.put("/recordings/{recording_id}/experiment")
-def set_experiment(recording: OwnerRecording, db: Db, experiment: Text = "") -> Response:
-    interviews.set_experiment(db, recording, experiment or None)
+def set_experiment(recording: OwnerRecording, db: Db, me: Me, experiment: Text = "") -> Response:
+    interviews.set_experiment(db, me, recording, experiment or None)
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 

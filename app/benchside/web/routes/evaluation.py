@@ -16,9 +16,8 @@ from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.tasks.registry import task_named
-from benchside.web.access import Db, OwnerProject
+from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.pages import changed, dialog, render
-from benchside.web.visits import visit
 
 router = APIRouter()
 
@@ -58,12 +57,12 @@ def runs_page(project: OwnerProject, db: Db, hard_by: str = "", task: str = "") 
 
 
 @router.post("/projects/{project_id}/runs")
-def evaluate(project: OwnerProject, db: Db, order: Annotated[form.EvaluationForm, Form()]) -> Response:
+def evaluate(
+    project: OwnerProject, db: Db, me: Me, order: Annotated[form.EvaluationForm, Form()]
+) -> Response:
     """One model that cannot serve its settings stops them all from starting."""
     exams = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, order)]
-    first = exams[0].plan
     if not order.confirmed and (costs := form.costs(db, project, exams)):
-        visit().changed_nothing = True
         sent, warnings = order.model_dump(exclude_defaults=True), applicable(exams[0].shortfall)
         return dialog(
             "evaluation/confirm.html",
@@ -73,8 +72,5 @@ def evaluate(project: OwnerProject, db: Db, order: Annotated[form.EvaluationForm
             sends=order.sends,
             warnings=warnings,
         )
-    for step, model in zip(("evaluate", "judge"), first.models, strict=False):
-        projects.choose_model(project, step, str(model))
-    for exam in exams:
-        evaluation.start(db, project.id, exam)
+    form.start(db, me, project, exams)
     return changed()

@@ -9,9 +9,8 @@ from benchside.formats.jsonfile import MAX_BYTES
 from benchside.imports import previews, uploads
 from benchside.projects.labels import scheme
 from benchside.recordings import service as recordings
-from benchside.web.access import Db, OwnerProject
+from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.pages import render
-from benchside.web.visits import visit
 
 router = APIRouter()
 large_bodies = APIRouter(max_body_size=MAX_BYTES)
@@ -58,10 +57,9 @@ def preview(project: OwnerProject, sent: Sent, db: Db) -> Response:
 
 
 @large_bodies.post("/projects/{project_id}/import")
-def store(project: OwnerProject, sent: Sent, db: Db) -> Response:
-    news = uploads.store(db, project.id, uploads.plan(db, project.id, *sent))
+def store(project: OwnerProject, sent: Sent, db: Db, me: Me) -> Response:
+    news = uploads.store(db, me, project.id, uploads.plan(db, project.id, *sent))
     stored = [(recordings.get_or_create(db, project.id, name), added) for name, added in news.items()]
-    visit().recording_id, visit().changed_nothing = stored[0][0].id, not any(news.values())
     return render("imports/stored.html", project=project, stored=stored)
 
 

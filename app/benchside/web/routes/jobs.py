@@ -31,47 +31,36 @@ def jobs_page(project: OwnerProject, db: Db, me: Me, limits_open: bool = False) 
 
 
 @router.put("/projects/{project_id}/budget", dependencies=SERVER_WIDE)
-def set_budget(project: OwnerProject, db: Db, budget: Text = "") -> Response:
-    limits.set_budget(db, project.id, budget)
+def set_budget(project: OwnerProject, db: Db, me: Me, budget: Text = "") -> Response:
+    limits.set_budget(db, me, project.id, budget)
     return changed()
 
 
 @router.post("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
-def add_model(project: OwnerProject, db: Db, model: Text = "") -> Response:
-    limits.add_model(db, project.id, model)
+def add_model(project: OwnerProject, db: Db, me: Me, model: Text = "") -> Response:
+    limits.add_model_for(db, me, project.id, model)
     return redirect(f"/projects/{project.id}/jobs?limits_open=1")
 
 
 @router.put("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
-def set_terms(
-    project: OwnerProject,
-    db: Db,
-    model: Text = "",
-    in_flight: Text = "",
-    calls_a_minute: Text = "",
-    tokens_a_minute: Text = "",
-    input_price: Text = "",
-    output_price: Text = "",
-) -> Response:
-    terms = limits.add_model(db, project.id, model)
-    limits.set_limits(terms, in_flight, calls_a_minute, tokens_a_minute)
-    limits.set_prices(terms, input_price, output_price)
+def set_limits(project: OwnerProject, db: Db, me: Me, form: Annotated[limits.LimitsForm, Form()]) -> Response:
+    limits.change(db, me, project.id, form)
     return changed()
 
 
 @router.post("/jobs/{job_id}/cancel")
-def cancel(job: OwnerJob, db: Db) -> Response:
-    jobs.cancel(db, job)
+def cancel(job: OwnerJob, db: Db, me: Me) -> Response:
+    jobs.cancel_for(db, me, job)
     return changed()
 
 
 @router.post("/jobs/{job_id}/retry")
-def retry(job: OwnerJob) -> Response:
-    jobs.retry(job)
+def retry(job: OwnerJob, db: Db, me: Me) -> Response:
+    jobs.retry(db, me, job)
     return changed()
 
 
 @router.post("/jobs/{job_id}/dismiss")
-def dismiss(job: OwnerJob) -> Response:
-    jobs.dismiss(job)
+def dismiss(job: OwnerJob, db: Db, me: Me) -> Response:
+    jobs.dismiss(db, me, job)
     return changed()

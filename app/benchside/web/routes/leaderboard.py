@@ -11,9 +11,9 @@ from benchside.core.errors import InputError
 from benchside.core.paths import bundled
 from benchside.core.wording import counted
 from benchside.db import fetch
-from benchside.db.tables import EVALUATION_KINDS, Recording, Revision, Run
+from benchside.db.tables import EVALUATION_KINDS, Recording, Revision
 from benchside.evaluation import hard_items, judgements
-from benchside.evaluation.leaderboard import answers, captions, exports, packed_responses
+from benchside.evaluation.leaderboard import answers, captions, exports
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.jsonfile import MAX_BYTES
@@ -25,7 +25,6 @@ from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
 from benchside.web.pages import dialog, download, render
-from benchside.web.visits import visit
 
 router = APIRouter()
 uploads = APIRouter(max_body_size=MAX_BYTES)
@@ -117,16 +116,14 @@ def rule(
     db: Db,
     me: Me,
 ) -> Response:
-    response, judgement = judgements.rule(db, item, response_id, verdict, me)
-    packed_responses.refresh(db, fetch(db, Run, response.run_id))
-    visit().subject = verdict
+    judgement = judgements.rule(db, me, item, response_id, verdict)
     return render("leaderboard/verdict.html", item=item, judgement=judgement)
 
 
 @router.post("/projects/{project_id}/leaderboard/rescore")
-def rescore(project: OwnerProject, wanted: Answers, db: Db) -> Response:
+def rescore(project: OwnerProject, wanted: Answers, db: Db, me: Me) -> Response:
     row = leaderboard.board(db, project.id, wanted).row(wanted.row)
-    changed = sum(packed_responses.rescore(db, run) for run in row.pool.runs)
+    changed = leaderboard.rescore(db, me, project.id, row)
     return _report(
         "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
     )
@@ -141,11 +138,11 @@ async def _files(project: OwnerProject, request: Request) -> AsyncIterator[list[
 
 @uploads.post("/projects/{project_id}/results")
 def import_results(
-    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db
+    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db, me: Me
 ) -> Response:
     if not files:
         raise InputError("Choose one or more result files.")
-    report = benchmark_results.store_uploads(db, project.id, files)
+    report = benchmark_results.store_uploads(db, me, project.id, files)
     news = [f"Added {each}." for each in report.news] or ["These answers were here already."]
     return _report("Imported", news, *report.warnings)
 

@@ -7,16 +7,13 @@ from benchside.projects import invitations, members
 from benchside.web.access import Db, Me, OwnerProject, server_owner
 from benchside.web.guards import LOOPBACK
 from benchside.web.pages import changed, render
-from benchside.web.visits import visit
 
 router = APIRouter(prefix="/projects/{project_id}")
 ChosenRole = Annotated[Role, Form()]
 
 
 def _member(project: OwnerProject, account_id: str, db: Db) -> Account:
-    account = members.find(db, project.id, account_id)
-    visit().subject = account.name
-    return account
+    return members.find(db, project.id, account_id)
 
 
 Member = Annotated[Account, Depends(_member)]
@@ -35,38 +32,41 @@ def people_page(project: OwnerProject, db: Db) -> Response:
 
 @router.post("/invitations")
 def invite(project: OwnerProject, role: ChosenRole, request: Request, db: Db, me: Me) -> Response:
-    visit().subject = role
-    token = invitations.for_project(db, project.id, role, me)
+    token = invitations.for_project(db, me, project.id, role)
     return _link(
         request, token, f"It lets one person join as {role}, within {invitations.JOIN_LIFETIME.days} days."
     )
 
 
 @router.delete("/invitations/{invitation_id}")
-def cancel_invitation(project: OwnerProject, invitation_id: str, db: Db) -> Response:
-    invitations.cancel(db, project.id, invitation_id)
+def cancel_invitation(project: OwnerProject, invitation_id: str, db: Db, me: Me) -> Response:
+    invitations.cancel(db, me, project.id, invitation_id)
     return changed()
 
 
 @router.put("/people/{account_id}")
-def set_role(project: OwnerProject, member: Member, role: ChosenRole, db: Db) -> Response:
-    members.set_role(db, project.id, member, role)
-    visit().subject += f" to {role}"
+def set_role(project: OwnerProject, member: Member, role: ChosenRole, db: Db, me: Me) -> Response:
+    members.set_role(db, me, project.id, member, role)
     return changed()
 
 
 @router.delete("/people/{account_id}")
-def remove(project: OwnerProject, member: Member, db: Db) -> Response:
-    members.remove(db, project.id, member)
+def remove(project: OwnerProject, member: Member, db: Db, me: Me) -> Response:
+    members.remove(db, me, project.id, member)
     return changed()
 
 
 @router.post("/people/{account_id}/reset")
 def reset_password(
-    member: Member, _allowed: Annotated[None, Depends(server_owner)], request: Request, db: Db
+    project: OwnerProject,
+    member: Member,
+    _allowed: Annotated[None, Depends(server_owner)],
+    request: Request,
+    db: Db,
+    me: Me,
 ) -> Response:
     """Not for a project's other owners, since the account may reach projects that are closed to them."""
-    token = invitations.for_password_reset(db, member)
+    token = invitations.for_password_reset(db, me, project.id, member)
     return _link(request, token, f"It sets a new password for {member.name}, once, within a day.")
 
 

@@ -12,7 +12,7 @@ from benchside.projects import labels
 from benchside.projects import service as projects
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.protocol import MethodProtocol
-from benchside.questions import findings
+from benchside.questions import protocol_settings
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, MemberProject, OwnerProject, server_owner
 from benchside.web.pages import changed, redirect, render
@@ -26,7 +26,6 @@ def _label(project: OwnerProject, label_id: str, db: Db) -> Label:
     label = db.get(Label, label_id)
     if label is None or label.project_id != project.id:
         raise NotFoundError("This label is no longer in the scheme. Reload the page.")
-    visit().subject = label.name
     return label
 
 
@@ -74,50 +73,44 @@ def settings_page(project: OwnerProject, db: Db) -> Response:
 
 
 @router.put("/projects/{project_id}/name")
-def rename(project: OwnerProject, db: Db, name: Text = "") -> Response:
-    projects.rename(db, project, name)
+def rename(project: OwnerProject, db: Db, me: Me, name: Text = "") -> Response:
+    projects.rename(db, me, project, name)
     return changed()
 
 
 @router.put("/projects/{project_id}/field")
-def describe_field(project: OwnerProject, field: Text = "") -> Response:
-    projects.describe_field(project, field)
+def describe_field(project: OwnerProject, db: Db, me: Me, field: Text = "") -> Response:
+    projects.describe_field(db, me, project, field)
     return changed()
 
 
 @router.put("/projects/{project_id}/vocabulary")
-def set_vocabulary(project: OwnerProject, vocabulary: Text = "") -> Response:
-    projects.set_vocabulary(project, vocabulary)
+def set_vocabulary(project: OwnerProject, db: Db, me: Me, vocabulary: Text = "") -> Response:
+    projects.set_vocabulary(db, me, project, vocabulary)
     return changed()
 
 
 @router.put("/projects/{project_id}/protocol/{name}")
-def set_protocol(project: OwnerProject, name: str, db: Db, value: Text = "") -> Response:
-    projects.set_protocol(project, name, value)
-    visit().subject = name
-    for recording in recordings.of_project(db, project.id):
-        findings.recheck(db, recording)
+def set_protocol(project: OwnerProject, name: str, db: Db, me: Me, value: Text = "") -> Response:
+    protocol_settings.change(db, me, project, name, value)
     return changed()
 
 
 @router.put("/projects/{project_id}/models/{name}")
-def choose_model(project: OwnerProject, name: str, model: Text = "") -> Response:
-    projects.choose_model(project, step_named(name).kind, model)
-    visit().subject = f"{name}: {projects.model_for(project, step_named(name).kind)}"
+def choose_model(project: OwnerProject, db: Db, me: Me, name: str, model: Text = "") -> Response:
+    projects.choose_model(db, me, project, step_named(name).kind, model)
     return changed()
 
 
 @router.post("/projects/{project_id}/models/gemini")
-def choose_gemini(project: OwnerProject) -> Response:
-    for step, model in projects.GEMINI_MODELS.items():
-        projects.choose_model(project, step, model)
+def choose_gemini(project: OwnerProject, db: Db, me: Me) -> Response:
+    projects.choose_gemini(db, me, project)
     return redirect(f"/projects/{project.id}/settings")
 
 
 @router.post("/projects/{project_id}/labels")
-def add_label(project: OwnerProject, db: Db, name: Text = "", definition: Text = "") -> Response:
-    label_scheme.add(db, project.id, name, definition)
-    visit().subject = name
+def add_label(project: OwnerProject, db: Db, me: Me, name: Text = "", definition: Text = "") -> Response:
+    label_scheme.add(db, me, project.id, name, definition)
     return changed()
 
 
@@ -125,27 +118,28 @@ def add_label(project: OwnerProject, db: Db, name: Text = "", definition: Text =
 def describe_label(
     label: OwnedLabel,
     db: Db,
+    me: Me,
     stages: Annotated[list[str], Form(default_factory=list)],
     name: Text = "",
     definition: Text = "",
 ) -> Response:
-    label_scheme.describe(db, label, name, definition, stages)
+    label_scheme.describe(db, me, label, name, definition, stages)
     return changed()
 
 
 @router.post("/projects/{project_id}/labels/{label_id}/move")
-def move_label(label: OwnedLabel, way: Literal["up", "down"], db: Db) -> Response:
-    label_scheme.move(db, label, up=way == "up")
+def move_label(label: OwnedLabel, way: Literal["up", "down"], db: Db, me: Me) -> Response:
+    label_scheme.move(db, me, label, up=way == "up")
     return changed()
 
 
 @router.delete("/projects/{project_id}/labels/{label_id}")
-def remove_label(label: OwnedLabel, db: Db) -> Response:
-    label_scheme.remove(db, label)
+def remove_label(label: OwnedLabel, db: Db, me: Me) -> Response:
+    label_scheme.remove(db, me, label)
     return changed()
 
 
 @router.post("/projects/{project_id}/labels/{label_id}/restore")
-def restore_label(label: OwnedLabel, db: Db) -> Response:
-    label_scheme.restore(db, label)
+def restore_label(label: OwnedLabel, db: Db, me: Me) -> Response:
+    label_scheme.restore(db, me, label)
     return changed()

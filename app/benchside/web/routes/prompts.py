@@ -12,9 +12,8 @@ from benchside.prompts.catalog import PROMPTS, PromptSet, prompt_named
 from benchside.prompts.glossary import PLACEHOLDER_MEANINGS
 from benchside.questions import prompt_trials
 from benchside.recordings import service as recordings
-from benchside.web.access import Db, OwnerProject
+from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.pages import changed, confirm_cost, render
-from benchside.web.visits import visit
 
 router = APIRouter()
 Text = Annotated[str, Form()]
@@ -48,16 +47,14 @@ def prompt_page(project: OwnerProject, name: str, db: Db, recording: str = "") -
 
 
 @router.put("/projects/{project_id}/prompts/{name}")
-def replace_prompt(project: OwnerProject, name: str, texts: Texts) -> Response:
-    prompt_overrides.replace(project, prompt_named(name), texts)
-    visit().subject = name
+def replace_prompt(project: OwnerProject, db: Db, me: Me, name: str, texts: Texts) -> Response:
+    prompt_overrides.replace(db, me, project, prompt_named(name), texts)
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
 @router.delete("/projects/{project_id}/prompts/{name}")
-def restore_prompt(project: OwnerProject, name: str) -> Response:
-    prompt_overrides.restore(project, prompt_named(name))
-    visit().subject = name
+def restore_prompt(project: OwnerProject, db: Db, me: Me, name: str) -> Response:
+    prompt_overrides.restore(db, me, project, prompt_named(name))
     return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
@@ -66,6 +63,7 @@ def try_prompt(
     project: OwnerProject,
     name: str,
     db: Db,
+    me: Me,
     texts: Texts,
     recording: Text = "",
     subject: Text = "",
@@ -84,6 +82,5 @@ def try_prompt(
         url, cost = f"/projects/{project.id}/prompts/{name}/trials", estimate(db, project.id, model, requests)
         fields = {"texts": texts, "recording": recording, "subject": subject}
         return confirm_cost(url, model, STEPS[prompt.step].sends, cost, fields)
-    prompt_trials.start(db, chosen, trial)
-    visit().subject = name
+    prompt_trials.start(db, me, chosen, trial)
     return changed()

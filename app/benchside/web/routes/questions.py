@@ -44,7 +44,7 @@ def questions_page(recording: ReviewerRecording, db: Db, stage: str = "") -> Res
 
 @router.post("/recordings/{recording_id}/questions")
 def generate(
-    recording: OwnerRecording, db: Db, stage: str = "", span: str = "", confirmed: Text = ""
+    recording: OwnerRecording, db: Db, me: Me, stage: str = "", span: str = "", confirmed: Text = ""
 ) -> Response:
     """With `span`, the model is asked about that one, even if it has declined it."""
     model = projects.model_for(fetch(db, Project, recording.project_id), JobKind.QUESTIONS)
@@ -58,7 +58,7 @@ def generate(
     ):
         url = f"/recordings/{recording.id}/questions?stage={options.stage or ''}&span={span}"
         return confirm_cost(url, model, generation.SENDS, estimate(db, recording.project_id, model, requests))
-    generation.start(db, recording, options)
+    generation.start_for(db, me, recording, options)
     return changed()
 
 
@@ -99,6 +99,7 @@ def write_item(
 def rewrite(
     item: ReviewerItem,
     db: Db,
+    me: Me,
     version: Annotated[int, Form()],
     note: Text = "",
     distractors_only: Annotated[bool, Form()] = False,
@@ -115,5 +116,5 @@ def rewrite(
         fields = {"version": version, "note": note, "distractors_only": distractors_only}
         cost = estimate(db, project.id, model, requests)
         return confirm_cost(f"/items/{item.id}/rewrite", model, generation.SENDS, cost, fields)
-    regeneration.start(db, project.id, [item], model, note=note, distractors_only=distractors_only)
+    regeneration.start_for(db, me, item, model, note=note, distractors_only=distractors_only)
     return changed()

@@ -36,7 +36,7 @@ def releases_page(project: ReviewerProject, db: Db) -> Response:
 def freeze(project: OwnerProject, db: Db, me: Me, name: Text = "", hard_by: Text = "") -> Response:
     everything = recordings.Selection(project, recordings.of_project(db, project.id))
     hard = hard_items.subset(db, project.id, hard_by) if hard_by else None
-    releases.freeze(db, everything, name, author_id=me.id, hard=hard)
+    releases.freeze(db, me, everything, name, hard=hard)
     return changed()
 
 

@@ -11,13 +11,12 @@ from benchside.db.tables import REJECTION_REASONS, Project, Recording
 from benchside.questions.regeneration import MAX_NOTE
 from benchside.questions.review import cards, decisions, human_answers, queue
 from benchside.questions.review import service as review
-from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange, in_words
+from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.web.access import Db, Me, ReviewerItem, ReviewerProject
 from benchside.web.pages import render
-from benchside.web.visits import visit
 
 router = APIRouter()
 Wanted = Annotated[QueueFilter, Query()]
@@ -45,7 +44,6 @@ def list_queue(project: ReviewerProject, wanted: Wanted, db: Db) -> Response:
 def change_many(
     project: ReviewerProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
 ) -> decisions.BulkResult:
-    visit().subject = in_words(change)
     return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
 
 
@@ -70,7 +68,6 @@ def card(
 @router.put("/items/{item_id}/edits/{edit_id}")
 def change_one(item: ReviewerItem, edit_id: UUID, change: ReviewChange, db: Db, me: Me) -> dict[str, object]:
     review.apply(db, item, str(edit_id), change, me)
-    visit().subject = in_words(change)
     return card(item, db, me)
 
 

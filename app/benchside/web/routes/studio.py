@@ -14,7 +14,6 @@ from benchside.projects.labels import INTERVIEW_SCHEME, scheme
 from benchside.recordings.media import why_unplayable
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
 from benchside.web.pages import render
-from benchside.web.visits import visit
 
 router = APIRouter()
 
@@ -54,7 +53,6 @@ def edit(
     recording: MemberRecording, edit_id: UUID, edit: studio_edits.StudioEdit, db: Db, me: Me
 ) -> Response:
     layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
-    visit().subject, visit().changed_nothing = studio_edits.in_words(edit, changed or []), changed is None
     spans = [studio_contents.span(dict(span)) for span in changed or []]
     return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
 

@@ -26,11 +26,12 @@ def growth(recording: MemberRecording, db: Db, me: Me) -> Response:
 def transcribe(
     recording: OwnerRecording,
     db: Db,
+    me: Me,
     again: Annotated[bool, Form()] = False,
     language: Annotated[str, Form(max_length=20)] = "",
 ) -> Response:
     options = TranscribeOptions(again=again and recording.transcript_version > 0, language=language)
-    transcripts.start_transcribing(db, recording, options)
+    transcripts.start_transcribing_for(db, me, recording, options)
     return changed()
 
 
@@ -40,6 +41,6 @@ def download_earlier(recording: OwnerRecording, name: str) -> Response:
 
 
 @router.post("/recordings/{recording_id}/transcripts/{name}/restore")
-def restore_earlier(recording: OwnerRecording, name: str, db: Db) -> Response:
-    transcript_replacement.restore(db, recording, name)
+def restore_earlier(recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
+    transcript_replacement.restore(db, me, recording, name)
     return Response(status_code=204, headers={"HX-Refresh": "true"})

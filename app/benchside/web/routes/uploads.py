@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from benchside.recordings import chapters, disk, uploads
-from benchside.web.access import Db, OwnerProject
+from benchside.web.access import Db, Me, OwnerProject
 
 MAX_CHUNK_BYTES = 64 * 2**20
 
@@ -46,8 +46,8 @@ def cancel(project: OwnerProject, upload_id: UUID) -> None:
 
 
 @router.put("/projects/{project_id}/arrivals/{job_id}", status_code=204)
-def finish(project: OwnerProject, job_id: UUID, upload: uploads.Upload, db: Db) -> None:
-    uploads.finish(db, project.id, str(job_id), upload)
+def finish(project: OwnerProject, job_id: UUID, upload: uploads.Upload, db: Db, me: Me) -> None:
+    uploads.finish(db, me, project.id, str(job_id), upload)
 
 
 router.include_router(chunks)

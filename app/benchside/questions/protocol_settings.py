@@ -1,0 +1,32 @@
+"""Changing one of the method's numbers for a project."""
+
+from pydantic import ValidationError
+from sqlmodel import Session
+
+from benchside.core.errors import InputError, NotFoundError
+from benchside.db.tables import Account, Project
+from benchside.projects import activity
+from benchside.prompts.protocol import MethodProtocol
+from benchside.questions import findings
+from benchside.recordings import service as recordings
+
+
+def change(db: Session, actor: Account, project: Project, name: str, typed: str) -> None:
+    """An empty value restores the default. The checks depend on the numbers, so they run again."""
+    if name not in MethodProtocol.model_fields:
+        raise NotFoundError("The protocol has no such number.")
+    others = {key: value for key, value in project.protocol.items() if key != name}
+    try:
+        protocol = MethodProtocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
+    except ValidationError as error:
+        limits = MethodProtocol.model_json_schema()["properties"][name]
+        if limits["type"] == "boolean":
+            raise InputError(f"{limits['title']}: give true or false.") from error
+        kind = "a whole number" if limits["type"] == "integer" else "a number"
+        raise InputError(
+            f"{limits['title']}: give {kind} from {limits['minimum']} to {limits['maximum']:,}."
+        ) from error
+    project.protocol = protocol.model_dump(exclude_defaults=True)
+    for recording in recordings.of_project(db, project.id):
+        findings.recheck(db, recording)
+    activity.log(db, actor, project.id, "changed the protocol’s", name)
