@@ -13,9 +13,9 @@ def test_it_rules_out_no_turn_of_a_call(shared, interference):
         "hiss as loud as the speech": np.random.default_rng(0).normal(0, call.std(), len(call)),
         "a far louder tone": 10 * call.std() * np.sin(2 * np.pi * 443 * np.arange(len(call)) / SAMPLE_RATE),
     }
-    lively = active_times(call + added[interference])
+    active = active_times(call + added[interference])
     turns = [line.split() for line in (shared / "media" / "sample.stm").read_text().splitlines()]
-    assert [turn for turn in turns if not any_between(lively, float(turn[3]), float(turn[4]))] == []
+    assert [turn for turn in turns if not any_between(active, float(turn[3]), float(turn[4]))] == []
 
 
 def test_it_skips_only_long_gaps():

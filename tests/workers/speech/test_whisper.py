@@ -96,7 +96,7 @@ def test_it_transcribes_only_the_stretch_on_the_recordings_clock(whisper, call):
 )
 def test_it_invents_no_words(whisper, tmp_path, samples):
     assert (
-        hear(whisper, write_wav(tmp_path / "a.wav", samples), 0, 20, priming=VocabularyHints("burette")) == []
+        hear(whisper, write_wav(tmp_path / "a.wav", samples), 0, 20, hints=VocabularyHints("burette")) == []
     )
 
 
@@ -119,13 +119,13 @@ def test_it_stops_when_progress_raises(whisper, call):
 
 
 @pytest.mark.parametrize(
-    "priming",
+    "hints",
     [VocabularyHints("phenolphthalein\nburette"), VocabularyHints("", (PROTOCOL,))],
     ids=["vocabulary", "documents"],
 )
-def test_it_spells_primed_terms_rightly_after_the_first_window_too(whisper, tmp_path, priming):
+def test_it_spells_primed_terms_rightly_after_the_first_window_too(whisper, tmp_path, hints):
     audio = write_wav(tmp_path / "a.wav", remarks(45, {0: "rinse", 38: "drops"}))
-    assert {"burette", "phenolphthalein"} <= set(spoken(hear(whisper, audio, 0, 45, "en", priming)))
+    assert {"burette", "phenolphthalein"} <= set(spoken(hear(whisper, audio, 0, 45, "en", hints)))
 
 
 def test_it_misspells_those_terms_unprimed(whisper, tmp_path):

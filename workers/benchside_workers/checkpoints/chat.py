@@ -11,10 +11,9 @@ from tokenizers import Tokenizer
 
 from benchside.core.errors import InputError
 
-Message = tuple[str, str]
-"""A role and what it says."""
+Message = tuple[str, str]  # a role and its text
 
-_SLOT = re.compile("\0([0-9]+)\0")
+_PLACEHOLDER = re.compile("\0([0-9]+)\0")
 
 
 class ChatFormat:
@@ -23,10 +22,12 @@ class ChatFormat:
     def __init__(self, folder: Path) -> None:
         try:
             config = json.loads((folder / "tokenizer_config.json").read_bytes())
-            self._special = {name: _content(config.get(name)) for name in ("bos_token", "eos_token")}
-            self._markup = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._plain = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._plain.encode_special_tokens = True
+            self._special_tokens = {
+                name: _token_text(config.get(name)) for name in ("bos_token", "eos_token")
+            }
+            self._template_tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._text_tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._text_tokenizer.encode_special_tokens = True
             file = folder / "chat_template.jinja"
             source = file.read_text("utf-8") if file.is_file() else config["chat_template"]
             environment = ImmutableSandboxedEnvironment(
@@ -42,32 +43,32 @@ class ChatFormat:
 
     @property
     def end_of_turn(self) -> str:
-        return self._special["eos_token"]
+        return self._special_tokens["eos_token"]
 
     def prompt(self, messages: Sequence[Message]) -> tuple[list[str], list[str]]:
-        """A conversation's tokens: those before the last message's text, and the rest up to the reply."""
-        slots = [{"role": role, "content": f"\0{index}\0"} for index, (role, _) in enumerate(messages)]
-        frame = self._template.render(messages=slots, add_generation_prompt=True, **self._special)
+        """A conversation's tokens in two parts, split where the last message's text begins."""
+        stubs = [{"role": role, "content": f"\0{index}\0"} for index, (role, _) in enumerate(messages)]
+        rendered = self._template.render(messages=stubs, add_generation_prompt=True, **self._special_tokens)
         pieces: list[list[str]] = [
             self.tokens(messages[int(piece)][1])
             if position % 2
-            else self._markup.encode(piece, add_special_tokens=False).tokens
-            for position, piece in enumerate(_SLOT.split(frame))
+            else self._template_tokenizer.encode(piece, add_special_tokens=False).tokens
+            for position, piece in enumerate(_PLACEHOLDER.split(rendered))
         ]
         return list(chain(*pieces[:-2])), list(chain(*pieces[-2:]))
 
     def tokens(self, text: str) -> list[str]:
         well_formed = text.encode(errors="replace").decode()
-        return list(self._plain.encode(well_formed, add_special_tokens=False).tokens)
+        return list(self._text_tokenizer.encode(well_formed, add_special_tokens=False).tokens)
 
     def last_id(self, text: str) -> int:
-        return int(self._plain.encode(text, add_special_tokens=False).ids[-1])
+        return int(self._text_tokenizer.encode(text, add_special_tokens=False).ids[-1])
 
     def text(self, ids: Sequence[int]) -> str:
-        return str(self._plain.decode(list(ids)))
+        return str(self._text_tokenizer.decode(list(ids)))
 
 
-def _content(token: Any) -> str:
+def _token_text(token: Any) -> str:
     return str(token["content"] if isinstance(token, dict) else token or "")
 
 

@@ -1,4 +1,4 @@
-"""A rewrite of a Llama model's weights that keeps its outputs, but lets it survive 8-bit arithmetic.
+"""Rotates a Llama model's weights so that 8-bit arithmetic works on them. Its outputs stay the same.
 
 CTranslate2 rounds each row of weights, and each token's activations, to 255 levels spread over their
 largest value. A few channels of a Llama model are hundreds of times larger than the rest, which would then
@@ -23,7 +23,7 @@ def rotated(matrix: Tensor, axis: int) -> Tensor:
 
 
 def store_int8(spec: Any, matrix: Tensor) -> None:
-    """Round now: CTranslate2's own converter waits until the whole model is in memory as float32."""
+    """Quantize one matrix. CTranslate2's own converter first loads the whole model as float32."""
     scale = 127 / np.maximum(np.abs(matrix).max(axis=1), 1e-12)
     spec.weight = np.rint(matrix * scale[:, None]).astype(np.int8)
     spec.weight_scale = scale

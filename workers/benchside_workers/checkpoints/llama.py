@@ -13,7 +13,7 @@ from benchside_workers.checkpoints.weights import Tensor, Weights
 from benchside_workers.engine.progress import Progress
 
 
-class _Rope(BaseModel):
+class _RopeConfig(BaseModel):
     rope_type: Literal["default"]
     rope_theta: float
 
@@ -27,7 +27,7 @@ class LlamaConfig(BaseModel):
     mlp_bias: Literal[False] = False
     quantization_config: None = None
     rope_scaling: None = None
-    rope_parameters: _Rope | None = None
+    rope_parameters: _RopeConfig | None = None
     rope_theta: float = 10_000
     num_hidden_layers: int
     num_attention_heads: int
@@ -60,7 +60,7 @@ def convert_llama(source: Path, out: Path, progress: Progress) -> None:
     """Write an 8-bit CTranslate2 model, holding one layer at a time in float32."""
     config, weights = check_llama(source), Weights(source)
     spec = _empty_spec(config)
-    _fill_ends(spec.decoder, weights, config)
+    _fill_outer_layers(spec.decoder, weights, config)
     for index, layer in enumerate(spec.decoder.layer):
         progress("Converting the language model, first use only", index / config.num_hidden_layers)
         _fill_attention(layer.self_attention, weights, f"model.layers.{index}")
@@ -92,7 +92,7 @@ def _empty_spec(config: LlamaConfig) -> Any:
     return spec
 
 
-def _fill_ends(spec: Any, weights: Weights, config: LlamaConfig) -> None:
+def _fill_outer_layers(spec: Any, weights: Weights, config: LlamaConfig) -> None:
     head = "model.embed_tokens" if config.tie_word_embeddings else "lm_head"
     gain = _take_gain(spec.layer_norm, weights["model.norm.weight"])
     store_int8(spec.embeddings, rotated(weights["model.embed_tokens.weight"], axis=1))

@@ -13,12 +13,12 @@ from benchside.core.errors import InputError
 from benchside_workers.checkpoints.weights import Weights
 from benchside_workers.engine.progress import Progress
 
-SECONDS_A_TIMESTAMP = 0.02
+TIMESTAMP_STEP_SECONDS = 0.02
 
 
 def check_whisper(source: Path) -> None:
     """Refuse any other kind of model, from its small files alone."""
-    is_whisper = _read(source / "config.json").get("model_type") == "whisper"
+    is_whisper = _read_config(source / "config.json").get("model_type") == "whisper"
     if not is_whisper or not (source / "tokenizer.json").exists():
         raise InputError(
             "The speech model is not a Whisper model with a tokenizer.json. "
@@ -28,7 +28,7 @@ def check_whisper(source: Path) -> None:
 
 def convert_whisper(source: Path, out: Path, progress: Progress) -> None:
     check_whisper(source)
-    config = _read(source / "config.json")
+    config = _read_config(source / "config.json")
     weights = Weights(source)
     spec = WhisperSpec(
         config["encoder_layers"],
@@ -36,7 +36,7 @@ def convert_whisper(source: Path, out: Path, progress: Progress) -> None:
         config["decoder_layers"],
         config["decoder_attention_heads"],
     )
-    _fill_ends(spec, weights)
+    _fill_outer_layers(spec, weights)
     layers = [
         (layer, f"model.{half}.layers.{number}")
         for half in ("encoder", "decoder")
@@ -45,7 +45,7 @@ def convert_whisper(source: Path, out: Path, progress: Progress) -> None:
     for done, (layer, name) in enumerate(layers):
         progress("Converting the speech model", done / len(layers))
         _fill_layer(layer, weights, name)
-    _fill_decoding(spec.config, config | _read(source / "generation_config.json"))
+    _fill_decoding(spec.config, config | _read_config(source / "generation_config.json"))
     spec.register_vocabulary(_vocabulary(source, config["vocab_size"]))
     progress("Saving the speech model", None)
     spec.validate()
@@ -53,7 +53,7 @@ def convert_whisper(source: Path, out: Path, progress: Progress) -> None:
     spec.save(str(out))
 
 
-def _fill_ends(spec: Any, weights: Weights) -> None:
+def _fill_outer_layers(spec: Any, weights: Weights) -> None:
     for half, name in ((spec.encoder, "model.encoder"), (spec.decoder, "model.decoder")):
         half.position_encodings.encodings = weights[f"{name}.embed_positions.weight"]
         _fill_norm(half.layer_norm, weights, f"{name}.layer_norm")
@@ -98,20 +98,20 @@ def _fill_decoding(decoding: Any, config: dict[str, Any]) -> None:
     decoding.suppress_ids = config.get("suppress_tokens") or []
     decoding.suppress_ids_begin = config.get("begin_suppress_tokens") or []
     decoding.lang_ids = sorted(config.get("lang_to_id", {}).values())
-    # Word times come from these heads. Where none are named, the later layers' serve best.
+    # Word times come from these heads. If the model names none, those of the later layers work best.
     layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
-    later = list(product(range(layers // 2, layers), range(heads)))
-    decoding.alignment_heads = config.get("alignment_heads") or later
+    later_heads = list(product(range(layers // 2, layers), range(heads)))
+    decoding.alignment_heads = config.get("alignment_heads") or later_heads
 
 
 def _vocabulary(source: Path, size: int) -> list[str]:
     ids = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
     tokens = sorted(ids, key=ids.__getitem__)[:size]
     # Older tokenizers leave out the timestamps that end the vocabulary.
-    return tokens + [f"<|{step * SECONDS_A_TIMESTAMP:.2f}|>" for step in range(size - len(tokens))]
+    return tokens + [f"<|{step * TIMESTAMP_STEP_SECONDS:.2f}|>" for step in range(size - len(tokens))]
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read_config(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (ValueError, TypeError) as error:

@@ -11,27 +11,23 @@ from benchside.jobs.locks import lock
 from benchside_workers.media.ffmpeg import DISK_FULL, Output
 
 
-def make_once(outputs: Sequence[Output], write: Callable[[Sequence[Output]], None]) -> None:
+def make_once(outputs: Sequence[Output], write: Callable[[Sequence[Output]], object]) -> None:
     """Unless the outputs exist, have `write` make and check them under other names, then move them in.
 
-    One caller works at a time, and a new try replaces a killed one's drafts.
+    One caller works at a time, and it replaces any partial files that a killed process left.
     """
-    if _exist(outputs):
+    if _all_exist(outputs):
         return
     with translate_disk_errors():
         outputs[0].path.parent.mkdir(parents=True, exist_ok=True)
-        with lock(_beside(outputs[0].path, "lock")):
-            if not _exist(outputs):
+        with lock(_hidden_sibling(outputs[0].path, "lock")):
+            if not _all_exist(outputs):
                 _write_and_rename(outputs, write)
 
 
 def write_once(path: Path, write: Callable[[Path], object]) -> None:
-    """The same for one file that ffmpeg does not write."""
-
-    def write_draft(drafts: Sequence[Output]) -> None:
-        write(drafts[0].path)
-
-    make_once([Output(path, {}, {})], write_draft)
+    """`make_once` for a single file."""
+    make_once([Output(path, {}, {})], lambda partials: write(partials[0].path))
 
 
 @contextmanager
@@ -46,29 +42,29 @@ def translate_disk_errors() -> Iterator[None]:
         ) from error
 
 
-def _write_and_rename(outputs: Sequence[Output], write: Callable[[Sequence[Output]], None]) -> None:
-    drafts = [replace(output, path=_draft_of(output.path)) for output in outputs]
+def _write_and_rename(outputs: Sequence[Output], write: Callable[[Sequence[Output]], object]) -> None:
+    partials = [replace(output, path=_partial_path(output.path)) for output in outputs]
     try:
-        write(drafts)
-        for draft, output in zip(drafts, outputs, strict=True):
-            draft.path.replace(output.path)
+        write(partials)
+        for partial, output in zip(partials, outputs, strict=True):
+            partial.path.replace(output.path)
     finally:
-        for draft in drafts:
-            draft.path.unlink(missing_ok=True)
+        for partial in partials:
+            partial.path.unlink(missing_ok=True)
 
 
-def _draft_of(path: Path) -> Path:
+def _partial_path(path: Path) -> Path:
     if not on_postgresql():
-        return _beside(path, "part")
-    # A frozen worker loses its lock, but its ffmpeg may write on. So no name is used twice.
+        return _hidden_sibling(path, "part")
+    # A frozen worker loses its lock, but its ffmpeg may write on. So each try gets a new name.
     for abandoned in path.parent.glob(f".{escape(path.name)}.*.part"):
         abandoned.unlink(missing_ok=True)
-    return _beside(path, f"{token_hex(4)}.part")
+    return _hidden_sibling(path, f"{token_hex(4)}.part")
 
 
-def _exist(outputs: Sequence[Output]) -> bool:
+def _all_exist(outputs: Sequence[Output]) -> bool:
     return all(output.path.exists() for output in outputs)
 
 
-def _beside(path: Path, suffix: str) -> Path:
+def _hidden_sibling(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{suffix}")

@@ -1,4 +1,4 @@
-"""What a file's own headers say, where ffprobe keeps quiet: it reads a file cut short as if it were whole."""
+"""Reads a file's container headers, because ffprobe does not notice that a file is cut short."""
 
 import os
 import struct
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]", b"<mpd", b"<asx", b"<playlist", b"<?wpl")
+PLAYLIST_MARKERS = (b"#extm3u", b"ffconcat", b"[playlist]", b"<mpd", b"<asx", b"<playlist", b"<?wpl")
 MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
 MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 # Some programs count a RIFF file's header or its padding in its size, wrongly.
@@ -15,25 +15,26 @@ RIFF_SLACK = 64
 
 @dataclass(frozen=True)
 class ContainerHeader:
-    """`flavour` tells apart formats that ffprobe lumps together: "quicktime" from MP4, "webm" from MKV."""
+    """`subformat` tells apart formats that ffprobe lumps together: "quicktime" from MP4, "webm" from MKV."""
 
     empty: bool
     playlist: bool
     cut_short: bool
-    flavour: str | None
+    subformat: str | None
 
 
 def read_header(path: Path) -> ContainerHeader:
     with path.open("rb") as file:
         head, size = file.read(1024), os.fstat(file.fileno()).st_size
-        return ContainerHeader(size == 0, _is_playlist(head), _is_cut_short(file, head, size), _flavour(head))
+        cut_short = _is_cut_short(file, head, size)
+    return ContainerHeader(size == 0, _is_playlist(head), cut_short, _subformat(head))
 
 
 def _is_playlist(head: bytes) -> bool:
-    return b"\0" not in head and any(mark in head.lower() for mark in PLAYLIST_MARKS)
+    return b"\0" not in head and any(mark in head.lower() for mark in PLAYLIST_MARKERS)
 
 
-def _flavour(head: bytes) -> str | None:
+def _subformat(head: bytes) -> str | None:
     if head.startswith(MATROSKA_MAGIC):
         return "webm" if b"webm" in head[:64] else None
     return "quicktime" if head[4:12] == b"ftypqt  " else None
@@ -50,19 +51,19 @@ def _is_cut_short(file: BinaryIO, head: bytes, size: int) -> bool:
 
 
 def _mp4_is_cut_short(file: BinaryIO, size: int) -> bool:
-    """An MP4 is a row of boxes: the media, and an index (`moov`, or `meta` in a photograph)."""
-    position, kinds = 0, set()
+    """An MP4 is a sequence of boxes: the media, and an index (`moov`, or `meta` in a photograph)."""
+    position, box_types = 0, set()
     while position + 8 <= size:
         file.seek(position)
-        length, kind, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
+        length, box_type, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
         length = {0: size - position, 1: long_length}.get(length, length)
         if length < 8 or position + length > size:
-            if kind in (b"mdat", b"moov", b"moof"):
+            if box_type in (b"mdat", b"moov", b"moof"):
                 return True
             break  # Phones append data of their own after the last box.
-        kinds.add(kind)
+        box_types.add(box_type)
         position += length
-    return not (b"mdat" in kinds and kinds & {b"moov", b"meta"})
+    return not (b"mdat" in box_types and box_types & {b"moov", b"meta"})
 
 
 def _matroska_size(head: bytes) -> int:

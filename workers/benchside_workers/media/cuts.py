@@ -19,9 +19,9 @@ from benchside_workers.media.ffmpeg import Output
 
 JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}
 JPEG_END = b"\xff\xd9"
-REEL_SECONDS = 300
+MJPEG_SECONDS = 300
 
-_measuring = threading.Lock()
+_probe_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -31,49 +31,49 @@ class Frame:
 
 
 def clip(video: Video) -> Path:
-    """The original, or a silent MP4 of the window's whole seconds. That is kept for the next caller."""
+    """The original, or a cached silent MP4 of the window's whole seconds."""
     if video.original:
         return video.original
-    seconds = _seconds(video)
+    seconds = _frame_seconds(video)
     first, name, filters = seconds[0], f"{seconds[0]}-{seconds[-1] + 1}", {}
-    if gaps := [(one + 1, other - 1) for one, other in pairwise(seconds) if other - one > 1]:
+    if gaps := [(before + 1, after - 1) for before, after in pairwise(seconds) if after - before > 1]:
         left_out = "+".join(f"between(n,{start - first},{end - first})" for start, end in gaps)
         filters = {"select": {"expr": f"not({left_out})"}, "setpts": {"expr": "N/TB"}}
         name += "".join(f"-less-{start}-{end}" for start, end in gaps)
 
-    def write(drafts: Sequence[Output]) -> None:
-        ffmpeg.convert(video.media.small, drafts, start=first)
-        _expect(len(seconds), _count_frames(drafts[0].path))
+    def write(partials: Sequence[Output]) -> None:
+        ffmpeg.convert(video.media.small, partials, start=first)
+        _require_frames(len(seconds), _count_frames(partials[0].path))
 
     path = video.media.cuts / f"{name}.mp4"
     make_once([Output(path, {0: filters}, {**MP4, **H264, "r": 1, "frames:v": len(seconds)})], write)
     return path
 
 
-def frames(video: Video, most: int) -> list[Frame]:
-    """Up to `most` pictures, evenly spaced across the window and at least a second apart."""
-    seconds = _seconds(video)
-    total, count = len(seconds), min(most, len(seconds))
+def frames(video: Video, max_frames: int) -> list[Frame]:
+    """Up to `max_frames` pictures, evenly spaced across the window and at least a second apart."""
+    seconds = _frame_seconds(video)
+    total, count = len(seconds), min(max_frames, len(seconds))
     times = [time for n, time in enumerate(seconds) if (n * count + total // 2) % total < count]
-    return [Frame(float(time), _picture(video.media, time)) for time in times]
+    return [Frame(float(time), _jpeg_at(video.media, time)) for time in times]
 
 
-def _picture(media: MediaFolder, time: int) -> bytes:
-    number, index = divmod(time, REEL_SECONDS)
-    reel = _reel(media, number * REEL_SECONDS)
-    start, stop = _places(reel, reel.stat().st_mtime_ns)[index]
-    with reel.open("rb") as file:
+def _jpeg_at(media: MediaFolder, time: int) -> bytes:
+    number, index = divmod(time, MJPEG_SECONDS)
+    mjpeg = _mjpeg_file(media, number * MJPEG_SECONDS)
+    start, stop = _jpeg_offsets(mjpeg, mjpeg.stat().st_mtime_ns)[index]
+    with mjpeg.open("rb") as file:
         file.seek(start)
         return file.read(stop - start)
 
 
-def _reel(media: MediaFolder, start: int) -> Path:
-    """A file of JPEGs end to end, one for each second. It is kept for the next caller."""
-    count = min(REEL_SECONDS, _length(media) - start)
+def _mjpeg_file(media: MediaFolder, start: int) -> Path:
+    """A cached file of JPEGs end to end, one for each second."""
+    count = min(MJPEG_SECONDS, _small_length(media) - start)
 
-    def write(drafts: Sequence[Output]) -> None:
-        ffmpeg.convert(media.small, drafts, start=start)
-        _expect(count, drafts[0].path.read_bytes().count(JPEG_END))
+    def write(partials: Sequence[Output]) -> None:
+        ffmpeg.convert(media.small, partials, start=start)
+        _require_frames(count, partials[0].path.read_bytes().count(JPEG_END))
 
     path = media.cuts / f"{start}.mjpeg"
     make_once([Output(path, {0: {}}, {**JPEG, "r": 1, "frames:v": count})], write)
@@ -81,13 +81,13 @@ def _reel(media: MediaFolder, start: int) -> Path:
 
 
 @lru_cache(maxsize=512)
-def _places(reel: Path, _modified: int) -> list[tuple[int, int]]:
-    return list(pairwise([0, *(end.end() for end in re.finditer(JPEG_END, reel.read_bytes()))]))
+def _jpeg_offsets(mjpeg: Path, _modified: int) -> list[tuple[int, int]]:
+    return list(pairwise([0, *(end.end() for end in re.finditer(JPEG_END, mjpeg.read_bytes()))]))
 
 
-def _seconds(video: Video) -> list[int]:
-    """The whole seconds in the window that have a frame, or else the last such second before it."""
-    length = _length(video.media)
+def _frame_seconds(video: Video) -> list[int]:
+    """The window's whole seconds that have a frame. If none has, the last such second before it."""
+    length = _small_length(video.media)
     return video.seconds(length) or [math.floor(min(max(video.start, 0), length - 1))]
 
 
@@ -96,14 +96,14 @@ def require_picture(media: MediaFolder) -> None:
         raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
 
 
-def _length(media: MediaFolder) -> int:
+def _small_length(media: MediaFolder) -> int:
     require_picture(media)
-    with _measuring:  # or each of many threads would start an ffprobe of its own
-        return _remembered_length(media.small, media.small.stat().st_mtime_ns)
+    with _probe_lock:  # Without it, each of many threads would start its own ffprobe.
+        return _cached_frame_count(media.small, media.small.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=256)
-def _remembered_length(small: Path, _modified: int) -> int:
+def _cached_frame_count(small: Path, _modified: int) -> int:
     return _count_frames(small)
 
 
@@ -111,7 +111,7 @@ def _count_frames(path: Path) -> int:
     return sum(int(stream.get("nb_frames", 0)) for stream in ffmpeg.describe(path)["streams"])
 
 
-def _expect(wanted: int, made: int) -> None:
+def _require_frames(wanted: int, made: int) -> None:
     if made != wanted:
         raise BenchsideError(
             f"Only {made} of {wanted} frames could be cut: the recording’s small copy is damaged. "

@@ -1,4 +1,4 @@
-"""Passes over a camera's file, and the check that they got to its end."""
+"""Decodes a source file in one ffmpeg pass, and checks that the pass reached its end."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,14 +11,14 @@ from benchside_workers.media.ffmpeg import OnSeconds, Output
 from benchside_workers.media.probe import MediaInfo
 
 
-def decode(source: Path, info: MediaInfo, outputs: Sequence[Output], reached: OnSeconds) -> None:
+def decode(source: Path, info: MediaInfo, outputs: Sequence[Output], on_seconds: OnSeconds) -> None:
     """Write the outputs in one pass, unless they exist."""
     # In MPEG-TS, ffmpeg starts the clock with the first track that it reads, so every pass reads both.
-    both = ffmpeg.null_output([stream.index for stream in info.streams])
+    read_all = ffmpeg.null_output([stream.index for stream in info.streams])
 
-    def write(drafts: Sequence[Output]) -> None:
+    def write(partials: Sequence[Output]) -> None:
         try:
-            ffmpeg.convert(source, [*drafts, both], reached=reached)
+            ffmpeg.convert(source, [*partials, read_all], on_seconds=on_seconds)
         except ffmpeg.UnreadableError as error:
             raise _damaged(info) from error
 
@@ -31,7 +31,7 @@ def pass_progress(progress: Progress, message: str, total: float, start: float =
 
 
 def copy_duration(path: Path, info: MediaInfo) -> float:
-    """The length of a copy of the file that `info` describes."""
+    """`info` describes the source that the copy at `path` was made from."""
     try:
         description = ffmpeg.describe(path)
     except ffmpeg.UnreadableError as error:
@@ -42,7 +42,7 @@ def copy_duration(path: Path, info: MediaInfo) -> float:
 
 
 def require_complete(info: MediaInfo, lengths: Sequence[float]) -> None:
-    """One track may really end before the other, so only the longest is held to the file's length."""
+    """One track may really end before the other, so only the longest must match the file's length."""
     if abs(max(lengths, default=0) - info.duration) > 1.5 + 0.02 * info.duration:
         raise _damaged(info)
 

@@ -13,40 +13,38 @@ SMALL_WIDTH = 480
 BROWSER_PICTURE = {**H264, "g": 60}
 BROWSER_SOUND = {"c:a": "aac", "ac": 2}
 BROWSER_SAMPLE_RATE = 48000
-LONGEST_SIDE = 1920
+MAX_SIDE = 1920
 # Rounding up makes frame n the picture at n seconds; the default takes it half a second later.
 EACH_SECOND: Filters = {"fps": {"fps": 1, "start_time": 0, "round": "up"}}
 # Containers that give each frame its time. From the others, copied frames would play out of order.
 TIMED_CONTAINERS = ("mov", "quicktime", "matroska", "webm", "mpegts", "flv")
 
 
-def speech(path: Path, index: int) -> Output:
-    return Output(path, {index: on_the_clock(16000)}, {"f": "wav", "ac": 1, "c:a": "pcm_s16le"})
+def speech_output(path: Path, index: int) -> Output:
+    return Output(path, {index: gapless_audio(16000)}, {"f": "wav", "ac": 1, "c:a": "pcm_s16le"})
 
 
-def on_the_clock(rate: int) -> Filters:
-    """Silence fills a late start and any gap, so that a sample's place in the file is its time."""
+def gapless_audio(rate: int) -> Filters:
+    """Fill a late start and any gap with silence, so that a sample's position gives its time."""
     return {"aresample": {"osr": rate, "async": 1, "first_pts": 0}}
 
 
-def picture_plays(info: MediaInfo) -> bool:
+def is_browser_picture(info: MediaInfo) -> bool:
     """Whether browsers play the picture once it is copied into an MP4."""
-    video = info.video
-    return bool(
-        video and video.codec == "h264" and video.plain_picture and info.container in TIMED_CONTAINERS
-    )
+    is_plain_h264 = info.video and info.video.codec == "h264" and info.video.has_plain_pixels
+    return bool(is_plain_h264) and info.container in TIMED_CONTAINERS
 
 
-def steady_rate(video: Stream) -> float:
+def constant_frame_rate(video: Stream) -> float:
     # Files with a variable rate claim anything from 0 to 1,000 frames a second.
     return video.frame_rate if 10 <= video.frame_rate <= 61 else 30
 
 
-def steadied(video: Stream, rate: float) -> Filters:
+def at_frame_rate(video: Stream, rate: float) -> Filters:
     return {**({"yadif": {}} if video.interlaced else {}), "fps": {"fps": rate, "start_time": 0}}
 
 
-def boxed(width: int, height: int, levels: str = "tv") -> Filters:
+def letterboxed(width: int, height: int, levels: str = "tv") -> Filters:
     """The whole picture in a frame of exactly this size, with black bars if its shape differs."""
     return {
         "scale": {

@@ -1,4 +1,4 @@
-"""The one place that builds ffmpeg's commands and reads its answers."""
+"""The one place that builds ffmpeg's commands and reads its output."""
 
 import errno
 import json
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 # Only formats that hold their own media. A playlist would have ffmpeg open whatever it names.
 FORMATS = "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,dv,ogg,wav,w64,aiff,caf,flac,mp3,aac,ac3,amr"
-CONFINED = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
+SAFE_INPUT = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 Filters = Mapping[str, Mapping[str, object]]
@@ -30,12 +30,12 @@ OnSeconds = Callable[[float], None]
 
 
 class UnreadableError(BenchsideError):
-    """ffmpeg ran to its end and refused the file. What it said is in the log, since it names paths."""
+    """ffmpeg refused the file. Its own message names paths, so that goes only to the log."""
 
 
 @dataclass(frozen=True)
 class Output:
-    """A file to write from the source's streams, named by index. Options are ffmpeg's, less the dash."""
+    """A file to write from the source's streams, named by index. Options are ffmpeg's, without the dash."""
 
     path: Path
     streams: Mapping[int, Filters]
@@ -52,57 +52,56 @@ class InputStream:
 
 
 def describe(source: Path) -> dict[str, Any]:
-    """ffprobe's account of a file: its `format` and its `streams`."""
-    confined = [word for option, value in CONFINED.items() for word in (f"-{option}", value)]
-    shown = ["-of", "json", "-show_format", "-show_streams", "-show_data_hash", "crc32"]
-    command = ["ffprobe", "-v", "error", *shown, *confined, _url(source)]
-    description: dict[str, Any] = json.loads(_checked(process.run(command, len)).decode(errors="replace"))
-    return description
+    """ffprobe's description of a file: its `format` and its `streams`."""
+    safe_input = [word for option, value in SAFE_INPUT.items() for word in (f"-{option}", value)]
+    sections = ["-of", "json", "-show_format", "-show_streams", "-show_data_hash", "crc32"]
+    command = ["ffprobe", "-v", "error", *sections, *safe_input, _url(source)]
+    return dict(json.loads(_checked_stdout(process.run(command, len)).decode(errors="replace")))
 
 
 def convert(
-    source: Path, outputs: Sequence[Output], *, start: int = 0, reached: OnSeconds | None = None
+    source: Path, outputs: Sequence[Output], *, start: int = 0, on_seconds: OnSeconds | None = None
 ) -> float:
-    """Write all outputs in one pass, telling `reached` how many seconds are done. Returns the last count."""
+    """Write all outputs in one pass, reporting the seconds done as it goes. Returns their total."""
     # Browsers change the picture's size as they record, and filters started afresh would lose the clock.
-    reading = {**CONFINED, "reinit_filter:v": 0, **({"ss": start} if start else {})}
-    opened = ffmpeg.input(_url(source), **reading)
-    return _write(lambda index: opened[str(index)], outputs, reached)
+    input_options = {**SAFE_INPUT, "reinit_filter:v": 0, **({"ss": start} if start else {})}
+    opened = ffmpeg.input(_url(source), **input_options)
+    return _run(lambda index: opened[str(index)], outputs, on_seconds)
 
 
-def combine(tracks: Sequence[InputStream], outputs: Sequence[Output], reached: OnSeconds) -> None:
-    """As `convert`, from several files. The outputs name their streams by their places in `tracks`."""
+def combine(tracks: Sequence[InputStream], outputs: Sequence[Output], on_seconds: OnSeconds) -> None:
+    """Like `convert`, but from several files. Outputs name streams by their index in `tracks`."""
     streams = [
-        ffmpeg.input(_url(each.path), **CONFINED | dict(each.options))[str(each.index)] for each in tracks
+        ffmpeg.input(_url(track.path), **SAFE_INPUT | dict(track.options))[str(track.index)]
+        for track in tracks
     ]
-    _write(streams.__getitem__, outputs, reached)
+    _run(streams.__getitem__, outputs, on_seconds)
 
 
 def measure_duration(source: Path, streams: Sequence[int]) -> float:
-    """The length of these streams."""
     return convert(source, [null_output(streams)])
 
 
 def null_output(streams: Sequence[int]) -> Output:
-    """An output that has these streams read, but neither decoded nor kept."""
+    """An output that makes ffmpeg read these streams without decoding or keeping them."""
     return Output(Path(os.devnull), {index: {} for index in streams}, {"f": "null", "c": "copy"})
 
 
-def _write(stream: Callable[[int], Any], outputs: Sequence[Output], reached: OnSeconds | None) -> float:
+def _run(stream: Callable[[int], Any], outputs: Sequence[Output], on_seconds: OnSeconds | None) -> float:
     files = [output.path for output in outputs if output.path != Path(os.devnull)]
 
     def watch(report: bytes) -> object:
         seconds = _seconds_done(report)
-        if reached:
-            reached(seconds)
+        if on_seconds:
+            on_seconds(seconds)
         # Moving a large MP4's index to its front takes minutes, and shows only on the disk.
         return seconds, [file.stat().st_mtime for file in files if file.exists()]
 
-    return _seconds_done(_checked(process.run(_command(stream, outputs), watch)))
+    return _seconds_done(_checked_stdout(process.run(_command(stream, outputs), watch)))
 
 
 def _command(stream: Callable[[int], Any], outputs: Sequence[Output]) -> list[str]:
-    written = [
+    nodes = [
         ffmpeg.output(
             *(_filtered(stream(index), filters) for index, filters in output.streams.items()),
             _url(output.path),
@@ -113,8 +112,7 @@ def _command(stream: Callable[[int], Any], outputs: Sequence[Output]) -> list[st
         for output in outputs
     ]
     program = ["ffmpeg", "-nostdin", "-y", "-v", "error", "-progress", "pipe:1"]
-    command: list[str] = ffmpeg.merge_outputs(*written).compile(program)
-    return command
+    return list(ffmpeg.merge_outputs(*nodes).compile(program))
 
 
 def _filtered(stream: Any, filters: Filters) -> Any:
@@ -133,15 +131,15 @@ def _seconds_done(report: bytes) -> float:
     return int(counts[-1]) / 1e6 if counts else 0.0
 
 
-def _checked(result: CompletedProcess[bytes]) -> bytes:
-    program, complaints = result.args[0], result.stderr.decode(errors="replace")
+def _checked_stdout(result: CompletedProcess[bytes]) -> bytes:
+    program, stderr = result.args[0], result.stderr.decode(errors="replace")
     # Some versions exit with 0 after failing to finish a file.
     for code in DISK_FULL:
-        if f": {os.strerror(code)}\n" in complaints:
+        if f": {os.strerror(code)}\n" in stderr:
             raise OSError(code, os.strerror(code))
     if result.returncode == 0:
         return result.stdout
-    logger.info("%s exited with %d: %s", program, result.returncode, complaints[-2000:])
+    logger.info("%s exited with %d: %s", program, result.returncode, stderr[-2000:])
     # ffmpeg exits with 255 after a signal that it catches.
     if result.returncode < 0 or result.returncode == 255:
         raise BenchsideError(f"{program} was stopped from outside, perhaps for lack of memory. Try again.")

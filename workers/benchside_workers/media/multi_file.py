@@ -1,4 +1,4 @@
-"""The copies of a recording that is several files.
+"""Makes the copies of a recording that consists of several files, called chapters.
 
 Each chapter is decoded on its own, so memory does not grow with their number and a stopped job goes on at its
 chapter. Each piece is put at its chapter's start, never at the end of the piece before, so nothing drifts.
@@ -19,18 +19,19 @@ from benchside_workers.media.pieces import Chapter, PictureFormat
 from benchside_workers.media.probe import MediaInfo
 
 RATE = encodings.BROWSER_SAMPLE_RATE
-LIST = {"f": "concat", "format_whitelist": "concat,mov", "safe": 0, "auto_convert": 0, "copyts": None}
+RAW_INPUT = {**pieces.RAW_SOUND, "ar": RATE, "format_whitelist": "s16le"}
+CONCAT_INPUT = {"f": "concat", "format_whitelist": "concat,mov", "safe": 0, "auto_convert": 0, "copyts": None}
 
 
 def prepare_chapters(
     sources: Sequence[tuple[Path, MediaInfo]], folder: MediaFolder, progress: Progress
 ) -> None:
     scratch = folder.path / "pieces"
-    chapters = pieces.lay_out(sources, scratch)
+    chapters = pieces.lay_out_chapters(sources, scratch)
     with translate_disk_errors():
         scratch.mkdir(parents=True, exist_ok=True)
         _Joiner(chapters, folder, scratch, progress).run()
-        previews.draw(folder, chapters[-1].end, progress)
+        previews.write_previews(folder, chapters[-1].end, progress)
         shutil.rmtree(scratch)
 
 
@@ -40,85 +41,80 @@ class _Joiner:
     ) -> None:
         self.chapters, self.folder, self.scratch, self.progress = chapters, folder, scratch, progress
         self.videos = [chapter.info.video for chapter in chapters if chapter.info.video]
-        self.encoded = bool(self.videos) and not pieces.can_be_copied(chapters)
+        self.encode = bool(self.videos) and not pieces.can_be_copied(chapters)
 
     def run(self) -> None:
-        sound = self._sound() if any(chapter.info.audio for chapter in self.chapters) else None
-        if not self.encoded:
-            self._playable(sound)
+        sound = self._join_sound() if any(chapter.info.audio for chapter in self.chapters) else None
+        if not self.encode:
+            self._join_playable(sound)
         for chapter in self.chapters:
             self._decode_picture(chapter)
-            require_complete(chapter.info, _lengths(chapter))
+            require_complete(chapter.info, _piece_durations(chapter))
         if self.videos:
-            self._small()
-        if self.encoded:
-            self._playable(sound)
+            self._join_small()
+        if self.encode:
+            self._join_playable(sound)
 
-    def _sound(self) -> InputStream:
+    def _join_sound(self) -> InputStream:
         for chapter in self.chapters:
             if audio := chapter.info.audio:
-                self._decode(chapter, [pieces.sound(chapter, audio)], "Preparing the sound")
-        track = InputStream(
-            self.scratch / "all.pcm", 0, {**pieces.RAW_SOUND, "ar": RATE, "format_whitelist": "s16le"}
-        )
-        write_once(track.path, self._lay_sound)
-        self._combine([track], encodings.speech(self.folder.audio, 0), "Joining the sound")
+                self._decode(chapter, [pieces.sound_output(chapter, audio)], "Preparing the sound")
+        track = InputStream(self.scratch / "all.pcm", 0, RAW_INPUT)
+        write_once(track.path, self._concatenate_sound)
+        self._combine([track], encodings.speech_output(self.folder.audio, 0), "Joining the sound")
         return track
 
-    def _lay_sound(self, path: Path) -> None:
-        with path.open("wb") as whole:
+    def _concatenate_sound(self, path: Path) -> None:
+        with path.open("wb") as joined:
             for chapter in self.chapters:
                 if chapter.info.audio:
                     with chapter.sound.open("rb") as piece:
-                        shutil.copyfileobj(piece, whole)
+                        shutil.copyfileobj(piece, joined)
                 # This cuts sound that runs over, and pads with silence sound that ends early.
-                whole.truncate(whole.seek(round(chapter.end * RATE) * pieces.SAMPLE_BYTES))
+                joined.truncate(joined.seek(round(chapter.end * RATE) * pieces.SAMPLE_BYTES))
 
     def _decode_picture(self, chapter: Chapter) -> None:
         if video := chapter.info.video:
-            canvas = PictureFormat.of(self.videos)
-            outputs = [pieces.small(chapter, video, canvas)] if chapter.seconds else []
-            outputs += [pieces.picture(chapter, video, canvas)] if self.encoded else []
+            target = PictureFormat.of(self.videos)
+            outputs = [pieces.small_output(chapter, video, target)] if chapter.seconds else []
+            outputs += [pieces.picture_output(chapter, video, target)] if self.encode else []
             self._decode(chapter, outputs, "Preparing the picture")
 
-    def _small(self) -> None:
+    def _join_small(self) -> None:
         files = [(each.small, len(each.seconds)) for each in self.chapters if each.seconds]
         output = Output(self.folder.small, {0: encodings.EACH_SECOND}, encodings.SMALL)
-        self._combine([self._in_turn("small", files, 0)], output, "Joining the picture")
+        self._combine([self._concat_list("small", files, 0)], output, "Joining the picture")
 
-    def _playable(self, sound: InputStream | None) -> None:
+    def _join_playable(self, sound: InputStream | None) -> None:
         tracks = [track for track in (self._pictures() if self.videos else None, sound) if track]
-        streams: dict[int, Filters] = {place: {} for place in range(len(tracks))}
+        streams: dict[int, Filters] = {index: {} for index in range(len(tracks))}
         options = {**encodings.MP4, "c:v": "copy", **encodings.BROWSER_SOUND}
         self._combine(tracks, Output(self.folder.playable, streams, options), "Joining the chapters")
 
     def _pictures(self) -> InputStream:
-        files = [
-            (each.picture if self.encoded else each.source, each.info.duration) for each in self.chapters
-        ]
-        return self._in_turn("picture", files, 0 if self.encoded else self.videos[0].index)
+        files = [(each.picture if self.encode else each.source, each.info.duration) for each in self.chapters]
+        return self._concat_list("picture", files, 0 if self.encode else self.videos[0].index)
 
-    def _in_turn(self, name: str, files: Sequence[tuple[Path, float]], index: int) -> InputStream:
-        """A list that gives each MP4 its number of seconds."""
+    def _concat_list(self, name: str, files: Sequence[tuple[Path, float]], index: int) -> InputStream:
+        """Write a list for ffmpeg's concat reader, with the seconds that each MP4 is to last."""
         entries = (f"file {_quoted(path)}\nduration {seconds}\n" for path, seconds in files)
         (self.scratch / name).write_bytes(os.fsencode("".join(entries)))
-        return InputStream(self.scratch / name, index, LIST)
+        return InputStream(self.scratch / name, index, CONCAT_INPUT)
 
     def _decode(self, chapter: Chapter, outputs: Sequence[Output], message: str) -> None:
-        reached = pass_progress(self.progress, message, self.chapters[-1].end, chapter.start)
-        decode(chapter.source, chapter.info, outputs, reached)
+        on_seconds = pass_progress(self.progress, message, self.chapters[-1].end, chapter.start)
+        decode(chapter.source, chapter.info, outputs, on_seconds)
 
     def _combine(self, tracks: Sequence[InputStream], output: Output, message: str) -> None:
-        reached = pass_progress(self.progress, message, self.chapters[-1].end)
-        make_once([output], lambda drafts: ffmpeg.combine(tracks, drafts, reached))
+        on_seconds = pass_progress(self.progress, message, self.chapters[-1].end)
+        make_once([output], lambda partials: ffmpeg.combine(tracks, partials, on_seconds))
 
 
 def _quoted(path: Path) -> str:
     return "'file:" + str(path.absolute()).replace("'", r"'\''") + "'"
 
 
-def _lengths(chapter: Chapter) -> list[float]:
-    heard = [chapter.sound.stat().st_size / (RATE * pieces.SAMPLE_BYTES)] if chapter.info.audio else []
-    return heard + [
-        copy_duration(path, chapter.info) for path in (chapter.small, chapter.picture) if path.exists()
-    ]
+def _piece_durations(chapter: Chapter) -> list[float]:
+    copies = [path for path in (chapter.small, chapter.picture) if path.exists()]
+    sound = [chapter.sound.stat().st_size / (RATE * pieces.SAMPLE_BYTES)] if chapter.info.audio else []
+    return sound + [copy_duration(path, chapter.info) for path in copies]

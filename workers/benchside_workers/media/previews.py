@@ -1,4 +1,4 @@
-"""What a timeline draws: peaks and thumbnails. They come from the copies, so the source is not read again."""
+"""The timeline's waveform peaks and thumbnails, made from the copies so the source is not read again."""
 
 import wave
 from collections.abc import Sequence
@@ -11,25 +11,25 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import make_once, write_once
 from benchside_workers.media.decoder import pass_progress
-from benchside_workers.media.encodings import boxed
+from benchside_workers.media.encodings import letterboxed
 from benchside_workers.media.ffmpeg import Filters, Output
 
-PEAKS_A_SECOND = 20
+PEAKS_PER_SECOND = 20
 COLUMNS, ROWS = 20, 10
 THUMBNAIL = (160, 90)
 
 
-def draw(folder: MediaFolder, duration: float, progress: Progress) -> None:
+def write_previews(folder: MediaFolder, duration: float, progress: Progress) -> None:
     if folder.audio.exists():
-        write_once(folder.peaks, lambda draft: draft.write_bytes(_peaks(folder.audio)))
+        write_once(folder.peaks, lambda partial: partial.write_bytes(_peaks(folder.audio)))
     if folder.small.exists():
-        _thumbnails(folder, duration, progress)
+        _write_thumbnails(folder, duration, progress)
 
 
 def _peaks(audio: Path) -> bytes:
     peaks = bytearray()
     with wave.open(str(audio)) as sound:
-        step = sound.getframerate() // PEAKS_A_SECOND
+        step = sound.getframerate() // PEAKS_PER_SECOND
         while minute := sound.readframes(sound.getframerate() * 60):
             levels = np.abs(np.frombuffer(minute, "<i2").astype(np.int32))
             loudest = np.maximum.reduceat(levels, np.arange(0, len(levels), step))
@@ -37,16 +37,16 @@ def _peaks(audio: Path) -> bytes:
     return bytes(peaks)
 
 
-def _thumbnails(folder: MediaFolder, duration: float, progress: Progress) -> None:
-    def write(drafts: Sequence[Output]) -> None:
-        # The sheet is a single frame, so only the skimming shows progress.
-        reached = pass_progress(progress, "Making thumbnails", duration)
-        ffmpeg.convert(folder.small, [*drafts, ffmpeg.null_output([0])], reached=reached)
+def _write_thumbnails(folder: MediaFolder, duration: float, progress: Progress) -> None:
+    def write(partials: Sequence[Output]) -> None:
+        # The sheet is a single frame, so only the null output shows progress.
+        on_seconds = pass_progress(progress, "Making thumbnails", duration)
+        ffmpeg.convert(folder.small, [*partials, ffmpeg.null_output([0])], on_seconds=on_seconds)
 
     filters: Filters = {
         "tpad": {"stop_mode": "clone", "stop_duration": duration},  # The sound may outlast the picture.
         "fps": {"fps": COLUMNS * ROWS / duration, "start_time": 0, "round": "up"},
-        **boxed(*THUMBNAIL, levels="jpeg"),
+        **letterboxed(*THUMBNAIL, levels="jpeg"),
         "tile": {"layout": f"{COLUMNS}x{ROWS}"},
     }
     options = {"f": "mjpeg", "frames:v": 1, "q:v": 5, "pix_fmt": "yuvj420p"}

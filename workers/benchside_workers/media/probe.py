@@ -8,10 +8,10 @@ from benchside_workers.media.containers import ContainerHeader, read_header
 from benchside_workers.media.streams import Stream
 
 # A WAV file holds 37 hours of the sound that speech models read.
-MOST_HOURS = 36
+MAX_HOURS = 36
 # Browsers disagree on what the time is in a file whose clock starts later than this.
-LATEST_START = 0.1
-# These state no length, so ffprobe guesses one from the bit rate or from a clock that may jump.
+MAX_START_SECONDS = 0.1
+# These formats state no length, so ffprobe guesses one from the bit rate or from a clock that may jump.
 GUESSED_LENGTH = ("mp3", "aac", "ac3", "amr", "mpeg", "mpegts")
 
 # For each container, the MIME subtype and the picture and sound codecs that browsers play in it.
@@ -52,11 +52,11 @@ def probe(source: Path, name: str) -> MediaInfo:
     """Say what a file holds, without decoding it, or refuse it. Messages call the file `name`."""
     header = _checked_header(source, name)
     try:
-        info = _read(source, name, header)
+        info = _read_info(source, name, header)
     except ffmpeg.UnreadableError as error:
         raise _not_media(name) from error
-    if info.duration > MOST_HOURS * 3600:
-        raise InputError(f"“{name}” is longer than {MOST_HOURS} hours. Split it into shorter recordings.")
+    if info.duration > MAX_HOURS * 3600:
+        raise InputError(f"“{name}” is longer than {MAX_HOURS} hours. Split it into shorter recordings.")
     return info
 
 
@@ -76,9 +76,9 @@ def _checked_header(source: Path, name: str) -> ContainerHeader:
     return header
 
 
-def _read(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
+def _read_info(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
     description = ffmpeg.describe(source)
-    container = header.flavour or description["format"]["format_name"].split(",")[0]
+    container = header.subformat or description["format"]["format_name"].split(",")[0]
     video, audio = Stream.choose(description, "video"), Stream.choose(description, "audio")
     streams = [stream for stream in (video, audio) if stream]
     if not audio and (not video or video.frames == 1):
@@ -90,7 +90,7 @@ def _read(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
         raise InputError(f"“{name}” holds no picture or sound. Copy it again from the camera or recorder.")
 
     # A live recorder's file states no length and has no index: a browser plays it but cannot seek in it.
-    seekable = "duration" in description["format"] and _start(description) <= LATEST_START
+    seekable = "duration" in description["format"] and _start_time(description) <= MAX_START_SECONDS
     browser_type = _browser_type(container, video, audio) if seekable else None
     return MediaInfo(name, round(duration, 3), container, video, audio, browser_type)
 
@@ -98,14 +98,14 @@ def _read(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
 def _stated_duration(description: dict[str, Any], streams: list[Stream]) -> float | None:
     ends = [stream.end for stream in streams if stream.end]
     if len(ends) == len(streams):
-        return max(ends) - _start(description)
+        return max(ends) - _start_time(description)
     # The container's own figure may count a late start, or subtitles that outlast the picture.
-    if len(description["streams"]) == len(streams) and _start(description) <= LATEST_START:
+    if len(description["streams"]) == len(streams) and _start_time(description) <= MAX_START_SECONDS:
         return float(description["format"].get("duration", 0))
     return None
 
 
-def _start(description: dict[str, Any]) -> float:
+def _start_time(description: dict[str, Any]) -> float:
     return float(description["format"].get("start_time", 0))
 
 
@@ -114,9 +114,9 @@ def _browser_type(container: str, video: Stream | None, audio: Stream | None) ->
         return None
     subtype, pictures, sounds = BROWSER_FORMATS[container]
     # Browsers play the first track of each kind, which must be the one that is transcribed and cut.
-    if video and not (video.leads and video.codec in pictures and video.plain_picture):
+    if video and not (video.is_first and video.codec in pictures and video.has_plain_pixels):
         return None
-    if audio and not (audio.leads and audio.codec in sounds):
+    if audio and not (audio.is_first and audio.codec in sounds):
         return None
     return f"{'video' if video else 'audio'}/{subtype}"
 

@@ -10,19 +10,19 @@ STALL_SECONDS = 120.0
 
 
 def run(command: Sequence[str], watch: Callable[[bytes], object]) -> subprocess.CompletedProcess[bytes]:
-    """Run a program for as long as it gets somewhere.
+    """Run a program, and stop it if it stalls.
 
-    `watch` is often given the output so far. It returns any value that changes as the work advances, and
+    `watch` is polled with the output so far. It returns any value that changes as the work advances, or
     raises to end the program.
     """
-    with _child(command) as child:
-        mark, marked_at = watch(b""), time.monotonic()
-        while time.monotonic() - marked_at < STALL_SECONDS:
+    with _guarded_child(command) as child:
+        state, changed_at = watch(b""), time.monotonic()
+        while time.monotonic() - changed_at < STALL_SECONDS:
             try:
                 stdout, stderr = child.communicate(timeout=POLL_SECONDS)
             except subprocess.TimeoutExpired as running:
-                if (latest := watch(running.stdout or b"")) != mark:
-                    mark, marked_at = latest, time.monotonic()
+                if (latest := watch(running.stdout or b"")) != state:
+                    state, changed_at = latest, time.monotonic()
             else:
                 return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
     raise BenchsideError(
@@ -32,7 +32,7 @@ def run(command: Sequence[str], watch: Callable[[bytes], object]) -> subprocess.
 
 
 @contextmanager
-def _child(command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+def _guarded_child(command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
     # The guard kills its process group when its input closes, which happens even if we die by kill -9.
     guard_command = ["/bin/sh", "-c", "read -r line; kill -s KILL 0"]
     with (

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-ENCODING = ("index", "codec_name", "extradata_hash", "time_base", "sample_aspect_ratio")
+ENCODING_FIELDS = ("index", "codec_name", "extradata_hash", "time_base", "sample_aspect_ratio")
 
 
 @dataclass(frozen=True)
@@ -10,18 +10,18 @@ class Stream:
 
     index: int
     codec: str
-    leads: bool
+    is_first: bool  # among the tracks of its kind
     end: float | None
     frames: int | None
     frame_rate: float
-    pixels: str | None
+    pixel_format: str | None
     interlaced: bool
     size: tuple[float, float]  # as shown: upright, in square pixels
-    encoding: tuple[object, ...]  # the same for tracks whose packets can follow each other
+    encoding: tuple[object, ...]  # Tracks with equal encodings can be joined by copying.
 
     @classmethod
     def choose(cls, description: dict[str, Any], kind: str) -> Self | None:
-        """The default track of a kind, or else its first. Cover art does not count."""
+        """The default track of a kind, or the first if none is the default. Cover art does not count."""
         tracks = [
             track
             for track in description["streams"]
@@ -35,25 +35,28 @@ class Stream:
         return cls(
             index=track["index"],
             codec=track["codec_name"],
-            leads=track is tracks[0],
+            is_first=track is tracks[0],
             end=float(track.get("start_time", 0)) + float(track["duration"]) if "duration" in track else None,
             frames=int(track["nb_frames"]) if "nb_frames" in track else None,
             frame_rate=count / seconds if seconds else 0.0,
-            pixels=track.get("pix_fmt"),
+            pixel_format=track.get("pix_fmt"),
             interlaced=track.get("field_order") in ("tt", "bb", "tb", "bt"),
-            size=_shown_size(track),
-            encoding=(*map(track.get, ENCODING), _rotation(track)),
+            size=_display_size(track),
+            encoding=(*map(track.get, ENCODING_FIELDS), _rotation(track)),
         )
 
     @property
-    def plain_picture(self) -> bool:
+    def has_plain_pixels(self) -> bool:
         """Whether it is 8-bit, 4:2:0 and progressive, which every browser shows properly."""
-        return self.pixels in ("yuv420p", "yuvj420p") and not self.interlaced
+        return self.pixel_format in ("yuv420p", "yuvj420p") and not self.interlaced
 
 
-def _shown_size(track: dict[str, Any]) -> tuple[float, float]:
-    across, down = map(int, track.get("sample_aspect_ratio", "1:1").split(":"))
-    width, height = track.get("width", 0) * (across / down if across and down else 1), track.get("height", 0)
+def _display_size(track: dict[str, Any]) -> tuple[float, float]:
+    aspect_x, aspect_y = map(int, track.get("sample_aspect_ratio", "1:1").split(":"))
+    width, height = (
+        track.get("width", 0) * (aspect_x / aspect_y if aspect_x and aspect_y else 1),
+        track.get("height", 0),
+    )
     return (height, width) if _rotation(track) % 180 == 90 else (width, height)
 
 

@@ -15,13 +15,13 @@ Samples = NDArray[np.float32]
 
 
 def duration(audio: Path) -> float:
-    with _opened(audio) as file:
+    with _open_wav(audio) as file:
         return file.getnframes() / SAMPLE_RATE
 
 
 def read(audio: Path, start: float, end: float) -> Samples:
     """The samples between two times, from -1 to 1. What lies past the end is left out."""
-    with _opened(audio) as file:
+    with _open_wav(audio) as file:
         first, stop = (round(min(time * SAMPLE_RATE, file.getnframes())) for time in (start, end))
         file.setpos(first)
         levels = np.frombuffer(file.readframes(stop - first), np.int16)
@@ -29,7 +29,7 @@ def read(audio: Path, start: float, end: float) -> Samples:
 
 
 @contextmanager
-def _opened(audio: Path) -> Iterator[wave.Wave_read]:
+def _open_wav(audio: Path) -> Iterator[wave.Wave_read]:
     try:
         with wave.open(str(audio)) as file:
             if (file.getnchannels(), file.getsampwidth(), file.getframerate()) != (1, 2, SAMPLE_RATE):

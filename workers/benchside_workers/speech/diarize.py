@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 
 from benchside.formats.rttm import Turn
 from benchside_workers.engine.progress import Progress
+from benchside_workers.speech.activity import Times
 from benchside_workers.speech.audio import duration
-from benchside_workers.speech.diarize_features import Integers, TimbreNormalizer, Times, measure
-from benchside_workers.speech.diarize_voices import best_path, evidence, find_voices, link, sizes_of
+from benchside_workers.speech.diarize_features import Integers, TimbreNormalizer, measure_frames
+from benchside_workers.speech.diarize_voices import best_path, find_voices, link_cells, score_cells, sizes_of
 
 CELL_SECONDS = 0.2
-SAMPLE_CELLS, CELLS_A_RUN = 2000, 20
+SAMPLE_CELLS, CELLS_PER_RUN = 2000, 20
 CELLS_AT_ONCE = 300
-FEWEST_CELLS, FEWEST_FRAMES = 6, 50
-MOST_GUESSED = 6
-LONGEST_PAUSE_IN_A_TURN = 0.5
+MIN_CELLS, MIN_FRAMES = 6, 50
+DEFAULT_MAX_SPEAKERS = 6
+MAX_PAUSE_IN_TURN = 0.5
 
 
 def diarize(
@@ -41,17 +42,17 @@ def diarize(
     report(0)
     cells = _cells(speech, duration(audio))
     fewest = least or 1
-    counts = range(fewest, max(most or MOST_GUESSED, fewest) + 1)
-    if counts[-1] == 1 or len(cells) < FEWEST_CELLS:
+    counts = range(fewest, max(most or DEFAULT_MAX_SPEAKERS, fewest) + 1)
+    if counts[-1] == 1 or len(cells) < MIN_CELLS:
         voices = np.zeros(len(cells), np.intp)
     else:
-        voices = _voices(audio, cells, counts, report)
+        voices = _assign_voices(audio, cells, counts, report)
     report(1)
     return _turns(cells, voices)
 
 
 def _cells(speech: Sequence[tuple[float, float]], length: float) -> Times:
-    """Rows of a start and an end: in order, never overlapping, and within the sound."""
+    """Each row is the start and end of a cell. They are in order, apart, and within the sound."""
     edges: list[tuple[float, float]] = []
     reached = 0.0
     for word_start, word_end in sorted(speech):
@@ -63,16 +64,16 @@ def _cells(speech: Sequence[tuple[float, float]], length: float) -> Times:
     return np.reshape(edges, (-1, 2))
 
 
-def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], None]) -> Integers:
-    sampled = _sampled(len(cells))
+def _assign_voices(audio: Path, cells: Times, counts: range, report: Callable[[float], None]) -> Integers:
+    sampled = _sample_mask(len(cells))
     sample, rest = cells[sampled], np.flatnonzero(~sampled)
-    frames = measure(audio, sample)
-    if len(frames) < FEWEST_FRAMES:
+    frames = measure_frames(audio, sample)
+    if len(frames) < MIN_FRAMES:
         return np.zeros(len(cells), np.intp)
     report(0.05)
-    scale = TimbreNormalizer.of(frames)
-    known = scale.apply(frames)
-    links = link(known, known, (len(sample), len(sample)))
+    normalizer = TimbreNormalizer.of(frames)
+    known = normalizer.apply(frames)
+    links = link_cells(known, known, (len(sample), len(sample)))
     links = (links + links.T) / 2
     voices = find_voices(links, sample, counts, lambda: report(0.1))
     if not len(rest):
@@ -81,26 +82,27 @@ def _voices(audio: Path, cells: Times, counts: range, report: Callable[[float], 
         return np.zeros(len(cells), np.intp)
 
     sizes = sizes_of(links, voices)
-    fits = np.empty((len(cells), len(sizes)), np.float32)
-    fits[sampled] = evidence(links, voices, sizes)
+    scores = np.empty((len(cells), len(sizes)), np.float32)
+    scores[sampled] = score_cells(links, voices, sizes)
     for first in range(0, len(rest), CELLS_AT_ONCE):
         report(0.2 + 0.8 * first / len(rest))
         batch = rest[first : first + CELLS_AT_ONCE]
-        links = link(scale.apply(measure(audio, cells[batch])), known, (len(batch), len(sample)))
-        fits[batch] = evidence(links, voices, sizes)
-    return best_path(fits, cells)
+        frames = normalizer.apply(measure_frames(audio, cells[batch]))
+        links = link_cells(frames, known, (len(batch), len(sample)))
+        scores[batch] = score_cells(links, voices, sizes)
+    return best_path(scores, cells)
 
 
-def _sampled(count: int) -> NDArray[np.bool_]:
+def _sample_mask(count: int) -> NDArray[np.bool_]:
     """Which cells make the sample: runs of a few seconds, spread evenly, or all where they are few."""
-    return np.arange(count) % max(count * CELLS_A_RUN / SAMPLE_CELLS, CELLS_A_RUN) < CELLS_A_RUN
+    return np.arange(count) % max(count * CELLS_PER_RUN / SAMPLE_CELLS, CELLS_PER_RUN) < CELLS_PER_RUN
 
 
 def _turns(cells: Times, voices: Integers) -> list[Turn]:
     names = {voice: f"SPEAKER_{number:02}" for number, voice in enumerate(dict.fromkeys(voices))}
     turns: list[Turn] = []
     for (start, end), voice in zip(cells.round(3).tolist(), voices, strict=True):
-        if turns and turns[-1].speaker == names[voice] and start - turns[-1].end < LONGEST_PAUSE_IN_A_TURN:
+        if turns and turns[-1].speaker == names[voice] and start - turns[-1].end < MAX_PAUSE_IN_TURN:
             turns[-1] = turns[-1]._replace(end=end)
         else:
             turns.append(Turn(start, end, names[voice]))

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
+from benchside_workers.speech.activity import Times
 from benchside_workers.speech.audio import SAMPLE_RATE, Samples, read
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.intp]
-Times = NDArray[np.float64]
 
 HOP, WINDOW, FFT_SIZE = 320, 640, 1024
 LOWEST_HZ, HIGHEST_HZ, BANDS, CEPSTRA = 60, 7600, 60, 28
@@ -23,13 +23,13 @@ FRAMES_AVERAGED = 3
 ROUNDING_NOISE = 1e-6
 QUIETEST_PERCENT = 15
 WHITENING = 0.7
-READING_SECONDS = 20
+MAX_READ_SECONDS = 20
 
 # A voice repeats itself 60 to 440 times a second, which applause, taps and fume hoods do not.
 PERIODS = slice(SAMPLE_RATE // 440, SAMPLE_RATE // 60)
 HARMONICS_BELOW_HZ = 1800
-VOICED = 0.3
-FRAMES_AROUND_A_VOWEL = 21
+MIN_PERIODICITY = 0.3
+VOWEL_CONTEXT_FRAMES = 21
 
 _HERTZ = fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
 _MEL_EDGES = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
@@ -74,28 +74,28 @@ class TimbreNormalizer:
         return cls(quietest, centre, axes.astype(np.float32))
 
     def apply(self, frames: VoiceFrames) -> VoiceFrames:
-        """The louder frames, with timbres of length one, so that their product is their likeness."""
+        """The louder frames, with timbres of length one, so that a dot product gives similarity."""
         loud = frames.where(frames.power >= self.quietest)
         timbres = (loud.timbres - self.centre) @ self.axes
         timbres /= np.linalg.norm(timbres, axis=1, keepdims=True) + ROUNDING_NOISE
         return VoiceFrames(loud.times, loud.cells, timbres, loud.power)
 
 
-def measure(audio: Path, cells: Times) -> VoiceFrames:
-    """The frames in these cells, which are rows of a start and an end, that have a voice in or near them."""
+def measure_frames(audio: Path, cells: Times) -> VoiceFrames:
+    """The frames within these cells that have a voice in or near them."""
     parts = []
-    for start, end in _readings(cells):
+    for start, end in _read_ranges(cells):
         timbres, power, voiced = _analyse(read(audio, start, end))
         times = start + (np.arange(len(power)) + 0.5) * HOP / SAMPLE_RATE
-        holders = cells[:, 0].searchsorted(times, "right") - 1
-        wanted = voiced & (times < cells[holders, 1])
-        parts.append((times[wanted], holders[wanted], timbres[wanted], power[wanted]))
+        cell_indices = cells[:, 0].searchsorted(times, "right") - 1
+        wanted = voiced & (times < cells[cell_indices, 1])
+        parts.append((times[wanted], cell_indices[wanted], timbres[wanted], power[wanted]))
     return VoiceFrames(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def _readings(cells: Times) -> Iterator[tuple[float, float]]:
+def _read_ranges(cells: Times) -> Iterator[tuple[float, float]]:
     """Stretches to read at once: they skip long pauses, and are short enough to take little memory."""
-    apart = (cells[1:, 0] - cells[:-1, 1] > 1) | (np.diff(cells[:, 0] // READING_SECONDS) > 0)
+    apart = (cells[1:, 0] - cells[:-1, 1] > 1) | (np.diff(cells[:, 0] // MAX_READ_SECONDS) > 0)
     for run in np.split(cells, np.flatnonzero(apart) + 1):
         yield run[0, 0], run[-1, 1]
 
@@ -107,7 +107,8 @@ def _analyse(samples: Samples) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     spectra = np.abs(fft.rfft(frames * _TAPER, FFT_SIZE))
     bands = np.square(spectra) @ _MEL_FILTERS.T + ROUNDING_NOISE
     cepstra = fft.dct(np.log(bands), norm="ortho")[:, 1 : CEPSTRA + 1]
-    echoes = fft.irfft(spectra * _HARMONICS)
-    periodicity = echoes[:, PERIODS].max(axis=1) / (echoes[:, 0] + ROUNDING_NOISE)
-    voiced = maximum_filter1d(uniform_filter1d(periodicity, FRAMES_AVERAGED), FRAMES_AROUND_A_VOWEL) > VOICED
+    autocorrelation = fft.irfft(spectra * _HARMONICS)
+    periodicity = autocorrelation[:, PERIODS].max(axis=1) / (autocorrelation[:, 0] + ROUNDING_NOISE)
+    smoothed = uniform_filter1d(periodicity, FRAMES_AVERAGED)
+    voiced = maximum_filter1d(smoothed, VOWEL_CONTEXT_FRAMES) > MIN_PERIODICITY
     return uniform_filter1d(cepstra, FRAMES_AVERAGED, axis=0), bands.sum(axis=1), voiced

@@ -1,7 +1,7 @@
 """Sorts cells of speech into voices.
 
 The instant that sounds most like a given one is usually the same person making the same sound at another
-time. Linking each frame to its likest therefore gives a graph whose communities are voices, whatever is said.
+time. So linking each frame to the most similar ones gives a graph whose communities are the voices.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,89 +11,94 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.cluster.hierarchy import fcluster, ward
 
-from benchside_workers.speech.diarize_features import Floats, Integers, Times, VoiceFrames
+from benchside_workers.speech.activity import Times
+from benchside_workers.speech.diarize_features import Floats, Integers, VoiceFrames
 
-LINKS_A_FRAME = 3
+LINKS_PER_FRAME = 3
 # Frames this close are alike because they are one sound.
 SAME_SOUND_SECONDS = 0.2
 FRAMES_AT_ONCE = 256
 
 BLURS_IN_SECONDS, BLUR_CELLS = (0.25, 0.45, 0.8), 8
-ROUNDS = 4
-DOUBT = 0.15
-COST_OF_A_CHANGE, PAUSE_SECONDS = 8.0, 0.1
+MAX_ROUNDS = 4
+SMOOTHING = 0.15
+CHANGE_COST, PAUSE_SECONDS = 8.0, 0.1
 # Halves of one voice share about 0.4 of their links, and two voices about 0.15.
-MOST_SHARED = 0.2
-TINY = 1e-9
+MAX_SHARED_LINKS = 0.2
+EPSILON = 1e-9
 
 
-def link(frames: VoiceFrames, known: VoiceFrames, shape: tuple[int, int]) -> sparse.csr_array:
+def link_cells(frames: VoiceFrames, known: VoiceFrames, shape: tuple[int, int]) -> sparse.csr_array:
     """For each cell of `frames`, how many of its frames sound most like each cell of `known`."""
-    likest = np.empty((len(frames), LINKS_A_FRAME), np.intp)
+    nearest = np.empty((len(frames), LINKS_PER_FRAME), np.intp)
     for first in range(0, len(frames), FRAMES_AT_ONCE):
         block = slice(first, first + FRAMES_AT_ONCE)
-        likeness = frames.timbres[block] @ known.timbres.T
+        similarity = frames.timbres[block] @ known.timbres.T
         same_sound = known.times.searchsorted(frames.times[block, None] + SAME_SOUND_SECONDS * np.r_[-1, 1])
-        for row, (start, stop) in zip(likeness, same_sound, strict=True):
+        for row, (start, stop) in zip(similarity, same_sound, strict=True):
             row[start:stop] = -np.inf
-        for rank in range(LINKS_A_FRAME):
-            likest[block, rank] = likeness.argmax(axis=1)
-            likeness[np.arange(len(likeness)), likest[block, rank]] = -np.inf
-    ends = frames.cells.repeat(LINKS_A_FRAME), known.cells[likest.ravel()]
-    return sparse.csr_array((np.full(likest.size, 1 / LINKS_A_FRAME, np.float32), ends), shape)
+        for rank in range(LINKS_PER_FRAME):
+            nearest[block, rank] = similarity.argmax(axis=1)
+            similarity[np.arange(len(similarity)), nearest[block, rank]] = -np.inf
+    ends = frames.cells.repeat(LINKS_PER_FRAME), known.cells[nearest.ravel()]
+    return sparse.csr_array((np.full(nearest.size, 1 / LINKS_PER_FRAME, np.float32), ends), shape)
 
 
-def find_voices(links: sparse.csr_array, cells: Times, counts: range, tick: Callable[[], None]) -> Integers:
+def find_voices(links: sparse.csr_array, cells: Times, counts: range, report: Callable[[], None]) -> Integers:
     """Each cell's voice: as many voices as are clearly distinct, but a number within `counts`."""
-    embeddings = [_places(links, cells, seconds, counts[-1] + 1) for seconds in BLURS_IN_SECONDS]
+    embeddings = [_embedding(links, cells, seconds, counts[-1] + 1) for seconds in BLURS_IN_SECONDS]
     for count in reversed(counts):
-        tick()
-        attempts = [_settle(links, cells, guess) for guess in _guesses(embeddings, count)]
-        voices = max(attempts, key=partial(_merit, links))
-        if count == counts[0] or _distinct(links, voices):
+        report()
+        attempts = [_refine(links, cells, guess) for guess in _initial_clusterings(embeddings, count)]
+        voices = max(attempts, key=partial(_log_likelihood_gain, links))
+        if count == counts[0] or _are_distinct(links, voices):
             break
     return voices
 
 
-def evidence(links: sparse.csr_array, voices: Integers, sizes: Floats) -> Floats:
+def score_cells(links: sparse.csr_array, voices: Integers, sizes: Floats) -> Floats:
     """How well each cell fits each voice, given the voices of the cells that it links to."""
     votes = links @ _one_hot(voices)
     # A talkative voice draws links by chance.
-    shares = votes / (sizes + TINY)
-    shares /= shares.sum(axis=1, keepdims=True) + TINY
-    return np.asarray(np.log(shares + DOUBT) * votes.sum(axis=1, keepdims=True), np.float32)
+    shares = votes / (sizes + EPSILON)
+    shares /= shares.sum(axis=1, keepdims=True) + EPSILON
+    return np.asarray(np.log(shares + SMOOTHING) * votes.sum(axis=1, keepdims=True), np.float32)
 
 
 def sizes_of(links: sparse.csr_array, voices: Integers) -> Floats:
     return np.bincount(voices, links.sum(axis=1)).astype(np.float32)
 
 
-def best_path(fits: Floats, cells: Times) -> Integers:
+def best_path(scores: Floats, cells: Times) -> Integers:
     """The voice of each cell (Viterbi), where a change has a cost, which is halved at a pause."""
     pauses = np.r_[0, cells[1:, 0] - cells[:-1, 1]]
-    costs = np.where(pauses > PAUSE_SECONDS, COST_OF_A_CHANGE / 2, COST_OF_A_CHANGE)
-    totals, leaders, stays = np.zeros(fits.shape[1]), np.empty(len(fits), np.intp), np.empty(fits.shape, bool)
-    for cell, (fit, cost) in enumerate(zip(fits, costs, strict=True)):
+    costs = np.where(pauses > PAUSE_SECONDS, CHANGE_COST / 2, CHANGE_COST)
+    totals, leaders, stays = (
+        np.zeros(scores.shape[1]),
+        np.empty(len(scores), np.intp),
+        np.empty(scores.shape, bool),
+    )
+    for cell, (score, cost) in enumerate(zip(scores, costs, strict=True)):
         leaders[cell] = totals.argmax()
         after_change = totals[leaders[cell]] - cost
         stays[cell] = totals >= after_change
-        totals = np.maximum(totals, after_change) + fit
-    path = np.full(len(fits), totals.argmax())
-    for cell in range(len(fits) - 1, 0, -1):
+        totals = np.maximum(totals, after_change) + score
+    path = np.full(len(scores), totals.argmax())
+    for cell in range(len(scores) - 1, 0, -1):
         path[cell - 1] = path[cell] if stays[cell, path[cell]] else leaders[cell]
     return path
 
 
-def _places(links: sparse.csr_array, cells: Times, blur_seconds: float, dimensions: int) -> Floats:
+def _embedding(links: sparse.csr_array, cells: Times, blur_seconds: float, dimensions: int) -> Floats:
     """The graph's spectral embedding, once each cell is blurred with its neighbours in time."""
     middles = cells.mean(axis=1)
     reach = min(BLUR_CELLS, len(cells) - 1)
     offsets = range(-reach, reach + 1)
     distances = (middles[abs(step) :] - middles[: len(cells) - abs(step)] for step in offsets)
     bands = [np.exp(-0.5 * np.square(distance / blur_seconds)) for distance in distances]
-    bell = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
+    gaussian = sparse.diags_array(bands, offsets=offsets, format="csr", dtype=np.float32)
     # Blurred neighbours are nearly the same, so every second one will do.
-    blur = (bell / bell.sum(axis=0)).tocsr()[::2]
+    blur = (gaussian / gaussian.sum(axis=0)).tocsr()[::2]
     affinity = (blur @ links @ blur.T).toarray()
     scale = 1 / np.sqrt(affinity.sum(axis=1) + 1e-3)
     largest = max(len(affinity) - dimensions, 0), len(affinity) - 1
@@ -101,42 +106,42 @@ def _places(links: sparse.csr_array, cells: Times, blur_seconds: float, dimensio
     return np.asarray(vectors[:, ::-1], np.float32)
 
 
-def _guesses(embeddings: list[Floats], count: int) -> Iterator[Integers]:
-    """Several places to start from, since the plainest division may be a laugh from all the rest."""
-    for places in embeddings:
-        yield _group(places[:, :count], count)
-        if places.shape[1] > count:
-            yield _group(places[:, [*range(count - 1), count]], count)
+def _initial_clusterings(embeddings: list[Floats], count: int) -> Iterator[Integers]:
+    """Several starting points, since the clearest split may only separate a laugh from all the rest."""
+    for points in embeddings:
+        yield _cluster(points[:, :count], count)
+        if points.shape[1] > count:
+            yield _cluster(points[:, [*range(count - 1), count]], count)
 
 
-def _group(places: Floats, count: int) -> Integers:
-    directions = places / (np.linalg.norm(places, axis=1, keepdims=True) + TINY)
+def _cluster(points: Floats, count: int) -> Integers:
+    directions = points / (np.linalg.norm(points, axis=1, keepdims=True) + EPSILON)
     return np.asarray(fcluster(ward(directions), count, "maxclust") - 1, np.intp).repeat(2)
 
 
-def _settle(links: sparse.csr_array, cells: Times, voices: Integers) -> Integers:
+def _refine(links: sparse.csr_array, cells: Times, voices: Integers) -> Integers:
     """Move cells to the voice that they fit best, for as long as no voice dies out."""
     voices = voices[: len(cells)]
-    for _ in range(ROUNDS):
-        moved = best_path(evidence(links, voices, sizes_of(links, voices)), cells)
+    for _ in range(MAX_ROUNDS):
+        moved = best_path(score_cells(links, voices, sizes_of(links, voices)), cells)
         if np.array_equal(moved, voices) or len(np.unique(moved)) <= voices.max():
             break
         voices = moved
     return voices
 
 
-def _merit(links: sparse.csr_array, voices: Integers) -> float:
+def _log_likelihood_gain(links: sparse.csr_array, voices: Integers) -> float:
     """How much likelier these voices make the links than chance does, less the cost of their changes."""
     between = _links_between(links, voices)
     by_chance = np.outer(between.sum(axis=0), between.sum(axis=0)) / between.sum()
-    gain = np.sum(between * np.log(between / (by_chance + TINY) + TINY))
-    return float(gain - np.count_nonzero(np.diff(voices)) * COST_OF_A_CHANGE / 2)
+    gain = np.sum(between * np.log(between / (by_chance + EPSILON) + EPSILON))
+    return float(gain - np.count_nonzero(np.diff(voices)) * CHANGE_COST / 2)
 
 
-def _distinct(links: sparse.csr_array, voices: Integers) -> bool:
+def _are_distinct(links: sparse.csr_array, voices: Integers) -> bool:
     between = _links_between(links, voices)
     within = np.sqrt(between.diagonal())
-    apart = between < MOST_SHARED * np.outer(within, within)
+    apart = between < MAX_SHARED_LINKS * np.outer(within, within)
     return bool((apart | np.eye(len(apart), dtype=bool)).all())
 
 

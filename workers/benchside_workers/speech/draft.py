@@ -1,4 +1,4 @@
-"""A second transcription, which grows in a file so that the first stands until it is whole."""
+"""A repeated transcription builds up in a file, so that the current one stays until it is complete."""
 
 from pathlib import Path
 

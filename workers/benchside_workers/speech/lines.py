@@ -1,4 +1,4 @@
-"""Sets timed words as lines: a sentence each, broken again where it is too long to read."""
+"""Groups timed words into lines: one sentence each, split again where it is too long to read."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchside.formats.transcript import TranscriptLine, Word
 
 MAX_LINE_CHARACTERS = 200
-LONG_PAUSE = 2.0
+LONG_PAUSE_SECONDS = 2.0
 SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)」]*$")
 ABBREVIATION = re.compile(r" ?(Mr|Mrs|Ms|Dr|Prof|St|Fig|vs|approx|e\.g|i\.e|[B-HJ-Z])\.")
 CLAUSE_END = tuple(",;:，、；،")
@@ -23,14 +23,14 @@ class RecognizedWord(NamedTuple):
     end: float
 
 
-def split_into_lines(heard: Iterable[RecognizedWord], start: float, end: float) -> list[TranscriptLine]:
+def split_into_lines(pieces: Iterable[RecognizedWord], start: float, end: float) -> list[TranscriptLine]:
     """Times are kept in order, and between `start` and `end`."""
-    words = _whole_words(_in_order(heard, start, end))
-    return [_line(part) for sentence in _sentences(words) for part in _readable(sentence)]
+    words = _whole_words(_in_order(pieces, start, end))
+    return [_make_line(part) for sentence in _sentences(words) for part in _split_long(sentence)]
 
 
-def _in_order(heard: Iterable[RecognizedWord], earliest: float, latest: float) -> Iterator[RecognizedWord]:
-    for piece in heard:
+def _in_order(pieces: Iterable[RecognizedWord], earliest: float, latest: float) -> Iterator[RecognizedWord]:
+    for piece in pieces:
         start = min(max(round(piece.start, 3), earliest), latest)
         earliest = min(max(round(piece.end, 3), start), latest)
         yield RecognizedWord(piece.text, start, earliest)
@@ -55,34 +55,34 @@ def _whole_words(pieces: Iterable[RecognizedWord]) -> list[RecognizedWord]:
 
 def _continues(word: RecognizedWord, piece: RecognizedWord) -> bool:
     """Whisper splits “0.5” and “X-ray”. In scripts without spaces, a letter starts a word of its own."""
-    return piece.start - word.end < LONG_PAUSE and unicodedata.category(piece.text[0]) != "Lo"
+    return piece.start - word.end < LONG_PAUSE_SECONDS and unicodedata.category(piece.text[0]) != "Lo"
 
 
 def _sentences(words: list[RecognizedWord]) -> list[list[RecognizedWord]]:
-    breaks = [place for place, pair in enumerate(pairwise(words), 1) if _ends_sentence(*pair)]
+    breaks = [index for index, pair in enumerate(pairwise(words), 1) if _ends_sentence(*pair)]
     return [words[first:stop] for first, stop in pairwise([0, *breaks, len(words)])] if words else []
 
 
 def _ends_sentence(word: RecognizedWord, following: RecognizedWord) -> bool:
     full_stop = SENTENCE_END.search(word.text) and not ABBREVIATION.fullmatch(word.text)
-    return bool(full_stop) or following.start - word.end >= LONG_PAUSE
+    return bool(full_stop) or following.start - word.end >= LONG_PAUSE_SECONDS
 
 
-def _readable(words: list[RecognizedWord]) -> list[list[RecognizedWord]]:
+def _split_long(words: list[RecognizedWord]) -> list[list[RecognizedWord]]:
     if len(words) == 1 or sum(len(word.text) for word in words) <= MAX_LINE_CHARACTERS:
         return [words]
 
-    def merit(place: int) -> float:
-        before = words[place - 1]
-        off_centre = abs(place / len(words) - 0.5)
-        return before.text.endswith(CLAUSE_END) + (words[place].start - before.end) - off_centre
+    def break_score(index: int) -> float:
+        before = words[index - 1]
+        off_centre = abs(index / len(words) - 0.5)
+        return before.text.endswith(CLAUSE_END) + (words[index].start - before.end) - off_centre
 
     edge = max(len(words) // 4, 1)
-    place = max(range(edge, len(words) - edge + 1), key=merit)
-    return _readable(words[:place]) + _readable(words[place:])
+    index = max(range(edge, len(words) - edge + 1), key=break_score)
+    return _split_long(words[:index]) + _split_long(words[index:])
 
 
-def _line(words: list[RecognizedWord]) -> TranscriptLine:
+def _make_line(words: list[RecognizedWord]) -> TranscriptLine:
     text, placed = "", []
     for word in words:
         text = (text + word.text).lstrip()

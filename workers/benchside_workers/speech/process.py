@@ -26,7 +26,7 @@ class ModelProcess:
     """Starts with its first task, and ends with the `with` block or with this process."""
 
     def __init__(self) -> None:
-        self._pipe, self._far_end = Pipe()
+        self._pipe, self._child_pipe = Pipe()
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, task: Task[T], progress: Progress) -> T:
@@ -51,7 +51,7 @@ class ModelProcess:
             ) from error
 
     def _start(self) -> subprocess.Popen[bytes]:
-        with self._far_end as pipe:
+        with self._child_pipe as pipe:
             command = [sys.executable, "-P", "-m", __name__, str(pipe.fileno())]
             return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[pipe.fileno()])
 
@@ -63,23 +63,23 @@ class ModelProcess:
             self._process.kill()
             self._process.communicate()
         self._pipe.close()
-        self._far_end.close()
+        self._child_pipe.close()
 
 
 def _serve(descriptor: int) -> None:
     end_with_parent()
     with Connection(descriptor) as pipe, suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_outcome(pipe.recv(), lambda *report: pipe.send(("progress", report))))
+            pipe.send(_run_task(pipe.recv(), lambda *report: pipe.send(("progress", report))))
 
 
-def _outcome(task: Task[object], progress: Progress) -> tuple[str, object]:
+def _run_task(task: Task[object], progress: Progress) -> tuple[str, object]:
     try:
         return "result", task(progress)
     except BenchsideError as error:
         return "error", error
     except Exception:
-        return "error", RuntimeError(traceback.format_exc())  # a library's own error may not pickle
+        return "error", RuntimeError(traceback.format_exc())  # A library's error may not pickle.
 
 
 if __name__ == "__main__":

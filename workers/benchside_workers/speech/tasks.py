@@ -1,4 +1,4 @@
-"""The tasks of a `ModelProcess`. Each uses WhisperX where it is installed, and imports its models there."""
+"""The tasks that run in a `ModelProcess`. Only that process imports the models, or WhisperX if present."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -19,10 +19,10 @@ from benchside_workers.speech.chunks import AudioChunk, ChunkTranscript
 from benchside_workers.speech.lines import RecognizedWord, split_into_lines
 from benchside_workers.speech.vocabulary import as_prompt
 
-MOST_THREADS = 8
-SURE_OF_LANGUAGE = 0.8
-# Given the last sliver of a stretch, Whisper may invent a whole sentence in it.
-FASTEST, TIMING_SLACK = 50, 0.3  # characters a second, which is three times the usual; and seconds
+MAX_THREADS = 8
+LANGUAGE_CONFIDENCE = 0.8
+# Whisper may invent a whole sentence in the last moment of a stretch. This is three times a usual pace.
+MAX_CHARACTERS_PER_SECOND, SLACK_SECONDS = 50, 0.3
 DECODING = {
     "vad_filter": False,
     "word_timestamps": True,
@@ -56,22 +56,22 @@ class Whisper:
 
     def transcribe(self, chunk: AudioChunk, progress: Progress) -> ChunkTranscript:
         progress("Transcribing", 0.0)
-        self._check(chunk.language)
+        self._check_language(chunk.language)
         samples = read(chunk.audio, chunk.start, chunk.end)
-        lively = activity.active_times(samples)
-        if not len(lively):
+        active = activity.active_times(samples)
+        if not len(active):
             return ChunkTranscript([], chunk.language)
-        language, sure = (chunk.language, True) if chunk.language else self._detect(samples, lively)
-        expected = DecodingHints(language, as_prompt(chunk.priming.terms(self._count_tokens)))
-        heard = [
+        language, sure = (chunk.language, True) if chunk.language else self._detect_language(samples, active)
+        hints = DecodingHints(language, as_prompt(chunk.hints.terms(self._count_tokens)))
+        words = [
             RecognizedWord(word.text, chunk.start + word.start, chunk.start + word.end)
-            for word in self._hear(samples, lively, expected, progress)
+            for word in self._recognize(samples, active, hints, progress)
         ]
         progress("Transcribing", 1.0)
-        lines = split_into_lines(heard, chunk.start, min(chunk.end, chunk.start + len(samples) / SAMPLE_RATE))
+        lines = split_into_lines(words, chunk.start, min(chunk.end, chunk.start + len(samples) / SAMPLE_RATE))
         return ChunkTranscript(lines, language if sure else None)
 
-    def _check(self, language: str | None) -> None:
+    def _check_language(self, language: str | None) -> None:
         known = sorted(self._model.supported_languages)
         if language and language not in known:
             raise InputError(
@@ -79,41 +79,40 @@ class Whisper:
                 f"Leave the language out, or choose from {', '.join(known)}."
             )
 
-    def _detect(self, samples: Samples, lively: activity.Times) -> tuple[str, bool]:
-        """The language, and whether it is plain enough to keep for the rest of the recording."""
+    def _detect_language(self, samples: Samples, active: activity.Times) -> tuple[str, bool]:
+        """The language, and whether it is certain enough to keep for the rest of the recording."""
         if not self._model.model.is_multilingual:
             return "en", True
-        first = round(activity.stretches_around(lively)[0][0] * SAMPLE_RATE)
-        # The sound may open with clatter, so keep listening until the language is plain.
+        first = round(activity.stretches_around(active)[0][0] * SAMPLE_RATE)
+        # The sound may open with clatter, so keep listening until the language is clear.
         language, probability, _ = self._model.detect_language(
-            samples[first:], language_detection_segments=5, language_detection_threshold=SURE_OF_LANGUAGE
+            samples[first:], language_detection_segments=5, language_detection_threshold=LANGUAGE_CONFIDENCE
         )
-        return language, probability > SURE_OF_LANGUAGE
+        return language, probability > LANGUAGE_CONFIDENCE
 
     def _count_tokens(self, term: str) -> int:
         return len(self._model.hf_tokenizer.encode(f" {term}", add_special_tokens=False))
 
-    def _hear(
-        self, samples: Samples, lively: activity.Times, expected: DecodingHints, progress: Progress
+    def _recognize(
+        self, samples: Samples, active: activity.Times, hints: DecodingHints, progress: Progress
     ) -> Iterator[RecognizedWord]:
         segments, _ = self._model.transcribe(
             samples,
-            language=expected.language,
-            hotwords=expected.prompt,  # unlike `initial_prompt`, these reach every window
-            clip_timestamps=[time for stretch in activity.stretches_around(lively) for time in stretch],
+            language=hints.language,
+            hotwords=hints.prompt,  # unlike `initial_prompt`, these reach every window
+            clip_timestamps=[time for stretch in activity.stretches_around(active) for time in stretch],
             **DECODING,
         )
         for segment in segments:
             progress("Transcribing", min(float(segment.end) * SAMPLE_RATE / len(samples), 1.0))
-            sayable = len(segment.text) <= FASTEST * (segment.end - segment.start + TIMING_SLACK)
-            if sayable and activity.any_between(lively, segment.start, segment.end):
-                yield from (
-                    RecognizedWord(word.word, float(word.start), float(word.end)) for word in segment.words
-                )
+            max_length = MAX_CHARACTERS_PER_SECOND * (segment.end - segment.start + SLACK_SECONDS)
+            if len(segment.text) <= max_length and activity.any_between(active, segment.start, segment.end):
+                for word in segment.words:
+                    yield RecognizedWord(word.word, float(word.start), float(word.end))
 
 
 def model_settings(device: str) -> dict[str, Any]:
-    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(os.cpu_count() or 1, MOST_THREADS)
+    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(os.cpu_count() or 1, MAX_THREADS)
     return {"device": device, "compute_type": "int8" if device == "cpu" else "auto", "cpu_threads": threads}
 
 
@@ -130,7 +129,7 @@ def choose_device(wanted: Device) -> str:
 
 def _has_gpu() -> bool:
     try:
-        ctypes.CDLL("libcublas.so.12")  # CTranslate2 would miss it only in the middle of the first window
+        ctypes.CDLL("libcublas.so.12")  # CTranslate2 itself would fail only once it is transcribing.
     except OSError:
         return False
     return bool(ctranslate2.get_cuda_device_count())

@@ -15,13 +15,13 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.audio import duration, read
 from benchside_workers.speech.whisper import choose_device
 
-GIVE_TOKEN = "run `.venv-whisperx/bin/hf auth login`, put HF_TOKEN in .env, or pass --hf-token"
+TOKEN_ADVICE = "run `.venv-whisperx/bin/hf auth login`, put HF_TOKEN in .env, or pass --hf-token"
 
 
 def diarize(
     audio: Path, device: Device, *, least: int | None, most: int | None, progress: Progress
 ) -> list[Turn]:
-    turns = _load(choose_device(device))(
+    turns = _load_pipeline(choose_device(device))(
         read(audio, 0, duration(audio)),
         min_speakers=least,
         max_speakers=most,
@@ -30,7 +30,7 @@ def diarize(
     return [Turn(float(turn.start), float(turn.end), turn.speaker) for turn in turns.itertuples()]
 
 
-def _load(device: str) -> Any:
+def _load_pipeline(device: str) -> Any:
     settings = get_settings()
     name = settings.pyannote_model
     token = settings.hf_token.get_secret_value().strip() if settings.hf_token else get_token()
@@ -38,7 +38,7 @@ def _load(device: str) -> Any:
         with redirect_stdout(io.StringIO()):  # its own advice is for programmers
             return DiarizationPipeline(name, token=token, device=device)
     except (OSError, errors.HFValidationError) as error:
-        # Not chained: a library's message may quote the token.
+        # The cause is left out because a library's message may quote the token.
         raise BenchsideError(
             f"The transcript is kept, but has no speakers yet. {_remedy(name, error, bool(token))} "
             "Then retry, which only finds the speakers."
@@ -56,7 +56,7 @@ def _remedy(name: str, error: Exception, has_token: bool) -> str:
             f"{name} could not be fetched: check the network, or set BENCHSIDE_PYANNOTE_MODEL to its folder."
         )
     if not has_token:
-        return f"pyannote needs a Hugging Face token. Accept {terms}, and {GIVE_TOKEN}."
+        return f"pyannote needs a Hugging Face token. Accept {terms}, and {TOKEN_ADVICE}."
     if status == HTTPStatus.UNAUTHORIZED:
-        return f"Hugging Face refused the token. Make a new one, and {GIVE_TOKEN}."
+        return f"Hugging Face refused the token. Make a new one, and {TOKEN_ADVICE}."
     return f"Accept {terms} with the token’s account, and check that the token may read gated models."

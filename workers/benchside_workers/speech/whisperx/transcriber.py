@@ -24,19 +24,19 @@ ALIGNERS = {
     "en": "facebook/wav2vec2-base-960h",
 }
 GPU_BATCH = 8
-SHORTEST_SEGMENT_SECONDS = 1.0
-LEAST_LOG_PROBABILITY = -1.0
+MIN_SEGMENT_SECONDS = 1.0
+MIN_LOG_PROBABILITY = -1.0
 # An aligned word is a little shorter than its sound.
-TRAIL_SECONDS, FRINGE_SECONDS = 0.3, 0.8
+MUTE_MARGIN_SECONDS, ACTIVITY_MARGIN_SECONDS = 0.3, 0.8
 
-# WhisperX would download NLTK's tables to find sentences. Only its words are used, so untrained will do.
+# WhisperX would download NLTK's tables to find sentences. Only words are used, so no tables are needed.
 alignment.nltk_load = lambda _name: PunktSentenceTokenizer()
 
 Segment = dict[str, Any]
 
 
 class WhisperX(Whisper):
-    """Leaves to plain Whisper the languages that have no aligner, and the sound that WhisperX passes over."""
+    """Falls back on plain Whisper for languages that have no aligner, and for speech that WhisperX skips."""
 
     model_class = asr.WhisperModel
 
@@ -45,35 +45,37 @@ class WhisperX(Whisper):
         self._pipeline = asr.load_model("", self.device, model=self._model)
         self._aligners: dict[str, tuple[Any, Any]] = {}
 
-    def _hear(
-        self, samples: Samples, lively: Times, expected: DecodingHints, progress: Progress
+    def _recognize(
+        self, samples: Samples, active: Times, hints: DecodingHints, progress: Progress
     ) -> Iterator[RecognizedWord]:
-        if expected.language not in ALIGNERS:
-            return super()._hear(samples, lively, expected, progress)
-        aligner = self._aligner(expected.language, progress)
-        segments = self._segments(samples, expected, _part(progress, 0, 0.6))
+        if hints.language not in ALIGNERS:
+            return super()._recognize(samples, active, hints, progress)
+        aligner = self._aligner(hints.language, progress)
+        segments = self._segments(samples, hints, _sub_progress(progress, 0, 0.6))
         words: list[RecognizedWord] = []
         for done, segment in enumerate(segments):
-            _part(progress, 0.6, 0.9)("Transcribing", done / len(segments))
+            _sub_progress(progress, 0.6, 0.9)("Transcribing", done / len(segments))
             aligned = alignment.align([segment], *aligner, samples, self.device)
-            words += _timed(segment, aligned["word_segments"], expected.language)
+            words += _timed_words(segment, aligned["word_segments"], hints.language)
         # With distorted speech, as over a radio, it can leave out the end of a segment or the whole of one.
-        rest, rest_lively = _passed_over(samples, lively, words)
+        rest, rest_active = _remaining_sound(samples, active, words)
         missed = (
-            super()._hear(rest, rest_lively, expected, _part(progress, 0.9, 1)) if len(rest_lively) else ()
+            super()._recognize(rest, rest_active, hints, _sub_progress(progress, 0.9, 1))
+            if len(rest_active)
+            else ()
         )
         return iter(heapq.merge(words, missed, key=lambda word: word.start))
 
-    def _segments(self, samples: Samples, expected: DecodingHints, progress: Progress) -> list[Segment]:
+    def _segments(self, samples: Samples, hints: DecodingHints, progress: Progress) -> list[Segment]:
         progress("Transcribing", 0)
-        self._pipeline.options = replace(self._pipeline.options, hotwords=expected.prompt)
+        self._pipeline.options = replace(self._pipeline.options, hotwords=hints.prompt)
         result = self._pipeline.transcribe(
             samples,
             batch_size=GPU_BATCH if self.device == "cuda" else 1,
-            language=expected.language,
+            language=hints.language,
             progress_callback=lambda percent: progress("Transcribing", percent / 100),
         )
-        return [segment for segment in result["segments"] if _credible(segment)]
+        return [segment for segment in result["segments"] if _is_credible(segment)]
 
     def _aligner(self, language: str, progress: Progress) -> tuple[Any, Any]:
         if language not in self._aligners:
@@ -89,20 +91,20 @@ class WhisperX(Whisper):
         return self._aligners[language]
 
 
-def _credible(segment: Segment) -> bool:
+def _is_credible(segment: Segment) -> bool:
     """WhisperX finds words in any clink. Plain Whisper, which checks for speech, gets the doubtful cases."""
     return bool(
         segment["text"].strip()
-        and segment["end"] - segment["start"] >= SHORTEST_SEGMENT_SECONDS
-        and segment["avg_logprob"] >= LEAST_LOG_PROBABILITY
+        and segment["end"] - segment["start"] >= MIN_SEGMENT_SECONDS
+        and segment["avg_logprob"] >= MIN_LOG_PROBABILITY
     )
 
 
-def _part(progress: Progress, start: float, end: float) -> Progress:
+def _sub_progress(progress: Progress, start: float, end: float) -> Progress:
     return lambda message, fraction: progress(message, start + (fraction or 0) * (end - start))
 
 
-def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> list[RecognizedWord]:
+def _timed_words(segment: Segment, aligned: list[dict[str, Any]], language: str) -> list[RecognizedWord]:
     """The segment's words. Where the aligner lost any, all share the segment's time evenly."""
     spaced = language not in alignment.LANGUAGES_WITHOUT_SPACES
     text = segment["text"]
@@ -117,12 +119,11 @@ def _timed(segment: Segment, aligned: list[dict[str, Any]], language: str) -> li
     ]
 
 
-def _passed_over(samples: Samples, lively: Times, words: list[RecognizedWord]) -> tuple[Samples, Times]:
-    """The sound with these words silenced, and its lively times that are not merely their fringes."""
+def _remaining_sound(samples: Samples, active: Times, words: list[RecognizedWord]) -> tuple[Samples, Times]:
+    """The sound with these words silenced, and the active times that are not close to any of them."""
     rest = samples.copy()
     for _, start, end in words:
-        rest[
-            round(max(start - TRAIL_SECONDS, 0) * SAMPLE_RATE) : round((end + TRAIL_SECONDS) * SAMPLE_RATE)
-        ] = 0
-        lively = lively[(lively < start - FRINGE_SECONDS) | (lively > end + FRINGE_SECONDS)]
-    return rest, lively
+        first, stop = max(start - MUTE_MARGIN_SECONDS, 0), end + MUTE_MARGIN_SECONDS
+        rest[round(first * SAMPLE_RATE) : round(stop * SAMPLE_RATE)] = 0
+        active = active[(active < start - ACTIVITY_MARGIN_SECONDS) | (active > end + ACTIVITY_MARGIN_SECONDS)]
+    return rest, active
