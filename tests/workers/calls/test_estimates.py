@@ -37,5 +37,5 @@ def test_it_uses_the_prices_the_budget_and_the_length_of_past_replies(job, calle
     ask_all(caller, 2)
     set_terms(job, input_price=100, output_price=1000)
     with transaction() as db:
-        limits.set_budget(db, job.project_id, "1")
+        limits.set_budget(db, None, job.project_id, "1")
     assert str(estimated(job, requests)).endswith("10,000 tokens, $1.07. The budget has only $0.98 left.")

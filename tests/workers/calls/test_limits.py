@@ -32,7 +32,7 @@ def costing(input_tokens, output_tokens):
 
 def set_budget(job, text):
     with transaction() as db:
-        limits.set_budget(db, job.project_id, text)
+        limits.set_budget(db, None, job.project_id, text)
 
 
 def test_it_keeps_32_calls_in_flight_unless_told_otherwise(server, caller, background, held):
@@ -96,7 +96,9 @@ def test_a_call_larger_than_the_tokens_a_minute_is_refused_unsent(server, job, c
 def test_a_killed_workers_slot_comes_free(server, job, caller, monkeypatch):
     monkeypatch.setattr(slots, "LEASE_SECONDS", 0.3)
     set_terms(job, in_flight=1)
-    abandoned = slots.SlotStore(job.project_id, MODEL, MINUTE).claim(TokenEstimate(1, 1, 1), scouting=False)
+    abandoned = slots.SlotStore(job.project_id, MODEL, MINUTE).claim(
+        TokenEstimate(1, 1, 1), estimate_pending=False
+    )
     assert isinstance(abandoned, slots.SlotLease)
     assert ask_all(caller, 1) == []
 

@@ -85,11 +85,11 @@ def test_the_requests_for_an_item_fit_whatever_the_recording(model, words):
         distractors.grounded_request(setting, remark, posed, 50),
         distractors.pick_request(setting, remark, posed, moments[:4], grounded=True),
     ):
-        assert model._prepare(request).own
+        assert model._tokenize(request).variable
 
 
 def test_it_answers_alike_after_its_cache_has_overflowed(model, monkeypatch):
-    monkeypatch.setattr("benchside_workers.providers.builtin._MOST_CACHED_TOKENS", 70)
+    monkeypatch.setattr("benchside_workers.providers.builtin._MAX_CACHED_TOKENS", 70)
     first = model.generate(capital("France"))
     model.generate(replace(capital("Italy"), system="Answer in one word."))
     assert len(model._cached) == 1
@@ -123,7 +123,7 @@ def test_it_refuses_a_prompt_that_is_too_long(model, words):
 
 
 def test_it_reports_a_reply_that_was_cut_off(model, monkeypatch):
-    monkeypatch.setattr("benchside_workers.providers.builtin._LONGEST_REPLY", 4)
+    monkeypatch.setattr("benchside_workers.providers.builtin._MAX_REPLY_TOKENS", 4)
     with pytest.raises(CallError) as raised:
         model.generate(Request("Tell me a long story."))
     assert raised.value.failure == Failure.CUT_OFF

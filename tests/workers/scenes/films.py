@@ -77,4 +77,4 @@ def carry_out(job):
 
 def stored(step, recording):
     with transaction() as db:
-        return step.of(db, recording.id)
+        return step.of_recording(db, recording.id)

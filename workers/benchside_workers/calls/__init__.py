@@ -1,1 +1,1 @@
-"""Everything between a job and a provider: concurrency, retries, checked replies and the ledger."""
+"""Everything between a job and a provider: concurrency, retries, checked replies and the call log."""

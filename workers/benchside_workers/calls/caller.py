@@ -1,10 +1,9 @@
-import math
 import random
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from threading import Event
 from typing import TypeVar
 
 from benchside.core.errors import BenchsideError
@@ -23,7 +22,7 @@ from benchside_workers.providers.base import CallError, Failure, Reply
 
 Unit = TypeVar("Unit")
 
-TRIES = {
+MAX_TRIES = {
     Failure.UNAVAILABLE: 4,
     Failure.UNREACHABLE: 4,
     Failure.TIMED_OUT: 2,
@@ -31,20 +30,20 @@ TRIES = {
     Failure.MALFORMED: 2,
     Failure.EMPTY: 2,
 }
-SERVER_TROUBLE = (Failure.UNAVAILABLE, Failure.UNREACHABLE, Failure.TIMED_OUT, Failure.RATE_LIMITED)
-MOST_UNANSWERED = 10  # requests given up in a row, after which the server is taken to be down
+SERVER_FAILURES = (Failure.UNAVAILABLE, Failure.UNREACHABLE, Failure.TIMED_OUT, Failure.RATE_LIMITED)
+MAX_UNANSWERED = 10  # After this many requests in a row are given up, the server is taken to be down.
 
 
 class ModelCaller:
-    """How a job talks to its model. Every limit and wait is counted in `minute`s, which tests shorten."""
+    """Makes a job's model calls. `minute` is the seconds in a minute of any limit; tests shorten it."""
 
     def __init__(self, attempt: Attempt, model: str, *, minute: float = 60) -> None:
         self._attempt, self._model, self._minute = attempt, ModelName.parse(model), minute
         self._report = Reporter(attempt)
         self._provider = open_provider(self._model, self._report)
-        self._ledger = CallLog(attempt.job_id, str(self._model))
+        self._log = CallLog(attempt.job_id, str(self._model))
         self._project_id = attempt.job().project_id
-        self._gate = CallLimiter(self._project_id, self._model, minute) if self._model.hosted else None
+        self._limiter = CallLimiter(self._project_id, self._model, minute) if self._model.hosted else None
         self._unanswered: list[CallError] = []
         self._answered_at = 0.0
 
@@ -53,11 +52,11 @@ class ModelCaller:
         return self._provider.sees_video
 
     def each(self, units: Sequence[Unit], work: Callable[[Unit], None], doing: str) -> list[CallError]:
-        """Do `work` on the units side by side, and return the failures. Only a bad key, the budget or a
-        server that is down stops the rest."""
+        """Run `work` on the units in parallel, showing the message `doing`, and return the failures.
+        Only a bad key, the budget or a server that is down stops the remaining units."""
         failures: dict[int, CallError] = {}
 
-        def attempt(position: int, unit: Unit) -> None:
+        def run_unit(position: int, unit: Unit) -> None:
             self._stop_if_down()
             try:
                 work(unit)
@@ -66,43 +65,43 @@ class ModelCaller:
                     raise BenchsideError(str(error)) from error
                 failures[position] = error
 
-        crew = CancellablePool(partial(attempt, position, unit) for position, unit in enumerate(units))
-        self._oversee(crew, doing, lambda: crew.done / max(len(units), 1))
+        pool = CancellablePool(partial(run_unit, position, unit) for position, unit in enumerate(units))
+        self._supervise(pool, doing, lambda: pool.done / max(len(units), 1))
         return [failures[position] for position in sorted(failures)]
 
     def ask_structured(self, schema: type[ReplyModel], unit: str, request: Request) -> ReplyModel:
         return parse_reply(self.ask(unit, request), schema)
 
     def ask(self, unit: str, request: Request) -> Reply:
-        if reply := self._ledger.recall(unit, request):
+        if reply := self._log.find_reply(unit, request):
             return reply
-        if stopping := current_stop_event():
-            return self._persist(unit, request, stopping)
+        if stop := current_stop_event():
+            return self._ask_with_retries(unit, request, stop)
         # Outside `each`, this thread must stay free to show a pause and to notice Cancel.
         job, replies = self._attempt.job(), []
-        crew = CancellablePool([lambda: replies.append(self.ask(unit, request))])
-        self._oversee(crew, job.message, lambda: job.fraction)
+        pool = CancellablePool([lambda: replies.append(self.ask(unit, request))])
+        self._supervise(pool, job.message, lambda: job.fraction)
         return replies[0]
 
-    def _oversee(self, crew: CancellablePool, doing: str, fraction: Callable[[], float | None]) -> None:
-        """After an error, the calls in flight are waited for, since they are paid for. Not after Cancel."""
+    def _supervise(self, pool: CancellablePool, doing: str, fraction: Callable[[], float | None]) -> None:
+        """Report progress until the pool ends. Calls in flight are paid for, so only Cancel drops them."""
         try:
             ended = False
             while not ended:
-                pause = self._gate.pause if self._gate else ""
-                self._report(f"Paused: {pause}" if pause else doing, fraction())
-                crew.grow_to(self._in_flight())
-                began = time.monotonic()
-                ended = crew.wait(REPORT_EVERY)
-                if pause:
-                    self._ledger.add_pause(time.monotonic() - began)
+                pause_reason = self._limiter.pause_reason if self._limiter else ""
+                self._report(f"Paused: {pause_reason}" if pause_reason else doing, fraction())
+                pool.grow_to(self._max_in_flight())
+                started_at = time.monotonic()
+                ended = pool.wait(REPORT_EVERY)
+                if pause_reason:
+                    self._log.add_pause(time.monotonic() - started_at)
         except BaseException as error:
-            crew.stop(error)
+            pool.stop(error)
             raise
-        if crew.error:
-            raise crew.error
+        if pool.error:
+            raise pool.error
 
-    def _in_flight(self) -> int:
+    def _max_in_flight(self) -> int:
         if not self._model.hosted:
             return 1
         with transaction() as db:
@@ -110,46 +109,44 @@ class ModelCaller:
             return spending.limits_of(db, str(self._model)).in_flight
 
     def _stop_if_down(self) -> None:
-        if len(unanswered := self._unanswered) >= MOST_UNANSWERED:
+        if len(unanswered := self._unanswered) >= MAX_UNANSWERED:
             raise BenchsideError(f"Stopped, because no calls are getting through. {unanswered[-1]}")
 
-    def _persist(self, unit: str, request: Request, stopping: threading.Event) -> Reply:
+    def _ask_with_retries(self, unit: str, request: Request, stop: Event) -> Reply:
         tries: Counter[Failure] = Counter()
         answered_at = self._answered_at
-        while not stopping.is_set():
+        while not stop.is_set():
             try:
-                return self._provider.generate(request, partial(self._admit, unit, request, stopping))
+                return self._provider.generate(request, partial(self._admit, unit, request, stop))
             except CallError as error:
-                self._ledger.record(unit, request, error.reply, error)
-                if self._gate:
-                    self._gate.heed(error)  # an upload's failure has not passed through it
+                self._log.record(unit, request, error.reply, error)
+                if self._limiter:
+                    self._limiter.back_off(error)  # The limiter has not seen it if an upload failed.
                 if error.failure is Failure.QUOTA_SPENT:
-                    stopping.wait(self._minute)
+                    stop.wait(self._minute)
                     continue
-                if self._answered_at != answered_at:  # others get through, so this one's turn will come
+                if self._answered_at != answered_at:  # Other calls get through, so keep trying.
                     answered_at, tries[Failure.RATE_LIMITED] = self._answered_at, 0
                 tries[error.failure] += 1
-                if tries[error.failure] >= TRIES.get(error.failure, 1):
-                    self._unanswered = [*self._unanswered, error] if error.failure in SERVER_TROUBLE else []
+                if tries[error.failure] >= MAX_TRIES.get(error.failure, 1):
+                    self._unanswered = [*self._unanswered, error] if error.failure in SERVER_FAILURES else []
                     raise
-                if error.failure in SERVER_TROUBLE:
-                    stopping.wait(self._backoff(tries[error.failure], error))
+                if error.failure in SERVER_FAILURES:
+                    stop.wait(self._backoff(tries[error.failure], error))
         raise CancelledError
 
     def _backoff(self, tries: int, error: CallError) -> float:
         if error.retry_after:
             return min(error.retry_after, MAX_HOLD_MINUTES * self._minute)
-        return math.pow(2, tries - 1) * random.uniform(0.75, 1.25) * self._minute / 60
+        return 2.0 ** (tries - 1) * random.uniform(0.75, 1.25) * self._minute / 60
 
-    def _admit(
-        self, unit: str, request: Request, stopping: threading.Event, send: Callable[[], Reply]
-    ) -> Reply:
-        def send_and_keep() -> Reply:
+    def _admit(self, unit: str, request: Request, stop: Event, send: Callable[[], Reply]) -> Reply:
+        def call() -> Reply:
             reply = send()
             self._answered_at, self._unanswered = time.monotonic(), []
             if request.schema:
                 parse_reply(reply, request.schema)
-            self._ledger.record(unit, request, reply)
+            self._log.record(unit, request, reply)
             return reply
 
-        return self._gate.admit(request, send_and_keep, stopping) if self._gate else send_and_keep()
+        return self._limiter.admit(request, call, stop) if self._limiter else call()

@@ -12,7 +12,7 @@ from benchside_workers.providers.base import CallError, Reply
 
 # Every call runs these, and building a statement takes longer than running it.
 _RECORD = insert(ModelCall)
-_RECALL = select(
+_FIND_REPLY = select(
     ModelCall.reply, ModelCall.model_version, ModelCall.input_tokens, ModelCall.output_tokens
 ).where(
     ModelCall.request_hash == bindparam("request"),
@@ -57,10 +57,10 @@ class CallLog:
     job_id: str
     model: str
 
-    def recall(self, unit: str, request: Request) -> Reply | None:
+    def find_reply(self, unit: str, request: Request) -> Reply | None:
         with engine().connect() as connection:
-            asked = {"request": request_fingerprint(request), "job": self.job_id, "unit": unit}
-            call = connection.execute(_RECALL, asked).first()
+            key = {"request": request_fingerprint(request), "job": self.job_id, "unit": unit}
+            call = connection.execute(_FIND_REPLY, key).first()
         return Reply(*call) if call else None
 
     def record(

@@ -16,6 +16,8 @@ def parse_reply(reply: Reply, schema: type[ReplyModel]) -> ReplyModel:
         return schema.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ValidationError as error:
         first = error.errors()[0]
-        fault = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else f"it began “{shorten(text, 60)}”"
-        message = f"The model's reply was not the JSON asked for ({fault}). Try again, or use another model."
+        problem = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else f"it began “{shorten(text, 60)}”"
+        message = (
+            f"The model's reply was not the JSON asked for ({problem}). Try again, or use another model."
+        )
         raise CallError(Failure.MALFORMED, message, reply=reply) from error

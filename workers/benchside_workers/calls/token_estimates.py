@@ -1,4 +1,4 @@
-"""How many tokens to set aside for a call, since only its reply says how many it took."""
+"""Estimates the tokens to reserve for a call, since the true count comes only with its reply."""
 
 import math
 from collections.abc import Hashable
@@ -16,11 +16,11 @@ OUTPUT_MARGIN = 1.5
 class TokenEstimate(NamedTuple):
     input: int
     output: int
-    least: int  # the input without its margin
+    min_input: int  # without the safety margin
 
 
-class _Worst(NamedTuple):
-    input_ratio: float  # of the tokens that the server counted to those estimated
+class _PeakUsage(NamedTuple):
+    input_ratio: float  # the server's count of tokens, divided by the estimate
     output: int
 
 
@@ -30,27 +30,27 @@ def request_kind(request: Request) -> Hashable:
 
 
 class TokenEstimator:
-    """Expects each call to be a little worse than the worst of its kind so far."""
+    """Expects each call to use a little more than any call of its kind has so far."""
 
     def __init__(self, model: ModelName) -> None:
         self._model = model
-        self._worst: dict[Hashable, _Worst] = {}
+        self._peaks: dict[Hashable, _PeakUsage] = {}
 
     def knows(self, request: Request) -> bool:
-        return request_kind(request) in self._worst
+        return request_kind(request) in self._peaks
 
-    def of(self, request: Request) -> TokenEstimate:
-        worst = self._worst.get(request_kind(request), _Worst(1, estimates.REPLY_TOKENS))
+    def estimate(self, request: Request) -> TokenEstimate:
+        peak = self._peaks.get(request_kind(request), _PeakUsage(1, estimates.REPLY_TOKENS))
         estimated = estimates.input_tokens(self._model, request)
         return TokenEstimate(
-            math.ceil(estimated * worst.input_ratio * INPUT_MARGIN),
-            math.ceil(worst.output * OUTPUT_MARGIN),
-            least=math.ceil(estimated * min(worst.input_ratio, 1)),
+            math.ceil(estimated * peak.input_ratio * INPUT_MARGIN),
+            math.ceil(peak.output * OUTPUT_MARGIN),
+            min_input=math.ceil(estimated * min(peak.input_ratio, 1)),
         )
 
-    def learn(self, request: Request, reply: Reply) -> None:
-        """A server that reports no tokens is taken to bear out the estimate."""
+    def observe(self, request: Request, reply: Reply) -> None:
+        """If the server reports no tokens, the estimate is taken to have been right."""
         ratio = reply.input_tokens / max(estimates.input_tokens(self._model, request), 1) or 1
         output = reply.output_tokens or estimates.REPLY_TOKENS
-        worst = self._worst.get(request_kind(request), _Worst(0, 0))
-        self._worst[request_kind(request)] = _Worst(max(worst.input_ratio, ratio), max(worst.output, output))
+        peak = self._peaks.get(kind := request_kind(request), _PeakUsage(0, 0))
+        self._peaks[kind] = _PeakUsage(max(peak.input_ratio, ratio), max(peak.output, output))

@@ -23,7 +23,7 @@ class Failure(StrEnum):
     EMPTY = "empty"
     CUT_OFF = "cut_off"
     MALFORMED = "malformed"
-    REFUSED = "refused"  # this request alone, such as one that is too long
+    REFUSED = "refused"  # only this request is at fault, as when it is too long
     UNAVAILABLE = "unavailable"  # a fault in the server
     UNREACHABLE = "unreachable"
     TIMED_OUT = "timed_out"
@@ -33,7 +33,7 @@ class Failure(StrEnum):
 
 
 class CallError(BenchsideError):
-    """`reply` is what came back, where the call was paid for all the same."""
+    """`reply` is set if the call returned something and so was paid for."""
 
     def __init__(
         self, failure: Failure, message: str, *, retry_after: float | None = None, reply: Reply | None = None

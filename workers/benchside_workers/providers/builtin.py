@@ -20,21 +20,21 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.providers.base import Admit, CallError, Failure, Provider, Reply, admit_immediately
 from benchside_workers.providers.json_fields import fill_fields
 
-# Memory sets these limits, as it does the prompt's.
-_LONGEST_REPLY = 512
-_MOST_CACHED_TOKENS = 2048
-# No token is this long, so a text beyond it is refused without the wait for tokenizing it.
-_MOST_CHARACTERS_A_TOKEN = 100
+# These limits, like the prompt's, keep memory use down.
+_MAX_REPLY_TOKENS = 512
+_MAX_CACHED_TOKENS = 2048
+# No token is this long, so a longer prompt can be refused without tokenizing it.
+_MAX_TOKEN_CHARACTERS = 100
 _BEFORE_LETTER = "The correct option is"
 
 _loaded: dict[Path, "BuiltinProvider"] = {}
-_loading = Lock()
+_load_lock = Lock()
 
 
 def load_builtin(hub_id: str, progress: Progress) -> Provider:
     """The model, downloaded on first use. The last one loaded stays in memory."""
     folder = converted_model(hub_id, convert_llama, progress, check=check_llama)
-    with _loading:
+    with _load_lock:
         if folder not in _loaded:
             progress(f"Loading {hub_id}", None)
             _loaded.clear()
@@ -43,11 +43,11 @@ def load_builtin(hub_id: str, progress: Progress) -> Provider:
 
 
 @dataclass
-class _Call:
-    """One request as tokens. `static` is the part that calls of its kind share, which is read only once."""
+class _TokenizedRequest:
+    """`static` is the opening that requests of one kind share, which the model reads only once."""
 
     static: list[str]
-    own: list[str]
+    variable: list[str]
     temperature: float
     output_tokens: int = 0
 
@@ -68,17 +68,17 @@ class BuiltinProvider:
                 f"{hub_id} could not be loaded as a language model ({error}). "
                 f"Choose another, or replace the damaged copy by deleting {folder}."
             ) from error
-        context = config.get("max_position_embeddings", BUILTIN_PROMPT_TOKENS + _LONGEST_REPLY)
-        self._longest_prompt = min(BUILTIN_PROMPT_TOKENS, context - _LONGEST_REPLY)
+        context = config.get("max_position_embeddings", BUILTIN_PROMPT_TOKENS + _MAX_REPLY_TOKENS)
+        self._max_prompt_tokens = min(BUILTIN_PROMPT_TOKENS, context - _MAX_REPLY_TOKENS)
         self._cached: set[tuple[str, ...]] = set()
-        self._turn = Lock()
+        self._lock = Lock()
 
     def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         return admit(partial(self._answer, request))
 
     def _answer(self, request: Request) -> Reply:
-        call = self._prepare(request)
-        with self._turn:
+        call = self._tokenize(request)
+        with self._lock:
             if request.letters:
                 text = self._choose(call, _BEFORE_LETTER, request.letters)
             elif request.yes_or_no:
@@ -88,52 +88,52 @@ class BuiltinProvider:
                 text = fill_fields(names, partial(self._complete, call), request.opening)
             else:
                 text = self._complete(call, "", lambda _: False).strip()
-        reply = Reply(text, self._hub_id, len(call.static) + len(call.own), call.output_tokens)
+        reply = Reply(text, self._hub_id, len(call.static) + len(call.variable), call.output_tokens)
         if not text:
             raise CallError(Failure.EMPTY, f"{self._hub_id} replied with nothing. Try again.", reply=reply)
-        if not request.schema and call.output_tokens >= _LONGEST_REPLY:
-            message = f"{self._hub_id} had not finished after {_LONGEST_REPLY} tokens. Ask for less."
+        if not request.schema and call.output_tokens >= _MAX_REPLY_TOKENS:
+            message = f"{self._hub_id} had not finished after {_MAX_REPLY_TOKENS} tokens. Ask for less."
             raise CallError(Failure.CUT_OFF, message, reply=reply)
         return reply
 
-    def _prepare(self, request: Request) -> _Call:
+    def _tokenize(self, request: Request) -> _TokenizedRequest:
         shared: list[Message] = [("system", request.system)] if request.system else []
         for example in request.examples:
             shared += [("user", example.text), ("assistant", example.reply)]
         messages = [*shared, ("user", request.text)]
-        if sum(len(text) for _, text in messages) <= self._longest_prompt * _MOST_CHARACTERS_A_TOKEN:
-            static, own = self._chat.prompt(messages)
-            if len(static) + len(own) <= self._longest_prompt:
-                return _Call(static, own, request.temperature)
+        if sum(len(text) for _, text in messages) <= self._max_prompt_tokens * _MAX_TOKEN_CHARACTERS:
+            static, variable = self._chat.prompt(messages)
+            if len(static) + len(variable) <= self._max_prompt_tokens:
+                return _TokenizedRequest(static, variable, request.temperature)
         raise CallError(
             Failure.REFUSED,
-            f"The prompt is longer than the {self._longest_prompt:,} tokens that {self._hub_id} takes. "
+            f"The prompt is longer than the {self._max_prompt_tokens:,} tokens that {self._hub_id} takes. "
             "Shorten the text, or use a hosted model.",
         )
 
-    def _choose(self, call: _Call, begun: str, words: Sequence[str]) -> str:
-        result = self._run(call, begun, max_length=1, min_length=1, return_logits_vocab=True)
-        ids = [self._chat.last_id(f"{begun} {word}".strip()) for word in words]
+    def _choose(self, call: _TokenizedRequest, prefix: str, words: Sequence[str]) -> str:
+        result = self._run(call, prefix, max_length=1, min_length=1, return_logits_vocab=True)
+        ids = [self._chat.last_id(f"{prefix} {word}".strip()) for word in words]
         scores = np.array(result.logits[0][0], float).ravel()[ids]
         if call.temperature > 0:
             return str(np.random.default_rng().choice(list(words), p=softmax(scores / call.temperature)))
         return words[int(scores.argmax())]
 
-    def _complete(self, call: _Call, begun: str, finished: Callable[[str], bool]) -> str:
+    def _complete(self, call: _TokenizedRequest, prefix: str, finished: Callable[[str], bool]) -> str:
         ids: list[int] = []
 
-        def take(step: Any) -> bool:
+        def on_token(step: Any) -> bool:
             ids.append(step.token_id)
             return finished(self._chat.text(ids))
 
         sampling = {"sampling_topk": 40, "sampling_topp": 0.9, "sampling_temperature": call.temperature}
         options = sampling if call.temperature else {}
-        self._run(call, begun, max_length=_LONGEST_REPLY, callback=take, **options)
+        self._run(call, prefix, max_length=_MAX_REPLY_TOKENS, callback=on_token, **options)
         return self._chat.text(ids)
 
-    def _run(self, call: _Call, begun: str, **options: object) -> Any:
+    def _run(self, call: _TokenizedRequest, prefix: str, **options: object) -> Any:
         [result] = self._generator.generate_batch(
-            [call.own + self._chat.tokens(begun)],
+            [call.variable + self._chat.tokens(prefix)],
             static_prompt=call.static,
             cache_static_prompt=self._admit_to_cache(tuple(call.static)),
             include_prompt_in_result=False,
@@ -145,9 +145,9 @@ class BuiltinProvider:
 
     def _admit_to_cache(self, static: tuple[str, ...]) -> bool:
         """CTranslate2 never evicts a static prompt, so a full cache is emptied by loading the model again."""
-        if len(static) > _MOST_CACHED_TOKENS:
+        if len(static) > _MAX_CACHED_TOKENS:
             return False
-        if sum(map(len, self._cached | {static})) > _MOST_CACHED_TOKENS:
+        if sum(map(len, self._cached | {static})) > _MAX_CACHED_TOKENS:
             self._generator.unload_model()
             self._generator.load_model()
             self._cached.clear()

@@ -14,7 +14,7 @@ from benchside.prompts.request import Request
 from benchside_workers.media import cuts, whole_videos
 from benchside_workers.providers.base import Admit, CallError, Failure, Reply, admit_immediately
 
-ENTRY = "run_your_model"
+ENTRY_POINT = "run_your_model"
 
 
 class CustomProvider:
@@ -26,7 +26,7 @@ class CustomProvider:
                 f"custom:{name} needs its file. Pass --custom-runner, or set BENCHSIDE_CUSTOM_RUNNER."
             )
         self._name, self._file = name, settings.custom_runner
-        self._run = _load(self._file)
+        self._run = _load_entry_point(self._file)
         self._config = str(settings.custom_config) if settings.custom_config else None
 
     def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
@@ -39,20 +39,22 @@ class CustomProvider:
         try:
             text = self._run(video_path, prompt, self._name, custom_config=self._config)
         except (Exception, SystemExit) as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = traceback.extract_tb(error.__traceback__)[-1]
             message = (
-                f"{self._file.name} raised {error!r} ({Path(place.filename).name}, line {place.lineno})."
+                f"{self._file.name} raised {error!r} ({Path(where.filename).name}, line {where.lineno})."
             )
             raise CallError(Failure.REFUSED, message) from error
         if not isinstance(text, str):
-            message = f"{ENTRY} in {self._file.name} returned {type(text).__name__}. It must return text."
+            message = (
+                f"{ENTRY_POINT} in {self._file.name} returned {type(text).__name__}. It must return text."
+            )
             raise CallError(Failure.MISCONFIGURED, message)
         if not text.strip():
             raise CallError(Failure.EMPTY, f"{self._file.name} replied with nothing.")
         return Reply(text, self._name)
 
 
-def _load(file: Path) -> Callable[..., object]:
+def _load_entry_point(file: Path) -> Callable[..., object]:
     spec = importlib.util.spec_from_file_location("benchside_custom_runner", file)
     if spec is None or spec.loader is None:
         raise BenchsideError(f"{file} is not a Python file. Its name must end in .py.")
@@ -62,9 +64,9 @@ def _load(file: Path) -> Callable[..., object]:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise BenchsideError(f"{file} could not be loaded: {error!r}.") from error
-    run: object = getattr(module, ENTRY, None)
+    run: object = getattr(module, ENTRY_POINT, None)
     if not callable(run):
         raise BenchsideError(
-            f"{file} has no function {ENTRY}(video_path, prompt, model_name, custom_config)."
+            f"{file} has no function {ENTRY_POINT}(video_path, prompt, model_name, custom_config)."
         )
     return run

@@ -18,8 +18,8 @@ from benchside_workers.providers.base import CallError, Failure, Reply, when_sen
 TIMEOUT_SECONDS = 600
 CONNECT_SECONDS = 10
 
-_MOST_DETAIL = 300
-_SHORTEST_KEY = 8  # local servers are given words such as “none”, which also occur in replies
+_MAX_DETAIL_CHARACTERS = 300
+_MIN_KEY_LENGTH = 8  # Local servers are given keys such as “none”, which also occur in replies.
 _REMEDIES = {
     Failure.BLOCKED: "Reword or skip this item, or choose another model.",
     Failure.EMPTY: "Try again, or choose another model.",
@@ -36,10 +36,10 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class ServerErrors:
-    """Words a server's failures. `setup` says what to check when every call would fail alike."""
+    """Builds one server's errors. `setup_advice` says what to check when every call would fail alike."""
 
     name: str
-    setup: str
+    setup_advice: str
     secrets: Callable[[], Iterable[str | None]]
 
     def error(
@@ -52,48 +52,48 @@ class ServerErrors:
         retry_after: float | None = None,
         reply: Reply | None = None,
     ) -> CallError:
-        """Raise it `from None`: an SDK's own exception may quote the key, and tracebacks get logged."""
-        quoted = f" ({self._quotable(str(detail))})" if detail else ""
-        message = f"{self.name} {what}{quoted}. {remedy or _REMEDIES.get(failure, self.setup)}"
+        """Raise the result `from None`: an SDK's exception may quote the key, and tracebacks get logged."""
+        quoted = f" ({self._safe_detail(str(detail))})" if detail else ""
+        message = f"{self.name} {what}{quoted}. {remedy or _REMEDIES.get(failure, self.setup_advice)}"
         return CallError(failure, message, retry_after=retry_after, reply=reply)
 
-    def lost(self, cause: BaseException | None) -> CallError:
+    def connection_error(self, cause: BaseException | None) -> CallError:
         if isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout):
             return self.error(Failure.TIMED_OUT, "did not answer in time")
         return self.error(Failure.UNREACHABLE, "could not be reached", cause)
 
-    def finished(self, reply: Reply) -> Reply:
+    def require_text(self, reply: Reply) -> Reply:
         if not reply.text.strip():
             raise self.error(Failure.EMPTY, "sent an empty reply", reply=reply)
         return reply
 
-    def redacted(self, text: str, shortest: int = _SHORTEST_KEY) -> str:
+    def redacted(self, text: str, min_length: int = _MIN_KEY_LENGTH) -> str:
         for secret in self.secrets():
-            if secret and len(secret) >= shortest:
+            if secret and len(secret) >= min_length:
                 text = text.replace(secret, "[key]").replace(quote(secret, safe=""), "[key]")
         return text
 
-    def _quotable(self, detail: str) -> str:
-        detail = normalise(self.redacted(detail, shortest=4)).rstrip(".")
-        return detail if len(detail) <= _MOST_DETAIL else f"{detail[:_MOST_DETAIL]}…"
+    def _safe_detail(self, detail: str) -> str:
+        detail = normalise(self.redacted(detail, min_length=4)).rstrip(".")
+        return detail if len(detail) <= _MAX_DETAIL_CHARACTERS else f"{detail[:_MAX_DETAIL_CHARACTERS]}…"
 
 
 def http_client() -> httpx2.Client:
-    """The owner's limit on calls in flight is the only one on connections."""
+    """Connections are not limited here, since the owner's limit on calls in flight does that."""
     return httpx2.Client(
         timeout=TIMEOUT_SECONDS,
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         follow_redirects=True,
-        event_hooks={"request": [_watch]},
+        event_hooks={"request": [_prepare_request]},
     )
 
 
-def _watch(request: httpx2.Request) -> None:
+def _prepare_request(request: httpx2.Request) -> None:
     def trace(event: str, _details: object) -> None:
         if event.endswith("send_request_body.complete"):
             when_sent.get()()
 
-    # Gemini's SDK has one time-out for everything, and a host that is not there should not take so long.
+    # Gemini's SDK has one time-out for everything, and an unreachable host should fail sooner.
     timeout = {**request.extensions["timeout"], "connect": CONNECT_SECONDS}
     request.extensions = {**request.extensions, "timeout": timeout, "trace": trace}
 
@@ -130,7 +130,7 @@ def failure_of_status(status: int) -> Failure:
 
 
 def seconds_to_wait(delay: str | None) -> float | None:
-    """Read a server's “58”, “58s” or date."""
+    """Parse a retry delay, which may be “58”, “58s” or a date."""
     if not delay:
         return None
     try:

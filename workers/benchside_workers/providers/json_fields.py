@@ -5,42 +5,42 @@ import re
 from collections.abc import Callable, Sequence
 
 Complete = Callable[[str, Callable[[str], bool]], str]
-"""Continues a reply that is begun for the model, until the test holds for the new text or the model stops."""
+"""Continues a reply from a prefix, until the predicate holds for the new text or the model stops."""
 
 MAX_FIELD_CHARACTERS = 400
 _STRING_BODY = re.compile(r'(?:[^"\\\n]|\\.?)*')
 
 
 def fill_fields(names: Sequence[str], complete: Complete, opening: str = "") -> str:
-    """A JSON object with these string fields. The model runs on from field to field while it keeps to the
-    shape, which saves reading the prompt again, and the next field is begun for it wherever it strays."""
+    """A JSON object with these string fields. The model may write several fields in one go, which saves
+    reading the prompt again. Whenever it breaks the format, the next field is started for it."""
     values: list[str] = []
     while len(values) < len(names):
-        begun = _json(names, [*values, ""]).removesuffix('"}')
-        values += _continue(begun, "" if values else opening, names[len(values) + 1 :], complete)
-    return _json(names, values)
+        prefix = _to_json(names, [*values, ""]).removesuffix('"}')
+        values += _generate_values(prefix, "" if values else opening, names[len(values) + 1 :], complete)
+    return _to_json(names, values)
 
 
-def _continue(begun: str, opening: str, later: Sequence[str], complete: Complete) -> list[str]:
-    given = json.dumps(opening, ensure_ascii=False)[1:-1]
-    text = complete(begun + given, lambda text: _read(given + text, later)[1])
-    return _read(given + text, later)[0]
+def _generate_values(prefix: str, opening: str, later_names: Sequence[str], complete: Complete) -> list[str]:
+    escaped = json.dumps(opening, ensure_ascii=False)[1:-1]
+    text = complete(prefix + escaped, lambda text: _parse_values(escaped + text, later_names)[1])
+    return _parse_values(escaped + text, later_names)[0]
 
 
-def _read(text: str, later: Sequence[str]) -> tuple[list[str], bool]:
+def _parse_values(text: str, later_names: Sequence[str]) -> tuple[list[str], bool]:
     """The values in text that starts inside a string, and whether more text would add nothing to them."""
     rest = _STRING_BODY.sub("", text, count=1)
     body = text.removesuffix(rest)
     if len(body) > MAX_FIELD_CHARACTERS:
         return [_unescaped(body)[:MAX_FIELD_CHARACTERS].rsplit(" ", 1)[0]], True
     value = _unescaped(body)
-    if not later:
+    if not later_names:
         return [value], bool(rest)
-    bridge = f'", "{later[0]}": "'
-    if rest.startswith(bridge) and rest != bridge:
-        values, finished = _read(rest.removeprefix(bridge), later[1:])
+    separator = f'", "{later_names[0]}": "'
+    if rest.startswith(separator) and rest != separator:
+        values, finished = _parse_values(rest.removeprefix(separator), later_names[1:])
         return [value, *values], finished
-    return [value], not bridge.startswith(rest)
+    return [value], not separator.startswith(rest)
 
 
 def _unescaped(body: str) -> str:
@@ -50,5 +50,5 @@ def _unescaped(body: str) -> str:
         return body.strip()
 
 
-def _json(names: Sequence[str], values: Sequence[str]) -> str:
+def _to_json(names: Sequence[str], values: Sequence[str]) -> str:
     return json.dumps(dict(zip(names, values, strict=False)), ensure_ascii=False)

@@ -23,17 +23,17 @@ _THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
 _NO_VISION = re.compile(r"(?=.*(image|vision|multi-?modal))(?=.*(support|not a multi|mmproj))", re.I | re.S)
 
 
-class _Message(BaseModel):
+class _ChatMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
 
 
 class _CompletionChoice(BaseModel):
-    message: _Message
+    message: _ChatMessage
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
+class _CompletionUsage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -43,7 +43,7 @@ class _Completion(BaseModel):
 
     choices: list[_CompletionChoice]
     model: str | None = None
-    usage: _Usage | None = None
+    usage: _CompletionUsage | None = None
 
 
 class _TemperatureError(Exception):
@@ -53,9 +53,8 @@ class _TemperatureError(Exception):
 class OpenAIProvider:
     def __init__(self, model_id: str, settings: Settings) -> None:
         base_url = hosted.checked_url(settings.openai_base_url, "OPENAI_BASE_URL")
-        key = (
-            hosted.checked_key(settings.openai_api_key, "OPENAI_API_KEY") if settings.openai_api_key else None
-        )
+        secret = settings.openai_api_key
+        key = hosted.checked_key(secret, "OPENAI_API_KEY") if secret else None
         if not key and not base_url:
             raise BenchsideError(
                 "OpenAI needs a key. In the environment or in .env, set OPENAI_API_KEY, or set "
@@ -65,9 +64,9 @@ class OpenAIProvider:
         self._model_id = model_id
         self._takes_temperature = True
         server = f"The server at {urlsplit(base_url).netloc.rpartition('@')[2]}" if base_url else "OpenAI"
-        setup = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL (which usually ends in /v1)."
+        advice = "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL (which usually ends in /v1)."
         secrets = [key, urlsplit(base_url or "").password]
-        self._service = hosted.ServerErrors(f"{server} ({model_id})", setup, lambda: secrets)
+        self._errors = hosted.ServerErrors(f"{server} ({model_id})", advice, lambda: secrets)
         self._client = openai.OpenAI(
             # The SDK insists on a key, which a local server ignores.
             api_key=key or "unused",
@@ -90,10 +89,14 @@ class OpenAIProvider:
         if with_temperature:
             body["temperature"] = request.temperature
         if request.schema:
-            shape = {"name": "reply", "schema": portable_schema(request.schema, strict=True), "strict": True}
-            body["response_format"] = {"type": "json_schema", "json_schema": shape}
+            json_schema = {
+                "name": "reply",
+                "schema": portable_schema(request.schema, strict=True),
+                "strict": True,
+            }
+            body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
         try:
-            # `chat.completions.create` sends the same, after a slow walk through every part's type.
+            # `chat.completions.create` would send the same, but is slow to check every part's type.
             response = self._client.post("/chat/completions", body=body, cast_to=httpx2.Response)
             completion = _Completion.model_validate_json(response.content)
         except openai.APIStatusError as error:
@@ -102,9 +105,9 @@ class OpenAIProvider:
                 raise _TemperatureError from None
             raise self._status_error(error) from None
         except openai.APIError as error:
-            raise self._service.lost(error.__cause__) from None
+            raise self._errors.connection_error(error.__cause__) from None
         except ValidationError:
-            raise self._service.error(Failure.MALFORMED, "sent something that is not a reply") from None
+            raise self._errors.error(Failure.MALFORMED, "sent something that is not a reply") from None
         return self._reply(completion, request)
 
     def _messages(self, request: Request) -> list[chat.ChatCompletionMessageParam]:
@@ -120,40 +123,37 @@ class OpenAIProvider:
         return [*messages, {"role": "user", "content": request.text}]
 
     def _reply(self, completion: _Completion, request: Request) -> Reply:
-        choice = completion.choices[0] if completion.choices else _CompletionChoice(message=_Message())
-        usage = completion.usage or _Usage()
-        text = self._service.redacted(choice.message.content or "")
+        choice = completion.choices[0] if completion.choices else _CompletionChoice(message=_ChatMessage())
+        usage = completion.usage or _CompletionUsage()
+        text = self._errors.redacted(choice.message.content or "")
         reply = Reply(
             # A server with no reasoning parser leaves the model's thoughts in front of the JSON.
             text=_THINKING.sub("", text) if request.schema else text,
-            model_version=self._service.redacted(completion.model or self._model_id),
+            model_version=self._errors.redacted(completion.model or self._model_id),
             input_tokens=usage.prompt_tokens or 0,
             output_tokens=usage.completion_tokens or 0,
         )
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise self._service.error(
-                Failure.BLOCKED, "withheld its reply", choice.message.refusal, reply=reply
-            )
+        if (refusal := choice.message.refusal) or choice.finish_reason == "content_filter":
+            raise self._errors.error(Failure.BLOCKED, "withheld its reply", refusal, reply=reply)
         if choice.finish_reason == "length":
-            raise self._service.error(Failure.CUT_OFF, "ran out of room for its reply", reply=reply)
-        return self._service.finished(reply)
+            raise self._errors.error(Failure.CUT_OFF, "ran out of room for its reply", reply=reply)
+        return self._errors.require_text(reply)
 
     def _status_error(self, error: openai.APIStatusError) -> CallError:
         detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
         failure = hosted.failure_of_status(error.status_code)
         if "insufficient_quota" in (error.type, error.code):
-            return self._service.error(Failure.QUOTA_SPENT, "has no credit left", detail)
+            return self._errors.error(Failure.QUOTA_SPENT, "has no credit left", detail)
         if error.code in ("content_filter", "content_policy_violation", "invalid_prompt"):
-            return self._service.error(Failure.BLOCKED, "blocked the request", detail)
+            return self._errors.error(Failure.BLOCKED, "blocked the request", detail)
         if error.status_code in (400, 500) and self.sees_video and _NO_VISION.match(str(detail)):
             remedy = "Choose a model that sees, or set BENCHSIDE_OPENAI_VISION=false."
-            return self._service.error(Failure.MISCONFIGURED, "takes no pictures", detail, remedy=remedy)
+            return self._errors.error(Failure.MISCONFIGURED, "takes no pictures", detail, remedy=remedy)
         if error.code == "model_not_found":
             failure = Failure.MISCONFIGURED
         delay = hosted.seconds_to_wait(error.response.headers.get("retry-after"))
-        return self._service.error(
-            failure, f"answered with error {error.status_code}", detail, retry_after=delay
-        )
+        what = f"answered with error {error.status_code}"
+        return self._errors.error(failure, what, detail, retry_after=delay)
 
 
 def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:

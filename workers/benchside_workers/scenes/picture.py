@@ -19,12 +19,12 @@ from benchside_workers.media.atomic_files import translate_disk_errors
 from benchside_workers.media.ffmpeg import Filters, Output
 
 WIDTH, HEIGHT = 32, 18
-WINDOW = 15  # seconds on either side. What lasts under half as long leaves the median alone
-LEAST_CONTRAST = 0.12  # as a part of the picture's mean brightness
-LEAST_SHARE = 0.05
-TOGETHER = 2  # seconds
-UNREST = 2.5  # a steady drift parts the medians by twice the sum of their deviations
-DARK = 16  # added to the brightness, so that the noise of a black picture is not magnified
+WINDOW = 15  # seconds on either side. Anything under half as long leaves the median alone.
+MIN_CONTRAST = 0.12  # as a part of the picture's mean brightness
+MIN_SHARE = 0.05
+SIMULTANEOUS_SECONDS = 2
+NOISE_FACTOR = 2.5  # A steady drift separates the medians by twice the sum of their deviations.
+BRIGHTNESS_OFFSET = 16  # keeps the noise of a black picture from being magnified
 
 Frames = NDArray[np.float32]  # by second, cell and colour
 
@@ -39,14 +39,14 @@ def lasting_changes(small: Path, duration: float, progress: Progress) -> list[Pi
         raw = Path(scratch, "frames")
         shrink: Filters = {"scale": {"w": WIDTH, "h": HEIGHT, "flags": "area"}}
         output = Output(raw, {0: shrink}, {"f": "rawvideo", "pix_fmt": "rgb24", "r": 1})
-        ffmpeg.convert(small, [output], reached=lambda done: progress("Reading the picture", done / duration))
-        seen = []
+        ffmpeg.convert(small, [output], on_seconds=lambda at: progress("Reading the picture", at / duration))
+        changes = []
         for second, before, after in _windows(raw):
             progress("Looking for changes in the picture", second / duration)
             if change := _change(second, before, after):
-                seen.append(change)
+                changes.append(change)
     # One change is seen from several moments around it.
-    return [max(same) for _, same in groupby(sorted(seen), key=lambda change: change.second)]
+    return [max(same) for _, same in groupby(sorted(changes), key=lambda change: change.second)]
 
 
 def _windows(raw: Path) -> Iterator[tuple[int, Frames, Frames]]:
@@ -54,25 +54,24 @@ def _windows(raw: Path) -> Iterator[tuple[int, Frames, Frames]]:
     size = WIDTH * HEIGHT * 3
     for second in range(WINDOW, raw.stat().st_size // size - WINDOW + 1, 2):
         pixels = np.fromfile(raw, np.uint8, count=2 * WINDOW * size, offset=(second - WINDOW) * size)
-        frames = pixels.reshape(2 * WINDOW, -1, 3).astype(np.float32) + DARK
-        # Flicker and a camera's exposure alter the brightness of the whole.
+        frames = pixels.reshape(2 * WINDOW, -1, 3).astype(np.float32) + BRIGHTNESS_OFFSET
+        # Flicker and a camera's exposure alter the overall brightness, so it is divided out.
         frames /= frames.mean(axis=(1, 2), keepdims=True)
         yield second, frames[:WINDOW], frames[WINDOW:]
 
 
 def _change(second: int, before: Frames, after: Frames) -> PictureChange | None:
     old, new = _median(before), _median(after)
-    unrest = _median(np.abs(before - old)) + _median(np.abs(after - new))
-    changed = (np.abs(new - old) > LEAST_CONTRAST + UNREST * unrest).any(axis=1)
+    noise = _median(np.abs(before - old)) + _median(np.abs(after - new))
+    changed = (np.abs(new - old) > MIN_CONTRAST + NOISE_FACTOR * noise).any(axis=1)
     frames = np.concatenate([before, after])[:, changed]
     like_old = (np.abs(frames - new[changed]) - np.abs(frames - old[changed])).sum(axis=2).cumsum(axis=0)
     last_old = int(like_old.sum(axis=1).argmax())
-    together = np.abs(like_old.argmax(axis=0) - last_old) <= TOGETHER
+    simultaneous = np.abs(like_old.argmax(axis=0) - last_old) <= SIMULTANEOUS_SECONDS
     # Under a drifting camera the parts change one after another, and so cancel out.
-    share = float(together.sum() - (~together).sum()) / len(changed)
-    return PictureChange(second - WINDOW + last_old + 1, share) if share >= LEAST_SHARE else None
+    share = float(simultaneous.sum() - (~simultaneous).sum()) / len(changed)
+    return PictureChange(second - WINDOW + last_old + 1, share) if share >= MIN_SHARE else None
 
 
 def _median(frames: Frames) -> Frames:
-    middle: Frames = np.sort(frames, axis=0)[len(frames) // 2]
-    return middle
+    return np.asarray(np.sort(frames, axis=0)[len(frames) // 2])

@@ -10,29 +10,28 @@ from benchside.prompts.scenes import MergeReply, SplitReply
 
 UNNAMED = "Unnamed activity"
 
-Replies = Mapping[Video, SplitReply | MergeReply]
-"""By the frames that each is about."""
+Replies = Mapping[Video, SplitReply | MergeReply]  # keyed by the frames that each reply is about
 
 
 def scenes_from_replies(replies: Replies, duration: float) -> list[SceneRow]:
-    splits = {frames: reply for frames, reply in replies.items() if isinstance(reply, SplitReply)}
-    chunks = [list(_pieces(frames, splits[frames])) for frames in sorted(splits, key=attrgetter("start"))]
-    inside = {piece.start for chunk in chunks for piece in chunk[1:]}
+    in_order = sorted(replies.items(), key=lambda entry: entry[0].start)
+    chunks = [list(_split_chunk(video, reply)) for video, reply in in_order if isinstance(reply, SplitReply)]
+    inner_starts = {piece.start for chunk in chunks for piece in chunk[1:]}
     junctions = {
         frames.end - 1
         for frames, reply in replies.items()
         if isinstance(reply, MergeReply) and not reply.continues
     }
-    starts = sorted({0.0} | inside | junctions)
+    starts = sorted({0.0} | inner_starts | junctions)
     pieces = [piece for chunk in chunks for piece in chunk]
     return [
-        SceneRow(_name([piece for piece in pieces if start <= piece.start < end]), start, end)
+        SceneRow(_main_activity([piece for piece in pieces if start <= piece.start < end]), start, end)
         for start, end in zip(starts, [*starts[1:], duration], strict=True)
     ]
 
 
-def _pieces(chunk: Video, split: SplitReply) -> Iterator[SceneRow]:
-    """A change counts, in whatever order it came, if it is inside the chunk and to another activity."""
+def _split_chunk(chunk: Video, split: SplitReply) -> Iterator[SceneRow]:
+    """Changes may come in any order. Those outside the chunk, or to the same activity, are ignored."""
     activity, start = split.activity, chunk.start
     for change in sorted(split.changes, key=attrgetter("second")):
         if start < change.second < chunk.end and change.activity.casefold() != activity.casefold():
@@ -41,8 +40,8 @@ def _pieces(chunk: Video, split: SplitReply) -> Iterator[SceneRow]:
     yield SceneRow(activity, start, chunk.end)
 
 
-def _name(pieces: Sequence[SceneRow]) -> str:
-    """The name that was given to the most seconds; of equals, the first."""
+def _main_activity(pieces: Sequence[SceneRow]) -> str:
+    """The activity that covers the most seconds. The first wins a tie."""
     seconds: Counter[str] = Counter()
     for piece in pieces:
         if piece.activity:

@@ -1,4 +1,4 @@
-"""Signing in to either back end, and reading its errors."""
+"""Signs in to Vertex or the Developer API, and translates their errors."""
 
 import json
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from benchside.formats.jsonfile import read_json
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure
 
+_REMEDY = "Check this computer's clock, or make the account a new key file."
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 
 
@@ -27,12 +28,12 @@ class GeminiConnection:
     def __init__(self, model_id: str, settings: Settings) -> None:
         name = f"Gemini ({model_id})"
         self.http = hosted.http_client()
-        self.credentials: Any = _credentials(settings.vertex_key_file) if settings.vertex_key_file else None
+        self.credentials: Any = _read_key(settings.vertex_key_file) if settings.vertex_key_file else None
         if credentials := self.credentials:
-            setup = (
+            advice = (
                 "Check the model's name, GOOGLE_CLOUD_LOCATION, and that the service account may use Vertex."
             )
-            self.service = hosted.ServerErrors(name, setup, lambda: [credentials.token])
+            self.errors = hosted.ServerErrors(name, advice, lambda: [credentials.token])
             self.identity = (settings.vertex_base_url, credentials.project_id, settings.vertex_location)
             self.client = genai.Client(
                 vertexai=True,
@@ -43,8 +44,8 @@ class GeminiConnection:
             )
         elif settings.gemini_api_key:
             key = hosted.checked_key(settings.gemini_api_key, "GEMINI_API_KEY")
-            setup = "Check the model's name and GEMINI_API_KEY (or GOOGLE_API_KEY, which comes first)."
-            self.service = hosted.ServerErrors(name, setup, lambda: [key])
+            advice = "Check the model's name and GEMINI_API_KEY (or GOOGLE_API_KEY, which comes first)."
+            self.errors = hosted.ServerErrors(name, advice, lambda: [key])
             self.identity = (settings.gemini_base_url, key, "")
             options = self._options(settings.gemini_base_url, "GOOGLE_GEMINI_BASE_URL", "v1beta")
             self.client = genai.Client(vertexai=False, api_key=key, http_options=options)
@@ -55,19 +56,19 @@ class GeminiConnection:
             )
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def translate_errors(self) -> Iterator[None]:
         """Turn whatever the SDK raises into a `CallError`."""
         try:
             yield
         except errors.APIError as error:
             raise self._status_error(error) from None
         except (httpx2.HTTPError, auth_errors.TransportError) as error:
-            raise self.service.lost(error) from None
+            raise self.errors.connection_error(error) from None
         except auth_errors.GoogleAuthError as error:
             raise self._sign_in_error(error) from None
         except (ValueError, TypeError, AttributeError, KeyError):
-            # The SDK trips in any of these ways over a body that is not the JSON it expects.
-            raise self.service.error(Failure.MALFORMED, "sent something that is not a reply") from None
+            # The SDK may raise any of these for a body that is not the JSON it expects.
+            raise self.errors.error(Failure.MALFORMED, "sent something that is not a reply") from None
 
     def _options(self, base_url: str | None, variable: str, api_version: str) -> types.HttpOptions:
         return types.HttpOptions(
@@ -85,28 +86,23 @@ class GeminiConnection:
             failure = Failure.MISCONFIGURED
         # A spent daily quota comes with a misleadingly short delay.
         if failure is Failure.RATE_LIMITED and "PerDay" in json.dumps(details):
-            return self.service.error(Failure.QUOTA_SPENT, "has used up its daily quota", error.message)
+            return self.errors.error(Failure.QUOTA_SPENT, "has used up its daily quota", error.message)
         delays = (str(detail["retryDelay"]) for detail in details if "retryDelay" in detail)
         delay = hosted.seconds_to_wait(next(delays, error.response.headers.get("retry-after")))
         what = f"answered with error {error.code}"
-        return self.service.error(failure, what, error.message, retry_after=delay)
+        return self.errors.error(failure, what, error.message, retry_after=delay)
 
     def _sign_in_error(self, error: auth_errors.GoogleAuthError) -> CallError:
-        failure = Failure.UNAVAILABLE if error.retryable else Failure.MISCONFIGURED
-        remedy = (
-            None if error.retryable else "Check this computer's clock, or make the account a new key file."
-        )
-        return self.service.error(
-            failure, "did not sign the service account in", error.args[0], remedy=remedy
-        )
+        failure, remedy = (Failure.UNAVAILABLE, None) if error.retryable else (Failure.MISCONFIGURED, _REMEDY)
+        return self.errors.error(failure, "did not sign the service account in", error.args[0], remedy=remedy)
 
 
-def _credentials(key_file: Path) -> Any:
+def _read_key(key_file: Path) -> Any:
     name = f"{key_file} (GOOGLE_APPLICATION_CREDENTIALS)"
     remedy = "Download a service account's JSON key from Google Cloud, and name that file."
     try:
-        account = read_json(key_file.read_bytes(), name)
-        credentials = service_account.Credentials.from_service_account_info(account, scopes=_SCOPES)  # type: ignore[no-untyped-call]
+        key_info = read_json(key_file.read_bytes(), name)
+        credentials = service_account.Credentials.from_service_account_info(key_info, scopes=_SCOPES)  # type: ignore[no-untyped-call]
     except OSError as error:
         raise BenchsideError(f"{name} cannot be read ({error.strerror}). {remedy}") from None
     except (BenchsideError, ValueError, TypeError, AttributeError):

@@ -1,4 +1,4 @@
-"""Putting a video where Gemini can read it: the Developer API's files, or a bucket for Vertex."""
+"""Uploads a video for Gemini: to the Developer API's files, or to a bucket for Vertex."""
 
 import re
 import time
@@ -17,46 +17,46 @@ from benchside_workers.providers.gemini.connection import GeminiConnection
 
 MP4 = "video/mp4"
 UPLOAD_BYTES = 2_000_000_000
-FILE_LIFE = timedelta(hours=48)
+FILE_LIFETIME = timedelta(hours=48)
 PROCESSING_SECONDS = 1800
-FIRST_POLL_SECONDS, SLOWEST_POLL_SECONDS = 0.1, 5
+FIRST_POLL_SECONDS, MAX_POLL_SECONDS = 0.1, 5
 
 _BUCKET = re.compile(r"(?:gs://)?([a-z0-9][a-z0-9._-]+)/?")
 
 
 class FileUploader:
-    def __init__(self, account: GeminiConnection) -> None:
-        self.place = "files"
-        self._account = account
+    def __init__(self, connection: GeminiConnection) -> None:
+        self.destination = "files"
+        self._connection = connection
         self._rejected: dict[str, CallError] = {}  # so that a job's other calls do not each try again
 
     def upload(self, path: Path, recording_id: str, digest: str) -> HostedCopy:
         if digest in self._rejected:
             raise self._rejected[digest]
         # Given a path, the SDK would send the file's name and guess its type.
-        with self._account.explaining(), path.open("rb") as stream:
-            file = self._account.client.files.upload(file=stream, config={"mime_type": MP4})
-        # Recorded before it is usable, so that it can be deleted whatever happens next.
+        with self._connection.translate_errors(), path.open("rb") as stream:
+            file = self._connection.client.files.upload(file=stream, config={"mime_type": MP4})
+        # It is recorded before it is usable, so that it can be deleted whatever happens next.
         copy = HostedCopy(recording_id=recording_id, kind=CopyKind.FILE, digest=digest, name=file.name or "")
         copy.usable_until = now()
-        copies.keep(copy)
-        file = self._processed(file)
+        copies.save(copy)
+        file = self._wait_until_processed(file)
         if file.state != types.FileState.ACTIVE:
-            why = file.error.message if file.error else f"it is still {file.state and file.state.value}"
-            self._rejected[digest] = self._account.service.error(
-                Failure.REFUSED, "could not process the video", why, remedy="Try again later."
+            reason = file.error.message if file.error else f"it is still {file.state and file.state.value}"
+            self._rejected[digest] = self._connection.errors.error(
+                Failure.REFUSED, "could not process the video", reason, remedy="Try again later."
             )
             raise self._rejected[digest]
-        copy.uri, copy.usable_until = file.uri or "", file.expiration_time or copy.created_at + FILE_LIFE
+        copy.uri, copy.usable_until = file.uri or "", file.expiration_time or copy.created_at + FILE_LIFETIME
         return copy
 
-    def _processed(self, file: types.File) -> types.File:
+    def _wait_until_processed(self, file: types.File) -> types.File:
         deadline, seconds = time.monotonic() + PROCESSING_SECONDS, FIRST_POLL_SECONDS
         while file.state == types.FileState.PROCESSING and time.monotonic() < deadline:
             time.sleep(seconds)
-            seconds = min(2 * seconds, SLOWEST_POLL_SECONDS)
-            with self._account.explaining():
-                file = self._account.client.files.get(name=file.name or "")
+            seconds = min(2 * seconds, MAX_POLL_SECONDS)
+            with self._connection.translate_errors():
+                file = self._connection.client.files.get(name=file.name or "")
         return file
 
 
@@ -66,29 +66,29 @@ def storage_server(settings: Settings) -> str:
 
 
 class BucketUploader:
-    """The SDK cannot write to Cloud Storage, and it takes a single request."""
+    """Uploads with a plain HTTP request, since the SDK cannot write to Cloud Storage."""
 
-    def __init__(self, account: GeminiConnection, settings: Settings) -> None:
+    def __init__(self, connection: GeminiConnection, settings: Settings) -> None:
         named = _BUCKET.fullmatch((settings.vertex_bucket or "").strip())
         if not named:
             raise BenchsideError("BENCHSIDE_VERTEX_BUCKET is not a bucket's name. Write it as gs://NAME.")
-        self.place = f"gs://{named[1]}"
+        self.destination = f"gs://{named[1]}"
         self._url = f"{storage_server(settings)}/upload/storage/v1/b/{named[1]}/o"
-        self._account = account
+        self._connection = connection
 
     def upload(self, path: Path, recording_id: str, digest: str) -> HostedCopy:
         name, headers = f"benchside/{recording_id}/{digest}.mp4", {"Content-Type": MP4}
-        with self._account.explaining(), path.open("rb") as stream:
-            self._account.credentials.before_request(TokenRequest(), "POST", self._url, headers)
-            response = self._account.http.post(
+        with self._connection.translate_errors(), path.open("rb") as stream:
+            self._connection.credentials.before_request(TokenRequest(), "POST", self._url, headers)
+            response = self._connection.http.post(
                 self._url, params={"uploadType": "media", "name": name}, headers=headers, content=stream
             )
         if not response.is_success:
-            raise self._account.service.error(
+            raise self._connection.errors.error(
                 hosted.failure_of_status(response.status_code),
-                f"could not be given the video through {self.place}",
+                f"could not be given the video through {self.destination}",
                 response.text,
                 remedy="Check BENCHSIDE_VERTEX_BUCKET, and that the service account may write there.",
             )
-        uri = f"{self.place}/{name}"
+        uri = f"{self.destination}/{name}"
         return HostedCopy(recording_id=recording_id, kind=CopyKind.OBJECT, digest=digest, name=uri, uri=uri)

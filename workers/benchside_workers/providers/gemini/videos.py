@@ -27,10 +27,10 @@ INLINE_BYTES = 14_000_000
 VERTEX_INLINE_BYTES = 9_500_000
 VERTEX_LITE_INLINE_BYTES = 4_500_000
 
-CACHE_LIFE = timedelta(hours=6)
-LEAST_CACHED_TOKENS = 4096
+CACHE_LIFETIME = timedelta(hours=6)
+MIN_CACHED_TOKENS = 4096
 
-_GONE = {
+_GONE_MESSAGES = {
     CopyKind.CACHE: re.compile(r"cache|(?<!key )expired", re.I),
     CopyKind.FILE: re.compile(r"\bfile\b", re.I),
     CopyKind.OBJECT: re.compile(r"gs://|\bobject\b|\bfile", re.I),
@@ -43,7 +43,7 @@ class CopyGoneError(Exception):
 
 @dataclass(frozen=True)
 class VideoAttachment:
-    """What a request carries of a video, and the hosted copy that this relies on."""
+    """The parts of a request that hold its video, and the hosted copy that they refer to."""
 
     parts: list[types.Part]
     copy: HostedCopy | None = None
@@ -53,79 +53,83 @@ class VideoAttachment:
         return self.copy.name if self.copy and self.copy.kind == CopyKind.CACHE else None
 
     @contextmanager
-    def noticing_expiry(self) -> Iterator[None]:
-        """Expiry comes with the status of a bad key or a bad request, and only its words tell them apart."""
+    def detect_expiry(self) -> Iterator[None]:
+        """An expired copy gives the same status as a bad key or request, so the message decides."""
         try:
             yield
         except errors.ClientError as error:
             copy = self.copy
-            if not (copy and error.code in (400, 403, 404) and _GONE[copy.kind].search(str(error.message))):
+            if not (
+                copy
+                and error.code in (400, 403, 404)
+                and _GONE_MESSAGES[copy.kind].search(str(error.message))
+            ):
                 raise
-            copies.retire(copy)
+            copies.expire(copy)
             raise CopyGoneError(error.message) from None
 
 
 class VideoAttacher:
-    def __init__(self, account: GeminiConnection, model_id: str, settings: Settings) -> None:
-        self._account, self._model_id = account, model_id
-        self._store: FileUploader | BucketUploader | None
-        if account.credentials:
+    def __init__(self, connection: GeminiConnection, model_id: str, settings: Settings) -> None:
+        self._connection, self._model_id = connection, model_id
+        self._uploader: FileUploader | BucketUploader | None
+        if connection.credentials:
             self._inline_bytes = VERTEX_LITE_INLINE_BYTES if "flash-lite" in model_id else VERTEX_INLINE_BYTES
-            self._store = BucketUploader(account, settings) if settings.vertex_bucket else None
+            self._uploader = BucketUploader(connection, settings) if settings.vertex_bucket else None
         else:
-            self._inline_bytes, self._store = INLINE_BYTES, FileUploader(account)
+            self._inline_bytes, self._uploader = INLINE_BYTES, FileUploader(connection)
 
-    def footage(self, video: Video) -> VideoAttachment:
+    def attach(self, video: Video) -> VideoAttachment:
         if video.as_frames:
             return VideoAttachment(_stills(video))
         if video.original:
-            most_bytes = UPLOAD_BYTES if self._store else self._inline_bytes
-            return self._carry(video, originals.as_mp4(video, video.original, most_bytes))
+            max_bytes = UPLOAD_BYTES if self._uploader else self._inline_bytes
+            return self._attach_file(video, originals.as_mp4(video, video.original, max_bytes))
         if not video.whole:
-            return self._clip(video)
+            return self._attach_clip(video)
         path = whole_videos.whole_video(video)
-        if video.cached and video_tokens(ModelName("gemini", self._model_id), video) >= LEAST_CACHED_TOKENS:
+        if video.cached and video_tokens(ModelName("gemini", self._model_id), video) >= MIN_CACHED_TOKENS:
             digest = self._digest(path, self._model_id)
-            cache = copies.shared(digest, partial(self._cache, video, path, digest))
+            cache = copies.get_or_make(digest, partial(self._create_cache, video, path, digest))
             if cache.name:
                 return VideoAttachment([], cache)
-        return self._carry(video, path)
+        return self._attach_file(video, path)
 
-    def _clip(self, video: Video) -> VideoAttachment:
-        footage = self._carry(video, cuts.clip(video))
+    def _attach_clip(self, video: Video) -> VideoAttachment:
+        attachment = self._attach_file(video, cuts.clip(video))
         if video.start > 0 and not video.skips:
             begins = f"This clip begins {math.ceil(video.start)}s into the recording."
-            footage.parts.append(types.Part(text=begins))
-        return footage
+            attachment.parts.append(types.Part(text=begins))
+        return attachment
 
-    def _carry(self, video: Video, path: Path) -> VideoAttachment:
+    def _attach_file(self, video: Video, path: Path) -> VideoAttachment:
         part = types.Part(
             media_processing=types.MediaProcessing.STATIC,
             video_metadata=types.VideoMetadata(fps=WHOLE_FPS) if video.whole else None,
         )
-        if self._store and (video.whole or path.stat().st_size > self._inline_bytes):
+        if self._uploader and (video.whole or path.stat().st_size > self._inline_bytes):
             path = whole_videos.compress_to_fit(path, UPLOAD_BYTES)
-            digest = self._digest(path, self._store.place)
-            copy = copies.shared(digest, partial(self._store.upload, path, video.media.path.name, digest))
+            digest = self._digest(path, self._uploader.destination)
+            upload = partial(self._uploader.upload, path, video.media.path.name, digest)
+            copy = copies.get_or_make(digest, upload)
             part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
             return VideoAttachment([part], copy)
-        part.inline_data = types.Blob(
-            data=whole_videos.compress_to_fit(path, self._inline_bytes).read_bytes(), mime_type=MP4
-        )
+        path = whole_videos.compress_to_fit(path, self._inline_bytes)
+        part.inline_data = types.Blob(data=path.read_bytes(), mime_type=MP4)
         return VideoAttachment([part])
 
-    def _cache(self, video: Video, path: Path, digest: str) -> HostedCopy:
+    def _create_cache(self, video: Video, path: Path, digest: str) -> HostedCopy:
         """Only the server knows which models it caches for, so a refusal is remembered like a cache."""
-        footage = self._carry(video, path)
+        attachment = self._attach_file(video, path)
         copy = HostedCopy(recording_id=video.media.path.name, kind=CopyKind.CACHE, digest=digest, name="")
-        copy.usable_until = now() + CACHE_LIFE
+        copy.usable_until = now() + CACHE_LIFETIME
         config = types.CreateCachedContentConfig(
-            contents=[types.Content(role="user", parts=footage.parts)],
-            ttl=f"{CACHE_LIFE.total_seconds():.0f}s",
+            contents=[types.Content(role="user", parts=attachment.parts)],
+            ttl=f"{CACHE_LIFETIME.total_seconds():.0f}s",
         )
         try:
-            with self._account.explaining(), footage.noticing_expiry():
-                cache = self._account.client.caches.create(model=self._model_id, config=config)
+            with self._connection.translate_errors(), attachment.detect_expiry():
+                cache = self._connection.client.caches.create(model=self._model_id, config=config)
         except CallError as error:
             # If the key or the quota is at fault, the call itself will say so.
             if error.failure not in (Failure.REFUSED, Failure.MISCONFIGURED, Failure.QUOTA_SPENT):
@@ -134,8 +138,8 @@ class VideoAttacher:
         copy.name, copy.usable_until = cache.name or "", cache.expire_time or copy.usable_until
         return copy
 
-    def _digest(self, path: Path, where: str) -> str:
-        return copies.digest(self._account.identity, where, path.parts[-3:], path.stat().st_mtime_ns)
+    def _digest(self, path: Path, scope: str) -> str:
+        return copies.digest(self._connection.identity, scope, path.parts[-3:], path.stat().st_mtime_ns)
 
 
 def _stills(video: Video) -> list[types.Part]:
