@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 from benchside.core.errors import InputError
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
-from benchside.db import session as db
+from benchside.db import engine, migrations, transaction
 from benchside.db.migrations import known_revisions, open_home, stored_revision
 from benchside.db.tables import Activity, Job, JobState, Span, SpanOrigin
 from benchside.operations import backups
@@ -26,7 +26,7 @@ def move_to(monkeypatch, tmp_path, home):
     """Leaves the home for a new one, by default on SQLite."""
 
     def move(name, url=""):
-        db.engine().dispose()
+        engine().dispose()
         monkeypatch.setenv("BENCHSIDE_HOME", str(tmp_path / name))
         monkeypatch.setenv("BENCHSIDE_DATABASE_URL", url)
         get_settings.cache_clear()
@@ -36,7 +36,7 @@ def move_to(monkeypatch, tmp_path, home):
 
 def contents():
     home = get_settings().home
-    with db.engine().connect() as connection:
+    with engine().connect() as connection:
         tables = {
             name: sorted(map(repr, connection.execute(select(table))))
             for name, table in SQLModel.metadata.tables.items()
@@ -102,8 +102,8 @@ def test_a_backup_taken_during_work_holds_whole_edits(owner, world, move_to, tmp
 
 
 def test_a_job_that_was_waiting_runs_after_the_restore(world, move_to, tmp_path):
-    with db.transaction() as session:
-        media.start_import(session, world.project.id, "new", [make(tmp_path / "new.mp4", inputs=picture(1))])
+    with transaction() as db:
+        media.start_import(db, world.project.id, "new", [make(tmp_path / "new.mp4", inputs=picture(1))])
     backups.back_up(tmp_path / "lab.zip")
     move_to("new")
     backups.restore(tmp_path / "lab.zip")
@@ -146,7 +146,7 @@ def test_a_migration_takes_a_backup_first_which_a_later_version_restores(
         f"from alembic import op\nrevision, down_revision = 'later', '{latest}'\n"
         "def upgrade(): op.execute('CREATE TABLE later (id INTEGER)')"
     )
-    monkeypatch.setattr(db, "bundled", tmp_path.joinpath)
+    monkeypatch.setattr(migrations, "bundled", tmp_path.joinpath)
     open_home()
     (backup,) = (home / "backups").iterdir()
     move_to("new")
@@ -157,9 +157,9 @@ def test_a_migration_takes_a_backup_first_which_a_later_version_restores(
 def test_a_home_from_a_newer_version_is_refused_untouched(move_to):
     move_to("newer")
     open_home()
-    with db.engine().begin() as connection:
+    with engine().begin() as connection:
         connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
-    db.engine().dispose()
+    engine().dispose()
     before = {path: path.read_bytes() for path in get_settings().home.iterdir()}
     for command in (["serve", "--port", "0"], ["backup", "lab.zip"], ["doctor"]):
         done = benchside(*command, expect=1)

@@ -1,0 +1,37 @@
+"""Each archive is a home whose worker was killed with two of three items written and the third begun.
+
+The workflow engine's file in it holds pickled import paths and the names of finished steps.
+"""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from benchside.db import engine
+from benchside.db.tables import Item, Job
+from tests.support.processes import Running, eventually
+from tests.support.world import rows
+
+ARCHIVES = sorted(Path(__file__).with_name("interrupted").glob("*.zip"))
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
+def test_a_job_goes_on_from_the_step_that_it_had_reached(archive, home, openai_server, database_url):
+    if database_url:
+        pytest.skip("the stored home is on SQLite")
+    engine().dispose()
+    shutil.rmtree(home)
+    shutil.unpack_archive(archive, home)
+
+    with Running("worker"):
+        eventually(lambda: not rows(Job)[0].unfinished)
+
+    [job] = rows(Job)
+    assert (job.state, job.attempt, job.message) == ("done", 1, "Wrote 1 question.")
+    assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]
+    assert len(openai_server.requests) == 1  # only the call that was in flight is paid for again
+    with closing(sqlite3.connect(home / "workflows-1.sqlite")) as db:
+        assert db.execute("select recovery_attempts from workflow_status").fetchall() == [(2,)]
