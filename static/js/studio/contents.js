@@ -64,7 +64,10 @@ export class Contents extends EventTarget {
   apply({ corrections = [], speakers = [], spans = [] }, version) {
     const undo = this.#applyCorrections(corrections.filter((correction) => this.canApply(correction)));
     undo.speakers = speakers.flatMap((change) => this.#setSpeaker(change));
-    undo.spans.push(...spans.flatMap((change) => this.#changeSpan(change, version)).reverse());
+    const reverts = spans.flatMap((change) => this.#changeSpan(change, version)).reverse();
+    // The server takes one change per span, so a span's changes are merged, and its earliest state wins.
+    const bySpan = Map.groupBy([...reverts, ...undo.spans], ({ id }) => id);
+    undo.spans = [...bySpan.values()].map((changes) => Object.assign({}, ...changes));
     this.#notify(...(corrections.length || speakers.length ? ["lines"] : []), "spans");
     return undo;
   }
