@@ -12,7 +12,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
 from benchside.projects import accounts
 from benchside.projects import service as projects
-from benchside.web.concurrency import limit_concurrency
+from benchside.web.concurrency import connection_slot
 from benchside.web.visits import visit
 
 COOKIE = "benchside"
@@ -22,7 +22,7 @@ class SignInRequiredError(BenchsideError):
     pass
 
 
-def _database(_slot: Annotated[None, Depends(limit_concurrency, scope="function")]) -> Iterator[Session]:
+def _database(_slot: Annotated[None, Depends(connection_slot, scope="function")]) -> Iterator[Session]:
     with transaction() as db:
         yield db
 

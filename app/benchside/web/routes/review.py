@@ -16,6 +16,7 @@ from benchside.questions.review.queue import QueueFilter
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.web.access import Db, Me, ReviewerItem, ReviewerProject
+from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 
 router = APIRouter()
@@ -40,7 +41,7 @@ def list_queue(project: ReviewerProject, wanted: Wanted, db: Db) -> Response:
     return Response(to_json(queue.of_project(db, project.id, wanted)), media_type="application/json")
 
 
-@router.put("/projects/{project_id}/decisions/{edit_id}")
+@router.put("/projects/{project_id}/decisions/{edit_id}", dependencies=SAVE)
 def change_many(
     project: ReviewerProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
 ) -> decisions.BulkResult:
@@ -65,7 +66,7 @@ def card(
     return found.facts | {"panels": bytes(panels.body).decode()}
 
 
-@router.put("/items/{item_id}/edits/{edit_id}")
+@router.put("/items/{item_id}/edits/{edit_id}", dependencies=SAVE)
 def change_one(item: ReviewerItem, edit_id: UUID, change: ReviewChange, db: Db, me: Me) -> dict[str, object]:
     review.apply(db, item, str(edit_id), change, me)
     return card(item, db, me)

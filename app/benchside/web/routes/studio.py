@@ -13,6 +13,7 @@ from benchside.db.tables import Account, Project, Recording
 from benchside.projects.labels import INTERVIEW_SCHEME, scheme
 from benchside.recordings.media import why_unplayable
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
+from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 
 router = APIRouter()
@@ -48,7 +49,7 @@ def adjudication_contents(recording: ReviewerRecording, db: Db) -> Response:
     )
 
 
-@router.put("/recordings/{recording_id}/edits/{edit_id}")
+@router.put("/recordings/{recording_id}/edits/{edit_id}", dependencies=SAVE)
 def edit(
     recording: MemberRecording, edit_id: UUID, edit: studio_edits.StudioEdit, db: Db, me: Me
 ) -> Response:

@@ -9,6 +9,7 @@ from benchside.projects import service as projects
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import clip_states, contents, edits, entries, scenes
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
+from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 
 router = APIRouter()
@@ -39,7 +40,7 @@ def timeline(recording: ReviewerRecording, db: Db) -> contents.Json:
     return contents.timeline(db, recording.id)
 
 
-@router.put("/recordings/{recording_id}/timeline/edits/{edit_id}")
+@router.put("/recordings/{recording_id}/timeline/edits/{edit_id}", dependencies=SAVE)
 def edit(
     recording: ReviewerRecording, edit_id: UUID, edit: edits.TimelineEdit, db: Db, me: Me
 ) -> contents.Json:
