@@ -1,4 +1,4 @@
-"""Errors as people meet them: a page when navigating, one plain sentence for a script to show."""
+"""Shows an error as a page to someone who is navigating, and as one plain sentence to a script."""
 
 from urllib.parse import urlencode
 
@@ -40,7 +40,7 @@ def _respond(request: Request, error: Exception) -> Response:
     if isinstance(error, SignInRequiredError):
         here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
         return redirect("/sign-in?" + urlencode({"next": here}))
-    return render("error.html", status, message=message)
+    return render(request, "error.html", status, message=message)
 
 
 def _describe(error: Exception) -> tuple[int, str]:

@@ -32,10 +32,12 @@ class Guards:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal or self.app)(scope, receive, send_guarded)
+        rejection = (
+            self._rejection(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
+        )
+        await (rejection or self.app)(scope, receive, send_guarded)
 
-    def _refusal(self, method: str, headers: Headers) -> Response | None:
+    def _rejection(self, method: str, headers: Headers) -> Response | None:
         if _host_name(headers) not in self.hosts:
             message = "Benchside does not answer to this host name. Add it to BENCHSIDE_ALLOWED_HOSTS."
             return PlainTextResponse(message, 400)

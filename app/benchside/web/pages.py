@@ -1,15 +1,16 @@
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from mimetypes import guess_type
 from urllib.parse import quote
 
+from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.core.wording import clock, counted
-from benchside.web.visits import visit
+from benchside.web.access import may
 
 _templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -23,22 +24,37 @@ _templates.filters.update(clock=clock, counted=counted, model=ModelName.parse)
 
 @cache
 def _modules(folder: str) -> list[str]:
-    """For preloading. A browser would otherwise find them one level of imports at a time."""
+    """A folder's scripts, to preload. A browser would otherwise find them one level of imports at a time."""
     return [
         f"/static/js/{folder}/{path.name}"
         for path in sorted((bundled("static") / "js" / folder).glob("*.js"))
     ]
 
 
-_templates.globals.update(modules=_modules, visit=visit, may=lambda least: visit().may(least))
+_templates.globals.update(modules=_modules)
 
 
-def render(template: str, status: int = 200, **context: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(context), status)
+def render(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:
+    """The template also gets `me`, the signed-in account if there is one, and `may(role)`."""
+    viewer = {"me": getattr(request.state, "account", None), "may": partial(may, request)}
+    return HTMLResponse(render_text(template, **viewer | context), status)
+
+
+def render_text(template: str, **context: object) -> str:
+    """Render a template that is the same whoever looks at it."""
+    return _templates.get_template(template).render(context)
 
 
 def redirect(path: str) -> Response:
     return RedirectResponse(path, 303)
+
+
+def htmx_redirect(path: str) -> Response:
+    return Response(status_code=204, headers={"HX-Redirect": path})
+
+
+def htmx_refresh() -> Response:
+    return Response(status_code=204, headers={"HX-Refresh": "true"})
 
 
 def download(content: bytes, name: str) -> Response:
@@ -55,13 +71,10 @@ def confirm_cost(
     url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
-    return dialog(
-        "pipeline/confirm.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields
-    )
+    return dialog("confirm_cost.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields)
 
 
 def dialog(template: str, **context: object) -> Response:
-    """Opens over the htmx page that asked."""
-    response = render(template, 200, **context)
-    response.headers.update({"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"})
-    return response
+    """Opens a dialog over the htmx page that made the request."""
+    headers = {"HX-Retarget": "#confirm", "HX-Reswap": "innerHTML", "HX-Trigger": "ask"}
+    return HTMLResponse(render_text(template, **context), headers=headers)

@@ -1,4 +1,4 @@
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from sqlmodel import Session
 
 from benchside.annotation import progress
@@ -13,18 +13,22 @@ router = APIRouter()
 
 
 @router.get("/projects/{project_id}/agreement")
-def project_agreement(project: ReviewerProject, db: Db) -> Response:
-    return _page(db, project, None, progress.of_project(db, project.id))
+def project_agreement_page(request: Request, project: ReviewerProject, db: Db) -> Response:
+    return _render_report(request, db, project, None, progress.of_project(db, project.id))
 
 
 @router.get("/recordings/{recording_id}/agreement")
-def recording_agreement(recording: ReviewerRecording, db: Db) -> Response:
+def recording_agreement_page(request: Request, recording: ReviewerRecording, db: Db) -> Response:
     project = fetch(db, Project, recording.project_id)
-    return _page(db, project, recording, [progress.of_recording(db, recording)])
+    return _render_report(request, db, project, recording, [progress.of_recording(db, recording)])
 
 
-def _page(
-    db: Session, project: Project, recording: Recording | None, chosen: list[LabellingProgress]
+def _render_report(
+    request: Request,
+    db: Session,
+    project: Project,
+    recording: Recording | None,
+    recordings: list[LabellingProgress],
 ) -> Response:
-    report = AgreementReport.of(db, project.id, chosen)
-    return render("agreement/agreement.html", project=project, recording=recording, report=report)
+    report = AgreementReport.of(db, project.id, recordings)
+    return render(request, "agreement/agreement.html", project=project, recording=recording, report=report)

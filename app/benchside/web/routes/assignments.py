@@ -1,6 +1,4 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Request, Response
 
 from benchside.annotation import assignments, progress
 from benchside.projects import members
@@ -13,14 +11,17 @@ from benchside.web.access import (
     OwnerRecording,
     ReviewerProject,
 )
+from benchside.web.forms import FormList, FormText
 from benchside.web.pages import changed, render
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/work")
-def work_page(project: MemberProject, db: Db, me: Me) -> Response:
-    return render("assignments/work.html", project=project, work=progress.of_person(db, project.id, me))
+def work_page(request: Request, project: MemberProject, db: Db, me: Me) -> Response:
+    return render(
+        request, "assignments/work.html", project=project, work=progress.of_person(db, project.id, me)
+    )
 
 
 @router.put("/recordings/{recording_id}/done")
@@ -30,15 +31,16 @@ def mark_done(recording: MemberRecording, db: Db, me: Me) -> Response:
 
 
 @router.delete("/recordings/{recording_id}/done")
-def reopen(recording: MemberRecording, db: Db, me: Me) -> Response:
+def reopen_labelling(recording: MemberRecording, db: Db, me: Me) -> Response:
     assignments.set_done(db, recording, me, done=False)
     return changed()
 
 
 @router.get("/projects/{project_id}/assignments")
-def assignments_page(project: ReviewerProject, db: Db) -> Response:
+def assignments_page(request: Request, project: ReviewerProject, db: Db) -> Response:
     recordings = progress.of_project(db, project.id)
     return render(
+        request,
         "assignments/assignments.html",
         project=project,
         recordings=recordings,
@@ -52,8 +54,8 @@ def assign(
     project: OwnerProject,
     db: Db,
     me: Me,
-    recordings: Annotated[list[str], Form(default_factory=list)],
-    person: Annotated[str, Form()] = "",
+    recordings: FormList,
+    person: FormText = "",
 ) -> Response:
     assignments.assign(db, me, project.id, recordings, person)
     return changed()

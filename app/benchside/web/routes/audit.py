@@ -1,6 +1,4 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Request, Response
 
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.shortcuts import RULES
@@ -11,23 +9,25 @@ from benchside.projects import service as projects
 from benchside.questions import audit, redraws, regeneration
 from benchside.questions.service import usable_states
 from benchside.web.access import Db, Me, OwnerProject, ReviewerProject
+from benchside.web.forms import FormText
 from benchside.web.pages import changed, confirm_cost, render
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/audit")
-def audit_page(project: ReviewerProject, accepted: bool = False) -> Response:
+def audit_page(request: Request, project: ReviewerProject, accepted: bool = False) -> Response:
     """The report takes seconds on a large project, so the page fetches it."""
-    return render("audit/audit.html", project=project, accepted=accepted)
+    return render(request, "audit/audit.html", project=project, accepted=accepted)
 
 
 @router.get("/projects/{project_id}/audit/report")
-def report(project: ReviewerProject, db: Db, accepted: bool = False) -> Response:
+def audit_report(request: Request, project: ReviewerProject, db: Db, accepted: bool = False) -> Response:
     kinds = (JobKind.REDRAW, JobKind.REWRITE)
     open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind in kinds]
     busy = any(job.unfinished for job in open_jobs)
     return render(
+        request,
         "audit/report.html",
         project=project,
         accepted=accepted,
@@ -40,13 +40,13 @@ def report(project: ReviewerProject, db: Db, accepted: bool = False) -> Response
 
 
 @router.post("/projects/{project_id}/redraws")
-def redraw(project: OwnerProject, db: Db, me: Me, confirmed: Annotated[str, Form()] = "") -> Response:
-    found, writer = audit.report(db, project.id), projects.model_for(project, JobKind.QUESTIONS)
-    if writer.hosted and confirmed != str(writer) and (prose := redraws.to_regenerate(db, found)):
-        requests = regeneration.planned_requests(db, prose, writer, distractors_only=True)
+def redraw(project: OwnerProject, db: Db, me: Me, confirmed: FormText = "") -> Response:
+    report, writer = audit.report(db, project.id), projects.model_for(project, JobKind.QUESTIONS)
+    if writer.hosted and confirmed != str(writer) and (prose_items := redraws.to_regenerate(db, report)):
+        requests = regeneration.planned_requests(db, prose_items, writer, distractors_only=True)
         sends = "those questions, with their answers, sources and clips"
         return confirm_cost(
             f"/projects/{project.id}/redraws", writer, sends, estimate(db, project.id, writer, requests)
         )
-    redraws.start(db, me, project.id, found, writer)
+    redraws.start(db, me, project.id, report, writer)
     return changed()

@@ -1,13 +1,15 @@
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi.responses import FileResponse
 from sqlmodel import Session
 
-from benchside.annotation import goals, interviews, intro
+from benchside.annotation import goals, interviews, intro, transcript_replacement
 from benchside.annotation.spans import export
 from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import versions
+from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.errors import NotFoundError
 from benchside.db.tables import JobKind, Recording
 from benchside.formats.transcript_formats import TranscriptFormat, write_lines, write_spans
@@ -17,25 +19,26 @@ from benchside.questions import findings, generation
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
 from benchside.web.access import Db, Me, OwnerRecording
-from benchside.web.pages import changed, download, render
+from benchside.web.forms import FormFlag, FormText
+from benchside.web.pages import changed, download, htmx_refresh, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
-Format = Annotated[TranscriptFormat, Query(alias="format")]
+FormatQuery = Annotated[TranscriptFormat, Query(alias="format")]
 
 
 @router.get("/recordings/{recording_id}/details")
-def details(recording: OwnerRecording, db: Db) -> Response:
+def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Response:
     open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
+        request,
         "details/details.html",
-        **_goals(db, recording),
+        **_goals_context(db, recording),
         proposal=intro.proposal(db, recording),
         withheld=len(generation.withheld(db, recording)),
         experiments=interviews.possible_experiments(db, recording),
-        why_fixed=interviews.why_kind_is_fixed(db, recording),
+        why_kind_is_fixed=interviews.why_kind_is_fixed(db, recording),
         jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.TRANSCRIBE)],
-        earlier=versions.of_recording(recording),
+        earlier_transcripts=versions.of_recording(recording),
         line_count=transcripts.count_lines(db, recording.id),
         span_count=0 if recording.interview_of_id else spans.counts(db, recording.id)[0],
     )
@@ -43,26 +46,27 @@ def details(recording: OwnerRecording, db: Db) -> Response:
 
 @router.get("/recordings/{recording_id}/transcript")
 def download_transcript(
-    recording: OwnerRecording, db: Db, target: Format = TranscriptFormat.JSON
+    recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
-    if not (
-        lines := [transcripts.to_transcript_line(line) for line in transcripts.lines_of(db, recording.id)]
-    ):
+    lines = [transcripts.to_transcript_line(line) for line in transcripts.lines_of(db, recording.id)]
+    if not lines:
         raise NotFoundError(f"{recording.name} has no transcript yet. Transcribe it, or import one.")
-    return download(write_lines(lines, target), f"{recording.name}_transcript.{target}")
+    return download(write_lines(lines, file_format), f"{recording.name}_transcript.{file_format}")
 
 
 @router.get("/recordings/{recording_id}/spans")
-def download_spans(recording: OwnerRecording, db: Db, target: Format = TranscriptFormat.JSON) -> Response:
+def download_spans(
+    recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
+) -> Response:
     if recording.interview_of_id or not (rows := export.rows_of(db, recording.id)):
         raise NotFoundError(f"{recording.name} has no labelled spans.")
-    content = write_spans(rows, target, video_name(db, recording), f"{recording.name}_transcript.json")
-    return download(content, f"{recording.name}_spans.{target}")
+    content = write_spans(rows, file_format, video_name(db, recording), f"{recording.name}_transcript.json")
+    return download(content, f"{recording.name}_spans.{file_format}")
 
 
 @router.put("/recordings/{recording_id}/goals/{name}")
 def write_goal(
-    recording: OwnerRecording, name: str, db: Db, me: Me, text: Text = "", version: Text = ""
+    recording: OwnerRecording, name: str, db: Db, me: Me, text: FormText = "", version: FormText = ""
 ) -> Response:
     response = changed()
     response.headers["ETag"] = f'"{goals.write(db, me, recording, name, text, version)}"'
@@ -70,32 +74,58 @@ def write_goal(
 
 
 @router.post("/recordings/{recording_id}/goals")
-def add_goals(recording: OwnerRecording, files: list[UploadFile], db: Db, me: Me) -> Response:
+def add_goals(
+    request: Request, recording: OwnerRecording, files: list[UploadFile], db: Db, me: Me
+) -> Response:
     for file in files:
         goals.add_file(db, me, recording, file.filename or "goal.txt", file.file.read())
-    return render("details/goals.html", **_goals(db, recording))
+    return render(request, "details/goals.html", **_goals_context(db, recording))
 
 
 @router.delete("/recordings/{recording_id}/goals/{name}")
-def remove_goal(recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
+def remove_goal(request: Request, recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
     goals.remove(db, me, recording, name)
-    return render("details/goals.html", **_goals(db, recording))
+    return render(request, "details/goals.html", **_goals_context(db, recording))
 
 
 @router.put("/recordings/{recording_id}/intro")
-def set_intro(recording: OwnerRecording, db: Db, me: Me, length: Text = "") -> Response:
+def set_intro(recording: OwnerRecording, db: Db, me: Me, length: FormText = "") -> Response:
     intro.set_length(db, me, recording, length)
     findings.recheck(db, recording)
     return changed()
 
 
 @router.put("/recordings/{recording_id}/experiment")
-def set_experiment(recording: OwnerRecording, db: Db, me: Me, experiment: Text = "") -> Response:
+def set_experiment(recording: OwnerRecording, db: Db, me: Me, experiment: FormText = "") -> Response:
     interviews.set_experiment(db, me, recording, experiment or None)
-    return Response(status_code=204, headers={"HX-Refresh": "true"})
+    return htmx_refresh()
 
 
-def _goals(db: Session, recording: Recording) -> dict[str, Any]:
+@router.post("/recordings/{recording_id}/transcription")
+def transcribe(
+    recording: OwnerRecording,
+    db: Db,
+    me: Me,
+    again: FormFlag = False,
+    language: Annotated[str, Form(max_length=20)] = "",
+) -> Response:
+    options = TranscribeOptions(again=again and recording.transcript_version > 0, language=language)
+    transcripts.start_transcribing_for(db, me, recording, options)
+    return changed()
+
+
+@router.get("/recordings/{recording_id}/transcripts/{name}")
+def download_earlier_transcript(recording: OwnerRecording, name: str) -> Response:
+    return FileResponse(versions.named(recording, name).path, filename=f"{recording.name}_{name}")
+
+
+@router.post("/recordings/{recording_id}/transcripts/{name}/restore")
+def restore_earlier_transcript(recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
+    transcript_replacement.restore(db, me, recording, name)
+    return htmx_refresh()
+
+
+def _goals_context(db: Session, recording: Recording) -> dict[str, Any]:
     return {
         "recording": recording,
         "documents": [(each, goals.version_of(each.text)) for each in goal_documents(db, recording.id)],

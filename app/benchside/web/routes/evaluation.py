@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from benchside.core.settings import get_settings
 from benchside.core.wording import applicable
@@ -23,54 +23,58 @@ router = APIRouter()
 
 
 @router.get("/projects/{project_id}/runs")
-def runs_page(project: OwnerProject, db: Db, hard_by: str = "", task: str = "") -> Response:
-    every = recordings.of_project(db, project.id)
-    tasks = plans.tasks_in(db, [each.id for each in every])
-    chosen = task_named(task) if task else tasks[0]
-    filters = hard_items.blind_models(db, project.id)
-    shown = hard_by if hard_by in filters else next(iter(filters), "")
+def runs_page(request: Request, project: OwnerProject, db: Db, hard_by: str = "", task: str = "") -> Response:
+    all_recordings = recordings.of_project(db, project.id)
+    recording_ids = [each.id for each in all_recordings]
+    tasks = plans.tasks_in(db, recording_ids)
+    selected_task = task_named(task) if task else tasks[0]
+    blind_models = hard_items.blind_models(db, project.id)
+    blind_model = hard_by if hard_by in blind_models else next(iter(blind_models), "")
     return render(
+        request,
         "evaluation/runs.html",
         project=project,
         accepted=questions.counts_by_state(db, project.id)["accepted"],
-        recordings=every,
+        recordings=all_recordings,
         tasks=tasks,
-        task=chosen,
+        task=selected_task,
         releases=releases.of_project(db, project.id),
         model=projects.model_for(project, "evaluate"),
         has_runner=get_settings().custom_runner is not None,
         judge=projects.model_for(project, "judge"),
         flags=FLAGS,
         stages=[
-            group for of, group in plans.kinds_in(db, [each.id for each in every]) if chosen.asks(of, group)
+            group
+            for item_task, group in plans.kinds_in(db, recording_ids)
+            if selected_task.asks(item_task, group)
         ],
         context_seconds=CONTEXT_SECONDS,
-        most_repeats=MOST_REPEATS,
+        max_repeats=MOST_REPEATS,
         jobs=[
             job for job in jobs.recent(db, project.id) if job.kind in EVALUATION_KINDS and not job.dismissed
         ][:8],
-        filters=filters,
-        chosen_filter=hard_by,
-        hard_by=shown,
-        hardness=hard_items.counts(db, project.id, shown) if shown else {},
+        blind_models=blind_models,
+        requested_hard_by=hard_by,
+        hard_by=blind_model,
+        hardness=hard_items.counts(db, project.id, blind_model) if blind_model else {},
     )
 
 
 @router.post("/projects/{project_id}/runs")
 def evaluate(
-    project: OwnerProject, db: Db, me: Me, order: Annotated[form.EvaluationForm, Form()]
+    project: OwnerProject, db: Db, me: Me, submitted: Annotated[form.EvaluationForm, Form()]
 ) -> Response:
-    """One model that cannot serve its settings stops them all from starting."""
-    exams = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, order)]
-    if not order.confirmed and (costs := form.costs(db, project, exams)):
-        sent, warnings = order.model_dump(exclude_defaults=True), applicable(exams[0].shortfall)
+    """If one model cannot answer under its conditions, none of the runs starts."""
+    prepared = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, submitted)]
+    if not submitted.confirmed and (costs := form.costs(db, project, prepared)):
+        fields, warnings = submitted.model_dump(exclude_defaults=True), applicable(prepared[0].shortfall)
         return dialog(
             "evaluation/confirm.html",
             project=project,
             costs=costs,
-            order=sent,
-            sends=order.sends,
+            fields=fields,
+            sends=submitted.sends,
             warnings=warnings,
         )
-    form.start(db, me, project, exams)
+    form.start(db, me, project, prepared)
     return changed()

@@ -13,7 +13,6 @@ from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.pages import render
 
 router = APIRouter()
-large_bodies = APIRouter(max_body_size=MAX_BYTES)
 
 
 class UploadedFiles(NamedTuple):
@@ -21,7 +20,7 @@ class UploadedFiles(NamedTuple):
     name: str
 
 
-async def _chosen(project: OwnerProject, request: Request) -> AsyncIterator[UploadedFiles]:
+async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[UploadedFiles]:
     """A body this large is read only once its sender is known to be an owner."""
     async with request.form(max_files=uploads.MAX_FILES) as form:
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile) and each.filename]
@@ -29,24 +28,26 @@ async def _chosen(project: OwnerProject, request: Request) -> AsyncIterator[Uplo
         yield UploadedFiles([(normalise(each.filename or ""), await each.read()) for each in files], name)
 
 
-Sent = Annotated[UploadedFiles, Depends(_chosen)]
+Uploaded = Annotated[UploadedFiles, Depends(_uploaded_files)]
 
 
 @router.get("/projects/{project_id}/import")
-def page(project: OwnerProject, db: Db, recording: str = "") -> Response:
+def import_page(request: Request, project: OwnerProject, db: Db, recording: str = "") -> Response:
     return render(
+        request,
         "imports/import.html",
         project=project,
         recordings=recordings.of_project(db, project.id),
-        chosen=recording,
-        most_bytes=MAX_BYTES,
+        selected_id=recording,
+        max_bytes=MAX_BYTES,
     )
 
 
-@large_bodies.post("/projects/{project_id}/import/preview")
-def preview(project: OwnerProject, sent: Sent, db: Db) -> Response:
-    plan = uploads.plan(db, project.id, *sent)
+@router.post("/projects/{project_id}/import/preview", max_body_size=MAX_BYTES)
+def preview_import(request: Request, project: OwnerProject, uploaded: Uploaded, db: Db) -> Response:
+    plan = uploads.plan(db, project.id, *uploaded)
     return render(
+        request,
         "imports/preview.html",
         project=project,
         plan=plan,
@@ -56,11 +57,8 @@ def preview(project: OwnerProject, sent: Sent, db: Db) -> Response:
     )
 
 
-@large_bodies.post("/projects/{project_id}/import")
-def store(project: OwnerProject, sent: Sent, db: Db, me: Me) -> Response:
-    news = uploads.store(db, me, project.id, uploads.plan(db, project.id, *sent))
-    stored = [(recordings.get_or_create(db, project.id, name), added) for name, added in news.items()]
-    return render("imports/stored.html", project=project, stored=stored)
-
-
-router.include_router(large_bodies)
+@router.post("/projects/{project_id}/import", max_body_size=MAX_BYTES)
+def import_files(request: Request, project: OwnerProject, uploaded: Uploaded, db: Db, me: Me) -> Response:
+    additions = uploads.store(db, me, project.id, uploads.plan(db, project.id, *uploaded))
+    stored = [(recordings.get_or_create(db, project.id, name), added) for name, added in additions.items()]
+    return render(request, "imports/stored.html", project=project, stored=stored)

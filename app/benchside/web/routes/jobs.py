@@ -1,22 +1,23 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
+from benchside.web.forms import FormText
 from benchside.web.pages import changed, redirect, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 SERVER_WIDE = [Depends(server_owner)]
 
 
 @router.get("/projects/{project_id}/jobs")
-def jobs_page(project: OwnerProject, db: Db, me: Me, limits_open: bool = False) -> Response:
+def jobs_page(request: Request, project: OwnerProject, db: Db, me: Me, limits_open: bool = False) -> Response:
     recent = jobs.recent(db, project.id)
     return render(
+        request,
         "jobs/list.html",
         project=project,
         jobs=recent,
@@ -31,36 +32,38 @@ def jobs_page(project: OwnerProject, db: Db, me: Me, limits_open: bool = False) 
 
 
 @router.put("/projects/{project_id}/budget", dependencies=SERVER_WIDE)
-def set_budget(project: OwnerProject, db: Db, me: Me, budget: Text = "") -> Response:
+def set_budget(project: OwnerProject, db: Db, me: Me, budget: FormText = "") -> Response:
     limits.set_budget(db, me, project.id, budget)
     return changed()
 
 
 @router.post("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
-def add_model(project: OwnerProject, db: Db, me: Me, model: Text = "") -> Response:
+def add_model_limits(project: OwnerProject, db: Db, me: Me, model: FormText = "") -> Response:
     limits.add_model_for(db, me, project.id, model)
     return redirect(f"/projects/{project.id}/jobs?limits_open=1")
 
 
 @router.put("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
-def set_limits(project: OwnerProject, db: Db, me: Me, form: Annotated[limits.LimitsForm, Form()]) -> Response:
+def set_model_limits(
+    project: OwnerProject, db: Db, me: Me, form: Annotated[limits.LimitsForm, Form()]
+) -> Response:
     limits.change(db, me, project.id, form)
     return changed()
 
 
 @router.post("/jobs/{job_id}/cancel")
-def cancel(job: OwnerJob, db: Db, me: Me) -> Response:
+def cancel_job(job: OwnerJob, db: Db, me: Me) -> Response:
     jobs.cancel_for(db, me, job)
     return changed()
 
 
 @router.post("/jobs/{job_id}/retry")
-def retry(job: OwnerJob, db: Db, me: Me) -> Response:
+def retry_job(job: OwnerJob, db: Db, me: Me) -> Response:
     jobs.retry(db, me, job)
     return changed()
 
 
 @router.post("/jobs/{job_id}/dismiss")
-def dismiss(job: OwnerJob, db: Db, me: Me) -> Response:
+def dismiss_job(job: OwnerJob, db: Db, me: Me) -> Response:
     jobs.dismiss(db, me, job)
     return changed()

@@ -24,11 +24,10 @@ from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
-from benchside.web.pages import dialog, download, render
+from benchside.web.pages import dialog, download, render, render_text
 
 router = APIRouter()
-uploads = APIRouter(max_body_size=MAX_BYTES)
-Answers = Annotated[answers.AnswerFilter, Query()]
+AnswerQuery = Annotated[answers.AnswerFilter, Query()]
 
 
 class ExportQuery(BoardFilter):
@@ -36,54 +35,61 @@ class ExportQuery(BoardFilter):
 
 
 @router.get("/projects/{project_id}/leaderboard")
-def board_page(project: ReviewerProject, wanted: Annotated[BoardFilter, Query()], db: Db) -> Response:
-    board = leaderboard.board(db, project.id, wanted)
+def leaderboard_page(
+    request: Request, project: ReviewerProject, filters: Annotated[BoardFilter, Query()], db: Db
+) -> Response:
+    board = leaderboard.board(db, project.id, filters)
     return render(
+        request,
         "leaderboard/leaderboard.html",
         project=project,
         board=board,
         captions=captions,
-        link=partial(_link, project.id, wanted),
+        link=partial(_link, project.id, filters),
         missed=int(answers.missed_by_all(board).sum()),
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
-        filters=hard_items.blind_models(db, project.id),
+        blind_models=hard_items.blind_models(db, project.id),
         jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind in EVALUATION_KINDS],
     )
 
 
 @router.get("/projects/{project_id}/leaderboard/export")
-def export(project: ReviewerProject, wanted: Annotated[ExportQuery, Query()], db: Db) -> Response:
-    board, name = leaderboard.board(db, project.id, wanted), f"leaderboard.{wanted.format}"
+def export_leaderboard(
+    project: ReviewerProject, filters: Annotated[ExportQuery, Query()], db: Db
+) -> Response:
+    board, name = leaderboard.board(db, project.id, filters), f"leaderboard.{filters.format}"
     if not board.rows:
         raise InputError("No model has answered these items, so there is nothing to export.")
-    if wanted.format in exports.WRITERS:
-        return download(exports.WRITERS[wanted.format](board).encode(), name)
+    if filters.format in exports.WRITERS:
+        return download(exports.WRITERS[filters.format](board).encode(), name)
     folder = bundled("static") / "css"
     style = "".join(
         (folder / f"{each}.css").read_text("utf-8") for each in ("base", "components", "leaderboard")
     )
-    page = render("leaderboard/export.html", board=board, captions=captions, link=None, style=style)
-    return download(bytes(page.body), name)
+    page = render_text("leaderboard/export.html", board=board, captions=captions, link=None, style=style)
+    return download(page.encode(), name)
 
 
 @router.get("/projects/{project_id}/leaderboard/answers")
-def answers_page(project: ReviewerProject, wanted: Answers, db: Db) -> Response:
-    board = leaderboard.board(db, project.id, wanted)
+def answers_page(request: Request, project: ReviewerProject, filters: AnswerQuery, db: Db) -> Response:
+    board = leaderboard.board(db, project.id, filters)
     return render(
+        request,
         "leaderboard/answers.html",
         project=project,
         board=board,
-        wanted=wanted,
+        filters=filters,
         captions=captions,
-        link=partial(_link, project.id, wanted),
-        listing=answers.listing(db, board, wanted),
+        link=partial(_link, project.id, filters),
+        listing=answers.listing(db, board, filters),
         tabs=answers.TABS,
     )
 
 
 @router.get("/items/{item_id}/responses")
-def responses(
+def item_responses(
+    request: Request,
     item: ReviewerItem,
     revision: str,
     run: Annotated[list[str], Query()],
@@ -91,13 +97,12 @@ def responses(
     me: Me,
     strict: bool = False,
 ) -> Response:
-    """They show the key, so this person's later answer to the item is not a blind one."""
-    replies, recording = (
-        answers.replies(db, item, revision, run, strict=strict),
-        fetch(db, Recording, item.recording_id),
-    )
+    """The responses show the key, so a later answer to the item by this person is not a blind one."""
+    replies = answers.replies(db, item, revision, run, strict=strict)
+    recording = fetch(db, Recording, item.recording_id)
     human_answers.record_key_view(db, item, me)
     return render(
+        request,
         "leaderboard/replies.html",
         item=item,
         revision=fetch(db, Revision, revision),
@@ -109,7 +114,8 @@ def responses(
 
 
 @router.put("/items/{item_id}/responses/{response_id}/verdict")
-def rule(
+def set_verdict(
+    request: Request,
     item: ReviewerItem,
     response_id: str,
     verdict: Annotated[Literal["correct", "incorrect"], Form()],
@@ -117,47 +123,44 @@ def rule(
     me: Me,
 ) -> Response:
     judgement = judgements.rule(db, me, item, response_id, verdict)
-    return render("leaderboard/verdict.html", item=item, judgement=judgement)
+    return render(request, "leaderboard/verdict.html", item=item, judgement=judgement)
 
 
 @router.post("/projects/{project_id}/leaderboard/rescore")
-def rescore(project: OwnerProject, wanted: Answers, db: Db, me: Me) -> Response:
-    row = leaderboard.board(db, project.id, wanted).row(wanted.row)
+def rescore(project: OwnerProject, filters: AnswerQuery, db: Db, me: Me) -> Response:
+    row = leaderboard.board(db, project.id, filters).row(filters.row)
     changed = leaderboard.rescore(db, me, project.id, row)
-    return _report(
+    return _report_dialog(
         "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
     )
 
 
-async def _files(project: OwnerProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
+async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
     """A body this large is read only once its sender is known to be an owner."""
     async with request.form() as form:
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
         yield [(each.filename or "", await each.read()) for each in files]
 
 
-@uploads.post("/projects/{project_id}/results")
+@router.post("/projects/{project_id}/results", max_body_size=MAX_BYTES)
 def import_results(
-    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_files)], db: Db, me: Me
+    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_uploaded_files)], db: Db, me: Me
 ) -> Response:
     if not files:
         raise InputError("Choose one or more result files.")
     report = benchmark_results.store_uploads(db, me, project.id, files)
-    news = [f"Added {each}." for each in report.news] or ["These answers were here already."]
-    return _report("Imported", news, *report.warnings)
+    lines = [f"Added {each}." for each in report.news] or ["These answers were here already."]
+    return _report_dialog("Imported", lines, *report.warnings)
 
 
-def _report(title: str, lines: list[str], *warnings: str) -> Response:
+def _report_dialog(title: str, lines: list[str], *warnings: str) -> Response:
     response = dialog("leaderboard/report.html", title=title, lines=lines, warnings=warnings)
     response.headers["HX-Trigger"] += ", changed"
     return response
 
 
-def _link(project_id: str, wanted: BaseModel, path: str = "", **changes: object) -> str:
+def _link(project_id: str, filters: BaseModel, path: str = "", **changes: object) -> str:
     """To a page of the leaderboard, under the same filter. What is set to None is left out."""
-    values = wanted.model_dump(exclude_defaults=True) | changes
+    values = filters.model_dump(exclude_defaults=True) | changes
     query = urlencode({name: value for name, value in values.items() if value})
     return f"/projects/{project_id}/leaderboard{path}" + (f"?{query}" if query else "")
-
-
-router.include_router(uploads)

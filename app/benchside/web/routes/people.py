@@ -1,15 +1,16 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from benchside.db.tables import Account, Role
-from benchside.projects import invitations, members
+from benchside.projects import activity, invitations, members
+from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject, server_owner
 from benchside.web.guards import LOOPBACK
 from benchside.web.pages import changed, render
 
 router = APIRouter(prefix="/projects/{project_id}")
-ChosenRole = Annotated[Role, Form()]
+FormRole = Annotated[Role, Form()]
 
 
 def _member(project: OwnerProject, account_id: str, db: Db) -> Account:
@@ -20,20 +21,21 @@ Member = Annotated[Account, Depends(_member)]
 
 
 @router.get("/people")
-def people_page(project: OwnerProject, db: Db) -> Response:
+def people_page(request: Request, project: OwnerProject, db: Db) -> Response:
     return render(
+        request,
         "people/people.html",
         project=project,
         members=members.of_project(db, project.id),
-        unused=invitations.unused(db, project.id),
+        invitations=invitations.unused(db, project.id),
         roles=list(Role),
     )
 
 
 @router.post("/invitations")
-def invite(project: OwnerProject, role: ChosenRole, request: Request, db: Db, me: Me) -> Response:
+def invite(project: OwnerProject, role: FormRole, request: Request, db: Db, me: Me) -> Response:
     token = invitations.for_project(db, me, project.id, role)
-    return _link(
+    return _render_link(
         request, token, f"It lets one person join as {role}, within {invitations.JOIN_LIFETIME.days} days."
     )
 
@@ -45,13 +47,13 @@ def cancel_invitation(project: OwnerProject, invitation_id: str, db: Db, me: Me)
 
 
 @router.put("/people/{account_id}")
-def set_role(project: OwnerProject, member: Member, role: ChosenRole, db: Db, me: Me) -> Response:
+def set_role(project: OwnerProject, member: Member, role: FormRole, db: Db, me: Me) -> Response:
     members.set_role(db, me, project.id, member, role)
     return changed()
 
 
 @router.delete("/people/{account_id}")
-def remove(project: OwnerProject, member: Member, db: Db, me: Me) -> Response:
+def remove_member(project: OwnerProject, member: Member, db: Db, me: Me) -> Response:
     members.remove(db, me, project.id, member)
     return changed()
 
@@ -65,13 +67,30 @@ def reset_password(
     db: Db,
     me: Me,
 ) -> Response:
-    """Not for a project's other owners, since the account may reach projects that are closed to them."""
+    """Only the server's owner may, since the account may reach projects closed to this one's owners."""
     token = invitations.for_password_reset(db, me, project.id, member)
-    return _link(request, token, f"It sets a new password for {member.name}, once, within a day.")
+    return _render_link(request, token, f"It sets a new password for {member.name}, once, within a day.")
 
 
-def _link(request: Request, token: str, effect: str) -> Response:
+@router.get("/activity")
+def activity_page(
+    request: Request, project: OwnerProject, filters: Annotated[activity.ActivityFilter, Query()], db: Db
+) -> Response:
+    entries, has_older = activity.read(db, project.id, filters)
+    return render(
+        request,
+        "people/activity.html",
+        project=project,
+        filters=filters,
+        entries=entries,
+        has_older=has_older,
+        members=members.of_project(db, project.id),
+        recordings=recordings.of_project(db, project.id),
+    )
+
+
+def _render_link(request: Request, token: str, effect: str) -> Response:
     link, is_local = f"{request.base_url}welcome/{token}", request.url.hostname in LOOPBACK
-    response = render("people/link.html", link=link, is_local=is_local, effect=effect)
+    response = render(request, "people/link.html", link=link, is_local=is_local, effect=effect)
     response.headers["HX-Trigger"] = "changed"
     return response

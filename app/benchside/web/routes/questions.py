@@ -1,7 +1,7 @@
 from itertools import groupby
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from benchside.analysis.items import STAGES
 from benchside.core.errors import ConflictError
@@ -14,26 +14,33 @@ from benchside.projects.labels import scheme
 from benchside.questions import generation, manual_items, regeneration, slots, writer_context
 from benchside.recordings import media
 from benchside.web.access import Db, Me, OwnerRecording, ReviewerItem, ReviewerRecording
-from benchside.web.pages import changed, confirm_cost, redirect, render
+from benchside.web.forms import FormFlag, FormText
+from benchside.web.pages import (
+    changed,
+    confirm_cost,
+    htmx_redirect,
+    redirect,
+    render,
+)
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
 @router.get("/recordings/{recording_id}/questions")
-def questions_page(recording: ReviewerRecording, db: Db, stage: str = "") -> Response:
+def questions_page(request: Request, recording: ReviewerRecording, db: Db, stage: str = "") -> Response:
     if recording.interview_of_id:
         return redirect(f"/recordings/{recording.interview_of_id}/questions?stage=interview")
-    stage, everything = stage and generation.stage_named(stage), slots.of_recording(db, recording)
-    shown = [slot for slot in everything if stage in ("", slot.stage)]
+    stage, all_slots = stage and generation.stage_named(stage), slots.of_recording(db, recording)
+    shown = [slot for slot in all_slots if stage in ("", slot.stage)]
     open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
+        request,
         "questions/list.html",
         project=fetch(db, Project, recording.project_id),
         recording=recording,
         stage=stage,
         stages=STAGES,
-        everything=everything,
+        all_slots=all_slots,
         shown=shown,
         spans=[list(group) for _, group in groupby(shown, lambda slot: slot.span.id)],
         hues={label.name: label.hue for label in scheme(db, recording.project_id)},
@@ -43,8 +50,8 @@ def questions_page(recording: ReviewerRecording, db: Db, stage: str = "") -> Res
 
 
 @router.post("/recordings/{recording_id}/questions")
-def generate(
-    recording: OwnerRecording, db: Db, me: Me, stage: str = "", span: str = "", confirmed: Text = ""
+def generate_questions(
+    recording: OwnerRecording, db: Db, me: Me, stage: str = "", span: str = "", confirmed: FormText = ""
 ) -> Response:
     """With `span`, the model is asked about that one, even if it has declined it."""
     model = projects.model_for(fetch(db, Project, recording.project_id), JobKind.QUESTIONS)
@@ -63,21 +70,22 @@ def generate(
 
 
 @router.get("/recordings/{recording_id}/questions/{span_id}/{stage}")
-def writing_page(recording: ReviewerRecording, span_id: str, stage: str, db: Db) -> Response:
-    slot, project = (
-        manual_items.slot_at(db, recording, span_id, stage),
-        fetch(db, Project, recording.project_id),
-    )
+def write_item_page(
+    request: Request, recording: ReviewerRecording, span_id: str, stage: str, db: Db
+) -> Response:
+    slot = manual_items.slot_at(db, recording, span_id, stage)
+    project = fetch(db, Project, recording.project_id)
     if slot.written:
         return redirect(f"/items/{slot.written.item.id}")
     return render(
+        request,
         "questions/write.html",
         project=project,
         recording=recording,
         slot=slot,
-        others=slots.of_recording(db, recording, span_id),
-        remark=writer_context.source_of(db, recording, slot.span, stage),
-        setting=writer_context.of_recording(db, recording, projects.model_for(project, JobKind.QUESTIONS)),
+        span_slots=slots.of_recording(db, recording, span_id),
+        source=writer_context.source_of(db, recording, slot.span, stage),
+        context=writer_context.of_recording(db, recording, projects.model_for(project, JobKind.QUESTIONS)),
         unplayable=media.why_unplayable(db, recording),
     )
 
@@ -87,23 +95,23 @@ def write_item(
     recording: ReviewerRecording,
     span_id: str,
     stage: str,
-    typed: Annotated[manual_items.ManualItem, Form()],
+    form: Annotated[manual_items.ManualItem, Form()],
     db: Db,
     me: Me,
 ) -> Response:
-    item = manual_items.write(db, recording, span_id, stage, typed, me)
-    return Response(status_code=204, headers={"HX-Redirect": f"/items/{item.id}"})
+    item = manual_items.write(db, recording, span_id, stage, form, me)
+    return htmx_redirect(f"/items/{item.id}")
 
 
 @router.post("/items/{item_id}/rewrite")
-def rewrite(
+def regenerate_item(
     item: ReviewerItem,
     db: Db,
     me: Me,
     version: Annotated[int, Form()],
-    note: Text = "",
-    distractors_only: Annotated[bool, Form()] = False,
-    confirmed: Text = "",
+    note: FormText = "",
+    distractors_only: FormFlag = False,
+    confirmed: FormText = "",
 ) -> Response:
     if version != item.version:
         raise ConflictError("This item has been edited since you opened it. Reload, then ask again.")

@@ -1,37 +1,77 @@
+from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
+from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
+from starlette.requests import ClientDisconnect
 
 from benchside.core.errors import NotFoundError
 from benchside.core.paths import MediaFolder
-from benchside.recordings import media
-from benchside.web.access import Db, MemberRecording, WatchableRecording
-from benchside.web.routes.uploads import router as uploads
+from benchside.recordings import chapters, disk, media, uploads
+from benchside.web.access import Db, Me, MemberRecording, OwnerProject, WatchableRecording
+
+MAX_CHUNK_BYTES = 64 * 2**20
 
 router = APIRouter()
-router.include_router(uploads)
 
 
 @router.api_route("/recordings/{recording_id}/media", methods=["GET", "HEAD"])
-def play(recording: WatchableRecording, db: Db) -> Response:
+def recording_media(recording: WatchableRecording, db: Db) -> Response:
     path, media_type = media.playable(db, recording)
     return FileResponse(path, media_type=media_type)
 
 
 @router.get("/recordings/{recording_id}/peaks")
-def peaks(recording: MemberRecording) -> Response:
+def recording_peaks(recording: MemberRecording) -> Response:
     path = MediaFolder.of(recording.id).peaks
-    return _prepared(path, "application/octet-stream", f"{recording.name} has no sound to draw.")
+    return _media_file(path, "application/octet-stream", f"{recording.name} has no sound to draw.")
 
 
 @router.get("/recordings/{recording_id}/thumbnails")
-def thumbnails(recording: MemberRecording) -> Response:
+def recording_thumbnails(recording: MemberRecording) -> Response:
     path = MediaFolder.of(recording.id).thumbnails
-    return _prepared(path, "image/jpeg", f"{recording.name} has no pictures to show.")
+    return _media_file(path, "image/jpeg", f"{recording.name} has no pictures to show.")
 
 
-def _prepared(path: Path, media_type: str, otherwise: str) -> Response:
+@router.post("/projects/{project_id}/chapters")
+def group_chapters(
+    project: OwnerProject, names: Annotated[list[str], Body(embed=True, max_length=uploads.MOST_FILES)]
+) -> list[chapters.ChapterGroup]:
+    return chapters.group(names)
+
+
+@router.post("/projects/{project_id}/uploads")
+def begin_upload(project: OwnerProject, upload: uploads.Upload, db: Db) -> list[uploads.UploadProgress]:
+    return uploads.begin(db, project.id, upload)
+
+
+@router.put("/projects/{project_id}/uploads/{upload_id}", status_code=204, max_body_size=MAX_CHUNK_BYTES)
+async def receive_chunk(
+    project: OwnerProject, upload_id: UUID, offset: Annotated[int, Query(ge=0)], request: Request
+) -> None:
+    with (
+        suppress(ClientDisconnect),
+        disk.disk_errors("The upload"),
+        uploads.open_at(project.id, upload_id, offset) as file,
+    ):
+        async for data in request.stream():
+            await run_in_threadpool(file.write, data)
+
+
+@router.delete("/projects/{project_id}/uploads/{upload_id}", status_code=204)
+def cancel_upload(project: OwnerProject, upload_id: UUID) -> None:
+    uploads.cancel(project.id, upload_id)
+
+
+@router.put("/projects/{project_id}/arrivals/{job_id}", status_code=204)
+def finish_upload(project: OwnerProject, job_id: UUID, upload: uploads.Upload, db: Db, me: Me) -> None:
+    uploads.finish(db, me, project.id, str(job_id), upload)
+
+
+def _media_file(path: Path, media_type: str, missing_message: str) -> Response:
     if not path.is_file():
-        raise NotFoundError(otherwise)
+        raise NotFoundError(missing_message)
     return FileResponse(path, media_type=media_type)

@@ -1,11 +1,9 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Request, Response
 
 from benchside.core.errors import InputError
 from benchside.core.wording import applicable
 from benchside.evaluation import hard_items, plans
-from benchside.formats.interview import INTERVIEW_FILE_NAME as INTERVIEW_FILE
+from benchside.formats.interview import INTERVIEW_FILE_NAME
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import export_formats, exports, folder
@@ -13,27 +11,30 @@ from benchside.releases import service as releases
 from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
 from benchside.web.access import Db, Me, OwnerProject, OwnerRecording, ReviewerProject, ReviewerRelease
+from benchside.web.forms import FormText
 from benchside.web.pages import changed, download, render
 
 router = APIRouter()
-Text = Annotated[str, Form()]
 
 
 @router.get("/projects/{project_id}/releases")
-def releases_page(project: ReviewerProject, db: Db) -> Response:
+def releases_page(request: Request, project: ReviewerProject, db: Db) -> Response:
     return render(
+        request,
         "releases/releases.html",
         project=project,
         releases=releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
-        filters=hard_items.blind_models(db, project.id),
+        blind_models=hard_items.blind_models(db, project.id),
         tasks=plans.tasks_in(db, [each.id for each in recordings.of_project(db, project.id)]),
         next_name=releases.next_name(db, project.id),
     )
 
 
 @router.post("/projects/{project_id}/releases")
-def freeze(project: OwnerProject, db: Db, me: Me, name: Text = "", hard_by: Text = "") -> Response:
+def freeze_release(
+    project: OwnerProject, db: Db, me: Me, name: FormText = "", hard_by: FormText = ""
+) -> Response:
     everything = recordings.Selection(project, recordings.of_project(db, project.id))
     hard = hard_items.subset(db, project.id, hard_by) if hard_by else None
     releases.freeze(db, me, everything, name, hard=hard)
@@ -50,19 +51,21 @@ def download_release(
         )
     parts = exports.of_release(db, release)
     files = export_formats.files(format, exports.anonymised(parts) if public else parts, release)
-    return download(
-        zipped(files),
-        "_".join(applicable(release.name, public and "public", format != ExportFormat.VQA and format))
-        + ".zip",
-    )
+    name = "_".join(applicable(release.name, public and "public", format != ExportFormat.VQA and format))
+    return download(zipped(files), f"{name}.zip")
 
 
 @router.get("/releases/{release_id}/leaks")
-def leaks(release: ReviewerRelease, db: Db) -> Response:
+def release_leaks(request: Request, release: ReviewerRelease, db: Db) -> Response:
     parts = exports.of_release(db, release)
-    ids = {(item.recording_id, item.key): item.id for item, _ in releases.items_of(db, release)}
+    item_ids = {(item.recording_id, item.key): item.id for item, _ in releases.items_of(db, release)}
     return render(
-        "releases/leaks.html", release=release, parts=parts, leaks=exports.leaks(db, parts), ids=ids
+        request,
+        "releases/leaks.html",
+        release=release,
+        parts=parts,
+        leaks=exports.leaks(db, parts),
+        item_ids=item_ids,
     )
 
 
@@ -74,11 +77,10 @@ def download_recording(
     files = export_formats.files(
         format, exports.of_recordings(db, [recording], full=timed, with_items=not timed), None
     )
-    return download(
-        zipped(files), "_".join(applicable(recording.name, format != ExportFormat.VQA and format)) + ".zip"
-    )
+    name = "_".join(applicable(recording.name, format != ExportFormat.VQA and format))
+    return download(zipped(files), f"{name}.zip")
 
 
 @router.get("/recordings/{recording_id}/passages")
 def download_passages(recording: OwnerRecording, db: Db) -> Response:
-    return download(folder.interview_file(db, recording), INTERVIEW_FILE)
+    return download(folder.interview_file(db, recording), INTERVIEW_FILE_NAME)

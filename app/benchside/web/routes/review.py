@@ -1,7 +1,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic_core import to_json
 
 from benchside.analysis.checks import CHECKS
@@ -20,73 +20,85 @@ from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 
 router = APIRouter()
-Wanted = Annotated[QueueFilter, Query()]
+QueueQuery = Annotated[QueueFilter, Query()]
 
 
 @router.get("/projects/{project_id}/review")
-def desk(project: ReviewerProject, wanted: Wanted, db: Db, me: Me) -> Response:
-    return _desk(project, wanted, db, me)
+def review_page(request: Request, project: ReviewerProject, filters: QueueQuery, db: Db) -> Response:
+    return _render_desk(request, project, filters, db)
 
 
 @router.get("/items/{item_id}")
-def desk_at_item(item: ReviewerItem, wanted: Wanted, db: Db, me: Me) -> Response:
+def item_page(request: Request, item: ReviewerItem, filters: QueueQuery, db: Db) -> Response:
     project = fetch(db, Project, fetch(db, Recording, item.recording_id).project_id)
-    if wanted == QueueFilter() and "state" not in wanted.model_fields_set:
-        wanted = QueueFilter(recording=item.recording_id, state="all")
-    return _desk(project, wanted, db, me, item.id)
+    if filters == QueueFilter() and "state" not in filters.model_fields_set:
+        filters = QueueFilter(recording=item.recording_id, state="all")
+    return _render_desk(request, project, filters, db, item.id)
 
 
 @router.get("/projects/{project_id}/queue")
-def list_queue(project: ReviewerProject, wanted: Wanted, db: Db) -> Response:
-    return Response(to_json(queue.of_project(db, project.id, wanted)), media_type="application/json")
+def review_queue(project: ReviewerProject, filters: QueueQuery, db: Db) -> Response:
+    return Response(to_json(queue.of_project(db, project.id, filters)), media_type="application/json")
 
 
 @router.put("/projects/{project_id}/decisions/{edit_id}", dependencies=SAVE)
-def change_many(
+def save_decisions(
     project: ReviewerProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
 ) -> decisions.BulkResult:
     return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
 
 
 @router.get("/items/{item_id}/card")
-def card(
-    item: ReviewerItem, db: Db, me: Me, answer_first: bool = False, ahead: bool = False
+def item_card(
+    request: Request, item: ReviewerItem, db: Db, me: Me, answer_first: bool = False, ahead: bool = False
 ) -> dict[str, object]:
     """A card that is fetched `ahead` is not on the screen yet, so its key does not count as seen."""
-    found = cards.of_item(db, item, me, answer_first=answer_first)
-    if found.evidence is None:
-        return found.facts
+    card = cards.of_item(db, item, me, answer_first=answer_first)
+    if card.evidence is None:
+        return card.facts
     if not ahead:
         human_answers.record_key_view(db, item, me)
-    context = {"item": item, "revision": found.revision, "evidence": found.evidence}
+    context = {"item": item, "revision": card.revision, "evidence": card.evidence}
     benchmark = item.task != CHOICE_TASK and TASKS[item.task].title
     panels = render(
-        "review/panels.html", 200, **context, benchmark=benchmark, checks=CHECKS, reasons=REJECTION_REASONS
+        request,
+        "review/panels.html",
+        200,
+        **context,
+        benchmark=benchmark,
+        checks=CHECKS,
+        reasons=REJECTION_REASONS,
     )
-    return found.facts | {"panels": bytes(panels.body).decode()}
+    return card.facts | {"panels": bytes(panels.body).decode()}
 
 
 @router.put("/items/{item_id}/edits/{edit_id}", dependencies=SAVE)
-def change_one(item: ReviewerItem, edit_id: UUID, change: ReviewChange, db: Db, me: Me) -> dict[str, object]:
+def save_item_edit(
+    request: Request, item: ReviewerItem, edit_id: UUID, change: ReviewChange, db: Db, me: Me
+) -> dict[str, object]:
     review.apply(db, item, str(edit_id), change, me)
-    return card(item, db, me)
+    return item_card(request, item, db, me)
 
 
 @router.put("/items/{item_id}/attempt")
-def answer(item: ReviewerItem, given: human_answers.AnswerForm, db: Db, me: Me) -> dict[str, object]:
-    human_answers.answer(db, item, given, me)
-    return card(item, db, me)
+def answer_item(
+    request: Request, item: ReviewerItem, form: human_answers.AnswerForm, db: Db, me: Me
+) -> dict[str, object]:
+    human_answers.answer(db, item, form, me)
+    return item_card(request, item, db, me)
 
 
-def _desk(project: Project, wanted: QueueFilter, db: Db, me: Me, item_id: str = "") -> Response:
+def _render_desk(
+    request: Request, project: Project, filters: QueueFilter, db: Db, item_id: str = ""
+) -> Response:
     """The page holds nothing of any item, so it is the same whether or not keys are hidden."""
     stages = queue.stages_of(db, project.id)
     return render(
+        request,
         "review/desk.html" if stages else "review/empty.html",
         project=project,
-        me=me,
         item_id=item_id,
-        wanted=wanted,
+        filters=filters,
         recordings=recordings.of_project(db, project.id),
         stages=stages,
         flags=queue.FLAGS,

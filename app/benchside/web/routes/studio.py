@@ -1,7 +1,8 @@
 from typing import Any
 from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 from sqlmodel import Session
 
@@ -20,26 +21,33 @@ router = APIRouter()
 
 
 @router.get("/recordings/{recording_id}")
-def studio_page(recording: MemberRecording, db: Db, me: Me) -> Response:
+def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) -> Response:
     return render(
+        request,
         "studio/studio.html",
-        **_page(db, recording, me),
+        **_page_context(db, recording, me),
         shares=[],
         in_layer=assignments.layer_of(db, recording, me),
     )
 
 
 @router.get("/recordings/{recording_id}/contents")
-def contents(recording: MemberRecording, db: Db, me: Me) -> Response:
+def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
     return _json(**studio_contents.contents(db, recording, assignments.layer_of(db, recording, me)))
 
 
 @router.get("/recordings/{recording_id}/adjudication")
-def adjudication_page(recording: ReviewerRecording, db: Db, me: Me) -> Response:
-    standing = progress.of_recording(db, recording)
-    if not standing.apart:
+def adjudication_page(request: Request, recording: ReviewerRecording, db: Db, me: Me) -> Response:
+    status = progress.of_recording(db, recording)
+    if not status.apart:
         raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
-    return render("studio/studio.html", **_page(db, recording, me), shares=standing.counted, in_layer=None)
+    return render(
+        request,
+        "studio/studio.html",
+        **_page_context(db, recording, me),
+        shares=status.counted,
+        in_layer=None,
+    )
 
 
 @router.get("/recordings/{recording_id}/adjudication/contents")
@@ -50,7 +58,7 @@ def adjudication_contents(recording: ReviewerRecording, db: Db) -> Response:
 
 
 @router.put("/recordings/{recording_id}/edits/{edit_id}", dependencies=SAVE)
-def edit(
+def save_studio_edit(
     recording: MemberRecording, edit_id: UUID, edit: studio_edits.StudioEdit, db: Db, me: Me
 ) -> Response:
     layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
@@ -58,12 +66,20 @@ def edit(
     return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
 
 
-def _page(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
+@router.get("/recordings/{recording_id}/transcription")
+def transcription_progress(recording: MemberRecording, db: Db, me: Me) -> Response:
+    """The reply changes when a transcription job adds lines or speakers, or the person gets a new layer."""
+    layer = assignments.layer_of(db, recording, me)
+    return JSONResponse(
+        {"version": recording.transcript_version, "until": recording.transcribed_until, "layer": layer}
+    )
+
+
+def _page_context(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
     experiment = db.get(Recording, recording.interview_of_id) if recording.interview_of_id else None
     return {
         "project": fetch(db, Project, recording.project_id),
         "recording": recording,
-        "me": me,
         "assigned": assignments.current_assignment(db, recording, me) is not None,
         "labels": INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
         "unplayable": why_unplayable(db, recording),
@@ -74,5 +90,5 @@ def _page(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
 
 
 def _json(**content: object) -> Response:
-    fresh = {"Cache-Control": "no-store"}  # or Back would preload what was there before the last edits
-    return Response(to_json(content), media_type="application/json", headers=fresh)
+    """It is never cached, or the Back button would show what was there before the last edits."""
+    return Response(to_json(content), media_type="application/json", headers={"Cache-Control": "no-store"})

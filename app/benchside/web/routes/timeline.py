@@ -1,6 +1,6 @@
 from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from benchside.db import fetch
 from benchside.db.tables import Project
@@ -16,14 +16,14 @@ router = APIRouter()
 
 
 @router.get("/recordings/{recording_id}/timeline")
-def timeline_page(recording: ReviewerRecording, db: Db, me: Me) -> Response:
+def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Response:
     project = fetch(db, Project, recording.project_id)
     open_jobs = jobs.needing_attention(db, project.id)
     return render(
+        request,
         "timeline/timeline.html",
         project=project,
         recording=recording,
-        me=me,
         unplayable=why_unplayable(db, recording),
         scenes=scenes.of_recording(db, recording.id),
         states=clip_states.of_recording(db, recording.id),
@@ -36,12 +36,12 @@ def timeline_page(recording: ReviewerRecording, db: Db, me: Me) -> Response:
 
 
 @router.get("/recordings/{recording_id}/timeline/entries")
-def timeline(recording: ReviewerRecording, db: Db) -> contents.Json:
+def timeline_entries(recording: ReviewerRecording, db: Db) -> contents.Json:
     return contents.timeline(db, recording.id)
 
 
 @router.put("/recordings/{recording_id}/timeline/edits/{edit_id}", dependencies=SAVE)
-def edit(
+def save_timeline_edit(
     recording: ReviewerRecording, edit_id: UUID, edit: edits.TimelineEdit, db: Db, me: Me
 ) -> contents.Json:
     edits.apply(db, recording, str(edit_id), edit, me)
@@ -49,10 +49,10 @@ def edit(
 
 
 @router.get("/recordings/{recording_id}/timeline/evidence")
-def evidence(recording: ReviewerRecording, db: Db) -> contents.Json:
+def timeline_evidence(recording: ReviewerRecording, db: Db) -> contents.Json:
     return contents.evidence(db, recording.id)
 
 
 @router.get("/recordings/{recording_id}/scenes")
-def scene_list(recording: MemberRecording, db: Db) -> list[contents.Json]:
+def recording_scenes(recording: MemberRecording, db: Db) -> list[contents.Json]:
     return contents.scene_list(db, recording.id)

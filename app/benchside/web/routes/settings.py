@@ -1,0 +1,138 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from benchside.annotation import label_scheme
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.settings import get_settings
+from benchside.db.tables import Label
+from benchside.operations import deletion
+from benchside.operations.steps import STEPS, step_named
+from benchside.projects import hosting, labels
+from benchside.projects import service as projects
+from benchside.prompts.catalog import PROMPTS, PromptSet
+from benchside.prompts.protocol import MethodProtocol
+from benchside.questions import protocol_settings
+from benchside.recordings import service as recordings
+from benchside.web.access import Db, Me, OwnerProject
+from benchside.web.forms import FormFlag, FormList, FormText
+from benchside.web.pages import changed, htmx_redirect, redirect, render
+
+router = APIRouter()
+
+
+def _label(project: OwnerProject, label_id: str, db: Db) -> Label:
+    label = db.get(Label, label_id)
+    if label is None or label.project_id != project.id:
+        raise NotFoundError("This label is no longer in the scheme. Reload the page.")
+    return label
+
+
+OwnerLabel = Annotated[Label, Depends(_label)]
+
+
+@router.get("/projects/{project_id}/settings")
+def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
+    return render(
+        request,
+        "settings/settings.html",
+        project=project,
+        labels=labels.scheme(db, project.id),
+        uses=label_scheme.uses(db, project.id, deleted=False),
+        in_use=label_scheme.uses(db, project.id),
+        stages=label_scheme.STAGES,
+        models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
+        protocol=MethodProtocol.model_json_schema()["properties"],
+        replaced=list(filter(PromptSet(project.prompts).is_replaced, PROMPTS.values())),
+        settings=get_settings(),
+    )
+
+
+@router.put("/projects/{project_id}/name")
+def rename_project(project: OwnerProject, db: Db, me: Me, name: FormText = "") -> Response:
+    projects.rename(db, me, project, name)
+    return changed()
+
+
+@router.put("/projects/{project_id}/field")
+def describe_field(project: OwnerProject, db: Db, me: Me, field: FormText = "") -> Response:
+    projects.describe_field(db, me, project, field)
+    return changed()
+
+
+@router.put("/projects/{project_id}/vocabulary")
+def set_vocabulary(project: OwnerProject, db: Db, me: Me, vocabulary: FormText = "") -> Response:
+    projects.set_vocabulary(db, me, project, vocabulary)
+    return changed()
+
+
+@router.put("/projects/{project_id}/protocol/{name}")
+def set_protocol(project: OwnerProject, name: str, db: Db, me: Me, value: FormText = "") -> Response:
+    protocol_settings.change(db, me, project, name, value)
+    return changed()
+
+
+@router.put("/projects/{project_id}/models/{name}")
+def choose_model(project: OwnerProject, db: Db, me: Me, name: str, model: FormText = "") -> Response:
+    projects.choose_model(db, me, project, step_named(name).kind, model)
+    return changed()
+
+
+@router.post("/projects/{project_id}/models/gemini")
+def choose_gemini(project: OwnerProject, db: Db, me: Me) -> Response:
+    projects.choose_gemini(db, me, project)
+    return redirect(f"/projects/{project.id}/settings")
+
+
+@router.post("/projects/{project_id}/labels")
+def add_label(
+    project: OwnerProject, db: Db, me: Me, name: FormText = "", definition: FormText = ""
+) -> Response:
+    label_scheme.add(db, me, project.id, name, definition)
+    return changed()
+
+
+@router.put("/projects/{project_id}/labels/{label_id}")
+def change_label(
+    label: OwnerLabel,
+    db: Db,
+    me: Me,
+    stages: FormList,
+    name: FormText = "",
+    definition: FormText = "",
+) -> Response:
+    label_scheme.describe(db, me, label, name, definition, stages)
+    return changed()
+
+
+@router.post("/projects/{project_id}/labels/{label_id}/move")
+def move_label(label: OwnerLabel, way: Literal["up", "down"], db: Db, me: Me) -> Response:
+    label_scheme.move(db, me, label, up=way == "up")
+    return changed()
+
+
+@router.delete("/projects/{project_id}/labels/{label_id}")
+def remove_label(label: OwnerLabel, db: Db, me: Me) -> Response:
+    label_scheme.remove(db, me, label)
+    return changed()
+
+
+@router.post("/projects/{project_id}/labels/{label_id}/restore")
+def restore_label(label: OwnerLabel, db: Db, me: Me) -> Response:
+    label_scheme.restore(db, me, label)
+    return changed()
+
+
+@router.put("/projects/{project_id}/hosting")
+def set_hosting(project: OwnerProject, db: Db, me: Me, forbidden: FormFlag = False) -> Response:
+    hosting.set_allowed(db, me, project, allowed=not forbidden)
+    return changed()
+
+
+@router.post("/projects/{project_id}/withdrawals")
+def delete_recording(project: OwnerProject, db: Db, me: Me, name: FormText = "") -> Response:
+    """The recording's name must be typed, so that a slip of the mouse cannot delete it."""
+    if (recording := recordings.named(db, project.id, name)) is None:
+        raise InputError(f"This project has no recording called “{name}”. Type its name exactly.")
+    deletion.delete_for_good(db, me, recording)
+    return htmx_redirect(f"/projects/{project.id}/jobs")
