@@ -19,4 +19,4 @@ class ConflictError(BenchsideError):
 
 
 class ThrottledError(BenchsideError):
-    """There have been too many tries, for now."""
+    """There have been too many attempts in a short time."""

@@ -5,9 +5,9 @@ from benchside.core.settings import get_settings
 from benchside.core.wording import required_text
 
 PROVIDERS = ("builtin", "gemini", "openai", "custom")
-# Memory sets this: the default model keeps 0.4 MB for each token, and attention grows as the square.
+# Memory sets this limit: the default model keeps 0.4 MB for each token, and attention grows quadratically.
 BUILTIN_PROMPT_TOKENS = 2560
-MAX_MODEL_NAME = 200
+MAX_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class ModelName:
         return f"{self.provider}:{self.id}"
 
 
-def checked_name(typed: str) -> str:
-    return required_text(typed, "The model's name", MAX_MODEL_NAME)
+def checked_name(name: str) -> str:
+    return required_text(name, "The model's name", MAX_NAME_LENGTH)
 
 
 def bare_id(name: str) -> str:

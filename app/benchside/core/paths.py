@@ -1,3 +1,5 @@
+"""Where files are kept: the bundled folders, each recording's media, and files waiting to be prepared."""
+
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -10,7 +10,7 @@ from benchside.core.errors import InputError
 
 
 class Settings(BaseSettings):
-    """Read from the environment, then from `.env` in the working folder."""
+    """Settings are read from the environment, then from `.env` in the working folder."""
 
     model_config = SettingsConfigDict(
         env_prefix="BENCHSIDE_",

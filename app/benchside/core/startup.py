@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """For a process's imports. They leave little garbage, and looking for it takes a third of their time."""
+    """Wrap a process's imports: they leave little garbage, and looking for it takes a third of the time."""
     gc.disable()
     try:
         yield
@@ -20,7 +20,7 @@ def gc_paused() -> Iterator[None]:
 
 
 def end_with_parent() -> None:
-    """Standard input closes however the parent ends. Jobs survive a kill, so nothing needs winding down."""
+    """Exit when standard input closes, as it does however the parent ends. Jobs survive the abrupt stop."""
 
     def watch() -> None:
         while os.read(sys.stdin.fileno(), 1):

@@ -1,4 +1,4 @@
-"""Text as people save it, turned into text as Benchside keeps it."""
+"""Decodes text files and normalises text."""
 
 import codecs
 import re
@@ -7,7 +7,7 @@ import unicodedata
 from benchside.core.errors import InputError
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
@@ -15,7 +15,7 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _LINE_END = re.compile(r"\r\r?\n|\r")
-# Terminal colour codes, then single characters.
+# This matches terminal colour codes, control characters and other characters that show nothing.
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff]"
 )
@@ -40,7 +40,7 @@ def decode(data: bytes, name: str) -> str:
 
 def encoding_of(data: bytes) -> str:
     """The likeliest encoding of a file, or of its first part."""
-    for mark, encoding in _MARKS.items():
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return encoding
     head = data[:4096].rstrip(b"\0")

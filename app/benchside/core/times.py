@@ -3,11 +3,13 @@ import unicodedata
 from typing import NamedTuple
 
 MAX_HOURS = 1000
-_LONGEST = 40
+_MAX_TEXT_LENGTH = 40
 
 # “1,234” could be either of two numbers, so it is not read. “0,234” and “1234,567” can be only one.
 _NUMBER = re.compile(r"(\d*\.\d+|\d+\.?|(?![1-9]\d{0,2},\d{3}\b)\d+,\d+)(e[-+]?\d+)?(?= ?s?$)", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+_SECONDS = r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*s?\s*"
+_PERIOD = re.compile(rf"{_SECONDS}[-–—]{_SECONDS}(?<=s)\s*", re.IGNORECASE)
 
 
 def parse_seconds(value: object) -> float | None:
@@ -22,30 +24,24 @@ def milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def stamp(seconds: float, point: str = ".") -> str:
-    """As subtitles have it: `00:01:23.500`."""
+def stamp(seconds: float, decimal_mark: str = ".") -> str:
+    """Write a time as subtitles do: `00:01:23.500`."""
     whole, thousandths = divmod(milliseconds(seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{thousandths:03}"
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{decimal_mark}{thousandths:03}"
 
 
 def parse_number(text: str) -> float | None:
-    number = _NUMBER.match(text) if len(text) <= _LONGEST else None
+    number = _NUMBER.match(text) if len(text) <= _MAX_TEXT_LENGTH else None
     return float(number[0].replace(",", ".")) if number else None
 
 
 def _parse_text(text: str) -> float | None:
-    if (number := parse_number(text)) is not None or len(text) > _LONGEST:
+    if (number := parse_number(text)) is not None or len(text) > _MAX_TEXT_LENGTH:
         return number
     if clock := _CLOCK.fullmatch(text):
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
         return round(hours * 3600 + minutes * 60 + seconds, 6)
     return None
-
-
-_SECONDS = r"\s*(\d{1,9}(?:\.\d{1,9})?)\s*s?\s*"
-
-
-_PERIOD = re.compile(rf"{_SECONDS}[-–—]{_SECONDS}(?<=s)\s*", re.IGNORECASE)
 
 
 class Period(NamedTuple):
@@ -67,11 +63,11 @@ class Period(NamedTuple):
         return (self.start + self.end) / 2
 
     def in_whole_seconds(self) -> "Period":
-        """At least one second wide."""
+        """Round both ends, keeping the period at least one second wide."""
         return Period(round(self.start), max(round(self.end), round(self.start) + 1))
 
     def distance(self, other: "Period") -> float:
-        """The time between the two; where they overlap, minus how long for."""
+        """The gap between the two periods. If they overlap, it is the overlap's length, negated."""
         return max(self.start, other.start) - min(self.end, other.end)
 
     def __str__(self) -> str:

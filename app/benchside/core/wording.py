@@ -1,4 +1,4 @@
-"""Small things that messages and pages say the same way."""
+"""Formats counts, times and lists for messages and pages, and checks text that people type."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from benchside.core.errors import InputError
 from benchside.core.text import normalise
 
 MAX_NAME = 100
-MOST_LISTED = 20
+MAX_LISTED = 20
 FIGURES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
 
 
@@ -20,26 +20,25 @@ def clock(seconds: float) -> str:
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
 
 
-def required_text(text: str, what: str, most: int = MAX_NAME) -> str:
-    """`text` tidied, or an error that calls it `what`."""
+def required_text(text: str, what: str, max_length: int = MAX_NAME) -> str:
+    """Return `text` normalised, or raise an error that calls it `what`."""
     text = normalise(text)
     if not text:
         raise InputError(f"{what} cannot be empty.")
-    if len(text) > most:
-        raise InputError(f"{what} can be at most {most:,} characters long.")
+    if len(text) > max_length:
+        raise InputError(f"{what} can be at most {max_length:,} characters long.")
     return text
 
 
-def optional_text(text: str, what: str, most: int) -> str:
-    """As `required`, but it may be empty."""
-    return required_text(text, what, most) if normalise(text) else ""
+def optional_text(text: str, what: str, max_length: int) -> str:
+    return required_text(text, what, max_length) if normalise(text) else ""
 
 
 def applicable(*phrases: object) -> list[str]:
     """The phrases that apply, each written as `condition and "words"`."""
-    return [str(each) for each in phrases if each]
+    return [str(phrase) for phrase in phrases if phrase]
 
 
 def short_list(names: Sequence[str]) -> str:
-    listed, others = ", ".join(names[:MOST_LISTED]), len(names) - MOST_LISTED
+    listed, others = ", ".join(names[:MAX_LISTED]), len(names) - MAX_LISTED
     return f"{listed} and {others:,} more" if others > 0 else listed
