@@ -42,9 +42,9 @@ def table_entry(name: str) -> str:
 
 
 def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryIO]] = ()) -> Manifest:
-    """`files` come with their paths in the home. The snapshot is let go before they are copied."""
+    """Each of `files` comes with its path in the home. The snapshot is released before they are copied."""
     manifest = Manifest(version=version("benchside"), revision=revision_of(snapshot) or "", made_at=now())
-    with _whole(target) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with _atomic_file(target) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for table in json_rows.tables_of(snapshot):
             manifest.rows[table.name] = 0
             with archive.open(table_entry(table.name), "w", force_zip64=True) as entry:
@@ -53,9 +53,9 @@ def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryI
                     manifest.rows[table.name] += 1
         snapshot.rollback()
         for name, source in files:
-            # Stored as it is, since video does not shrink.
-            changed_at = time.gmtime(max(os.fstat(source.fileno()).st_mtime, ZIP_EPOCH))[:6]
-            with archive.open(ZipInfo(FILES + name, changed_at), "w", force_zip64=True) as entry:
+            # Files are stored uncompressed, since video does not shrink.
+            modified_at = time.gmtime(max(os.fstat(source.fileno()).st_mtime, ZIP_EPOCH))[:6]
+            with archive.open(ZipInfo(FILES + name, modified_at), "w", force_zip64=True) as entry:
                 shutil.copyfileobj(source, entry, BLOCK)
             manifest.files += 1
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
@@ -63,20 +63,20 @@ def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryI
 
 
 @contextmanager
-def _whole(target: Path) -> Iterator[BinaryIO]:
+def _atomic_file(target: Path) -> Iterator[BinaryIO]:
     """A file that only its owner can read, and that gets its name once it is all on disk."""
-    draft = target.with_name(f".{target.name}.part")
+    partial = target.with_name(f".{target.name}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.touch(mode=0o600)
-            with draft.open("wb") as stream:
+            partial.touch(mode=0o600)
+            with partial.open("wb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(target)
+            partial.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
     except OSError as error:
         cause = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
         raise BenchsideError(f"The backup {target} could not be written: {cause}.") from error

@@ -12,13 +12,13 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Table, func, null, select
 
-BATCH = 500
+BATCH_SIZE = 500
 
 Values = dict[str, Any]
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """Each comes after those that it refers to."""
+    """Each table comes after the tables that it refers to."""
     metadata = MetaData()
     metadata.reflect(connection)
     return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
@@ -29,38 +29,38 @@ def counts(connection: Connection, tables: Iterable[Table]) -> dict[str, int | N
 
 
 def dump(connection: Connection, table: Table) -> Iterator[bytes]:
-    for row in connection.execute(select(table).execution_options(yield_per=BATCH)):
-        plain = {column.name: _plain(column, value) for column, value in zip(table.c, row, strict=True)}
-        yield json.dumps(plain).encode() + b"\n"
+    for row in connection.execute(select(table).execution_options(yield_per=BATCH_SIZE)):
+        values = {column.name: _to_json(column, value) for column, value in zip(table.c, row, strict=True)}
+        yield json.dumps(values).encode() + b"\n"
 
 
 def load(connection: Connection, contents: Iterable[tuple[Table, Iterable[bytes]]]) -> None:
-    """A reference to a table that is not yet full, such as a row's own, is filled in at the end."""
-    full: set[Table] = set()
+    """References to a table that is not yet loaded, such as a row's own table, are filled in last."""
+    loaded: set[Table] = set()
     postponed: list[tuple[Table, Values, Values]] = []
     for table, lines in contents:
-        ahead = [key.parent.name for key in table.foreign_keys if key.column.table not in full]
-        rows = (_typed(table, json.loads(line)) for line in lines)
-        while batch := list(islice(rows, BATCH)):
+        forward_keys = [key.parent.name for key in table.foreign_keys if key.column.table not in loaded]
+        rows = (_from_json(table, json.loads(line)) for line in lines)
+        while batch := list(islice(rows, BATCH_SIZE)):
             for row in batch:
-                if references := {name: row[name] for name in ahead if row[name] is not None}:
+                if references := {name: row[name] for name in forward_keys if row[name] is not None}:
                     identity = {key.name: row[key.name] for key in table.primary_key}
                     postponed.append((table, identity, references))
                     row.update(dict.fromkeys(references))
             connection.execute(table.insert(), batch)
-        _advance_counter(connection, table)
-        full.add(table)
+        _advance_sequence(connection, table)
+        loaded.add(table)
     for table, identity, references in postponed:
         connection.execute(table.update().filter_by(**identity).values(references))
 
 
-def _plain(column: Column[Any], value: Any) -> object:
+def _to_json(column: Column[Any], value: Any) -> object:
     if isinstance(value, datetime):
         return (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)).isoformat()
     return b64encode(value).decode() if value is not None and isinstance(column.type, LargeBinary) else value
 
 
-def _typed(table: Table, row: Values) -> Values:
+def _from_json(table: Table, row: Values) -> Values:
     for column in table.c:
         if (value := row[column.name]) is None:
             if column.nullable and isinstance(column.type, JSON):
@@ -72,8 +72,8 @@ def _typed(table: Table, row: Values) -> Values:
     return row
 
 
-def _advance_counter(connection: Connection, table: Table) -> None:
+def _advance_sequence(connection: Connection, table: Table) -> None:
     """PostgreSQL would otherwise number new rows from 1 again."""
     if connection.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
-        counter = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
-        connection.execute(select(func.setval(counter, func.max(column))))
+        sequence = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
+        connection.execute(select(func.setval(sequence, func.max(column))))

@@ -1,3 +1,5 @@
+"""Creates the home, and brings its database up to date with the migrations."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +21,7 @@ from benchside.db.tables.base import now
 
 @contextmanager
 def migration_transaction() -> Iterator[Connection]:
-    """A transaction in which tables may change, and which one process has at a time."""
+    """A transaction in which tables may be altered. Only one process has it at a time."""
     if on_postgresql():
         with engine().begin() as connection:
             advisory_lock(connection, "migrate")
@@ -27,7 +29,7 @@ def migration_transaction() -> Iterator[Connection]:
         return
     with FileLock(get_settings().home / "migrate.lock"), engine().connect() as connection:
         connection.detach()
-        # SQLite alters a table by dropping it, which would take along every row that belongs to it.
+        # SQLite alters a table by dropping it, which would also delete every row that refers to it.
         connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
         # Python's driver commits each table change by itself unless a transaction is already open.
         connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -44,7 +46,7 @@ def alembic_config(connection: Connection | None = None) -> Config:
 
 
 def known_revisions() -> list[str]:
-    """The newest comes first."""
+    """The ids of the bundled migrations, newest first."""
     return [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
 
 

@@ -1,3 +1,5 @@
+"""The engine, its transactions and snapshots, and small helpers for reading and writing rows."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -23,21 +25,23 @@ def engine() -> Engine:
 
 @cache
 def _engine(url: str | None, home: Path) -> Engine:
-    return open_engine(_parsed(url) if url else URL.create("sqlite", database=str(home / "benchside.sqlite")))
+    return open_engine(
+        _parse_url(url) if url else URL.create("sqlite", database=str(home / "benchside.sqlite"))
+    )
 
 
-def _parsed(text: str) -> URL:
-    # The text is never repeated, since it holds a password.
-    refusal = InputError("BENCHSIDE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
+def _parse_url(text: str) -> URL:
+    # The text is kept out of the error, since it holds a password.
+    invalid = InputError("BENCHSIDE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        raise refusal from None
+        raise invalid from None
     if url.get_backend_name() in ("postgresql", "postgres") and "@" not in (url.host or ""):
         return url.set(drivername="postgresql+psycopg")
     if url.drivername == "sqlite" and url.database:
         return url
-    raise refusal
+    raise invalid
 
 
 def on_postgresql() -> bool:
@@ -67,7 +71,7 @@ def fetch(db: Session, table: type[T], row_id: str | None) -> T:
 
 
 def advisory_lock(db: Session | Connection, name: str) -> None:
-    """Hold `name` until commit. For where there is no row to hold, and SQLite has its single writer."""
+    """Lock `name` until commit, where there is no row to lock. SQLite has one writer, so needs no lock."""
     if on_postgresql():
         db.scalar(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
 
@@ -80,17 +84,14 @@ def snapshot() -> Iterator[Connection]:
             connection.execution_options(isolation_level="REPEATABLE READ")
         else:
             connection.exec_driver_sql("BEGIN")
-        archive.revision_of(connection)  # The first read fixes the moment.
+        archive.revision_of(connection)  # The snapshot is taken at the first read.
         yield connection
 
 
 def database_name() -> str:
     url = engine().url
-    return (
-        f"The database “{url.database}” on {url.host or 'this machine'}"
-        if on_postgresql()
-        else str(url.database)
-    )
+    host = url.host or "this machine"
+    return f"The database “{url.database}” on {host}" if on_postgresql() else str(url.database)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ class SignIn(DatedRow, table=True):
 
 
 class Invitation(DatedRow, table=True):
-    """A single-use link: into a project, to a new password for an account, or else to the owner's account."""
+    """A single-use link that joins a project, resets a password, or else creates the owner's account."""
 
     token_hash: str = Field(unique=True)
     expires_at: datetime | None = None
@@ -34,5 +34,5 @@ class Invitation(DatedRow, table=True):
 class FailedSignIn(DatedRow, table=True):
     __tablename__ = "failed_sign_in"
 
-    login_hash: str = Field(index=True)  # people do type their password as their name
+    login_hash: str = Field(index=True)  # hashed, since people sometimes type their password here
     address: str = Field(index=True)

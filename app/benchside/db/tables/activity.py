@@ -4,7 +4,7 @@ from benchside.db.tables.base import DatedRow, belongs_to, refers_to, stored_as
 
 
 class Activity(DatedRow, table=True):
-    """It holds no recording's name or words, so nothing of a deleted recording stays here."""
+    """A log entry. It holds no recording's name or words, so nothing of a deleted recording stays here."""
 
     __table_args__ = (Index(None, "project_id", "created_at"),)
 

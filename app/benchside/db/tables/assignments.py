@@ -6,7 +6,7 @@ from benchside.db.tables.base import DatedRow, belongs_to
 
 
 class Assignment(DatedRow, table=True):
-    """The row outlasts the task, since it says whether the layer that was left behind is finished."""
+    """The row is kept after an assignment ends, since it says whether the annotator's layer is finished."""
 
     __table_args__ = (UniqueConstraint("recording_id", "account_id"),)
 

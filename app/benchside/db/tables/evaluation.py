@@ -34,10 +34,10 @@ class ModelResponse(Row, table=True):
 
     run_id: str = belongs_to("run")
     revision_id: str = belongs_to("revision")
-    rotation: int = 0  # how far the options were turned, in circular evaluation
+    rotation: int = 0  # how far the options were rotated, in circular evaluation
     choices: dict[str, str] = json_dict()
     correct_letter: str  # or whatever else labels the task's options; empty for an open question
-    outcome: Outcome | None = Field(default=None, sa_type=AutoString)  # none until it is asked, and judged
+    outcome: Outcome | None = Field(default=None, sa_type=AutoString)  # none until it is marked
     letter: str | None = None  # the one that was read in the reply
     input_tokens: int = 0
     output_tokens: int = 0

@@ -36,7 +36,7 @@ DEFAULT_IN_FLIGHT = 32
 
 
 class Job(DatedRow, table=True):
-    """The truth about a piece of background work. Workers take up queued rows and report here."""
+    """A piece of background work. Workers take queued rows, and write their progress and result here."""
 
     project_id: str = belongs_to("project")
     recording_id: str | None = refers_to("recording")
@@ -44,12 +44,10 @@ class Job(DatedRow, table=True):
     title: str
     options: dict[str, JsonValue] = json_dict()  # read and written through its kind's `JobOptions`
     private: bool = False  # runs only on the worker of the command that holds its keys
-    auto_continue: bool = stored_as(
-        "carries_on", False
-    )  # the recording's next step starts when this one ends
+    auto_continue: bool = stored_as("carries_on", False)  # the recording's next step starts after it
     state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString, index=True)
     attempt: int = 1
-    message: str = ""  # what it is doing, what came of it, or why it failed
+    message: str = ""  # what it is doing, its result, or why it failed
     fraction: float | None = None
     seconds_left: float | None = None
     paused_seconds: float = 0  # spent waiting for a limit, a quota or a server that asked
@@ -64,7 +62,7 @@ class Job(DatedRow, table=True):
 
 
 class ModelCall(DatedRow, table=True):
-    """The ledger: every reply that a model gave, so that a resumed job pays for nothing twice."""
+    """One reply from a model. All are kept, so that a resumed job pays for nothing twice."""
 
     __tablename__ = "model_call"
     __table_args__ = (Index("ix_model_call_request", "job_id", "request_hash", "unit"),)
@@ -108,7 +106,7 @@ class Budget(SQLModel, table=True):
 
 
 class Usage(SQLModel, table=True):
-    """A project's running total on one hosted model, so that checking the budget reads no ledger."""
+    """A project's running total on one hosted model, so that checking the budget reads no `ModelCall`."""
 
     project_id: str = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
     model: str = Field(primary_key=True)
@@ -124,9 +122,9 @@ class CallSlot(Row, table=True):
 
     model: str
     project_id: str
-    tokens: int  # set aside while it is in flight, then as used
-    dollars: float  # set aside while it is in flight
-    flying_until: float  # a lease, so that a killed worker's slots come free
+    tokens: int  # reserved while it is in flight, then as used
+    dollars: float  # reserved while it is in flight
+    flying_until: float  # a lease, so that a killed worker's slots are freed
     counts_until: float = Field(index=True)
 
 

@@ -1,4 +1,4 @@
-"""All but `ResultsFile` can be made again from responses and revisions, and are there only for speed."""
+"""The leaderboard's two caches, which can be rebuilt from responses and revisions, and imported files."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from benchside.db.tables.base import Row, belongs_to, json_dict
 
 
 class PackedResponses(Row, table=True):
-    """A run's responses, packed."""
+    """A run's responses in one compact value, which is quick to read."""
 
     __tablename__ = "sheet"
 

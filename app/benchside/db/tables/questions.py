@@ -16,7 +16,7 @@ class ItemState(StrEnum):
 
 
 class Item(DatedRow, table=True):
-    """A question's identity and standing. What it says is in its revisions."""
+    """A question's identity and state. What it says is in its revisions."""
 
     __table_args__ = (UniqueConstraint("recording_id", "annotation_id", "group"),)
 
@@ -24,9 +24,9 @@ class Item(DatedRow, table=True):
     span_id: str | None = refers_to("span")
     annotation_id: str
     group: str  # its stage, or an imported benchmark's category or dimension
-    task: str = CHOICE_TASK  # or the published benchmark's whose item it is
+    task: str = CHOICE_TASK  # an item of a published benchmark has that benchmark's task
     position: int | None = None  # its place in the file that it was imported from
-    cluster: str = ""  # what a benchmark's related items of one video share, as others share a span
+    cluster: str = ""  # groups a benchmark's related items of one video, as a span groups other items
     state: ItemState = Field(default=ItemState.DRAFT, sa_type=AutoString)
     version: int = 1  # the number of its current revision
     model: str | None = None  # the model that wrote it; unknown for an imported item
@@ -56,7 +56,7 @@ class Revision(DatedRow, table=True):
     current_point: str | None = None
     cue: str = ""  # for stage3, what can be seen at the answer and nowhere near it
     caveat: str = ""  # why its options could not follow the rules, or how its file contradicts itself
-    reason: str = ""  # how it came about, where that was not a person typing
+    reason: str = ""  # why it was made, unless a person typed it
     quote: str = ""
     reference_start: float | None = None
     reference_end: float | None = None
@@ -108,7 +108,7 @@ class Finding(Row, table=True):
 
 
 class GenerationFailure(DatedRow, table=True):
-    """Why the last try at a span's item gave none. It holds while `basis` is what a writer would be shown."""
+    """Why no item was written for a span. It applies while `basis` matches what a writer would be shown."""
 
     __tablename__ = "setback"
     __table_args__ = (UniqueConstraint("span_id", "stage"),)

@@ -8,8 +8,6 @@ from benchside.db.tables.questions import ItemState
 
 
 class RejectionReason(StrEnum):
-    """Why an item is rejected."""
-
     WRONG = "wrong"
     AMBIGUOUS = "ambiguous"
     GUESSABLE = "guessable"
@@ -43,7 +41,7 @@ class Review(DatedRow, table=True):
 
 
 class ReviewStep(DatedRow, table=True):
-    """What one change at the desk did to one item: enough to undo it, and to know it if it is sent again."""
+    """What one change in review did to one item: enough to undo it, and to recognise it if it is resent."""
 
     __tablename__ = "step"
     __table_args__ = (UniqueConstraint("item_id", "number"),)
@@ -65,7 +63,7 @@ class Comment(DatedRow, table=True):
 
 
 class AnswerKeyView(DatedRow, table=True):
-    """The desk has shown this person the item's key."""
+    """Records that a person has been shown an item's correct answer."""
 
     __tablename__ = "sighting"
 
