@@ -19,7 +19,7 @@ SIGN_IN_LIFETIME = timedelta(days=30)
 
 _argon2 = PasswordHash.recommended()
 
-_SIGNED_IN = (
+_ACCOUNT_BY_TOKEN = (
     select(Account)
     .join(SignIn)
     .where(SignIn.token_hash == bindparam("digest"), col(SignIn.expires_at) > bindparam("now"))
@@ -39,27 +39,27 @@ def named(db: Session, name: str) -> Account | None:
 
 
 def create_account(db: Session, name: str, password: str, *, is_owner: bool = False) -> Account:
-    name, hashed = required_text(name, "Your name"), _hashed(password)
+    name, hashed = required_text(name, "Your name"), _hash_password(password)
     if named(db, name):
         raise InputError(f"The name “{name}” is taken.")
     return insert(db, Account(name=name, login=_login(name), password_hash=hashed, is_owner=is_owner))
 
 
 def set_password(db: Session, account: Account, password: str) -> None:
-    """Whoever knew the old one is signed out."""
-    account.password_hash = _hashed(password)
+    """Also sign the account out everywhere, in case someone else knew the old password."""
+    account.password_hash = _hash_password(password)
     throttle.reset(db, account.login)
     sign_out_everywhere(db, account)
 
 
 def sign_out_everywhere(db: Session, account: Account) -> None:
-    """End their sign-ins, and any link to a new password."""
+    """End the account's sign-ins, and cancel any link that resets its password."""
     db.exec(delete(SignIn).where(col(SignIn.account_id) == account.id))
     db.exec(delete(Invitation).where(col(Invitation.account_id) == account.id))
 
 
 def authenticate(db: Session, name: str, password: str, address: str) -> Account:
-    """`address` is where the try comes from."""
+    """`address` is the client's network address, by which attempts are throttled."""
     throttle.count_attempt(db, _login(name), address)
     account = named(db, name)
     if account is None:
@@ -79,7 +79,7 @@ def sign_in(db: Session, account: Account) -> str:
 
 
 def signed_in(db: Session, token: str) -> Account | None:
-    return db.exec(_SIGNED_IN, params={"digest": digest(token), "now": now()}).first()
+    return db.exec(_ACCOUNT_BY_TOKEN, params={"digest": digest(token), "now": now()}).first()
 
 
 def sign_out(db: Session, token: str) -> None:
@@ -90,7 +90,7 @@ def _login(name: str) -> str:
     return normalise(name).casefold()
 
 
-def _hashed(password: str) -> str:
+def _hash_password(password: str) -> str:
     if len(password) < MIN_PASSWORD:
         raise InputError(f"Choose a password of at least {MIN_PASSWORD} characters.")
     return _argon2.hash(password)

@@ -36,10 +36,10 @@ def log(
 
     Neither `action` nor `subject` may hold a secret, a recording's name, or words of a transcript or an item.
     """
-    about = {"project_id": project_id, "recording_id": recording_id, "item_id": item_id}
-    done = {"account_id": actor and actor.id, "deed": action, "subject": subject}
+    target = {"project_id": project_id, "recording_id": recording_id, "item_id": item_id}
+    event = {"account_id": actor and actor.id, "deed": action, "subject": subject}
     db.flush()
-    db.connection().execute(_INSERT, {"id": new_id(), "created_at": now(), **about, **done})
+    db.connection().execute(_INSERT, {"id": new_id(), "created_at": now(), **target, **event})
 
 
 def log_on_recording(
@@ -53,7 +53,7 @@ def log_on_item(db: Session, actor: Account, item: Item, action: str, subject: s
     log(db, actor, project_id, action, subject, recording_id=item.recording_id, item_id=item.id)
 
 
-def read(db: Session, project_id: str, wanted: ActivityFilter) -> tuple[Sequence[ActivityEntry], bool]:
+def read(db: Session, project_id: str, filters: ActivityFilter) -> tuple[Sequence[ActivityEntry], bool]:
     """A page of entries, the latest first, and whether there are older ones."""
     query = (
         select(Activity, Account.name, Recording.name)
@@ -61,14 +61,10 @@ def read(db: Session, project_id: str, wanted: ActivityFilter) -> tuple[Sequence
         .outerjoin(Recording, col(Recording.id) == Activity.recording_id)
         .where(Activity.project_id == project_id)
     )
-    if wanted.person:
-        query = query.where(Activity.account_id == wanted.person)
-    if wanted.recording:
-        query = query.where(Activity.recording_id == wanted.recording)
-    page = (
-        query.order_by(col(Activity.created_at).desc())
-        .offset((wanted.page - 1) * PAGE_SIZE)
-        .limit(PAGE_SIZE + 1)
-    )
-    entries = [ActivityEntry(*row) for row in db.exec(page)]
+    if filters.person:
+        query = query.where(Activity.account_id == filters.person)
+    if filters.recording:
+        query = query.where(Activity.recording_id == filters.recording)
+    query = query.order_by(col(Activity.created_at).desc()).offset((filters.page - 1) * PAGE_SIZE)
+    entries = [ActivityEntry(*row) for row in db.exec(query.limit(PAGE_SIZE + 1))]
     return entries[:PAGE_SIZE], len(entries) > PAGE_SIZE

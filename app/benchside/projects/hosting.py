@@ -7,7 +7,7 @@ from benchside.projects import activity
 
 
 def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
-    """Asked when a job is estimated, when it is queued, and over and over while it runs."""
+    """This is checked when a job is estimated, when it is queued, and repeatedly while it runs."""
     if not model.hosted:
         return
     if not db.exec(select(Project.allows_hosted_models).where(Project.id == project_id)).one():

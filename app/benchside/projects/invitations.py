@@ -1,4 +1,4 @@
-"""Single-use links. People pass them on themselves, so no mail server is needed."""
+"""Single-use links, each named by a token. People pass them on themselves, so no mail server is needed."""
 
 import secrets
 from collections.abc import Sequence
@@ -18,10 +18,8 @@ INVALID_LINK = "This link has been used or replaced, or has expired. Sign in, or
 
 
 def for_owner(db: Session) -> str:
-    """Each of these returns the link's token. Earlier links to the owner's account stop working."""
-    db.exec(
-        delete(Invitation).where(col(Invitation.project_id).is_(None), col(Invitation.account_id).is_(None))
-    )
+    """Return the token of a link that creates the owner's account. Earlier such links stop working."""
+    db.exec(delete(Invitation).filter_by(project_id=None, account_id=None))
     return _issue(db)
 
 
@@ -47,8 +45,8 @@ def cancel(db: Session, actor: Account, project_id: str, invitation_id: str) -> 
 
 
 def find(db: Session, token: str) -> Invitation:
-    in_time = or_(col(Invitation.expires_at).is_(None), col(Invitation.expires_at) > now())
-    query = select(Invitation).where(Invitation.token_hash == digest(token), in_time)
+    unexpired = or_(col(Invitation.expires_at).is_(None), col(Invitation.expires_at) > now())
+    query = select(Invitation).where(Invitation.token_hash == digest(token), unexpired)
     if invitation := db.exec(query).first():
         return invitation
     raise NotFoundError(INVALID_LINK)
@@ -56,38 +54,38 @@ def find(db: Session, token: str) -> Invitation:
 
 def accept(db: Session, token: str, name: str, password: str) -> Account:
     """Make the account that a link is for, or give it its new password."""
-    invitation = _spend(db, token)
+    invitation = _redeem(db, token)
     if invitation.account_id:
         account = fetch(db, Account, invitation.account_id)
         accounts.set_password(db, account, password)
         return account
     account = accounts.create_account(db, name, password, is_owner=not invitation.project_id)
-    _admit(db, invitation, account)
+    _grant_access(db, invitation, account)
     return account
 
 
 def accept_as(db: Session, token: str, account: Account) -> None:
     """Join a project with an account that exists."""
-    invitation = _spend(db, token)
+    invitation = _redeem(db, token)
     if not invitation.project_id:
         raise NotFoundError(INVALID_LINK)
-    _admit(db, invitation, account)
+    _grant_access(db, invitation, account)
 
 
-def _admit(db: Session, invitation: Invitation, account: Account) -> None:
+def _grant_access(db: Session, invitation: Invitation, account: Account) -> None:
     if invitation.project_id and invitation.role:
         members.add(db, invitation.project_id, account, Role(invitation.role))
     else:
         projects.give_all_to(db, account)
 
 
-def _issue(db: Session, **terms: object) -> str:
+def _issue(db: Session, **fields: object) -> str:
     token = secrets.token_urlsafe()
-    db.add(Invitation.model_validate({"token_hash": digest(token), **terms}))
+    db.add(Invitation.model_validate({"token_hash": digest(token), **fields}))
     return token
 
 
-def _spend(db: Session, token: str) -> Invitation:
+def _redeem(db: Session, token: str) -> Invitation:
     invitation = find(db, token)
     # Of two requests that find it together, only one deletes the row.
     if not db.exec(delete(Invitation).where(col(Invitation.id) == invitation.id)).rowcount:

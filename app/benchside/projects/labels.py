@@ -50,29 +50,29 @@ def scheme(db: Session, project_id: str) -> Sequence[Label]:
 
 
 def current_names(db: Session, project_id: str) -> dict[str, str]:
-    """What each label is called now, by every name that it has had."""
-    return _by_every_name(scheme(db, project_id))
+    """Map every name that a label has had to its current name."""
+    return _current_names(scheme(db, project_id))
 
 
-def _by_every_name(labels: Sequence[Label]) -> dict[str, str]:
+def _current_names(labels: Sequence[Label]) -> dict[str, str]:
     return {name: label.name for label in labels for name in (*label.former_names, label.name)}
 
 
-def renamed(names: str | list[str], present: dict[str, str]) -> str | list[str]:
-    """One label or several, as an item's category is."""
+def renamed(names: str | list[str], current: dict[str, str]) -> str | list[str]:
+    """Give an item's category, which is one label or several, in the labels' current names."""
     if isinstance(names, str):
-        return present.get(names, names)
-    return [present.get(name, name) for name in names]
+        return current.get(names, names)
+    return [current.get(name, name) for name in names]
 
 
 def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
-    """The present names of these labels, in the scheme's order. Archived ones count."""
+    """The current names of these labels, in the scheme's order. Archived labels are accepted."""
     labels, names = scheme(db, project_id), list(names)
-    known = _by_every_name(labels)
+    known = _current_names(labels)
     for name in names:
         if name not in known:
-            offered = ", ".join(label.name for label in labels if not label.archived)
-            raise InputError(f"“{name}” is not one of this project's labels: {offered}.")
+            choices = ", ".join(label.name for label in labels if not label.archived)
+            raise InputError(f"“{name}” is not one of this project's labels: {choices}.")
     return [label.name for label in labels if label.name in map(known.get, names)]
 
 

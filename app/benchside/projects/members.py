@@ -1,4 +1,4 @@
-"""The server's owner is an owner of every project for good, so none is ever left without one."""
+"""Projects' members. The server's owner always owns every project, so none is left without an owner."""
 
 from sqlmodel import Session, col, delete, select, update
 
@@ -28,14 +28,14 @@ def add(db: Session, project_id: str, account: Account, role: Role) -> None:
 
 
 def set_role(db: Session, actor: Account, project_id: str, account: Account, role: Role) -> None:
-    _give_up(db, project_id, account)
+    _end_membership(db, project_id, account)
     db.add(Membership(project_id=project_id, account_id=account.id, role=role))
     activity.log(db, actor, project_id, "changed the role of", f"{account.name} to {role}")
 
 
 def remove(db: Session, actor: Account | None, project_id: str, account: Account) -> None:
     """Their account stays, so that their work keeps its author."""
-    _give_up(db, project_id, account)
+    _end_membership(db, project_id, account)
     recordings = select(Recording.id).where(Recording.project_id == project_id)
     assigned = update(Assignment).where(col(Assignment.recording_id).in_(recordings))
     db.exec(assigned.filter_by(account_id=account.id, ended_at=None).values(ended_at=now()))
@@ -43,9 +43,9 @@ def remove(db: Session, actor: Account | None, project_id: str, account: Account
     activity.log(db, actor, project_id, "removed", account.name)
 
 
-def _give_up(db: Session, project_id: str, account: Account) -> None:
+def _end_membership(db: Session, project_id: str, account: Account) -> None:
     if account.is_owner:
         raise InputError(f"{account.name} owns this server, and so stays an owner of every project.")
     db.exec(delete(Membership).filter_by(project_id=project_id, account_id=account.id))
-    # Or they could let themselves back in.
+    # Their unused invitations go too, since they could use one to rejoin with their old role.
     db.exec(delete(Invitation).filter_by(project_id=project_id, maker_id=account.id))

@@ -13,7 +13,7 @@ from benchside.prompts.questions import prompts_for
 
 
 def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> PromptSet:
-    """The project's wording, with one text for each of this prompt's parts."""
+    """The project's prompts, with this prompt's parts replaced by `texts`."""
     if len(texts) != len(prompt.parts):
         raise InputError(
             f"This prompt has {len(prompt.parts)} parts, but {len(texts)} were sent. Reload the page."
@@ -33,7 +33,7 @@ def restore(db: Session, actor: Account, project: Project, prompt: Prompt) -> No
 
 
 def is_used(project: Project, prompt: Prompt) -> bool:
-    """Whether the model that the project has chosen for its step is ever sent it."""
+    """Whether this prompt is ever sent to the model that the project has chosen for its step."""
     model = projects.model_for(project, prompt.step)
     if prompt.step == JobKind.QUESTIONS:
         return any(stages_using(prompt, model, video=video) for video in (False, model.sees_video))

@@ -31,12 +31,12 @@ _ROLE = select(Membership.role).where(
 
 
 def named(db: Session, name: str) -> Project | None:
-    return db.exec(select(Project).where(Project.name == _tidy(name))).first()
+    return db.exec(select(Project).where(Project.name == _tidy_name(name))).first()
 
 
 def create(db: Session, name: str, owner: Account | None = None) -> Project:
     """Without an `owner`, as on the command line, the project goes to the server's owner."""
-    project = insert(db, Project(name=_unused(db, name)))
+    project = insert(db, Project(name=_unused_name(db, name)))
     add_standard_scheme(db, project.id)
     if owner := owner or db.exec(select(Account).where(Account.is_owner)).first():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
@@ -44,8 +44,8 @@ def create(db: Session, name: str, owner: Account | None = None) -> Project:
 
 
 def rename(db: Session, actor: Account, project: Project, name: str) -> None:
-    if _tidy(name) != project.name:
-        project.name = _unused(db, name)
+    if _tidy_name(name) != project.name:
+        project.name = _unused_name(db, name)
     activity.log(db, actor, project.id, "renamed the project")
 
 
@@ -87,7 +87,7 @@ def choose_gemini(db: Session, actor: Account, project: Project) -> None:
 
 def remember_model(project: Project, step: str, name: str) -> None:
     model = ModelName.parse(checked_name(name))
-    # Plain `builtin` is kept plain, so that it follows the server's setting.
+    # The default built-in model is stored without its id, so that it follows the server's setting.
     project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
 
 
@@ -97,16 +97,16 @@ def describe_field(db: Session, actor: Account, project: Project, field: str) ->
 
 
 def set_vocabulary(db: Session, actor: Account, project: Project, terms: str) -> None:
-    listed = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
-    project.vocabulary = optional_text(listed, "The vocabulary", MAX_VOCABULARY)
+    vocabulary = ", ".join(term for part in re.split("[,;\n]", terms) if (term := normalise(part)))
+    project.vocabulary = optional_text(vocabulary, "The vocabulary", MAX_VOCABULARY)
     activity.log(db, actor, project.id, "changed the vocabulary")
 
 
-def _unused(db: Session, name: str) -> str:
+def _unused_name(db: Session, name: str) -> str:
     if named(db, name):
         raise InputError(f"There is already a project called “{name}”.")
-    return _tidy(name)
+    return _tidy_name(name)
 
 
-def _tidy(name: str) -> str:
+def _tidy_name(name: str) -> str:
     return required_text(name, "A project's name")

@@ -10,17 +10,19 @@ from benchside.db.tables import FailedSignIn, now
 from benchside.projects.tokens import digest
 
 WINDOW = timedelta(minutes=15)
-# The first is the one that people meet. It is per address, so that one guesser cannot lock a colleague out.
-FOR_A_NAME_AT_AN_ADDRESS, FOR_AN_ADDRESS, FOR_A_NAME = 10, 50, 100
+# People normally meet this limit first. It is per address, so that a guesser cannot lock a colleague out.
+PER_NAME_AND_ADDRESS = 10
+FOR_AN_ADDRESS, FOR_A_NAME = 50, 100
 
 
 def count_attempt(db: Session, login: str, address: str) -> None:
-    """A try is stored as failed before it is judged, so that many sent at once cannot all slip through."""
+    """An attempt is stored as failed before it is checked, so that simultaneous ones are all counted."""
     advisory_lock(db, "sign in")
     db.exec(delete(FailedSignIn).where(col(FailedSignIn.created_at) < now() - WINDOW))
-    name, here = col(FailedSignIn.login_hash) == digest(login), col(FailedSignIn.address) == address
-    for tries, most in ((name & here, FOR_A_NAME_AT_AN_ADDRESS), (here, FOR_AN_ADDRESS), (name, FOR_A_NAME)):
-        if db.exec(select(FailedSignIn.id).where(tries).offset(most - 1)).first():
+    by_name, by_address = col(FailedSignIn.login_hash) == digest(login), col(FailedSignIn.address) == address
+    limits = (by_name & by_address, PER_NAME_AND_ADDRESS), (by_address, FOR_AN_ADDRESS), (by_name, FOR_A_NAME)
+    for failures, limit in limits:
+        if db.exec(select(FailedSignIn.id).where(failures).offset(limit - 1)).first():
             raise ThrottledError(f"Too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")
     db.add(FailedSignIn(login_hash=digest(login), address=address))
     db.commit()
