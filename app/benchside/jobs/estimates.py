@@ -13,10 +13,9 @@ from benchside.jobs import spending
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import WHOLE_FPS, Request, Video
 
-BYTES_A_TOKEN = 4
+BYTES_PER_TOKEN = 4
 REPLY_TOKENS = 300
-# At low resolution, with the time that marks each picture.
-VIDEO_FRAME_TOKENS = 75
+VIDEO_FRAME_TOKENS = 75  # at low resolution, including the frame's timestamp
 STILL_TOKENS = {"gemini": 285, "openai": 90}
 ORIGINAL_FRAME_TOKENS = {"gemini": 300, "openai": 1100}  # at 720 lines; Gemini takes a frame a second
 
@@ -34,7 +33,8 @@ class CostEstimate:
         return self.cost is not None and self.budget_left is not None and self.cost > self.budget_left
 
     def __str__(self) -> str:
-        size = f"About {counted(self.calls, 'call')} and {_roughly(self.input_tokens + self.output_tokens)}"
+        tokens = _format_tokens(self.input_tokens + self.output_tokens)
+        size = f"About {counted(self.calls, 'call')} and {tokens}"
         if self.cost is None:
             return f"{size}."
         priced = f"{size}, {spending.dollars(self.cost)}."
@@ -48,26 +48,22 @@ def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[
     refuse_if_forbidden(db, project_id, model)
     sizes = [input_tokens(model, request) for request in requests]
     usage = db.get(Usage, (project_id, str(model)))
-    reply = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS
-    sent, received = sum(sizes), round(reply * len(sizes))
-    terms, budget = spending.limits_of(db, str(model)), spending.budget_of(db, project_id)
-    return CostEstimate(
-        len(sizes),
-        sent,
-        received,
-        cost=terms.cost(sent, received) if terms.priced else None,
-        budget_left=None if budget is None else max(budget - spending.spent(db, project_id), 0),
-    )
+    reply_tokens = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS
+    sent, received = sum(sizes), round(reply_tokens * len(sizes))
+    limits, budget = spending.limits_of(db, str(model)), spending.budget_of(db, project_id)
+    cost = limits.cost(sent, received) if limits.priced else None
+    budget_left = None if budget is None else max(budget - spending.spent(db, project_id), 0)
+    return CostEstimate(len(sizes), sent, received, cost, budget_left)
 
 
 def input_tokens(model: ModelName, request: Request) -> int:
     texts = [request.system, request.text, *(each.text + each.reply for each in request.examples)]
-    words = math.ceil(sum(len(text.encode()) for text in texts) / BYTES_A_TOKEN)
-    return words + (video_tokens(model, request.video) if request.video and model.sees_video else 0)
+    text_tokens = math.ceil(sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN)
+    return text_tokens + (video_tokens(model, request.video) if request.video and model.sees_video else 0)
 
 
 def video_tokens(model: ModelName, video: Video) -> int:
-    skipped = round(sum(each.width for each in video.skips))
+    skipped = round(sum(skip.width for skip in video.skips))
     seconds = max(math.ceil(video.end) - math.ceil(video.start) - skipped, 1)
     if video.original:
         frames = seconds if model.provider == "gemini" else video.frames
@@ -77,6 +73,6 @@ def video_tokens(model: ModelName, video: Video) -> int:
     return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS
 
 
-def _roughly(tokens: int) -> str:
+def _format_tokens(tokens: int) -> str:
     rounded = int(float(f"{tokens:.2g}"))
     return f"{rounded / 1e6:g} million tokens" if rounded >= 1e6 else counted(rounded, "token")

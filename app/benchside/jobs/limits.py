@@ -11,10 +11,10 @@ from benchside.db.tables import DEFAULT_IN_FLIGHT, Account, Budget, ModelLimits,
 from benchside.jobs.spending import limits_of
 from benchside.projects import activity
 
-MOST_IN_FLIGHT = 256
-MOST = 1_000_000_000
+MAX_IN_FLIGHT = 256
+MAX_NUMBER = 1_000_000_000
 
-# A comma only ever parts thousands, so that “0,30” is refused instead of being read as 30.
+# A comma only ever separates thousands, so that “0,30” is refused instead of being read as 30.
 _NUMBER = re.compile(r"([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+", re.ASCII)
 
 
@@ -28,7 +28,7 @@ class LimitsForm(BaseModel):
 
 
 def of_project(db: Session, project: Project) -> list[ModelLimits]:
-    """The terms of each hosted model that the project has chosen or used."""
+    """The limits of each hosted model that the project has chosen or used."""
     chosen = {str(model) for model in map(ModelName.parse, project.models.values()) if model.hosted}
     used = db.exec(select(Usage.model).where(Usage.project_id == project.id))
     return [limits_of(db, model) for model in sorted(chosen.union(used))]
@@ -41,8 +41,8 @@ def add_model(db: Session, project_id: str, name: str) -> ModelLimits:
         raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
     if db.get(Usage, (project_id, str(model))) is None:
         db.add(Usage(project_id=project_id, model=str(model)))
-    db.add(terms := limits_of(db, str(model)))
-    return terms
+    db.add(limits := limits_of(db, str(model)))
+    return limits
 
 
 def add_model_for(db: Session, actor: Account, project_id: str, name: str) -> None:
@@ -52,40 +52,40 @@ def add_model_for(db: Session, actor: Account, project_id: str, name: str) -> No
 
 def change(db: Session, actor: Account, project_id: str, form: LimitsForm) -> None:
     limits = add_model(db, project_id, form.model)
-    limits.in_flight = _count(form.in_flight, "Calls in flight", MOST_IN_FLIGHT) or DEFAULT_IN_FLIGHT
-    limits.calls_a_minute = _count(form.calls_a_minute, "Calls a minute", MOST)
-    limits.tokens_a_minute = _count(form.tokens_a_minute, "Tokens a minute", MOST)
-    limits.input_price = _dollars(form.input_price, "The input price")
-    limits.output_price = _dollars(form.output_price, "The output price")
+    limits.in_flight = _parse_count(form.in_flight, "Calls in flight", MAX_IN_FLIGHT) or DEFAULT_IN_FLIGHT
+    limits.calls_a_minute = _parse_count(form.calls_a_minute, "Calls a minute", MAX_NUMBER)
+    limits.tokens_a_minute = _parse_count(form.tokens_a_minute, "Tokens a minute", MAX_NUMBER)
+    limits.input_price = _parse_dollars(form.input_price, "The input price")
+    limits.output_price = _parse_dollars(form.output_price, "The output price")
     activity.log(db, actor, project_id, "changed a model’s limits")
 
 
 def set_budget(db: Session, actor: Account | None, project_id: str, text: str) -> None:
-    if (dollars := _dollars(text, "The budget")) is not None:
+    if (dollars := _parse_dollars(text, "The budget")) is not None:
         db.merge(Budget(project_id=project_id, dollars=dollars))
     elif budget := db.get(Budget, project_id):
         db.delete(budget)
     activity.log(db, actor, project_id, "set the budget")
 
 
-def _count(text: str, what: str, most: int) -> int | None:
+def _parse_count(text: str, what: str, maximum: int) -> int | None:
     if not text.strip():
         return None
-    number = _number(text)
-    if number is None or not 1 <= number <= most or not number.is_integer():
-        raise InputError(f"{what} must be a whole number from 1 to {most:,}, or empty.")
+    number = _parse_number(text)
+    if number is None or not 1 <= number <= maximum or not number.is_integer():
+        raise InputError(f"{what} must be a whole number from 1 to {maximum:,}, or empty.")
     return int(number)
 
 
-def _dollars(text: str, what: str) -> float | None:
+def _parse_dollars(text: str, what: str) -> float | None:
     if not text.strip():
         return None
-    number = _number(text.strip().removeprefix("$"))
-    if number is None or number > MOST:
-        raise InputError(f"{what} must be a number of dollars such as 2.50, up to {MOST:,}, or empty.")
+    number = _parse_number(text.strip().removeprefix("$"))
+    if number is None or number > MAX_NUMBER:
+        raise InputError(f"{what} must be a number of dollars such as 2.50, up to {MAX_NUMBER:,}, or empty.")
     return number
 
 
-def _number(text: str) -> float | None:
+def _parse_number(text: str) -> float | None:
     text = "".join(text.split())
     return float(text.replace(",", "")) if _NUMBER.fullmatch(text) else None

@@ -1,7 +1,7 @@
 """Which workers are alive, as PostgreSQL sees it.
 
-Each keeps one connection, its lifeline, which the server closes if it falls silent. So no two clocks are
-compared, and nothing is left to tidy up. A connection's name says whose it is.
+Each worker keeps one heartbeat connection, which the server closes if it falls silent. So no two clocks are
+compared, and nothing is left to tidy up. Every connection's name includes its worker's id.
 """
 
 import socket
@@ -12,14 +12,15 @@ from sqlalchemy import text
 
 from benchside.db import engine
 
-_HERE = "FROM pg_stat_activity WHERE datname = current_database()"
-_LIFELINES = f"SELECT application_name {_HERE} AND application_name LIKE 'benchside worker %'"
-_OWNER = "split_part(application_name, ' ', 3)"
-IS_ALIVE = f"SELECT 1 {_HERE} AND starts_with(application_name, 'benchside worker ') AND {_OWNER} = %s"
-_CUT_OFF = f"""
-    SELECT pg_terminate_backend(pid) {_HERE} AND usename = current_user
+_CONNECTIONS = "FROM pg_stat_activity WHERE datname = current_database()"
+_IS_HEARTBEAT = "starts_with(application_name, 'benchside worker ')"
+_HEARTBEATS = f"SELECT application_name {_CONNECTIONS} AND {_IS_HEARTBEAT}"
+_WORKER_ID = "split_part(application_name, ' ', 3)"
+IS_ALIVE = f"SELECT 1 {_CONNECTIONS} AND {_IS_HEARTBEAT} AND {_WORKER_ID} = %s"
+_DISCONNECT_DEAD = f"""
+    SELECT pg_terminate_backend(pid) {_CONNECTIONS} AND usename = current_user
     AND application_name LIKE 'benchside for %'
-    AND {_OWNER} NOT IN (SELECT {_OWNER} FROM ({_LIFELINES}) AS lifelines)
+    AND {_WORKER_ID} NOT IN (SELECT {_WORKER_ID} FROM ({_HEARTBEATS}) AS heartbeats)
 """
 
 
@@ -39,11 +40,11 @@ class LiveWorker(NamedTuple):
 
 def list_all() -> list[LiveWorker]:
     with engine().connect() as connection:
-        names = [name.split(" ", 4)[2:] for name in connection.scalars(text(_LIFELINES))]
+        names = [name.split(" ", 4)[2:] for name in connection.scalars(text(_HEARTBEATS))]
     return [LiveWorker(key, queues.split(",") if queues else [], host) for key, queues, host in names]
 
 
 def disconnect_dead() -> None:
-    """End the connections of workers that have no lifeline, undoing what they had not committed."""
+    """End the connections of workers that have no heartbeat, undoing what they had not committed."""
     with engine().connect() as connection:
-        connection.execute(text(_CUT_OFF))
+        connection.execute(text(_DISCONNECT_DEAD))

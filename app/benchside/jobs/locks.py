@@ -1,4 +1,4 @@
-"""Locks that a process's death frees: files beside SQLite, advisory locks on PostgreSQL."""
+"""Locks that are released when their process dies: files beside SQLite, advisory locks on PostgreSQL."""
 
 import threading
 import time
@@ -18,35 +18,35 @@ POLL_SECONDS = 0.05
 
 
 class LockConnection:
-    """The one connection that holds all of a process's locks, so that they come free together."""
+    """The one connection that holds all of a process's locks, so that they are released together."""
 
     def __init__(self, database: Engine) -> None:
         self._connection = database.connect().execution_options(isolation_level="AUTOCOMMIT")
         self._connection.detach()
-        self._turn = threading.RLock()
+        self._mutex = threading.RLock()
         self._held: set[str] = set()  # PostgreSQL would grant these again, to any thread here
 
     def ask(self, statement: Executable) -> Any:
-        with self._turn:
+        with self._mutex:
             return self._connection.scalar(statement)
 
     @contextmanager
     def holding(self, name: str, *, wait: bool) -> Iterator[None]:
-        while not self._take(name):
+        while not self._try_acquire(name):
             if not wait:
                 raise Timeout(name)
             time.sleep(POLL_SECONDS)
         try:
             yield
         finally:
-            with self._turn:
+            with self._mutex:
                 self._held.remove(name)
                 self.ask(select(func.pg_advisory_unlock(func.hashtextextended(name, 0))))
 
-    def _take(self, name: str) -> bool:
-        take = select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
-        with self._turn:
-            if name in self._held or not self.ask(take):
+    def _try_acquire(self, name: str) -> bool:
+        try_lock = select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
+        with self._mutex:
+            if name in self._held or not self.ask(try_lock):
                 return False
             self._held.add(name)
             return True
@@ -56,14 +56,14 @@ lock_connection = cache(LockConnection)
 
 
 def lock(path: Path, *, wait: bool = True) -> AbstractContextManager[object]:
-    """Without `wait`, raises `Timeout` if it is held."""
+    """Without `wait`, a lock that is already held raises `Timeout`."""
     if not on_postgresql():
         return FileLock(path, blocking=wait)
-    home = get_settings().home  # which each machine may mount somewhere else
+    home = get_settings().home  # Each machine may mount it somewhere else, so it is left out of the name.
     name = path.relative_to(home) if path.is_relative_to(home) else path
     return lock_connection(engine()).holding(name.as_posix(), wait=wait)
 
 
 def worker_lock(job_id: str | None = None, *, wait: bool = True) -> AbstractContextManager[object]:
-    """Held by a private job's worker or, given no job, by the one worker of a home on SQLite."""
+    """The lock of a private job's worker or, given no job, of the one worker of a home on SQLite."""
     return lock(get_settings().home / "locks" / f"{job_id or 'worker'}.lock", wait=wait)

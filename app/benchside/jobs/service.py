@@ -10,7 +10,7 @@ from benchside.jobs.options import JobOptions, ModelJobOptions
 from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
 
-RECENT = 100
+MAX_RECENT = 100
 
 
 def add(
@@ -36,8 +36,8 @@ def add(
         private=private,
     )
     advisory_lock(db, f"{job.project_id} {job.kind} {job.title}")
-    alike = select(Job).where(Job.project_id == job.project_id, Job.kind == job.kind, Job.title == job.title)
-    last = db.exec(alike.order_by(col(Job.created_at).desc())).first()
+    same_title = select(Job).filter_by(project_id=project_id, kind=job.kind, title=title)
+    last = db.exec(same_title.order_by(col(Job.created_at).desc())).first()
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)
     if last is None or not same_work or last.state == JobState.DONE or not last.can_retry:
         return insert(db, job)
@@ -118,18 +118,15 @@ def _log(db: Session, actor: Account | None, job: Job, action: str) -> None:
 
 def recent(db: Session, project_id: str) -> Sequence[Job]:
     query = select(Job).where(Job.project_id == project_id).order_by(col(Job.created_at).desc())
-    return db.exec(query.limit(RECENT)).all()
+    return db.exec(query.limit(MAX_RECENT)).all()
 
 
 def needing_attention(db: Session, project_id: str) -> list[Job]:
-    """Jobs under way, and those that stopped short and have been neither dismissed nor superseded."""
+    """Jobs under way, and those that failed or were cancelled and are neither dismissed nor superseded."""
     query = select(Job).where(
         Job.project_id == project_id, or_(Job.state == JobState.DONE, ~col(Job.dismissed))
     )
-    everything = db.exec(query.order_by(col(Job.created_at))).all()
-    latest = {job.title: job for job in everything}
-    return [
-        job
-        for job in everything
-        if job.unfinished or (job is latest[job.title] and job.state != JobState.DONE)
-    ]
+    jobs = db.exec(query.order_by(col(Job.created_at))).all()
+    latest = {job.title: job for job in jobs}
+    stopped = {job.id for job in latest.values() if job.state != JobState.DONE}
+    return [job for job in jobs if job.unfinished or job.id in stopped]

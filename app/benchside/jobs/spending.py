@@ -21,4 +21,4 @@ def budget_of(db: Session, project_id: str) -> float | None:
 def spent(db: Session, project_id: str) -> float:
     query = select(Usage, ModelLimits).join(ModelLimits, col(ModelLimits.model) == Usage.model)
     used = db.exec(query.where(Usage.project_id == project_id))
-    return sum(terms.cost(usage.input_tokens, usage.output_tokens) for usage, terms in used)
+    return sum(limits.cost(usage.input_tokens, usage.output_tokens) for usage, limits in used)

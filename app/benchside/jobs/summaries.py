@@ -1,4 +1,4 @@
-"""What each job's calls came to, from the ledger."""
+"""Totals of each job's model calls: their number, tokens, cost and failures."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class FailedCalls:
 
     failure: str
     calls: int
-    unanswered: int  # requests for which this was the last word
+    unanswered: int  # requests that were not sent again after this failure
     message: str
 
 
@@ -31,30 +31,30 @@ class CallSummary:
 
     @property
     def unanswered(self) -> int:
-        return sum(outcome.unanswered for outcome in self.outcomes)
+        return sum(failed.unanswered for failed in self.outcomes)
 
 
 def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, CallSummary]:
-    """By job id, for the jobs that have made calls."""
-    found: dict[str, CallSummary] = defaultdict(CallSummary)
-    theirs = col(ModelCall.job_id).in_([job.id for job in jobs])
+    """Map the id of each job that has made calls to its summary."""
+    by_job: dict[str, CallSummary] = defaultdict(CallSummary)
+    of_jobs = col(ModelCall.job_id).in_([job.id for job in jobs])
     totals = (
         select(ModelCall.job_id, ModelCall.model)
         .add_columns(func.count(), func.sum(ModelCall.input_tokens), func.sum(ModelCall.output_tokens))
         .group_by(ModelCall.job_id, ModelCall.model)
     )
-    for job_id, model, calls, sent, received in db.connection().execute(totals.where(theirs)).all():
-        summary, terms = found[job_id], limits_of(db, model)
+    for job_id, model, calls, sent, received in db.connection().execute(totals.where(of_jobs)).all():
+        summary, limits = by_job[job_id], limits_of(db, model)
         summary.calls += calls
         summary.tokens += sent + received
-        if terms.priced:
-            summary.cost = (summary.cost or 0) + terms.cost(sent, received)
-    for job_id, outcome in _outcomes(db, list(found)):
-        found[job_id].outcomes.append(outcome)
-    return dict(found)
+        if limits.priced:
+            summary.cost = (summary.cost or 0) + limits.cost(sent, received)
+    for job_id, failed in _failed_calls(db, list(by_job)):
+        by_job[job_id].outcomes.append(failed)
+    return dict(by_job)
 
 
-def _outcomes(db: Session, job_ids: list[str]) -> list[tuple[str, FailedCalls]]:
+def _failed_calls(db: Session, job_ids: list[str]) -> list[tuple[str, FailedCalls]]:
     later = aliased(ModelCall)
     asked_again = select(later.id).where(
         later.request_hash == ModelCall.request_hash,

@@ -1,20 +1,17 @@
+"""Starts a worker as a child process, and restarts it if it dies."""
+
 import os
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from types import TracebackType
 from typing import Self
 
 from benchside.core.errors import BenchsideError
 
-FALSE_START_SECONDS = 10
-
-
-MAX_FALSE_STARTS = 3
-
-
+STARTUP_SECONDS = 10  # a worker that exits by itself sooner than this has failed to start
+MAX_FAILED_STARTS = 3
 STOPPED_FROM_OUTSIDE = (-signal.SIGKILL, os.EX_TEMPFAIL)  # killed, or cut off from the database
 
 
@@ -27,15 +24,15 @@ class WorkerProcess:
         job_id: str | None = None,
         environment: Mapping[str, str] | None = None,
     ) -> None:
-        work = ["job", job_id] if job_id else ["queues", *queues]
-        self._command = [sys.executable, "-P", "-m", "benchside_workers", *work]
+        arguments = ["job", job_id] if job_id else ["queues", *queues]
+        self._command = [sys.executable, "-P", "-m", "benchside_workers", *arguments]
         self._environment = {**os.environ, **(environment or {})}
-        self._private, self._false_starts = job_id is not None, 0
+        self._private, self._failed_starts = job_id is not None, 0
         self._start()
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
-        # In a session of its own, so that Ctrl+C reaches the command alone.
+        # The worker gets a session of its own, so that Ctrl+C reaches only the command.
         self._process = subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,
@@ -45,13 +42,13 @@ class WorkerProcess:
         )
 
     def revive(self) -> None:
-        """Replace the process if it has died, unless that would only go on for ever."""
+        """Replace the process if it has died, unless it is private or keeps failing to start."""
         if self._process.poll() is None:
             return
-        brief = time.monotonic() - self._started_at < FALSE_START_SECONDS
-        false_start = brief and self._process.returncode not in STOPPED_FROM_OUTSIDE
-        self._false_starts = self._false_starts + 1 if false_start else 0
-        if self._private or self._false_starts >= MAX_FALSE_STARTS:
+        exited_early = time.monotonic() - self._started_at < STARTUP_SECONDS
+        failed_start = exited_early and self._process.returncode not in STOPPED_FROM_OUTSIDE
+        self._failed_starts = self._failed_starts + 1 if failed_start else 0
+        if self._private or self._failed_starts >= MAX_FAILED_STARTS:
             raise BenchsideError(
                 "The worker stopped. Unless it says why above, it may have run out of memory."
             )
@@ -61,5 +58,5 @@ class WorkerProcess:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_exception: object) -> None:
         self._process.communicate()
