@@ -4,14 +4,14 @@ from sqlmodel import Session, insert, select
 from benchside.db.tables import Account, AppliedEdit, Recording, now
 from benchside.recordings.locks import lock_recording
 
-_FIND, _NOTE = select(AppliedEdit.id).where(AppliedEdit.id == bindparam("id")), insert(AppliedEdit)
+_FIND, _INSERT = select(AppliedEdit.id).where(AppliedEdit.id == bindparam("id")), insert(AppliedEdit)
 
 
 def claim_edit(db: Session, recording: Recording, edit_id: str, account: Account) -> bool:
-    """Hold the recording and note the edit. False if it has been applied before."""
+    """Lock the recording and record the edit's id. Return False if the edit was applied before."""
     lock_recording(db, recording)
     if db.connection().scalar(_FIND, {"id": edit_id}):
         return False
     applied = {"id": edit_id, "created_at": now(), "recording_id": recording.id, "account_id": account.id}
-    db.connection().execute(_NOTE, applied)
+    db.connection().execute(_INSERT, applied)
     return True

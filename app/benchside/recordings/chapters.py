@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-# GX010042, GX020042 and so on since the HERO6. Before it: GOPR0042, GP010042, GP020042.
-CHAPTER = re.compile(r"(?:(G[XHP])(?!00)([0-9]{2})|GOPR)([0-9]{4})\.MP4", re.IGNORECASE)
+# Since the HERO6, chapters are GX010042, GX020042 and so on. Earlier ones are GOPR0042, GP010042, GP020042.
+_CHAPTER_NAME = re.compile(r"(?:(G[XHP])(?!00)([0-9]{2})|GOPR)([0-9]{4})\.MP4", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _Series:
     number: str
 
     @property
-    def first(self) -> int:
+    def first_chapter(self) -> int:
         return 0 if self.prefix == "GP" else 1
 
     def file_name(self, chapter: int) -> str:
@@ -34,17 +34,17 @@ class _Series:
 
 def group(names: Sequence[str]) -> list[ChapterGroup]:
     """Sort names or paths into recordings, in the order first met. Chapters must share a folder."""
-    found: dict[_Series | int, dict[int, str]] = {}
+    groups: dict[_Series | int, dict[int, str]] = {}
     for position, name in enumerate(names):
-        series, chapter = _place(PurePath(name))
+        series, chapter = _series_and_chapter(PurePath(name))
         # Two cameras can give the same name, so a chapter met twice stands alone.
-        key = series if series and chapter not in found.get(series, {}) else position
-        found.setdefault(key, {})[chapter] = name
-    return [_group(key, chapters) for key, chapters in found.items()]
+        key = series if series and chapter not in groups.get(series, {}) else position
+        groups.setdefault(key, {})[chapter] = name
+    return [_group(key, chapters) for key, chapters in groups.items()]
 
 
-def _place(path: PurePath) -> tuple[_Series | None, int]:
-    if match := CHAPTER.fullmatch(path.name):
+def _series_and_chapter(path: PurePath) -> tuple[_Series | None, int]:
+    if match := _CHAPTER_NAME.fullmatch(path.name):
         prefix, chapter, number = match.groups()
         return _Series(path.parent, (prefix or "GP").upper(), number), int(chapter or 0)
     return None, 0
@@ -52,14 +52,13 @@ def _place(path: PurePath) -> tuple[_Series | None, int]:
 
 def _group(key: _Series | int, chapters: dict[int, str]) -> ChapterGroup:
     files = [chapters[chapter] for chapter in sorted(chapters)]
-    return ChapterGroup(
-        PurePath(files[0]).stem, files, _missing(key, chapters) if isinstance(key, _Series) else []
-    )
+    warnings = _gap_warnings(key, chapters) if isinstance(key, _Series) else []
+    return ChapterGroup(PurePath(files[0]).stem, files, warnings)
 
 
-def _missing(series: _Series, chapters: dict[int, str]) -> list[str]:
+def _gap_warnings(series: _Series, chapters: dict[int, str]) -> list[str]:
     return [
         f"{series.file_name(chapter)} is missing, so the recording will skip that chapter."
-        for chapter in range(series.first, max(chapters))
+        for chapter in range(series.first_chapter, max(chapters))
         if chapter not in chapters
     ]

@@ -1,4 +1,4 @@
-"""Looks after the disk that new files arrive on."""
+"""Checks that there is disk space for new files, and deletes abandoned ones."""
 
 import errno
 import shutil
@@ -12,9 +12,8 @@ from benchside.core.errors import BenchsideError, InputError
 from benchside.core.paths import incoming_folder
 from benchside.db.tables import Job, JobState
 
-ABANDONED_AFTER = 3 * 24 * 3600
-# The sound and the small copy, as a share of a camera's file.
-DERIVED_SHARE = 0.1
+MAX_IDLE_SECONDS = 3 * 24 * 3600
+DERIVED_SHARE = 0.1  # the size of the sound and the small copy, as a share of the original's
 
 
 def ensure_space(db: Session, what: str, size: int, received: int = 0) -> None:
@@ -24,7 +23,7 @@ def ensure_space(db: Session, what: str, size: int, received: int = 0) -> None:
     needed, free = size * (1 + DERIVED_SHARE) - received, shutil.disk_usage(incoming_folder()).free
     if needed > free:
         raise InputError(
-            f"{what} needs {_amount(needed)}, but Benchside’s disk has {_amount(free)} free. "
+            f"{what} needs {_format_size(needed)}, but Benchside’s disk has {_format_size(free)} free. "
             "Free some space, or use the file where it is with “benchside import --link”."
         )
 
@@ -43,14 +42,14 @@ def disk_errors(what: str) -> Iterator[None]:
 def _clear_abandoned(db: Session) -> None:
     for path in incoming_folder().iterdir():
         with suppress(FileNotFoundError):  # A worker may take a file at any moment.
-            if time.time() - path.stat().st_mtime > ABANDONED_AFTER and not _awaited(db, path.stem):
+            if time.time() - path.stat().st_mtime > MAX_IDLE_SECONDS and not _job_needs_files(db, path.stem):
                 path.unlink()
 
 
-def _awaited(db: Session, job_id: str) -> bool:
+def _job_needs_files(db: Session, job_id: str) -> bool:
     job = db.get(Job, job_id)
     return job is not None and job.state != JobState.DONE and job.can_retry
 
 
-def _amount(size: float) -> str:
+def _format_size(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

@@ -1,6 +1,6 @@
-"""A recording's way from the user to its folder.
+"""Takes in a recording's media files, and finds them again.
 
-Its files wait in `incoming/` under their job's id. They get a recording once a worker has found them sound.
+New files wait in `incoming/` under their job's id. They get a recording once a worker has checked them.
 """
 
 import os
@@ -16,20 +16,8 @@ from sqlmodel import Session, col, delete, select
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.paths import MediaFolder, clear_incoming, incoming_file
 from benchside.core.wording import MAX_NAME
-from benchside.db.tables import (
-    ClipState,
-    GoalDocument,
-    Item,
-    Job,
-    JobKind,
-    Line,
-    MediaFile,
-    Recording,
-    Scene,
-    Span,
-    TimelineEntry,
-    new_id,
-)
+from benchside.db import tables
+from benchside.db.tables import Job, JobKind, MediaFile, Recording, new_id
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
 from benchside.recordings import disk
@@ -63,7 +51,7 @@ class PrepareOptions(JobOptions):
     name: str
     files: list[NewFile]  # in playing order
     speakers: int | None = None
-    uploaded: bool = False  # then the later steps follow unasked, and it is renamed if its name is taken
+    uploaded: bool = False  # an upload runs the later steps by itself, and is renamed if its name is taken
 
     @property
     def label(self) -> str:
@@ -74,16 +62,16 @@ def start_import(
     db: Session, project_id: str, name: str, paths: Sequence[Path], *, link: bool = False
 ) -> Job | None:
     """Copy or link one recording's files and queue their preparation, unless it has them already."""
-    arrival = PrepareOptions(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
-    recording = recordings.named(db, project_id, name_for(db, project_id, arrival))
+    options = PrepareOptions(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
+    recording = recordings.named(db, project_id, name_for(db, project_id, options))
     if recording and recording.media_ready and all(map(is_in_place, originals(db, recording.id))):
         return None
     job_id = new_id()
     if not link:
-        with disk.disk_errors(arrival.label):
-            disk.ensure_space(db, arrival.label, sum(file.size for file in arrival.files))
+        with disk.disk_errors(options.label):
+            disk.ensure_space(db, options.label, sum(file.size for file in options.files))
             _copy_in(job_id, paths)
-    return start_preparing(db, job_id, project_id, arrival)
+    return start_preparing(db, job_id, project_id, options)
 
 
 def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
@@ -95,10 +83,10 @@ def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
         raise
 
 
-def start_preparing(db: Session, job_id: str, project_id: str, arrival: PrepareOptions) -> Job:
+def start_preparing(db: Session, job_id: str, project_id: str, options: PrepareOptions) -> Job:
     """Queue the files that wait under `job_id`."""
-    job = jobs.add(db, project_id, f"Prepare {arrival.label}", arrival, job_id=job_id)
-    job.auto_continue = arrival.uploaded
+    job = jobs.add(db, project_id, f"Prepare {options.label}", options, job_id=job_id)
+    job.auto_continue = options.uploaded
     if job.id != job_id:
         clear_incoming(job_id)  # An earlier job for the same files goes on, with its own copies.
     return job
@@ -133,18 +121,18 @@ def moved_error(name: str, link: str) -> NotFoundError:
     )
 
 
-def name_for(db: Session, project_id: str, arrival: PrepareOptions) -> str:
-    """The name of a recording that has room for the files, or has them already."""
-    name, prints = arrival.name, [file.fingerprint for file in arrival.files]
+def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
+    """The name of a recording that has no files yet, or has these very files."""
+    name, fingerprints = options.name, [file.fingerprint for file in options.files]
     for number in count(2):
         recording = recordings.named(db, project_id, name)
-        held = originals(db, recording.id) if recording else []
-        if not held or [file.fingerprint for file in held] == prints:
+        existing = originals(db, recording.id) if recording else []
+        if not existing or [file.fingerprint for file in existing] == fingerprints:
             break
-        if not arrival.uploaded:
-            names = ", ".join(file.name for file in held)
-            raise InputError(f"{arrival.label}: “{name}” already holds {names}. Choose another --name.")
-        name = f"{arrival.name[: MAX_NAME - 10]}-{number}"
+        if not options.uploaded:
+            names = ", ".join(file.name for file in existing)
+            raise InputError(f"{options.label}: “{name}” already holds {names}. Choose another --name.")
+        name = f"{options.name[: MAX_NAME - 10]}-{number}"
     return name
 
 
@@ -170,7 +158,8 @@ def detach(db: Session, recording: Recording) -> None:
     """Forget a recording's media, and the recording too if that was all it had."""
     db.exec(delete(MediaFile).where(col(MediaFile.recording_id) == recording.id))
     recording.has_video = recording.has_audio = False
-    contents = (Line, Span, Item, GoalDocument, Scene, ClipState, TimelineEntry)
+    annotations = tables.Line, tables.Span, tables.GoalDocument, tables.Item
+    contents = *annotations, tables.Scene, tables.ClipState, tables.TimelineEntry
     rows = (db.exec(select(table).where(table.recording_id == recording.id)).first() for table in contents)
     if not any(rows):
         db.delete(recording)

@@ -42,11 +42,11 @@ def select_named(db: Session, name: str, project_name: str | None) -> Selection:
     query = select(Recording).join(Project).where(Recording.name == tidy_name(name))
     if project_name:
         query = query.where(Project.name == normalise(project_name))
-    found = db.exec(query).all()
-    if len(found) > 1:
+    matches = db.exec(query).all()
+    if len(matches) > 1:
         raise InputError(f"Several projects have a recording called “{name}”. Name one with --project.")
-    if found:
-        return Selection(fetch(db, Project, found[0].project_id), found)
+    if matches:
+        return Selection(fetch(db, Project, matches[0].project_id), matches)
     if project := projects.named(db, name):
         return Selection(project, of_project(db, project.id))
     where = f" in project “{project_name}”" if project_name else " or project"
@@ -58,9 +58,13 @@ def goal_documents(db: Session, recording_id: str) -> Sequence[GoalDocument]:
     return db.exec(query.order_by(col(GoalDocument.name))).all()
 
 
+def goal_document(db: Session, recording_id: str, name: str) -> GoalDocument | None:
+    return next((document for document in goal_documents(db, recording_id) if document.name == name), None)
+
+
 def set_goal_document(db: Session, recording_id: str, name: str, text: str) -> bool:
     """Return whether anything changed."""
-    document = next((each for each in goal_documents(db, recording_id) if each.name == name), None)
+    document = goal_document(db, recording_id, name)
     if document and document.text == text:
         return False
     document = document or GoalDocument(recording_id=recording_id, name=name, text=text)

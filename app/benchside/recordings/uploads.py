@@ -16,11 +16,12 @@ from benchside.core.paths import incoming_file, incoming_folder
 from benchside.core.wording import MAX_NAME, required_text
 from benchside.db.tables import Account, Job
 from benchside.projects import activity
-from benchside.recordings import disk, media
+from benchside.recordings import disk
+from benchside.recordings.media import NewFile, PrepareOptions, start_preparing
 from benchside.recordings.service import tidy_name
 
 MOST_FILES = 500
-MOST_SPEAKERS = 20
+MAX_SPEAKERS = 20
 
 
 class ChosenFile(BaseModel):
@@ -39,7 +40,7 @@ class Upload(BaseModel):
     """One recording's files, in playing order."""
 
     files: list[ChosenFile] = Field(min_length=1, max_length=MOST_FILES)
-    speakers: Annotated[int, Field(ge=1, le=MOST_SPEAKERS)] | None = None
+    speakers: Annotated[int, Field(ge=1, le=MAX_SPEAKERS)] | None = None
 
 
 class UploadProgress(BaseModel):
@@ -50,24 +51,22 @@ class UploadProgress(BaseModel):
 def begin(db: Session, project_id: str, upload: Upload) -> list[UploadProgress]:
     """Say how much of each file is here, if the disk has room for the rest."""
     name = upload.files[0].name
-    _recording_name(upload)  # A name that will not do is refused before gigabytes are sent.
+    _recording_name(upload)  # An unusable name is refused before gigabytes are sent.
     if len({file.id for file in upload.files}) < len(upload.files):
         raise InputError(f"The recording that begins with {name} holds a file twice. Choose each file once.")
-    standings = [UploadProgress(id=file.id, received=_received(project_id, file.id)) for file in upload.files]
+    received = {file.id: _bytes_received(project_id, file.id) for file in upload.files}
     with disk.disk_errors(name):
-        for standing in standings:
-            if standing.received:
-                _part(project_id, standing.id).touch()  # It is no longer abandoned.
-        size, received = sum(file.size for file in upload.files), sum(each.received for each in standings)
-        disk.ensure_space(db, name, size, received)
-        for standing in standings:
-            _part(project_id, standing.id).touch()
-    return standings
+        for file_id in filter(received.get, received):
+            _part_file(project_id, file_id).touch()  # This keeps it from being deleted as abandoned.
+        disk.ensure_space(db, name, sum(file.size for file in upload.files), sum(received.values()))
+        for file_id in received:
+            _part_file(project_id, file_id).touch()
+    return [UploadProgress(id=file_id, received=size) for file_id, size in received.items()]
 
 
 def open_at(project_id: str, file_id: UUID, offset: int) -> IO[bytes]:
     """A chunk that is sent twice is written twice in the same place, which does no harm."""
-    part = _part(project_id, file_id)
+    part = _part_file(project_id, file_id)
     if not part.exists() or offset > part.stat().st_size:
         raise ConflictError("This upload was cancelled or finished elsewhere. Choose the file again.")
     file = part.open("r+b")
@@ -80,29 +79,24 @@ def finish(db: Session, actor: Account, project_id: str, job_id: str, upload: Up
     if db.get(Job, job_id):
         return
     name = _recording_name(upload)
-    moves = [
-        (file, _part(project_id, file.id), incoming_file(job_id, n)) for n, file in enumerate(upload.files)
-    ]
-    for file, part, target in moves:
+    targets = [(file, incoming_file(job_id, position)) for position, file in enumerate(upload.files)]
+    for file, target in targets:
         if not target.exists():
-            _require_whole(file, part)
-    for _, part, target in moves:
+            _require_complete(file, _part_file(project_id, file.id))
+    for file, target in targets:
         if not target.exists():
-            part.replace(target)
-    files = [
-        media.NewFile.read(target, required_text(file.name, "A file's name", 255))
-        for file, _, target in moves
-    ]
-    arrival = media.PrepareOptions(name=name, files=files, speakers=upload.speakers, uploaded=True)
-    media.start_preparing(db, job_id, project_id, arrival)
+            _part_file(project_id, file.id).replace(target)
+    files = [NewFile.read(path, required_text(file.name, "A file's name", 255)) for file, path in targets]
+    options = PrepareOptions(name=name, files=files, speakers=upload.speakers, uploaded=True)
+    start_preparing(db, job_id, project_id, options)
     activity.log(db, actor, project_id, "uploaded a recording")
 
 
 def cancel(project_id: str, file_id: UUID) -> None:
-    _part(project_id, file_id).unlink(missing_ok=True)
+    _part_file(project_id, file_id).unlink(missing_ok=True)
 
 
-def _require_whole(file: ChosenFile, part: Path) -> None:
+def _require_complete(file: ChosenFile, part: Path) -> None:
     if part.exists() and part.stat().st_size > file.size:
         part.unlink()
     if not part.exists() or part.stat().st_size < file.size:
@@ -113,10 +107,10 @@ def _recording_name(upload: Upload) -> str:
     return tidy_name(PurePath(upload.files[0].name).stem[:MAX_NAME])
 
 
-def _received(project_id: str, file_id: UUID) -> int:
-    part = _part(project_id, file_id)
+def _bytes_received(project_id: str, file_id: UUID) -> int:
+    part = _part_file(project_id, file_id)
     return part.stat().st_size if part.exists() else 0
 
 
-def _part(project_id: str, file_id: UUID) -> Path:
+def _part_file(project_id: str, file_id: UUID) -> Path:
     return incoming_folder() / f"{project_id}.{file_id}.part"
