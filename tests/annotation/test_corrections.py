@@ -31,13 +31,13 @@ def test_a_span_stays_on_its_words_or_is_left_loose(studio, count, texts, quote)
 
 
 def test_every_quote_matches_the_transcript_through_random_corrections(studio):
-    chance = random.Random(4)
+    rng = random.Random(4)
     for _ in range(60):
-        first, count = chance.randrange(len(studio.lines)), chance.choice([1, 1, 2])
+        first, count = rng.randrange(len(studio.lines)), rng.choice([1, 1, 2])
         words = " ".join(line["text"] for line in studio.lines[first : first + count]).split()
-        place = chance.randrange(len(words))
-        words[place : place + chance.randrange(2)] = [chance.choice(["the", "👩‍🔬", "试管", "acid,"])]
-        cut = chance.randrange(len(words))
+        index = rng.randrange(len(words))
+        words[index : index + rng.randrange(2)] = [rng.choice(["the", "👩‍🔬", "试管", "acid,"])]
+        cut = rng.randrange(len(words))
         texts = filter(None, [" ".join(words[:cut]), " ".join(words[cut:])])
         assert studio.send(corrections=[studio.rewriting(first, count, *texts)]).status_code == 200
         extents = [span["extent"] for span in studio.reload().spans.values()]

@@ -27,11 +27,10 @@ def scheme(owner, world):
         def rename(self, old, new, stages=("stage1",)):
             return owner.put(self.url(old), data={"name": new, "definition": "Says so", "stages": stages})
 
-        def keyed(self):
+        def active(self):
             with transaction() as db:
-                return [
-                    (each.name, each.hue) for each in labels.scheme(db, world.project.id) if not each.archived
-                ]
+                stored = labels.scheme(db, world.project.id)
+            return [(label.name, label.hue) for label in stored if not label.archived]
 
     return Scheme()
 
@@ -41,16 +40,13 @@ def test_a_new_name_reaches_spans_exports_and_what_still_uses_the_old(scheme, ow
     waiting = {"id": rows(Span, Span.annotation_id == "chill")[0].id, "version": "", "labels": ["PLAN"]}
     assert scheme.rename("PLAN", "next step").status_code == 204
     with transaction() as db:
-        out = exported(db, world.recording) | sources(db, world.recording)
-    assert json.loads(out["annotations/label_annotations.json"])["annotations"][1]["category"] == [
-        "NEXT_STEP",
-        "INTENT_REASONING",
-    ]
-    assert {item["category"] for item in json.loads(out["vqa.json"])} == {"NEXT_STEP"}
+        files = exported(db, world.recording) | sources(db, world.recording)
+    annotations = json.loads(files["annotations/label_annotations.json"])["annotations"]
+    assert annotations[1]["category"] == ["NEXT_STEP", "INTENT_REASONING"]
+    assert {item["category"] for item in json.loads(files["vqa.json"])} == {"NEXT_STEP"}
     assert studio.send(spans=[waiting]).json()["spans"][0]["labels"] == ["NEXT_STEP"]
-    assert load(write_labels(tmp_path / "l.json", [("new", "PLAN", 0, "Today")]), name="aspirin") == [
-        ["1 span"]
-    ]
+    labels_file = write_labels(tmp_path / "l.json", [("new", "PLAN", 0, "Today")])
+    assert load(labels_file, name="aspirin") == [["1 span"]]
     assert rows(Span, Span.annotation_id == "new")[0].labels == ["NEXT_STEP"]
 
 
@@ -73,43 +69,38 @@ def test_stages_choose_the_spans_that_get_questions(scheme, world):
     scheme.rename("ASSESSMENT", "ASSESSMENT", stages=["stage3"])
     scheme.rename("GOAL", "GOAL", stages=["stage1"])
     with transaction() as db:
-        assert [
-            (slot.span.annotation_id, slot.stage)
-            for slot in slots.of_recording(db, world.recording)
-            if slot.due
-        ] == [
-            ("goal", "stage1"),
-            ("cloudy", "stage3"),
-        ]
+        due = [slot for slot in slots.of_recording(db, world.recording) if slot.due]
+    stages = [(slot.span.annotation_id, slot.stage) for slot in due]
+    assert stages == [("goal", "stage1"), ("cloudy", "stage3")]
 
 
 def test_colours_outlast_moving_deleting_and_adding(scheme, owner):
-    goal, plan, action, *rest = scheme.keyed()
+    goal, plan, action, *rest = scheme.active()
     for _ in range(3):
         owner.post(f"{scheme.url('ACTION')}/move?way=up")
-    assert scheme.keyed() == [action, goal, plan, *rest]
+    assert scheme.active() == [action, goal, plan, *rest]
     owner.delete(scheme.url("ACTION"))
     owner.post(f"{scheme.url('GOAL')}/move?way=down")
     scheme.add("Aside")
-    assert scheme.keyed() == [plan, goal, *rest, ("ASIDE", action[1])]
+    assert scheme.active() == [plan, goal, *rest, ("ASIDE", action[1])]
     assert rows(Label, Label.name == "ACTION") == []
 
 
 def test_a_label_is_archived_if_even_a_deleted_span_has_it_and_can_be_restored(scheme, owner, world):
-    goal, *rest = scheme.keyed()
+    goal, *rest = scheme.active()
     (span,) = rows(Span, Span.annotation_id == "goal")
     Studio(owner, world.recording).send(spans=[{"id": span.id, "version": "", "deleted": True}])
     owner.delete(scheme.url("GOAL"))
-    assert (scheme.keyed(), rows(Span, Span.id == span.id)[0].labels) == (rest, ["GOAL"])
+    assert (scheme.active(), rows(Span, Span.id == span.id)[0].labels) == (rest, ["GOAL"])
     assert "archived: restore it" in scheme.add("goal").text
     owner.post(f"{scheme.url('GOAL')}/restore")
-    assert scheme.keyed() == [*rest, goal]
+    assert scheme.active() == [*rest, goal]
 
 
 def test_the_last_label_stays(scheme, owner):
-    answers = [owner.delete(scheme.url(name)) for name, _ in scheme.keyed()]
-    assert "at least one label" in answers[-1].text
-    assert len(scheme.keyed()) == 1
+    responses = [owner.delete(scheme.url(name)) for name, _ in scheme.active()]
+    assert "at least one label" in responses[-1].text
+    assert len(scheme.active()) == 1
 
 
 @pytest.mark.parametrize(
@@ -125,8 +116,8 @@ def test_the_last_label_stays(scheme, owner):
 )
 def test_a_name_that_cannot_be_used_changes_nothing(scheme, name, cause):
     before = rows(Label)
-    for answer in (scheme.add(name), scheme.rename("PLAN", name)):
-        assert (answer.status_code, cause in answer.text) == (422, True)
+    for response in (scheme.add(name), scheme.rename("PLAN", name)):
+        assert (response.status_code, cause in response.text) == (422, True)
     assert rows(Label) == before
 
 
@@ -136,12 +127,12 @@ def test_only_the_owner_changes_the_scheme(scheme, owner, world):
         db.add(Membership(project_id=world.project.id, account_id=annotator.id, role=Role.ANNOTATOR))
     owner.cookies.set(COOKIE, token_for(annotator))
     url = scheme.url("PLAN")
-    answers = [
+    responses = [
         scheme.add("X"),
         scheme.rename("PLAN", "X"),
         owner.delete(url),
         owner.post(f"{url}/move?way=up"),
         owner.post(f"{url}/restore"),
     ]
-    assert {answer.status_code for answer in answers} == {403}
+    assert {response.status_code for response in responses} == {403}
     assert "for the project's owners" in owner.get(f"/projects/{world.project.id}/settings").text

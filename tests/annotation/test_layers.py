@@ -25,7 +25,7 @@ def quotes(studio):
     return sorted(span["extent"]["quote"] for span in studio.reload().spans.values())
 
 
-def agreed(world):
+def count_agreed(world):
     with transaction() as db:
         return len(spans.agreed(db, world.recording.id))
 
@@ -35,13 +35,13 @@ def test_a_lone_annotator_labels_the_agreed_layer_and_marks_it_done(owner, brows
     owner.post(f"{url}/assignments", data={"person": people[0].id, "recordings": [world.recording.id]})
     studio = Studio(browser_of(people[0]), world.recording)
     label(studio, (0, 0), (0, 5))
-    assert agreed(world) == len(SPANS) + 1
+    assert count_agreed(world) == len(SPANS) + 1
     assert "In progress" in studio.client.get(f"{url}/work").text
     studio.client.put(f"{studio.url}/done").raise_for_status()
     assert "1 of 1 done" in owner.get(f"{url}/assignments").text
 
 
-def test_a_second_annotator_parts_the_layers_and_no_edit_on_its_way_is_lost(browser_of, world, people):
+def test_a_second_annotator_separates_the_layers_and_no_edit_on_its_way_is_lost(browser_of, world, people):
     assign(world.recording, people[0])
     first = Studio(browser_of(people[0]), world.recording)
     span = label(first, (0, 0), (0, 5))
@@ -52,7 +52,7 @@ def test_a_second_annotator_parts_the_layers_and_no_edit_on_its_way_is_lost(brow
     assert quotes(first) == ["Today", "we"]
     assert {each["note"] for each in first.spans.values()} == {"late", ""}
     assert quotes(Studio(browser_of(people[1]), world.recording)) == []
-    assert agreed(world) == len(SPANS) + 1
+    assert count_agreed(world) == len(SPANS) + 1
 
 
 def test_a_correction_moves_the_spans_of_every_layer(browser_of, world, people):
@@ -75,10 +75,10 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     bo.client.put(f"{bo.url}/done")
     page = owner.get(f"/projects/{world.project.id}/agreement").text
     figures = re.findall(r'class="number figure">(.*?)<', page)
-    # They agree on 27 of 29 words, where chance gives `lucky`. Two of their three spans match.
-    lucky = (4 * 3 + 25 * 25) / 29
+    # They agree on 27 of 29 words, where chance gives `by_chance`. Two of their three spans match.
+    by_chance = (4 * 3 + 25 * 25) / 29
     assert "29 words" in page
-    assert (figures[0], figures[2]) == (f"{(27 - lucky) / (29 - lucky):.2f}", "0.67")
+    assert (figures[0], figures[2]) == (f"{(27 - by_chance) / (29 - by_chance):.2f}", "0.67")
     label(ann, (3, 0), (3, 4), labels=["GOAL"])
     assert re.findall(r'class="number figure">(.*?)<', owner.get(f"{ann.url}/agreement").text)[2] == "1.00"
 

@@ -29,8 +29,8 @@ def test_of_simultaneous_edits_to_one_version_only_one_wins(studio):
     span = next(iter(studio.spans.values()))
     change = {"id": span["id"], "version": span["version"], "note": "mine"}
     with ThreadPoolExecutor(6) as pool:
-        answers = pool.map(lambda _: studio.send(spans=[change]).status_code, range(6))
-    assert sorted(answers) == [200, 409, 409, 409, 409, 409]
+        statuses = pool.map(lambda _: studio.send(spans=[change]).status_code, range(6))
+    assert sorted(statuses) == [200, 409, 409, 409, 409, 409]
 
 
 @pytest.mark.parametrize(
@@ -43,14 +43,14 @@ def test_of_simultaneous_edits_to_one_version_only_one_wins(studio):
     ],
 )
 def test_it_refuses_a_whole_edit_in_which_one_quote_is_not_the_transcripts(studio, start, end, quote):
-    sound = studio.new_span((3, 0), (3, 4))
-    assert "does not say" in studio.send(spans=[sound, studio.new_span(start, end, quote)]).text
-    assert stored(sound) is None
+    valid = studio.new_span((3, 0), (3, 4))
+    assert "does not say" in studio.send(spans=[valid, studio.new_span(start, end, quote)]).text
+    assert stored(valid) is None
 
 
 def test_it_refuses_a_label_outside_the_scheme(studio):
-    answer = studio.send(spans=[studio.new_span((0, 0), (0, 5), labels=["PALN"])])
-    assert "not one of this project's labels: GOAL, PLAN" in answer.text
+    response = studio.send(spans=[studio.new_span((0, 0), (0, 5), labels=["PALN"])])
+    assert "not one of this project's labels: GOAL, PLAN" in response.text
 
 
 def test_a_span_made_on_an_older_transcript_is_found_again_or_kept_loose(studio):

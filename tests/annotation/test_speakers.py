@@ -11,7 +11,7 @@ from tests.support.world import load, rows, save, write_labels
 pytestmark = pytest.mark.usefixtures("home")
 
 # A word a second, and a line every ten seconds.
-SAID = ["Pour it in.", "Is it 🧪 pink? Not quite yet. Add some more.", "Swirl the flask."]
+LINES = ["Pour it in.", "Is it 🧪 pink? Not quite yet. Add some more.", "Swirl the flask."]
 TURNS = [Turn(0, 14, "Ana"), Turn(14, 17, "Ben"), Turn(17, 23, "Ana")]
 
 
@@ -22,7 +22,7 @@ def store(folder, spans=(), *, timed=True, speakers=({}, {}, {})):
         times = {"start": words[0]["start"], "end": words[-1]["end"], "words": words if timed else []}
         return {"id": number, "text": text, **times, **speakers[number]}
 
-    files = [save(folder / "transcript.json", [line(*numbered) for numbered in enumerate(SAID)])]
+    files = [save(folder / "transcript.json", [line(*numbered) for numbered in enumerate(LINES)])]
     if spans:
         files.append(write_labels(folder / "label_annotations.json", spans))
     load(*files, name="bench")
@@ -36,7 +36,7 @@ def assigned(turns):
         return count, lines_of(db, recording.id)
 
 
-def script(turns):
+def speakers_and_texts(turns):
     return [(line.speaker, line.text) for line in assigned(turns)[1]]
 
 
@@ -64,28 +64,28 @@ def test_it_changes_nothing_the_second_time(tmp_path):
 def test_it_does_not_split_for_one_stray_word_or_an_overlapping_murmur(tmp_path):
     store(tmp_path)
     turns = [Turn(0, 13, "Ana"), Turn(13, 14, "Ben"), Turn(14, 23, "Ana"), Turn(16, 18, "Ben")]
-    assert script(turns) == [("Ana", text) for text in SAID]
+    assert speakers_and_texts(turns) == [("Ana", text) for text in LINES]
 
 
 def test_it_does_not_split_on_guessed_word_times(tmp_path):
     store(tmp_path, timed=False)
-    assert script(TURNS) == [("Ana", text) for text in SAID]
+    assert speakers_and_texts(TURNS) == [("Ana", text) for text in LINES]
 
 
-@pytest.mark.parametrize(("quote", "lines_after"), [("yet. Add some", 3), (f"in. {SAID[1]} Swirl", 5)])
+@pytest.mark.parametrize(("quote", "lines_after"), [("yet. Add some", 3), (f"in. {LINES[1]} Swirl", 5)])
 def test_spans_stay_on_their_words(tmp_path, quote, lines_after):
     store(tmp_path, [("one", "PLAN", 1, quote)])
     _, lines = assigned(TURNS)
-    [span], passage = rows(Span), TranscriptText(lines)
+    [span], transcript = rows(Span), TranscriptText(lines)
     [first], [last] = rows(Line, Line.id == span.start_line_id), rows(Line, Line.id == span.end_line_id)
-    begin, stop = passage.offset(first.id, span.start_offset), passage.offset(last.id, span.end_offset)
-    assert passage.text[begin:stop] == quote
+    begin, stop = transcript.offset(first.id, span.start_offset), transcript.offset(last.id, span.end_offset)
+    assert transcript.text[begin:stop] == quote
     assert len(lines) == lines_after
 
 
 def test_a_line_outside_every_turn_takes_a_near_speaker_but_not_a_far_one(tmp_path):
     store(tmp_path)
-    assert [speaker for speaker, _ in script([Turn(3.5, 5, "Ana")])] == ["Ana", None, None]
+    assert [speaker for speaker, _ in speakers_and_texts([Turn(3.5, 5, "Ana")])] == ["Ana", None, None]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from benchside.annotation.spans import service as spans
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.text import decode
 from benchside.core.wording import MAX_NAME
-from benchside.db.tables import Account, GoalDocument, Recording
+from benchside.db.tables import Account, Recording
 from benchside.formats.document_kinds import is_text
 from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
-from benchside.recordings.service import goal_documents, set_goal_document, tidy_name
+from benchside.recordings.service import goal_document, goal_documents, set_goal_document, tidy_name
 
 MAX_CHARACTERS = 100_000
 
@@ -29,11 +29,12 @@ def version_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
 
 
-def write(db: Session, actor: Account, recording: Recording, name: str, typed: str, based_on: str) -> str:
-    """Return the new version. One that has been removed meanwhile is made again."""
+def write(db: Session, actor: Account, recording: Recording, name: str, text: str, based_on: str) -> str:
+    """Save a document and return its new version. If it was removed meanwhile, it is created again."""
     lock_recording(db, recording)
-    document = _named(db, recording, name) or _named(db, recording, name := tidy_name(name))
-    text = _checked(typed.replace("\r\n", "\n"), name)
+    if not (document := goal_document(db, recording.id, name)):
+        document = goal_document(db, recording.id, name := tidy_name(name))
+    text = _checked_text(text.replace("\r\n", "\n"), name)
     if document and document.text != text and based_on != version_of(document.text):
         raise ConflictError(
             f"{name} was changed somewhere else. Copy your text, then discard it to see theirs."
@@ -44,10 +45,10 @@ def write(db: Session, actor: Account, recording: Recording, name: str, typed: s
 
 
 def add_file(db: Session, actor: Account, recording: Recording, name: str, data: bytes) -> None:
-    """A file never takes the place of another of its name."""
+    """A file whose name is taken gets a numbered name, and so never replaces a document."""
     if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data)):
         raise InputError(f"{name} is not plain text. Save it as .txt, .md or .csv, or paste its words in.")
-    text = _checked(decode(data, name), name)
+    text = _checked_text(decode(data, name), name)
     lock_recording(db, recording)
     if text not in (document.text for document in goal_documents(db, recording.id)):
         set_goal_document(db, recording.id, free_name(db, recording, name), text)
@@ -55,22 +56,18 @@ def add_file(db: Session, actor: Account, recording: Recording, name: str, data:
 
 
 def remove(db: Session, actor: Account, recording: Recording, name: str) -> None:
-    if document := _named(db, recording, name):
+    if document := goal_document(db, recording.id, name):
         db.delete(document)
     activity.log_on_recording(db, actor, recording, "removed a goal document")
 
 
-def free_name(db: Session, recording: Recording, wanted: str) -> str:
-    path = PurePosixPath(tidy_name(wanted[-(MAX_NAME - 10) :]))
+def free_name(db: Session, recording: Recording, file_name: str) -> str:
+    path = PurePosixPath(tidy_name(file_name[-(MAX_NAME - 10) :]))
     names = (f"{path.stem}-{number}{path.suffix}" if number > 1 else path.name for number in count(1))
-    return next(name for name in names if not _named(db, recording, name))
+    return next(name for name in names if not goal_document(db, recording.id, name))
 
 
-def _named(db: Session, recording: Recording, name: str) -> GoalDocument | None:
-    return next((each for each in goal_documents(db, recording.id) if each.name == name), None)
-
-
-def _checked(text: str, name: str) -> str:
+def _checked_text(text: str, name: str) -> str:
     text = text.replace("\0", "")
     if not text.strip():
         raise InputError(f"{name} is empty. Give it some text, or remove it.")

@@ -26,9 +26,8 @@ def possible_experiments(db: Session, recording: Recording) -> list[Recording]:
 def why_kind_is_fixed(db: Session, recording: Recording) -> str | None:
     """Why it must stay an interview, or stay an experiment."""
     if interviews := about(db, recording):
-        return (
-            f"{recording.name} cannot be an interview, since {interviews[0].name} is an interview about it."
-        )
+        interview = interviews[0]
+        return f"{recording.name} cannot be an interview, since {interview.name} is an interview about it."
     if not spans.agreed(db, recording.id) and not layers.exist(db, recording.id):
         return None
     if recording.interview_of_id:
@@ -43,9 +42,8 @@ def set_experiment(db: Session, actor: Account, recording: Recording, experiment
 
 def link(db: Session, recording: Recording, experiment_id: str | None) -> None:
     lock_recording(db, recording)
-    if bool(experiment_id) != bool(recording.interview_of_id) and (
-        reason := why_kind_is_fixed(db, recording)
-    ):
+    changes_kind = bool(experiment_id) != bool(recording.interview_of_id)
+    if changes_kind and (reason := why_kind_is_fixed(db, recording)):
         raise InputError(reason)
     if experiment_id and experiment_id not in (each.id for each in possible_experiments(db, recording)):
         raise InputError("An interview is about another recording of its project that is not an interview.")

@@ -11,26 +11,26 @@ from benchside.core.wording import clock
 from benchside.db.tables import Account, Recording
 from benchside.projects import activity
 
-LATEST_START = 120
-LONGEST_PAUSE = 60
+MAX_START_SECONDS = 120
+MAX_PAUSE_SECONDS = 60
 
 
 def proposal(db: Session, recording: Recording) -> int | None:
     """Where the opening run of GOAL spans ends. The first ACTION span shows that work has begun."""
     goals, actions = spans.labelled(db, recording, "GOAL"), spans.labelled(db, recording, "ACTION")
-    end, reach = 0.0, float(LATEST_START)
+    end, latest_start = 0.0, float(MAX_START_SECONDS)
     for goal in goals:
-        if goal.start > reach or (actions and goal.start > actions[0].start):
+        if goal.start > latest_start or (actions and goal.start > actions[0].start):
             break
         end = max(end, goal.end)
-        reach = end + LONGEST_PAUSE
+        latest_start = end + MAX_PAUSE_SECONDS
     return ceil(end) if end and _fits(recording, ceil(end)) else None
 
 
-def set_length(db: Session, actor: Account, recording: Recording, typed: str) -> None:
-    seconds = parse_seconds(typed.strip() or 0)
+def set_length(db: Session, actor: Account, recording: Recording, text: str) -> None:
+    seconds = parse_seconds(text.strip() or 0)
     if seconds is None:
-        raise InputError(f"“{typed[:40]}” is not a length. Write seconds, as in 98, or a time, as in 1:38.")
+        raise InputError(f"“{text[:40]}” is not a length. Write seconds, as in 98, or a time, as in 1:38.")
     if not _fits(recording, seconds):
         raise InputError(
             f"The intro must end before the recording does, at {clock(recording.duration or 0)}."

@@ -18,8 +18,8 @@ STAGES = {"stage1": "Why it is done", "stage2": "When it was prepared", "stage3"
 
 
 def add(db: Session, actor: Account, project_id: str, name: str, definition: str) -> None:
-    _hold_spans(db, project_id)
-    labels.append(db, project_id, _claim(db, project_id, name), _definition(definition))
+    _lock_recordings(db, project_id)
+    labels.append(db, project_id, _claim_name(db, project_id, name), _checked_definition(definition))
     activity.log(db, actor, project_id, "added the label", name)
 
 
@@ -28,28 +28,28 @@ def describe(
 ) -> None:
     if unknown := sorted(set(stages) - set(STAGES)):
         raise InputError(f"“{unknown[0]}” is not a stage. Choose from {', '.join(STAGES)}.")
-    _hold_spans(db, label.project_id)
+    _lock_recordings(db, label.project_id)
     db.refresh(label)
-    label.definition = _definition(definition)
+    label.definition = _checked_definition(definition)
     label.stages = [each for each in STAGES if each in stages]
     activity.log(db, actor, label.project_id, "changed the label", label.name)
     if label_name(name) != label.name:
-        _rename(db, label, _claim(db, label.project_id, name, label))
+        _rename(db, label, _claim_name(db, label.project_id, name, label))
 
 
 def move(db: Session, actor: Account, label: Label, *, up: bool) -> None:
-    """Change places with the next label that has a key."""
+    """Swap places with the next label in that direction that is not archived."""
     others = [each for each in labels.scheme(db, label.project_id) if not each.archived and each is not label]
-    beyond = [each for each in others if (each.position < label.position) == up]
-    if beyond:
-        other = beyond[-1] if up else beyond[0]
+    ahead = [each for each in others if (each.position < label.position) == up]
+    if ahead:
+        other = ahead[-1] if up else ahead[0]
         label.position, other.position = other.position, label.position
     activity.log(db, actor, label.project_id, "moved the label", label.name)
 
 
 def remove(db: Session, actor: Account, label: Label) -> None:
     """Delete a label, or archive it if any span has it. A deleted span counts: it can be brought back."""
-    _hold_spans(db, label.project_id)
+    _lock_recordings(db, label.project_id)
     if all(each.archived for each in labels.scheme(db, label.project_id) if each is not label):
         raise InputError("A project needs at least one label. Add another first.")
     activity.log(db, actor, label.project_id, "removed the label", label.name)
@@ -60,7 +60,7 @@ def remove(db: Session, actor: Account, label: Label) -> None:
 
 
 def restore(db: Session, actor: Account, label: Label) -> None:
-    """It goes last, so that no other label's key changes."""
+    """A restored label goes last, so that no other label's shortcut key changes."""
     if label.archived:
         label.position, label.archived = labels.scheme(db, label.project_id)[-1].position + 1, False
     activity.log(db, actor, label.project_id, "restored the label", label.name)
@@ -68,29 +68,29 @@ def restore(db: Session, actor: Account, label: Label) -> None:
 
 def uses(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:
     """How many spans have each label."""
-    listed = cast(Span.labels, Text)
-    query = select(listed, func.count()).join(Recording).where(Recording.project_id == project_id)
+    labels_json = cast(Span.labels, Text)
+    query = select(labels_json, func.count()).join(Recording).where(Recording.project_id == project_id)
     if not deleted:
         query = query.where(col(Span.deleted_at).is_(None))
     counts: Counter[str] = Counter()
-    for names, count in db.exec(query.group_by(listed)):
+    for names, count in db.exec(query.group_by(labels_json)):
         counts.update(dict.fromkeys(json.loads(names), count))
     return counts
 
 
-def _hold_spans(db: Session, project_id: str) -> None:
+def _lock_recordings(db: Session, project_id: str) -> None:
     query = select(Recording).where(Recording.project_id == project_id).order_by(col(Recording.id))
     for recording in db.exec(query).all():
         lock_recording(db, recording)
 
 
-def _definition(typed: str) -> str:
-    return optional_text(typed, "A definition", MAX_DEFINITION)
+def _checked_definition(text: str) -> str:
+    return optional_text(text, "A definition", MAX_DEFINITION)
 
 
-def _claim(db: Session, project_id: str, typed: str, claimant: Label | None = None) -> str:
+def _claim_name(db: Session, project_id: str, text: str, renamed_label: Label | None = None) -> str:
     """The name as files spell it, provided that it can mean no other label."""
-    name = required_text(label_name(typed), "A label's name", MAX_LABEL_LENGTH)
+    name = required_text(label_name(text), "A label's name", MAX_LABEL_LENGTH)
     if LABEL_SEPARATOR.search(name):
         raise InputError(
             "A label's name cannot hold a comma, semicolon or bar: in files they separate labels."
@@ -101,7 +101,7 @@ def _claim(db: Session, project_id: str, typed: str, claimant: Label | None = No
             remedy = "It is archived: restore it" if other.archived else "Choose another name"
             raise InputError(f"There is already a label called {name}. {remedy}.")
         if name in other.former_names:
-            if other is not claimant and uses(db, project_id)[other.name]:
+            if other is not renamed_label and uses(db, project_id)[other.name]:
                 raise InputError(
                     f"{name} is a former name of {other.name}, and still means it in files and items. "
                     "Choose another name."

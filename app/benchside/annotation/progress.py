@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sqlalchemy
 from sqlmodel import Session, and_, col, func, select
 
-from benchside.annotation.assignments import STILL_A_MEMBER
+from benchside.annotation.assignments import IS_MEMBER
 from benchside.db.tables import Account, Assignment, Membership, Recording, Span
-from benchside.recordings import service as recordings
+from benchside.recordings.service import of_project as project_recordings
 
 
 @dataclass(frozen=True)
@@ -25,32 +25,32 @@ class AnnotatorProgress:
 @dataclass(frozen=True)
 class LabellingProgress:
     recording: Recording
-    shares: list[AnnotatorProgress]  # by name, with those who have left a layer behind
-    apart: bool
+    shares: list[AnnotatorProgress]  # sorted by name, including former annotators who left a layer
+    apart: bool  # whether the annotators work in separate layers
     layered: int  # spans in annotators' layers
-    unsettled: int  # those of them that await adjudication
+    unsettled: int  # how many of those await adjudication
 
     @property
     def assigned(self) -> list[AnnotatorProgress]:
-        return [share for share in self.shares if share.current]
+        return [annotator for annotator in self.shares if annotator.current]
 
     @property
     def counted(self) -> list[AnnotatorProgress]:
-        """A layer that was left unfinished is kept, but not adjudicated."""
-        return [share for share in self.shares if share.current or share.done] or self.shares
+        """The annotators whose layers are adjudicated. A layer that was left unfinished is only kept."""
+        return [annotator for annotator in self.shares if annotator.current or annotator.done] or self.shares
 
     @property
     def settled(self) -> bool:
-        return self.layered > 0 and not self.unsettled and all(share.done for share in self.assigned)
+        return self.layered > 0 and not self.unsettled and all(annotator.done for annotator in self.assigned)
 
     @property
     def finished(self) -> list[Account]:
-        """Those whose layers can be compared."""
-        return [share.person for share in self.shares if share.done and self.apart]
+        """The people whose layers can be compared."""
+        return [annotator.person for annotator in self.shares if annotator.done and self.apart]
 
 
 def of_project(db: Session, project_id: str) -> list[LabellingProgress]:
-    return of_recordings(db, recordings.of_project(db, project_id))
+    return of_recordings(db, project_recordings(db, project_id))
 
 
 def of_recording(db: Session, recording: Recording) -> LabellingProgress:
@@ -58,67 +58,67 @@ def of_recording(db: Session, recording: Recording) -> LabellingProgress:
 
 
 def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recording, AnnotatorProgress]]:
-    """What is still to do comes first."""
-    theirs = [
-        (each.recording, share)
+    """A person's assigned recordings, with the unfinished ones first."""
+    assigned = [
+        (each.recording, annotator)
         for each in of_project(db, project_id)
-        for share in each.assigned
-        if share.person.id == person.id
+        for annotator in each.assigned
+        if annotator.person.id == person.id
     ]
-    return sorted(theirs, key=lambda pair: pair[1].done)
+    return sorted(assigned, key=lambda pair: pair[1].done)
 
 
 def workloads(recordings: Sequence[LabellingProgress]) -> list[tuple[str, int, int]]:
     """Each person's name, how many recordings they have done, and how many they have."""
-    shares = [share for each in recordings for share in each.assigned]
-    given = Counter(each.person.name for each in shares)
-    done = Counter(each.person.name for each in shares if each.done)
-    return [(name, done[name], given[name]) for name in sorted(given, key=str.casefold)]
+    annotators = [annotator for each in recordings for annotator in each.assigned]
+    totals = Counter(each.person.name for each in annotators)
+    done = Counter(each.person.name for each in annotators if each.done)
+    return [(name, done[name], totals[name]) for name in sorted(totals, key=str.casefold)]
 
 
-def of_recordings(db: Session, chosen: Sequence[Recording]) -> list[LabellingProgress]:
-    given = _given(db, [recording.id for recording in chosen])
-    spans, unsettled = _counts(db, list(given))
-    found = []
-    for recording in chosen:
-        own, rows = spans.get(recording.id, Counter()), given.get(recording.id, [])
-        apart = sum(current for _, current, _ in rows) > 1 or any(own)
-        shares = [
-            AnnotatorProgress(person, current, done, own[person.id if apart else None])
-            for person, current, done in rows
-            if current or own[person.id]
+def of_recordings(db: Session, recordings: Sequence[Recording]) -> list[LabellingProgress]:
+    assignees = _assignees(db, [recording.id for recording in recordings])
+    spans, unsettled = _span_counts(db, list(assignees))
+    progress = []
+    for recording in recordings:
+        sizes, people = spans.get(recording.id, Counter()), assignees.get(recording.id, [])
+        apart = sum(current for _, current, _ in people) > 1 or any(sizes)
+        annotators = [
+            AnnotatorProgress(person, current, done, sizes[person.id if apart else None])
+            for person, current, done in people
+            if current or sizes[person.id]
         ]
-        waiting = sum(unsettled[recording.id, each.person.id] for each in shares if each.current or each.done)
-        found.append(LabellingProgress(recording, shares, apart, own.total() - own[None], waiting))
-    return found
+        pending = sum(unsettled[recording.id, one.person.id] for one in annotators if one.current or one.done)
+        progress.append(LabellingProgress(recording, annotators, apart, sizes.total() - sizes[None], pending))
+    return progress
 
 
-def _given(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Account, bool, bool]]]:
-    """Each recording's people, whether it is still theirs, and whether they are done."""
+def _assignees(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Account, bool, bool]]]:
+    """For each recording: who has been assigned to it, whether they still are, and whether they are done."""
     query = (
         select(Assignment, Account, Membership.id)
         .join(Account, col(Account.id) == Assignment.account_id)
         .join(Recording, col(Recording.id) == Assignment.recording_id)
-        .outerjoin(Membership, STILL_A_MEMBER)
+        .outerjoin(Membership, IS_MEMBER)
         .where(col(Assignment.recording_id).in_(recording_ids))
     )
-    given = defaultdict(list)
-    for each, person, membership in db.exec(query.order_by(col(Account.login))):
-        given[each.recording_id].append((person, bool(membership and not each.ended_at), bool(each.done_at)))
-    return given
+    assignees = defaultdict(list)
+    for row, person, membership in db.exec(query.order_by(col(Account.login))):
+        assignees[row.recording_id].append((person, bool(membership and not row.ended_at), bool(row.done_at)))
+    return assignees
 
 
-def _counts(
+def _span_counts(
     db: Session, recording_ids: list[str]
 ) -> tuple[dict[str, Counter[str | None]], Counter[tuple[str, str | None]]]:
-    """The spans of each layer, and those not yet settled. A layer of deleted spans is there, with none."""
-    alive = col(Span.deleted_at).is_(None)
-    waiting = and_(alive, col(Span.settled_version).is_distinct_from(Span.version))
+    """Count each layer's spans, and its unsettled ones. A layer of deleted spans has a count of 0."""
+    undeleted = col(Span.deleted_at).is_(None)
+    pending = and_(undeleted, col(Span.settled_version).is_distinct_from(Span.version))
     layer = col(Span.recording_id), col(Span.layer)
-    query = sqlalchemy.select(*layer, func.count().filter(alive), func.count().filter(waiting))
+    query = sqlalchemy.select(*layer, func.count().filter(undeleted), func.count().filter(pending))
     query = query.where(col(Span.recording_id).in_(recording_ids)).group_by(*layer)
     spans: dict[str, Counter[str | None]] = defaultdict(Counter)
     unsettled: Counter[tuple[str, str | None]] = Counter()
-    for recording_id, name, count, left in db.connection().execute(query):
-        spans[recording_id][name], unsettled[recording_id, name] = count, left
+    for recording_id, layer_id, count, pending_count in db.connection().execute(query):
+        spans[recording_id][layer_id], unsettled[recording_id, layer_id] = count, pending_count
     return spans, unsettled

@@ -8,28 +8,27 @@ from sqlmodel import Session, col
 from benchside.annotation.spans.edits import TextRange
 from benchside.db.tables import Line, Recording, Span
 
-_LINE = ("id", "speaker", "speaker_label", "text", "start", "end", "words")
-_RANGE = tuple(TextRange.model_fields)
-_SPAN = ("id", "version", "labels", "start", "end", "quote", "note", "deleted_at", *_RANGE)
-_OF_INTERVIEWS = ("reference_start", "reference_end", "passage_id")
+_LINE_COLUMNS = ("id", "speaker", "speaker_label", "text", "start", "end", "words")
+_RANGE_COLUMNS = tuple(TextRange.model_fields)
+_SPAN_COLUMNS = ("id", "version", "labels", "start", "end", "quote", "note", "deleted_at", *_RANGE_COLUMNS)
+_INTERVIEW_COLUMNS = ("reference_start", "reference_end", "passage_id")
 
 
 def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, Any]:
-    """The version was read first, so it is never newer than the lines."""
+    """The transcript's version is read before its lines, so it is never newer than they are."""
+    in_layer = col(Span.recording_id) == recording.id, col(Span.layer) == layer
     return {
         "version": recording.transcript_version,
         "until": recording.transcribed_until,
         "layer": layer,
         "lines": lines(db, recording.id),
-        "spans": [
-            span(row) for row in _rows(db, col(Span.recording_id) == recording.id, col(Span.layer) == layer)
-        ],
+        "spans": [span(row) for row in _span_rows(db, *in_layer)],
     }
 
 
 def lines(db: Session, recording_id: str) -> list[dict[str, Any]]:
-    query = select(*(getattr(Line, name) for name in _LINE)).where(col(Line.recording_id) == recording_id)
-    rows = db.connection().execute(query.order_by(col(Line.position)))
+    query = select(*(getattr(Line, name) for name in _LINE_COLUMNS)).order_by(col(Line.position))
+    rows = db.connection().execute(query.where(col(Line.recording_id) == recording_id))
     return [
         {"id": key, "speaker": label or speaker, "text": text, "start": start, "end": end, "words": words}
         for key, speaker, label, text, start, end, words in rows
@@ -38,28 +37,28 @@ def lines(db: Session, recording_id: str) -> list[dict[str, Any]]:
 
 def to_adjudicate(db: Session, recording_id: str) -> dict[str, Any]:
     """The annotators' spans, what is settled, and which agreed spans were there before any of them."""
-    own, layered = col(Span.recording_id) == recording_id, col(Span.layer).is_not(None)
-    began = select(func.min(col(Span.created_at))).where(own, layered).correlate(None).scalar_subquery()
-    earlier = select(col(Span.id)).where(own, ~layered, col(Span.created_at) < began)
-    settled = select(col(Span.id), col(Span.settled_version)).where(
-        own, col(Span.settled_version).is_not(None)
-    )
+    in_recording, layered = col(Span.recording_id) == recording_id, col(Span.layer).is_not(None)
+    first_layered = select(func.min(col(Span.created_at))).where(in_recording, layered).correlate(None)
+    is_earlier = col(Span.created_at) < first_layered.scalar_subquery()
+    earlier = select(col(Span.id)).where(in_recording, ~layered, is_earlier)
+    settled_version = col(Span.settled_version)
+    settled = select(col(Span.id), settled_version).where(in_recording, settled_version.is_not(None))
     return {
-        "layered": [span(row) | {"layer": row["layer"]} for row in _rows(db, own, layered)],
+        "layered": [span(row) | {"layer": row["layer"]} for row in _span_rows(db, in_recording, layered)],
         "earlier": db.connection().scalars(earlier).all(),
         "settled": [tuple(row) for row in db.connection().execute(settled)],
     }
 
 
-def _rows(db: Session, *conditions: ColumnElement[bool]) -> list[dict[str, Any]]:
-    """Deleted spans too, so that undoing can bring them back."""
-    names = (*_SPAN, *_OF_INTERVIEWS, "layer")
+def _span_rows(db: Session, *conditions: ColumnElement[bool]) -> list[dict[str, Any]]:
+    """Deleted spans are included, so that undoing can bring them back."""
+    names = (*_SPAN_COLUMNS, *_INTERVIEW_COLUMNS, "layer")
     rows = db.connection().execute(select(*(getattr(Span, name) for name in names)).where(*conditions))
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def span(row: dict[str, Any]) -> dict[str, Any]:
-    text_range = {name: row[name] for name in _RANGE} if row["start_line_id"] else None
+    text_range = {name: row[name] for name in _RANGE_COLUMNS} if row["start_line_id"] else None
     linked = row["reference_start"] is not None
     return {
         "id": row["id"],

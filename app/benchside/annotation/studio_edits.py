@@ -20,8 +20,8 @@ from benchside.recordings.applied_edits import claim_edit
 
 
 class StudioEdit(BaseModel):
-    transcript_version: int  # the one that the browser last heard of
-    layer: str | None = None  # the one that it was made in
+    transcript_version: int  # the version that the browser last heard of
+    layer: str | None = None  # the layer that the edit was made in
     corrections: list[Correction] = []
     speakers: list[SpeakerChange] = []
     spans: list[SpanChange] = []
@@ -30,7 +30,7 @@ class StudioEdit(BaseModel):
 
 class EditResult(NamedTuple):
     layer: str | None  # where the edit went
-    spans: list[Span] | None  # those that it changed or moved there; none if it had been applied already
+    spans: list[Span] | None  # that layer's changed or moved spans; None if the edit was applied before
 
 
 def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, author: Account) -> EditResult:
@@ -38,23 +38,22 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, aut
     layer = assignments.layer_for_edit(db, recording, author, edit.layer)
     if not is_new:
         return EditResult(layer, None)
-    hand = EditContext(
-        edit_id, author, layer, outdated=edit.transcript_version != recording.transcript_version
-    )
-    changed = _correct(db, recording, edit)
+    outdated = edit.transcript_version != recording.transcript_version
+    context = EditContext(edit_id, author, layer, outdated)
+    changed = _correct_transcript(db, recording, edit)
     for change in edit.spans:
-        change = _for_the_copy(change, layer) if layer and not edit.layer else change
-        changed.append(edits.apply(db, recording, change, hand))
+        change = _redirect_to_copy(change, layer) if layer and not edit.layer else change
+        changed.append(edits.apply(db, recording, change, context))
     if edit.rulings:
         if projects.role_of(db, recording.project_id, author) == Role.ANNOTATOR:
             raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
         rulings.apply(db, recording, edit.rulings)
     shown = list({span.id: span for span in changed if span.layer == layer}.values())
-    activity.log_on_recording(db, author, recording, _action(edit, shown))
+    activity.log_on_recording(db, author, recording, _activity_message(edit, shown))
     return EditResult(layer, shown)
 
 
-def _action(edit: StudioEdit, changed: list[Span]) -> str:
+def _activity_message(edit: StudioEdit, changed: list[Span]) -> str:
     if edit.rulings:
         return "adjudicated"
     if edit.corrections or edit.speakers:
@@ -66,19 +65,19 @@ def _action(edit: StudioEdit, changed: list[Span]) -> str:
     return f"{verb} a span at {clock(span.start)}: {', '.join(span.labels)}"
 
 
-def _correct(db: Session, recording: Recording, edit: StudioEdit) -> list[Span]:
+def _correct_transcript(db: Session, recording: Recording, edit: StudioEdit) -> list[Span]:
     """All layers share one transcript, so the spans of all of them move."""
     if edit.corrections or edit.speakers:
         if not recording.transcript_version:
             raise InputError("The transcript can be corrected once it is complete.")
         recording.transcript_version += 1
     moved = shift_spans(db, recording, [correct(db, recording, each) for each in edit.corrections])
-    for attribution in edit.speakers:
-        set_speaker(db, recording, attribution)
+    for change in edit.speakers:
+        set_speaker(db, recording, change)
     return moved
 
 
-def _for_the_copy(change: SpanChange, layer: str) -> SpanChange:
-    """The change was made before its author's spans were copied into their own layer."""
+def _redirect_to_copy(change: SpanChange, layer: str) -> SpanChange:
+    """Redirect a change that was made before its author's spans were copied into their own layer."""
     passage_id = change.passage_id and str(layers.copy_id(change.passage_id, layer))
     return change.model_copy(update={"id": layers.copy_id(change.id, layer), "passage_id": passage_id})

@@ -1,4 +1,4 @@
-"""Putting a whole new transcript under a recording's spans."""
+"""Replaces a recording's whole transcript, and places its spans in the new one."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ from benchside.recordings.locks import lock_recording
 
 
 def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
-    _swap(db, recording, lines)
+    _replace_lines(db, recording, lines)
     placement.place_all(db, recording)
 
 
@@ -28,12 +28,12 @@ def replace_with_transcribed(
     language: str | None,
     turns: Sequence[Turn],
 ) -> None:
-    """Without `turns`, whoever spoke at a time in the old transcript speaks then in the new, by that name."""
+    """Without `turns`, speakers and their names are carried over from the old transcript by time."""
     lock_recording(db, recording)
     old = [line for line in transcripts.lines_of(db, recording.id) if line.speaker and not turns]
     turns = turns or [Turn(line.start, line.end, str(line.speaker)) for line in old]
     names = {line.speaker: line.speaker_label for line in old}
-    _swap(db, recording, lines)
+    _replace_lines(db, recording, lines)
     speakers.assign(db, recording, turns)
     for line in transcripts.lines_of(db, recording.id):
         line.speaker_label, line.language = names.get(line.speaker), language
@@ -46,12 +46,12 @@ def restore(db: Session, actor: Account, recording: Recording, name: str) -> Non
 
 
 def loose_spans_message(db: Session, recording: Recording) -> str:
-    """Empty if there are none."""
+    """The message is empty if every span was placed."""
     loose = sum(span.is_loose for span in spans.agreed(db, recording.id))
     return f"{counted(loose, 'span')} could not be placed" if loose else ""
 
 
-def _swap(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
+def _replace_lines(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
     lock_recording(db, recording)
     versions.save(db, recording)
     transcripts.replace(db, recording, lines)

@@ -1,4 +1,4 @@
-"""Where a stretch of one text is in another that says nearly the same."""
+"""Finds where a stretch of one text lies in another text that says nearly the same."""
 
 import re
 from difflib import SequenceMatcher
@@ -11,43 +11,47 @@ OffsetRange = tuple[int, int]
 
 
 class Alignment:
-    """With `excerpt`, the old text is only part of the new, so what lies beyond its ends is not its own."""
+    """Pairs the tokens of two texts. With `excerpt`, the old text corresponds to only part of the new."""
 
     def __init__(self, old: str, new: str, *, excerpt: bool = False) -> None:
-        before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
-        matcher = SequenceMatcher(None, _folded(before), _folded(after), autojunk=False)
+        old_tokens, new_tokens = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+        # RapidFuzz's common subsequence would pair an excerpt's common words with far-off copies of them.
+        matcher = SequenceMatcher(None, _folded(old_tokens), _folded(new_tokens), autojunk=False)
         self._pairs: list[tuple[OffsetRange, OffsetRange]] = []
         for _, old_from, old_to, new_from, new_to in matcher.get_opcodes():
-            was, now = before[old_from:old_to], after[new_from:new_to]
-            if excerpt and was and old_from == 0:
-                now = now[-len(was) :]
-            elif excerpt and old_to == len(before):
-                now = now[: len(was)]
-            if len(was) == len(now):
-                self._pairs += [(one.span(), other.span()) for one, other in zip(was, now, strict=True)]
-            elif now:
-                self._pairs += [(one.span(), (now[0].start(), now[-1].end())) for one in was]
+            removed, added = old_tokens[old_from:old_to], new_tokens[new_from:new_to]
+            if excerpt and removed and old_from == 0:
+                added = added[-len(removed) :]
+            elif excerpt and old_to == len(old_tokens):
+                added = added[: len(removed)]
+            if len(removed) == len(added):
+                self._pairs += [(one.span(), other.span()) for one, other in zip(removed, added, strict=True)]
+            elif added:
+                self._pairs += [(one.span(), (added[0].start(), added[-1].end())) for one in removed]
 
-    def carry(self, begin: int, stop: int) -> OffsetRange | None:
-        """Nothing, if all its words are gone."""
-        pairs = [(was, now) for was, now in self._pairs if was[1] > begin and was[0] < stop]
+    def map_range(self, begin: int, stop: int) -> OffsetRange | None:
+        """Where a range of the old text lies in the new, or None if all its words are gone."""
+        pairs = [(old, new) for old, new in self._pairs if old[1] > begin and old[0] < stop]
         if not pairs:
             return None
-        (first_was, first), (last_was, last) = pairs[0], pairs[-1]
+        (old_first, first), (old_last, last) = pairs[0], pairs[-1]
         # A bound inside a word stays where it is for as long as the word keeps its length.
-        inset = max(begin - first_was[0], 0) if _length(first) == _length(first_was) else 0
-        outset = max(last_was[1] - stop, 0) if _length(last) == _length(last_was) else 0
-        return first[0] + inset, last[1] - outset
+        start_inset = max(begin - old_first[0], 0) if _length(first) == _length(old_first) else 0
+        end_inset = max(old_last[1] - stop, 0) if _length(last) == _length(old_last) else 0
+        return first[0] + start_inset, last[1] - end_inset
 
 
 def similarity(one: str, other: str) -> float:
+    """From 0 to 1, ignoring case, spaces and punctuation."""
+    from rapidfuzz.distance import Indel  # Importing it with the module would slow every start-up.
+
     first, second = (re.sub(r"\W", "", text.casefold()) or text for text in (one, other))
-    return SequenceMatcher(None, first, second, autojunk=False).ratio()
+    return Indel.normalized_similarity(first, second)
 
 
 def _folded(tokens: list[re.Match[str]]) -> list[str]:
     return [token[0].casefold() for token in tokens]
 
 
-def _length(stretch: OffsetRange) -> int:
-    return stretch[1] - stretch[0]
+def _length(bounds: OffsetRange) -> int:
+    return bounds[1] - bounds[0]

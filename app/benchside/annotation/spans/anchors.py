@@ -1,4 +1,4 @@
-"""Tying spans to a transcript's text. Lines read as one text, joined by single spaces."""
+"""Anchors spans to a transcript's text. Lines read as one text, joined by single spaces."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from benchside.annotation.spans.alignment import Alignment, similarity
+from benchside.annotation.spans.alignment import Alignment, OffsetRange, similarity
 from benchside.core.errors import InputError
 from benchside.db.tables import Line
 from benchside.formats.transcript import Word
@@ -15,7 +15,7 @@ from benchside.formats.transcript import Word
 CONTEXT_LENGTH = 32
 SEARCH_SECONDS = 10
 MIN_SIMILARITY = 0.6
-LONGEST_COMPARED = 5000  # characters; comparing takes quadratic time
+MAX_ALIGNED_LENGTH = 5000  # characters; aligning takes quadratic time
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class TranscriptText:
             raise InputError("A span must begin and end on a word.")
         first, start_offset = self._locate(begin)
         last, end_offset = self._locate(stop)
-        start, end = _times(first, start_offset)[0], _times(last, end_offset - 1)[1]
-        prefix, suffix = self._around(begin, stop)
+        start, end = _times_at(first, start_offset)[0], _times_at(last, end_offset - 1)[1]
+        prefix, suffix = text_around(self.text, begin, stop)
         return Anchor(
             first.id, start_offset, last.id, end_offset, quote, prefix, suffix, start, max(start, end)
         )
@@ -69,33 +69,31 @@ class TranscriptText:
         """Where `quote`, or something much like it, is said around that time or in the lines named."""
         first = bisect_right(self._latest_ends, start - SEARCH_SECONDS)
         stop = bisect_left(self.lines, end + SEARCH_SECONDS, key=lambda line: line.start)
-        named = [self._sources[each] for each in source_ids if each in self._sources]
+        named = [self._source_indexes[each] for each in source_ids if each in self._source_indexes]
         near = [*named, *((first, stop - 1) if first < stop else ())]
         if not near or not quote:
             return None
         bounds = self._starts[min(near)], self._starts[max(near) + 1] - 1
         matches = re.compile(re.escape(quote), re.IGNORECASE).finditer(self.text, *bounds)
-        places = [match.span() for match in matches] + self._resembling(quote, context, *bounds)
+        ranges = [match.span() for match in matches] + self._similar(quote, context, *bounds)
 
-        def doubt(anchor: Anchor) -> float:
-            """In seconds. Other words either side count as a few, and other words within as more."""
+        def distance(anchor: Anchor) -> float:
+            """Seconds from the expected start, plus a penalty for differing words in or around the quote."""
             around = similarity("".join(context), anchor.prefix + anchor.suffix) if any(context) else 1
             within = 1 if anchor.quote == quote else similarity(quote, anchor.quote)
             return abs(anchor.start - start) + SEARCH_SECONDS * (2 - around - within)
 
-        anchors = [self.anchor(*place) for place in dict.fromkeys(places)]
-        return min(anchors, key=doubt) if len(anchors) > 1 else next(iter(anchors), None)
+        anchors = [self.anchor(*each) for each in dict.fromkeys(ranges)]
+        return min(anchors, key=distance) if len(anchors) > 1 else next(iter(anchors), None)
 
-    def _resembling(
-        self, quote: str, context: tuple[str, str], begin: int, stop: int
-    ) -> list[tuple[int, int]]:
+    def _similar(self, quote: str, context: tuple[str, str], begin: int, stop: int) -> list[OffsetRange]:
         (prefix, suffix), window = context, self.text[begin:stop]
-        if len(quote) > LONGEST_COMPARED or prefix + quote + suffix in window:
+        if len(quote) > MAX_ALIGNED_LENGTH or prefix + quote + suffix in window:
             return []
         alignment = Alignment(prefix + quote + suffix, window, excerpt=True)
-        place = alignment.carry(len(prefix), len(prefix) + len(quote))
-        if place and similarity(quote, window[slice(*place)]) >= MIN_SIMILARITY:
-            return [(begin + place[0], begin + place[1])]
+        match = alignment.map_range(len(prefix), len(prefix) + len(quote))
+        if match and similarity(quote, window[slice(*match)]) >= MIN_SIMILARITY:
+            return [(begin + match[0], begin + match[1])]
         return []
 
     @cached_property
@@ -103,21 +101,23 @@ class TranscriptText:
         return list(accumulate((line.end for line in self.lines), max))
 
     @cached_property
-    def _sources(self) -> dict[str | None, int]:
+    def _source_indexes(self) -> dict[str | None, int]:
         return {line.source_id: index for index, line in enumerate(self.lines)}
-
-    def _around(self, begin: int, stop: int) -> tuple[str, str]:
-        return self.text[max(0, begin - CONTEXT_LENGTH) : begin], self.text[stop : stop + CONTEXT_LENGTH]
 
     def _locate(self, offset: int) -> tuple[Line, int]:
         index = bisect_right(self._starts, offset) - 1
         return self.lines[index], offset - self._starts[index]
 
 
-def _times(line: Line, offset: int) -> tuple[float, float]:
+def text_around(text: str, begin: int, stop: int) -> tuple[str, str]:
+    """The prefix and suffix by which a quote is found again."""
+    return text[max(0, begin - CONTEXT_LENGTH) : begin], text[stop : stop + CONTEXT_LENGTH]
+
+
+def _times_at(line: Line, offset: int) -> tuple[float, float]:
     """When the character at `offset` is spoken: with its word, or at its share of the line's time."""
     if not line.words:
-        pace = (line.end - line.start) / max(len(line.text), 1)
-        return round(line.start + offset * pace, 3), round(line.start + (offset + 1) * pace, 3)
+        step = (line.end - line.start) / max(len(line.text), 1)
+        return round(line.start + offset * step, 3), round(line.start + (offset + 1) * step, 3)
     word = Word(*line.words[max(bisect_right(line.words, offset, key=lambda word: word[0]) - 1, 0)])
     return word.start, word.end

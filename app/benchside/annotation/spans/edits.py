@@ -35,10 +35,10 @@ class Extent(BaseModel):
 
 
 class SpanChange(BaseModel):
-    """What is left out stays as it is."""
+    """A field that is left out stays as it is."""
 
     id: UUID
-    version: str | None  # the one that it is based on; none makes a new span
+    version: str | None  # the version that the change is based on; None makes a new span
     extent: Extent | None = None
     labels: list[str] | None = Field(default=None, min_length=1)
     note: str | None = Field(default=None, max_length=MAX_NOTE)
@@ -57,53 +57,53 @@ class EditContext:
     outdated: bool  # the transcript has changed since the author saw it
 
 
-def apply(db: Session, recording: Recording, change: SpanChange, hand: EditContext) -> Span:
+def apply(db: Session, recording: Recording, change: SpanChange, context: EditContext) -> Span:
     span = db.get(Span, str(change.id))
-    if span and (span.recording_id, span.layer) != (recording.id, hand.layer):
+    if span and (span.recording_id, span.layer) != (recording.id, context.layer):
         if change.version is None:
             raise NotFoundError("There is no such span.")
-        span = None  # and so the answer is that for an id which nothing has
+        span = None  # A span of another layer or recording is treated as if it did not exist.
     if change.version != (span.version if span else None):
         editor = db.get(Account, span.editor_id) if span and span.editor_id else None
-        by = "in another tab" if editor in (None, hand.author) else f"by {editor.name}"
+        by = "in another tab" if editor in (None, context.author) else f"by {editor.name}"
         raise ConflictError(f"This span was changed {by} while you were editing it.")
-    span = span or _new_span(db, recording, change, hand)
+    span = span or _new_span(db, recording, change, context)
     if change.labels:
         span.labels = _checked_labels(db, recording, span, change.labels)
     if change.extent:
-        _move(db, recording, span, change.extent, outdated=hand.outdated)
+        _set_extent(db, recording, span, change.extent, outdated=context.outdated)
     if change.note is not None:
         span.note = change.note.replace("\0", "").strip()
     if change.deleted is not None:
         span.deleted_at = now() if change.deleted else None
     if change.reference is not None:
         span.reference_start, span.reference_end = sorted(change.reference) or (None, None)
-    span.version, span.editor_id = hand.edit_id, hand.author.id
+    span.version, span.editor_id = context.edit_id, context.author.id
     return insert(db, span)
 
 
-def _new_span(db: Session, recording: Recording, change: SpanChange, hand: EditContext) -> Span:
+def _new_span(db: Session, recording: Recording, change: SpanChange, context: EditContext) -> Span:
     if not change.extent or not change.labels:
         raise InputError("A new span needs a label, and some words or a stretch of time.")
-    name = str(change.id)
+    span_id = str(change.id)
     span = Span(
-        id=name,
+        id=span_id,
         recording_id=recording.id,
-        annotation_id=name,
-        layer=hand.layer,
+        annotation_id=span_id,
+        layer=context.layer,
         origin=SpanOrigin.PERSON,
-        author_id=hand.author.id,
+        author_id=context.author.id,
     )
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
-        place = (recording.id, hand.layer)
-        if not passage or (passage.recording_id, passage.layer) != place or passage.labels != [PASSAGE]:
+        expected = (recording.id, context.layer)
+        if not passage or (passage.recording_id, passage.layer) != expected or passage.labels != [PASSAGE]:
             raise InputError("A highlight must belong to a passage of this interview.")
-        span.passage_id, span.annotation_id = passage.id, _next_highlight(db, passage)
+        span.passage_id, span.annotation_id = passage.id, _next_highlight_id(db, passage)
     return span
 
 
-def _next_highlight(db: Session, passage: Span) -> str:
+def _next_highlight_id(db: Session, passage: Span) -> str:
     """Deleted highlights keep their numbers, so that no item is ever taken to be about another."""
     taken = db.exec(select(Span.annotation_id).where(Span.passage_id == passage.id))
     return f"{passage.annotation_id}:{max((int(name.rpartition(':')[2]) for name in taken), default=-1) + 1}"
@@ -117,12 +117,12 @@ def _checked_labels(db: Session, recording: Recording, span: Span, names: list[s
     return names
 
 
-def _move(db: Session, recording: Recording, span: Span, extent: Extent, *, outdated: bool) -> None:
+def _set_extent(db: Session, recording: Recording, span: Span, extent: Extent, *, outdated: bool) -> None:
     if extent.start > extent.end:
         raise InputError("The span ends before it starts.")
     span.start, span.end, span.quote = extent.start, extent.end, extent.quote
     span.prefix = span.suffix = ""
-    anchor = _anchor(db, recording, extent.range) if extent.range else None
+    anchor = _anchor_of(db, recording, extent.range) if extent.range else None
     if not extent.range or (anchor and anchor.quote == extent.quote):
         placement.set_anchor(span, anchor, recording)
     elif outdated:
@@ -131,13 +131,13 @@ def _move(db: Session, recording: Recording, span: Span, extent: Extent, *, outd
         raise InputError(f"The transcript does not say “{extent.quote[:80]}” at that place.")
 
 
-def _anchor(db: Session, recording: Recording, text: TextRange) -> Anchor | None:
-    first, last = db.get(Line, text.start_line_id), db.get(Line, text.end_line_id)
+def _anchor_of(db: Session, recording: Recording, bounds: TextRange) -> Anchor | None:
+    first, last = db.get(Line, bounds.start_line_id), db.get(Line, bounds.end_line_id)
     if not (first and last and first.recording_id == last.recording_id == recording.id):
         return None
-    passage = TranscriptText(lines_of(db, recording.id, range(first.position - 1, last.position + 2)))
+    transcript = TranscriptText(lines_of(db, recording.id, range(first.position - 1, last.position + 2)))
     try:
-        begin, stop = passage.offset(first.id, text.start_offset), passage.offset(last.id, text.end_offset)
-        return passage.anchor(begin, stop)
+        begin = transcript.offset(first.id, bounds.start_offset)
+        return transcript.anchor(begin, transcript.offset(last.id, bounds.end_offset))
     except (InputError, KeyError):
         return None

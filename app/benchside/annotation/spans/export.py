@@ -9,14 +9,12 @@ def rows_of(db: Session, recording_id: str) -> list[LabelledSpan]:
     """The agreed spans, naming lines by the ids that an exported transcript gives them."""
     lines = db.exec(select(Line.id, Line.position).where(Line.recording_id == recording_id))
     positions: dict[str | None, int] = dict(lines.all())
-    return [_plain(span, positions) for span in agreed(db, recording_id)]
+    return [_to_labelled_span(span, positions) for span in agreed(db, recording_id)]
 
 
-def _plain(span: Span, positions: dict[str | None, int]) -> LabelledSpan:
-    covered = (
-        range(positions[span.start_line_id], positions[span.end_line_id] + 1) if span.start_line_id else []
-    )
-    line_ids = tuple(map(str, covered))
+def _to_labelled_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:
+    first, last = span.start_line_id, span.end_line_id
+    line_ids = tuple(map(str, range(positions[first], positions[last] + 1))) if first else ()
     return LabelledSpan(
         span.annotation_id, span.start, span.end, tuple(span.labels), span.quote, line_ids, span.extra
     )

@@ -1,7 +1,7 @@
 """An interview's passages and highlights, as spans and as the rows of their file.
 
-An imported span's `extra` holds the file's unknown keys, and also its own spelling of the span with the quote
-that this became. So a passage that nobody has touched goes out exactly as it came in.
+An imported span's `extra` holds the file's unknown keys, the file's own text for the span, and the quote that
+this text became. So a passage that nobody has edited is exported exactly as it was imported.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from sqlmodel import Session, select
 
 from benchside.annotation.spans import placement
 from benchside.annotation.spans import service as spans
-from benchside.annotation.spans.anchors import CONTEXT_LENGTH, TranscriptText
+from benchside.annotation.spans.anchors import TranscriptText, text_around
 from benchside.annotation.transcripts.service import lines_of
 from benchside.core.text import normalise
 from benchside.db import insert
@@ -24,20 +24,20 @@ def add_imported(db: Session, interview: Recording, rows: Sequence[InterviewPass
     known = set(db.exec(select(Span.annotation_id).where(Span.recording_id == interview.id)))
     transcript, added = TranscriptText(lines_of(db, interview.id)), []
     for row in (row for row in rows if row.id not in known):
-        passage = _span(interview, row.id, PASSAGE, row.text, unknown=row.extra, line_ids=list(row.line_ids))
+        passage = _new_span(interview, row.id, PASSAGE, row.text, unknown=row.extra, line_ids=[*row.line_ids])
         passage.reference_start, passage.reference_end = row.reference or (None, None)
         added.append(insert(db, passage))
-        highlights = [insert(db, _highlight(interview, passage, row, each)) for each in row.highlights]
+        highlights = [insert(db, _new_highlight(interview, passage, row, each)) for each in row.highlights]
         placement.place_untimed(db, passage, transcript, interview)
         for span in (passage, *highlights):
             span.extra = span.extra | {"quote": span.quote}
     return added
 
 
-def _span(interview: Recording, name: str, label: str, text: str, **extra: Any) -> Span:
+def _new_span(interview: Recording, annotation_id: str, label: str, text: str, **extra: Any) -> Span:
     return Span(
         recording_id=interview.id,
-        annotation_id=name,
+        annotation_id=annotation_id,
         origin=SpanOrigin.IMPORT,
         labels=[label],
         quote=normalise(text),
@@ -45,38 +45,37 @@ def _span(interview: Recording, name: str, label: str, text: str, **extra: Any) 
     )
 
 
-def _highlight(interview: Recording, passage: Span, row: InterviewPassage, highlight: Highlight) -> Span:
+def _new_highlight(interview: Recording, passage: Span, row: InterviewPassage, highlight: Highlight) -> Span:
     name, start, end = f"{row.id}:{highlight.number}", highlight.start, highlight.end
-    span = _span(
-        interview, name, HIGHLIGHT, row.text[start:end], unknown=highlight.extra, bounds=[start, end]
-    )
+    text = row.text[start:end]
+    span = _new_span(interview, name, HIGHLIGHT, text, unknown=highlight.extra, bounds=[start, end])
     span.passage_id = passage.id
-    span.prefix, span.suffix = row.text[:start][-CONTEXT_LENGTH:], row.text[end:][:CONTEXT_LENGTH]
+    span.prefix, span.suffix = text_around(row.text, start, end)
     return span
 
 
 def rows_of(db: Session, interview: Recording) -> list[InterviewPassage]:
-    """In the order in which they were made."""
-    made = sorted(spans.agreed(db, interview.id), key=lambda span: span.created_at)
+    """The passages, in the order in which they were made."""
+    oldest_first = sorted(spans.agreed(db, interview.id), key=lambda span: span.created_at)
     transcript = TranscriptText(lines_of(db, interview.id))
     return [
-        _row(passage, [span for span in made if span.passage_id == passage.id], transcript)
-        for passage in made
+        _to_row(passage, [span for span in oldest_first if span.passage_id == passage.id], transcript)
+        for passage in oldest_first
         if passage.labels == [PASSAGE] and passage.quote
     ]
 
 
-def _row(passage: Span, highlights: list[Span], transcript: TranscriptText) -> InterviewPassage:
+def _to_row(passage: Span, highlights: list[Span], transcript: TranscriptText) -> InterviewPassage:
     untouched = all(
         not span.version and span.quote == span.extra.get("quote") for span in (passage, *highlights)
     )
-    found = [
+    located = [
         (span, bounds)
         for span in highlights
         if (bounds := span.extra["bounds"] if untouched else _bounds(span, passage, transcript))
     ]
     if not untouched:
-        found.sort(key=lambda pair: pair[1])
+        located.sort(key=lambda pair: pair[1])
     start, end = passage.reference_start, passage.reference_end
     return InterviewPassage(
         id=passage.annotation_id,
@@ -85,7 +84,7 @@ def _row(passage: Span, highlights: list[Span], transcript: TranscriptText) -> I
         reference=None if start is None or end is None else (start, end),
         highlights=tuple(
             Highlight(begin, stop, _number_of(span), span.extra.get("unknown", {}))
-            for span, (begin, stop) in found
+            for span, (begin, stop) in located
         ),
         extra=passage.extra.get("unknown", {}),
     )
@@ -107,9 +106,8 @@ def _bounds(highlight: Span, passage: Span, transcript: TranscriptText) -> tuple
 
 def _line_ids(passage: Span, transcript: TranscriptText, *, untouched: bool) -> tuple[str, ...]:
     """An exported transcript's ids are its lines' positions."""
-    ends = [
-        line.position for line in transcript.lines if line.id in (passage.start_line_id, passage.end_line_id)
-    ]
+    end_ids = passage.start_line_id, passage.end_line_id
+    ends = [line.position for line in transcript.lines if line.id in end_ids]
     covered = transcript.lines[ends[0] : ends[-1] + 1] if ends else []
     if not covered or (untouched and all(line.source_id == str(line.position) for line in covered)):
         return tuple(passage.extra.get("line_ids", ()))

@@ -11,7 +11,7 @@ from benchside.db.tables import Recording, Span
 
 class Ruling(BaseModel):
     span_id: str
-    version: str | None  # the one that was judged; none takes the ruling back
+    version: str | None  # the version that was judged; None takes the ruling back
 
 
 def apply(db: Session, recording: Recording, rulings: Sequence[Ruling]) -> None:

@@ -9,14 +9,14 @@ from benchside.projects.labels import current_names
 
 def agreed(db: Session, recording_id: str) -> Sequence[Span]:
     """The spans that questions come from, in the order they are spoken."""
-    query = select(Span).where(_agreed(recording_id))
+    query = select(Span).where(_is_agreed(recording_id))
     return db.exec(query.order_by(col(Span.start), col(Span.end), col(Span.id))).all()
 
 
 def counts(db: Session, recording_id: str) -> tuple[int, int]:
     """How many agreed spans there are, and how many of them are loose."""
     loose = and_(Span.quote != "", col(Span.start_line_id).is_(None))
-    return db.exec(select(func.count(), func.count().filter(loose)).where(_agreed(recording_id))).one()
+    return db.exec(select(func.count(), func.count().filter(loose)).where(_is_agreed(recording_id))).one()
 
 
 def labelled(db: Session, recording: Recording, label: str) -> list[Span]:
@@ -25,5 +25,5 @@ def labelled(db: Session, recording: Recording, label: str) -> list[Span]:
     return [span for span in agreed(db, recording.id) if name in span.labels]
 
 
-def _agreed(recording_id: str) -> ColumnElement[bool]:
+def _is_agreed(recording_id: str) -> ColumnElement[bool]:
     return and_(Span.recording_id == recording_id, col(Span.layer).is_(None), col(Span.deleted_at).is_(None))

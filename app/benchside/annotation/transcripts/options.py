@@ -30,11 +30,11 @@ class TranscribeOptions(JobOptions):
 
     @model_validator(mode="after")
     def _check_speakers(self) -> Self:
-        least, most = self.min_speakers, self.max_speakers
-        if any(count is not None and count < 1 for count in (least, most)):
+        low, high = self.min_speakers, self.max_speakers
+        if any(count is not None and count < 1 for count in (low, high)):
             raise InputError("A number of speakers must be 1 or more.")
-        if least and most and least > most:
-            raise InputError(f"There cannot be at least {least} speakers and at most {most}. Swap the two.")
+        if low and high and low > high:
+            raise InputError(f"There cannot be at least {low} speakers and at most {high}. Swap the two.")
         return self
 
     def expecting(self, speakers: int | None) -> Self:

@@ -10,16 +10,15 @@ from benchside.formats.lines import TranscriptLine, Word, evenly_timed_words
 from benchside.jobs import service as jobs
 from benchside.projects import activity
 
-_BATCH = 5000
-_ALL = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
-_SOME = _ALL.where(col(Line.position) >= bindparam("start"), col(Line.position) < bindparam("stop"))
+_BATCH_SIZE = 5000
+_ALL_LINES = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
+_LINE_RANGE = _ALL_LINES.where(col(Line.position).between(bindparam("first"), bindparam("last")))
 
 
 def start_transcribing(
     db: Session, recording: Recording, options: TranscribeOptions, *, private: bool = False
 ) -> Job:
-    title = f"Transcribe {recording.name}"
-    return jobs.add_for(db, recording, title, options, private=private)
+    return jobs.add_for(db, recording, f"Transcribe {recording.name}", options, private=private)
 
 
 def start_transcribing_for(
@@ -51,9 +50,9 @@ def language_of(db: Session, recording_id: str) -> str | None:
 
 def lines_of(db: Session, recording_id: str, positions: range | None = None) -> Sequence[Line]:
     if positions is None:
-        return db.exec(_ALL, params={"recording": recording_id}).all()
-    bounds = {"start": positions.start, "stop": positions.stop}
-    return db.exec(_SOME, params={"recording": recording_id, **bounds}).all()
+        return db.exec(_ALL_LINES, params={"recording": recording_id}).all()
+    bounds = {"first": positions.start, "last": positions.stop - 1}
+    return db.exec(_LINE_RANGE, params={"recording": recording_id, **bounds}).all()
 
 
 def count_lines(db: Session, recording_id: str) -> int:
@@ -79,19 +78,19 @@ def to_transcript_line(line: Line) -> TranscriptLine:
 
 
 def advance(db: Session, recording: Recording, start: float, end: float) -> bool:
-    """Move an unfinished transcript on from `start` to `end`. False if it has moved since."""
-    waiting = update(Recording).where(
+    """Move an unfinished transcript on from `start` to `end`. Return False if it is no longer there."""
+    if_unchanged = update(Recording).where(
         col(Recording.id) == recording.id,
         col(Recording.transcript_version) == 0,
         col(Recording.transcribed_until) == start,
     )
-    return bool(db.exec(waiting.values(transcribed_until=end)).rowcount)
+    return bool(db.exec(if_unchanged.values(transcribed_until=end)).rowcount)
 
 
 def append(
     db: Session, recording: Recording, lines: Sequence[TranscriptLine], language: str | None = None
 ) -> None:
-    """Plain rows, since making an object of each line would take most of a long import's time."""
+    """Rows are inserted as dicts, since an object for each line would take most of a long import's time."""
     rows = (
         {
             "id": new_id(),
@@ -109,7 +108,7 @@ def append(
         }
         for position, line in enumerate(lines, count_lines(db, recording.id))
     )
-    while batch := list(islice(rows, _BATCH)):
+    while batch := list(islice(rows, _BATCH_SIZE)):
         db.connection().execute(insert(Line), batch)
 
 

@@ -14,13 +14,13 @@ from benchside.formats.transcript import Word
 from benchside.recordings.locks import lock_recording
 
 # Word times and turns are both a little off, so less than this is no proof of another speaker.
-FEWEST_WORDS, FEWEST_SECONDS = 2, 0.7
-REACH_SECONDS = 2.0
-SHORTEST_WORD = 0.01
+MIN_TURN_WORDS, MIN_TURN_SECONDS = 2, 0.7
+MAX_GAP_SECONDS = 2.0
+MIN_WORD_SECONDS = 0.01
 
 
 class SpeakerIndex:
-    """Who holds the floor at any time."""
+    """Looks up who is speaking at a given time."""
 
     def __init__(self, turns: Sequence[Turn]) -> None:
         self._turns = sorted(turns)
@@ -31,13 +31,16 @@ class SpeakerIndex:
         """Whoever speaks for most of these words' time; in a tie, whoever began first."""
         seconds: defaultdict[str, float] = defaultdict(float)
         for word in words:
-            end = max(word.end, word.start + SHORTEST_WORD)
+            end = max(word.end, word.start + MIN_WORD_SECONDS)
             for turn in self._between(word.start, end):
                 seconds[turn.speaker] += min(turn.end, end) - max(turn.start, word.start)
         return max(seconds, key=seconds.__getitem__, default=None)
 
-    def nearest(self, start: float, end: float) -> str | None:
-        near = self._between(start - REACH_SECONDS, end + REACH_SECONDS)
+    def speaker_of(self, line: Line) -> str | None:
+        return self.during(words_of(line)) or self._nearest(line.start, line.end)
+
+    def _nearest(self, start: float, end: float) -> str | None:
+        near = self._between(start - MAX_GAP_SECONDS, end + MAX_GAP_SECONDS)
         turn = min(near, key=lambda turn: max(turn.start - end, start - turn.end), default=None)
         return turn.speaker if turn else None
 
@@ -47,13 +50,13 @@ class SpeakerIndex:
 
 
 def assign(db: Session, recording: Recording, turns: Sequence[Turn]) -> int:
-    """Give every line its speaker, splitting those that two people share. Returns how many speak."""
+    """Give every line its speaker, splitting those that two people share. Return how many speak."""
     lock_recording(db, recording)
-    floor, anchoring = SpeakerIndex(turns), _anchoring(db, recording)
+    speaker_index, anchor_lines = SpeakerIndex(turns), _anchor_line_ids(db, recording)
     lines = []
     for line in lines_of(db, recording.id):
-        lines += [line] if line.id in anchoring else _split(line, floor)
-    speakers = [floor.during(words_of(line)) or floor.nearest(line.start, line.end) for line in lines]
+        lines += [line] if line.id in anchor_lines else _split(line, speaker_index)
+    speakers = [speaker_index.speaker_of(line) for line in lines]
     labels = _kept_labels(lines, speakers)
     if recording.transcript_version and speakers != [line.speaker for line in lines]:
         recording.transcript_version += 1
@@ -71,38 +74,38 @@ def _kept_labels(lines: Sequence[Line], speakers: Sequence[str | None]) -> dict[
     return {speaker: labels.most_common(1)[0][0] for speaker, labels in votes.items()}
 
 
-def _anchoring(db: Session, recording: Recording) -> set[str | None]:
+def _anchor_line_ids(db: Session, recording: Recording) -> set[str | None]:
     """The lines in which a span begins or ends. A deleted span counts, since it can be brought back."""
     ends = db.exec(select(Span.start_line_id, Span.end_line_id).where(Span.recording_id == recording.id))
     return {line_id for pair in ends for line_id in pair}
 
 
-def _split(line: Line, floor: SpeakerIndex) -> list[Line]:
+def _split(line: Line, speaker_index: SpeakerIndex) -> list[Line]:
     """The line, cut short at the first change of speaker, and then new lines for the rest."""
     words = [Word(*word) for word in line.words]
     parts = [line]
-    for change in reversed(_changes(words, floor)):
+    for change in reversed(_speaker_changes(words, speaker_index)):
         # Lines read as one text, joined by single spaces, so only a space can become a break.
         space = line.text.rfind(" ", words[change - 1].stop, words[change].offset)
         if space >= 0:
-            parts.insert(1, _cut_off(line, change, space))
+            parts.insert(1, _split_off(line, change, space))
     return parts
 
 
-def _changes(words: list[Word], floor: SpeakerIndex) -> list[int]:
-    """The places of the words with which somebody else clearly takes over."""
-    changes, speaking = [], None
-    for speaker, run in groupby(range(len(words)), key=lambda place: floor.during([words[place]])):
-        places = list(run)
-        seconds = words[places[-1]].end - words[places[0]].start
-        if speaker and len(places) >= FEWEST_WORDS and seconds >= FEWEST_SECONDS:
-            if speaking not in (None, speaker):
-                changes.append(places[0])
-            speaking = speaker
+def _speaker_changes(words: list[Word], speaker_index: SpeakerIndex) -> list[int]:
+    """The indexes of the words at which another speaker clearly takes over."""
+    changes, previous = [], None
+    for speaker, run in groupby(range(len(words)), key=lambda at: speaker_index.during([words[at]])):
+        indexes = list(run)
+        seconds = words[indexes[-1]].end - words[indexes[0]].start
+        if speaker and len(indexes) >= MIN_TURN_WORDS and seconds >= MIN_TURN_SECONDS:
+            if previous not in (None, speaker):
+                changes.append(indexes[0])
+            previous = speaker
     return changes
 
 
-def _cut_off(line: Line, first_word: int, space: int) -> Line:
+def _split_off(line: Line, first_word: int, space: int) -> Line:
     shift = space + 1
     moved = [Word(*word) for word in line.words[first_word:]]
     rest = Line(

@@ -27,7 +27,7 @@ class TranscriptVersion:
 
 
 def folder_of(recording_id: str) -> Path:
-    """Not among the media, which is cleared away when a file turns out to be damaged."""
+    """The folder is apart from the media, which is deleted when a file turns out to be damaged."""
     return get_settings().home / "transcripts" / recording_id
 
 
@@ -50,15 +50,12 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def of_recording(recording: Recording) -> list[TranscriptVersion]:
-    """The latest first."""
-    return [
-        TranscriptVersion(path)
-        for path in sorted(folder_of(recording.id).glob("version-*.json"), reverse=True)
-    ]
+    newest_first = sorted(folder_of(recording.id).glob("version-*.json"), reverse=True)
+    return [TranscriptVersion(path) for path in newest_first]
 
 
 def named(recording: Recording, name: str) -> TranscriptVersion:
-    for each in of_recording(recording):
-        if each.name == name:
-            return each
+    for version in of_recording(recording):
+        if version.name == name:
+            return version
     raise NotFoundError(f"{recording.name} has no such earlier transcript.")
