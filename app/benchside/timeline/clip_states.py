@@ -20,7 +20,7 @@ from benchside.prompts.states import state_request
 from benchside.timeline import scenes
 from benchside.timeline.replacement import IMPORTED, cut_around, replace_unedited
 
-SAME_BOUND = 1.0  # seconds; files round their times, and some count frames from 1
+BOUND_TOLERANCE = 1.0  # seconds; files round their times, and some count frames from 1
 
 
 class ClipStatesOptions(ModelJobOptions):
@@ -37,9 +37,9 @@ def rows_of(db: Session, recording_id: str) -> list[StateRow]:
 
 
 def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: str) -> bool:
-    """Returns whether anything changed. Edited states stay, and the new ones are cut around them."""
-    store_as = partial(ClipState, recording_id=recording_id, made_by=made_by)
-    return replace_unedited(db, of_recording(db, recording_id), rows, store_as)
+    """Return whether anything changed. Edited states stay, and the new ones are cut around them."""
+    make_row = partial(ClipState, recording_id=recording_id, made_by=made_by)
+    return replace_unedited(db, of_recording(db, recording_id), rows, make_row)
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
@@ -56,7 +56,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
 
 
 def undescribed(db: Session, recording: Recording) -> list[Scene]:
-    """The scenes that call for a state and have none."""
+    """The scenes that still need a state."""
     if not scenes.has_picture(recording):
         return []
     states = of_recording(db, recording.id)
@@ -69,29 +69,29 @@ def undescribed(db: Session, recording: Recording) -> list[Scene]:
 
 def planned_requests(db: Session, recording: Recording) -> list[Request]:
     project, media = fetch(db, Project, recording.project_id), MediaFolder.of(recording.id)
-    clips = (Video(media, each.start, each.end) for each in undescribed(db, recording))
+    clips = (Video(media, scene.start, scene.end) for scene in undescribed(db, recording))
     return [state_request(PromptSet(project.prompts), clip, project.field) for clip in clips]
 
 
 def store(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
-    """Store one scene's state, in place of those that a model wrote when the scenes were cut otherwise."""
+    """Store one scene's state, replacing any that a model wrote for an earlier division into scenes."""
     states = of_recording(db, recording_id)
     for state in states:
-        if not _is_vouched_for(state) and row.start <= _middle(state) < row.end:
+        if not _is_edited_or_imported(state) and row.start <= _middle(state) < row.end:
             db.delete(state)
-    for part in cut_around(row, [state for state in states if _is_vouched_for(state)]):
+    for part in cut_around(row, [state for state in states if _is_edited_or_imported(state)]):
         db.add(ClipState(recording_id=recording_id, made_by=made_by, **asdict(part)))
 
 
 def _describes(state: ClipState, scene: Scene) -> bool:
-    if _is_vouched_for(state):
+    if _is_edited_or_imported(state):
         return state.start <= _middle(scene) <= state.end or scene.start <= _middle(state) < scene.end
-    return max(abs(state.start - scene.start), abs(state.end - scene.end)) <= SAME_BOUND
+    return max(abs(state.start - scene.start), abs(state.end - scene.end)) <= BOUND_TOLERANCE
 
 
-def _is_vouched_for(state: ClipState) -> bool:
+def _is_edited_or_imported(state: ClipState) -> bool:
     return state.edited_by_id is not None or state.made_by == IMPORTED
 
 
-def _middle(stretch: TimedRow) -> float:
-    return (stretch.start + stretch.end) / 2
+def _middle(row: TimedRow) -> float:
+    return (row.start + row.end) / 2

@@ -1,4 +1,4 @@
-"""A timeline without a model. It quotes its sources and claims nothing of its own."""
+"""Drafts a timeline without a model. It quotes its sources and claims nothing of its own."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,8 +8,8 @@ from benchside.formats.timeline import Entry
 from benchside.prompts.timeline import Observation
 from benchside.timeline.evidence import TimelineEvidence, during
 
-SHORTEST_PART = 20  # narrated acts closer together than this are taken for one task
-LONGEST_QUOTE = 240
+MIN_PART_SECONDS = 20  # narrated acts closer together than this are taken for one task
+MAX_QUOTE_LENGTH = 240
 
 
 def sources(evidence: TimelineEvidence) -> str:
@@ -19,7 +19,7 @@ def sources(evidence: TimelineEvidence) -> str:
         "ACTION spans": evidence.narrated,
         "speech": evidence.speech,
     }
-    *others, last = [name for name, notes in used.items() if notes] or ["its length"]
+    *others, last = [name for name, observations in used.items() if observations] or ["its length"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -33,20 +33,20 @@ def _parts(evidence: TimelineEvidence, scene: Observation) -> Iterator[tuple[flo
     cuts = [scene.start]
     if not during(evidence.seen, scene.start, scene.end):
         for act in during(evidence.narrated, scene.start, scene.end)[1:]:
-            if min(act.start - cuts[-1], scene.end - act.start) >= SHORTEST_PART:
+            if min(act.start - cuts[-1], scene.end - act.start) >= MIN_PART_SECONDS:
                 cuts.append(act.start)
     return pairwise([*cuts, scene.end])
 
 
 def _describe(evidence: TimelineEvidence, start: float, end: float) -> str:
-    def words(notes: list[Observation]) -> str:
-        return shorten(" ".join(note.text for note in notes), LONGEST_QUOTE, placeholder="…")
+    def quote(observations: list[Observation]) -> str:
+        return shorten(" ".join(each.text for each in observations), MAX_QUOTE_LENGTH, placeholder="…")
 
     if seen := during(evidence.seen, start, end):
-        return words(seen)
+        return quote(seen)
     if narrated := during(evidence.narrated, start, end):
-        return f"Narrated: “{words(narrated)}”"
+        return f"Narrated: “{quote(narrated)}”"
     # Speech may only announce an act, so it is quoted and never logged as done.
     if speech := during(evidence.speech, start, end):
-        return f"Said meanwhile: “{words(speech)}”"
+        return f"Said meanwhile: “{quote(speech)}”"
     return "Nothing is said here."

@@ -18,7 +18,7 @@ from benchside.recordings.applied_edits import claim_edit
 
 BY_HAND = "a person"
 MAX_TEXT = 2000
-OVERRUN = 1.0  # seconds; a player and a file may disagree a little on where the recording ends
+END_TOLERANCE = 1.0  # seconds; a player and a file may disagree a little on where the recording ends
 
 
 class EntryContent(BaseModel):
@@ -28,7 +28,7 @@ class EntryContent(BaseModel):
     subject: str | None = None
     conflicts: list[str] = []
     extra: dict[str, Any] = {}
-    edited: bool = True  # undoing an entry's first edit hands it back to the next draft
+    edited: bool = True  # false when its first edit is undone, so that the next draft may replace it
 
 
 class EntryChange(BaseModel):
@@ -51,13 +51,13 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, a
         row = db.get(TimelineEntry, str(change.id))
         if row and row.recording_id != recording.id:
             raise NotFoundError("There is no such entry.")
-        if _gist(change.before) != _gist(row if row and not row.deleted else None):
-            raise ConflictError(f"This entry was {_fate(db, row, author)} while you were editing it.")
+        if _comparable(change.before) != _comparable(row if row and not row.deleted else None):
+            raise ConflictError(f"This entry was {_what_changed(db, row, author)} while you were editing it.")
         if change.after:
             row = row or TimelineEntry(
                 id=str(change.id), recording_id=recording.id, made_by=BY_HAND, start=0, end=0, text=""
             )
-            _rewrite(row, recording, change.before, change.after)
+            _update_entry(row, recording, change.before, change.after)
             row.edited_by_id = author.id if change.after.edited else None
             insert(db, row)
         elif row:
@@ -65,15 +65,15 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, a
     activity.log_on_recording(db, author, recording, "edited the timeline")
 
 
-def _gist(entry: EntryContent | TimelineEntry | None) -> object:
-    """Tidied, because a browser builds on its own edits before it hears how they were stored."""
+def _comparable(entry: EntryContent | TimelineEntry | None) -> object:
+    """Text is normalised, since a browser builds on its own edits before it hears how they were stored."""
     if entry is None:
         return None
-    words = (entry.text, entry.subject or "", *entry.conflicts)
-    return entry.start, entry.end, [normalise(each) for each in words]
+    texts = (entry.text, entry.subject or "", *entry.conflicts)
+    return entry.start, entry.end, [normalise(text) for text in texts]
 
 
-def _fate(db: Session, row: TimelineEntry | None, author: Account) -> str:
+def _what_changed(db: Session, row: TimelineEntry | None, author: Account) -> str:
     if row is None:
         return "replaced by a new timeline"
     editor = db.get(Account, row.edited_by_id) if row.edited_by_id else None
@@ -81,24 +81,24 @@ def _fate(db: Session, row: TimelineEntry | None, author: Account) -> str:
     return f"{'deleted' if row.deleted else 'changed'} {by}"
 
 
-def _rewrite(
+def _update_entry(
     row: TimelineEntry, recording: Recording, before: EntryContent | None, after: EntryContent
 ) -> None:
-    """Only what changes is checked, so that one fault of an imported entry does not lock all the rest."""
+    """Only what changes is checked, so that one fault in an imported entry does not block other edits."""
 
-    def changes(*names: str) -> bool:
+    def is_changed(*names: str) -> bool:
         return before is None or any(getattr(before, name) != getattr(after, name) for name in names)
 
-    if changes("start", "end") and after.start >= after.end:
+    if is_changed("start", "end") and after.start >= after.end:
         raise InputError("An entry must end after it starts.")
     length = recording.duration or MAX_HOURS * 3600
-    if changes("end") and after.end > max(length + OVERRUN, row.end):
+    if is_changed("end") and after.end > max(length + END_TOLERANCE, row.end):
         raise InputError(f"An entry cannot end after the recording does, at {clock(length)}.")
-    if changes("text"):
+    if is_changed("text"):
         row.text = required_text(after.text, "An entry's text", MAX_TEXT)
-    if changes("subject"):
+    if is_changed("subject"):
         row.subject = None if after.subject is None else required_text(after.subject, "A state's subject")
-    if changes("extra"):
+    if is_changed("extra"):
         row.extra = after.extra
     row.start, row.end = after.start, after.end
     row.conflicts = [normalise(conflict) for conflict in after.conflicts]

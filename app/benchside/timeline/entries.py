@@ -26,31 +26,30 @@ class TimelineOptions(ModelJobOptions):
 
 
 def of_recording(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
-    return [row for row in _stored(db, recording_id) if not row.deleted]
+    return [row for row in _all_rows(db, recording_id) if not row.deleted]
 
 
 def rows_of(db: Session, recording_id: str) -> list[Entry]:
-    return [_plain(row) for row in of_recording(db, recording_id)]
+    return [_to_entry(row) for row in of_recording(db, recording_id)]
 
 
 def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: str) -> bool:
     """Return whether anything changed. The new entries are cut around those that were edited or deleted."""
-    lock_recording(
-        db, fetch(db, Recording, recording_id)
-    )  # or an edit made meanwhile would go with the old rows
-    stored = _stored(db, recording_id)
+    # Without the lock, an edit made meanwhile would be deleted with the old rows.
+    lock_recording(db, fetch(db, Recording, recording_id))
+    stored = _all_rows(db, recording_id)
     refuse_if_imported([row for row in stored if not row.deleted], made_by)
     edited = [row for row in stored if row.edited_by_id]
-    others = [row for row in stored if not row.edited_by_id]
+    unedited = [row for row in stored if not row.edited_by_id]
     new = sorted_by_start(
         piece
         for entry in entries
         for piece in cut_around(entry, [row for row in edited if row.subject == entry.subject])
     )
-    old = [(_plain(row), row.made_by) for row in others if not row.deleted]
+    old = [(_to_entry(row), row.made_by) for row in unedited if not row.deleted]
     if old == [(entry, made_by) for entry in new]:
         return False
-    for row in others:
+    for row in unedited:
         db.delete(row)
     for position, entry in enumerate(new):
         db.add(TimelineEntry(recording_id=recording_id, position=position, made_by=made_by, **asdict(entry)))
@@ -60,12 +59,13 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
 def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
     """Whether there is a timeline, and it was imported or made from the present scenes and clip states."""
     makers = {row.made_by for row in (of_recording(db, recording.id) if timeline is None else timeline)}
-    return IMPORTED in makers or (
-        bool(makers) and recording.timeline_basis == source_digest(db, recording.id)
-    )
+    if not makers:
+        return False
+    return IMPORTED in makers or recording.timeline_basis == source_digest(db, recording.id)
 
 
 def source_digest(db: Session, recording_id: str) -> str:
+    """The digest is stored and hashes a repr, so the rows' class and field names must not change."""
     sources = scenes.rows_of(db, recording_id), clip_states.rows_of(db, recording_id)
     return sha256(repr(sources).encode()).hexdigest()
 
@@ -78,21 +78,22 @@ def uses_model(evidence: TimelineEvidence, model: ModelName) -> bool:
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
     evidence = TimelineEvidence.of(db, recording)
     windows = evidence.windows() if uses_model(evidence, model) else []
-    return [prompts.reconcile_request(window) for window in windows] * 2  # the check sees all of it again
+    return [prompts.reconcile_request(window) for window in windows] * 2  # a second call checks each
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
     if not uses_model(TimelineEvidence.of(db, recording), model):
-        model = ModelName.parse("builtin")  # or clip states that arrive later would be sent to it unasked
+        # Otherwise clip states that arrive later would be sent to a hosted model unasked.
+        model = ModelName.parse("builtin")
     title = f"Write the timeline of {recording.name}"
     return jobs.add_for(db, recording, title, TimelineOptions(model=str(model)), private=private)
 
 
-def _stored(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
+def _all_rows(db: Session, recording_id: str) -> Sequence[TimelineEntry]:
     query = select(TimelineEntry).where(TimelineEntry.recording_id == recording_id)
     order = col(TimelineEntry.start), col(TimelineEntry.position), col(TimelineEntry.id)
     return db.exec(query.order_by(*order)).all()
 
 
-def _plain(row: TimelineEntry) -> Entry:
+def _to_entry(row: TimelineEntry) -> Entry:
     return Entry(row.start, row.end, row.text, row.subject, tuple(row.conflicts), row.extra)

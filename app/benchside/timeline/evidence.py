@@ -15,8 +15,8 @@ from benchside.prompts.timeline import Observation, TimelineWindow
 from benchside.timeline import clip_states, scenes
 
 WINDOW_SECONDS = 600
-HEARD_BEFORE = 120  # acts are announced ahead, often with the only mention of their names and amounts
-HEARD_AFTER = 30
+SPEECH_LEAD_SECONDS = 120  # acts are announced ahead, often with the only mention of their names and amounts
+SPEECH_TRAIL_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -33,37 +33,30 @@ class TimelineEvidence:
 
     @classmethod
     def of(cls, db: Session, recording: Recording) -> "TimelineEvidence":
-        found, described = scenes.of_recording(db, recording.id), clip_states.of_recording(db, recording.id)
-        project = fetch(db, Project, recording.project_id)
+        scene_rows, states = scenes.of_recording(db, recording.id), clip_states.of_recording(db, recording.id)
+        project, lines = fetch(db, Project, recording.project_id), lines_of(db, recording.id)
         return cls(
-            duration=recording.duration or max((each.end for each in (*found, *described)), default=0),
+            duration=recording.duration or max((each.end for each in (*scene_rows, *states)), default=0),
             field=project.field,
             goal="\n\n".join(goal_texts(db, recording)),
-            scenes=[Observation(scene.start, scene.end, scene.activity) for scene in found],
-            clips=[
-                Observation(each.start, each.end, f"{each.action} ({each.summary})") for each in described
-            ],
-            seen=[Observation(each.start, each.end, each.action) for each in described],
+            scenes=[Observation(scene.start, scene.end, scene.activity) for scene in scene_rows],
+            clips=[Observation(each.start, each.end, f"{each.action} ({each.summary})") for each in states],
+            seen=[Observation(each.start, each.end, each.action) for each in states],
             narrated=narrated_in(db, recording.id),
-            speech=[
-                Observation(line.start, line.end, line.text)
-                for line in lines_of(db, recording.id)
-                if line.text
-            ],
+            speech=[Observation(line.start, line.end, line.text) for line in lines if line.text],
             wording=PromptSet(project.prompts),
         )
 
     def windows(self) -> Iterator[TimelineWindow]:
         """The whole recording, in stretches that end where a clip starts."""
-        borders = [0.0]
+        starts = [0.0]
         for clip in self.clips:
-            if clip.start - borders[-1] >= WINDOW_SECONDS and clip.start < self.duration:
-                borders.append(clip.start)
-        for start, end in zip(borders, [*borders[1:], self.duration], strict=True):
-            heard = during(self.speech, start - HEARD_BEFORE, end + HEARD_AFTER)
-            yield TimelineWindow(
-                start, end, self.field, self.goal, during(self.clips, start, end), heard, self.wording
-            )
+            if clip.start - starts[-1] >= WINDOW_SECONDS and clip.start < self.duration:
+                starts.append(clip.start)
+        for start, end in zip(starts, [*starts[1:], self.duration], strict=True):
+            speech = during(self.speech, start - SPEECH_LEAD_SECONDS, end + SPEECH_TRAIL_SECONDS)
+            clips = during(self.clips, start, end)
+            yield TimelineWindow(start, end, self.field, self.goal, clips, speech, self.wording)
 
 
 def narrated_in(db: Session, recording_id: str) -> list[Observation]:
@@ -71,6 +64,6 @@ def narrated_in(db: Session, recording_id: str) -> list[Observation]:
     return [Observation(span.start, span.end, span.quote) for span in actions if span.quote]
 
 
-def during(notes: Sequence[Observation], start: float, end: float) -> list[Observation]:
-    """The notes whose middle falls in that stretch, so that each belongs to exactly one of its kind."""
-    return [note for note in notes if start <= (note.start + note.end) / 2 < end]
+def during(observations: Sequence[Observation], start: float, end: float) -> list[Observation]:
+    """The observations whose middle falls in a period, so that adjacent periods never share one."""
+    return [each for each in observations if start <= (each.start + each.end) / 2 < end]

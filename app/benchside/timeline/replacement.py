@@ -16,7 +16,7 @@ Stored = TypeVar("Stored", bound=TimedRow)
 Drafted = TypeVar("Drafted", SceneRow, StateRow, Entry)
 
 IMPORTED = "import"
-SHORTEST_REMNANT = 1.0
+MIN_PART_SECONDS = 1.0
 
 
 def refuse_if_imported(stored: Sequence[TimedRow], made_by: str) -> None:
@@ -26,18 +26,15 @@ def refuse_if_imported(stored: Sequence[TimedRow], made_by: str) -> None:
 
 
 def replace_unedited(
-    db: Session,
-    stored: Sequence[Stored],
-    rows: Sequence[Drafted],
-    store_as: Callable[..., Stored],
+    db: Session, stored: Sequence[Stored], rows: Sequence[Drafted], make_row: Callable[..., Stored]
 ) -> bool:
     """Put `rows` in place of `stored`, and say whether that changed any times or words."""
     edited = [each for each in stored if each.edited_by_id]
-    old = sorted((each for each in stored if not each.edited_by_id), key=_gist)
-    new = sorted((store_as(**asdict(part)) for row in rows for part in cut_around(row, edited)), key=_gist)
-    if list(map(_gist, old)) == list(map(_gist, new)):
-        for kept, same in zip(old, new, strict=True):
-            kept.extra = kept.extra | same.extra
+    old = sorted((each for each in stored if not each.edited_by_id), key=_content)
+    new = sorted((make_row(**asdict(part)) for row in rows for part in cut_around(row, edited)), key=_content)
+    if list(map(_content, old)) == list(map(_content, new)):
+        for kept, duplicate in zip(old, new, strict=True):
+            kept.extra = kept.extra | duplicate.extra
         return False
     for each in old:
         db.delete(each)
@@ -45,19 +42,19 @@ def replace_unedited(
     return True
 
 
-def cut_around(row: Drafted, obstacles: Sequence[TimedRow]) -> list[Drafted]:
-    """What is left of `row` outside the obstacles, which are in order."""
-    in_the_way = [each for each in obstacles if each.start < row.end and row.start < each.end]
-    if not in_the_way:
+def cut_around(row: Drafted, kept_rows: Sequence[TimedRow]) -> list[Drafted]:
+    """What is left of `row` outside `kept_rows`, which are sorted by start."""
+    overlapping = [each for each in kept_rows if each.start < row.end and row.start < each.end]
+    if not overlapping:
         return [row]
     parts, start = [], row.start
-    for obstacle in in_the_way:
-        parts.append(replace(row, start=start, end=obstacle.start))
-        start = max(start, obstacle.end)
+    for kept in overlapping:
+        parts.append(replace(row, start=start, end=kept.start))
+        start = max(start, kept.end)
     parts.append(replace(row, start=start))
-    return [part for part in parts if part.end - part.start >= SHORTEST_REMNANT]
+    return [part for part in parts if part.end - part.start >= MIN_PART_SECONDS]
 
 
-def _gist(stretch: TimedRow) -> tuple[float, float, list[tuple[str, str]]]:
-    words = stretch.model_dump(exclude=set(TimedRow.model_fields))
-    return stretch.start, stretch.end, sorted(words.items())
+def _content(row: TimedRow) -> tuple[float, float, list[tuple[str, str]]]:
+    texts = row.model_dump(exclude=set(TimedRow.model_fields))
+    return row.start, row.end, sorted(texts.items())

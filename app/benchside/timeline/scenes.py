@@ -41,14 +41,11 @@ def of_recording(db: Session, recording_id: str) -> Sequence[Scene]:
 
 
 def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
-    return [
-        SceneRow(scene.activity, scene.start, scene.end, scene.extra)
-        for scene in of_recording(db, recording_id)
-    ]
+    return [SceneRow(row.activity, row.start, row.end, row.extra) for row in of_recording(db, recording_id)]
 
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
-    """Returns whether anything changed. Edited scenes stay, and the new ones are cut around them."""
+    """Return whether anything changed. Edited scenes stay, and the new ones are cut around them."""
     stored = of_recording(db, recording_id)
     refuse_if_imported(stored, made_by)
     return replace_unedited(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
@@ -69,21 +66,21 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
     return jobs.add_for(db, recording, title, ScenesOptions(model=str(model)), private=private)
 
 
-def planned_requests(db: Session, recording: Recording, wording: PromptSet | None = None) -> list[Request]:
+def planned_requests(db: Session, recording: Recording, prompts: PromptSet | None = None) -> list[Request]:
     """A split call for each chunk and a merge call for each junction, in the order of the recording."""
     if not has_picture(recording):
         return []
     project, words = fetch(db, Project, recording.project_id), spoken_words(db, recording.id)
-    field, wording = project.field, wording or PromptSet(project.prompts)
+    field, prompts = project.field, prompts or PromptSet(project.prompts)
     frames = partial(Video, MediaFolder.of(recording.id), as_frames=True)
     length = max(1, round(recording.duration or 0))
     requests = []
     for first in range(0, length, CHUNK_FRAMES):
         if first:
-            around = _said(words, first - CHUNK_FRAMES / 2, first + CHUNK_FRAMES / 2)
-            requests.append(merge_request(wording, frames(first - 1, first + 1), field, around))
+            speech = _text_between(words, first - CHUNK_FRAMES / 2, first + CHUNK_FRAMES / 2)
+            requests.append(merge_request(prompts, frames(first - 1, first + 1), field, speech))
         end = min(first + CHUNK_FRAMES, length)
-        requests.append(split_request(wording, frames(first, end), field, _said(words, first, end)))
+        requests.append(split_request(prompts, frames(first, end), field, _text_between(words, first, end)))
     return requests
 
 
@@ -96,6 +93,6 @@ def spoken_words(db: Session, recording_id: str) -> list[SpokenWord]:
     return sorted(words, key=attrgetter("start"))
 
 
-def _said(words: Sequence[SpokenWord], start: float, end: float) -> str:
+def _text_between(words: Sequence[SpokenWord], start: float, end: float) -> str:
     first, stop = (bisect_left(words, moment, key=attrgetter("start")) for moment in (start, end))
     return " ".join(word.text for word in words[first:stop])
