@@ -24,7 +24,7 @@ class AuditReport:
 
     @property
     def offenders(self) -> list[Question]:
-        """The items that a redraw would change: the method's, with the two distractors that it gives."""
+        """The items that a redraw would change. Only the method's own three-option items are redrawn."""
         ids = audit.items_to_redraw(self.groups, self.faults)
         return [
             each
@@ -34,10 +34,9 @@ class AuditReport:
 
 
 def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE) -> AuditReport:
-    questions = findings.load_questions(
-        db, [each.id for each in recordings.of_project(db, project_id)], states
-    )
+    recording_ids = [each.id for each in recordings.of_project(db, project_id)]
+    questions = findings.load_questions(db, recording_ids, states)
     ids = {each.id for each in questions}
-    found = select(Finding.item_id, Finding.check, Finding.message).join(Item)
-    rows = db.exec(found.where(col(Item.recording_id).in_({each.recording for each in questions})))
+    query = select(Finding.item_id, Finding.check, Finding.message).join(Item)
+    rows = db.exec(query.where(col(Item.recording_id).in_({each.recording for each in questions})))
     return AuditReport(questions, audit.audit(questions), [Fault(*row) for row in rows if row[0] in ids])

@@ -28,34 +28,20 @@ from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 
 LIVE = (ItemState.DRAFT, ItemState.ACCEPTED)
-_ABOUT: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
-_SAID: list[Any] = [
-    Revision.question,
-    Revision.answer,
-    Revision.distractors,
-    Revision.current_point,
-    Revision.quote,
-    Revision.caveat,
-]
-HARD, SOFT = 10, 1  # what a finding adds to an item's doubt
+HARD_WEIGHT, SOFT_WEIGHT = 10, 1  # what a finding adds to an item's doubt
 
 
 def facts_of(db: Session, recording: Recording) -> RecordingFacts:
     protocol = MethodProtocol(**fetch(db, Project, recording.project_id).protocol)
-    entry = TimelineEntry
-    actions = select(entry.start, entry.end).where(
-        entry.recording_id == recording.id, col(entry.subject).is_(None), entry.text != ""
+    action_times = select(TimelineEntry.start, TimelineEntry.end).where(
+        TimelineEntry.recording_id == recording.id,
+        col(TimelineEntry.subject).is_(None),
+        TimelineEntry.text != "",
     )
-    lines = select(Line.start, Line.end).where(Line.recording_id == recording.id)
-    entries, spoken = (sorted(map(Period._make, db.exec(query))) for query in (actions, lines))
-    return RecordingFacts(
-        recording.duration,
-        recording.intro_seconds,
-        entries,
-        spoken,
-        protocol.option_seconds,
-        protocol.gap_seconds,
-    )
+    line_times = select(Line.start, Line.end).where(Line.recording_id == recording.id)
+    actions, speech = (sorted(map(Period._make, db.exec(query))) for query in (action_times, line_times))
+    duration, intro = recording.duration, recording.intro_seconds
+    return RecordingFacts(duration, intro, actions, speech, protocol.option_seconds, protocol.gap_seconds)
 
 
 def to_question(item: Item, revision: Revision) -> Question:
@@ -76,10 +62,13 @@ def to_question(item: Item, revision: Revision) -> Question:
 def load_questions(
     db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE, *conditions: Any
 ) -> list[Question]:
-    """Oldest first. It reads bare columns, which is several times quicker than `questions.current`."""
+    """The oldest come first. Reading bare columns is several times quicker than `questions.current`."""
     db.flush()
+    columns: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
+    columns += [Revision.question, Revision.answer, Revision.distractors]
+    columns += [Revision.current_point, Revision.quote, Revision.caveat]
     query = (
-        sqlalchemy.select(*_ABOUT, *_SAID)
+        sqlalchemy.select(*columns)
         .join(Revision, IS_CURRENT)
         .where(col(Item.recording_id).in_(recording_ids), col(Item.state).in_(states))
         .where(*conditions)
@@ -104,43 +93,44 @@ def load_questions(
 
 
 def chooser_for(db: Session, project_id: str) -> DistractorChooser:
-    """Balanced against the project's items as they stand. Only one thread may use it at a time."""
-    grounds = {each.id: facts_of(db, each) for each in recordings.of_project(db, project_id)}
-    return DistractorChooser(load_questions(db, grounds), grounds)
+    """The chooser is balanced against the project's current items. It is not thread-safe."""
+    facts = {each.id: facts_of(db, each) for each in recordings.of_project(db, project_id)}
+    return DistractorChooser(load_questions(db, facts), facts)
 
 
 def recheck(db: Session, recording: Recording, changed: Collection[str] | None = None) -> None:
-    """After those items were written, edited or rejected; with none named, after the recording changed."""
-    alike: sqlalchemy.ColumnElement[bool] = true()
+    """Check the `changed` items again or, if the recording itself has changed, all of its items."""
+    same_groups: sqlalchemy.ColumnElement[bool] = true()
     if changed is not None:  # An item can only repeat another of its group.
         groups = db.exec(select(Item.group).where(col(Item.id).in_(changed)).distinct()).all()
-        alike = col(Item.group).in_(groups)
-    ground, everything = facts_of(db, recording), load_questions(db, [recording.id], list(ItemState), alike)
+        same_groups = col(Item.group).in_(groups)
+    facts = facts_of(db, recording)
+    questions = load_questions(db, [recording.id], list(ItemState), same_groups)
     rejected = select(Item.id).where(Item.recording_id == recording.id, Item.state == ItemState.REJECTED)
-    ignored = set(db.exec(rejected))
-    due = {each.id: each for each in everything if changed is None or each.id in changed}
-    found = {fault for each in due.values() for fault in checks.item_faults(each, ground)}
-    found.update(checks.duplicates([each for each in everything if each.id not in ignored]))
-    rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id, alike)).all()
+    rejected_ids = set(db.exec(rejected))
+    to_check = {each.id: each for each in questions if changed is None or each.id in changed}
+    faults = {fault for each in to_check.values() for fault in checks.item_faults(each, facts)}
+    faults.update(checks.duplicates([each for each in questions if each.id not in rejected_ids]))
+    rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id, same_groups)).all()
     stored = {checks.Fault(row.item_id, row.check, row.message): row for row in rows}
-    found.update(fault for fault in stored if fault.id not in due and fault.check != "duplicate")
-    for fault in stored.keys() - found:
+    faults.update(fault for fault in stored if fault.id not in to_check and fault.check != "duplicate")
+    for fault in stored.keys() - faults:
         db.delete(stored[fault])
     db.add_all(
-        Finding(item_id=id_, check=check, message=message) for id_, check, message in found - stored.keys()
+        Finding(item_id=id_, check=check, message=message) for id_, check, message in faults - stored.keys()
     )
-    _weigh(db, found, {fault.id for fault in found ^ stored.keys()})
+    _update_doubt(db, faults, {fault.id for fault in faults ^ stored.keys()})
 
 
-def _weigh(db: Session, found: Collection[checks.Fault], item_ids: set[str]) -> None:
+def _update_doubt(db: Session, faults: Collection[checks.Fault], item_ids: set[str]) -> None:
     doubt: dict[str, int] = defaultdict(int)
-    for fault in found:
-        doubt[fault.id] += HARD if checks.CHECKS[fault.check].hard else SOFT
+    for fault in faults:
+        doubt[fault.id] += HARD_WEIGHT if checks.CHECKS[fault.check].hard else SOFT_WEIGHT
     if item_ids:
         db.exec(update(Item), params=[{"id": each, "doubt": doubt[each]} for each in item_ids])
 
 
 def of_item(db: Session, item: Item) -> Sequence[Finding]:
-    """Hard ones first."""
+    """Hard findings come first."""
     rows = db.exec(select(Finding).where(Finding.item_id == item.id))
     return sorted(rows, key=lambda row: (not checks.CHECKS[row.check].hard, row.check))

@@ -40,7 +40,7 @@ def stage_named(name: str) -> str:
 
 
 def withheld(db: Session, recording: Recording) -> list[Span]:
-    """Spans that get no question, since it would be about a moment that answering models are not shown."""
+    """These spans get no question, since answering models are not shown the intro that they lie in."""
     hidden = (slot.span for slot in slots.of_recording(db, recording) if slot.status == SlotStatus.IN_INTRO)
     return list({span.id: span for span in hidden}.values())
 
@@ -54,13 +54,13 @@ def obstacle(db: Session, recording: Recording, options: GenerateOptions) -> str
         return "An interview's questions belong to its experiment, and are written with that recording's."
     if wanted_slots(db, recording, options):
         return None
-    held = [
+    statuses = [
         slot.status
         for slot in slots.of_recording(db, recording, options.span_id)
         if options.stage in (None, slot.stage)
     ]
     kind = f"{'an' if options.stage == INTERVIEW else 'a'} {options.stage or ''}".strip()
-    hint = " Stage2 needs a timeline." if SlotStatus.NO_TIMELINE in held else ""
+    hint = " Stage2 needs a timeline." if SlotStatus.NO_TIMELINE in statuses else ""
     return f"No span is waiting for {kind} question.{hint}"
 
 
@@ -79,10 +79,10 @@ def start_for(db: Session, actor: Account, recording: Recording, options: Genera
 
 
 def planned_requests(db: Session, recording: Recording, options: GenerateOptions) -> list[Request]:
-    """What the job would send if the writer declined nothing."""
-    setting = writer_context.of_recording(db, recording, options.model_name)
-    remarks = (
+    """List what the job would send if the writer declined nothing."""
+    context = writer_context.of_recording(db, recording, options.model_name)
+    sources = (
         writer_context.source_of(db, recording, each.span, each.stage)
         for each in wanted_slots(db, recording, options)
     )
-    return [request for remark in remarks for request in expected_requests.item_requests(setting, remark)]
+    return [request for source in sources for request in expected_requests.item_requests(context, source)]

@@ -1,4 +1,4 @@
-"""Storing a written item with its distractors and candidates, or why there is none."""
+"""Storing a written item with its distractors and candidates, or the reason that none was written."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,13 +28,13 @@ INTERVIEW_CATEGORY = "INTERVIEW_INTENT"
 
 @dataclass(frozen=True)
 class Proposals:
-    """A model's candidates, the blind one that it prefers first."""
+    """A model's candidates for distractors. The blind one that fooled it, if any, comes first."""
 
     blind: Sequence[str] = ()
     grounded: Sequence[str] = ()
-    fooled: str | None = None  # the one that a video-only run chose
+    fooled: str | None = None  # the candidate that a video-only run chose
     model: str | None = None
-    saw_video: bool = False  # whether the grounded call did
+    saw_video: bool = False  # whether the grounded call was shown video
 
 
 def new_item(recording: Recording, slot: ItemSlot) -> Item:
@@ -44,46 +44,37 @@ def new_item(recording: Recording, slot: ItemSlot) -> Item:
     )
 
 
-def without_distractors(item: Item, posed: DraftQuestion, quote: str) -> Question:
-    """The item as the chooser takes it, with its answer alone."""
-    return Question(
-        item.id,
-        item.key,
-        item.group,
-        item.recording_id,
-        posed.question,
-        (posed.answer,),
-        posed.current_point,
-        quote,
-    )
+def without_distractors(item: Item, draft: DraftQuestion, quote: str) -> Question:
+    options, point = (draft.answer,), draft.current_point
+    return Question(item.id, item.key, item.group, item.recording_id, draft.question, options, point, quote)
 
 
 def fields_from_draft(
-    db: Session, recording: Recording, slot: ItemSlot, posed: DraftQuestion
+    db: Session, recording: Recording, slot: ItemSlot, draft: DraftQuestion
 ) -> RevisionFields:
-    """A revision's fields, but for the options."""
+    """Make all of a revision's fields except its options."""
     labels = [INTERVIEW_CATEGORY] if slot.passage else slot.span.labels
     return writer_context.fields_from_span(db, recording, slot.span) | {
-        "question": posed.question,
-        "rationale": posed.rationale or None,
-        "cue": posed.cue,
-        "current_point": str(posed.current_point) if posed.current_point else None,
+        "question": draft.question,
+        "rationale": draft.rationale or None,
+        "cue": draft.cue,
+        "current_point": str(draft.current_point) if draft.current_point else None,
         "category": labels[0] if len(labels) == 1 else labels,
     }
 
 
 def lock_if_unchanged(db: Session, item: Item, version: int, state: ItemState) -> bool:
-    """Whether the item is still as it was. If so, nobody else can change it until this transaction ends."""
-    as_it_was = update(Item).where(
+    """Return whether the item is unchanged. If it is, it stays locked until this transaction ends."""
+    unchanged = update(Item).where(
         col(Item.id) == item.id, col(Item.version) == version, col(Item.state) == state
     )
-    return bool(db.exec(as_it_was.values(version=version)).rowcount)
+    return bool(db.exec(unchanged.values(version=version)).rowcount)
 
 
 def choose_options(
     chooser: DistractorChooser, question: Question, proposals: Proposals, replaced: ItemRevision | None
 ) -> tuple[RevisionFields, list[Candidate]]:
-    """A revision's options, and the candidates to offer. The chooser counts them in place of `replaced`."""
+    """Choose the options and the candidates to offer. The chooser counts them in place of `replaced`."""
     if replaced and replaced.item.state in findings.LIVE:
         chooser.count(findings.to_question(*replaced), -1)
     choice = chooser.choose(question, proposals.blind, proposals.grounded)
@@ -112,9 +103,9 @@ def choose_options(
 
 
 def fit_period(chooser: DistractorChooser, question: Question, period: Period) -> str:
-    """A time, as the item would offer it."""
-    beside = replace(question, options=(question.options[0], str(period)))
-    return str(chooser.moments(beside).cut(period)) if beside.periods else str(period)
+    """Cut a time to the width at which the item would offer it."""
+    with_period = replace(question, options=(question.options[0], str(period)))
+    return str(chooser.moments(with_period).cut(period)) if with_period.periods else str(period)
 
 
 def store(
@@ -125,13 +116,13 @@ def store(
     candidates: Sequence[Candidate],
     author_id: str | None = None,
 ) -> None:
-    """As the first revision of a new item, or the next of a stored one."""
+    """Store the first revision of a new item, or the next revision of a stored one."""
     if item not in db:
         questions.add(db, item, Revision(item_id=item.id, author_id=author_id, **fields))
     else:
         if "question" in fields:  # what was proposed for another question would only mislead
-            theirs = col(Candidate.item_id) == item.id, col(Candidate.source) != CandidateSource.PERSON
-            db.exec(delete(Candidate).where(*theirs))
+            generated = col(Candidate.item_id) == item.id, col(Candidate.source) != CandidateSource.PERSON
+            db.exec(delete(Candidate).where(*generated))
         questions.revise(db, item, item.version, author_id, **fields)
     for candidate in candidates:
         questions.add_candidate(db, candidate)
@@ -140,22 +131,14 @@ def store(
 
 
 def record_failure(db: Session, slot: ItemSlot, reason: str, model: str, *, declined: bool) -> None:
-    _clear_failure(db, slot.span.id, slot.stage)
-    db.add(
-        GenerationFailure(
-            span_id=slot.span.id,
-            stage=slot.stage,
-            basis=slot.basis,
-            declined=declined,
-            reason=reason,
-            model=model,
-        )
+    span_id, stage = slot.span.id, slot.stage
+    _clear_failure(db, span_id, stage)
+    failure = GenerationFailure(
+        span_id=span_id, stage=stage, basis=slot.basis, declined=declined, reason=reason, model=model
     )
+    db.add(failure)
 
 
 def _clear_failure(db: Session, span_id: str | None, stage: str) -> None:
-    db.exec(
-        delete(GenerationFailure).where(
-            col(GenerationFailure.span_id) == span_id, col(GenerationFailure.stage) == stage
-        )
-    )
+    of_slot = col(GenerationFailure.span_id) == span_id, col(GenerationFailure.stage) == stage
+    db.exec(delete(GenerationFailure).where(*of_slot))

@@ -40,13 +40,13 @@ def slot_at(db: Session, recording: Recording, span_id: str, stage: str) -> Item
 
 
 def write(
-    db: Session, recording: Recording, span_id: str, stage: str, typed: ManualItem, author: Account
+    db: Session, recording: Recording, span_id: str, stage: str, form: ManualItem, author: Account
 ) -> Item:
-    posed = DraftQuestion(
-        required_text(typed.question, "The question", MAX_TEXT),
-        required_text(typed.answer, "The answer", MAX_TEXT),
-        optional_text(typed.rationale, "The rationale", MAX_TEXT),
-        cue=optional_text(typed.cue, "The cue", MAX_TEXT),
+    draft = DraftQuestion(
+        required_text(form.question, "The question", MAX_TEXT),
+        required_text(form.answer, "The answer", MAX_TEXT),
+        optional_text(form.rationale, "The rationale", MAX_TEXT),
+        cue=optional_text(form.cue, "The cue", MAX_TEXT),
     )
     # Reading the whole project's balance takes a moment, for which other writers need not wait.
     chooser = findings.chooser_for(db, recording.project_id) if stage in TIMED_STAGES else None
@@ -56,45 +56,47 @@ def write(
         raise ConflictError(f"This span has got a {stage} item meanwhile. Copy your text, then reload.")
     item = item_store.new_item(recording, slot)
     if chooser:
-        posed = _timed(posed, typed, stage, recording)
-        question = item_store.without_distractors(item, posed, slot.span.quote)
+        draft = _with_times(draft, form, stage, recording)
+        question = item_store.without_distractors(item, draft, slot.span.quote)
         options, candidates = item_store.choose_options(chooser, question, item_store.Proposals(), None)
     else:
-        wrong = _distractors(posed, typed)
-        options = RevisionFields(answer=posed.answer, distractors=wrong)
-        candidates = [Candidate(item_id=item.id, source=CandidateSource.PERSON, text=text) for text in wrong]
-    fields = item_store.fields_from_draft(db, recording, slot, posed) | options
+        distractors = _checked_distractors(draft, form)
+        options = RevisionFields(answer=draft.answer, distractors=distractors)
+        candidates = [
+            Candidate(item_id=item.id, source=CandidateSource.PERSON, text=text) for text in distractors
+        ]
+    fields = item_store.fields_from_draft(db, recording, slot, draft) | options
     item_store.store(db, recording, item, fields, candidates, author.id)
     activity.log_on_recording(db, author, recording, "wrote an item")
     return item
 
 
-def _distractors(posed: DraftQuestion, typed: ManualItem) -> list[str]:
-    wrong = [required_text(text, "A distractor", MAX_TEXT) for text in typed.distractors if text.strip()]
-    if len(wrong) != 2:
+def _checked_distractors(draft: DraftQuestion, form: ManualItem) -> list[str]:
+    distractors = [required_text(text, "A distractor", MAX_TEXT) for text in form.distractors if text.strip()]
+    if len(distractors) != 2:
         raise InputError("Give two distractors. You can have a model redraw them in Review.")
-    if not all_differ([posed.answer, *wrong]):
+    if not all_differ([draft.answer, *distractors]):
         raise InputError("Two of the options are the same. Reword one.")
-    return wrong
+    return distractors
 
 
-def _timed(posed: DraftQuestion, typed: ManualItem, stage: str, recording: Recording) -> DraftQuestion:
-    answer = _time(posed.answer, "The answer", recording)
+def _with_times(draft: DraftQuestion, form: ManualItem, stage: str, recording: Recording) -> DraftQuestion:
+    answer = _parse_period(draft.answer, "The answer", recording)
     if stage != STAGE2:
-        return replace(posed, answer=str(answer))
-    point = _time(typed.current_point, "The moment at which it is asked", recording)
+        return replace(draft, answer=str(answer))
+    point = _parse_period(form.current_point, "The moment at which it is asked", recording)
     if answer.end > point.start:
         raise InputError(f"The answer must end before the question is asked, at {clock(point.start)}.")
-    return replace(posed, answer=str(answer), current_point=point)
+    return replace(draft, answer=str(answer), current_point=point)
 
 
-def _time(text: str, what: str, recording: Recording) -> Period:
+def _parse_period(text: str, label: str, recording: Recording) -> Period:
     period = read_time(text)
     if period is None:
-        raise InputError(f"{what} must be a time or a stretch, as in 2:20, 2:20-2:50 or 140s-170s.")
+        raise InputError(f"{label} must be a time or a stretch, as in 2:20, 2:20-2:50 or 140s-170s.")
     period = period.in_whole_seconds()
     if period.end <= recording.intro_seconds:
-        raise InputError(f"{what} lies in the intro, which lasts until {clock(recording.intro_seconds)}.")
+        raise InputError(f"{label} lies in the intro, which lasts until {clock(recording.intro_seconds)}.")
     if recording.duration and period.start >= recording.duration:
-        raise InputError(f"{what} lies after the recording's end, at {clock(recording.duration)}.")
+        raise InputError(f"{label} lies after the recording's end, at {clock(recording.duration)}.")
     return period

@@ -64,10 +64,10 @@ def start(db: Session, actor: Account, recording: Recording, trial: TrialOptions
 
 
 def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequence[TrialExchange]]:
-    tried = select(Job).where(
+    query = select(Job).where(
         Job.project_id == project_id, Job.kind == JobKind.TRIAL, Job.title == _title(prompt)
     )
-    job = db.exec(tried.order_by(col(Job.queued_at).desc())).first()
+    job = db.exec(query.order_by(col(Job.queued_at).desc())).first()
     if job is None or job.dismissed:
         return None, []
     exchanges = select(TrialExchange).where(TrialExchange.job_id == job.id)
@@ -75,7 +75,7 @@ def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequ
 
 
 def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
-    """The spans, each at a stage, that this prompt would be used on."""
+    """List the slots that this prompt would be used on."""
     stages = prompt_overrides.stages_using(
         prompt, model, video=model.sees_video and scenes.has_picture(recording)
     )
@@ -87,25 +87,24 @@ def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName
 
 
 def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Request]:
-    """What it will send, or an error that says why there is nothing to send."""
+    """List what the trial will send, or raise an error that says why there is nothing to send."""
     if trial.step == JobKind.QUESTIONS:
-        everything = expected_requests.item_requests(*writer_input(db, recording, trial))
-        return everything if trial.needs_distractors else everything[:1]
+        expected = expected_requests.item_requests(*writer_input(db, recording, trial))
+        return expected if trial.needs_distractors else expected[:1]
     if trial.step == JobKind.TIMELINE:
         return [reconcile_request(window(db, recording, trial))] * 2
-    moment, wording = _moment(recording, trial), PromptSet(trial.replaced)
+    seconds, wording = _chosen_time(recording, trial), PromptSet(trial.replaced)
     if not scenes.has_picture(recording):
         raise InputError(f"{recording.name} has no picture to show. Choose another recording.")
     if trial.step == JobKind.SCENES:
         # Each chunk's request to split is followed by the request to merge it with the next.
-        everything = scenes.planned_requests(db, recording, wording)
-        first = min(2 * int(moment // scenes.CHUNK_FRAMES), len(everything) - 1)
-        return everything[first : first + 2]
-    scene = next(
-        (each for each in scenes.of_recording(db, recording.id) if each.start <= moment < each.end), None
-    )
+        expected = scenes.planned_requests(db, recording, wording)
+        first = min(2 * int(seconds // scenes.CHUNK_FRAMES), len(expected) - 1)
+        return expected[first : first + 2]
+    stored = scenes.of_recording(db, recording.id)
+    scene = next((each for each in stored if each.start <= seconds < each.end), None)
     if scene is None:
-        raise InputError(f"{recording.name} has no scene at {clock(moment)}. Find its scenes first.")
+        raise InputError(f"{recording.name} has no scene at {clock(seconds)}. Find its scenes first.")
     clip = Video(MediaFolder.of(recording.id), scene.start, scene.end)
     return [state_request(wording, clip, fetch(db, Project, recording.project_id).field)]
 
@@ -114,25 +113,24 @@ def writer_input(db: Session, recording: Recording, trial: TrialOptions) -> tupl
     model = trial.model_name
     for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
         if f"{slot.span.id}:{slot.stage}" == trial.subject:
-            setting = replace(
-                writer_context.of_recording(db, recording, model), wording=PromptSet(trial.replaced)
-            )
-            setting.protocol.video_only_run |= trial.prompt == "fooling"
-            return setting, writer_context.source_of(db, recording, slot.span, slot.stage)
+            context = writer_context.of_recording(db, recording, model)
+            context = replace(context, wording=PromptSet(trial.replaced))
+            context.protocol.video_only_run |= trial.prompt == "fooling"
+            return context, writer_context.source_of(db, recording, slot.span, slot.stage)
     raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
 
 
 def window(db: Session, recording: Recording, trial: TrialOptions) -> TimelineWindow:
-    moment = _moment(recording, trial)
+    seconds = _chosen_time(recording, trial)
     for each in TimelineEvidence.of(db, recording).windows():
-        if each.clips and each.start <= moment < each.end:
+        if each.clips and each.start <= seconds < each.end:
             return replace(each, wording=PromptSet(trial.replaced))
     raise InputError(
-        f"{recording.name} has no clip states around {clock(moment)}. Describe its scenes first."
+        f"{recording.name} has no clip states around {clock(seconds)}. Describe its scenes first."
     )
 
 
-def _moment(recording: Recording, trial: TrialOptions) -> float:
+def _chosen_time(recording: Recording, trial: TrialOptions) -> float:
     seconds = parse_seconds(trial.subject)
     if seconds is None:
         raise InputError(

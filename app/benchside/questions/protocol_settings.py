@@ -11,13 +11,13 @@ from benchside.questions import findings
 from benchside.recordings import service as recordings
 
 
-def change(db: Session, actor: Account, project: Project, name: str, typed: str) -> None:
+def change(db: Session, actor: Account, project: Project, name: str, text: str) -> None:
     """An empty value restores the default. The checks depend on the numbers, so they run again."""
     if name not in MethodProtocol.model_fields:
         raise NotFoundError("The protocol has no such number.")
     others = {key: value for key, value in project.protocol.items() if key != name}
     try:
-        protocol = MethodProtocol.model_validate(others | ({name: typed.strip()} if typed.strip() else {}))
+        protocol = MethodProtocol.model_validate(others | ({name: text.strip()} if text.strip() else {}))
     except ValidationError as error:
         limits = MethodProtocol.model_json_schema()["properties"][name]
         if limits["type"] == "boolean":

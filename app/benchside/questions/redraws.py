@@ -1,4 +1,4 @@
-"""New distractors for the items to blame. Times are drawn by the rules; prose needs the writing model."""
+"""New distractors for the items that an audit flags. Rules draw times; prose needs the writing model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -40,13 +40,13 @@ class RedrawOptions(JobOptions):
 
 
 def to_regenerate(db: Session, report: AuditReport) -> Sequence[Item]:
-    return _items(db, [each.id for each in report.offenders if not each.periods])
+    return _load_in_order(db, [each.id for each in report.offenders if not each.periods])
 
 
 def start(db: Session, actor: Account, project_id: str, report: AuditReport, writer: ModelName) -> None:
     if not (offenders := report.offenders):
         raise InputError("No distractors need redrawing.")
-    timed = _items(db, [each.id for each in offenders if each.periods])
+    timed = _load_in_order(db, [each.id for each in offenders if each.periods])
     options = RedrawOptions(
         versions={item.id: item.version for item in timed}, before=audit.summary(report.groups)
     )
@@ -63,8 +63,8 @@ def last(db: Session, project_id: str) -> Job | None:
 
 
 def remove_from_balance(db: Session, chooser: DistractorChooser, options: RedrawOptions) -> list[Item]:
-    """The items still to redraw, which no longer weigh on the balance."""
-    items = [each for each in _items(db, list(options.versions)) if _is_as_audited(each, options)]
+    """Take the items that are still to be redrawn out of the chooser's balance, and return them."""
+    items = [each for each in _load_in_order(db, list(options.versions)) if _is_unchanged(each, options)]
     for item in items:
         chooser.count(findings.to_question(item, questions.revision_of(db, item)), -1)
     return items
@@ -74,14 +74,11 @@ def redraw(db: Session, chooser: DistractorChooser, item_id: str, options: Redra
     """Return whether the item changed."""
     item = fetch(db, Item, item_id)
     old = new = findings.to_question(item, questions.revision_of(db, item))
-    if _is_as_audited(item, options):
+    if _is_unchanged(item, options):
         candidates = questions.candidates_of(db, item.id)
         grounded = [each.text for each in candidates if each.source == CandidateSource.GROUNDED]
-        others = [
-            *old.options[1:],
-            *(each.text for each in candidates if each.source != CandidateSource.DRAWN),
-        ]
-        blind = [text for text in dict.fromkeys(others) if text not in grounded]
+        proposed = [each.text for each in candidates if each.source != CandidateSource.DRAWN]
+        blind = [text for text in dict.fromkeys([*old.options[1:], *proposed]) if text not in grounded]
         choice = chooser.choose(replace(old, options=old.options[:1]), blind, grounded)
         new = replace(old, options=choice.options, caveat=choice.caveat)
     chooser.count(new)
@@ -96,11 +93,11 @@ def redraw(db: Session, chooser: DistractorChooser, item_id: str, options: Redra
     return True
 
 
-def _is_as_audited(item: Item, options: RedrawOptions) -> bool:
+def _is_unchanged(item: Item, options: RedrawOptions) -> bool:
     return item.version == options.versions[item.id] and item.state in findings.LIVE
 
 
-def _items(db: Session, ids: Sequence[str]) -> Sequence[Item]:
-    """Each draw weighs on the next, so they go by name and place; a random id only breaks ties."""
+def _load_in_order(db: Session, ids: Sequence[str]) -> Sequence[Item]:
+    """Each draw affects the next, so the order must be repeatable: the random id only breaks ties."""
     query = select(Item).join(Recording).join(Revision, IS_CURRENT).where(col(Item.id).in_(ids))
     return db.exec(query.order_by(col(Recording.name), *questions.IN_ORDER)).all()

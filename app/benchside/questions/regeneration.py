@@ -24,21 +24,21 @@ from benchside.questions.service import revision_of
 from benchside.timeline import entries
 
 MAX_NOTE = 1000
-DISTRACTORS = 2
+DISTRACTOR_COUNT = 2
 
 
 class RegenerateOptions(ModelJobOptions):
     kind = JobKind.REWRITE
 
-    # By id, the version and state that each had when it was asked for.
+    # Each item's id maps to the version and state that it had when the job was started.
     items: dict[str, tuple[int, ItemState]]
     note: str = ""
     distractors_only: bool = False
 
     @property
     def reason(self) -> str:
-        done = "Distractors redrawn" if self.distractors_only else "Rewritten"
-        return f"{done} by {self.model}" + (f": {self.note}" if self.note else ".")
+        action = "Distractors redrawn" if self.distractors_only else "Rewritten"
+        return f"{action} by {self.model}" + (f": {self.note}" if self.note else ".")
 
 
 def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
@@ -46,7 +46,7 @@ def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
         return "A published benchmark's items are not written again. Edit this one, or reject it."
     if distractors_only:
         revision = revision_of(db, item)
-        if len(revision.distractors) != DISTRACTORS:
+        if len(revision.distractors) != DISTRACTOR_COUNT:
             return "Distractors can be redrawn only for an item with three options."
         if item.group in TIMED_STAGES and not Period.parse(revision.answer):
             return "The answer is not a time. Make it one, as in 140s-170s, before redrawing its distractors."
@@ -71,11 +71,11 @@ def start(
     private: bool = False,
 ) -> Job:
     """Items that cannot be rewritten are left out. It is an error if that leaves none."""
-    items = _possible(db, items, distractors_only=distractors_only)
+    items = _regenerable(db, items, distractors_only=distractors_only)
     options = RegenerateOptions(
         model=str(model),
         items={item.id: (item.version, item.state) for item in items},
-        note=_tidy(note),
+        note=_checked_note(note),
         distractors_only=distractors_only,
     )
     recordings = {item.recording_id for item in items}
@@ -99,41 +99,39 @@ def planned_requests(
     db: Session, items: Sequence[Item], model: ModelName, *, note: str = "", distractors_only: bool = False
 ) -> list[Request]:
     @cache
-    def setting_of(recording_id: str) -> WriterContext:
+    def context_of(recording_id: str) -> WriterContext:
         return writer_context.of_recording(db, fetch(db, Recording, recording_id), model)
 
-    requests, note = [], _tidy(note)
-    for item in _possible(db, items, distractors_only=distractors_only):
-        setting, revision = setting_of(item.recording_id), revision_of(db, item)
+    requests, note = [], _checked_note(note)
+    for item in _regenerable(db, items, distractors_only=distractors_only):
+        context, revision = context_of(item.recording_id), revision_of(db, item)
         if distractors_only:
-            requests += expected_requests.distractor_requests(setting, *as_written(item, revision, note))
+            requests += expected_requests.distractor_requests(context, *stored_draft(item, revision, note))
         else:
-            requests += expected_requests.item_requests(setting, current_source(db, item, note))
+            requests += expected_requests.item_requests(context, current_source(db, item, note))
     return requests
 
 
 def current_source(db: Session, item: Item, note: str) -> SourceSpan:
-    """What its span says now."""
+    """Build the item's source from what its span says now."""
     recording, span = fetch(db, Recording, item.recording_id), fetch(db, Span, item.span_id)
     previous = revision_of(db, item).question if note else ""
     return replace(writer_context.source_of(db, recording, span, item.group), note=note, previous=previous)
 
 
-def as_written(item: Item, revision: Revision, note: str) -> tuple[SourceSpan, DraftQuestion]:
-    """From the revision alone, since an imported item may have no span."""
-    remark = SourceSpan(item.group, revision.quote, revision.reference, revision.window, note=note)
-    posed = DraftQuestion(
-        revision.question, revision.answer, current_point=Period.parse(revision.current_point)
-    )
-    return remark, posed
+def stored_draft(item: Item, revision: Revision, note: str) -> tuple[SourceSpan, DraftQuestion]:
+    """Build the source and the draft from the revision alone, since an imported item may have no span."""
+    source = SourceSpan(item.group, revision.quote, revision.reference, revision.window, note=note)
+    point = Period.parse(revision.current_point)
+    return source, DraftQuestion(revision.question, revision.answer, current_point=point)
 
 
-def _possible(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
+def _regenerable(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
     obstacles = [obstacle(db, item, distractors_only=distractors_only) for item in items]
     if all(obstacles):
         raise InputError(next(filter(None, obstacles), "There are no items to rewrite."))
     return [item for item, reason in zip(items, obstacles, strict=True) if not reason]
 
 
-def _tidy(note: str) -> str:
+def _checked_note(note: str) -> str:
     return optional_text(note, "The note", MAX_NOTE)

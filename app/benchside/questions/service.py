@@ -14,14 +14,14 @@ IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(
 
 
 class ItemRevision(NamedTuple):
-    """An item and what it says now."""
+    """An item with one of its revisions, usually the current one."""
 
     item: Item
     revision: Revision
 
 
 class RevisionFields(TypedDict, total=False):
-    """What a new revision may say differently from the one before it."""
+    """The fields in which a new revision may differ from the one before it."""
 
     question: str
     answer: str
@@ -57,7 +57,7 @@ def counts_by_state(db: Session, project_id: str) -> Counter[str]:
 
 
 def usable_states(*, drafts: bool) -> list[ItemState]:
-    """What may be exported or evaluated."""
+    """Items in these states may be exported or evaluated."""
     return [ItemState.ACCEPTED, ItemState.DRAFT] if drafts else [ItemState.ACCEPTED]
 
 
@@ -66,7 +66,7 @@ def revision_of(db: Session, item: Item) -> Revision:
 
 
 def as_asked(item: Item, revision: Revision) -> tuple[list[str], int]:
-    """The options in the order in which models and people are given them, and the answer's place."""
+    """Return the options in the order in which models and people see them, and the answer's index."""
     return ordered_options(item.key, revision.answer, revision.distractors, revision.answer_position)
 
 
@@ -84,18 +84,16 @@ def revise(
     advanced = unchanged.values(version=item.version + 1, state=ItemState.DRAFT)
     if based_on != item.version or not db.exec(advanced).rowcount:
         raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")
-    return insert(
-        db, Revision.model_validate({**kept, **changes, "number": item.version, "author_id": author_id})
-    )
+    fields = {**kept, **changes, "number": item.version, "author_id": author_id}
+    return insert(db, Revision.model_validate(fields))
 
 
 def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:
-    return db.exec(
-        select(Candidate).where(Candidate.item_id == item_id).order_by(col(Candidate.created_at))
-    ).all()
+    query = select(Candidate).where(Candidate.item_id == item_id)
+    return db.exec(query.order_by(col(Candidate.created_at))).all()
 
 
 def add_candidate(db: Session, candidate: Candidate) -> None:
-    """A text that is on offer already keeps the source that it had."""
+    """A text that is a candidate already keeps its first source."""
     if all(each.text != candidate.text for each in candidates_of(db, candidate.item_id)):
         insert(db, candidate)

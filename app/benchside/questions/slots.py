@@ -1,4 +1,4 @@
-"""Every span at every stage: its item, or why it has none."""
+"""A slot is one span at one stage. It holds an item, or the reason that it has none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,15 +26,15 @@ from benchside.db.tables import (
 from benchside.projects.labels import scheme
 from benchside.questions.service import ItemRevision
 
-SAME_TIME = 1.0  # seconds; a new transcript moves every span a little
+TIME_TOLERANCE = 1.0  # seconds; a new transcript moves every span a little
 
 
-def _only(table: type[Span | Revision], names: str) -> ORMOption:
+def _load_columns(table: type[Span | Revision], names: str) -> ORMOption:
     return load_only(*(getattr(table, name) for name in names.split()))
 
 
-_SPAN_BRIEFLY = _only(Span, "recording_id annotation_id labels quote start end passage_id")
-_WORDING_BRIEFLY = _only(Revision, "quote reference_start reference_end")
+_SPAN_COLUMNS = _load_columns(Span, "recording_id annotation_id labels quote start end passage_id")
+_REVISION_COLUMNS = _load_columns(Revision, "quote reference_start reference_end")
 
 
 class SlotStatus(StrEnum):
@@ -51,19 +51,19 @@ class SlotStatus(StrEnum):
 
 @dataclass(frozen=True)
 class ItemSlot:
-    """The place of one item. A model's untouched draft is waiting again once its span has changed."""
+    """A model's untouched draft counts as waiting again once its span has changed."""
 
     span: Span
-    passage: Span | None  # a highlight's
+    passage: Span | None  # set if the span is an interview's highlight
     stage: str
     status: SlotStatus
     written: ItemRevision | None
     setback: GenerationFailure | None
-    timeline: str  # a digest of the recording's
+    timeline_digest: str
 
     @property
     def basis(self) -> str:
-        return _basis(self.span, self.passage, self.stage, self.timeline)
+        return _basis(self.span, self.passage, self.stage, self.timeline_digest)
 
     @property
     def due(self) -> bool:
@@ -71,7 +71,7 @@ class ItemSlot:
 
 
 def moment_of(span: Span, passage: Span | None) -> Period | None:
-    """On the experiment's clock."""
+    """Return the time that the span is about, on the experiment's clock."""
     if passage is None:
         return Period(span.start, span.end)
     start, end = passage.reference_start, passage.reference_end
@@ -79,14 +79,14 @@ def moment_of(span: Span, passage: Span | None) -> Period | None:
 
 
 def of_recording(db: Session, recording: Recording, span_id: str | None = None) -> list[ItemSlot]:
-    """The recording's spans as they are spoken, then the highlights of the interviews about it."""
+    """List the slots of the recording's spans in spoken order, then those of its interviews' highlights."""
     if recording.interview_of_id:
         return []
-    sources = _sources(db, recording, span_id)
-    names = [span.annotation_id for span, _ in sources] if span_id else None
-    survey = _Survey(db, recording, names)
+    sources = _spans_with_passages(db, recording, span_id)
+    annotation_ids = [span.annotation_id for span, _ in sources] if span_id else None
+    builder = _SlotBuilder(db, recording, annotation_ids)
     return [
-        survey.slot(span, passage, stage)
+        builder.slot(span, passage, stage)
         for span, passage in sources
         for stage in STAGES
         if (stage == INTERVIEW) == bool(passage)
@@ -94,15 +94,15 @@ def of_recording(db: Session, recording: Recording, span_id: str | None = None) 
 
 
 def count_due(db: Session, recording: Recording) -> int:
-    """As counting those of `of`, but reading no more than their status takes."""
+    """Count the slots that are due, loading only the columns that decide their status."""
     if recording.interview_of_id:
         return 0
-    survey = _Survey(db, recording, None, _WORDING_BRIEFLY)
-    sources = _sources(db, recording, None, _SPAN_BRIEFLY)
+    builder = _SlotBuilder(db, recording, None, _REVISION_COLUMNS)
+    sources = _spans_with_passages(db, recording, None, _SPAN_COLUMNS)
     return sum(
-        survey.slot(span, passage, stage).due
+        builder.slot(span, passage, stage).due
         for span, passage in sources
-        for stage in survey.stages(span, passage)
+        for stage in builder.stages(span, passage)
     )
 
 
@@ -110,13 +110,13 @@ def find(db: Session, recording: Recording, span_id: str, stage: str) -> ItemSlo
     return next((slot for slot in of_recording(db, recording, span_id) if slot.stage == stage), None)
 
 
-def _sources(
-    db: Session, recording: Recording, span_id: str | None, *loading: ORMOption
+def _spans_with_passages(
+    db: Session, recording: Recording, span_id: str | None, *options: ORMOption
 ) -> list[tuple[Span, Span | None]]:
     interviews = Recording.interview_of_id == recording.id
     query = (
         select(Span)
-        .options(*loading)
+        .options(*options)
         .join(Recording)
         .where(or_(Recording.id == recording.id, interviews))
         .where(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
@@ -133,16 +133,15 @@ def _sources(
     return found
 
 
-class _Survey:
-    """What is stored about the spans with these annotation ids or, given none, about all."""
+class _SlotBuilder:
+    """Makes slots from what is stored about the spans with these annotation ids or, given None, all spans."""
 
     def __init__(
-        self, db: Session, recording: Recording, names: Sequence[str] | None, *loading: ORMOption
+        self, db: Session, recording: Recording, annotation_ids: Sequence[str] | None, *options: ORMOption
     ) -> None:
         self._intro = recording.intro_seconds
-        self._stages = {
-            each.name: each.stages for each in scheme(db, recording.project_id) if not each.archived
-        }
+        labels = scheme(db, recording.project_id)
+        self._stages = {label.name: label.stages for label in labels if not label.archived}
         entry = TimelineEntry
         actions = select(entry.start, entry.end, entry.text).where(
             entry.recording_id == recording.id, col(entry.subject).is_(None), entry.text != ""
@@ -150,42 +149,42 @@ class _Survey:
         timeline = sorted(map(tuple, db.exec(actions)))
         self._timeline = _digest(timeline) if timeline else ""
 
-        own = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
-        setbacks = select(GenerationFailure).join(Span).join(Recording).where(own)
+        with_interviews = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
+        failures = select(GenerationFailure).join(Span).join(Recording).where(with_interviews)
         items = col(Item.recording_id) == recording.id
-        if names is not None:
-            items &= col(Item.annotation_id).in_(names)
-            setbacks = setbacks.where(col(Span.annotation_id).in_(names))
-        self._setbacks = {(each.span_id, each.stage): each for each in db.exec(setbacks)}
-        rows = db.exec(select(Item, Revision).options(*loading).join(Revision, IS_CURRENT).where(items))
+        if annotation_ids is not None:
+            items &= col(Item.annotation_id).in_(annotation_ids)
+            failures = failures.where(col(Span.annotation_id).in_(annotation_ids))
+        self._failures = {(each.span_id, each.stage): each for each in db.exec(failures)}
+        rows = db.exec(select(Item, Revision).options(*options).join(Revision, IS_CURRENT).where(items))
         self._items = {
             (item.annotation_id, item.group): ItemRevision(item, revision) for item, revision in rows
         }
         reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
         by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
-        self._touched = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
+        self._touched_by_people = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
 
     def stages(self, span: Span, passage: Span | None) -> set[str]:
-        """Those that its labels give a question at."""
+        """Return the stages at which the span's labels call for a question."""
         if passage:
             return {INTERVIEW}
         return {stage for label in span.labels for stage in self._stages.get(label, ())}
 
     def slot(self, span: Span, passage: Span | None, stage: str) -> ItemSlot:
         when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))
-        setback = self._setbacks.get((span.id, stage))
-        if setback and setback.basis != _basis(span, passage, stage, self._timeline):
-            setback = None
+        failure = self._failures.get((span.id, stage))
+        if failure and failure.basis != _basis(span, passage, stage, self._timeline):
+            failure = None
         obstacle = self._obstacle(span, when, stage)
         if written and written.item.span_id not in (None, span.id):
             status, written = SlotStatus.TAKEN, None
         elif written and (obstacle or not self._is_outdated(written, span, when)):
             status = SlotStatus.WRITTEN
-        elif setback and not obstacle:
-            status = SlotStatus.DECLINED if setback.declined else SlotStatus.FAILED
+        elif failure and not obstacle:
+            status = SlotStatus.DECLINED if failure.declined else SlotStatus.FAILED
         else:
             status = obstacle or SlotStatus.WAITING
-        return ItemSlot(span, passage, stage, status, written, setback, self._timeline)
+        return ItemSlot(span, passage, stage, status, written, failure, self._timeline)
 
     def _obstacle(self, span: Span, when: Period | None, stage: str) -> SlotStatus | None:
         if stage != INTERVIEW and stage not in self.stages(span, None):
@@ -198,11 +197,11 @@ class _Survey:
 
     def _is_outdated(self, written: ItemRevision, span: Span, when: Period | None) -> bool:
         item, revision = written
-        is_a_models = item.model and item.position is None and item.id not in self._touched
-        if item.state != ItemState.DRAFT or not is_a_models:
+        is_untouched_draft = item.model and item.position is None and item.id not in self._touched_by_people
+        if item.state != ItemState.DRAFT or not is_untouched_draft:
             return False
-        then = (revision.reference_start or 0, revision.reference_end or 0)
-        moved = when and any(abs(now - old) > SAME_TIME for now, old in zip(when, then, strict=True))
+        before = (revision.reference_start or 0, revision.reference_end or 0)
+        moved = when and any(abs(now - old) > TIME_TOLERANCE for now, old in zip(when, before, strict=True))
         return bool(moved) or revision.quote != span.quote
 
 

@@ -28,7 +28,7 @@ def of_recording(db: Session, recording_id: str) -> dict[str, StaleItem]:
 
 
 def among(db: Session, items: ColumnElement[bool]) -> dict[str, StaleItem]:
-    """By item id. It is worked out afresh, so an item is sound again as soon as its words are back."""
+    """Map item ids to stale items. Nothing is stored, so an item recovers as soon as its words are back."""
     passage = aliased(Span)
     deleted = or_(col(Span.deleted_at).is_not(None), col(passage.deleted_at).is_not(None))
     # A span that came without its transcript is loose too, but has never had offsets.
@@ -41,11 +41,8 @@ def among(db: Session, items: ColumnElement[bool]) -> dict[str, StaleItem]:
         .where(items)
         .where(or_(deleted, gone, Revision.quote != Span.quote))
     )
-    return {
-        item.id: StaleItem(
-            StaleCause.DELETED if is_deleted else StaleCause.GONE if is_gone else StaleCause.REWORDED,
-            item,
-            span,
-        )
-        for item, span, is_deleted, is_gone in db.exec(query)
-    }
+    stale = {}
+    for item, span, is_deleted, is_gone in db.exec(query):
+        cause = StaleCause.DELETED if is_deleted else StaleCause.GONE if is_gone else StaleCause.REWORDED
+        stale[item.id] = StaleItem(cause, item, span)
+    return stale

@@ -1,4 +1,4 @@
-"""Gathering what a writer is shown, and what a revision rests on."""
+"""Gathering what the writing model is shown, and what a revision records of its span."""
 
 from collections.abc import Iterable
 
@@ -26,20 +26,19 @@ LINES_BEFORE = 2
 def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterContext:
     project, intro = fetch(db, Project, recording.project_id), recording.intro_seconds
 
-    def moments(rows: Iterable[tuple[float, float, str]]) -> list[TimedText]:
-        return sorted(
-            TimedText(Period(start, end), text) for start, end, text in rows if text and end > intro
-        )
+    def timed_texts(rows: Iterable[tuple[float, float, str]]) -> list[TimedText]:
+        shown = (TimedText(Period(start, end), text) for start, end, text in rows if text and end > intro)
+        return sorted(shown)
 
     timeline = entries.of_recording(db, recording.id)
-    actions = moments((each.start, each.end, each.text) for each in timeline if each.subject is None)
-    lines = moments((line.start, line.end, line.text) for line in lines_of(db, recording.id))
+    actions = timed_texts((each.start, each.end, each.text) for each in timeline if each.subject is None)
+    lines = timed_texts((line.start, line.end, line.text) for line in lines_of(db, recording.id))
     end = recording.duration or max((each.period.end for each in (*actions, *lines)), default=intro)
     return WriterContext(
         work=project.field,
         goals=goal_texts(db, recording),
         actions=actions,
-        summaries=moments(
+        summaries=timed_texts(
             (each.start, each.end, each.summary) for each in clip_states.of_recording(db, recording.id)
         ),
         lines=lines,
@@ -62,7 +61,6 @@ def source_of(db: Session, recording: Recording, span: Span, stage: str) -> Sour
 
 
 def fields_from_span(db: Session, recording: Recording, span: Span) -> RevisionFields:
-    """The fields that a revision takes from its span."""
     passage = _passage(db, span)
     fields = RevisionFields(quote=span.quote)
     fields["reference_start"], fields["reference_end"] = moment_of(span, passage) or (None, None)
@@ -75,16 +73,16 @@ def _passage(db: Session, span: Span) -> Span | None:
 
 
 def _lead_in(db: Session, span: Span) -> str:
-    """The lines before the span's, and its own line up to it."""
-    own = db.get(Line, span.start_line_id) if span.start_line_id else None
-    if own is None:
+    """Return the words just before the span: the previous lines, and its own line up to its start."""
+    first_line = db.get(Line, span.start_line_id) if span.start_line_id else None
+    if first_line is None:
         return ""
-    earlier = lines_of(db, span.recording_id, range(own.position - LINES_BEFORE, own.position))
-    return " ".join([*(line.text for line in earlier), own.text[: span.start_offset]]).strip()
+    earlier = lines_of(db, span.recording_id, range(first_line.position - LINES_BEFORE, first_line.position))
+    return " ".join([*(line.text for line in earlier), first_line.text[: span.start_offset]]).strip()
 
 
 def _clip(db: Session, span: Span, recording: Recording) -> Period:
-    """Centred on the span's start, and cut to fit between the intro and the recording's end."""
+    """The clip is centred on the span's start, and cut to fit between the intro and the recording's end."""
     half = MethodProtocol(**fetch(db, Project, recording.project_id).protocol).clip_seconds / 2
     end = max(span.start, recording.intro_seconds) + half
     end = min(end, recording.duration or end)

@@ -26,27 +26,25 @@ from benchside.db.tables import (
 from benchside.projects.labels import current_names, renamed
 from benchside.questions import findings, staleness
 from benchside.questions import service as questions
-from benchside.questions.findings import facts_of
 from benchside.questions.review import history, human_answers, queue, steps
-from benchside.questions.service import as_asked
 from benchside.recordings.media import why_unplayable
 
 
 @dataclass(frozen=True)
 class ItemEvidence:
-    """What stands beside an item. Any of it may betray the key."""
+    """What is shown beside an item. Any of it may give the answer away."""
 
     span: Span | None
     stale: staleness.StaleItem | None
     findings: Sequence[Finding]
     events: list[history.HistoryEvent]
-    attempt: HumanAnswer | None  # the reader's own
+    attempt: HumanAnswer | None  # the reader's own answer
     misses: list[history.HistoryEvent]
     rewriting: Job | None
 
     @property
     def author(self) -> str | None:
-        """Of the first revision."""
+        """The first revision's author."""
         return next(event.who for event in reversed(self.events) if isinstance(event.row, Revision))
 
 
@@ -70,14 +68,14 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
         "state": item.state,
         "stage": item.group,
         "labels": [name for name in ([category] if isinstance(category, str) else category) if name],
-        "recording": _media(db, recording),
+        "recording": _recording_facts(db, recording),
         "question": revision.question,
         "currentPoint": revision.current_point,
         "hidden": hidden,
     }
     if hidden:
         timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
-        facts["options"], _ = as_asked(item, revision)
+        facts["options"], _ = questions.as_asked(item, revision)
         facts["clip"] = None if timed else _clip(revision)
         facts["seen"] = human_answers.has_seen_key(db, item, reader)
         return ItemCard(item, revision, facts, None)
@@ -91,7 +89,7 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
     return ItemCard(item, revision, facts, evidence)
 
 
-def _media(db: Session, recording: Recording) -> dict[str, object]:
+def _recording_facts(db: Session, recording: Recording) -> dict[str, object]:
     return {
         "id": recording.id,
         "name": recording.name,
@@ -103,7 +101,7 @@ def _media(db: Session, recording: Recording) -> dict[str, object]:
 
 
 def _clip(revision: Revision) -> tuple[float, float] | None:
-    """What a model is shown, and on to the end of what was said."""
+    """The clip is what a model is shown, extended to the end of what was said."""
     start = revision.reference_start if revision.window_start is None else revision.window_start
     if start is None:
         return None
@@ -112,6 +110,7 @@ def _clip(revision: Revision) -> tuple[float, float] | None:
 
 def _evidence(db: Session, item: Item, revision: Revision, attempt: HumanAnswer | None) -> ItemEvidence:
     events = history.of_item(db, item)
+    answers = [(event, event.row) for event in events if isinstance(event.row, HumanAnswer)]
     return ItemEvidence(
         span=db.get(Span, item.span_id) if item.span_id else None,
         stale=staleness.among(db, col(Item.id) == item.id).get(item.id),
@@ -119,38 +118,34 @@ def _evidence(db: Session, item: Item, revision: Revision, attempt: HumanAnswer 
         events=events,
         attempt=attempt,
         misses=[
-            event
-            for event in events
-            if isinstance(event.row, HumanAnswer)
-            and event.row.revision_id == revision.id
-            and not event.row.correct
+            event for event, answer in answers if answer.revision_id == revision.id and not answer.correct
         ],
-        rewriting=_rewriting(db, item),
+        rewriting=_last_regeneration(db, item),
     )
 
 
-def _rewriting(db: Session, item: Item) -> Job | None:
-    """The last job that was to rewrite this revision. One that is done has left it alone, and says why."""
-    about = select(Job).where(
+def _last_regeneration(db: Session, item: Item) -> Job | None:
+    """Find the last job that was to replace this revision. If it ended without doing so, it says why."""
+    query = select(Job).where(
         Job.recording_id == item.recording_id,
         Job.kind == JobKind.REWRITE,
         col(Job.options)["items", item.id, 0].as_integer() == item.version,
     )
-    job = db.exec(about.order_by(col(Job.queued_at).desc())).first()
+    job = db.exec(query.order_by(col(Job.queued_at).desc())).first()
     return None if job is None or job.dismissed else job
 
 
 def _candidates(db: Session, item: Item, revision: Revision, recording: Recording) -> list[dict[str, str]]:
     """Times are cut to the answer's width, so that swapping one in gives no shortcut."""
-    answer, moments = Period.parse(revision.answer), None
+    answer, timed = Period.parse(revision.answer), None
     offered: dict[str, dict[str, str]] = {}
     for candidate in questions.candidates_of(db, item.id):
         text, period = candidate.text, Period.parse(candidate.text)
         if answer and period and period.width != answer.width and text not in revision.distractors:
-            if moments is None:
-                ground = replace(facts_of(db, recording), option_seconds=round(answer.width))
-                moments = TimedOptions(ground, item.group, Period.parse(revision.current_point), period.end)
-            text = str(moments.cut(period))
+            if timed is None:
+                facts = replace(findings.facts_of(db, recording), option_seconds=round(answer.width))
+                timed = TimedOptions(facts, item.group, Period.parse(revision.current_point), period.end)
+            text = str(timed.cut(period))
         offered.setdefault(text, {"text": text, "source": candidate.source, "origin": _origin(candidate)})
     return list(offered.values())
 

@@ -20,7 +20,7 @@ class ItemEdit(BaseModel):
 
 
 class AdoptQuote(BaseModel):
-    """Rest a stale item on what its span says now."""
+    """Base a stale item on what its span says now."""
 
     kind: Literal["adopt"]
     stamp: str
@@ -66,7 +66,7 @@ ReviewChange = Annotated[
 BulkChange = Annotated[BulkDecision | Undo, Field(discriminator="kind")]
 
 
-def in_words(change: ReviewChange | BulkChange) -> str:
+def describe(change: ReviewChange | BulkChange) -> str:
     match change:
         case Decision() | BulkDecision():
             verb = "put back" if change.decision == ItemState.DRAFT else change.decision

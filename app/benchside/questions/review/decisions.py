@@ -26,13 +26,13 @@ from benchside.db.tables import (
 from benchside.projects import activity
 from benchside.questions.findings import recheck
 from benchside.questions.review import steps
-from benchside.questions.review.changes import MAX_TEXT, BaseDecision, BulkChange, BulkDecision, in_words
+from benchside.questions.review.changes import MAX_TEXT, BaseDecision, BulkChange, BulkDecision, describe
 from benchside.questions.review.steps import ItemSteps
 
 
 @dataclass
 class BulkResult:
-    """Of a bulk change, by item id. An item that was as wanted already is in none of these."""
+    """The ids of the items in a bulk change. One that was already in the wanted state is in no list."""
 
     done: list[str] = field(default_factory=list)
     faulty: list[str] = field(default_factory=list)  # not accepted, for a hard fault
@@ -42,51 +42,51 @@ class BulkResult:
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
     hard = [name for name, check in CHECKS.items() if check.hard]
     query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
-    found = defaultdict(list)
+    faults = defaultdict(list)
     for row in db.exec(query):
-        found[row.item_id].append(row)
-    return found
+        faults[row.item_id].append(row)
+    return faults
 
 
 def decide(
     db: Session,
-    trails: Sequence[ItemSteps],
-    verdict: BaseDecision,
+    items: Sequence[ItemSteps],
+    decision: BaseDecision,
     change_id: str,
     account: Account,
     overridden: Sequence[str] = (),
 ) -> None:
-    rejecting, note = verdict.decision == ItemState.REJECTED, normalise(verdict.note)
-    if rejecting and verdict.reason is None:
+    rejecting, note = decision.decision == ItemState.REJECTED, normalise(decision.note)
+    if rejecting and decision.reason is None:
         raise InputError("Give a reason for rejecting it.")
-    if note or overridden or (rejecting and verdict.reason == RejectionReason.OTHER):
+    if note or overridden or (rejecting and decision.reason == RejectionReason.OTHER):
         note = required_text(note, "The reason", MAX_TEXT)
-    for trail in trails:
-        trail.begin(db, change_id, account)
-        trail.item.state = verdict.decision
-    reason = verdict.reason if rejecting else None
-    _record(db, trails, account, reason=reason, note=note, overridden=list(overridden))
+    for each in items:
+        each.begin(db, change_id, account)
+        each.item.state = decision.decision
+    reason = decision.reason if rejecting else None
+    _add_reviews(db, items, account, reason=reason, note=note, overridden=list(overridden))
 
 
 def undo(
     db: Session, undone: Sequence[tuple[ItemSteps, ReviewStep]], change_id: str, account: Account
 ) -> None:
-    for trail, step in undone:
-        own = trail.begin(db, change_id, account)
+    for each, step in undone:
+        undo_step = each.begin(db, change_id, account)
         if step.version != step.version_before:
-            steps.restore_revision(db, trail.item, step.version_before, account)
-        own.version, trail.item.state = trail.item.version, step.state_before
-        own.stands = step.stands = False
+            steps.restore_revision(db, each.item, step.version_before, account)
+        undo_step.version, each.item.state = each.item.version, step.state_before
+        undo_step.stands = step.stands = False
     decided = [
-        trail
-        for trail, step in undone
+        each
+        for each, step in undone
         if step.version == step.version_before or step.state_before != ItemState.DRAFT
     ]
-    _record(db, decided, account, is_undo=True)
+    _add_reviews(db, decided, account, is_undo=True)
 
 
-def _record(db: Session, trails: Sequence[ItemSteps], account: Account, **details: Any) -> None:
-    states = {trail.item.id: trail.item.state for trail in trails}
+def _add_reviews(db: Session, items: Sequence[ItemSteps], account: Account, **details: Any) -> None:
+    states = {each.item.id: each.item.state for each in items}
     revisions = select(Revision.id, Item.id).join(Item, IS_CURRENT).where(col(Item.id).in_(states))
     db.add_all(
         Review(revision_id=revision_id, account_id=account.id, decision=states[item_id], **details)
@@ -97,61 +97,61 @@ def _record(db: Session, trails: Sequence[ItemSteps], account: Account, **detail
 def apply_to_many(
     db: Session, project_id: str, change_id: str, change: BulkChange, account: Account
 ) -> BulkResult:
-    """Items that it cannot be applied to are left as they are, and reported."""
+    """Items that the change cannot be applied to are left as they are, and reported."""
     if isinstance(change, BulkDecision):
         item_ids = list(change.stamps)
     else:
-        own = select(ReviewStep.item_id).where(
+        query = select(ReviewStep.item_id).where(
             ReviewStep.change_id == change.change_id, ReviewStep.account_id == account.id
         )
-        item_ids = list(db.exec(own))
-    outcome = BulkResult()
-    for recording, trails in _by_recording(db, project_id, item_ids):
-        fresh = [trail for trail in trails if not trail.step_of(change_id)]
-        ignored = _rejected(fresh)
+        item_ids = list(db.exec(query))
+    result = BulkResult()
+    for recording, items in _locked_by_recording(db, project_id, item_ids):
+        pending = [each for each in items if not each.step_of(change_id)]
+        rejected_before = _rejected_ids(pending)
         if isinstance(change, BulkDecision):
-            decide(db, _decidable(db, fresh, change, outcome), change, change_id, account)
+            decide(db, _decidable(db, pending, change, result), change, change_id, account)
         else:
-            undo(db, _undoable(fresh, change.change_id, outcome), change_id, account)
-        if moved := ignored ^ _rejected(fresh):
-            recheck(db, recording, moved)
-        outcome.done += [trail.item.id for trail in trails if trail.step_of(change_id)]
-    activity.log(db, account, project_id, in_words(change))
-    return outcome
+            undo(db, _undoable(pending, change.change_id, result), change_id, account)
+        if changed := rejected_before ^ _rejected_ids(pending):
+            recheck(db, recording, changed)
+        result.done += [each.item.id for each in items if each.step_of(change_id)]
+    activity.log(db, account, project_id, describe(change))
+    return result
 
 
-def _by_recording(
+def _locked_by_recording(
     db: Session, project_id: str, item_ids: list[str]
 ) -> Iterator[tuple[Recording, list[ItemSteps]]]:
-    holders = select(Item.recording_id).where(col(Item.id).in_(item_ids))
-    query = select(Recording).where(Recording.project_id == project_id, col(Recording.id).in_(holders))
+    recording_ids = select(Item.recording_id).where(col(Item.id).in_(item_ids))
+    query = select(Recording).where(Recording.project_id == project_id, col(Recording.id).in_(recording_ids))
     for recording in db.exec(query.order_by(col(Recording.id))).all():
         yield recording, steps.lock_items(db, recording, item_ids)
 
 
-def _rejected(trails: Sequence[ItemSteps]) -> set[str]:
-    return {trail.item.id for trail in trails if trail.item.state == ItemState.REJECTED}
+def _rejected_ids(items: Sequence[ItemSteps]) -> set[str]:
+    return {each.item.id for each in items if each.item.state == ItemState.REJECTED}
 
 
 def _decidable(
-    db: Session, trails: Sequence[ItemSteps], change: BulkDecision, outcome: BulkResult
+    db: Session, items: Sequence[ItemSteps], change: BulkDecision, result: BulkResult
 ) -> list[ItemSteps]:
-    due = {trail.item.id: trail for trail in trails if trail.item.state != change.decision}
-    overtaken = [id_ for id_, trail in due.items() if trail.stamp != change.stamps[id_]]
+    due = {each.item.id: each for each in items if each.item.state != change.decision}
+    overtaken = [id_ for id_, each in due.items() if each.stamp != change.stamps[id_]]
     faulty = hard_faults(db, due.keys() - overtaken) if change.decision == ItemState.ACCEPTED else {}
-    outcome.overtaken += overtaken
-    outcome.faulty += faulty
-    return [trail for id_, trail in due.items() if id_ not in overtaken and id_ not in faulty]
+    result.overtaken += overtaken
+    result.faulty += faulty
+    return [each for id_, each in due.items() if id_ not in overtaken and id_ not in faulty]
 
 
 def _undoable(
-    trails: Sequence[ItemSteps], change_id: str, outcome: BulkResult
+    items: Sequence[ItemSteps], change_id: str, result: BulkResult
 ) -> list[tuple[ItemSteps, ReviewStep]]:
     # A revised item is left for the desk's own undo, which checks it again.
     due = [
-        (trail, step)
-        for trail in trails
-        if (step := trail.step_of(change_id)) and step.stands and step.version == step.version_before
+        (each, step)
+        for each in items
+        if (step := each.step_of(change_id)) and step.stands and step.version == step.version_before
     ]
-    outcome.overtaken += [trail.item.id for trail, step in due if not trail.can_undo(step)]
-    return [(trail, step) for trail, step in due if trail.can_undo(step)]
+    result.overtaken += [each.item.id for each, step in due if not each.can_undo(step)]
+    return [(each, step) for each, step in due if each.can_undo(step)]

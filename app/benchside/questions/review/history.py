@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from sqlmodel import Session, col, select
 from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, Revision
 
 _KINDS = {Revision: "revision", Review: "review", Comment: "comment", HumanAnswer: "answer"}
+_CHANGES = {"equal": "kept", "insert": "removed", "delete": "added"}
 
 
 class DiffPart(NamedTuple):
@@ -30,12 +30,11 @@ class HistoryEvent:
 
 
 def of_item(db: Session, item: Item) -> list[HistoryEvent]:
-    """Newest first."""
-    revisions = db.exec(
-        select(Revision).where(Revision.item_id == item.id).order_by(col(Revision.number))
-    ).all()
+    """The newest event comes first."""
+    query = select(Revision).where(Revision.item_id == item.id)
+    revisions = db.exec(query.order_by(col(Revision.number))).all()
     ids = [revision.id for revision in revisions]
-    acts: list[Review | HumanAnswer | Comment] = [
+    rows: list[Review | HumanAnswer | Comment] = [
         *db.exec(select(Review).where(col(Review.revision_id).in_(ids))),
         *db.exec(select(HumanAnswer).where(col(HumanAnswer.revision_id).in_(ids))),
         *db.exec(select(Comment).where(Comment.item_id == item.id)),
@@ -45,19 +44,19 @@ def of_item(db: Session, item: Item) -> list[HistoryEvent]:
         HistoryEvent(new, names.get(new.author_id), dict(_changed_fields(old, new)) if old else {})
         for old, new in zip([None, *revisions], revisions, strict=False)
     ]
-    events += [HistoryEvent(act, names.get(act.account_id), {}) for act in acts]
+    events += [HistoryEvent(row, names.get(row.account_id), {}) for row in rows]
     return sorted(events, key=lambda event: event.row.created_at, reverse=True)
 
 
 def differences(old: str, new: str) -> list[DiffPart]:
-    """Word by word."""
-    before, after, pieces = old.split(), new.split(), []
-    for tag, start, stop, new_start, new_stop in SequenceMatcher(None, before, after, False).get_opcodes():
-        if stop > start:
-            pieces.append(DiffPart("kept" if tag == "equal" else "removed", " ".join(before[start:stop])))
-        if new_stop > new_start and tag != "equal":
-            pieces.append(DiffPart("added", " ".join(after[new_start:new_stop])))
-    return pieces
+    from rapidfuzz.distance import Indel  # imported late, since it would slow every start
+
+    before, after = old.split(), new.split()
+    # RapidFuzz lists insertions before deletions. Editing from new to old puts the removed words first.
+    return [
+        DiffPart(_CHANGES[tag], " ".join(before[old_start:old_end] or after[new_start:new_end]))
+        for tag, new_start, new_end, old_start, old_end in Indel.opcodes(after, before).as_list()
+    ]
 
 
 def _changed_fields(old: Revision, new: Revision) -> Iterator[tuple[str, list[DiffPart]]]:

@@ -9,7 +9,6 @@ from benchside.db.tables import Account, AnswerKeyView, HumanAnswer, Item, Recor
 from benchside.projects import activity
 from benchside.questions import service as questions
 from benchside.questions.review import steps
-from benchside.questions.service import as_asked
 
 
 class AnswerForm(BaseModel):
@@ -18,17 +17,12 @@ class AnswerForm(BaseModel):
 
 
 def find(db: Session, revision: Revision, account: Account) -> HumanAnswer | None:
-    own = select(HumanAnswer).where(
-        HumanAnswer.revision_id == revision.id, HumanAnswer.account_id == account.id
-    )
-    return db.exec(own).first()
+    return db.exec(select(HumanAnswer).filter_by(revision_id=revision.id, account_id=account.id)).first()
 
 
 def has_seen_key(db: Session, item: Item, account: Account) -> bool:
-    own = select(AnswerKeyView).where(
-        AnswerKeyView.item_id == item.id, AnswerKeyView.account_id == account.id
-    )
-    return db.exec(own).first() is not None
+    query = select(AnswerKeyView).filter_by(item_id=item.id, account_id=account.id)
+    return db.exec(query).first() is not None
 
 
 def record_key_view(db: Session, item: Item, account: Account) -> None:
@@ -36,21 +30,21 @@ def record_key_view(db: Session, item: Item, account: Account) -> None:
         insert(db, AnswerKeyView(item_id=item.id, account_id=account.id))
 
 
-def answer(db: Session, item: Item, given: AnswerForm, account: Account) -> None:
+def answer(db: Session, item: Item, form: AnswerForm, account: Account) -> None:
     """Only the first answer to a revision is kept."""
     steps.lock_items(db, fetch(db, Recording, item.recording_id), [item.id])
-    if given.version != item.version:
+    if form.version != item.version:
         raise ConflictError("This item was reworded while you read it. Answer the new wording.")
     revision = questions.revision_of(db, item)
-    options, _ = as_asked(item, revision)
-    if given.option not in range(len(options)):
+    options, _ = questions.as_asked(item, revision)
+    if form.option not in range(len(options)):
         raise InputError(f"Choose one of the {len(options)} options.")
     if not find(db, revision, account):
         attempt = HumanAnswer(
             revision_id=revision.id,
             account_id=account.id,
-            choice=options[given.option],
-            correct=options[given.option] == revision.answer,
+            choice=options[form.option],
+            correct=options[form.option] == revision.answer,
             counted=not has_seen_key(db, item, account),
         )
         insert(db, attempt)

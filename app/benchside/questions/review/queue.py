@@ -21,17 +21,17 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.questions import staleness
-from benchside.questions.findings import HARD
+from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review.steps import stamp
 from benchside.questions.service import IN_ORDER
 
-STALE, MISSED, UNNAMED = "stale", "missed", "flagged"
+STALE, MISSED, FLAGGED = "stale", "missed", "flagged"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
-HEADLINE = 120  # characters of a question
+MAX_QUESTION_LENGTH = 120
 
 
 class QueueFilter(BaseModel):
-    """What is empty lets everything through."""
+    """An empty field filters nothing out."""
 
     recording: str = ""
     stage: str = ""
@@ -60,49 +60,46 @@ class QueueEntry(NamedTuple):
 @dataclass(frozen=True)
 class ReviewQueue:
     entries: list[QueueEntry]
-    states: Counter[str]  # of all that the other filters let through
-    flags: Counter[str]  # likewise
+    states: Counter[str]  # each count ignores its own filter, and obeys the others
+    flags: Counter[str]
 
 
-def of_project(db: Session, project_id: str, wanted: QueueFilter) -> ReviewQueue:
-    """The most doubtful first, and otherwise in the order of their recordings."""
-    scope = _scope(project_id, wanted.recording, wanted.stage)
+def of_project(db: Session, project_id: str, filters: QueueFilter) -> ReviewQueue:
+    """The most doubtful items come first, and the rest follow their recordings."""
+    scope = _scope(project_id, filters.recording, filters.stage)
     flags = flags_of(db, scope)
-    steps = (
-        select(ReviewStep.item_id, ReviewStep.change_id)
-        .join(Item)
-        .where(scope, ReviewStep.version == Item.version)
-    )
-    changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
+    steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)
+    steps = steps.where(scope, ReviewStep.version == Item.version)
+    last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
     columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
     # In the recording's order, an item's place would tell when its answer is.
-    order = (col(Item.id),) if wanted.answer_first else IN_ORDER
+    order = (col(Item.id),) if filters.answer_first else IN_ORDER
     query = select(Revision.question, *columns).join(Item, IS_CURRENT).join(Recording).where(scope)
     rows = db.connection().execute(query.order_by(col(Recording.name), *order))
     queue, doubts = ReviewQueue([], Counter(), Counter()), {}
     for question, id_, version, state, stage, doubt, recording in rows:
-        own = flags.get(id_, [])
-        in_state, flagged = wanted.state in (state, "all"), not wanted.check or wanted.check in own
+        item_flags = flags.get(id_, [])
+        in_state, flagged = filters.state in (state, "all"), not filters.check or filters.check in item_flags
         queue.states[state] += flagged
-        if own and in_state:
-            queue.flags.update(own)
+        if item_flags and in_state:
+            queue.flags.update(item_flags)
         if in_state and flagged:
-            seen = stamp(version, changes.get(id_))
-            # That an answer stands out by its length, say, would tell which it is.
-            shown = [UNNAMED] if own and wanted.answer_first else own
-            queue.entries.append(QueueEntry(id_, seen, state, question[:HEADLINE], stage, recording, shown))
-            if STALE in own or MISSED in own:
-                doubt += HARD
+            item_stamp = stamp(version, last_changes.get(id_))
+            # A flag's name could give the answer away, as when it stands out by its length.
+            shown = [FLAGGED] if item_flags and filters.answer_first else item_flags
+            excerpt = question[:MAX_QUESTION_LENGTH]
+            queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, shown))
+            if STALE in item_flags or MISSED in item_flags:
+                doubt += HARD_WEIGHT
             doubts[id_] = -1 if state == ItemState.REJECTED else doubt
     queue.entries.sort(key=lambda entry: -doubts[entry.id])
     return queue
 
 
 def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
-    """By item id, the gravest first."""
-    missed = (
-        select(Item.id).join(Revision, IS_CURRENT).join(HumanAnswer).where(scope, ~col(HumanAnswer.correct))
-    )
+    """Map item ids to their flags, the most serious first."""
+    answered = select(Item.id).join(Revision, IS_CURRENT).join(HumanAnswer)
+    missed = answered.where(scope, ~col(HumanAnswer.correct))
     findings = db.exec(select(Finding.item_id, Finding.check).join(Item).where(scope))
     flags = defaultdict(list)
     for id_, name in (

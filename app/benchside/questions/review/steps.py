@@ -14,7 +14,7 @@ from benchside.recordings.locks import lock_recording
 
 
 def stamp(version: int, last_change_id: str | None) -> str:
-    """`last_change_id` is that of the last step on this version, if it has any.
+    """Name the state of an item by the last change to this version, or by the version if there is none.
 
     A browser knows the stamp that its change will give, so it can make the next one without waiting. With a
     count, two browsers could reach the same stamp by different changes.
@@ -31,7 +31,7 @@ class ItemSteps:
 
     @property
     def last(self) -> ReviewStep | None:
-        """None if a job has revised the item since."""
+        """This is None if a job has revised the item since its last step."""
         return self.steps[-1] if self.steps and self.steps[-1].version == self.item.version else None
 
     @property
@@ -41,19 +41,18 @@ class ItemSteps:
     def step_of(self, change_id: str) -> ReviewStep | None:
         return next((step for step in self.steps if step.change_id == change_id), None)
 
-    def reads_as_at(self, seen: str) -> bool:
-        """Whether there have only been decisions since that stamp."""
-        step = self.step_of(seen)
-        return step.version == self.item.version if step else seen == stamp(self.item.version, None)
+    def only_decided_since(self, seen_stamp: str) -> bool:
+        step = self.step_of(seen_stamp)
+        return step.version == self.item.version if step else seen_stamp == stamp(self.item.version, None)
 
     def can_undo(self, step: ReviewStep) -> bool:
-        """Only while all that came after it has been undone."""
+        """A step can be undone only when every later step has been."""
         since = self.steps[step.number :]
         unbroken = all(one.version == other.version_before for one, other in pairwise(since))
         return unbroken and self.last is not None and not any(each.stands for each in since[1:])
 
     def begin(self, db: Session, change_id: str, account: Account) -> ReviewStep:
-        """Note how the item stands. A change that revises it must set the step's `version`."""
+        """Record the item's state before a change. A change that revises it must set the step's `version`."""
         step = ReviewStep(
             item_id=self.item.id,
             number=len(self.steps),
@@ -78,21 +77,16 @@ class ItemSteps:
 
 
 def of_item(db: Session, item: Item) -> ItemSteps:
-    return ItemSteps(
-        item,
-        list(
-            db.exec(select(ReviewStep).where(ReviewStep.item_id == item.id).order_by(col(ReviewStep.number)))
-        ),
-    )
+    query = select(ReviewStep).where(ReviewStep.item_id == item.id)
+    return ItemSteps(item, list(db.exec(query.order_by(col(ReviewStep.number)))))
 
 
 def lock_items(db: Session, recording: Recording, item_ids: Collection[str]) -> list[ItemSteps]:
-    """Those items of the recording, which nobody else can change until commit."""
+    """Load those of the items that belong to the recording, and lock them until commit."""
     lock_recording(db, recording)
     steps = defaultdict(list)
-    for step in db.exec(
-        select(ReviewStep).where(col(ReviewStep.item_id).in_(item_ids)).order_by(col(ReviewStep.number))
-    ):
+    query = select(ReviewStep).where(col(ReviewStep.item_id).in_(item_ids))
+    for step in db.exec(query.order_by(col(ReviewStep.number))):
         steps[step.item_id].append(step)
     items = select(Item).where(col(Item.id).in_(item_ids), Item.recording_id == recording.id)
     fresh = items.with_for_update().execution_options(populate_existing=True)
@@ -102,5 +96,5 @@ def lock_items(db: Session, recording: Recording, item_ids: Collection[str]) -> 
 def restore_revision(db: Session, item: Item, number: int, account: Account) -> None:
     """Revisions never change, so an earlier one comes back as a copy."""
     earlier = db.exec(select(Revision).where(Revision.item_id == item.id, Revision.number == number)).one()
-    said = earlier.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
-    questions.revise(db, item, item.version, account.id, **said, reason=f"Went back to revision {number}")
+    fields = earlier.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
+    questions.revise(db, item, item.version, account.id, **fields, reason=f"Went back to revision {number}")

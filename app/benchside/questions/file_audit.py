@@ -1,0 +1,103 @@
+"""Auditing question files and timelines. This imports no database, so `benchside audit` starts quickly."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchside.analysis import checks, timeline
+from benchside.analysis.audit import GroupAudit, audit
+from benchside.analysis.items import Question, RecordingFacts
+from benchside.core.errors import InputError
+from benchside.core.times import Period
+from benchside.formats.benchmark_questions import group_questions
+from benchside.formats.document_kinds import DocumentKind, detect_kind
+from benchside.formats.files import files_in, read_file
+from benchside.formats.item_metadata import read_item_metadata
+from benchside.formats.timeline import read_timeline
+from benchside.formats.transcript import read_transcript
+from benchside.formats.vqa import read_vqa
+from benchside.tasks import detection
+from benchside.tasks.base import Benchmark
+
+TIMELINE = "ground_truth_actions.json"
+
+FileFinding = dict[str, str]
+
+
+def audit_files(paths: Sequence[Path]) -> tuple[dict[str, GroupAudit], list[FileFinding]]:
+    questions: list[Question] = []
+    findings: list[FileFinding] = []
+    found = detection.detect_files(paths)
+    if found.answers and not found.questions:
+        raise InputError(
+            f"{found.answers[0].path} holds results, not questions, so there is nothing to audit."
+        )
+    for task, path in found.questions:
+        for batch in _benchmark_questions(task, path):
+            questions += batch
+            findings += _question_findings(path, batch, RecordingFacts())
+    for path in files_in(found.others, "vqa.json", TIMELINE):
+        data = read_file(path)
+        kind = detect_kind(data, str(path))
+        if kind == DocumentKind.TIMELINE:
+            findings += _timeline_findings(path, data)
+        elif kind == DocumentKind.VQA:
+            batch = list(_vqa_questions(path, data))
+            questions += batch
+            findings += _question_findings(path, batch, _facts_from_folder(path))
+        else:
+            raise InputError(f"{path} holds neither questions nor a timeline, so there is nothing to audit.")
+    return audit(questions), findings
+
+
+def _finding(path: Path, key: str, check: str, message: str) -> FileFinding:
+    return {"key": key, "check": check, "message": message, "file": str(path)}
+
+
+def _question_findings(path: Path, questions: list[Question], facts: RecordingFacts) -> list[FileFinding]:
+    keys = {each.id: each.key for each in questions}
+    faults = checks.faults(questions, facts)
+    return [_finding(path, keys[id_], check, message) for id_, check, message in faults]
+
+
+def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]]:
+    """Yield the questions of one video at a time."""
+    problems = detection.problems_in(task.read_questions(path, read_file), task)
+    for video, of_video in group_questions(problems, "video").items():
+        yield [
+            Question(
+                f"{path}:{each.id}",
+                each.id,
+                each.group,
+                video,
+                each.question,
+                (each.answer, *each.distractors),
+                caveat=each.caveat,
+                checks=task.checks,
+            )
+            for each in of_video
+        ]
+
+
+def _timeline_findings(path: Path, data: bytes) -> Iterator[FileFinding]:
+    for each in timeline.check_timeline(read_timeline(data, str(path))):
+        yield _finding(path, f"{each.time:g}s", "timeline" if each.is_fault else "timeline_gap", each.message)
+
+
+def _vqa_questions(path: Path, data: bytes) -> Iterator[Question]:
+    for item in read_vqa(data, str(path)):
+        options, point = (item.answer, *item.distractors), Period.parse(item.current_point)
+        yield Question(f"{path}:{item.key}", item.key, item.stage, str(path), item.question, options, point)
+
+
+def _facts_from_folder(path: Path) -> RecordingFacts:
+    """Read what the rest of the recording's folder says, as far as its files are there."""
+    folder, duration, intro = path.parent, None, 0.0
+    if (file := folder / "item_metadata.json").is_file():
+        metadata = read_item_metadata(read_file(file), str(file))
+        duration, intro = metadata.duration, metadata.intro_seconds
+    file = folder / "annotations" / TIMELINE
+    entries = read_timeline(read_file(file), str(file)) if file.is_file() else []
+    file = folder / "transcripts" / f"{folder.resolve().name}_transcript.json"
+    lines = read_transcript(read_file(file), str(file)) if file.is_file() else []
+    actions = sorted(Period(each.start, each.end) for each in entries if each.is_action)
+    return RecordingFacts(duration, intro, actions, sorted(Period(each.start, each.end) for each in lines))
