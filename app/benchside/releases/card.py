@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import fmean
 
@@ -27,25 +26,25 @@ def write(
     faults: Sequence[Fault],
     note: str,
 ) -> str:
-    """It names no recording and no person, so it can go into a public export."""
+    """The card names no recording and no person, so it can go into a public export."""
     stages = sorted_groups({item.group for item, _ in items})
     recordings = {item.recording_id for item, _ in items}
-    own = [[each for each in items if each.item.group == stage] for stage in stages]
+    by_stage = {stage: [each for each in items if each.item.group == stage] for stage in stages}
     history = _history(db, recordings)
     failed = sorted(Counter(CHECKS[each.check].title for each in faults).items())
     parts = [
-        f"# {_text(release.name)}",
+        f"# {_escape_markdown(release.name)}",
         f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
         f"frozen with Benchside on {release.created_at:%Y-%m-%d}. {note}".strip(),
         f"Content hash (SHA-256): `{release.content_hash}`",
         "## Items",
         _table(
             ("Stage", "Items", "Edited by a person", "Words that they changed"),
-            ((stage, len(each), *_editing(each, history)) for stage, each in zip(stages, own, strict=True)),
+            ((stage, len(each), *_edit_figures(each, history)) for stage, each in by_stage.items()),
         ),
         "Words changed are a mean over the edited items. Imported items count as accepted.",
         "## Who wrote what",
-        _table(("Writer", "Stage", "Saw the video", "Items"), _writers(items, history)),
+        _table(("Writer", "Stage", "Saw the video", "Items"), _question_writers(items, history)),
         _table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
         "## Audit",
         "Accuracy without the video, in percent, with 95% intervals. "
@@ -68,30 +67,28 @@ def _history(db: Session, recording_ids: set[str]) -> History:
     return history
 
 
-def _editing(items: Sequence[ItemRevision], history: History) -> tuple[str, str]:
-    """Against the nearest draft, since a person may have gone back to an earlier one."""
+def _edit_figures(items: Sequence[ItemRevision], history: History) -> tuple[str, str]:
+    """Edits are measured against the nearest draft, since a person may have gone back to an earlier one."""
+    from rapidfuzz.distance import Indel  # imported late, since it would slow every start
+
     shares = []
     for item, revision in items:
-        words = _words(_texts(revision))
-        likeness = max(
-            1 if draft == words else SequenceMatcher(None, draft, words, autojunk=False).ratio()
-            for draft in map(_words, _drafts(history[item.id]))
-        )
-        if likeness < 1:
-            shares.append(1 - likeness)
+        words, drafts = _words(_texts(revision)), map(_words, _drafts(history[item.id]))
+        if share := min(Indel.normalized_distance(draft, words) for draft in drafts):
+            shares.append(share)
     return f"{len(shares)} ({len(shares) / len(items):.0%})", f"{fmean(shares):.0%}" if shares else "–"
 
 
 def _drafts(revisions: Sequence[Revision]) -> Iterator[Texts]:
-    """The first wording, then each that jobs alone would have made of it, without people's edits between."""
+    """Yield the first wording, then each wording that jobs alone would have made, without people's edits."""
     draft = _texts(revisions[0])
     yield draft
     for old, new in pairwise(revisions):
         if new.author_id is None:
             before = _texts(old)
             draft = {
-                place: draft.get(place, "") if text == before.get(place) else text
-                for place, text in _texts(new).items()
+                index: draft.get(index, "") if text == before.get(index) else text
+                for index, text in _texts(new).items()
             }
             yield draft
 
@@ -104,7 +101,7 @@ def _words(texts: Texts) -> list[str]:
     return " ".join(texts.values()).split()
 
 
-def _writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
+def _question_writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
     def writer(item: Item) -> tuple[str, str, str]:
         if item.model:
             return item.model, item.group, "yes" if item.saw_video else "no"
@@ -116,15 +113,17 @@ def _writers(items: Sequence[ItemRevision], history: History) -> list[tuple[obje
 def _distractor_writers(
     db: Session, items: Sequence[ItemRevision], history: History
 ) -> list[tuple[str, int]]:
-    """They may have been redrawn by another writer than the question's."""
-    named = {CandidateSource.PERSON: "a person", CandidateSource.DRAWN: "the timing rules"}
+    """Distractors may have been redrawn by another writer than the question's."""
+    source_names = {CandidateSource.PERSON: "a person", CandidateSource.DRAWN: "the timing rules"}
     recordings = {item.recording_id for item, _ in items}
     query = select(Candidate).join(Item).where(col(Item.recording_id).in_(recordings))
-    offered = {(each.item_id, each.text): named.get(each.source, each.model) for each in db.exec(query)}
+    writers = {
+        (each.item_id, each.text): source_names.get(each.source, each.model) for each in db.exec(query)
+    }
 
     def writer(item: Item, text: str) -> str:
         first = next(each for each in history[item.id] if text in each.distractors)
-        return offered.get((item.id, text)) or ("a person" if first.author_id else item.model or "unknown")
+        return writers.get((item.id, text)) or ("a person" if first.author_id else item.model or "unknown")
 
     return sorted(Counter(writer(item, text) for item, each in items for text in each.distractors).items())
 
@@ -140,9 +139,10 @@ def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *([_text(str(cell)) for cell in row] for row in rows)]
+    body = ([_escape_markdown(str(cell)) for cell in row] for row in rows)
+    lines = [headings, ["---"] * len(headings), *body]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _text(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|#&]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))

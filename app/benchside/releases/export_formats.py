@@ -1,4 +1,4 @@
-"""The forms that an export can take. Each is made from the parts' own files, so a release's never change."""
+"""The formats of an export. Each is made from the recordings' exported files, so a release's never change."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -20,11 +20,11 @@ from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
 from benchside.releases import card, folder
 from benchside.releases.exports import RecordingExport
-from benchside.releases.item_files import METADATA, PLACE, VQA
+from benchside.releases.item_files import ANSWER_INDEX, METADATA, VQA
 from benchside.tasks.spacewalk import folder as spacewalk_folder
 from benchside.tasks.spacewalk.folder import SpacewalkRecording
 
-LINES = "data/test.jsonl"
+JSONL_PATH = "data/test.jsonl"
 # The types are stated, since `datasets` would otherwise guess them from the first rows, where some are null.
 _TEXT, _TEXTS, _SECONDS = "dtype: string", "sequence: string", "dtype: float64"
 _FEATURES = {
@@ -53,7 +53,7 @@ class ExportFormat(StrEnum):
     SPACEWALK = "spacewalk"  # of timelines, not of items
 
 
-class _Asked(NamedTuple):
+class _ExportedItem(NamedTuple):
     part: RecordingExport
     video: str
     duration: float
@@ -67,98 +67,103 @@ def files(
     layout: ExportFormat, parts: Sequence[RecordingExport], release: Release | None
 ) -> dict[str, bytes]:
     if layout == ExportFormat.SPACEWALK:
-        return spacewalk_folder.build_files({part.name: _procedure(part) for part in parts})
+        return spacewalk_folder.build_files({part.name: _spacewalk_recording(part) for part in parts})
     if not any(VQA in part.files for part in parts):
         raise InputError("There are no accepted items to export. Accept some in Review first.")
     if layout == ExportFormat.JSONL:
-        return _json_lines(list(_asked(parts)), release)
+        return _json_lines(list(_exported_items(parts)), release)
     if layout == ExportFormat.PERCEPTIONCOMP:
-        written = {"questions.json": perceptioncomp.write_questions(_problems(list(_asked(parts))))}
+        questions = _perceptioncomp_questions(list(_exported_items(parts)))
+        written = {"questions.json": perceptioncomp.write_questions(questions)}
     else:
         written = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
     return written | ({card.FILE_NAME: release.card.encode()} if release else {})
 
 
-def _asked(parts: Sequence[RecordingExport]) -> Iterator[_Asked]:
-    """With the options in the order in which Benchside asks them."""
+def _exported_items(parts: Sequence[RecordingExport]) -> Iterator[_ExportedItem]:
+    """The options come in the order in which Benchside asks them."""
     for part in (each for each in parts if VQA in each.files):
         metadata = read_item_metadata(part.files[METADATA], METADATA)
         for item in read_vqa(part.files[VQA], VQA):
-            place = item.extra.get(PLACE)
-            fixed = place if type(place) is int and 0 <= place <= len(item.distractors) else None
+            index = item.extra.get(ANSWER_INDEX)
+            fixed = index if type(index) is int and 0 <= index <= len(item.distractors) else None
             options, key = ordered_options(item.key, item.answer, item.distractors, fixed)
             queries = metadata.interview_queries if item.stage == INTERVIEW else metadata.queries
             query = queries.get(item.annotation_id)
-            yield _Asked(part, metadata.video, metadata.duration, item, options, key, query)
+            yield _ExportedItem(part, metadata.video, metadata.duration, item, options, key, query)
 
 
-def _problems(asked: Sequence[_Asked]) -> list[BenchmarkQuestion]:
-    """A benchmark that was imported keeps its keys and difficulties."""
-    if long := next((each for each in asked if len(each.options) > len(perceptioncomp.LETTERS)), None):
-        raise InputError(f"{long.part.name}, {long.item.key} has more than PerceptionComp's five options.")
-    problems = []
-    is_imported = all(PLACE in each.item.extra for each in asked)
-    for number, each in enumerate(asked, 1):
+def _perceptioncomp_questions(items: Sequence[_ExportedItem]) -> list[BenchmarkQuestion]:
+    """A benchmark that was imported keeps its ids and difficulties."""
+    for each in items:
+        if len(each.options) > len(perceptioncomp.LETTERS):
+            raise InputError(
+                f"{each.part.name}, {each.item.key} has more than PerceptionComp's five options."
+            )
+    questions = []
+    is_imported = all(ANSWER_INDEX in each.item.extra for each in items)
+    for number, each in enumerate(items, 1):
         item, options = each.item, tuple(each.options)
-        problem = BenchmarkQuestion(
-            each.part.name, str(number), item.stage, _standing_alone(each), options, each.key
+        question = BenchmarkQuestion(
+            each.part.name, str(number), item.stage, _question_with_time(each), options, each.key
         )
         if is_imported:
-            problem = replace(problem, id=item.annotation_id, category=str(item.category), extra=item.extra)
+            question = replace(question, id=item.annotation_id, category=str(item.category), extra=item.extra)
         else:
-            problem = replace(problem, extra={"annotation_id": item.annotation_id})
-        problems.append(problem)
-    return sorted(problems, key=lambda problem: (len(problem.id), problem.id))
+            question = replace(question, extra={"annotation_id": item.annotation_id})
+        questions.append(question)
+    return sorted(questions, key=lambda question: (len(question.id), question.id))
 
 
-def _standing_alone(asked: _Asked) -> str:
-    """That protocol shows the whole video and the question alone, so the question must say when it is."""
-    item, query = asked.item, asked.query
+def _question_with_time(exported: _ExportedItem) -> str:
+    """PerceptionComp shows the whole video and the question alone, so the question must give its time."""
+    item, query = exported.item, exported.query
     if item.current_point:
         return f"(Asked at {item.current_point} in the video.) {item.question}"
-    if query and (item.stage in (STAGE1, INTERVIEW) or PLACE in item.extra):
+    if query and (item.stage in (STAGE1, INTERVIEW) or ANSWER_INDEX in item.extra):
         window = None if item.stage == INTERVIEW else query.window
         moment = Period(*window) if window else Period(query.reference_start, query.reference_end)
         return f"(About {moment} in the video.) {item.question}"
     return item.question
 
 
-def _json_lines(asked: Sequence[_Asked], release: Release | None) -> dict[str, bytes]:
+def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict[str, bytes]:
     features = "".join(f"  - name: {name}\n    {kind}\n" for name, kind in _FEATURES.items())
-    head = (
+    front_matter = (
         "---\ntask_categories:\n- video-text-to-text\n- multiple-choice\n"
-        f"configs:\n- config_name: default\n  data_files:\n  - split: test\n    path: {LINES}\n"
+        f"configs:\n- config_name: default\n  data_files:\n  - split: test\n    path: {JSONL_PATH}\n"
         f"dataset_info:\n  features:\n{features}---\n\n"
     )
-    unfrozen = f"# Questions\n\n{counted(len(asked), 'question')}, exported with Benchside.\n"
-    rows = "".join(f"{json.dumps(_row(each), ensure_ascii=False)}\n" for each in asked)
-    return {LINES: rows.encode(), "README.md": (head + (release.card if release else unfrozen)).encode()}
+    default_card = f"# Questions\n\n{counted(len(items), 'question')}, exported with Benchside.\n"
+    rows = "".join(f"{json.dumps(_row(each), ensure_ascii=False)}\n" for each in items)
+    readme = front_matter + (release.card if release else default_card)
+    return {JSONL_PATH: rows.encode(), "README.md": readme.encode()}
 
 
-def _row(asked: _Asked) -> dict[str, object]:
-    item, query = asked.item, asked.query
+def _row(exported: _ExportedItem) -> dict[str, object]:
+    item, query = exported.item, exported.query
     clip_start, clip_end = (query and query.window) or (None, None)
     return {
-        "id": f"{asked.part.name}/{item.key}",
-        "video": asked.video,
+        "id": f"{exported.part.name}/{item.key}",
+        "video": exported.video,
         "stage": item.stage,
         "question": item.question,
         "answer": item.answer,
         "rationale": item.rationale,
         "current_point": item.current_point,
-        "options": asked.options,
+        "options": exported.options,
         "labels": item.category if isinstance(item.category, list) else applicable(item.category),
-        "answer_index": asked.key,
+        "answer_index": exported.key,
         "reference_start": query and query.reference_start,
         "reference_end": query and query.reference_end,
         "clip_start": clip_start,
         "clip_end": clip_end,
-        "video_duration": asked.duration,
+        "video_duration": exported.duration,
     }
 
 
-def _procedure(part: RecordingExport) -> SpacewalkRecording:
-    timeline, spoken = part.files.get(folder.TIMELINE), folder.transcript_path(part.name)
+def _spacewalk_recording(part: RecordingExport) -> SpacewalkRecording:
+    timeline, path = part.files.get(folder.TIMELINE), folder.transcript_path(part.name)
     if METADATA in part.files:
         metadata = read_item_metadata(part.files[METADATA], METADATA)
         intro, duration = metadata.intro_seconds, metadata.duration
@@ -168,7 +173,7 @@ def _procedure(part: RecordingExport) -> SpacewalkRecording:
         intro, duration = 0, 0
     return SpacewalkRecording(
         read_timeline(timeline, folder.TIMELINE) if timeline else [],
-        read_transcript(part.files[spoken], spoken) if spoken in part.files else [],
+        read_transcript(part.files[path], path) if path in part.files else [],
         intro,
         duration,
     )

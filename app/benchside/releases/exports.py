@@ -14,7 +14,7 @@ from benchside.releases.archives import unzipped
 
 @dataclass(frozen=True)
 class RecordingExport:
-    """One recording's share."""
+    """One recording's part of an export."""
 
     recording: Recording | None
     name: str
@@ -38,10 +38,8 @@ def of_recordings(
         sources = folder.sources(db, recording) if full else {}
         if files or sources:
             files |= folder.documents_in(sources)
-            media = folder.media_in(sources)
-            parts.append(
-                RecordingExport(recording, recording.name, public.neutral_name(recording), files, media)
-            )
+            neutral_name, media = public.neutral_name(recording), folder.media_in(sources)
+            parts.append(RecordingExport(recording, recording.name, neutral_name, files, media))
     return parts
 
 
@@ -58,7 +56,7 @@ def of_release(db: Session, release: Release, *, full: bool = False) -> list[Rec
 
 
 def anonymised(parts: Iterable[RecordingExport]) -> list[RecordingExport]:
-    """In an order that does not follow their own names."""
+    """The parts are reordered, so that their order says nothing about their real names."""
     return [
         replace(part, name=part.neutral_name, files=public.anonymise(part.files, part.neutral_name), media={})
         for part in sorted(parts, key=lambda part: part.neutral_name)

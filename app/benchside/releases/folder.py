@@ -11,8 +11,7 @@ from benchside.annotation.transcripts.service import lines_of, to_transcript_lin
 from benchside.core.errors import InputError
 from benchside.db.tables import Recording
 from benchside.formats.clip_states import write_clip_states
-from benchside.formats.interview import INTERVIEW_FILE_NAME as INTERVIEW_FILE
-from benchside.formats.interview import Interview, write_interview
+from benchside.formats.interview import INTERVIEW_FILE_NAME, Interview, write_interview
 from benchside.formats.labels import write_labels
 from benchside.formats.scenes import write_scenes
 from benchside.formats.timeline import write_timeline
@@ -23,19 +22,19 @@ from benchside.releases.item_files import video_name
 from benchside.timeline import clip_states, entries, scenes
 
 LABELS, TIMELINE = "annotations/label_annotations.json", "annotations/ground_truth_actions.json"
-PASSAGES = f"annotations/{INTERVIEW_FILE}"
+PASSAGES = f"annotations/{INTERVIEW_FILE_NAME}"
 
 
 def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
-    """All that the recording's items are made from, by place in the folder. Media is given as its path."""
+    """Map paths in the folder to all that the recording's items are made from. Media is given as its path."""
     name, video = recording.name, video_name(db, recording)
     files: dict[str, bytes | Path] = {
         f"goal/{document.name}": document.text.encode() for document in goal_documents(db, recording.id)
     }
-    files |= _recorded(db, recording)
+    files |= _video_and_transcript(db, recording)
     # The layout has room for one interview. Any others have folders of their own.
     for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
-        files |= _recorded(db, interview) | {PASSAGES: interview_file(db, interview)}
+        files |= _video_and_transcript(db, interview) | {PASSAGES: interview_file(db, interview)}
     if not recording.interview_of_id and (rows := export.rows_of(db, recording.id)):
         files[LABELS] = write_labels(rows, video, Path(transcript_path(name)).name)
     if scene_rows := scenes.rows_of(db, recording.id):
@@ -48,11 +47,11 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
 
 
 def documents_in(files: Mapping[str, bytes | Path]) -> dict[str, bytes]:
-    return {place: content for place, content in files.items() if isinstance(content, bytes)}
+    return {path: content for path, content in files.items() if isinstance(content, bytes)}
 
 
 def media_in(files: Mapping[str, bytes | Path]) -> dict[str, Path]:
-    return {place: content for place, content in files.items() if isinstance(content, Path)}
+    return {path: content for path, content in files.items() if isinstance(content, Path)}
 
 
 def interview_file(db: Session, interview: Recording) -> bytes:
@@ -64,14 +63,12 @@ def interview_file(db: Session, interview: Recording) -> bytes:
     return write_interview(Interview(video, passages.rows_of(db, interview), interview.extra))
 
 
-def _recorded(db: Session, recording: Recording) -> dict[str, bytes | Path]:
+def _video_and_transcript(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     files: dict[str, bytes | Path] = {}
     if media.originals(db, recording.id):
         files[f"videos/{video_name(db, recording)}"] = media.playable(db, recording)[0]
     if lines := lines_of(db, recording.id):
-        files[transcript_path(recording.name)] = write_transcript(
-            [to_transcript_line(line) for line in lines]
-        )
+        files[transcript_path(recording.name)] = write_transcript(list(map(to_transcript_line, lines)))
     return files
 
 

@@ -14,7 +14,7 @@ from benchside.recordings import media
 from benchside.tasks.registry import TASKS
 
 VQA, METADATA = "vqa.json", "item_metadata.json"
-PLACE = "answer_id"  # of the answer among the options, where a benchmark has fixed it
+ANSWER_INDEX = "answer_id"  # set where a benchmark has fixed the order of the options
 
 
 def exportable(db: Session, recording_ids: Collection[str], *, drafts: bool = False) -> list[ItemRevision]:
@@ -34,14 +34,14 @@ def files_of(db: Session, recording: Recording, items: Sequence[ItemRevision]) -
 
 
 def video_name(db: Session, recording: Recording) -> str:
-    """What exported files call the recording's video."""
+    """Exported files call the recording's video by this name."""
     suffix = "" if media.why_unplayable(db, recording) else media.playable(db, recording)[0].suffix
     return recording.name + (suffix.lower() or ".mp4")
 
 
 def _vqa_item(current: ItemRevision, labels: dict[str, str]) -> VqaItem:
     item, revision = current
-    place = {} if revision.answer_position is None else {PLACE: revision.answer_position}
+    answer_index = {} if revision.answer_position is None else {ANSWER_INDEX: revision.answer_position}
     return VqaItem(
         question=revision.question,
         answer=revision.answer,
@@ -51,7 +51,7 @@ def _vqa_item(current: ItemRevision, labels: dict[str, str]) -> VqaItem:
         stage=item.group,
         rationale=revision.rationale,
         current_point=revision.current_point,
-        extra=revision.extra | place,
+        extra=revision.extra | answer_index,
     )
 
 
@@ -61,9 +61,8 @@ def _metadata(db: Session, recording: Recording, items: Sequence[ItemRevision]) 
     for item, revision in items:
         if revision.reference:
             section = interview_queries if item.group == INTERVIEW else queries
-            section[item.annotation_id] = Query(
-                *revision.reference, revision.window, revision.reference_extra
-            )
+            query = Query(*revision.reference, revision.window, revision.reference_extra)
+            section[item.annotation_id] = query
     return ItemMetadata(
         video=video_name(db, recording),
         duration=round(recording.duration or 0, 3),

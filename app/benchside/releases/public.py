@@ -25,18 +25,18 @@ class Leak(NamedTuple):
 
 
 def neutral_name(recording: Recording) -> str:
-    """The same in every export, and no clue to the recording's own name or date."""
+    """The name is the same in every export, and gives no clue to the recording's own name or date."""
     return f"video_{sha256(recording.id.encode()).hexdigest()[:8]}"
 
 
 def anonymise(files: Mapping[str, bytes], name: str) -> dict[str, bytes]:
     """Unknown keys go too, since they could hold anything."""
 
-    def bare(queries: dict[str, Query]) -> dict[str, Query]:
+    def without_extra(queries: dict[str, Query]) -> dict[str, Query]:
         return {key: replace(query, extra={}) for key, query in queries.items()}
 
     items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)
-    queries, interview_queries = bare(metadata.queries), bare(metadata.interview_queries)
+    queries, interview_queries = without_extra(metadata.queries), without_extra(metadata.interview_queries)
     neutral = replace(
         metadata, video=f"{name}.mp4", queries=queries, interview_queries=interview_queries, extra={}
     )
@@ -47,7 +47,7 @@ def anonymise(files: Mapping[str, bytes], name: str) -> dict[str, bytes]:
 
 
 def leaks(db: Session, recording: Recording, vqa: bytes) -> Iterator[Leak]:
-    """The items that still quote what was said, in the recording or an interview, or name a speaker."""
+    """Find the items that name a speaker, or quote what was said in the recording or an interview."""
     ids = [each.id for each in (recording, *interviews.about(db, recording))]
     query = select(Line.text, Line.speaker, Line.speaker_label).where(col(Line.recording_id).in_(ids))
     lines = db.exec(query.order_by(col(Line.recording_id), col(Line.position))).all()
@@ -60,11 +60,11 @@ def leaks(db: Session, recording: Recording, vqa: bytes) -> Iterator[Leak]:
         texts = (item.question, item.answer, *item.distractors)
         if name := next((name for name in sorted(names) for text in texts if _has_name(text, name)), None):
             yield Leak(recording, item.key, f"names {name}")
-        if quoted := next((run for text in texts for run in word_ngrams(text) if run in spoken), None):
+        if quoted := next((ngram for text in texts for ngram in word_ngrams(text) if ngram in spoken), None):
             yield Leak(recording, item.key, f"quotes “{quoted}”")
 
 
 def _has_name(text: str, name: str) -> bool:
-    """Only with a capital, or “Will” and “Mark” would be everywhere."""
+    """A name counts only with a capital, or “Will” and “Mark” would be everywhere."""
     spellings = f"{name.title()}|{name.upper()}|{name[0].upper()}{name[1:]}"
     return bool(re.search(rf"(?<![A-Za-z])({spellings})(?![a-z])", text))

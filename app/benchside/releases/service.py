@@ -72,20 +72,19 @@ def freeze(
     )
     parts, faults, digest = [], [], sha256()
     for recording_id, group in groupby(items, lambda each: each.item.recording_id):
-        recording, own = fetch(db, Recording, recording_id), list(group)
-        files = item_files.files_of(db, recording, own)
+        recording, its_items = fetch(db, Recording, recording_id), list(group)
+        files = item_files.files_of(db, recording, its_items)
         digest.update(b"".join(files.values()))
-        faults += checks.faults(
-            [findings.to_question(*each) for each in own], findings.facts_of(db, recording)
-        )
-        texts = folder.documents_in(folder.sources(db, recording))
+        to_check = [findings.to_question(*each) for each in its_items]
+        faults += checks.faults(to_check, findings.facts_of(db, recording))
+        documents = folder.documents_in(folder.sources(db, recording))
         parts.append(
             ReleasedRecording(
                 release_id=release.id,
                 recording_id=recording.id,
                 name=recording.name,
                 neutral_name=neutral_name(recording),
-                archive=zipped(files | texts),
+                archive=zipped(files | documents),
             )
         )
     groups = audit.audit(findings.to_question(*each) for each in items)
@@ -103,7 +102,7 @@ def next_name(db: Session, project_id: str) -> str:
 
 
 def of_project(db: Session, project_id: str) -> Sequence[Release]:
-    """The latest first."""
+    """The latest release comes first."""
     query = select(Release).where(Release.project_id == project_id)
     return db.exec(query.order_by(col(Release.created_at).desc())).all()
 
@@ -122,13 +121,12 @@ def parts_of(db: Session, release: Release) -> Sequence[ReleasedRecording]:
 
 
 def items_of(db: Session, release: Release) -> list[ItemRevision]:
-    """Each item with the revision that was frozen."""
+    """Return each item with the revision that was frozen."""
     query = (
         select(Item, Revision)
         .join(Revision, col(Revision.item_id) == Item.id)
         .join(ReleasedRevision, col(ReleasedRevision.revision_id) == Revision.id)
         .where(ReleasedRevision.release_id == release.id)
+        .order_by(col(Item.recording_id), *questions.IN_ORDER)
     )
-    return [
-        ItemRevision(*row) for row in db.exec(query.order_by(col(Item.recording_id), *questions.IN_ORDER))
-    ]
+    return [ItemRevision(*row) for row in db.exec(query)]
