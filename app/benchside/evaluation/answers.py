@@ -1,4 +1,4 @@
-"""Stored items and responses as the plain values that tasks score and write."""
+"""Stored runs, items and responses as the plain values that tasks score and commands print."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select
 from sqlmodel import Session, col, select
 
+from benchside.core.wording import applicable
 from benchside.db.tables import Item, Judgement, ModelResponse, Recording, Revision, Run
 from benchside.formats.benchmark_questions import MAX_OPTIONS, BenchmarkAnswer, BenchmarkQuestion
 from benchside.questions.service import IN_ORDER, as_asked
@@ -18,48 +19,49 @@ NOT_ASKED = "The run stopped before this item was asked."
 def problems_of(
     db: Session, task: Task, recording_ids: Collection[str], *, first: bool = False
 ) -> dict[str, BenchmarkQuestion]:
-    """By revision: a benchmark's items, rejected or not, as they read now or as they `first` did."""
-    wording = col(Revision.number) == (1 if first else Item.version)
-    return _problems(db, col(Item.task) == task.name, col(Item.recording_id).in_(recording_ids), wording)
+    """Map revision ids to a benchmark's items, rejected or not, in their current or `first` wording."""
+    version = col(Revision.number) == (1 if first else Item.version)
+    return _load_problems(db, col(Item.task) == task.name, col(Item.recording_id).in_(recording_ids), version)
 
 
 def asked_in(db: Session, runs: Sequence[Run]) -> dict[str, BenchmarkQuestion]:
-    """By revision."""
+    """Map revision ids to the questions that these runs asked."""
     asked = select(ModelResponse.revision_id).where(col(ModelResponse.run_id).in_([each.id for each in runs]))
-    return _problems(db, col(Revision.id).in_(asked))
+    return _load_problems(db, col(Revision.id).in_(asked))
 
 
 def of_run(db: Session, run: Run, problems: Mapping[str, BenchmarkQuestion]) -> dict[str, BenchmarkAnswer]:
-    """By revision, in the order of `problems`."""
-    places = {label: place for place, label in enumerate(TASKS[run.task].labels(MAX_OPTIONS))}
-    said: list[Any] = [
-        ModelResponse.revision_id,
-        ModelResponse.reply,
-        ModelResponse.letter,
-        ModelResponse.error,
-        Judgement,
-    ]
-    query = (
-        Select[Any](*said)
-        .select_from(ModelResponse)
-        .outerjoin(Judgement)
-        .where(col(ModelResponse.run_id) == run.id)
-    )
-    found = {
+    """Map revision ids to the run's answers, in the order of `problems`."""
+    indexes = {label: index for index, label in enumerate(TASKS[run.task].labels(MAX_OPTIONS))}
+    columns: list[Any] = [ModelResponse.revision_id, ModelResponse.reply, ModelResponse.letter]
+    query = Select[Any](*columns, col(ModelResponse.error), Judgement).select_from(ModelResponse)
+    query = query.outerjoin(Judgement).where(col(ModelResponse.run_id) == run.id)
+    answers = {
         id_: BenchmarkAnswer(
             problems[id_],
             reply,
-            places.get(label),
+            indexes.get(label),
             (error or NOT_ASKED) if reply is None else None,
-            judged and judged.standing,
+            judgement and judgement.standing,
         )
-        for id_, reply, label, error, judged in db.execute(query)
+        for id_, reply, label, error, judgement in db.execute(query)
         if id_ in problems
     }
-    return {id_: found[id_] for id_ in problems if id_ in found}
+    return {id_: answers[id_] for id_ in problems if id_ in answers}
 
 
-def problem_of(video: str, item: Item, revision: Revision) -> BenchmarkQuestion:
+def details_of(run: Run) -> list[str]:
+    """List what sets a run apart from its model's other runs in the same condition."""
+    return applicable(
+        run.circular and "options rotated",
+        run.temperature and f"temperature {run.temperature:g}",
+        run.repeat and f"repeat {run.repeat}",
+        run.variant,
+        run.judge and f"judged by {run.judge}",
+    )
+
+
+def _to_problem(video: str, item: Item, revision: Revision) -> BenchmarkQuestion:
     options, key = as_asked(item, revision)
     return BenchmarkQuestion(
         video,
@@ -74,7 +76,7 @@ def problem_of(video: str, item: Item, revision: Revision) -> BenchmarkQuestion:
     )
 
 
-def _problems(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
+def _load_problems(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
     query = select(Recording.name, Item, Revision).select_from(Revision).join(Item).join(Recording)
     rows = db.exec(query.where(*conditions).order_by(IN_ORDER[0], col(Recording.name), *IN_ORDER[1:]))
-    return {revision.id: problem_of(name, item, revision) for name, item, revision in rows}
+    return {revision.id: _to_problem(name, item, revision) for name, item, revision in rows}

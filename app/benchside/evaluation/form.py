@@ -1,4 +1,4 @@
-"""From the page's form to plans: models by settings by repeats."""
+"""Turning the page's form into plans: every model, in every condition, with every repeat."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ class EvaluationForm(BaseModel):
     task: str = CHOICE_TASK
     judge: str = ""
     setting: list[str] = []
-    flag: list[str] = []  # together, these make one more setting
+    flag: list[str] = []  # together, these make one more condition
     find_hard: bool = False
     repeats: int = Field(1, ge=1, le=plans.MOST_REPEATS)
     temperature: float = Field(0, ge=0, le=2)
@@ -51,7 +51,7 @@ class EvaluationForm(BaseModel):
     confirmed: bool = False
 
     @property
-    def settings(self) -> list[Condition]:
+    def conditions(self) -> list[Condition]:
         ablation = [Condition(**{flag: flag in self.flag for flag in FLAGS})] if self.flag else []
         chosen = [BLIND] if self.find_hard else [*map(Condition.parse, self.setting), *ablation]
         return list(map(task_named(self.task).setting, chosen))
@@ -61,60 +61,56 @@ class EvaluationForm(BaseModel):
         task = task_named(self.task)
         phrases = applicable(
             "the questions" if task.judged else "the questions and their options",
-            any(not each.no_video for each in self.settings)
+            any(not each.no_video for each in self.conditions)
             and ("the videos" if task.shows_original else "silent video"),
-            any(each.has_text for each in self.settings) and "what is said and done in the recordings",
+            any(each.has_text for each in self.conditions) and "what is said and done in the recordings",
             self.judge and "and, to judge, the answers and their references",
         )
         return "; ".join(phrases)
 
 
-def plans_for(db: Session, project: Project, order: EvaluationForm) -> list[EvaluationPlan]:
-    if not order.model or not order.settings:
-        raise InputError("Choose at least one model and one setting.")
-    ids = [each.id for each in recordings.of_project(db, project.id) if order.recording in ("", each.id)]
-    task = task_named(order.task)
-    scope = EvaluationPlan(
+def plans_for(db: Session, project: Project, form: EvaluationForm) -> list[EvaluationPlan]:
+    if not form.model or not form.conditions:
+        raise InputError("Choose at least one model and one condition.")
+    ids = [each.id for each in recordings.of_project(db, project.id) if form.recording in ("", each.id)]
+    task = task_named(form.task)
+    plan = EvaluationPlan(
         model="",
         task=task.name,
-        judge=str(ModelName.parse(order.judge)) if order.judge else None,
+        judge=str(ModelName.parse(form.judge)) if form.judge else None,
         sittings=plans.FIND_HARD_RUNS,
         recording_ids=ids,
-        release_id=releases.named(db, project.id, order.release).id if order.release else None,
-        stage=order.stage or None,
-        limit=order.limit,
+        release_id=releases.named(db, project.id, form.release).id if form.release else None,
+        stage=form.stage or None,
+        limit=form.limit,
     )
-    if not order.find_hard:
-        scope.sittings = plans.run_configs(order.settings, order.temperature, order.repeats)
-        scope.hard_by, scope.circular = order.hard_by or None, order.circular
-        scope.delivery = DeliveryOptions(
-            frames=order.frames or task.frames,
-            max_clip_seconds=order.max_clip_seconds,
-            cache=not order.no_cache,
-            context_seconds=order.context_seconds,
-            force_thinking=order.force_thinking,
+    if not form.find_hard:
+        plan.sittings = plans.run_configs(form.conditions, form.temperature, form.repeats)
+        plan.hard_by, plan.circular = form.hard_by or None, form.circular
+        plan.delivery = DeliveryOptions(
+            frames=form.frames or task.frames,
+            max_clip_seconds=form.max_clip_seconds,
+            cache=not form.no_cache,
+            context_seconds=form.context_seconds,
+            force_thinking=form.force_thinking,
         )
-    names = dict.fromkeys(str(ModelName.parse(name)) for name in order.model)
-    return [scope.model_copy(update={"model": name}) for name in names]
+    names = dict.fromkeys(str(ModelName.parse(name)) for name in form.model)
+    return [plan.model_copy(update={"model": name}) for name in names]
 
 
-def costs(db: Session, project: Project, exams: Sequence[PreparedPlan]) -> dict[ModelName, CostEstimate]:
-    """For the hosted models. An answer to be judged is taken to be as long as its reference."""
+def costs(db: Session, project: Project, prepared: Sequence[PreparedPlan]) -> dict[ModelName, CostEstimate]:
+    """Estimate the hosted models' costs. An answer to be judged is taken to be as long as its reference."""
     requests: dict[ModelName, list[Iterable[Request]]] = defaultdict(list)
-    for exam in exams:
-        answerer, *judges = exam.plan.models
-        requests[answerer].append(exam.requests())
+    for each in prepared:
+        answerer, *judges = each.plan.models
+        requests[answerer].append(each.requests())
         for judge in judges:
-            asked = (revision for _ in exam.plan.sittings for _, revision in exam.items)
+            asked = [revision for _, revision in each.items] * len(each.plan.sittings)
             requests[judge].append(
-                [
-                    judging.judge_request(each.question, each.answer, each.answer, small=False)
-                    for each in asked
-                ]
+                [judging.judge_request(row.question, row.answer, row.answer, small=False) for row in asked]
             )
-    return {
-        model: estimate(db, project.id, model, chain(*own)) for model, own in requests.items() if model.hosted
-    }
+    hosted = (model for model in requests if model.hosted)
+    return {model: estimate(db, project.id, model, chain(*requests[model])) for model in hosted}
 
 
 def start(db: Session, actor: Account, project: Project, prepared: Sequence[PreparedPlan]) -> None:

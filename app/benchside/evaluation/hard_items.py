@@ -18,29 +18,27 @@ _IS_BLIND = and_(Run.setting == str(BLIND), ~col(Run.circular), Run.task != Open
 
 
 def blind_models(db: Session, project_id: str) -> Sequence[str]:
-    """The models that have run blind, the latest first."""
-    query = (
-        select(Run.model).where(Run.project_id == project_id, _IS_BLIND).order_by(col(Run.created_at).desc())
-    )
-    return list(dict.fromkeys(db.exec(query)))
+    """List the models that have run blind, the latest first."""
+    query = select(Run.model).where(Run.project_id == project_id, _IS_BLIND)
+    return list(dict.fromkeys(db.exec(query.order_by(col(Run.created_at).desc()))))
 
 
 def by_revision(db: Session, project_id: str, model: str) -> dict[str, Hardness]:
-    """By revision, for those that the model has been asked."""
+    """Only the revisions that the model has been asked are included."""
     query = (
         select(ModelResponse.revision_id, ModelResponse.outcome)
         .join(Run)
         .where(col(ModelResponse.outcome).is_not(None))
+        .where(Run.project_id == project_id, Run.model == bare_id(model), _IS_BLIND)
     )
     outcomes: dict[str, set[Outcome]] = defaultdict(set)
-    own = query.where(Run.project_id == project_id, Run.model == bare_id(model), _IS_BLIND)
-    for revision_id, outcome in db.exec(own.distinct()):
+    for revision_id, outcome in db.exec(query.distinct()):
         outcomes[revision_id].add(Outcome(str(outcome)))
     return {revision_id: hardness(each) for revision_id, each in outcomes.items()}
 
 
 def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Counter[Hardness | None]]:
-    """Of the accepted items, by recording and stage. None counts those not asked as they read now."""
+    """Count the accepted items by recording and stage. None counts those whose wording was not asked."""
     known = by_revision(db, project_id, model)
     query = (
         select(Recording.name, Item.group, Revision.id)
@@ -48,14 +46,14 @@ def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Co
         .join(Revision, IS_CURRENT)
         .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
     )
-    found: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
+    totals: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
     for name, stage, revision_id in db.exec(query):
-        found[name, stage][known.get(revision_id)] += 1
-    return {key: found[key] for key in in_stage_order(found)}
+        totals[name, stage][known.get(revision_id)] += 1
+    return {key: totals[key] for key in in_stage_order(totals)}
 
 
 def in_stage_order(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Each recording and stage once."""
+    """Sort pairs of a recording and a stage, without repeats."""
     distinct = set(pairs)
     stages = sorted_groups({stage for _, stage in distinct})
     return sorted(distinct, key=lambda pair: (pair[0], stages.index(pair[1])))

@@ -34,7 +34,7 @@ class JudgeRequest(NamedTuple):
 
 
 def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Run]:
-    """Those that have no judge, or that this one has not finished."""
+    """Find the runs that have no judge yet, or that this judge has not finished."""
     query = select(Run).where(
         Run.project_id == project_id,
         col(Run.task).in_([name for name, task in TASKS.items() if task.judged]),
@@ -69,23 +69,21 @@ def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> l
 
 
 def store(db: Session, response_id: str, judge: ModelName, verdict: JudgeVerdict) -> None:
-    """A run's first verdict settles its judge, so one that could not be reached leaves it to another."""
-    own = select(ModelResponse.run_id).where(ModelResponse.id == response_id)
-    free = update(Run).where(col(Run.id).in_(own), col(Run.judge).in_(["", judge.id]))
+    """The first verdict fixes a run's judge, so a judge that was never reached leaves it to another."""
+    run_id = select(ModelResponse.run_id).where(ModelResponse.id == response_id)
+    claim = update(Run).where(col(Run.id).in_(run_id), col(Run.judge).in_(["", judge.id]))
+    if not db.exec(claim.values(judge=judge.id)).rowcount:
+        return
     waiting = update(ModelResponse).where(col(ModelResponse.id) == response_id, *_WAITING)
-    if (
-        db.exec(free.values(judge=judge.id)).rowcount
-        and db.exec(waiting.values(outcome=outcome_of_verdict(verdict))).rowcount
-    ):
-        said: dict[str, Any] = {"verdict": verdict.word, "score": verdict.score, "reason": verdict.reason}
-        db.add(Judgement(response_id=response_id, prompt_version=prompts.prompt_version(), **said))
+    if db.exec(waiting.values(outcome=outcome_of_verdict(verdict))).rowcount:
+        fields: dict[str, Any] = {"verdict": verdict.word, "score": verdict.score, "reason": verdict.reason}
+        db.add(Judgement(response_id=response_id, prompt_version=prompts.prompt_version(), **fields))
 
 
 def rule(db: Session, actor: Account, item: Item, response_id: str, ruling: str) -> Judgement:
     query = select(ModelResponse, Judgement).join(Judgement).join(Revision)
-    if not (
-        found := db.exec(query.where(ModelResponse.id == response_id, Revision.item_id == item.id)).first()
-    ):
+    found = db.exec(query.where(ModelResponse.id == response_id, Revision.item_id == item.id)).first()
+    if found is None:
         raise NotFoundError("This answer has no verdict. Reload the page.")
     response, judgement = found
     judgement.ruling, judgement.ruled_by_id = ruling, actor.id

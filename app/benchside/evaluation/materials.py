@@ -12,7 +12,7 @@ from benchside.core.times import Period
 from benchside.db.tables import Recording, ReleasedRecording
 from benchside.formats.item_metadata import read_item_metadata
 from benchside.formats.labels import read_labels
-from benchside.formats.timeline import read_timeline
+from benchside.formats.timeline import Entry, read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.projects.labels import current_names
 from benchside.prompts.answer_requests import RecordingMaterial
@@ -52,7 +52,7 @@ def _original(db: Session, recording: Recording) -> Path | None:
 
 
 def _with_text(
-    material: RecordingMaterial, files: Mapping[str, bytes], recording: Recording, names: dict[str, str]
+    material: RecordingMaterial, files: Mapping[str, bytes], recording: Recording, label_names: dict[str, str]
 ) -> RecordingMaterial:
     paths = folder.LABELS, folder.TIMELINE, folder.transcript_path(recording.name)
     labels, timeline, transcript = (files.get(path) for path in paths)
@@ -61,19 +61,19 @@ def _with_text(
     lines = read_transcript(transcript, paths[2]) if transcript else []
 
     def labelled(label: str) -> list[TimedText]:
-        own = (span for span in spans if span.text and names.get(label, label) in map(names.get, span.labels))
-        return [TimedText(Period(span.start, span.end), span.text) for span in own]
+        name = label_names.get(label, label)
+        matching = (span for span in spans if span.text and name in map(label_names.get, span.labels))
+        return [TimedText(Period(span.start, span.end), span.text) for span in matching]
+
+    def entry_text(entry: Entry) -> TimedText:
+        text = f"{entry.subject}: {entry.text}" if entry.subject else entry.text
+        return TimedText(Period(entry.start, entry.end), text)
 
     return replace(
         material,
         documents=[data.decode() for path, data in files.items() if path.startswith("goal/")],
         goals=labelled("GOAL"),
         actions=labelled("ACTION"),
-        timeline=[
-            TimedText(
-                Period(each.start, each.end), f"{each.subject}: {each.text}" if each.subject else each.text
-            )
-            for each in entries
-        ],
+        timeline=list(map(entry_text, entries)),
         transcript=[TimedText(Period(line.start, line.end), line.text) for line in lines],
     )

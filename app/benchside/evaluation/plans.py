@@ -55,14 +55,12 @@ class EvaluationPlan(ModelJobOptions):
     limit: int | None = Field(None, ge=1)
     circular: bool = False
     delivery: DeliveryOptions = DeliveryOptions()
-    prompts: dict[str, str] = Field(
-        default_factory=dict
-    )  # the replaced templates, as they were when it began
-    revisions: str = ""  # a digest of those that it asks, so that only the same work is resumed
+    prompts: dict[str, str] = Field(default_factory=dict)  # the replaced templates, as they were at the start
+    revisions: str = ""  # a digest of the revisions that it asks, so that only the same work is resumed
 
     @property
     def models(self) -> list[ModelName]:
-        """The one that answers, and then any judge."""
+        """The model that answers comes first, and then any judge."""
         return [ModelName.parse(each) for each in (self.model, self.judge) if each]
 
     @property
@@ -70,37 +68,37 @@ class EvaluationPlan(ModelJobOptions):
         parts = applicable(self.stage, self.hard_by and "hard", self.limit and f"limit{self.limit}")
         return "".join(f"_{each}" for each in parts)
 
-    def variant(self, setting: Condition) -> str:
-        delivery, heeded, video = self.delivery, TASKS[self.task].options, not setting.no_video
+    def variant(self, condition: Condition) -> str:
+        delivery, video = self.delivery, not condition.no_video
+        has_context = condition != BLIND and "context_seconds" in TASKS[self.task].options
         phrases = applicable(
             video and ModelName.parse(self.model).provider == "openai" and f"{delivery.frames} frames",
             video and delivery.max_clip_seconds and f"{delivery.max_clip_seconds:g} s clips",
-            setting != BLIND and "context_seconds" in heeded and f"{delivery.context_seconds:g} s of context",
+            has_context and f"{delivery.context_seconds:g} s of context",
             delivery.force_thinking and "thinking forced",
         )
         return ", ".join(phrases)
 
     def check(self) -> None:
-        """Refuse what its task would ignore."""
-        task, usual = TASKS[self.task], DeliveryOptions()
-        changed = {name for name, value in self.delivery if value != getattr(usual, name)}
-        unheeded = applicable(
+        """Refuse the options that the plan's task would ignore."""
+        task, defaults = TASKS[self.task], DeliveryOptions()
+        changed = {name for name, value in self.delivery if value != getattr(defaults, name)}
+        unsupported = applicable(
             *("no_cache" if name == "cache" else name for name in changed - task.options - {"frames"}),
             self.circular and self.task != CHOICE_TASK and "circular",
             self.judge and not task.judged and "judge",
             self.sittings == FIND_HARD_RUNS and task.judged and "find_hard",
         )
-        if unheeded:
-            raise InputError(
-                f"{cli_flag(min(unheeded))} does not apply to the task {self.task}. Leave it out."
-            )
+        if unsupported:
+            flag = cli_flag(min(unsupported))
+            raise InputError(f"{flag} does not apply to the task {self.task}. Leave it out.")
 
 
-def run_configs(settings: Sequence[Condition], temperature: float, repeats: int) -> list[RunConfig]:
+def run_configs(conditions: Sequence[Condition], temperature: float, repeats: int) -> list[RunConfig]:
     numbers = range(1, repeats + 1) if repeats > 1 else [0]
     return [
-        RunConfig(setting=str(setting.checked()), temperature=temperature, repeat=repeat)
-        for setting, repeat in product(dict.fromkeys(settings), numbers)
+        RunConfig(setting=str(condition.checked()), temperature=temperature, repeat=repeat)
+        for condition, repeat in product(dict.fromkeys(conditions), numbers)
     ]
 
 
@@ -125,7 +123,7 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> list[ItemRev
 
 
 def kinds_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:
-    """The task and the group of these recordings' items."""
+    """List the pairs of a task and a group among these recordings' items."""
     query = select(Item.task, Item.group).where(col(Item.recording_id).in_(recording_ids))
     kinds = db.exec(query.distinct()).all()
     groups = sorted_groups({group for _, group in kinds})
@@ -133,15 +131,14 @@ def kinds_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str
 
 
 def tasks_in(db: Session, recording_ids: Collection[str]) -> list[Task]:
-    """Those that have something to ask about these recordings."""
+    """List the tasks that have something to ask about these recordings."""
     kinds = kinds_in(db, recording_ids)
-    return [task for task in TASKS.values() if any(task.asks(*kind) for kind in kinds)] or [
-        TASKS[CHOICE_TASK]
-    ]
+    tasks = [task for task in TASKS.values() if any(task.asks(*kind) for kind in kinds)]
+    return tasks or [TASKS[CHOICE_TASK]]
 
 
 def rotations(task: Task, current: ItemRevision, *, circular: bool) -> list[tuple[dict[str, str], str]]:
-    """The options by label and the correct label, under each rotation that is asked."""
+    """Return the options by label, and the correct label, for each rotation that is asked."""
     choices, correct = task.form(*as_asked(*current))
-    turns = range(1, len(choices)) if circular else ()
-    return [(choices, correct), *(rotated_options(choices, correct, turn) for turn in turns)]
+    offsets = range(1, len(choices)) if circular else ()
+    return [(choices, correct), *(rotated_options(choices, correct, offset) for offset in offsets)]

@@ -8,17 +8,7 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.core.model_names import ModelName, bare_id
 from benchside.core.wording import applicable
 from benchside.db import fetch, insert
-from benchside.db.tables import (
-    Item,
-    Job,
-    ModelResponse,
-    Project,
-    Recording,
-    Release,
-    Revision,
-    Run,
-    new_id,
-)
+from benchside.db.tables import Item, Job, ModelResponse, Project, Recording, Release, Revision, Run, new_id
 from benchside.evaluation import plans
 from benchside.evaluation.answers import NOT_ASKED
 from benchside.evaluation.plans import EvaluationPlan
@@ -38,27 +28,29 @@ def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan
     plan.check()
     for model in plan.models:
         refuse_if_forbidden(db, project.id, model)
-    own = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
-    plan = plan.model_copy(update={"prompts": own | plan.prompts})
-    exam = PreparedPlan(db, project, plan, plans.items_of(db, project.id, plan))
-    exam.check()
-    return exam
+    overrides = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
+    plan = plan.model_copy(update={"prompts": overrides | plan.prompts})
+    prepared = PreparedPlan(db, project, plan, plans.items_of(db, project.id, plan))
+    prepared.check()
+    return prepared
 
 
-def start(db: Session, project_id: str, exam: PreparedPlan, *, private: bool = False) -> Job:
-    """If the same plan over the same revisions stopped short, that job goes on instead."""
-    plan, model = exam.plan, ModelName.parse(exam.plan.model)
-    revisions = sha256("".join(revision.id for _, revision in exam.items).encode()).hexdigest()
+def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool = False) -> Job:
+    """If the same plan over the same revisions stopped short, its job is resumed instead."""
+    plan, model = prepared.plan, ModelName.parse(prepared.plan.model)
+    revisions = sha256("".join(revision.id for _, revision in prepared.items).encode()).hexdigest()
     options, job_id = plan.model_copy(update={"revisions": revisions}), new_id()
-    job = jobs.add(db, project_id, _title(db, exam), options, private=private, job_id=job_id)
+    job = jobs.add(db, project_id, _title(db, prepared), options, private=private, job_id=job_id)
     if job.id != job_id:
         return job
-    forms = [
-        {"revision_id": each.revision.id, "rotation": turn, "choices": choices, "correct_letter": letter}
-        for each in exam.items
-        for turn, (choices, letter) in enumerate(plans.rotations(exam.task, each, circular=plan.circular))
+    questions_asked = [
+        {"revision_id": each.revision.id, "rotation": offset, "choices": choices, "correct_letter": letter}
+        for each in prepared.items
+        for offset, (choices, letter) in enumerate(
+            plans.rotations(prepared.task, each, circular=plan.circular)
+        )
     ]
-    for sitting in plan.sittings:
+    for config in plan.sittings:
         run = Run(
             project_id=project_id,
             release_id=plan.release_id,
@@ -69,23 +61,22 @@ def start(db: Session, project_id: str, exam: PreparedPlan, *, private: bool = F
             model=model.id,
             circular=plan.circular,
             part=plan.part,
-            variant=plan.variant(Condition.parse(sitting.setting)),
-            prompt_version=exam.prompt_version,
-            **sitting.model_dump(),
+            variant=plan.variant(Condition.parse(config.setting)),
+            prompt_version=prepared.prompt_version,
+            **config.model_dump(),
         )
         insert(db, run)
-        db.exec(
-            insert_into(ModelResponse), params=[form | {"id": new_id(), "run_id": run.id} for form in forms]
-        )
+        responses = [question | {"id": new_id(), "run_id": run.id} for question in questions_asked]
+        db.exec(insert_into(ModelResponse), params=responses)
     return job
 
 
-def _title(db: Session, exam: PreparedPlan) -> str:
+def _title(db: Session, prepared: PreparedPlan) -> str:
     """A job supersedes the last one with its title, so this says all that sets the work apart."""
-    plan, model, last = exam.plan, ModelName.parse(exam.plan.model).id, exam.plan.sittings[-1]
-    settings = dict.fromkeys(Condition.parse(each.setting) for each in plan.sittings)
-    first, *others = {item.recording_id for item, _ in exam.items}
-    finding = plan.sittings == plans.FIND_HARD_RUNS
+    plan, model, last = prepared.plan, ModelName.parse(prepared.plan.model).id, prepared.plan.sittings[-1]
+    conditions = dict.fromkeys(Condition.parse(each.setting) for each in plan.sittings)
+    first, *others = {item.recording_id for item, _ in prepared.items}
+    finds_hard = plan.sittings == plans.FIND_HARD_RUNS
     details = applicable(
         not others and fetch(db, Recording, first).name,
         plan.task != CHOICE_TASK and plan.task,
@@ -96,24 +87,23 @@ def _title(db: Session, exam: PreparedPlan) -> str:
         plan.hard_by and f"hard for {bare_id(plan.hard_by)}",
         plan.limit and f"first {plan.limit}",
         plan.circular and "every rotation",
-        not finding and last.temperature and f"temperature {last.temperature:g}",
-        not finding and last.repeat and f"{last.repeat} repeats",
-        max(map(plan.variant, settings)),
-        plan.prompts and f"prompt {exam.prompt_version}",
+        not finds_hard and last.temperature and f"temperature {last.temperature:g}",
+        not finds_hard and last.repeat and f"{last.repeat} repeats",
+        max(map(plan.variant, conditions)),
+        plan.prompts and f"prompt {prepared.prompt_version}",
     )
-    titles = ", ".join(setting.title.lower() for setting in settings)
-    work = f"Find hard items with {model}" if finding else f"Evaluate {model}: {titles}"
+    titles = ", ".join(condition.title.lower() for condition in conditions)
+    work = f"Find hard items with {model}" if finds_hard else f"Evaluate {model}: {titles}"
     return f"{work} ({', '.join(details)})" if details else work
 
 
 def runs_of(db: Session, job_id: str) -> Sequence[Run]:
-    return db.exec(
-        select(Run).where(Run.job_id == job_id).order_by(col(Run.created_at), col(Run.repeat))
-    ).all()
+    query = select(Run).where(Run.job_id == job_id)
+    return db.exec(query.order_by(col(Run.created_at), col(Run.repeat))).all()
 
 
 def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRevision, ModelResponse]]]:
-    """What the job has still to ask, recording by recording so that one cached video serves many calls."""
+    """List what the job has still to ask, by recording, so that one cached video serves many calls."""
     query = (
         select(Run, Item, Revision, ModelResponse)
         .join(ModelResponse, col(ModelResponse.run_id) == Run.id)
@@ -130,13 +120,12 @@ def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRev
 
 
 def name_of(run: Run) -> ResultsName:
-    return ResultsName(
-        Condition.parse(run.setting), run.model, run.temperature, run.repeat, run.part, run.circular
-    )
+    condition = Condition.parse(run.setting)
+    return ResultsName(condition, run.model, run.temperature, run.repeat, run.part, run.circular)
 
 
 def results(db: Session, run: Run) -> list[EvalResults]:
-    """One for each recording."""
+    """Return the run's results, one for each recording."""
     query = (
         select(Recording.name, Item, Revision, ModelResponse)
         .join(Item, col(Item.recording_id) == Recording.id)
@@ -147,12 +136,12 @@ def results(db: Session, run: Run) -> list[EvalResults]:
     )
     rows: dict[str, list[ResultRow]] = {}
     for name, item, revision, response in db.exec(query):
-        rows.setdefault(name, []).append(result_row(item, revision, response, circular=run.circular))
-    made = run.created_at.isoformat(timespec="seconds")
-    return [EvalResults(name, run.model, made, own) for name, own in rows.items()]
+        rows.setdefault(name, []).append(_result_row(item, revision, response, circular=run.circular))
+    created_at = run.created_at.isoformat(timespec="seconds")
+    return [EvalResults(name, run.model, created_at, each) for name, each in rows.items()]
 
 
-def result_row(
+def _result_row(
     item: Item, revision: Revision, response: ModelResponse, *, circular: bool = False
 ) -> ResultRow:
     answered = response.reply is not None

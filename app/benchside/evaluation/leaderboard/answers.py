@@ -14,11 +14,11 @@ from benchside.analysis.answers import read_answer_strictly
 from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import NotFoundError
 from benchside.db.tables import Item, Judgement, ModelResponse, Recording, ResultsFile, Revision, Run
+from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard.revision_index import Mask
 from benchside.evaluation.leaderboard.run_scores import Mark
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.evaluation.leaderboard.service import Board, BoardRow, Comparison, compare
-from benchside.evaluation.run_details import details_of
 from benchside.formats.conditions import Condition
 
 PAGE_SIZE = 50
@@ -35,7 +35,7 @@ TABS = {
 
 
 class AnswerFilter(BoardFilter):
-    """With no `row`, it is what every model misses that is wanted."""
+    """With no `row`, the items that every model misses are listed."""
 
     row: str = ""
     against: str = ""
@@ -77,7 +77,7 @@ class ShownReply:
 
 
 def missed_by_all(board: Board) -> Mask:
-    """The items that two models or more got wrong, and that no row ever got right."""
+    """Mark the items that two models or more got wrong, and that no row ever got right."""
     wrong: dict[str, Mask] = defaultdict(lambda: np.zeros(len(board.items), bool))
     missed = np.ones(len(board.items), bool)
     for row in board.rows:
@@ -89,21 +89,21 @@ def missed_by_all(board: Board) -> Mask:
 
 
 def listing(db: Session, board: Board, wanted: AnswerFilter) -> AnswerList:
-    among: Mask = np.isin(np.arange(len(board.items)), board.items.columns.get(wanted.group or None, []))
+    selected: Mask = np.isin(np.arange(len(board.items)), board.items.columns.get(wanted.group or None, []))
     if wanted.row:
         rows = [board.row(each) for each in (wanted.row, wanted.against) if each]
-        among &= np.all([row.pool.times_asked > 0 for row in rows], axis=0)
+        selected &= np.all([row.pool.times_asked > 0 for row in rows], axis=0)
     else:
-        rows, among = [row for row in board.rows if not row.kind.circular], among & missed_by_all(board)
-    tabs = {"all": among} | {name: own & among for name, own in _tabs(rows if wanted.row else []).items()}
-    places = np.flatnonzero(tabs.get(wanted.show, among))
-    pages = max(ceil(len(places) / PAGE_SIZE), 1)
+        rows, selected = [row for row in board.rows if not row.kind.circular], selected & missed_by_all(board)
+    masks = _tabs(rows) if wanted.row else {}
+    tabs = {"all": selected} | {name: mask & selected for name, mask in masks.items()}
+    indexes = np.flatnonzero(tabs.get(wanted.show, selected))
+    pages = max(ceil(len(indexes) / PAGE_SIZE), 1)
     page = min(wanted.page, pages)
-    compared = compare(rows[0], rows[1], board.items, among) if "same" in tabs and among.any() else None
-    lines = _lines(db, board, rows, places[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist())
-    return AnswerList(
-        rows, {name: int(own.sum()) for name, own in tabs.items()}, lines, page, pages, compared
-    )
+    compared = compare(rows[0], rows[1], board.items, selected) if "same" in tabs and selected.any() else None
+    lines = _lines(db, board, rows, indexes[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist())
+    counts = {name: int(mask.sum()) for name, mask in tabs.items()}
+    return AnswerList(rows, counts, lines, page, pages, compared)
 
 
 def replies(
@@ -129,7 +129,7 @@ def replies(
 
 
 def by_options(given: Sequence[ShownReply]) -> list[list[ShownReply]]:
-    """Those that were shown the options in one order go together."""
+    """Group the replies that were shown the options in the same order."""
     groups = defaultdict(list)
     for reply in given:
         groups[tuple(reply.response.choices.items())].append(reply)
@@ -147,14 +147,14 @@ def _tabs(rows: Sequence[BoardRow]) -> dict[str, Mask]:
     return {}
 
 
-def _lines(db: Session, board: Board, rows: Sequence[BoardRow], places: Sequence[int]) -> list[AnswerLine]:
-    ids = [board.items.revision_ids[place] for place in places]
+def _lines(db: Session, board: Board, rows: Sequence[BoardRow], indexes: Sequence[int]) -> list[AnswerLine]:
+    ids = [board.items.revision_ids[index] for index in indexes]
     query = select(Recording.name, Item, Revision).select_from(Revision).join(Item).join(Recording)
     found = {each[2].id: each for each in db.exec(query.where(col(Revision.id).in_(ids)))}
     lines = []
-    for place, revision_id in zip(places, ids, strict=True):
-        given = [(row.pool, np.flatnonzero(row.pool.marks[:, place] != Mark.UNASKED)) for row in rows]
-        marks = [[Mark(each).name.lower() for each in pool.marks[own, place]] for pool, own in given]
-        runs = [pool.runs[each].id for pool, own in given for each in pool.sources[own, place]]
+    for index, revision_id in zip(indexes, ids, strict=True):
+        asked = [(row.pool, np.flatnonzero(row.pool.marks[:, index] != Mark.UNASKED)) for row in rows]
+        marks = [[Mark(each).name.lower() for each in pool.marks[repeats, index]] for pool, repeats in asked]
+        runs = [pool.runs[each].id for pool, repeats in asked for each in pool.sources[repeats, index]]
         lines.append(AnswerLine(*found[revision_id], marks, runs))
     return lines

@@ -24,16 +24,19 @@ class Baseline:
 
 
 def cells_of(items: BoardItems, scores: ItemScores, answered: Mask) -> Cells:
-    asked = {name: places[answered[places]] for name, places in items.columns.items()}
+    columns = {name: indexes[answered[indexes]] for name, indexes in items.columns.items()}
     return {
-        name: clustered_accuracy(scores[own], items.clusters[own]) for name, own in asked.items() if len(own)
+        name: clustered_accuracy(scores[indexes], items.clusters[indexes])
+        for name, indexes in columns.items()
+        if len(indexes)
     }
 
 
 def chance(items: BoardItems, *, circular: bool = False) -> Baseline:
-    options = items.crib["options"].astype(float)
-    luck = 100 * options ** -(options if circular else 1)
-    cells = {name: Estimate(len(own), *[float(luck[own].mean())] * 3) for name, own in items.columns.items()}
+    options = items.shortcuts["options"].astype(float)
+    percent = 100 * options ** -(options if circular else 1)
+    by_column = {name: percent[indexes] for name, indexes in items.columns.items()}
+    cells = {name: Estimate(len(each), *[float(each.mean())] * 3) for name, each in by_column.items()}
     if circular:
         return Baseline("Chance under every rotation", "guessing afresh each time", cells, exact=True)
     return Baseline("Chance", "", cells, exact=True)
@@ -41,29 +44,28 @@ def chance(items: BoardItems, *, circular: bool = False) -> Baseline:
 
 def best_rule(items: BoardItems) -> Baseline:
     """Each group has its own best rule. Where that does not apply to an item, it guesses."""
-    credits, scores = items.crib["credits"], np.zeros(len(items))
-    earned = np.where(np.isnan(credits), 1 / items.crib["options"][:, None], credits)
+    credits, scores = items.shortcuts["credits"], np.zeros(len(items))
+    earned = np.where(np.isnan(credits), 1 / items.shortcuts["options"][:, None], credits)
     hints: dict[str | None, str] = {}
     for name in set(items.groups):
-        own = items.groups == name
-        best = int(np.argmax(earned[own].mean(axis=0) - np.isnan(credits[own]).all(axis=0)))
-        scores[own] = earned[own, best]
+        in_group = items.groups == name
+        best = int(np.argmax(earned[in_group].mean(axis=0) - np.isnan(credits[in_group]).all(axis=0)))
+        scores[in_group] = earned[in_group, best]
         hints[name if name in items.columns else None] = list(RULES)[best].replace("_", " ")
     cells = cells_of(items, scores, np.ones(len(items), bool))
     return Baseline("Best no-video rule", "chosen for each group, after the fact", cells, hints=hints)
 
 
 def people(db: Session, project_id: str, items: BoardItems) -> Baseline:
-    """On the items that anyone answered before seeing the key."""
-    query = select(HumanAnswer.revision_id, HumanAnswer.account_id, HumanAnswer.correct).select_from(
-        HumanAnswer
-    )
-    query = query.join(Revision).join(Item).join(Recording)
+    """People are scored on the items that anyone answered before seeing the key."""
+    query = select(HumanAnswer.revision_id, HumanAnswer.account_id, HumanAnswer.correct)
+    query = query.select_from(HumanAnswer).join(Revision).join(Item).join(Recording)
     attempts = db.exec(query.where(Recording.project_id == project_id, col(HumanAnswer.counted))).all()
-    found, places = items.index.find(numbers_of(revision_id for revision_id, _, _ in attempts))
-    own = [attempt for attempt, is_shown in zip(attempts, found, strict=True) if is_shown]
-    times = np.bincount(places, minlength=len(items))
-    right = np.bincount(places, [correct for _, _, correct in own], minlength=len(items))
-    count = len({account_id for _, account_id, _ in own})
-    detail = f"{count} answering first in Review" if own else "nobody has answered first in Review"
-    return Baseline("People", detail, cells_of(items, right / np.maximum(times, 1), times > 0))
+    found, indexes = items.index.find(numbers_of(revision_id for revision_id, _, _ in attempts))
+    shown = [attempt for attempt, is_shown in zip(attempts, found, strict=True) if is_shown]
+    times_answered = np.bincount(indexes, minlength=len(items))
+    times_correct = np.bincount(indexes, [correct for _, _, correct in shown], minlength=len(items))
+    count = len({account_id for _, account_id, _ in shown})
+    detail = f"{count} answering first in Review" if shown else "nobody has answered first in Review"
+    scores = times_correct / np.maximum(times_answered, 1)
+    return Baseline("People", detail, cells_of(items, scores, times_answered > 0))

@@ -12,7 +12,7 @@ WROTE, FILTERED = "wrote items", "filtered items"
 
 def scope(board: Board, *, public: bool = True) -> str:
     hard_by = board.wanted.hard_by or (board.release.hard_by if board.release else "")
-    said = applicable(
+    phrases = applicable(
         counted(len(board.items), "item"),
         f"of release {board.release.name}" if board.release else "accepted at present",
         board.task.name != CHOICE_TASK and f"for the task {board.task.name}",
@@ -20,15 +20,15 @@ def scope(board: Board, *, public: bool = True) -> str:
         hard_by and f"that {public_id(hard_by)} missed blind",
         f"(item set {board.items.digest})",
     )
-    return f"Accuracy in percent on {' '.join(said)}."
+    return f"Accuracy in percent on {' '.join(phrases)}."
 
 
 def method(board: Board) -> str:
-    task, is_own = board.task, board.task.item_task == CHOICE_TASK
-    own_rule = "the published rule, from their last line" if board.wanted.strict else "Benchside's rule"
-    rule = own_rule if is_own else "the benchmark's rule"
-    source = "source span" if is_own else "video, window or step"
-    said = applicable(
+    task, is_own_task = board.task, board.task.item_task == CHOICE_TASK
+    choice_rule = "the published rule, from their last line" if board.wanted.strict else "Benchside's rule"
+    rule = choice_rule if is_own_task else "the benchmark's rule"
+    source = "source span" if is_own_task else "video, window or step"
+    sentences = applicable(
         f"Intervals are 95% Wilson intervals that allow for items sharing a {source}; n counts items, and "
         "repeats are averaged within an item.",
         "A model judged the answers, and a person's ruling replaces its verdict but not its score (0 to 5). "
@@ -36,7 +36,7 @@ def method(board: Board) -> str:
         if task.judged
         else f"Replies are read by {rule}; unparsed replies and failed calls count as not correct.",
         task.accuracy_note,
-        "Rows are ranked within a setting, and only if complete. Neighbours are too close to call where a "
+        "Rows are ranked within a condition, and only if complete. Neighbours are too close to call where a "
         f"paired sign-flip test over those clusters gives p of {SIGNIFICANCE_LEVEL:g} or more, "
         "with no correction for the number of tests.",
         any(row.wrote_items for row in board.rows)
@@ -45,15 +45,16 @@ def method(board: Board) -> str:
         and f"The items were chosen for the blind misses of the model marked ({FILTERED}), "
         "so its blind score and its gain over blind mean nothing.",
     )
-    return " ".join(said)
+    return " ".join(sentences)
 
 
 def figures(board: Board, row: BoardRow, column: str | None) -> list[str]:
-    """The task's own, beside a cell. Its own accuracy is given overall, if that reads otherwise."""
+    """List the task's own figures for a cell. Its own accuracy is given overall, where that differs."""
     measured = dict(row.figures.by_column.get(column, {}))
-    own = f"{measured.pop('own_accuracy', row.cells[column].value):.1f}"
+    task_accuracy = f"{measured.pop('own_accuracy', row.cells[column].value):.1f}"
+    differs = column is None and task_accuracy != f"{row.cells[column].value:.1f}"
     return applicable(
-        column is None and own != f"{row.cells[column].value:.1f}" and f"{board.task.accuracy_label} {own}",
+        differs and f"{board.task.accuracy_label} {task_accuracy}",
         *(f"{FIGURES[name]} {value:.2f}" for name, value in measured.items()),
     )
 

@@ -1,7 +1,5 @@
 """A board as text. Models and groups are named by users, so each format escapes them."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 
@@ -12,7 +10,7 @@ from benchside.core.wording import FIGURES
 from benchside.evaluation.leaderboard import captions
 from benchside.evaluation.leaderboard.baselines import Cells
 from benchside.evaluation.leaderboard.service import Board, BoardRow
-from benchside.formats.formula_escaping import escape_formula
+from benchside.formats.formula_escaping import escaped_csv
 
 OVERALL = "overall"
 _CSV_COLUMNS = (
@@ -40,27 +38,24 @@ _LATEX = {each: f"\\{each}" for each in "&%$#_{}"} | {
 
 
 def as_csv(board: Board) -> str:
-    """A line for each cell, unrounded. What is said of a whole row is on its overall line."""
-    out = io.StringIO()
-    writer = csv.DictWriter(out, _CSV_COLUMNS)
-    writer.writeheader()
+    """Each cell gets a line, unrounded. What applies to a whole row is on its overall line."""
     shared = {
         "rule": "published" if board.wanted.strict else "benchside",
         "task": board.task.name,
         "item_set": f"set-{board.items.digest}",
     }
-    for line in _csv_lines(board):
-        writer.writerow({name: escape_formula(value) for name, value in (line | shared).items()})
-    return f"\ufeff{out.getvalue()}"
+    lines = (line | shared for line in _csv_lines(board))
+    rows = ([line.get(name, "") for name in _CSV_COLUMNS] for line in lines)
+    return f"\ufeff{escaped_csv([_CSV_COLUMNS, *rows])}"
 
 
 def as_markdown(board: Board) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", normalise(text))
 
-    head, *body = _table(board, lambda value, rest: escaped(f"{value} {rest}"), escaped)
-    lines = [head, ["---:", "---", *["---:"] * (len(head) - 2)]]
-    lines += [each if len(each) > 1 else ["", f"**{each[0]}**", *[""] * (len(head) - 2)] for each in body]
+    header, *body = _table(board, lambda value, rest: escaped(f"{value} {rest}"), escaped)
+    lines = [header, ["---:", "---", *["---:"] * (len(header) - 2)]]
+    lines += [each if len(each) > 1 else ["", f"**{each[0]}**", *[""] * (len(header) - 2)] for each in body]
     return "".join(f"| {' | '.join(each)} |\n" for each in lines) + f"\n{escaped(_caption(board))}\n"
 
 
@@ -71,19 +66,19 @@ def as_latex(board: Board) -> str:
     def stacked(value: str, rest: str) -> str:
         return rf"\shortstack[r]{{{escaped(value)}\\\scriptsize {escaped(rest)}}}" if rest else escaped(value)
 
-    head, *body = _table(board, stacked, escaped)
+    header, *body = _table(board, stacked, escaped)
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{escaped(_caption(board))}}}",
         r"\resizebox{\linewidth}{!}{%",
-        rf"\begin{{tabular}}{{rl{'r' * (len(head) - 2)}}}",
+        rf"\begin{{tabular}}{{rl{'r' * (len(header) - 2)}}}",
         r"\toprule",
-        " & ".join(head) + r" \\",
+        " & ".join(header) + r" \\",
     ]
     for each in body:
-        heading = rf"\midrule \multicolumn{{{len(head)}}}{{l}}{{\emph{{{each[0]}}}}}"
+        heading = rf"\midrule \multicolumn{{{len(header)}}}{{l}}{{\emph{{{each[0]}}}}}"
         lines.append((" & ".join(each) if len(each) > 1 else heading) + r" \\")
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table*}", ""])
 
@@ -92,14 +87,14 @@ WRITERS: dict[str, Callable[[Board], str]] = {"csv": as_csv, "md": as_markdown, 
 
 
 def _caption(board: Board) -> str:
-    marker = "≈ marks a row that is too close to the next to call."
-    return f"{captions.scope(board)} {captions.method(board)} {marker}"
+    legend = "≈ marks a row that is too close to the next to call."
+    return f"{captions.scope(board)} {captions.method(board)} {legend}"
 
 
 def _table(
     board: Board, figure: Callable[[str, str], str], text: Callable[[str], str]
 ) -> Iterator[list[str]]:
-    """The head, then lines of cells. A line with one cell is a heading."""
+    """Yield the header, then lines of cells. A line with one cell is a heading."""
 
     def figures(cells: Cells, exact: bool = False, row: BoardRow | None = None) -> Iterator[str]:
         for name in board.items.columns:
@@ -109,8 +104,8 @@ def _table(
             yield figure(f"{cell.value:.1f}", f"{interval}n={cell.n}{more}") if cell else text("–")
 
     def gap(cell: Estimate) -> str:
-        said = f"{cell.value:+.1f}", f"[{cell.low:+.1f}, {cell.high:+.1f}]"
-        return figure(*(each.replace("-", "−") for each in said))
+        parts = f"{cell.value:+.1f}", f"[{cell.low:+.1f}, {cell.high:+.1f}]"
+        return figure(*(each.replace("-", "−") for each in parts))
 
     with_gaps = any(row.over_blind for row in board.rows)
     names = (name or "Overall" for name in board.items.columns)
@@ -133,7 +128,7 @@ def _table(
 
 def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
     for row in board.rows:
-        about: dict[str, object] = {
+        row_fields: dict[str, object] = {
             "model": public_id(row.kind.model),
             "setting": row.kind.setting,
             "circular": row.kind.circular,
@@ -143,7 +138,7 @@ def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
         }
         for name, cell in row.cells.items():
             measured = row.figures.by_column.get(name, {})
-            yield about | _csv_cell(name, cell) | measured | (_csv_totals(row) if name is None else {})
+            yield row_fields | _csv_cell(name, cell) | measured | (_csv_totals(row) if name is None else {})
     for each in board.references:
         for name, cell in each.cells.items():
             line = {"model": each.name, "details": each.hints.get(name, each.detail)} | _csv_cell(name, cell)

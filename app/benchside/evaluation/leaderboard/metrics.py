@@ -1,4 +1,4 @@
-"""What a task measures besides the share of correct answers. It takes the responses themselves."""
+"""What a task measures besides the share of correct answers. This reads the full responses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,40 +24,37 @@ class TaskMetrics:
 def of_pools(db: Session, task: Task, pools: Sequence[PooledRuns], items: BoardItems) -> list[TaskMetrics]:
     if not (task.judged or task.accuracy_label):
         return [TaskMetrics()] * len(pools)
-    problems = answers.asked_in(db, [paper.run for pool in pools for paper in pool.used])
-    found = []
+    problems = answers.asked_in(db, [scores.run for pool in pools for scores in pool.used])
+    metrics = []
     for pool in pools:
-        given = {paper.run.id: answers.of_run(db, paper.run, problems) for paper in pool.used}
+        by_run = {scores.run.id: answers.of_run(db, scores.run, problems) for scores in pool.used}
         by_column = {}
-        for name, places in items.columns.items():
-            counting = _counting(pool, items, places.tolist())
-            if own := [given[run_id][revision_id] for run_id, revision_id in counting]:
-                tally = task.tally(own)
+        for name, indexes in items.columns.items():
+            counted = _counted_keys(pool, items, indexes.tolist())
+            if counted_answers := [by_run[run_id][revision_id] for run_id, revision_id in counted]:
+                tally = task.tally(counted_answers)
                 accuracy = {"own_accuracy": tally.accuracy} if task.accuracy_label else {}
                 by_column[name] = accuracy | tally.figures
-        found.append(TaskMetrics(by_column, *_rulings(db, pool, items)))
-    return found
+        metrics.append(TaskMetrics(by_column, *_count_rulings(db, pool, items)))
+    return metrics
 
 
-def _counting(pool: PooledRuns, items: BoardItems, places: Sequence[int]) -> list[tuple[str, str]]:
-    """The run and the revision of each answer that the row counts there."""
-    repeats, among = np.nonzero(pool.marks[:, places] != Mark.UNASKED)
-    own = np.array(places, np.intp)[among]
-    run_ids = (pool.runs[each].id for each in pool.sources[repeats, own])
-    return list(zip(run_ids, items.revision_ids[own], strict=True))
+def _counted_keys(pool: PooledRuns, items: BoardItems, indexes: Sequence[int]) -> list[tuple[str, str]]:
+    """List the run and the revision of each answer that the row counts for these items."""
+    repeats, positions = np.nonzero(pool.marks[:, indexes] != Mark.UNASKED)
+    item_indexes = np.array(indexes, np.intp)[positions]
+    run_ids = (pool.runs[each].id for each in pool.sources[repeats, item_indexes])
+    return list(zip(run_ids, items.revision_ids[item_indexes], strict=True))
 
 
-def _rulings(db: Session, pool: PooledRuns, items: BoardItems) -> tuple[int, int]:
+def _count_rulings(db: Session, pool: PooledRuns, items: BoardItems) -> tuple[int, int]:
     query = (
         select(ModelResponse.run_id, ModelResponse.revision_id, Judgement)
         .select_from(ModelResponse)
         .join(Judgement)
+        .where(col(ModelResponse.run_id).in_([each.id for each in pool.runs]))
+        .where(col(Judgement.ruling).is_not(None))
     )
-    query = query.where(
-        col(ModelResponse.run_id).in_([each.id for each in pool.runs]), col(Judgement.ruling).is_not(None)
-    )
-    counting = set(_counting(pool, items, range(len(items))))
-    ruled = [
-        judgement for run_id, revision_id, judgement in db.exec(query) if (run_id, revision_id) in counting
-    ]
+    counted = set(_counted_keys(pool, items, range(len(items))))
+    ruled = [each for run_id, revision_id, each in db.exec(query) if (run_id, revision_id) in counted]
     return len(ruled), sum(each.is_overruled for each in ruled)

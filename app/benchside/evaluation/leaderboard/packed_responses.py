@@ -1,4 +1,4 @@
-"""Each run's answers as one array, which loads a hundred times sooner than its responses."""
+"""Each run's answers as one array, which loads a hundred times faster than its responses."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ ANSWER = np.dtype(
     ]
 )
 NO_LETTER, NO_REPLY, NOT_ASKED = range(MAX_OPTIONS, MAX_OPTIONS + 3)
-_JUDGED: dict[str | None, int] = {
+_JUDGED_CODES: dict[str | None, int] = {
     Outcome.CORRECT: 0,
     Outcome.WRONG: 1,
     Outcome.UNPARSED: NO_LETTER,
@@ -40,8 +40,8 @@ _JUDGED: dict[str | None, int] = {
 
 
 def refresh(db: Session, run: Run) -> None:
-    """After a run's responses have changed."""
-    answers = read(db, run).tobytes()
+    """Call this after a run's responses have changed."""
+    answers = pack(db, run).tobytes()
     job = db.get(Job, run.job_id) if run.job_id else None
     shortcut_scores.refresh(db, run.project_id)
     db.exec(delete(PackedResponses).where(col(PackedResponses.run_id) == run.id))
@@ -49,44 +49,35 @@ def refresh(db: Session, run: Run) -> None:
 
 
 def of_project(db: Session, project_id: str, task: Task) -> list[tuple[Run, Records]]:
-    """Oldest first. A run that may have gone on since its sheet was written is read afresh."""
+    """The oldest run comes first. One that may have gone on since it was packed is read afresh."""
     query = (
         select(Run, PackedResponses, Job)
         .outerjoin(PackedResponses, col(PackedResponses.run_id) == Run.id)
         .outerjoin(Job, col(Run.job_id) == Job.id)
         .where(Run.project_id == project_id, Run.task == task.name)
     )
-    found = {run.id: (run, sheet, job) for run, sheet, job in db.exec(query)}
+    found = {run.id: (run, packed, job) for run, packed, job in db.exec(query)}
     return [
-        (run, np.frombuffer(sheet.answers, ANSWER) if _is_fresh(sheet, job) else read(db, run))
-        for run, sheet, job in sorted(found.values(), key=lambda each: each[0].created_at)
+        (run, np.frombuffer(packed.answers, ANSWER) if _is_fresh(packed, job) else pack(db, run))
+        for run, packed, job in sorted(found.values(), key=lambda each: each[0].created_at)
     ]
 
 
-def read(db: Session, run: Run) -> Records:
-    """From the responses themselves, sorted by revision."""
-    said: list[Any] = [
-        ModelResponse.revision_id,
-        ModelResponse.correct_letter,
-        ModelResponse.outcome,
-        ModelResponse.letter,
-    ]
-    more: list[Any] = [
-        ModelResponse.reply,
-        ModelResponse.choices,
-        ModelResponse.input_tokens,
-        ModelResponse.output_tokens,
-    ]
-    rows = db.execute(Select[Any](*said, *more).where(col(ModelResponse.run_id) == run.id)).all()
+def pack(db: Session, run: Run) -> Records:
+    """Pack the run's responses, sorted by revision."""
+    columns: list[Any] = [ModelResponse.revision_id, ModelResponse.correct_letter, ModelResponse.outcome]
+    columns += [ModelResponse.letter, ModelResponse.reply, ModelResponse.choices]
+    columns += [ModelResponse.input_tokens, ModelResponse.output_tokens]
+    rows = db.execute(Select[Any](*columns).where(col(ModelResponse.run_id) == run.id)).all()
     task = TASKS[run.task]
-    codes = {label: place for place, label in enumerate(task.labels(MAX_OPTIONS))}
-    answers = np.array([_packed(task, codes, *row[1:]) for row in rows], ANSWER)
+    codes = {label: index for index, label in enumerate(task.labels(MAX_OPTIONS))}
+    answers = np.array([_pack_response(task, codes, *row[1:]) for row in rows], ANSWER)
     answers["revision"] = numbers_of(row[0] for row in rows)
     return answers[np.argsort(answers["revision"])]
 
 
 def rescore(db: Session, run: Run) -> int:
-    """Read its replies again, by the rules as they are now. Returns how many are read differently."""
+    """Read the run's replies again by today's rules, and return how many are read differently."""
     if TASKS[run.task].judged:
         raise InputError("These answers were marked by a judge, not read by a rule.")
     prompt: Any = ModelResponse.prompt  # each may hold a whole transcript
@@ -101,11 +92,11 @@ def rescore(db: Session, run: Run) -> int:
     return changed
 
 
-def _is_fresh(sheet: PackedResponses | None, job: Job | None) -> bool:
-    return sheet is not None and (job is None or (not job.unfinished and sheet.attempt == job.attempt))
+def _is_fresh(packed: PackedResponses | None, job: Job | None) -> bool:
+    return packed is not None and (job is None or (not job.unfinished and packed.attempt == job.attempt))
 
 
-def _packed(
+def _pack_response(
     task: Task,
     codes: dict[str, int],
     key: str,
@@ -116,9 +107,9 @@ def _packed(
     *tokens: int,
 ) -> tuple[int, ...]:
     if reply is None:
-        read = NO_REPLY if outcome else NOT_ASKED
+        code = NO_REPLY if outcome else NOT_ASKED
     else:
-        read = _JUDGED[outcome] if task.judged else codes.get(letter or "", NO_LETTER)
+        code = _JUDGED_CODES[outcome] if task.judged else codes.get(letter or "", NO_LETTER)
     has_two_rules = reply is not None and task.name == CHOICE_TASK
-    strictly = codes.get(read_answer_strictly(reply, choices) or "", NO_LETTER) if has_two_rules else read
-    return 0, codes.get(key, 0), read, strictly, *tokens
+    strict_code = codes.get(read_answer_strictly(reply, choices) or "", NO_LETTER) if has_two_rules else code
+    return 0, codes.get(key, 0), code, strict_code, *tokens

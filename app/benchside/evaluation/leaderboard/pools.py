@@ -21,7 +21,7 @@ from benchside.tasks.registry import TASKS
 
 
 class RowKey(NamedTuple):
-    """What runs must share to make one row."""
+    """Runs that share all of these make one row."""
 
     model: str
     setting: str
@@ -45,7 +45,7 @@ class RowKey(NamedTuple):
 
 @dataclass(frozen=True)
 class PooledRuns:
-    """`marks` and `sources` have a line for each repeat and a place for each item shown."""
+    """`marks` and `sources` have a row for each repeat and a column for each item shown."""
 
     kind: RowKey
     runs: list[Run]
@@ -75,7 +75,7 @@ class PooledRuns:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """Of answers, but for `unasked`, which counts items."""
+        """These count answers, except `unasked`, which counts items."""
         counts = {mark.name.lower(): int(np.count_nonzero(self.marks == mark.value)) for mark in Mark}
         return counts | {"unasked": int(np.count_nonzero(self.times_asked == 0))}
 
@@ -84,56 +84,59 @@ class PooledRuns:
         return not self.counts["failed"] and not self.counts["unasked"]
 
 
-def pool_runs(papers: Iterable[RunScores], recordings: Clusters, shown: Mask) -> list[PooledRuns]:
-    """Papers come oldest first. What counts is settled before `shown` applies, so that filters agree."""
-    kinds = defaultdict(list)
-    for paper in papers:
-        kinds[RowKey.of(paper.run)].append(paper)
-    return [_pool(kind, own, recordings, shown) for kind, own in kinds.items()]
+def pool_runs(runs: Iterable[RunScores], recordings: Clusters, shown: Mask) -> list[PooledRuns]:
+    """The oldest run comes first. What counts is settled before `shown` applies, so that filters agree."""
+    by_key = defaultdict(list)
+    for scores in runs:
+        by_key[RowKey.of(scores.run)].append(scores)
+    return [_pool(key, alike, recordings, shown) for key, alike in by_key.items()]
 
 
-def _pool(kind: RowKey, papers: Sequence[RunScores], recordings: Clusters, shown: Mask) -> PooledRuns:
-    repeats = [_repeat(papers, number, recordings) for number in sorted({each.run.repeat for each in papers})]
-    marks, sources = np.array([own for own, _ in repeats]), np.array([own for _, own in repeats])
-    whole = np.array([np.bincount(recordings, own >= Mark.FAILED) == 0 for own in marks])
-    short = (~whole & whole.any(axis=0))[:, recordings] & (marks != Mark.UNASKED)
-    marks[short] = Mark.UNASKED
-    counting = (marks != Mark.UNASKED) & shown
-    taken = [(counting & (sources == number)).any(axis=0) for number in range(len(papers))]
-    picks = [(paper, own[paper.places]) for paper, own in zip(papers, taken, strict=True)]
+def _pool(key: RowKey, runs: Sequence[RunScores], recordings: Clusters, shown: Mask) -> PooledRuns:
+    numbers = sorted({each.run.repeat for each in runs})
+    repeats = [_merge_runs(runs, number, recordings) for number in numbers]
+    marks, sources = np.array([each for each, _ in repeats]), np.array([each for _, each in repeats])
+    complete = np.array([np.bincount(recordings, row >= Mark.FAILED) == 0 for row in marks])
+    partial = (~complete & complete.any(axis=0))[:, recordings] & (marks != Mark.UNASKED)
+    marks[partial] = Mark.UNASKED
+    counted = (marks != Mark.UNASKED) & shown
+    taken = [(counted & (sources == number)).any(axis=0) for number in range(len(runs))]
+    picks = [(scores, row[scores.item_indexes]) for scores, row in zip(runs, taken, strict=True)]
 
     def gathered(field: str) -> NDArray[np.uint32]:
-        return np.concatenate([paper.answers[field][picked] for paper, picked in picks])
+        return np.concatenate([scores.answers[field][picked] for scores, picked in picks])
 
-    letters = np.concatenate([paper.letters[picked] for paper, picked in picks])
-    lines = counting.any(axis=1)
-    task = TASKS[papers[0].run.task]
-    read = (letters < NO_LETTER) & (not task.judged and task.labels(1)[0].isalpha())
+    letters = np.concatenate([scores.letters[picked] for scores, picked in picks])
+    kept_repeats = counted.any(axis=1)
+    task = TASKS[runs[0].run.task]
+    has_letter = (letters < NO_LETTER) & (not task.judged and task.labels(1)[0].isalpha())
     return PooledRuns(
-        kind,
-        [each.run for each in papers],
-        marks[lines].compress(shown, axis=1),
-        sources[lines].compress(shown, axis=1),
-        [paper for paper, picked in picks if picked.any()],
-        left_out=int((short & shown).any(axis=1).sum()),
+        key,
+        [each.run for each in runs],
+        marks[kept_repeats].compress(shown, axis=1),
+        sources[kept_repeats].compress(shown, axis=1),
+        [scores for scores, picked in picks if picked.any()],
+        left_out=int((partial & shown).any(axis=1).sum()),
         input_tokens=int(gathered("input").sum()),
         output_tokens=int(gathered("output").sum()),
-        letters=LetterBias.of(_by_letter(letters[read]), _by_letter(gathered("key")[read])),
+        letters=LetterBias.of(_by_letter(letters[has_letter]), _by_letter(gathered("key")[has_letter])),
         rule_differences=int(np.count_nonzero(gathered("letter") != gathered("strict"))),
     )
 
 
-def _repeat(papers: Sequence[RunScores], repeat: int, recordings: Clusters) -> tuple[Marks, NDArray[np.intp]]:
+def _merge_runs(
+    runs: Sequence[RunScores], repeat: int, recordings: Clusters
+) -> tuple[Marks, NDArray[np.intp]]:
     """Each item's reply comes from the run that answered most of its recording, and of those the latest."""
     marks = np.full(len(recordings), Mark.UNASKED, np.uint8)
     sources, best = np.zeros(len(recordings), np.intp), np.zeros(len(recordings))
-    for number, paper in enumerate(papers):
-        if paper.run.repeat == repeat:
-            replied = paper.marks < Mark.FAILED.value
-            claim = np.bincount(recordings, replied)[recordings] * replied
-            wins = (claim >= best) & (paper.marks != Mark.UNASKED.value)
-            marks, sources = np.where(wins, paper.marks, marks), np.where(wins, number, sources)
-            best = np.maximum(best, claim)
+    for number, scores in enumerate(runs):
+        if scores.run.repeat == repeat:
+            replied = scores.marks < Mark.FAILED.value
+            replies_in_recording = np.bincount(recordings, replied)[recordings] * replied
+            wins = (replies_in_recording >= best) & (scores.marks != Mark.UNASKED.value)
+            marks, sources = np.where(wins, scores.marks, marks), np.where(wins, number, sources)
+            best = np.maximum(best, replies_in_recording)
     return marks, sources
 
 

@@ -11,7 +11,7 @@ Records = NDArray[np.void]
 
 
 def numbers_of(ids: Iterable[str]) -> Numbers:
-    """The second half of each UUID, which has 62 random bits."""
+    """Take the second half of each UUID, which has 62 random bits."""
     return np.frombuffer(bytes.fromhex("".join(ids).replace("-", "")), "<u8")[1::2].copy()
 
 
@@ -21,9 +21,9 @@ class RevisionIndex:
         self._sorted = numbers[self._order]
 
     def find(self, wanted: Numbers) -> tuple[Mask, NDArray[np.intp]]:
-        """Which of these are here, and the places of those. It is quickest if they are sorted."""
+        """Return which of these are here, and at which indexes. It is quickest if they are sorted."""
         if not len(self._sorted):
             return np.zeros(len(wanted), bool), self._order
-        places = np.minimum(np.searchsorted(self._sorted, wanted), len(self._sorted) - 1)
-        found = self._sorted[places] == wanted
-        return found, self._order[places[found]]
+        indexes = np.minimum(np.searchsorted(self._sorted, wanted), len(self._sorted) - 1)
+        found = self._sorted[indexes] == wanted
+        return found, self._order[indexes[found]]

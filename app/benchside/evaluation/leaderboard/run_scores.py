@@ -24,9 +24,9 @@ class Mark(IntEnum):
     UNASKED = 4
 
 
-# By a sheet's code for what was read, supposing that it is not the key.
-_OTHERWISE = np.full(NOT_ASKED + 1, Mark.WRONG, np.uint8)
-_OTHERWISE[[NO_LETTER, NO_REPLY, NOT_ASKED]] = Mark.UNPARSED, Mark.FAILED, Mark.UNASKED
+# Maps the packed code of an answer that is not the key to its mark.
+_MARK_IF_NOT_KEY = np.full(NOT_ASKED + 1, Mark.WRONG, np.uint8)
+_MARK_IF_NOT_KEY[[NO_LETTER, NO_REPLY, NOT_ASKED]] = Mark.UNPARSED, Mark.FAILED, Mark.UNASKED
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,18 @@ class RunScores:
     marks: Marks  # for each item
     answers: Records
     letters: NDArray[np.uint8]  # for each answer, by the rule in use
-    places: NDArray[np.intp]  # each answer's item
-    others: Numbers  # the revisions that it answered besides
+    item_indexes: NDArray[np.intp]  # each answer's item
+    other_revisions: Numbers  # answered, but not among the board's items
 
     @classmethod
-    def of(cls, run: Run, sheet: Records, items: BoardItems, *, strict: bool) -> "RunScores":
-        found, places = items.index.find(sheet["revision"])
-        answers = sheet if found.all() else sheet.compress(found)
+    def of(cls, run: Run, packed: Records, items: BoardItems, *, strict: bool) -> "RunScores":
+        found, item_indexes = items.index.find(packed["revision"])
+        answers = packed if found.all() else packed.compress(found)
         letters = answers["strict" if strict else "letter"]
-        own = _OTHERWISE[letters] * (letters != answers["key"])
+        answer_marks = _MARK_IF_NOT_KEY[letters] * (letters != answers["key"])
         marks = np.zeros(len(items), np.uint8)
-        np.maximum.at(marks, places, own)
-        due = items.crib["options"] if run.circular else 1
-        marks[np.bincount(places, minlength=len(items)) < due] = Mark.UNASKED
-        others = sheet["revision"][~found & (sheet["letter"] < NO_REPLY)]
-        return cls(run, marks, answers, letters, places, others)
+        np.maximum.at(marks, item_indexes, answer_marks)
+        expected = items.shortcuts["options"] if run.circular else 1
+        marks[np.bincount(item_indexes, minlength=len(items)) < expected] = Mark.UNASKED
+        other_revisions = packed["revision"][~found & (packed["letter"] < NO_REPLY)]
+        return cls(run, marks, answers, letters, item_indexes, other_revisions)

@@ -1,4 +1,4 @@
-"""The revisions that a board is over."""
+"""The revisions that a board covers."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
@@ -22,9 +22,9 @@ from benchside.tasks.base import Task
 
 
 class BoardFilter(BaseModel):
-    """What is empty lets everything through. With no release, the items are those accepted now.
+    """An empty field filters nothing out. With no release, the items are those accepted now.
 
-    With no task, it is the project's first that has been run.
+    With no task, the board is of the project's first task that has been run.
     """
 
     task: str = ""
@@ -37,7 +37,7 @@ class BoardFilter(BaseModel):
 
 @dataclass(frozen=True)
 class BoardItems:
-    """Each array has one place for each item."""
+    """Each array has one element for each item."""
 
     revision_ids: NDArray[np.object_]
     recording_ids: NDArray[np.object_]
@@ -46,23 +46,23 @@ class BoardItems:
     writers: NDArray[np.object_]
     recordings: Clusters
     clusters: Clusters
-    crib: Records
+    shortcuts: Records
 
     def __len__(self) -> int:
-        return len(self.crib)
+        return len(self.shortcuts)
 
     def only(self, wanted: Mask) -> "BoardItems":
-        return (
-            self if wanted.all() else BoardItems(*(getattr(self, each.name)[wanted] for each in fields(self)))
-        )
+        if wanted.all():
+            return self
+        return BoardItems(*(getattr(self, each.name)[wanted] for each in fields(self)))
 
     @cached_property
     def index(self) -> RevisionIndex:
-        return RevisionIndex(self.crib["revision"])
+        return RevisionIndex(self.shortcuts["revision"])
 
     @cached_property
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
-        """The places of each group's items, of each category's, and then, under None, of all."""
+        """Map each group, then each category, then None for all, to the indexes of its items."""
         groups = sorted_groups(set(self.groups))
         named = groups if len(groups) > 1 or set(groups) <= set(STAGES) else []
         return {
@@ -73,20 +73,13 @@ class BoardItems:
 
     @property
     def digest(self) -> str:
-        """The same for two boards only if they are over the same revisions."""
-        return sha256(np.sort(self.crib["revision"]).tobytes()).hexdigest()[:8]
+        """Two boards have the same digest only if they cover the same revisions."""
+        return sha256(np.sort(self.shortcuts["revision"]).tobytes()).hexdigest()[:8]
 
 
 def items_of(db: Session, project_id: str, release_id: str, task: Task) -> BoardItems:
-    columns: list[Any] = [
-        Revision.id,
-        Item.recording_id,
-        Item.group,
-        Item.model,
-        Item.annotation_id,
-        Item.cluster,
-    ]
-    columns.append(Revision.category if task.categorised else literal(""))
+    columns: list[Any] = [Revision.id, Item.recording_id, Item.group, Item.model, Item.annotation_id]
+    columns += [Item.cluster, Revision.category if task.categorised else literal("")]
     query = (
         Select[Any](*columns)
         .select_from(Recording)
@@ -100,19 +93,17 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> Board
         query = query.join(Revision, col(Revision.item_id) == Item.id).join(ReleasedRevision)
         query = query.where(col(ReleasedRevision.release_id) == release_id)
     else:
-        query = query.join(Revision, IS_CURRENT)
-        query = query.where(col(Item.state) == ItemState.ACCEPTED)
+        query = query.join(Revision, IS_CURRENT).where(col(Item.state) == ItemState.ACCEPTED)
     rows = [tuple(row) for row in db.connection().execute(query).all()]
-    ids, recordings, groups, writers, names, clusters, categories = (
-        np.array(rows, object).reshape(-1, len(columns)).T
-    )
-    sources = _numbered(zip(recordings, map(_source, groups, names, clusters), strict=True))
-    crib = shortcut_scores.of_revisions(db, project_id, ids.tolist())
-    return BoardItems(ids, recordings, groups, categories, writers, _numbered(recordings), sources, crib)
+    table = np.array(rows, object).reshape(-1, len(columns))
+    ids, recordings, groups, writers, names, clusters, categories = table.T
+    sources = _numbered(zip(recordings, map(_cluster_of, groups, names, clusters), strict=True))
+    shortcuts = shortcut_scores.of_revisions(db, project_id, ids.tolist())
+    return BoardItems(ids, recordings, groups, categories, writers, _numbered(recordings), sources, shortcuts)
 
 
-def _source(group: str, annotation_id: str, cluster: str) -> str:
-    """An item's span or, since an interview's highlights are `<passage>:<n>`, its passage."""
+def _cluster_of(group: str, annotation_id: str, cluster: str) -> str:
+    """Items cluster by span or, since an interview's highlights are `<passage>:<n>`, by passage."""
     return cluster or (annotation_id.rsplit(":", 1)[0] if group == INTERVIEW else annotation_id)
 
 

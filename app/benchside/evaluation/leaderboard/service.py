@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 import numpy as np
 from sqlmodel import Session, select
@@ -26,7 +27,8 @@ from benchside.recordings import service as recordings
 from benchside.tasks.base import Task
 from benchside.tasks.registry import task_named
 
-_MAIN_SETTINGS = {str(setting): place for place, setting in enumerate(TITLES)}
+_CONDITION_ORDER = {str(condition): index for index, condition in enumerate(TITLES)}
+_ProjectRow = TypeVar("_ProjectRow", Release, Recording)
 
 
 @dataclass
@@ -37,7 +39,7 @@ class BoardRow:
     wrote_items: bool
     filtered_items: bool
     figures: TaskMetrics
-    rank: int | None = None  # within its setting; none while it is incomplete
+    rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
     over_blind: "Comparison | None" = None
 
@@ -74,7 +76,7 @@ class Board:
     recording: Recording | None
     items: BoardItems
     rows: list[BoardRow]  # in the order shown
-    every_row: list[BoardRow]  # whatever their setting
+    every_row: list[BoardRow]  # whatever their condition
     references: list[Baseline]
     set_aside: int  # revisions that were answered, and are not among the accepted ones
 
@@ -95,29 +97,27 @@ class Board:
 
 
 def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
-    release, recording = _chosen(db, project_id, wanted)
+    release = _in_project(db, project_id, Release, wanted.release)
+    recording = _in_project(db, project_id, Recording, wanted.recording)
     tasks = plans.tasks_in(db, [each.id for each in recordings.of_project(db, project_id)])
-    task = task_named(wanted.task) if wanted.task else _first_run(db, project_id, tasks)
-    every = items_of(db, project_id, wanted.release, task)
-    papers = [
-        RunScores.of(*each, every, strict=wanted.strict)
-        for each in packed_responses.of_project(db, project_id, task)
-    ]
-    shown = _shown(every, papers, wanted)
-    items = every.only(shown)
-    pooled = pool_runs(papers, every.recordings, shown) if len(every) else []
-    filters = {wanted.hard_by, release.hard_by if release else ""}
+    task = task_named(wanted.task) if wanted.task else _first_task_with_runs(db, project_id, tasks)
+    all_items = items_of(db, project_id, wanted.release, task)
+    packed = packed_responses.of_project(db, project_id, task)
+    runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
+    shown = _shown(all_items, runs, wanted)
+    items = all_items.only(shown)
+    pooled = pool_runs(runs, all_items.recordings, shown) if len(all_items) else []
+    filter_models = {wanted.hard_by, release.hard_by if release else ""}
     used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
-    every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filters)
+    every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filter_models)
     rows = [row for row in every_row if wanted.setting in ("", row.kind.setting)]
-    beside = []
+    references = []
     if rows and not task.judged:
-        beside = [baselines.people(db, project_id, items), baselines.best_rule(items)]
-        beside += [
-            baselines.chance(items, circular=each) for each in sorted({row.kind.circular for row in rows})
-        ]
-    aside = 0 if release else _set_aside(papers, pooled)
-    return Board(wanted, task, tasks, release, recording, items, rows, every_row, beside, aside)
+        references = [baselines.people(db, project_id, items), baselines.best_rule(items)]
+        for circular in sorted({row.kind.circular for row in rows}):
+            references.append(baselines.chance(items, circular=circular))
+    set_aside = 0 if release else _count_set_aside(runs, pooled)
+    return Board(wanted, task, tasks, release, recording, items, rows, every_row, references, set_aside)
 
 
 def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
@@ -128,52 +128,44 @@ def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
 
 
 def compare(row: BoardRow, other: BoardRow, items: BoardItems, among: Mask | None = None) -> Comparison:
-    own = (row.pool.times_counted > 0) & (other.pool.times_counted > 0) & (True if among is None else among)
-    own = own if own.any() else np.ones(len(items), bool)
-    return Comparison(
-        other.kind, paired_difference(row.pool.scores[own], other.pool.scores[own], items.clusters[own])
-    )
+    both = (row.pool.times_counted > 0) & (other.pool.times_counted > 0) & (True if among is None else among)
+    both = both if both.any() else np.ones(len(items), bool)
+    gap = paired_difference(row.pool.scores[both], other.pool.scores[both], items.clusters[both])
+    return Comparison(other.kind, gap)
 
 
-def _first_run(db: Session, project_id: str, tasks: Sequence[Task]) -> Task:
-    run = set(db.exec(select(Run.task).where(Run.project_id == project_id).distinct()))
-    return next((each for each in tasks if each.name in run), tasks[0])
+def _first_task_with_runs(db: Session, project_id: str, tasks: Sequence[Task]) -> Task:
+    names = set(db.exec(select(Run.task).where(Run.project_id == project_id).distinct()))
+    return next((each for each in tasks if each.name in names), tasks[0])
 
 
-def _chosen(db: Session, project_id: str, wanted: BoardFilter) -> tuple[Release | None, Recording | None]:
-    release, recording = db.get(Release, wanted.release), db.get(Recording, wanted.recording)
-    for noun, asked, found in (
-        ("release", wanted.release, release),
-        ("recording", wanted.recording, recording),
-    ):
-        if asked and (found is None or found.project_id != project_id):
-            raise NotFoundError(
-                f"There is no such {noun} in this project. Open the leaderboard from its tab."
-            )
-    return release, recording
+def _in_project(db: Session, project_id: str, table: type[_ProjectRow], row_id: str) -> _ProjectRow | None:
+    row = db.get(table, row_id)
+    if row_id and (row is None or row.project_id != project_id):
+        noun = table.__name__.lower()
+        raise NotFoundError(f"There is no such {noun} in this project. Open the leaderboard from its tab.")
+    return row
 
 
-def _shown(items: BoardItems, papers: Sequence[RunScores], wanted: BoardFilter) -> Mask:
+def _shown(items: BoardItems, runs: Sequence[RunScores], wanted: BoardFilter) -> Mask:
     shown: Mask = items.recording_ids == wanted.recording if wanted.recording else np.ones(len(items), bool)
     if wanted.hard_by:
         blind = (wanted.hard_by, str(BLIND), False)
-        own = [
-            each.marks for each in papers if (each.run.model, each.run.setting, each.run.circular) == blind
-        ]
-        shown &= np.any([marks == Mark.WRONG for marks in own], axis=0)
+        blind_runs = [each for each in runs if (each.run.model, each.run.setting, each.run.circular) == blind]
+        shown &= np.any([each.marks == Mark.WRONG for each in blind_runs], axis=0)
     return shown
 
 
-def _set_aside(papers: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
-    """Runs that later ones have wholly replaced are of no more concern."""
+def _count_set_aside(runs: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
+    """Count the answered revisions that are not on the board, ignoring runs that were wholly replaced."""
     used = {each.run.id for pool in pooled for each in pool.used}
     listed = {pool.kind for pool in pooled if pool.used}
-    others = [each.others for each in papers if each.run.id in used or RowKey.of(each.run) not in listed]
-    return len(np.unique(np.concatenate(others))) if others else 0
+    relevant = [each for each in runs if each.run.id in used or RowKey.of(each.run) not in listed]
+    return len(np.unique(np.concatenate([each.other_revisions for each in relevant]))) if relevant else 0
 
 
 def _rows(
-    pooled: Sequence[PooledRuns], measured: Sequence[TaskMetrics], items: BoardItems, filters: set[str]
+    pooled: Sequence[PooledRuns], measured: Sequence[TaskMetrics], items: BoardItems, filter_models: set[str]
 ) -> list[BoardRow]:
     writers = {bare_id(name) for name in set(items.writers) if name}
     prompts = {pool.kind.prompt_version for pool in pooled} - {""}
@@ -183,12 +175,12 @@ def _rows(
             baselines.cells_of(items, pool.scores, pool.times_counted > 0),
             _details(pool, name_prompt=len(prompts) > 1),
             pool.kind.model in writers,
-            pool.kind.model in filters,
-            own,
+            pool.kind.model in filter_models,
+            task_metrics,
         )
-        for pool, own in zip(pooled, measured, strict=True)
+        for pool, task_metrics in zip(pooled, measured, strict=True)
     ]
-    rows.sort(key=_place)
+    rows.sort(key=_sort_key)
     complete = {row.kind: row for row in rows if row.pool.complete}
     for _, section in groupby(complete.values(), lambda row: row.section):
         _rank(list(section), items)
@@ -211,9 +203,9 @@ def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
     )
 
 
-def _place(row: BoardRow) -> tuple[object, ...]:
+def _sort_key(row: BoardRow) -> tuple[object, ...]:
     kind = row.kind
-    section = kind.circular, _MAIN_SETTINGS.get(kind.setting, len(TITLES)), kind.setting
+    section = kind.circular, _CONDITION_ORDER.get(kind.setting, len(TITLES)), kind.setting
     return *section, not row.pool.complete, -round(row.overall.value, 9), kind
 
 
