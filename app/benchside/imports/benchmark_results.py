@@ -45,8 +45,8 @@ class ModelAnswers(NamedTuple):
 def store_uploads(
     db: Session, actor: Account, project_id: str, uploads: Sequence[tuple[str, bytes]]
 ) -> ImportReport:
-    """Of any task."""
-    own, published = [], []
+    """Store uploaded result files, whichever task they are of."""
+    own_files, benchmark_files = [], []
     for name, data in uploads:
         task, holds_questions = detection.detect_benchmark(data) or (None, False)
         if task and holds_questions:
@@ -54,10 +54,11 @@ def store_uploads(
                 f"{name} holds questions of {task.title}, not results. Give it to `benchside import`."
             )
         if task:
-            published.append(BenchmarkResultsFile(task, Path(name), data))
+            benchmark_files.append(BenchmarkResultsFile(task, Path(name), data))
         else:
-            own.append(results.read_results_file(data, name))
-    first, second = results.store(db, actor, project_id, own), store(db, actor, project_id, published)
+            own_files.append(results.read_results_file(data, name))
+    first = results.store(db, actor, project_id, own_files)
+    second = store(db, actor, project_id, benchmark_files)
     return ImportReport(first.news + second.news, first.warnings + second.warnings)
 
 
@@ -69,11 +70,11 @@ def store(
     model: str | None = None,
 ) -> ImportReport:
     report = ImportReport()
-    for paper in read(db, project_id, files, model, report.warnings):
-        if not find_run(db, project_id, paper):
-            run = add_run(db, project_id, paper)
-            waiting = ", which await `benchside judge`" if paper.task.judged and not run.judge else ""
-            report.news.append(f"{counted(len(paper.answers), 'answer')} by {paper.model}{waiting}")
+    for given in read(db, project_id, files, model, report.warnings):
+        if not find_run(db, project_id, given):
+            run = add_run(db, project_id, given)
+            waiting = ", which await `benchside judge`" if given.task.judged and not run.judge else ""
+            report.news.append(f"{counted(len(given.answers), 'answer')} by {given.model}{waiting}")
     if report.news:
         activity.log(db, actor, project_id, "imported results")
     return report
@@ -86,14 +87,12 @@ def read(
     model: str | None,
     warnings: list[str],
 ) -> list[ModelAnswers]:
-    """Judged ones first. Rows that match no question are named, and left out."""
+    """Judged answers come first. Rows that match no question are named in `warnings`, and left out."""
     ids = [each.id for each in recordings.of_project(db, project_id)]
-    papers: dict[tuple[bool, Benchmark, str], dict[str, BenchmarkAnswer]] = defaultdict(dict)
+    by_model: dict[tuple[bool, Benchmark, str], dict[str, BenchmarkAnswer]] = defaultdict(dict)
     # Only open answers come with the exact wording that they were given to.
-    known = {
-        task: stored.problems_of(db, task, ids, first=not task.judged)
-        for task in {each.task for each in files}
-    }
+    tasks = {each.task for each in files}
+    known = {task: stored.problems_of(db, task, ids, first=not task.judged) for task in tasks}
     for task, path, data in files:
         if not known[task]:
             raise InputError(
@@ -106,36 +105,36 @@ def read(
             raise InputError(
                 f"{path}: no row shows a question that is here. Import those that it was run on."
             )
-        if left := [f"row {number}" for number, each in enumerate(rows, 1) if not each.problem.id]:
-            warnings.append(
-                f"{path}: left out {counted(len(left), 'row')} that match no question: {short_list(left)}."
-            )
+        if skipped := [f"row {number}" for number, each in enumerate(rows, 1) if not each.problem.id]:
+            how_many = counted(len(skipped), "row")
+            warnings.append(f"{path}: left out {how_many} that match no question: {short_list(skipped)}.")
         name = checked_name(model or task.model_from_path(path))
         judged = any(each.verdict for each in rows)
-        own = papers[judged, task, name]
-        if own.keys() & matched.keys():
+        answers = by_model[judged, task, name]
+        if answers.keys() & matched.keys():
             raise InputError(
                 f"{path} and another file both hold answers by {name}. Import each with its --model."
             )
-        own |= matched
+        answers |= matched
     return [
-        ModelAnswers(task, name, papers[judged, task, name])
-        for judged, task, name in sorted(papers, key=lambda key: not key[0])
+        ModelAnswers(task, name, by_model[judged, task, name])
+        for judged, task, name in sorted(by_model, key=lambda key: not key[0])
     ]
 
 
 def find_run(
-    db: Session, project_id: str, paper: ModelAnswers, judges: Collection[str] | None = None
+    db: Session, project_id: str, given: ModelAnswers, judges: Collection[str] | None = None
 ) -> Run | None:
-    """One that has these answers already: that of an earlier import, or the one that wrote the files."""
-
-    query = select(Run).where(Run.project_id == project_id, Run.task == paper.task.name)
-    problems = {id_: each.problem for id_, each in paper.answers.items()}
+    """Find a run that has these answers already: an earlier import, or the run that wrote the files."""
+    query = select(Run).where(Run.project_id == project_id, Run.task == given.task.name)
+    problems = {id_: each.problem for id_, each in given.answers.items()}
     for run in db.exec(query.order_by(col(Run.created_at).desc())).all():
-        is_its = paper.model == run.model or (run.provider and paper.model.startswith(tidy_name(run.model)))
-        if is_its and (judges is None or run.judge in judges):
+        same_model = given.model == run.model or (
+            run.provider and given.model.startswith(tidy_name(run.model))
+        )
+        if same_model and (judges is None or run.judge in judges):
             known = stored.of_run(db, run, problems)
-            if all(_is_stored(paper.task, new, known.get(id_)) for id_, new in paper.answers.items()):
+            if all(_is_stored(given.task, new, known.get(id_)) for id_, new in given.answers.items()):
                 return run
     return None
 
@@ -151,24 +150,24 @@ def _is_stored(task: Benchmark, new: BenchmarkAnswer, old: BenchmarkAnswer | Non
     return new.verdict is None or (old.verdict is not None and old.verdict.reason == new.verdict.reason)
 
 
-def add_run(db: Session, project_id: str, paper: ModelAnswers) -> Run:
-    task, judged = paper.task, any(each.verdict for each in paper.answers.values())
+def add_run(db: Session, project_id: str, given: ModelAnswers) -> Run:
+    task, judged = given.task, any(each.verdict for each in given.answers.values())
     run = Run(
         project_id=project_id,
         task=task.name,
         provider="",
-        model=paper.model,
+        model=given.model,
         setting=str(task.default_condition),
         judge=UNNAMED_JUDGE if judged else "",
     )
     insert(db, run)
-    responses = [_response(run, task, *each) for each in paper.answers.items()]
+    responses = [_response(run, task, *each) for each in given.answers.items()]
     db.exec(insert_into(ModelResponse).execution_options(render_nulls=True), params=responses)
     db.add_all(
         Judgement(
             response_id=response["id"], verdict=verdict.word, score=verdict.score, reason=verdict.reason
         )
-        for response, answer in zip(responses, paper.answers.values(), strict=True)
+        for response, answer in zip(responses, given.answers.values(), strict=True)
         if (verdict := answer.verdict)
     )
     packed_responses.refresh(db, run)
@@ -177,7 +176,6 @@ def add_run(db: Session, project_id: str, paper: ModelAnswers) -> Run:
 
 def _response(run: Run, task: Benchmark, revision_id: str, answer: BenchmarkAnswer) -> dict[str, Any]:
     choices, correct = task.form(answer.problem.options, answer.problem.key)
-
     return {
         "id": new_id(),
         "run_id": run.id,

@@ -25,7 +25,7 @@ from benchside.tasks.registry import TASKS
 
 
 def project_for(db: Session, dataset: Dataset, name: str | None) -> Project:
-    """That named, else the first called after the benchmark that holds no other version of it."""
+    """Return the named project, or else the first named after the benchmark that holds no other version."""
     for number in count(1):
         project = projects.get_or_create(db, name or dataset.title + (f" ({number})" if number > 1 else ""))
         if not (clash := next(_clashes(db, project, dataset), None)):
@@ -39,29 +39,23 @@ def project_for(db: Session, dataset: Dataset, name: str | None) -> Project:
 
 
 def projects_with(db: Session, task: str) -> Sequence[Project]:
-    holders = select(Recording.project_id).join(Item).where(Item.task == task)
-    return db.exec(
-        select(Project).where(col(Project.id).in_(holders)).order_by(col(Project.created_at))
-    ).all()
+    project_ids = select(Recording.project_id).join(Item).where(Item.task == task)
+    query = select(Project).where(col(Project.id).in_(project_ids))
+    return db.exec(query.order_by(col(Project.created_at))).all()
 
 
 def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
-    """All but the videos. It says what was new, and repeating it undoes nobody's edits."""
-    bundles = [
-        _bundle(dataset, name) for name in dataset.names if name in dataset.transcripts | dataset.timelines
-    ]
-    holders = {name: recordings.get_or_create(db, project.id, name) for name in dataset.names}
+    """Store all but the videos, and say what was new. Repeating it undoes nobody's edits."""
+    documented = dataset.transcripts | dataset.timelines
+    bundles = [_bundle(dataset, name) for name in dataset.names if name in documented]
+    by_name = {name: recordings.get_or_create(db, project.id, name) for name in dataset.names}
     for name, duration in dataset.durations.items():
-        holders[name].duration = holders[name].duration or duration
+        by_name[name].duration = by_name[name].duration or duration
     described = sum(bool(imports.store(db, project.id, bundle)) for bundle in bundles)
-    ids = (
-        select(Item.task, Item.group, Item.annotation_id)
-        .join(Recording)
-        .where(Recording.project_id == project.id)
-    )
-    known = set(map(tuple, db.exec(ids)))
+    keys = select(Item.task, Item.group, Item.annotation_id).join(Recording)
+    known = set(map(tuple, db.exec(keys.where(Recording.project_id == project.id))))
     new = [
-        _rows(holders[each.video], task, each)
+        _item_and_revision(by_name[each.video], task, each)
         for task, problems in dataset.problems.items()
         for each in problems
         if (task, each.group, each.id) not in known
@@ -70,7 +64,7 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
         db.add_all(rows)
         db.flush()
     if new:
-        for recording in holders.values():
+        for recording in by_name.values():
             findings.recheck(db, recording)
     if new or described:
         activity.log(db, None, project.id, "imported files")
@@ -82,14 +76,14 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
 
 
 def caveats(dataset: Dataset) -> list[str]:
-    every = (each for problems in dataset.problems.values() for each in problems)
-    return [f"Question {each.id}: {each.caveat}" for each in every if each.caveat]
+    questions = (each for problems in dataset.problems.values() for each in problems)
+    return [f"Question {each.id}: {each.caveat}" for each in questions if each.caveat]
 
 
 def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[BenchmarkQuestion]:
-    """What the project first had otherwise, or has besides about one of these videos."""
+    """Yield the project's questions that the dataset words differently, or has dropped from its videos."""
 
-    def gist(problem: BenchmarkQuestion) -> tuple[object, ...]:
+    def comparable(problem: BenchmarkQuestion) -> tuple[object, ...]:
         return tidy_name(problem.video), problem.question, problem.options, problem.key, problem.position
 
     ids = [each.id for each in recordings.of_project(db, project.id)]
@@ -97,9 +91,9 @@ def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[Benchm
         new = {(each.group, each.id): each for each in problems}
         videos = {tidy_name(each.video) for each in problems}
         for old in problems_of(db, TASKS[task], ids, first=True).values():
-            twin = new.get((old.group, old.id))
-            differs = twin is not None and gist(twin) != gist(old)
-            is_dropped = twin is None and old.video in videos
+            counterpart = new.get((old.group, old.id))
+            differs = counterpart is not None and comparable(counterpart) != comparable(old)
+            is_dropped = counterpart is None and old.video in videos
             if differs or is_dropped:
                 yield old
 
@@ -114,7 +108,7 @@ def _bundle(dataset: Dataset, name: str) -> Bundle:
     )
 
 
-def _rows(recording: Recording, task: str, problem: BenchmarkQuestion) -> tuple[Item, Revision]:
+def _item_and_revision(recording: Recording, task: str, problem: BenchmarkQuestion) -> tuple[Item, Revision]:
     item = Item(
         recording_id=recording.id,
         annotation_id=problem.id,

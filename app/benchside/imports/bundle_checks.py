@@ -15,7 +15,7 @@ from benchside.formats.lines import TranscriptLine
 from benchside.formats.rttm import Turn
 from benchside.imports import items
 from benchside.imports.bundles import Bundle
-from benchside.imports.digests import came_before
+from benchside.imports.digests import was_imported
 from benchside.projects.labels import current_names, refuse_reserved
 from benchside.recordings import service as recordings
 from benchside.timeline import entries, scenes
@@ -47,33 +47,33 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
 
 
 def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
-    """What looks wrong, or is passed over, without stopping the import."""
-    recording, found = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
+    """List what looks wrong, or is passed over, without stopping the import."""
+    recording, messages = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
     spare = bundle.spare_transcript
     if spare and lines_for(recording, bundle) is not spare:
         kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])
         if [line.text for line in kept] != [line.text for line in spare]:
-            found.append(f"“{bundle.name}” has a transcript, so the one in the file of spans is not used.")
+            messages.append(f"“{bundle.name}” has a transcript, so the one in the file of spans is not used.")
     ends = [line.end for line in lines_for(recording, bundle)] + [span.end for span in bundle.spans or []]
     length = recording.duration if recording and recording.media_ready else None
     if length and max(ends, default=0) > length + _OVERRUN_SECONDS:
-        found.append(
+        messages.append(
             f"The times run to {clock(max(ends))}, but “{bundle.name}” lasts {clock(length)}. "
             "Check the recording, and the unit of time."
         )
-    return found
+    return messages
 
 
 def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
-    """What storing would change beyond adding to the recording."""
+    """Say what storing the bundle would change, beyond adding to the recording."""
     if new := sorted(bundle.labels - set(current_names(db, project_id))):
         yield f"The project's labels will gain {', '.join(new)}."
     recording = recordings.named(db, project_id, bundle.name)
     if recording is None:
         return
     lines = lines_for(recording, bundle)
-    is_new = lines and not came_before(recording, "transcript", transcripts.comparable(lines))
-    if recording.transcript_version and is_new and differs(db, recording, lines, bundle.turns):
+    is_new = lines and not was_imported(recording, "transcript", transcripts.comparable(lines))
+    if recording.transcript_version and is_new and transcript_differs(db, recording, lines, bundle.turns):
         yield "This replaces the present transcript, which can be restored in Details. Spans carry over."
     if known := len({span.id for span in bundle.spans or []} & placement.known_ids(db, recording)):
         yield f"“{bundle.name}” already has {known:,} of these spans, and keeps them as they are there."
@@ -85,24 +85,21 @@ def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
 
 def lines_for(recording: Recording | None, bundle: Bundle) -> list[TranscriptLine]:
     """A file of spans gives its transcript only to a recording that would otherwise have none."""
-    has_one = recording and (recording.transcript_version or recording.transcribed_until)
-    return bundle.transcript or (None if has_one else bundle.spare_transcript) or []
+    has_transcript = recording and (recording.transcript_version or recording.transcribed_until)
+    return bundle.transcript or (None if has_transcript else bundle.spare_transcript) or []
 
 
-def differs(db: Session, recording: Recording, lines: list[TranscriptLine], turns: list[Turn] | None) -> bool:
+def transcript_differs(
+    db: Session, recording: Recording, lines: list[TranscriptLine], turns: list[Turn] | None
+) -> bool:
     stored = transcripts.lines_of(db, recording.id)
-    if turns:  # which change the speakers and split the lines, so only the words can be compared
+    if turns:  # Turns change the speakers and split the lines, so only the words can be compared.
         return " ".join(line.text for line in stored) != " ".join(line.text for line in lines)
     return transcripts.comparable(stored) != transcripts.comparable(lines)
 
 
 def _timeline_warnings(bundle: Bundle) -> list[str]:
     timeline = bundle.timeline or []
-    faults = [
-        f"Timeline: {finding.message}"
-        for finding in check_timeline(sorted_by_start(timeline))
-        if finding.is_fault
-    ]
-    if timeline == sorted_by_start(timeline):
-        return faults
-    return ["The timeline was out of order, and is now sorted.", *faults]
+    ordered = sorted_by_start(timeline)
+    faults = [f"Timeline: {issue.message}" for issue in check_timeline(ordered) if issue.is_fault]
+    return faults if timeline == ordered else ["The timeline was out of order, and is now sorted.", *faults]

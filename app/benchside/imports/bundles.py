@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PureWindowsPath
 
 from benchside.formats.clip_states import StateRow
-from benchside.formats.interview import INTERVIEW_FILE_NAME as INTERVIEW_FILE
-from benchside.formats.interview import Interview
+from benchside.formats.interview import INTERVIEW_FILE_NAME, Interview
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
@@ -21,22 +20,20 @@ METADATA_FILE = "item_metadata.json"
 
 ANNOTATIONS = (
     "label_annotations.json",
-    INTERVIEW_FILE,
+    INTERVIEW_FILE_NAME,
     "*_segments.json",
     "inferred_states.json",
     "ground_truth_actions.json",
 )
-NAMELESS = ("vqa.json", METADATA_FILE, *ANNOTATIONS)  # these are named after their folder
+STANDARD_NAMES = ("vqa.json", METADATA_FILE, *ANNOTATIONS)  # a recording is named after their folder
 
 
 @dataclass
 class Bundle:
-    """All that was found for one recording."""
-
     name: str
     media: list[Path] = field(default_factory=list)
     transcript: list[TranscriptLine] | None = None
-    spare_transcript: list[TranscriptLine] | None = None  # from a file of spans; for want of any other
+    spare_transcript: list[TranscriptLine] | None = None  # from a file of spans; used if there is no other
     turns: list[Turn] | None = None
     spans: list[LabelledSpan] | None = None
     interview: Interview | None = None
@@ -52,30 +49,29 @@ class Bundle:
 
     @property
     def experiment_named(self) -> str | None:
-        # This kind of path takes both slashes.
+        # A Windows path accepts both kinds of slash.
         return tidy_name(PureWindowsPath(self.interview.reference_video).stem) if self.interview else None
 
     @property
     def labels(self) -> set[str]:
         return {name for span in self.spans or [] for name in span.labels}
 
-    def take(self, document: Document) -> None:
-        for place, content in document.parts.items():
-            setattr(self, place, content)
+    def add_document(self, document: Document) -> None:
+        for attribute, content in document.parts.items():
+            setattr(self, attribute, content)
 
 
 def split_interview(bundle: Bundle) -> list[Bundle]:
     """An interview's file may come with its experiment's files, or be named after their folder."""
     experiment = bundle.experiment_named
     if experiment and (experiment == bundle.name or bundle.spans or bundle.items):
-        interview = Bundle(
-            tidy_name(f"{bundle.name}_interview"), interview=bundle.interview, experiment=bundle.name
-        )
+        name = tidy_name(f"{bundle.name}_interview")
+        interview = Bundle(name, interview=bundle.interview, experiment=bundle.name)
         bundle.interview = None
         return [bundle, interview]
     bundle.experiment = experiment
     return [bundle]
 
 
-def named_after(path: PurePath) -> str:
+def recording_name_from(path: PurePath) -> str:
     return path.stem.removesuffix("_transcript").removesuffix("_segments").removesuffix("_spans")

@@ -1,4 +1,4 @@
-"""Telling what a file brings anew from what it brought before, and people may have changed since."""
+"""Telling what is new in a file from what was imported before, which people may have edited since."""
 
 from hashlib import sha256
 
@@ -8,7 +8,7 @@ from benchside.db.tables import Recording
 
 
 def has_changed(recording: Recording, part: str, content: object) -> bool:
-    """Note `content` as that part's last import, and say whether the one before it differed."""
+    """Record `content` as that part's last import, and return whether it differs from the one before."""
     digest = _digest(content)
     if recording.imported.get(part) == digest:
         return False
@@ -16,13 +16,13 @@ def has_changed(recording: Recording, part: str, content: object) -> bool:
     return True
 
 
-def is_first(recording: Recording, part: str, content: object) -> bool:
-    """The same, but against every import of that part."""
+def is_first_import(recording: Recording, part: str, content: object) -> bool:
+    """Record `content`, and return whether that part has never been imported with it."""
     return has_changed(recording, f"{part}:{_digest(content)}", True)
 
 
-def came_before(recording: Recording, part: str, content: object) -> bool:
-    """Whether `is_first` has seen it. Nothing is noted."""
+def was_imported(recording: Recording, part: str, content: object) -> bool:
+    """Return whether `is_first` has seen this content, without recording it."""
     return f"{part}:{_digest(content)}" in recording.imported
 
 

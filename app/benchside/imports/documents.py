@@ -14,7 +14,7 @@ from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript_document
 from benchside.formats.vqa import read_vqa
 
-# Each kind's place in a bundle, and its reader.
+# For each kind, the attribute of a bundle that it fills, and its reader.
 _READERS: dict[DocumentKind, tuple[str, Callable[[bytes, str], object]]] = {
     DocumentKind.SPEAKERS: ("turns", read_rttm),
     DocumentKind.INTERVIEW: ("interview", read_interview),
@@ -28,7 +28,7 @@ _READERS: dict[DocumentKind, tuple[str, Callable[[bytes, str], object]]] = {
 
 @dataclass(frozen=True)
 class Document:
-    """`parts` go by their places in a bundle. A kind that no bundle holds has none."""
+    """`parts` is keyed by the attributes of a bundle. It is empty for a kind that no bundle holds."""
 
     name: str
     kind: DocumentKind
@@ -40,14 +40,14 @@ class Document:
 def read_document(data: bytes, name: str) -> Document:
     kind = detect_kind(data, name)
     if kind in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
-        talk = read_transcript_document(data, name)
-        if talk.spans is None:
-            return Document(name, DocumentKind.TRANSCRIPT, talk.form, {"transcript": talk.lines}, talk.notes)
-        parts = {"spans": talk.spans, "spare_transcript": talk.lines}
-        return Document(name, DocumentKind.LABELS, talk.form, parts, talk.notes)
+        parsed = read_transcript_document(data, name)
+        if parsed.spans is None:
+            transcript = {"transcript": parsed.lines}
+            return Document(name, DocumentKind.TRANSCRIPT, parsed.form, transcript, parsed.notes)
+        parts = {"spans": parsed.spans, "spare_transcript": parsed.lines}
+        return Document(name, DocumentKind.LABELS, parsed.form, parts, parsed.notes)
     if kind not in _READERS:
         return Document(name, kind, "JSON", {})
-    place, reader = _READERS[kind]
-    return Document(
-        name, kind, "RTTM" if kind == DocumentKind.SPEAKERS else "JSON", {place: reader(data, name)}
-    )
+    attribute, reader = _READERS[kind]
+    form = "RTTM" if kind == DocumentKind.SPEAKERS else "JSON"
+    return Document(name, kind, form, {attribute: reader(data, name)})

@@ -8,10 +8,7 @@ from benchside.core.text import decode
 from benchside.formats.document_kinds import HEAD_BYTES, DocumentKind, is_text
 from benchside.formats.files import read_file
 from benchside.formats.results_name import RESULTS_GLOB, ResultsName
-from benchside.imports.bundles import (
-    ANNOTATIONS,
-    Bundle,
-)
+from benchside.imports.bundles import ANNOTATIONS, Bundle
 from benchside.imports.results import read_results_file
 from benchside.imports.sources import MEDIA, ImportSource, by_kind, documents_at, read_into, sources_of
 from benchside.recordings.service import tidy_name
@@ -28,14 +25,14 @@ def recording_folders(path: Path) -> list[Path]:
 
 
 def read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
-    """The folder's recording, and then the interview about it if the folder holds that too."""
-    own_name = folder.resolve().name
-    bundle = Bundle(tidy_name(name or own_name))
+    """Read the folder's recording, and then the interview about it if the folder holds that too."""
+    folder_name = folder.resolve().name
+    bundle = Bundle(tidy_name(name or folder_name))
     files = documents_at(list(matching(folder, *FOLDER_CONTENTS)))
-    theirs = _interview_sources(sources_of(files, join=False), own_name)
-    taken = {path for source in theirs for path in source.paths}
-    sources = sources_of({path: each for path, each in files.items() if path not in taken}, join)
-    used = [_own_source(alike, own_name) for alike in by_kind(sources).values()]
+    interview_sources = _interview_sources(sources_of(files, join=False), folder_name)
+    interview_paths = {path for source in interview_sources for path in source.paths}
+    sources = sources_of({path: each for path, each in files.items() if path not in interview_paths}, join)
+    used = [_recording_source(same_kind, folder_name) for same_kind in by_kind(sources).values()]
     for source in used:
         read_into(bundle, source)
     goals = [path for path in matching(folder, "goal/*") if is_text(read_file(path, HEAD_BYTES))]
@@ -44,15 +41,15 @@ def read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
     bundle.results = [
         read_results_file(read_file(path), str(path), bundle.name, optional=True) for path in results
     ]
-    read = {*goals, *results, *(path for source in (*used, *theirs) for path in source.paths)}
+    imported = {*goals, *results, *(path for source in (*used, *interview_sources) for path in source.paths)}
     present = matching(folder, "videos/*", "transcripts/*", "annotations/*", "goal/*", RESULTS_GLOB)
-    bundle.warnings += [f"Not imported: {path}" for path in present if path not in read]
-    if not theirs:
+    bundle.warnings += [f"Not imported: {path}" for path in present if path not in imported]
+    if not interview_sources:
         bundle.experiment = bundle.experiment_named
         return [bundle]
-    named = (source.name for source in theirs if source.kind != DocumentKind.INTERVIEW)
+    named = (source.name for source in interview_sources if source.kind != DocumentKind.INTERVIEW)
     interview = Bundle(tidy_name(next(named, f"{bundle.name}_interview")), experiment=bundle.name)
-    for source in theirs:
+    for source in interview_sources:
         read_into(interview, source)
     return [bundle, interview]
 
@@ -65,34 +62,33 @@ def matching(folder: Path, *patterns: str) -> Iterator[Path]:
                 yield path
 
 
-def _interview_sources(sources: list[ImportSource], own_name: str) -> list[ImportSource]:
-    """What an experiment's folder holds of an interview. Nothing, if the folder is the interview's own."""
+def _interview_sources(sources: list[ImportSource], folder_name: str) -> list[ImportSource]:
+    """Pick an interview's files out of an experiment's folder. In the interview's own, pick none."""
     annotations = next((source for source in sources if source.kind == DocumentKind.INTERVIEW), None)
     if annotations is None:
         return []
-    probe = Bundle(own_name)
+    probe = Bundle(folder_name)
     read_into(probe, annotations)
     experiment = probe.experiment_named
     of_experiment = (
         each.kind in (DocumentKind.LABELS, DocumentKind.VQA) or each.name == experiment for each in sources
     )
-    if own_name != experiment and not any(of_experiment):
+    if folder_name != experiment and not any(of_experiment):
         return []
-    theirs = []
+    interview_sources = []
     for kind in (MEDIA, DocumentKind.TRANSCRIPT):
-        alike = [source for source in sources if source.kind == kind]
-        others = [source for source in alike if source.name not in (own_name, experiment)]
-        called_so = [source for source in others if "interview" in source.name.lower()]
-        if len(found := called_so or (others if len(others) < len(alike) else [])) == 1:
-            theirs += found
-    return [*theirs, annotations]
+        same_kind = [source for source in sources if source.kind == kind]
+        others = [source for source in same_kind if source.name not in (folder_name, experiment)]
+        named_interview = [source for source in others if "interview" in source.name.lower()]
+        if len(found := named_interview or (others if len(others) < len(same_kind) else [])) == 1:
+            interview_sources += found
+    return [*interview_sources, annotations]
 
 
-def _own_source(alike: list[ImportSource], name: str) -> ImportSource:
-    """A folder may also hold an interview's video and transcript. Its own are named after it."""
-    own = alike if len(alike) == 1 else [source for source in alike if source.name == name]
-    if not own:
-        raise InputError(
-            f"{alike[0].paths[0].parent}: holds several files, and none is named after “{name}”."
-        )
-    return own[0]
+def _recording_source(same_kind: list[ImportSource], name: str) -> ImportSource:
+    """A folder may also hold an interview's video and transcript. The recording's are named after it."""
+    named = same_kind if len(same_kind) == 1 else [source for source in same_kind if source.name == name]
+    if not named:
+        folder = same_kind[0].paths[0].parent
+        raise InputError(f"{folder}: holds several files, and none is named after “{name}”.")
+    return named[0]

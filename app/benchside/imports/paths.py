@@ -30,10 +30,8 @@ def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool =
     try:
         folders = [folder for path in paths if path.is_dir() for folder in recording_folders(path)]
         groups = [read_folder(folder, name, join) for folder in folders]
-        loose = _read_loose(
-            sources_of(documents_at([path for path in paths if not path.is_dir()]), join), name
-        )
-        groups += [split_interview(bundle) for bundle in loose]
+        files = documents_at([path for path in paths if not path.is_dir()])
+        groups += [split_interview(bundle) for bundle in _read_files(sources_of(files, join), name)]
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from error
     if name and len(groups) > 1:
@@ -41,27 +39,27 @@ def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool =
     return [bundle for group in groups for bundle in group]
 
 
-def take_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], list[ParsedResults]]:
-    """The other paths, and the result files that come without their recording's folder."""
-    others, found = [], []
+def split_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], list[ParsedResults]]:
+    """Separate the result files that come without their recording's folder from the other paths."""
+    others, results = [], []
     try:
         for path in paths:
             if not path.is_dir():
-                own = [path] if path.match(RESULTS_GLOB) or _are_results(path) else []
+                files = [path] if path.match(RESULTS_GLOB) or _is_results_file(path) else []
             elif any(matching(path, *FOLDER_CONTENTS, *(f"*/{each}" for each in FOLDER_CONTENTS))):
-                own = []
+                files = []
             else:
-                own = list(matching(path, RESULTS_GLOB, f"*/{RESULTS_GLOB}"))
-            for each in own:
-                found.append(read_results_file(read_file(each), str(each), name and tidy_name(name)))
-            if not own:
+                files = list(matching(path, RESULTS_GLOB, f"*/{RESULTS_GLOB}"))
+            for each in files:
+                results.append(read_results_file(read_file(each), str(each), name and tidy_name(name)))
+            if not files:
                 others.append(path)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from error
-    return others, found
+    return others, results
 
 
-def _read_loose(sources: list[ImportSource], name: str | None) -> list[Bundle]:
+def _read_files(sources: list[ImportSource], name: str | None) -> list[Bundle]:
     """Files of different kinds make one recording. Several of a kind are matched up by name."""
     together = len(by_kind(sources)) == len(sources)
     bundles: dict[str, Bundle] = {}
@@ -79,10 +77,8 @@ def _read_loose(sources: list[ImportSource], name: str | None) -> list[Bundle]:
     return list(bundles.values())
 
 
-def _are_results(path: Path) -> bool:
-    """A long transcript is not parsed just to learn that it is none."""
+def _is_results_file(path: Path) -> bool:
+    """The search comes first, so that a long transcript is not parsed only to be ruled out."""
     data = read_file(path) if holds_document(path) else b""
-    return (
-        bool(_RESULTS_KEY.search(data.replace(b"\0", b"")))
-        and detect_kind(data, str(path)) == DocumentKind.RESULTS
-    )
+    has_key = bool(_RESULTS_KEY.search(data.replace(b"\0", b"")))
+    return has_key and detect_kind(data, str(path)) == DocumentKind.RESULTS

@@ -37,8 +37,8 @@ class PreviewSection:
     @property
     def facts(self) -> list[str]:
         times = [each.times for each in self.samples if each.times]
-        reach = [f"{clock(min(times)[0])} to {clock(max(end for _, end in times))}"] if times else []
-        return [counted(len(self.samples), self.noun), *reach, *self.details]
+        extent = [f"{clock(min(times)[0])} to {clock(max(end for _, end in times))}"] if times else []
+        return [counted(len(self.samples), self.noun), *extent, *self.details]
 
     @property
     def tags(self) -> list[tuple[str, int]]:
@@ -46,7 +46,7 @@ class PreviewSection:
 
 
 def sections_of(document: Document) -> list[PreviewSection]:
-    return [_PARTS[place](content) for place, content in document.parts.items() if content or place != _SPARE]
+    return [_PARTS[part](content) for part, content in document.parts.items() if content or part != _SPARE]
 
 
 def _transcript(lines: list[TranscriptLine]) -> PreviewSection:
@@ -69,21 +69,18 @@ def _turns(turns: list[Turn]) -> PreviewSection:
 def _interview(interview: Interview) -> PreviewSection:
     samples = [PreviewRow(passage.reference, [], passage.text) for passage in interview.passages]
     highlights = counted(sum(len(passage.highlights) for passage in interview.passages), "highlight")
-    return PreviewSection(
-        "Interview", "passage", samples, details=[highlights, f"about {interview.reference_video}"]
-    )
+    details = [highlights, f"about {interview.reference_video}"]
+    return PreviewSection("Interview", "passage", samples, details=details)
 
 
 def _scenes(rows: list[SceneRow]) -> PreviewSection:
-    return PreviewSection(
-        "Scenes", "scene", [PreviewRow((row.start, row.end), [], row.activity) for row in rows]
-    )
+    samples = [PreviewRow((row.start, row.end), [], row.activity) for row in rows]
+    return PreviewSection("Scenes", "scene", samples)
 
 
 def _states(rows: list[StateRow]) -> PreviewSection:
-    return PreviewSection(
-        "Clip states", "clip", [PreviewRow((row.start, row.end), [], row.summary) for row in rows]
-    )
+    samples = [PreviewRow((row.start, row.end), [], row.summary) for row in rows]
+    return PreviewSection("Clip states", "clip", samples)
 
 
 def _timeline(entries: list[Entry]) -> PreviewSection:
@@ -93,19 +90,15 @@ def _timeline(entries: list[Entry]) -> PreviewSection:
 
 
 def _items(items: list[VqaItem]) -> PreviewSection:
-    return PreviewSection(
-        "Questions", "item", [PreviewRow(None, [item.stage], item.question) for item in items], "Stages"
-    )
+    samples = [PreviewRow(None, [item.stage], item.question) for item in items]
+    return PreviewSection("Questions", "item", samples, "Stages")
 
 
 def _metadata(metadata: ItemMetadata) -> PreviewSection:
-    queries = metadata.queries | metadata.interview_queries
-    samples = [
-        PreviewRow((each.reference_start, each.reference_end), [], key) for key, each in queries.items()
-    ]
-    return PreviewSection(
-        "Times for questions", "moment", samples, details=[f"of {clock(metadata.duration)}"]
-    )
+    queries = (metadata.queries | metadata.interview_queries).items()
+    samples = [PreviewRow((each.reference_start, each.reference_end), [], key) for key, each in queries]
+    details = [f"of {clock(metadata.duration)}"]
+    return PreviewSection("Times for questions", "moment", samples, details=details)
 
 
 _SPARE = "spare_transcript"

@@ -22,47 +22,48 @@ class _RevisionText(NamedTuple):
 def match(
     db: Session, project_id: str, results: EvalResults, recording: str | None, path: str
 ) -> dict[int, str]:
-    """Revision ids by the rows' places. A file is of one recording: that named, else the best fit."""
-    fits = _fits(db, project_id, results, recording or normalise(results.dataset))
-    if not fits and not recording:
-        fits = _fits(db, project_id, results, None)
-    most = max(map(len, fits.values()), default=0)
-    best = [name for name, own in fits.items() if len(own) == most]
+    """Map row indexes to revision ids. A file is of one recording: the one named, or else the best fit."""
+    matches = _matches_by_recording(db, project_id, results, recording or normalise(results.dataset))
+    if not matches and not recording:
+        matches = _matches_by_recording(db, project_id, results, None)
+    most = max(map(len, matches.values()), default=0)
+    best = [name for name, rows in matches.items() if len(rows) == most]
     if len(best) > 1:
         raise InputError(
             f"{path} fits {' and '.join(sorted(best))} equally. Set its “dataset” to the recording's name."
         )
-    return fits[best[0]] if best else {}
+    return matches[best[0]] if best else {}
 
 
-def _fits(
+def _matches_by_recording(
     db: Session, project_id: str, results: EvalResults, recording: str | None
 ) -> dict[str, dict[int, str]]:
-    """For each recording. Of revisions that read alike, the latest is taken."""
-    wordings = _wordings(db, project_id, recording)
-    fits: dict[str, dict[int, str]] = defaultdict(dict)
-    for place, row in enumerate(results.rows):
-        for each in wordings.get(_shown(row.key, row.choices[row.correct_letter], row.choices.values()), []):
+    """Match the rows against each recording. Of revisions that read alike, the latest is taken."""
+    revisions = _revisions_by_key(db, project_id, recording)
+    matches: dict[str, dict[int, str]] = defaultdict(dict)
+    for index, row in enumerate(results.rows):
+        key = _match_key(row.key, row.choices[row.correct_letter], row.choices.values())
+        for each in revisions.get(key, []):
             if normalise(row.question) in ("", each.question):
-                fits[each.recording][place] = each.revision_id
-    return fits
+                matches[each.recording][index] = each.revision_id
+    return matches
 
 
-def _wordings(
+def _revisions_by_key(
     db: Session, project_id: str, recording: str | None
 ) -> dict[tuple[str, ...], list[_RevisionText]]:
-    about: list[Any] = [Recording.name, Item.annotation_id, Item.group]
-    said: list[Any] = [Revision.id, Revision.question, Revision.answer, Revision.distractors]
-    query = Select[Any](*about, *said).select_from(Revision).join(Item).join(Recording)
+    item_columns: list[Any] = [Recording.name, Item.annotation_id, Item.group]
+    revision_columns: list[Any] = [Revision.id, Revision.question, Revision.answer, Revision.distractors]
+    query = Select[Any](*item_columns, *revision_columns).select_from(Revision).join(Item).join(Recording)
     query = query.where(col(Recording.project_id) == project_id).order_by(col(Revision.number))
     if recording is not None:
         query = query.where(col(Recording.name) == recording)
-    wordings = defaultdict(list)
-    for name, annotation_id, group, revision_id, question, answer, wrong in db.execute(query):
-        shown = _shown(f"{annotation_id}:{group}", answer, [answer, *wrong])
-        wordings[shown].append(_RevisionText(name, revision_id, normalise(question)))
-    return wordings
+    revisions = defaultdict(list)
+    for name, annotation_id, group, revision_id, question, answer, distractors in db.execute(query):
+        key = _match_key(f"{annotation_id}:{group}", answer, [answer, *distractors])
+        revisions[key].append(_RevisionText(name, revision_id, normalise(question)))
+    return revisions
 
 
-def _shown(key: str, answer: str, options: Iterable[str]) -> tuple[str, ...]:
+def _match_key(key: str, answer: str, options: Iterable[str]) -> tuple[str, ...]:
     return key, normalise(answer), *sorted(map(normalise, options))

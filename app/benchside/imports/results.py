@@ -16,18 +16,18 @@ from benchside.core.text import normalise
 from benchside.core.wording import counted, short_list
 from benchside.db import insert
 from benchside.db.tables import Account, ModelResponse, Project, ResultsFile, Run, new_id
+from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard import packed_responses
-from benchside.evaluation.run_details import details_of
 from benchside.formats.eval_results import EvalResults, ResultRow, read_results, unknown_keys
 from benchside.formats.results_name import ResultsName, slug
 from benchside.imports.result_matches import match
 from benchside.projects import activity
 
-_MOST_TOKENS = 2**31 - 1
-# As Benchside, Gemini and OpenAI name them. Gemini counts thinking apart from the reply.
-_INPUT = ("input_tokens", "prompt_token_count", "prompt_tokens")
-_OUTPUT = ("output_tokens", "candidates_token_count", "completion_tokens")
-_THINKING = ("thoughts_token_count",)
+_MAX_TOKENS = 2**31 - 1
+# These are the names that Benchside, Gemini and OpenAI use. Gemini counts thinking apart from the reply.
+_INPUT_KEYS = ("input_tokens", "prompt_token_count", "prompt_tokens")
+_OUTPUT_KEYS = ("output_tokens", "candidates_token_count", "completion_tokens")
+_THINKING_KEYS = ("thoughts_token_count",)
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class ParsedResults:
     path: str
     name: ResultsName
     results: EvalResults
-    recording: str | None = None  # whose it is, where more than the file itself says so
-    optional: bool = False  # it only lay in a folder, so the rest is imported though it fits nothing
+    recording: str | None = None  # set if its folder, or the user, names the recording
+    optional: bool = False  # it was found in a folder, whose import goes on even if it matches nothing
 
 
 @dataclass
@@ -90,30 +90,30 @@ def store(
                 raise InputError(f"{file.path}: {reason}. Import the vqa.json that it was run on first.")
             report.warnings.append(f"Not imported: {file.path}, as {reason}.")
             continue
-        report.warnings += _unmatched(file, matches)
+        report.warnings += _unmatched_warning(file, matches)
         if run := _add_run(db, project_id, file, matches):
-            setting = ", ".join([file.name.setting.title.lower(), *details_of(run)])
-            report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({setting})")
+            details = ", ".join([file.name.setting.title.lower(), *details_of(run)])
+            report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({details})")
     if report.news:
         activity.log(db, actor, project_id, "imported results")
     return report
 
 
-def _unmatched(file: ParsedResults, matches: dict[int, str]) -> Iterator[str]:
+def _unmatched_warning(file: ParsedResults, matches: dict[int, str]) -> Iterator[str]:
     rows = enumerate(file.results.rows)
-    if left := [f"row {place + 1} ({normalise(row.key)})" for place, row in rows if place not in matches]:
+    if skipped := [f"row {index + 1} ({normalise(row.key)})" for index, row in rows if index not in matches]:
         yield (
-            f"{file.path}: left out {counted(len(left), 'row')} whose question, options and answer "
-            f"no item here has had: {short_list(left)}."
+            f"{file.path}: left out {counted(len(skipped), 'row')} whose question, options and answer "
+            f"no item here has had: {short_list(skipped)}."
         )
 
 
 def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[int, str]) -> Run | None:
-    name, rows = file.name, [file.results.rows[place] for place in matches]
+    name, rows = file.name, [file.results.rows[index] for index in matches]
     run = Run(
         project_id=project_id,
         provider="",
-        model=name.model if file.results.model.strip() else _known_as(db, project_id, name.model),
+        model=name.model if file.results.model.strip() else _full_model_id(db, project_id, name.model),
         setting=str(name.setting),
         temperature=name.temperature,
         repeat=name.repeat,
@@ -135,7 +135,7 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
     return run
 
 
-def _known_as(db: Session, project_id: str, name: str) -> str:
+def _full_model_id(db: Session, project_id: str, name: str) -> str:
     """A file's name has only a slug of the model's id."""
     known = db.exec(select(Run.model).where(Run.project_id == project_id).order_by(col(Run.created_at)))
     return next((model for model in known.all() if slug(model) == slug(name)), name)
@@ -143,11 +143,11 @@ def _known_as(db: Session, project_id: str, name: str) -> str:
 
 def _is_stored(db: Session, run: Run, responses: Sequence[dict[str, Any]]) -> bool:
     """Whether one run has all these replies: that of an earlier import, or the one that wrote the file."""
-    alike = ("project_id", "task", "model", "setting", "temperature", "repeat", "circular")
+    same_columns = ("project_id", "task", "model", "setting", "temperature", "repeat", "circular")
     query = select(
         ModelResponse.run_id, ModelResponse.revision_id, ModelResponse.rotation, ModelResponse.reply
-    ).join(Run)
-    query = query.where(*(getattr(Run, name) == getattr(run, name) for name in alike))
+    )
+    query = query.join(Run).where(*(getattr(Run, name) == getattr(run, name) for name in same_columns))
     runs: dict[str, dict[tuple[str, int], str | None]] = defaultdict(dict)
     for run_id, revision_id, rotation, reply in db.exec(query):
         runs[run_id][revision_id, rotation] = reply
@@ -170,8 +170,8 @@ def _response(run: Run, revision_id: str, row: ResultRow) -> dict[str, Any]:
         "correct_letter": row.correct_letter,
         "outcome": outcome,
         "letter": letter,
-        "input_tokens": _tokens(row, _INPUT),
-        "output_tokens": min(_tokens(row, _OUTPUT) + _tokens(row, _THINKING), _MOST_TOKENS),
+        "input_tokens": _tokens(row, _INPUT_KEYS),
+        "output_tokens": min(_tokens(row, _OUTPUT_KEYS) + _tokens(row, _THINKING_KEYS), _MAX_TOKENS),
         "error": (row.error or "The file has no reply.") if failed else None,
         "reply": None if failed else row.response,
         "prompt": row.prompt,
@@ -180,4 +180,4 @@ def _response(run: Run, revision_id: str, row: ResultRow) -> dict[str, Any]:
 
 def _tokens(row: ResultRow, names: Sequence[str]) -> int:
     counts = map((row.usage or {}).get, names)
-    return next((each for each in counts if type(each) is int and 0 <= each <= _MOST_TOKENS), 0)
+    return next((each for each in counts if type(each) is int and 0 <= each <= _MAX_TOKENS), 0)

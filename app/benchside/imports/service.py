@@ -13,9 +13,9 @@ from benchside.db.tables import Account, Recording, Span, SpanOrigin
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
 from benchside.imports import items
-from benchside.imports.bundle_checks import check_fit, differs, lines_for
+from benchside.imports.bundle_checks import check_fit, lines_for, transcript_differs
 from benchside.imports.bundles import Bundle
-from benchside.imports.digests import has_changed, is_first
+from benchside.imports.digests import has_changed, is_first_import
 from benchside.projects import activity
 from benchside.projects.labels import extend_scheme
 from benchside.questions import findings
@@ -28,12 +28,11 @@ from benchside.timeline.replacement import IMPORTED
 def import_bundle(
     db: Session, actor: Account | None, project_id: str, bundle: Bundle, *, has_new_media: bool = False
 ) -> list[str]:
-    news = (["its media"] if has_new_media else []) + store(db, project_id, bundle)
-    if news:
-        activity.log_on_recording(
-            db, actor, recordings.get_or_create(db, project_id, bundle.name), "imported files"
-        )
-    return news
+    added = (["its media"] if has_new_media else []) + store(db, project_id, bundle)
+    if added:
+        recording = recordings.get_or_create(db, project_id, bundle.name)
+        activity.log_on_recording(db, actor, recording, "imported files")
+    return added
 
 
 def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = SpanOrigin.IMPORT) -> list[str]:
@@ -41,37 +40,38 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = Spa
     check_fit(db, project_id, bundle)
     recording = recordings.get_or_create(db, project_id, bundle.name)
     lock_recording(db, recording)
-    news = [
+    added = [
         *_store_transcript(db, recording, bundle),
         *_store_goals(db, recording, bundle.goals),
         *_store_spans(db, recording, bundle.spans or [], origin),
         *_store_interview(db, recording, bundle),
         *_store_timeline(db, recording, bundle),
     ]
-    if added := items.add(db, recording, bundle.items or []):
-        news.append(counted(added, "item"))
-    if bundle.metadata and (placed := items.place(db, recording, bundle.metadata)) and not added:
-        news.append(f"times for {counted(placed, 'item')}")
+    if new_items := items.add(db, recording, bundle.items or []):
+        added.append(counted(new_items, "item"))
+    if bundle.metadata and (timed := items.add_times(db, recording, bundle.metadata)) and not new_items:
+        added.append(f"times for {counted(timed, 'item')}")
     experiment_id = recording.interview_of_id or recording.id
     items.link(db, experiment_id)
     findings.recheck(db, db.get_one(Recording, experiment_id))
-    return news
+    return added
 
 
 def _store_transcript(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
     lines = lines_for(recording, bundle)
-    gist = transcripts.comparable(lines)
-    if lines and is_first(recording, "transcript", gist) and differs(db, recording, lines, bundle.turns):
+    comparable = transcripts.comparable(lines)
+    is_new = lines and is_first_import(recording, "transcript", comparable)
+    if is_new and transcript_differs(db, recording, lines, bundle.turns):
         transcript_replacement.replace(db, recording, lines)
         loose = transcript_replacement.loose_spans_message(db, recording)
         yield f"a transcript of {counted(len(lines), 'line')}" + (f" ({loose})" if loose else "")
-    if bundle.turns and (not lines or is_first(recording, "speakers", (gist, bundle.turns))):
+    if bundle.turns and (not lines or is_first_import(recording, "speakers", (comparable, bundle.turns))):
         yield from _store_speakers(db, recording, bundle.turns)
 
 
 def _store_goals(db: Session, recording: Recording, goals: dict[str, str]) -> Iterator[str]:
-    fresh = [(name, text) for name, text in goals.items() if has_changed(recording, f"goal/{name}", text)]
-    if stored := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in fresh):
+    changed = [(name, text) for name, text in goals.items() if has_changed(recording, f"goal/{name}", text)]
+    if stored := sum(recordings.set_goal_document(db, recording.id, *goal) for goal in changed):
         yield counted(stored, "goal document")
 
 
@@ -93,11 +93,11 @@ def _counted_spans(added: Sequence[Span], noun: str) -> str:
 
 
 def _store_speakers(db: Session, recording: Recording, turns: Sequence[Turn]) -> Iterator[str]:
-    def attribution() -> list[str | None]:
+    def line_speakers() -> list[str | None]:
         return [line.speaker for line in transcripts.lines_of(db, recording.id)]
 
-    before, count = attribution(), speakers.assign(db, recording, turns)
-    if attribution() != before:
+    before, count = line_speakers(), speakers.assign(db, recording, turns)
+    if line_speakers() != before:
         yield counted(count, "speaker")
 
 
@@ -106,12 +106,10 @@ def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterat
         yield counted(len(bundle.scenes), "scene")
     if bundle.states and clip_states.replace(db, recording.id, bundle.states, IMPORTED):
         yield counted(len(bundle.states), "clip state")
-    if (
-        bundle.timeline
-        and has_changed(recording, "timeline", bundle.timeline)
-        and entries.replace(db, recording.id, bundle.timeline, IMPORTED)
-    ):
-        yield f"a timeline of {counted(sum(entry.is_action for entry in bundle.timeline), 'action')}"
+    timeline = bundle.timeline or []
+    is_new = timeline and has_changed(recording, "timeline", timeline)
+    if is_new and entries.replace(db, recording.id, timeline, IMPORTED):
+        yield f"a timeline of {counted(sum(entry.is_action for entry in timeline), 'action')}"
 
 
 def _store_spans(

@@ -8,12 +8,7 @@ from benchside.core.errors import InputError
 from benchside.formats.document_kinds import HEAD_BYTES, DocumentKind, is_document
 from benchside.formats.files import read_file
 from benchside.formats.item_metadata import read_item_metadata
-from benchside.imports.bundles import (
-    METADATA_FILE,
-    NAMELESS,
-    Bundle,
-    named_after,
-)
+from benchside.imports.bundles import METADATA_FILE, STANDARD_NAMES, Bundle, recording_name_from
 from benchside.imports.documents import Document, read_document
 from benchside.recordings import chapters
 
@@ -32,21 +27,20 @@ class ImportSource:
 
 
 def documents_at(paths: list[Path]) -> dict[Path, Document | None]:
-    """None stands for media."""
+    """Read each document. A media file maps to None."""
     return {
         path: read_document(read_file(path), str(path)) if holds_document(path) else None for path in paths
     }
 
 
 def sources_of(files: dict[Path, Document | None], join: bool) -> list[ImportSource]:
-    """Videos first and transcripts next, since those have the names that are worth keeping."""
+    """Videos come first and transcripts next, since their names are the best ones for a recording."""
     groups = chapters.group([str(path) for path, document in files.items() if not document])
     videos = [ImportSource(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
     if join and videos:
         paths = [path for video in videos for path in video.paths]
-        videos = [
-            ImportSource(MEDIA, videos[0].name, paths, [text for video in videos for text in video.warnings])
-        ]
+        warnings = [text for video in videos for text in video.warnings]
+        videos = [ImportSource(MEDIA, videos[0].name, paths, warnings)]
     documents = [
         ImportSource(each.kind, _default_name(path), [path], [f"{path}: {note}" for note in each.notes], each)
         for path, each in files.items()
@@ -70,10 +64,10 @@ def read_into(bundle: Bundle, source: ImportSource) -> None:
         return
     if not source.document.parts:
         raise InputError(f"{path}: these are evaluation results. Move them up, beside vqa.json.")
-    bundle.take(source.document)
-    beside = path.with_name(METADATA_FILE)
-    if source.kind == DocumentKind.VQA and not bundle.metadata and beside.is_file():
-        bundle.metadata = read_item_metadata(read_file(beside), str(beside))
+    bundle.add_document(source.document)
+    metadata_path = path.with_name(METADATA_FILE)
+    if source.kind == DocumentKind.VQA and not bundle.metadata and metadata_path.is_file():
+        bundle.metadata = read_item_metadata(read_file(metadata_path), str(metadata_path))
 
 
 def holds_document(path: Path) -> bool:
@@ -83,7 +77,7 @@ def holds_document(path: Path) -> bool:
 
 
 def _default_name(path: Path) -> str:
-    if path.name in NAMELESS:
+    if path.name in STANDARD_NAMES:
         folder = path.resolve().parent
         return (folder.parent if folder.name == "annotations" else folder).name
-    return named_after(path)
+    return recording_name_from(path)

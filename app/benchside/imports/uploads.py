@@ -11,7 +11,7 @@ from benchside.db.tables import Account
 from benchside.formats.document_kinds import DocumentKind, is_document
 from benchside.imports import bundle_checks
 from benchside.imports import service as imports
-from benchside.imports.bundles import NAMELESS, Bundle, named_after, split_interview
+from benchside.imports.bundles import STANDARD_NAMES, Bundle, recording_name_from, split_interview
 from benchside.imports.documents import Document, read_document
 from benchside.recordings.service import tidy_name
 
@@ -29,30 +29,30 @@ class ImportPlan:
 
 
 def plan(db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name: str) -> ImportPlan:
-    """Every file is read, so that all their faults are told at once."""
-    made = ImportPlan()
+    """Every file is read, so that all their faults are reported at once."""
+    result = ImportPlan()
     for file_name, data in files:
         try:
-            made.documents.append(_read(data, file_name, made.documents))
+            result.documents.append(_read(data, file_name, result.documents))
         except InputError as error:
-            made.refusals.append(str(error))
-    if made.documents and not made.refusals:
+            result.refusals.append(str(error))
+    if result.documents and not result.refusals:
         try:
-            made.bundles = _bundles(made.documents, name)
-            for bundle in made.bundles:
+            result.bundles = _bundles(result.documents, name)
+            for bundle in result.bundles:
                 bundle_checks.check_fit(db, project_id, bundle)
-                made.warnings += bundle_checks.consequences(db, project_id, bundle)
-                made.warnings += bundle_checks.warnings(db, project_id, bundle)
+                result.warnings += bundle_checks.consequences(db, project_id, bundle)
+                result.warnings += bundle_checks.warnings(db, project_id, bundle)
         except InputError as error:
-            made.refusals.append(str(error))
-    return made
+            result.refusals.append(str(error))
+    return result
 
 
-def store(db: Session, actor: Account, project_id: str, made: ImportPlan) -> dict[str, list[str]]:
-    """What was new, by recording."""
-    if made.refusals or not made.bundles:
-        raise InputError(made.refusals[0] if made.refusals else "Choose one or more files.")
-    return {bundle.name: imports.import_bundle(db, actor, project_id, bundle) for bundle in made.bundles}
+def store(db: Session, actor: Account, project_id: str, checked: ImportPlan) -> dict[str, list[str]]:
+    """Return what was new, by recording."""
+    if checked.refusals or not checked.bundles:
+        raise InputError(checked.refusals[0] if checked.refusals else "Choose one or more files.")
+    return {bundle.name: imports.import_bundle(db, actor, project_id, bundle) for bundle in checked.bundles}
 
 
 def _read(data: bytes, name: str, others: list[Document]) -> Document:
@@ -69,10 +69,11 @@ def _read(data: bytes, name: str, others: list[Document]) -> Document:
 def _bundles(documents: list[Document], name: str) -> list[Bundle]:
     bundle = Bundle("")
     for document in documents:
-        bundle.take(document)
+        bundle.add_document(document)
     in_order = sorted(documents, key=lambda document: document.kind != DocumentKind.TRANSCRIPT)
-    own_names = (named_after(PurePosixPath(each.name)) for each in in_order if each.name not in NAMELESS)
-    if not (name := name.strip() or next(own_names, None) or bundle.experiment_named or ""):
+    paths = (PurePosixPath(each.name) for each in in_order if each.name not in STANDARD_NAMES)
+    file_names = map(recording_name_from, paths)
+    if not (name := name.strip() or next(file_names, None) or bundle.experiment_named or ""):
         raise InputError("These files do not say which recording they belong to. Choose one, or type a name.")
     bundle.name = tidy_name(name)
     return split_interview(bundle)
