@@ -26,60 +26,60 @@ FOLDERS = ("media", "transcripts", "incoming")
 class Backup(NamedTuple):
     manifest: Manifest
     linked: list[str]  # originals that are outside the home, and so are left out
-    missing: list[str]  # those that should have been in it
+    missing: list[str]  # originals that should have been in the backup
 
 
 def back_up(target: Path) -> Backup:
     """The database is not migrated first."""
-    with session.storage_errors(), ExitStack() as held:
+    with session.storage_errors(), ExitStack() as stack:
         if stored_revision() is None:
             raise InputError(f"{get_settings().home} holds nothing to back up. Check BENCHSIDE_HOME.")
         if target.exists():
             raise InputError(f"{target} is there already. Choose another name.")
-        # A worker may move a waiting file at any moment, so those that the snapshot could name are held open.
-        waiting = _hold_waiting(held)
-        snapshot = held.enter_context(session.snapshot())
-        waiting |= _hold_waiting(held)
+        # A worker may move an incoming file at any moment, so any that the snapshot could name are held open.
+        incoming = _open_incoming(stack)
+        snapshot = stack.enter_context(session.snapshot())
+        incoming |= _open_incoming(stack)
         tables = {table.name: table for table in json_rows.tables_of(snapshot)}
         recording_ids = snapshot.scalars(select(tables["recording"].c.id)).all()
         media = tables["media_file"].c
         originals = snapshot.execute(select(media.recording_id, media.name, media.path, media.size)).all()
-        manifest = archive.write(target, snapshot, chain(waiting.items(), _files_of(recording_ids)))
+        manifest = archive.write(target, snapshot, chain(incoming.items(), _files_of(recording_ids)))
     linked = [each.path for each in originals if Path(each.path).is_absolute()]
     with ZipFile(target) as written:
         names = set(written.namelist())
-        on_their_way = {written.getinfo(archive.FILES + name).file_size for name in waiting}
+        incoming_sizes = {written.getinfo(archive.FILES + name).file_size for name in incoming}
     missing = [
         each.name
         for each in originals
         if each.path not in linked
-        and each.size not in on_their_way
-        and archive.FILES + _name_of(MediaFolder.of(each.recording_id).originals / each.path) not in names
+        and each.size not in incoming_sizes
+        and archive.FILES + _entry_name(MediaFolder.of(each.recording_id).originals / each.path) not in names
     ]
     return Backup(manifest, linked, missing)
 
 
-def _hold_waiting(held: ExitStack) -> dict[str, BinaryIO]:
+def _open_incoming(stack: ExitStack) -> dict[str, BinaryIO]:
     opened: dict[str, BinaryIO] = {}
     for path in incoming_folder().glob("*"):
         if path.suffix != ".part":
             with suppress(FileNotFoundError):
-                opened[_name_of(path)] = held.enter_context(path.open("rb"))
+                opened[_entry_name(path)] = stack.enter_context(path.open("rb"))
     return opened
 
 
 def _files_of(recording_ids: Sequence[str]) -> Iterator[tuple[str, BinaryIO]]:
-    """Files get their names only once they are whole. Cuts are made again when needed."""
+    """A hidden or `.part` file is still being written. Cuts are left out, as they can be made again."""
     for recording_id in recording_ids:
         media = MediaFolder.of(recording_id)
         folders = media.path, media.originals, versions.folder_of(recording_id)
         for path in (each for folder in folders for each in folder.glob("*")):
             if path.is_file() and not path.name.startswith(".") and path.suffix != ".part":
                 with suppress(FileNotFoundError), path.open("rb") as stream:
-                    yield _name_of(path), stream
+                    yield _entry_name(path), stream
 
 
-def _name_of(path: Path) -> str:
+def _entry_name(path: Path) -> str:
     return path.relative_to(get_settings().home).as_posix()
 
 
@@ -92,22 +92,18 @@ def restore(source: Path) -> Manifest:
                 raise InputError(
                     f"{source} was written by a newer Benchside, {manifest.version}. Upgrade to restore it."
                 )
-            places = {
-                each: _place_of(each, source)
-                for each in backup.infolist()
-                if each.filename.startswith(archive.FILES)
-            }
+            files = (each for each in backup.infolist() if each.filename.startswith(archive.FILES))
+            targets = {each: _target_path(each, source) for each in files}
             stored_revision()  # refuses a database from a newer version
             get_settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
             with migration_transaction() as connection:
-                _clear(connection)
-                for entry, path in places.items():
+                _empty_database(connection)
+                for entry, path in targets.items():
                     _extract(backup, entry, path)
                 command.upgrade(alembic_config(connection), manifest.revision)
                 tables = json_rows.tables_of(connection)
-                json_rows.load(
-                    connection, ((each, backup.open(archive.table_entry(each.name))) for each in tables)
-                )
+                streams = ((each, backup.open(archive.table_entry(each.name))) for each in tables)
+                json_rows.load(connection, streams)
                 if json_rows.counts(connection, tables) != manifest.rows:
                     raise EOFError
                 command.upgrade(alembic_config(connection), "head")
@@ -116,24 +112,24 @@ def restore(source: Path) -> Manifest:
     return manifest
 
 
-def _clear(connection: Connection) -> None:
+def _empty_database(connection: Connection) -> None:
     """A home that has only been opened counts as new."""
-    present = MetaData()
-    present.reflect(connection)
-    for name in {"account", "project"} & set(present.tables):
-        if connection.execute(select(present.tables[name]).limit(1)).first():
+    existing = MetaData()
+    existing.reflect(connection)
+    for name in {"account", "project"} & set(existing.tables):
+        if connection.execute(select(existing.tables[name]).limit(1)).first():
             raise InputError(
                 f"{session.database_name()} is in use, and a restore never overwrites. "
                 "Set BENCHSIDE_HOME, and BENCHSIDE_DATABASE_URL if you use it, to new ones."
             )
-    if present.tables and "alembic_version" not in present.tables:
+    if existing.tables and "alembic_version" not in existing.tables:
         raise InputError(
             f"{session.database_name()} holds another program's tables. Give Benchside one of its own."
         )
-    present.drop_all(connection)
+    existing.drop_all(connection)
 
 
-def _place_of(entry: ZipInfo, source: Path) -> Path:
+def _target_path(entry: ZipInfo, source: Path) -> Path:
     parts = PurePosixPath(entry.filename.removeprefix(archive.FILES)).parts
     if len(parts) < 2 or parts[0] not in FOLDERS or ".." in parts:
         raise InputError(f"{source} holds “{entry.filename}”, which has no place in a home.")

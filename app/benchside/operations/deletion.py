@@ -50,55 +50,56 @@ class EraseOptions(JobOptions):
 
 
 def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
-    """An experiment takes its interviews along, and an interview the items that were made from it."""
+    """An experiment's interviews are deleted with it, and so are the items made from an interview."""
     ids = [each.id for each in (recording, *interviews.about(db, recording))]
-    shared = (col(Job.project_id) == recording.project_id) & col(Job.kind).in_(_ACROSS_RECORDINGS)
-    own = col(Job.recording_id).in_(ids)
-    touching = or_(shared, own, col(Job.recording_id) == (recording.interview_of_id or recording.id))
-    if busy := db.exec(select(Job).where(touching, col(Job.state).in_(UNFINISHED))).first():
+    shared_jobs = (col(Job.project_id) == recording.project_id) & col(Job.kind).in_(_ACROSS_RECORDINGS)
+    its_jobs = col(Job.recording_id).in_(ids)
+    related = or_(shared_jobs, its_jobs, col(Job.recording_id) == (recording.interview_of_id or recording.id))
+    if busy := db.exec(select(Job).where(related, col(Job.state).in_(UNFINISHED))).first():
         raise ConflictError(f"“{busy.title}” may be using this recording. Wait for it, or cancel it.")
-    erasure = EraseOptions(
+    options = EraseOptions(
         recording_ids=ids,
-        job_ids=list(db.exec(select(Job.id).where(own))),
+        job_ids=list(db.exec(select(Job.id).where(its_jobs))),
         linked=sum(file.linked for id_ in ids for file in media.originals(db, id_)),
     )
     from_its_spans = col(Item.span_id).in_(select(Span.id).where(col(Span.recording_id).in_(ids)))
     items = db.exec(select(Item).where(from_its_spans)).all()
     # An interview's items are made by its experiment's jobs, and released with it.
-    hosts = {recording.interview_of_id, *(item.recording_id for item in items)} - {None, *ids}
+    experiment_ids = {recording.interview_of_id, *(item.recording_id for item in items)} - {None, *ids}
     for id_ in ids:
-        _drop_from_releases(db, id_)
-    for host in hosts:
-        _trim_releases(db, recording, host, {item.key for item in items if item.recording_id == host})
-    # Their replies to other recordings' items are kept with those items, so only the counts are needed here.
+        _withdraw_recording(db, id_)
+    for experiment_id in experiment_ids:
+        keys = {item.key for item in items if item.recording_id == experiment_id}
+        _withdraw_interview(db, recording, experiment_id, keys)
+    # These jobs' replies about other recordings are stored with the items, so only their counts are needed.
     blanked = update(ModelCall).values(reply="", message="", request_hash="")
-    of_hosts = col(Job.recording_id).in_(hosts)
-    db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared | of_hosts))))
-    db.exec(delete(Job).where(of_hosts, col(Job.kind) == JobKind.TRIAL))
-    for job in db.exec(select(Job).where(shared)):
+    experiment_jobs = col(Job.recording_id).in_(experiment_ids)
+    db.exec(blanked.where(col(ModelCall.job_id).in_(select(Job.id).where(shared_jobs | experiment_jobs))))
+    db.exec(delete(Job).where(experiment_jobs, col(Job.kind) == JobKind.TRIAL))
+    for job in db.exec(select(Job).where(shared_jobs)):
         job.title = re.sub(rf"\({re.escape(recording.name)}(?=[,)])", "(a deleted recording", job.title)
-    db.exec(delete(Job).where(own))
+    db.exec(delete(Job).where(its_jobs))
     db.exec(delete(Item).where(from_its_spans))
     db.exec(delete(Recording).where(col(Recording.id).in_(ids)))
     for run in db.exec(select(Run).where(Run.project_id == recording.project_id)).all():
         packed_responses.refresh(db, run)
     activity.log(db, actor, recording.project_id, "deleted a recording for good")
-    return jobs.add(db, recording.project_id, f"Erase a deleted recording ({new_id()[:4]})", erasure)
+    return jobs.add(db, recording.project_id, f"Erase a deleted recording ({new_id()[:4]})", options)
 
 
-def _parts(db: Session, recording_id: str | None) -> Sequence[tuple[Release, ReleasedRecording]]:
+def _released_parts(db: Session, recording_id: str | None) -> Sequence[tuple[Release, ReleasedRecording]]:
     query = select(Release, ReleasedRecording).join(ReleasedRecording)
     return db.exec(query.where(ReleasedRecording.recording_id == recording_id)).all()
 
 
-def _drop_from_releases(db: Session, recording_id: str) -> None:
-    for release, part in _parts(db, recording_id):
-        _mark(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
+def _withdraw_recording(db: Session, recording_id: str) -> None:
+    for release, part in _released_parts(db, recording_id):
+        _note_withdrawal(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
         db.delete(part)
 
 
-def _trim_releases(db: Session, interview: Recording, host_id: str | None, keys: set[str]) -> None:
-    for release, part in _parts(db, host_id):
+def _withdraw_interview(db: Session, interview: Recording, experiment_id: str | None, keys: set[str]) -> None:
+    for release, part in _released_parts(db, experiment_id):
         files = unzipped(part.archive)
         items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)
         kept = [each for each in items if each.key not in keys]
@@ -106,21 +107,21 @@ def _trim_releases(db: Session, interview: Recording, host_id: str | None, keys:
             files.pop(folder.PASSAGES, None)
         elif kept == items:
             continue
-        asked = {each.annotation_id for each in kept}
-        queries = {name: each for name, each in metadata.interview_queries.items() if name in asked}
-        rest = {
+        kept_ids = {each.annotation_id for each in kept}
+        queries = {name: each for name, each in metadata.interview_queries.items() if name in kept_ids}
+        rewritten = {
             VQA: write_vqa(kept),
             METADATA: write_item_metadata(replace(metadata, interview_queries=queries)),
         }
-        part.archive = zipped(files | rest)
+        part.archive = zipped(files | rewritten)
         if not kept:
             db.delete(part)
-        _mark(release, f"An interview about {part.neutral_name}", len(items) - len(kept))
+        _note_withdrawal(release, f"An interview about {part.neutral_name}", len(items) - len(kept))
 
 
-def _mark(release: Release, what: str, items: int) -> None:
-    marker = f"{what} was withdrawn on {now():%Y-%m-%d}, with {counted(items, 'item')}."
+def _note_withdrawal(release: Release, what: str, items: int) -> None:
+    note = f"{what} was withdrawn on {now():%Y-%m-%d}, with {counted(items, 'item')}."
     if not release.withdrawals:
         release.card += "\n## Withdrawn\n\nThe figures and the hash above are from before this.\n\n"
-    release.card += f"- {marker}\n"
-    release.withdrawals = [*release.withdrawals, marker]
+    release.card += f"- {note}\n"
+    release.withdrawals = [*release.withdrawals, note]

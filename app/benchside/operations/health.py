@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
 from filelock import Timeout
@@ -23,7 +24,7 @@ from benchside.jobs.locks import worker_lock
 from benchside.jobs.queues import QUEUES
 from benchside.recordings import media
 
-LITTLE_ROOM = 5e9  # bytes; about an hour from a camera
+LOW_DISK_BYTES = 5e9  # about an hour from a camera
 ENCODERS = ("libx264", "aac")
 
 
@@ -39,88 +40,77 @@ class HealthCheck(NamedTuple):
     message: str
 
 
+_fine = partial(HealthCheck, HealthStatus.FINE)
+_warning = partial(HealthCheck, HealthStatus.WARNING)
+_problem = partial(HealthCheck, HealthStatus.PROBLEM)
+
+
 def check_all() -> Iterator[HealthCheck]:
-    yield _ffmpeg()
-    yield _disk()
+    yield _check_ffmpeg()
+    yield _check_disk()
     try:
         with storage_errors():
             revision = stored_revision()
-            if revision != known_revisions()[0]:
-                state = (
-                    "is from an earlier Benchside. It is backed up and migrated"
-                    if revision
-                    else "is new. It is set up"
-                )
-                yield HealthCheck(
-                    HealthStatus.WARNING, "Database", f"{database_name()} {state} at the next start."
-                )
-                return
-            yield _database()
-            yield from _media()
-            yield _workers()
-            yield from _models()
+            if not revision:
+                yield _warning("Database", f"{database_name()} is new. It is set up at the next start.")
+            elif revision != known_revisions()[0]:
+                state = "is from an earlier Benchside. It is backed up and migrated at the next start."
+                yield _warning("Database", f"{database_name()} {state}")
+            else:
+                yield _check_database()
+                yield from _check_media()
+                yield _check_workers()
+                yield from _check_models()
     except BenchsideError as error:
-        yield HealthCheck(HealthStatus.PROBLEM, "Database", str(error))
+        yield _problem("Database", str(error))
 
 
-def _ffmpeg() -> HealthCheck:
+def _check_ffmpeg() -> HealthCheck:
     if missing := [name for name in ("ffmpeg", "ffprobe") if not shutil.which(name)]:
-        return HealthCheck(
-            HealthStatus.PROBLEM, "ffmpeg", f"{' and '.join(missing)} cannot be found. Install ffmpeg."
-        )
+        return _problem("ffmpeg", f"{' and '.join(missing)} cannot be found. Install ffmpeg.")
     listing = subprocess.run(["ffmpeg", "-encoders"], capture_output=True, text=True, errors="replace")
     if missing := [name for name in ENCODERS if name not in listing.stdout.split()]:
-        return HealthCheck(
-            HealthStatus.PROBLEM, "ffmpeg", f"It cannot encode {' or '.join(missing)}. Install a full build."
-        )
+        return _problem("ffmpeg", f"It cannot encode {' or '.join(missing)}. Install a full build.")
     version = listing.stderr.partition(" Copyright")[0].removeprefix("ffmpeg ")
-    return HealthCheck(HealthStatus.FINE, "ffmpeg", f"{version}.")
+    return _fine("ffmpeg", f"{version}.")
 
 
-def _disk() -> HealthCheck:
+def _check_disk() -> HealthCheck:
     home = get_settings().home
     nearest = next(path for path in (home, *home.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        return HealthCheck(
-            HealthStatus.PROBLEM, "Disk", f"{home} cannot be written to. Check BENCHSIDE_HOME."
-        )
+        return _problem("Disk", f"{home} cannot be written to. Check BENCHSIDE_HOME.")
     free = shutil.disk_usage(nearest).free
-    verdict = HealthStatus.WARNING if free < LITTLE_ROOM else HealthStatus.FINE
-    return HealthCheck(verdict, "Disk", f"{home} has {free / 1e9:,.1f} GB free.")
+    status = HealthStatus.WARNING if free < LOW_DISK_BYTES else HealthStatus.FINE
+    return HealthCheck(status, "Disk", f"{home} has {free / 1e9:,.1f} GB free.")
 
 
-def _database() -> HealthCheck:
+def _check_database() -> HealthCheck:
     with engine().connect() as connection:
-        damage = "ok" if on_postgresql() else connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+        integrity = "ok" if on_postgresql() else connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
         version = ".".join(map(str, connection.dialect.server_version_info or ()))
-    if damage != "ok":
-        return HealthCheck(
-            HealthStatus.PROBLEM, "Database", f"{database_name()} is damaged. Restore a backup."
-        )
+    if integrity != "ok":
+        return _problem("Database", f"{database_name()} is damaged. Restore a backup.")
     kind = "PostgreSQL" if on_postgresql() else "SQLite"
-    return HealthCheck(
-        HealthStatus.FINE, "Database", f"{database_name()} is up to date, on {kind} {version}."
-    )
+    return _fine("Database", f"{database_name()} is up to date, on {kind} {version}.")
 
 
-def _media() -> Iterator[HealthCheck]:
-    with transaction() as session:
-        files = session.exec(select(MediaFile)).all()
+def _check_media() -> Iterator[HealthCheck]:
+    with transaction() as db:
+        files = db.exec(select(MediaFile)).all()
     if lost := [file.name for file in files if not media.is_in_place(file)]:
         where = "missing here, or changed. Every machine needs the same shared home."
-        yield HealthCheck(
-            HealthStatus.PROBLEM, "Media", f"{counted(len(lost), 'original')}, such as “{lost[0]}”: {where}"
-        )
+        yield _problem("Media", f"{counted(len(lost), 'original')}, such as “{lost[0]}”: {where}")
 
 
-def _workers() -> HealthCheck:
+def _check_workers() -> HealthCheck:
     served = _served_queues()
     if not (unserved := [queue for queue in QUEUES if queue not in served]):
-        return HealthCheck(HealthStatus.FINE, "Workers", "Every queue has one.")
-    with transaction() as session:
-        waiting = session.exec(select(func.count()).where(col(Job.state).in_(UNFINISHED))).one()
+        return _fine("Workers", "Every queue has one.")
+    with transaction() as db:
+        waiting = db.exec(select(func.count()).where(col(Job.state).in_(UNFINISHED))).one()
     message = f"None takes {', '.join(unserved)} jobs ({waiting} unfinished in all). Run `benchside worker`."
-    return HealthCheck(HealthStatus.WARNING, "Workers", message)
+    return _warning("Workers", message)
 
 
 def _served_queues() -> set[str]:
@@ -133,7 +123,7 @@ def _served_queues() -> set[str]:
         return set(QUEUES)
 
 
-def _models() -> Iterator[HealthCheck]:
+def _check_models() -> Iterator[HealthCheck]:
     settings = get_settings()
     google = settings.vertex_key_file.is_file() if settings.vertex_key_file else settings.gemini_api_key
     needs = {
@@ -144,8 +134,8 @@ def _models() -> Iterator[HealthCheck]:
             "BENCHSIDE_CUSTOM_RUNNER to a file",
         ),
     }
-    with transaction() as session:
-        projects = session.exec(select(Project).order_by(col(Project.name))).all()
+    with transaction() as db:
+        projects = db.exec(select(Project).order_by(col(Project.name))).all()
     faults = []
     for project in projects:
         for model in map(ModelName.parse, sorted(set(project.models.values()))):
@@ -154,6 +144,6 @@ def _models() -> Iterator[HealthCheck]:
                 faults.append(f"“{project.name}” forbids hosted models, but is set to use {model}.")
             elif not is_set:
                 faults.append(f"“{project.name}” uses {model}. Set {what}.")
-    yield from (HealthCheck(HealthStatus.PROBLEM, "Models", fault) for fault in faults)
+    yield from (_problem("Models", fault) for fault in faults)
     if not faults:
-        yield HealthCheck(HealthStatus.FINE, "Models", "Each model that a project uses has its settings.")
+        yield _fine("Models", "Each model that a project uses has its settings.")

@@ -32,7 +32,7 @@ class RecordingStatus:
     spans: int
     loose: int
     unwritten: int
-    stale: list[Item]  # but for the rejected
+    stale: list[Item]  # rejected items are left out
     items: Counter[str]  # by state
     exportable: bool
     jobs: list[Job]
@@ -44,10 +44,10 @@ class RecordingStatus:
 
 @dataclass(frozen=True)
 class Overview:
-    standings: list[RecordingStatus]  # one page of them
+    standings: list[RecordingStatus]  # for the recordings on this page
     page: int
     pages: int
-    names: dict[str, str]  # of all the recordings
+    names: dict[str, str]  # of all the recordings, by id
     other_jobs: list[Job]  # of files that are not recordings yet, and of recordings on other pages
     busy: bool
     progress: dict[str, LabellingProgress]  # by recording
@@ -56,18 +56,18 @@ class Overview:
 
 def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
     """`find` keeps the recordings whose names hold it."""
-    elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL)  # these show on the pages that start them
-    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in elsewhere]
-    everything = recordings.of_project(db, project_id)
-    found = [each for each in everything if find.strip().casefold() in each.name.casefold()]
-    pages = max(1, ceil(len(found) / PAGE_SIZE))
+    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL)  # these show on the pages that start them
+    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in shown_elsewhere]
+    all_recordings = recordings.of_project(db, project_id)
+    matching = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]
+    pages = max(1, ceil(len(matching) / PAGE_SIZE))
     page = min(max(page, 1), pages)
-    shown = {each.id: each for each in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]}
+    shown = {each.id: each for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]}
     return Overview(
         standings=[status_of(db, recording, open_jobs) for recording in shown.values()],
         page=page,
         pages=pages,
-        names={each.id: each.name for each in everything},
+        names={each.id: each.name for each in all_recordings},
         other_jobs=[job for job in open_jobs if job.recording_id not in shown],
         busy=any(job.unfinished for job in open_jobs),
         progress={each.recording.id: each for each in progress.of_recordings(db, list(shown.values()))},

@@ -20,39 +20,39 @@ def start_step(db: Session, actor: Account, recording: Recording, step: Step, mo
 
 
 def start_next(db: Session, job: Job) -> None:
-    """After an upload, lead the recording on towards its timeline.
+    """After an upload, start the recording's next step towards its timeline.
 
-    It stops short of a hosted model, since the user sees what that will cost before it starts.
+    This stops short of a hosted model, since the user sees what that will cost before it starts.
     """
     recording = db.get(Recording, job.recording_id) if job.auto_continue and job.recording_id else None
-    if recording and _leaves_a_way_on(job, recording) and (following := _next_job(db, recording, job.kind)):
+    if recording and _can_continue(job, recording) and (following := _next_job(db, recording, job.kind)):
         following.auto_continue = True
 
 
 def start_early_transcription(db: Session, job: Job) -> None:
     """Transcription need not wait for the picture, which can take as long as the recording to convert."""
     recording = fetch(db, Recording, job.recording_id)
-    if job.auto_continue and not recording.transcript_version and _transcription(db, recording) is None:
+    if job.auto_continue and not recording.transcript_version and _last_transcription(db, recording) is None:
         transcripts.start_transcribing(db, recording, TranscribeOptions()).auto_continue = True
 
 
 def undo_early_transcription(db: Session, job: Job, recording: Recording) -> None:
     """The sound came from a file that has turned out to be damaged. Lines that people have labelled stay."""
-    begun = _transcription(db, recording)
-    if begun and begun.created_at > job.created_at:
-        jobs.cancel(db, begun)
-        begun.recording_id, begun.dismissed, begun.can_retry = None, True, False
+    transcription = _last_transcription(db, recording)
+    if transcription and transcription.created_at > job.created_at:
+        jobs.cancel(db, transcription)
+        transcription.recording_id, transcription.dismissed, transcription.can_retry = None, True, False
         if not any(span.start_line_id for span in spans.agreed(db, recording.id)):
             transcripts.replace(db, recording, [])
             recording.transcript_version, recording.transcribed_until = 0, 0
 
 
-def _transcription(db: Session, recording: Recording) -> Job | None:
+def _last_transcription(db: Session, recording: Recording) -> Job | None:
     query = select(Job).where(Job.recording_id == recording.id, Job.kind == JobKind.TRANSCRIBE)
     return db.exec(query.order_by(col(Job.created_at).desc())).first()
 
 
-def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
+def _can_continue(job: Job, recording: Recording) -> bool:
     if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
         # Scenes can do without speakers, and without a transcript that will never come.
         return bool(recording.transcript_version) or not job.can_retry
@@ -61,15 +61,14 @@ def _leaves_a_way_on(job: Job, recording: Recording) -> bool:
 
 def _next_job(db: Session, recording: Recording, after: JobKind) -> Job | None:
     if after == JobKind.PREPARE and not recording.transcript_version:
-        begun = _transcription(db, recording)
-        if begun is None:
+        transcription = _last_transcription(db, recording)
+        if transcription is None:
             return transcripts.start_transcribing(db, recording, TranscribeOptions())
-        if not _leaves_a_way_on(begun, recording):
+        if not _can_continue(transcription, recording):
             return None
     project = fetch(db, Project, recording.project_id)
-    for step in (
-        STEPS[kind] for kind in AUTOMATIC_STEPS[AUTOMATIC_STEPS.index(after) + 1 :] if kind in STEPS
-    ):
+    later = AUTOMATIC_STEPS[AUTOMATIC_STEPS.index(after) + 1 :]
+    for step in (STEPS[kind] for kind in later if kind in STEPS):
         model = projects.model_for(project, step.kind)
         if not step.is_done(db, recording) and not step.obstacle(db, recording, model):
             needs_consent = model.hosted and step.requests(db, recording, model)

@@ -55,19 +55,16 @@ def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str
 def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
     if any(entry.made_by == IMPORTED for entry in entries.of_recording(db, recording.id)):
         return "An imported timeline is never rewritten."
-    return (
-        None
-        if scenes.of_recording(db, recording.id) or clip_states.of_recording(db, recording.id)
-        else "A timeline needs scenes."
-    )
+    has_scenes = scenes.of_recording(db, recording.id) or clip_states.of_recording(db, recording.id)
+    return None if has_scenes else "A timeline needs scenes."
 
 
-def _all(model: ModelName) -> generation.GenerateOptions:
+def _all_slots(model: ModelName) -> generation.GenerateOptions:
     return generation.GenerateOptions(model=str(model))
 
 
 def _start_questions(db: Session, recording: Recording, model: ModelName, *, private: bool) -> Job:
-    return generation.start(db, recording, _all(model), private=private)
+    return generation.start(db, recording, _all_slots(model), private=private)
 
 
 _IN_ORDER = (
@@ -99,8 +96,8 @@ _IN_ORDER = (
         JobKind.QUESTIONS,
         generation.SENDS,
         is_done=lambda db, recording: not slots.count_due(db, recording),
-        obstacle=lambda db, recording, model: generation.obstacle(db, recording, _all(model)),
-        requests=lambda db, recording, model: generation.planned_requests(db, recording, _all(model)),
+        obstacle=lambda db, recording, model: generation.obstacle(db, recording, _all_slots(model)),
+        requests=lambda db, recording, model: generation.planned_requests(db, recording, _all_slots(model)),
         start=_start_questions,
     ),
 )
