@@ -10,7 +10,7 @@ import typer
 from benchside.core.errors import BenchsideError
 from benchside.core.startup import gc_paused
 
-# Only the one that is run is loaded: those that need no database start a second sooner for it.
+# Only the command that is run is loaded, so those that need no database start a second sooner.
 COMMANDS = {
     "serve": "serve:serve",
     "worker": "serve:worker",

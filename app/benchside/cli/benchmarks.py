@@ -23,48 +23,48 @@ from benchside.tasks.base import Dataset
 def import_benchmarks(
     found: detection.DetectedFiles, project: str | None, video_dir: Path | None, model: str | None
 ) -> dict[str, list[str]]:
-    """What was new, by project."""
+    """Return what was new, by project."""
     files = [BenchmarkResultsFile(task, path, read_file(path)) for task, path in found.answers]
     datasets = detection.read_datasets(found.questions)
-    if not datasets and not any(_homes(file, project, []) for file in files):
-        stand_ins = (each for file in files for each in file.task.questions_in(file.data, file.path))
-        datasets = detection.merge_datasets(stand_ins)
-    news: dict[str, list[str]] = {}
+    if not datasets and not any(_projects_for(file, project, []) for file in files):
+        embedded = (each for file in files for each in file.task.questions_in(file.data, file.path))
+        datasets = detection.merge_datasets(embedded)
+    added_by_project: dict[str, list[str]] = {}
     for dataset in datasets:
-        selection, said = store_dataset(dataset, project)
-        if added := attach_videos(selection.recordings, videos_of(dataset.videos, video_dir)):
-            said.append(counted(added, "video file"))
-        news.setdefault(selection.project.name, []).extend(said)
+        selection, added = store_dataset(dataset, project)
+        if new_videos := attach_videos(selection.recordings, videos_of(dataset.videos, video_dir)):
+            added.append(counted(new_videos, "video file"))
+        added_by_project.setdefault(selection.project.name, []).extend(added)
     by_project: dict[str, list[BenchmarkResultsFile]] = {}
     for file in files:
-        by_project.setdefault(_home_of(file, project, list(news)), []).append(file)
-    for name, own in by_project.items():
+        by_project.setdefault(_project_of(file, project, list(added_by_project)), []).append(file)
+    for name, its_files in by_project.items():
         with transaction() as db:
             project_id = projects.get_or_create(db, name).id
-            report = benchmark_results.store(db, None, project_id, own, model)
+            report = benchmark_results.store(db, None, project_id, its_files, model)
         warn(*report.warnings)
-        news.setdefault(name, []).extend(report.news)
-    return news
+        added_by_project.setdefault(name, []).extend(report.news)
+    return added_by_project
 
 
 def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection, list[str]]:
     with transaction() as db:
         project = benchmarks.project_for(db, dataset, project_name)
-        if news := benchmarks.store(db, project, dataset):
+        if added := benchmarks.store(db, project, dataset):
             warn(*benchmarks.caveats(dataset))
         names = set(map(tidy_name, dataset.names))
-        own = [each for each in recordings.of_project(db, project.id) if each.name in names]
-        return Selection(project, own), news
+        its_recordings = [each for each in recordings.of_project(db, project.id) if each.name in names]
+        return Selection(project, its_recordings), added
 
 
 def videos_of(known: Mapping[str, Path], folder: Path | None) -> dict[str, Path]:
-    """By the names of their recordings."""
+    """Map the names of recordings to their videos."""
     found = detection.videos_in(folder) if folder else {}
     return {tidy_name(name): path for name, path in {**found, **known}.items()}
 
 
 def attach_videos(wanted: Sequence[Recording], videos: Mapping[str, Path]) -> int:
-    """Prepare those that are there, say which are not, and return how many are new."""
+    """Prepare the videos that are there, warn of those that are not, and return how many are new."""
     with transaction() as db:
         started = [
             media.start_import(db, each.project_id, each.name, [videos[each.name]], link=True)
@@ -81,19 +81,19 @@ def attach_videos(wanted: Sequence[Recording], videos: Mapping[str, Path]) -> in
     return sum(job.state == JobState.DONE for job in ended)
 
 
-def _homes(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> list[str]:
-    """The projects that have the file's benchmark, or those of them that were named."""
+def _projects_for(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> list[str]:
+    """List the projects that have the file's benchmark, preferring any that were named or just imported."""
     with transaction() as db:
-        holders = [
+        names = [
             each.name
             for each in benchmarks.projects_with(db, file.task.name)
             if not project or each == projects.named(db, project)
         ]
-    return [name for name in holders if name in just_imported] or holders
+    return [name for name in names if name in just_imported] or names
 
 
-def _home_of(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> str:
-    match _homes(file, project, just_imported):
+def _project_of(file: BenchmarkResultsFile, project: str | None, just_imported: Sequence[str]) -> str:
+    match _projects_for(file, project, just_imported):
         case [name]:
             return name
         case []:

@@ -23,17 +23,17 @@ def convert(
     ] = False,
 ) -> None:
     """Print a transcript, or labelled spans, in another format."""
-    talk = _read(file)
-    if spans and talk.spans is None:
+    document = _read(file)
+    if spans and document.spans is None:
         raise InputError(f"{file} holds no labelled spans. Leave out --spans to print its transcript.")
-    for note in talk.notes:
+    for note in document.notes:
         warn(f"{file}: {note}")
-    if talk.spans is not None and (spans or not talk.lines):
-        typer.echo(write_spans(_renumbered(talk), to, *talk.files), nl=False)
+    if document.spans is not None and (spans or not document.lines):
+        typer.echo(write_spans(_renumbered(document), to, *document.files), nl=False)
         return
-    if talk.spans:
-        warn(f"{file}: Its {counted(len(talk.spans), 'span')} can be printed with --spans.")
-    typer.echo(write_lines(talk.lines, to), nl=False)
+    if document.spans:
+        warn(f"{file}: Its {counted(len(document.spans), 'span')} can be printed with --spans.")
+    typer.echo(write_lines(document.lines, to), nl=False)
 
 
 def _read(file: Path) -> TranscriptDocument:
@@ -45,10 +45,10 @@ def _read(file: Path) -> TranscriptDocument:
     return read_transcript_document(data, name)
 
 
-def _renumbered(talk: TranscriptDocument) -> list[LabelledSpan]:
+def _renumbered(document: TranscriptDocument) -> list[LabelledSpan]:
     """The file's own lines are printed with ids from 0, so its spans must name them by those."""
-    places = {line.source_id: str(place) for place, line in enumerate(talk.lines)}
+    new_ids = {line.source_id: str(index) for index, line in enumerate(document.lines)}
     return [
-        replace(span, line_ids=tuple(places.get(each, each) for each in span.line_ids))
-        for span in talk.spans or []
+        replace(span, line_ids=tuple(new_ids.get(each, each) for each in span.line_ids))
+        for span in document.spans or []
     ]

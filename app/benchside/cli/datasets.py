@@ -26,7 +26,7 @@ class SelectedDataset:
 
 
 def select_dataset(name: str, project: str | None, task: str | None, *, with_media: bool) -> SelectedDataset:
-    """A recording or a project, else a file or a folder. A name with a slash in it is always a path."""
+    """Try a recording or a project first, then a file or a folder. A name with a slash is always a path."""
     path, wanted = Path(name), task_named(task) if task else None
     if path.name == name:
         try:
@@ -45,11 +45,11 @@ def select_dataset(name: str, project: str | None, task: str | None, *, with_med
 def _with_task(selection: Selection, wanted: Task | None) -> SelectedDataset:
     with transaction() as db:
         tasks = plans.tasks_in(db, [each.id for each in selection.recordings])
-    own = [each for each in tasks if each.name == each.item_task]
-    return SelectedDataset(selection, wanted if wanted and wanted.groups else _one_of(own, wanted))
+    primary = [each for each in tasks if each.name == each.item_task]
+    return SelectedDataset(selection, wanted if wanted and wanted.groups else _choose_task(primary, wanted))
 
 
-def _one_of(tasks: list[Task], wanted: Task | None) -> Task:
+def _choose_task(tasks: list[Task], wanted: Task | None) -> Task:
     names = ", ".join(each.name for each in tasks)
     if wanted and wanted not in tasks:
         raise InputError(f"This dataset has no items of the task {wanted.name}. It has {names}.")
@@ -64,7 +64,7 @@ def _import_benchmark(
     datasets = detection.read_datasets(questions)
     if not (names := list(dict.fromkeys(name for each in datasets for name in each.problems))):
         raise InputError(f"{questions[0].path} holds no questions. Name a task's file.")
-    task = _one_of([TASKS[name] for name in names], wanted)
+    task = _choose_task([TASKS[name] for name in names], wanted)
     dataset, *others = (each for each in datasets if task.name in each.problems)
     if others:
         raise InputError(f"This dataset holds {dataset.title} and {others[0].title}. Name the file of one.")
@@ -72,7 +72,7 @@ def _import_benchmark(
 
 
 def _import_folder(path: Path, *, with_media: bool) -> Selection:
-    """Into a project named after its contents: the same files resume, and changed ones are never mixed in."""
+    """The project is named after the contents, so the same files resume and changed ones never mix in."""
     bundles = read_bundles([path])
     contents = [
         (each.name, each.items, each.metadata, each.transcript, each.spans, each.timeline, each.goals)
@@ -84,5 +84,5 @@ def _import_folder(path: Path, *, with_media: bool) -> Selection:
             bundle.media = []
         import_bundle(bundle, name, link=True)
     with transaction() as db:
-        made = projects.get_or_create(db, name)
-        return Selection(made, recordings.of_project(db, made.id))
+        project = projects.get_or_create(db, name)
+        return Selection(project, recordings.of_project(db, project.id))

@@ -89,32 +89,32 @@ def evaluate(
     project: options.InProject = None,
 ) -> None:
     """Put accepted items to a model, and score its answers."""
-    setting = Condition(
+    condition = Condition(
         no_video, only_video, no_goal, no_action, no_text, no_timestamps, no_ground_truth, raw_transcript
     ).checked()
     is_varied = temperature or repeats > 1 or circular or hard_only or hard_by
-    if find_hard and (setting not in (BLIND, Condition()) or is_varied):
+    if find_hard and (condition not in (BLIND, Condition()) or is_varied):
         raise InputError(
-            "--find-hard chooses its own setting, temperatures and repeats. Leave those flags out."
+            "--find-hard chooses its own condition, temperatures and repeats. Leave those flags out."
         )
     if release and drafts:
         raise InputError("A release holds no drafts. Leave out --drafts or --release.")
     open_home()
     with_video = not (no_video or find_hard)
     chosen = select_dataset(dataset, project, task, with_media=with_video)
-    owner, replaced = chosen.selection.project, chosen.task.templates[0]
-    answerer = options.chosen_model(model, owner, "evaluate", provider)
+    in_project, template_name = chosen.selection.project, chosen.task.templates[0]
+    answerer = options.chosen_model(model, in_project, "evaluate", provider)
     with transaction() as db:
-        release_id = releases.named(db, owner.id, release).id if release else None
+        release_id = releases.named(db, in_project.id, release).id if release else None
     if find_hard:
-        sittings = plans.FIND_HARD_RUNS
+        configs = plans.FIND_HARD_RUNS
     else:
-        sittings = plans.run_configs([chosen.task.setting(setting)], temperature, repeats)
+        configs = plans.run_configs([chosen.task.setting(condition)], temperature, repeats)
     plan = EvaluationPlan(
         model=str(answerer),
         task=chosen.task.name,
         judge=judge and str(ModelName.parse(judge)),
-        sittings=sittings,
+        sittings=configs,
         recording_ids=[each.id for each in chosen.selection.recordings],
         release_id=release_id,
         drafts=drafts,
@@ -129,7 +129,7 @@ def evaluate(
             context_seconds=context_seconds,
             force_thinking=force_thinking,
         ),
-        prompts={replaced: _read_template(template, replaced)} if template else {},
+        prompts={template_name: _read_template(template, template_name)} if template else {},
     )
     plan.check()
     access = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config)
@@ -140,32 +140,33 @@ def evaluate(
         )
     if with_video and (videos := videos_of(chosen.videos, video_dir)):
         with transaction() as db:
-            asked = {item.recording_id for item, _ in plans.items_of(db, owner.id, plan)}
+            asked = {item.recording_id for item, _ in plans.items_of(db, in_project.id, plan)}
         attach_videos([each for each in chosen.selection.recordings if each.id in asked], videos)
-    _carry_out(chosen, plan, environment, output_dir)
+    _run_plan(chosen, plan, environment, output_dir)
 
 
-def _carry_out(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[str, str], out: Path) -> None:
+def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[str, str], out: Path) -> None:
     task, project, selected = chosen.task, chosen.selection.project, chosen.selection.recordings
     with transaction() as db:
-        exam, answerer = evaluation.prepare(db, project, plan), plan.models[0]
-        cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, exam.requests())}"
-        warn(*applicable(exam.shortfall, cost))
-        job = evaluation.start(db, project.id, exam, private=not all(each.builtin for each in plan.models))
+        prepared, answerer = evaluation.prepare(db, project, plan), plan.models[0]
+        cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, prepared.requests())}"
+        warn(*applicable(prepared.shortfall, cost))
+        private = not all(each.builtin for each in plan.models)
+        job = evaluation.start(db, project.id, prepared, private=private)
         runs = evaluation.runs_of(db, job.id)
         if not isinstance(task, Benchmark):
-            ids = {item.recording_id for item, _ in exam.items}
+            ids = {item.recording_id for item, _ in prepared.items}
             asked = [each for each in selected if each.id in ids]
             folders = reports.folders_of(out, asked, selected, runs[0])
     job = wait_for(job, environment)
-    marks = []
+    outcomes = []
     for run in runs:
         if isinstance(task, Benchmark):
-            marks += reports.report_benchmark(run, task, plan, out)
+            outcomes += reports.report_benchmark(run, task, plan, out)
         else:
-            marks += reports.report_own(run, folders)
+            outcomes += reports.report_run(run, folders)
     if plan.sittings == plans.FIND_HARD_RUNS:
-        reports.print_hardness(marks)
+        reports.print_hardness(outcomes)
     require_done(job)
 
 

@@ -21,7 +21,7 @@ from benchside.releases.item_files import METADATA
 
 def release(
     name: Name,
-    called: Annotated[
+    release_name: Annotated[
         str, Option("--name", help="What to call the release. By default v1, v2 and so on.")
     ] = "",
     hard_by: HardBy = None,
@@ -32,12 +32,12 @@ def release(
     with transaction() as db:
         selection = select_named(db, name, project)
         hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
-        made = releases.freeze(db, None, selection, called, hard=hard)
-    warn(f"Froze {counted(sum(group['n'] for group in made.audit.values()), 'item')}.")
-    for stage, group in made.audit.items():
+        frozen = releases.freeze(db, None, selection, release_name, hard=hard)
+    warn(f"Froze {counted(sum(group['n'] for group in frozen.audit.values()), 'item')}.")
+    for stage, group in frozen.audit.items():
         if group["shortcuts"]:
             warn(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.")
-    print(made.name)
+    print(frozen.name)
 
 
 def export(
@@ -58,8 +58,8 @@ def export(
     project: InProject = None,
 ) -> None:
     """Write accepted items, by default as vqa.json and item_metadata.json."""
-    timed = layout == ExportFormat.SPACEWALK
-    if public and timed:
+    spacewalk = layout == ExportFormat.SPACEWALK
+    if public and spacewalk:
         raise InputError("--format spacewalk holds transcripts, which --public must not. Choose one.")
     if public and full:
         raise InputError("--full adds the video and transcript, which --public must not hold. Choose one.")
@@ -70,14 +70,14 @@ def export(
         selection = select_named(db, name, project)
         frozen = releases.named(db, selection.project.id, release) if release else None
         if frozen:
-            every = exports.of_release(db, frozen, full=full or timed)
-            parts = [each for each in every if each.recording in selection.recordings]
+            all_parts = exports.of_release(db, frozen, full=full or spacewalk)
+            parts = [each for each in all_parts if each.recording in selection.recordings]
         else:
             parts = exports.of_recordings(
-                db, selection.recordings, drafts=drafts, full=full or timed, with_items=not timed
+                db, selection.recordings, drafts=drafts, full=full or spacewalk, with_items=not spacewalk
             )
         leaks = exports.leaks(db, parts) if public else []
-    if not parts and not timed:
+    if not parts and not spacewalk:
         if frozen:
             raise InputError(f"“{name}” has no items in {release}.")
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
@@ -102,5 +102,5 @@ def _write_folders(out: Path, parts: list[RecordingExport], frozen: Release | No
 
 
 def _videos(parts: list[RecordingExport]) -> dict[str, Path]:
-    """Each recording's own, without that of its interview."""
+    """Pick each recording's own video, and leave out its interview's."""
     return {name: path for part in parts for name, path in part.media.items() if Path(name).stem == part.name}

@@ -15,7 +15,7 @@ from benchside.db.migrations import open_home
 from benchside.imports import bundle_checks, results
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
-from benchside.imports.paths import read_bundles, take_results
+from benchside.imports.paths import read_bundles, split_results
 from benchside.projects import service as projects
 from benchside.recordings import media
 from benchside.tasks import detection
@@ -46,23 +46,23 @@ def import_(
         raise InputError("--model goes with a published benchmark's results, and none are named.")
     if video_dir and not found.questions:
         raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
-    paths, loose = take_results([*found.others, *found.recordings], name)
+    paths, result_files = split_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
     open_home()
     benchmark_project = project if bundles else project or name
-    for title, news in import_benchmarks(found, benchmark_project, video_dir, model).items():
-        _say(title, news)
+    for title, added in import_benchmarks(found, benchmark_project, video_dir, model).items():
+        _print_added(title, added)
     project = project or projects.FIRST_PROJECT
     for bundle in bundles:
-        _say(bundle.name, import_bundle(bundle, project, link=link))
-    if loose:
+        _print_added(bundle.name, import_bundle(bundle, project, link=link))
+    if result_files:
         with transaction() as db:
-            news = _store_results(db, projects.get_or_create(db, project).id, loose)
-        _say("Results", news)
+            added = _store_results(db, projects.get_or_create(db, project).id, result_files)
+        _print_added("Results", added)
 
 
 def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:
-    """The media goes first, since only a worker can tell whether it is sound."""
+    """The media goes first, since only a worker can tell whether it is damaged."""
     if len(bundle.media) > 1:
         warn(f"Joining, in this order: {', '.join(path.name for path in bundle.media)}")
     with transaction() as db:
@@ -76,8 +76,8 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     if job:
         require_done(wait_for(job))
     with transaction() as db:
-        news = imports.import_bundle(db, None, project.id, bundle, has_new_media=job is not None)
-        return news + _store_results(db, project.id, bundle.results)
+        added = imports.import_bundle(db, None, project.id, bundle, has_new_media=job is not None)
+        return added + _store_results(db, project.id, bundle.results)
 
 
 def _store_results(db: Session, project_id: str, files: list[results.ParsedResults]) -> list[str]:
@@ -86,5 +86,5 @@ def _store_results(db: Session, project_id: str, files: list[results.ParsedResul
     return report.news
 
 
-def _say(name: str, news: list[str]) -> None:
-    print(f"{name}: " + (f"added {', '.join(news)}." if news else "nothing new."))
+def _print_added(name: str, added: list[str]) -> None:
+    print(f"{name}: " + (f"added {', '.join(added)}." if added else "nothing new."))

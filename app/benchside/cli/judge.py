@@ -46,42 +46,42 @@ def judge(
 ) -> None:
     """Have a model judge open answers, and score its verdicts."""
     open_home()
-    owner = select_dataset(dataset, project, None, with_media=False).selection.project
-    marker = options.chosen_model(model, owner, "judge", provider)
-    environment = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config).environment(
-        marker
-    )
+    in_project = select_dataset(dataset, project, None, with_media=False).selection.project
+    judge_model = options.chosen_model(model, in_project, "judge", provider)
+    access = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config)
+    environment = access.environment(judge_model)
     with transaction() as db:
         if predictions:
-            runs = [_run_of(db, owner.id, predictions, marker)]
+            runs = [_run_of(db, in_project.id, predictions, judge_model)]
         else:
-            runs = list(judgements.unjudged_runs(db, owner.id, marker))
-        cases = judgements.pending_requests(db, [run.id for run in runs], marker)
-        if marker.hosted and cases:
-            warn(f"{marker}: {estimate(db, owner.id, marker, (each.request for each in cases))}")
-        job = judgements.start(db, runs, marker, private=not marker.builtin) if cases else None
+            runs = list(judgements.unjudged_runs(db, in_project.id, judge_model))
+        pending = judgements.pending_requests(db, [run.id for run in runs], judge_model)
+        if judge_model.hosted and pending:
+            cost = estimate(db, in_project.id, judge_model, (each.request for each in pending))
+            warn(f"{judge_model}: {cost}")
+        job = judgements.start(db, runs, judge_model, private=not judge_model.builtin) if pending else None
     job = job and wait_for(job, environment)
     for number, run in enumerate(runs, 1):
         answers = reports.answers_of(run)
         reports.print_answers(run, Cvrr(), answers)
         if output_dir:
-            own = f"{number}_{tidy_name(run.model[-90:])}" if len(runs) > 1 else ""
-            write_files(output_dir / own, judge_results(answers))
+            subfolder = f"{number}_{tidy_name(run.model[-90:])}" if len(runs) > 1 else ""
+            write_files(output_dir / subfolder, judge_results(answers))
     if job:
         require_done(job)
 
 
-def _run_of(db: Session, project_id: str, path: Path, marker: ModelName) -> Run:
-    """The stored run with these predictions, unless another judge has it."""
+def _run_of(db: Session, project_id: str, path: Path, judge_model: ModelName) -> Run:
+    """Return the stored run with these predictions, or a new one if there is none or another judge has it."""
     files = [
         BenchmarkResultsFile(task, file, read_file(file))
         for task, file in detection.detect_files([path]).answers
         if task.judged and path in (file, file.parent)
     ]
     match benchmark_results.read(db, project_id, files, None, warnings=[]):
-        case [paper] if not any(each.verdict for each in paper.answers.values()):
-            run = benchmark_results.find_run(db, project_id, paper, judges=["", marker.id])
-            return run or benchmark_results.add_run(db, project_id, paper)
+        case [predicted] if not any(each.verdict for each in predicted.answers.values()):
+            run = benchmark_results.find_run(db, project_id, predicted, judges=["", judge_model.id])
+            return run or benchmark_results.add_run(db, project_id, predicted)
     raise InputError(
         f"{path} should hold one model's predictions: <dimension>.json, each a list of {{Q, A}}."
     )

@@ -30,10 +30,10 @@ def restore(file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A 
 
 def doctor() -> None:
     """Check ffmpeg, the disk, the database, the workers and the model settings. No model is called."""
-    findings = list(health.check_all())
-    for finding in findings:
-        print(f"{finding.verdict:<8}{finding.part}: {finding.message}")
-    if any(finding.verdict == health.HealthStatus.PROBLEM for finding in findings):
+    checks = list(health.check_all())
+    for check in checks:
+        print(f"{check.verdict:<8}{check.part}: {check.message}")
+    if any(check.verdict == health.HealthStatus.PROBLEM for check in checks):
         raise Exit(1)
 
 

@@ -65,23 +65,22 @@ class ModelAccess:
 
     def environment(self, *models: ModelName) -> dict[str, str]:
         """The key is for the first of the models that takes one."""
-        providers, named = [each.provider for each in models], " or ".join(map(str, models))
-        keyed = next((each.provider for each in models if each.hosted), None)
+        providers, names = [each.provider for each in models], " or ".join(map(str, models))
+        key_provider = next((each.provider for each in models if each.hosted), None)
         if self.base_url and "openai" not in providers:
-            raise InputError(f"--base-url goes with --model openai:ID, not with {named}.")
+            raise InputError(f"--base-url goes with --model openai:ID, not with {names}.")
         if self.runner and "custom" not in providers:
-            raise InputError(f"--custom-runner goes with --model custom:NAME, not with {named}.")
-        if self.api_key and not keyed and "custom" not in providers:
-            raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {named}.")
+            raise InputError(f"--custom-runner goes with --model custom:NAME, not with {names}.")
+        if self.api_key and not key_provider and "custom" not in providers:
+            raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {names}.")
         variables = {
             "OPENAI_BASE_URL": self.base_url,
-            "GOOGLE_API_KEY" if keyed == "gemini" else "OPENAI_API_KEY": self.api_key,
+            "GOOGLE_API_KEY" if key_provider == "gemini" else "OPENAI_API_KEY": self.api_key,
             "BENCHSIDE_CUSTOM_RUNNER": self.runner,
             "BENCHSIDE_CUSTOM_CONFIG": self.config,
             **dict.fromkeys(("http_proxy", "https_proxy"), self.proxy),
         }
         # A service account would be preferred to the key, and an exemption to the proxy.
-        cleared = applicable(
-            self.api_key and keyed == "gemini" and "GOOGLE_APPLICATION_CREDENTIALS", self.proxy and "no_proxy"
-        )
+        has_gemini_key = self.api_key and key_provider == "gemini"
+        cleared = applicable(has_gemini_key and "GOOGLE_APPLICATION_CREDENTIALS", self.proxy and "no_proxy")
         return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")

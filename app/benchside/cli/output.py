@@ -8,21 +8,21 @@ from benchside.core.errors import BenchsideError, InputError
 
 
 def warn(*messages: str) -> None:
-    """To standard error, which is for all but results."""
+    """Print to standard error, which takes everything except results."""
     for message in messages:
         print(message, file=sys.stderr)
 
 
-def folders_for(folder: Path, recordings: Collection[str], telltale: str) -> dict[str, Path]:
-    """Where each recording's files go. Item keys are unique only within one, so several get a folder each.
+def folders_for(folder: Path, recordings: Collection[str], file_name: str) -> dict[str, Path]:
+    """Choose a folder for each recording. Item keys are unique only within one, so several cannot share.
 
-    `telltale` is the file that would show another recording's files to be there already.
+    `file_name` is the file to look at, to learn whether another recording's files are there already.
     """
     alone = len(recordings) == 1
-    holder = _recording_of(folder / telltale)
-    if holder is not None and not (alone and holder in recordings):
+    existing = _recording_of(folder / file_name)
+    if existing is not None and not (alone and existing in recordings):
         raise InputError(
-            f"{folder / telltale} holds “{holder}” by itself. Move it, or choose another folder."
+            f"{folder / file_name} holds “{existing}” by itself. Move it, or choose another folder."
         )
     return {name: folder if alone else folder / name for name in recordings}
 

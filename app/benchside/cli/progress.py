@@ -25,22 +25,22 @@ def wait_for(job: Job, environment: Mapping[str, str] | None = None) -> Job:
 
 
 def wait_for_all(waiting: Sequence[Job], environment: Mapping[str, str] | None = None) -> list[Job]:
-    """The same for jobs of one kind, with one worker."""
+    """Wait for several jobs of one kind, which share one worker."""
     with transaction() as db:
         for job in waiting:
             jobs.log_command(db, job)
-    with ExitStack() as started:
+    with ExitStack() as stack:
         worker: WorkerProcess | None = None
 
-        def keep_a_worker() -> None:
+        def ensure_worker() -> None:
             nonlocal worker
             if worker:
                 worker.revive()
             elif needed := _worker_for(waiting[0], environment):
-                worker = started.enter_context(needed)
+                worker = stack.enter_context(needed)
 
         try:
-            return [_watch(job, keep_a_worker) for job in waiting]
+            return [_watch(job, ensure_worker) for job in waiting]
         except KeyboardInterrupt:
             with transaction() as db:
                 for job in waiting:
@@ -66,21 +66,20 @@ def _worker_for(job: Job, environment: Mapping[str, str] | None) -> WorkerProces
         return WorkerProcess(list(QUEUES))
     # Where the lab has a machine for this work, the command leaves it to that one.
     queue = queue_of(job.kind)
-    return (
-        None if any(queue in worker.queues for worker in live_workers.list_all()) else WorkerProcess([queue])
-    )
+    is_served = any(queue in worker.queues for worker in live_workers.list_all())
+    return None if is_served else WorkerProcess([queue])
 
 
-def _watch(job: Job, keep_a_worker: Callable[[], None]) -> Job:
+def _watch(job: Job, ensure_worker: Callable[[], None]) -> Job:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task, said = bar.add_task(job.title, total=None), ""
+        task, printed = bar.add_task(job.title, total=None), ""
         while job.unfinished:
-            if job.message and job.message != said and not console.is_terminal:
-                print(said := job.message, file=sys.stderr)
+            if job.message and job.message != printed and not console.is_terminal:
+                print(printed := job.message, file=sys.stderr)
             bar.update(task, description=job.message or job.title, total=1, completed=job.fraction or 0)
-            keep_a_worker()
+            ensure_worker()
             time.sleep(POLL_SECONDS)
             with transaction() as db:
                 job = fetch(db, Job, job.id)

@@ -15,14 +15,13 @@ from benchside.evaluation import answers
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.hard_items import in_stage_order
 from benchside.evaluation.plans import EvaluationPlan
-from benchside.evaluation.run_details import details_of
 from benchside.formats.benchmark_questions import BenchmarkAnswer
 from benchside.formats.conditions import BLIND, Condition
 from benchside.formats.eval_results import write_results
 from benchside.recordings.service import tidy_name
 from benchside.tasks.base import Benchmark
 
-Mark = tuple[str, str, str, Outcome]  # of one answer: where it is counted, its group, its item
+ItemOutcome = tuple[str, str, str, Outcome]  # its recording or benchmark, group, item and outcome
 
 
 def folders_of(
@@ -33,7 +32,7 @@ def folders_of(
     return folders_for(out, names, str(evaluation.name_of(run)))
 
 
-def report_own(run: Run, folders: dict[str, Path]) -> list[Mark]:
+def report_run(run: Run, folders: dict[str, Path]) -> list[ItemOutcome]:
     with transaction() as db:
         results = evaluation.results(db, run)
     rows = [row for each in results for row in each.rows]
@@ -45,15 +44,15 @@ def report_own(run: Run, folders: dict[str, Path]) -> list[Mark]:
     return [(each.dataset, row.stage, row.key, mark_row(row)) for each in results for row in each.rows]
 
 
-def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path) -> list[Mark]:
+def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path) -> list[ItemOutcome]:
     with transaction() as db:
         problems = list(answers.problems_of(db, task, plan.recording_ids).values())
-    given_answers = answers_of(run)
-    if any(each.reply is not None for each in given_answers):
-        print_answers(run, task, given_answers)
-        asked = problems or [each.problem for each in given_answers]
-        write_files(out, task.write_answers(label_of(run, task, plan), given_answers, asked))
-    return [(task.title, each.problem.group, each.problem.id, outcome_of(each)) for each in given_answers]
+    given = answers_of(run)
+    if any(each.reply is not None for each in given):
+        print_answers(run, task, given)
+        asked = problems or [each.problem for each in given]
+        write_files(out, task.write_answers(_label_of(run, task, plan), given, asked))
+    return [(task.title, each.problem.group, each.problem.id, outcome_of(each)) for each in given]
 
 
 def answers_of(run: Run) -> list[BenchmarkAnswer]:
@@ -61,19 +60,18 @@ def answers_of(run: Run) -> list[BenchmarkAnswer]:
         return list(answers.of_run(db, run, answers.asked_in(db, [run])).values())
 
 
-def print_answers(run: Run, task: Benchmark, own: Sequence[BenchmarkAnswer]) -> None:
-
-    if task.judged and not any(each.verdict for each in own):
+def print_answers(run: Run, task: Benchmark, given: Sequence[BenchmarkAnswer]) -> None:
+    if task.judged and not any(each.verdict for each in given):
         print(f"{_title(run)}: no verdicts yet.")
     else:
-        print_score(_title(run), task.score([each for each in own if not task.awaits_judge(each)]), task)
-    if empty := sum(task.judged and each.reply is not None and not each.reply.strip() for each in own):
+        print_score(_title(run), task.score([each for each in given if not task.awaits_judge(each)]), task)
+    if empty := sum(task.judged and each.reply is not None and not each.reply.strip() for each in given):
         print(f"{counted(empty, 'empty prediction')} left out of the score.")
-    if waiting := sum(map(task.awaits_judge, own)):
+    if waiting := sum(map(task.awaits_judge, given)):
         print(f"{counted(waiting, 'answer')} still to be judged, with `benchside judge`.")
 
 
-def label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
+def _label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
     """A benchmark's usual run is named after its model alone, and no other run overwrites it."""
     has_context = "context_seconds" in task.options and run.setting != str(BLIND)
     parts = applicable(
@@ -87,14 +85,14 @@ def label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
     return "_".join(parts)
 
 
-def print_hardness(marks: Iterable[Mark]) -> None:
+def print_hardness(item_outcomes: Iterable[ItemOutcome]) -> None:
     outcomes = defaultdict(list)
-    for name, stage, key, outcome in marks:
+    for name, stage, key, outcome in item_outcomes:
         outcomes[name, stage, key].append(outcome)
-    counts = Counter((name, stage, hardness(own)) for (name, stage, _), own in outcomes.items())
+    counts = Counter((name, stage, hardness(each)) for (name, stage, _), each in outcomes.items())
     for name, stage in in_stage_order(key[:2] for key in outcomes):
         print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))
 
 
 def _title(run: Run) -> str:
-    return ", ".join([run.model, Condition.parse(run.setting).title.lower(), *details_of(run)])
+    return ", ".join([run.model, Condition.parse(run.setting).title.lower(), *answers.details_of(run)])

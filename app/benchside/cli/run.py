@@ -77,11 +77,11 @@ def run(
     for recording, step in product(selection.recordings, named or ALL_STEPS):
         if step == JobKind.QUESTIONS:
             options = generation.GenerateOptions(model=str(models[step]), stage=stage, limit=limit)
-            outcome = _write(recording.id, options, insist=bool(named or stage))
+            outcome = _start_questions(recording.id, options, requested=bool(named or stage))
         elif step in STEPS:
-            outcome = _start(STEPS[step], recording.id, models[step], insist=bool(named))
+            outcome = _start_step(STEPS[step], recording.id, models[step], requested=bool(named))
         else:
-            outcome = _transcribe(recording, transcription, private=bool(hf_token), insist=bool(named))
+            outcome = _transcribe(recording, transcription, private=bool(hf_token), requested=bool(named))
         if isinstance(outcome, Job):
             job = wait_for(outcome, environment)
             if job.state != JobState.DONE:
@@ -101,25 +101,25 @@ def _parse_steps(steps: str | None) -> list[str]:
 
 
 def _transcribe(
-    recording: Recording, options: TranscribeOptions, *, private: bool, insist: bool
+    recording: Recording, options: TranscribeOptions, *, private: bool, requested: bool
 ) -> Job | str:
-    """The job, or why there is none."""
+    """Start the job, or return a message that says why none was started."""
     with transaction() as db:
         if not options.redo_speakers and not transcripts.needs_transcribing(db, recording):
             return "Nothing to do."
-        if not recording.has_audio and not insist:
+        if not recording.has_audio and not requested:
             return "There is no sound to transcribe. Add a transcript with `benchside import`."
         return transcripts.start_transcribing(db, recording, options, private=private)
 
 
-def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> Job | str:
-    """The job, or why there is none. A step that was asked for by name is redone, or else it is an error."""
+def _start_step(step: Step, recording_id: str, model: ModelName, *, requested: bool) -> Job | str:
+    """A step that was asked for by name is redone, and it is an error if it cannot run."""
     with transaction() as db:
         recording = fetch(db, Recording, recording_id)
-        if not insist and step.is_done(db, recording) and not stopped_short(db, recording, step.kind):
+        if not requested and step.is_done(db, recording) and not stopped_short(db, recording, step.kind):
             return "Nothing to do."
         if obstacle := step.obstacle(db, recording, model):
-            if insist and not step.is_done(db, recording):
+            if requested and not step.is_done(db, recording):
                 raise InputError(f"{recording.name}: {obstacle}")
             return obstacle
         if model.hosted and (requests := step.requests(db, recording, model)):
@@ -127,12 +127,11 @@ def _start(step: Step, recording_id: str, model: ModelName, *, insist: bool) -> 
         return step.start(db, recording, model, private=model.hosted)
 
 
-def _write(recording_id: str, options: generation.GenerateOptions, *, insist: bool) -> Job | str:
-    """The job, or why there is none."""
+def _start_questions(recording_id: str, options: generation.GenerateOptions, *, requested: bool) -> Job | str:
     with transaction() as db:
         recording, model = fetch(db, Recording, recording_id), ModelName.parse(options.model)
         if obstacle := generation.obstacle(db, recording, options):
-            return obstacle if insist else "Nothing to do."
+            return obstacle if requested else "Nothing to do."
         if model.hosted:
             requests = generation.planned_requests(db, recording, options)
             warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")

@@ -58,9 +58,9 @@ def score(
         raise InputError("Name a result file or a folder.")
     found = detection.detect_files(paths)
     if truth:
-        found = _against(truth, found)
+        found = _with_ground_truth(truth, found)
     if not found.answers:
-        return _score_own(paths, hard_by, hard_only=hard_only, strict=strict, as_json=as_json)
+        return _score_results(paths, hard_by, hard_only=hard_only, strict=strict, as_json=as_json)
     if found.others:
         raise InputError(f"{found.others[0]} is not of {found.answers[0].task.title}. Score it by itself.")
     if hard_only or hard_by or strict:
@@ -70,7 +70,7 @@ def score(
     return _score_benchmarks(found, as_json=as_json, has_truth=bool(truth))
 
 
-def _against(truth: Path, found: detection.DetectedFiles) -> detection.DetectedFiles:
+def _with_ground_truth(truth: Path, found: detection.DetectedFiles) -> detection.DetectedFiles:
     """A file that looks like nothing is taken for answers, so that their reader names its fault."""
     if not (questions := detection.detect_files([truth]).questions):
         if truth.is_file():
@@ -83,7 +83,7 @@ def _against(truth: Path, found: detection.DetectedFiles) -> detection.DetectedF
     raise InputError("--gt goes with a published benchmark's results, and none are named.")
 
 
-def _score_own(
+def _score_results(
     paths: Sequence[Path], hard_by: str | None, *, hard_only: bool, strict: bool, as_json: bool
 ) -> None:
     read = cache(_read)
@@ -108,24 +108,26 @@ def _score_own(
 
 
 def _score_benchmarks(found: detection.DetectedFiles, *, as_json: bool, has_truth: bool) -> None:
-    papers = _papers(found, has_truth=has_truth)
+    by_file = _read_answers(found, has_truth=has_truth)
     if as_json:
-        if len(tasks := {task for task, _ in papers}) > 1:
+        if len(tasks := {task for task, _ in by_file}) > 1:
             raise InputError("These files are of different tasks, which have no score in common. Name one.")
-        every = [each for answers in papers.values() for each in answers]
-        print(json.dumps(score_tables.as_json(tasks.pop().score(every)), indent=2))
+        combined = [each for answers in by_file.values() for each in answers]
+        print(json.dumps(score_tables.as_json(tasks.pop().score(combined)), indent=2))
         return
-    for (task, path), answers in papers.items():
+    for (task, path), answers in by_file.items():
         score_tables.print_score(str(path), task.score(answers), task)
 
 
-def _papers(found: detection.DetectedFiles, *, has_truth: bool) -> dict[BenchmarkFile, list[BenchmarkAnswer]]:
-    """Each file's answers, or each folder's where a run has a file for each group."""
-    answering = {each.task for each in found.answers}
-    datasets = detection.read_datasets([each for each in found.questions if each.task in answering])
+def _read_answers(
+    found: detection.DetectedFiles, *, has_truth: bool
+) -> dict[BenchmarkFile, list[BenchmarkAnswer]]:
+    """Read each file's answers, or each folder's where a run has a file for each group."""
+    tasks = {each.task for each in found.answers}
+    datasets = detection.read_datasets([each for each in found.questions if each.task in tasks])
     if has_truth and not datasets:
         raise InputError(f"--gt is of {found.questions[0].task.title}, and these results are not.")
-    papers: dict[BenchmarkFile, list[BenchmarkAnswer]] = {}
+    by_file: dict[BenchmarkFile, list[BenchmarkAnswer]] = {}
     for task, path in found.answers:
         if BenchmarkFile(task, path.parent / JUDGED_FOLDER / path.name) in found.answers:
             continue
@@ -133,10 +135,10 @@ def _papers(found: detection.DetectedFiles, *, has_truth: bool) -> dict[Benchmar
         answers = task.read_answers(read_file(path), path, problems)
         if task.judged and not any(each.verdict for each in answers):
             raise InputError(f"{path} holds answers that are not judged yet. Give it to `benchside judge`.")
-        papers.setdefault(BenchmarkFile(task, path.parent if task.judged else path), []).extend(answers)
-        if problems and (strays := sum(not each.problem.id for each in answers)):
-            warn(f"{path}: {counted(strays, 'row')} matching no question still count.")
-    return papers
+        by_file.setdefault(BenchmarkFile(task, path.parent if task.judged else path), []).extend(answers)
+        if problems and (unmatched := sum(not each.problem.id for each in answers)):
+            warn(f"{path}: {counted(unmatched, 'row')} matching no question still count.")
+    return by_file
 
 
 def _read(path: Path) -> EvalResults:

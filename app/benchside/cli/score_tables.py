@@ -26,8 +26,8 @@ def print_score(title: str, score: Score, task: Task | None = None) -> None:
         console.print(Text(f"Letters chosen: {score.letters}"), soft_wrap=True)
     overall = score.overall
     if overall.failed:
-        lucky = overall.correct + overall.wrong + overall.unparsed + overall.failed - overall.n
-        stored = f" The letter stored for {lucky:,} of them is right, and counts." if lucky else ""
+        right = overall.correct + overall.wrong + overall.unparsed + overall.failed - overall.n
+        stored = f" The letter stored for {right:,} of them is right, and counts." if right else ""
         incomplete = f"Incomplete: {counted(overall.failed, 'call')} gave no reply.{stored}"
         console.print(Text(incomplete), soft_wrap=True)
     console.print()

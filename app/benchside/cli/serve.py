@@ -37,7 +37,7 @@ def serve(
 
         from benchside.web.app import create_app
 
-    taken, listener = parse_queues(queues), _listen(host, port)
+    served, listener = parse_queues(queues), _listen(host, port)
     open_home()
     with transaction() as db:
         if demo:
@@ -53,23 +53,23 @@ def serve(
     else:
         print(f"Benchside is running at {address}")
     print("Press Ctrl+C to stop.", flush=True)
-    # Or every few thousand new objects, the collector goes through all that was imported.
+    # Otherwise the collector would go through all that was imported, every few thousand new objects.
     gc.freeze()
     gc.set_threshold(20_000)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
-    with _supervised_worker(taken) if taken else nullcontext():
+    with _supervised_worker(served) if served else nullcontext():
         uvicorn.Server(config).run([listener])
 
 
 def worker(queues: Queues = None) -> None:
     """Run a worker without the web application."""
-    if not (taken := parse_queues(queues)):
+    if not (served := parse_queues(queues)):
         raise InputError("A worker needs at least one queue.")
     open_home()
-    _keep_a_worker(taken, threading.Event())
+    _run_worker_until(served, threading.Event())
 
 
-def _keep_a_worker(queues: list[str], stop: threading.Event) -> None:
+def _run_worker_until(queues: list[str], stop: threading.Event) -> None:
     with WorkerProcess(queues) as process:
         while not stop.wait(1):
             process.revive()
@@ -81,7 +81,7 @@ def _supervised_worker(queues: list[str]) -> Iterator[None]:
 
     def supervise() -> None:
         try:
-            _keep_a_worker(queues, stop)
+            _run_worker_until(queues, stop)
         except BenchsideError as error:
             warn(f"Error: {error} No job will run until Benchside is restarted.")
 
