@@ -8,7 +8,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import UNFINISHED, Job, JobState
 
 REPORT_EVERY = 0.25
-ESTIMATE_AFTER = 3.0
+ESTIMATE_AFTER_SECONDS = 3.0
 
 
 class CancelledError(Exception):
@@ -43,27 +43,27 @@ class Reporter:
 
     def __call__(self, message: str, fraction: float | None) -> None:
         with self._lock:
-            moment = time.monotonic()
+            now = time.monotonic()
             if message != self._message:
-                self._message, self._began = message, (moment, fraction or 0.0)
-            elif moment - self._reported_at < REPORT_EVERY:
+                self._message, self._began = message, (now, fraction or 0.0)
+            elif now - self._reported_at < REPORT_EVERY:
                 return
-            self._write(message, fraction, self._seconds_left(moment, fraction))
-            self._reported_at = moment
+            self._write(message, fraction, self._seconds_left(now, fraction))
+            self._reported_at = now
 
-    def _seconds_left(self, moment: float, fraction: float | None) -> float | None:
+    def _seconds_left(self, now: float, fraction: float | None) -> float | None:
         began_at, began_with = self._began
-        if fraction is None or fraction <= began_with or moment - began_at < ESTIMATE_AFTER:
+        if fraction is None or fraction <= began_with or now - began_at < ESTIMATE_AFTER_SECONDS:
             return None
-        return (moment - began_at) * (1 - fraction) / (fraction - began_with)
+        return (now - began_at) * (1 - fraction) / (fraction - began_with)
 
     def _write(self, message: str, fraction: float | None, seconds_left: float | None) -> None:
-        still_mine = update(Job).where(
+        if_current = update(Job).where(
             col(Job.id) == self._attempt.job_id,
             col(Job.attempt) == self._attempt.number,
             col(Job.state).in_(UNFINISHED),
         )
-        report = still_mine.values(
+        report = if_current.values(
             state=JobState.RUNNING, message=message, fraction=fraction, seconds_left=seconds_left
         )
         with transaction() as db:

@@ -1,4 +1,4 @@
-"""One attempt at a job, from its start to what came of it."""
+"""One attempt at a job, from its start to its result."""
 
 import logging
 

@@ -1,7 +1,7 @@
-"""A worker's place among others on PostgreSQL.
+"""A worker's registration among the others on PostgreSQL.
 
-One that loses its lifeline has lost its jobs too. The others end its connections and it can open no more,
-so nothing that it does on waking reaches the database. It ends, and its command starts another.
+A worker that loses its heartbeat connection has lost its jobs too. The others end its connections and it can
+open no more, so nothing that it does on waking reaches the database. It exits, and is started again.
 """
 
 import os
@@ -21,55 +21,53 @@ from benchside.db import engine
 from benchside.jobs.live_workers import IS_ALIVE, LiveWorker
 from benchside.jobs.locks import LockConnection, lock_connection
 
-BEATS = 10  # within the time-out
+BEATS_PER_TIMEOUT = 10
 
 
 def join(queues: Sequence[str]) -> LiveWorker:
-    me, lifeline, timeout = (
-        LiveWorker(secrets.token_hex(6), queues),
-        _connect(),
-        get_settings().worker_timeout,
-    )
-    for name, value in {"idle_session_timeout": f"{timeout}s", "application_name": me.lifeline_name}.items():
-        lifeline.ask(select(func.set_config(name, value, False)))
+    worker, timeout = LiveWorker(secrets.token_hex(6), queues), get_settings().worker_timeout
+    heartbeat = _connect()
+    parameters = {"idle_session_timeout": f"{timeout}s", "application_name": worker.lifeline_name}
+    for name, value in parameters.items():
+        heartbeat.ask(select(func.set_config(name, value, False)))
 
     @event.listens_for(engine(), "connect")
-    def admit(connection: Any, _record: object) -> None:
-        # Named before the check, so that a connection is either refused here or found by `cut_off_the_lost`.
-        connection.execute("SELECT set_config('application_name', %s, false)", [me.connection_name])
+    def check_connection(connection: Any, _record: object) -> None:
+        # A connection is named first, so that it is either refused here or found by `disconnect_dead`.
+        connection.execute("SELECT set_config('application_name', %s, false)", [worker.connection_name])
         connection.commit()
-        if not connection.execute(IS_ALIVE, [me.id]).fetchone():
-            _leave()
+        if not connection.execute(IS_ALIVE, [worker.id]).fetchone():
+            _exit()
         connection.commit()
 
     @event.listens_for(engine(), "handle_error")
-    def leave_if_cut_off(error: ExceptionContext) -> None:
-        """The error would fail the job, whereas after a stop it goes on."""
+    def exit_if_disconnected(error: ExceptionContext) -> None:
+        """The error would fail the job, whereas the job is resumed if the worker exits."""
         if not error.is_pre_ping and (error.is_disconnect or error.connection is None):
-            _leave()
+            _exit()
 
     def beat() -> None:
         while True:
-            time.sleep(timeout / BEATS)
-            lifeline.ask(select(literal(1)))
+            time.sleep(timeout / BEATS_PER_TIMEOUT)
+            heartbeat.ask(select(literal(1)))
 
     threading.Thread(target=beat, daemon=True).start()
-    return me
+    return worker
 
 
 def _connect() -> LockConnection:
-    told = False
+    warned = False
     while True:
         try:
             return lock_connection(engine())
         except OperationalError:
-            if not told:
+            if not warned:
                 print("The worker is waiting for the database.", file=sys.stderr)
-            told = True
+            warned = True
             time.sleep(1)
 
 
-def _leave() -> NoReturn:
+def _exit() -> NoReturn:
     try:
         print("The worker lost touch with the database, and gave up its jobs.", file=sys.stderr, flush=True)
     finally:

@@ -1,4 +1,4 @@
-"""Brings DBOS into line with the jobs table, which is the truth."""
+"""Brings DBOS into line with the jobs table, which is the source of truth."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -40,9 +40,8 @@ def sweep(queues: Collection[str]) -> None:
         if workflow is None or workflow.status == "ENQUEUED":
             waiting.add(queue)
         elif workflow.status != "PENDING":
-            finish(
-                attempt, JobState.FAILED, "The worker kept stopping during this job. It may need more memory."
-            )
+            message = "The worker kept stopping during this job. It may need more memory."
+            finish(attempt, JobState.FAILED, message)
     for queue in waiting.intersection(queues):
         DBOS.wake_queue(queue)
     if on_postgresql():
@@ -58,16 +57,15 @@ def _workflows(attempts: Collection[Attempt]) -> dict[str, WorkflowStatus]:
     return {workflow.workflow_id: workflow for workflow in found}
 
 
-def _take_over(busy: set[str]) -> None:
-    if lost := busy and busy - {worker.id for worker in live_workers.list_all()}:
+def _take_over(busy_worker_ids: set[str]) -> None:
+    if dead := busy_worker_ids and busy_worker_ids - {worker.id for worker in live_workers.list_all()}:
         live_workers.disconnect_dead()
-        DBOS.recover_workflows(sorted(lost))
+        DBOS.recover_workflows(sorted(dead))
 
 
 def _fail_if_abandoned(attempt: Attempt) -> None:
     job = attempt.job()
     if job.state == JobState.RUNNING or now() - job.queued_at > TIME_TO_START:
         with suppress(Timeout), worker_lock(job.id, wait=False):
-            finish(
-                attempt, JobState.FAILED, "The command that ran this job has ended. Run it again to go on."
-            )
+            message = "The command that ran this job has ended. Run it again to go on."
+            finish(attempt, JobState.FAILED, message)

@@ -1,4 +1,4 @@
-"""One module for each kind of job. Its `run` returns what came of the job, and any step may be repeated."""
+"""One module for each kind of job. Its `run` returns the job's last message, and any step may be repeated."""
 
 from collections.abc import Callable
 

@@ -24,8 +24,8 @@ def run(attempt: Attempt) -> str:
     def describe(request: Request) -> None:
         clip = request.video
         assert clip
-        seen = caller.ask_structured(ClipStateReply, f"{clip.start:g}-{clip.end:g}", request)
-        row = StateRow(clip.start, clip.end, seen.clip_summary, seen.current_action)
+        reply = caller.ask_structured(ClipStateReply, f"{clip.start:g}-{clip.end:g}", request)
+        row = StateRow(clip.start, clip.end, reply.clip_summary, reply.current_action)
         with transaction() as db:
             clip_states.store(db, recording.id, row, model)
 

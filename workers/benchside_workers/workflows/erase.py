@@ -16,27 +16,27 @@ from benchside_workers.engine.attempt import Attempt, Reporter
 
 @DBOS.step(name="erase")
 def run(attempt: Attempt) -> str:
-    erasure, report = EraseOptions.of(attempt.job()), Reporter(attempt)
+    options, report = EraseOptions.of(attempt.job()), Reporter(attempt)
     report("Erasing its files", None)
-    _erase_files(erasure)
+    _erase_files(options)
     _scrub_database()
     with transaction() as db:
-        theirs = col(HostedCopy.recording_id).in_(erasure.recording_ids)
-        copies = db.exec(select(HostedCopy).where(theirs)).all()
+        of_recordings = col(HostedCopy.recording_id).in_(options.recording_ids)
+        copies = db.exec(select(HostedCopy).where(of_recordings)).all()
     if copies:
         from benchside_workers.providers.gemini.cleanup import delete_copies
 
         report("Deleting what Gemini holds", None)
         delete_copies(copies)
-    left = f" Delete its {counted(erasure.linked, 'linked original')} yourself." if erasure.linked else ""
-    return f"Erased.{left}"
+    reminder = f" Delete its {counted(options.linked, 'linked original')} yourself." if options.linked else ""
+    return f"Erased.{reminder}"
 
 
-def _erase_files(erasure: EraseOptions) -> None:
+def _erase_files(options: EraseOptions) -> None:
     try:
-        for job_id in erasure.job_ids:
+        for job_id in options.job_ids:
             clear_incoming(job_id)
-        for id_ in erasure.recording_ids:
+        for id_ in options.recording_ids:
             for folder in (MediaFolder.of(id_).path, versions.folder_of(id_)):
                 with suppress(FileNotFoundError):
                     shutil.rmtree(folder)

@@ -17,40 +17,41 @@ from benchside_workers.engine.attempt import Attempt
 from benchside_workers.providers.base import CallError, Failure
 from benchside_workers.workflows.judge import judge_runs
 
-MOST_ASKINGS = 3  # of one question, where the task insists on a form of reply
-_STORE = update(ModelResponse).where(col(ModelResponse.id) == bindparam("response"))
+MAX_TRIES = 3  # for one question, where the task insists on a form of reply
+_UPDATE_RESPONSE = update(ModelResponse).where(col(ModelResponse.id) == bindparam("response"))
 
 
 @DBOS.step(name="evaluate")
 def run(attempt: Attempt) -> str:
     with transaction() as db:
-        exam, waiting = evaluation.resume(db, attempt.job())
-    caller = ModelCaller(attempt, exam.plan.model)
+        prepared, waiting = evaluation.resume(db, attempt.job())
+    caller = ModelCaller(attempt, prepared.plan.model)
 
     def ask(unit: tuple[Run, ItemRevision, ModelResponse]) -> None:
-        the_run, current, response = unit
-        if lack := exam.lack(the_run.setting, current.item.recording_id):
-            _store(response, outcome=Outcome.FAILED, error=lack)
-            raise CallError(Failure.REFUSED, lack)
-        occasion = exam.occasion(the_run.setting, the_run.temperature, current.item.recording_id)
-        request = exam.request(occasion, current, response.choices)
+        model_run, current, response = unit
+        if missing := prepared.missing_material(model_run.setting, current.item.recording_id):
+            _store(response, outcome=Outcome.FAILED, error=missing)
+            raise CallError(Failure.REFUSED, missing)
+        context = prepared.context(model_run.setting, model_run.temperature, current.item.recording_id)
+        request = prepared.request(context, current, response.choices)
+        sent = _request_fields(request)
         try:
             replies = [caller.ask(response.id, request)]
-            while len(replies) < MOST_ASKINGS:
-                again = exam.task.insist(occasion, request, replies[-1].text)
-                if again is None:
+            while len(replies) < MAX_TRIES:
+                retry = prepared.task.insist(context, request, replies[-1].text)
+                if retry is None:
                     break
-                replies.append(caller.ask(f"{response.id}/{len(replies)}", again))
+                replies.append(caller.ask(f"{response.id}/{len(replies)}", retry))
         except CallError as error:
-            _store(response, **_sent(request), outcome=Outcome.FAILED, error=str(error))
+            _store(response, **sent, outcome=Outcome.FAILED, error=str(error))
             raise
         reply = replies[-1].text
-        letter, outcome = exam.task.mark(reply, response.choices, response.correct_letter)
+        letter, outcome = prepared.task.mark(reply, response.choices, response.correct_letter)
         usage = {
             "input_tokens": sum(each.input_tokens for each in replies),
             "output_tokens": sum(each.output_tokens for each in replies),
         }
-        _store(response, **_sent(request), **usage, reply=reply, letter=letter, outcome=outcome, error=None)
+        _store(response, **sent, **usage, reply=reply, letter=letter, outcome=outcome, error=None)
 
     try:
         failures = caller.each(waiting, ask, f"Answering {counted(len(waiting), 'question')}")
@@ -59,17 +60,17 @@ def run(attempt: Attempt) -> str:
             runs = evaluation.runs_of(db, attempt.job_id)
             for each in runs:
                 packed_responses.refresh(db, each)
-    judged = exam.plan.judge and judge_runs(attempt, exam.plan.judge, [each.id for each in runs])
+    judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
     return f"Answered {counted(len(waiting), 'question')}. {judged or ''}".strip()
 
 
-def _sent(request: Request) -> dict[str, object]:
+def _request_fields(request: Request) -> dict[str, object]:
     shown = {"video_start": request.video.start, "video_end": request.video.end} if request.video else {}
     return {"prompt": request.text, "context_hash": request_fingerprint(request), **shown}
 
 
 def _store(response: ModelResponse, **values: object) -> None:
     with engine().begin() as connection:
-        connection.execute(_STORE, {"response": response.id, **values})
+        connection.execute(_UPDATE_RESPONSE, {"response": response.id, **values})

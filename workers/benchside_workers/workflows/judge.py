@@ -24,25 +24,24 @@ def run(attempt: Attempt) -> str:
 def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
     judge, caller = ModelName.parse(model), ModelCaller(attempt, model)
     with transaction() as db:
-        cases = judgements.pending_requests(db, run_ids, judge)
+        pending = judgements.pending_requests(db, run_ids, judge)
 
-    def ask(case: judgements.JudgeRequest) -> None:
-        if case.request.yes_or_no:
-            verdict = SMALL_VERDICTS[caller.ask(*case).text]
+    def ask(each: judgements.JudgeRequest) -> None:
+        if each.request.yes_or_no:
+            verdict = SMALL_VERDICTS[caller.ask(*each).text]
         else:
-            marking = caller.ask_structured(JudgeReply, *case)
-            verdict = JudgeVerdict(marking.verdict, marking.score, marking.reason)
+            reply = caller.ask_structured(JudgeReply, *each)
+            verdict = JudgeVerdict(reply.verdict, reply.score, reply.reason)
         with transaction() as db:
-            judgements.store(db, case.response_id, judge, verdict)
+            judgements.store(db, each.response_id, judge, verdict)
 
+    total = counted(len(pending), "answer")
     try:
-        failures = caller.each(cases, ask, f"Judging {counted(len(cases), 'answer')}")
+        failures = caller.each(pending, ask, f"Judging {total}")
     finally:
         with transaction() as db:
             for run_id in run_ids:
                 packed_responses.refresh(db, fetch(db, Run, run_id))
     if failures:
-        raise BenchsideError(
-            f"{len(failures)} of {counted(len(cases), 'answer')} got no verdict. {failures[0]}"
-        )
-    return f"Judged {counted(len(cases), 'answer')}."
+        raise BenchsideError(f"{len(failures)} of {total} got no verdict. {failures[0]}")
+    return f"Judged {total}."

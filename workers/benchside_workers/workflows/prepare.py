@@ -23,34 +23,35 @@ from benchside_workers.media.single_file import prepare_file
 
 def run(attempt: Attempt) -> str:
     try:
-        _accept(attempt)
-        return _derive(attempt)
+        _attach_files(attempt)
+        return _make_playable(attempt)
     except InputError:
         _discard(attempt)
         raise
 
 
-@DBOS.step()
-def _accept(attempt: Attempt) -> None:
-    """Give the files their recording, if they are sound."""
+# Unfinished jobs are resumed by their steps' recorded names, so those never change.
+@DBOS.step(name="_accept")
+def _attach_files(attempt: Attempt) -> None:
+    """Attach the files to their recording, unless they cannot be read."""
     job, report = attempt.job(), Reporter(attempt)
     if job.recording_id:
         return
-    arrival, infos = media.PrepareOptions.of(job), []
-    for position, file in enumerate(arrival.files):
+    options, infos = media.PrepareOptions.of(job), []
+    for position, file in enumerate(options.files):
         report(f"Checking {file.name}", None)
         source = Path(file.link or incoming_file(job.id, position))
         if file.link and not source.exists():
             raise media.moved_error(file.name, file.link)
         infos.append(probe(source, file.name))
     with transaction() as db:
-        recording = recordings.get_or_create(db, job.project_id, media.name_for(db, job.project_id, arrival))
+        recording = recordings.get_or_create(db, job.project_id, media.name_for(db, job.project_id, options))
         fetch(db, Job, job.id).recording_id = recording.id
-        recording.speakers = arrival.speakers or recording.speakers
-        if held := media.originals(db, recording.id):
-            _restore(held, arrival)
+        recording.speakers = options.speakers or recording.speakers
+        if originals := media.originals(db, recording.id):
+            _replace_missing(originals, options)
         else:
-            db.add_all(_media_file(recording, arrival, position, info) for position, info in enumerate(infos))
+            db.add_all(_media_file(recording, options, position, info) for position, info in enumerate(infos))
             recording.duration = round(sum(info.duration for info in infos), 3)
             recording.has_video = any(info.has_video for info in infos)
             recording.has_audio = any(info.has_audio for info in infos)
@@ -58,14 +59,14 @@ def _accept(attempt: Attempt) -> None:
 
 
 def _media_file(
-    recording: Recording, arrival: media.PrepareOptions, position: int, info: MediaInfo
+    recording: Recording, options: media.PrepareOptions, position: int, info: MediaInfo
 ) -> MediaFile:
-    file = arrival.files[position]
+    file = options.files[position]
     return MediaFile(
         recording_id=recording.id,
         position=position,
         name=file.name,
-        path=_path(file),
+        path=_stored_path(file),
         size=file.size,
         fingerprint=file.fingerprint,
         duration=info.duration,
@@ -73,48 +74,48 @@ def _media_file(
     )
 
 
-def _restore(held: Sequence[MediaFile], arrival: media.PrepareOptions) -> None:
+def _replace_missing(originals: Sequence[MediaFile], options: media.PrepareOptions) -> None:
     """The same files have come again, and stand in for any that have gone."""
-    for old, new in zip(held, arrival.files, strict=True):
+    for old, new in zip(originals, options.files, strict=True):
         if not media.is_in_place(old):
-            old.path = _path(new)
+            old.path = _stored_path(new)
 
 
-def _path(file: media.NewFile) -> str:
+def _stored_path(file: media.NewFile) -> str:
     return file.link or recordings.tidy_name(file.fingerprint[:16] + PurePath(file.name).suffix[:10])
 
 
-@DBOS.step()
-def _derive(attempt: Attempt) -> str:
+@DBOS.step(name="_derive")
+def _make_playable(attempt: Attempt) -> str:
     job = attempt.job()
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         files = media.originals(db, recording.id)
-    _move_in(job.id, files)
+    _move_to_originals(job.id, files)
     if not recording.media_ready:
         folder = MediaFolder.of(recording.id)
-        _prepare(files, folder, _listening(job, folder, Reporter(attempt)))
+        _convert(files, folder, _with_early_transcription(job, folder, Reporter(attempt)))
     with transaction() as db:
         fetch(db, Recording, recording.id).media_ready = True
     length = clock(sum(file.duration for file in files))
     return f"Prepared {length} of {'video' if recording.has_video else 'sound'}."
 
 
-def _listening(job: Job, folder: MediaFolder, report: Progress) -> Progress:
-    """Reports as `report` does, and lets transcription begin as soon as the sound is there."""
-    heard = False
+def _with_early_transcription(job: Job, folder: MediaFolder, report: Progress) -> Progress:
+    """Wrap `report` so that transcription starts as soon as the sound has been extracted."""
+    has_audio = False
 
     def progress(message: str, fraction: float | None) -> None:
-        nonlocal heard
+        nonlocal has_audio
         report(message, fraction)
-        if not heard and (heard := folder.audio.exists()):
+        if not has_audio and (has_audio := folder.audio.exists()):
             with transaction() as db:
                 pipeline.start_early_transcription(db, job)
 
     return progress
 
 
-def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) -> None:
+def _convert(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) -> None:
     sources = [(media.locate(file), probe(media.locate(file), file.name)) for file in files]
     if len(sources) == 1:
         prepare_file(*sources[0], folder, report)
@@ -122,13 +123,13 @@ def _prepare(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) 
         prepare_chapters(sources, folder, report)
 
 
-def _move_in(job_id: str, files: Sequence[MediaFile]) -> None:
+def _move_to_originals(job_id: str, files: Sequence[MediaFile]) -> None:
     with translate_disk_errors():
         for file in files:
-            waiting = incoming_file(job_id, file.position)
-            if waiting.exists() and not file.linked:
+            incoming = incoming_file(job_id, file.position)
+            if incoming.exists() and not file.linked:
                 media.location(file).parent.mkdir(parents=True, exist_ok=True)
-                waiting.replace(media.location(file))
+                incoming.replace(media.location(file))
     clear_incoming(job_id)
 
 

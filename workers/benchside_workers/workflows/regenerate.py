@@ -11,7 +11,7 @@ from benchside.questions import regeneration, writer_context
 from benchside.questions.regeneration import RegenerateOptions
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
-from benchside_workers.writing.questions import DeclinedError, calls_for
+from benchside_workers.writing.questions import DeclinedError, ask_for_unit
 from benchside_workers.writing.writer import ItemWriter
 
 
@@ -23,11 +23,11 @@ def run(attempt: Attempt) -> str:
     kept, declines = [], []
 
     @cache
-    def setting_of(recording_id: str) -> WriterContext:
+    def context_of(recording_id: str) -> WriterContext:
         with transaction() as db:
             return writer_context.of_recording(db, fetch(db, Recording, recording_id), writer.model)
 
-    def rewrite(item_id: str) -> None:
+    def regenerate(item_id: str) -> None:
         with transaction() as db:
             item = db.get(Item, item_id)
             if item is None or (item.version, item.state) != options.items[item_id]:
@@ -35,21 +35,20 @@ def run(attempt: Attempt) -> str:
             if regeneration.obstacle(db, item, distractors_only=options.distractors_only):
                 return
         try:
-            setting = setting_of(item.recording_id)
-            if writer.regenerate(calls_for(caller, item_id), setting, item, options):
+            if writer.regenerate(ask_for_unit(caller, item_id), context_of(item.recording_id), item, options):
                 kept.append(item_id)
         except DeclinedError as error:
             declines.append(str(error))
 
     total = counted(len(options.items), "question")
-    if failures := caller.each(list(options.items), rewrite, f"Rewriting {total}"):
+    if failures := caller.each(list(options.items), regenerate, f"Rewriting {total}"):
         raise BenchsideError(f"{len(failures):,} of {total} failed. {failures[0]}")
     if declines and not kept:
         raise InputError(f"The writer declined, so nothing was changed. {declines[0]}")
-    done = "Redrew the distractors of" if options.distractors_only else "Rewrote"
+    action = "Redrew the distractors of" if options.distractors_only else "Rewrote"
     changed = len(options.items) - len(kept) - len(declines)
     sentences = applicable(
-        f"{done} {counted(len(kept), 'question')}.",
+        f"{action} {counted(len(kept), 'question')}.",
         declines and f"The writer declined {len(declines):,}.",
         changed and f"Left {changed:,} that changed meanwhile.",
     )

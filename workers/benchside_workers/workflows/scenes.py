@@ -28,11 +28,11 @@ def run(attempt: Attempt) -> str:
         recording = fetch(db, Recording, job.recording_id)
         refuse_if_imported(scenes.of_recording(db, recording.id), str(model))
     if model.sees_video and scenes.has_picture(recording):
-        return _ask(attempt, recording, model)
-    return _detect(attempt, recording)
+        return _find_with_model(attempt, recording, model)
+    return _find_without_model(attempt, recording)
 
 
-def _ask(attempt: Attempt, recording: Recording, model: ModelName) -> str:
+def _find_with_model(attempt: Attempt, recording: Recording, model: ModelName) -> str:
     with transaction() as db:
         requests = scenes.planned_requests(db, recording)
     caller = ModelCaller(attempt, str(model))
@@ -56,16 +56,16 @@ def _ask(attempt: Attempt, recording: Recording, model: ModelName) -> str:
     return f"{found}."
 
 
-def _detect(attempt: Attempt, recording: Recording) -> str:
+def _find_without_model(attempt: Attempt, recording: Recording) -> str:
     with transaction() as db:
         words = scenes.spoken_words(db, recording.id)
-    duration, changes, signs = recording.duration or 0, None, []
+    duration, changes, cues = recording.duration or 0, None, []
     if scenes.has_picture(recording):
         changes = lasting_changes(MediaFolder.of(recording.id).small, duration, Reporter(attempt))
-        signs.append("changes in the picture")
-    if words or not signs:
-        signs.append("pauses in speech")
-    method = " and ".join(signs)
+        cues.append("changes in the picture")
+    if words or not cues:
+        cues.append("pauses in speech")
+    method = " and ".join(cues)
     found = _store(attempt, recording, scenes_from_cues(changes, words, duration), method)
     return f"{found} from {method}, without a vision model."
 

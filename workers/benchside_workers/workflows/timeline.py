@@ -47,38 +47,37 @@ def run(attempt: Attempt) -> str:
             f"{counted(len(failures), 'call')} failed; those parts are flagged. {failures[0]}"
         )
     actions = counted(sum(entry.is_action for entry in timeline), "action")
-    doubts = sum(bool(entry.conflicts) for entry in timeline)
-    return f"Logged {actions} ({made_by})." + (f" {doubts} to settle." if doubts else "")
+    conflicts = sum(bool(entry.conflicts) for entry in timeline)
+    return f"Logged {actions} ({made_by})." + (f" {conflicts} to settle." if conflicts else "")
 
 
 def _reconcile(caller: ModelCaller, evidence: TimelineEvidence) -> tuple[list[Entry], list[CallError]]:
     windows = list(evidence.windows())
-    drafts: dict[int, TimelineReply] = {}
+    drafted: dict[int, TimelineReply] = {}
     checked: dict[int, TimelineReply] = {}
 
     def draft(index: int) -> None:
-        drafts[index] = caller.ask_structured(
-            TimelineReply, f"draft:{index}", reconcile_request(windows[index])
-        )
+        request = reconcile_request(windows[index])
+        drafted[index] = caller.ask_structured(TimelineReply, f"draft:{index}", request)
 
     def check(index: int) -> None:
-        request = check_request(windows[index], drafts[index], drafts.get(index - 1))
+        request = check_request(windows[index], drafted[index], drafted.get(index - 1))
         checked[index] = caller.ask_structured(TimelineReply, f"check:{index}", request)
 
     failures = caller.each(range(len(windows)), draft, "Reconciling pictures with speech")
-    if not drafts:  # then whatever timeline there is stays
+    if not drafted:  # so that any earlier timeline is kept
         raise BenchsideError(f"{counted(len(failures), 'call')} failed. {failures[0]}")
-    failures += caller.each(sorted(drafts), check, "Checking the timeline")
+    failures += caller.each(sorted(drafted), check, "Checking the timeline")
 
     timeline: list[Entry] = []
     for index, window in enumerate(windows):
-        part = _best_of(window, checked.get(index), drafts.get(index), evidence)
+        part = _window_entries(window, checked.get(index), drafted.get(index), evidence)
         continues = index in checked and checked[index].continues
         timeline = _joined(timeline, part) if continues else [*timeline, *part]
     return timeline, failures
 
 
-def _best_of(
+def _window_entries(
     window: TimelineWindow,
     checked: TimelineReply | None,
     draft: TimelineReply | None,
@@ -93,8 +92,8 @@ def _best_of(
     return repair_timeline(found, window.start, window.end)
 
 
-def _flagged(found: Sequence[Entry], doubt: str) -> list[Entry]:
-    return [replace(each, conflicts=(*each.conflicts, doubt)) if each.is_action else each for each in found]
+def _flagged(found: Sequence[Entry], note: str) -> list[Entry]:
+    return [replace(each, conflicts=(*each.conflicts, note)) if each.is_action else each for each in found]
 
 
 def _joined(before: list[Entry], after: list[Entry]) -> list[Entry]:
@@ -103,7 +102,6 @@ def _joined(before: list[Entry], after: list[Entry]) -> list[Entry]:
     first = next((entry for entry in after if entry.is_action), None)
     if last is None or first is None:
         return [*before, *after]
-    whole = replace(last, end=first.end, conflicts=(*last.conflicts, *first.conflicts))
-    return sorted_by_start(
-        [whole, *(entry for entry in (*before, *after) if entry is not last and entry is not first)]
-    )
+    merged = replace(last, end=first.end, conflicts=(*last.conflicts, *first.conflicts))
+    others = [entry for entry in (*before, *after) if entry is not last and entry is not first]
+    return sorted_by_start([merged, *others])

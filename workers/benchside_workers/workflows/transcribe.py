@@ -29,10 +29,10 @@ from benchside_workers.speech.vocabulary import VocabularyHints
 def run(attempt: Attempt) -> str:
     chunks, report = _plan(attempt), Reporter(attempt)
     again = TranscribeOptions.of(attempt.job()).again
-    hear = _draft if again else _transcribe
+    transcribe_chunk = _transcribe_to_draft if again else _transcribe_in_place
     with ModelProcess() as models:
         for start, end in chunks:
-            hear(attempt, models, start, end, chunks[-1][1], report)
+            transcribe_chunk(attempt, models, start, end, chunks[-1][1], report)
     if again:
         return _replace_transcript(attempt, report)
     _complete_transcript(attempt)
@@ -68,8 +68,9 @@ def _overall(report: Reporter, start: float, end: float, total: float) -> Progre
     return report_overall
 
 
-@DBOS.step()
-def _transcribe(
+# Unfinished jobs are resumed by their steps' recorded names, so those never change.
+@DBOS.step(name="_transcribe")
+def _transcribe_in_place(
     attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
 ) -> None:
     with transaction() as db:
@@ -78,7 +79,9 @@ def _transcribe(
         if recording.transcript_version or start >= end:
             return
         language = options.language or transcripts.language_of(db, recording.id)
-        chunk = AudioChunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+        chunk = AudioChunk(
+            MediaFolder.of(recording.id).audio, start, end, language, _vocabulary(db, recording)
+        )
     lines, language = models.run(
         partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
@@ -88,8 +91,8 @@ def _transcribe(
             transcripts.append(db, recording, lines, language)
 
 
-@DBOS.step()
-def _draft(
+@DBOS.step(name="_draft")
+def _transcribe_to_draft(
     attempt: Attempt, models: ModelProcess, start: float, end: float, total: float, report: Reporter
 ) -> None:
     job = attempt.job()
@@ -99,7 +102,9 @@ def _draft(
     with transaction() as db:
         recording, options = _load(db, attempt)
         language = options.language or draft.language
-        chunk = AudioChunk(MediaFolder.of(recording.id).audio, start, end, language, _priming(db, recording))
+        chunk = AudioChunk(
+            MediaFolder.of(recording.id).audio, start, end, language, _vocabulary(db, recording)
+        )
     lines, language = models.run(
         partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
@@ -111,12 +116,14 @@ def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
     draft = TranscriptDraft.of(attempt.job())
     with transaction() as db:
         recording, options = _load(db, attempt)
-        wanted = options.diarize and (options.redo_speakers or not transcripts.has_speakers(db, recording.id))
+        diarize = options.diarize and (
+            options.redo_speakers or not transcripts.has_speakers(db, recording.id)
+        )
     if not draft.lines:
         TranscriptDraft.discard(attempt.job())
         raise InputError(f"No speech was heard in {recording.name}, so its transcript is as it was.")
     speech = [(word.start, word.end) for line in draft.lines for word in line.words]
-    turns = _find_turns(recording, options, speech, report) if wanted else []
+    turns = _find_turns(recording, options, speech, report) if diarize else []
     with transaction() as db:
         recording, _ = _load(db, attempt)
         lock_recording(db, recording)
@@ -139,7 +146,7 @@ def _find_turns(
         return models.run(partial(tasks.find_turns, options, audio, speech), report)
 
 
-def _priming(db: Session, recording: Recording) -> VocabularyHints:
+def _vocabulary(db: Session, recording: Recording) -> VocabularyHints:
     documents = tuple(each.text for each in goal_documents(db, recording.id))
     return VocabularyHints(fetch(db, Project, recording.project_id).vocabulary, documents)
 
@@ -160,13 +167,13 @@ def _complete_transcript(attempt: Attempt) -> None:
 def _find_speakers(attempt: Attempt, report: Reporter) -> str:
     with transaction() as db:
         recording, options = _load(db, attempt)
-        wanted = options.diarize and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
+        diarize = options.diarize and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
         speech = transcripts.word_times(db, recording.id)
-    turns = _find_turns(recording, options, speech, report) if wanted else []
+    turns = _find_turns(recording, options, speech, report) if diarize else []
     with transaction() as db:
         recording, _ = _load(db, attempt)
         # Speakers or a whole transcript may have been imported meanwhile.
         found = turns and (options.redo_speakers or transcripts.awaits_speakers(db, recording))
-        voices = f" by {counted(speakers.assign(db, recording, turns), 'speaker')}" if found else ""
+        by_speakers = f" by {counted(speakers.assign(db, recording, turns), 'speaker')}" if found else ""
         recording.transcribed_until = 0
-        return f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}{voices}."
+        return f"Transcribed {counted(transcripts.count_lines(db, recording.id), 'line')}{by_speakers}."

@@ -36,13 +36,13 @@ def run(attempt: Attempt) -> str:
         try:
             reply = caller.ask(name, request)
         except CallError as error:
-            _show(job, next(positions), name, request, error.reply)
+            _store_exchange(job, next(positions), name, request, error.reply)
             raise
-        _show(job, next(positions), name, request, reply)
+        _store_exchange(job, next(positions), name, request, reply)
         return reply
 
     if trial.step == JobKind.QUESTIONS:
-        return _write(ask, recording, trial)
+        return _try_question(ask, recording, trial)
     if trial.step == JobKind.TIMELINE:
         with transaction() as db:
             window = prompt_trials.window(db, recording, trial)
@@ -56,28 +56,21 @@ def run(attempt: Attempt) -> str:
     return "Nothing was stored."
 
 
-def _write(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
+def _try_question(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
     with transaction() as db:
-        setting, remark = prompt_trials.writer_input(db, recording, trial)
+        context, source = prompt_trials.writer_input(db, recording, trial)
     try:
-        posed = draft_question(ask, setting, remark)
+        draft = draft_question(ask, context, source)
     except DeclinedError as error:
         return f"Declined: {error}"
     if trial.needs_distractors:
-        question = Question(
-            "",
-            trial.subject,
-            remark.stage,
-            recording.id,
-            posed.question,
-            (posed.answer,),
-            posed.current_point,
-        )
-        ItemWriter(recording.project_id, trial.model).propose(ask, setting, remark, posed, question)
+        options, point = (draft.answer,), draft.current_point
+        question = Question("", trial.subject, source.stage, recording.id, draft.question, options, point)
+        ItemWriter(recording.project_id, trial.model).propose(ask, context, source, draft, question)
     return "Nothing was stored."
 
 
-def _show(job: Job, position: int, name: str, request: Request, reply: Reply | None) -> None:
+def _store_exchange(job: Job, position: int, name: str, request: Request, reply: Reply | None) -> None:
     attachments = [counted(len(request.examples), "worked example")] if request.examples else []
     if video := request.video:
         form = "frames" if video.as_frames else "video"

@@ -1,4 +1,4 @@
-"""From a remark to a question and its answer."""
+"""Drafting a question and its answer from a span."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,27 +16,27 @@ from benchside_workers.providers.base import Reply
 Ask = Callable[[str, Request], Reply]
 """Makes one of an item's calls, each of which has a name of its own."""
 
-ANNOUNCED = 30  # seconds by which people say what they will do before they do it
+ANNOUNCEMENT_SECONDS = 30  # people say what they will do up to this long before they do it
 NO_REASON = "The writer gave no reason."
 
 
 class DeclinedError(Exception):
-    """The span makes no fair question. That is common, and no failure."""
+    """The span makes no fair question. That is common, and is not a failure."""
 
 
-def calls_for(caller: ModelCaller, unit: str) -> Ask:
+def ask_for_unit(caller: ModelCaller, unit: str) -> Ask:
     return lambda name, request: caller.ask(f"{unit}:{name}", request)
 
 
-def draft_question(ask: Ask, setting: WriterContext, remark: SourceSpan) -> DraftQuestion:
-    if remark.stage == STAGE2:
-        return (_pair_up if setting.small else _prepared)(ask, setting, remark)
-    reply = ask("question", prompts.question_request(setting, remark))
-    if remark.stage != STAGE3:
-        reasoned = parse_reply(reply, prompts.QuestionAnswerReply)
-        return DraftQuestion(reasoned.question, reasoned.answer, reasoned.rationale)
-    answer = str((remark.when or setting.shown).in_whole_seconds())
-    if not setting.media:
+def draft_question(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
+    if source.stage == STAGE2:
+        return (_draft_small_stage2 if context.small else _draft_stage2)(ask, context, source)
+    reply = ask("question", prompts.question_request(context, source))
+    if source.stage != STAGE3:
+        written = parse_reply(reply, prompts.QuestionAnswerReply)
+        return DraftQuestion(written.question, written.answer, written.rationale)
+    answer = str((source.when or context.shown).in_whole_seconds())
+    if not context.media:
         worded = parse_reply(reply, prompts.QuestionOnlyReply)
         return DraftQuestion(worded.question, answer, worded.rationale)
     inferred = parse_reply(reply, prompts.Stage3Reply)
@@ -54,41 +54,40 @@ def pick(ask: Ask, name: str, shortlist: Sequence[TimedText], request: Request) 
     return shortlist[request.letters.index(letter) if letter else 0]
 
 
-def _prepared(ask: Ask, setting: WriterContext, remark: SourceSpan) -> DraftQuestion:
-    reply = parse_reply(ask("question", prompts.question_request(setting, remark)), prompts.Stage2Reply)
+def _draft_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
+    reply = parse_reply(ask("question", prompts.question_request(context, source)), prompts.Stage2Reply)
     proposed, point = prompts.read_time(reply.prepared), prompts.read_time(reply.current_point)
     if not (reply.question and proposed and point):
         raise DeclinedError(reply.rationale or NO_REASON)
     point = point.in_whole_seconds()
-    if point.start >= setting.shown.end:
+    if point.start >= context.shown.end:
         raise DeclinedError(f"The writer put the later step at {point}, after the recording's end.")
     # The timeline's bounds were shown in whole seconds, so an entry may end a little after it seemed to.
-    entry = entry_at(setting.actions, proposed, reply.question, point.start + 0.5)
+    entry = entry_at(context.actions, proposed, reply.question, point.start + 0.5)
     if entry is None:
         raise DeclinedError(
             f"The writer put the preparation at {proposed}, but no action of the timeline "
             f"lies there and ends before the later step, at {point}."
         )
-    point = Period(point.start, min(point.end, setting.shown.end)).in_whole_seconds()
+    point = Period(point.start, min(point.end, context.shown.end)).in_whole_seconds()
     return DraftQuestion(reply.question, str(entry.period.in_whole_seconds()), reply.rationale, point)
 
 
-def _pair_up(ask: Ask, setting: WriterContext, remark: SourceSpan) -> DraftQuestion:
-    """Stage2 for a small model, which only picks the later step from a shortlist and words the question."""
-    when = remark.when or setting.shown
-    announced = Period(when.start, when.end + ANNOUNCED)
-    entry = entry_at(setting.actions, announced, remark.quote, setting.shown.end)
+def _draft_small_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
+    """A small model only picks the later step from a shortlist, and words the question."""
+    when = source.when or context.shown
+    announced = Period(when.start, when.end + ANNOUNCEMENT_SECONDS)
+    entry = entry_at(context.actions, announced, source.quote, context.shown.end)
     if entry is None:
         raise DeclinedError("The timeline has no action at the time of the remark.")
     later = [
-        each for each in setting.actions if each.period.start >= entry.period.end and each.text != entry.text
+        each for each in context.actions if each.period.start >= entry.period.end and each.text != entry.text
     ]
     if not later:
         raise DeclinedError("The timeline has no later action that this could prepare for.")
-    shortlist = best_matches(later, remark.quote, within=NEAR_TIE)[:SHORTLIST_SIZE]
-    step = pick(ask, "later step", shortlist, prompts.later_step_request(setting, remark, shortlist))
-    worded = parse_reply(
-        ask("question", prompts.small_stage2_request(setting, remark, step)), prompts.QuestionOnlyReply
-    )
+    shortlist = best_matches(later, source.quote, within=NEAR_TIE)[:SHORTLIST_SIZE]
+    step = pick(ask, "later step", shortlist, prompts.later_step_request(context, source, shortlist))
+    reply = ask("question", prompts.small_stage2_request(context, source, step))
+    worded = parse_reply(reply, prompts.QuestionOnlyReply)
     answer = str(entry.period.in_whole_seconds())
     return DraftQuestion(worded.question, answer, worded.rationale, step.period.in_whole_seconds())

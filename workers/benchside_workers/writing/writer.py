@@ -32,7 +32,7 @@ class WriteResult(Enum):
 
 
 class ItemWriter:
-    """One job's model, and the balance of the project's items. Its methods may be called from any thread."""
+    """Writes items with one job's model, keeping the project's options balanced. It is thread-safe."""
 
     def __init__(self, project_id: str, model: str) -> None:
         self.model = ModelName.parse(model)
@@ -40,14 +40,14 @@ class ItemWriter:
         with transaction() as db:
             self._chooser = findings.chooser_for(db, project_id)
 
-    def generate(self, ask: Ask, setting: WriterContext, recording: Recording, slot: ItemSlot) -> WriteResult:
+    def generate(self, ask: Ask, context: WriterContext, recording: Recording, slot: ItemSlot) -> WriteResult:
         item = slot.written.item if slot.written else item_store.new_item(recording, slot)
         with transaction() as db:
-            remark = writer_context.source_of(db, recording, slot.span, slot.stage)
+            source = writer_context.source_of(db, recording, slot.span, slot.stage)
         try:
-            posed = draft_question(ask, setting, remark)
-            question = item_store.without_distractors(item, posed, remark.quote)
-            proposals = self.propose(ask, setting, remark, posed, question)
+            draft = draft_question(ask, context, source)
+            question = item_store.without_distractors(item, draft, source.quote)
+            proposals = self.propose(ask, context, source, draft, question)
         except (DeclinedError, CallError) as error:
             declined = isinstance(error, DeclinedError)
             with self._locked(recording.id) as (db, _):
@@ -57,26 +57,26 @@ class ItemWriter:
             return WriteResult.DECLINED
 
         with self._locked(recording.id) as (db, recording):
-            if (now := _claim(db, recording, slot)) is None:
+            if (current := _lock_slot(db, recording, slot)) is None:
                 return WriteResult.SUPERSEDED
-            fields = item_store.fields_from_draft(db, recording, now, posed)
-            if now.written:
-                item = now.written.item
+            fields = item_store.fields_from_draft(db, recording, current, draft)
+            if current.written:
+                item = current.written.item
                 fields["reason"] = f"Rewritten by {self.model}, because its span changed."
-            self._credit(item, setting, remark)
+            self._record_provenance(item, context, source)
             self._store(db, item, question, proposals, fields)
         return WriteResult.WRITTEN
 
-    def regenerate(self, ask: Ask, setting: WriterContext, item: Item, options: RegenerateOptions) -> bool:
-        """Whether the new revision was kept."""
+    def regenerate(self, ask: Ask, context: WriterContext, item: Item, options: RegenerateOptions) -> bool:
+        """Return whether the new revision was kept."""
         with transaction() as db:
-            remark, posed = regeneration.as_written(item, revision_of(db, item), options.note)
+            source, draft = regeneration.stored_draft(item, revision_of(db, item), options.note)
             if not options.distractors_only:
-                remark = regeneration.current_source(db, item, options.note)
+                source = regeneration.current_source(db, item, options.note)
         if not options.distractors_only:
-            posed = draft_question(ask, setting, remark)
-        question = item_store.without_distractors(item, posed, remark.quote)
-        proposals = self.propose(ask, setting, remark, posed, question)
+            draft = draft_question(ask, context, source)
+        question = item_store.without_distractors(item, draft, source.quote)
+        proposals = self.propose(ask, context, source, draft, question)
 
         with self._locked(item.recording_id) as (db, recording):
             if not item_store.lock_if_unchanged(db, item, *options.items[item.id]):
@@ -84,36 +84,36 @@ class ItemWriter:
             item, fields = fetch(db, Item, item.id), RevisionFields(reason=options.reason)
             if not options.distractors_only:
                 slot = slots.find(db, recording, item.span_id or "", item.group)
-                if slot is None or slot.span.quote != remark.quote:
+                if slot is None or slot.span.quote != source.quote:
                     return False
-                if slots.moment_of(slot.span, slot.passage) != remark.when:
+                if slots.moment_of(slot.span, slot.passage) != source.when:
                     return False
-                fields |= item_store.fields_from_draft(db, recording, slot, posed)
-                self._credit(item, setting, remark)
+                fields |= item_store.fields_from_draft(db, recording, slot, draft)
+                self._record_provenance(item, context, source)
             self._store(db, item, question, proposals, fields)
         return True
 
     def propose(
-        self, ask: Ask, setting: WriterContext, remark: SourceSpan, posed: DraftQuestion, question: Question
+        self, ask: Ask, context: WriterContext, source: SourceSpan, draft: DraftQuestion, question: Question
     ) -> Proposals:
-        if answer := Period.parse(posed.answer):
-            blind, grounded = distractors.times(ask, setting, remark, posed, answer)
+        if answer := Period.parse(draft.answer):
+            blind, grounded = distractors.time_candidates(ask, context, source, draft, answer)
             with self._lock:
-                periods = filter(None, map(Period.parse, (posed.answer, *blind)))
+                periods = filter(None, map(Period.parse, (draft.answer, *blind)))
                 options = [item_store.fit_period(self._chooser, question, period) for period in periods]
         else:
             with self._lock:
                 lengths = self._chooser.lengths_wanted(question)
-            blind, grounded = distractors.prose(ask, setting, remark, posed, lengths)
-            options = [posed.answer, *blind]
-        chosen = distractors.fooling(ask, setting, remark, posed, options)
+            blind, grounded = distractors.prose_candidates(ask, context, source, draft, lengths)
+            options = [draft.answer, *blind]
+        chosen = distractors.video_only_choice(ask, context, source, draft, options)
         fooled = blind[chosen - 1] if chosen else None
         blind.sort(key=lambda text: text != fooled)
-        return Proposals(blind, grounded, fooled, str(self.model), video_for(setting, remark) is not None)
+        return Proposals(blind, grounded, fooled, str(self.model), video_for(context, source) is not None)
 
     @contextmanager
     def _locked(self, recording_id: str) -> Iterator[tuple[Session, Recording]]:
-        """A transaction in which neither the balance nor the recording's spans can change."""
+        """Open a transaction in which neither the balance nor the recording's spans can change."""
         with self._lock:
             with transaction() as db:
                 recording = fetch(db, Recording, recording_id)
@@ -130,20 +130,19 @@ class ItemWriter:
         options, candidates = item_store.choose_options(self._chooser, question, proposals, replaced)
         item_store.store(db, fetch(db, Recording, item.recording_id), item, fields | options, candidates)
 
-    def _credit(self, item: Item, setting: WriterContext, remark: SourceSpan) -> None:
-        item.model, item.saw_video = str(self.model), setting.video(remark) is not None
-        prompts = prompts_for(remark.stage, small=setting.small, video=setting.media is not None)
-        used = (name for name in prompts if name != "fooling" or setting.protocol.video_only_run)
-        item.prompt_version = setting.wording.version(*used)
+    def _record_provenance(self, item: Item, context: WriterContext, source: SourceSpan) -> None:
+        item.model, item.saw_video = str(self.model), context.video(source) is not None
+        prompts = prompts_for(source.stage, small=context.small, video=context.media is not None)
+        used = (name for name in prompts if name != "fooling" or context.protocol.video_only_run)
+        item.prompt_version = context.wording.version(*used)
 
 
-def _claim(db: Session, recording: Recording, slot: ItemSlot) -> ItemSlot | None:
-    """The slot as it is now, unless a person or another job has changed its span or its item."""
-    if slot.written and not item_store.lock_if_unchanged(
-        db, slot.written.item, slot.written.item.version, ItemState.DRAFT
-    ):
+def _lock_slot(db: Session, recording: Recording, slot: ItemSlot) -> ItemSlot | None:
+    """Return the slot as it is now, unless a person or another job has changed its span or its item."""
+    item = slot.written.item if slot.written else None
+    if item and not item_store.lock_if_unchanged(db, item, item.version, ItemState.DRAFT):
         return None
-    now = slots.find(db, recording, slot.span.id, slot.stage)
-    if now is None or (now.basis, bool(now.written)) != (slot.basis, bool(slot.written)):
+    current = slots.find(db, recording, slot.span.id, slot.stage)
+    if current is None or (current.basis, bool(current.written)) != (slot.basis, bool(slot.written)):
         return None
-    return now if now.due or now.status == SlotStatus.DECLINED else None
+    return current if current.due or current.status == SlotStatus.DECLINED else None
