@@ -2,9 +2,11 @@ from collections.abc import Iterable
 
 from fastapi import Depends, FastAPI
 from fastapi.responses import PlainTextResponse
+from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
 from benchside.core.paths import bundled
+from benchside.web import urls
 from benchside.web.access import anyone
 from benchside.web.errors import add_error_handlers
 from benchside.web.guards import Guards
@@ -45,7 +47,11 @@ def create_app(hosts: Iterable[str] = ()) -> FastAPI:
     add_error_handlers(app)
     for module in ROUTE_MODULES:
         app.include_router(module.router)
+        for route in module.router.routes:
+            assert isinstance(route, APIRoute), "url_for does not look into nested routers"
+            urls.register(route.name, route.path)
     app.mount("/static", StaticFiles(directory=bundled("static")))
+    urls.register("static", "/static/{path}")
 
     @app.get("/healthz", dependencies=[Depends(anyone)])
     def healthz() -> PlainTextResponse:

@@ -1,7 +1,5 @@
 """Shows an error as a page to someone who is navigating, and as one plain sentence to a script."""
 
-from urllib.parse import urlencode
-
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
@@ -17,6 +15,7 @@ from benchside.core.errors import (
 )
 from benchside.web.access import SignInRequiredError
 from benchside.web.pages import redirect, render
+from benchside.web.urls import url_for
 
 STATUS = {
     InputError: 422,
@@ -38,8 +37,9 @@ def _respond(request: Request, error: Exception) -> Response:
     if "text/html" not in request.headers.get("accept", "") or "hx-request" in request.headers:
         return PlainTextResponse(message, status)
     if isinstance(error, SignInRequiredError):
-        here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-        return redirect("/sign-in?" + urlencode({"next": here}))
+        here = f"{request.url.path}?{request.url.query}".rstrip("?")
+        back = here if request.method == "GET" else url_for("projects_page")
+        return redirect(url_for("sign_in_page", next=back))
     return render(request, "error.html", status, message=message)
 
 

@@ -11,6 +11,7 @@ from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.core.wording import clock, counted
 from benchside.web.access import may
+from benchside.web.urls import url_for
 
 _templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -26,12 +27,12 @@ _templates.filters.update(clock=clock, counted=counted, model=ModelName.parse)
 def _modules(folder: str) -> list[str]:
     """A folder's scripts, to preload. A browser would otherwise find them one level of imports at a time."""
     return [
-        f"/static/js/{folder}/{path.name}"
+        url_for("static", path=f"js/{folder}/{path.name}")
         for path in sorted((bundled("static") / "js" / folder).glob("*.js"))
     ]
 
 
-_templates.globals.update(modules=_modules)
+_templates.globals.update(modules=_modules, url_for=url_for)
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:

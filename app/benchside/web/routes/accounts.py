@@ -11,6 +11,7 @@ from benchside.web.access import COOKIE, Db, Me, SignInToken, anyone, signed_in
 from benchside.web.errors import STATUS
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, redirect, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 PUBLIC = [Depends(anyone)]
@@ -30,13 +31,13 @@ def accept_invitation(
     except InputError as error:
         db.rollback()
         return _welcome(request, db, token, 422, me=None, name=name, error=error)
-    return _with_sign_in_cookie(db, request, account, redirect("/"))
+    return _with_sign_in_cookie(db, request, account, redirect(url_for("projects_page")))
 
 
 @router.post("/welcome/{token}/join")
 def join_project(token: str, db: Db, me: Me) -> Response:
     invitations.accept_as(db, token, me)
-    return redirect("/")
+    return redirect(url_for("projects_page"))
 
 
 @router.get("/sign-in", dependencies=PUBLIC)
@@ -50,7 +51,7 @@ def sign_in(
     db: Db,
     name: FormText = "",
     password: FormText = "",
-    next_path: Annotated[str, Query(alias="next")] = "/",
+    next_path: Annotated[str, Query(alias="next")] = "",
 ) -> Response:
     try:
         account = accounts.authenticate(db, name, password, _address(request))
@@ -59,13 +60,15 @@ def sign_in(
             request, "accounts/sign_in.html", STATUS[type(error)], has_owner=True, name=name, error=error
         )
     on_this_site = re.fullmatch(r"/\w[\w/?=&.-]*", next_path)
-    return _with_sign_in_cookie(db, request, account, redirect(next_path if on_this_site else "/"))
+    return _with_sign_in_cookie(
+        db, request, account, redirect(next_path if on_this_site else url_for("projects_page"))
+    )
 
 
 @router.post("/sign-out", dependencies=[Depends(signed_in)])
 def sign_out(db: Db, sign_in_token: SignInToken) -> Response:
     accounts.sign_out(db, sign_in_token)
-    response = redirect("/sign-in")
+    response = redirect(url_for("sign_in_page"))
     response.delete_cookie(COOKIE)
     return response
 

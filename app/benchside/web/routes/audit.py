@@ -11,6 +11,7 @@ from benchside.questions.service import usable_states
 from benchside.web.access import Db, Me, OwnerProject, ReviewerProject
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, confirm_cost, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 
@@ -45,8 +46,7 @@ def redraw(project: OwnerProject, db: Db, me: Me, confirmed: FormText = "") -> R
     if writer.hosted and confirmed != str(writer) and (prose_items := redraws.to_regenerate(db, report)):
         requests = regeneration.planned_requests(db, prose_items, writer, distractors_only=True)
         sends = "those questions, with their answers, sources and clips"
-        return confirm_cost(
-            f"/projects/{project.id}/redraws", writer, sends, estimate(db, project.id, writer, requests)
-        )
+        cost = estimate(db, project.id, writer, requests)
+        return confirm_cost(url_for("redraw", project_id=project.id), writer, sends, cost)
     redraws.start(db, me, project.id, report, writer)
     return changed()

@@ -8,6 +8,7 @@ from benchside.jobs.summaries import summaries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, redirect, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 SERVER_WIDE = [Depends(server_owner)]
@@ -40,7 +41,7 @@ def set_budget(project: OwnerProject, db: Db, me: Me, budget: FormText = "") -> 
 @router.post("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
 def add_model_limits(project: OwnerProject, db: Db, me: Me, model: FormText = "") -> Response:
     limits.add_model_for(db, me, project.id, model)
-    return redirect(f"/projects/{project.id}/jobs?limits_open=1")
+    return redirect(url_for("jobs_page", project_id=project.id, limits_open=1))
 
 
 @router.put("/projects/{project_id}/limits", dependencies=SERVER_WIDE)

@@ -1,7 +1,6 @@
 from collections.abc import AsyncIterator
 from functools import partial
 from typing import Annotated, Literal
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from pydantic import BaseModel
@@ -25,6 +24,7 @@ from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
 from benchside.web.pages import dialog, download, render, render_text
+from benchside.web.urls import url_for
 
 router = APIRouter()
 AnswerQuery = Annotated[answers.AnswerFilter, Query()]
@@ -159,8 +159,7 @@ def _report_dialog(title: str, lines: list[str], *warnings: str) -> Response:
     return response
 
 
-def _link(project_id: str, filters: BaseModel, path: str = "", **changes: object) -> str:
-    """To a page of the leaderboard, under the same filter. What is set to None is left out."""
+def _link(project_id: str, filters: BaseModel, route: str, **changes: object) -> str:
+    """The path of a leaderboard route under the same filters. A filter that is set to None is left out."""
     values = filters.model_dump(exclude_defaults=True) | changes
-    query = urlencode({name: value for name, value in values.items() if value})
-    return f"/projects/{project_id}/leaderboard{path}" + (f"?{query}" if query else "")
+    return url_for(route, project_id=project_id, **{name: value for name, value in values.items() if value})

@@ -8,6 +8,7 @@ from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject, server_owner
 from benchside.web.guards import LOOPBACK
 from benchside.web.pages import changed, render
+from benchside.web.urls import url_for
 
 router = APIRouter(prefix="/projects/{project_id}")
 FormRole = Annotated[Role, Form()]
@@ -90,7 +91,9 @@ def activity_page(
 
 
 def _render_link(request: Request, token: str, effect: str) -> Response:
-    link, is_local = f"{request.base_url}welcome/{token}", request.url.hostname in LOOPBACK
-    response = render(request, "people/link.html", link=link, is_local=is_local, effect=effect)
+    link = str(request.base_url).rstrip("/") + url_for("welcome_page", token=token)
+    response = render(
+        request, "people/link.html", link=link, is_local=request.url.hostname in LOOPBACK, effect=effect
+    )
     response.headers["HX-Trigger"] = "changed"
     return response

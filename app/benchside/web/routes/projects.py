@@ -11,12 +11,8 @@ from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, MemberProject, OwnerRecording, may, server_owner
 from benchside.web.forms import FormText
-from benchside.web.pages import (
-    changed,
-    confirm_cost,
-    redirect,
-    render,
-)
+from benchside.web.pages import changed, confirm_cost, redirect, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 
@@ -31,13 +27,13 @@ def projects_page(request: Request, db: Db, me: Me) -> Response:
 
 @router.post("/projects", dependencies=[Depends(server_owner)])
 def create_project(db: Db, me: Me, name: FormText = "") -> Response:
-    return redirect(f"/projects/{projects.create(db, name, me).id}")
+    return redirect(url_for("project_page", project_id=projects.create(db, name, me).id))
 
 
 @router.get("/projects/{project_id}")
 def project_page(request: Request, project: MemberProject, db: Db, page: int = 1, find: str = "") -> Response:
     if not may(request, "reviewer"):
-        return redirect(f"/projects/{project.id}/work")
+        return redirect(url_for("work_page", project_id=project.id))
     return render(
         request,
         "projects/project.html",
@@ -56,7 +52,7 @@ def start_step(recording: OwnerRecording, name: str, db: Db, me: Me, confirmed: 
     if obstacle := step.obstacle(db, recording, model):
         raise InputError(obstacle)
     if model.hosted and confirmed != str(model) and (requests := step.requests(db, recording, model)):
-        url = f"/recordings/{recording.id}/steps/{name}"
+        url = url_for("start_step", recording_id=recording.id, name=name)
         return confirm_cost(url, model, step.sends, estimate(db, project.id, model, requests))
     pipeline.start_step(db, me, recording, step, model)
     return changed()

@@ -13,6 +13,7 @@ from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.forms import FormList, FormText
 from benchside.web.pages import changed, confirm_cost, htmx_refresh, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 
@@ -77,7 +78,8 @@ def try_prompt(
     trial = prompt_trials.planned(project, prompt, texts, subject)
     requests = prompt_trials.requests(db, selected, trial)
     if model.hosted and confirmed != str(model):
-        url, cost = f"/projects/{project.id}/prompts/{name}/trials", estimate(db, project.id, model, requests)
+        url = url_for("try_prompt", project_id=project.id, name=name)
+        cost = estimate(db, project.id, model, requests)
         fields = {"texts": texts, "recording": recording, "subject": subject}
         return confirm_cost(url, model, STEPS[prompt.step].sends, cost, fields)
     prompt_trials.start(db, me, selected, trial)

@@ -15,13 +15,8 @@ from benchside.questions import generation, manual_items, regeneration, slots, w
 from benchside.recordings import media
 from benchside.web.access import Db, Me, OwnerRecording, ReviewerItem, ReviewerRecording
 from benchside.web.forms import FormFlag, FormText
-from benchside.web.pages import (
-    changed,
-    confirm_cost,
-    htmx_redirect,
-    redirect,
-    render,
-)
+from benchside.web.pages import changed, confirm_cost, htmx_redirect, redirect, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 
@@ -29,7 +24,7 @@ router = APIRouter()
 @router.get("/recordings/{recording_id}/questions")
 def questions_page(request: Request, recording: ReviewerRecording, db: Db, stage: str = "") -> Response:
     if recording.interview_of_id:
-        return redirect(f"/recordings/{recording.interview_of_id}/questions?stage=interview")
+        return redirect(url_for("questions_page", recording_id=recording.interview_of_id, stage="interview"))
     stage, all_slots = stage and generation.stage_named(stage), slots.of_recording(db, recording)
     shown = [slot for slot in all_slots if stage in ("", slot.stage)]
     open_jobs = jobs.needing_attention(db, recording.project_id)
@@ -63,7 +58,7 @@ def generate_questions(
         and confirmed != str(model)
         and (requests := generation.planned_requests(db, recording, options))
     ):
-        url = f"/recordings/{recording.id}/questions?stage={options.stage or ''}&span={span}"
+        url = url_for("generate_questions", recording_id=recording.id, stage=options.stage or "", span=span)
         return confirm_cost(url, model, generation.SENDS, estimate(db, recording.project_id, model, requests))
     generation.start_for(db, me, recording, options)
     return changed()
@@ -76,7 +71,7 @@ def write_item_page(
     slot = manual_items.slot_at(db, recording, span_id, stage)
     project = fetch(db, Project, recording.project_id)
     if slot.written:
-        return redirect(f"/items/{slot.written.item.id}")
+        return redirect(url_for("item_page", item_id=slot.written.item.id))
     return render(
         request,
         "questions/write.html",
@@ -100,7 +95,7 @@ def write_item(
     me: Me,
 ) -> Response:
     item = manual_items.write(db, recording, span_id, stage, form, me)
-    return htmx_redirect(f"/items/{item.id}")
+    return htmx_redirect(url_for("item_page", item_id=item.id))
 
 
 @router.post("/items/{item_id}/rewrite")
@@ -123,6 +118,8 @@ def regenerate_item(
         )
         fields = {"version": version, "note": note, "distractors_only": distractors_only}
         cost = estimate(db, project.id, model, requests)
-        return confirm_cost(f"/items/{item.id}/rewrite", model, generation.SENDS, cost, fields)
+        return confirm_cost(
+            url_for("regenerate_item", item_id=item.id), model, generation.SENDS, cost, fields
+        )
     regeneration.start_for(db, me, item, model, note=note, distractors_only=distractors_only)
     return changed()

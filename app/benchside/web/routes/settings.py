@@ -17,6 +17,7 @@ from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.forms import FormFlag, FormList, FormText
 from benchside.web.pages import changed, htmx_redirect, redirect, render
+from benchside.web.urls import url_for
 
 router = APIRouter()
 
@@ -81,7 +82,7 @@ def choose_model(project: OwnerProject, db: Db, me: Me, name: str, model: FormTe
 @router.post("/projects/{project_id}/models/gemini")
 def choose_gemini(project: OwnerProject, db: Db, me: Me) -> Response:
     projects.choose_gemini(db, me, project)
-    return redirect(f"/projects/{project.id}/settings")
+    return redirect(url_for("settings_page", project_id=project.id))
 
 
 @router.post("/projects/{project_id}/labels")
@@ -135,4 +136,4 @@ def delete_recording(project: OwnerProject, db: Db, me: Me, name: FormText = "")
     if (recording := recordings.named(db, project.id, name)) is None:
         raise InputError(f"This project has no recording called “{name}”. Type its name exactly.")
     deletion.delete_for_good(db, me, recording)
-    return htmx_redirect(f"/projects/{project.id}/jobs")
+    return htmx_redirect(url_for("jobs_page", project_id=project.id))
