@@ -1,4 +1,6 @@
 from collections.abc import Iterable
+from importlib import import_module
+from pkgutil import iter_modules
 
 from fastapi import Depends, FastAPI
 from fastapi.responses import PlainTextResponse
@@ -6,38 +8,15 @@ from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
 from benchside.core.paths import bundled
-from benchside.web import urls
+from benchside.web import routes, urls
 from benchside.web.access import anyone
 from benchside.web.errors import add_error_handlers
 from benchside.web.guards import Guards
-from benchside.web.routes import (
-    accounts,
-    agreement,
-    assignments,
-    audit,
-    details,
-    evaluation,
-    imports,
-    jobs,
-    leaderboard,
-    people,
-    projects,
-    prompts,
-    questions,
-    recordings,
-    releases,
-    review,
-    settings,
-    studio,
-    timeline,
-)
 
 MAX_REQUEST_BYTES = 2**20
-# Routes are tried in this order, and the studio's saves are most of the requests.
-ROUTE_MODULES = (
-    studio, accounts, projects, settings, people, recordings, imports, assignments, agreement, details,
-    timeline, questions, prompts, review, audit, releases, evaluation, leaderboard, jobs,
-)  # fmt: skip
+# Routes are tried in order, and the studio's saves are most of the requests, so its module comes first.
+_NAMES = sorted((module.name for module in iter_modules(routes.__path__)), key=lambda name: name != "studio")
+ROUTE_MODULES = [import_module(f"{routes.__name__}.{name}") for name in _NAMES]
 
 
 def create_app(hosts: Iterable[str] = ()) -> FastAPI:
