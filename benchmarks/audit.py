@@ -37,7 +37,7 @@ def main() -> None:
         def load() -> None:
             with transaction() as db:
                 questions.current(
-                    db, [each.id for each in recordings.of_project(db, project.id)], findings.LIVE
+                    db, [each.id for each in recordings.of_project(db, project.id)], findings.LIVE_STATES
                 )
 
         def command(*arguments: str) -> None:

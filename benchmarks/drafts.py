@@ -122,8 +122,8 @@ def show(slot: slots.ItemSlot) -> None:
             sep="\n",
         )
         print(f"  asked at {draft.current_point}\n" if draft.current_point else "", end="")
-    elif slot.setback:
-        print(f"  {slot.status}: {slot.setback.reason}")
+    elif slot.failure:
+        print(f"  {slot.status}: {slot.failure.reason}")
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ def main() -> None:
     pairs = Counter()
     for answer in random.Random(given.seed).sample(every, given.answers):
         request = judging.judge_request(
-            answer.problem.question, answer.problem.answer, answer.reply, small=small
+            answer.question.question, answer.question.answer, answer.reply, small=small
         )
         reply = provider.generate(request)
         word = (

@@ -15,7 +15,7 @@ def test_models_by_settings_by_repeats_start_together_once_their_cost_is_seen(
     page.goto(f"{server.url}/projects/{world.project.id}/runs")
     page.get_by_label("Video only").check()
     page.get_by_role("button", name="Evaluate").click()
-    expect(page.get_by_text("cannot serve the setting “Video only”")).to_be_visible()
+    expect(page.get_by_text("cannot serve the condition “Video only”")).to_be_visible()
     page.get_by_label("Video only").uncheck()
 
     page.get_by_role("button", name="Add a model").click()

@@ -27,6 +27,8 @@ def test_a_span_stays_on_its_words_through_a_correction_and_its_undoing(studio, 
     save(studio, "z")
     assert texts(world) == LINES
     assert painted(studio, "span-6") == [imported("gloves").quote] == ["because the acid burns"]
+    save(studio, "Shift+z")
+    assert painted(studio, "span-6") == [imported("gloves").quote] == ["because the nitric acid burns"]
 
 
 def test_lines_are_split_and_joined_under_a_span(studio, world):

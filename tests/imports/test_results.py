@@ -83,7 +83,7 @@ def test_a_file_with_only_what_scoring_needs_imports_and_keeps_unknown_keys(benc
         ", results, row 5: “latency” is not a known key. It is kept, but not used.",
     ]
     row = bench.board().rows[1]
-    assert (row.kind.model, row.overall.value, row.pool.input_tokens, row.pool.output_tokens) == (
+    assert (row.key.model, row.overall.value, row.pool.input_tokens, row.pool.output_tokens) == (
         "Org/Big-1.5",
         100,
         7,

@@ -109,7 +109,7 @@ def test_guessing_is_throttled_even_in_parallel_for_a_while(browser_of, world):
     assert sign_in(guesser) == 303
 
 
-@pytest.mark.parametrize(("names", "addresses"), [(1, throttle.FOR_A_NAME), (throttle.FOR_AN_ADDRESS, 1)])
+@pytest.mark.parametrize(("names", "addresses"), [(1, throttle.PER_NAME), (throttle.PER_ADDRESS, 1)])
 def test_guesses_are_also_limited_for_a_name_and_for_an_address(browser_of, world, names, addresses):
     with transaction() as db:
         for n in range(max(names, addresses) - 1):

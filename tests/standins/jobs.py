@@ -29,7 +29,7 @@ def caller_for(job, model=MODEL, minute=MINUTE):
 
 def ask_all(caller, count):
     """Each request is its own number. Returns the failures."""
-    return caller.each([str(n) for n in range(count)], lambda n: caller.ask(n, Request(n)), "Asking")
+    return caller.for_each([str(n) for n in range(count)], lambda n: caller.ask(n, Request(n)), "Asking")
 
 
 def set_terms(job, model=MODEL, **values):

@@ -147,6 +147,6 @@ class World:
         load(write_folder(folder / "aspirin", items=True))
         with transaction() as db:
             owner = insert(db, Account(name="Owner", login="owner", password_hash=_hash(), is_owner=True))
-            projects.give_all_to(db, owner)
+            projects.add_owner_to_all(db, owner)
             project = projects.named(db, "default")
             return cls(owner, project, recordings.named(db, project.id, "aspirin"))

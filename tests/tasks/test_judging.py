@@ -62,17 +62,17 @@ def test_predictions_are_judged_once_with_the_benchmarks_flags(openai_server, da
     ]
     groups = json.loads(benchside("score", "out", "--json").stdout)["groups"]
     [row] = board_of("CVRR-ES").rows
-    assert (row.kind.model, row.rank, row.details) == ("llava", 1, ["judged by j", "imported"])
+    assert (row.key.model, row.rank, row.details) == ("llava", 1, ["judged by j", "imported"])
     for name, expected in {"emotions": (2, 100, 5), "time_order": (2, 50, 3)}.items():
         assert (groups[name]["n"], groups[name]["accuracy"], groups[name]["mean_score"]) == expected
         assert (
             row.cells[name].n,
             row.cells[name].value,
-            row.figures.by_column[name]["mean_score"],
+            row.metrics.by_column[name]["mean_score"],
         ) == expected
 
     benchside(*command[:-1], "openai:other")
-    assert [row.kind.judge for row in board_of("CVRR-ES").rows] == ["j", "other"]
+    assert [row.key.judge for row in board_of("CVRR-ES").rows] == ["j", "other"]
 
 
 def test_predictions_out_of_order_are_refused(home, dataset, tmp_path):
@@ -98,7 +98,7 @@ def test_a_model_is_shown_each_dimensions_own_video_and_the_built_in_judge_marks
 
     benchside("judge", "--dataset", "CVRR-ES")
     [row] = board_of("CVRR-ES").rows
-    assert (row.rank, row.overall.n, row.kind.judge) == (1, 5, "HuggingFaceTB/SmolLM2-135M-Instruct")
+    assert (row.rank, row.overall.n, row.key.judge) == (1, 5, "HuggingFaceTB/SmolLM2-135M-Instruct")
     assert "nothing new" in benchside("import", "m").stdout
 
 

@@ -56,7 +56,7 @@ def test_a_row_is_never_joined_on_its_key_alone(questions):
     answers = read_results(
         json.dumps(asked).encode(), "results", read_questions(questions.read_bytes(), "questions")
     )
-    assert [(each.problem.id, each.problem.category) for each in answers] == [
+    assert [(each.question.id, each.question.category) for each in answers] == [
         *[("", "difficulty unknown")] * 2,
         ("2", "difficulty 2"),
     ]

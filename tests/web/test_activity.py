@@ -165,7 +165,7 @@ def sendable(owner, world, ids, tmp_path):
         "assignment": form(recordings=[world.recording.id], person=ids["account_id"]),
         "decision": body(kind="decide", decision="rejected", reason="wrong", stamps=stamps),
         "results": {"files": {"files": upload(write_results(tmp_path, bench.items, "second", right))}},
-        "row": {"params": {"row": bench.board().rows[0].kind.id}},
+        "row": {"params": {"row": bench.board().rows[0].key.id}},
         "verdict": form(verdict="incorrect") | {"item_id": revision.item_id, "response_id": response.id},
         "trial": form(texts=TEXTS, recording=world.recording.id, subject=subject, confirmed="openai:m"),
     }

@@ -70,7 +70,7 @@ def test_the_proposed_intro_ends_with_the_opening_goal_spans(home, tmp_path, spa
     ]
     load(save(tmp_path / "l.json", {"annotations": annotations}))
     with transaction() as db:
-        assert intro.proposal(db, rows(Recording)[0]) == proposed
+        assert intro.suggested_length(db, rows(Recording)[0]) == proposed
 
 
 def test_text_based_on_an_older_version_does_not_overwrite_a_document(owner, url):

@@ -40,7 +40,7 @@ class AgreementCounts:
     """The counts from which the scores are computed. Recordings are pooled by adding their counts."""
 
     words: Counter[WordLabels] = field(default_factory=Counter)
-    marks: Counter[str] = field(default_factory=Counter)  # by label, as are the next two
+    ranges: Counter[str] = field(default_factory=Counter)  # by label, as are the next two
     compared: Counter[str] = field(default_factory=Counter)  # a range counts once for each other annotator
     matched: Counter[str] = field(default_factory=Counter)
 
@@ -49,7 +49,7 @@ class AgreementCounts:
         """`layers` holds the label ranges of two or more annotators on one transcript."""
         marks = {name: sorted(set(layer)) for name, layer in layers.items()}
         tally = cls(_count_words(word_count, marks))
-        tally.marks.update(mark.label for layer in marks.values() for mark in layer)
+        tally.ranges.update(mark.label for layer in marks.values() for mark in layer)
         for one, other in combinations(marks.values(), 2):
             tally.compared.update(mark.label for mark in (*one, *other))
             tally.matched.update(2 * [mark.label for mark in _matching(one, other)])
@@ -57,13 +57,13 @@ class AgreementCounts:
 
     def add(self, other: "AgreementCounts") -> None:
         self.words.update(other.words)
-        self.marks.update(other.marks)
+        self.ranges.update(other.ranges)
         self.compared.update(other.compared)
         self.matched.update(other.matched)
 
     def overall(self) -> AgreementScores:
         """Two annotators agree on a word if they gave it the very same labels, or none."""
-        return self._scores(lambda labels: labels, list(self.marks))
+        return self._scores(lambda labels: labels, list(self.ranges))
 
     def of_label(self, label: str) -> AgreementScores:
         return self._scores(lambda labels: label in labels, [label])
@@ -95,7 +95,7 @@ class AgreementCounts:
             kappa=fmean(kappas) if kappas else None,
             alpha=_alpha(coincidences),
             f1=sum(self.matched[label] for label in labels) / compared if compared else None,
-            spans=sum(self.marks[label] for label in labels),
+            spans=sum(self.ranges[label] for label in labels),
         )
 
 

@@ -85,7 +85,7 @@ class DistractorChooser:
 
         return ChosenOptions((question.options[0], *min(combinations([*blind, *grounded], 2), key=cost)))
 
-    def moments(self, question: Question) -> TimedOptions:
+    def timed_options(self, question: Question) -> TimedOptions:
         self._note_latest(question.recording, question.periods)
         latest = self._facts_of(question.recording).duration or self._latest_times[question.recording]
         return self._timed_options(question.recording, question.group, question.current_point, latest)
@@ -102,9 +102,9 @@ class DistractorChooser:
         self, question: Question, stated: Period, blind: Sequence[Period], grounded: Sequence[Period]
     ) -> ChosenOptions:
         self._note_latest(question.recording, (*blind, *grounded))
-        timed = self.moments(question)
-        facts, answer = timed.facts, timed.cut(stated)
-        blind, grounded = ([timed.cut(each) for each in periods] for periods in (blind, grounded))
+        timed = self.timed_options(question)
+        facts, answer = timed.facts, timed.option_for(stated)
+        blind, grounded = ([timed.option_for(each) for each in periods] for periods in (blind, grounded))
         written = [each for each in (*blind, *grounded) if timed.allows(each) and each.distance(stated) > 0]
         rng = random.Random(f"{question.key}:{question.text}")
         pairs, gap = timed.pairs(answer, stated, written, rng)

@@ -109,7 +109,7 @@ def outcome_of_verdict(verdict: JudgeVerdict) -> Outcome:
 
 def tally_of(answers: Sequence[BenchmarkAnswer]) -> Tally:
     """A choice that was stored for a failed call counts, as it does in the published figures."""
-    marked = [_MarkedRow("", outcome_of(each), 1 / len(each.problem.options)) for each in answers]
+    marked = [_MarkedRow("", outcome_of(each), 1 / len(each.question.options)) for each in answers]
     correct = sum(each.is_correct for each in answers)
     return replace(_tally(marked), correct=correct, accuracy=100 * correct / (len(answers) or 1))
 

@@ -31,7 +31,7 @@ class TimedOptions:
         self.last = math.floor(min(facts.duration or latest, asked_at))
         self._anchors = _anchors(facts, stage)
 
-    def cut(self, period: Period) -> Period:
+    def option_for(self, period: Period) -> Period:
         """The option for the anchor that `period` overlaps most, or for `period` itself if there is none."""
         nearest = min(self._anchors, key=period.distance, default=period)
         if nearest.distance(period) >= 0 or not self._has_room_at(nearest):

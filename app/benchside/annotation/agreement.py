@@ -23,7 +23,7 @@ _SPAN_COLUMNS = ("layer", "labels", "quote", "start", "end", *TextRange.model_fi
 @dataclass(frozen=True)
 class RecordingAgreement:
     progress: LabellingProgress
-    tally: AgreementCounts
+    counts: AgreementCounts
     loose: int  # spans that were left out, since their words are not in the transcript
 
 
@@ -110,9 +110,9 @@ class AgreementReport:
     def of(cls, db: Session, project_id: str, recordings: Sequence[LabellingProgress]) -> "AgreementReport":
         measured, counts = measure(db, recordings), AgreementCounts()
         for each in measured:
-            counts.add(each.tally)
+            counts.add(each.counts)
         people = {person.login: person.name for each in measured for person in each.progress.finished}
-        used = [label for label in (*scheme(db, project_id), *INTERVIEW_SCHEME) if counts.marks[label.name]]
+        used = [label for label in (*scheme(db, project_id), *INTERVIEW_SCHEME) if counts.ranges[label.name]]
         return cls(
             recordings=measured,
             names=[people[login] for login in sorted(people)],

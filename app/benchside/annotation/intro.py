@@ -15,7 +15,7 @@ MAX_START_SECONDS = 120
 MAX_PAUSE_SECONDS = 60
 
 
-def proposal(db: Session, recording: Recording) -> int | None:
+def suggested_length(db: Session, recording: Recording) -> int | None:
     """Where the opening run of GOAL spans ends. The first ACTION span shows that work has begun."""
     goals, actions = spans.labelled(db, recording, "GOAL"), spans.labelled(db, recording, "ACTION")
     end, latest_start = 0.0, float(MAX_START_SECONDS)

@@ -53,7 +53,7 @@ def remove(db: Session, actor: Account, label: Label) -> None:
     if all(each.archived for each in labels.scheme(db, label.project_id) if each is not label):
         raise InputError("A project needs at least one label. Add another first.")
     activity.log(db, actor, label.project_id, "removed the label", label.name)
-    if uses(db, label.project_id)[label.name]:
+    if span_counts(db, label.project_id)[label.name]:
         label.archived = True
     else:
         db.delete(label)
@@ -66,7 +66,7 @@ def restore(db: Session, actor: Account, label: Label) -> None:
     activity.log(db, actor, label.project_id, "restored the label", label.name)
 
 
-def uses(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:
+def span_counts(db: Session, project_id: str, *, deleted: bool = True) -> Counter[str]:
     """How many spans have each label."""
     labels_json = cast(Span.labels, Text)
     query = select(labels_json, func.count()).join(Recording).where(Recording.project_id == project_id)
@@ -101,7 +101,7 @@ def _claim_name(db: Session, project_id: str, text: str, renamed_label: Label | 
             remedy = "It is archived: restore it" if other.archived else "Choose another name"
             raise InputError(f"There is already a label called {name}. {remedy}.")
         if name in other.former_names:
-            if other is not renamed_label and uses(db, project_id)[other.name]:
+            if other is not renamed_label and span_counts(db, project_id)[other.name]:
                 raise InputError(
                     f"{name} is a former name of {other.name}, and still means it in files and items. "
                     "Choose another name."

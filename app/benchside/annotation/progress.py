@@ -25,28 +25,34 @@ class AnnotatorProgress:
 @dataclass(frozen=True)
 class LabellingProgress:
     recording: Recording
-    shares: list[AnnotatorProgress]  # sorted by name, including former annotators who left a layer
-    apart: bool  # whether the annotators work in separate layers
-    layered: int  # spans in annotators' layers
+    annotators: list[AnnotatorProgress]  # sorted by name, including former annotators who left a layer
+    has_separate_layers: bool  # whether the annotators work in separate layers
+    layer_spans: int  # spans in annotators' layers
     unsettled: int  # how many of those await adjudication
 
     @property
     def assigned(self) -> list[AnnotatorProgress]:
-        return [annotator for annotator in self.shares if annotator.current]
+        return [annotator for annotator in self.annotators if annotator.current]
 
     @property
-    def counted(self) -> list[AnnotatorProgress]:
+    def to_adjudicate(self) -> list[AnnotatorProgress]:
         """The annotators whose layers are adjudicated. A layer that was left unfinished is only kept."""
-        return [annotator for annotator in self.shares if annotator.current or annotator.done] or self.shares
+        return [
+            annotator for annotator in self.annotators if annotator.current or annotator.done
+        ] or self.annotators
 
     @property
     def settled(self) -> bool:
-        return self.layered > 0 and not self.unsettled and all(annotator.done for annotator in self.assigned)
+        return (
+            self.layer_spans > 0 and not self.unsettled and all(annotator.done for annotator in self.assigned)
+        )
 
     @property
     def finished(self) -> list[Account]:
         """The people whose layers can be compared."""
-        return [annotator.person for annotator in self.shares if annotator.done and self.apart]
+        return [
+            annotator.person for annotator in self.annotators if annotator.done and self.has_separate_layers
+        ]
 
 
 def of_project(db: Session, project_id: str) -> list[LabellingProgress]:

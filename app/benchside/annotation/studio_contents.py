@@ -22,7 +22,7 @@ def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, 
         "until": recording.transcribed_until,
         "layer": layer,
         "lines": lines(db, recording.id),
-        "spans": [span(row) for row in _span_rows(db, *in_layer)],
+        "spans": [span_json(row) for row in _span_rows(db, *in_layer)],
     }
 
 
@@ -44,7 +44,9 @@ def to_adjudicate(db: Session, recording_id: str) -> dict[str, Any]:
     settled_version = col(Span.settled_version)
     settled = select(col(Span.id), settled_version).where(in_recording, settled_version.is_not(None))
     return {
-        "layered": [span(row) | {"layer": row["layer"]} for row in _span_rows(db, in_recording, layered)],
+        "layered": [
+            span_json(row) | {"layer": row["layer"]} for row in _span_rows(db, in_recording, layered)
+        ],
         "earlier": db.connection().scalars(earlier).all(),
         "settled": [tuple(row) for row in db.connection().execute(settled)],
     }
@@ -57,7 +59,7 @@ def _span_rows(db: Session, *conditions: ColumnElement[bool]) -> list[dict[str, 
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def span(row: dict[str, Any]) -> dict[str, Any]:
+def span_json(row: dict[str, Any]) -> dict[str, Any]:
     text_range = {name: row[name] for name in _RANGE_COLUMNS} if row["start_line_id"] else None
     linked = row["reference_start"] is not None
     return {

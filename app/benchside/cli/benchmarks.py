@@ -27,7 +27,7 @@ def import_benchmarks(
     files = [BenchmarkResultsFile(task, path, read_file(path)) for task, path in found.answers]
     datasets = detection.read_datasets(found.questions)
     if not datasets and not any(_projects_for(file, project, []) for file in files):
-        embedded = (each for file in files for each in file.task.questions_in(file.data, file.path))
+        embedded = (each for file in files for each in file.task.questions_from_answers(file.data, file.path))
         datasets = detection.merge_datasets(embedded)
     added_by_project: dict[str, list[str]] = {}
     for dataset in datasets:
@@ -43,7 +43,7 @@ def import_benchmarks(
             project_id = projects.get_or_create(db, name).id
             report = benchmark_results.store(db, None, project_id, its_files, model)
         warn(*report.warnings)
-        added_by_project.setdefault(name, []).extend(report.news)
+        added_by_project.setdefault(name, []).extend(report.added)
     return added_by_project
 
 
@@ -52,7 +52,7 @@ def store_dataset(dataset: Dataset, project_name: str | None) -> tuple[Selection
         project = benchmarks.project_for(db, dataset, project_name)
         if added := benchmarks.store(db, project, dataset):
             warn(*benchmarks.caveats(dataset))
-        names = set(map(tidy_name, dataset.names))
+        names = set(map(tidy_name, dataset.video_names))
         its_recordings = [each for each in recordings.of_project(db, project.id) if each.name in names]
         return Selection(project, its_recordings), added
 

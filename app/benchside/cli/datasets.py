@@ -62,10 +62,10 @@ def _import_benchmark(
     questions: list[detection.BenchmarkFile], project: str | None, wanted: Task | None
 ) -> SelectedDataset:
     datasets = detection.read_datasets(questions)
-    if not (names := list(dict.fromkeys(name for each in datasets for name in each.problems))):
+    if not (names := list(dict.fromkeys(name for each in datasets for name in each.questions))):
         raise InputError(f"{questions[0].path} holds no questions. Name a task's file.")
     task = _choose_task([TASKS[name] for name in names], wanted)
-    dataset, *others = (each for each in datasets if task.name in each.problems)
+    dataset, *others = (each for each in datasets if task.name in each.questions)
     if others:
         raise InputError(f"This dataset holds {dataset.title} and {others[0].title}. Name the file of one.")
     return SelectedDataset(store_dataset(dataset, project)[0], task, dataset.videos)

@@ -54,7 +54,7 @@ def evaluate(
         str | None, Option(help="A model that judges open answers as soon as they are in.")
     ] = None,
     temperature: Annotated[float, Option(min=0, max=2, help="The sampling temperature.")] = 0,
-    repeats: Annotated[int, Option(min=1, max=plans.MOST_REPEATS, help="How many runs to make.")] = 1,
+    repeats: Annotated[int, Option(min=1, max=plans.MAX_REPEATS, help="How many runs to make.")] = 1,
     find_hard: Annotated[
         bool, Option("--find-hard", help="Make the three blind runs that find hard items.")
     ] = False,
@@ -109,7 +109,7 @@ def evaluate(
     if find_hard:
         configs = plans.FIND_HARD_RUNS
     else:
-        configs = plans.run_configs([chosen.task.setting(condition)], temperature, repeats)
+        configs = plans.run_configs([chosen.task.condition_for(condition)], temperature, repeats)
     plan = EvaluationPlan(
         model=str(answerer),
         task=chosen.task.name,
@@ -150,7 +150,7 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
     with transaction() as db:
         prepared, answerer = evaluation.prepare(db, project, plan), plan.models[0]
         cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, prepared.requests())}"
-        warn(*applicable(prepared.shortfall, cost))
+        warn(*applicable(prepared.missing_media_warning, cost))
         private = not all(each.builtin for each in plan.models)
         job = evaluation.start(db, project.id, prepared, private=private)
         runs = evaluation.runs_of(db, job.id)

@@ -83,7 +83,7 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
 def _store_results(db: Session, project_id: str, files: list[results.ParsedResults]) -> list[str]:
     report = results.store(db, None, project_id, files)
     warn(*report.warnings)
-    return report.news
+    return report.added
 
 
 def _print_added(name: str, added: list[str]) -> None:

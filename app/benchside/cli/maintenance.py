@@ -32,8 +32,8 @@ def doctor() -> None:
     """Check ffmpeg, the disk, the database, the workers and the model settings. No model is called."""
     checks = list(health.check_all())
     for check in checks:
-        print(f"{check.verdict:<8}{check.part}: {check.message}")
-    if any(check.verdict == health.HealthStatus.PROBLEM for check in checks):
+        print(f"{check.status:<8}{check.component}: {check.message}")
+    if any(check.status == health.HealthStatus.PROBLEM for check in checks):
         raise Exit(1)
 
 

@@ -35,7 +35,7 @@ def wait_for_all(waiting: Sequence[Job], environment: Mapping[str, str] | None =
         def ensure_worker() -> None:
             nonlocal worker
             if worker:
-                worker.revive()
+                worker.restart_if_dead()
             elif needed := _worker_for(waiting[0], environment):
                 worker = stack.enter_context(needed)
 

@@ -50,9 +50,9 @@ def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path)
     given = answers_of(run)
     if any(each.reply is not None for each in given):
         print_answers(run, task, given)
-        asked = problems or [each.problem for each in given]
+        asked = problems or [each.question for each in given]
         write_files(out, task.write_answers(_label_of(run, task, plan), given, asked))
-    return [(task.title, each.problem.group, each.problem.id, outcome_of(each)) for each in given]
+    return [(task.title, each.question.group, each.question.id, outcome_of(each)) for each in given]
 
 
 def answers_of(run: Run) -> list[BenchmarkAnswer]:
@@ -73,7 +73,7 @@ def print_answers(run: Run, task: Benchmark, given: Sequence[BenchmarkAnswer]) -
 
 def _label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
     """A benchmark's usual run is named after its model alone, and no other run overwrites it."""
-    has_context = "context_seconds" in task.options and run.setting != str(BLIND)
+    has_context = "context_seconds" in task.delivery_fields and run.setting != str(BLIND)
     parts = applicable(
         tidy_name(run.model[-100:]),
         (task.groups or run.setting != str(task.default_condition)) and run.setting,

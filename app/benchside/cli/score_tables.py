@@ -9,7 +9,7 @@ from rich.text import Text
 
 from benchside.analysis.scoring import Score, Tally
 from benchside.core.text import normalise
-from benchside.core.wording import FIGURES, counted
+from benchside.core.wording import METRIC_NAMES, counted
 from benchside.tasks.base import Task
 
 
@@ -58,7 +58,7 @@ def _table(score: Score, kind: str, unit: str, *, judged: bool = False) -> Table
         return {
             **{name: str(count) for name, count in counts.items()},
             **{name: f"{rate:.{digits}f}%" for name, rate in rates.items()},
-            **{FIGURES[name]: f"{value:.2f}" for name, value in tally.figures.items()},
+            **{METRIC_NAMES[name]: f"{value:.2f}" for name, value in tally.figures.items()},
         }
 
     overall = cells(score.overall)

@@ -72,7 +72,7 @@ def worker(queues: Queues = None) -> None:
 def _run_worker_until(queues: list[str], stop: threading.Event) -> None:
     with WorkerProcess(queues) as process:
         while not stop.wait(1):
-            process.revive()
+            process.restart_if_dead()
 
 
 @contextmanager

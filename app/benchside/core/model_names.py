@@ -47,7 +47,7 @@ class ModelName:
         return f"{self.provider}:{self.id}"
 
 
-def checked_name(name: str) -> str:
+def checked_model_name(name: str) -> str:
     return required_text(name, "The model's name", MAX_NAME_LENGTH)
 
 

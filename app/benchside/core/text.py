@@ -50,13 +50,13 @@ def encoding_of(data: bytes) -> str:
     return "cp1252" if _is_windows_1252(data) else "utf-8"
 
 
-def visible(text: str) -> str:
+def strip_invisible(text: str) -> str:
     return text if text.isprintable() else _INVISIBLE.sub("", text)
 
 
 def normalise(text: str) -> str:
     """NFC on one line with single spaces. Joiners and direction marks stay, since they carry meaning."""
-    return unicodedata.normalize("NFC", " ".join(visible(text).split()))
+    return unicodedata.normalize("NFC", " ".join(strip_invisible(text).split()))
 
 
 def _is_windows_1252(data: bytes) -> bool:

@@ -24,7 +24,7 @@ def milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def stamp(seconds: float, decimal_mark: str = ".") -> str:
+def format_timestamp(seconds: float, decimal_mark: str = ".") -> str:
     """Write a time as subtitles do: `00:01:23.500`."""
     whole, thousandths = divmod(milliseconds(seconds), 1000)
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{decimal_mark}{thousandths:03}"

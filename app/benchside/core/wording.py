@@ -7,7 +7,7 @@ from benchside.core.text import normalise
 
 MAX_NAME = 100
 MAX_LISTED = 20
-FIGURES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
+METRIC_NAMES = {"mean_score": "Score", "map": "mAP", "iou": "IoU"}  # what tasks measure besides accuracy
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,3 +1,12 @@
 """The database: its sessions, its tables and its migrations."""
 
-from benchside.db.session import advisory_lock, engine, fetch, insert, on_postgresql, transaction
+from benchside.db.session import (
+    advisory_lock,
+    database_name,
+    engine,
+    fetch,
+    insert,
+    on_postgresql,
+    storage_errors,
+    transaction,
+)

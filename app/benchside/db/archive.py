@@ -20,8 +20,8 @@ from benchside.db import json_rows
 from benchside.db.tables.base import now
 
 MANIFEST = "benchside.json"
-FILES = "files/"
-BLOCK = 2**20
+FILES_PREFIX = "files/"
+COPY_BUFFER_BYTES = 2**20
 ZIP_EPOCH = 315532800  # 1980, the earliest time that the format can hold
 
 
@@ -55,8 +55,8 @@ def write(target: Path, snapshot: Connection, files: Iterable[tuple[str, BinaryI
         for name, source in files:
             # Files are stored uncompressed, since video does not shrink.
             modified_at = time.gmtime(max(os.fstat(source.fileno()).st_mtime, ZIP_EPOCH))[:6]
-            with archive.open(ZipInfo(FILES + name, modified_at), "w", force_zip64=True) as entry:
-                shutil.copyfileobj(source, entry, BLOCK)
+            with archive.open(ZipInfo(FILES_PREFIX + name, modified_at), "w", force_zip64=True) as entry:
+                shutil.copyfileobj(source, entry, COPY_BUFFER_BYTES)
             manifest.files += 1
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
     return manifest

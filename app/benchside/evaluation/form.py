@@ -35,7 +35,7 @@ class EvaluationForm(BaseModel):
     setting: list[str] = []
     flag: list[str] = []  # together, these make one more condition
     find_hard: bool = False
-    repeats: int = Field(1, ge=1, le=plans.MOST_REPEATS)
+    repeats: int = Field(1, ge=1, le=plans.MAX_REPEATS)
     temperature: float = Field(0, ge=0, le=2)
     release: str = ""
     recording: str = ""
@@ -54,7 +54,7 @@ class EvaluationForm(BaseModel):
     def conditions(self) -> list[Condition]:
         ablation = [Condition(**{flag: flag in self.flag for flag in FLAGS})] if self.flag else []
         chosen = [BLIND] if self.find_hard else [*map(Condition.parse, self.setting), *ablation]
-        return list(map(task_named(self.task).setting, chosen))
+        return list(map(task_named(self.task).condition_for, chosen))
 
     @property
     def sends(self) -> str:

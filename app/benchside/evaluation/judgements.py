@@ -87,7 +87,7 @@ def rule(db: Session, actor: Account, item: Item, response_id: str, ruling: str)
         raise NotFoundError("This answer has no verdict. Reload the page.")
     response, judgement = found
     judgement.ruling, judgement.ruled_by_id = ruling, actor.id
-    response.outcome = outcome_of_verdict(judgement.standing)
+    response.outcome = outcome_of_verdict(judgement.final_verdict)
     packed_responses.refresh(db, fetch(db, Run, response.run_id))
     activity.log_on_item(db, actor, item, "ruled an answer", ruling)
     return judgement

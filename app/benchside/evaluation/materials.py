@@ -17,7 +17,7 @@ from benchside.formats.transcript import read_transcript
 from benchside.projects.labels import current_names
 from benchside.prompts.answer_requests import RecordingMaterial
 from benchside.prompts.context import TimedText
-from benchside.recordings.media import is_in_place, location, originals
+from benchside.recordings.media import is_in_place, original_path, originals
 from benchside.releases import folder
 from benchside.releases.archives import unzipped
 from benchside.releases.item_files import METADATA
@@ -47,7 +47,7 @@ def material_of(
 def _original(db: Session, recording: Recording) -> Path | None:
     match originals(db, recording.id):
         case [file]:
-            return location(file) if is_in_place(file) else None
+            return original_path(file) if is_in_place(file) else None
     return MediaFolder.of(recording.id).playable
 
 

@@ -23,7 +23,7 @@ from benchside.releases import service as releases
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
 
-MOST_REPEATS = 20
+MAX_REPEATS = 20
 
 
 class RunConfig(BaseModel):
@@ -70,7 +70,7 @@ class EvaluationPlan(ModelJobOptions):
 
     def variant(self, condition: Condition) -> str:
         delivery, video = self.delivery, not condition.no_video
-        has_context = condition != BLIND and "context_seconds" in TASKS[self.task].options
+        has_context = condition != BLIND and "context_seconds" in TASKS[self.task].delivery_fields
         phrases = applicable(
             video and ModelName.parse(self.model).provider == "openai" and f"{delivery.frames} frames",
             video and delivery.max_clip_seconds and f"{delivery.max_clip_seconds:g} s clips",
@@ -84,7 +84,10 @@ class EvaluationPlan(ModelJobOptions):
         task, defaults = TASKS[self.task], DeliveryOptions()
         changed = {name for name, value in self.delivery if value != getattr(defaults, name)}
         unsupported = applicable(
-            *("no_cache" if name == "cache" else name for name in changed - task.options - {"frames"}),
+            *(
+                "no_cache" if name == "cache" else name
+                for name in changed - task.delivery_fields - {"frames"}
+            ),
             self.circular and self.task != CHOICE_TASK and "circular",
             self.judge and not task.judged and "judge",
             self.sittings == FIND_HARD_RUNS and task.judged and "find_hard",
@@ -122,7 +125,7 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> list[ItemRev
     return items[: plan.limit]
 
 
-def kinds_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:
+def tasks_and_groups_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:
     """List the pairs of a task and a group among these recordings' items."""
     query = select(Item.task, Item.group).where(col(Item.recording_id).in_(recording_ids))
     kinds = db.exec(query.distinct()).all()
@@ -132,13 +135,13 @@ def kinds_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str
 
 def tasks_in(db: Session, recording_ids: Collection[str]) -> list[Task]:
     """List the tasks that have something to ask about these recordings."""
-    kinds = kinds_in(db, recording_ids)
+    kinds = tasks_and_groups_in(db, recording_ids)
     tasks = [task for task in TASKS.values() if any(task.asks(*kind) for kind in kinds)]
     return tasks or [TASKS[CHOICE_TASK]]
 
 
 def rotations(task: Task, current: ItemRevision, *, circular: bool) -> list[tuple[dict[str, str], str]]:
     """Return the options by label, and the correct label, for each rotation that is asked."""
-    choices, correct = task.form(*as_asked(*current))
+    choices, correct = task.labelled_options(*as_asked(*current))
     offsets = range(1, len(choices)) if circular else ()
     return [(choices, correct), *(rotated_options(choices, correct, offset) for offset in offsets)]

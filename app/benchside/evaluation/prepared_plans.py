@@ -85,7 +85,7 @@ class PreparedPlan:
         return f"{name} has no {what}, which the condition “{condition.title}” needs."
 
     @property
-    def shortfall(self) -> str | None:
+    def missing_media_warning(self) -> str | None:
         """Say how many of a benchmark's questions cannot be asked, and will count as failed."""
         affected = Counter(
             self._recordings[item.recording_id].name

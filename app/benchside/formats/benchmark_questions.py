@@ -50,7 +50,7 @@ class JudgeVerdict:
 class BenchmarkAnswer:
     """A failed call has an `error`. A published file may have stored a `choice` for it all the same."""
 
-    problem: BenchmarkQuestion
+    question: BenchmarkQuestion
     reply: str | None = None
     choice: int | None = None  # the index of the chosen option
     error: str | None = None
@@ -58,7 +58,7 @@ class BenchmarkAnswer:
 
     @property
     def is_correct(self) -> bool:
-        return self.verdict.word == CORRECT if self.verdict else self.choice == self.problem.key
+        return self.verdict.word == CORRECT if self.verdict else self.choice == self.question.key
 
 
 def group_questions(questions: Sequence[BenchmarkQuestion], by: str) -> dict[str, list[BenchmarkQuestion]]:

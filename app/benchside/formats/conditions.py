@@ -34,7 +34,7 @@ class Condition:
         """Read a name that `str(condition)` gave."""
         condition = cls(**{flag: flag in name for flag in FLAGS})
         if str(condition) != name:
-            raise InputError(f"“{name}” is not a setting.")
+            raise InputError(f"“{name}” is not a condition.")
         return condition
 
     @property

@@ -47,7 +47,7 @@ def read_predictions(data: bytes, name: str, questions: Sequence[BenchmarkQuesti
 
 
 def write_predictions(answers: Sequence[BenchmarkAnswer]) -> bytes:
-    return write_json([{"Q": answer.problem.question, "A": answer.reply or ""} for answer in answers])
+    return write_json([{"Q": answer.question.question, "A": answer.reply or ""} for answer in answers])
 
 
 def read_judged(
@@ -76,7 +76,7 @@ def read_judged(
 
 def questions_from_judged(answers: Sequence[BenchmarkAnswer]) -> list[BenchmarkQuestion]:
     """Rebuild one dimension's questions from its judge results, which name no videos."""
-    return [replace(answer.problem, id=str(i + 1), position=i) for i, answer in enumerate(answers)]
+    return [replace(answer.question, id=str(i + 1), position=i) for i, answer in enumerate(answers)]
 
 
 def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:
@@ -84,7 +84,7 @@ def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:
         [
             [
                 {"pred": verdict.word, "score": int(verdict.score), "reason": verdict.reason},
-                {"q": answer.problem.question, "a": answer.problem.answer, "pred": answer.reply},
+                {"q": answer.question.question, "a": answer.question.answer, "pred": answer.reply},
             ]
             for answer in answers
             if (verdict := answer.verdict)

@@ -72,7 +72,7 @@ def _read_highlights(passage: JsonRecord, text: str) -> tuple[Highlight, ...]:
     rows = passage.records("core_highlights") if passage.get("core_highlights") else []
     bounds = [_read_bounds(row, text) for row in rows]
     numbers = [
-        rank if row.get("number") is None else row.whole("number")
+        rank if row.get("number") is None else row.integer("number")
         for row, rank in zip(rows, _ranks(bounds), strict=True)
     ]
     refuse_repeats(rows, map(str, numbers), "number")
@@ -83,7 +83,7 @@ def _read_highlights(passage: JsonRecord, text: str) -> tuple[Highlight, ...]:
 
 
 def _read_bounds(row: JsonRecord, text: str) -> tuple[int, int]:
-    start, end = row.whole("start"), row.whole("end")
+    start, end = row.integer("start"), row.integer("end")
     if end > len(text):
         raise row.error(f"“end” is {end}, but “transcript_text” has only {len(text)} characters. Correct it.")
     if not normalise(text[start:end]):

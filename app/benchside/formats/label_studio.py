@@ -104,7 +104,7 @@ def _read_span(value: JsonRecord, paragraphs: list[_Paragraph]) -> LabelledSpan:
     labels = label_names(",".join(value.texts(_LABELS_KEY)), value.place)
     if not labels:
         raise value.error(f"“{_LABELS_KEY}” is missing or empty. Give the region a label.")
-    first, last = value.whole("start"), value.whole("end")
+    first, last = value.integer("start"), value.integer("end")
     if not first <= last < len(paragraphs):
         raise value.error(f"the task has no paragraphs {first} to {last}. Export it again with its data.")
     covered = paragraphs[first : last + 1]
@@ -116,7 +116,7 @@ def _read_span(value: JsonRecord, paragraphs: list[_Paragraph]) -> LabelledSpan:
 
 def _read_selection(value: JsonRecord, covered: list[_Paragraph]) -> tuple[int, int, str]:
     """Return the offsets and the quote. Offsets count UTF-16 units or characters: the quote shows which."""
-    first, last = value.whole("startOffset"), value.whole("endOffset")
+    first, last = value.integer("startOffset"), value.integer("endOffset")
     as_utf16 = _utf16_to_index(covered[0].raw_text, first), _utf16_to_index(covered[-1].raw_text, last)
     readings = []
     for begin, stop in (as_utf16, (first, last)):

@@ -38,8 +38,8 @@ def write_questions(questions: Sequence[BenchmarkQuestion]) -> bytes:
 def read_results(data: bytes, name: str, questions: Sequence[BenchmarkQuestion]) -> list[BenchmarkAnswer]:
     """Match each row with one of `questions`. A row that matches none gets a question with an empty id."""
     answers = [_read_result(row) for row in records(read_json(data, name), name)]
-    matches = _match_questions([answer.problem for answer in answers], questions)
-    return [replace(each, problem=matches.get(index, each.problem)) for index, each in enumerate(answers)]
+    matches = _match_questions([answer.question for answer in answers], questions)
+    return [replace(each, question=matches.get(index, each.question)) for index, each in enumerate(answers)]
 
 
 def write_results(answers: Sequence[BenchmarkAnswer]) -> bytes:
@@ -48,10 +48,10 @@ def write_results(answers: Sequence[BenchmarkAnswer]) -> bytes:
 
 def write_table(answers: Sequence[BenchmarkAnswer]) -> bytes:
     def accuracy(group: str | None) -> str:
-        marks = (answer.is_correct for answer in answers if group in (None, answer.problem.group))
+        marks = (answer.is_correct for answer in answers if group in (None, answer.question.group))
         return f"{fmean(marks):.3f}"
 
-    groups = sorted({answer.problem.group for answer in answers})
+    groups = sorted({answer.question.group for answer in answers})
     header = [*groups, "Overall Accuracy", "Total Questions"]
     return escaped_csv([header, [*map(accuracy, groups), accuracy(None), len(answers)]]).encode()
 
@@ -68,7 +68,7 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
     has_gap = any(key.startswith("answer_choice_") and value for key, value in row.unread().items())
     if len(options) < 2 or has_gap:
         raise row.error(f"“answer_choice_{len(texts)}” is missing or empty. Fill it in.")
-    key = row.whole("answer_id", len(options))
+    key = row.integer("answer_id", len(options))
     stated, difficulty = row.optional_text("answer"), (row.optional_text("difficulty") or "").strip()
     caveats = applicable(
         stated is not None
@@ -130,7 +130,7 @@ def _read_result(row: JsonRecord) -> BenchmarkAnswer:
 
 
 def _result_fields(answer: BenchmarkAnswer) -> dict[str, Any]:
-    question, thinking = answer.problem, _THINKING.search(answer.reply or "")
+    question, thinking = answer.question, _THINKING.search(answer.reply or "")
     return {
         "key": question.id,
         "video_id": question.video,

@@ -62,7 +62,7 @@ class JsonRecord:
             raise self.wrong_value(key, "text or a list of texts")
         return [text for text in texts if text and text.strip()]
 
-    def whole(self, key: str, stop: int = 10**9, minimum: int = 0) -> int:
+    def integer(self, key: str, stop: int = 10**9, minimum: int = 0) -> int:
         number = as_whole(self.require(key), stop, minimum)
         if number is None:
             raise self.wrong_value(key, f"a whole number from {minimum} to {stop - 1:,}")

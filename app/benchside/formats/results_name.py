@@ -21,7 +21,7 @@ _NAME = re.compile(
 
 @dataclass(frozen=True)
 class ResultsName:
-    setting: Condition
+    condition: Condition
     model: str  # the model's id, or only its slug if this was parsed from a file name
     temperature: float = 0
     repeat: int = 0  # counted from 1 if the run is one of several, and otherwise 0
@@ -45,7 +45,7 @@ class ResultsName:
         temperature = str(float(self.temperature))
         parts = applicable(
             "eval_results",
-            *self.setting.flags,
+            *self.condition.flags,
             self.model != UNNAMED_MODEL and f"model_{slug(self.model)}",
             self.temperature and f"temp{temperature if self.repeat else slug(temperature)}",
             self.repeat and f"run{self.repeat}",

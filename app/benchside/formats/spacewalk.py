@@ -58,7 +58,7 @@ def write_steps(steps: CaptionsByVideo) -> bytes:
 
 def read_annotation(data: bytes, name: str, steps: CaptionsByVideo) -> dict[str, list[StepSegment]]:
     def segment(video: str, row: JsonRecord) -> StepSegment:
-        start, end = (row.whole(key, _MAX_FRAMES) for key in ("frame_start", "frame_end"))
+        start, end = (row.integer(key, _MAX_FRAMES) for key in ("frame_start", "frame_end"))
         if end < start:
             raise row.error(f"“frame_end” ({end}) is before “frame_start” ({start}). Correct one.")
         return StepSegment(start, end, _read_label(row, steps, video, UNAVAILABLE))
@@ -82,7 +82,7 @@ def read_split(data: bytes, name: str) -> dict[str, str]:
 
 def read_samples(data: bytes, name: str, steps: CaptionsByVideo) -> dict[str, list[StepSample]]:
     def sample(video: str, row: JsonRecord) -> StepSample:
-        return StepSample(row.whole("frame_index", _MAX_FRAMES), _read_label(row, steps, video, IRRELEVANT))
+        return StepSample(row.integer("frame_index", _MAX_FRAMES), _read_label(row, steps, video, IRRELEVANT))
 
     return _read_by_video(data, name, sample)
 
@@ -99,8 +99,8 @@ def read_triplets(data: bytes, name: str) -> dict[str, list[RetrievalTriplet]]:
         frames = row.require("candidate_frame_indices")
         match isinstance(frames, list) and [as_whole(each, _MAX_FRAMES) for each in frames]:
             case [int(one), int(other)]:
-                query = row.whole("query_frame_index", _MAX_FRAMES)
-                return RetrievalTriplet(query, (one, other), row.whole("label", 2))
+                query = row.integer("query_frame_index", _MAX_FRAMES)
+                return RetrievalTriplet(query, (one, other), row.integer("label", 2))
         raise row.wrong_value("candidate_frame_indices", "two frame numbers")
 
     return _read_by_video(data, name, triplet)
@@ -160,7 +160,7 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
         group=normalise(row.optional_text("type") or "") or DEFAULT_GROUP,
         question=row.filled_text("question"),
         options=options,
-        key=row.whole("answer", len(options)),
+        key=row.integer("answer", len(options)),
         position=position,
         cluster=str(window),
         window=window,
@@ -171,7 +171,7 @@ def _read_question(row: JsonRecord, position: int) -> BenchmarkQuestion:
 def _read_label(row: JsonRecord, steps: CaptionsByVideo, video: str, minimum: int) -> int:
     if video not in steps:
         raise row.error(f"{STEPS_FILE} lists no steps for this video. Add them.")
-    return row.whole("label", len(steps[video]), minimum)
+    return row.integer("label", len(steps[video]), minimum)
 
 
 def _read_by_video(data: bytes, name: str, read: Callable[[str, JsonRecord], T]) -> dict[str, list[T]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from benchside.core.text import normalise
-from benchside.core.times import stamp
+from benchside.core.times import format_timestamp
 from benchside.formats.cues import ZERO_WIDTH, SubtitleCue, escape_text, interpret_cues, label_row, read_cues
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
@@ -43,5 +43,7 @@ def _encode(cues: Iterable[tuple[TranscriptLine | LabelledSpan, list[str]]]) -> 
     for number, (cue, rows) in enumerate(cues, 1):
         text = _MARKUP.sub(lambda tag: tag[0][0] + ZERO_WIDTH + tag[0][1:], "\n".join(filter(None, rows)))
         text = text.replace("-->", f"--{ZERO_WIDTH}>")
-        blocks.append(f"{number}\n{stamp(cue.start, ',')} --> {stamp(cue.end, ',')}\n{text}\n")
+        blocks.append(
+            f"{number}\n{format_timestamp(cue.start, ',')} --> {format_timestamp(cue.end, ',')}\n{text}\n"
+        )
     return "\n".join(blocks).encode()

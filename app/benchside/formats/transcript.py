@@ -38,7 +38,7 @@ def read_transcript_document(data: bytes, name: str) -> TranscriptDocument:
             "or lines like “[0:01:23.500] words”."
         )
     # Benchside's own JSON may hold the transcript of a silent recording.
-    if not document.lines and document.spans is None and document.form != "JSON":
+    if not document.lines and document.spans is None and document.format_name != "JSON":
         raise InputError(f"{name} has times, but neither words nor labels. Fill them in, or save it again.")
     return document
 

@@ -13,7 +13,7 @@ from benchside.formats.lines import TranscriptLine, evenly_timed_words
 class TranscriptDocument:
     """`form` is the format's name, as shown to the user. `notes` say what was assumed or skipped."""
 
-    form: str
+    format_name: str
     lines: list[TranscriptLine] = field(default_factory=list)
     spans: list[LabelledSpan] | None = None
     notes: list[str] = field(default_factory=list)

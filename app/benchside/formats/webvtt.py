@@ -7,7 +7,7 @@ from functools import partial
 
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
-from benchside.core.times import milliseconds, parse_seconds, stamp
+from benchside.core.times import format_timestamp, milliseconds, parse_seconds
 from benchside.formats.cues import SubtitleCue, escape_text, interpret_cues, label_row, read_cues
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import Times, TranscriptLine, Word, evenly_timed_words, locate_words
@@ -89,11 +89,13 @@ def _with_timestamps(line: TranscriptLine) -> str:
     pieces, written, latest = [], 0, milliseconds(line.start)
     for offset, seconds in marks:
         if latest < milliseconds(seconds) < milliseconds(line.end):
-            pieces += [_escape_html(line.text[written:offset]), f"<{stamp(seconds)}>"]
+            pieces += [_escape_html(line.text[written:offset]), f"<{format_timestamp(seconds)}>"]
             written, latest = offset, milliseconds(seconds)
     return "".join(pieces) + _escape_html(line.text[written:])
 
 
 def _encode(cues: Iterable[tuple[TranscriptLine | LabelledSpan, str]]) -> bytes:
-    blocks = (f"\n{stamp(cue.start)} --> {stamp(cue.end)}\n{text}\n" for cue, text in cues)
+    blocks = (
+        f"\n{format_timestamp(cue.start)} --> {format_timestamp(cue.end)}\n{text}\n" for cue, text in cues
+    )
     return f"WEBVTT\n{''.join(blocks)}".encode()

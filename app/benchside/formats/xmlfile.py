@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from benchside.core.errors import InputError
-from benchside.core.text import visible
+from benchside.core.text import strip_invisible
 from benchside.formats.jsonfile import MAX_DEPTH, check_count
 
 MAX_TAGS = 5_000_000
@@ -54,7 +54,7 @@ def parse_xml(text: str, name: str) -> XmlElement:
     parser.StartElementHandler, parser.EndElementHandler = open_element, lambda _: stack.pop()
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = add_text, refuse_doctype
     try:
-        parser.Parse(visible(body), True)
+        parser.Parse(strip_invisible(body), True)
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code)
         raise error_here(f"this is not valid XML ({reason}). Save it again.") from error

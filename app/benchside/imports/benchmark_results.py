@@ -10,7 +10,7 @@ from sqlmodel import insert as insert_into
 
 from benchside.analysis.scoring import outcome_of
 from benchside.core.errors import InputError
-from benchside.core.model_names import checked_name
+from benchside.core.model_names import checked_model_name
 from benchside.core.wording import counted, short_list
 from benchside.db import insert
 from benchside.db.tables import Account, Judgement, ModelResponse, Run, new_id
@@ -59,7 +59,7 @@ def store_uploads(
             own_files.append(results.read_results_file(data, name))
     first = results.store(db, actor, project_id, own_files)
     second = store(db, actor, project_id, benchmark_files)
-    return ImportReport(first.news + second.news, first.warnings + second.warnings)
+    return ImportReport(first.added + second.added, first.warnings + second.warnings)
 
 
 def store(
@@ -74,8 +74,8 @@ def store(
         if not find_run(db, project_id, given):
             run = add_run(db, project_id, given)
             waiting = ", which await `benchside judge`" if given.task.judged and not run.judge else ""
-            report.news.append(f"{counted(len(given.answers), 'answer')} by {given.model}{waiting}")
-    if report.news:
+            report.added.append(f"{counted(len(given.answers), 'answer')} by {given.model}{waiting}")
+    if report.added:
         activity.log(db, actor, project_id, "imported results")
     return report
 
@@ -100,15 +100,17 @@ def read(
             )
         revisions = {(each.group, each.id): id_ for id_, each in known[task].items()}
         rows = task.read_answers(data, path, list(known[task].values()))
-        matched = {revisions[each.problem.group, each.problem.id]: each for each in rows if each.problem.id}
+        matched = {
+            revisions[each.question.group, each.question.id]: each for each in rows if each.question.id
+        }
         if not matched:
             raise InputError(
                 f"{path}: no row shows a question that is here. Import those that it was run on."
             )
-        if skipped := [f"row {number}" for number, each in enumerate(rows, 1) if not each.problem.id]:
+        if skipped := [f"row {number}" for number, each in enumerate(rows, 1) if not each.question.id]:
             how_many = counted(len(skipped), "row")
             warnings.append(f"{path}: left out {how_many} that match no question: {short_list(skipped)}.")
-        name = checked_name(model or task.model_from_path(path))
+        name = checked_model_name(model or task.model_from_path(path))
         judged = any(each.verdict for each in rows)
         answers = by_model[judged, task, name]
         if answers.keys() & matched.keys():
@@ -127,7 +129,7 @@ def find_run(
 ) -> Run | None:
     """Find a run that has these answers already: an earlier import, or the run that wrote the files."""
     query = select(Run).where(Run.project_id == project_id, Run.task == given.task.name)
-    problems = {id_: each.problem for id_, each in given.answers.items()}
+    problems = {id_: each.question for id_, each in given.answers.items()}
     for run in db.exec(query.order_by(col(Run.created_at).desc())).all():
         same_model = given.model == run.model or (
             run.provider and given.model.startswith(tidy_name(run.model))
@@ -175,7 +177,7 @@ def add_run(db: Session, project_id: str, given: ModelAnswers) -> Run:
 
 
 def _response(run: Run, task: Benchmark, revision_id: str, answer: BenchmarkAnswer) -> dict[str, Any]:
-    choices, correct = task.form(answer.problem.options, answer.problem.key)
+    choices, correct = task.labelled_options(answer.question.options, answer.question.key)
     return {
         "id": new_id(),
         "run_id": run.id,

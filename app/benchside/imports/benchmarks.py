@@ -47,8 +47,8 @@ def projects_with(db: Session, task: str) -> Sequence[Project]:
 def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     """Store all but the videos, and say what was new. Repeating it undoes nobody's edits."""
     documented = dataset.transcripts | dataset.timelines
-    bundles = [_bundle(dataset, name) for name in dataset.names if name in documented]
-    by_name = {name: recordings.get_or_create(db, project.id, name) for name in dataset.names}
+    bundles = [_bundle(dataset, name) for name in dataset.video_names if name in documented]
+    by_name = {name: recordings.get_or_create(db, project.id, name) for name in dataset.video_names}
     for name, duration in dataset.durations.items():
         by_name[name].duration = by_name[name].duration or duration
     described = sum(bool(imports.store(db, project.id, bundle)) for bundle in bundles)
@@ -56,7 +56,7 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     known = set(map(tuple, db.exec(keys.where(Recording.project_id == project.id))))
     new = [
         _item_and_revision(by_name[each.video], task, each)
-        for task, problems in dataset.problems.items()
+        for task, problems in dataset.questions.items()
         for each in problems
         if (task, each.group, each.id) not in known
     ]
@@ -76,7 +76,7 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
 
 
 def caveats(dataset: Dataset) -> list[str]:
-    questions = (each for problems in dataset.problems.values() for each in problems)
+    questions = (each for problems in dataset.questions.values() for each in problems)
     return [f"Question {each.id}: {each.caveat}" for each in questions if each.caveat]
 
 
@@ -87,7 +87,7 @@ def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[Benchm
         return tidy_name(problem.video), problem.question, problem.options, problem.key, problem.position
 
     ids = [each.id for each in recordings.of_project(db, project.id)]
-    for task, problems in dataset.problems.items():
+    for task, problems in dataset.questions.items():
         new = {(each.group, each.id): each for each in problems}
         videos = {tidy_name(each.video) for each in problems}
         for old in problems_of(db, TASKS[task], ids, first=True).values():

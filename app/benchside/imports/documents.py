@@ -32,7 +32,7 @@ class Document:
 
     name: str
     kind: DocumentKind
-    form: str
+    format_name: str
     parts: dict[str, Any]
     notes: list[str] = field(default_factory=list)
 
@@ -43,9 +43,9 @@ def read_document(data: bytes, name: str) -> Document:
         parsed = read_transcript_document(data, name)
         if parsed.spans is None:
             transcript = {"transcript": parsed.lines}
-            return Document(name, DocumentKind.TRANSCRIPT, parsed.form, transcript, parsed.notes)
+            return Document(name, DocumentKind.TRANSCRIPT, parsed.format_name, transcript, parsed.notes)
         parts = {"spans": parsed.spans, "spare_transcript": parsed.lines}
-        return Document(name, DocumentKind.LABELS, parsed.form, parts, parsed.notes)
+        return Document(name, DocumentKind.LABELS, parsed.format_name, parts, parsed.notes)
     if kind not in _READERS:
         return Document(name, kind, "JSON", {})
     attribute, reader = _READERS[kind]

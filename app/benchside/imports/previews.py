@@ -30,19 +30,19 @@ class PreviewRow(NamedTuple):
 class PreviewSection:
     title: str
     noun: str
-    samples: list[PreviewRow]
-    tagged_as: str = ""
+    rows: list[PreviewRow]
+    tag_heading: str = ""
     details: list[str] = field(default_factory=list)
 
     @property
     def facts(self) -> list[str]:
-        times = [each.times for each in self.samples if each.times]
+        times = [each.times for each in self.rows if each.times]
         extent = [f"{clock(min(times)[0])} to {clock(max(end for _, end in times))}"] if times else []
-        return [counted(len(self.samples), self.noun), *extent, *self.details]
+        return [counted(len(self.rows), self.noun), *extent, *self.details]
 
     @property
     def tags(self) -> list[tuple[str, int]]:
-        return Counter(tag for each in self.samples for tag in each.tags).most_common()
+        return Counter(tag for each in self.rows for tag in each.tags).most_common()
 
 
 def sections_of(document: Document) -> list[PreviewSection]:

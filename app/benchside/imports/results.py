@@ -11,7 +11,7 @@ from sqlmodel import insert as insert_into
 
 from benchside.analysis.scoring import Outcome, read_row
 from benchside.core.errors import InputError
-from benchside.core.model_names import bare_id, checked_name
+from benchside.core.model_names import bare_id, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import counted, short_list
 from benchside.db import insert
@@ -41,7 +41,7 @@ class ParsedResults:
 
 @dataclass
 class ImportReport:
-    news: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -67,8 +67,8 @@ def read_results_file(
         if (first := first_rows.setdefault((row.key, row.rotation), number)) != number:
             raise InputError(f"{place}: row {first} has the same key, “{row.key}”. Remove one of them.")
     try:
-        model = checked_name(bare_id(normalise(results.model)) or name.model)
-        name = replace(name, setting=name.setting.checked(), model=model, circular=circular)
+        model = checked_model_name(bare_id(normalise(results.model)) or name.model)
+        name = replace(name, condition=name.condition.checked(), model=model, circular=circular)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return ParsedResults(path, name, results, recording, optional)
@@ -92,9 +92,9 @@ def store(
             continue
         report.warnings += _unmatched_warning(file, matches)
         if run := _add_run(db, project_id, file, matches):
-            details = ", ".join([file.name.setting.title.lower(), *details_of(run)])
-            report.news.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({details})")
-    if report.news:
+            details = ", ".join([file.name.condition.title.lower(), *details_of(run)])
+            report.added.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({details})")
+    if report.added:
         activity.log(db, actor, project_id, "imported results")
     return report
 
@@ -114,7 +114,7 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
         project_id=project_id,
         provider="",
         model=name.model if file.results.model.strip() else _full_model_id(db, project_id, name.model),
-        setting=str(name.setting),
+        setting=str(name.condition),
         temperature=name.temperature,
         repeat=name.repeat,
         circular=name.circular,

@@ -37,9 +37,9 @@ class CostEstimate:
         size = f"About {counted(self.calls, 'call')} and {tokens}"
         if self.cost is None:
             return f"{size}."
-        priced = f"{size}, {spending.dollars(self.cost)}."
+        priced = f"{size}, {spending.format_dollars(self.cost)}."
         if self.over_budget:
-            return f"{priced} The budget has only {spending.dollars(self.budget_left or 0)} left."
+            return f"{priced} The budget has only {spending.format_dollars(self.budget_left or 0)} left."
         return priced
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from sqlmodel import Session, select
 
 from benchside.core.errors import InputError
-from benchside.core.model_names import ModelName, checked_name
+from benchside.core.model_names import ModelName, checked_model_name
 from benchside.db.tables import DEFAULT_IN_FLIGHT, Account, Budget, ModelLimits, Project, Usage
 from benchside.jobs.spending import limits_of
 from benchside.projects import activity
@@ -36,7 +36,7 @@ def of_project(db: Session, project: Project) -> list[ModelLimits]:
 
 def add_model(db: Session, project_id: str, name: str) -> ModelLimits:
     """Make the rows that a hosted model needs before the project can call it."""
-    model = ModelName.parse(checked_name(name))
+    model = ModelName.parse(checked_model_name(name))
     if not model.hosted:
         raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
     if db.get(Usage, (project_id, str(model))) is None:

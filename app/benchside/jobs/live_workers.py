@@ -30,7 +30,7 @@ class LiveWorker(NamedTuple):
     host: str = socket.gethostname()
 
     @property
-    def lifeline_name(self) -> str:
+    def heartbeat_name(self) -> str:
         return f"benchside worker {self.id} {','.join(self.queues)} {self.host}"[:63]
 
     @property

@@ -26,7 +26,7 @@ class LockConnection:
         self._mutex = threading.RLock()
         self._held: set[str] = set()  # PostgreSQL would grant these again, to any thread here
 
-    def ask(self, statement: Executable) -> Any:
+    def scalar(self, statement: Executable) -> Any:
         with self._mutex:
             return self._connection.scalar(statement)
 
@@ -41,12 +41,12 @@ class LockConnection:
         finally:
             with self._mutex:
                 self._held.remove(name)
-                self.ask(select(func.pg_advisory_unlock(func.hashtextextended(name, 0))))
+                self.scalar(select(func.pg_advisory_unlock(func.hashtextextended(name, 0))))
 
     def _try_acquire(self, name: str) -> bool:
         try_lock = select(func.pg_try_advisory_lock(func.hashtextextended(name, 0)))
         with self._mutex:
-            if name in self._held or not self.ask(try_lock):
+            if name in self._held or not self.scalar(try_lock):
                 return False
             self._held.add(name)
             return True

@@ -46,7 +46,7 @@ def add(
     return last
 
 
-def add_for(
+def add_for_recording(
     db: Session, recording: Recording, title: str, options: JobOptions, *, private: bool = False
 ) -> Job:
     return add(db, recording.project_id, title, options, recording_id=recording.id, private=private)

@@ -5,7 +5,7 @@ from sqlmodel import Session, col, select
 from benchside.db.tables import Budget, ModelLimits, Usage
 
 
-def dollars(amount: float) -> str:
+def format_dollars(amount: float) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
 
 

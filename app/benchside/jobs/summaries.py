@@ -27,11 +27,11 @@ class CallSummary:
     calls: int = 0
     tokens: int = 0
     cost: float | None = None
-    outcomes: list[FailedCalls] = field(default_factory=list)
+    failures: list[FailedCalls] = field(default_factory=list)
 
     @property
     def unanswered(self) -> int:
-        return sum(failed.unanswered for failed in self.outcomes)
+        return sum(failed.unanswered for failed in self.failures)
 
 
 def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, CallSummary]:
@@ -50,7 +50,7 @@ def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, CallSummary]:
         if limits.priced:
             summary.cost = (summary.cost or 0) + limits.cost(sent, received)
     for job_id, failed in _failed_calls(db, list(by_job)):
-        by_job[job_id].outcomes.append(failed)
+        by_job[job_id].failures.append(failed)
     return dict(by_job)
 
 

@@ -41,7 +41,7 @@ class WorkerProcess:
             start_new_session=True,
         )
 
-    def revive(self) -> None:
+    def restart_if_dead(self) -> None:
         """Replace the process if it has died, unless it is private or keeps failing to start."""
         if self._process.poll() is None:
             return

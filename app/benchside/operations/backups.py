@@ -48,13 +48,14 @@ def back_up(target: Path) -> Backup:
     linked = [each.path for each in originals if Path(each.path).is_absolute()]
     with ZipFile(target) as written:
         names = set(written.namelist())
-        incoming_sizes = {written.getinfo(archive.FILES + name).file_size for name in incoming}
+        incoming_sizes = {written.getinfo(archive.FILES_PREFIX + name).file_size for name in incoming}
     missing = [
         each.name
         for each in originals
         if each.path not in linked
         and each.size not in incoming_sizes
-        and archive.FILES + _entry_name(MediaFolder.of(each.recording_id).originals / each.path) not in names
+        and archive.FILES_PREFIX + _entry_name(MediaFolder.of(each.recording_id).originals / each.path)
+        not in names
     ]
     return Backup(manifest, linked, missing)
 
@@ -92,7 +93,7 @@ def restore(source: Path) -> Manifest:
                 raise InputError(
                     f"{source} was written by a newer Benchside, {manifest.version}. Upgrade to restore it."
                 )
-            files = (each for each in backup.infolist() if each.filename.startswith(archive.FILES))
+            files = (each for each in backup.infolist() if each.filename.startswith(archive.FILES_PREFIX))
             targets = {each: _target_path(each, source) for each in files}
             stored_revision()  # refuses a database from a newer version
             get_settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -130,7 +131,7 @@ def _empty_database(connection: Connection) -> None:
 
 
 def _target_path(entry: ZipInfo, source: Path) -> Path:
-    parts = PurePosixPath(entry.filename.removeprefix(archive.FILES)).parts
+    parts = PurePosixPath(entry.filename.removeprefix(archive.FILES_PREFIX)).parts
     if len(parts) < 2 or parts[0] not in FOLDERS or ".." in parts:
         raise InputError(f"{source} holds “{entry.filename}”, which has no place in a home.")
     return get_settings().home.joinpath(*parts)
@@ -139,6 +140,6 @@ def _target_path(entry: ZipInfo, source: Path) -> Path:
 def _extract(backup: ZipFile, entry: ZipInfo, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with backup.open(entry) as stored, path.open("wb") as file:
-        shutil.copyfileobj(stored, file, archive.BLOCK)
+        shutil.copyfileobj(stored, file, archive.COPY_BUFFER_BYTES)
     changed_at = calendar.timegm(entry.date_time)
     os.utime(path, (changed_at, changed_at))

@@ -15,9 +15,8 @@ from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside.core.wording import counted
-from benchside.db import engine, on_postgresql, transaction
+from benchside.db import database_name, engine, on_postgresql, storage_errors, transaction
 from benchside.db.migrations import known_revisions, stored_revision
-from benchside.db.session import database_name, storage_errors
 from benchside.db.tables import UNFINISHED, Job, MediaFile, Project
 from benchside.jobs import live_workers
 from benchside.jobs.locks import worker_lock
@@ -35,8 +34,8 @@ class HealthStatus(StrEnum):
 
 
 class HealthCheck(NamedTuple):
-    verdict: HealthStatus
-    part: str
+    status: HealthStatus
+    component: str
     message: str
 
 

@@ -44,7 +44,7 @@ class RecordingStatus:
 
 @dataclass(frozen=True)
 class Overview:
-    standings: list[RecordingStatus]  # for the recordings on this page
+    statuses: list[RecordingStatus]  # for the recordings on this page
     page: int
     pages: int
     names: dict[str, str]  # of all the recordings, by id
@@ -64,7 +64,7 @@ def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Ove
     page = min(max(page, 1), pages)
     shown = {each.id: each for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]}
     return Overview(
-        standings=[status_of(db, recording, open_jobs) for recording in shown.values()],
+        statuses=[status_of(db, recording, open_jobs) for recording in shown.values()],
         page=page,
         pages=pages,
         names={each.id: each.name for each in all_recordings},

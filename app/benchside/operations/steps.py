@@ -45,7 +45,7 @@ def _states_done(db: Session, recording: Recording) -> bool:
 
 
 def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str | None:
-    if not scenes.has_picture(recording):
+    if not scenes.has_ready_video(recording):
         return "Clip states need video."
     if not model.sees_video:
         return "Clip states need a model that sees video. Choose one in Settings, or with --model."
@@ -94,7 +94,7 @@ _IN_ORDER = (
     ),
     Step(
         JobKind.QUESTIONS,
-        generation.SENDS,
+        generation.DATA_SENT,
         is_done=lambda db, recording: not slots.count_due(db, recording),
         obstacle=lambda db, recording, model: generation.obstacle(db, recording, _all_slots(model)),
         requests=lambda db, recording, model: generation.planned_requests(db, recording, _all_slots(model)),

@@ -76,7 +76,7 @@ def _grant_access(db: Session, invitation: Invitation, account: Account) -> None
     if invitation.project_id and invitation.role:
         members.add(db, invitation.project_id, account, Role(invitation.role))
     else:
-        projects.give_all_to(db, account)
+        projects.add_owner_to_all(db, account)
 
 
 def _issue(db: Session, **fields: object) -> str:

@@ -58,7 +58,7 @@ def _current_names(labels: Sequence[Label]) -> dict[str, str]:
     return {name: label.name for label in labels for name in (*label.former_names, label.name)}
 
 
-def renamed(names: str | list[str], current: dict[str, str]) -> str | list[str]:
+def with_current_names(names: str | list[str], current: dict[str, str]) -> str | list[str]:
     """Give an item's category, which is one label or several, in the labels' current names."""
     if isinstance(names, str):
         return current.get(names, names)

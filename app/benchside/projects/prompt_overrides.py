@@ -19,7 +19,7 @@ def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> PromptSet:
             f"This prompt has {len(prompt.parts)} parts, but {len(texts)} were sent. Reload the page."
         )
     by_file = {part.file: text for part, text in zip(prompt.parts, texts, strict=True)}
-    return PromptSet(project.prompts).changed(prompt, by_file)
+    return PromptSet(project.prompts).with_texts(prompt, by_file)
 
 
 def replace(db: Session, actor: Account, project: Project, prompt: Prompt, texts: Sequence[str]) -> None:
@@ -28,7 +28,7 @@ def replace(db: Session, actor: Account, project: Project, prompt: Prompt, texts
 
 
 def restore(db: Session, actor: Account, project: Project, prompt: Prompt) -> None:
-    project.prompts = dict(PromptSet(project.prompts).changed(prompt, {}).replaced)
+    project.prompts = dict(PromptSet(project.prompts).with_texts(prompt, {}).replaced)
     activity.log(db, actor, project.id, "restored the prompt", prompt.name)
 
 

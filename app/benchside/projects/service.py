@@ -5,7 +5,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
-from benchside.core.model_names import ModelName, checked_name
+from benchside.core.model_names import ModelName, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
@@ -53,7 +53,7 @@ def get_or_create(db: Session, name: str) -> Project:
     return named(db, name) or create(db, name)
 
 
-def give_all_to(db: Session, owner: Account) -> None:
+def add_owner_to_all(db: Session, owner: Account) -> None:
     """Give the server's new owner what the command line has made, and a project to start in."""
     for project in db.exec(select(Project)).all():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
@@ -86,12 +86,12 @@ def choose_gemini(db: Session, actor: Account, project: Project) -> None:
 
 
 def remember_model(project: Project, step: str, name: str) -> None:
-    model = ModelName.parse(checked_name(name))
+    model = ModelName.parse(checked_model_name(name))
     # The default built-in model is stored without its id, so that it follows the server's setting.
     project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
 
 
-def describe_field(db: Session, actor: Account, project: Project, field: str) -> None:
+def set_field(db: Session, actor: Account, project: Project, field: str) -> None:
     project.field = required_text(field, "The field of work", 200)
     activity.log(db, actor, project.id, "described the field of work")
 

@@ -12,7 +12,7 @@ from benchside.projects.tokens import digest
 WINDOW = timedelta(minutes=15)
 # People normally meet this limit first. It is per address, so that a guesser cannot lock a colleague out.
 PER_NAME_AND_ADDRESS = 10
-FOR_AN_ADDRESS, FOR_A_NAME = 50, 100
+PER_ADDRESS, PER_NAME = 50, 100
 
 
 def count_attempt(db: Session, login: str, address: str) -> None:
@@ -20,7 +20,7 @@ def count_attempt(db: Session, login: str, address: str) -> None:
     advisory_lock(db, "sign in")
     db.exec(delete(FailedSignIn).where(col(FailedSignIn.created_at) < now() - WINDOW))
     by_name, by_address = col(FailedSignIn.login_hash) == digest(login), col(FailedSignIn.address) == address
-    limits = (by_name & by_address, PER_NAME_AND_ADDRESS), (by_address, FOR_AN_ADDRESS), (by_name, FOR_A_NAME)
+    limits = (by_name & by_address, PER_NAME_AND_ADDRESS), (by_address, PER_ADDRESS), (by_name, PER_NAME)
     for failures, limit in limits:
         if db.exec(select(FailedSignIn.id).where(failures).offset(limit - 1)).first():
             raise ThrottledError(f"Too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")

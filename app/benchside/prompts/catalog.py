@@ -132,7 +132,7 @@ class PromptSet:
     def is_replaced(self, prompt: Prompt) -> bool:
         return any(part.file in self.replaced for part in prompt.parts)
 
-    def changed(self, prompt: Prompt, texts: Mapping[str, str]) -> "PromptSet":
+    def with_texts(self, prompt: Prompt, texts: Mapping[str, str]) -> "PromptSet":
         """Return a copy with these texts for the prompt. A part that is left out reverts to the default."""
         replaced = dict(self.replaced)
         for part in prompt.parts:

@@ -67,7 +67,7 @@ class DraftQuestion:
 class WriterContext:
     """One recording, as it is shown to one model. Timed texts are sorted, and none lies in the intro."""
 
-    work: str  # reads like "a chemistry experiment"
+    field_of_work: str  # reads like "a chemistry experiment"
     shown: Period  # from the intro's end to the recording's
     goals: Sequence[str] = ()
     actions: Sequence[TimedText] = ()
@@ -75,7 +75,7 @@ class WriterContext:
     lines: Sequence[TimedText] = ()
     media: MediaFolder | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
-    wording: PromptSet = field(default_factory=PromptSet)
+    prompts: PromptSet = field(default_factory=PromptSet)
     protocol: MethodProtocol = field(default_factory=MethodProtocol)
 
     @property
@@ -83,22 +83,22 @@ class WriterContext:
         return SMALL_BUDGET if self.small else LARGE_BUDGET
 
     @property
-    def whole(self) -> Video | None:
+    def whole_video(self) -> Video | None:
         return Video(self.media, *self.shown, whole=True) if self.media else None
 
     def video(self, span: SourceSpan) -> Video | None:
         """What the writer of the question sees."""
         if span.stage not in (STAGE1, STAGE2):
-            return self.whole
+            return self.whole_video
         return Video(self.media, *span.clip) if self.media and span.clip and span.clip.width else None
 
     def request(
         self, stem: str, schema: type[BaseModel], video: Video | None, temperature: float, /, **values: str
     ) -> Request:
         return Request(
-            self.wording.fill(f"{stem}.txt", **values),
-            system=self.wording.text(f"{stem}_system.txt"),
-            examples=self.wording.examples(stem) if f"{stem}_examples.toml" in _WITH_EXAMPLES else (),
+            self.prompts.fill(f"{stem}.txt", **values),
+            system=self.prompts.text(f"{stem}_system.txt"),
+            examples=self.prompts.examples(stem) if f"{stem}_examples.toml" in _WITH_EXAMPLES else (),
             video=video,
             schema=schema,
             temperature=temperature,
@@ -106,7 +106,7 @@ class WriterContext:
 
     def shared_values(self, span: SourceSpan) -> dict[str, str]:
         """The placeholders that most requests share."""
-        return {"field": self.brief(self.work), "goal": self._goal(), "note": self.brief(span.note)}
+        return {"field": self.brief(self.field_of_work), "goal": self._goal(), "note": self.brief(span.note)}
 
     def quote(self, span: SourceSpan) -> str:
         return self.truncate(span.quote, self.budget.quote)

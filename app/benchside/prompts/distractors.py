@@ -32,7 +32,7 @@ class GroundedTimeReply(ReplySchema, sent_as="GroundedTime"):
 
 def video_for(context: WriterContext, span: SourceSpan) -> Video | None:
     """The video that a model would see when it answers the item."""
-    return context.video(span) if span.stage == STAGE1 else context.whole
+    return context.video(span) if span.stage == STAGE1 else context.whole_video
 
 
 def blind_request(context: WriterContext, span: SourceSpan, draft: DraftQuestion, length: int) -> Request:
@@ -75,12 +75,12 @@ def times_requests(
     others: Sequence[TimedText],
 ) -> tuple[Request, Request]:
     """Return the blind request and the grounded one, for an item whose options are times."""
-    video, temperature = context.whole, context.protocol.distractor_temperature
+    video, temperature = context.whole_video, context.protocol.distractor_temperature
     values = _item_values(context, span, draft) | {"current_point": str(draft.current_point or "")}
-    blind = context.wording.fill("times_blind.txt", **values, moments=context.listing(others, answer))
+    blind = context.prompts.fill("times_blind.txt", **values, moments=context.listing(others, answer))
     quote = "" if video else context.quote(span)
     moments = context.listing(others, answer, with_text=not video)
-    grounded = context.wording.fill("times_grounded.txt", **values, quote=quote, moments=moments)
+    grounded = context.prompts.fill("times_grounded.txt", **values, quote=quote, moments=moments)
     return (
         Request(blind, schema=BlindTimesReply, temperature=temperature),
         Request(grounded, video=video, schema=GroundedTimeReply, temperature=temperature),
@@ -99,7 +99,7 @@ def pick_request(
     options, letters = lettered_shortlist(context, shortlist)
     quote = context.quote(span) if grounded else ""
     values = _item_values(context, span, draft)
-    text = context.wording.fill("times_small.txt", **values, quote=quote, options=options)
+    text = context.prompts.fill("times_small.txt", **values, quote=quote, options=options)
     return Request(text, letters=letters, temperature=context.protocol.distractor_temperature)
 
 
@@ -107,7 +107,7 @@ def video_only_request(
     context: WriterContext, span: SourceSpan, draft: DraftQuestion, choices: dict[str, str]
 ) -> Request:
     """Ask the item with the video alone, to learn which blind candidate is more tempting."""
-    text = context.wording.fill(
+    text = context.prompts.fill(
         "fooling.txt",
         question=draft.question,
         current_point=str(draft.current_point or ""),

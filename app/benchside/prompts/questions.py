@@ -103,7 +103,7 @@ def later_step_request(context: WriterContext, span: SourceSpan, shortlist: Sequ
     """Ask a small model which of a few later steps the span prepares for."""
     options, letters = lettered_shortlist(context, shortlist)
     values = context.shared_values(span) | {"quote": context.quote(span), "options": options}
-    return Request(context.wording.fill("stage2_later.txt", **values), letters=letters)
+    return Request(context.prompts.fill("stage2_later.txt", **values), letters=letters)
 
 
 def small_stage2_request(context: WriterContext, span: SourceSpan, later: TimedText) -> Request:

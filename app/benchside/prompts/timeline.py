@@ -34,7 +34,7 @@ class TimelineWindow:
     goal: str
     clips: Sequence[Observation]
     speech: Sequence[Observation]
-    wording: PromptSet
+    prompts: PromptSet
 
 
 class ReplyAction(ReplySchema, sent_as="Action"):
@@ -70,7 +70,7 @@ class TimelineReply(ReplySchema, sent_as="Log"):
 
 
 def reconcile_request(window: TimelineWindow) -> Request:
-    text = window.wording.fill(
+    text = window.prompts.fill(
         "timeline_sources.txt",
         field=window.field,
         goal=shorten(window.goal, _MAX_GOAL_LENGTH, placeholder="…"),
@@ -80,13 +80,13 @@ def reconcile_request(window: TimelineWindow) -> Request:
         speech=_listing(window.speech),
     )
     return Request(
-        text, system=window.wording.text("timeline_system.txt"), schema=TimelineReply, temperature=0.2
+        text, system=window.prompts.text("timeline_system.txt"), schema=TimelineReply, temperature=0.2
     )
 
 
 def check_request(window: TimelineWindow, draft: TimelineReply, previous: TimelineReply | None) -> Request:
     """`previous` is the draft of the window before, so that a task across the border stays one entry."""
-    addition = window.wording.fill(
+    addition = window.prompts.fill(
         "timeline_check.txt",
         previous=previous.actions[-1].action if previous and previous.actions else "",
         draft=draft.model_dump_json(),

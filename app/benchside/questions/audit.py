@@ -23,7 +23,7 @@ class AuditReport:
         return Counter(fault.check for fault in self.faults)
 
     @property
-    def offenders(self) -> list[Question]:
+    def to_redraw(self) -> list[Question]:
         """The items that a redraw would change. Only the method's own three-option items are redrawn."""
         ids = audit.items_to_redraw(self.groups, self.faults)
         return [
@@ -33,7 +33,7 @@ class AuditReport:
         ]
 
 
-def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE) -> AuditReport:
+def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE_STATES) -> AuditReport:
     recording_ids = [each.id for each in recordings.of_project(db, project_id)]
     questions = findings.load_questions(db, recording_ids, states)
     ids = {each.id for each in questions}

@@ -61,7 +61,7 @@ def _question_findings(path: Path, questions: list[Question], facts: RecordingFa
 
 def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]]:
     """Yield the questions of one video at a time."""
-    problems = detection.problems_in(task.read_questions(path, read_file), task)
+    problems = detection.questions_of_task(task.read_questions(path, read_file), task)
     for video, of_video in group_questions(problems, "video").items():
         yield [
             Question(

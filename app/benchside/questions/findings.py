@@ -27,7 +27,7 @@ from benchside.prompts.protocol import MethodProtocol
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 
-LIVE = (ItemState.DRAFT, ItemState.ACCEPTED)
+LIVE_STATES = (ItemState.DRAFT, ItemState.ACCEPTED)
 HARD_WEIGHT, SOFT_WEIGHT = 10, 1  # what a finding adds to an item's doubt
 
 
@@ -60,7 +60,7 @@ def to_question(item: Item, revision: Revision) -> Question:
 
 
 def load_questions(
-    db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE, *conditions: Any
+    db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE_STATES, *conditions: Any
 ) -> list[Question]:
     """The oldest come first. Reading bare columns is several times quicker than `questions.current`."""
     db.flush()

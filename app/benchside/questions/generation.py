@@ -14,7 +14,7 @@ from benchside.prompts.request import Request
 from benchside.questions import slots, writer_context
 from benchside.questions.slots import ItemSlot, SlotStatus
 
-SENDS = (
+DATA_SENT = (
     "each span’s words, the goal, the timeline and, if it sees video, silent clips and the whole silent video"
 )
 
@@ -39,7 +39,7 @@ def stage_named(name: str) -> str:
     return stage
 
 
-def withheld(db: Session, recording: Recording) -> list[Span]:
+def spans_in_intro(db: Session, recording: Recording) -> list[Span]:
     """These spans get no question, since answering models are not shown the intro that they lie in."""
     hidden = (slot.span for slot in slots.of_recording(db, recording) if slot.status == SlotStatus.IN_INTRO)
     return list({span.id: span for span in hidden}.values())
@@ -70,7 +70,7 @@ def start(db: Session, recording: Recording, options: GenerateOptions, *, privat
     title = f"Write questions for {recording.name}"
     if span := db.get(Span, options.span_id) if options.span_id else None:
         title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"
-    return jobs.add_for(db, recording, title, options, private=private)
+    return jobs.add_for_recording(db, recording, title, options, private=private)
 
 
 def start_for(db: Session, actor: Account, recording: Recording, options: GenerateOptions) -> None:

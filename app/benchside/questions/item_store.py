@@ -75,7 +75,7 @@ def choose_options(
     chooser: DistractorChooser, question: Question, proposals: Proposals, replaced: ItemRevision | None
 ) -> tuple[RevisionFields, list[Candidate]]:
     """Choose the options and the candidates to offer. The chooser counts them in place of `replaced`."""
-    if replaced and replaced.item.state in findings.LIVE:
+    if replaced and replaced.item.state in findings.LIVE_STATES:
         chooser.count(findings.to_question(*replaced), -1)
     choice = chooser.choose(question, proposals.blind, proposals.grounded)
     chooser.count(replace(question, options=choice.options, caveat=choice.caveat))
@@ -105,7 +105,7 @@ def choose_options(
 def fit_period(chooser: DistractorChooser, question: Question, period: Period) -> str:
     """Cut a time to the width at which the item would offer it."""
     with_period = replace(question, options=(question.options[0], str(period)))
-    return str(chooser.moments(with_period).cut(period)) if with_period.periods else str(period)
+    return str(chooser.timed_options(with_period).option_for(period)) if with_period.periods else str(period)
 
 
 def store(

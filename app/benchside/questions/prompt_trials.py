@@ -48,7 +48,7 @@ class TrialOptions(ModelJobOptions):
         return not self.prompt.startswith(STAGES)
 
 
-def planned(project: Project, prompt: Prompt, texts: Sequence[str], subject: str) -> TrialOptions:
+def plan_trial(project: Project, prompt: Prompt, texts: Sequence[str], subject: str) -> TrialOptions:
     model = projects.model_for(project, prompt.step)
     if prompt.step not in STEPS:
         raise InputError("This prompt cannot be tried here. Replace it, and run its step on a few items.")
@@ -59,7 +59,7 @@ def planned(project: Project, prompt: Prompt, texts: Sequence[str], subject: str
 
 
 def start(db: Session, actor: Account, recording: Recording, trial: TrialOptions) -> None:
-    jobs.add_for(db, recording, _title(PROMPTS[trial.prompt]), trial)
+    jobs.add_for_recording(db, recording, _title(PROMPTS[trial.prompt]), trial)
     activity.log(db, actor, recording.project_id, "tried the prompt", trial.prompt)
 
 
@@ -74,10 +74,10 @@ def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequ
     return job, db.exec(exchanges.order_by(col(TrialExchange.position))).all()
 
 
-def subjects(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
+def eligible_slots(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
     """List the slots that this prompt would be used on."""
     stages = prompt_overrides.stages_using(
-        prompt, model, video=model.sees_video and scenes.has_picture(recording)
+        prompt, model, video=model.sees_video and scenes.has_ready_video(recording)
     )
     return [
         slot
@@ -94,7 +94,7 @@ def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Req
     if trial.step == JobKind.TIMELINE:
         return [reconcile_request(window(db, recording, trial))] * 2
     seconds, wording = _chosen_time(recording, trial), PromptSet(trial.replaced)
-    if not scenes.has_picture(recording):
+    if not scenes.has_ready_video(recording):
         raise InputError(f"{recording.name} has no picture to show. Choose another recording.")
     if trial.step == JobKind.SCENES:
         # Each chunk's request to split is followed by the request to merge it with the next.
@@ -111,10 +111,10 @@ def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Req
 
 def writer_input(db: Session, recording: Recording, trial: TrialOptions) -> tuple[WriterContext, SourceSpan]:
     model = trial.model_name
-    for slot in subjects(db, recording, PROMPTS[trial.prompt], model):
+    for slot in eligible_slots(db, recording, PROMPTS[trial.prompt], model):
         if f"{slot.span.id}:{slot.stage}" == trial.subject:
             context = writer_context.of_recording(db, recording, model)
-            context = replace(context, wording=PromptSet(trial.replaced))
+            context = replace(context, prompts=PromptSet(trial.replaced))
             context.protocol.video_only_run |= trial.prompt == "fooling"
             return context, writer_context.source_of(db, recording, slot.span, slot.stage)
     raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
@@ -124,7 +124,7 @@ def window(db: Session, recording: Recording, trial: TrialOptions) -> TimelineWi
     seconds = _chosen_time(recording, trial)
     for each in TimelineEvidence.of(db, recording).windows():
         if each.clips and each.start <= seconds < each.end:
-            return replace(each, wording=PromptSet(trial.replaced))
+            return replace(each, prompts=PromptSet(trial.replaced))
     raise InputError(
         f"{recording.name} has no clip states around {clock(seconds)}. Describe its scenes first."
     )

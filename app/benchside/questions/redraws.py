@@ -40,11 +40,11 @@ class RedrawOptions(JobOptions):
 
 
 def to_regenerate(db: Session, report: AuditReport) -> Sequence[Item]:
-    return _load_in_order(db, [each.id for each in report.offenders if not each.periods])
+    return _load_in_order(db, [each.id for each in report.to_redraw if not each.periods])
 
 
 def start(db: Session, actor: Account, project_id: str, report: AuditReport, writer: ModelName) -> None:
-    if not (offenders := report.offenders):
+    if not (offenders := report.to_redraw):
         raise InputError("No distractors need redrawing.")
     timed = _load_in_order(db, [each.id for each in offenders if each.periods])
     options = RedrawOptions(
@@ -94,7 +94,7 @@ def redraw(db: Session, chooser: DistractorChooser, item_id: str, options: Redra
 
 
 def _is_unchanged(item: Item, options: RedrawOptions) -> bool:
-    return item.version == options.versions[item.id] and item.state in findings.LIVE
+    return item.version == options.versions[item.id] and item.state in findings.LIVE_STATES
 
 
 def _load_in_order(db: Session, ids: Sequence[str]) -> Sequence[Item]:

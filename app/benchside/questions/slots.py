@@ -58,7 +58,7 @@ class ItemSlot:
     stage: str
     status: SlotStatus
     written: ItemRevision | None
-    setback: GenerationFailure | None
+    failure: GenerationFailure | None
     timeline_digest: str
 
     @property
@@ -70,7 +70,7 @@ class ItemSlot:
         return self.status in (SlotStatus.WAITING, SlotStatus.FAILED)
 
 
-def moment_of(span: Span, passage: Span | None) -> Period | None:
+def reference_period(span: Span, passage: Span | None) -> Period | None:
     """Return the time that the span is about, on the experiment's clock."""
     if passage is None:
         return Period(span.start, span.end)
@@ -171,7 +171,7 @@ class _SlotBuilder:
         return {stage for label in span.labels for stage in self._stages.get(label, ())}
 
     def slot(self, span: Span, passage: Span | None, stage: str) -> ItemSlot:
-        when, written = moment_of(span, passage), self._items.get((span.annotation_id, stage))
+        when, written = reference_period(span, passage), self._items.get((span.annotation_id, stage))
         failure = self._failures.get((span.id, stage))
         if failure and failure.basis != _basis(span, passage, stage, self._timeline):
             failure = None
@@ -206,7 +206,9 @@ class _SlotBuilder:
 
 
 def _basis(span: Span, passage: Span | None, stage: str, timeline: str) -> str:
-    return _digest((span.quote, str(moment_of(span, passage)), timeline if stage in TIMED_STAGES else ""))
+    return _digest(
+        (span.quote, str(reference_period(span, passage)), timeline if stage in TIMED_STAGES else "")
+    )
 
 
 def _digest(value: object) -> str:

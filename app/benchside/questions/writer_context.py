@@ -17,7 +17,7 @@ from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
 from benchside.prompts.protocol import MethodProtocol
 from benchside.questions.service import RevisionFields
-from benchside.questions.slots import moment_of
+from benchside.questions.slots import reference_period
 from benchside.timeline import clip_states, entries, scenes
 
 LINES_BEFORE = 2
@@ -35,7 +35,7 @@ def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterC
     lines = timed_texts((line.start, line.end, line.text) for line in lines_of(db, recording.id))
     end = recording.duration or max((each.period.end for each in (*actions, *lines)), default=intro)
     return WriterContext(
-        work=project.field,
+        field_of_work=project.field,
         goals=goal_texts(db, recording),
         actions=actions,
         summaries=timed_texts(
@@ -43,16 +43,18 @@ def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterC
         ),
         lines=lines,
         shown=Period(intro, end),
-        media=MediaFolder.of(recording.id) if model.sees_video and scenes.has_picture(recording) else None,
+        media=MediaFolder.of(recording.id)
+        if model.sees_video and scenes.has_ready_video(recording)
+        else None,
         small=model.builtin,
-        wording=PromptSet(project.prompts),
+        prompts=PromptSet(project.prompts),
         protocol=MethodProtocol(**project.protocol),
     )
 
 
 def source_of(db: Session, recording: Recording, span: Span, stage: str) -> SourceSpan:
     passage = _passage(db, span)
-    when = moment_of(span, passage)
+    when = reference_period(span, passage)
     if passage is None:
         return SourceSpan(stage, span.quote, when, _clip(db, span, recording), _lead_in(db, span))
     start, end = placement.find_within(passage.quote, span) or (0, 0)
@@ -63,7 +65,7 @@ def source_of(db: Session, recording: Recording, span: Span, stage: str) -> Sour
 def fields_from_span(db: Session, recording: Recording, span: Span) -> RevisionFields:
     passage = _passage(db, span)
     fields = RevisionFields(quote=span.quote)
-    fields["reference_start"], fields["reference_end"] = moment_of(span, passage) or (None, None)
+    fields["reference_start"], fields["reference_end"] = reference_period(span, passage) or (None, None)
     fields["window_start"], fields["window_end"] = (None, None) if passage else _clip(db, span, recording)
     return fields
 

@@ -97,18 +97,18 @@ def originals(db: Session, recording_id: str) -> Sequence[MediaFile]:
     return db.exec(query.order_by(col(MediaFile.position))).all()
 
 
-def location(file: MediaFile) -> Path:
+def original_path(file: MediaFile) -> Path:
     return MediaFolder.of(file.recording_id).originals / file.path
 
 
 def is_in_place(file: MediaFile) -> bool:
-    return location(file).is_file() and location(file).stat().st_size == file.size
+    return original_path(file).is_file() and original_path(file).stat().st_size == file.size
 
 
-def locate(file: MediaFile) -> Path:
+def require_original(file: MediaFile) -> Path:
     """Where an original is, or an error if it has gone."""
     if is_in_place(file):
-        return location(file)
+        return original_path(file)
     if file.linked:
         raise moved_error(file.name, file.path)
     raise NotFoundError(f"“{file.name}” is missing from Benchside’s home folder. Add it again.")
@@ -140,7 +140,7 @@ def playable(db: Session, recording: Recording) -> tuple[Path, str]:
     """The file that browsers are given, and its type. It is there before the rest is prepared."""
     files, copy = originals(db, recording.id), MediaFolder.of(recording.id).playable
     if len(files) == 1 and files[0].browser_type:
-        return locate(files[0]), files[0].browser_type
+        return require_original(files[0]), files[0].browser_type
     if copy.is_file():
         return copy, "video/mp4"
     raise NotFoundError(f"{recording.name} has nothing to play{' yet' if files else ''}.")

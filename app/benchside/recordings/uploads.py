@@ -20,7 +20,7 @@ from benchside.recordings import disk
 from benchside.recordings.media import NewFile, PrepareOptions, start_preparing
 from benchside.recordings.service import tidy_name
 
-MOST_FILES = 500
+MAX_FILES = 500
 MAX_SPEAKERS = 20
 
 
@@ -39,7 +39,7 @@ class ChosenFile(BaseModel):
 class Upload(BaseModel):
     """One recording's files, in playing order."""
 
-    files: list[ChosenFile] = Field(min_length=1, max_length=MOST_FILES)
+    files: list[ChosenFile] = Field(min_length=1, max_length=MAX_FILES)
     speakers: Annotated[int, Field(ge=1, le=MAX_SPEAKERS)] | None = None
 
 

@@ -7,7 +7,7 @@ from benchside.core.errors import InputError
 from benchside.db.tables import Recording
 from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
 from benchside.formats.vqa import VqaItem, write_vqa
-from benchside.projects.labels import current_names, renamed
+from benchside.projects.labels import current_names, with_current_names
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
 from benchside.recordings import media
@@ -47,7 +47,7 @@ def _vqa_item(current: ItemRevision, labels: dict[str, str]) -> VqaItem:
         answer=revision.answer,
         distractors=tuple(revision.distractors),
         annotation_id=item.annotation_id,
-        category=renamed(revision.category, labels),
+        category=with_current_names(revision.category, labels),
         stage=item.group,
         rationale=revision.rationale,
         current_point=revision.current_point,

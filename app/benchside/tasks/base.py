@@ -27,15 +27,15 @@ class Dataset:
     """What a benchmark's files hold for one project. The mappings are by video."""
 
     title: str
-    problems: dict[str, list[BenchmarkQuestion]]  # by task
+    questions: dict[str, list[BenchmarkQuestion]]  # by task
     videos: dict[str, Path] = field(default_factory=dict)  # only those that the files point to
     transcripts: dict[str, Path] = field(default_factory=dict)
     timelines: dict[str, list[Entry]] = field(default_factory=dict)
     durations: dict[str, float] = field(default_factory=dict)
 
     @property
-    def names(self) -> list[str]:
-        asked = (each.video for questions in self.problems.values() for each in questions)
+    def video_names(self) -> list[str]:
+        asked = (each.video for questions in self.questions.values() for each in questions)
         return list(dict.fromkeys([*asked, *self.timelines]))
 
 
@@ -45,8 +45,10 @@ class Task:
     name = CHOICE_TASK
     title = "With options"
     templates: tuple[str, ...] = ("answer.txt",)  # a user's own template replaces the first
-    settings: ClassVar[Mapping[Condition, str]] = {}  # each with a description, the default first
-    options: frozenset[str] = frozenset()  # the fields of `DeliveryOptions` that it uses, besides `frames`
+    conditions: ClassVar[Mapping[Condition, str]] = {}  # each with a description, the default first
+    delivery_fields: frozenset[str] = (
+        frozenset()
+    )  # the fields of `DeliveryOptions` that it uses, besides `frames`
     frames = MAX_FRAMES
     checks: frozenset[str] | None = None  # the checks for its items; None means the method's checks
     shows_original = False  # the video goes as it was published, not from the small copy
@@ -65,14 +67,14 @@ class Task:
         """Whether this task asks the items of that task and group."""
         return task == self.item_task and (not self.groups or group in self.groups)
 
-    def setting(self, flags: Condition) -> Condition:
+    def condition_for(self, flags: Condition) -> Condition:
         """The condition that the command's flags amount to for this task."""
         return flags.checked()
 
     def labels(self, count: int) -> Sequence[str]:
         return ascii_uppercase[:count]
 
-    def form(self, options: Sequence[str], key: int) -> tuple[dict[str, str], str]:
+    def labelled_options(self, options: Sequence[str], key: int) -> tuple[dict[str, str], str]:
         """The options by label, and the correct label. An open question has neither."""
         labels = self.labels(len(options))
         return ({}, "") if self.judged else (dict(zip(labels, options, strict=True)), labels[key])
@@ -80,7 +82,7 @@ class Task:
     def request(self, context: RequestContext, item: AskedItem) -> Request:
         return answer_request(context, item, self.templates[0])
 
-    def insist(self, context: RequestContext, request: Request, reply: str) -> Request | None:
+    def retry_request(self, context: RequestContext, request: Request, reply: str) -> Request | None:
         """Return a request to try instead if the reply is not acceptable, or None if it is."""
         return None
 
@@ -100,9 +102,9 @@ class Task:
 
     def score(self, answers: Answers, by: str = "group") -> Score:
         def tallies(attribute: str) -> dict[str, Tally]:
-            names = sorted_groups(set(group_questions([each.problem for each in answers], attribute)) - {""})
+            names = sorted_groups(set(group_questions([each.question for each in answers], attribute)) - {""})
             return {
-                name: self.tally([each for each in answers if getattr(each.problem, attribute) == name])
+                name: self.tally([each for each in answers if getattr(each.question, attribute) == name])
                 for name in names
             }
 
@@ -113,22 +115,22 @@ class Task:
 class Benchmark(Task):
     """A task with its own file formats. The two patterns recognise its files from their first bytes."""
 
-    settings: ClassVar[Mapping[Condition, str]] = {VIDEO_ONLY: "The video", BLIND: "The question alone"}
+    conditions: ClassVar[Mapping[Condition, str]] = {VIDEO_ONLY: "The video", BLIND: "The question alone"}
     checks: frozenset[str] | None = BENCHMARK_CHECKS
     questions_pattern: re.Pattern[str]
     answers_pattern: re.Pattern[str]
 
     @property
     def default_condition(self) -> Condition:
-        return next(iter(self.settings))
+        return next(iter(self.conditions))
 
-    def setting(self, flags: Condition) -> Condition:
+    def condition_for(self, flags: Condition) -> Condition:
         if unsupported := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
             raise InputError(
                 f"{self.title} has nothing for {cli_flag(min(unsupported))} to change. Leave it out."
             )
-        wanted = flags.no_video, flags.has_text and any(each.has_text for each in self.settings)
-        return next(each for each in self.settings if (each.no_video, each.has_text) == wanted)
+        wanted = flags.no_video, flags.has_text and any(each.has_text for each in self.conditions)
+        return next(each for each in self.conditions if (each.no_video, each.has_text) == wanted)
 
     def awaits_judge(self, answer: BenchmarkAnswer) -> bool:
         return self.judged and not answer.verdict and bool((answer.reply or "").strip())
@@ -140,7 +142,7 @@ class Benchmark(Task):
         """An answer that matches none of `questions` gets a question without an id."""
         raise NotImplementedError
 
-    def questions_in(self, data: bytes, path: Path) -> list[Dataset]:
+    def questions_from_answers(self, data: bytes, path: Path) -> list[Dataset]:
         """Recover the questions from a file of answers, for formats that repeat them there."""
         return []
 
@@ -159,5 +161,5 @@ def json_key_pattern(*keys: str) -> re.Pattern[str]:
 
 def answer_per_question(answers: Answers, questions: Questions) -> list[BenchmarkAnswer]:
     """Give every question an answer, empty if need be, for formats that match them by position."""
-    by_id = {(each.problem.video, each.problem.group, each.problem.id): each for each in answers}
+    by_id = {(each.question.video, each.question.group, each.question.id): each for each in answers}
     return [by_id.get((each.video, each.group, each.id), BenchmarkAnswer(each)) for each in questions]

@@ -49,7 +49,7 @@ class Cvrr(Benchmark):
         for question in files.read_annotations(read(path), str(path), dimension):
             stem = _VIDEO_SUFFIX.sub("", PureWindowsPath(question.video).name)
             video = stem if stem.startswith(dimension) else f"{dimension}_{stem}"
-            dataset.problems[self.name].append(replace(question, video=video))
+            dataset.questions[self.name].append(replace(question, video=video))
             if stem in videos:
                 dataset.videos[video] = videos[stem]
         return [dataset]
@@ -66,7 +66,7 @@ class Cvrr(Benchmark):
             )
         return files.read_predictions(data, str(path), in_group)
 
-    def questions_in(self, data: bytes, path: Path) -> list[Dataset]:
+    def questions_from_answers(self, data: bytes, path: Path) -> list[Dataset]:
         if not _is_judged(data, path):
             return []
         questions = files.questions_from_judged(self.read_answers(data, path, []))
@@ -77,7 +77,7 @@ class Cvrr(Benchmark):
         return (folder.parent if folder.name == JUDGED_FOLDER else folder).name or "imported"
 
     def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
-        asked = {each.problem.group for each in answers}
+        asked = {each.question.group for each in answers}
         predictions = {
             f"{label}/{_file_name(dimension)}": files.write_predictions(answer_per_question(answers, group))
             for dimension, group in group_questions(questions, "group").items()
@@ -89,8 +89,8 @@ class Cvrr(Benchmark):
 
 def judge_results(answers: Answers) -> dict[str, bytes]:
     written = {}
-    for dimension in sorted({each.problem.group for each in answers if each.verdict}):
-        in_group = [each for each in answers if each.problem.group == dimension]
+    for dimension in sorted({each.question.group for each in answers if each.verdict}):
+        in_group = [each for each in answers if each.question.group == dimension]
         written[_file_name(dimension)] = files.write_judged(in_group)
     return written
 

@@ -76,8 +76,8 @@ def merge_datasets(datasets: Iterable[Dataset]) -> list[Dataset]:
     for each in datasets:
         if (first := by_title.setdefault(each.title, each)) is each:
             continue
-        for task, questions in each.problems.items():
-            merged = first.problems.setdefault(task, [])
+        for task, questions in each.questions.items():
+            merged = first.questions.setdefault(task, [])
             known = {(question.group, question.id) for question in merged}
             if repeat := next((new for new in questions if (new.group, new.id) in known), None):
                 raise InputError(
@@ -91,8 +91,8 @@ def merge_datasets(datasets: Iterable[Dataset]) -> list[Dataset]:
     return list(by_title.values())
 
 
-def problems_in(datasets: Iterable[Dataset], task: Benchmark) -> list[BenchmarkQuestion]:
-    return [question for each in datasets for question in each.problems.get(task.name, [])]
+def questions_of_task(datasets: Iterable[Dataset], task: Benchmark) -> list[BenchmarkQuestion]:
+    return [question for each in datasets for question in each.questions.get(task.name, [])]
 
 
 def videos_in(folder: Path) -> dict[str, Path]:
@@ -105,7 +105,7 @@ def videos_in(folder: Path) -> dict[str, Path]:
 
 def _datasets_in(task: Benchmark, path: Path) -> list[Dataset]:
     datasets = task.read_questions(path, read_file)
-    if not any(each.names for each in datasets):
+    if not any(each.video_names for each in datasets):
         raise InputError(f"{path} holds no questions.")
     return datasets
 

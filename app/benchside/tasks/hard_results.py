@@ -49,7 +49,7 @@ def only_hard(
 def _blind_runs(folder: Path, read: Reader) -> Iterator[tuple[str, EvalResults]]:
     for path in sorted(folder.glob(RESULTS_GLOB)):
         name = ResultsName.parse(path.name)
-        if name and name.setting == BLIND and not name.circular:
+        if name and name.condition == BLIND and not name.circular:
             results = read(path)
             yield bare_id(results.model) or name.model, results
 

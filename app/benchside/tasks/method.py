@@ -13,13 +13,13 @@ _CONTEXT = ("answer_context.txt", "answer_current_point.txt", "answer_moment.txt
 
 class ChoiceTask(Task):
     templates = ("answer.txt", *_CONTEXT)
-    settings: ClassVar[Mapping[Condition, str]] = {
+    conditions: ClassVar[Mapping[Condition, str]] = {
         BLIND: "The question alone",
         VIDEO_ONLY: "The silent video",
         FULL_CONTEXT: "The video and the whole transcript, untimed",
         Condition(): "The video, timeline, goal and actions",
     }
-    options = frozenset({"max_clip_seconds", "cache"})
+    delivery_fields = frozenset({"max_clip_seconds", "cache"})
 
 
 class OpenTask(ChoiceTask, Cvrr):
@@ -30,5 +30,5 @@ class OpenTask(ChoiceTask, Cvrr):
     templates = ("answer_open.txt", *_CONTEXT)
     groups = (STAGE1, INTERVIEW)
     shows_original = False
-    setting = Task.setting
+    condition_for = Task.condition_for
     request = Task.request

@@ -19,7 +19,7 @@ class PerceptionComp(Benchmark):
     name = "perceptioncomp"
     title = "PerceptionComp"
     templates = ("perceptioncomp.txt", "perceptioncomp_again.txt")
-    options = frozenset({"force_thinking"})
+    delivery_fields = frozenset({"force_thinking"})
     frames = 64
     shows_original = True
     categorised = True
@@ -37,7 +37,7 @@ class PerceptionComp(Benchmark):
             temperature=context.temperature,
         )
 
-    def insist(self, context: RequestContext, request: Request, reply: str) -> Request | None:
+    def retry_request(self, context: RequestContext, request: Request, reply: str) -> Request | None:
         if not context.delivery.force_thinking or _THINK_BLOCK.search(reply):
             return None
         return replace(request, text=f"{request.text}\n\n{context.prompts.text(self.templates[1])}")

@@ -45,19 +45,19 @@ def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: s
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
     if not model.sees_video:
         raise InputError(f"{model} sees no pictures, so it cannot describe scenes. Choose a vision model.")
-    if not scenes.has_picture(recording):
+    if not scenes.has_ready_video(recording):
         raise InputError(f"{recording.name} has no picture to describe: it has no video, or it is not ready.")
     if not scenes.of_recording(db, recording.id):
         raise InputError(f"{recording.name} has no scenes to describe. Find or import its scenes first.")
     if not undescribed(db, recording):
         raise InputError(f"Every scene of {recording.name} is described already.")
     title = f"Describe the scenes of {recording.name}"
-    return jobs.add_for(db, recording, title, ClipStatesOptions(model=str(model)), private=private)
+    return jobs.add_for_recording(db, recording, title, ClipStatesOptions(model=str(model)), private=private)
 
 
 def undescribed(db: Session, recording: Recording) -> list[Scene]:
     """The scenes that still need a state."""
-    if not scenes.has_picture(recording):
+    if not scenes.has_ready_video(recording):
         return []
     states = of_recording(db, recording.id)
     return [

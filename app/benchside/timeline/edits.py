@@ -16,7 +16,7 @@ from benchside.db.tables import Account, Recording, TimelineEntry
 from benchside.projects import activity
 from benchside.recordings.applied_edits import claim_edit
 
-BY_HAND = "a person"
+MADE_BY_PERSON = "a person"
 MAX_TEXT = 2000
 END_TOLERANCE = 1.0  # seconds; a player and a file may disagree a little on where the recording ends
 
@@ -55,7 +55,7 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, a
             raise ConflictError(f"This entry was {_what_changed(db, row, author)} while you were editing it.")
         if change.after:
             row = row or TimelineEntry(
-                id=str(change.id), recording_id=recording.id, made_by=BY_HAND, start=0, end=0, text=""
+                id=str(change.id), recording_id=recording.id, made_by=MADE_BY_PERSON, start=0, end=0, text=""
             )
             _update_entry(row, recording, change.before, change.after)
             row.edited_by_id = author.id if change.after.edited else None

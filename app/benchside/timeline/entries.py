@@ -18,7 +18,7 @@ from benchside.timeline import clip_states, scenes
 from benchside.timeline.evidence import TimelineEvidence
 from benchside.timeline.replacement import IMPORTED, cut_around, refuse_if_imported
 
-DRAFTED = "drafted from "
+DRAFTED_PREFIX = "drafted from "
 
 
 class TimelineOptions(ModelJobOptions):
@@ -86,7 +86,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
         # Otherwise clip states that arrive later would be sent to a hosted model unasked.
         model = ModelName.parse("builtin")
     title = f"Write the timeline of {recording.name}"
-    return jobs.add_for(db, recording, title, TimelineOptions(model=str(model)), private=private)
+    return jobs.add_for_recording(db, recording, title, TimelineOptions(model=str(model)), private=private)
 
 
 def _all_rows(db: Session, recording_id: str) -> Sequence[TimelineEntry]:

@@ -29,7 +29,7 @@ class TimelineEvidence:
     seen: Sequence[Observation]  # each clip state's action alone
     narrated: Sequence[Observation]  # the ACTION spans
     speech: Sequence[Observation]
-    wording: PromptSet
+    prompts: PromptSet
 
     @classmethod
     def of(cls, db: Session, recording: Recording) -> "TimelineEvidence":
@@ -44,7 +44,7 @@ class TimelineEvidence:
             seen=[Observation(each.start, each.end, each.action) for each in states],
             narrated=narrated_in(db, recording.id),
             speech=[Observation(line.start, line.end, line.text) for line in lines if line.text],
-            wording=PromptSet(project.prompts),
+            prompts=PromptSet(project.prompts),
         )
 
     def windows(self) -> Iterator[TimelineWindow]:
@@ -56,7 +56,7 @@ class TimelineEvidence:
         for start, end in zip(starts, [*starts[1:], self.duration], strict=True):
             speech = during(self.speech, start - SPEECH_LEAD_SECONDS, end + SPEECH_TRAIL_SECONDS)
             clips = during(self.clips, start, end)
-            yield TimelineWindow(start, end, self.field, self.goal, clips, speech, self.wording)
+            yield TimelineWindow(start, end, self.field, self.goal, clips, speech, self.prompts)
 
 
 def narrated_in(db: Session, recording_id: str) -> list[Observation]:

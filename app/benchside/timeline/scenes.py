@@ -51,7 +51,7 @@ def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: s
     return replace_unedited(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))
 
 
-def has_picture(recording: Recording) -> bool:
+def has_ready_video(recording: Recording) -> bool:
     return recording.has_video and recording.media_ready
 
 
@@ -63,12 +63,12 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
             f"{recording.name} has neither a picture nor a transcript to find scenes in. Transcribe it first."
         )
     title = f"Find the scenes of {recording.name}"
-    return jobs.add_for(db, recording, title, ScenesOptions(model=str(model)), private=private)
+    return jobs.add_for_recording(db, recording, title, ScenesOptions(model=str(model)), private=private)
 
 
 def planned_requests(db: Session, recording: Recording, prompts: PromptSet | None = None) -> list[Request]:
     """A split call for each chunk and a merge call for each junction, in the order of the recording."""
-    if not has_picture(recording):
+    if not has_ready_video(recording):
         return []
     project, words = fetch(db, Project, recording.project_id), spoken_words(db, recording.id)
     field, prompts = project.field, prompts or PromptSet(project.prompts)

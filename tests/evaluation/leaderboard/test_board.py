@@ -28,7 +28,7 @@ from tests.support.world import rows
 
 
 def standings(board):
-    return [(row.kind.model, row.rank, row.overall.value, row.overall.n) for row in board.rows]
+    return [(row.key.model, row.rank, row.overall.value, row.overall.n) for row in board.rows]
 
 
 def item_at(span, stage="stage1"):
@@ -47,7 +47,7 @@ def test_it_ranks_within_a_setting_and_tests_neighbours_by_span(bench):
     bench.run("strong", right_on(range(18)))
     bench.run("weak", right_on(range(16)), VIDEO)
     board = bench.board()
-    assert {title: [(row.kind.model, row.rank) for row in own] for title, own in board.sections.items()} == {
+    assert {title: [(row.key.model, row.rank) for row in own] for title, own in board.sections.items()} == {
         "Blind": [("strong", 1), ("twin", 2), ("weak", 2)],
         "Video only": [("weak", 1)],
     }
@@ -162,7 +162,7 @@ def test_a_circular_row_needs_every_rotation_right_and_shows_letter_bias(bench):
     [row] = board.rows
     assert (row.section, row.overall.value, row.overall.n) == ("Blind, under every rotation", 25, 20)
     assert (row.pool.letters.favourite, row.pool.letters.excess) == ("A", pytest.approx(50))
-    assert board.references[-1].cells[None].value == pytest.approx(100 / 27)
+    assert board.baselines[-1].cells[None].value == pytest.approx(100 / 27)
 
 
 def test_it_shows_people_the_best_rule_and_chance(bench, owner):
@@ -174,7 +174,7 @@ def test_it_shows_people_the_best_rule_and_chance(bench, owner):
         (colleague(bench.project), 0, "Cold"),
     ]:
         Reviewer(client, item_at(span), answer_first=True).answer(text)
-    people, rule, chance = bench.board().references
+    people, rule, chance = bench.board().baselines
     assert {name: (cell.n, cell.value) for name, cell in people.cells.items()} == {
         "stage1": (2, 25),
         None: (2, 25),
@@ -206,7 +206,7 @@ def test_it_is_the_same_without_what_is_kept_for_speed(bench):
             1,
         )
     after = bench.board()
-    assert (after.rows[0].cells, after.references) == (before.rows[0].cells, before.references)
+    assert (after.rows[0].cells, after.baselines) == (before.rows[0].cells, before.baselines)
 
 
 def test_a_jobs_answers_appear_and_a_later_attempt_is_not_hidden_by_the_sheet(world, openai_server):
@@ -228,4 +228,4 @@ def test_importing_a_runs_own_file_adds_nothing(world, openai_server, tmp_path):
             write_results(*evaluation.results(db, run))
         )
     report = import_files(world.project, path)
-    assert (report.news, report.warnings, len(rows(Run))) == ([], [], 1)
+    assert (report.added, report.warnings, len(rows(Run))) == ([], [], 1)

@@ -57,7 +57,7 @@ def test_every_link_opens_and_a_cell_leads_to_prompt_and_reply(bench, owner):
 def test_two_runs_compare_item_by_item(bench, owner):
     bench.run("a", right_on(range(14)))
     bench.run("b", right_on([0, 1, 19]))
-    first, second = (row.kind.id for row in bench.board().rows)
+    first, second = (row.key.id for row in bench.board().rows)
     page = owner.get(f"{bench.url}/answers", params={"row": first, "against": second, "show": "second"}).text
     assert "+55.0 points" in page
     assert re.findall(r"one \d stage\d", page) == ["one 9 stage3"]
@@ -91,7 +91,7 @@ def test_rescoring_reads_the_raw_replies_again(bench, owner):
         db.exec(update(ModelResponse).values(letter=None, outcome="unparsed"))
         packed_responses.refresh(db, rows(Run)[0])
     [row] = bench.board().rows
-    assert "20 answers changed" in owner.post(f"{bench.url}/rescore?row={row.kind.id}").text
+    assert "20 answers changed" in owner.post(f"{bench.url}/rescore?row={row.key.id}").text
     assert (row.overall.value, bench.board().rows[0].overall.value) == (0, 100)
 
 

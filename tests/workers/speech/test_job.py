@@ -89,7 +89,7 @@ def test_a_transcript_imported_meanwhile_is_left_as_it_is():
 
 def test_options_outrank_the_recordings_count_of_speakers():
     def counts(**options):
-        settled = TranscribeOptions(**options).expecting(3)
+        settled = TranscribeOptions(**options).with_default_speakers(3)
         return settled.min_speakers, settled.max_speakers
 
     assert (counts(), counts(max_speakers=2)) == ((3, 3), (None, 2))

@@ -51,7 +51,7 @@ class ModelCaller:
     def sees_video(self) -> bool:
         return self._provider.sees_video
 
-    def each(self, units: Sequence[Unit], work: Callable[[Unit], None], doing: str) -> list[CallError]:
+    def for_each(self, units: Sequence[Unit], work: Callable[[Unit], None], doing: str) -> list[CallError]:
         """Run `work` on the units in parallel, showing the message `doing`, and return the failures.
         Only a bad key, the budget or a server that is down stops the remaining units."""
         failures: dict[int, CallError] = {}

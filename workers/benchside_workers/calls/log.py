@@ -6,7 +6,6 @@ from sqlmodel import col, insert, select, update
 
 from benchside.db import engine, transaction
 from benchside.db.tables import Job, ModelCall
-from benchside.prompts import distractors, judging, questions, scenes, states, timeline
 from benchside.prompts.request import Request
 from benchside_workers.providers.base import CallError, Reply
 
@@ -21,33 +20,13 @@ _FIND_REPLY = select(
     col(ModelCall.failure).is_(None),
 )
 
-# Fingerprints are stored, so each holds the name that its schema had when it was first released.
-_STORED_SCHEMA_NAMES: dict[object, str] = {
-    distractors.BlindDistractorsReply: "distractors.Blind",
-    distractors.BlindTimesReply: "distractors.BlindTimes",
-    distractors.GroundedDistractorReply: "distractors.Grounded",
-    distractors.GroundedTimeReply: "distractors.GroundedTime",
-    judging.JudgeReply: "judging.Marking",
-    questions.QuestionAnswerReply: "questions.Reasoned",
-    questions.QuestionOnlyReply: "questions.Worded",
-    questions.Stage2Reply: "questions.Prepared",
-    questions.Stage3Reply: "questions.Inferred",
-    scenes.MergeReply: "scenes.Merge",
-    scenes.SplitReply: "scenes.Split",
-    states.ClipStateReply: "states.Description",
-    timeline.TimelineReply: "timeline.Log",
-}
-
 
 def request_fingerprint(request: Request) -> str:
     """Identifies a request wherever the home is. If it changes, unfinished jobs pay for their calls again."""
     video = request.video
     portable = video and vars(video) | {"media": video.media.path.name, "original": bool(video.original)}
     fields = vars(request) | {"video": portable, "text": request.text.replace(request.hint, ""), "hint": ""}
-    text = repr(fields)
-    if name := _STORED_SCHEMA_NAMES.get(request.schema):
-        text = text.replace(repr(request.schema), f"<class 'benchside.prompts.{name}'>")
-    return sha256(text.encode()).hexdigest()
+    return sha256(repr(fields).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from benchside.core.wording import counted
 from benchside.db import engine, transaction
 from benchside.db.tables import Budget, CallSlot, ModelLimits, Usage, new_id
 from benchside.jobs import limits, spending
+from benchside.jobs.spending import format_dollars
 from benchside_workers.calls.token_estimates import TokenEstimate
 from benchside_workers.providers.base import CallError, Failure, Reply
 
@@ -159,6 +160,6 @@ class SlotStore:
         if reserved:
             return Wait()
         raise BenchsideError(
-            f"Stopped at the project’s budget: {spending.dollars(spent)} of {spending.dollars(budget)} is "
+            f"Stopped at the project’s budget: {format_dollars(spent)} of {format_dollars(budget)} is "
             "spent, and the next call could pass it. Raise the budget on the Jobs page, then retry."
         )

@@ -27,9 +27,9 @@ BEATS_PER_TIMEOUT = 10
 def join(queues: Sequence[str]) -> LiveWorker:
     worker, timeout = LiveWorker(secrets.token_hex(6), queues), get_settings().worker_timeout
     heartbeat = _connect()
-    parameters = {"idle_session_timeout": f"{timeout}s", "application_name": worker.lifeline_name}
+    parameters = {"idle_session_timeout": f"{timeout}s", "application_name": worker.heartbeat_name}
     for name, value in parameters.items():
-        heartbeat.ask(select(func.set_config(name, value, False)))
+        heartbeat.scalar(select(func.set_config(name, value, False)))
 
     @event.listens_for(engine(), "connect")
     def check_connection(connection: Any, _record: object) -> None:
@@ -49,7 +49,7 @@ def join(queues: Sequence[str]) -> LiveWorker:
     def beat() -> None:
         while True:
             time.sleep(timeout / BEATS_PER_TIMEOUT)
-            heartbeat.ask(select(literal(1)))
+            heartbeat.scalar(select(literal(1)))
 
     threading.Thread(target=beat, daemon=True).start()
     return worker

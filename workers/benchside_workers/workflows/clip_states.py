@@ -30,6 +30,6 @@ def run(attempt: Attempt) -> str:
             clip_states.store(db, recording.id, row, model)
 
     scenes = counted(len(requests), "scene")
-    if failures := caller.each(requests, describe, f"Describing {scenes}"):
+    if failures := caller.for_each(requests, describe, f"Describing {scenes}"):
         raise BenchsideError(f"{len(failures):,} of {scenes} could not be described. {failures[0]}")
     return f"Described {scenes}."

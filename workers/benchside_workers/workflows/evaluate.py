@@ -38,7 +38,7 @@ def run(attempt: Attempt) -> str:
         try:
             replies = [caller.ask(response.id, request)]
             while len(replies) < MAX_TRIES:
-                retry = prepared.task.insist(context, request, replies[-1].text)
+                retry = prepared.task.retry_request(context, request, replies[-1].text)
                 if retry is None:
                     break
                 replies.append(caller.ask(f"{response.id}/{len(replies)}", retry))
@@ -54,7 +54,7 @@ def run(attempt: Attempt) -> str:
         _store(response, **sent, **usage, reply=reply, letter=letter, outcome=outcome, error=None)
 
     try:
-        failures = caller.each(waiting, ask, f"Answering {counted(len(waiting), 'question')}")
+        failures = caller.for_each(waiting, ask, f"Answering {counted(len(waiting), 'question')}")
     finally:
         with transaction() as db:
             runs = evaluation.runs_of(db, attempt.job_id)

@@ -54,7 +54,7 @@ def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
         results.append(writer.generate(ask_for_unit(caller, ":".join(key)), context, current, slot))
 
     total = counted(len(keys), "question")
-    if failures := caller.each(keys, write, f"Writing {total}"):
+    if failures := caller.for_each(keys, write, f"Writing {total}"):
         raise BenchsideError(f"{len(failures)} of {total} failed. {failures[0]}")
     counts = Counter(results)
     sentences = applicable(

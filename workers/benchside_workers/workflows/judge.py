@@ -37,7 +37,7 @@ def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
 
     total = counted(len(pending), "answer")
     try:
-        failures = caller.each(pending, ask, f"Judging {total}")
+        failures = caller.for_each(pending, ask, f"Judging {total}")
     finally:
         with transaction() as db:
             for run_id in run_ids:

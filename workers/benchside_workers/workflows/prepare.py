@@ -116,7 +116,9 @@ def _with_early_transcription(job: Job, folder: MediaFolder, report: Progress) -
 
 
 def _convert(files: Sequence[MediaFile], folder: MediaFolder, report: Progress) -> None:
-    sources = [(media.locate(file), probe(media.locate(file), file.name)) for file in files]
+    sources = [
+        (media.require_original(file), probe(media.require_original(file), file.name)) for file in files
+    ]
     if len(sources) == 1:
         prepare_file(*sources[0], folder, report)
     else:
@@ -128,8 +130,8 @@ def _move_to_originals(job_id: str, files: Sequence[MediaFile]) -> None:
         for file in files:
             incoming = incoming_file(job_id, file.position)
             if incoming.exists() and not file.linked:
-                media.location(file).parent.mkdir(parents=True, exist_ok=True)
-                incoming.replace(media.location(file))
+                media.original_path(file).parent.mkdir(parents=True, exist_ok=True)
+                incoming.replace(media.original_path(file))
     clear_incoming(job_id)
 
 

@@ -41,7 +41,7 @@ def run(attempt: Attempt) -> str:
             declines.append(str(error))
 
     total = counted(len(options.items), "question")
-    if failures := caller.each(list(options.items), regenerate, f"Rewriting {total}"):
+    if failures := caller.for_each(list(options.items), regenerate, f"Rewriting {total}"):
         raise BenchsideError(f"{len(failures):,} of {total} failed. {failures[0]}")
     if declines and not kept:
         raise InputError(f"The writer declined, so nothing was changed. {declines[0]}")

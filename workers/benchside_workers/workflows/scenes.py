@@ -27,7 +27,7 @@ def run(attempt: Attempt) -> str:
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         refuse_if_imported(scenes.of_recording(db, recording.id), str(model))
-    if model.sees_video and scenes.has_picture(recording):
+    if model.sees_video and scenes.has_ready_video(recording):
         return _find_with_model(attempt, recording, model)
     return _find_without_model(attempt, recording)
 
@@ -46,7 +46,7 @@ def _find_with_model(attempt: Attempt, recording: Recording, model: ModelName) -
         else:
             replies[frames] = caller.ask_structured(MergeReply, f"merge:{frames.end - 1}", request)
 
-    failures = caller.each(requests, ask, "Finding scenes")
+    failures = caller.for_each(requests, ask, "Finding scenes")
     failed = f"{len(failures):,} of {counted(len(requests), 'call')} failed."
     if not any(isinstance(reply, SplitReply) for reply in replies.values()):
         raise BenchsideError(f"{failed} {failures[0]}")
@@ -60,7 +60,7 @@ def _find_without_model(attempt: Attempt, recording: Recording) -> str:
     with transaction() as db:
         words = scenes.spoken_words(db, recording.id)
     duration, changes, cues = recording.duration or 0, None, []
-    if scenes.has_picture(recording):
+    if scenes.has_ready_video(recording):
         changes = lasting_changes(MediaFolder.of(recording.id).small, duration, Reporter(attempt))
         cues.append("changes in the picture")
     if words or not cues:

@@ -36,7 +36,7 @@ def run(attempt: Attempt) -> str:
         made_by = model
         timeline, failures = _reconcile(ModelCaller(attempt, model), evidence)
     else:
-        made_by = entries.DRAFTED + drafts.sources(evidence)
+        made_by = entries.DRAFTED_PREFIX + drafts.sources(evidence)
         timeline = repair_timeline(drafts.draft(evidence), 0, evidence.duration)
 
     with transaction() as db:
@@ -64,10 +64,10 @@ def _reconcile(caller: ModelCaller, evidence: TimelineEvidence) -> tuple[list[En
         request = check_request(windows[index], drafted[index], drafted.get(index - 1))
         checked[index] = caller.ask_structured(TimelineReply, f"check:{index}", request)
 
-    failures = caller.each(range(len(windows)), draft, "Reconciling pictures with speech")
+    failures = caller.for_each(range(len(windows)), draft, "Reconciling pictures with speech")
     if not drafted:  # so that any earlier timeline is kept
         raise BenchsideError(f"{counted(len(failures), 'call')} failed. {failures[0]}")
-    failures += caller.each(sorted(drafted), check, "Checking the timeline")
+    failures += caller.for_each(sorted(drafted), check, "Checking the timeline")
 
     timeline: list[Entry] = []
     for index, window in enumerate(windows):

@@ -42,7 +42,7 @@ def run(attempt: Attempt) -> str:
 def _load(db: Session, attempt: Attempt) -> tuple[Recording, TranscribeOptions]:
     job = attempt.job()
     recording = fetch(db, Recording, job.recording_id)
-    return recording, TranscribeOptions.of(job).expecting(recording.speakers)
+    return recording, TranscribeOptions.of(job).with_default_speakers(recording.speakers)
 
 
 @DBOS.step()

@@ -86,7 +86,7 @@ class ItemWriter:
                 slot = slots.find(db, recording, item.span_id or "", item.group)
                 if slot is None or slot.span.quote != source.quote:
                     return False
-                if slots.moment_of(slot.span, slot.passage) != source.when:
+                if slots.reference_period(slot.span, slot.passage) != source.when:
                     return False
                 fields |= item_store.fields_from_draft(db, recording, slot, draft)
                 self._record_provenance(item, context, source)
@@ -134,7 +134,7 @@ class ItemWriter:
         item.model, item.saw_video = str(self.model), context.video(source) is not None
         prompts = prompts_for(source.stage, small=context.small, video=context.media is not None)
         used = (name for name in prompts if name != "fooling" or context.protocol.video_only_run)
-        item.prompt_version = context.wording.version(*used)
+        item.prompt_version = context.prompts.version(*used)
 
 
 def _lock_slot(db: Session, recording: Recording, slot: ItemSlot) -> ItemSlot | None:

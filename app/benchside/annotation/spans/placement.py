@@ -60,10 +60,10 @@ def place_all(db: Session, recording: Recording) -> None:
 
 def place_loose(db: Session, recording: Recording) -> None:
     """Find the words of the spans that arrived before their transcript."""
-    _place_each(db, recording, loose(db, recording))
+    _place_each(db, recording, loose_spans(db, recording))
 
 
-def loose(db: Session, recording: Recording) -> Sequence[Span]:
+def loose_spans(db: Session, recording: Recording) -> Sequence[Span]:
     return db.exec(_spans_with_quotes(recording).where(col(Span.start_line_id).is_(None))).all()
 
 

@@ -6,7 +6,7 @@ from sqlmodel import Session, col, or_, select
 
 from benchside.annotation.spans.alignment import Alignment
 from benchside.annotation.spans.anchors import SEARCH_SECONDS, Anchor, TranscriptText
-from benchside.annotation.spans.placement import loose, set_anchor
+from benchside.annotation.spans.placement import loose_spans, set_anchor
 from benchside.annotation.transcripts.corrections import ReplacedLines
 from benchside.annotation.transcripts.service import lines_of
 from benchside.db.tables import Recording, Span
@@ -42,7 +42,9 @@ def shift_spans(db: Session, recording: Recording, corrections: Sequence[Replace
     # A span of several lines may cover a rewritten one without ending in it.
     touched = or_(col(Span.start_line_id).in_(maps), col(Span.start_line_id) != col(Span.end_line_id))
     spans = db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
-    placed = [span for span in loose(db, recording) if _place_loose(span, corrections, transcript, recording)]
+    placed = [
+        span for span in loose_spans(db, recording) if _place_loose(span, corrections, transcript, recording)
+    ]
     return [span for span in spans if _move(span, maps, transcript, recording)] + placed
 
 

@@ -37,7 +37,7 @@ class TranscribeOptions(JobOptions):
             raise InputError(f"There cannot be at least {low} speakers and at most {high}. Swap the two.")
         return self
 
-    def expecting(self, speakers: int | None) -> Self:
+    def with_default_speakers(self, speakers: int | None) -> Self:
         """These options, with a recording's own count of speakers where they give none."""
         if self.min_speakers or self.max_speakers:
             return self

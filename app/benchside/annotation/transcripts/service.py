@@ -18,7 +18,7 @@ _LINE_RANGE = _ALL_LINES.where(col(Line.position).between(bindparam("first"), bi
 def start_transcribing(
     db: Session, recording: Recording, options: TranscribeOptions, *, private: bool = False
 ) -> Job:
-    return jobs.add_for(db, recording, f"Transcribe {recording.name}", options, private=private)
+    return jobs.add_for_recording(db, recording, f"Transcribe {recording.name}", options, private=private)
 
 
 def start_transcribing_for(

@@ -63,7 +63,7 @@ class Judgement(DatedRow, table=True):
     ruled_by_id: str | None = refers_to("account")
 
     @property
-    def standing(self) -> JudgeVerdict:
+    def final_verdict(self) -> JudgeVerdict:
         return JudgeVerdict(self.ruling or self.verdict, self.score, self.reason)
 
     @property

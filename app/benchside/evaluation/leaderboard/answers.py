@@ -60,7 +60,7 @@ class AnswerList:
     lines: list[AnswerLine]
     page: int
     pages: int
-    versus: Comparison | None  # over the items that both were asked
+    comparison: Comparison | None  # over the items that both were asked
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def missed_by_all(board: Board) -> Mask:
     missed = np.ones(len(board.items), bool)
     for row in board.rows:
         # A model that is right under one rotation is not right under all, but has not missed either.
-        if not row.kind.circular:
-            wrong[row.kind.model] |= (row.pool.marks == Mark.WRONG.value).any(axis=0)
+        if not row.key.circular:
+            wrong[row.key.model] |= (row.pool.marks == Mark.WRONG.value).any(axis=0)
             missed &= row.pool.scores == 0
     return np.asarray(missed & (np.sum(list(wrong.values()), axis=0) > 1))
 
@@ -94,7 +94,7 @@ def listing(db: Session, board: Board, wanted: AnswerFilter) -> AnswerList:
         rows = [board.row(each) for each in (wanted.row, wanted.against) if each]
         selected &= np.all([row.pool.times_asked > 0 for row in rows], axis=0)
     else:
-        rows, selected = [row for row in board.rows if not row.kind.circular], selected & missed_by_all(board)
+        rows, selected = [row for row in board.rows if not row.key.circular], selected & missed_by_all(board)
     masks = _tabs(rows) if wanted.row else {}
     tabs = {"all": selected} | {name: mask & selected for name, mask in masks.items()}
     indexes = np.flatnonzero(tabs.get(wanted.show, selected))

@@ -3,7 +3,7 @@
 from benchside.analysis.items import CHOICE_TASK
 from benchside.analysis.significance import SIGNIFICANCE_LEVEL
 from benchside.core.model_names import public_id
-from benchside.core.wording import FIGURES, applicable, counted
+from benchside.core.wording import METRIC_NAMES, applicable, counted
 from benchside.evaluation.leaderboard.service import Board, BoardRow
 from benchside.releases.public import neutral_name
 
@@ -11,7 +11,7 @@ WROTE, FILTERED = "wrote items", "filtered items"
 
 
 def scope(board: Board, *, public: bool = True) -> str:
-    hard_by = board.wanted.hard_by or (board.release.hard_by if board.release else "")
+    hard_by = board.filters.hard_by or (board.release.hard_by if board.release else "")
     phrases = applicable(
         counted(len(board.items), "item"),
         f"of release {board.release.name}" if board.release else "accepted at present",
@@ -25,7 +25,7 @@ def scope(board: Board, *, public: bool = True) -> str:
 
 def method(board: Board) -> str:
     task, is_own_task = board.task, board.task.item_task == CHOICE_TASK
-    choice_rule = "the published rule, from their last line" if board.wanted.strict else "Benchside's rule"
+    choice_rule = "the published rule, from their last line" if board.filters.strict else "Benchside's rule"
     rule = choice_rule if is_own_task else "the benchmark's rule"
     source = "source span" if is_own_task else "video, window or step"
     sentences = applicable(
@@ -50,12 +50,12 @@ def method(board: Board) -> str:
 
 def figures(board: Board, row: BoardRow, column: str | None) -> list[str]:
     """List the task's own figures for a cell. Its own accuracy is given overall, where that differs."""
-    measured = dict(row.figures.by_column.get(column, {}))
+    measured = dict(row.metrics.by_column.get(column, {}))
     task_accuracy = f"{measured.pop('own_accuracy', row.cells[column].value):.1f}"
     differs = column is None and task_accuracy != f"{row.cells[column].value:.1f}"
     return applicable(
         differs and f"{board.task.accuracy_label} {task_accuracy}",
-        *(f"{FIGURES[name]} {value:.2f}" for name, value in measured.items()),
+        *(f"{METRIC_NAMES[name]} {value:.2f}" for name, value in measured.items()),
     )
 
 
@@ -66,9 +66,9 @@ def remarks(row: BoardRow) -> list[str]:
         row.filtered_items and FILTERED,
         counts["failed"] and f"incomplete: {counts['failed']:,} failed",
         counts["unasked"]
-        and f"incomplete: {counts['unasked']:,} not {'judged' if row.kind.judge else 'asked'}",
-        row.figures.checked
-        and f"{row.figures.overruled:,} of {counted(row.figures.checked, 'checked verdict')} overruled",
+        and f"incomplete: {counts['unasked']:,} not {'judged' if row.key.judge else 'asked'}",
+        row.metrics.checked
+        and f"{row.metrics.overruled:,} of {counted(row.metrics.checked, 'checked verdict')} overruled",
         row.pool.left_out and f"{counted(row.pool.left_out, 'partial repeat')} left out",
     )
 

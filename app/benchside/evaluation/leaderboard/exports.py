@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from benchside.analysis.intervals import Estimate
 from benchside.core.model_names import public_id
 from benchside.core.text import normalise
-from benchside.core.wording import FIGURES
+from benchside.core.wording import METRIC_NAMES
 from benchside.evaluation.leaderboard import captions
 from benchside.evaluation.leaderboard.baselines import Cells
 from benchside.evaluation.leaderboard.service import Board, BoardRow
@@ -18,7 +18,7 @@ _CSV_COLUMNS = (
     *("group", "n", "accuracy", "low", "high", "correct", "wrong", "unparsed", "failed", "unasked"),
     *("over_blind", "over_blind_low", "over_blind_high", "over_blind_p", "over_next_p"),
     *("favoured_letter", "letter_bias", "input_tokens", "output_tokens", "rule", "item_set"),
-    *("task", "own_accuracy", *FIGURES, "checked", "overruled"),
+    *("task", "own_accuracy", *METRIC_NAMES, "checked", "overruled"),
 )
 _LATEX = {each: f"\\{each}" for each in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -40,7 +40,7 @@ _LATEX = {each: f"\\{each}" for each in "&%$#_{}"} | {
 def as_csv(board: Board) -> str:
     """Each cell gets a line, unrounded. What applies to a whole row is on its overall line."""
     shared = {
-        "rule": "published" if board.wanted.strict else "benchside",
+        "rule": "published" if board.filters.strict else "benchside",
         "task": board.task.name,
         "item_set": f"set-{board.items.digest}",
     }
@@ -115,12 +115,12 @@ def _table(
         for row in rows:
             tied = " ≈" if row.over_next and not row.over_next.gap.is_clear else ""
             notes = "; ".join([*row.details, *captions.remarks(row)])
-            name = public_id(row.kind.model) + (f" ({notes})" if notes else "")
+            name = public_id(row.key.model) + (f" ({notes})" if notes else "")
             over_blind = [gap(row.over_blind.gap) if row.over_blind else ""] * with_gaps
             yield [text(f"{row.rank or '–'}{tied}"), text(name), *figures(row.cells, row=row), *over_blind]
-    if board.references:
+    if board.baselines:
         yield ["For reference"]
-    for each in board.references:
+    for each in board.baselines:
         if each.cells:
             name = each.name + (f" ({each.detail})" if each.detail else "")
             yield ["", text(name), *figures(each.cells, each.exact), *[""] * with_gaps]
@@ -129,17 +129,17 @@ def _table(
 def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
     for row in board.rows:
         row_fields: dict[str, object] = {
-            "model": public_id(row.kind.model),
-            "setting": row.kind.setting,
-            "circular": row.kind.circular,
-            "temperature": row.kind.temperature,
+            "model": public_id(row.key.model),
+            "setting": row.key.setting,
+            "circular": row.key.circular,
+            "temperature": row.key.temperature,
             "details": "; ".join(row.details),
             "remarks": "; ".join(captions.remarks(row)),
         }
         for name, cell in row.cells.items():
-            measured = row.figures.by_column.get(name, {})
+            measured = row.metrics.by_column.get(name, {})
             yield row_fields | _csv_cell(name, cell) | measured | (_csv_totals(row) if name is None else {})
-    for each in board.references:
+    for each in board.baselines:
         for name, cell in each.cells.items():
             line = {"model": each.name, "details": each.hints.get(name, each.detail)} | _csv_cell(name, cell)
             yield line | ({"low": "", "high": ""} if each.exact else {})
@@ -159,8 +159,8 @@ def _csv_totals(row: BoardRow) -> dict[str, object]:
         totals |= {"over_blind_low": gap.low, "over_blind_high": gap.high}
     if row.over_next:
         totals["over_next_p"] = row.over_next.gap.p
-    if row.kind.judge:
-        totals |= {"checked": row.figures.checked, "overruled": row.figures.overruled}
+    if row.key.judge:
+        totals |= {"checked": row.metrics.checked, "overruled": row.metrics.overruled}
     if pool.letters:
         totals |= {"favoured_letter": pool.letters.favourite, "letter_bias": pool.letters.excess}
     return totals

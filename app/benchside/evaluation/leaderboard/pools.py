@@ -47,7 +47,7 @@ class RowKey(NamedTuple):
 class PooledRuns:
     """`marks` and `sources` have a row for each repeat and a column for each item shown."""
 
-    kind: RowKey
+    key: RowKey
     runs: list[Run]
     marks: Marks
     sources: NDArray[np.intp]  # which of `runs` gave the answer
@@ -65,7 +65,7 @@ class PooledRuns:
     @cached_property
     def times_counted(self) -> NDArray[np.intp]:
         """A judge's score leaves out empty answers and third verdicts."""
-        left_out = (self.marks == Mark.UNPARSED).sum(axis=0) if self.kind.judge else 0
+        left_out = (self.marks == Mark.UNPARSED).sum(axis=0) if self.key.judge else 0
         return np.asarray(self.times_asked - left_out)
 
     @cached_property

@@ -38,14 +38,14 @@ class BoardRow:
     details: list[str]  # what tells it from the model's other rows
     wrote_items: bool
     filtered_items: bool
-    figures: TaskMetrics
+    metrics: TaskMetrics
     rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
     over_blind: "Comparison | None" = None
 
     @property
-    def kind(self) -> RowKey:
-        return self.pool.kind
+    def key(self) -> RowKey:
+        return self.pool.key
 
     @property
     def overall(self) -> Estimate:
@@ -53,12 +53,12 @@ class BoardRow:
 
     @cached_property
     def section(self) -> str:
-        title = Condition.parse(self.kind.setting).title
-        return f"{title}, under every rotation" if self.kind.circular else title
+        title = Condition.parse(self.key.setting).title
+        return f"{title}, under every rotation" if self.key.circular else title
 
     @property
     def title(self) -> str:
-        return " · ".join([self.kind.model, self.section, *self.details])
+        return " · ".join([self.key.model, self.section, *self.details])
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,15 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Board:
-    wanted: BoardFilter
+    filters: BoardFilter
     task: Task
     tasks: list[Task]  # all that the project has
     release: Release | None
     recording: Recording | None
     items: BoardItems
     rows: list[BoardRow]  # in the order shown
-    every_row: list[BoardRow]  # whatever their condition
-    references: list[Baseline]
+    all_rows: list[BoardRow]  # whatever their condition
+    baselines: list[Baseline]
     set_aside: int  # revisions that were answered, and are not among the accepted ones
 
     @property
@@ -85,13 +85,13 @@ class Board:
         return {title: list(rows) for title, rows in groupby(self.rows, lambda row: row.section)}
 
     @property
-    def settings(self) -> dict[str, str]:
-        names = [*(row.kind.setting for row in self.every_row), *applicable(self.wanted.setting)]
+    def conditions(self) -> dict[str, str]:
+        names = [*(row.key.setting for row in self.all_rows), *applicable(self.filters.setting)]
         return {name: Condition.parse(name).title for name in names}
 
     def row(self, row_id: str) -> BoardRow:
-        for row in self.every_row:
-            if row.kind.id == row_id:
+        for row in self.all_rows:
+            if row.key.id == row_id:
                 return row
         raise NotFoundError("That model has no answers to these items. Choose it from the leaderboard again.")
 
@@ -110,11 +110,11 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
     filter_models = {wanted.hard_by, release.hard_by if release else ""}
     used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
     every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filter_models)
-    rows = [row for row in every_row if wanted.setting in ("", row.kind.setting)]
+    rows = [row for row in every_row if wanted.setting in ("", row.key.setting)]
     references = []
     if rows and not task.judged:
         references = [baselines.people(db, project_id, items), baselines.best_rule(items)]
-        for circular in sorted({row.kind.circular for row in rows}):
+        for circular in sorted({row.key.circular for row in rows}):
             references.append(baselines.chance(items, circular=circular))
     set_aside = 0 if release else _count_set_aside(runs, pooled)
     return Board(wanted, task, tasks, release, recording, items, rows, every_row, references, set_aside)
@@ -131,7 +131,7 @@ def compare(row: BoardRow, other: BoardRow, items: BoardItems, among: Mask | Non
     both = (row.pool.times_counted > 0) & (other.pool.times_counted > 0) & (True if among is None else among)
     both = both if both.any() else np.ones(len(items), bool)
     gap = paired_difference(row.pool.scores[both], other.pool.scores[both], items.clusters[both])
-    return Comparison(other.kind, gap)
+    return Comparison(other.key, gap)
 
 
 def _first_task_with_runs(db: Session, project_id: str, tasks: Sequence[Task]) -> Task:
@@ -159,7 +159,7 @@ def _shown(items: BoardItems, runs: Sequence[RunScores], wanted: BoardFilter) ->
 def _count_set_aside(runs: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
     """Count the answered revisions that are not on the board, ignoring runs that were wholly replaced."""
     used = {each.run.id for pool in pooled for each in pool.used}
-    listed = {pool.kind for pool in pooled if pool.used}
+    listed = {pool.key for pool in pooled if pool.used}
     relevant = [each for each in runs if each.run.id in used or RowKey.of(each.run) not in listed]
     return len(np.unique(np.concatenate([each.other_revisions for each in relevant]))) if relevant else 0
 
@@ -168,20 +168,20 @@ def _rows(
     pooled: Sequence[PooledRuns], measured: Sequence[TaskMetrics], items: BoardItems, filter_models: set[str]
 ) -> list[BoardRow]:
     writers = {bare_id(name) for name in set(items.writers) if name}
-    prompts = {pool.kind.prompt_version for pool in pooled} - {""}
+    prompts = {pool.key.prompt_version for pool in pooled} - {""}
     rows = [
         BoardRow(
             pool,
             baselines.cells_of(items, pool.scores, pool.times_counted > 0),
             _details(pool, name_prompt=len(prompts) > 1),
-            pool.kind.model in writers,
-            pool.kind.model in filter_models,
+            pool.key.model in writers,
+            pool.key.model in filter_models,
             task_metrics,
         )
         for pool, task_metrics in zip(pooled, measured, strict=True)
     ]
     rows.sort(key=_sort_key)
-    complete = {row.kind: row for row in rows if row.pool.complete}
+    complete = {row.key: row for row in rows if row.pool.complete}
     for _, section in groupby(complete.values(), lambda row: row.section):
         _rank(list(section), items)
     for kind, row in complete.items():
@@ -192,7 +192,7 @@ def _rows(
 
 
 def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
-    kind, fewest, most = pool.kind, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
+    kind, fewest, most = pool.key, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
     return applicable(
         kind.temperature and f"temperature {kind.temperature:g}",
         most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
@@ -204,7 +204,7 @@ def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
 
 
 def _sort_key(row: BoardRow) -> tuple[object, ...]:
-    kind = row.kind
+    kind = row.key
     section = kind.circular, _CONDITION_ORDER.get(kind.setting, len(TITLES)), kind.setting
     return *section, not row.pool.complete, -round(row.overall.value, 9), kind
 

@@ -23,7 +23,7 @@ from benchside.db.tables import (
     Revision,
     Span,
 )
-from benchside.projects.labels import current_names, renamed
+from benchside.projects.labels import current_names, with_current_names
 from benchside.questions import findings, staleness
 from benchside.questions import service as questions
 from benchside.questions.review import history, human_answers, queue, steps
@@ -38,9 +38,9 @@ class ItemEvidence:
     stale: staleness.StaleItem | None
     findings: Sequence[Finding]
     events: list[history.HistoryEvent]
-    attempt: HumanAnswer | None  # the reader's own answer
-    misses: list[history.HistoryEvent]
-    rewriting: Job | None
+    own_answer: HumanAnswer | None  # the reader's own answer
+    wrong_answers: list[history.HistoryEvent]
+    regeneration_job: Job | None
 
     @property
     def author(self) -> str | None:
@@ -60,7 +60,7 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
     revision, recording = questions.revision_of(db, item), fetch(db, Recording, item.recording_id)
     attempt = human_answers.find(db, revision, reader)
     hidden = answer_first and attempt is None and bool(revision.distractors)
-    category = renamed(revision.category, current_names(db, recording.project_id))
+    category = with_current_names(revision.category, current_names(db, recording.project_id))
     facts: dict[str, object] = {
         "id": item.id,
         "stamp": steps.of_item(db, item).stamp,
@@ -116,11 +116,11 @@ def _evidence(db: Session, item: Item, revision: Revision, attempt: HumanAnswer 
         stale=staleness.among(db, col(Item.id) == item.id).get(item.id),
         findings=findings.of_item(db, item),
         events=events,
-        attempt=attempt,
-        misses=[
+        own_answer=attempt,
+        wrong_answers=[
             event for event, answer in answers if answer.revision_id == revision.id and not answer.correct
         ],
-        rewriting=_last_regeneration(db, item),
+        regeneration_job=_last_regeneration(db, item),
     )
 
 
@@ -145,7 +145,7 @@ def _candidates(db: Session, item: Item, revision: Revision, recording: Recordin
             if timed is None:
                 facts = replace(findings.facts_of(db, recording), option_seconds=round(answer.width))
                 timed = TimedOptions(facts, item.group, Period.parse(revision.current_point), period.end)
-            text = str(timed.cut(period))
+            text = str(timed.option_for(period))
         offered.setdefault(text, {"text": text, "source": candidate.source, "origin": _origin(candidate)})
     return list(offered.values())
 

@@ -30,7 +30,7 @@ PairedPredictions = list[tuple[Any, BenchmarkQuestion, str]]  # prediction, ques
 
 class SpacewalkTask(Benchmark):
     templates: tuple[str, ...] = ("spacewalk_choice.txt", "spacewalk_context.txt")
-    settings: ClassVar[Mapping[Condition, str]] = {
+    conditions: ClassVar[Mapping[Condition, str]] = {
         Condition(): "The silent video and the transcript",
         VIDEO_ONLY: "The silent video",
         TEXT_ONLY: "The transcript",
@@ -67,7 +67,7 @@ class SpacewalkTask(Benchmark):
         return files.pair_predictions(document, sorted(questions, key=lambda each: each.position), name)
 
     def parse_prediction(self, value: object, question: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
-        choice = JsonRecord({"prediction": value}, place).whole("prediction", len(question.options))
+        choice = JsonRecord({"prediction": value}, place).integer("prediction", len(question.options))
         return BenchmarkAnswer(question, self.labels(choice + 1)[-1], choice)
 
     def prediction(self, answer: BenchmarkAnswer) -> object:
@@ -88,7 +88,7 @@ class SpacewalkTask(Benchmark):
 class TimedSpacewalkTask(SpacewalkTask):
     """Samples are moments of a video. Each figure is worked out for each video, and then averaged."""
 
-    options = frozenset({"context_seconds"})
+    delivery_fields = frozenset({"context_seconds"})
     checks = frozenset()
     exportable = False
     accuracy_label = "mean of videos"
@@ -118,8 +118,8 @@ class TimedSpacewalkTask(SpacewalkTask):
         return {}
 
     def tally(self, answers: Answers) -> Tally:
-        names = {each.problem.video for each in answers}
-        videos = [[each for each in answers if each.problem.video == name] for name in names]
+        names = {each.question.video for each in answers}
+        videos = [[each for each in answers if each.question.video == name] for name in names]
         rows = [self.figures(of_video) for of_video in videos]
         known = {name: [value for row in rows if (value := row[name]) is not None] for name in rows[0]}
         return replace(

@@ -61,7 +61,7 @@ class SpacewalkFolder:
             title = f"{TITLE} {splits.get(video, split_in_name[1] if split_in_name else '')}".strip()
             dataset = found.setdefault(title, Dataset(title, {task: []} if questions else {}))
             if questions:
-                dataset.problems[task] += [each for each in questions if each.video == video]
+                dataset.questions[task] += [each for each in questions if each.video == video]
             if transcript := self.find(f"transcripts/{Path(video).name}.csv"):
                 dataset.transcripts[video] = transcript
             if video_segments := segments.get(video):

@@ -54,22 +54,22 @@ class StepRecognition(TimedSpacewalkTask):
 
     def parse_prediction(self, value: object, question: BenchmarkQuestion, place: str) -> BenchmarkAnswer:
         row, count = JsonRecord(value, place), len(question.options)
-        choice, scores = row.whole("prediction", count), row.get("score")
+        choice, scores = row.integer("prediction", count), row.get("score")
         if scores is not None and not _are_scores(scores, count):
             raise row.error(f"“score” should hold {count} numbers, one for each step, and nothing else.")
         return BenchmarkAnswer(question, json.dumps({"prediction": choice, "score": scores}), choice)
 
     def prediction(self, answer: BenchmarkAnswer) -> object:
-        _, scores = _read_steps(answer.reply or "", len(answer.problem.options))
+        _, scores = _read_steps(answer.reply or "", len(answer.question.options))
         if answer.choice is None:
             return None
         return {"prediction": answer.choice, "score": scores} if scores else {"prediction": answer.choice}
 
     def figures(self, answers: Sequence[BenchmarkAnswer]) -> dict[str, float | None]:
-        count = len(answers[0].problem.options)
+        count = len(answers[0].question.options)
         scores = [_read_steps(each.reply or "", count)[1] for each in answers]
-        coverages = [dict(each.problem.extra.get("reach", ())) for each in answers]
-        labels = [each.problem.key for each in answers]
+        coverages = [dict(each.question.extra.get("reach", ())) for each in answers]
+        labels = [each.question.key for each in answers]
         table = [row or [-math.inf] * count for row in scores]
         return {
             "map": mean_average_precision(labels, table) if any(scores) else None,

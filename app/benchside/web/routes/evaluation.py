@@ -7,7 +7,7 @@ from benchside.core.wording import applicable
 from benchside.db.tables import EVALUATION_KINDS
 from benchside.evaluation import form, hard_items, plans
 from benchside.evaluation import service as evaluation
-from benchside.evaluation.plans import MOST_REPEATS
+from benchside.evaluation.plans import MAX_REPEATS
 from benchside.formats.conditions import FLAGS
 from benchside.jobs import service as jobs
 from benchside.projects import service as projects
@@ -45,11 +45,11 @@ def runs_page(request: Request, project: OwnerProject, db: Db, hard_by: str = ""
         flags=FLAGS,
         stages=[
             group
-            for item_task, group in plans.kinds_in(db, recording_ids)
+            for item_task, group in plans.tasks_and_groups_in(db, recording_ids)
             if selected_task.asks(item_task, group)
         ],
         context_seconds=CONTEXT_SECONDS,
-        max_repeats=MOST_REPEATS,
+        max_repeats=MAX_REPEATS,
         jobs=[
             job for job in jobs.recent(db, project.id) if job.kind in EVALUATION_KINDS and not job.dismissed
         ][:8],
@@ -67,7 +67,10 @@ def evaluate(
     """If one model cannot answer under its conditions, none of the runs starts."""
     prepared = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, submitted)]
     if not submitted.confirmed and (costs := form.costs(db, project, prepared)):
-        fields, warnings = submitted.model_dump(exclude_defaults=True), applicable(prepared[0].shortfall)
+        fields, warnings = (
+            submitted.model_dump(exclude_defaults=True),
+            applicable(prepared[0].missing_media_warning),
+        )
         return dialog(
             "evaluation/confirm.html",
             project=project,

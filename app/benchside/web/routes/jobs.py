@@ -28,7 +28,7 @@ def jobs_page(request: Request, project: OwnerProject, db: Db, me: Me, limits_op
         spent=spending.spent(db, project.id),
         may_edit=me.is_owner,
         limits_open=limits_open,
-        dollars=spending.dollars,
+        dollars=spending.format_dollars,
     )
 
 

@@ -149,7 +149,7 @@ def import_results(
     if not files:
         raise InputError("Choose one or more result files.")
     report = benchmark_results.store_uploads(db, me, project.id, files)
-    lines = [f"Added {each}." for each in report.news] or ["These answers were here already."]
+    lines = [f"Added {each}." for each in report.added] or ["These answers were here already."]
     return _report_dialog("Imported", lines, *report.warnings)
 
 

@@ -41,7 +41,7 @@ def prompt_page(request: Request, project: OwnerProject, name: str, db: Db, reco
         can_try=prompt.step in prompt_trials.STEPS,
         recordings=experiments,
         selected=selected,
-        subjects=prompt_trials.subjects(db, selected, prompt, model) if selected and on_spans else None,
+        subjects=prompt_trials.eligible_slots(db, selected, prompt, model) if selected and on_spans else None,
         job=job,
         exchanges=exchanges,
     )
@@ -75,7 +75,7 @@ def try_prompt(
     if selected is None:
         raise NotFoundError("There is no such recording in this project.")
     model = projects.model_for(project, prompt.step)
-    trial = prompt_trials.planned(project, prompt, texts, subject)
+    trial = prompt_trials.plan_trial(project, prompt, texts, subject)
     requests = prompt_trials.requests(db, selected, trial)
     if model.hosted and confirmed != str(model):
         url = url_for("try_prompt", project_id=project.id, name=name)

@@ -39,7 +39,7 @@ def questions_page(request: Request, recording: ReviewerRecording, db: Db, stage
         shown=shown,
         spans=[list(group) for _, group in groupby(shown, lambda slot: slot.span.id)],
         hues={label.name: label.hue for label in scheme(db, recording.project_id)},
-        moment_of=slots.moment_of,
+        moment_of=slots.reference_period,
         jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.QUESTIONS)],
     )
 
@@ -59,7 +59,9 @@ def generate_questions(
         and (requests := generation.planned_requests(db, recording, options))
     ):
         url = url_for("generate_questions", recording_id=recording.id, stage=options.stage or "", span=span)
-        return confirm_cost(url, model, generation.SENDS, estimate(db, recording.project_id, model, requests))
+        return confirm_cost(
+            url, model, generation.DATA_SENT, estimate(db, recording.project_id, model, requests)
+        )
     generation.start_for(db, me, recording, options)
     return changed()
 
@@ -119,7 +121,7 @@ def regenerate_item(
         fields = {"version": version, "note": note, "distractors_only": distractors_only}
         cost = estimate(db, project.id, model, requests)
         return confirm_cost(
-            url_for("regenerate_item", item_id=item.id), model, generation.SENDS, cost, fields
+            url_for("regenerate_item", item_id=item.id), model, generation.DATA_SENT, cost, fields
         )
     regeneration.start_for(db, me, item, model, note=note, distractors_only=distractors_only)
     return changed()

@@ -38,7 +38,7 @@ def recording_thumbnails(recording: MemberRecording) -> Response:
 
 @router.post("/projects/{project_id}/chapters")
 def group_chapters(
-    project: OwnerProject, names: Annotated[list[str], Body(embed=True, max_length=uploads.MOST_FILES)]
+    project: OwnerProject, names: Annotated[list[str], Body(embed=True, max_length=uploads.MAX_FILES)]
 ) -> list[chapters.ChapterGroup]:
     return chapters.group(names)
 

@@ -39,8 +39,8 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         "settings/settings.html",
         project=project,
         labels=labels.scheme(db, project.id),
-        uses=label_scheme.uses(db, project.id, deleted=False),
-        in_use=label_scheme.uses(db, project.id),
+        uses=label_scheme.span_counts(db, project.id, deleted=False),
+        in_use=label_scheme.span_counts(db, project.id),
         stages=label_scheme.STAGES,
         models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
         protocol=MethodProtocol.model_json_schema()["properties"],
@@ -57,7 +57,7 @@ def rename_project(project: OwnerProject, db: Db, me: Me, name: FormText = "") -
 
 @router.put("/projects/{project_id}/field")
 def describe_field(project: OwnerProject, db: Db, me: Me, field: FormText = "") -> Response:
-    projects.describe_field(db, me, project, field)
+    projects.set_field(db, me, project, field)
     return changed()
 
 

@@ -39,13 +39,13 @@ def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
 @router.get("/recordings/{recording_id}/adjudication")
 def adjudication_page(request: Request, recording: ReviewerRecording, db: Db, me: Me) -> Response:
     status = progress.of_recording(db, recording)
-    if not status.apart:
+    if not status.has_separate_layers:
         raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
     return render(
         request,
         "studio/studio.html",
         **_page_context(db, recording, me),
-        shares=status.counted,
+        shares=status.to_adjudicate,
         in_layer=None,
     )
 
@@ -62,7 +62,7 @@ def save_studio_edit(
     recording: MemberRecording, edit_id: UUID, edit: studio_edits.StudioEdit, db: Db, me: Me
 ) -> Response:
     layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
-    spans = [studio_contents.span(dict(span)) for span in changed or []]
+    spans = [studio_contents.span_json(dict(span)) for span in changed or []]
     return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
 
 

@@ -28,8 +28,10 @@ def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Res
         scenes=scenes.of_recording(db, recording.id),
         states=clip_states.of_recording(db, recording.id),
         can_describe=projects.model_for(project, "states").sees_video,
-        entries=[entry for entry in entries.of_recording(db, recording.id) if entry.made_by != edits.BY_HAND],
-        drafted=entries.DRAFTED,
+        entries=[
+            entry for entry in entries.of_recording(db, recording.id) if entry.made_by != edits.MADE_BY_PERSON
+        ],
+        drafted=entries.DRAFTED_PREFIX,
         max_text=edits.MAX_TEXT,
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )
