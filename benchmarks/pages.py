@@ -80,7 +80,7 @@ def _span(line: Line, layer: str | None, chance: random.Random) -> Span:
 
 
 def _activity(project: Project, recording: Recording) -> dict[str, object]:
-    return dict(Activity(project_id=project.id, recording_id=recording.id, deed="added a span"))
+    return dict(Activity(project_id=project.id, recording_id=recording.id, action="added a span"))
 
 
 def measure(server: httpx2.Client, local: TestClient, address: str, queries: list[None]) -> str:

@@ -40,7 +40,7 @@ def work(model: str, calls: int, minute: float, start) -> float:
 
 
 def bare_calls() -> float:
-    """CPU seconds a call for the provider alone, without limits or ledger."""
+    """CPU seconds a call for the provider alone, without limits or call log."""
     provider = OpenAIProvider("bare", get_settings())
     provider.generate(Request("Warm up."))
     began = time.thread_time()

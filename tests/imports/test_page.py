@@ -38,7 +38,7 @@ def test_it_stores_into_a_new_recording_once(send):
     assert "Added a transcript of 3 lines, 3 spans." in send("", files).text
     assert "Nothing new" in send("", files).text
     assert lines_of("day2") == [text for *_, text in SAID]
-    assert [each.deed for each in rows(Activity)] == ["imported files"]
+    assert [each.action for each in rows(Activity)] == ["imported files"]
 
 
 def test_it_warns_before_replacing_a_transcript(send):

@@ -21,13 +21,15 @@ def problems_of(
 ) -> dict[str, BenchmarkQuestion]:
     """Map revision ids to a benchmark's items, rejected or not, in their current or `first` wording."""
     version = col(Revision.number) == (1 if first else Item.version)
-    return _load_problems(db, col(Item.task) == task.name, col(Item.recording_id).in_(recording_ids), version)
+    return _load_questions(
+        db, col(Item.task) == task.name, col(Item.recording_id).in_(recording_ids), version
+    )
 
 
 def asked_in(db: Session, runs: Sequence[Run]) -> dict[str, BenchmarkQuestion]:
     """Map revision ids to the questions that these runs asked."""
     asked = select(ModelResponse.revision_id).where(col(ModelResponse.run_id).in_([each.id for each in runs]))
-    return _load_problems(db, col(Revision.id).in_(asked))
+    return _load_questions(db, col(Revision.id).in_(asked))
 
 
 def of_run(db: Session, run: Run, problems: Mapping[str, BenchmarkQuestion]) -> dict[str, BenchmarkAnswer]:
@@ -42,7 +44,7 @@ def of_run(db: Session, run: Run, problems: Mapping[str, BenchmarkQuestion]) -> 
             reply,
             indexes.get(label),
             (error or NOT_ASKED) if reply is None else None,
-            judgement and judgement.standing,
+            judgement and judgement.final_verdict,
         )
         for id_, reply, label, error, judgement in db.execute(query)
         if id_ in problems
@@ -76,7 +78,7 @@ def _to_problem(video: str, item: Item, revision: Revision) -> BenchmarkQuestion
     )
 
 
-def _load_problems(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
+def _load_questions(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
     query = select(Recording.name, Item, Revision).select_from(Revision).join(Item).join(Recording)
     rows = db.exec(query.where(*conditions).order_by(IN_ORDER[0], col(Recording.name), *IN_ORDER[1:]))
     return {revision.id: _to_problem(name, item, revision) for name, item, revision in rows}

@@ -36,7 +36,7 @@ from benchside.releases import folder
 from benchside.releases.archives import unzipped, zipped
 from benchside.releases.item_files import METADATA, VQA
 
-_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REWRITE, JobKind.REDRAW)
+_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW)
 
 
 class EraseOptions(JobOptions):
@@ -67,10 +67,10 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     # An interview's items are made by its experiment's jobs, and released with it.
     experiment_ids = {recording.interview_of_id, *(item.recording_id for item in items)} - {None, *ids}
     for id_ in ids:
-        _withdraw_recording(db, id_)
+        _remove_recording_from_releases(db, id_)
     for experiment_id in experiment_ids:
         keys = {item.key for item in items if item.recording_id == experiment_id}
-        _withdraw_interview(db, recording, experiment_id, keys)
+        _remove_interview_from_releases(db, recording, experiment_id, keys)
     # These jobs' replies about other recordings are stored with the items, so only their counts are needed.
     blanked = update(ModelCall).values(reply="", message="", request_hash="")
     experiment_jobs = col(Job.recording_id).in_(experiment_ids)
@@ -92,13 +92,15 @@ def _released_parts(db: Session, recording_id: str | None) -> Sequence[tuple[Rel
     return db.exec(query.where(ReleasedRecording.recording_id == recording_id)).all()
 
 
-def _withdraw_recording(db: Session, recording_id: str) -> None:
+def _remove_recording_from_releases(db: Session, recording_id: str) -> None:
     for release, part in _released_parts(db, recording_id):
         _note_withdrawal(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
         db.delete(part)
 
 
-def _withdraw_interview(db: Session, interview: Recording, experiment_id: str | None, keys: set[str]) -> None:
+def _remove_interview_from_releases(
+    db: Session, interview: Recording, experiment_id: str | None, keys: set[str]
+) -> None:
     for release, part in _released_parts(db, experiment_id):
         files = unzipped(part.archive)
         items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)

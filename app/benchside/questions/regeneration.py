@@ -28,7 +28,7 @@ DISTRACTOR_COUNT = 2
 
 
 class RegenerateOptions(ModelJobOptions):
-    kind = JobKind.REWRITE
+    kind = JobKind.REGENERATE
 
     # Each item's id maps to the version and state that it had when the job was started.
     items: dict[str, tuple[int, ItemState]]

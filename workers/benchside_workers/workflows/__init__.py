@@ -26,7 +26,7 @@ WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.STATES: clip_states.run,
     JobKind.TIMELINE: timeline.run,
     JobKind.QUESTIONS: generate.run,
-    JobKind.REWRITE: regenerate.run,
+    JobKind.REGENERATE: regenerate.run,
     JobKind.TRIAL: trial.run,
     JobKind.REDRAW: redraw.run,
     JobKind.ERASE: erase.run,

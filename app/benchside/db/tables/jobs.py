@@ -14,7 +14,7 @@ class JobKind(StrEnum):
     STATES = "states"
     TIMELINE = "timeline"
     QUESTIONS = "questions"
-    REWRITE = "rewrite"
+    REGENERATE = "rewrite"
     TRIAL = "trial"
     REDRAW = "redraw"
     ERASE = "erase"

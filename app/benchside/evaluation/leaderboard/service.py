@@ -184,29 +184,29 @@ def _rows(
     complete = {row.key: row for row in rows if row.pool.complete}
     for _, section in groupby(complete.values(), lambda row: row.section):
         _rank(list(section), items)
-    for kind, row in complete.items():
-        blind = complete.get(kind._replace(setting=str(BLIND), variant=""))
-        if blind and kind.setting != str(BLIND):
+    for key, row in complete.items():
+        blind = complete.get(key._replace(setting=str(BLIND), variant=""))
+        if blind and key.setting != str(BLIND):
             row.over_blind = compare(row, blind, items)
     return rows
 
 
 def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
-    kind, fewest, most = pool.key, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
+    key, fewest, most = pool.key, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
     return applicable(
-        kind.temperature and f"temperature {kind.temperature:g}",
+        key.temperature and f"temperature {key.temperature:g}",
         most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
-        kind.variant,
-        kind.judge and f"judged by {public_id(kind.judge)}",
-        name_prompt and kind.prompt_version and f"prompt {kind.prompt_version}",
+        key.variant,
+        key.judge and f"judged by {public_id(key.judge)}",
+        name_prompt and key.prompt_version and f"prompt {key.prompt_version}",
         not pool.runs[0].provider and "imported",
     )
 
 
 def _sort_key(row: BoardRow) -> tuple[object, ...]:
-    kind = row.key
-    section = kind.circular, _CONDITION_ORDER.get(kind.setting, len(TITLES)), kind.setting
-    return *section, not row.pool.complete, -round(row.overall.value, 9), kind
+    key = row.key
+    section = key.circular, _CONDITION_ORDER.get(key.setting, len(TITLES)), key.setting
+    return *section, not row.pool.complete, -round(row.overall.value, 9), key
 
 
 def _rank(rows: Sequence[BoardRow], items: BoardItems) -> None:

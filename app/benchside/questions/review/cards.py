@@ -128,7 +128,7 @@ def _last_regeneration(db: Session, item: Item) -> Job | None:
     """Find the last job that was to replace this revision. If it ended without doing so, it says why."""
     query = select(Job).where(
         Job.recording_id == item.recording_id,
-        Job.kind == JobKind.REWRITE,
+        Job.kind == JobKind.REGENERATE,
         col(Job.options)["items", item.id, 0].as_integer() == item.version,
     )
     job = db.exec(query.order_by(col(Job.queued_at).desc())).first()

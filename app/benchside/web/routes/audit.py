@@ -24,7 +24,7 @@ def audit_page(request: Request, project: ReviewerProject, accepted: bool = Fals
 
 @router.get("/projects/{project_id}/audit/report")
 def audit_report(request: Request, project: ReviewerProject, db: Db, accepted: bool = False) -> Response:
-    kinds = (JobKind.REDRAW, JobKind.REWRITE)
+    kinds = (JobKind.REDRAW, JobKind.REGENERATE)
     open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind in kinds]
     busy = any(job.unfinished for job in open_jobs)
     return render(
