@@ -46,11 +46,11 @@ def report_run(run: Run, folders: dict[str, Path]) -> list[ItemOutcome]:
 
 def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path) -> list[ItemOutcome]:
     with transaction() as db:
-        problems = list(answers.problems_of(db, task, plan.recording_ids).values())
+        questions = list(answers.questions_of(db, task, plan.recording_ids).values())
     given = answers_of(run)
     if any(each.reply is not None for each in given):
         print_answers(run, task, given)
-        asked = problems or [each.question for each in given]
+        asked = questions or [each.question for each in given]
         write_files(out, task.write_answers(_label_of(run, task, plan), given, asked))
     return [(task.title, each.question.group, each.question.id, outcome_of(each)) for each in given]
 

@@ -131,12 +131,12 @@ def _read_answers(
     for task, path in found.answers:
         if BenchmarkFile(task, path.parent / JUDGED_FOLDER / path.name) in found.answers:
             continue
-        problems = detection.questions_of_task(datasets, task)
-        answers = task.read_answers(read_file(path), path, problems)
+        questions = detection.questions_of_task(datasets, task)
+        answers = task.read_answers(read_file(path), path, questions)
         if task.judged and not any(each.verdict for each in answers):
             raise InputError(f"{path} holds answers that are not judged yet. Give it to `benchside judge`.")
         by_file.setdefault(BenchmarkFile(task, path.parent if task.judged else path), []).extend(answers)
-        if problems and (unmatched := sum(not each.question.id for each in answers)):
+        if questions and (unmatched := sum(not each.question.id for each in answers)):
             warn(f"{path}: {counted(unmatched, 'row')} matching no question still count.")
     return by_file
 

@@ -16,7 +16,7 @@ from benchside.tasks.registry import TASKS
 NOT_ASKED = "The run stopped before this item was asked."
 
 
-def problems_of(
+def questions_of(
     db: Session, task: Task, recording_ids: Collection[str], *, first: bool = False
 ) -> dict[str, BenchmarkQuestion]:
     """Map revision ids to a benchmark's items, rejected or not, in their current or `first` wording."""
@@ -32,24 +32,24 @@ def asked_in(db: Session, runs: Sequence[Run]) -> dict[str, BenchmarkQuestion]:
     return _load_questions(db, col(Revision.id).in_(asked))
 
 
-def of_run(db: Session, run: Run, problems: Mapping[str, BenchmarkQuestion]) -> dict[str, BenchmarkAnswer]:
-    """Map revision ids to the run's answers, in the order of `problems`."""
+def of_run(db: Session, run: Run, questions: Mapping[str, BenchmarkQuestion]) -> dict[str, BenchmarkAnswer]:
+    """Map revision ids to the run's answers, in the order of `questions`."""
     indexes = {label: index for index, label in enumerate(TASKS[run.task].labels(MAX_OPTIONS))}
     columns: list[Any] = [ModelResponse.revision_id, ModelResponse.reply, ModelResponse.letter]
     query = Select[Any](*columns, col(ModelResponse.error), Judgement).select_from(ModelResponse)
     query = query.outerjoin(Judgement).where(col(ModelResponse.run_id) == run.id)
     answers = {
         id_: BenchmarkAnswer(
-            problems[id_],
+            questions[id_],
             reply,
             indexes.get(label),
             (error or NOT_ASKED) if reply is None else None,
             judgement and judgement.final_verdict,
         )
         for id_, reply, label, error, judgement in db.execute(query)
-        if id_ in problems
+        if id_ in questions
     }
-    return {id_: answers[id_] for id_ in problems if id_ in answers}
+    return {id_: answers[id_] for id_ in questions if id_ in answers}
 
 
 def details_of(run: Run) -> list[str]:
@@ -63,7 +63,7 @@ def details_of(run: Run) -> list[str]:
     )
 
 
-def _to_problem(video: str, item: Item, revision: Revision) -> BenchmarkQuestion:
+def _to_question(video: str, item: Item, revision: Revision) -> BenchmarkQuestion:
     options, key = as_asked(item, revision)
     return BenchmarkQuestion(
         video,
@@ -81,4 +81,4 @@ def _to_problem(video: str, item: Item, revision: Revision) -> BenchmarkQuestion
 def _load_questions(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
     query = select(Recording.name, Item, Revision).select_from(Revision).join(Item).join(Recording)
     rows = db.exec(query.where(*conditions).order_by(IN_ORDER[0], col(Recording.name), *IN_ORDER[1:]))
-    return {revision.id: _to_problem(name, item, revision) for name, item, revision in rows}
+    return {revision.id: _to_question(name, item, revision) for name, item, revision in rows}

@@ -92,7 +92,7 @@ def read(
     by_model: dict[tuple[bool, Benchmark, str], dict[str, BenchmarkAnswer]] = defaultdict(dict)
     # Only open answers come with the exact wording that they were given to.
     tasks = {each.task for each in files}
-    known = {task: stored.problems_of(db, task, ids, first=not task.judged) for task in tasks}
+    known = {task: stored.questions_of(db, task, ids, first=not task.judged) for task in tasks}
     for task, path, data in files:
         if not known[task]:
             raise InputError(
@@ -129,13 +129,13 @@ def find_run(
 ) -> Run | None:
     """Find a run that has these answers already: an earlier import, or the run that wrote the files."""
     query = select(Run).where(Run.project_id == project_id, Run.task == given.task.name)
-    problems = {id_: each.question for id_, each in given.answers.items()}
+    questions = {id_: each.question for id_, each in given.answers.items()}
     for run in db.exec(query.order_by(col(Run.created_at).desc())).all():
         same_model = given.model == run.model or (
             run.provider and given.model.startswith(tidy_name(run.model))
         )
         if same_model and (judges is None or run.judge in judges):
-            known = stored.of_run(db, run, problems)
+            known = stored.of_run(db, run, questions)
             if all(_is_stored(given.task, new, known.get(id_)) for id_, new in given.answers.items()):
                 return run
     return None

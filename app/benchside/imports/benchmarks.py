@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 from benchside.core.errors import InputError
 from benchside.core.wording import applicable, counted
 from benchside.db.tables import Item, ItemState, Project, Recording, Revision
-from benchside.evaluation.answers import problems_of
+from benchside.evaluation.answers import questions_of
 from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.files import read_file
 from benchside.formats.scenes import SceneRow
@@ -56,8 +56,8 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     known = set(map(tuple, db.exec(keys.where(Recording.project_id == project.id))))
     new = [
         _item_and_revision(by_name[each.video], task, each)
-        for task, problems in dataset.questions.items()
-        for each in problems
+        for task, questions in dataset.questions.items()
+        for each in questions
         if (task, each.group, each.id) not in known
     ]
     for rows in zip(*new, strict=True):  # the items, and then the revisions that refer to them
@@ -76,21 +76,21 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
 
 
 def caveats(dataset: Dataset) -> list[str]:
-    questions = (each for problems in dataset.questions.values() for each in problems)
+    questions = (each for of_task in dataset.questions.values() for each in of_task)
     return [f"Question {each.id}: {each.caveat}" for each in questions if each.caveat]
 
 
 def _clashes(db: Session, project: Project, dataset: Dataset) -> Iterator[BenchmarkQuestion]:
     """Yield the project's questions that the dataset words differently, or has dropped from its videos."""
 
-    def comparable(problem: BenchmarkQuestion) -> tuple[object, ...]:
-        return tidy_name(problem.video), problem.question, problem.options, problem.key, problem.position
+    def comparable(question: BenchmarkQuestion) -> tuple[object, ...]:
+        return tidy_name(question.video), question.question, question.options, question.key, question.position
 
     ids = [each.id for each in recordings.of_project(db, project.id)]
-    for task, problems in dataset.questions.items():
-        new = {(each.group, each.id): each for each in problems}
-        videos = {tidy_name(each.video) for each in problems}
-        for old in problems_of(db, TASKS[task], ids, first=True).values():
+    for task, questions in dataset.questions.items():
+        new = {(each.group, each.id): each for each in questions}
+        videos = {tidy_name(each.video) for each in questions}
+        for old in questions_of(db, TASKS[task], ids, first=True).values():
             counterpart = new.get((old.group, old.id))
             differs = counterpart is not None and comparable(counterpart) != comparable(old)
             is_dropped = counterpart is None and old.video in videos
@@ -108,26 +108,26 @@ def _bundle(dataset: Dataset, name: str) -> Bundle:
     )
 
 
-def _item_and_revision(recording: Recording, task: str, problem: BenchmarkQuestion) -> tuple[Item, Revision]:
+def _item_and_revision(recording: Recording, task: str, question: BenchmarkQuestion) -> tuple[Item, Revision]:
     item = Item(
         recording_id=recording.id,
-        annotation_id=problem.id,
-        group=problem.group,
+        annotation_id=question.id,
+        group=question.group,
         task=task,
-        position=problem.position,
-        cluster=problem.cluster,
+        position=question.position,
+        cluster=question.cluster,
         state=ItemState.ACCEPTED,
     )
     revision = Revision(
         item_id=item.id,
-        question=problem.question,
-        answer=problem.answer,
-        distractors=list(problem.distractors),
-        answer_position=problem.key,
-        category=problem.category,
-        caveat=problem.caveat,
-        extra=problem.extra,
+        question=question.question,
+        answer=question.answer,
+        distractors=list(question.distractors),
+        answer_position=question.key,
+        category=question.category,
+        caveat=question.caveat,
+        extra=question.extra,
     )
-    revision.reference_start, revision.reference_end = problem.moment or problem.window or (None, None)
-    revision.window_start, revision.window_end = problem.window or (None, None)
+    revision.reference_start, revision.reference_end = question.moment or question.window or (None, None)
+    revision.window_start, revision.window_end = question.window or (None, None)
     return item, revision

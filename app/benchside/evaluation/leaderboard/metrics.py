@@ -24,10 +24,10 @@ class TaskMetrics:
 def of_pools(db: Session, task: Task, pools: Sequence[PooledRuns], items: BoardItems) -> list[TaskMetrics]:
     if not (task.judged or task.accuracy_label):
         return [TaskMetrics()] * len(pools)
-    problems = answers.asked_in(db, [scores.run for pool in pools for scores in pool.used])
+    questions = answers.asked_in(db, [scores.run for pool in pools for scores in pool.used])
     metrics = []
     for pool in pools:
-        by_run = {scores.run.id: answers.of_run(db, scores.run, problems) for scores in pool.used}
+        by_run = {scores.run.id: answers.of_run(db, scores.run, questions) for scores in pool.used}
         by_column = {}
         for name, indexes in items.columns.items():
             counted = _counted_keys(pool, items, indexes.tolist())
