@@ -1,6 +1,5 @@
 """How well a set of questions can be answered without the video."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
@@ -12,6 +11,7 @@ from benchside.analysis.checks import Fault
 from benchside.analysis.intervals import wilson_interval
 from benchside.analysis.items import Question, sorted_groups
 from benchside.analysis.shortcuts import RULES, pick_probabilities
+from benchside.core.grouping import grouped
 
 GUESSER = "guesser"
 REDRAW_FACTOR = 1.5  # redraws for each item that a rule wins beyond chance, since a third change nothing
@@ -48,10 +48,7 @@ class GroupAudit:
 
 def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:
     """Open questions have no options to go by, and are left out."""
-    groups = defaultdict(list)
-    for question in questions:
-        if len(question.options) > 1:
-            groups[question.group].append(question)
+    groups = grouped((each for each in questions if len(each.options) > 1), lambda each: each.group)
     return {name: _audit_group(groups[name]) for name in sorted_groups(set(groups))}
 
 

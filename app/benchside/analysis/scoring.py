@@ -8,6 +8,7 @@ from typing import NamedTuple
 from benchside.analysis.answers import read_answer, read_answer_strictly
 from benchside.analysis.items import STAGES
 from benchside.analysis.letter_bias import LetterBias
+from benchside.core.grouping import grouped
 from benchside.formats.benchmark_questions import CORRECT, INCORRECT, BenchmarkAnswer, JudgeVerdict
 from benchside.formats.eval_results import ResultRow
 
@@ -127,9 +128,7 @@ def _worst_by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_Mar
 
 
 def _tallies(marked: Sequence[_MarkedRow]) -> tuple[Tally, dict[str, Tally]]:
-    stages = defaultdict(list)
-    for each in marked:
-        stages[each.stage].append(each)
+    stages = grouped(marked, lambda each: each.stage)
     names = dict.fromkeys([*(stage for stage in STAGES if stage in stages), *stages])
     return _tally(marked), {name: _tally(stages[name]) for name in names}
 

@@ -36,12 +36,10 @@ def gaps(question: Question) -> Scores:
 
 
 def echoes(question: Question) -> Scores:
+    if question.periods:
+        return []
     asked = set(content_words(question.text))
-    return (
-        []
-        if question.periods
-        else [len(asked.intersection(content_words(text))) for text in question.options]
-    )
+    return [len(asked.intersection(content_words(text))) for text in question.options]
 
 
 def _widths(question: Question) -> Scores:

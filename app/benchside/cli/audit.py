@@ -1,5 +1,4 @@
 import json
-from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ from rich.text import Text
 
 from benchside.analysis.audit import GroupAudit, summary
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.wording import counted
 from benchside.questions.file_audit import TIMELINE, FileFinding, audit_files
@@ -49,10 +49,7 @@ def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
             verdict = f"shortcut, on {counted(len(result.blamed), 'item')}" if result.is_shortcut else ""
             table.add_row(rule, f"{result.accuracy:.1f}%", f"{result.low:.1f} to {result.high:.1f}", verdict)
         console.print(table, "")
-    by_check = defaultdict(list)
-    for each in findings:
-        by_check[each["check"]].append(each)
-    for check, failed in by_check.items():
+    for check, failed in grouped(findings, lambda each: each["check"]).items():
         console.print(Text(f"{check}: {counted(len(failed), 'finding')}", "bold"))
         for each in failed[:MAX_EXAMPLES]:
             console.print(Text("  " + normalise(f"{each['file']}, {each['key']}: {each['message']}")))

@@ -6,6 +6,7 @@ from pathlib import Path
 from benchside.cli.output import warn
 from benchside.cli.progress import wait_for_all
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.wording import counted, short_list
 from benchside.db import transaction
 from benchside.db.tables import JobState, Recording
@@ -35,9 +36,7 @@ def import_benchmarks(
         if new_videos := attach_videos(selection.recordings, videos_of(dataset.videos, video_dir)):
             added.append(counted(new_videos, "video file"))
         added_by_project.setdefault(selection.project.name, []).extend(added)
-    by_project: dict[str, list[BenchmarkResultsFile]] = {}
-    for file in files:
-        by_project.setdefault(_project_of(file, project, list(added_by_project)), []).append(file)
+    by_project = grouped(files, lambda file: _project_of(file, project, list(added_by_project)))
     for name, its_files in by_project.items():
         with transaction() as db:
             project_id = projects.get_or_create(db, name).id

@@ -23,7 +23,12 @@ def convert(
     ] = False,
 ) -> None:
     """Print a transcript, or labelled spans, in another format."""
-    document = _read(file)
+    data, name = read_file(file), str(file)
+    if data and not is_document(data):
+        raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
+    if detect_kind(data, name) not in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
+        raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")
+    document = read_transcript_document(data, name)
     if spans and document.spans is None:
         raise InputError(f"{file} holds no labelled spans. Leave out --spans to print its transcript.")
     for note in document.notes:
@@ -34,15 +39,6 @@ def convert(
     if document.spans:
         warn(f"{file}: Its {counted(len(document.spans), 'span')} can be printed with --spans.")
     typer.echo(write_lines(document.lines, to), nl=False)
-
-
-def _read(file: Path) -> TranscriptDocument:
-    data, name = read_file(file), str(file)
-    if data and not is_document(data):
-        raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
-    if detect_kind(data, name) not in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
-        raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")
-    return read_transcript_document(data, name)
 
 
 def _renumbered(document: TranscriptDocument) -> list[LabelledSpan]:

@@ -7,7 +7,7 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.cli import options, reports
 from benchside.cli.benchmarks import attach_videos, videos_of
 from benchside.cli.datasets import SelectedDataset, select_dataset
-from benchside.cli.output import warn
+from benchside.cli.output import folders_for, warn
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
@@ -132,8 +132,9 @@ def evaluate(
         prompts={template_name: _read_template(template, template_name)} if template else {},
     )
     plan.check()
-    access = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config)
-    environment = access.environment(*plan.models)
+    environment = options.model_environment(
+        plan.models, base_url, api_key, proxy, custom_runner, custom_config
+    )
     if video_dir and chosen.task.item_task == CHOICE_TASK:
         raise InputError(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
@@ -156,8 +157,9 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
         runs = evaluation.runs_of(db, job.id)
         if not isinstance(task, Benchmark):
             ids = {item.recording_id for item, _ in prepared.items}
-            asked = [each for each in selected if each.id in ids]
-            folders = reports.folders_of(out, asked, selected, runs[0])
+            # A limited run of a project goes where the project's full run would.
+            names = [each.name for each in selected if runs[0].part or each.id in ids]
+            folders = folders_for(out, names, str(evaluation.name_of(runs[0])))
     job = wait_for(job, environment)
     outcomes = []
     for run in runs:

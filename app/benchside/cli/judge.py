@@ -48,8 +48,9 @@ def judge(
     open_home()
     in_project = select_dataset(dataset, project, None, with_media=False).selection.project
     judge_model = options.chosen_model(model, in_project, "judge", provider)
-    access = options.ModelAccess(base_url, api_key, proxy, custom_runner, custom_config)
-    environment = access.environment(judge_model)
+    environment = options.model_environment(
+        [judge_model], base_url, api_key, proxy, custom_runner, custom_config
+    )
     with transaction() as db:
         if predictions:
             runs = [_run_of(db, in_project.id, predictions, judge_model)]

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -53,34 +53,34 @@ def chosen_model(name: str | None, project: Project, step: str, provider: str | 
     return ModelName.parse(name) if name else projects.model_for(project, step)
 
 
-@dataclass(frozen=True)
-class ModelAccess:
-    """How to reach a model. It goes to the command's own worker, and is never stored."""
+def model_environment(
+    models: Sequence[ModelName],
+    base_url: str | None,
+    api_key: str | None = None,
+    proxy: str | None = None,
+    runner: Path | None = None,
+    config: Path | None = None,
+) -> dict[str, str]:
+    """How the command's own worker reaches the models. The key is for the first that takes one.
 
-    base_url: str | None = None
-    api_key: str | None = None
-    proxy: str | None = None
-    runner: Path | None = None
-    config: Path | None = None
-
-    def environment(self, *models: ModelName) -> dict[str, str]:
-        """The key is for the first of the models that takes one."""
-        providers, names = [each.provider for each in models], " or ".join(map(str, models))
-        key_provider = next((each.provider for each in models if each.hosted), None)
-        if self.base_url and "openai" not in providers:
-            raise InputError(f"--base-url goes with --model openai:ID, not with {names}.")
-        if self.runner and "custom" not in providers:
-            raise InputError(f"--custom-runner goes with --model custom:NAME, not with {names}.")
-        if self.api_key and not key_provider and "custom" not in providers:
-            raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {names}.")
-        variables = {
-            "OPENAI_BASE_URL": self.base_url,
-            "GOOGLE_API_KEY" if key_provider == "gemini" else "OPENAI_API_KEY": self.api_key,
-            "BENCHSIDE_CUSTOM_RUNNER": self.runner,
-            "BENCHSIDE_CUSTOM_CONFIG": self.config,
-            **dict.fromkeys(("http_proxy", "https_proxy"), self.proxy),
-        }
-        # A service account would be preferred to the key, and an exemption to the proxy.
-        has_gemini_key = self.api_key and key_provider == "gemini"
-        cleared = applicable(has_gemini_key and "GOOGLE_APPLICATION_CREDENTIALS", self.proxy and "no_proxy")
-        return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")
+    None of this is ever stored.
+    """
+    providers, names = [each.provider for each in models], " or ".join(map(str, models))
+    key_provider = next((each.provider for each in models if each.hosted), None)
+    if base_url and "openai" not in providers:
+        raise InputError(f"--base-url goes with --model openai:ID, not with {names}.")
+    if runner and "custom" not in providers:
+        raise InputError(f"--custom-runner goes with --model custom:NAME, not with {names}.")
+    if api_key and not key_provider and "custom" not in providers:
+        raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {names}.")
+    variables = {
+        "OPENAI_BASE_URL": base_url,
+        "GOOGLE_API_KEY" if key_provider == "gemini" else "OPENAI_API_KEY": api_key,
+        "BENCHSIDE_CUSTOM_RUNNER": runner,
+        "BENCHSIDE_CUSTOM_CONFIG": config,
+        **dict.fromkeys(("http_proxy", "https_proxy"), proxy),
+    }
+    # A service account would be preferred to the key, and an exemption to the proxy.
+    has_gemini_key = api_key and key_provider == "gemini"
+    cleared = applicable(has_gemini_key and "GOOGLE_APPLICATION_CREDENTIALS", proxy and "no_proxy")
+    return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")

@@ -28,7 +28,7 @@ def wait_for_all(waiting: Sequence[Job], environment: Mapping[str, str] | None =
     """Wait for several jobs of one kind, which share one worker."""
     with transaction() as db:
         for job in waiting:
-            jobs.log_command(db, job)
+            jobs.log(db, None, job, "ran a job:")
     with ExitStack() as stack:
         worker: WorkerProcess | None = None
 

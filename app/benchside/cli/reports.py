@@ -6,11 +6,11 @@ from pathlib import Path
 
 from benchside.analysis.hardness import Hardness, hardness
 from benchside.analysis.scoring import Outcome, mark_row, outcome_of, score
-from benchside.cli.output import folders_for, write_files
+from benchside.cli.output import write_files
 from benchside.cli.score_tables import print_score
 from benchside.core.wording import applicable, counted
 from benchside.db import transaction
-from benchside.db.tables import Recording, Run
+from benchside.db.tables import Run
 from benchside.evaluation import answers
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.hard_items import in_stage_order
@@ -22,14 +22,6 @@ from benchside.recordings.service import tidy_name
 from benchside.tasks.base import Benchmark
 
 ItemOutcome = tuple[str, str, str, Outcome]  # its recording or benchmark, group, item and outcome
-
-
-def folders_of(
-    out: Path, asked: Sequence[Recording], selected: Sequence[Recording], run: Run
-) -> dict[str, Path]:
-    """A limited run of a project goes where the project's full run would."""
-    names = [each.name for each in (selected if run.part else asked)]
-    return folders_for(out, names, str(evaluation.name_of(run)))
 
 
 def report_run(run: Run, folders: dict[str, Path]) -> list[ItemOutcome]:

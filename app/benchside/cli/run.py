@@ -6,7 +6,7 @@ from typer import Option
 from benchside.analysis.items import STAGES
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import Device, TranscribeOptions
-from benchside.cli.options import BaseUrl, InProject, Model, ModelAccess, Name, chosen_model
+from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
 from benchside.cli.output import warn
 from benchside.cli.progress import wait_for
 from benchside.core.errors import BenchsideError, InputError
@@ -14,8 +14,8 @@ from benchside.core.model_names import ModelName
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Job, JobKind, JobState, Recording
+from benchside.jobs import service as jobs
 from benchside.jobs.estimates import estimate
-from benchside.operations.pipeline import stopped_short
 from benchside.operations.steps import STEPS, Step
 from benchside.questions import generation
 from benchside.recordings.service import select_named
@@ -69,7 +69,7 @@ def run(
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
     models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
-    environment = ModelAccess(base_url).environment(*dict.fromkeys(models.values()))
+    environment = model_environment(list(dict.fromkeys(models.values())), base_url)
     if hf_token:
         environment["HF_TOKEN"] = hf_token
 
@@ -116,7 +116,9 @@ def _start_step(step: Step, recording_id: str, model: ModelName, *, requested: b
     """A step that was asked for by name is redone, and it is an error if it cannot run."""
     with transaction() as db:
         recording = fetch(db, Recording, recording_id)
-        if not requested and step.is_done(db, recording) and not stopped_short(db, recording, step.kind):
+        # A job that failed or was cut off may have stored part of its result.
+        stopped_short = jobs.needing_attention(db, recording.project_id, step.kind, recording_id=recording.id)
+        if not requested and step.is_done(db, recording) and not stopped_short:
             return "Nothing to do."
         if obstacle := step.obstacle(db, recording, model):
             if requested and not step.is_done(db, recording):

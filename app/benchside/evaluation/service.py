@@ -141,9 +141,7 @@ def results(db: Session, run: Run) -> list[EvalResults]:
     return [EvalResults(name, run.model, created_at, each) for name, each in rows.items()]
 
 
-def _result_row(
-    item: Item, revision: Revision, response: ModelResponse, *, circular: bool = False
-) -> ResultRow:
+def _result_row(item: Item, revision: Revision, response: ModelResponse, *, circular: bool) -> ResultRow:
     answered = response.reply is not None
     usage = {"input_tokens": response.input_tokens, "output_tokens": response.output_tokens}
     return ResultRow(

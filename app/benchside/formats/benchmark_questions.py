@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchside.core.grouping import grouped
 from benchside.core.times import Period
 
 MAX_OPTIONS = 250  # the leaderboard packs an answer into a byte
@@ -63,7 +64,5 @@ class BenchmarkAnswer:
 
 def group_questions(questions: Sequence[BenchmarkQuestion], by: str) -> dict[str, list[BenchmarkQuestion]]:
     """Group questions by the field named `by`, such as "video". Each group is in the file's order."""
-    groups: dict[str, list[BenchmarkQuestion]] = {}
-    for question in sorted(questions, key=lambda question: question.position):
-        groups.setdefault(getattr(question, by), []).append(question)
-    return groups
+    in_order = sorted(questions, key=lambda question: question.position)
+    return dict(grouped(in_order, lambda question: getattr(question, by)))

@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import replace
 
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.wording import counted
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, JudgeVerdict
@@ -57,9 +56,7 @@ def read_judged(
     document = read_json(data, name)
     if not isinstance(document, list):
         raise InputError(f"{name}: this should be a list in […], with a pair for each answer.")
-    unmatched: dict[tuple[str, str], deque[BenchmarkQuestion]] = defaultdict(deque)
-    for question in questions:
-        unmatched[normalise(question.question), normalise(question.answer)].append(question)
+    unmatched = grouped(questions, lambda each: (normalise(each.question), normalise(each.answer)))
     answers = []
     for index, pair in enumerate(document):
         place = f"{name}, row {index + 1}"
@@ -68,15 +65,10 @@ def read_judged(
         asked = JsonRecord(pair[1], place)
         text, reference = asked.text("q"), asked.text("a")
         same = unmatched[normalise(text), normalise(reference)]
-        question = same.popleft() if same else BenchmarkQuestion(dimension, "", dimension, text, (reference,))
+        question = same.pop(0) if same else BenchmarkQuestion(dimension, "", dimension, text, (reference,))
         reply = asked.optional_text("pred") or ""
         answers.append(BenchmarkAnswer(question, reply, verdict=_read_verdict(pair[0], place)))
     return answers
-
-
-def questions_from_judged(answers: Sequence[BenchmarkAnswer]) -> list[BenchmarkQuestion]:
-    """Rebuild one dimension's questions from its judge results, which name no videos."""
-    return [replace(answer.question, id=str(i + 1), position=i) for i, answer in enumerate(answers)]
 
 
 def write_judged(answers: Sequence[BenchmarkAnswer]) -> bytes:

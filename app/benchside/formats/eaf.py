@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
 from benchside.formats.columns import TITLES_BY_ROLE
@@ -73,9 +74,7 @@ def is_eaf(text: str) -> bool:
 
 def read_eaf(text: str, name: str) -> TranscriptDocument:
     reader = _EafReader(parse_xml(text, name), name)
-    tiers: defaultdict[str, list[_Tier]] = defaultdict(list)
-    for tier in reader.tiers:
-        tiers[_tier_role(tier)].append(tier)
+    tiers = grouped(reader.tiers, _tier_role)
     lines = sort_and_number(line for tier in tiers["speakers"] for line in reader.lines(tier, tiers["words"]))
     line_index = LineIndex(lines)
     spans = unique_spans(map(line_index.with_line_ids, reader.spans(tiers["labels"], line_index)))

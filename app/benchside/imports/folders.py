@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.text import decode
 from benchside.formats.document_kinds import HEAD_BYTES, DocumentKind, is_text
 from benchside.formats.files import read_file
 from benchside.formats.results_name import RESULTS_GLOB, ResultsName
 from benchside.imports.bundles import ANNOTATIONS, Bundle
 from benchside.imports.results import read_results_file
-from benchside.imports.sources import MEDIA, ImportSource, by_kind, documents_at, read_into, sources_of
+from benchside.imports.sources import MEDIA, ImportSource, documents_at, read_into, sources_of
 from benchside.recordings.service import tidy_name
 
 FOLDER_CONTENTS = ("videos/*", "transcripts/*", *(f"annotations/{name}" for name in ANNOTATIONS), "vqa.json")
@@ -32,7 +33,8 @@ def read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
     interview_sources = _interview_sources(sources_of(files, join=False), folder_name)
     interview_paths = {path for source in interview_sources for path in source.paths}
     sources = sources_of({path: each for path, each in files.items() if path not in interview_paths}, join)
-    used = [_recording_source(same_kind, folder_name) for same_kind in by_kind(sources).values()]
+    by_kind = grouped(sources, lambda source: source.kind)
+    used = [_recording_source(same_kind, folder_name) for same_kind in by_kind.values()]
     for source in used:
         read_into(bundle, source)
     goals = [path for path in matching(folder, "goal/*") if is_text(read_file(path, HEAD_BYTES))]

@@ -14,7 +14,6 @@ from benchside.imports.results import ParsedResults, read_results_file
 from benchside.imports.sources import (
     MEDIA,
     ImportSource,
-    by_kind,
     documents_at,
     holds_document,
     read_into,
@@ -61,7 +60,7 @@ def split_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], 
 
 def _read_files(sources: list[ImportSource], name: str | None) -> list[Bundle]:
     """Files of different kinds make one recording. Several of a kind are matched up by name."""
-    together = len(by_kind(sources)) == len(sources)
+    together = len({source.kind for source in sources}) == len(sources)
     bundles: dict[str, Bundle] = {}
     seen: dict[tuple[str, str], ImportSource] = {}
     for source in sources:

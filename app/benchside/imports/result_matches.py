@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Select
 from sqlmodel import Session, col
@@ -11,12 +11,6 @@ from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.db.tables import Item, Recording, Revision
 from benchside.formats.eval_results import EvalResults
-
-
-class _RevisionText(NamedTuple):
-    recording: str
-    revision_id: str
-    question: str
 
 
 def match(
@@ -43,15 +37,15 @@ def _matches_by_recording(
     matches: dict[str, dict[int, str]] = defaultdict(dict)
     for index, row in enumerate(results.rows):
         key = _match_key(row.key, row.choices[row.correct_letter], row.choices.values())
-        for each in revisions.get(key, []):
-            if normalise(row.question) in ("", each.question):
-                matches[each.recording][index] = each.revision_id
+        for name, revision_id, question in revisions.get(key, []):
+            if normalise(row.question) in ("", question):
+                matches[name][index] = revision_id
     return matches
 
 
 def _revisions_by_key(
     db: Session, project_id: str, recording: str | None
-) -> dict[tuple[str, ...], list[_RevisionText]]:
+) -> dict[tuple[str, ...], list[tuple[str, str, str]]]:
     item_columns: list[Any] = [Recording.name, Item.annotation_id, Item.group]
     revision_columns: list[Any] = [Revision.id, Revision.question, Revision.answer, Revision.distractors]
     query = Select[Any](*item_columns, *revision_columns).select_from(Revision).join(Item).join(Recording)
@@ -61,7 +55,7 @@ def _revisions_by_key(
     revisions = defaultdict(list)
     for name, annotation_id, group, revision_id, question, answer, distractors in db.execute(query):
         key = _match_key(f"{annotation_id}:{group}", answer, [answer, *distractors])
-        revisions[key].append(_RevisionText(name, revision_id, normalise(question)))
+        revisions[key].append((name, revision_id, normalise(question)))
     return revisions
 
 

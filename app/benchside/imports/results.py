@@ -1,7 +1,7 @@
 """Result files that were made elsewhere, as runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -90,22 +90,18 @@ def store(
                 raise InputError(f"{file.path}: {reason}. Import the vqa.json that it was run on first.")
             report.warnings.append(f"Not imported: {file.path}, as {reason}.")
             continue
-        report.warnings += _unmatched_warning(file, matches)
+        rows = enumerate(file.results.rows)
+        if skipped := [f"row {at + 1} ({normalise(row.key)})" for at, row in rows if at not in matches]:
+            report.warnings.append(
+                f"{file.path}: left out {counted(len(skipped), 'row')} whose question, options and answer "
+                f"no item here has had: {short_list(skipped)}."
+            )
         if run := _add_run(db, project_id, file, matches):
             details = ", ".join([file.name.condition.title.lower(), *details_of(run)])
             report.added.append(f"{counted(len(matches), 'answer')} by {file.name.model} ({details})")
     if report.added:
         activity.log(db, actor, project_id, "imported results")
     return report
-
-
-def _unmatched_warning(file: ParsedResults, matches: dict[int, str]) -> Iterator[str]:
-    rows = enumerate(file.results.rows)
-    if skipped := [f"row {index + 1} ({normalise(row.key)})" for index, row in rows if index not in matches]:
-        yield (
-            f"{file.path}: left out {counted(len(skipped), 'row')} whose question, options and answer "
-            f"no item here has had: {short_list(skipped)}."
-        )
 
 
 def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[int, str]) -> Run | None:

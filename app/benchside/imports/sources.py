@@ -49,13 +49,6 @@ def sources_of(files: dict[Path, Document | None], join: bool) -> list[ImportSou
     return videos + sorted(documents, key=lambda source: source.kind != DocumentKind.TRANSCRIPT)
 
 
-def by_kind(sources: list[ImportSource]) -> dict[str, list[ImportSource]]:
-    kinds: dict[str, list[ImportSource]] = {}
-    for source in sources:
-        kinds.setdefault(source.kind, []).append(source)
-    return kinds
-
-
 def read_into(bundle: Bundle, source: ImportSource) -> None:
     path = source.paths[0]
     bundle.warnings += source.warnings

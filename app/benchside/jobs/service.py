@@ -36,13 +36,11 @@ def add(
         private=private,
     )
     advisory_lock(db, f"{job.project_id} {job.kind} {job.title}")
-    same_title = select(Job).filter_by(project_id=project_id, kind=job.kind, title=title)
-    last = db.exec(same_title.order_by(col(Job.created_at).desc())).first()
+    last = latest(db, project_id=project_id, kind=job.kind, title=title)
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)
     if last is None or not same_work or last.state == JobState.DONE or not last.can_retry:
         return insert(db, job)
-    if not last.unfinished:
-        _queue_again(last)
+    _queue_again(last)
     return last
 
 
@@ -59,37 +57,33 @@ def retry(db: Session, actor: Account | None, job: Job) -> None:
         )
     if job.state == JobState.DONE or not job.can_retry:
         raise ConflictError("This job has nothing left to try again.")
-    if not job.unfinished:
-        _queue_again(job)
-    _log(db, actor, job, "retried a job:")
+    _queue_again(job)
+    log(db, actor, job, "retried a job:")
 
 
 def _queue_again(job: Job) -> None:
-    job.state, job.attempt, job.queued_at = JobState.QUEUED, job.attempt + 1, now()
-    job.message, job.finished_at, job.dismissed = "", None, False
+    if not job.unfinished:
+        job.state, job.attempt, job.queued_at = JobState.QUEUED, job.attempt + 1, now()
+        job.message, job.finished_at, job.dismissed = "", None, False
+
+
+def update_attempt(db: Session, job_id: str, attempt: int, **values: object) -> bool:
+    """Return False, and change nothing, if the attempt has ended or a later one has taken its place."""
+    current = update(Job).filter_by(id=job_id, attempt=attempt).where(col(Job.state).in_(UNFINISHED))
+    return bool(db.exec(current.values(values)).rowcount)
 
 
 def finish(
     db: Session, job_id: str, attempt: int, state: JobState, message: str, *, can_retry: bool = True
 ) -> None:
     """End an attempt, unless it has ended already."""
-    db.exec(
-        update(Job)
-        .where(col(Job.id) == job_id, col(Job.attempt) == attempt, col(Job.state).in_(UNFINISHED))
-        .values(
-            state=state,
-            message=message,
-            can_retry=can_retry,
-            fraction=None,
-            seconds_left=None,
-            finished_at=now(),
-        )
-    )
+    ended = {"fraction": None, "seconds_left": None, "finished_at": now()}
+    update_attempt(db, job_id, attempt, state=state, message=message, can_retry=can_retry, **ended)
 
 
 def cancel_for(db: Session, actor: Account, job: Job) -> None:
     cancel(db, job)
-    _log(db, actor, job, "cancelled a job:")
+    log(db, actor, job, "cancelled a job:")
 
 
 def cancel(db: Session, job: Job) -> None:
@@ -105,15 +99,15 @@ def dismiss(db: Session, actor: Account, job: Job) -> None:
     if job.kind == JobKind.PREPARE and job.recording_id is None:
         job.can_retry = False
         clear_incoming(job.id)
-    _log(db, actor, job, "dismissed a job:")
+    log(db, actor, job, "dismissed a job:")
 
 
-def log_command(db: Session, job: Job) -> None:
-    _log(db, None, job, "ran a job:")
-
-
-def _log(db: Session, actor: Account | None, job: Job, action: str) -> None:
+def log(db: Session, actor: Account | None, job: Job, action: str) -> None:
     activity.log(db, actor, job.project_id, action, job.kind, recording_id=job.recording_id)
+
+
+def latest(db: Session, **fields: object) -> Job | None:
+    return db.exec(select(Job).filter_by(**fields).order_by(col(Job.created_at).desc())).first()
 
 
 def recent(db: Session, project_id: str) -> Sequence[Job]:
@@ -121,7 +115,9 @@ def recent(db: Session, project_id: str) -> Sequence[Job]:
     return db.exec(query.limit(MAX_RECENT)).all()
 
 
-def needing_attention(db: Session, project_id: str) -> list[Job]:
+def needing_attention(
+    db: Session, project_id: str, *kinds: JobKind, recording_id: str | None = None
+) -> list[Job]:
     """Jobs under way, and those that failed or were cancelled and are neither dismissed nor superseded."""
     query = select(Job).where(
         Job.project_id == project_id, or_(Job.state == JobState.DONE, ~col(Job.dismissed))
@@ -129,4 +125,6 @@ def needing_attention(db: Session, project_id: str) -> list[Job]:
     jobs = db.exec(query.order_by(col(Job.created_at))).all()
     latest = {job.title: job for job in jobs}
     stopped = {job.id for job in latest.values() if job.state != JobState.DONE}
-    return [job for job in jobs if job.unfinished or job.id in stopped]
+    of_kinds = (job for job in jobs if not kinds or job.kind in kinds)
+    wanted = (job for job in of_kinds if recording_id in (None, job.recording_id))
+    return [job for job in wanted if job.unfinished or job.id in stopped]

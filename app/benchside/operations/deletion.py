@@ -67,7 +67,9 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     # An interview's items are made by its experiment's jobs, and released with it.
     experiment_ids = {recording.interview_of_id, *(item.recording_id for item in items)} - {None, *ids}
     for id_ in ids:
-        _remove_recording_from_releases(db, id_)
+        for release, part in _released_parts(db, id_):
+            _note_withdrawal(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
+            db.delete(part)
     for experiment_id in experiment_ids:
         keys = {item.key for item in items if item.recording_id == experiment_id}
         _remove_interview_from_releases(db, recording, experiment_id, keys)
@@ -90,12 +92,6 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
 def _released_parts(db: Session, recording_id: str | None) -> Sequence[tuple[Release, ReleasedRecording]]:
     query = select(Release, ReleasedRecording).join(ReleasedRecording)
     return db.exec(query.where(ReleasedRecording.recording_id == recording_id)).all()
-
-
-def _remove_recording_from_releases(db: Session, recording_id: str) -> None:
-    for release, part in _released_parts(db, recording_id):
-        _note_withdrawal(release, part.neutral_name, len(read_vqa(unzipped(part.archive)[VQA], VQA)))
-        db.delete(part)
 
 
 def _remove_interview_from_releases(

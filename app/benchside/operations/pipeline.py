@@ -1,4 +1,4 @@
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
@@ -32,24 +32,20 @@ def start_next(db: Session, job: Job) -> None:
 def start_early_transcription(db: Session, job: Job) -> None:
     """Transcription need not wait for the picture, which can take as long as the recording to convert."""
     recording = fetch(db, Recording, job.recording_id)
-    if job.auto_continue and not recording.transcript_version and _last_transcription(db, recording) is None:
+    earlier = jobs.latest(db, recording_id=recording.id, kind=JobKind.TRANSCRIBE)
+    if job.auto_continue and not recording.transcript_version and earlier is None:
         transcripts.start_transcribing(db, recording, TranscribeOptions()).auto_continue = True
 
 
 def undo_early_transcription(db: Session, job: Job, recording: Recording) -> None:
     """The sound came from a file that has turned out to be damaged. Lines that people have labelled stay."""
-    transcription = _last_transcription(db, recording)
+    transcription = jobs.latest(db, recording_id=recording.id, kind=JobKind.TRANSCRIBE)
     if transcription and transcription.created_at > job.created_at:
         jobs.cancel(db, transcription)
         transcription.recording_id, transcription.dismissed, transcription.can_retry = None, True, False
         if not any(span.start_line_id for span in spans.agreed(db, recording.id)):
             transcripts.replace(db, recording, [])
             recording.transcript_version, recording.transcribed_until = 0, 0
-
-
-def _last_transcription(db: Session, recording: Recording) -> Job | None:
-    query = select(Job).where(Job.recording_id == recording.id, Job.kind == JobKind.TRANSCRIBE)
-    return db.exec(query.order_by(col(Job.created_at).desc())).first()
 
 
 def _can_continue(job: Job, recording: Recording) -> bool:
@@ -61,7 +57,7 @@ def _can_continue(job: Job, recording: Recording) -> bool:
 
 def _next_job(db: Session, recording: Recording, after: JobKind) -> Job | None:
     if after == JobKind.PREPARE and not recording.transcript_version:
-        transcription = _last_transcription(db, recording)
+        transcription = jobs.latest(db, recording_id=recording.id, kind=JobKind.TRANSCRIBE)
         if transcription is None:
             return transcripts.start_transcribing(db, recording, TranscribeOptions())
         if not _can_continue(transcription, recording):
@@ -74,9 +70,3 @@ def _next_job(db: Session, recording: Recording, after: JobKind) -> Job | None:
             needs_consent = model.hosted and step.requests(db, recording, model)
             return None if needs_consent else step.start(db, recording, model, private=False)
     return None
-
-
-def stopped_short(db: Session, recording: Recording, kind: JobKind) -> bool:
-    """Whether the step's last job failed or was cut off, though it may have stored part of its result."""
-    open_jobs = jobs.needing_attention(db, recording.project_id)
-    return any(job.recording_id == recording.id and job.kind == kind for job in open_jobs)

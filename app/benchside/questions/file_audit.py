@@ -61,7 +61,7 @@ def _question_findings(path: Path, questions: list[Question], facts: RecordingFa
 
 def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]]:
     """Yield the questions of one video at a time."""
-    questions = detection.questions_of_task(task.read_questions(path, read_file), task)
+    questions = detection.questions_of_task(task.read_questions(path), task)
     for video, of_video in group_questions(questions, "video").items():
         yield [
             Question(

@@ -57,8 +57,7 @@ def start(db: Session, actor: Account, project_id: str, report: AuditReport, wri
 
 
 def last(db: Session, project_id: str) -> Job | None:
-    query = select(Job).where(Job.project_id == project_id, Job.kind == JobKind.REDRAW)
-    job = db.exec(query.order_by(col(Job.created_at).desc())).first()
+    job = jobs.latest(db, project_id=project_id, kind=JobKind.REDRAW)
     return job if job and not job.dismissed else None
 
 

@@ -24,10 +24,6 @@ class _Series:
     prefix: str
     number: str
 
-    @property
-    def first_chapter(self) -> int:
-        return 0 if self.prefix == "GP" else 1
-
     def file_name(self, chapter: int) -> str:
         return f"{self.prefix}{chapter:02}{self.number}.MP4" if chapter else f"GOPR{self.number}.MP4"
 
@@ -52,13 +48,9 @@ def _series_and_chapter(path: PurePath) -> tuple[_Series | None, int]:
 
 def _group(key: _Series | int, chapters: dict[int, str]) -> ChapterGroup:
     files = [chapters[chapter] for chapter in sorted(chapters)]
-    warnings = _gap_warnings(key, chapters) if isinstance(key, _Series) else []
+    warnings = []
+    if isinstance(key, _Series):
+        expected = range(0 if key.prefix == "GP" else 1, max(chapters))
+        missing = (key.file_name(chapter) for chapter in expected if chapter not in chapters)
+        warnings = [f"{name} is missing, so the recording will skip that chapter." for name in missing]
     return ChapterGroup(PurePath(files[0]).stem, files, warnings)
-
-
-def _gap_warnings(series: _Series, chapters: dict[int, str]) -> list[str]:
-    return [
-        f"{series.file_name(chapter)} is missing, so the recording will skip that chapter."
-        for chapter in range(series.first_chapter, max(chapters))
-        if chapter not in chapters
-    ]

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult
 from benchside.analysis.checks import CHECKS, Fault
 from benchside.analysis.items import sorted_groups
+from benchside.core.grouping import grouped
 from benchside.core.wording import counted
 from benchside.db.tables import Candidate, CandidateSource, Item, Release, Revision
 from benchside.questions.service import ItemRevision
@@ -30,7 +31,8 @@ def write(
     stages = sorted_groups({item.group for item, _ in items})
     recordings = {item.recording_id for item, _ in items}
     by_stage = {stage: [each for each in items if each.item.group == stage] for stage in stages}
-    history = _history(db, recordings)
+    revisions = select(Revision).join(Item).where(col(Item.recording_id).in_(recordings))
+    history = grouped(db.exec(revisions.order_by(col(Revision.number))), lambda revision: revision.item_id)
     failed = sorted(Counter(CHECKS[each.check].title for each in faults).items())
     parts = [
         f"# {_escape_markdown(release.name)}",
@@ -57,14 +59,6 @@ def write(
 
 History = dict[str, list[Revision]]
 Texts = dict[int, str]
-
-
-def _history(db: Session, recording_ids: set[str]) -> History:
-    history: History = {}
-    query = select(Revision).join(Item).where(col(Item.recording_id).in_(recording_ids))
-    for revision in db.exec(query.order_by(col(Revision.number))):
-        history.setdefault(revision.item_id, []).append(revision)
-    return history
 
 
 def _edit_figures(items: Sequence[ItemRevision], history: History) -> tuple[str, str]:

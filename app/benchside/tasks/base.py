@@ -1,7 +1,7 @@
 """The base classes of tasks. A task supplies a file format, a prompt, an answer rule and metrics."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
@@ -12,7 +12,8 @@ from benchside.analysis.checks import BENCHMARK_CHECKS
 from benchside.analysis.items import CHOICE_TASK, sorted_groups
 from benchside.analysis.scoring import Outcome, Score, Tally, outcome_of_choice, tally_of
 from benchside.core.errors import InputError
-from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
+from benchside.core.grouping import grouped
+from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
 from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition, cli_flag
 from benchside.formats.timeline import Entry
 from benchside.prompts.answer_requests import AskedItem, RequestContext, answer_request
@@ -55,6 +56,7 @@ class Task:
     judged = False  # its answers are open, and a model marks them
     groups: tuple[str, ...] = ()  # if set, it has no items of its own, and asks these groups of the method's
     exportable = True  # vqa.json can hold its items
+    scored_by = "group"  # the field of `BenchmarkQuestion` by which scores are broken down
     categorised = False  # scores are also broken down by `BenchmarkQuestion.category`
     accuracy_label = ""  # the name of its accuracy, if that is not the share of correct replies
     accuracy_note = ""  # how that accuracy differs
@@ -100,16 +102,13 @@ class Task:
     def tally(self, answers: Answers) -> Tally:
         return tally_of(answers)
 
-    def score(self, answers: Answers, by: str = "group") -> Score:
+    def score(self, answers: Answers) -> Score:
         def tallies(attribute: str) -> dict[str, Tally]:
-            names = sorted_groups(set(group_questions([each.question for each in answers], attribute)) - {""})
-            return {
-                name: self.tally([each for each in answers if getattr(each.question, attribute) == name])
-                for name in names
-            }
+            groups = grouped(answers, lambda each: getattr(each.question, attribute))
+            return {name: self.tally(groups[name]) for name in sorted_groups(set(groups) - {""})}
 
         categories = tallies("category") if self.categorised else {}
-        return Score(self.tally(answers), tallies(by), categories=categories)
+        return Score(self.tally(answers), tallies(self.scored_by), categories=categories)
 
 
 class Benchmark(Task):
@@ -135,7 +134,7 @@ class Benchmark(Task):
     def awaits_judge(self, answer: BenchmarkAnswer) -> bool:
         return self.judged and not answer.verdict and bool((answer.reply or "").strip())
 
-    def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
+    def read_questions(self, path: Path) -> list[Dataset]:
         raise NotImplementedError
 
     def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:

@@ -1,5 +1,4 @@
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from statistics import fmean
@@ -9,6 +8,7 @@ from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.formats import cvrr as files
 from benchside.formats.benchmark_questions import BenchmarkAnswer, group_questions
+from benchside.formats.files import read_file
 from benchside.formats.jsonfile import document_text
 from benchside.prompts.answer_requests import AskedItem, RequestContext, original_video, question_text
 from benchside.prompts.request import Request
@@ -41,12 +41,12 @@ class Cvrr(Benchmark):
         figures = {"mean_score": fmean(scores)} if scores else {}
         return replace(tally, accuracy=accuracy, chance=0, figures=figures)
 
-    def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
+    def read_questions(self, path: Path) -> list[Dataset]:
         """Two dimensions may have videos of the same name, so a recording's name includes its dimension."""
         dimension, dataset = _dimension(path), Dataset(self.title, {self.name: []})
         siblings = sorted(path.parent.iterdir())
         videos = {each.stem: each for each in siblings if _VIDEO_SUFFIX.search(each.name)}
-        for question in files.read_annotations(read(path), str(path), dimension):
+        for question in files.read_annotations(read_file(path), str(path), dimension):
             stem = _VIDEO_SUFFIX.sub("", PureWindowsPath(question.video).name)
             video = stem if stem.startswith(dimension) else f"{dimension}_{stem}"
             dataset.questions[self.name].append(replace(question, video=video))
@@ -69,7 +69,8 @@ class Cvrr(Benchmark):
     def questions_from_answers(self, data: bytes, path: Path) -> list[Dataset]:
         if not _is_judged(data, path):
             return []
-        questions = files.questions_from_judged(self.read_answers(data, path, []))
+        answers = self.read_answers(data, path, [])
+        questions = [replace(each.question, id=str(i + 1), position=i) for i, each in enumerate(answers)]
         return [Dataset(self.title, {self.name: questions})]
 
     def model_from_path(self, path: Path) -> str:
@@ -79,7 +80,7 @@ class Cvrr(Benchmark):
     def write_answers(self, label: str, answers: Answers, questions: Questions) -> dict[str, bytes]:
         asked = {each.question.group for each in answers}
         predictions = {
-            f"{label}/{_file_name(dimension)}": files.write_predictions(answer_per_question(answers, group))
+            f"{label}/{dimension}.json": files.write_predictions(answer_per_question(answers, group))
             for dimension, group in group_questions(questions, "group").items()
             if dimension in asked
         }
@@ -91,16 +92,12 @@ def judge_results(answers: Answers) -> dict[str, bytes]:
     written = {}
     for dimension in sorted({each.question.group for each in answers if each.verdict}):
         in_group = [each for each in answers if each.question.group == dimension]
-        written[_file_name(dimension)] = files.write_judged(in_group)
+        written[f"{dimension}.json"] = files.write_judged(in_group)
     return written
 
 
 def _dimension(path: Path) -> str:
     return normalise(path.stem.removeprefix("annotations_"))
-
-
-def _file_name(dimension: str) -> str:
-    return f"{dimension}.json"
 
 
 def _is_judged(data: bytes, path: Path) -> bool:

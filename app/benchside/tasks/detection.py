@@ -104,7 +104,7 @@ def videos_in(folder: Path) -> dict[str, Path]:
 
 
 def _datasets_in(task: Benchmark, path: Path) -> list[Dataset]:
-    datasets = task.read_questions(path, read_file)
+    datasets = task.read_questions(path)
     if not any(each.video_names for each in datasets):
         raise InputError(f"{path} holds no questions.")
     return datasets

@@ -1,10 +1,11 @@
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from benchside.formats import perceptioncomp as files
 from benchside.formats.benchmark_questions import BenchmarkAnswer
+from benchside.formats.files import read_file
 from benchside.prompts.answer_requests import AskedItem, RequestContext, original_video, question_text
 from benchside.prompts.request import Request
 from benchside.tasks.base import Answers, Benchmark, Dataset, Questions, json_key_pattern
@@ -54,8 +55,8 @@ class PerceptionComp(Benchmark):
         letter = letters[0].upper() if letters else ""
         return letter if letter in choices else None
 
-    def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
-        return [Dataset(self.title, {self.name: files.read_questions(read(path), str(path))})]
+    def read_questions(self, path: Path) -> list[Dataset]:
+        return [Dataset(self.title, {self.name: files.read_questions(read_file(path), str(path))})]
 
     def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
         return files.read_results(data, str(path), questions)

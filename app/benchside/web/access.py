@@ -1,7 +1,7 @@
 """Access rules. Every route depends on `anyone` or on `signed_in`, most of them through a loader below."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Cookie, Depends, Request
 from sqlmodel import Session
@@ -15,6 +15,8 @@ from benchside.projects import service as projects
 from benchside.web.concurrency import connection_slot
 
 COOKIE = "benchside"
+
+Guarded = TypeVar("Guarded", Project, Recording, Item, Job, Release)
 
 
 class SignInRequiredError(BenchsideError):
@@ -56,29 +58,29 @@ def may(request: Request, minimum: str) -> bool:
     return role is not None and role.includes(Role(minimum))
 
 
-def _not_found(noun: str) -> NotFoundError:
+def _project_id(db: Session, row: Project | Recording | Item | Job | Release) -> str:
+    if isinstance(row, Item):
+        return fetch(db, Recording, row.recording_id).project_id
+    return row.id if isinstance(row, Project) else row.project_id
+
+
+def _load(
+    request: Request, db: Session, me: Account, table: type[Guarded], row_id: str, minimum: Role
+) -> Guarded:
     """Outsiders are told the same whether or not the thing exists."""
-    return NotFoundError(f"There is no such {noun} in your projects.")
-
-
-def _require_role(
-    request: Request, db: Session, me: Account, project_id: str, noun: str, minimum: Role
-) -> None:
-    role = projects.role_of(db, project_id, me)
-    if role is None:
-        raise _not_found(noun)
+    row = db.get(table, row_id)
+    if row is None or (role := projects.role_of(db, _project_id(db, row), me)) is None:
+        raise NotFoundError(f"There is no such {table.__name__.lower()} in your projects.")
     if not role.includes(minimum):
         who = "owners" if minimum == Role.OWNER else "owners and reviewers"
         raise ForbiddenError(f"That is for the project's {who}. An owner can change your role.")
     request.state.role = role
+    return row
 
 
 def _project(minimum: Role) -> Callable[..., Project]:
     def load(project_id: str, request: Request, db: Db, me: Me) -> Project:
-        if not (project := db.get(Project, project_id)):
-            raise _not_found("project")
-        _require_role(request, db, me, project.id, "project", minimum)
-        return project
+        return _load(request, db, me, Project, project_id, minimum)
 
     return load
 
@@ -88,9 +90,7 @@ def _recording(minimum: Role, *, to_watch: bool = False) -> Callable[..., Record
     is_assigned = assignments.may_watch if to_watch else assignments.current_assignment
 
     def load(recording_id: str, request: Request, db: Db, me: Me) -> Recording:
-        if not (recording := db.get(Recording, recording_id)):
-            raise _not_found("recording")
-        _require_role(request, db, me, recording.project_id, "recording", minimum)
+        recording = _load(request, db, me, Recording, recording_id, minimum)
         if not may(request, Role.REVIEWER) and not is_assigned(db, recording, me):
             raise NotFoundError("This recording is not assigned to you.")
         return recording
@@ -99,24 +99,15 @@ def _recording(minimum: Role, *, to_watch: bool = False) -> Callable[..., Record
 
 
 def _item(item_id: str, request: Request, db: Db, me: Me) -> Item:
-    if not (item := db.get(Item, item_id)):
-        raise _not_found("item")
-    _require_role(request, db, me, fetch(db, Recording, item.recording_id).project_id, "item", Role.REVIEWER)
-    return item
+    return _load(request, db, me, Item, item_id, Role.REVIEWER)
 
 
 def _job(job_id: str, request: Request, db: Db, me: Me) -> Job:
-    if not (job := db.get(Job, job_id)):
-        raise _not_found("job")
-    _require_role(request, db, me, job.project_id, "job", Role.OWNER)
-    return job
+    return _load(request, db, me, Job, job_id, Role.OWNER)
 
 
 def _release(release_id: str, request: Request, db: Db, me: Me) -> Release:
-    if not (release := db.get(Release, release_id)):
-        raise _not_found("release")
-    _require_role(request, db, me, release.project_id, "release", Role.REVIEWER)
-    return release
+    return _load(request, db, me, Release, release_id, Role.REVIEWER)
 
 
 # For any member, annotators included.

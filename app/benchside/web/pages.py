@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cache, partial
 from mimetypes import guess_type
 from urllib.parse import quote
@@ -6,10 +6,13 @@ from urllib.parse import quote
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from sqlmodel import Session
 
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.core.wording import clock, counted
+from benchside.jobs.estimates import estimate
+from benchside.prompts.request import Request as ModelRequest
 from benchside.web.access import may
 from benchside.web.urls import url_for
 
@@ -69,10 +72,17 @@ def changed() -> Response:
 
 
 def confirm_cost(
-    url: str, model: ModelName, sends: str, estimate: object, fields: Mapping[str, object] = {}
+    db: Session,
+    project_id: str,
+    url: str,
+    model: ModelName,
+    sends: str,
+    requests: Iterable[ModelRequest],
+    **fields: object,
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""
-    return dialog("confirm_cost.html", url=url, model=model, sends=sends, estimate=estimate, fields=fields)
+    cost = estimate(db, project_id, model, requests)
+    return dialog("confirm_cost.html", url=url, model=model, sends=sends, estimate=cost, fields=fields)
 
 
 def dialog(template: str, **context: object) -> Response:

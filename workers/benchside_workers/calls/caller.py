@@ -47,10 +47,6 @@ class ModelCaller:
         self._unanswered: list[CallError] = []
         self._answered_at = 0.0
 
-    @property
-    def sees_video(self) -> bool:
-        return self._provider.sees_video
-
     def for_each(self, units: Sequence[Unit], work: Callable[[Unit], None], doing: str) -> list[CallError]:
         """Run `work` on the units in parallel, showing the message `doing`, and return the failures.
         Only a bad key, the budget or a server that is down stops the remaining units."""

@@ -2,10 +2,9 @@ import threading
 import time
 from dataclasses import dataclass
 
-from sqlmodel import col, update
-
 from benchside.db import fetch, transaction
-from benchside.db.tables import UNFINISHED, Job, JobState
+from benchside.db.tables import Job, JobState
+from benchside.jobs.service import update_attempt
 
 REPORT_EVERY = 0.25
 ESTIMATE_AFTER_SECONDS = 3.0
@@ -58,14 +57,9 @@ class Reporter:
         return (now - began_at) * (1 - fraction) / (fraction - began_with)
 
     def _write(self, message: str, fraction: float | None, seconds_left: float | None) -> None:
-        if_current = update(Job).where(
-            col(Job.id) == self._attempt.job_id,
-            col(Job.attempt) == self._attempt.number,
-            col(Job.state).in_(UNFINISHED),
-        )
-        report = if_current.values(
-            state=JobState.RUNNING, message=message, fraction=fraction, seconds_left=seconds_left
-        )
+        report = {"message": message, "fraction": fraction, "seconds_left": seconds_left}
         with transaction() as db:
-            if not db.exec(report).rowcount:
+            if not update_attempt(
+                db, self._attempt.job_id, self._attempt.number, state=JobState.RUNNING, **report
+            ):
                 raise CancelledError

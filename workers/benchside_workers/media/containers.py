@@ -2,9 +2,10 @@
 
 import os
 import struct
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
+
+from benchside.core.errors import BenchsideError, InputError
 
 PLAYLIST_MARKERS = (b"#extm3u", b"ffconcat", b"[playlist]", b"<mpd", b"<asx", b"<playlist", b"<?wpl")
 MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
@@ -13,28 +14,22 @@ MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 RIFF_SLACK = 64
 
 
-@dataclass(frozen=True)
-class ContainerHeader:
-    """`subformat` tells apart formats that ffprobe lumps together: "quicktime" from MP4, "webm" from MKV."""
-
-    empty: bool
-    playlist: bool
-    cut_short: bool
-    subformat: str | None
-
-
-def read_header(path: Path) -> ContainerHeader:
-    with path.open("rb") as file:
-        head, size = file.read(1024), os.fstat(file.fileno()).st_size
-        cut_short = _is_cut_short(file, head, size)
-    return ContainerHeader(size == 0, _is_playlist(head), cut_short, _subformat(head))
-
-
-def _is_playlist(head: bytes) -> bool:
-    return b"\0" not in head and any(mark in head.lower() for mark in PLAYLIST_MARKERS)
-
-
-def _subformat(head: bytes) -> str | None:
+def check_header(path: Path, name: str) -> str | None:
+    """Refuse a file by its header, or return what ffprobe lumps in: "quicktime" with MP4, "webm" with MKV."""
+    try:
+        with path.open("rb") as file:
+            head, size = file.read(1024), os.fstat(file.fileno()).st_size
+            cut_short = _is_cut_short(file, head, size)
+    except OSError as error:
+        raise BenchsideError(f"“{name}” cannot be opened ({error.strerror}). Add it again.") from error
+    if not size:
+        raise InputError(f"“{name}” is empty. Copy it again from the camera or recorder.")
+    if b"\0" not in head and any(mark in head.lower() for mark in PLAYLIST_MARKERS):
+        raise InputError(f"“{name}” is a playlist, not a recording. Add the video or sound file itself.")
+    if cut_short:
+        raise InputError(
+            f"“{name}” is cut short: its end is missing. Copy it again from the camera or recorder."
+        )
     if head.startswith(MATROSKA_MAGIC):
         return "webm" if b"webm" in head[:64] else None
     return "quicktime" if head[4:12] == b"ftypqt  " else None

@@ -2,9 +2,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchside.core.errors import BenchsideError, InputError
+from benchside.core.errors import InputError
 from benchside_workers.media import ffmpeg
-from benchside_workers.media.containers import ContainerHeader, read_header
+from benchside_workers.media.containers import check_header
 from benchside_workers.media.streams import Stream
 
 # A WAV file holds 37 hours of the sound that speech models read.
@@ -50,9 +50,9 @@ class MediaInfo:
 
 def probe(source: Path, name: str) -> MediaInfo:
     """Say what a file holds, without decoding it, or refuse it. Messages call the file `name`."""
-    header = _checked_header(source, name)
+    subformat = check_header(source, name)
     try:
-        info = _read_info(source, name, header)
+        info = _read_info(source, name, subformat)
     except ffmpeg.UnreadableError as error:
         raise _not_media(name) from error
     if info.duration > MAX_HOURS * 3600:
@@ -60,25 +60,9 @@ def probe(source: Path, name: str) -> MediaInfo:
     return info
 
 
-def _checked_header(source: Path, name: str) -> ContainerHeader:
-    try:
-        header = read_header(source)
-    except OSError as error:
-        raise BenchsideError(f"“{name}” cannot be opened ({error.strerror}). Add it again.") from error
-    if header.empty:
-        raise InputError(f"“{name}” is empty. Copy it again from the camera or recorder.")
-    if header.playlist:
-        raise InputError(f"“{name}” is a playlist, not a recording. Add the video or sound file itself.")
-    if header.cut_short:
-        raise InputError(
-            f"“{name}” is cut short: its end is missing. Copy it again from the camera or recorder."
-        )
-    return header
-
-
-def _read_info(source: Path, name: str, header: ContainerHeader) -> MediaInfo:
+def _read_info(source: Path, name: str, subformat: str | None) -> MediaInfo:
     description = ffmpeg.describe(source)
-    container = header.subformat or description["format"]["format_name"].split(",")[0]
+    container = subformat or description["format"]["format_name"].split(",")[0]
     video, audio = Stream.choose(description, "video"), Stream.choose(description, "audio")
     streams = [stream for stream in (video, audio) if stream]
     if not audio and (not video or video.frames == 1):

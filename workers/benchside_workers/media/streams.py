@@ -53,10 +53,8 @@ class Stream:
 
 def _display_size(track: dict[str, Any]) -> tuple[float, float]:
     aspect_x, aspect_y = map(int, track.get("sample_aspect_ratio", "1:1").split(":"))
-    width, height = (
-        track.get("width", 0) * (aspect_x / aspect_y if aspect_x and aspect_y else 1),
-        track.get("height", 0),
-    )
+    width = track.get("width", 0) * (aspect_x / aspect_y if aspect_x and aspect_y else 1)
+    height = track.get("height", 0)
     return (height, width) if _rotation(track) % 180 == 90 else (width, height)
 
 

@@ -56,8 +56,5 @@ def admit_immediately(send: Callable[[], Reply]) -> Reply:
 
 
 class Provider(Protocol):
-    @property
-    def sees_video(self) -> bool: ...
-
     def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         """Make one attempt, from any thread, or raise `CallError`. The caller retries and checks JSON."""

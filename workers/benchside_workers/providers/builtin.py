@@ -55,8 +55,6 @@ class _TokenizedRequest:
 class BuiltinProvider:
     """A small chat model on this machine's processor."""
 
-    sees_video = False
-
     def __init__(self, hub_id: str, folder: Path) -> None:
         self._hub_id = hub_id
         self._chat = ChatFormat(folder)

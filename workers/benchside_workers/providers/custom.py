@@ -18,8 +18,6 @@ ENTRY_POINT = "run_your_model"
 
 
 class CustomProvider:
-    sees_video = True
-
     def __init__(self, name: str, settings: Settings) -> None:
         if settings.custom_runner is None:
             raise BenchsideError(

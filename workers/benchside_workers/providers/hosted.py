@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -108,12 +109,10 @@ def checked_key(key: SecretStr, variable: str) -> str:
 def checked_url(url: str | None, variable: str) -> str | None:
     if url is None:
         return None
-    try:
+    with suppress(ValueError):
         parts = urlsplit(url.strip())
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             return parts.geturl()
-    except ValueError:
-        pass
     raise BenchsideError(f"{variable} is not a web address. Write it in full, from http:// or https:// on.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
-from dbos import DBOS, SetWorkflowID, WorkflowStatus
+from dbos import DBOS, SetWorkflowID
 from filelock import Timeout
 from sqlmodel import col, select
 
@@ -32,7 +32,9 @@ def sweep(queues: Collection[str]) -> None:
     if on_postgresql():
         live_workers.disconnect_dead()  # first, since the rest may need a row that one of them holds
     shared = {Attempt(job.id, job.attempt): queue_of(job.kind) for job in unfinished if not job.private}
-    workflows, waiting = _workflows(shared), set()
+    ids = [attempt.workflow_id for attempt in shared]
+    found = DBOS.list_workflows(workflow_ids=ids, load_input=False, load_output=False) if ids else []
+    workflows, waiting = {workflow.workflow_id: workflow for workflow in found}, set()
     for attempt, queue in shared.items():
         if (workflow := workflows.get(attempt.workflow_id)) is None:
             with SetWorkflowID(attempt.workflow_id):
@@ -49,12 +51,6 @@ def sweep(queues: Collection[str]) -> None:
     for job in unfinished:
         if job.private:
             _fail_if_abandoned(Attempt(job.id, job.attempt))
-
-
-def _workflows(attempts: Collection[Attempt]) -> dict[str, WorkflowStatus]:
-    ids = [attempt.workflow_id for attempt in attempts]
-    found = DBOS.list_workflows(workflow_ids=ids, load_input=False, load_output=False) if ids else []
-    return {workflow.workflow_id: workflow for workflow in found}
 
 
 def _take_over(busy_worker_ids: set[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from benchside.core.times import Period
 from benchside.formats.scenes import SceneRow
 from benchside.timeline.scenes import SpokenWord
 from benchside_workers.scenes.picture import PictureChange
@@ -15,11 +16,6 @@ NEAR_SECONDS = 3  # A pause and a change in the picture confirm each other when 
 DECISIVE_SHARE = 0.15
 DECISIVE_PAUSE = 20.0
 DECISIVE_PAUSE_WITHOUT_PICTURE = 4.0
-
-
-class Pause(NamedTuple):
-    start: float
-    end: float
 
 
 class BoundaryCue(NamedTuple):
@@ -42,20 +38,20 @@ def scenes_from_cues(
     return [SceneRow(f"Scene {number}", start, end) for number, (start, end) in enumerate(bounds, 1)]
 
 
-def _pauses(words: Sequence[SpokenWord]) -> Iterator[Pause]:
+def _pauses(words: Sequence[SpokenWord]) -> Iterator[Period]:
     quiet_from = words[0].end if words else 0
     for word in words:
         if word.start - quiet_from >= MIN_PAUSE_SECONDS:
-            yield Pause(quiet_from, word.start)
+            yield Period(quiet_from, word.start)
         quiet_from = max(quiet_from, word.end)
 
 
-def _pause_cues(pauses: Sequence[Pause], min_seconds: float) -> list[BoundaryCue]:
+def _pause_cues(pauses: Sequence[Period], min_seconds: float) -> list[BoundaryCue]:
     """People announce a task and then work on in silence, so the scene starts where speech resumes."""
     return [BoundaryCue(end - start, int(end)) for start, end in pauses if end - start >= min_seconds]
 
 
-def _picture_cues(changes: Sequence[PictureChange], pauses: Sequence[Pause]) -> list[BoundaryCue]:
+def _picture_cues(changes: Sequence[PictureChange], pauses: Sequence[Period]) -> list[BoundaryCue]:
     """A cue is a large change, a small one at a pause, or a long pause in which nothing changes."""
     picture_cues = [
         BoundaryCue(change.share, change.second)
@@ -66,7 +62,7 @@ def _picture_cues(changes: Sequence[PictureChange], pauses: Sequence[Pause]) -> 
     return picture_cues + _pause_cues(unexplained, DECISIVE_PAUSE)
 
 
-def _is_near(change: PictureChange, pause: Pause) -> bool:
+def _is_near(change: PictureChange, pause: Period) -> bool:
     return pause.start - NEAR_SECONDS <= change.second <= pause.end + NEAR_SECONDS
 
 

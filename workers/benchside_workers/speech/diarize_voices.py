@@ -73,11 +73,8 @@ def best_path(scores: Floats, cells: Times) -> Integers:
     """The voice of each cell (Viterbi), where a change has a cost, which is halved at a pause."""
     pauses = np.r_[0, cells[1:, 0] - cells[:-1, 1]]
     costs = np.where(pauses > PAUSE_SECONDS, CHANGE_COST / 2, CHANGE_COST)
-    totals, leaders, stays = (
-        np.zeros(scores.shape[1]),
-        np.empty(len(scores), np.intp),
-        np.empty(scores.shape, bool),
-    )
+    totals = np.zeros(scores.shape[1])
+    leaders, stays = np.empty(len(scores), np.intp), np.empty(scores.shape, bool)
     for cell, (score, cost) in enumerate(zip(scores, costs, strict=True)):
         leaders[cell] = totals.argmax()
         after_change = totals[leaders[cell]] - cost

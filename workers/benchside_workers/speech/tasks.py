@@ -26,7 +26,14 @@ def transcribe(options: TranscribeOptions, chunk: AudioChunk, progress: Progress
     key = options.model, options.device
     if key not in _loaded:
         progress("Loading the speech model", None)
-        _loaded[key] = _transcriber()(*key, progress)
+        if has_whisperx():
+            from benchside_workers.speech.whisperx.transcriber import WhisperX
+
+            _loaded[key] = WhisperX(*key, progress)
+        else:
+            from benchside_workers.speech.whisper import Whisper
+
+            _loaded[key] = Whisper(*key, progress)
     return _loaded[key].transcribe(chunk, progress)
 
 
@@ -43,13 +50,3 @@ def find_turns(
     from benchside_workers.speech.diarize import diarize
 
     return diarize(audio, speech, least=least, most=most, progress=progress)
-
-
-def _transcriber() -> type["Whisper"]:
-    if has_whisperx():
-        from benchside_workers.speech.whisperx.transcriber import WhisperX
-
-        return WhisperX
-    from benchside_workers.speech.whisper import Whisper
-
-    return Whisper

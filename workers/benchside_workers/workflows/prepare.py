@@ -17,7 +17,7 @@ from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.engine.progress import Progress
 from benchside_workers.media.atomic_files import translate_disk_errors
 from benchside_workers.media.multi_file import prepare_chapters
-from benchside_workers.media.probe import MediaInfo, probe
+from benchside_workers.media.probe import probe
 from benchside_workers.media.single_file import prepare_file
 
 
@@ -49,36 +49,28 @@ def _attach_files(attempt: Attempt) -> None:
         fetch(db, Job, job.id).recording_id = recording.id
         recording.speakers = options.speakers or recording.speakers
         if originals := media.originals(db, recording.id):
-            _replace_missing(originals, options)
+            # The same files have come again, and stand in for any that have gone.
+            for old, new in zip(originals, options.files, strict=True):
+                if not media.is_in_place(old):
+                    old.path = _stored_path(new)
         else:
-            db.add_all(_media_file(recording, options, position, info) for position, info in enumerate(infos))
+            db.add_all(
+                MediaFile(
+                    recording_id=recording.id,
+                    position=position,
+                    name=file.name,
+                    path=_stored_path(file),
+                    size=file.size,
+                    fingerprint=file.fingerprint,
+                    duration=info.duration,
+                    browser_type=info.browser_type,
+                )
+                for position, (file, info) in enumerate(zip(options.files, infos, strict=True))
+            )
             recording.duration = round(sum(info.duration for info in infos), 3)
             recording.has_video = any(info.has_video for info in infos)
             recording.has_audio = any(info.has_audio for info in infos)
             findings.recheck(db, recording)  # items imported before the media did not know its length
-
-
-def _media_file(
-    recording: Recording, options: media.PrepareOptions, position: int, info: MediaInfo
-) -> MediaFile:
-    file = options.files[position]
-    return MediaFile(
-        recording_id=recording.id,
-        position=position,
-        name=file.name,
-        path=_stored_path(file),
-        size=file.size,
-        fingerprint=file.fingerprint,
-        duration=info.duration,
-        browser_type=info.browser_type,
-    )
-
-
-def _replace_missing(originals: Sequence[MediaFile], options: media.PrepareOptions) -> None:
-    """The same files have come again, and stand in for any that have gone."""
-    for old, new in zip(originals, options.files, strict=True):
-        if not media.is_in_place(old):
-            old.path = _stored_path(new)
 
 
 def _stored_path(file: media.NewFile) -> str:

@@ -10,7 +10,7 @@ from benchside.core.wording import counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.formats.timeline import Entry
-from benchside.prompts.timeline import TimelineReply, TimelineWindow, check_request, reconcile_request
+from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
 from benchside.timeline import drafts, entries
 from benchside.timeline.evidence import TimelineEvidence
 from benchside.timeline.replacement import refuse_if_imported
@@ -71,25 +71,16 @@ def _reconcile(caller: ModelCaller, evidence: TimelineEvidence) -> tuple[list[En
 
     timeline: list[Entry] = []
     for index, window in enumerate(windows):
-        part = _window_entries(window, checked.get(index), drafted.get(index), evidence)
+        if index in checked:
+            found = checked[index].entries()
+        elif index in drafted:
+            found = _flagged(drafted[index].entries(), UNCHECKED)
+        else:
+            found = _flagged(drafts.draft(evidence), UNRECONCILED)
+        part = repair_timeline(found, window.start, window.end)
         continues = index in checked and checked[index].continues
         timeline = _joined(timeline, part) if continues else [*timeline, *part]
     return timeline, failures
-
-
-def _window_entries(
-    window: TimelineWindow,
-    checked: TimelineReply | None,
-    draft: TimelineReply | None,
-    evidence: TimelineEvidence,
-) -> list[Entry]:
-    if checked:
-        found = checked.entries()
-    elif draft:
-        found = _flagged(draft.entries(), UNCHECKED)
-    else:
-        found = _flagged(drafts.draft(evidence), UNRECONCILED)
-    return repair_timeline(found, window.start, window.end)
 
 
 def _flagged(found: Sequence[Entry], note: str) -> list[Entry]:

@@ -83,15 +83,11 @@ def _to_row(passage: Span, highlights: list[Span], transcript: TranscriptText) -
         line_ids=_line_ids(passage, transcript, untouched=untouched),
         reference=None if start is None or end is None else (start, end),
         highlights=tuple(
-            Highlight(begin, stop, _number_of(span), span.extra.get("unknown", {}))
+            Highlight(begin, stop, int(span.annotation_id.rpartition(":")[2]), span.extra.get("unknown", {}))
             for span, (begin, stop) in located
         ),
         extra=passage.extra.get("unknown", {}),
     )
-
-
-def _number_of(highlight: Span) -> int:
-    return int(highlight.annotation_id.rpartition(":")[2])
 
 
 def _bounds(highlight: Span, passage: Span, transcript: TranscriptText) -> tuple[int, int] | None:

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from benchside.analysis.answers import read_answer_strictly
 from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import NotFoundError
+from benchside.core.grouping import grouped
 from benchside.db.tables import Item, Judgement, ModelResponse, Recording, ResultsFile, Revision, Run
 from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard.revision_index import Mask
@@ -130,10 +131,7 @@ def replies(
 
 def by_options(given: Sequence[ShownReply]) -> list[list[ShownReply]]:
     """Group the replies that were shown the options in the same order."""
-    groups = defaultdict(list)
-    for reply in given:
-        groups[tuple(reply.response.choices.items())].append(reply)
-    return list(groups.values())
+    return list(grouped(given, lambda reply: tuple(reply.response.choices.items())).values())
 
 
 def _tabs(rows: Sequence[BoardRow]) -> dict[str, Mask]:

@@ -1,5 +1,6 @@
 """Each run's answers as one array, which loads a hundred times faster than its responses."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def pack(db: Session, run: Run) -> Records:
     rows = db.execute(Select[Any](*columns).where(col(ModelResponse.run_id) == run.id)).all()
     task = TASKS[run.task]
     codes = {label: index for index, label in enumerate(task.labels(MAX_OPTIONS))}
-    answers = np.array([_pack_response(task, codes, *row[1:]) for row in rows], ANSWER)
+    answers = np.array([_pack_response(task, codes, row) for row in rows], ANSWER)
     answers["revision"] = numbers_of(row[0] for row in rows)
     return answers[np.argsort(answers["revision"])]
 
@@ -96,16 +97,8 @@ def _is_fresh(packed: PackedResponses | None, job: Job | None) -> bool:
     return packed is not None and (job is None or (not job.unfinished and packed.attempt == job.attempt))
 
 
-def _pack_response(
-    task: Task,
-    codes: dict[str, int],
-    key: str,
-    outcome: str | None,
-    letter: str | None,
-    reply: str | None,
-    choices: dict[str, str],
-    *tokens: int,
-) -> tuple[int, ...]:
+def _pack_response(task: Task, codes: dict[str, int], row: Sequence[Any]) -> tuple[int, ...]:
+    _, key, outcome, letter, reply, choices, *tokens = row
     if reply is None:
         code = NO_REPLY if outcome else NOT_ASKED
     else:

@@ -1,6 +1,5 @@
 """From runs to rows: which answers count, where a model has given several."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from benchside.analysis.intervals import Clusters, ItemScores
 from benchside.analysis.letter_bias import LetterBias
+from benchside.core.grouping import grouped
 from benchside.db.tables import Run
 from benchside.evaluation.leaderboard.packed_responses import NO_LETTER
 from benchside.evaluation.leaderboard.revision_index import Mask
@@ -86,9 +86,7 @@ class PooledRuns:
 
 def pool_runs(runs: Iterable[RunScores], recordings: Clusters, shown: Mask) -> list[PooledRuns]:
     """The oldest run comes first. What counts is settled before `shown` applies, so that filters agree."""
-    by_key = defaultdict(list)
-    for scores in runs:
-        by_key[RowKey.of(scores.run)].append(scores)
+    by_key = grouped(runs, lambda scores: RowKey.of(scores.run))
     return [_pool(key, alike, recordings, shown) for key, alike in by_key.items()]
 
 

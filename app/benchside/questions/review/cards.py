@@ -50,7 +50,6 @@ class ItemEvidence:
 
 @dataclass(frozen=True)
 class ItemCard:
-    item: Item
     revision: Revision
     facts: dict[str, object]  # for the page's script
     evidence: ItemEvidence | None  # none while the key is hidden
@@ -68,7 +67,14 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
         "state": item.state,
         "stage": item.group,
         "labels": [name for name in ([category] if isinstance(category, str) else category) if name],
-        "recording": _recording_facts(db, recording),
+        "recording": {
+            "id": recording.id,
+            "name": recording.name,
+            "duration": recording.duration,
+            "intro": recording.intro_seconds,
+            "pictured": recording.has_video,
+            "unplayable": why_unplayable(db, recording),
+        },
         "question": revision.question,
         "currentPoint": revision.current_point,
         "hidden": hidden,
@@ -78,7 +84,7 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
         facts["options"], _ = questions.as_asked(item, revision)
         facts["clip"] = None if timed else _clip(revision)
         facts["seen"] = human_answers.has_seen_key(db, item, reader)
-        return ItemCard(item, revision, facts, None)
+        return ItemCard(revision, facts, None)
     evidence = _evidence(db, item, revision, attempt)
     facts["options"] = [revision.answer, *revision.distractors]
     facts["clip"] = _clip(revision)
@@ -86,18 +92,7 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
     facts["comments"] = sum(event.kind == "comment" for event in evidence.events)
     facts["candidates"] = _candidates(db, item, revision, recording)
     facts["faults"] = {row.check: row.message for row in evidence.findings if CHECKS[row.check].hard}
-    return ItemCard(item, revision, facts, evidence)
-
-
-def _recording_facts(db: Session, recording: Recording) -> dict[str, object]:
-    return {
-        "id": recording.id,
-        "name": recording.name,
-        "duration": recording.duration,
-        "intro": recording.intro_seconds,
-        "pictured": recording.has_video,
-        "unplayable": why_unplayable(db, recording),
-    }
+    return ItemCard(revision, facts, evidence)
 
 
 def _clip(revision: Revision) -> tuple[float, float] | None:

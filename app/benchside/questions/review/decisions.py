@@ -1,7 +1,6 @@
 """Deciding, and undoing, for one item or for many."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from benchside.analysis.checks import CHECKS
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.wording import required_text
 from benchside.db.tables import (
@@ -42,10 +42,7 @@ class BulkResult:
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
     hard = [name for name, check in CHECKS.items() if check.hard]
     query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
-    faults = defaultdict(list)
-    for row in db.exec(query):
-        faults[row.item_id].append(row)
-    return faults
+    return grouped(db.exec(query), lambda finding: finding.item_id)
 
 
 def decide(
@@ -106,7 +103,10 @@ def apply_to_many(
         )
         item_ids = list(db.exec(query))
     result = BulkResult()
-    for recording, items in _locked_by_recording(db, project_id, item_ids):
+    recording_ids = select(Item.recording_id).where(col(Item.id).in_(item_ids))
+    affected = select(Recording).filter_by(project_id=project_id).where(col(Recording.id).in_(recording_ids))
+    for recording in db.exec(affected.order_by(col(Recording.id))).all():
+        items = steps.lock_items(db, recording, item_ids)
         pending = [each for each in items if not each.step_of(change_id)]
         rejected_before = _rejected_ids(pending)
         if isinstance(change, BulkDecision):
@@ -118,15 +118,6 @@ def apply_to_many(
         result.done += [each.item.id for each in items if each.step_of(change_id)]
     activity.log(db, account, project_id, describe(change))
     return result
-
-
-def _locked_by_recording(
-    db: Session, project_id: str, item_ids: list[str]
-) -> Iterator[tuple[Recording, list[ItemSteps]]]:
-    recording_ids = select(Item.recording_id).where(col(Item.id).in_(item_ids))
-    query = select(Recording).where(Recording.project_id == project_id, col(Recording.id).in_(recording_ids))
-    for recording in db.exec(query.order_by(col(Recording.id))).all():
-        yield recording, steps.lock_items(db, recording, item_ids)
 
 
 def _rejected_ids(items: Sequence[ItemSteps]) -> set[str]:

@@ -1,6 +1,5 @@
 """Keeping reviewers from overwriting each other, and taking changes back."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +7,7 @@ from itertools import pairwise
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import ConflictError
+from benchside.core.grouping import grouped
 from benchside.db.tables import Account, Item, Recording, ReviewStep, Revision
 from benchside.questions import service as questions
 from benchside.recordings.locks import lock_recording
@@ -84,10 +84,8 @@ def of_item(db: Session, item: Item) -> ItemSteps:
 def lock_items(db: Session, recording: Recording, item_ids: Collection[str]) -> list[ItemSteps]:
     """Load those of the items that belong to the recording, and lock them until commit."""
     lock_recording(db, recording)
-    steps = defaultdict(list)
     query = select(ReviewStep).where(col(ReviewStep.item_id).in_(item_ids))
-    for step in db.exec(query.order_by(col(ReviewStep.number))):
-        steps[step.item_id].append(step)
+    steps = grouped(db.exec(query.order_by(col(ReviewStep.number))), lambda step: step.item_id)
     items = select(Item).where(col(Item.id).in_(item_ids), Item.recording_id == recording.id)
     fresh = items.with_for_update().execution_options(populate_existing=True)
     return [ItemSteps(item, steps[item.id]) for item in db.exec(fresh)]

@@ -1,18 +1,20 @@
 """Base classes for Spacewalk-18's three tasks, and for the two that ask about moments."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, ClassVar
 
-from benchside.analysis.scoring import Score, Tally
+from benchside.analysis.scoring import Tally
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.times import Period
 from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, group_questions
 from benchside.formats.conditions import BLIND, TEXT_ONLY, VIDEO_ONLY, Condition
+from benchside.formats.files import read_file
 from benchside.formats.jsonfile import read_json
 from benchside.formats.records import JsonRecord
 from benchside.formats.spacewalk import FPS
@@ -47,9 +49,9 @@ class SpacewalkTask(Benchmark):
     def request(self, context: RequestContext, item: AskedItem) -> Request:
         return excerpt_request(context, item, self.templates, self.windows(context, item))
 
-    def read_questions(self, path: Path, read: Callable[[Path], bytes]) -> list[Dataset]:
-        folder = SpacewalkFolder(path, read)
-        return folder.datasets(self.name, list(self.parse_questions(read(path), str(path), folder)))
+    def read_questions(self, path: Path) -> list[Dataset]:
+        folder = SpacewalkFolder(path)
+        return folder.datasets(self.name, list(self.parse_questions(read_file(path), str(path), folder)))
 
     def read_answers(self, data: bytes, path: Path, questions: Questions) -> list[BenchmarkAnswer]:
         if not questions:
@@ -90,6 +92,7 @@ class TimedSpacewalkTask(SpacewalkTask):
 
     delivery_fields = frozenset({"context_seconds"})
     checks = frozenset()
+    scored_by = "video"
     exportable = False
     accuracy_label = "mean of videos"
     accuracy_note = "The benchmark’s own figures are worked out for each video, and then averaged."
@@ -118,8 +121,7 @@ class TimedSpacewalkTask(SpacewalkTask):
         return {}
 
     def tally(self, answers: Answers) -> Tally:
-        names = {each.question.video for each in answers}
-        videos = [[each for each in answers if each.question.video == name] for name in names]
+        videos = grouped(answers, lambda each: each.question.video).values()
         rows = [self.figures(of_video) for of_video in videos]
         known = {name: [value for row in rows if (value := row[name]) is not None] for name in rows[0]}
         return replace(
@@ -127,9 +129,6 @@ class TimedSpacewalkTask(SpacewalkTask):
             accuracy=fmean(100 * fmean(each.is_correct for each in of_video) for of_video in videos),
             figures={name: fmean(values) for name, values in known.items() if values},
         )
-
-    def score(self, answers: Answers, by: str = "video") -> Score:
-        return super().score(answers, by)
 
 
 def question_at(video: str, position: int, frame: int, group: str, **rest: Any) -> BenchmarkQuestion:

@@ -1,7 +1,7 @@
 """The files that Spacewalk-18's tasks share, read from a folder or made from timelines."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from benchside.analysis.spacewalk_samples import samples_of, steps_of, triplets_
 from benchside.core.errors import InputError
 from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkQuestion
+from benchside.formats.files import read_file
 from benchside.formats.jsonfile import write_json
 from benchside.formats.spacewalk import ANNOTATION_FILE, FPS, SPLIT_FILE, STEPS_FILE, UNAVAILABLE, StepSegment
 from benchside.formats.timeline import Entry
@@ -26,7 +27,6 @@ class SpacewalkFolder:
     """Finds shared files beside a task's file, or in `../../data` as in the benchmark's repository."""
 
     task_file: Path
-    read: Callable[[Path], bytes]
 
     def find(self, name: str) -> Path | None:
         beside = self.task_file.absolute().parent
@@ -36,7 +36,7 @@ class SpacewalkFolder:
     def require(self, name: str) -> tuple[bytes, str]:
         if not (path := self.find(name)):
             raise InputError(f"{self.task_file} needs {name}. Put that beside it, or in ../../data.")
-        return self.read(path), str(path)
+        return read_file(path), str(path)
 
     @cached_property
     def steps(self) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from benchside.analysis.spacewalk_metrics import label_coverage, mean_average_precision, mean_iou
@@ -79,13 +80,11 @@ class StepRecognition(TimedSpacewalkTask):
 
 def _read_steps(reply: str, count: int) -> tuple[int | None, list[float] | None]:
     """Read the chosen step and every step's score, from JSON or else from the ranking on the last line."""
-    try:
+    with suppress(ValueError, RecursionError):
         match json.loads(reply):
             case {"prediction": int(choice), **rest} if choice in range(count):
                 scores: Any = rest.get("score")
                 return choice, scores if _are_scores(scores, count) else None
-    except (ValueError, RecursionError):
-        pass
     lines = reversed(reply.rpartition("</think>")[2].splitlines())
     numbers = next((found for line in lines if (found := _NUMBERS.findall(line))), [])
     ranking = list(dict.fromkeys(map(int, numbers)))

@@ -1,11 +1,9 @@
 from fastapi import APIRouter, Request, Response
-from sqlmodel import Session
 
 from benchside.annotation import progress
 from benchside.annotation.agreement import AgreementReport
-from benchside.annotation.progress import LabellingProgress
 from benchside.db import fetch
-from benchside.db.tables import Project, Recording
+from benchside.db.tables import Project
 from benchside.web.access import Db, ReviewerProject, ReviewerRecording
 from benchside.web.pages import render
 
@@ -14,21 +12,12 @@ router = APIRouter()
 
 @router.get("/projects/{project_id}/agreement")
 def project_agreement_page(request: Request, project: ReviewerProject, db: Db) -> Response:
-    return _render_report(request, db, project, None, progress.of_project(db, project.id))
+    report = AgreementReport.of(db, project.id, progress.of_project(db, project.id))
+    return render(request, "agreement/agreement.html", project=project, recording=None, report=report)
 
 
 @router.get("/recordings/{recording_id}/agreement")
 def recording_agreement_page(request: Request, recording: ReviewerRecording, db: Db) -> Response:
     project = fetch(db, Project, recording.project_id)
-    return _render_report(request, db, project, recording, [progress.of_recording(db, recording)])
-
-
-def _render_report(
-    request: Request,
-    db: Session,
-    project: Project,
-    recording: Recording | None,
-    recordings: list[LabellingProgress],
-) -> Response:
-    report = AgreementReport.of(db, project.id, recordings)
+    report = AgreementReport.of(db, project.id, [progress.of_recording(db, recording)])
     return render(request, "agreement/agreement.html", project=project, recording=recording, report=report)

@@ -4,7 +4,6 @@ from benchside.analysis.checks import CHECKS
 from benchside.analysis.shortcuts import RULES
 from benchside.db.tables import JobKind
 from benchside.jobs import service as jobs
-from benchside.jobs.estimates import estimate
 from benchside.projects import service as projects
 from benchside.questions import audit, redraws, regeneration
 from benchside.questions.service import usable_states
@@ -24,8 +23,7 @@ def audit_page(request: Request, project: ReviewerProject, accepted: bool = Fals
 
 @router.get("/projects/{project_id}/audit/report")
 def audit_report(request: Request, project: ReviewerProject, db: Db, accepted: bool = False) -> Response:
-    kinds = (JobKind.REDRAW, JobKind.REGENERATE)
-    open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind in kinds]
+    open_jobs = jobs.needing_attention(db, project.id, JobKind.REDRAW, JobKind.REGENERATE)
     busy = any(job.unfinished for job in open_jobs)
     return render(
         request,
@@ -46,7 +44,6 @@ def redraw(project: OwnerProject, db: Db, me: Me, confirmed: FormText = "") -> R
     if writer.hosted and confirmed != str(writer) and (prose_items := redraws.to_regenerate(db, report)):
         requests = regeneration.planned_requests(db, prose_items, writer, distractors_only=True)
         sends = "those questions, with their answers, sources and clips"
-        cost = estimate(db, project.id, writer, requests)
-        return confirm_cost(url_for("redraw", project_id=project.id), writer, sends, cost)
+        return confirm_cost(db, project.id, url_for("redraw", project_id=project.id), writer, sends, requests)
     redraws.start(db, me, project.id, report, writer)
     return changed()

@@ -28,7 +28,6 @@ FormatQuery = Annotated[TranscriptFormat, Query(alias="format")]
 
 @router.get("/recordings/{recording_id}/details")
 def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Response:
-    open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
         request,
         "details/details.html",
@@ -37,7 +36,7 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
         withheld=len(generation.spans_in_intro(db, recording)),
         experiments=interviews.possible_experiments(db, recording),
         why_kind_is_fixed=interviews.why_kind_is_fixed(db, recording),
-        jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.TRANSCRIBE)],
+        jobs=jobs.needing_attention(db, recording.project_id, JobKind.TRANSCRIBE, recording_id=recording.id),
         earlier_transcripts=versions.of_recording(recording),
         line_count=transcripts.count_lines(db, recording.id),
         span_count=0 if recording.interview_of_id else spans.counts(db, recording.id)[0],

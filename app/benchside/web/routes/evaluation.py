@@ -67,17 +67,13 @@ def evaluate(
     """If one model cannot answer under its conditions, none of the runs starts."""
     prepared = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, submitted)]
     if not submitted.confirmed and (costs := form.costs(db, project, prepared)):
-        fields, warnings = (
-            submitted.model_dump(exclude_defaults=True),
-            applicable(prepared[0].missing_media_warning),
-        )
         return dialog(
             "evaluation/confirm.html",
             project=project,
             costs=costs,
-            fields=fields,
+            fields=submitted.model_dump(exclude_defaults=True),
             sends=submitted.sends,
-            warnings=warnings,
+            warnings=applicable(prepared[0].missing_media_warning),
         )
     form.start(db, me, project, prepared)
     return changed()

@@ -50,7 +50,7 @@ def leaderboard_page(
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
         blind_models=hard_items.blind_models(db, project.id),
-        jobs=[job for job in jobs.needing_attention(db, project.id) if job.kind in EVALUATION_KINDS],
+        jobs=jobs.needing_attention(db, project.id, *EVALUATION_KINDS),
     )
 
 

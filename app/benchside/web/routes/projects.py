@@ -3,7 +3,6 @@ from fastapi import APIRouter, Depends, Request, Response
 from benchside.core.errors import InputError
 from benchside.db import fetch
 from benchside.db.tables import Project
-from benchside.jobs.estimates import estimate
 from benchside.operations import pipeline
 from benchside.operations.overview import overview
 from benchside.operations.steps import STEPS, step_named
@@ -53,6 +52,6 @@ def start_step(recording: OwnerRecording, name: str, db: Db, me: Me, confirmed: 
         raise InputError(obstacle)
     if model.hosted and confirmed != str(model) and (requests := step.requests(db, recording, model)):
         url = url_for("start_step", recording_id=recording.id, name=name)
-        return confirm_cost(url, model, step.sends, estimate(db, project.id, model, requests))
+        return confirm_cost(db, project.id, url, model, step.sends, requests)
     pipeline.start_step(db, me, recording, step, model)
     return changed()

@@ -2,7 +2,6 @@ from fastapi import APIRouter, Request, Response
 
 from benchside.core.errors import NotFoundError
 from benchside.db.tables import JobKind
-from benchside.jobs.estimates import estimate
 from benchside.operations.steps import STEPS
 from benchside.projects import prompt_overrides
 from benchside.projects import service as projects
@@ -79,8 +78,7 @@ def try_prompt(
     requests = prompt_trials.requests(db, selected, trial)
     if model.hosted and confirmed != str(model):
         url = url_for("try_prompt", project_id=project.id, name=name)
-        cost = estimate(db, project.id, model, requests)
         fields = {"texts": texts, "recording": recording, "subject": subject}
-        return confirm_cost(url, model, STEPS[prompt.step].sends, cost, fields)
+        return confirm_cost(db, project.id, url, model, STEPS[prompt.step].sends, requests, **fields)
     prompt_trials.start(db, me, selected, trial)
     return changed()

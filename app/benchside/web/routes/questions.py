@@ -8,7 +8,6 @@ from benchside.core.errors import ConflictError
 from benchside.db import fetch
 from benchside.db.tables import JobKind, Project, Recording
 from benchside.jobs import service as jobs
-from benchside.jobs.estimates import estimate
 from benchside.projects import service as projects
 from benchside.projects.labels import scheme
 from benchside.questions import generation, manual_items, regeneration, slots, writer_context
@@ -27,7 +26,6 @@ def questions_page(request: Request, recording: ReviewerRecording, db: Db, stage
         return redirect(url_for("questions_page", recording_id=recording.interview_of_id, stage="interview"))
     stage, all_slots = stage and generation.stage_named(stage), slots.of_recording(db, recording)
     shown = [slot for slot in all_slots if stage in ("", slot.stage)]
-    open_jobs = jobs.needing_attention(db, recording.project_id)
     return render(
         request,
         "questions/list.html",
@@ -40,7 +38,7 @@ def questions_page(request: Request, recording: ReviewerRecording, db: Db, stage
         spans=[list(group) for _, group in groupby(shown, lambda slot: slot.span.id)],
         hues={label.name: label.hue for label in scheme(db, recording.project_id)},
         moment_of=slots.reference_period,
-        jobs=[job for job in open_jobs if (job.recording_id, job.kind) == (recording.id, JobKind.QUESTIONS)],
+        jobs=jobs.needing_attention(db, recording.project_id, JobKind.QUESTIONS, recording_id=recording.id),
     )
 
 
@@ -59,9 +57,7 @@ def generate_questions(
         and (requests := generation.planned_requests(db, recording, options))
     ):
         url = url_for("generate_questions", recording_id=recording.id, stage=options.stage or "", span=span)
-        return confirm_cost(
-            url, model, generation.DATA_SENT, estimate(db, recording.project_id, model, requests)
-        )
+        return confirm_cost(db, recording.project_id, url, model, generation.DATA_SENT, requests)
     generation.start_for(db, me, recording, options)
     return changed()
 
@@ -119,9 +115,7 @@ def regenerate_item(
             db, [item], model, note=note, distractors_only=distractors_only
         )
         fields = {"version": version, "note": note, "distractors_only": distractors_only}
-        cost = estimate(db, project.id, model, requests)
-        return confirm_cost(
-            url_for("regenerate_item", item_id=item.id), model, generation.DATA_SENT, cost, fields
-        )
+        url = url_for("regenerate_item", item_id=item.id)
+        return confirm_cost(db, project.id, url, model, generation.DATA_SENT, requests, **fields)
     regeneration.start_for(db, me, item, model, note=note, distractors_only=distractors_only)
     return changed()

@@ -58,14 +58,13 @@ def item_card(
         return card.facts
     if not ahead:
         human_answers.record_key_view(db, item, me)
-    context = {"item": item, "revision": card.revision, "evidence": card.evidence}
-    benchmark = item.task != CHOICE_TASK and TASKS[item.task].title
     panels = render(
         request,
         "review/panels.html",
-        200,
-        **context,
-        benchmark=benchmark,
+        item=item,
+        revision=card.revision,
+        evidence=card.evidence,
+        benchmark=item.task != CHOICE_TASK and TASKS[item.task].title,
         checks=CHECKS,
         reasons=REJECTION_REASONS,
     )

@@ -1,4 +1,3 @@
-from typing import Any
 from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
@@ -22,12 +21,8 @@ router = APIRouter()
 
 @router.get("/recordings/{recording_id}")
 def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) -> Response:
-    return render(
-        request,
-        "studio/studio.html",
-        **_page_context(db, recording, me),
-        shares=[],
-        in_layer=assignments.layer_of(db, recording, me),
+    return _render_studio(
+        request, db, recording, me, shares=[], in_layer=assignments.layer_of(db, recording, me)
     )
 
 
@@ -41,13 +36,7 @@ def adjudication_page(request: Request, recording: ReviewerRecording, db: Db, me
     status = progress.of_recording(db, recording)
     if not status.has_separate_layers:
         raise NotFoundError(f"{recording.name} has no layers to adjudicate. Assign it to two or more people.")
-    return render(
-        request,
-        "studio/studio.html",
-        **_page_context(db, recording, me),
-        shares=status.to_adjudicate,
-        in_layer=None,
-    )
+    return _render_studio(request, db, recording, me, shares=status.to_adjudicate, in_layer=None)
 
 
 @router.get("/recordings/{recording_id}/adjudication/contents")
@@ -75,18 +64,24 @@ def transcription_progress(recording: MemberRecording, db: Db, me: Me) -> Respon
     )
 
 
-def _page_context(db: Session, recording: Recording, me: Account) -> dict[str, Any]:
+def _render_studio(
+    request: Request, db: Session, recording: Recording, me: Account, **context: object
+) -> Response:
     experiment = db.get(Recording, recording.interview_of_id) if recording.interview_of_id else None
-    return {
-        "project": fetch(db, Project, recording.project_id),
-        "recording": recording,
-        "assigned": assignments.current_assignment(db, recording, me) is not None,
-        "labels": INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
-        "unplayable": why_unplayable(db, recording),
-        "experiment": experiment,
-        "experiment_unplayable": experiment and why_unplayable(db, experiment),
-        "max_note": MAX_NOTE,
-    }
+    return render(
+        request,
+        "studio/studio.html",
+        200,
+        project=fetch(db, Project, recording.project_id),
+        recording=recording,
+        assigned=assignments.current_assignment(db, recording, me) is not None,
+        labels=INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
+        unplayable=why_unplayable(db, recording),
+        experiment=experiment,
+        experiment_unplayable=experiment and why_unplayable(db, experiment),
+        max_note=MAX_NOTE,
+        **context,
+    )
 
 
 def _json(**content: object) -> Response:

@@ -18,7 +18,6 @@ router = APIRouter()
 @router.get("/recordings/{recording_id}/timeline")
 def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Response:
     project = fetch(db, Project, recording.project_id)
-    open_jobs = jobs.needing_attention(db, project.id)
     return render(
         request,
         "timeline/timeline.html",
@@ -33,7 +32,7 @@ def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Res
         ],
         drafted=entries.DRAFTED_PREFIX,
         max_text=edits.MAX_TEXT,
-        jobs=[job for job in open_jobs if job.recording_id == recording.id],
+        jobs=jobs.needing_attention(db, project.id, recording_id=recording.id),
     )
 
 

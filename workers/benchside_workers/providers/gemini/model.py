@@ -15,8 +15,6 @@ _EXPIRY_RETRIES = 2  # The cache may have expired, and then the upload that it i
 
 
 class GeminiProvider:
-    sees_video = True
-
     def __init__(self, model_id: str, settings: Settings) -> None:
         self._model_id = model_id
         self._connection = GeminiConnection(model_id, settings)

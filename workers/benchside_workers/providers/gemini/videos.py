@@ -59,11 +59,8 @@ class VideoAttachment:
             yield
         except errors.ClientError as error:
             copy = self.copy
-            if not (
-                copy
-                and error.code in (400, 403, 404)
-                and _GONE_MESSAGES[copy.kind].search(str(error.message))
-            ):
+            is_gone = copy and _GONE_MESSAGES[copy.kind].search(str(error.message))
+            if not (copy and is_gone and error.code in (400, 403, 404)):
                 raise
             copies.expire(copy)
             raise CopyGoneError(error.message) from None
