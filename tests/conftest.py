@@ -16,10 +16,29 @@ from tests.support.site import application
 from tests.support.world import World, token_for, written_reply
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+# Left out by --quick: what drives a browser, loads a model, encodes video or runs whole commands.
+SLOW = (
+    "browser/",
+    "cli/test_loop.py",
+    "evaluation/test_running.py",
+    "evaluation/test_what_is_sent.py",
+    "imports/test_interviews.py",
+    "operations/test_backups.py",
+    "operations/test_doctor.py",
+    "operations/test_privacy.py",
+    "tasks/",
+    "workers/checkpoints/",
+    "workers/media/",
+    "workers/providers/",
+    "workers/runner/test_survival.py",
+    "workers/scenes/",
+    "workers/speech/",
+)
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="give each home a database on PostgreSQL")
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
 
 
 def pytest_configure(config):
@@ -29,9 +48,15 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     """Tests that ask for `postgres` by name belong to the pass with `--postgres`."""
-    if not config.getoption("postgres"):
-        config.hook.pytest_deselected(items=[item for item in items if "postgres" in item.fixturenames])
-        items[:] = [item for item in items if "postgres" not in item.fixturenames]
+
+    def is_left_out(item):
+        is_slow = item.nodeid.removeprefix("tests/").startswith(SLOW) or item.get_closest_marker("slow")
+        return (config.getoption("quick") and is_slow) or (
+            "postgres" in item.fixturenames and not config.getoption("postgres")
+        )
+
+    config.hook.pytest_deselected(items=[item for item in items if is_left_out(item)])
+    items[:] = [item for item in items if not is_left_out(item)]
 
 
 def pytest_collection_finish():

@@ -21,6 +21,7 @@ def asked(answer, stage="stage3", now=None, key="k"):
     return Question(key, key, stage, "r", "When?", (answer,), now)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", TIMED_STAGES)
 @pytest.mark.parametrize("seed", range(2))
 def test_a_biased_writers_times_follow_every_rule_and_cannot_be_guessed(stage, seed):

@@ -1,11 +1,13 @@
 import random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchside.analysis.options import lettered_options
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.text(), st.lists(st.text(), min_size=2, max_size=26, unique=True))
 def test_it_orders_options_as_the_method_does(key, texts):

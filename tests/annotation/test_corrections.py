@@ -30,6 +30,7 @@ def test_a_span_stays_on_its_words_or_is_left_loose(studio, count, texts, quote)
     assert quote_of("gloves") == quote
 
 
+@pytest.mark.slow
 def test_every_quote_matches_the_transcript_through_random_corrections(studio):
     rng = random.Random(4)
     for _ in range(60):

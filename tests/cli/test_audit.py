@@ -29,6 +29,7 @@ def test_it_needs_no_home_and_uses_the_metadata_beside_the_file(tmp_path, monkey
     assert not (tmp_path / "home").exists()
 
 
+@pytest.mark.slow
 def test_an_invalid_timeline_fails_but_a_gap_does_not(tmp_path):
     def timeline(*periods):
         actions = [

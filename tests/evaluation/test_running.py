@@ -30,6 +30,7 @@ def knowing(request):
     return re.search(rf"(\w)\) {picks[stage]}", request.text)[1] if stage in picks else "Who knows?"
 
 
+@pytest.mark.slow
 def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai_server, tmp_path):
     openai_server.reply = knowing
     printed = benchside("evaluate", "--dataset", "bench", "--find-hard", "--model", "openai:m").stdout
@@ -75,6 +76,7 @@ def test_a_plan_that_stopped_short_pays_only_for_what_is_missing(bench, openai_s
     )
 
 
+@pytest.mark.slow
 def test_each_recordings_run_resumes_though_anothers_came_between(bench, openai_server, tmp_path):
     load(write_benchmark(tmp_path / "other", video=False))
     command = ("evaluate", "--no-video", "--no-text", "--model", "openai:m", "--dataset")
@@ -134,6 +136,7 @@ def test_what_cannot_be_served_is_refused_before_the_run(bench, model, setting, 
     assert rows(Job) == []
 
 
+@pytest.mark.slow
 def test_a_published_folder_is_evaluated_blind_from_its_two_files(shared, openai_server, tmp_path):
     flags = "--no-video --no-text --model openai:gemini-3.1-pro-preview"
     benchside("evaluate", "--dataset", shared / "cognitive-vqa" / "session03", *flags.split())
@@ -142,6 +145,7 @@ def test_a_published_folder_is_evaluated_blind_from_its_two_files(shared, openai
     assert all("39 minutes (2323 seconds)" in each.text for each in openai_server.requests)
 
 
+@pytest.mark.slow
 def test_a_folder_that_has_changed_is_evaluated_as_it_reads_now(bench, openai_server):
     command = ("evaluate", "--dataset", bench, "--no-video", "--no-text", "--model", "openai:m", "--limit", 1)
     benchside(*command)
@@ -150,6 +154,7 @@ def test_a_folder_that_has_changed_is_evaluated_as_it_reads_now(bench, openai_se
     assert ["Ask anew" in each.text for each in openai_server.requests] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_custom_runner_gets_each_video_and_its_failures_are_counted(home, tmp_path):
     (tmp_path / "mine.py").write_text(
         "def run_your_model(video_path, prompt, model_name, custom_config=None):\n"

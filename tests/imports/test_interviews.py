@@ -77,6 +77,7 @@ def test_a_folders_interview_becomes_a_recording_with_passages_on_their_words(fo
     assert load(folder) == [[], []]
 
 
+@pytest.mark.slow
 def test_the_whole_folder_goes_out_and_comes_into_another_project(folder, tmp_path):
     load(folder)
     out = tmp_path / "out" / "aspirin"

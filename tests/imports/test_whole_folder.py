@@ -23,6 +23,7 @@ ANNOTATIONS = {
 RTTM = "SPEAKER t 1 0 18 <NA> <NA> first <NA> <NA>\nSPEAKER t 1 20 18 <NA> <NA> second <NA> <NA>\n"
 
 
+@pytest.mark.slow
 def test_a_whole_folder_comes_out_as_it_went_in_with_its_timeline_sorted(home, tmp_path):
     folder = write_folder(tmp_path / "bench")
     (folder / "videos").mkdir()

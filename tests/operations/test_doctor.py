@@ -9,9 +9,9 @@ from tests.workers.media.samples import make, picture
 
 def troubles():
     return {
-        each.part: each.message
+        each.component: each.message
         for each in check_all()
-        if each.verdict != HealthStatus.FINE and "GB free" not in each.message
+        if each.status != HealthStatus.FINE and "GB free" not in each.message
     }
 
 

@@ -118,6 +118,7 @@ def test_guesses_are_also_limited_for_a_name_and_for_an_address(browser_of, worl
     assert [sign_in(guesser, password="a guess") for _ in "12"] == [422, 429]
 
 
+@pytest.mark.slow
 def test_people_are_managed_from_the_command_line(browser_of, world):
     benchside("user", "add", "Ann", "--role", "reviewer", input=f"{PASSWORD}\n" * 2)
     assert "Ann: reviewer of default" in benchside("user", "list").stdout

@@ -101,6 +101,7 @@ def test_an_interview_item_belongs_to_the_experiment_and_its_moment(bench, model
     assert "Folds a paper" not in text
 
 
+@pytest.mark.slow
 def test_a_model_that_sees_video_gets_clips_or_the_whole_and_a_video_only_run(world, tmp_path, monkeypatch):
     recording = films.add(films.write(tmp_path / "dye.mp4", films.shot(1, 120)))
     bench = Bench(tmp_path, scale=0.1)
@@ -138,12 +139,14 @@ def test_a_model_that_sees_video_gets_clips_or_the_whole_and_a_video_only_run(wo
     assert not any(each.videos or "cachedContent" in each.body for each in sent(gemini, "blind"))
 
 
+@pytest.mark.slow
 def test_the_built_in_model_writes_every_stage(bench):
     assert bench.write("builtin").message == "Wrote 5 questions."
     _, revision = bench.items()["chill:stage2"]
     assert 400 <= Period.parse(revision.answer).start < 495 < Period.parse(revision.current_point).start
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_stage_and_a_limit(bench, model):
     done = benchside(
         "run", "dye", "--steps", "questions", "--model", MODEL, "--stage", "stage1", "--limit", 1

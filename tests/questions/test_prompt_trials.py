@@ -102,6 +102,7 @@ def test_a_trial_on_a_span_shows_each_exchange_and_stores_nothing(owner, url, mo
     assert "never sent" in owner.post(f"{url}/times_small/trials", data=form).text
 
 
+@pytest.mark.slow
 def test_the_prompts_that_lead_to_a_timeline_can_be_tried_and_replaced(owner, url, model, tmp_path):
     recording, watch = (
         films.add(films.write(tmp_path / "brine.mp4", films.shot(1, 24))),

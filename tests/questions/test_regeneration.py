@@ -24,6 +24,7 @@ def ask(owner, item, **fields):
     )
 
 
+@pytest.mark.slow
 def test_a_note_reaches_the_model_and_the_new_revision(bench, item, model, owner):
     asked = ask(owner, item, confirmed="", note="Shorter {goal}").text
     assert "About 3 calls" in asked

@@ -2,6 +2,8 @@ import io
 import json
 from zipfile import ZipFile
 
+import pytest
+
 from benchside.analysis.options import lettered_options
 from benchside.db.tables import Release
 from benchside.formats.perceptioncomp import read_questions
@@ -11,6 +13,7 @@ from tests.support.processes import benchside
 from tests.support.world import load, rows
 
 
+@pytest.mark.slow
 def test_a_release_is_exported_as_perceptioncomps_questions(home, tmp_path):
     load(folder := write_benchmark(tmp_path / "session"))
     benchside("release", "default")
@@ -34,6 +37,7 @@ def test_a_release_is_exported_as_perceptioncomps_questions(home, tmp_path):
     assert (tmp_path / "out" / "DATA_CARD.md").is_file()
 
 
+@pytest.mark.slow
 def test_an_imported_benchmark_goes_out_as_it_came_in(home, tmp_path):
     benchside("import", questions := write_perceptioncomp(tmp_path / "q.json"))
     benchside("export", "PerceptionComp", "--format", "perceptioncomp", "--out", "out")

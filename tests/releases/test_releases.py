@@ -27,6 +27,7 @@ def reword(world, **changes):
         first.state = "accepted"
 
 
+@pytest.mark.slow
 def test_a_release_gives_the_same_bytes_whatever_is_edited_later(world, owner, tmp_path):
     assert benchside("release", "aspirin").stdout == "v1\n"
     url = f"/releases/{rows(Release)[0].id}/export"
@@ -47,6 +48,7 @@ def test_a_release_gives_the_same_bytes_whatever_is_edited_later(world, owner, t
     assert len({each.content_hash for each in rows(Release)}) == 2
 
 
+@pytest.mark.slow
 def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guessed(world, tmp_path):
     load(write_guessable(tmp_path / "wide"))
     change(Item, Item.group == "stage1", model="gemini:pro", saw_video=True)

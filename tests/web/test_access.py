@@ -130,6 +130,7 @@ def open_to(client, ids):
     }
 
 
+@pytest.mark.slow
 def test_each_role_reaches_its_own_routes_and_no_other(browser_of, world, ids):
     annotator, reviewer, owner = (
         colleague(f"A {role}", world.project, role) for role in ("annotator", "reviewer", "owner")
@@ -152,6 +153,7 @@ def test_an_annotator_reaches_no_recording_that_is_not_theirs(browser_of, world,
             assert method == "HEAD" or "not assigned to you" in response.text, path
 
 
+@pytest.mark.slow
 def test_in_double_annotation_no_route_shows_another_layer(browser_of, world, ids):
     ann, bo = (colleague(name, world.project, "annotator") for name in ("Ann", "Bo"))
     assign(world.recording, ann, bo)
@@ -181,6 +183,7 @@ def test_in_double_annotation_no_route_shows_another_layer(browser_of, world, id
     assert rows(Span, Span.deleted_at.is_not(None)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["annotator", "reviewer"])
 def test_no_page_offers_what_the_role_cannot_do(browser_of, world, ids, role):
     person = colleague("Ann", world.project, role)

@@ -188,6 +188,7 @@ def test_the_table_covers_every_route_that_changes_a_project():
     assert sorted(route for route, _, _ in CHANGES) == sorted(routes)
 
 
+@pytest.mark.slow
 def test_each_change_adds_its_one_line_to_the_log(owner, world, ids, sendable):
     gained, expected = {}, {}
     for route, sent, line in CHANGES:
@@ -211,6 +212,7 @@ def logged(client, world, **filters):
     return [re.sub("<.*?>", "", cell) for cell in re.findall("<td><strong>.*", page)]
 
 
+@pytest.mark.slow
 def test_it_says_who_changed_what_and_nothing_that_did_not_happen(owner, browser_of, world, tmp_path):
     ann = colleague("Ann", world.project, "annotator")
     assign(world.recording, ann)

@@ -23,6 +23,7 @@ def documents():
     return {each.name: each.text for each in rows(GoalDocument)}
 
 
+@pytest.mark.slow
 def test_a_written_question_rests_on_every_goal_document_and_clears_the_intro(owner, url, openai_server):
     upload(owner, url, a=b"Weigh the acid. " * 500)
     owner.put(f"{url}/goals/z.txt", data={"text": "Aim for 80 % yield."})

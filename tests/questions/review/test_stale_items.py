@@ -34,6 +34,7 @@ def test_an_item_is_stale_for_as_long_as_its_words_differ(studio, world, text, c
     assert stale(world.recording) == {}
 
 
+@pytest.mark.slow
 def test_the_pages_count_the_items_of_a_deleted_span_until_they_are_rejected(studio, owner, world):
     (span,) = rows(Span, Span.annotation_id == "chill")
     studio.send(spans=[{"id": span.id, "version": "", "deleted": True}])

@@ -52,6 +52,7 @@ def test_jobs_share_the_calls_in_flight_and_follow_a_raised_limit(server, job, b
     assert ([each.result() for each in asking], server.most_in_flight) == ([[], []], 8)
 
 
+@pytest.mark.slow
 def test_two_processes_together_stay_within_the_calls_a_minute(server, job, caller, pytestconfig):
     set_terms(job, calls_a_minute=6)
     command = [sys.executable, "-c", OTHER_WORKER]

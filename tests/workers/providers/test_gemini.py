@@ -77,6 +77,7 @@ def test_it_sends_the_system_text_examples_and_schema(server, gemini):
     }
 
 
+@pytest.mark.slow
 def test_it_sends_the_clip_inline_at_low_resolution_before_the_question(server, gemini, media):
     video = Video(media, 10, 40)
     gemini.generate(Request("Why?", video=video))

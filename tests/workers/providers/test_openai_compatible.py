@@ -57,6 +57,7 @@ def test_it_sends_the_key_system_text_examples_and_a_strict_schema(server):
     assert (sent.schema["required"], sent.schema["additionalProperties"]) == (["reason", "cue"], False)
 
 
+@pytest.mark.slow
 def test_it_marks_each_frame_with_its_time_on_the_original_clock(server, media):
     video = Video(media, 20, 23)
     connect(server).generate(Request("Why?", video=video))
