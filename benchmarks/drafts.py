@@ -89,6 +89,8 @@ def write_folder(data: Path, folder: Path, chosen: dict[str, list[int]]) -> Path
             | {"reference_start": lines[n]["start"], "reference_end": lines[n]["end"]}
             | {"core_highlights": [{"start": len(before) + 1, "end": len(before) + 1 + len(own)}]}
         )
+    if not passages:
+        return folder
     write_transcript(
         folder / "transcripts" / "interview_transcript.json", [each["transcript_text"] for each in passages]
     )

@@ -115,6 +115,7 @@ def home(tmp_path, monkeypatch, database_url, empty_home):
     monkeypatch.setenv("BENCHSIDE_DATABASE_URL", database_url)
     monkeypatch.setenv("BENCHSIDE_WHISPER_MODEL", "openai/whisper-tiny")
     monkeypatch.setenv("BENCHSIDE_BUILTIN_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+    monkeypatch.setenv("BENCHSIDE_SENTENCE_MODEL", "none")
     get_settings.cache_clear()
     if not database_url:
         shutil.copytree(empty_home, tmp_path / "home")

@@ -73,6 +73,8 @@ def reply(request, scale=1, **changes):
         "question": "When or why was the crystal work done?",
         "answer": "To keep it cold.",
         "rationale": "It follows.",
+        "act": "Holds the flask.",
+        "act_time": "",
         "cue": "The liquid turns white.",
         "prepared": f"{380 * scale:g}s-{450 * scale:g}s",
         "current_point": f"{1000 * scale:g}s-{1030 * scale:g}s",

@@ -89,9 +89,10 @@ def write_folder(folder, *, items=False):
 
 
 def load(*paths, name=None):
-    """Import all but media, which needs a worker."""
+    """Import all but media, which needs a worker, into a project that has written distractors."""
     with transaction() as db:
         project = projects.get_or_create(db, "default")
+        project.distractors = "written"
         return [imports.store(db, project.id, bundle) for bundle in read_bundles(paths, name)]
 
 
@@ -128,6 +129,8 @@ def written_reply(request):
     """What a cooperative model would say: each field filled with something of its own, or else a letter."""
     if request.schema is None:
         return "A"
+    if "sets" in request.schema["properties"]:
+        return '{"sets": []}'
     return json.dumps({name: f"The {name} text." for name in request.schema["properties"]})
 
 

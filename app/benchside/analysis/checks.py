@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from benchside.analysis.contrast import broken_sets
 from benchside.analysis.items import STAGE2, TIMED_STAGES, Question, RecordingFacts
 from benchside.analysis.words import content_words, words
 
@@ -15,6 +16,7 @@ LENGTH_RATIO = 1.6  # an answer this many times longer or shorter than every dis
 DUPLICATE_OVERLAP = 0.8  # the share of their words that two items have in common
 QUOTED_WORDS = 7
 _NEGATIONS = {"not", "no", "never", "cannot", "without"}
+_SPOKEN_WORDS = {"i", "my", "we", "our", "because", "since", "so", "otherwise"}
 _NARRATION = re.compile(
     r"\b(narrat\w+|transcript|voice-?over|speaker|remark(s|ed)?|comment(s|ed|ary)?|says?|said|saying"
     r"|mention(s|ed|ing)?|announc(es?|ed)|(states|stated|explains|notes) that|aloud)\b",
@@ -34,14 +36,25 @@ class Check(NamedTuple):
 
 
 CheckFunction = Callable[[Question, RecordingFacts], str | None]
-CHECKS = {"duplicate": Check("Near-duplicate", hard=False)}
+# These checks compare items with each other, or take a model. `_check` registers the rest.
+CHECKS = {
+    "duplicate": Check("Near-duplicate", hard=False),
+    "broken_set": Check("Broken contrast set", hard=True),
+    "guessable": Check("Guessed without the video", hard=False),
+    "doubtful_key": Check("Doubtful key", hard=False),
+    "twins": Check("Options mean the same", hard=False),
+    "repeated": Check("Repeats another item", hard=False),
+}
+COMPARING_CHECKS = ("duplicate", "broken_set")
+# In a contrast set, whatever marks an option out is right for one clip and wrong for the other two.
+_MOOT_IN_A_SET = ("length", "echo")
 _FUNCTIONS: dict[str, CheckFunction] = {}
 BENCHMARK_CHECKS = frozenset({"same_options", "restated", "length", "echo", "duplicate", "discrepancy"})
 
 
 def faults(questions: Sequence[Question], facts: RecordingFacts) -> list[Fault]:
     """Find the faults in one recording's items, including near-duplicates among them."""
-    return [*(fault for each in questions for fault in item_faults(each, facts)), *duplicates(questions)]
+    return [*(fault for each in questions for fault in item_faults(each, facts)), *compare(questions)]
 
 
 def item_faults(question: Question, facts: RecordingFacts) -> list[Fault]:
@@ -49,7 +62,15 @@ def item_faults(question: Question, facts: RecordingFacts) -> list[Fault]:
     return [Fault(question.id, name, message) for name, message in messages if message]
 
 
+def compare(questions: Sequence[Question]) -> Iterator[Fault]:
+    yield from duplicates(questions)
+    for id_ in sorted(broken_sets(questions)):
+        yield Fault(id_, "broken_set", "Its contrast set no longer has one clip for each option.")
+
+
 def _applies(check: str, question: Question) -> bool:
+    if question.contrast_set and check in _MOOT_IN_A_SET:
+        return False
     return check != "discrepancy" if question.checks is None else check in question.checks
 
 
@@ -67,7 +88,7 @@ def _check(title: str, *, hard: bool, timed: bool | None = None) -> Callable[[Ch
     return register
 
 
-def _option_name(index: int) -> str:
+def option_name(index: int) -> str:
     return f"Distractor {index}" if index else "The answer"
 
 
@@ -77,7 +98,7 @@ def same_options(question: Question, _: RecordingFacts) -> str | None:
         # In a short option, such as “A” or “to the left”, every word counts.
         alike = content_words(one) == content_words(other) and len(content_words(one)) > 2
         if alike or (words(one) or one) == (words(other) or other):
-            return f"{_option_name(first)} and {_option_name(second).lower()} say the same."
+            return f"{option_name(first)} and {option_name(second).lower()} say the same."
     return None
 
 
@@ -88,7 +109,7 @@ def restated(question: Question, _: RecordingFacts) -> str | None:
         other = set(content_words(text))
         opposite = bool(answer & _NEGATIONS) != bool(other & _NEGATIONS)
         if len(answer) > 1 and not opposite and len(answer & other) > RESTATED_OVERLAP * len(answer):
-            return f"{_option_name(index)} repeats the answer's words, so it may be true too."
+            return f"{option_name(index)} repeats the answer's words, so it may be true too."
     return None
 
 
@@ -115,15 +136,12 @@ def echo(question: Question, _: RecordingFacts) -> str | None:
 def narration(question: Question, _: RecordingFacts) -> str | None:
     if mention := _NARRATION.search(question.text):
         return f"The question has “{mention[0]}”, but those who answer it hear nothing."
-    if quoted := quoted_run(question.text, question.quote):
-        return f"The question quotes the speaker: “{quoted}”."
+    # Naming an action in the speaker's words is fine. Their first person, or their reason, is not.
+    spoken, answer = set(word_ngrams(question.quote)), set(content_words(question.options[0]))
+    for run in filter(spoken.__contains__, word_ngrams(question.text)):
+        if _SPOKEN_WORDS.intersection(run.split()) or len(answer.intersection(content_words(run))) > 2:
+            return f"The question quotes the speaker: “{run}”."
     return None
-
-
-def quoted_run(text: str, source: str) -> str | None:
-    """The first `QUOTED_WORDS` words in a row that `text` takes from `source`."""
-    spoken = set(word_ngrams(source))
-    return next((run for run in word_ngrams(text) if run in spoken), None) if spoken else None
 
 
 def word_ngrams(text: str) -> Iterator[str]:
@@ -140,7 +158,7 @@ def not_a_time(question: Question, _: RecordingFacts) -> str | None:
 def width(question: Question, _: RecordingFacts) -> str | None:
     widths = [round(period.width, 3) for period in question.periods]
     if min(widths) <= 0:
-        return f"{_option_name(widths.index(min(widths)))} does not end after it starts."
+        return f"{option_name(widths.index(min(widths)))} does not end after it starts."
     if len(set(widths)) > 1:
         return f"The options differ in width: {', '.join(f'{each:g}' for each in widths)} seconds."
     return None
@@ -150,9 +168,9 @@ def width(question: Question, _: RecordingFacts) -> str | None:
 def outside(question: Question, facts: RecordingFacts) -> str | None:
     for index, period in enumerate(question.periods):
         if period.start < facts.intro:
-            return f"{_option_name(index)} starts inside the intro, which is withheld."
+            return f"{option_name(index)} starts inside the intro, which is withheld."
         if facts.duration and period.end > math.ceil(facts.duration):
-            return f"{_option_name(index)} ends after the video does."
+            return f"{option_name(index)} ends after the video does."
     return None
 
 
@@ -160,7 +178,7 @@ def outside(question: Question, facts: RecordingFacts) -> str | None:
 def too_close(question: Question, facts: RecordingFacts) -> str | None:
     for (first, one), (second, other) in combinations(enumerate(question.periods), 2):
         if one.distance(other) < facts.gap_seconds:
-            both = f"{_option_name(first)} and {_option_name(second).lower()}"
+            both = f"{option_name(first)} and {option_name(second).lower()}"
             return f"{both} are under {facts.gap_seconds} seconds apart."
     return None
 
@@ -171,7 +189,7 @@ def not_past(question: Question, _: RecordingFacts) -> str | None:
         return "It does not say at what moment it is asked." if question.group == STAGE2 else None
     late = (index for index, each in enumerate(question.periods) if each.end > question.current_point.start)
     index = next(late, None)
-    return None if index is None else f"{_option_name(index)} has not ended when the question is asked."
+    return None if index is None else f"{option_name(index)} has not ended when the question is asked."
 
 
 @_check("Cut differently", hard=False, timed=True)
@@ -192,10 +210,23 @@ def discrepancy(question: Question, _: RecordingFacts) -> str | None:
     return question.caveat
 
 
+def is_negated(text: str) -> bool:
+    return not _NEGATIONS.isdisjoint(words(text))
+
+
+def describe(question: Question) -> str:
+    return question.options[0] if question.contrast_set else question.text
+
+
+def distinctive_text(question: Question) -> str:
+    """What sets an item apart from others. Contrast sets all have one of a few questions."""
+    return question.options[0] if question.contrast_set else f"{question.text} {question.options[0]}"
+
+
 def duplicates(questions: Sequence[Question]) -> Iterator[Fault]:
     """Yield a fault for each item that nearly repeats an earlier one of its group."""
     questions = [each for each in questions if _applies("duplicate", each)]
-    bags = [{*content_words(each.text), *content_words(each.options[0])} for each in questions]
+    bags = [set(content_words(distinctive_text(each))) for each in questions]
     frequency = Counter(word for bag in bags for word in bag)
     by_word: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, (question, bag) in enumerate(zip(questions, bags, strict=True)):
@@ -206,7 +237,7 @@ def duplicates(questions: Sequence[Question]) -> Iterator[Fault]:
         earlier = sorted({other for posting in postings for other in posting})
         similar = (at for at in earlier if len(bag & bags[at]) > DUPLICATE_OVERLAP * len(bag | bags[at]))
         if (original := next(similar, None)) is not None:
-            yield Fault(question.id, "duplicate", f"It nearly repeats “{questions[original].text}”")
+            yield Fault(question.id, "duplicate", f"It nearly repeats “{describe(questions[original])}”")
             continue
         for posting in postings:
             posting.append(index)

@@ -26,6 +26,7 @@ class Question:
     quote: str = ""
     caveat: str = ""
     checks: frozenset[str] | None = None  # the checks that apply; None means the method's checks
+    contrast_set: str | None = None
 
     @cached_property
     def periods(self) -> tuple[Period, ...]:

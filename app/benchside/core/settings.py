@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     hf_token: SecretStr | None = Field(None, validation_alias="HF_TOKEN")
     builtin_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
+    sentence_model: str = "Xenova/all-MiniLM-L6-v2"
     gemini_api_key: SecretStr | None = Field(
         None, validation_alias=AliasChoices("GOOGLE_API_KEY", "GEMINI_API_KEY")
     )

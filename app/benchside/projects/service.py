@@ -9,7 +9,7 @@ from benchside.core.model_names import ModelName, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
-from benchside.db.tables import Account, Membership, Project, Role
+from benchside.db.tables import Account, JobKind, Membership, Project, Role
 from benchside.projects import activity
 from benchside.projects.labels import add_standard_scheme
 
@@ -21,6 +21,7 @@ GEMINI_MODELS = {
     "states": _FLASH,
     "timeline": _PRO,
     "questions": _PRO,
+    "screen": _FLASH,
     "evaluate": _PRO,
     "judge": _FLASH,
 }
@@ -71,6 +72,8 @@ def role_of(db: Session, project_id: str, account: Account) -> Role | None:
 
 
 def model_for(project: Project, step: str) -> ModelName:
+    if step == JobKind.SCREEN and step not in project.models:
+        step = JobKind.QUESTIONS
     return ModelName.parse(project.models.get(step, "builtin"))
 
 

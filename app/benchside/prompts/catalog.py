@@ -60,6 +60,11 @@ _TIMELINE = (
 _LATER_STEP = PromptPart("stage2_later.txt", "Request to pick the later step")
 _STAGE2_SMALL = (_LATER_STEP, *_parts("stage2_small", examples=True))
 _PROSE = (*_parts("blind", "blind: ", examples=True), *_parts("grounded", "grounded: ", examples=True))
+_PROSE_SMALL = (
+    *_parts("blind_small", "blind: ", examples=True),
+    *_parts("grounded_small", "grounded: ", examples=True),
+)
+_SCREEN = (PromptPart("screen_blind.txt", "Request to guess"), *_parts("screen_rewrite", "rewrite: "))
 _TIMES_SMALL = (PromptPart("times_small.txt", "Request"),)
 _TIMES = (
     PromptPart("times_blind.txt", "Blind request"),
@@ -76,15 +81,19 @@ _ALL = (
     Prompt("states", "Clip states", "states", _parts("clip_state")),
     Prompt("timeline", "Timeline", "timeline", _TIMELINE),
     Prompt("stage1", "Stage 1", "questions", _parts("stage1", examples=True)),
+    Prompt("stage1_small", "Stage 1, built-in model", "questions", _parts("stage1_small", examples=True)),
+    Prompt("contrast", "Contrast sets", "questions", _parts("contrast")),
     Prompt("stage2", "Stage 2", "questions", _parts("stage2")),
     Prompt("stage2_small", "Stage 2, built-in model", "questions", _STAGE2_SMALL),
     Prompt("stage3", "Stage 3", "questions", _parts("stage3")),
     Prompt("stage3_unseen", "Stage 3, without video", "questions", _parts("stage3_unseen", examples=True)),
     Prompt("interview", "Interview", "questions", _parts("interview", examples=True)),
     Prompt("distractors", "Distractors", "questions", _PROSE),
+    Prompt("distractors_small", "Distractors, built-in model", "questions", _PROSE_SMALL),
     Prompt("times", "Timed distractors", "questions", _TIMES),
     Prompt("times_small", "Timed distractors, built-in model", "questions", _TIMES_SMALL),
     Prompt("fooling", "Video-only run", "questions", (PromptPart("fooling.txt", "Request"),)),
+    Prompt("screen", "Screening", "screen", _SCREEN),
     Prompt("answer", "Answering", "evaluate", _ANSWER),
 )
 PROMPTS = {prompt.name: prompt for prompt in _ALL}

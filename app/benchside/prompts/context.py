@@ -15,6 +15,7 @@ from benchside.prompts.protocol import MethodProtocol
 from benchside.prompts.request import Request, Video
 
 _WITH_EXAMPLES = {part.file for prompt in PROMPTS.values() for part in prompt.parts if part.holds_examples}
+RECENT_EVENTS = 8
 
 
 class CharacterBudget(NamedTuple):
@@ -50,6 +51,7 @@ class SourceSpan:
     after: str = ""
     note: str = ""  # what a reviewer wants done differently
     previous: str = ""  # the question that the note is about
+    dialogue: str = ""  # the lines around it, with their speakers
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class DraftQuestion:
     rationale: str | None = None
     current_point: Period | None = None
     cue: str = ""
+    clip: Period | None = None  # set where the writer saw the act, and the clip is centred on that
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ class WriterContext:
     actions: Sequence[TimedText] = ()
     summaries: Sequence[TimedText] = ()
     lines: Sequence[TimedText] = ()
+    main_speaker: str = ""
     media: MediaFolder | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
     prompts: PromptSet = field(default_factory=PromptSet)
@@ -119,6 +123,9 @@ class WriterContext:
     def text_before(self, span: SourceSpan) -> str:
         return self.brief(span.before[::-1])[::-1]
 
+    def dialogue(self, span: SourceSpan) -> str:
+        return span.dialogue[: self.budget.quote]
+
     def brief(self, text: str) -> str:
         return self.truncate(text, self.budget.other)
 
@@ -130,11 +137,12 @@ class WriterContext:
         return line if len(line) <= limit else f"{line[:limit]}…"
 
     def history(self, span: SourceSpan) -> str:
-        """List the clip summaries up to the span's end, or the actions if there are no summaries."""
+        """List the last clip summaries up to the span's end, or the actions if there are no summaries."""
         if span.when is None:
             return ""
         events = self.summaries or self.actions
-        return self.listing([each for each in events if each.period.start < span.when.end], span.when)
+        earlier = [each for each in events if each.period.start < span.when.end]
+        return self.listing(earlier[-RECENT_EVENTS:], span.when)
 
     def listing(self, texts: Iterable[TimedText], near: Period, *, with_text: bool = True) -> str:
         """List the texts, one a line. If they do not all fit, keep those closest to `near`."""

@@ -37,21 +37,28 @@ def video_for(context: WriterContext, span: SourceSpan) -> Video | None:
 
 def blind_request(context: WriterContext, span: SourceSpan, draft: DraftQuestion, length: int) -> Request:
     """The writer sees neither the video nor what was said, like a model that guesses."""
-    values = _item_values(context, span, draft) | {"length": _length_text(length, draft.answer)}
+    values = _item_values(context, span, draft) | {"length": _length_text(context, length, draft.answer)}
     temperature = context.protocol.distractor_temperature
-    request = context.request("blind", BlindDistractorsReply, None, temperature, **values)
+    request = context.request(_stem(context, "blind"), BlindDistractorsReply, None, temperature, **values)
     return _with_same_opening(draft.answer, replace(request, hint=values["length"]))
 
 
-def grounded_request(context: WriterContext, span: SourceSpan, draft: DraftQuestion, length: int) -> Request:
+def grounded_request(
+    context: WriterContext, span: SourceSpan, draft: DraftQuestion, length: int, rivals: Sequence[str]
+) -> Request:
     video, temperature = video_for(context, span), context.protocol.distractor_temperature
     values = _item_values(context, span, draft) | {
-        "length": _length_text(length, draft.answer),
+        "length": _length_text(context, length, draft.answer),
         "time": str(span.when or "") if video else "",
         "quote": "" if video else context.quote(span),
         "summaries": "" if video else context.history(span),
+        "dialogue": "" if video else context.dialogue(span),
+        "act": context.brief(draft.cue),
+        "rivals": "".join(f"\n{context.brief(text)}" for text in rivals),
     }
-    request = context.request("grounded", GroundedDistractorReply, video, temperature, **values)
+    request = context.request(
+        _stem(context, "grounded"), GroundedDistractorReply, video, temperature, **values
+    )
     return _with_same_opening(draft.answer, replace(request, hint=values["length"]))
 
 
@@ -127,9 +134,13 @@ def _with_same_opening(answer: str, request: Request) -> Request:
     return replace(request, opening=first if first.isalpha() and not content_words(first) else "")
 
 
-def _length_text(length: int, answer: str) -> str:
-    """Models count words far better than characters, but some scripts have no spaces."""
+def _stem(context: WriterContext, name: str) -> str:
+    return f"{name}_small" if context.small else name
+
+
+def _length_text(context: WriterContext, length: int, answer: str) -> str:
+    """The audit counts characters. A small model can only count words, in scripts that have spaces."""
     words = len(answer.split())
-    if len(answer) > 15 * words:
+    if not context.small or len(answer) > 15 * words:
         return f"{length} characters"
     return f"{max(round(words * length / max(len(answer), 1)), 2)} words"

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
-from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3, TIMED_STAGES
+from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, STAGE3, TIMED_STAGES
 from benchside.core.text import normalise
 from benchside.core.times import Period, parse_seconds
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
@@ -40,6 +40,20 @@ class QuestionAnswerReply(ReplySchema, sent_as="Reasoned"):
     rationale: OptionalText
 
 
+class Stage1Reply(ReplySchema):
+    rationale: OptionalText
+    act: OptionalText
+    act_time: OptionalText
+    question: OptionalText  # empty where the writer declines
+    answer: OptionalText
+
+    @model_validator(mode="after")
+    def _has_an_answer(self) -> Self:
+        if self.question and not self.answer:
+            raise ValueError("a question needs its answer")
+        return self
+
+
 class QuestionOnlyReply(ReplySchema, sent_as="Worded"):
     question: RequiredText
     rationale: OptionalText
@@ -67,11 +81,11 @@ class Stage3Reply(ReplySchema, sent_as="Inferred"):
 def prompts_for(stage: str, *, small: bool, video: bool) -> list[str]:
     """The names of the prompts that make an item, the question's first."""
     question = stage
-    if stage == STAGE2 and small:
-        question = "stage2_small"
+    if stage in (STAGE1, STAGE2) and small:
+        question = f"{stage}_small"
     elif stage == STAGE3 and not video:
         question = "stage3_unseen"
-    distractors = "distractors" if stage not in TIMED_STAGES else "times_small" if small else "times"
+    distractors = ("times" if stage in TIMED_STAGES else "distractors") + ("_small" if small else "")
     return [question, distractors, "fooling"] if video else [question, distractors]
 
 
@@ -87,8 +101,12 @@ def question_request(context: WriterContext, span: SourceSpan) -> Request:
         values = {"bounds": context.listing(context.actions, when, with_text=False), "cue_time": str(cue)}
     elif span.stage == STAGE3:
         stem, schema, values = "stage3_unseen", QuestionOnlyReply, {}
+    elif span.stage != INTERVIEW and not context.small:
+        stem, schema = STAGE1, Stage1Reply
+        values = {"summaries": context.history(span), "dialogue": context.dialogue(span)}
+        values["main_speaker"] = context.brief(context.main_speaker)
     else:
-        stem = INTERVIEW if span.stage == INTERVIEW else "stage1"
+        stem = INTERVIEW if span.stage == INTERVIEW else "stage1_small"
         schema, values = QuestionAnswerReply, {"summaries": "" if context.small else context.history(span)}
         if context.small and _stands_alone(span):  # a small model asks about whatever it has read
             values["before"] = ""

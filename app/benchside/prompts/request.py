@@ -12,15 +12,15 @@ WHOLE_FPS = 0.5
 
 
 class ReplySchema(BaseModel):
-    """The JSON that a model is asked for. `sent_as` is the class's name at run time.
+    """The JSON that a model is asked for. A renamed class keeps its released name with `sent_as`.
 
     Models see that name in the schema, and a request's fingerprint holds it with the module's. If either
     changed, a job begun by an earlier release would pay for its replies again.
     """
 
-    def __init_subclass__(cls, sent_as: str) -> None:
+    def __init_subclass__(cls, sent_as: str = "") -> None:
         super().__init_subclass__()
-        cls.__name__ = cls.__qualname__ = sent_as
+        cls.__name__ = cls.__qualname__ = sent_as or cls.__name__
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from benchside.db.tables import (
     Project,
     Recording,
     Revision,
+    Screening,
     TimelineEntry,
 )
 from benchside.prompts.protocol import MethodProtocol
@@ -56,6 +57,7 @@ def to_question(item: Item, revision: Revision) -> Question:
         revision.quote,
         revision.caveat,
         TASKS[item.task].checks,
+        revision.contrast_set,
     )
 
 
@@ -66,7 +68,7 @@ def load_questions(
     db.flush()
     columns: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
     columns += [Revision.question, Revision.answer, Revision.distractors]
-    columns += [Revision.current_point, Revision.quote, Revision.caveat]
+    columns += [Revision.current_point, Revision.quote, Revision.caveat, Revision.contrast_set]
     query = (
         sqlalchemy.select(*columns)
         .join(Revision, IS_CURRENT)
@@ -87,8 +89,9 @@ def load_questions(
             quote,
             caveat,
             TASKS[task].checks,
+            set_id,
         )
-        for id_, name, group, recording_id, task, text, answer, wrong, point, quote, caveat in rows
+        for id_, name, group, recording_id, task, text, answer, wrong, point, quote, caveat, set_id in rows
     ]
 
 
@@ -110,16 +113,29 @@ def recheck(db: Session, recording: Recording, changed: Collection[str] | None =
     rejected_ids = set(db.exec(rejected))
     to_check = {each.id: each for each in questions if changed is None or each.id in changed}
     faults = {fault for each in to_check.values() for fault in checks.item_faults(each, facts)}
-    faults.update(checks.duplicates([each for each in questions if each.id not in rejected_ids]))
+    faults.update(checks.compare([each for each in questions if each.id not in rejected_ids]))
+    faults.update(fault for fault in _screening_faults(db, recording) if fault.id in to_check)
     rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id, same_groups)).all()
     stored = {checks.Fault(row.item_id, row.check, row.message): row for row in rows}
-    faults.update(fault for fault in stored if fault.id not in to_check and fault.check != "duplicate")
+    faults.update(
+        fault for fault in stored if fault.id not in to_check and fault.check not in checks.COMPARING_CHECKS
+    )
     for fault in stored.keys() - faults:
         db.delete(stored[fault])
     db.add_all(
         Finding(item_id=id_, check=check, message=message) for id_, check, message in faults - stored.keys()
     )
     _update_doubt(db, faults, {fault.id for fault in faults ^ stored.keys()})
+
+
+def _screening_faults(db: Session, recording: Recording) -> list[checks.Fault]:
+    """Where several models failed an item on one test, the latest speaks for all."""
+    query = select(Item.id, Screening.test, Screening.message).join(Revision, IS_CURRENT).join(Screening)
+    query = query.where(Item.recording_id == recording.id, col(Screening.failed))
+    latest = {
+        (id_, test): message for id_, test, message in db.exec(query.order_by(col(Screening.created_at)))
+    }
+    return [checks.Fault(*key, message) for key, message in latest.items()]
 
 
 def _update_doubt(db: Session, faults: Collection[checks.Fault], item_ids: set[str]) -> None:

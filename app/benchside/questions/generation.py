@@ -2,10 +2,11 @@
 
 from sqlmodel import Session
 
-from benchside.analysis.items import INTERVIEW, STAGES
+from benchside.analysis.items import INTERVIEW, STAGE1, STAGES
 from benchside.core.errors import InputError
 from benchside.core.wording import clock
-from benchside.db.tables import Account, Job, JobKind, Recording, Span
+from benchside.db import fetch
+from benchside.db.tables import Account, DistractorMode, Job, JobKind, Project, Recording, Span
 from benchside.jobs import service as jobs
 from benchside.jobs.options import ModelJobOptions
 from benchside.projects import activity
@@ -25,6 +26,10 @@ class GenerateOptions(ModelJobOptions):
     limit: int | None = None
     stage: str | None = None
     span_id: str | None = None  # a person has asked for this one, so an earlier decline does not count
+    distractors: DistractorMode | None = None  # `start` fills in the project's setting
+
+    def forms_sets(self, stage: str) -> bool:
+        return stage == STAGE1 and self.distractors == DistractorMode.CONTRAST
 
     def wants(self, slot: ItemSlot) -> bool:
         asked_again = slot.span.id == self.span_id and slot.status == SlotStatus.DECLINED
@@ -70,7 +75,7 @@ def start(db: Session, recording: Recording, options: GenerateOptions, *, privat
     title = f"Write questions for {recording.name}"
     if span := db.get(Span, options.span_id) if options.span_id else None:
         title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"
-    return jobs.add_for_recording(db, recording, title, options, private=private)
+    return jobs.add_for_recording(db, recording, title, _resolved(db, recording, options), private=private)
 
 
 def start_for(db: Session, actor: Account, recording: Recording, options: GenerateOptions) -> None:
@@ -81,8 +86,16 @@ def start_for(db: Session, actor: Account, recording: Recording, options: Genera
 def planned_requests(db: Session, recording: Recording, options: GenerateOptions) -> list[Request]:
     """List what the job would send if the writer declined nothing."""
     context = writer_context.of_recording(db, recording, options.model_name)
-    sources = (
-        writer_context.source_of(db, recording, each.span, each.stage)
-        for each in wanted_slots(db, recording, options)
-    )
-    return [request for source in sources for request in expected_requests.item_requests(context, source)]
+    options, requests, for_sets = _resolved(db, recording, options), [], []
+    for slot in wanted_slots(db, recording, options):
+        source = writer_context.source_of(db, recording, slot.span, slot.stage)
+        if options.forms_sets(slot.stage):
+            for_sets.append(source)
+        else:
+            requests += expected_requests.item_requests(context, source)
+    return requests + expected_requests.contrast_requests(context, for_sets)
+
+
+def _resolved(db: Session, recording: Recording, options: GenerateOptions) -> GenerateOptions:
+    mode = options.distractors or DistractorMode(fetch(db, Project, recording.project_id).distractors)
+    return options.model_copy(update={"distractors": mode})

@@ -18,7 +18,7 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.prompts.context import DraftQuestion
-from benchside.questions import findings, writer_context
+from benchside.questions import contrast_sets, findings, writer_context
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision, RevisionFields
 from benchside.questions.slots import ItemSlot
@@ -54,7 +54,10 @@ def fields_from_draft(
 ) -> RevisionFields:
     """Make all of a revision's fields except its options."""
     labels = [INTERVIEW_CATEGORY] if slot.passage else slot.span.labels
-    return writer_context.fields_from_span(db, recording, slot.span) | {
+    fields = writer_context.fields_from_span(db, recording, slot.span)
+    if draft.clip:
+        fields["window_start"], fields["window_end"] = draft.clip
+    return fields | {
         "question": draft.question,
         "rationale": draft.rationale or None,
         "cue": draft.cue,
@@ -116,6 +119,23 @@ def store(
     candidates: Sequence[Candidate],
     author_id: str | None = None,
 ) -> None:
+    _add_revision(db, item, fields, author_id)
+    for candidate in candidates:
+        questions.add_candidate(db, candidate)
+    findings.recheck(db, recording, [item.id])
+
+
+def store_set(
+    db: Session, recording: Recording, question: str, members: Sequence[tuple[Item, str, RevisionFields]]
+) -> None:
+    """Store three items as a contrast set. Each comes with its answer and any other fields that change."""
+    shared = contrast_sets.new_set(question, [answer for _, answer, _ in members])
+    for (item, _, fields), set_fields in zip(members, shared, strict=True):
+        _add_revision(db, item, fields | set_fields, None)
+    findings.recheck(db, recording, [item.id for item, _, _ in members])
+
+
+def _add_revision(db: Session, item: Item, fields: RevisionFields, author_id: str | None) -> None:
     """Store the first revision of a new item, or the next revision of a stored one."""
     if item not in db:
         questions.add(db, item, Revision(item_id=item.id, author_id=author_id, **fields))
@@ -124,10 +144,7 @@ def store(
             generated = col(Candidate.item_id) == item.id, col(Candidate.source) != CandidateSource.PERSON
             db.exec(delete(Candidate).where(*generated))
         questions.revise(db, item, item.version, author_id, **fields)
-    for candidate in candidates:
-        questions.add_candidate(db, candidate)
     _clear_failure(db, item.span_id, item.group)
-    findings.recheck(db, recording, [item.id])
 
 
 def record_failure(db: Session, slot: ItemSlot, reason: str, model: str, *, declined: bool) -> None:

@@ -19,7 +19,7 @@ from benchside.projects import activity
 from benchside.prompts import expected_requests
 from benchside.prompts.context import DraftQuestion, SourceSpan, WriterContext
 from benchside.prompts.request import Request
-from benchside.questions import slots, writer_context
+from benchside.questions import contrast_sets, slots, writer_context
 from benchside.questions.service import revision_of
 from benchside.timeline import entries
 
@@ -46,15 +46,20 @@ def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
         return "A published benchmark's items are not written again. Edit this one, or reject it."
     if distractors_only:
         revision = revision_of(db, item)
+        if revision.contrast_set:
+            return "In a contrast set the distractors are the other clips' answers. Swap a member instead."
         if len(revision.distractors) != DISTRACTOR_COUNT:
             return "Distractors can be redrawn only for an item with three options."
         if item.group in TIMED_STAGES and not Period.parse(revision.answer):
             return "The answer is not a time. Make it one, as in 140s-170s, before redrawing its distractors."
         return None
     recording = fetch(db, Recording, item.recording_id)
-    slot = slots.find(db, recording, item.span_id, item.group) if item.span_id else None
-    if slot is None or not slot.span.quote:
-        return "This item has no span with words to write from, so only its distractors can be redrawn."
+    for member, revision in contrast_sets.members(db, item):
+        slot = slots.find(db, recording, member.span_id, member.group) if member.span_id else None
+        if revision.contrast_set and (slot is None or not slot.span.quote):
+            return "A member of this set has no span with words to write from. Swap it for another."
+        if slot is None or not slot.span.quote:
+            return "This item has no span with words to write from, so only its distractors can be redrawn."
     if item.group == STAGE2 and not entries.of_recording(db, item.recording_id):
         return "A stage2 question needs a timeline. Write the recording's timeline first."
     return None
@@ -107,6 +112,10 @@ def planned_requests(
         context, revision = context_of(item.recording_id), revision_of(db, item)
         if distractors_only:
             requests += expected_requests.distractor_requests(context, *stored_draft(item, revision, note))
+        elif revision.contrast_set:
+            requests += expected_requests.member_requests(
+                context, current_source(db, item, note), revision.answer_position == 0
+            )
         else:
             requests += expected_requests.item_requests(context, current_source(db, item, note))
     return requests
@@ -123,14 +132,16 @@ def stored_draft(item: Item, revision: Revision, note: str) -> tuple[SourceSpan,
     """Build the source and the draft from the revision alone, since an imported item may have no span."""
     source = SourceSpan(item.group, revision.quote, revision.reference, revision.window, note=note)
     point = Period.parse(revision.current_point)
-    return source, DraftQuestion(revision.question, revision.answer, current_point=point)
+    return source, DraftQuestion(revision.question, revision.answer, current_point=point, cue=revision.cue)
 
 
 def _regenerable(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
     obstacles = [obstacle(db, item, distractors_only=distractors_only) for item in items]
     if all(obstacles):
         raise InputError(next(filter(None, obstacles), "There are no items to rewrite."))
-    return [item for item, reason in zip(items, obstacles, strict=True) if not reason]
+    possible = (item for item, reason in zip(items, obstacles, strict=True) if not reason)
+    # A contrast set is written again whole.
+    return list({each.id: each for item in possible for each, _ in contrast_sets.members(db, item)}.values())
 
 
 def _checked_note(note: str) -> str:

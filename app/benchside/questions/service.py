@@ -2,12 +2,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypedDict, Unpack
 
-from sqlmodel import Session, col, func, select, update
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, func, or_, select, update
 
 from benchside.analysis.options import ordered_options
 from benchside.core.errors import ConflictError
 from benchside.db import insert
-from benchside.db.tables import IS_CURRENT, Candidate, Item, ItemState, Recording, Revision
+from benchside.db.tables import IS_CURRENT, Candidate, Item, ItemState, Recording, Review, Revision
 
 # Imported items keep their file's order. The rest follow the recording.
 IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(Item.id))
@@ -26,6 +27,8 @@ class RevisionFields(TypedDict, total=False):
     question: str
     answer: str
     distractors: list[str]
+    answer_position: int | None
+    contrast_set: str | None
     rationale: str | None
     category: str | list[str]
     current_point: str | None
@@ -59,6 +62,15 @@ def counts_by_state(db: Session, project_id: str) -> Counter[str]:
 def usable_states(*, drafts: bool) -> list[ItemState]:
     """Items in these states may be exported or evaluated."""
     return [ItemState.ACCEPTED, ItemState.DRAFT] if drafts else [ItemState.ACCEPTED]
+
+
+def untouched_drafts(db: Session, scope: ColumnElement[bool]) -> set[str]:
+    """Return the ids of the drafts that a model wrote and that nobody has edited or decided on."""
+    reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
+    by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
+    touched = select(Revision.id).where(Revision.item_id == Item.id, by_a_person).exists()
+    is_models_draft = (Item.state == ItemState.DRAFT, col(Item.model).is_not(None))
+    return set(db.exec(select(Item.id).where(scope, *is_models_draft, ~touched)))
 
 
 def revision_of(db: Session, item: Item) -> Revision:

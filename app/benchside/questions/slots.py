@@ -16,15 +16,13 @@ from benchside.db.tables import (
     IS_CURRENT,
     GenerationFailure,
     Item,
-    ItemState,
     Recording,
-    Review,
     Revision,
     Span,
     TimelineEntry,
 )
 from benchside.projects.labels import scheme
-from benchside.questions.service import ItemRevision
+from benchside.questions.service import ItemRevision, untouched_drafts
 
 TIME_TOLERANCE = 1.0  # seconds; a new transcript moves every span a little
 
@@ -34,7 +32,7 @@ def _load_columns(table: type[Span | Revision], names: str) -> ORMOption:
 
 
 _SPAN_COLUMNS = _load_columns(Span, "recording_id annotation_id labels quote start end passage_id")
-_REVISION_COLUMNS = _load_columns(Revision, "quote reference_start reference_end")
+_REVISION_COLUMNS = _load_columns(Revision, "quote reference_start reference_end contrast_set")
 
 
 class SlotStatus(StrEnum):
@@ -160,9 +158,7 @@ class _SlotBuilder:
         self._items = {
             (item.annotation_id, item.group): ItemRevision(item, revision) for item, revision in rows
         }
-        reviewed = select(Review.id).where(Review.revision_id == Revision.id).exists()
-        by_a_person = or_(col(Revision.author_id).is_not(None), reviewed)
-        self._touched_by_people = set(db.exec(select(Revision.item_id).join(Item).where(items, by_a_person)))
+        self._untouched = untouched_drafts(db, items)
 
     def stages(self, span: Span, passage: Span | None) -> set[str]:
         """Return the stages at which the span's labels call for a question."""
@@ -197,8 +193,8 @@ class _SlotBuilder:
 
     def _is_outdated(self, written: ItemRevision, span: Span, when: Period | None) -> bool:
         item, revision = written
-        is_untouched_draft = item.model and item.position is None and item.id not in self._touched_by_people
-        if item.state != ItemState.DRAFT or not is_untouched_draft:
+        # One member of a contrast set cannot be written again by itself. The reviewer sees it as stale.
+        if item.id not in self._untouched or item.position is not None or revision.contrast_set:
             return False
         before = (revision.reference_start or 0, revision.reference_end or 0)
         moved = when and any(abs(now - old) > TIME_TOLERANCE for now, old in zip(when, before, strict=True))

@@ -1,5 +1,6 @@
 """Gathering what the writing model is shown, and what a revision records of its span."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from sqlmodel import Session
@@ -20,7 +21,7 @@ from benchside.questions.service import RevisionFields
 from benchside.questions.slots import reference_period
 from benchside.timeline import clip_states, entries, scenes
 
-LINES_BEFORE = 2
+LINES_BEFORE, LINES_AFTER = 2, 3
 
 
 def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterContext:
@@ -32,7 +33,9 @@ def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterC
 
     timeline = entries.of_recording(db, recording.id)
     actions = timed_texts((each.start, each.end, each.text) for each in timeline if each.subject is None)
-    lines = timed_texts((line.start, line.end, line.text) for line in lines_of(db, recording.id))
+    transcript = lines_of(db, recording.id)
+    lines = timed_texts((line.start, line.end, line.text) for line in transcript)
+    speakers = Counter(filter(None, map(_speaker, transcript)))
     end = recording.duration or max((each.period.end for each in (*actions, *lines)), default=intro)
     return WriterContext(
         field_of_work=project.field,
@@ -42,6 +45,7 @@ def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterC
             (each.start, each.end, each.summary) for each in clip_states.of_recording(db, recording.id)
         ),
         lines=lines,
+        main_speaker=max(speakers, key=speakers.__getitem__, default=""),
         shown=Period(intro, end),
         media=MediaFolder.of(recording.id)
         if model.sees_video and scenes.has_ready_video(recording)
@@ -56,7 +60,8 @@ def source_of(db: Session, recording: Recording, span: Span, stage: str) -> Sour
     passage = _passage(db, span)
     when = reference_period(span, passage)
     if passage is None:
-        return SourceSpan(stage, span.quote, when, _clip(db, span, recording), _lead_in(db, span))
+        clip = _clip(db, span, recording)
+        return SourceSpan(stage, span.quote, when, clip, _lead_in(db, span), dialogue=_dialogue(db, span))
     start, end = placement.find_within(passage.quote, span) or (0, 0)
     before, after = (passage.quote[:start], passage.quote[end:]) if end else (span.prefix, span.suffix)
     return SourceSpan(INTERVIEW, span.quote, when, None, before, after)
@@ -81,6 +86,28 @@ def _lead_in(db: Session, span: Span) -> str:
         return ""
     earlier = lines_of(db, span.recording_id, range(first_line.position - LINES_BEFORE, first_line.position))
     return " ".join([*(line.text for line in earlier), first_line.text[: span.start_offset]]).strip()
+
+
+def _dialogue(db: Session, span: Span) -> str:
+    """Return the lines around the span, one a line with its speaker, and the span in double brackets."""
+    first, last = (db.get(Line, id_) if id_ else None for id_ in (span.start_line_id, span.end_line_id))
+    if first is None or last is None:
+        return ""
+    rows = []
+    for line in lines_of(
+        db, span.recording_id, range(first.position - LINES_BEFORE, last.position + LINES_AFTER + 1)
+    ):
+        text = line.text
+        if line.id == last.id:
+            text = f"{text[: span.end_offset]}]]{text[span.end_offset :]}"
+        if line.id == first.id:
+            text = f"{text[: span.start_offset]}[[{text[span.start_offset :]}"
+        rows.append(f"{_speaker(line)}: {text}" if _speaker(line) else text)
+    return "".join(f"\n{row}" for row in rows)
+
+
+def _speaker(line: Line) -> str:
+    return line.speaker_label or line.speaker or ""
 
 
 def _clip(db: Session, span: Span, recording: Recording) -> Period:

@@ -35,15 +35,38 @@ def converted_model(
     local = Path(name.replace("~", str(Path.home()), 1) if name.startswith("~/") else name)
     if not name.strip():
         raise InputError("The model's name is empty. Name a folder, or a model on huggingface.co.")
+    if (local / _CONVERTED_WEIGHTS).is_file():
+        return local.absolute()
+
+    def make(scratch: Path) -> Path:
+        source = local if local.is_dir() else _download(name, scratch / "source", check, progress)
+        return _convert(source, scratch / "out", convert, progress)
+
+    return _cached(name, local, make, progress)
+
+
+def downloaded_files(name: str, files: list[str], progress: Progress) -> Path:
+    """The folder that holds these files of a Hugging Face id or local folder, fetched on first use."""
+    local = Path(name).expanduser()
+
+    def make(scratch: Path) -> Path:
+        download = Download(name, lambda _: files, progress)
+        for file in files:
+            (scratch / "out" / file).parent.mkdir(parents=True, exist_ok=True)
+            download.fetch(file, scratch / "out")
+        return scratch / "out"
+
+    return local if local.is_dir() else _cached(name, local, make, progress)
+
+
+def _cached(name: str, local: Path, make: Callable[[Path], Path], progress: Progress) -> Path:
+    """`make` is given a scratch folder, and returns the finished folder within it."""
     try:
-        if (local / _CONVERTED_WEIGHTS).is_file():
-            return local.absolute()
         target = get_settings().cache / "models" / _folder_name(name, local)
         if not target.is_dir():
             with _locked(target, name, progress), _scratch_folder(target) as scratch:
                 if not target.is_dir():
-                    source = local if local.is_dir() else _download(name, scratch / "source", check, progress)
-                    _convert(source, scratch / "out", convert, progress).rename(target)
+                    make(scratch).rename(target)
     except OSError as error:
         raise BenchsideError(
             f"Could not store {name} in {get_settings().cache}: {error.strerror or error}. {_MAKE_ROOM}"

@@ -32,7 +32,7 @@ class Download:
         # Older versions of huggingface_hub raise OSError for a failed connection. No file is written here.
         with _translate_errors(hub_id, OSError):
             model = HfApi().model_info(hub_id, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
-            names = choose([file.rfilename for file in model.siblings or [] if "/" not in file.rfilename])
+            names = choose([file.rfilename for file in model.siblings or []])
             self._urls = {name: hf_hub_url(hub_id, name, revision=model.sha) for name in names}
             self.file_sizes = {name: _remote_size(url) for name, url in self._urls.items()}
         self.size = sum(self.file_sizes.values())

@@ -1,5 +1,3 @@
-from collections import Counter
-
 from dbos import DBOS
 
 from benchside.analysis.items import STAGES
@@ -9,9 +7,11 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.questions import generation, slots, writer_context
 from benchside_workers.calls.caller import ModelCaller
-from benchside_workers.engine.attempt import Attempt
+from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.writing.contrast import SetFinder
+from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import ask_for_unit
-from benchside_workers.writing.writer import ItemWriter, WriteResult
+from benchside_workers.writing.writer import ItemWriter, SlotDraft
 
 SlotKey = tuple[str, str]  # a span's id and a stage
 
@@ -34,13 +34,16 @@ def _choose_spans(attempt: Attempt) -> list[SlotKey]:
 def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
     job = attempt.job()
     options = generation.GenerateOptions.of(job)
-    caller, writer = ModelCaller(attempt, options.model), ItemWriter(job.project_id, options.model)
+    caller, meaning = ModelCaller(attempt, options.model), MeaningChecker(Reporter(attempt))
+    writer = ItemWriter(job.project_id, options.model, meaning)
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         first_slots = slots.of_recording(db, recording, options.span_id)
         bases = {(slot.span.id, slot.stage): slot.basis for slot in first_slots}
         first_context = writer_context.of_recording(db, recording, writer.model)
-    results = []
+    declined: list[SlotKey] = []
+    stored: list[bool] = []  # false where the span or its item changed while the model was writing
+    for_sets: list[SlotDraft] = []
 
     def write(key: SlotKey) -> None:
         with transaction() as db:
@@ -51,15 +54,37 @@ def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
                 return
             unchanged = slot.basis == bases.get(key) and current.intro_seconds == recording.intro_seconds
             context = first_context if unchanged else writer_context.of_recording(db, current, writer.model)
-        results.append(writer.generate(ask_for_unit(caller, ":".join(key)), context, current, slot))
+        drafted = writer.draft(ask_for_unit(caller, ":".join(key)), context, current, slot)
+        if drafted is None:
+            declined.append(key)
+        elif options.forms_sets(slot.stage):
+            for_sets.append(drafted)
+        else:
+            store_written(drafted)
+
+    def store_written(drafted: SlotDraft) -> None:
+        ask = ask_for_unit(caller, f"{drafted.slot.span.id}:{drafted.slot.stage}")
+        stored.append(writer.store_written(ask, drafted))
 
     total = counted(len(keys), "question")
-    if failures := caller.for_each(keys, write, f"Writing {total}"):
+    failures = caller.for_each(keys, write, f"Writing {total}")
+    for_sets.sort(key=lambda each: each.clip_answer)
+    finder = SetFinder(caller, first_context, meaning)
+    sets = [
+        each for each in finder.find([d.clip_answer for d in for_sets]) if writer.store_set(each, for_sets)
+    ]
+    placed = {index for each in sets for index in each.options}
+    if leftovers := [each for index, each in enumerate(for_sets) if index not in placed]:
+        failures += caller.for_each(leftovers, store_written, "Writing distractors for the spans left over")
+    meaning.check(recording.id)
+    if failures:
         raise BenchsideError(f"{len(failures)} of {total} failed. {failures[0]}")
-    counts = Counter(results)
+    in_sets = f", {len(placed):,} of them in {counted(len(sets), 'contrast set')}" if sets else ""
     sentences = applicable(
-        f"Wrote {counted(counts[WriteResult.WRITTEN], 'question')}.",
-        counts[WriteResult.DECLINED] and f"The writer declined {counts[WriteResult.DECLINED]:,}.",
-        counts[WriteResult.SUPERSEDED] and f"Left {counts[WriteResult.SUPERSEDED]:,} that changed meanwhile.",
+        f"Wrote {counted(sum(stored) + len(placed), 'question')}{in_sets}.",
+        declined and f"The writer declined {len(declined):,}.",
+        not all(stored) and f"Left {stored.count(False):,} that changed meanwhile.",
+        finder.problem,
+        meaning.problem,
     )
     return " ".join(sentences)

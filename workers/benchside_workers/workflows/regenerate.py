@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 
 from dbos import DBOS
 
@@ -7,10 +7,12 @@ from benchside.core.wording import applicable, counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Item, Recording
 from benchside.prompts.context import WriterContext
-from benchside.questions import regeneration, writer_context
+from benchside.questions import contrast_sets, regeneration, writer_context
 from benchside.questions.regeneration import RegenerateOptions
 from benchside_workers.calls.caller import ModelCaller
-from benchside_workers.engine.attempt import Attempt
+from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.writing.contrast import SetFinder
+from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import DeclinedError, ask_for_unit
 from benchside_workers.writing.writer import ItemWriter
 
@@ -19,8 +21,10 @@ from benchside_workers.writing.writer import ItemWriter
 def run(attempt: Attempt) -> str:
     job = attempt.job()
     options = RegenerateOptions.of(job)
-    caller, writer = ModelCaller(attempt, options.model), ItemWriter(job.project_id, options.model)
-    kept, declines = [], []
+    caller, meaning = ModelCaller(attempt, options.model), MeaningChecker(Reporter(attempt))
+    writer, ask_for = ItemWriter(job.project_id, options.model, meaning), partial(ask_for_unit, caller)
+    kept: list[Item] = []
+    declines: list[str] = []
 
     @cache
     def context_of(recording_id: str) -> WriterContext:
@@ -30,18 +34,31 @@ def run(attempt: Attempt) -> str:
     def regenerate(item_id: str) -> None:
         with transaction() as db:
             item = db.get(Item, item_id)
-            if item is None or (item.version, item.state) != options.items[item_id]:
+            members = [each.item for each in contrast_sets.members(db, item)] if item else []
+            # A set is written once, when its first member comes up.
+            if not members or members[0].id != item_id:
                 return
-            if regeneration.obstacle(db, item, distractors_only=options.distractors_only):
+            if any((each.version, each.state) != options.items.get(each.id) for each in members):
                 return
+            if regeneration.obstacle(db, members[0], distractors_only=options.distractors_only):
+                return
+        context = context_of(members[0].recording_id)
         try:
-            if writer.regenerate(ask_for_unit(caller, item_id), context_of(item.recording_id), item, options):
-                kept.append(item_id)
+            if len(members) == 1:
+                is_kept = writer.regenerate(ask_for(item_id), context, members[0], options)
+            else:
+                is_kept = writer.regenerate_set(
+                    ask_for, SetFinder(caller, context, meaning), context, members, options
+                )
+            kept.extend(members if is_kept else [])
         except DeclinedError as error:
-            declines.append(str(error))
+            declines.extend([str(error)] * len(members))
 
     total = counted(len(options.items), "question")
-    if failures := caller.for_each(list(options.items), regenerate, f"Rewriting {total}"):
+    failures = caller.for_each(list(options.items), regenerate, f"Rewriting {total}")
+    for recording_id in {item.recording_id for item in kept}:
+        meaning.check(recording_id)
+    if failures:
         raise BenchsideError(f"{len(failures):,} of {total} failed. {failures[0]}")
     if declines and not kept:
         raise InputError(f"The writer declined, so nothing was changed. {declines[0]}")
@@ -51,5 +68,6 @@ def run(attempt: Attempt) -> str:
         f"{action} {counted(len(kept), 'question')}.",
         declines and f"The writer declined {len(declines):,}.",
         changed and f"Left {changed:,} that changed meanwhile.",
+        meaning.problem,
     )
     return " ".join(sentences)

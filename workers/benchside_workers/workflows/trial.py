@@ -16,6 +16,7 @@ from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.calls.replies import parse_reply
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.providers.base import CallError, Reply
+from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
 from benchside_workers.writing.writer import ItemWriter
 
@@ -66,7 +67,9 @@ def _try_question(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
     if trial.needs_distractors:
         options, point = (draft.answer,), draft.current_point
         question = Question("", trial.subject, source.stage, recording.id, draft.question, options, point)
-        ItemWriter(recording.project_id, trial.model).propose(ask, context, source, draft, question)
+        ItemWriter(recording.project_id, trial.model, MeaningChecker(lambda *_: None)).propose(
+            ask, context, source, draft, question
+        )
     return "Nothing was stored."
 
 

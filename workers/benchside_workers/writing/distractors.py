@@ -27,7 +27,7 @@ def prose_candidates(
         if all_differ([draft.answer, blind.first, blind.second]):
             break
     for number in range(1, MAX_TRIES + 1):
-        request = prompts.grounded_request(context, source, draft, lengths[1])
+        request = prompts.grounded_request(context, source, draft, lengths[1], [blind.first, blind.second])
         grounded = parse_reply(ask(_call_name("grounded", number), request), prompts.GroundedDistractorReply)
         if all_differ([draft.answer, grounded.wrong]):
             break

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from benchside.analysis.answers import read_answer
-from benchside.analysis.items import STAGE2, STAGE3
+from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3
 from benchside.core.times import Period
 from benchside.prompts import questions as prompts
 from benchside.prompts.context import DraftQuestion, SourceSpan, TimedText, WriterContext
@@ -32,6 +32,8 @@ def draft_question(ask: Ask, context: WriterContext, source: SourceSpan) -> Draf
     if source.stage == STAGE2:
         return (_draft_small_stage2 if context.small else _draft_stage2)(ask, context, source)
     reply = ask("question", prompts.question_request(context, source))
+    if source.stage not in (STAGE3, INTERVIEW) and not context.small:
+        return _stage1_draft(context, source, parse_reply(reply, prompts.Stage1Reply))
     if source.stage != STAGE3:
         written = parse_reply(reply, prompts.QuestionAnswerReply)
         return DraftQuestion(written.question, written.answer, written.rationale)
@@ -52,6 +54,17 @@ def pick(ask: Ask, name: str, shortlist: Sequence[TimedText], request: Request) 
         return shortlist[0]
     letter = read_answer(ask(name, request).text, dict.fromkeys(request.letters, ""))
     return shortlist[request.letters.index(letter) if letter else 0]
+
+
+def _stage1_draft(context: WriterContext, source: SourceSpan, reply: prompts.Stage1Reply) -> DraftQuestion:
+    """People speak ahead of their hands, so the clip is centred on the act wherever the writer saw it."""
+    if not reply.question:
+        raise DeclinedError(reply.rationale or NO_REASON)
+    act, clip = prompts.read_time(reply.act_time), None
+    if act and context.video(source) and source.clip and source.clip.start <= act.middle <= source.clip.end:
+        half = context.protocol.clip_seconds / 2
+        clip = Period(max(act.middle - half, context.shown.start), min(act.middle + half, context.shown.end))
+    return DraftQuestion(reply.question, reply.answer, reply.rationale, cue=reply.act, clip=clip)
 
 
 def _draft_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:

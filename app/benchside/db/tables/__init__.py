@@ -22,7 +22,7 @@ from benchside.db.tables.jobs import (
     Usage,
 )
 from benchside.db.tables.leaderboard import PackedResponses, ResultsFile, ShortcutScoreCache
-from benchside.db.tables.projects import HUES, Label, Membership, Project, Role
+from benchside.db.tables.projects import HUES, DistractorMode, Label, Membership, Project, Role
 from benchside.db.tables.questions import (
     IS_CURRENT,
     Candidate,
@@ -32,6 +32,8 @@ from benchside.db.tables.questions import (
     Item,
     ItemState,
     Revision,
+    Screening,
+    ScreeningTest,
     TrialExchange,
 )
 from benchside.db.tables.recordings import GoalDocument, MediaFile, Recording

@@ -15,6 +15,8 @@ class JobKind(StrEnum):
     TIMELINE = "timeline"
     QUESTIONS = "questions"
     REGENERATE = "rewrite"
+    SCREEN = "screen"
+    REGROUP = "regroup"
     TRIAL = "trial"
     REDRAW = "redraw"
     ERASE = "erase"

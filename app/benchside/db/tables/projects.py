@@ -20,6 +20,13 @@ class Role(StrEnum):
         return roles.index(self) <= roles.index(other)
 
 
+class DistractorMode(StrEnum):
+    """Where the wrong options of stage1 items come from."""
+
+    CONTRAST = "contrast"  # the answers of two other clips
+    WRITTEN = "written"  # a model invents them
+
+
 class Project(DatedRow, table=True):
     name: str = Field(unique=True)
     field: str = "a laboratory experiment"  # what the recordings show, as prompts put it
@@ -28,6 +35,7 @@ class Project(DatedRow, table=True):
     protocol: dict[str, Any] = json_dict()  # the method's numbers, where they depart from its defaults
     prompts: dict[str, str] = json_dict()  # templates that replace the bundled ones
     allows_hosted_models: bool = True
+    distractors: DistractorMode = Field(default=DistractorMode.CONTRAST, sa_type=AutoString)
 
 
 class Membership(Row, table=True):

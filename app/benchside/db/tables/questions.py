@@ -50,11 +50,12 @@ class Revision(DatedRow, table=True):
     question: str
     answer: str
     distractors: list[str] = json_list()  # none for an open question
-    answer_position: int | None = None  # set where a benchmark fixes the options' order
+    answer_position: int | None = None  # set where a benchmark or a contrast set fixes the options' order
+    contrast_set: str | None = Field(default=None, index=True)  # shared by three items with the same options
     rationale: str | None = None
     category: str | list[str] = Field(sa_type=JSON)
     current_point: str | None = None
-    cue: str = ""  # for stage3, what can be seen at the answer and nowhere near it
+    cue: str = ""  # what can be seen that gives the answer: stage1's act, or stage3's cue
     caveat: str = ""  # why its options could not follow the rules, or how its file contradicts itself
     reason: str = ""  # why it was made, unless a person typed it
     quote: str = ""
@@ -105,6 +106,28 @@ class Finding(Row, table=True):
     item_id: str = belongs_to("item")
     check: str
     message: str
+
+
+class ScreeningTest(StrEnum):
+    """Each value is the name of the check that a failure raises."""
+
+    BLIND = "guessable"
+    VIDEO = "doubtful_key"
+    TWINS = "twins"
+    REPEAT = "repeated"
+
+
+class Screening(DatedRow, table=True):
+    """What one model made of one revision."""
+
+    __table_args__ = (UniqueConstraint("revision_id", "test", "model"),)
+
+    revision_id: str = belongs_to("revision")
+    test: ScreeningTest = Field(sa_type=AutoString)
+    model: str
+    failed: bool
+    message: str  # the result in a sentence
+    reasoning: str = ""  # the model's own reply
 
 
 class GenerationFailure(DatedRow, table=True):

@@ -1,0 +1,100 @@
+"""A model server on loopback that hands each request, as a file, to whoever plays the model.
+
+A request becomes FOLDER/ROLE/NAME.request.txt, and is answered by NAME.reply.txt beside it. Its pictures are
+tiled into NAME.N.jpg. Each role must be played in its own conversation, which sees no other role's files.
+To play one: python -m benchmarks.relay FOLDER/ROLE prints the requests that are waiting.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock
+
+from tests.standins.openai import OpenAIStandIn
+
+OPTION = re.compile(r"^[A-C]\) (.*)$", re.MULTILINE)
+
+
+class Relay(OpenAIStandIn):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(self.relay)
+        self.folder = folder
+        self._seen: dict[str, list[dict]] = defaultdict(list)
+        self._seen_lock = Lock()
+
+    def relay(self, request) -> str:
+        *earlier, _ = request.body["messages"]
+        shared = "\n\n".join(f"[{each['role']}]\n{each['content']}" for each in earlier)
+        schema = f"\n\n[reply with JSON of this schema]\n{json.dumps(request.schema)}" * bool(request.schema)
+        if request.schema:
+            return self.ask("writer", request.text, shared + schema, request.images)
+        kind = request.body["model"] + ("-viewer" if request.images else "")
+        return self.ask(f"{kind}-{self._player(kind, request)}", request.text, "", request.images)
+
+    def ask(self, role: str, text: str, shared: str = "", images: list[bytes] = ()) -> str:
+        """`shared` is the opening that many requests have in common, which is written out once."""
+        folder = self.folder / role
+        folder.mkdir(parents=True, exist_ok=True)
+        name = _digest(shared + text + "".join(_digest(each.hex()) for each in images))
+        reply = folder / f"{name}.reply.txt"
+        if not reply.exists():
+            if shared:
+                (opening := folder / f"opening-{_digest(shared)}.txt").write_text(shared)
+                text = f"[begins with {opening.name}]\n{text}"
+            sheets = [f"\n[pictures, in order: {each}]" for each in _tile(images, folder / name)]
+            (folder / f"{name}.request.txt").write_text(text + "".join(sheets))
+        while not (reply.exists() and reply.read_text().strip()):
+            time.sleep(0.5)
+        return reply.read_text().strip()
+
+    def _player(self, kind: str, request) -> int:
+        """Nobody meets an option in two items, since a set's members or a rewrite would tell the key."""
+        options = OPTION.findall(request.text)
+        # The screening guesser meets one item in every order. Others are asked each item once.
+        item = frozenset(options) if kind == "screener" else object()
+        with self._seen_lock:
+            players = self._seen[kind]
+            for number, met in enumerate([*players, {}]):
+                if all(met.get(option, item) == item for option in options):
+                    players[number : number + 1] = [met | dict.fromkeys(options, item)]
+                    return number
+        raise AssertionError
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:8]
+
+
+def _tile(images: list[bytes], stem: Path) -> list[Path]:
+    if not images:
+        return []
+    command = ["ffmpeg", "-v", "error", "-y", "-f", "image2pipe", "-i", "-", "-vf", "tile=4x4:padding=4"]
+    subprocess.run([*command, "-q:v", "3", f"{stem}.%d.jpg"], input=b"".join(images), check=True)
+    return sorted(stem.parent.glob(f"{stem.name}.*.jpg"))
+
+
+def print_waiting(folder: Path, patience: float) -> None:
+    deadline, waiting, before = time.monotonic() + patience, [], None
+    while time.monotonic() < deadline and not (waiting and waiting == before):
+        time.sleep(2)
+        requests = sorted(folder.glob("*.request.txt"))
+        before, waiting = waiting, [each for each in requests if not _reply_to(each).exists()]
+    room = 25_000
+    for shown, path in enumerate(waiting):
+        if (room := room - len(text := path.read_text())) < 0 and shown:
+            break
+        print(f"=== answer in {_reply_to(path).name}\n{text}\n")
+    print(f"{len(waiting)} waiting in all.")
+
+
+def _reply_to(request: Path) -> Path:
+    return request.with_name(request.name.replace(".request.", ".reply."))
+
+
+if __name__ == "__main__":
+    print_waiting(Path(sys.argv[1]), float(sys.argv[2]) if sys.argv[2:] else 60)
