@@ -24,7 +24,7 @@ export function fromTemplate(id) {
 export function bindKeys(actions, run = (action, event) => action(event)) {
   const onKey = (event) => {
     if (event.target.closest("input, textarea, select, dialog")) return;
-    if ([" ", "Enter"].includes(event.key) && event.target.closest(":is(button, a):focus-visible")) return;
+    if ([" ", "Enter"].includes(event.key) && event.target.closest(":is(button, a, summary):focus-visible")) return;
     const names = [event.code.match(/^Digit(\d)$/)?.[1], event.key, event.key.toLowerCase()];
     // Many keyboards need Alt for their brackets.
     const candidates = event.altKey && /^[[\]{}]$/.test(event.key) ? [event.key] : names.map(withModifier(event));
