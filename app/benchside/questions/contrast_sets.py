@@ -2,13 +2,47 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
 from benchside.analysis.contrast import SET_SIZE, broken_sets
 from benchside.db.tables import IS_CURRENT, Item, Revision, new_id
 from benchside.questions.findings import to_question
-from benchside.questions.service import ItemRevision, RevisionFields, revision_of
+from benchside.questions.service import ItemRevision, RevisionFields, as_asked, revision_of
+
+
+@dataclass(frozen=True)
+class ContrastSet:
+    id: str
+    question: str
+    options: list[str]
+    places: list[ItemRevision | None]  # the member that each option is right for; a broken set may lack one
+    members: list[ItemRevision]
+
+    @property
+    def ids(self) -> list[str]:
+        return [each.item.id for each in self.members]
+
+    @property
+    def is_whole(self) -> bool:
+        return not split_whole(self.members)[1]
+
+
+def of_item(db: Session, item: Item) -> ContrastSet | None:
+    """Lay out the item's set. In a broken one, a member whose answer is no option takes a free place."""
+    found = members(db, item)
+    first = found[0].revision
+    if first.contrast_set is None:
+        return None
+    asked, unplaced = [*as_asked(*found[0])[0], "", ""][:SET_SIZE], list(found)
+    places: list[ItemRevision | None] = []
+    for option in asked:
+        at = next((at for at, each in enumerate(unplaced) if each.revision.answer == option), None)
+        places.append(None if at is None else unplaced.pop(at))
+    places = [each or (unplaced.pop(0) if unplaced else None) for each in places]
+    options = [each.revision.answer if each else text for each, text in zip(places, asked, strict=True)]
+    return ContrastSet(first.contrast_set, first.question, options, places, found)
 
 
 def members(db: Session, item: Item) -> list[ItemRevision]:
@@ -20,7 +54,9 @@ def members(db: Session, item: Item) -> list[ItemRevision]:
     query = query.where(
         Item.recording_id == item.recording_id, Revision.contrast_set == revision.contrast_set
     )
-    return [ItemRevision(*row) for row in db.exec(query.order_by(col(Revision.answer_position)))]
+    return [
+        ItemRevision(*row) for row in db.exec(query.order_by(col(Revision.answer_position), col(Item.id)))
+    ]
 
 
 def member_fields(set_id: str, question: str, options: Sequence[str], position: int) -> RevisionFields:

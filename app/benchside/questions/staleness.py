@@ -22,6 +22,9 @@ class StaleItem:
     item: Item
     span: Span
 
+    def is_reworded_to(self, quote: str) -> bool:
+        return self.cause == StaleCause.REWORDED and self.span.quote == quote
+
 
 def of_recording(db: Session, recording_id: str) -> dict[str, StaleItem]:
     return among(db, col(Item.recording_id) == recording_id)

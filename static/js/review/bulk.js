@@ -4,6 +4,7 @@
 import { newId, put } from "../api.js";
 import { byId, formatCount, toast } from "../ui.js";
 import { askReason, showDialog } from "./dialogs.js";
+import { countItems } from "./queue.js";
 
 const VERBS = { accepted: "Accepted", rejected: "Rejected", draft: "Put back" };
 
@@ -13,7 +14,7 @@ export async function decideMany(page) {
   // What was decided since the queue was listed is left as it is, unless it is marked.
   const targets = entries.filter((entry) => (marked.size ? marked.has(entry.id) : entry.state === entry.loadedState));
   if (!targets.length) return toast("There is nothing in the queue to decide.");
-  const count = formatCount(targets.length, marked.size ? "marked item" : "item");
+  const count = formatCount(countItems(targets), marked.size ? "marked item" : "item");
   const subject = marked.size ? `the ${count}` : `${count} in the queue`;
   byId("bulk-title").textContent = `Decide ${subject}`;
   const decision = (await showDialog("bulk"))?.choice;
@@ -37,7 +38,7 @@ export async function undoMany(page, ids) {
   await send(page, batches, "Undid the decision on");
 }
 
-async function ensureSaved({ cards }) {
+export async function ensureSaved({ cards }) {
   const last = cards.outbox.waiting.at(-1);
   if (last && !(await cards.waitUntilSaved(last.item))) {
     throw new Error("Your earlier changes have not reached Benchside yet. Try again once they are saved.");

@@ -2,8 +2,9 @@
 // Accepting, rejecting, undoing and the other requests about the open item.
 
 import { byId, toast } from "../ui.js";
-import { undoMany } from "./bulk.js";
+import { ensureSaved, undoMany } from "./bulk.js";
 import { askReason, showDialog } from "./dialogs.js";
+import { undoSwap } from "./swap.js";
 
 let awaitingSave = false;
 
@@ -28,6 +29,7 @@ function decide(page, card, verdict) {
 export async function accept(page) {
   const card = await savedCard(page);
   if (!card) return;
+  if (card.saved && card.broken) throw new Error("A broken set cannot be accepted. Mend it by a swap, or reject it.");
   // An unsaved edit may have fixed the faults. If it has not, the server will refuse the decision.
   const faults = card.saved ? card.faults : {};
   const overrides = Object.keys(faults);
@@ -42,7 +44,7 @@ export async function accept(page) {
 export async function reject(page) {
   page.draft.commit();
   const { card } = page;
-  const rejection = await askReason("Why reject it?");
+  const rejection = await askReason(card.members ? "Why reject the whole set?" : "Why reject it?");
   if (rejection) decide(page, card, { decision: "rejected", ...rejection });
 }
 
@@ -51,11 +53,13 @@ export async function undo(page) {
   const step = page.undoStack.value.at(-1);
   if (!step) return toast("There is nothing to undo.");
   if (step.bulk) await undoMany(page, step.bulk);
+  if (step.swap) await ensureSaved(page);
   page.undoStack.value = page.undoStack.value.filter((each) => each !== step);
   if (step.bulk) return;
+  if (step.swap) return undoSwap(page, step);
   const now = page.cards.get(step.item);
   // A stamp that is a version rather than a change's id means that a job has regenerated the item.
-  if (now && now.stamp === `v${now.version}`) {
+  if (now?.stamp.startsWith("v")) {
     return toast("That item has been rewritten since. Its history has the earlier wording.");
   }
   page.cards.change({ id: step.item, ...step.before }, { kind: "undo", change_id: step.id }, step.before);
@@ -94,6 +98,9 @@ export function restore(page, { number, ...wording }) {
 let lastRegenerated;
 
 export async function regenerate(page) {
+  const { distractors_only: onlyDistractors } = byId("regenerate").querySelector("form").elements;
+  onlyDistractors.disabled = onlyDistractors.parentElement.hidden = Boolean(page.card.members);
+  byId("regenerate-title").textContent = page.card.members ? "Regenerate the whole set" : "Regenerate";
   const reply = await showDialog("regenerate", { keep: lastRegenerated === page.id });
   lastRegenerated = page.id;
   const card = reply && (await savedCard(page));

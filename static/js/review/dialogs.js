@@ -28,9 +28,9 @@ for (const button of document.querySelectorAll("dialog [data-cancel]")) {
 }
 
 for (const choices of document.querySelectorAll("dialog .choices")) {
-  const buttons = [...choices.children];
   choices.closest("dialog").addEventListener("keydown", (event) => {
     if (event.target.matches("input")) return;
+    const buttons = [...choices.children];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const pressed = buttons[event.code.match(/^Digit(\d)$/)?.[1] - 1];
     if (step) buttons.at((buttons.indexOf(event.target) + step) % buttons.length).focus();

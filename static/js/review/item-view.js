@@ -1,7 +1,7 @@
 // @ts-nocheck
 import { byId, formatCount } from "../ui.js";
 import { setField, showCandidates, showOptions } from "./options.js";
-import { parsePeriod, periodLabel } from "./periods.js";
+import { clipPeriod, parsePeriod, periodLabel } from "./periods.js";
 import { OptionPictures } from "./pictures.js";
 import { ReviewPlayer } from "./player.js";
 import { stateName } from "./queue.js";
@@ -9,9 +9,10 @@ import { OptionStrip } from "./strip.js";
 
 const KEY_SEEN_NOTICE = "You have been shown this key before, so your answer will not count towards people’s score.";
 
-/** What the clip key plays: a timed item's answer, or else the clip around its span. */
-export function clipOf({ clip, options, hidden }) {
-  return (!hidden && parsePeriod(options[0])) || (clip && { start: clip[0], end: clip[1] }) || undefined;
+/** What the clip key plays: a set's chosen clip, a timed item's answer, or else the clip around its span. */
+export function clipOf({ clip, options, hidden, members }, chosen) {
+  if (members) return clipPeriod((members[chosen] ?? members.find(Boolean)).clip);
+  return (!hidden && parsePeriod(options[0])) || clipPeriod(clip);
 }
 
 export class ItemView {
@@ -47,7 +48,9 @@ export class ItemView {
     this.#element.hidden = false;
     this.#element.dataset.id = card.id;
     this.#element.classList.toggle("key-hidden", hidden);
-    this.#showHeading(card, position);
+    this.#element.classList.toggle("set", Boolean(card.members));
+    this.#element.querySelector("[data-act=accept]").disabled = Boolean(card.broken);
+    this.#showHeading(card, chosen, position);
     this.#showPanels(card.panels ?? "");
     this.pictures.open(recording);
     setField(byId("question"), card.question, hidden);
@@ -56,16 +59,17 @@ export class ItemView {
     this.player.show(recording, hidden);
     this.strip.show(card, chosen);
     if (!isNewItem) return;
-    const period = clipOf(card) ?? parsePeriod(card.currentPoint) ?? parsePeriod(card.options[0]);
+    const period = clipOf(card, chosen) ?? parsePeriod(card.currentPoint) ?? parsePeriod(card.options[0]);
     this.player.cue(period?.start ?? recording.intro);
   }
 
-  #showHeading(card, position) {
-    const [clip, asked] = [clipOf(card), parsePeriod(card.currentPoint)];
+  #showHeading(card, chosen, position) {
+    const [clip, asked] = [clipOf(card, chosen), parsePeriod(card.currentPoint)];
     byId("position").textContent = position;
     Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: stateName(card.state) });
     const comments = card.comments ? [formatCount(card.comments, "comment")] : [];
-    byId("about").textContent = [...comments, card.recording.name, card.stage, ...card.labels].join(" · ");
+    const labels = card.members ? ["contrast set"] : card.labels;
+    byId("about").textContent = [...comments, card.recording.name, card.stage, ...labels].join(" · ");
     byId("asked").hidden = !card.currentPoint;
     byId("asked").lastElementChild.textContent = `Asked at ${asked ? periodLabel(asked) : card.currentPoint}`;
     byId("seen").textContent = card.seen ? KEY_SEEN_NOTICE : "Choose an option with its digit, then press Enter.";

@@ -5,6 +5,7 @@ import * as decisions from "./decisions.js";
 import { clipOf } from "./item-view.js";
 import { parsePeriod } from "./periods.js";
 import { ReviewPage } from "./review-page.js";
+import { swapMember } from "./swap.js";
 
 const element = byId("desk");
 const page = new ReviewPage(element.dataset);
@@ -38,9 +39,10 @@ const actions = {
   undo: () => decisions.undo(page),
   adopt: ({ target }) => decisions.adoptQuote(page, target.dataset.quote),
   restore: ({ target }) => decisions.restore(page, JSON.parse(target.dataset.revision)),
+  swap: ({ target }) => swapMember(page, Number(target.dataset.place)),
   next: () => page.step(1),
   bulk: () => decideMany(page),
-  playClip: whenOpen(() => player.play(clipOf(page.card))),
+  playClip: whenOpen(() => player.play(clipOf(page.card, page.chosen))),
   playAsked: whenOpen(() => player.play(parsePeriod(page.card.currentPoint))),
   showRefused: () => refusedEdits.openFirst(),
   keepMine: () => refusedEdits.keepMine(),
@@ -50,6 +52,8 @@ const actions = {
 
 const onDigit = (index) => whenOpen(({ shiftKey }) => (shiftKey ? optionEditor.swap(index) : optionEditor.play(index)));
 const editChosen = () => focusEnd(byId("options").querySelector("[aria-current] textarea") ?? byId("question"));
+const swapChosen = () =>
+  page.chosen === undefined ? toast("Choose the clip to swap with its digit.") : swapMember(page, page.chosen);
 const keys = {
   ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, noRepeat(onDigit(index))])),
   0: actions.playAsked,
@@ -62,7 +66,7 @@ const keys = {
   s: actions.next,
   k: () => page.step(-1),
   e: whenKeyShown(() => focusEnd(byId("question"))),
-  w: whenKeyShown(() => byId("write").elements.text.focus()),
+  w: noRepeat(whenKeyShown(() => (page.card.members ? swapChosen() : byId("write").elements.text.focus()))),
   c: whenKeyShown(() => byId("comment").elements.text.focus()),
   h: whenKeyShown(() => {
     byId("history").focus();
@@ -88,7 +92,7 @@ bindKeys(keys, runAction);
 element.addEventListener("click", (event) => {
   const { target, detail: byPointer } = event;
   // A clicked control that kept the focus would take the page's shortcut keys.
-  if (byPointer) target.closest("button, a, [type=checkbox], [readonly]")?.blur();
+  if (byPointer) target.closest("button, a, summary, [type=checkbox], [readonly]")?.blur();
   const action = actions[target.closest("[data-act]")?.dataset.act];
   if (action) runAction(action, event);
   else if (target.closest("#candidates button")) optionEditor.swap(indexIn("candidates", target));

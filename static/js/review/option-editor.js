@@ -1,7 +1,7 @@
 // @ts-nocheck
 import { toast } from "../ui.js";
 import { swapTarget, unusedCandidates } from "./options.js";
-import { parseStartTime, periodOptionAt, periodsOf } from "./periods.js";
+import { parseStartTime, periodAt, periodOptionAt, periodsOf } from "./periods.js";
 
 const COMMIT_DELAY_MS = 1200; // arrow presses closer together than this make one revision
 
@@ -32,13 +32,13 @@ export class OptionEditor {
     const { card, chosen = by > 0 ? -1 : 0 } = this.page;
     const index = (chosen + by + card.options.length) % card.options.length;
     this.choose(index);
-    const period = periodsOf(card.options)?.[index];
+    const period = periodAt(card, index);
     if (period) this.seek(period.start);
   }
 
   play(index) {
     this.choose(index);
-    this.#player.play(periodsOf(this.page.card.options)?.[index]);
+    this.#player.play(periodAt(this.page.card, index));
   }
 
   move(index, start, delayMs) {

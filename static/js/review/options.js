@@ -2,9 +2,10 @@
 // The options, and the candidates that could take a distractor's place.
 
 import { byId, setRowCount } from "../ui.js";
-import { parsePeriod, periodLabel, periodsOf } from "./periods.js";
+import { parsePeriod, periodAt, periodLabel, periodsOf } from "./periods.js";
 
-export function optionName({ hidden, options }, index) {
+export function optionName({ hidden, options, members }, index) {
+  if (members) return `Answer ${index + 1}`;
   if (hidden) return `Option ${options.length > 26 ? index + 1 : String.fromCharCode(65 + index)}`;
   return index ? `Distractor ${index}` : "Correct answer";
 }
@@ -22,22 +23,42 @@ export function setField(field, value, readOnly) {
 }
 
 export function showOptions(card, chosen, pictures) {
-  const [rows, periods] = [setRowCount(byId("options"), "option", card.options.length), periodsOf(card.options)];
+  const rows = setRowCount(byId("options"), "option", card.options.length);
   for (const [index, text] of card.options.entries()) {
-    const [row, name] = [rows[index], optionName(card, index)];
+    const [row, name, period] = [rows[index], optionName(card, index), periodAt(card, index)];
     const part = (selector) => row.querySelector(selector);
     const candidate = index ? card.candidates?.find((each) => each.text === text) : undefined;
-    row.classList.toggle("answer", !card.hidden && !index);
+    row.classList.toggle("answer", !card.hidden && !card.members && !index);
     row.ariaCurrent = index === chosen ? "true" : null;
     part("kbd").textContent = index + 1;
-    part("strong").textContent = name;
-    part("time").textContent = periods ? periodLabel(periods[index]) : "";
+    part("strong").textContent = card.members ? `Clip ${index + 1}` : name;
+    part("time").textContent = period ? periodLabel(period) : "";
     Object.assign(part(".origin"), { textContent: candidate?.source ?? "", title: candidate?.origin ?? "" });
     part("textarea").ariaLabel = name;
     setField(part("textarea"), text, card.hidden);
-    Object.assign(part(".thumbnail"), { hidden: !periods || !card.recording.pictured, ariaLabel: `Play ${name}` });
-    if (periods) pictures.draw(part("canvas"), periods[index]);
+    const ariaLabel = `Play ${part("strong").textContent}`;
+    Object.assign(part(".thumbnail"), { hidden: !period || !card.recording.pictured, ariaLabel });
+    if (period) pictures.draw(part("canvas"), period);
+    showMember(row, card.members?.[index], index);
   }
+}
+
+/** `member` is null where a broken set has no clip for this answer, and undefined outside a set. */
+function showMember(row, member, place) {
+  const [said, act] = row.querySelectorAll("dd");
+  for (const [term, text] of [
+    [said, member?.quote],
+    [act, member?.act],
+  ]) {
+    term.textContent = text ?? "";
+    term.hidden = term.previousElementSibling.hidden = !text;
+  }
+  const missing = member === null;
+  const badge = { hidden: !missing && !member?.stale, textContent: missing ? "Missing" : "Stale" };
+  Object.assign(row.querySelector(".badge"), badge, { className: `badge ${missing ? "bad" : "warn"}` });
+  const [button, verb] = [row.querySelector("[data-act=swap]"), missing ? "Choose" : "Swap"];
+  Object.assign(button, { textContent: `${verb}…`, ariaLabel: `${verb} clip ${place + 1}` });
+  button.dataset.place = place;
 }
 
 export function showCandidates(card, chosen) {
@@ -49,7 +70,7 @@ export function showCandidates(card, chosen) {
     row.querySelector("bdi").textContent = period ? periodLabel(period) : text;
     row.querySelector("small").textContent = `${source} · ${origin}`;
   }
-  byId("spare").hidden = card.options.length < 2;
+  byId("spare").hidden = card.options.length < 2 || Boolean(card.members);
   byId("target").textContent = optionName(card, swapTarget(card, chosen)).toLowerCase();
   byId("write").elements.text.placeholder = periodsOf(card.options) ? "Type a start, such as 12:30" : "Write one";
 }

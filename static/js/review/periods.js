@@ -18,6 +18,15 @@ export function periodsOf(options) {
 
 export const periodLabel = ({ start, end }) => formatPeriod(start, end);
 
+export const clipPeriod = (clip) => (clip ? { start: clip[0], end: clip[1] } : undefined);
+
+export const clipLabel = (clip) => periodLabel(clipPeriod(clip));
+
+/** What an option plays: its own time or, in a contrast set, the clip that it is right for. */
+export function periodAt({ options, members }, index) {
+  return members ? clipPeriod(members[index]?.clip) : periodsOf(options)?.[index];
+}
+
 /** An option that starts on the whole second nearest to `time`, and stays inside the recording. */
 export function periodOptionAt(time, sameWidthAs, duration) {
   const width = Number((sameWidthAs.end - sameWidthAs.start).toFixed(3));

@@ -8,12 +8,18 @@ const STATE_NAMES = { draft: "waiting", accepted: "accepted", rejected: "rejecte
 
 export const stateName = (state) => STATE_NAMES[state];
 
-/** The filtered list. It keeps its order until it is loaded again, and only the rows in view are elements. */
+export const countItems = (entries) => entries.reduce((sum, { size }) => sum + size, 0);
+
+/**
+ * The filtered list. It keeps its order until it is loaded again, and only the rows in view are elements.
+ * A contrast set has one entry, which the id of any of its members finds.
+ */
 export class Queue {
   entries = [];
   marked = new Set();
   states = {};
   #indexById = new Map();
+  #itemCount = 0;
   #current;
   #loading;
   #filters = byId("filters");
@@ -43,12 +49,17 @@ export class Queue {
   async load(answerFirst) {
     const loading = get(`${this.url}?${this.query}&answer_first=${answerFirst}`);
     this.#loading = loading;
-    const { entries, states, flags } = await loading;
+    const { entries, states, flags, sets } = await loading;
     if (this.#loading !== loading) return false;
-    this.entries = entries.map(([id, stamp, state, question, stage, recording, flags]) => {
-      return { id, stamp, state, question, stage, recording, flags, loadedState: state };
+    this.#indexById = new Map();
+    this.#itemCount = 0;
+    this.entries = entries.map(([id, stamp, state, question, stage, recording, flags], index) => {
+      const [members, answers] = sets[id] ?? [[id]];
+      const [size, first] = [members.length, this.#itemCount + 1];
+      for (const member of members) this.#indexById.set(member, index);
+      this.#itemCount += size;
+      return { id, stamp, state, question, stage, recording, flags, answers, size, first, loadedState: state };
     });
-    this.#indexById = new Map(this.entries.map(({ id }, index) => [id, index]));
     this.states = { draft: 0, accepted: 0, rejected: 0, ...states };
     this.marked.clear();
     for (const option of [...this.#filters.elements.check.options].slice(1)) {
@@ -64,6 +75,17 @@ export class Queue {
     return this.#indexById.get(id) ?? -1;
   }
 
+  positionOf(id) {
+    const entry = this.#entryOf(id);
+    if (!entry) return;
+    const [first, last, all] = [entry.first, entry.first + entry.size - 1, this.#itemCount].map(formatNumber);
+    return entry.size > 1 ? `Items ${first}–${last} of ${all}` : `Item ${first} of ${all}`;
+  }
+
+  #entryOf(id) {
+    return this.entries[this.indexOf(id)];
+  }
+
   neighbourOf(id, step) {
     return this.entries[this.indexOf(id) + step]?.id;
   }
@@ -74,26 +96,28 @@ export class Queue {
     for (let step = 1; step <= entries.length; step++) {
       const entry = entries[(index + step) % entries.length];
       const decided = entry.decided || entry.state !== entry.loadedState;
-      if (entry.id !== id && (!decided || entry.state === "draft")) return entry.id;
+      if (entry !== entries[index] && (!decided || entry.state === "draft")) return entry.id;
     }
   }
 
   update(id, changes) {
-    const entry = this.entries[this.indexOf(id)];
+    const entry = this.#entryOf(id);
     if (!entry) return;
-    this.states[entry.state]--;
+    this.states[entry.state] -= entry.size;
     for (const name of ["stamp", "state", "question", "flags", "decided"]) entry[name] = changes[name] ?? entry[name];
-    this.states[entry.state]++;
+    if (entry.answers && changes.members) entry.answers = changes.options.toSorted();
+    this.states[entry.state] += entry.size;
     this.#draw();
   }
 
   mark(id) {
-    if (this.indexOf(id) >= 0 && !this.marked.delete(id)) this.marked.add(id);
+    const entry = this.#entryOf(id);
+    if (entry && !this.marked.delete(entry.id)) this.marked.add(entry.id);
     this.#draw();
   }
 
   markOnly(ids) {
-    this.marked = new Set(ids.filter((id) => this.indexOf(id) >= 0));
+    this.marked = new Set(ids.flatMap((id) => this.#entryOf(id)?.id ?? []));
     this.#draw();
   }
 
@@ -119,10 +143,11 @@ export class Queue {
     this.#showCounts();
   }
 
-  #fill(row, { id, state, question, stage, recording, flags }, query) {
+  #fill(row, { id, state, question, stage, recording, flags, answers, size }, query) {
     const part = (selector) => row.querySelector(selector);
-    const current = id === this.#current;
-    const drawn = JSON.stringify([id, state, question, flags, current, this.marked.has(id), query]);
+    const current = id === this.#entryOf(this.#current)?.id;
+    const [headline, kind] = answers ? [answers.join(" / "), `set of ${size}`] : [question, stage];
+    const drawn = JSON.stringify([id, state, headline, kind, flags, current, this.marked.has(id), query]);
     if (row.drawn === drawn) return;
     row.drawn = drawn;
     row.dataset.id = id;
@@ -130,9 +155,9 @@ export class Queue {
     part("input").checked = this.marked.has(id);
     Object.assign(part("a"), { href: `/items/${id}?${query}`, ariaCurrent: current ? "page" : null });
     part("a").tabIndex = current || id === this.entries[0].id ? 0 : -1;
-    part(".headline").textContent = question;
+    part(".headline").textContent = headline;
     Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
-    part(".where").textContent = this.#filters.elements.recording.value ? stage : `${stage} · ${recording}`;
+    part(".where").textContent = this.#filters.elements.recording.value ? kind : `${kind} · ${recording}`;
     const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title ?? "Flagged";
     const tone = flags.some((flag) => this.#hardChecks.includes(flag)) ? "bad" : "warn";
     Object.assign(part(".badge"), { hidden: !flags.length, textContent: title, className: `badge ${tone}` });
@@ -143,6 +168,7 @@ export class Queue {
     Object.assign(byId("progress"), { max: draft + accepted + rejected || 1, value: accepted + rejected });
     const counts = Object.entries(STATE_NAMES).map(([state, name]) => `${formatNumber(this.states[state])} ${name}`);
     byId("tally").textContent = counts.join(" · ");
-    byId("bulk-name").textContent = this.marked.size ? `${this.marked.size} marked` : "Bulk";
+    const marked = countItems([...this.marked].map((id) => this.#entryOf(id)));
+    byId("bulk-name").textContent = marked ? `${marked} marked` : "Bulk";
   }
 }

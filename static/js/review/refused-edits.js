@@ -28,7 +28,7 @@ export class RefusedEdits {
       `Your changes to ${formatCount(elsewhere.size, "item")} were not saved.`;
     notice.hidden = !own.length;
     const texts = [...this.#editedFields()].map(([index, text]) => [
-      index < 0 ? "Question" : optionName({}, index),
+      index < 0 ? "Question" : optionName({ members: this.page.card?.members }, index),
       text,
     ]);
     const hasWording = texts.length > 0;

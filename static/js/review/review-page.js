@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { afterPaint, byId, formatCount, formatNumber, toast } from "../ui.js";
+import { afterPaint, byId, formatCount, toast } from "../ui.js";
 import { CardStore } from "./card-store.js";
 import { Draft } from "./draft.js";
 import { ItemView } from "./item-view.js";
@@ -112,8 +112,7 @@ export class ReviewPage {
     if (!card) this.itemView.hide();
     if (!this.id) this.#showDone();
     if (!card) return;
-    const [position, length] = [queue.indexOf(card.id) + 1, queue.entries.length].map(formatNumber);
-    this.itemView.show(card, this.chosen, position === "0" ? "Item" : `Item ${position} of ${length}`);
+    this.itemView.show(card, this.chosen, queue.positionOf(card.id) ?? (card.members ? "Set" : "Item"));
   }
 
   #changed(id) {

@@ -1,6 +1,6 @@
-"""One item as the desk shows it."""
+"""One item as the desk shows it, with the rest of its contrast set unless the key is hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from sqlmodel import Session, col, select
@@ -21,13 +21,30 @@ from benchside.db.tables import (
     JobKind,
     Recording,
     Revision,
+    Screening,
+    ScreeningTest,
     Span,
 )
 from benchside.projects.labels import current_names, with_current_names
-from benchside.questions import findings, staleness
+from benchside.questions import contrast_sets, findings, screening, staleness
 from benchside.questions import service as questions
-from benchside.questions.review import history, human_answers, queue, steps
+from benchside.questions.review import (
+    history,
+    human_answers,
+    queue,
+    set_cards,
+    set_edits,
+    steps,
+    swaps,
+    units,
+)
+from benchside.questions.review.decisions import BROKEN_SET
+from benchside.questions.review.set_cards import SetClip
+from benchside.questions.service import ItemRevision
 from benchside.recordings.media import why_unplayable
+
+# These are shown with the model's reasoning, passed or failed, and so not among the findings.
+_MODEL_TESTS = (ScreeningTest.BLIND, ScreeningTest.VIDEO)
 
 
 @dataclass(frozen=True)
@@ -41,30 +58,40 @@ class ItemEvidence:
     own_answer: HumanAnswer | None  # the reader's own answer
     wrong_answers: list[history.HistoryEvent]
     regeneration_job: Job | None
+    screenings: list[Screening]
+    restorable: Collection[int]  # the numbers of the revisions that it can go back to
+    clips: list[SetClip]  # empty unless it is in a contrast set
 
     @property
     def author(self) -> str | None:
         """The first revision's author."""
         return next(event.who for event in reversed(self.events) if isinstance(event.row, Revision))
 
+    def clip_of(self, revision_id: str) -> int | None:
+        return next((clip.number for clip in self.clips if clip.revision.id == revision_id), None)
+
 
 @dataclass(frozen=True)
 class ItemCard:
     revision: Revision
+    member_ids: list[str]  # of its set, or just its own
     facts: dict[str, object]  # for the page's script
     evidence: ItemEvidence | None  # none while the key is hidden
 
 
 def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> ItemCard:
     revision, recording = questions.revision_of(db, item), fetch(db, Recording, item.recording_id)
-    attempt = human_answers.find(db, revision, reader)
+    group = contrast_sets.of_item(db, item) if revision.contrast_set else None
+    members = group.members if group else [ItemRevision(item, revision)]
+    ids = [each.item.id for each in members]
+    attempt = human_answers.find(db, [each.revision for each in members], reader)
     hidden = answer_first and attempt is None and bool(revision.distractors)
     category = with_current_names(revision.category, current_names(db, recording.project_id))
     facts: dict[str, object] = {
         "id": item.id,
-        "stamp": steps.of_item(db, item).stamp,
+        "stamp": units.joint_stamp({each.id: steps.of_item(db, each).stamp for each, _ in members}),
         "version": item.version,
-        "state": item.state,
+        "state": units.joint_state(each.state for each, _ in members),
         "stage": item.group,
         "labels": [name for name in ([category] if isinstance(category, str) else category) if name],
         "recording": {
@@ -83,16 +110,41 @@ def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> 
         timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
         facts["options"], _ = questions.as_asked(item, revision)
         facts["clip"] = None if timed else _clip(revision)
-        facts["seen"] = human_answers.has_seen_key(db, item, reader)
-        return ItemCard(revision, facts, None)
-    evidence = _evidence(db, item, revision, attempt)
+        facts["seen"] = bool(human_answers.seen_keys(db, ids, reader))
+        return ItemCard(revision, ids, facts, None)
+    evidence = _evidence(db, item, members, set_cards.clips_of(db, group) if group else [], attempt)
     facts["options"] = [revision.answer, *revision.distractors]
     facts["clip"] = _clip(revision)
-    facts["flags"] = queue.flags_of(db, col(Item.id) == item.id).get(item.id, [])
+    facts["flags"] = queue.joint_flags(queue.flags_of(db, col(Item.id).in_(ids)), ids)
     facts["comments"] = sum(event.kind == "comment" for event in evidence.events)
-    facts["candidates"] = _candidates(db, item, revision, recording)
-    facts["faults"] = {row.check: row.message for row in evidence.findings if CHECKS[row.check].hard}
-    return ItemCard(revision, facts, evidence)
+    facts["candidates"] = [] if group else _candidates(db, item, revision, recording)
+    hard = (row for row in evidence.findings if CHECKS[row.check].hard and row.check != BROKEN_SET)
+    facts["faults"] = {row.check: row.message for row in hard}
+    if group:
+        stale = {clip.item.id for clip in evidence.clips if clip.stale}
+        facts |= {
+            "question": group.question,
+            "options": group.options,
+            "labels": [],
+            "broken": not group.is_whole,
+        }
+        facts["members"] = [
+            each and _member(each) | {"stale": each.item.id in stale} for each in group.places
+        ]
+    return ItemCard(revision, ids, facts, evidence)
+
+
+def replacements(db: Session, item: Item, place: int, reader: Account) -> list[dict[str, object]]:
+    """Describe the drafts that could take a place in the item's set. This shows the reader their keys."""
+    offered = swaps.offers(db, swaps.set_of(db, item, place), place)
+    human_answers.record_key_views(db, [each.item.id for each in offered], reader)
+    return [_member(each) for each in offered]
+
+
+def _member(member: ItemRevision) -> dict[str, object]:
+    item, revision = member
+    said = {"answer": revision.answer, "quote": revision.quote, "act": revision.cue}
+    return {"id": item.id, "version": item.version, "clip": _clip(revision), **said}
 
 
 def _clip(revision: Revision) -> tuple[float, float] | None:
@@ -103,19 +155,27 @@ def _clip(revision: Revision) -> tuple[float, float] | None:
     return start, max(start, revision.window_end or 0, revision.reference_end or 0)
 
 
-def _evidence(db: Session, item: Item, revision: Revision, attempt: HumanAnswer | None) -> ItemEvidence:
-    events = history.of_item(db, item)
+def _evidence(
+    db: Session, item: Item, members: list[ItemRevision], clips: list[SetClip], attempt: HumanAnswer | None
+) -> ItemEvidence:
+    events = history.of_item(db, item, [each.item.id for each in members])
     answers = [(event, event.row) for event in events if isinstance(event.row, HumanAnswer)]
+    current = {each.revision.id for each in members}
+    found = set_cards.findings_of(db, clips) if clips else findings.of_item(db, item)
+    results = [result for each in members for result in screening.of_revision(db, each.revision)]
     return ItemEvidence(
         span=db.get(Span, item.span_id) if item.span_id else None,
         stale=staleness.among(db, col(Item.id) == item.id).get(item.id),
-        findings=findings.of_item(db, item),
+        findings=[each for each in found if each.check not in _MODEL_TESTS],
         events=events,
         own_answer=attempt,
         wrong_answers=[
-            event for event, answer in answers if answer.revision_id == revision.id and not answer.correct
+            event for event, answer in answers if answer.revision_id in current and not answer.correct
         ],
         regeneration_job=_last_regeneration(db, item),
+        screenings=[each for each in results if each.test in _MODEL_TESTS],
+        restorable=set_edits.ways_back(db, item, members).keys() if item.version > 1 else (),
+        clips=clips,
     )
 
 

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from benchside.core.wording import counted
 from benchside.db.tables import ItemState, RejectionReason
 
 MAX_TEXT = 2000
@@ -15,7 +14,7 @@ class ItemEdit(BaseModel):
     kind: Literal["edit"]
     stamp: str
     question: str
-    options: list[str]  # the answer first
+    options: list[str]  # the answer first; a contrast set's come in the order in which they are asked
     offered: bool = False  # the new distractor joins the item's candidates
 
 
@@ -31,6 +30,16 @@ class RestoreRevision(BaseModel):
     kind: Literal["restore"]
     stamp: str
     number: int
+
+
+class SwapMember(BaseModel):
+    """Put another item in one of a contrast set's places."""
+
+    kind: Literal["swap"]
+    stamp: str
+    place: int  # from 0
+    incoming: str
+    incoming_version: int
 
 
 class BaseDecision(BaseModel):
@@ -60,20 +69,20 @@ class BulkDecision(BaseDecision):
     stamps: dict[str, str] = Field(max_length=MAX_BULK)  # by item id
 
 
-ReviewChange = Annotated[
-    ItemEdit | AdoptQuote | RestoreRevision | Decision | AddComment | Undo, Field(discriminator="kind")
-]
+Revising = ItemEdit | AdoptQuote | RestoreRevision | SwapMember
+ReviewChange = Annotated[Revising | Decision | AddComment | Undo, Field(discriminator="kind")]
 BulkChange = Annotated[BulkDecision | Undo, Field(discriminator="kind")]
 
 
-def describe(change: ReviewChange | BulkChange) -> str:
+def describe(change: ReviewChange | BulkChange, what: str = "an item") -> str:
     match change:
         case Decision() | BulkDecision():
             verb = "put back" if change.decision == ItemState.DRAFT else change.decision
-            what = counted(len(change.stamps), "item") if isinstance(change, BulkDecision) else "an item"
             return f"{verb} {what}"
         case AddComment():
-            return "commented on an item"
+            return f"commented on {what}"
+        case SwapMember():
+            return f"swapped a member of {what}"
         case Undo():
             return "undid a change in review"
-    return "edited an item"
+    return f"edited {what}"

@@ -10,7 +10,7 @@ from benchside.analysis.checks import CHECKS
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.text import normalise
-from benchside.core.wording import required_text
+from benchside.core.wording import counted, required_text
 from benchside.db.tables import (
     IS_CURRENT,
     Account,
@@ -24,10 +24,14 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.projects import activity
+from benchside.questions import contrast_sets
 from benchside.questions.findings import recheck
-from benchside.questions.review import steps
+from benchside.questions.review import steps, units
 from benchside.questions.review.changes import MAX_TEXT, BaseDecision, BulkChange, BulkDecision, describe
 from benchside.questions.review.steps import ItemSteps
+from benchside.questions.review.units import ReviewUnit
+
+BROKEN_SET = "broken_set"
 
 
 @dataclass
@@ -40,9 +44,16 @@ class BulkResult:
 
 
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
-    hard = [name for name, check in CHECKS.items() if check.hard]
+    """These are the faults that a reason can override. None overrides `is_broken`."""
+    hard = [name for name, check in CHECKS.items() if check.hard and name != BROKEN_SET]
     query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
     return grouped(db.exec(query), lambda finding: finding.item_id)
+
+
+def is_broken(db: Session, unit: ReviewUnit) -> bool:
+    """Findings would not do, since they leave out rejected members, which a decision brings back."""
+    group = contrast_sets.of_item(db, unit.items[0]) if unit.is_set else None
+    return group is not None and not group.is_whole
 
 
 def decide(
@@ -94,7 +105,7 @@ def _add_reviews(db: Session, items: Sequence[ItemSteps], account: Account, **de
 def apply_to_many(
     db: Session, project_id: str, change_id: str, change: BulkChange, account: Account
 ) -> BulkResult:
-    """Items that the change cannot be applied to are left as they are, and reported."""
+    """Items that the change cannot be applied to are left as they are, with their sets, and reported."""
     if isinstance(change, BulkDecision):
         item_ids = list(change.stamps)
     else:
@@ -106,8 +117,8 @@ def apply_to_many(
     recording_ids = select(Item.recording_id).where(col(Item.id).in_(item_ids))
     affected = select(Recording).filter_by(project_id=project_id).where(col(Recording.id).in_(recording_ids))
     for recording in db.exec(affected.order_by(col(Recording.id))).all():
-        items = steps.lock_items(db, recording, item_ids)
-        pending = [each for each in items if not each.step_of(change_id)]
+        locked = units.lock(db, recording, item_ids)
+        pending = [unit for unit in locked if not unit.has_step(change_id)]
         rejected_before = _rejected_ids(pending)
         if isinstance(change, BulkDecision):
             decide(db, _decidable(db, pending, change, result), change, change_id, account)
@@ -115,34 +126,45 @@ def apply_to_many(
             undo(db, _undoable(pending, change.change_id, result), change_id, account)
         if changed := rejected_before ^ _rejected_ids(pending):
             recheck(db, recording, changed)
-        result.done += [each.item.id for each in items if each.step_of(change_id)]
-    activity.log(db, account, project_id, describe(change))
+        result.done += [id_ for unit in locked if unit.has_step(change_id) for id_ in unit.ids]
+    count = len({*item_ids, *result.done})
+    activity.log(db, account, project_id, describe(change, counted(count, "item")))
     return result
 
 
-def _rejected_ids(items: Sequence[ItemSteps]) -> set[str]:
-    return {each.item.id for each in items if each.item.state == ItemState.REJECTED}
+def _rejected_ids(among: Sequence[ReviewUnit]) -> set[str]:
+    return {item.id for unit in among for item in unit.items if item.state == ItemState.REJECTED}
 
 
 def _decidable(
-    db: Session, items: Sequence[ItemSteps], change: BulkDecision, result: BulkResult
+    db: Session, among: Sequence[ReviewUnit], change: BulkDecision, result: BulkResult
 ) -> list[ItemSteps]:
-    due = {each.item.id: each for each in items if each.item.state != change.decision}
-    overtaken = [id_ for id_, each in due.items() if each.stamp != change.stamps[id_]]
-    faulty = hard_faults(db, due.keys() - overtaken) if change.decision == ItemState.ACCEPTED else {}
-    result.overtaken += overtaken
-    result.faulty += faulty
-    return [each for id_, each in due.items() if id_ not in overtaken and id_ not in faulty]
+    due = [unit for unit in among if not unit.is_all(change.decision)]
+    accepting, decidable = change.decision == ItemState.ACCEPTED, []
+    faults = hard_faults(db, [id_ for unit in due for id_ in unit.ids]) if accepting else {}
+    for unit in due:
+        if any(change.stamps.get(id_, unit.stamp) != unit.stamp for id_ in unit.ids):
+            result.overtaken += unit.ids
+        elif accepting and (any(id_ in faults for id_ in unit.ids) or is_broken(db, unit)):
+            result.faulty += unit.ids
+        else:
+            decidable += unit.members
+    return decidable
 
 
 def _undoable(
-    items: Sequence[ItemSteps], change_id: str, result: BulkResult
+    among: Sequence[ReviewUnit], change_id: str, result: BulkResult
 ) -> list[tuple[ItemSteps, ReviewStep]]:
-    # A revised item is left for the desk's own undo, which checks it again.
-    due = [
-        (each, step)
-        for each in items
-        if (step := each.step_of(change_id)) and step.stands and step.version == step.version_before
-    ]
-    result.overtaken += [each.item.id for each, step in due if not each.can_undo(step)]
-    return [(each, step) for each, step in due if each.can_undo(step)]
+    undoable = []
+    for unit in among:
+        # A revised item is left for the desk's own undo, which checks it again.
+        due = [
+            (each, step)
+            for each in unit.members
+            if (step := each.step_of(change_id)) and step.stands and step.version == step.version_before
+        ]
+        if len(due) == len(unit.members) and all(each.can_undo(step) for each, step in due):
+            undoable += due
+        else:
+            result.overtaken += [each.item.id for each, _ in due]
+    return undoable

@@ -1,12 +1,13 @@
 """All that has happened to an item, with what each revision changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
+from benchside.analysis.options import ordered_options
 from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, Revision
 
 _KINDS = {Revision: "revision", Review: "review", Comment: "comment", HumanAnswer: "answer"}
@@ -25,19 +26,23 @@ class HistoryEvent:
     differences: dict[str, list[DiffPart]]  # by the name of the field
 
     @property
+    def options(self) -> list[str]:
+        return shown_options(self.row) if isinstance(self.row, Revision) else []
+
+    @property
     def kind(self) -> str:
         return _KINDS[type(self.row)]
 
 
-def of_item(db: Session, item: Item) -> list[HistoryEvent]:
-    """The newest event comes first."""
+def of_item(db: Session, item: Item, member_ids: Sequence[str]) -> list[HistoryEvent]:
+    """The newest event comes first. Comments and answers are those of all the members of the item's set."""
     query = select(Revision).where(Revision.item_id == item.id)
     revisions = db.exec(query.order_by(col(Revision.number))).all()
     ids = [revision.id for revision in revisions]
     rows: list[Review | HumanAnswer | Comment] = [
         *db.exec(select(Review).where(col(Review.revision_id).in_(ids))),
-        *db.exec(select(HumanAnswer).where(col(HumanAnswer.revision_id).in_(ids))),
-        *db.exec(select(Comment).where(Comment.item_id == item.id)),
+        *db.exec(select(HumanAnswer).join(Revision).where(col(Revision.item_id).in_(member_ids))),
+        *db.exec(select(Comment).where(col(Comment.item_id).in_(member_ids))),
     ]
     names: dict[str | None, str] = dict(db.exec(select(Account.id, Account.name)).all())
     events = [
@@ -46,6 +51,12 @@ def of_item(db: Session, item: Item) -> list[HistoryEvent]:
     ]
     events += [HistoryEvent(row, names.get(row.account_id), {}) for row in rows]
     return sorted(events, key=lambda event: event.row.created_at, reverse=True)
+
+
+def shown_options(revision: Revision) -> list[str]:
+    """The desk shows the answer first, except in a contrast set, where every option is an answer."""
+    place = (revision.answer_position or 0) if revision.contrast_set else 0
+    return ordered_options("", revision.answer, revision.distractors, place)[0]
 
 
 def differences(old: str, new: str) -> list[DiffPart]:
@@ -60,11 +71,13 @@ def differences(old: str, new: str) -> list[DiffPart]:
 
 
 def _changed_fields(old: Revision, new: Revision) -> Iterator[tuple[str, list[DiffPart]]]:
-    distractors = enumerate(zip_longest(old.distractors, new.distractors), 1)
+    distractors = [
+        f"Distractor {number + 1}" for number in range(max(len(old.distractors), len(new.distractors)))
+    ]
+    names = ["Answer 1", "Answer 2", "Answer 3"] if new.contrast_set else ["Answer", *distractors]
     for name, before, after in (
         ("Question", old.question, new.question),
-        ("Answer", old.answer, new.answer),
-        *((f"Distractor {number}", *pair) for number, pair in distractors),
+        *zip_longest(names, shown_options(old), shown_options(new)),
         ("Asked at", old.current_point, new.current_point),
         ("Quote", old.quote, new.quote),
         ("Cue", old.cue, new.cue),

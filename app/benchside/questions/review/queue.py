@@ -1,15 +1,19 @@
 """A project's items as the desk lists them. It reads bare columns, since there may be tens of thousands."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+from zlib import crc32
 
+import sqlalchemy
 from pydantic import BaseModel, field_validator
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, select
 
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import sorted_groups
+from benchside.core.grouping import grouped
 from benchside.db.tables import (
     IS_CURRENT,
     Finding,
@@ -19,15 +23,21 @@ from benchside.db.tables import (
     Recording,
     ReviewStep,
     Revision,
+    ScreeningTest,
 )
 from benchside.questions import staleness
 from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review.steps import stamp
+from benchside.questions.review.units import joint_stamp, joint_state
 from benchside.questions.service import IN_ORDER
 
 STALE, MISSED, FLAGGED = "stale", "missed", "flagged"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
 MAX_QUESTION_LENGTH = 120
+_SERIOUSNESS = {STALE: (0, ""), MISSED: (1, "")} | {
+    name: (2 if check.hard else 3 if name in (ScreeningTest.VIDEO, ScreeningTest.BLIND) else 4, name)
+    for name, check in CHECKS.items()
+}
 
 
 class QueueFilter(BaseModel):
@@ -37,6 +47,7 @@ class QueueFilter(BaseModel):
     stage: str = ""
     state: Literal["draft", "accepted", "rejected", "all"] = "draft"
     check: str = ""
+    distractors: Literal["", "contrast", "written"] = ""
     answer_first: bool = False
 
     @field_validator("check")
@@ -57,43 +68,82 @@ class QueueEntry(NamedTuple):
     flags: list[str]
 
 
+class QueueSet(NamedTuple):
+    members: list[str]
+    answers: list[str]  # in alphabetical order; they tell sets apart, which mostly share a question
+
+
 @dataclass(frozen=True)
 class ReviewQueue:
-    entries: list[QueueEntry]
-    states: Counter[str]  # each count ignores its own filter, and obeys the others
+    entries: list[QueueEntry]  # a contrast set has one, under the id of one of its members
+    states: Counter[str]  # each count is of items, ignores its own filter, and obeys the others
     flags: Counter[str]
+    sets: dict[str, QueueSet]  # by the entry's id
 
 
-def of_project(db: Session, project_id: str, filters: QueueFilter) -> ReviewQueue:
+def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: str = "") -> ReviewQueue:
     """The most doubtful items come first, and the rest follow their recordings."""
     scope = _scope(project_id, filters.recording, filters.stage)
     flags = flags_of(db, scope)
     steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)
     steps = steps.where(scope, ReviewStep.version == Item.version)
     last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
-    columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
-    # In the recording's order, an item's place would tell when its answer is.
-    order = (col(Item.id),) if filters.answer_first else IN_ORDER
-    query = select(Revision.question, *columns).join(Item, IS_CURRENT).join(Recording).where(scope)
-    rows = db.connection().execute(query.order_by(col(Recording.name), *order))
-    queue, doubts = ReviewQueue([], Counter(), Counter()), {}
-    for question, id_, version, state, stage, doubt, recording in rows:
-        item_flags = flags.get(id_, [])
+    queue, ranks = ReviewQueue([], Counter(), Counter(), {}), {}
+    for members in _units(db, scope, filters):
+        id_, version, state, stage, doubt, recording, question, set_id, _ = members[0]
+        item_flags, item_stamp = flags.get(id_, []), stamp(version, last_changes.get(id_))
+        if set_id:
+            ids = sorted(each.id for each in members)
+            # Whoever answers first gets one clip, which neither its key nor another person's clip decides.
+            id_ = min(ids, key=lambda each: crc32(f"{each}{reader_id}".encode()))
+            state, doubt = joint_state(each.state for each in members), max(each.doubt for each in members)
+            item_stamp = joint_stamp(
+                {each.id: stamp(each.version, last_changes.get(each.id)) for each in members}
+            )
+            item_flags = joint_flags(flags, ids)
         in_state, flagged = filters.state in (state, "all"), not filters.check or filters.check in item_flags
-        queue.states[state] += flagged
+        queue.states[state] += flagged * len(members)
         if item_flags and in_state:
-            queue.flags.update(item_flags)
+            queue.flags.update(item_flags * len(members))
         if in_state and flagged:
-            item_stamp = stamp(version, last_changes.get(id_))
             # A flag's name could give the answer away, as when it stands out by its length.
             shown = [FLAGGED] if item_flags and filters.answer_first else item_flags
             excerpt = question[:MAX_QUESTION_LENGTH]
             queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, shown))
-            if STALE in item_flags or MISSED in item_flags:
-                doubt += HARD_WEIGHT
-            doubts[id_] = -1 if state == ItemState.REJECTED else doubt
-    queue.entries.sort(key=lambda entry: -doubts[entry.id])
+            ranks[id_] = _rank(state, doubt, item_flags)
+            if set_id:
+                queue.sets[id_] = QueueSet(ids, sorted(each.answer[:MAX_QUESTION_LENGTH] for each in members))
+    queue.entries.sort(key=lambda entry: -ranks[entry.id])
     return queue
+
+
+def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Iterable[list[Any]]:
+    """Give the rows of each set, and of each item that is in none."""
+    columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
+    columns += [Revision.question, Revision.contrast_set, Revision.answer]
+    query = (
+        sqlalchemy.select(*columns).select_from(Item).join(Revision, IS_CURRENT).join(Recording).where(scope)
+    )
+    if filters.distractors:
+        in_set = col(Revision.contrast_set).is_not(None)
+        query = query.where(in_set if filters.distractors == "contrast" else ~in_set)
+    # In the recording's order, an item's place would tell when its answer is.
+    order = (col(Item.id),) if filters.answer_first else IN_ORDER
+    rows = db.connection().execute(query.order_by(col(Recording.name), *order))
+    return grouped(rows, lambda row: (row[5], row[7]) if row[7] else row[0]).values()
+
+
+def _rank(state: str, doubt: int, flags: list[str]) -> int:
+    """A guessable draft goes last, since it can be regrouped or written again only while it is untouched."""
+    if state == ItemState.REJECTED:
+        return -2
+    if STALE in flags or MISSED in flags or ScreeningTest.VIDEO in flags:
+        return doubt + HARD_WEIGHT
+    return -1 if ScreeningTest.BLIND in flags else doubt
+
+
+def joint_flags(flags: dict[str, list[str]], item_ids: Iterable[str]) -> list[str]:
+    return sorted({name for id_ in item_ids for name in flags.get(id_, ())}, key=_SERIOUSNESS.__getitem__)
 
 
 def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
@@ -105,7 +155,7 @@ def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
     for id_, name in (
         *((id_, STALE) for id_ in staleness.among(db, scope)),
         *((id_, MISSED) for id_ in db.exec(missed.distinct())),
-        *sorted(findings, key=lambda finding: (not CHECKS[finding[1]].hard, finding[1])),
+        *sorted(findings, key=lambda finding: _SERIOUSNESS[finding[1]]),
     ):
         flags[id_].append(name)
     return flags
@@ -113,6 +163,11 @@ def flags_of(db: Session, scope: ColumnElement[bool]) -> dict[str, list[str]]:
 
 def stages_of(db: Session, project_id: str) -> list[str]:
     return sorted_groups(set(db.exec(select(Item.group).where(_scope(project_id)).distinct())))
+
+
+def has_sets(db: Session, project_id: str) -> bool:
+    members = select(Item.id).join(Revision, IS_CURRENT).where(col(Revision.contrast_set).is_not(None))
+    return db.exec(members.where(_scope(project_id)).limit(1)).first() is not None
 
 
 def _scope(project_id: str, recording_id: str = "", stage: str = "") -> ColumnElement[bool]:

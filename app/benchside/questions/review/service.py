@@ -1,16 +1,25 @@
-"""Applying one reviewer's change to one item, whole and once."""
+"""Applying one reviewer's change to one item, or to the whole of its contrast set, and only once."""
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.wording import required_text
 from benchside.db import fetch
-from benchside.db.tables import Account, Candidate, CandidateSource, Comment, Item, ItemState, Recording
+from benchside.db.tables import (
+    Account,
+    Candidate,
+    CandidateSource,
+    Comment,
+    Item,
+    ItemState,
+    Recording,
+    ReviewStep,
+)
 from benchside.projects import activity
+from benchside.questions import contrast_sets, staleness, writer_context
 from benchside.questions import service as questions
-from benchside.questions import staleness, writer_context
 from benchside.questions.findings import recheck
-from benchside.questions.review import decisions, steps
+from benchside.questions.review import decisions, set_edits, swaps, units
 from benchside.questions.review.changes import (
     MAX_TEXT,
     AddComment,
@@ -19,90 +28,117 @@ from benchside.questions.review.changes import (
     ItemEdit,
     RestoreRevision,
     ReviewChange,
+    Revising,
+    SwapMember,
     Undo,
     describe,
 )
 from benchside.questions.review.steps import ItemSteps
+from benchside.questions.review.units import ReviewUnit
 
 
 def apply(db: Session, item: Item, change_id: str, change: ReviewChange, account: Account) -> None:
     recording = fetch(db, Recording, item.recording_id)
-    item_steps = next(iter(steps.lock_items(db, recording, [item.id])), None)
-    if item_steps is None:
+    locked = units.lock(db, recording, [item.id, *_also_changed(db, change)])
+    unit = next((each for each in locked if item.id in each.ids), None)
+    if unit is None:
         raise NotFoundError("This item has been deleted.")
-    if item_steps.step_of(change_id) or db.get(Comment, change_id):
+    if unit.has_step(change_id) or db.get(Comment, change_id) is not None:
         return
-    before = (item.version, item.state == ItemState.REJECTED)
+    affected = [member for each in locked for member in each.members]
+    before = _checked_state(affected)
     match change:
         case AddComment():
             text = required_text(change.text, "A comment", MAX_TEXT)
             db.add(Comment(id=change_id, item_id=item.id, account_id=account.id, text=text))
         case Decision():
-            _decide(db, item_steps, change_id, change, account)
+            _decide(db, unit, change_id, change, account)
         case Undo():
-            _undo(db, item_steps, change_id, change, account)
+            _undo(db, locked, change_id, change, account)
         case _:
-            _revise(db, item_steps, change_id, change, account)
-    if before != (item.version, item.state == ItemState.REJECTED):
-        recheck(db, recording, [item.id])
+            if change.stamp != unit.stamp:
+                raise unit.conflict(db)
+            begun = [(each.item, each.begin(db, change_id, account)) for each in affected]
+            _revise(db, item, change, account)
+            for revised, step in begun:
+                step.version = revised.version
+    if before != _checked_state(affected):
+        recheck(db, recording, [each.item.id for each in affected])
         db.refresh(item)
-    activity.log_on_item(db, account, item, describe(change))
+    activity.log_on_item(db, account, item, describe(change, "a contrast set" if unit.is_set else "an item"))
 
 
-def _decide(db: Session, item_steps: ItemSteps, change_id: str, change: Decision, account: Account) -> None:
-    item = item_steps.item
-    agrees = item.state == change.decision and item_steps.only_decided_since(change.stamp)
-    if change.stamp != item_steps.stamp and not agrees:
-        raise item_steps.conflict(db)
-    faults = decisions.hard_faults(db, [item.id])[item.id] if change.decision == ItemState.ACCEPTED else []
-    if unanswered := [fault.message for fault in faults if fault.check not in change.overrides]:
+def _also_changed(db: Session, change: ReviewChange) -> list[str]:
+    """A swap, and so the undoing of one, reaches an item outside the set."""
+    if isinstance(change, Undo):
+        revised = ReviewStep.change_id == change.change_id, ReviewStep.version != ReviewStep.version_before
+        return list(db.exec(select(ReviewStep.item_id).where(*revised)))
+    return [change.incoming] if isinstance(change, SwapMember) else []
+
+
+def _checked_state(items: list[ItemSteps]) -> list[tuple[int, bool]]:
+    return [(each.item.version, each.item.state == ItemState.REJECTED) for each in items]
+
+
+def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, account: Account) -> None:
+    agrees = unit.is_all(change.decision) and unit.only_decided_since(change.stamp)
+    if change.stamp != unit.stamp and not agrees:
+        raise unit.conflict(db)
+    faults = {}
+    if change.decision == ItemState.ACCEPTED:
+        if decisions.is_broken(db, unit):
+            raise InputError(
+                "This set no longer has one clip for each option. Mend it by a swap, or reject it."
+            )
+        faults = {
+            row.check: row.message for rows in decisions.hard_faults(db, unit.ids).values() for row in rows
+        }
+    if unanswered := [message for check, message in faults.items() if check not in change.overrides]:
         raise InputError(f"{' '.join(unanswered)} Mend that, or accept it with a reason.")
-    decisions.decide(db, [item_steps], change, change_id, account, sorted(fault.check for fault in faults))
+    decisions.decide(db, unit.members, change, change_id, account, sorted(faults))
 
 
-def _undo(db: Session, item_steps: ItemSteps, change_id: str, change: Undo, account: Account) -> None:
-    step = item_steps.step_of(change.change_id)
-    if not step or not step.stands or step.account_id != account.id:
+def _undo(db: Session, affected: list[ReviewUnit], change_id: str, change: Undo, account: Account) -> None:
+    undone = [
+        (each, step) for unit in affected for each in unit.members if (step := each.step_of(change.change_id))
+    ]
+    if not undone or not all(step.stands and step.account_id == account.id for _, step in undone):
         raise ConflictError("That change is not yours to undo, or has been undone already.")
-    if not item_steps.can_undo(step):
-        raise item_steps.conflict(db)
-    decisions.undo(db, [(item_steps, step)], change_id, account)
+    possible = {each.item.id for each, step in undone if each.can_undo(step)}
+    for unit in affected:
+        if not possible.issuperset(unit.ids):
+            raise unit.conflict(db)
+    decisions.undo(db, undone, change_id, account)
 
 
-def _revise(
-    db: Session,
-    item_steps: ItemSteps,
-    change_id: str,
-    change: ItemEdit | AdoptQuote | RestoreRevision,
-    account: Account,
-) -> None:
-    item = item_steps.item
-    if change.stamp != item_steps.stamp:
-        raise item_steps.conflict(db)
-    step = item_steps.begin(db, change_id, account)
+def _revise(db: Session, item: Item, change: Revising, account: Account) -> None:
     match change:
         case ItemEdit():
             _edit(db, item, change, account)
         case AdoptQuote():
             _adopt(db, item, change, account)
         case RestoreRevision():
-            if not 1 <= change.number < item.version:
-                raise InputError(f"This item has no earlier revision {change.number}.")
-            steps.restore_revision(db, item, change.number, account)
-    step.version = item.version
+            set_edits.restore(db, item, change.number, account)
+        case SwapMember():
+            group = swaps.set_of(db, item, change.place)
+            swaps.swap(db, group, change.place, change.incoming, change.incoming_version, account)
 
 
 def _edit(db: Session, item: Item, change: ItemEdit, author: Account) -> None:
-    old = questions.revision_of(db, item)
-    if len(change.options) != len(old.distractors) + 1:
-        raise InputError(f"This item has {len(old.distractors) + 1} options.")
+    old, group = questions.revision_of(db, item), contrast_sets.of_item(db, item)
+    old_options = group.options if group else [old.answer, *old.distractors]
+    if len(change.options) != len(old_options):
+        raise InputError(f"This item has {len(old_options)} options.")
 
     def checked(text: str, what: str) -> str:
         """Imported wording that was not touched stays exactly as it is."""
-        is_untouched = text in (old.question, old.answer, *old.distractors)
-        return text if is_untouched else required_text(text, what, MAX_TEXT)
+        return text if text in (old.question, *old_options) else required_text(text, what, MAX_TEXT)
 
-    question, answer = checked(change.question, "The question"), checked(change.options[0], "The answer")
+    question = checked(change.question, "The question")
+    if group:
+        set_edits.edit(db, group, question, [checked(text, "An answer") for text in change.options], author)
+        return
+    answer = checked(change.options[0], "The answer")
     distractors = [checked(text, "A distractor") for text in change.options[1:]]
     # A caveat is about the options as they were. The checks judge the new ones.
     caveat = old.caveat if (answer, distractors) == (old.answer, old.distractors) else ""
@@ -116,8 +152,11 @@ def _edit(db: Session, item: Item, change: ItemEdit, author: Account) -> None:
 
 
 def _adopt(db: Session, item: Item, change: AdoptQuote, reviewer: Account) -> None:
+    if group := contrast_sets.of_item(db, item):
+        set_edits.adopt(db, group, change.quote, reviewer)
+        return
     stale = staleness.among(db, col(Item.id) == item.id).get(item.id)
-    if not stale or stale.cause != staleness.StaleCause.REWORDED or stale.span.quote != change.quote:
+    if not stale or not stale.is_reworded_to(change.quote):
         raise ConflictError("The span has changed again since you opened this item.")
     fields = writer_context.fields_from_span(db, fetch(db, Recording, item.recording_id), stale.span)
     fields["reason"] = "Took its span’s new words"

@@ -8,9 +8,8 @@ from sqlmodel import Session, col, select
 
 from benchside.core.errors import ConflictError
 from benchside.core.grouping import grouped
-from benchside.db.tables import Account, Item, Recording, ReviewStep, Revision
+from benchside.db.tables import Account, Item, ReviewStep, Revision
 from benchside.questions import service as questions
-from benchside.recordings.locks import lock_recording
 
 
 def stamp(version: int, last_change_id: str | None) -> str:
@@ -66,14 +65,16 @@ class ItemSteps:
         self.steps.append(step)
         return step
 
-    def conflict(self, db: Session) -> ConflictError:
+    def conflict(self, db: Session, what: str) -> ConflictError:
         step = self.last
         who = db.get(Account, step.account_id) if step and step.account_id else None
         if not step or not who:
-            return ConflictError("This item was rewritten before your change arrived.")
+            return ConflictError(f"This {what} was rewritten before your change arrived.")
         if step.version != step.version_before:
-            return ConflictError(f"{who.name} edited this item before your change arrived.")
-        return ConflictError(f"{who.name} marked this item as {self.item.state} before your change arrived.")
+            return ConflictError(f"{who.name} edited this {what} before your change arrived.")
+        return ConflictError(
+            f"{who.name} marked this {what} as {self.item.state} before your change arrived."
+        )
 
 
 def of_item(db: Session, item: Item) -> ItemSteps:
@@ -81,18 +82,18 @@ def of_item(db: Session, item: Item) -> ItemSteps:
     return ItemSteps(item, list(db.exec(query.order_by(col(ReviewStep.number)))))
 
 
-def lock_items(db: Session, recording: Recording, item_ids: Collection[str]) -> list[ItemSteps]:
-    """Load those of the items that belong to the recording, and lock them until commit."""
-    lock_recording(db, recording)
+def load_locked(db: Session, item_ids: Collection[str]) -> list[ItemSteps]:
+    """Load the items afresh, and lock them until commit. The caller has locked their recording."""
     query = select(ReviewStep).where(col(ReviewStep.item_id).in_(item_ids))
     steps = grouped(db.exec(query.order_by(col(ReviewStep.number))), lambda step: step.item_id)
-    items = select(Item).where(col(Item.id).in_(item_ids), Item.recording_id == recording.id)
+    items = select(Item).where(col(Item.id).in_(item_ids))
     fresh = items.with_for_update().execution_options(populate_existing=True)
     return [ItemSteps(item, steps[item.id]) for item in db.exec(fresh)]
 
 
-def restore_revision(db: Session, item: Item, number: int, account: Account) -> None:
+def restore_revision(db: Session, item: Item, number: int, account: Account, reason: str = "") -> None:
     """Revisions never change, so an earlier one comes back as a copy."""
     earlier = db.exec(select(Revision).where(Revision.item_id == item.id, Revision.number == number)).one()
     fields = earlier.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
-    questions.revise(db, item, item.version, account.id, **fields, reason=f"Went back to revision {number}")
+    reason = reason or f"Went back to revision {number}"
+    questions.revise(db, item, item.version, account.id, **fields, reason=reason)

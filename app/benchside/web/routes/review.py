@@ -9,7 +9,7 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.db import fetch
 from benchside.db.tables import REJECTION_REASONS, Project, Recording
 from benchside.questions.regeneration import MAX_NOTE
-from benchside.questions.review import cards, decisions, human_answers, queue
+from benchside.questions.review import cards, decisions, human_answers, queue, swaps
 from benchside.questions.review import service as review
 from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
@@ -37,8 +37,8 @@ def item_page(request: Request, item: ReviewerItem, filters: QueueQuery, db: Db)
 
 
 @router.get("/projects/{project_id}/queue")
-def review_queue(project: ReviewerProject, filters: QueueQuery, db: Db) -> Response:
-    return Response(to_json(queue.of_project(db, project.id, filters)), media_type="application/json")
+def review_queue(project: ReviewerProject, filters: QueueQuery, db: Db, me: Me) -> Response:
+    return Response(to_json(queue.of_project(db, project.id, filters, me.id)), media_type="application/json")
 
 
 @router.put("/projects/{project_id}/decisions/{edit_id}", dependencies=SAVE)
@@ -57,18 +57,25 @@ def item_card(
     if card.evidence is None:
         return card.facts
     if not ahead:
-        human_answers.record_key_view(db, item, me)
+        human_answers.record_key_views(db, card.member_ids, me)
     panels = render(
         request,
         "review/panels.html",
         item=item,
         revision=card.revision,
         evidence=card.evidence,
+        broken=card.facts.get("broken"),
+        swapped_out=card.revision.reason == swaps.LEFT_WITH_NOTHING,
         benchmark=item.task != CHOICE_TASK and TASKS[item.task].title,
         checks=CHECKS,
         reasons=REJECTION_REASONS,
     )
     return card.facts | {"panels": bytes(panels.body).decode()}
+
+
+@router.get("/items/{item_id}/replacements")
+def item_replacements(item: ReviewerItem, db: Db, me: Me, place: int = 0) -> list[dict[str, object]]:
+    return cards.replacements(db, item, place, me)
 
 
 @router.put("/items/{item_id}/edits/{edit_id}", dependencies=SAVE)
@@ -100,6 +107,7 @@ def _render_desk(
         filters=filters,
         recordings=recordings.of_project(db, project.id),
         stages=stages,
+        has_sets=queue.has_sets(db, project.id),
         flags=queue.FLAGS,
         checks=CHECKS,
         reasons=REJECTION_REASONS,
