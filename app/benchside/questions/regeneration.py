@@ -53,6 +53,8 @@ def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
         if item.group in TIMED_STAGES and not Period.parse(revision.answer):
             return "The answer is not a time. Make it one, as in 140s-170s, before redrawing its distractors."
         return None
+    if (group := contrast_sets.of_item(db, item)) and not group.is_whole:
+        return "This contrast set is broken. Mend it by a swap before it is written again."
     recording = fetch(db, Recording, item.recording_id)
     for member, revision in contrast_sets.members(db, item):
         slot = slots.find(db, recording, member.span_id, member.group) if member.span_id else None
