@@ -23,6 +23,7 @@ from benchside.formats.files import read_file
 from benchside.jobs.estimates import estimate
 from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
 from benchside.prompts.catalog import checked_template
+from benchside.prompts.sampling import FPS, MAX_FPS, MAX_RESOLUTION, MIN_FPS, MIN_RESOLUTION, RESOLUTION
 from benchside.releases import service as releases
 from benchside.tasks.base import Benchmark
 from benchside.tasks.registry import TASKS
@@ -74,6 +75,20 @@ def evaluate(
             min=1, max=1000, help="How many, for a model that takes pictures: 32, or 64 in PerceptionComp."
         ),
     ] = None,
+    sampling: Annotated[
+        plans.Sampling | None,
+        Option(help="By default, frames are focused on the cue or the options. Even ones are 480 px wide."),
+    ] = None,
+    resolution: Annotated[
+        int | None,
+        Option(min=MIN_RESOLUTION, max=MAX_RESOLUTION, help=f"A picture's longer side: {RESOLUTION} pixels."),
+    ] = None,
+    fps: Annotated[
+        float | None,
+        Option(
+            min=MIN_FPS, max=MAX_FPS, help=f"Frames a second in a clip, and the most among stills: {FPS}."
+        ),
+    ] = None,
     context_seconds: Annotated[
         float, Option(min=0, max=1e6, help="The window around each moment, in Spacewalk-18's timed tasks.")
     ] = CONTEXT_SECONDS,
@@ -110,6 +125,7 @@ def evaluate(
         configs = plans.FIND_HARD_RUNS
     else:
         configs = plans.run_configs([chosen.task.condition_for(condition)], temperature, repeats)
+    conditions = [Condition.parse(each.setting) for each in configs]
     plan = EvaluationPlan(
         model=str(answerer),
         task=chosen.task.name,
@@ -128,6 +144,7 @@ def evaluate(
             cache=not no_cache,
             context_seconds=context_seconds,
             force_thinking=force_thinking,
+            focus=plans.focus_for(chosen.task, conditions, sampling, resolution, fps),
         ),
         prompts={template_name: _read_template(template, template_name)} if template else {},
     )

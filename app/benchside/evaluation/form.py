@@ -23,6 +23,7 @@ from benchside.projects import service as projects
 from benchside.prompts import judging
 from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
 from benchside.prompts.request import Request
+from benchside.prompts.sampling import MAX_FPS, MAX_RESOLUTION, MIN_FPS, MIN_RESOLUTION
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.tasks.registry import task_named
@@ -44,6 +45,9 @@ class EvaluationForm(BaseModel):
     limit: int | None = Field(None, ge=1)
     circular: bool = False
     frames: int | None = Field(None, ge=1, le=1000)
+    sampling: plans.Sampling | None = None
+    resolution: int | None = Field(None, ge=MIN_RESOLUTION, le=MAX_RESOLUTION)
+    fps: float | None = Field(None, ge=MIN_FPS, le=MAX_FPS)
     max_clip_seconds: float | None = Field(None, ge=1)
     no_cache: bool = False
     context_seconds: float = Field(CONTEXT_SECONDS, ge=0, le=1e6)
@@ -93,6 +97,7 @@ def plans_for(db: Session, project: Project, form: EvaluationForm) -> list[Evalu
             cache=not form.no_cache,
             context_seconds=form.context_seconds,
             force_thinking=form.force_thinking,
+            focus=plans.focus_for(task, form.conditions, form.sampling, form.resolution, form.fps),
         )
     names = dict.fromkeys(str(ModelName.parse(name)) for name in form.model)
     return [plan.model_copy(update={"model": name}) for name in names]

@@ -1,6 +1,7 @@
 """What is to be evaluated."""
 
 from collections.abc import Collection, Sequence
+from enum import StrEnum
 from itertools import product
 
 from pydantic import BaseModel, Field
@@ -17,6 +18,7 @@ from benchside.evaluation import hard_items
 from benchside.formats.conditions import BLIND, Condition, cli_flag
 from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.answer_requests import DeliveryOptions
+from benchside.prompts.sampling import Focus
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision, as_asked
 from benchside.releases import service as releases
@@ -24,6 +26,11 @@ from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
 
 MAX_REPEATS = 20
+
+
+class Sampling(StrEnum):
+    FOCUSED = "focused"
+    EVEN = "even"
 
 
 class RunConfig(BaseModel):
@@ -72,12 +79,19 @@ class EvaluationPlan(ModelJobOptions):
         delivery, video = self.delivery, not condition.no_video
         has_context = condition != BLIND and "context_seconds" in TASKS[self.task].delivery_fields
         phrases = applicable(
-            video and ModelName.parse(self.model).provider == "openai" and f"{delivery.frames} frames",
+            video and self._frames_phrase,
+            video and delivery.focus and str(delivery.focus),
             video and delivery.max_clip_seconds and f"{delivery.max_clip_seconds:g} s clips",
             has_context and f"{delivery.context_seconds:g} s of context",
             delivery.force_thinking and "thinking forced",
         )
         return ", ".join(phrases)
+
+    @property
+    def _frames_phrase(self) -> str | None:
+        frames = f"{self.delivery.frames} {'focused ' if self.delivery.focus else ''}frames"
+        phrases = {"openai": frames, "gemini": f"video and {frames}" if self.delivery.focus else None}
+        return phrases.get(self.model_name.provider)
 
     def check(self) -> None:
         """Refuse the options that the plan's task would ignore."""
@@ -95,6 +109,28 @@ class EvaluationPlan(ModelJobOptions):
         if unsupported:
             flag = cli_flag(min(unsupported))
             raise InputError(f"{flag} does not apply to the task {self.task}. Leave it out.")
+
+
+def focus_for(
+    task: Task,
+    conditions: Sequence[Condition],
+    sampling: Sampling | None,
+    resolution: int | None,
+    fps: float | None,
+) -> Focus | None:
+    """Sampling is focused by default, except in a published benchmark, which has its own protocol."""
+    chosen = {name: value for name, value in (("resolution", resolution), ("fps", fps)) if value}
+    if "focus" not in task.delivery_fields:
+        if flag := next(iter(chosen), sampling and "sampling"):
+            raise InputError(f"{cli_flag(flag)} does not apply to the task {task.name}. Leave it out.")
+        return None
+    if sampling == Sampling.EVEN and chosen:
+        raise InputError(
+            "Even sampling has a fixed resolution and frame rate. Leave them out, or choose focused."
+        )
+    if sampling == Sampling.EVEN or all(each.no_video for each in conditions):
+        return None
+    return Focus.model_validate(chosen)
 
 
 def run_configs(conditions: Sequence[Condition], temperature: float, repeats: int) -> list[RunConfig]:

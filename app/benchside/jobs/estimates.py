@@ -16,7 +16,10 @@ from benchside.prompts.request import WHOLE_FPS, Request, Video
 BYTES_PER_TOKEN = 4
 REPLY_TOKENS = 300
 VIDEO_FRAME_TOKENS = 75  # at low resolution, including the frame's timestamp
+SHARP_VIDEO_FRAME_TOKENS = 290
 STILL_TOKENS = {"gemini": 285, "openai": 90}
+SHARP_GEMINI_STILL_TOKENS = 1125
+TILE_TOKENS, TILE_SIDE, MAX_TILED_SIDE = 170, 512, 1366  # how OpenAI counts a sharp still
 ORIGINAL_FRAME_TOKENS = {"gemini": 300, "openai": 1100}  # at 720 lines; Gemini takes a frame a second
 
 
@@ -68,9 +71,27 @@ def video_tokens(model: ModelName, video: Video) -> int:
     if video.original:
         frames = seconds if model.provider == "gemini" else video.frames
         return frames * ORIGINAL_FRAME_TOKENS[model.provider]
+    stills = (len(video.times) or min(seconds, video.frames)) * _still_tokens(model, video)
     if video.as_frames or model.provider != "gemini":
-        return min(seconds, video.frames) * STILL_TOKENS[model.provider]
-    return (math.ceil(video.end * WHOLE_FPS) if video.whole else seconds) * VIDEO_FRAME_TOKENS
+        return stills
+    if video.whole:
+        return whole_video_tokens(video) + (stills if video.focus else 0)
+    frames = math.ceil(seconds * video.focus.fps) if video.focus else seconds
+    return frames * (SHARP_VIDEO_FRAME_TOKENS if video.is_sharp else VIDEO_FRAME_TOKENS)
+
+
+def whole_video_tokens(video: Video) -> int:
+    return math.ceil(video.end * WHOLE_FPS) * VIDEO_FRAME_TOKENS
+
+
+def _still_tokens(model: ModelName, video: Video) -> int:
+    """A sharp picture is taken to be 16 by 9."""
+    if not (video.focus and video.is_sharp):
+        return STILL_TOKENS[model.provider]
+    if model.provider == "gemini":
+        return SHARP_GEMINI_STILL_TOKENS
+    tiles = min(video.focus.resolution, MAX_TILED_SIDE) / TILE_SIDE
+    return STILL_TOKENS[model.provider] + TILE_TOKENS * math.ceil(tiles) * math.ceil(tiles * 9 / 16)
 
 
 def _format_tokens(tokens: int) -> str:

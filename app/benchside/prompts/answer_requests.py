@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,12 +14,15 @@ from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.core.wording import applicable
 from benchside.formats.conditions import Condition
+from benchside.prompts import sampling
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import TimedText
 from benchside.prompts.request import MAX_FRAMES, Request, Video
+from benchside.prompts.sampling import Focus
 from benchside.prompts.template import substitute
 
 CONTEXT_SECONDS = 60
+MOMENT_MARGIN = 15  # seconds, on each side of the moment that an interview is about
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class DeliveryOptions(BaseModel):
     cache: bool = True
     context_seconds: float = Field(CONTEXT_SECONDS, ge=0, allow_inf_nan=False)
     force_thinking: bool = False
+    # Even sampling is stored as it was before there was another, so that its stopped jobs are resumed.
+    focus: Focus | None = Field(None, exclude_if=lambda focus: focus is None)
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,28 @@ def original_video(context: RequestContext) -> Video | None:
 
 
 def _video(delivery: DeliveryOptions, material: RecordingMaterial, item: AskedItem) -> Video:
+    video = _stretch(delivery, material, item)
+    if not (focus := delivery.focus):
+        return video
+    return replace(video, focus=focus, times=_frame_times(video, item, focus.fps))
+
+
+def _frame_times(video: Video, item: AskedItem, fps: float) -> tuple[float, ...]:
+    """Only what the prompt states may steer the frames. A timed item's span and clip would give it away."""
+    shown, options = Period(video.start, video.end), list(map(Period.parse, item.choices.values()))
+    if not video.whole:
+        cue = Period(shown.start + shown.width / 3, shown.end - shown.width / 3)
+    elif options and all(options):
+        current_point = Period.parse(item.current_point)
+        return sampling.over_options(shown, filter(None, options), current_point, video.frames, fps)
+    elif item.stage == INTERVIEW and item.reference:
+        cue = Period(item.reference.start - MOMENT_MARGIN, item.reference.end + MOMENT_MARGIN)
+    else:
+        cue = Period.parse(item.current_point) or shown
+    return sampling.around(shown, cue, video.frames, fps)
+
+
+def _stretch(delivery: DeliveryOptions, material: RecordingMaterial, item: AskedItem) -> Video:
     media, duration, frames = material.media, material.duration, delivery.frames
     assert media
     assert duration

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
+from benchside.prompts.sampling import Focus
 
 MAX_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
 WHOLE_FPS = 0.5
@@ -36,6 +37,12 @@ class Video:
     cached: bool = True  # whether the provider may keep a whole video ready for other calls
     skips: tuple[Period, ...] = ()  # what is left out between `start` and `end`
     original: Path | None = None  # if set, this whole file is sent instead of a cut from the small copy
+    focus: Focus | None = None  # if set, a clip and still pictures have its resolution and rate
+    times: tuple[float, ...] = ()  # under a focus, those of the still pictures
+
+    @property
+    def is_sharp(self) -> bool:
+        return bool(self.focus and self.focus.is_sharp)
 
     def seconds(self, length: int) -> list[int]:
         """The whole seconds that are shown, given the recording's length."""

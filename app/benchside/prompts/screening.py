@@ -15,6 +15,7 @@ from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import DraftQuestion, SourceSpan, WriterContext
 from benchside.prompts.questions import RequiredText
 from benchside.prompts.request import ReplySchema, Request
+from benchside.prompts.sampling import Focus
 
 
 class BlindTry(NamedTuple):
@@ -52,9 +53,8 @@ def blind_request(
 
 def video_request(prompts: PromptSet, material: RecordingMaterial, item: AskedItem) -> Request:
     """The item is asked exactly as an evaluation with video alone would ask it."""
-    return answer_request(
-        RequestContext(prompts, VIDEO_ONLY, DeliveryOptions(), material, 0), item, "answer.txt"
-    )
+    context = RequestContext(prompts, VIDEO_ONLY, DeliveryOptions(focus=Focus()), material, 0)
+    return answer_request(context, item, "answer.txt")
 
 
 def rewrite_request(
@@ -63,6 +63,7 @@ def rewrite_request(
     values = {
         "field": context.brief(context.field_of_work),
         "quote": context.quote(span),
+        "remarks": context.other_remarks(span),
         "act": context.brief(draft.cue),
         "answer": context.brief(draft.answer),
         "tries": "".join(

@@ -19,7 +19,7 @@ class ChoiceTask(Task):
         FULL_CONTEXT: "The video and the whole transcript, untimed",
         Condition(): "The video, timeline, goal and actions",
     }
-    delivery_fields = frozenset({"max_clip_seconds", "cache"})
+    delivery_fields = frozenset({"max_clip_seconds", "cache", "focus"})
 
 
 class OpenTask(ChoiceTask, Cvrr):

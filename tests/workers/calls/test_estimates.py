@@ -4,6 +4,7 @@ from benchside.db import transaction
 from benchside.jobs import limits
 from benchside.jobs.estimates import CostEstimate, estimate
 from benchside.prompts.request import Request, Video
+from benchside.prompts.sampling import Focus
 from tests.standins.jobs import MODEL, ask_all, set_terms
 
 
@@ -28,6 +29,13 @@ def test_it_counts_video_as_each_provider_is_sent_it(job):
     assert tokens("gemini:m") == 2 * tokens("gemini:m", whole=True) == 7500
     assert (tokens("gemini:m", as_frames=True), tokens("openai:m")) == (32 * 285, 32 * 90)
     assert tokens("builtin") == 0
+
+    def focused(model, resolution=768, fps=2, **how):
+        return tokens(model, focus=Focus(resolution=resolution, fps=fps), times=(1, 2, 3), **how)
+
+    assert [focused("openai:m", side) for side in (480, 768, 1920)] == [3 * 90, 3 * 430, 3 * 1110]
+    assert (focused("gemini:m"), focused("gemini:m", 480, 4)) == (200 * 290, 400 * 75)
+    assert focused("gemini:m", whole=True) == 3750 + 3 * 1125
 
 
 def test_it_uses_the_prices_the_budget_and_the_length_of_past_replies(job, caller):

@@ -6,7 +6,7 @@ from sqlmodel import col, insert, select, update
 
 from benchside.db import engine, transaction
 from benchside.db.tables import Job, ModelCall
-from benchside.prompts.request import Request
+from benchside.prompts.request import Request, Video
 from benchside_workers.providers.base import CallError, Reply
 
 # Every call runs these, and building a statement takes longer than running it.
@@ -23,10 +23,15 @@ _FIND_REPLY = select(
 
 def request_fingerprint(request: Request) -> str:
     """Identifies a request wherever the home is. If it changes, unfinished jobs pay for their calls again."""
-    video = request.video
-    portable = video and vars(video) | {"media": video.media.path.name, "original": bool(video.original)}
+    portable = request.video and _portable(request.video)
     fields = vars(request) | {"video": portable, "text": request.text.replace(request.hint, ""), "hint": ""}
     return sha256(repr(fields).encode()).hexdigest()
+
+
+def _portable(video: Video) -> dict[str, object]:
+    fields = vars(video) | {"media": video.media.path.name, "original": bool(video.original)}
+    del fields["focus"], fields["times"]
+    return fields | ({"focus": str(video.focus), "times": video.times} if video.focus else {})
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Clips and frames for models, cut from the small copy, whose frame n is the picture at n seconds."""
+"""Clips and frames for models, cut from the small copy unless they are focused.
+
+The small copy's frame n is the picture at n seconds.
+"""
 
 import math
 import re
@@ -12,13 +15,12 @@ from pathlib import Path
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
-from benchside_workers.media import ffmpeg
+from benchside.prompts.sampling import even_seconds
+from benchside_workers.media import ffmpeg, focused
 from benchside_workers.media.atomic_files import make_once
-from benchside_workers.media.encodings import H264, MP4
+from benchside_workers.media.encodings import H264, JPEG, JPEG_END, MP4
 from benchside_workers.media.ffmpeg import Output
 
-JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}
-JPEG_END = b"\xff\xd9"
 MJPEG_SECONDS = 300
 
 _probe_lock = threading.Lock()
@@ -29,12 +31,18 @@ class Frame:
     time: float
     jpeg: bytes
 
+    @property
+    def label(self) -> str:
+        return f"Frame at {self.time:g}s:"
+
 
 def clip(video: Video) -> Path:
     """The original, or a cached silent MP4 of the window's whole seconds."""
     if video.original:
         return video.original
     seconds = _frame_seconds(video)
+    if video.focus:
+        return focused.clip(video.media, video.focus, seconds)
     first, name, filters = seconds[0], f"{seconds[0]}-{seconds[-1] + 1}", {}
     if gaps := [(before + 1, after - 1) for before, after in pairwise(seconds) if after - before > 1]:
         left_out = "+".join(f"between(n,{start - first},{end - first})" for start, end in gaps)
@@ -51,10 +59,10 @@ def clip(video: Video) -> Path:
 
 
 def frames(video: Video, max_frames: int) -> list[Frame]:
-    """Up to `max_frames` pictures, evenly spaced across the window and at least a second apart."""
-    seconds = _frame_seconds(video)
-    total, count = len(seconds), min(max_frames, len(seconds))
-    times = [time for n, time in enumerate(seconds) if (n * count + total // 2) % total < count]
+    """A focused video's own pictures, or else up to `max_frames` even ones, at least a second apart."""
+    if video.focus:
+        return [Frame(*each) for each in focused.frames(video, video.focus, _small_length(video.media))]
+    times = even_seconds(_frame_seconds(video), max_frames)
     return [Frame(float(time), _jpeg_at(video.media, time)) for time in times]
 
 

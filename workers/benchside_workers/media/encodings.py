@@ -8,6 +8,8 @@ from benchside_workers.media.streams import Stream
 
 MP4 = {"f": "mp4", "movflags": "+faststart"}
 H264 = {"c:v": "libx264", "preset": "veryfast", "pix_fmt": "yuv420p"}
+JPEG = {"f": "mjpeg", "q:v": 3, "pix_fmt": "yuvj420p"}
+JPEG_END = b"\xff\xd9"
 SMALL = {**MP4, **H264, "g": 10}
 SMALL_WIDTH = 480
 BROWSER_PICTURE = {**H264, "g": 60}

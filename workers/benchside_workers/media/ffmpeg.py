@@ -60,7 +60,7 @@ def describe(source: Path) -> dict[str, Any]:
 
 
 def convert(
-    source: Path, outputs: Sequence[Output], *, start: int = 0, on_seconds: OnSeconds | None = None
+    source: Path, outputs: Sequence[Output], *, start: float = 0, on_seconds: OnSeconds | None = None
 ) -> float:
     """Write all outputs in one pass, reporting the seconds done as it goes. Returns their total."""
     # Browsers change the picture's size as they record, and filters started afresh would lose the clock.

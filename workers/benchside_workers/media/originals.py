@@ -6,8 +6,7 @@ from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Video
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import write_once
-from benchside_workers.media.cuts import JPEG, JPEG_END
-from benchside_workers.media.encodings import H264, MP4
+from benchside_workers.media.encodings import H264, JPEG, JPEG_END, MP4
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import probe
 

@@ -157,7 +157,7 @@ class OpenAIProvider:
 
 
 def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
-    def picture(jpeg: bytes, detail: Literal["auto", "low"]) -> chat.ChatCompletionContentPartParam:
+    def picture(jpeg: bytes, detail: Literal["auto", "low", "high"]) -> chat.ChatCompletionContentPartParam:
         url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
         return {"type": "image_url", "image_url": {"url": url, "detail": detail}}
 
@@ -165,7 +165,8 @@ def _frame_parts(video: Video) -> list[chat.ChatCompletionContentPartParam]:
         return [picture(jpeg, "auto") for jpeg in originals.frames(video, video.original)]
     parts: list[chat.ChatCompletionContentPartParam] = []
     for frame in cuts.frames(video, video.frames):
-        parts += [{"type": "text", "text": f"Frame at {frame.time:.0f}s:"}, picture(frame.jpeg, "low")]
+        parts.append({"type": "text", "text": frame.label})
+        parts.append(picture(frame.jpeg, "high" if video.is_sharp else "low"))
     return parts
 
 

@@ -11,6 +11,7 @@ from benchside.evaluation.plans import MAX_REPEATS
 from benchside.formats.conditions import FLAGS
 from benchside.jobs import service as jobs
 from benchside.projects import service as projects
+from benchside.prompts import sampling
 from benchside.prompts.answer_requests import CONTEXT_SECONDS
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
@@ -49,6 +50,7 @@ def runs_page(request: Request, project: OwnerProject, db: Db, hard_by: str = ""
             if selected_task.asks(item_task, group)
         ],
         context_seconds=CONTEXT_SECONDS,
+        sampling=sampling,
         max_repeats=MAX_REPEATS,
         jobs=[
             job for job in jobs.recent(db, project.id) if job.kind in EVALUATION_KINDS and not job.dismissed

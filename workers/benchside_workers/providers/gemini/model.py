@@ -3,7 +3,7 @@ from functools import partial
 from google.genai import types
 
 from benchside.core.settings import Settings
-from benchside.prompts.request import Request
+from benchside.prompts.request import Request, Video
 from benchside_workers.providers.base import Admit, Failure, Reply, admit_immediately
 from benchside_workers.providers.gemini.connection import GeminiConnection
 from benchside_workers.providers.gemini.videos import CopyGoneError, VideoAttacher, VideoAttachment
@@ -68,13 +68,21 @@ def _contents(request: Request, attachment: VideoAttachment) -> list[types.Conte
     return [*turns, types.Content(role="user", parts=parts)]
 
 
+def _resolution(video: Video | None) -> types.MediaResolution | None:
+    """A long video would not fit at a high resolution, so there only the stills ask for it."""
+    if video is None or video.original:
+        return None
+    if video.is_sharp and not video.whole:
+        return types.MediaResolution.MEDIA_RESOLUTION_HIGH
+    return types.MediaResolution.MEDIA_RESOLUTION_LOW
+
+
 def _config(request: Request, attachment: VideoAttachment) -> types.GenerateContentConfig:
-    is_small = request.video and not request.video.original
     return types.GenerateContentConfig(
         cached_content=attachment.cache,
         system_instruction=None if attachment.cache else request.system or None,
         temperature=request.temperature,
-        media_resolution=types.MediaResolution.MEDIA_RESOLUTION_LOW if is_small else None,
+        media_resolution=_resolution(request.video),
         response_mime_type="application/json" if request.schema else None,
         response_json_schema=portable_schema(request.schema) if request.schema else None,
         automatic_continuation=False,

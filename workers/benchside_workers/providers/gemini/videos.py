@@ -11,10 +11,9 @@ from pathlib import Path
 
 from google.genai import errors, types
 
-from benchside.core.model_names import ModelName
 from benchside.core.settings import Settings
 from benchside.db.tables import CopyKind, HostedCopy, now
-from benchside.jobs.estimates import video_tokens
+from benchside.jobs.estimates import whole_video_tokens
 from benchside.prompts.request import WHOLE_FPS, Video
 from benchside_workers.media import cuts, originals, whole_videos
 from benchside_workers.providers import copies
@@ -30,6 +29,7 @@ VERTEX_LITE_INLINE_BYTES = 4_500_000
 CACHE_LIFETIME = timedelta(hours=6)
 MIN_CACHED_TOKENS = 4096
 
+_ONE_RESOLUTION = re.compile(r"gemini-[12]\.")  # these models take no resolution for a single part
 _GONE_MESSAGES = {
     CopyKind.CACHE: re.compile(r"cache|(?<!key )expired", re.I),
     CopyKind.FILE: re.compile(r"\bfile\b", re.I),
@@ -78,14 +78,20 @@ class VideoAttacher:
 
     def attach(self, video: Video) -> VideoAttachment:
         if video.as_frames:
-            return VideoAttachment(_stills(video))
+            return VideoAttachment(self._stills(video))
         if video.original:
             max_bytes = UPLOAD_BYTES if self._uploader else self._inline_bytes
             return self._attach_file(video, originals.as_mp4(video, video.original, max_bytes))
         if not video.whole:
             return self._attach_clip(video)
+        attachment = self._attach_whole(video)
+        if video.focus:
+            attachment.parts.extend(self._stills(video))
+        return attachment
+
+    def _attach_whole(self, video: Video) -> VideoAttachment:
         path = whole_videos.whole_video(video)
-        if video.cached and video_tokens(ModelName("gemini", self._model_id), video) >= MIN_CACHED_TOKENS:
+        if video.cached and whole_video_tokens(video) >= MIN_CACHED_TOKENS:
             digest = self._digest(path, self._model_id)
             cache = copies.get_or_make(digest, partial(self._create_cache, video, path, digest))
             if cache.name:
@@ -100,9 +106,10 @@ class VideoAttacher:
         return attachment
 
     def _attach_file(self, video: Video, path: Path) -> VideoAttachment:
+        fps = WHOLE_FPS if video.whole else video.focus.fps if video.focus else None
         part = types.Part(
             media_processing=types.MediaProcessing.STATIC,
-            video_metadata=types.VideoMetadata(fps=WHOLE_FPS) if video.whole else None,
+            video_metadata=types.VideoMetadata(fps=fps) if fps else None,
         )
         if self._uploader and (video.whole or path.stat().st_size > self._inline_bytes):
             path = whole_videos.compress_to_fit(path, UPLOAD_BYTES)
@@ -138,10 +145,14 @@ class VideoAttacher:
     def _digest(self, path: Path, scope: str) -> str:
         return copies.digest(self._connection.identity, scope, path.parts[-3:], path.stat().st_mtime_ns)
 
-
-def _stills(video: Video) -> list[types.Part]:
-    parts = []
-    for frame in cuts.frames(video, video.frames):
-        parts.append(types.Part(text=f"Frame at {frame.time:.0f}s:"))
-        parts.append(types.Part.from_bytes(data=frame.jpeg, mime_type="image/jpeg"))
-    return parts
+    def _stills(self, video: Video) -> list[types.Part]:
+        high = types.PartMediaResolution(level=types.PartMediaResolutionLevel.MEDIA_RESOLUTION_HIGH)
+        resolution = high if video.is_sharp and not _ONE_RESOLUTION.search(self._model_id) else None
+        parts = []
+        for frame in cuts.frames(video, video.frames):
+            picture = types.Blob(data=frame.jpeg, mime_type="image/jpeg")
+            parts += [
+                types.Part(text=frame.label),
+                types.Part(inline_data=picture, media_resolution=resolution),
+            ]
+        return parts
