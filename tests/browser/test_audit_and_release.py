@@ -23,7 +23,7 @@ def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, ser
     }
 
     page.get_by_role("button", name="Redraw 80 items").click()
-    expect(page.get_by_text("No shortcut was found")).to_be_visible()
+    expect(page.get_by_role("heading", name="Not tested for meaning")).to_be_visible()
     expect(widest.get_by_role("cell")).to_contain_text(["100.0%", "33.3%"])
     assert len(rows(Item, Item.state == "draft", Item.version == 2, Item.doubt < 10)) == 80
     assert len(rows(Revision, Revision.number == 1)) == 80

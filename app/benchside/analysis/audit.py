@@ -1,13 +1,16 @@
 """How well a set of questions can be answered without the video."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from enum import StrEnum
 from math import ceil
 from statistics import fmean
 from typing import Any
 
 from benchside.analysis import guesser
+from benchside.analysis.blind_score import BlindScore
 from benchside.analysis.checks import Fault
+from benchside.analysis.contrast import broken_sets
 from benchside.analysis.intervals import wilson_interval
 from benchside.analysis.items import Question, sorted_groups
 from benchside.analysis.shortcuts import RULES, pick_probabilities
@@ -29,12 +32,46 @@ class ShortcutResult:
     redraw_count: int  # how many of those to redraw
 
 
+class Verdict(StrEnum):
+    """From worst to best."""
+
+    GUESSABLE = "can be guessed"
+    BROKEN = "has broken sets"
+    UNTESTED = "not tested for meaning"
+    TOO_FEW = "too few items"
+    AT_CHANCE = "at chance"
+    BALANCED = "at chance by construction"
+
+
 @dataclass(frozen=True)
 class GroupAudit:
-    n: int
+    """A stage's written items, or its contrast sets."""
+
+    title: str
+    questions: Sequence[Question]
     chance: float
     recordings: int
     results: dict[str, ShortcutResult]  # by rule, and then the guesser's
+    blind: BlindScore | None = None  # a second model's
+
+    @property
+    def n(self) -> int:
+        return len(self.questions)
+
+    @property
+    def is_contrast(self) -> bool:
+        return bool(self.questions[0].contrast_set)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The rules read no meaning, so they alone can never clear written items."""
+        if self.shortcuts or (self.blind and self.blind.beats_chance):
+            return Verdict.GUESSABLE
+        if self.is_contrast:
+            return Verdict.BROKEN if broken_sets(self.questions) else Verdict.BALANCED
+        if self.blind is None:
+            return Verdict.UNTESTED
+        return Verdict.AT_CHANCE if self.blind.is_enough else Verdict.TOO_FEW
 
     @property
     def best_rule(self) -> str:
@@ -49,10 +86,18 @@ class GroupAudit:
 def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:
     """Open questions have no options to go by, and are left out."""
     groups = grouped((each for each in questions if len(each.options) > 1), lambda each: each.group)
-    return {name: _audit_group(groups[name]) for name in sorted_groups(set(groups))}
+    audits = {}
+    for stage in sorted_groups(set(groups)):
+        written = [each for each in groups[stage] if not each.contrast_set]
+        contrast = [each for each in groups[stage] if each.contrast_set]
+        if written:
+            audits[stage] = _audit_group(f"{stage}, written" if contrast else stage, written)
+        if contrast:
+            audits[f"{stage} contrast" if written else stage] = _audit_group(f"{stage}, contrast", contrast)
+    return audits
 
 
-def _audit_group(questions: Sequence[Question]) -> GroupAudit:
+def _audit_group(title: str, questions: Sequence[Question]) -> GroupAudit:
     chances, credits = [1 / len(each.options) for each in questions], {}
     for name, rule in RULES.items():
         if any(scores := [rule.scores(each) for each in questions]):
@@ -64,7 +109,7 @@ def _audit_group(questions: Sequence[Question]) -> GroupAudit:
         credits[GUESSER] = guessed
     results = {name: _result(name, questions, credits[name], chances) for name in credits}
     recordings = {each.recording for each in questions}
-    return GroupAudit(len(questions), 100 * fmean(chances), len(recordings), results)
+    return GroupAudit(title, questions, 100 * fmean(chances), len(recordings), results)
 
 
 def _result(
@@ -90,6 +135,9 @@ def summary(groups: dict[str, GroupAudit]) -> dict[str, Any]:
             "guesser": group.results[GUESSER].accuracy if GUESSER in group.results else None,
             "intervals": {rule: [each.low, each.high] for rule, each in group.results.items()},
             "shortcuts": list(group.shortcuts),
+            "title": group.title,
+            "blind": group.blind and asdict(group.blind),
+            "verdict": str(group.verdict),
         }
         for name, group in groups.items()
     }
@@ -117,4 +165,5 @@ def items_to_redraw(groups: dict[str, GroupAudit], faults: Iterable[Fault]) -> s
         blamed = [each.id for each in result.blamed if each.id not in unfixable]
         blamed.sort(key=lambda id_: (id_ not in chosen, id_))
         chosen.update(blamed[: result.redraw_count])
-    return chosen
+    # New distractors for one item of a contrast set would break the set.
+    return chosen - {each.id for group in groups.values() if group.is_contrast for each in group.questions}

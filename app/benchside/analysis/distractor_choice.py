@@ -52,9 +52,9 @@ class DistractorChooser:
             self.count(question)
 
     def count(self, question: Question, times: int = 1) -> None:
-        """Add an item to the set or, with -1, take it out."""
+        """Add an item to the set or, with -1, take it out. A contrast set balances itself."""
         self._note_latest(question.recording, question.periods)
-        if len(question.options) > 1:
+        if len(question.options) > 1 and not question.contrast_set:
             bias = self._bias(question)
             self._counts[question.group] += times
             for balance in self._balances_of(question):

@@ -29,6 +29,8 @@ def guess(questions: Sequence[Question]) -> list[float] | None:
         latest[each.recording] = max([latest.get(each.recording, 1), *(end for _, end in each.periods)])
     table = _feature_table([row for each in questions for row in _features(each, latest[each.recording])])
     sizes, folds = np.array([len(each.options) for each in questions]), _folds(questions)
+    if len(set(folds)) < 2:
+        return None
     option_folds, scores = np.repeat(folds, sizes), np.zeros(len(table))
     for fold in set(folds):
         held_out = option_folds == fold
@@ -38,10 +40,15 @@ def guess(questions: Sequence[Question]) -> list[float] | None:
 
 
 def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
-    """Assign whole recordings to folds. With only one recording, use runs of consecutive items."""
+    """Assign whole recordings to folds. With only one recording, use runs of consecutive items.
+
+    A contrast set stays in one fold, since its other items would teach that this one's answer is wrong.
+    """
     counts = Counter(each.recording for each in questions)
     if len(counts) == 1:
-        return np.arange(len(questions)) * FOLDS // len(questions)
+        first: dict[str | int, int] = {}
+        places = [first.setdefault(each.contrast_set or at, at) for at, each in enumerate(questions)]
+        return np.array(places) * FOLDS // len(questions)
     loads, fold_of = [0] * FOLDS, {}
     for recording, count in counts.most_common():
         fold_of[recording] = fold = loads.index(min(loads))

@@ -1,7 +1,10 @@
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Mapping
 from enum import StrEnum
+from typing import TypeVar
 
 from benchside.analysis.scoring import Outcome
+
+Key = TypeVar("Key")
 
 
 class Hardness(StrEnum):
@@ -15,3 +18,9 @@ def hardness(blind: Collection[Outcome]) -> Hardness:
     if Outcome.WRONG in blind:
         return Hardness.HARD
     return Hardness.EASY if Outcome.CORRECT in blind else Hardness.UNPARSED
+
+
+def with_their_sets(hard: Collection[Key], set_of: Mapping[Key, Hashable]) -> set[Key]:
+    """A contrast set is hard as a whole if any of it is. Its missed items alone would not balance."""
+    hard_sets = {set_of[key] for key in hard if key in set_of}
+    return {*hard, *(key for key, its_set in set_of.items() if its_set in hard_sets)}

@@ -40,8 +40,8 @@ def audit(
 
 def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
     console = Console(soft_wrap=True)
-    for name, group in groups.items():
-        heading = f"{normalise(name)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
+    for group in groups.values():
+        heading = f"{normalise(group.title)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
         console.print(Text(heading, "bold"))
         accuracy = Column("Accuracy", justify="right")
         table = Table("Rule", accuracy, "95% interval", "", box=None, pad_edge=False)
@@ -57,3 +57,10 @@ def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
             console.print(Text("  --json lists them all."))
     if not findings:
         console.print("No faults were found.")
+    if not all(group.is_contrast for group in groups.values()):
+        console.print(
+            "Not tested for meaning: these rules go only by how the options look. "
+            "To test that, import the items and evaluate a capable model blind."
+        )
+    elif groups:
+        console.print("Not tested for meaning, but a whole contrast set is at chance by construction.")

@@ -3,16 +3,17 @@ from typing import Annotated
 
 from typer import Option
 
+from benchside.analysis.audit import Verdict
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
 from benchside.core.errors import InputError
-from benchside.core.wording import counted
+from benchside.core.wording import applicable, counted
 from benchside.db import transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Release
 from benchside.evaluation import hard_items
 from benchside.recordings.service import select_named
-from benchside.releases import card, export_formats, exports
+from benchside.releases import card, export_formats, exports, whole_sets
 from benchside.releases import service as releases
 from benchside.releases.export_formats import ExportFormat
 from benchside.releases.exports import RecordingExport
@@ -33,10 +34,14 @@ def release(
         selection = select_named(db, name, project)
         hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
         frozen = releases.freeze(db, None, selection, release_name, hard=hard)
-    warn(f"Froze {counted(sum(group['n'] for group in frozen.audit.values()), 'item')}.")
-    for stage, group in frozen.audit.items():
-        if group["shortcuts"]:
-            warn(f"Warning: {stage} can be guessed, by {', '.join(group['shortcuts'])}.")
+        left_out = whole_sets.left_out(db, [each.id for each in selection.recordings]).message
+    warn(
+        f"Froze {counted(sum(group['n'] for group in frozen.audit.values()), 'item')}.", *applicable(left_out)
+    )
+    for group in frozen.audit.values():
+        if group["verdict"] == Verdict.GUESSABLE:
+            guessers = group["shortcuts"] or [group["blind"]["model"]]
+            warn(f"Warning: {group['title']} can be guessed, by {', '.join(guessers)}.")
     print(frozen.name)
 
 
@@ -77,6 +82,9 @@ def export(
                 db, selection.recordings, drafts=drafts, full=full or spacewalk, with_items=not spacewalk
             )
         leaks = exports.leaks(db, parts) if public else []
+        if not frozen and not spacewalk:
+            recording_ids = [each.id for each in selection.recordings]
+            warn(*applicable(whole_sets.left_out(db, recording_ids, drafts=drafts).message))
     if not parts and not spacewalk:
         if frozen:
             raise InputError(f"“{name}” has no items in {release}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session, and_, col, select
 
-from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.hardness import Hardness, hardness, with_their_sets
 from benchside.analysis.items import sorted_groups
 from benchside.analysis.scoring import Outcome
 from benchside.core.model_names import bare_id
@@ -41,14 +41,17 @@ def counts(db: Session, project_id: str, model: str) -> dict[tuple[str, str], Co
     """Count the accepted items by recording and stage. None counts those whose wording was not asked."""
     known = by_revision(db, project_id, model)
     query = (
-        select(Recording.name, Item.group, Revision.id)
+        select(Recording.name, Item.group, Revision.id, Revision.contrast_set)
         .join(Item, col(Item.recording_id) == Recording.id)
         .join(Revision, IS_CURRENT)
         .where(Recording.project_id == project_id, Item.state == ItemState.ACCEPTED)
     )
     totals: dict[tuple[str, str], Counter[Hardness | None]] = defaultdict(Counter)
-    for name, stage, revision_id in db.exec(query):
-        totals[name, stage][known.get(revision_id)] += 1
+    rows = db.exec(query).all()
+    set_of = {revision_id: (name, set_id) for name, _, revision_id, set_id in rows if set_id}
+    hard = with_their_sets([id_ for id_, each in known.items() if each == Hardness.HARD], set_of)
+    for name, stage, revision_id, _ in rows:
+        totals[name, stage][Hardness.HARD if revision_id in hard else known.get(revision_id)] += 1
     return {key: totals[key] for key in in_stage_order(totals)}
 
 

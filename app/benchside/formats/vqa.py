@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchside.formats.jsonfile import read_json, write_json
-from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
+from benchside.formats.records import JsonRecord, as_text, as_whole, records, refuse_repeats, with_extra
 
 MAX_DISTRACTORS = 25  # Options are lettered A to Z.
 
@@ -24,6 +24,8 @@ class VqaItem:
     rationale: str | None = None
     current_point: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+    contrast_set: str | None = None
+    answer_position: int | None = None  # in a contrast set, the answer's place among the options
 
     @property
     def key(self) -> str:
@@ -50,7 +52,7 @@ def read_category(row: JsonRecord) -> str | list[str]:
 
 
 def _read_item(row: JsonRecord) -> VqaItem:
-    return VqaItem(
+    item = VqaItem(
         question=row.filled_text("question"),
         answer=row.filled_text("correct_answer"),
         distractors=_read_distractors(row),
@@ -61,6 +63,17 @@ def _read_item(row: JsonRecord) -> VqaItem:
         current_point=row.optional_text("current_point") or None,
         extra=row.unread(),
     )
+    return _with_its_set(item)
+
+
+def _with_its_set(item: VqaItem) -> VqaItem:
+    """Another tool may use one of these keys for its own ends, so they count only as a valid pair."""
+    extra = dict(item.extra)
+    set_id = (as_text(extra.pop("contrast_set", None)) or "").strip()
+    position = as_whole(extra.pop("answer_position", None), len(item.distractors) + 1)
+    if not set_id or position is None:
+        return item
+    return replace(item, extra=extra, contrast_set=set_id, answer_position=position)
 
 
 def _read_distractors(row: JsonRecord) -> tuple[str, ...]:
@@ -86,5 +99,7 @@ def _item_fields(item: VqaItem) -> dict[str, Any]:
         "category": item.category,
         "stage": item.stage,
         "current_point": item.current_point,
+        "contrast_set": item.contrast_set,
+        "answer_position": item.answer_position,
     }
     return with_extra({key: value for key, value in fields.items() if value is not None}, item.extra)

@@ -49,6 +49,7 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
 def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
     """List what looks wrong, or is passed over, without stopping the import."""
     recording, messages = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
+    messages += items.set_warnings(db, recording, bundle.items) if bundle.items else []
     spare = bundle.spare_transcript
     if spare and lines_for(recording, bundle) is not spare:
         kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])

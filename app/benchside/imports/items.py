@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import Session, or_, select
+from sqlmodel import Session, col, or_, select
 
-from benchside.db.tables import Item, ItemState, Recording, Revision, Span
+from benchside.analysis import vqa_sets
+from benchside.core.wording import MAX_NAME, applicable, counted, short_list
+from benchside.db.tables import Item, ItemState, Recording, Revision, Span, new_id
 from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.vqa import VqaItem
 from benchside.imports.digests import has_changed
@@ -15,9 +17,45 @@ def keys_of(db: Session, recording: Recording) -> set[str]:
     return {item.key for item in db.exec(select(Item).where(Item.recording_id == recording.id))}
 
 
+def set_warnings(db: Session, recording: Recording | None, items_read: Sequence[VqaItem]) -> list[str]:
+    broken, clashing = _sets_left_out(items_read, keys_of(db, recording) if recording else set())
+
+    def warning(sets: list[list[VqaItem]], cause: str) -> str:
+        keys = short_list([each.key for members in sets for each in members])
+        return f"Not imported: {counted(len(sets), 'contrast set')} {cause} ({keys})."
+
+    return applicable(
+        broken and warning(broken, "that the file does not hold whole"),
+        clashing and warning(clashing, "of which the recording has some items already"),
+    )
+
+
+def _sets_left_out(
+    items_read: Sequence[VqaItem], known: set[str]
+) -> tuple[list[list[VqaItem]], list[list[VqaItem]]]:
+    """A set comes in whole or not at all. Return those that are broken, then those that are partly known."""
+    sets = [members for members in vqa_sets.sets_in(items_read) if {each.key for each in members} - known]
+    whole = [members for members in sets if vqa_sets.is_whole(members)]
+    clashing = [members for members in whole if any(each.key in known for each in members)]
+    return [members for members in sets if not vqa_sets.is_whole(members)], clashing
+
+
+def _set_ids(db: Session, recording: Recording, new: Sequence[VqaItem]) -> dict[str | None, str]:
+    """A set keeps its id, unless another set of the project has it."""
+    if not (ids := {each.contrast_set for each in new if each.contrast_set}):
+        return {}
+    query = select(Revision.contrast_set).join(Item).join(Recording)
+    in_project = Recording.project_id == recording.project_id, col(Revision.contrast_set).is_not(None)
+    taken = set(db.exec(query.where(*in_project)))
+    return {id_: new_id() if id_ in taken or len(id_) > MAX_NAME else id_ for id_ in ids}
+
+
 def add(db: Session, recording: Recording, items_read: Sequence[VqaItem]) -> int:
     known = keys_of(db, recording)
-    new = [each for each in items_read if each.key not in known]
+    broken, clashing = _sets_left_out(items_read, known)
+    passed_over = known | {each.key for members in (*broken, *clashing) for each in members}
+    new = [each for each in items_read if each.key not in passed_over]
+    set_ids = _set_ids(db, recording, new)
     for position, each in enumerate(new, len(known)):
         item = Item(
             recording_id=recording.id,
@@ -31,6 +69,8 @@ def add(db: Session, recording: Recording, items_read: Sequence[VqaItem]) -> int
             question=each.question,
             answer=each.answer,
             distractors=list(each.distractors),
+            contrast_set=set_ids.get(each.contrast_set),
+            answer_position=each.answer_position,
             rationale=each.rationale,
             category=each.category,
             current_point=each.current_point,

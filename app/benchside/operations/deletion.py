@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, delete, or_, select, update
 
+from benchside.analysis import vqa_sets
 from benchside.annotation import interviews
 from benchside.core.errors import ConflictError
 from benchside.core.wording import counted
@@ -20,6 +21,8 @@ from benchside.db.tables import (
     Recording,
     Release,
     ReleasedRecording,
+    ReleasedRevision,
+    Revision,
     Run,
     Span,
     new_id,
@@ -31,6 +34,7 @@ from benchside.formats.vqa import read_vqa, write_vqa
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
 from benchside.projects import activity
+from benchside.questions import findings
 from benchside.recordings import media
 from benchside.releases import folder
 from benchside.releases.archives import unzipped, zipped
@@ -83,6 +87,8 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     db.exec(delete(Job).where(its_jobs))
     db.exec(delete(Item).where(from_its_spans))
     db.exec(delete(Recording).where(col(Recording.id).in_(ids)))
+    for experiment in db.exec(select(Recording).where(col(Recording.id).in_(experiment_ids))).all():
+        findings.recheck(db, experiment)  # a contrast set may have lost an item
     for run in db.exec(select(Run).where(Run.project_id == recording.project_id)).all():
         packed_responses.refresh(db, run)
     activity.log(db, actor, recording.project_id, "deleted a recording for good")
@@ -101,6 +107,9 @@ def _remove_interview_from_releases(
         files = unzipped(part.archive)
         items, metadata = read_vqa(files[VQA], VQA), read_item_metadata(files[METADATA], METADATA)
         kept = [each for each in items if each.key not in keys]
+        stranded = vqa_sets.broken_keys(kept)  # the rest of a contrast set goes with the item that it lost
+        kept = [each for each in kept if each.key not in stranded]
+        _remove_from_release(db, release, experiment_id, stranded)
         if files.pop(folder.transcript_path(interview.name), None):
             files.pop(folder.PASSAGES, None)
         elif kept == items:
@@ -115,6 +124,15 @@ def _remove_interview_from_releases(
         if not kept:
             db.delete(part)
         _note_withdrawal(release, f"An interview about {part.neutral_name}", len(items) - len(kept))
+
+
+def _remove_from_release(db: Session, release: Release, recording_id: str | None, keys: set[str]) -> None:
+    query = select(ReleasedRevision, Item).select_from(ReleasedRevision).join(Revision).join(Item)
+    for row, item in db.exec(
+        query.where(ReleasedRevision.release_id == release.id, Item.recording_id == recording_id)
+    ).all():
+        if item.key in keys:
+            db.delete(row)
 
 
 def _note_withdrawal(release: Release, what: str, items: int) -> None:

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
@@ -7,8 +7,9 @@ from sqlmodel import Session, col, select
 from benchside.analysis import audit
 from benchside.analysis.checks import Fault
 from benchside.analysis.items import Question
-from benchside.db.tables import Finding, Item, ItemState
-from benchside.questions import findings
+from benchside.db.tables import IS_CURRENT, Finding, Item, ItemState, Revision
+from benchside.questions import findings, screening_summary, second_model
+from benchside.questions.screening_summary import ScreeningSummary
 from benchside.recordings import service as recordings
 
 
@@ -17,6 +18,12 @@ class AuditReport:
     questions: Sequence[Question]
     groups: dict[str, audit.GroupAudit]
     faults: Sequence[Fault]
+    screening: ScreeningSummary | None
+
+    @property
+    def verdict(self) -> audit.Verdict:
+        """The worst of the groups' verdicts."""
+        return min((each.verdict for each in self.groups.values()), key=list(audit.Verdict).index)
 
     @property
     def counts(self) -> Counter[str]:
@@ -37,6 +44,26 @@ def report(db: Session, project_id: str, states: Collection[ItemState] = finding
     recording_ids = [each.id for each in recordings.of_project(db, project_id)]
     questions = findings.load_questions(db, recording_ids, states)
     ids = {each.id for each in questions}
-    query = select(Finding.item_id, Finding.check, Finding.message).join(Item)
-    rows = db.exec(query.where(col(Item.recording_id).in_({each.recording for each in questions})))
-    return AuditReport(questions, audit.audit(questions), [Fault(*row) for row in rows if row[0] in ids])
+    in_scope = col(Item.recording_id).in_({each.recording for each in questions})
+    rows = db.exec(select(Finding.item_id, Finding.check, Finding.message).join(Item).where(in_scope))
+    faults = [Fault(*row) for row in rows if row[0] in ids]
+    current = db.exec(select(Revision.id, Item.id).join(Item, IS_CURRENT).where(in_scope))
+    revisions = {revision_id: item_id for revision_id, item_id in current if item_id in ids}
+    return report_on(db, project_id, questions, revisions, faults)
+
+
+def report_on(
+    db: Session,
+    project_id: str,
+    questions: Sequence[Question],
+    revisions: Mapping[str, str],
+    faults: Sequence[Fault],
+    hard_by: str = "",
+) -> AuditReport:
+    """`revisions` maps the id of each question's revision to the question's."""
+    screening = screening_summary.summarise(db, project_id, revisions)
+    screeners = screening.by_model if screening else ()
+    groups = second_model.with_blind_scores(
+        db, project_id, audit.audit(questions), revisions, screeners, hard_by
+    )
+    return AuditReport(questions, groups, faults, screening)

@@ -1,24 +1,28 @@
 """Auditing question files and timelines. This imports no database, so `benchside audit` starts quickly."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchside.analysis import checks, timeline
+from benchside.analysis import checks, timeline, vqa_sets
 from benchside.analysis.audit import GroupAudit, audit
+from benchside.analysis.contrast import broken_sets
 from benchside.analysis.items import Question, RecordingFacts
 from benchside.core.errors import InputError
 from benchside.core.times import Period
-from benchside.formats.benchmark_questions import group_questions
+from benchside.formats.benchmark_questions import BenchmarkQuestion, group_questions
 from benchside.formats.document_kinds import DocumentKind, detect_kind
 from benchside.formats.files import files_in, read_file
 from benchside.formats.item_metadata import read_item_metadata
+from benchside.formats.records import as_text
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
-from benchside.formats.vqa import read_vqa
+from benchside.formats.vqa import VqaItem, read_vqa
 from benchside.tasks import detection
 from benchside.tasks.base import Benchmark
 
 TIMELINE = "ground_truth_actions.json"
+_MOMENT = re.compile(r"^\(About \S+ in the video\.\) ")  # how an exported question names its clip
 
 FileFinding = dict[str, str]
 
@@ -41,9 +45,11 @@ def audit_files(paths: Sequence[Path]) -> tuple[dict[str, GroupAudit], list[File
         if kind == DocumentKind.TIMELINE:
             findings += _timeline_findings(path, data)
         elif kind == DocumentKind.VQA:
-            batch = list(_vqa_questions(path, data))
+            items = read_vqa(data, str(path))
+            batch = list(_vqa_questions(path, items))
             questions += batch
             findings += _question_findings(path, batch, _facts_from_folder(path))
+            findings += _order_findings(path, items, batch)
         else:
             raise InputError(f"{path} holds neither questions nor a timeline, so there is nothing to audit.")
     return audit(questions), findings
@@ -59,6 +65,19 @@ def _question_findings(path: Path, questions: list[Question], facts: RecordingFa
     return [_finding(path, keys[id_], check, message) for id_, check, message in faults]
 
 
+def _order_findings(path: Path, items: list[VqaItem], questions: list[Question]) -> list[FileFinding]:
+    """Report the sets that are whole but for the order of their options, which only a file can get wrong."""
+    reported = broken_sets(questions)
+    keys = vqa_sets.broken_keys(items) - {each.key for each in questions if each.id in reported}
+    message = "The items of its contrast set do not show their options in one order."
+    return [_finding(path, key, "broken_set", message) for key in sorted(keys)]
+
+
+def _set_of(question: BenchmarkQuestion) -> str | None:
+    """A set that Benchside exported in a benchmark's format keeps its id as an extra key."""
+    return as_text(question.extra.get("contrast_set")) if _MOMENT.match(question.question) else None
+
+
 def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]]:
     """Yield the questions of one video at a time."""
     questions = detection.questions_of_task(task.read_questions(path), task)
@@ -69,10 +88,11 @@ def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]
                 each.id,
                 each.group,
                 video,
-                each.question,
+                _MOMENT.sub("", each.question) if _set_of(each) else each.question,
                 (each.answer, *each.distractors),
                 caveat=each.caveat,
                 checks=task.checks,
+                contrast_set=_set_of(each),
             )
             for each in of_video
         ]
@@ -83,10 +103,19 @@ def _timeline_findings(path: Path, data: bytes) -> Iterator[FileFinding]:
         yield _finding(path, f"{each.time:g}s", "timeline" if each.is_fault else "timeline_gap", each.message)
 
 
-def _vqa_questions(path: Path, data: bytes) -> Iterator[Question]:
-    for item in read_vqa(data, str(path)):
+def _vqa_questions(path: Path, items: list[VqaItem]) -> Iterator[Question]:
+    for item in items:
         options, point = (item.answer, *item.distractors), Period.parse(item.current_point)
-        yield Question(f"{path}:{item.key}", item.key, item.stage, str(path), item.question, options, point)
+        yield Question(
+            f"{path}:{item.key}",
+            item.key,
+            item.stage,
+            str(path),
+            item.question,
+            options,
+            point,
+            contrast_set=item.contrast_set,
+        )
 
 
 def _facts_from_folder(path: Path) -> RecordingFacts:

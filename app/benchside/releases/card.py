@@ -8,32 +8,39 @@ from statistics import fmean
 
 from sqlmodel import Session, col, select
 
-from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult
-from benchside.analysis.checks import CHECKS, Fault
+from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult, Verdict
+from benchside.analysis.checks import CHECKS
+from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import sorted_groups
 from benchside.core.grouping import grouped
-from benchside.core.wording import counted
+from benchside.core.model_names import bare_id, public_id
+from benchside.core.wording import applicable, counted
 from benchside.db.tables import Candidate, CandidateSource, Item, Release, Revision
+from benchside.questions.audit import AuditReport
+from benchside.questions.screening_summary import ScreeningSummary
 from benchside.questions.service import ItemRevision
+from benchside.releases import video_runs
 
 FILE_NAME = "DATA_CARD.md"
 
 
 def write(
-    db: Session,
-    release: Release,
-    items: Sequence[ItemRevision],
-    groups: dict[str, GroupAudit],
-    faults: Sequence[Fault],
-    note: str,
+    db: Session, release: Release, items: Sequence[ItemRevision], report: AuditReport, note: str
 ) -> str:
     """The card names no recording and no person, so it can go into a public export."""
-    stages = sorted_groups({item.group for item, _ in items})
+    groups, faults = report.groups, report.faults
+    titles = {each.id: group.title for group in groups.values() for each in group.questions}
     recordings = {item.recording_id for item, _ in items}
-    by_stage = {stage: [each for each in items if each.item.group == stage] for stage in stages}
+    stages = sorted_groups({item.group for item, _ in items})
+    in_order = sorted(
+        items, key=lambda each: (stages.index(each.item.group), bool(each.revision.contrast_set))
+    )
+    by_stage = grouped(in_order, lambda each: titles.get(each.item.id, each.item.group))
+    sets = sum(bool(revision.contrast_set) for _, revision in items) // SET_SIZE
     revisions = select(Revision).join(Item).where(col(Item.recording_id).in_(recordings))
     history = grouped(db.exec(revisions.order_by(col(Revision.number))), lambda revision: revision.item_id)
     failed = sorted(Counter(CHECKS[each.check].title for each in faults).items())
+    runs = video_runs.samplings(db, release.project_id, recordings)
     parts = [
         f"# {_escape_markdown(release.name)}",
         f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
@@ -45,6 +52,10 @@ def write(
             ((stage, len(each), *_edit_figures(each, history)) for stage, each in by_stage.items()),
         ),
         "Words changed are a mean over the edited items. Imported items count as accepted.",
+        sets
+        and f"The contrast items form {counted(sets, 'set')}. A set is three clips that share a question "
+        "and its options, each of which is right for one clip. Without the video it is at chance by "
+        "construction, as long as it is kept whole and its items are asked one at a time.",
         "## Who wrote what",
         _table(("Writer", "Stage", "Saw the video", "Items"), _question_writers(items, history)),
         _table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
@@ -53,8 +64,15 @@ def write(
         "The guesser is trained on how the options look, and tested on items that it has not seen.",
         _table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
         _table(("Failed check", "Items"), failed) if failed else "No item fails a check.",
+        "## Meaning",
+        "The rules and the guesser read no meaning. These are the blind scores of a model that neither "
+        "screened nor chose these items, in percent, with 95% intervals. A better one may score higher.",
+        _table(("Stage", "Model", "Answered", "Blind score", "Chance", "Finding"), _meaning_rows(groups)),
+        *(_screening(report.screening) if report.screening else ()),
+        runs and "## Runs with video",
+        runs and _table(("Model", "Condition", "Sampling"), runs),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(applicable(*parts)) + "\n"
 
 
 History = dict[str, list[Revision]]
@@ -115,21 +133,50 @@ def _distractor_writers(
         (each.item_id, each.text): source_names.get(each.source, each.model) for each in db.exec(query)
     }
 
-    def writer(item: Item, text: str) -> str:
+    def writer(item: Item, revision: Revision, text: str) -> str:
+        if revision.contrast_set:
+            return "the other answers of a contrast set"
         first = next(each for each in history[item.id] if text in each.distractors)
         return writers.get((item.id, text)) or ("a person" if first.author_id else item.model or "unknown")
 
-    return sorted(Counter(writer(item, text) for item, each in items for text in each.distractors).items())
+    return sorted(
+        Counter(writer(item, each, text) for item, each in items for text in each.distractors).items()
+    )
 
 
 def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
     def figure(result: ShortcutResult) -> str:
         return f"{result.accuracy:.1f} ({result.low:.0f} to {result.high:.0f})"
 
-    for name, group in groups.items():
+    for group in groups.values():
         guesser = figure(group.results[GUESSER]) if GUESSER in group.results else "too few items"
         best = f"{group.best_rule}: {figure(group.results[group.best_rule])}"
-        yield name, f"{group.chance:.1f}", best, guesser, ", ".join(group.shortcuts) or "none"
+        yield group.title, f"{group.chance:.1f}", best, guesser, ", ".join(group.shortcuts) or "none"
+
+
+def _meaning_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
+    for group in groups.values():
+        if (blind := group.blind) is None:
+            yield group.title, "–", "–", "–", f"{group.chance:.1f}", Verdict.UNTESTED
+            continue
+        finding = "above chance" if blind.beats_chance else "not above chance"
+        score = f"{blind.accuracy:.1f} ({blind.low:.0f} to {blind.high:.0f})"
+        figures = f"{blind.n} of {group.n}", score, f"{blind.chance:.1f}"
+        yield group.title, blind.model, *figures, finding if blind.is_telling else Verdict.TOO_FEW
+
+
+def _screening(summary: ScreeningSummary) -> list[str]:
+    rows = [(f"Screened by {public_id(bare_id(model))}", count) for model, count in summary.by_model.items()]
+    rows += [
+        ("Rewritten after being guessed", summary.rewritten),
+        ("Still guessable", summary.guessable),
+        ("With a doubtful key", summary.doubtful),
+        ("Changed since they were screened", summary.changed),
+    ]
+    caveat = (
+        "These results are model-labelled. That an item got past the model that screened it proves nothing."
+    )
+    return ["## Screening", caveat, _table(("Screening", "Items"), rows)]
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -85,7 +85,7 @@ def _exported_items(parts: Sequence[RecordingExport]) -> Iterator[_ExportedItem]
     for part in (each for each in parts if VQA in each.files):
         metadata = read_item_metadata(part.files[METADATA], METADATA)
         for item in read_vqa(part.files[VQA], VQA):
-            index = item.extra.get(ANSWER_INDEX)
+            index = item.answer_position if item.contrast_set else item.extra.get(ANSWER_INDEX)
             fixed = index if type(index) is int and 0 <= index <= len(item.distractors) else None
             options, key = ordered_options(item.key, item.answer, item.distractors, fixed)
             queries = metadata.interview_queries if item.stage == INTERVIEW else metadata.queries
@@ -111,6 +111,8 @@ def _perceptioncomp_questions(items: Sequence[_ExportedItem]) -> list[BenchmarkQ
             question = replace(question, id=item.annotation_id, category=str(item.category), extra=item.extra)
         else:
             question = replace(question, extra={"annotation_id": item.annotation_id})
+        if item.contrast_set:
+            question = replace(question, extra=question.extra | {"contrast_set": item.contrast_set})
         questions.append(question)
     return sorted(questions, key=lambda question: (len(question.id), question.id))
 
@@ -128,19 +130,21 @@ def _question_with_time(exported: _ExportedItem) -> str:
 
 
 def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict[str, bytes]:
-    features = "".join(f"  - name: {name}\n    {kind}\n" for name, kind in _FEATURES.items())
+    has_sets = any(each.item.contrast_set for each in items)
+    columns = _FEATURES | ({"contrast_set": _TEXT} if has_sets else {})
+    features = "".join(f"  - name: {name}\n    {kind}\n" for name, kind in columns.items())
     front_matter = (
         "---\ntask_categories:\n- video-text-to-text\n- multiple-choice\n"
         f"configs:\n- config_name: default\n  data_files:\n  - split: test\n    path: {JSONL_PATH}\n"
         f"dataset_info:\n  features:\n{features}---\n\n"
     )
     default_card = f"# Questions\n\n{counted(len(items), 'question')}, exported with Benchside.\n"
-    rows = "".join(f"{json.dumps(_row(each), ensure_ascii=False)}\n" for each in items)
+    rows = "".join(f"{json.dumps(_row(each, has_sets), ensure_ascii=False)}\n" for each in items)
     readme = front_matter + (release.card if release else default_card)
     return {JSONL_PATH: rows.encode(), "README.md": readme.encode()}
 
 
-def _row(exported: _ExportedItem) -> dict[str, object]:
+def _row(exported: _ExportedItem, with_set: bool) -> dict[str, object]:
     item, query = exported.item, exported.query
     clip_start, clip_end = (query and query.window) or (None, None)
     return {
@@ -159,7 +163,7 @@ def _row(exported: _ExportedItem) -> dict[str, object]:
         "clip_start": clip_start,
         "clip_end": clip_end,
         "video_duration": exported.duration,
-    }
+    } | ({"contrast_set": item.contrast_set} if with_set else {})
 
 
 def _spacewalk_recording(part: RecordingExport) -> SpacewalkRecording:

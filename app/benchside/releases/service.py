@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from benchside.analysis import audit, checks
+from benchside.analysis.hardness import with_their_sets
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.text import normalise
+from benchside.core.wording import applicable
 from benchside.db import fetch, insert
 from benchside.db.tables import (
     Account,
@@ -19,11 +21,12 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.projects import activity
-from benchside.questions import findings
+from benchside.questions import contrast_sets, findings
 from benchside.questions import service as questions
+from benchside.questions.audit import report_on
 from benchside.questions.service import ItemRevision
 from benchside.recordings.service import Selection, tidy_name
-from benchside.releases import card, folder, item_files
+from benchside.releases import card, folder, item_files, whole_sets
 from benchside.releases.archives import zipped
 from benchside.releases.public import neutral_name
 
@@ -35,7 +38,12 @@ class HardSubset(NamedTuple):
     revision_ids: set[str]
 
     def among(self, items: Sequence[ItemRevision]) -> list[ItemRevision]:
-        if hard := [each for each in items if each.revision.id in self.revision_ids]:
+        """A contrast set is taken whole if any of its items was missed."""
+        set_of = {
+            each.id: (item.recording_id, each.contrast_set) for item, each in items if each.contrast_set
+        }
+        ids = with_their_sets(self.revision_ids, set_of)
+        if hard := contrast_sets.split_whole(each for each in items if each.revision.id in ids)[0]:
             return hard
         raise InputError(
             f"{self.model} has missed none of these items blind, as they read now, so none counts as hard. "
@@ -52,13 +60,19 @@ def freeze(
     hard: HardSubset | None = None,
 ) -> Release:
     """Nothing is written until the end, so others can go on working."""
-    project_id, note = selection.project.id, ""
-    items = item_files.exportable(db, [each.id for each in selection.recordings])
+    project_id, recording_ids = selection.project.id, [each.id for each in selection.recordings]
+    items, left_out = item_files.exportable(db, recording_ids), whole_sets.left_out(db, recording_ids).message
     if not items:
-        raise InputError("There are no accepted items to release. Accept some in Review first.")
+        raise InputError(left_out or "There are no accepted items to release. Accept some in Review first.")
     if hard:
         items = hard.among(items)
-        note = f"They are those that {hard.model} missed blind, so its blind score on them means nothing."
+    notes = applicable(
+        hard and f"They are those that {hard.model} missed blind, so its blind score on them means nothing.",
+        hard
+        and any(revision.contrast_set for _, revision in items)
+        and "A contrast set counts as missed if any of its items was.",
+        left_out,
+    )
     name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
     if any(each.name == name for each in of_project(db, project_id)):
         raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
@@ -87,9 +101,11 @@ def freeze(
                 archive=zipped(files | documents),
             )
         )
-    groups = audit.audit(findings.to_question(*each) for each in items)
-    release.content_hash, release.audit = digest.hexdigest(), audit.summary(groups)
-    release.card = card.write(db, release, items, groups, faults, note)
+    revisions = {revision.id: item.id for item, revision in items}
+    asked = [findings.to_question(*each) for each in items]
+    report = report_on(db, project_id, asked, revisions, faults, release.hard_by)
+    release.content_hash, release.audit = digest.hexdigest(), audit.summary(report.groups)
+    release.card = card.write(db, release, items, report, " ".join(notes))
     insert(db, release)
     db.add_all([*parts, *(ReleasedRevision(release_id=release.id, revision_id=each.id) for _, each in items)])
     activity.log(db, actor, project_id, "froze a release")

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.contrast import SET_SIZE
+from benchside.analysis.hardness import Hardness, hardness, with_their_sets
 from benchside.analysis.scoring import mark_row
 from benchside.core.errors import InputError
+from benchside.core.grouping import grouped
 from benchside.core.model_names import bare_id
 from benchside.formats.conditions import BLIND
 from benchside.formats.eval_results import EvalResults, ResultRow
@@ -59,10 +61,22 @@ def _missed_questions(blind: list[ResultRow], strict: bool) -> dict[tuple[str, .
     outcomes, missed = defaultdict(set), defaultdict(set)
     for row in blind:
         outcomes[row.identity, row.question].add(mark_row(row, strict))
-    for (identity, question), attempts in outcomes.items():
-        if hardness(attempts) == Hardness.HARD:
-            missed[identity].add(question)
+    hard = [asked for asked, attempts in outcomes.items() if hardness(attempts) == Hardness.HARD]
+    for identity, question in with_their_sets(hard, _contrast_sets(blind)):
+        missed[identity].add(question)
     return dict(missed)
+
+
+def _contrast_sets(rows: list[ResultRow]) -> dict[tuple[tuple[str, ...], str], tuple[str, ...]]:
+    """A result file names no sets, but only a set's items share a question and options, each right once."""
+    alike = grouped(rows, lambda row: (row.question, *sorted(row.choices.values())))
+    return {
+        (row.identity, row.question): shown
+        for shown, its_rows in alike.items()
+        if len({row.key for row in its_rows}) == SET_SIZE
+        and len({row.choices[row.correct_letter] for row in its_rows}) == SET_SIZE
+        for row in its_rows
+    }
 
 
 def _was_missed(row: ResultRow, missed: dict[tuple[str, ...], set[str]]) -> bool:

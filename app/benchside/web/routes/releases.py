@@ -6,7 +6,7 @@ from benchside.evaluation import hard_items, plans
 from benchside.formats.interview import INTERVIEW_FILE_NAME
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
-from benchside.releases import export_formats, exports, folder
+from benchside.releases import export_formats, exports, folder, whole_sets
 from benchside.releases import service as releases
 from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
@@ -19,6 +19,7 @@ router = APIRouter()
 
 @router.get("/projects/{project_id}/releases")
 def releases_page(request: Request, project: ReviewerProject, db: Db) -> Response:
+    recording_ids = [each.id for each in recordings.of_project(db, project.id)]
     return render(
         request,
         "releases/releases.html",
@@ -26,7 +27,8 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         releases=releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
         blind_models=hard_items.blind_models(db, project.id),
-        tasks=plans.tasks_in(db, [each.id for each in recordings.of_project(db, project.id)]),
+        tasks=plans.tasks_in(db, recording_ids),
+        left_out=whole_sets.left_out(db, recording_ids),
         next_name=releases.next_name(db, project.id),
     )
 
@@ -74,9 +76,13 @@ def download_recording(
     recording: OwnerRecording, db: Db, format: ExportFormat = ExportFormat.VQA
 ) -> Response:
     timed = format == ExportFormat.SPACEWALK
-    files = export_formats.files(
-        format, exports.of_recordings(db, [recording], full=timed, with_items=not timed), None
-    )
+    parts = exports.of_recordings(db, [recording], full=timed, with_items=not timed)
+    left_out = "" if timed else whole_sets.left_out(db, [recording.id]).message
+    if left_out and not parts:
+        raise InputError(left_out)
+    files = export_formats.files(format, parts, None)
+    if left_out:
+        files["LEFT_OUT.txt"] = f"{left_out}\n".encode()
     name = "_".join(applicable(recording.name, format != ExportFormat.VQA and format))
     return download(zipped(files), f"{name}.zip")
 
