@@ -48,7 +48,8 @@ def test_prose(options, checks):
 def test_a_question_may_neither_mention_nor_quote_the_narration():
     assert failed(PROSE, "Why does she say that it is ready?") == ["narration"]
     quote = "I'll chill the flask in the ice bath now, so the crystals form."
-    assert failed(PROSE, "Why chill the flask in the ice bath?", quote=quote) == ["narration"]
+    assert failed(PROSE, "Why chill the flask in the ice bath?", quote=quote) == []
+    assert "narration" in failed(PROSE, "Why use the ice bath now, so the crystals form?", quote=quote)
     assert failed(PROSE, "Why does the assay need an ice bath?", quote=quote) == []
 
 

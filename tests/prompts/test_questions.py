@@ -29,7 +29,7 @@ def test_it_keeps_braces_and_backslashes_as_text():
 def test_it_keeps_the_start_of_each_goal_and_the_end_of_what_came_before():
     padding = "word " * 100_000
     context = replace(CONTEXT, goals=[f"FIRST {padding}", f"SECOND {padding}"])
-    text = question_request(context, replace(SPAN, before=f"{padding} LAST")).text
+    text = question_request(context, replace(SPAN, stage="interview", before=f"{padding} LAST")).text
     assert all(word in text for word in ("FIRST", "SECOND", "LAST"))
     assert len(text) < 25_000
 

@@ -32,6 +32,7 @@ def test_a_job_goes_on_from_the_step_that_it_had_reached(archive, home, openai_s
     [job] = rows(Job)
     assert (job.state, job.attempt, job.message) == ("done", 1, "Wrote 1 question.")
     assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]
-    assert len(openai_server.requests) == 1  # only the call that was in flight is paid for again
+    # Only the third item is paid for again. All three of its prompts differ from those of 0.1.0.
+    assert len(openai_server.requests) == 3
     with closing(sqlite3.connect(home / "workflows-1.sqlite")) as db:
         assert db.execute("select recovery_attempts from workflow_status").fetchall() == [(2,)]

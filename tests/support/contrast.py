@@ -1,11 +1,17 @@
 """Contrast sets to test against, stored as the writer would store them."""
 
+import json
+import re
+
 from benchside.analysis.contrast import QUESTIONS, SetKind
-from benchside.db import transaction
+from benchside.db import fetch, transaction
+from benchside.db.tables import Recording
 from benchside.projects import service as projects
 from benchside.prompts.context import DraftQuestion
-from benchside.questions import contrast_sets, item_store, slots
+from benchside.questions import contrast_sets, generation, item_store, slots
+from benchside.questions import service as questions
 from benchside.recordings import service as recordings
+from tests.questions.bench import MODEL, finish, reply
 from tests.support.world import load, save
 
 REMARKS = {
@@ -55,3 +61,26 @@ def add_set(recording):
             members.append((item, draft.answer, item_store.fields_from_draft(db, recording, slot, draft)))
         item_store.store_set(db, recording, QUESTIONS[SetKind.REASON], members)
         return contrast_sets.members(db, members[0][0])
+
+
+def remark_reply(request):
+    """A writer that answers each remark with its reason, and groups the clips in threes as they come."""
+    if "sets" in request.schema["properties"]:
+        answers = re.findall(r"^Answer: (.*)", request.text, re.MULTILINE)
+        members = [{"clip": number, "option": text} for number, text in enumerate(answers, 1)]
+        sets = [{"kind": "reason", "members": members[at : at + 3]} for at in range(0, len(members) - 2, 3)]
+        return json.dumps({"sets": sets})
+    remark = re.search(r"^Remark: (.*)", request.text, re.MULTILINE)
+    return reply(request, question="Why do they act so?", answer=REMARKS.get(remark and remark[1], "To mix."))
+
+
+def write(recording, **options):
+    with transaction() as db:
+        wanted = generation.GenerateOptions(model=MODEL, stage="stage1", **options)
+        job = generation.start(db, fetch(db, Recording, recording.id), wanted)
+    return finish(job)
+
+
+def drafts_of(recording):
+    with transaction() as db:
+        return questions.current(db, [recording.id], ["draft"])

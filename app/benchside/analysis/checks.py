@@ -210,8 +210,10 @@ def discrepancy(question: Question, _: RecordingFacts) -> str | None:
     return question.caveat
 
 
-def is_negated(text: str) -> bool:
-    return not _NEGATIONS.isdisjoint(words(text))
+def denies(one: str, other: str) -> bool:
+    """Return whether one text is the other with a negation added."""
+    differing = set(content_words(one)) ^ set(content_words(other))
+    return len(differing & _NEGATIONS) == 1 and len(differing) <= 2
 
 
 def describe(question: Question) -> str:

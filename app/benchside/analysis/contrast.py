@@ -36,7 +36,7 @@ QUESTIONS = {
     SetKind.EXPECTATION: "What does the person expect to come of what they do in the middle of this clip?",
     SetKind.JUDGEMENT: "What does the person conclude from what they see in the middle of this clip?",
 }
-_REASON = re.compile(r"(to|so|because|in order|otherwise|in case|since)\b", re.IGNORECASE)
+_STATEMENT = re.compile(r"(the|its?|they|their|there|this|that|these|some|no|nothing|all)\b", re.IGNORECASE)
 _EXPECTATION = re.compile(r"\b(will|won.t|going to)\b", re.IGNORECASE)
 
 
@@ -96,8 +96,8 @@ def nearest_sets(pool: Sequence[ClipAnswer], acts: Similarities, answers: Simila
 
 
 def kind_of(answer: str) -> SetKind:
-    """Tell an answer's kind from its English wording. In other languages, all answers are of one kind."""
-    if _REASON.match(answer) or not answer.isascii():
+    """Tell an answer's kind from its English wording. In other languages, all answers count as reasons."""
+    if not _STATEMENT.match(answer):
         return SetKind.REASON
     return SetKind.EXPECTATION if _EXPECTATION.search(answer) else SetKind.JUDGEMENT
 

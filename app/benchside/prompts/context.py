@@ -16,6 +16,7 @@ from benchside.prompts.request import Request, Video
 
 _WITH_EXAMPLES = {part.file for prompt in PROMPTS.values() for part in prompt.parts if part.holds_examples}
 RECENT_EVENTS = 8
+OTHER_REMARKS = 12
 
 
 class CharacterBudget(NamedTuple):
@@ -76,6 +77,7 @@ class WriterContext:
     actions: Sequence[TimedText] = ()
     summaries: Sequence[TimedText] = ()
     lines: Sequence[TimedText] = ()
+    remarks: Sequence[TimedText] = ()  # the spans that give stage1 questions
     main_speaker: str = ""
     media: MediaFolder | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
@@ -143,6 +145,13 @@ class WriterContext:
         events = self.summaries or self.actions
         earlier = [each for each in events if each.period.start < span.when.end]
         return self.listing(earlier[-RECENT_EVENTS:], span.when)
+
+    def other_remarks(self, span: SourceSpan) -> str:
+        """List the nearest remarks that lie well outside the span's clip. Real ones make the best rivals."""
+        when = span.when or self.shown
+        apart = (each for each in self.remarks if each.period.distance(when) > 2 * self.protocol.clip_seconds)
+        nearest = sorted(apart, key=lambda each: each.period.distance(when))[:OTHER_REMARKS]
+        return "".join(f"\n- {self.brief(text)}" for _, text in nearest)
 
     def listing(self, texts: Iterable[TimedText], near: Period, *, with_text: bool = True) -> str:
         """List the texts, one a line. If they do not all fit, keep those closest to `near`."""

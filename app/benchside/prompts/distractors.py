@@ -53,6 +53,7 @@ def grounded_request(
         "quote": "" if video else context.quote(span),
         "summaries": "" if video else context.history(span),
         "dialogue": "" if video else context.dialogue(span),
+        "remarks": context.other_remarks(span),
         "act": context.brief(draft.cue),
         "rivals": "".join(f"\n{context.brief(text)}" for text in rivals),
     }

@@ -42,10 +42,7 @@ def pending(
     db: Session, recording: Recording, model: ModelName
 ) -> list[tuple[ItemRevision, set[ScreeningTest]]]:
     """List the drafts that this model has still to test, each with the tests that it lacks."""
-    done = select(Screening.revision_id, Screening.test).join(Revision).join(Item)
-    results = set(
-        map(tuple, db.exec(done.where(Item.recording_id == recording.id, Screening.model == str(model))))
-    )
+    results = results_by(db, recording.id, str(model))
     with_video = model.sees_video and scenes.has_ready_video(recording)
     found = []
     for item, revision in questions.current(db, [recording.id], [ItemState.DRAFT]):
@@ -102,6 +99,15 @@ def record(db: Session, results: Sequence[Screening]) -> None:
     for each in results:
         db.exec(delete(Screening).filter_by(revision_id=each.revision_id, test=each.test, model=each.model))
     db.add_all(results)
+
+
+def results_by(db: Session, recording_id: str, model: str) -> set[tuple[str, ScreeningTest]]:
+    """Return the revision's id and the test of each of this model's results."""
+    query = select(Screening.revision_id, Screening.test).join(Revision).join(Item)
+    return {
+        (id_, test)
+        for id_, test in db.exec(query.where(Item.recording_id == recording_id, Screening.model == model))
+    }
 
 
 def of_revision(db: Session, revision: Revision) -> Sequence[Screening]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
-from benchside.analysis.items import INTERVIEW
+from benchside.analysis.items import INTERVIEW, STAGE1
 from benchside.annotation.goals import goal_texts
 from benchside.annotation.spans import placement
 from benchside.annotation.transcripts.service import lines_of
@@ -14,6 +14,7 @@ from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.db import fetch
 from benchside.db.tables import Line, Project, Recording, Span
+from benchside.projects.labels import scheme
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
 from benchside.prompts.protocol import MethodProtocol
@@ -45,6 +46,7 @@ def of_recording(db: Session, recording: Recording, model: ModelName) -> WriterC
             (each.start, each.end, each.summary) for each in clip_states.of_recording(db, recording.id)
         ),
         lines=lines,
+        remarks=timed_texts(_remarks(db, recording)),
         main_speaker=max(speakers, key=speakers.__getitem__, default=""),
         shown=Period(intro, end),
         media=MediaFolder.of(recording.id)
@@ -73,6 +75,14 @@ def fields_from_span(db: Session, recording: Recording, span: Span) -> RevisionF
     fields["reference_start"], fields["reference_end"] = reference_period(span, passage) or (None, None)
     fields["window_start"], fields["window_end"] = (None, None) if passage else _clip(db, span, recording)
     return fields
+
+
+def _remarks(db: Session, recording: Recording) -> list[tuple[float, float, str]]:
+    names = {label.name for label in scheme(db, recording.project_id) if STAGE1 in label.stages}
+    query = select(Span.start, Span.end, Span.quote, Span.labels).where(
+        Span.recording_id == recording.id, col(Span.layer).is_(None), col(Span.deleted_at).is_(None)
+    )
+    return [(start, end, quote) for start, end, quote, labels in db.exec(query) if names.intersection(labels)]
 
 
 def _passage(db: Session, span: Span) -> Span | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from benchside.analysis.checks import describe, distinctive_text, is_negated, option_name
+from benchside.analysis.checks import denies, describe, distinctive_text, option_name
 from benchside.analysis.contrast import Similarities
 from benchside.analysis.items import CHOICE_TASK, Question
-from benchside.analysis.words import content_words
+from benchside.analysis.words import content_words, words
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
@@ -19,9 +20,17 @@ from benchside.recordings.locks import lock_recording
 from benchside_workers.engine.progress import Progress
 from benchside_workers.providers.sentences import SentenceModel, load_sentence_model
 
-# Cosine similarities. `benchmarks/meaning.py` shows what each catches.
-TWIN_SIMILARITY = 0.75
-REPEAT_SIMILARITY = 0.9
+
+class Threshold(NamedTuple):
+    """Cosine similarities: of two whole texts, and of the words in which they differ."""
+
+    whole: float
+    differing: float
+
+
+# `benchmarks/meaning.py` shows what these catch.
+TWIN, REPEAT = Threshold(0.55, 0.4), Threshold(0.65, 0.35)
+NEAREST_COMPARED = 3
 SWITCHED_OFF = "none"
 
 
@@ -45,12 +54,19 @@ class MeaningChecker:
         bags = [set(content_words(text)) or {text} for text in texts]
         return np.array([[len(one & other) / len(one | other) for other in bags] for one in bags], np.float32)
 
+    def mean_the_same(self, one: str, other: str, threshold: Threshold) -> bool:
+        """Close rivals share most of their words, so the words in which they differ must be alike too."""
+        if denies(one, other) or self.similarities([one, other])[0, 1] < threshold.whole:
+            return False
+        shared = set(words(one)) & set(words(other))
+        rests = [" ".join(word for word in words(text) if word not in shared) for text in (one, other)]
+        return not all(rests) or bool(self.similarities(rests)[0, 1] >= threshold.differing)
+
     def twins(self, options: Sequence[str]) -> tuple[int, int] | None:
-        """Return the first two options that say the same. A claim and its denial only look alike."""
-        similar = self.similarities(options) >= TWIN_SIMILARITY
-        pairs = (pair for pair in combinations(range(len(options)), 2) if similar[pair])
+        """Return the first two options that say the same."""
+        pairs = combinations(range(len(options)), 2)
         return next(
-            (pair for pair in pairs if is_negated(options[pair[0]]) == is_negated(options[pair[1]])), None
+            (pair for pair in pairs if self.mean_the_same(options[pair[0]], options[pair[1]], TWIN)), None
         )
 
     def check(self, recording_id: str) -> None:
@@ -59,10 +75,14 @@ class MeaningChecker:
             return
         with transaction() as db:
             live = questions.current(db, [recording_id], findings.LIVE_STATES)
+            checked = screening.results_by(db, recording_id, self._name)
         live = [each for each in live if each.revision.distractors and each.item.task == CHOICE_TASK]
         prose = {each.revision.id: findings.to_question(*each) for each in live}
         prose = {id_: each for id_, each in prose.items() if not each.periods}
-        results = [*self._twin_results(prose), *self._repeat_results(prose)] if prose else []
+        unchecked = {id_: each for id_, each in prose.items() if (id_, ScreeningTest.TWINS) not in checked}
+        if not unchecked:
+            return
+        results = [*self._twin_results(unchecked), *self._repeat_results(prose)]
         with transaction() as db:
             lock_recording(db, recording := fetch(db, Recording, recording_id))
             screening.record(db, results)
@@ -78,10 +98,13 @@ class MeaningChecker:
 
     def _repeat_results(self, by_revision: dict[str, Question]) -> Iterator[Screening]:
         items = list(by_revision.values())
-        similar = self.similarities([distinctive_text(each) for each in items]) >= REPEAT_SIMILARITY
+        texts = [distinctive_text(each) for each in items]
+        similar = self.similarities(texts)
         for index, (revision_id, question) in enumerate(by_revision.items()):
-            earlier = (items[at] for at in np.flatnonzero(similar[index, :index]))
-            original = next((each for each in earlier if each.group == question.group), None)
+            earlier = np.flatnonzero(similar[index, :index] >= REPEAT.whole)
+            nearest = sorted(earlier, key=lambda at: -similar[index, at])[:NEAREST_COMPARED]
+            alike = (items[at] for at in nearest if self.mean_the_same(texts[index], texts[at], REPEAT))
+            original = next((each for each in alike if each.group == question.group), None)
             message = f"It means nearly the same as “{describe(original)}”" if original else ""
             yield self._result(revision_id, ScreeningTest.REPEAT, message)
 

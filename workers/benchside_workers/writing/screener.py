@@ -58,13 +58,15 @@ class Screener:
 
     def test_blind(self, ask: Ask, draft: ItemRevision) -> BlindResult | None:
         """Return None if the item has changed meanwhile. The answer itself is never rewritten."""
-        item, revision = draft
-        tries = [self._guess(ask, "blind", draft, revision.question, revision.distractors)]
-        rounds = MAX_ROUNDS if tries[0].guessed and self._may_rewrite(draft) else 0
-        for number in range(1, rounds + 1):
-            request = prompts.rewrite_request(
-                self._context, *regeneration.stored_draft(item, revision, ""), tries
-            )
+        tries = [self._guess(ask, "blind", draft, draft.revision.question, draft.revision.distractors)]
+        if tries[0].guessed and self._may_rewrite(draft):
+            self._rewrite(ask, draft, tries)
+        return self._store_blind(draft, tries[0], min(tries, key=lambda each: each.right))
+
+    def _rewrite(self, ask: Ask, draft: ItemRevision, tries: list[BlindTry]) -> None:
+        """Add new wordings to the tries until one is not guessed."""
+        for number in range(1, MAX_ROUNDS + 1):
+            request = prompts.rewrite_request(self._context, *regeneration.stored_draft(*draft, ""), tries)
             reply = parse_reply(ask(f"rewrite {number}", request), prompts.RewriteReply)
             if self._is_sound(draft, reply):
                 tries.append(
@@ -72,7 +74,6 @@ class Screener:
                 )
             if not tries[-1].guessed:
                 break
-        return self._store_blind(draft, tries[0], min(tries, key=lambda each: each.right))
 
     def test_with_video(self, ask: Ask, item_id: str) -> bool:
         """Return whether the key is doubtful."""
