@@ -18,6 +18,8 @@ from threading import Lock
 from tests.standins.openai import OpenAIStandIn
 
 OPTION = re.compile(r"^[A-C]\) (.*)$", re.MULTILINE)
+# By the fields of the reply. Whoever writes blind distractors must not have read the remarks.
+WRITERS = {("first", "second"): "blind-writer", ("question", "first", "second"): "rewriter"}
 
 
 class Relay(OpenAIStandIn):
@@ -32,7 +34,8 @@ class Relay(OpenAIStandIn):
         shared = "\n\n".join(f"[{each['role']}]\n{each['content']}" for each in earlier)
         schema = f"\n\n[reply with JSON of this schema]\n{json.dumps(request.schema)}" * bool(request.schema)
         if request.schema:
-            return self.ask("writer", request.text, shared + schema, request.images)
+            role = WRITERS.get(tuple(request.schema["properties"]), request.body["model"])
+            return self.ask(role, request.text, shared + schema, request.images)
         kind = request.body["model"] + ("-viewer" if request.images else "")
         return self.ask(f"{kind}-{self._player(kind, request)}", request.text, "", request.images)
 

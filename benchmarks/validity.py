@@ -39,7 +39,7 @@ from tests.support.world import rows
 # Model-labelled rows of each transcript, counted from 0, in which someone gives a reason or a judgement.
 SPANS = json.loads(Path(__file__).with_name("validity_spans.json").read_bytes())
 TUNING, HELD_OUT = "02282021", "03152022"
-WRITER, SCREENER = "openai:writer", "openai:screener"
+WRITER, SCREENER = "openai:writer-{}", "openai:screener"
 GUESSERS = {"written": "openai:guesser", "contrast": "openai:set-guesser"}  # both modes have the same answers
 JUDGING = """Below is what was said around one moment of {field}, with the remark in [[double brackets]]. \
 A viewer is shown a silent clip of that moment and asked the question. Which options are true answers to it, \
@@ -59,7 +59,7 @@ def add_recording(mode: str, folder: Path, field: str) -> Recording:
     with transaction() as db:
         project = projects.create(db, f"{folder.name}, {mode}")
         project.field, project.distractors = field, mode
-        for name in (WRITER, SCREENER, GUESSERS[mode]):
+        for name in (WRITER.format(bundle.name), SCREENER, GUESSERS[mode]):
             limits.add_model(db, project.id, name).in_flight = 256
         imports.store(db, project.id, bundle)
         job = bundle.media and media.start_import(db, project.id, bundle.name, bundle.media, link=True)
@@ -110,7 +110,7 @@ def true_options(relay: Relay, recording: Recording, field: str, item: Item, rev
 
 def measure(relay: Relay, recording: Recording, field: str) -> list[dict]:
     is_written = rows(Project, Project.id == recording.project_id)[0].distractors == "written"
-    options = generation.GenerateOptions(model=WRITER, stage="stage1")
+    options = generation.GenerateOptions(model=WRITER.format(recording.name), stage="stage1")
     run(lambda db: generation.start(db, recording, options))
     first = {item.id: revision.id for item, revision in items_of(recording)}
     if is_written:
