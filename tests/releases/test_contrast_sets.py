@@ -70,7 +70,7 @@ FAULTS = {
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_set_that_is_not_whole_stays_out_and_everything_says_why(cause, owner, world, lab, sets):
     FAULTS[cause](sets[0][0].item, lab)
-    said, url = f"leaves out 1 set: 1 with {cause}.", f"/projects/{world.project.id}/releases"
+    said, url = f"leaves out 1 set with {cause}.", f"/projects/{world.project.id}/releases"
     page = owner.get(url).text
     assert said in page
     assert "Freeze 6 accepted items" in page
@@ -89,7 +89,7 @@ def test_the_commands_say_what_stayed_out(sets, tmp_path):
     assert not benchside("export", "lab", "--drafts", "--out", tmp_path / "all").stderr
     assert "Froze 3 items.\nA contrast set goes in whole" in benchside("release", "lab").stderr
     change(sets[1][0].item, state="rejected")
-    assert "leaves out 2 sets" in benchside("release", "lab", expect=1).stderr
+    assert "1 set with a rejected item, 1 set with an item" in benchside("release", "lab", expect=1).stderr
 
 
 def test_a_set_keeps_its_id_order_and_clips_in_another_project(sets, tmp_path):

@@ -48,7 +48,7 @@ def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
     if len(counts) == 1:
         first: dict[str | int, int] = {}
         places = [first.setdefault(each.contrast_set or at, at) for at, each in enumerate(questions)]
-        return np.array(places) * FOLDS // len(questions)
+        return np.array([place * FOLDS // len(questions) for place in places])
     loads, fold_of = [0] * FOLDS, {}
     for recording, count in counts.most_common():
         fold_of[recording] = fold = loads.index(min(loads))

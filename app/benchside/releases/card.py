@@ -63,7 +63,7 @@ def write(
         "Accuracy without the video, in percent, with 95% intervals. "
         "The guesser is trained on how the options look, and tested on items that it has not seen.",
         _table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
-        _table(("Failed check", "Items"), failed) if failed else "No item fails a check.",
+        _table(("Failed check", "Items"), failed) if failed else "No item fails a rule-based check.",
         "## Meaning",
         "The rules and the guesser read no meaning. These are the blind scores of a model that neither "
         "screened nor chose these items, in percent, with 95% intervals. A better one may score higher.",

@@ -31,7 +31,7 @@ def left_out(db: Session, recording_ids: Collection[str], *, drafts: bool = Fals
     stale, broken = staleness.among(db, in_scope), broken_sets(members)
     query = select(Item.recording_id, Revision.contrast_set, Item.state).join(Revision, IS_CURRENT)
     unusable = db.exec(query.where(in_scope, in_a_set, col(Item.state).not_in(states)))
-    missing = {(recording_id, set_id): _CAUSES[state] for recording_id, set_id, state in unusable}
+    missing = {(recording_id, set_id): _CAUSES[ItemState(state)] for recording_id, set_id, state in unusable}
     with_recording = select(Item.id).join(Revision, IS_CURRENT).join(Recording).where(in_scope, in_a_set)
     withheld = set(db.exec(with_recording.where(col(Revision.window_end) <= Recording.intro_seconds)))
     item_ids, causes = set(), Counter[str]()
@@ -50,6 +50,5 @@ def left_out(db: Session, recording_ids: Collection[str], *, drafts: bool = Fals
 
 
 def _message(causes: Counter[str]) -> str:
-    listed = ", ".join(f"{count:,} with {cause}" for cause, count in sorted(causes.items()))
-    sets = counted(causes.total(), "set")
-    return f"A contrast set goes in whole or not at all, which leaves out {sets}: {listed}."
+    listed = ", ".join(f"{counted(count, 'set')} with {cause}" for cause, count in sorted(causes.items()))
+    return f"A contrast set goes in whole or not at all, which leaves out {listed}."
