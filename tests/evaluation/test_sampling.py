@@ -6,7 +6,8 @@ import pytest
 
 from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.db.tables import Job, Run
+from benchside.db.tables import Job, Project, Run
+from benchside.evaluation.leaderboard import captions
 from benchside.evaluation.plans import Sampling, focus_for
 from benchside.formats.conditions import BLIND, VIDEO_ONLY
 from benchside.prompts.answer_requests import DeliveryOptions
@@ -17,6 +18,7 @@ from tests.standins.gemini import GeminiStandIn
 from tests.support.benchmark_folder import write_benchmark
 from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
+from tests.support.results import board_of
 from tests.support.world import rows
 
 pytestmark = pytest.mark.slow
@@ -85,3 +87,17 @@ def test_options_that_would_be_ignored_are_refused():
         focus_for(own, [VIDEO_ONLY], Sampling.EVEN, 1024, None)
     with pytest.raises(InputError, match="--fps does not apply"):
         focus_for(published, [VIDEO_ONLY], None, None, 4)
+
+
+def test_the_board_keeps_samplings_apart_and_warns_of_frames_that_miss(openai_server, tmp_path):
+    benchside("import", write_benchmark(tmp_path / "bench"))
+    for frames, focus in ((4, None), (32, None), (4, Focus()), (2, Focus())):
+        evaluate(VIDEO_ONLY, delivery=DeliveryOptions(frames=frames, focus=focus))
+    board = board_of(rows(Project)[0])
+    warning = ["frames miss options of 2 items"]
+    assert {" · ".join(row.details): captions.remarks(row) for row in board.rows} == {
+        "4 frames · even sampling": warning,
+        "32 frames · even sampling": [],
+        "4 focused frames, 768 px, 2 fps": [],
+        "2 focused frames, 768 px, 2 fps": warning,
+    }

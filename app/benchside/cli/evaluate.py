@@ -158,7 +158,7 @@ def evaluate(
         )
     if with_video and (videos := videos_of(chosen.videos, video_dir)):
         with transaction() as db:
-            asked = {item.recording_id for item, _ in plans.items_of(db, in_project.id, plan)}
+            asked = {item.recording_id for item, _ in plans.items_of(db, in_project.id, plan).items}
         attach_videos([each for each in chosen.selection.recordings if each.id in asked], videos)
     _run_plan(chosen, plan, environment, output_dir)
 
@@ -168,7 +168,7 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
     with transaction() as db:
         prepared, answerer = evaluation.prepare(db, project, plan), plan.models[0]
         cost = answerer.hosted and f"{answerer}: {estimate(db, project.id, answerer, prepared.requests())}"
-        warn(*applicable(prepared.missing_media_warning, cost))
+        warn(*applicable(*prepared.warnings, cost))
         private = not all(each.builtin for each in plan.models)
         job = evaluation.start(db, project.id, prepared, private=private)
         runs = evaluation.runs_of(db, job.id)

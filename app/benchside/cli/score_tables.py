@@ -20,6 +20,9 @@ def print_score(title: str, score: Score, task: Task | None = None) -> None:
     console.print(Text(normalise(title), style="bold"), soft_wrap=True)
     kind, unit = "Group" if task else "Stage", "Answers" if score.circular else "Items"
     console.print(_table(score, kind, unit, judged=judged))
+    if sets := score.whole_sets:
+        share = f"{sets.correct:,} of {sets.n:,}, or {sets.accuracy:.1f}%. Chance is {sets.chance:.1f}%."
+        console.print(Text(f"Contrast sets wholly right: {share}"), soft_wrap=True)
     if score.circular:
         console.print("Right under every rotation:", _table(score.circular, "Stage", "Items"))
     if score.letters:
@@ -40,6 +43,10 @@ def as_json(score: Score) -> dict[str, Any]:
     report = figures(score.overall) | {"groups": {name: figures(each) for name, each in score.groups.items()}}
     if score.categories:
         report["categories"] = {name: figures(each) for name, each in score.categories.items()}
+    if score.kinds:
+        report["kinds"] = {name: figures(each) for name, each in score.kinds.items()}
+    if score.whole_sets:
+        report["whole_sets"] = figures(score.whole_sets)
     if score.letters:
         report["letters"] = asdict(score.letters)
     if score.circular:
@@ -64,7 +71,7 @@ def _table(score: Score, kind: str, unit: str, *, judged: bool = False) -> Table
     overall = cells(score.overall)
     figures = (Column(heading, justify="right", no_wrap=True) for heading in overall)
     table = Table(Column(kind, overflow="fold"), *figures, box=None, pad_edge=False)
-    for name, tally in (*score.groups.items(), *score.categories.items()):
+    for name, tally in (*score.groups.items(), *score.categories.items(), *score.kinds.items()):
         table.add_row(Text(normalise(name)), *(cells(tally).get(heading, "") for heading in overall))
     table.add_row("overall", *overall.values(), style="bold")
     return table

@@ -3,18 +3,21 @@
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from itertools import product
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
+from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import CHOICE_TASK, sorted_groups
 from benchside.analysis.options import rotated_options
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.wording import applicable
+from benchside.core.wording import applicable, counted
 from benchside.db import fetch
 from benchside.db.tables import Item, JobKind, Release
 from benchside.evaluation import hard_items
+from benchside.evaluation.limits import first_whole
 from benchside.formats.conditions import BLIND, Condition, cli_flag
 from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.answer_requests import DeliveryOptions
@@ -22,6 +25,7 @@ from benchside.prompts.sampling import Focus
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision, as_asked
 from benchside.releases import service as releases
+from benchside.releases import whole_sets
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
 
@@ -111,6 +115,11 @@ class EvaluationPlan(ModelJobOptions):
             raise InputError(f"{flag} does not apply to the task {self.task}. Leave it out.")
 
 
+class PlannedItems(NamedTuple):
+    items: list[ItemRevision]
+    left_out: list[str]  # what was, and why
+
+
 def focus_for(
     task: Task,
     conditions: Sequence[Condition],
@@ -141,13 +150,14 @@ def run_configs(conditions: Sequence[Condition], temperature: float, repeats: in
     ]
 
 
-def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> list[ItemRevision]:
+def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems:
+    """A contrast set is asked whole or not at all, unless it is asked without its options."""
+    task, left_out = TASKS[plan.task], ""
     if plan.release_id:
         frozen = releases.items_of(db, fetch(db, Release, plan.release_id))
         items = [each for each in frozen if each.item.recording_id in plan.recording_ids]
     else:
         items = list(questions.current(db, plan.recording_ids, questions.usable_states(drafts=plan.drafts)))
-    task = TASKS[plan.task]
     items = [each for each in items if task.asks(each.item.task, each.item.group)]
     if not items:
         kinds = f" of {' or '.join(task.groups)}" if task.groups else ""
@@ -156,9 +166,20 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> list[ItemRev
         items.sort(key=lambda each: each.item.position or 0)
     if plan.stage and not (items := [each for each in items if each.item.group == plan.stage]):
         raise InputError(f"None of these items is of stage “{plan.stage}”.")
+    has_sets = task.name == CHOICE_TASK and any(each.revision.contrast_set for each in items)
+    if has_sets and not plan.release_id:
+        ids, left_out = whole_sets.left_out(db, plan.recording_ids, drafts=plan.drafts)
+        if not (items := [each for each in items if each.item.id not in ids]):
+            raise InputError(f"{left_out} Nothing else is there to evaluate.")
     if plan.hard_by:
         items = hard_items.subset(db, project_id, plan.hard_by).among(items)
-    return items[: plan.limit]
+    first = first_whole(items, plan.limit) if has_sets and plan.limit else items[: plan.limit]
+    if not first:
+        raise InputError(f"A contrast set is asked whole, so the limit must be {SET_SIZE} or more.")
+    shortened = len(first) < min(plan.limit or 0, len(items)) and (
+        f"A contrast set is asked whole, so a limit of {plan.limit} gives {counted(len(first), 'item')}."
+    )
+    return PlannedItems(first, applicable(left_out, shortened))
 
 
 def tasks_and_groups_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from benchside.analysis.items import CHOICE_TASK, STAGE1
 from benchside.core.errors import InputError
 from benchside.core.model_names import BUILTIN_PROMPT_TOKENS, ModelName
 from benchside.core.times import Period
-from benchside.core.wording import counted, short_list
+from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch
 from benchside.db.tables import Project, Recording
 from benchside.evaluation.materials import material_of
@@ -30,8 +30,14 @@ class PreparedPlan:
     """A plan's items, and all that is needed to ask them. Once made, it needs no database."""
 
     def __init__(
-        self, db: Session, project: Project, plan: EvaluationPlan, items: Sequence[ItemRevision]
+        self,
+        db: Session,
+        project: Project,
+        plan: EvaluationPlan,
+        items: Sequence[ItemRevision],
+        left_out: Sequence[str] = (),
     ) -> None:
+        self._left_out = left_out
         self.plan, self.task, self.items = plan, TASKS[plan.task], items
         self._wording = PromptSet(plan.prompts)
         self._conditions = {each.setting: Condition.parse(each.setting) for each in plan.sittings}
@@ -85,7 +91,11 @@ class PreparedPlan:
         return f"{name} has no {what}, which the condition “{condition.title}” needs."
 
     @property
-    def missing_media_warning(self) -> str | None:
+    def warnings(self) -> list[str]:
+        return applicable(*self._left_out, self._missing_media_warning)
+
+    @property
+    def _missing_media_warning(self) -> str | None:
         """Say how many of a benchmark's questions cannot be asked, and will count as failed."""
         affected = Counter(
             self._recordings[item.recording_id].name

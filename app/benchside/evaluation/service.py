@@ -30,7 +30,7 @@ def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan
         refuse_if_forbidden(db, project.id, model)
     overrides = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
     plan = plan.model_copy(update={"prompts": overrides | plan.prompts})
-    prepared = PreparedPlan(db, project, plan, plans.items_of(db, project.id, plan))
+    prepared = PreparedPlan(db, project, plan, *plans.items_of(db, project.id, plan))
     prepared.check()
     return prepared
 

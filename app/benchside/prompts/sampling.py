@@ -29,6 +29,11 @@ class Focus(BaseModel):
     def __str__(self) -> str:
         return f"{self.resolution} px, {self.fps:g} fps"
 
+    @staticmethod
+    def named_in(variant: str) -> bool:
+        """Whether a run's variant holds a focus, as `str` writes it."""
+        return " px, " in variant
+
 
 def even_seconds(seconds: Sequence[int], frames: int) -> list[int]:
     total, count = len(seconds), min(frames, len(seconds))

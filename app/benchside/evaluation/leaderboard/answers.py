@@ -18,9 +18,9 @@ from benchside.db.tables import Item, Judgement, ModelResponse, Recording, Resul
 from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard.revision_index import Mask
 from benchside.evaluation.leaderboard.run_scores import Mark
-from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.evaluation.leaderboard.scope import NO_SET, BoardFilter
 from benchside.evaluation.leaderboard.service import Board, BoardRow, Comparison, compare
-from benchside.formats.conditions import Condition
+from benchside.formats.conditions import BLIND, Condition
 
 PAGE_SIZE = 50
 TABS = {
@@ -84,7 +84,9 @@ def missed_by_all(board: Board) -> Mask:
     for row in board.rows:
         # A model that is right under one rotation is not right under all, but has not missed either.
         if not row.key.circular:
-            wrong[row.key.model] |= (row.pool.marks == Mark.WRONG.value).any(axis=0)
+            # Blind, two in three of a contrast set are missed whatever its keys are.
+            is_evidence = (board.items.sets == NO_SET) | (row.key.setting != str(BLIND))
+            wrong[row.key.model] |= (row.pool.marks == Mark.WRONG.value).any(axis=0) & is_evidence
             missed &= row.pool.scores == 0
     return np.asarray(missed & (np.sum(list(wrong.values()), axis=0) > 1))
 

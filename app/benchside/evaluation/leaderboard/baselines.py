@@ -1,11 +1,14 @@
 """The rows that models are read against: chance, the best no-video rule, and people."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlmodel import Session, col, select
 
-from benchside.analysis.intervals import Estimate, ItemScores, clustered_accuracy
+from benchside.analysis.intervals import Clusters, Estimate, ItemScores, clustered_accuracy
+from benchside.analysis.scoring import WHOLE_SETS
 from benchside.analysis.shortcuts import RULES
 from benchside.db.tables import HumanAnswer, Item, Recording, Revision
 from benchside.evaluation.leaderboard.revision_index import Mask, numbers_of
@@ -23,19 +26,36 @@ class Baseline:
     hints: dict[str | None, str] = field(default_factory=dict)
 
 
-def cells_of(items: BoardItems, scores: ItemScores, answered: Mask) -> Cells:
-    columns = {name: indexes[answered[indexes]] for name, indexes in items.columns.items()}
-    return {
-        name: clustered_accuracy(scores[indexes], items.clusters[indexes])
-        for name, indexes in columns.items()
-        if len(indexes)
-    }
+def cells_of(
+    items: BoardItems, scores: ItemScores, answered: Mask, repeats: tuple[Mask, Mask] | None = None
+) -> Cells:
+    """`repeats` says what each got right and was asked. Without it, a set scores its items' product."""
+    cells: Cells = {}
+    for name, indexes in items.columns.items():
+        if name == WHOLE_SETS and len(items.set_members):
+            values, clusters = _set_scores(items, *(repeats or (scores[None], answered[None])))
+        else:
+            counted = indexes[answered[indexes]]
+            values, clusters = scores[counted], items.clusters[counted]
+        if len(values):
+            cells[name] = clustered_accuracy(values, clusters)
+    return cells
+
+
+def _set_scores(items: BoardItems, correct: NDArray[Any], asked: Mask) -> tuple[ItemScores, Clusters]:
+    """A set is wholly right within one repeat. It counts once all of it has been asked."""
+    members = items.set_members
+    whole = asked[:, members].all(axis=2)
+    times, right = whole.sum(axis=0), (correct[:, members].prod(axis=2) * whole).sum(axis=0)
+    return right[times > 0] / times[times > 0], items.clusters[members[times > 0, 0]]
 
 
 def chance(items: BoardItems, *, circular: bool = False) -> Baseline:
     options = items.shortcuts["options"].astype(float)
     percent = 100 * options ** -(options if circular else 1)
     by_column = {name: percent[indexes] for name, indexes in items.columns.items()}
+    if len(items.set_members):
+        by_column[WHOLE_SETS] = 100 * (percent / 100)[items.set_members].prod(axis=1)
     cells = {name: Estimate(len(each), *[float(each.mean())] * 3) for name, each in by_column.items()}
     if circular:
         return Baseline("Chance under every rotation", "guessing afresh each time", cells, exact=True)
@@ -47,8 +67,7 @@ def best_rule(items: BoardItems) -> Baseline:
     credits, scores = items.shortcuts["credits"], np.zeros(len(items))
     earned = np.where(np.isnan(credits), 1 / items.shortcuts["options"][:, None], credits)
     hints: dict[str | None, str] = {}
-    for name in set(items.groups):
-        in_group = items.groups == name
+    for name, in_group in items.parts.items():
         best = int(np.argmax(earned[in_group].mean(axis=0) - np.isnan(credits[in_group]).all(axis=0)))
         scores[in_group] = earned[in_group, best]
         hints[name if name in items.columns else None] = list(RULES)[best].replace("_", " ")

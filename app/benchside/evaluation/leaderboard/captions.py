@@ -7,7 +7,8 @@ from benchside.core.wording import METRIC_NAMES, applicable, counted
 from benchside.evaluation.leaderboard.service import Board, BoardRow
 from benchside.releases.public import neutral_name
 
-WROTE, FILTERED = "wrote items", "filtered items"
+WROTE, FILTERED, SCREENED = "wrote items", "filtered items", "screened items"
+WARNINGS = ("incomplete", "frames miss")  # how the remarks that are warnings begin
 
 
 def scope(board: Board, *, public: bool = True) -> str:
@@ -28,6 +29,8 @@ def method(board: Board) -> str:
     choice_rule = "the published rule, from their last line" if board.filters.strict else "Benchside's rule"
     rule = choice_rule if is_own_task else "the benchmark's rule"
     source = "source span" if is_own_task else "video, window or step"
+    has_sets = len(board.items.set_members) > 0
+    source += " or a contrast set" if has_sets else ""
     sentences = applicable(
         f"Intervals are 95% Wilson intervals that allow for items sharing a {source}; n counts items, and "
         "repeats are averaged within an item.",
@@ -36,6 +39,9 @@ def method(board: Board) -> str:
         if task.judged
         else f"Replies are read by {rule}; unparsed replies and failed calls count as not correct.",
         task.accuracy_note,
+        has_sets
+        and "A contrast set is three items with one question and the same options, each right once. "
+        "“Whole sets” is the share with all three right, and its n counts sets.",
         "Rows are ranked within a condition, and only if complete. Neighbours are too close to call where a "
         f"paired sign-flip test over those clusters gives p of {SIGNIFICANCE_LEVEL:g} or more, "
         "with no correction for the number of tests.",
@@ -44,6 +50,9 @@ def method(board: Board) -> str:
         any(row.filtered_items for row in board.rows)
         and f"The items were chosen for the blind misses of the model marked ({FILTERED}), "
         "so its blind score and its gain over blind mean nothing.",
+        any(row.screened_items for row in board.rows)
+        and f"Drafts were tested and rewritten against the model marked ({SCREENED}), so its blind score "
+        "and its gain over blind do not show that they need the video.",
     )
     return " ".join(sentences)
 
@@ -64,6 +73,8 @@ def remarks(row: BoardRow) -> list[str]:
     return applicable(
         row.wrote_items and WROTE,
         row.filtered_items and FILTERED,
+        row.screened_items and SCREENED,
+        row.frames_missed and f"frames miss options of {counted(row.frames_missed, 'item')}",
         counts["failed"] and f"incomplete: {counts['failed']:,} failed",
         counts["unasked"]
         and f"incomplete: {counts['unasked']:,} not {'judged' if row.key.judge else 'asked'}",

@@ -73,6 +73,11 @@ class PooledRuns:
         """Each item's share of correct answers, so that repeats give it no more weight."""
         return np.asarray((self.marks == Mark.CORRECT).sum(axis=0) / np.maximum(self.times_counted, 1))
 
+    @property
+    def repeats(self) -> tuple[Mask, Mask]:
+        """What each repeat got right, and what it was asked."""
+        return self.marks == Mark.CORRECT.value, self.marks != Mark.UNASKED.value
+
     @cached_property
     def counts(self) -> dict[str, int]:
         """These count answers, except `unasked`, which counts items."""

@@ -9,16 +9,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from sqlalchemy import Select, literal
-from sqlmodel import Session, col
+from sqlalchemy import Select, literal, null
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, and_, col, or_, select
 
+from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.intervals import Clusters
-from benchside.analysis.items import INTERVIEW, STAGES, sorted_groups
-from benchside.db.tables import IS_CURRENT, Item, ItemState, Recording, ReleasedRevision, Revision
+from benchside.analysis.items import CHOICE_TASK, INTERVIEW, STAGES, sorted_groups
+from benchside.analysis.scoring import CONTRAST, WHOLE_SETS, WRITTEN
+from benchside.core.model_names import bare_id
+from benchside.db.tables import (
+    IS_CURRENT,
+    Finding,
+    Item,
+    ItemState,
+    Recording,
+    ReleasedRevision,
+    Revision,
+    Screening,
+    ScreeningTest,
+)
 from benchside.evaluation.leaderboard import shortcut_scores
 from benchside.evaluation.leaderboard.revision_index import Mask, Records, RevisionIndex
+from benchside.questions import staleness
 from benchside.questions.service import IN_ORDER
 from benchside.tasks.base import Task
+
+NO_SET = -1
 
 
 class BoardFilter(BaseModel):
@@ -46,6 +63,7 @@ class BoardItems:
     writers: NDArray[np.object_]
     recordings: Clusters
     clusters: Clusters
+    sets: Clusters  # `NO_SET` for an item that is in none
     shortcuts: Records
 
     def __len__(self) -> int:
@@ -61,12 +79,31 @@ class BoardItems:
         return RevisionIndex(self.shortcuts["revision"])
 
     @cached_property
+    def set_members(self) -> NDArray[np.intp]:
+        """A row for each contrast set, with the indexes of its items."""
+        members = np.flatnonzero(self.sets != NO_SET)
+        return members[np.argsort(self.sets[members], kind="stable")].reshape(-1, SET_SIZE)
+
+    @cached_property
+    def parts(self) -> dict[str, Mask]:
+        """The groups. Where there are items of both kinds, a group's contrast sets stand apart."""
+        in_a_set, parts = self.sets != NO_SET, {}
+        for name in sorted_groups(set(self.groups)):
+            in_group = self.groups == name
+            if in_a_set.all() or not in_a_set[in_group].any():
+                parts[name] = in_group
+            else:
+                parts[f"{name} {CONTRAST}"] = in_group & in_a_set
+                parts[f"{name} {WRITTEN}"] = in_group & ~in_a_set
+        return {name: mask for name, mask in parts.items() if mask.any()}
+
+    @cached_property
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
-        """Map each group, then each category, then None for all, to the indexes of its items."""
-        groups = sorted_groups(set(self.groups))
-        named = groups if len(groups) > 1 or set(groups) <= set(STAGES) else []
+        """Map each part, any whole sets, each category, and None for all, to the indexes of its items."""
+        named = self.parts if len(self.parts) > 1 or set(self.parts) <= set(STAGES) else {}
         return {
-            **{name: np.flatnonzero(self.groups == name) for name in named},
+            **{name: np.flatnonzero(mask) for name, mask in named.items()},
+            **({WHOLE_SETS: self.set_members.ravel()} if len(self.set_members) else {}),
             **{name: np.flatnonzero(self.categories == name) for name in sorted(set(self.categories) - {""})},
             None: np.arange(len(self)),
         }
@@ -77,9 +114,11 @@ class BoardItems:
         return sha256(np.sort(self.shortcuts["revision"]).tobytes()).hexdigest()[:8]
 
 
-def items_of(db: Session, project_id: str, release_id: str, task: Task) -> BoardItems:
+def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple[BoardItems, int]:
+    """Return the items, and how many contrast sets are left out, as an evaluation leaves them out."""
     columns: list[Any] = [Revision.id, Item.recording_id, Item.group, Item.model, Item.annotation_id]
     columns += [Item.cluster, Revision.category if task.categorised else literal("")]
+    columns.append(Revision.contrast_set if task.name == CHOICE_TASK else null())
     query = (
         Select[Any](*columns)
         .select_from(Recording)
@@ -96,10 +135,58 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> Board
         query = query.join(Revision, IS_CURRENT).where(col(Item.state) == ItemState.ACCEPTED)
     rows = [tuple(row) for row in db.connection().execute(query).all()]
     table = np.array(rows, object).reshape(-1, len(columns))
-    ids, recordings, groups, writers, names, clusters, categories = table.T
+    ids, recordings, groups, writers, names, clusters, categories, set_ids = table.T
     sources = _numbered(zip(recordings, map(_cluster_of, groups, names, clusters), strict=True))
     shortcuts = shortcut_scores.of_revisions(db, project_id, ids.tolist())
-    return BoardItems(ids, recordings, groups, categories, writers, _numbered(recordings), sources, shortcuts)
+    in_a_set, sets = set_ids.astype(bool), np.full(len(ids), NO_SET, np.intp)
+    keys = list(zip(recordings[in_a_set], set_ids[in_a_set], strict=True))
+    sets[in_a_set] = _numbered(keys)
+    sources = _joined(sources, sets)
+    items = BoardItems(
+        ids, recordings, groups, categories, writers, _numbered(recordings), sources, sets, shortcuts
+    )
+    unfit = _unfit_sets(db, project_id) if keys and not release_id else set()
+    left_out = in_a_set.copy()
+    left_out[in_a_set] = np.bincount(sets[in_a_set])[sets[in_a_set]] != SET_SIZE
+    left_out[in_a_set] |= np.array([key in unfit for key in keys], bool)
+    return items.only(~left_out), len(np.unique(sets[left_out]))
+
+
+def screeners_of(db: Session, project_id: str, wanted: BoardFilter) -> set[str]:
+    """Return the ids of the models that screened any of these items blind, in this wording or another."""
+    query = select(Screening.model).join(Revision).join(Item).join(Recording)
+    query = query.where(Recording.project_id == project_id, Screening.test == ScreeningTest.BLIND)
+    if wanted.recording:
+        query = query.where(Recording.id == wanted.recording)
+    if wanted.release:
+        frozen = aliased(Revision)
+        released = select(frozen.item_id).join(
+            ReleasedRevision, col(ReleasedRevision.revision_id) == frozen.id
+        )
+        query = query.where(col(Item.id).in_(released.where(ReleasedRevision.release_id == wanted.release)))
+    else:
+        query = query.where(Item.state == ItemState.ACCEPTED)
+    return set(map(bare_id, db.exec(query.distinct())))
+
+
+def _joined(sources: Clusters, sets: Clusters) -> Clusters:
+    """A contrast set makes one cluster of its three spans, with their other items."""
+    clusters, in_a_set = np.arange(len(sources)), sets != NO_SET
+    clusters[sources[in_a_set]] = len(sources) + sets[in_a_set]
+    return np.unique(clusters[sources], return_inverse=True)[1]
+
+
+def _unfit_sets(db: Session, project_id: str) -> set[tuple[str, str | None]]:
+    """These are the causes in `whole_sets.left_out`, found without loading every set."""
+    in_project = col(Item.recording_id).in_(select(Recording.id).where(Recording.project_id == project_id))
+    in_a_set = and_(in_project, col(Revision.contrast_set).is_not(None))
+    unfit = or_(
+        col(Item.id).in_(staleness.among(db, in_a_set)),
+        col(Item.id).in_(select(Finding.item_id).where(Finding.check == "broken_set")),
+        col(Revision.window_end) <= Recording.intro_seconds,
+    )
+    query = select(Item.recording_id, Revision.contrast_set).join(Revision, IS_CURRENT).join(Recording)
+    return set(map(tuple, db.exec(query.where(in_a_set, Item.state == ItemState.ACCEPTED, unfit))))
 
 
 def _cluster_of(group: str, annotation_id: str, cluster: str) -> str:

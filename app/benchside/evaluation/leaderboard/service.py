@@ -14,15 +14,16 @@ from benchside.core.model_names import bare_id, public_id
 from benchside.core.wording import applicable
 from benchside.db.tables import Account, Recording, Release, Run
 from benchside.evaluation import plans
-from benchside.evaluation.leaderboard import baselines, metrics, packed_responses
+from benchside.evaluation.leaderboard import baselines, frame_misses, metrics, packed_responses
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
 from benchside.evaluation.leaderboard.metrics import TaskMetrics
 from benchside.evaluation.leaderboard.pools import PooledRuns, RowKey, pool_runs
 from benchside.evaluation.leaderboard.revision_index import Mask
 from benchside.evaluation.leaderboard.run_scores import Mark, RunScores
-from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of
+from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of, screeners_of
 from benchside.formats.conditions import BLIND, TITLES, Condition
 from benchside.projects import activity
+from benchside.prompts.sampling import Focus
 from benchside.recordings import service as recordings
 from benchside.tasks.base import Task
 from benchside.tasks.registry import task_named
@@ -39,6 +40,8 @@ class BoardRow:
     wrote_items: bool
     filtered_items: bool
     metrics: TaskMetrics
+    screened_items: bool = False  # it is blind, and its model's guesses were used to rewrite the items
+    frames_missed: int = 0  # items with an option that none of its frames shows
     rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
     over_blind: "Comparison | None" = None
@@ -79,6 +82,7 @@ class Board:
     all_rows: list[BoardRow]  # whatever their condition
     baselines: list[Baseline]
     set_aside: int  # revisions that were answered, and are not among the accepted ones
+    sets_left_out: int
 
     @property
     def sections(self) -> dict[str, list[BoardRow]]:
@@ -101,7 +105,7 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
     recording = _in_project(db, project_id, Recording, wanted.recording)
     tasks = plans.tasks_in(db, [each.id for each in recordings.of_project(db, project_id)])
     task = task_named(wanted.task) if wanted.task else _first_task_with_runs(db, project_id, tasks)
-    all_items = items_of(db, project_id, wanted.release, task)
+    all_items, sets_left_out = items_of(db, project_id, wanted.release, task)
     packed = packed_responses.of_project(db, project_id, task)
     runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
     shown = _shown(all_items, runs, wanted)
@@ -110,6 +114,7 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
     filter_models = {wanted.hard_by, release.hard_by if release else ""}
     used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
     every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filter_models)
+    _add_warnings(db, project_id, wanted, every_row, items)
     rows = [row for row in every_row if wanted.setting in ("", row.key.setting)]
     references = []
     if rows and not task.judged:
@@ -117,7 +122,9 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
         for circular in sorted({row.key.circular for row in rows}):
             references.append(baselines.chance(items, circular=circular))
     set_aside = 0 if release else _count_set_aside(runs, pooled)
-    return Board(wanted, task, tasks, release, recording, items, rows, every_row, references, set_aside)
+    return Board(
+        wanted, task, tasks, release, recording, items, rows, every_row, references, set_aside, sets_left_out
+    )
 
 
 def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
@@ -152,8 +159,23 @@ def _shown(items: BoardItems, runs: Sequence[RunScores], wanted: BoardFilter) ->
     if wanted.hard_by:
         blind = (wanted.hard_by, str(BLIND), False)
         blind_runs = [each for each in runs if (each.run.model, each.run.setting, each.run.circular) == blind]
-        shown &= np.any([each.marks == Mark.WRONG for each in blind_runs], axis=0)
+        missed = np.zeros(len(items), bool) | np.any(
+            [each.marks == Mark.WRONG for each in blind_runs], axis=0
+        )
+        missed[items.set_members] = missed[items.set_members].any(axis=1, keepdims=True)
+        shown &= missed
     return shown
+
+
+def _add_warnings(
+    db: Session, project_id: str, wanted: BoardFilter, rows: Sequence[BoardRow], items: BoardItems
+) -> None:
+    screeners = (
+        screeners_of(db, project_id, wanted) if any(row.key.setting == str(BLIND) for row in rows) else ()
+    )
+    for row in rows:
+        row.screened_items = row.key.setting == str(BLIND) and row.key.model in screeners
+        row.frames_missed = frame_misses.count(db, row.pool, items)
 
 
 def _count_set_aside(runs: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
@@ -169,11 +191,12 @@ def _rows(
 ) -> list[BoardRow]:
     writers = {bare_id(name) for name in set(items.writers) if name}
     prompts = {pool.key.prompt_version for pool in pooled} - {""}
+    any_focused = any(Focus.named_in(pool.key.variant) for pool in pooled)
     rows = [
         BoardRow(
             pool,
-            baselines.cells_of(items, pool.scores, pool.times_counted > 0),
-            _details(pool, name_prompt=len(prompts) > 1),
+            baselines.cells_of(items, pool.scores, pool.times_counted > 0, pool.repeats),
+            _details(pool, name_prompt=len(prompts) > 1, name_sampling=any_focused),
             pool.key.model in writers,
             pool.key.model in filter_models,
             task_metrics,
@@ -191,12 +214,14 @@ def _rows(
     return rows
 
 
-def _details(pool: PooledRuns, *, name_prompt: bool) -> list[str]:
+def _details(pool: PooledRuns, *, name_prompt: bool, name_sampling: bool) -> list[str]:
     key, fewest, most = pool.key, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
+    saw_video = pool.runs[0].provider and not Condition.parse(key.setting).no_video
     return applicable(
         key.temperature and f"temperature {key.temperature:g}",
         most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
         key.variant,
+        name_sampling and saw_video and not Focus.named_in(key.variant) and "even sampling",
         key.judge and f"judged by {public_id(key.judge)}",
         name_prompt and key.prompt_version and f"prompt {key.prompt_version}",
         not pool.runs[0].provider and "imported",

@@ -3,7 +3,6 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from benchside.core.settings import get_settings
-from benchside.core.wording import applicable
 from benchside.db.tables import EVALUATION_KINDS
 from benchside.evaluation import form, hard_items, plans
 from benchside.evaluation import service as evaluation
@@ -68,14 +67,14 @@ def evaluate(
 ) -> Response:
     """If one model cannot answer under its conditions, none of the runs starts."""
     prepared = [evaluation.prepare(db, project, plan) for plan in form.plans_for(db, project, submitted)]
-    if not submitted.confirmed and (costs := form.costs(db, project, prepared)):
+    if not submitted.confirmed and ((costs := form.costs(db, project, prepared)) or prepared[0].warnings):
         return dialog(
             "evaluation/confirm.html",
             project=project,
             costs=costs,
             fields=submitted.model_dump(exclude_defaults=True),
             sends=submitted.sends,
-            warnings=applicable(prepared[0].missing_media_warning),
+            warnings=prepared[0].warnings,
         )
     form.start(db, me, project, prepared)
     return changed()
