@@ -78,7 +78,9 @@ def _import_folder(path: Path, *, with_media: bool) -> Selection:
         (each.name, each.items, each.metadata, each.transcript, each.spans, each.timeline, each.goals)
         for each in bundles
     ]
-    name = f"{path.resolve().name[:80]} ({sha256(repr(contents).encode()).hexdigest()[:8]})"
+    items = (item for each in bundles for item in each.items or [])
+    sets = [(item.key, item.contrast_set, item.answer_position) for item in items if item.contrast_set]
+    name = f"{path.resolve().name[:80]} ({sha256(repr([*contents, *sets]).encode()).hexdigest()[:8]})"
     for bundle in bundles:
         if bundle.experiment or not with_media:
             bundle.media = []

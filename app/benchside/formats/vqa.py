@@ -24,8 +24,9 @@ class VqaItem:
     rationale: str | None = None
     current_point: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
-    contrast_set: str | None = None
-    answer_position: int | None = None  # in a contrast set, the answer's place among the options
+    # Homes hold digests of items' reprs, so these two stay out of it.
+    contrast_set: str | None = field(default=None, repr=False)
+    answer_position: int | None = field(default=None, repr=False)  # in a set, its place among the options
 
     @property
     def key(self) -> str:
