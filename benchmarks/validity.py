@@ -29,10 +29,13 @@ from benchside.imports import service as imports
 from benchside.imports.paths import read_bundles
 from benchside.jobs import limits
 from benchside.projects import service as projects
+from benchside.prompts.answer_requests import DeliveryOptions
+from benchside.prompts.sampling import Focus
 from benchside.questions import generation, screening, slots, writer_context
 from benchside.questions import service as questions
 from benchside.recordings import media
 from benchside.recordings import service as recordings
+from benchside_workers.providers import hosted
 from benchside_workers.runner.loop import work_on
 from tests.support.world import rows
 
@@ -89,6 +92,7 @@ def outcomes(recording: Recording, condition) -> dict[str, bool]:
         project = fetch(db, Project, recording.project_id)
         model = GUESSERS[project.distractors]
         plan = plans.EvaluationPlan(model=model, sittings=configs, recording_ids=[recording.id], drafts=True)
+        plan.delivery = DeliveryOptions(focus=None if condition.no_video else Focus())
         return evaluation.start(db, project.id, evaluation.prepare(db, project, plan))
 
     [the_run] = rows(Run, Run.job_id == run(start).id)
@@ -173,6 +177,7 @@ def main() -> None:
     sources = [(drafts.write_folder(arguments.folder, scratch / name, chosen), "a spacewalk")]
     if not arguments.tuning:
         sources.append((bundled("demo") / "titration", "a chemistry experiment"))
+    hosted.TIMEOUT_SECONDS = 86_400  # A call that was sent again would go to another player.
     with Relay(arguments.out) as relay:
         os.environ.update(relay.environment, BENCHSIDE_HOME=str(scratch / "home"))
         open_home()

@@ -104,10 +104,8 @@ def record(db: Session, results: Sequence[Screening]) -> None:
 def results_by(db: Session, recording_id: str, model: str) -> set[tuple[str, ScreeningTest]]:
     """Return the revision's id and the test of each of this model's results."""
     query = select(Screening.revision_id, Screening.test).join(Revision).join(Item)
-    return {
-        (id_, test)
-        for id_, test in db.exec(query.where(Item.recording_id == recording_id, Screening.model == model))
-    }
+    query = query.where(Item.recording_id == recording_id, Screening.model == model)
+    return {(id_, ScreeningTest(test)) for id_, test in db.exec(query)}
 
 
 def of_revision(db: Session, revision: Revision) -> Sequence[Screening]:
