@@ -1,5 +1,7 @@
 """Add contrast sets and screening"""
 
+import re
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -7,9 +9,23 @@ revision = "0002"
 down_revision = "0001"
 
 
+def _keep_prompts_for_the_builtin_model() -> None:
+    """It now has templates of its own, so a project that writes with it gets its replacements there too."""
+    project = sa.table(
+        "project", sa.column("id"), sa.column("models", sa.JSON), sa.column("prompts", sa.JSON)
+    )
+    for id_, models, prompts in op.get_bind().execute(sa.select(project)).all():
+        small = {
+            re.sub("^(stage1|blind|grounded)", r"\1_small", file): text for file, text in prompts.items()
+        }
+        if models.get("questions", "builtin").startswith("builtin"):
+            op.execute(project.update().where(project.c.id == id_).values(prompts=prompts | small))
+
+
 def upgrade() -> None:
     # Projects that exist keep their written distractors. New ones get the model's default.
     op.add_column("project", sa.Column("distractors", sa.String(), nullable=False, server_default="written"))
+    _keep_prompts_for_the_builtin_model()
     op.add_column("revision", sa.Column("contrast_set", sa.String(), nullable=True))
     op.create_index(op.f("ix_revision_contrast_set"), "revision", ["contrast_set"])
     op.create_table(
