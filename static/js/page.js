@@ -16,7 +16,18 @@ document.addEventListener("ask", () => document.getElementById("confirm").showMo
 document.addEventListener("htmx:after:settle", ({ target }) => {
   if (target.matches?.("#details:not([open])")) target.showModal();
 });
-document.addEventListener("htmx:before:request", ({ target }) => target.closest("#confirm")?.close());
+document.addEventListener("htmx:before:request", ({ target }) => {
+  if (!target.closest("#confirm")) return;
+  target.closest("#confirm").close();
+  document.addEventListener("click", ignoreSecondClick, { capture: true, once: true });
+});
+
+/** The second half of a double click would land on whatever the dialog covered. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
 
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-busy]")) refresh();

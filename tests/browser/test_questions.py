@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from benchside.core.settings import get_settings
 from benchside.db.tables import Job, Project
 from tests.questions.bench import MODEL, Bench, change, finish, reply
+from tests.support.contrast import add_set, load_remarks
 from tests.support.processes import eventually
 from tests.support.studio_page import serious_findings
 from tests.support.world import rows
@@ -27,6 +28,28 @@ def test_a_person_writes_the_item_that_a_model_declined(page, site, openai_serve
     page.keyboard.press("Enter")
     page.wait_for_url("**/items/*")
     assert bench.items()["chill:stage2"][1].current_point == "1000s-1001s"
+
+
+def test_drafts_are_selected_set_by_set_and_regenerated_once(page, site, world, openai_server, tmp_path):
+    get_settings.cache_clear()
+    change(world.project, models={"questions": MODEL})
+    recording = load_remarks(tmp_path / "titration")
+    add_set(recording)
+    add_set(recording)
+    page.goto(f"{site.url}/recordings/{recording.id}/questions")
+    page.get_by_role("link", name="Regenerate…").click()
+    expect(page.get_by_role("button", name="Regenerate…")).to_be_disabled()
+    page.get_by_label("Written with").select_option("older")
+    page.wait_for_url("**writer=older")
+    page.get_by_label("Select all 6").check()
+    page.locator("[data-unit]").first.uncheck()
+    assert serious_findings(page) == []
+    page.get_by_label("Model id").fill("other")
+    page.get_by_role("button", name="Regenerate 3…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("About 4 calls")
+    page.get_by_role("button", name="Start").dblclick()
+    expect(page.locator(".job")).to_contain_text("Rewrite 3 questions")
+    assert [job.options["model"] for job in rows(Job)] == ["openai:other"]
 
 
 def test_a_prompt_is_tried_then_used_then_restored(page, site, world, openai_server, tmp_path):

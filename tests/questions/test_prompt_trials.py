@@ -1,16 +1,19 @@
 import json
+import re
 
 import pytest
 
 from benchside.core.settings import get_settings
-from benchside.db import transaction
-from benchside.db.tables import Finding, Project, TrialExchange
+from benchside.db import fetch, transaction
+from benchside.db.tables import Finding, Project, Recording, Screening, TrialExchange
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.glossary import PLACEHOLDER_MEANINGS
+from benchside.questions import prompt_trials
 from benchside.timeline import clip_states, entries, scenes
 from tests.questions.bench import MODEL, Bench, change, finish, reply
+from tests.support.contrast import add_set, load_remarks
 from tests.support.world import rows
 from tests.workers.scenes import films
 from tests.workers.scenes.watcher import watcher
@@ -100,6 +103,62 @@ def test_a_trial_on_a_span_shows_each_exchange_and_stores_nothing(owner, url, mo
     assert all(words in page for words in ("MARK", "To clear the tube."))
     assert (bench.items(), rows(Project)[0].prompts) == ({}, {})
     assert "never sent" in owner.post(f"{url}/times_small/trials", data=form).text
+
+
+def test_the_builtin_models_prompts_are_listed_only_where_they_matter(owner, url, world):
+    def listed():
+        return set(re.findall(r"prompts/(\w+_small)\?", owner.get(f"{url}/answer").text))
+
+    assert listed() == {"stage1_small", "stage2_small", "distractors_small", "times_small"}
+    assert "prompts/stage1_small" in owner.get(f"/projects/{world.project.id}/settings").text
+    change(world.project, models={"questions": MODEL})
+    assert listed() == set()
+    owner.put(f"{url}/distractors_small", data={"texts": marked("distractors_small")})
+    assert listed() == {"distractors_small"}
+
+
+@pytest.mark.parametrize(("name", "calls"), [("stage1_small", 1), ("distractors_small", 3)])
+def test_the_builtin_models_prompts_can_be_tried(world, tmp_path, name, calls):
+    bench = Bench(tmp_path)
+    trial = prompt_trials.plan_trial(
+        world.project, PROMPTS[name], marked(name), f"{bench.span('chill').id}:stage1"
+    )
+    with transaction() as db:
+        requests = prompt_trials.requests(db, fetch(db, Recording, bench.id), trial)
+    assert (len(requests), "MARK" in requests[-1].text) == (calls, True)
+
+
+def test_grouping_is_tried_on_the_items_that_there_are(owner, url, model, tmp_path):
+    recording = load_remarks(tmp_path / "titration")
+    assert "fewer than three" in owner.get(f"{url}/contrast", params={"recording": recording.id}).text
+    members = add_set(recording)
+    form = {
+        "texts": marked("contrast"),
+        "recording": recording.id,
+        "subject": f"{members[0].item.span_id}:stage1",
+    }
+    assert "About 1 call" in owner.post(f"{url}/contrast/trials", data=form).text
+    model.reply = lambda _: '{"sets": []}'
+    owner.post(f"{url}/contrast/trials", data=form | {"confirmed": MODEL})
+    assert finish().state == "done"
+    [request] = model.requests
+    assert marks(request) == 2
+    assert all(revision.answer in request.text for _, revision in members)
+
+
+def test_screening_is_tried_as_a_guess_and_a_rewrite_from_it(owner, url, model, tmp_path):
+    bench = Bench(tmp_path)
+    bench.write(stage="stage1")
+    before, subject = bench.items(), f"{bench.span('chill').id}:stage1"
+    assert subject in owner.get(f"{url}/screen", params={"recording": bench.id}).text
+    form = {"texts": marked("screen"), "recording": bench.id, "subject": subject}
+    assert "About 2 calls" in owner.post(f"{url}/screen/trials", data=form).text
+    model.reply = lambda request: reply(request) if request.schema else "Cold is likeliest. A"
+    owner.post(f"{url}/screen/trials", data=form | {"confirmed": MODEL})
+    assert finish().state == "done"
+    assert all("MARK" in request.text for request in model.requests[-2:])
+    assert "Cold is likeliest." in model.requests[-1].text
+    assert (bench.items(), rows(Screening)) == (before, [])
 
 
 @pytest.mark.slow

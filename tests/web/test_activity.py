@@ -20,7 +20,10 @@ from benchside.db.tables import (
 )
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
+from benchside.questions import service as questions
 from benchside.recordings.uploads import ChosenFile
+from tests.support.auditing import add_drafts, screen
+from tests.support.contrast import load_remarks
 from tests.support.desk import Reviewer
 from tests.support.processes import benchside
 from tests.support.results import Bench, right, write_results
@@ -49,6 +52,7 @@ def body(**fields):
 CHANGES = [
     (f"PUT {P}/name", form(name="Lab"), "renamed the project"),
     (f"PUT {P}/field", form(field="a repair"), "described the field of work"),
+    (f"PUT {P}/distractors", form(distractors="written"), "set stage1 distractors to written"),
     (f"PUT {P}/vocabulary", form(vocabulary="aspirin"), "changed the vocabulary"),
     (
         f"PUT {P}/protocol/{{name}}",
@@ -98,12 +102,14 @@ CHANGES = [
     (f"PUT {ITEM}/attempt", body(version=1, option=0), "answered an item"),
     (f"PUT {ITEM}/edits/{{edit_id}}", body(kind="comment", text="Fair."), "commented on an item"),
     (f"POST {ITEM}/rewrite", form(version=1), "had an item regenerated"),
+    (f"POST {R}/regenerations", "drafts", "regenerated 1 draft"),
     (f"POST {P}/releases", form(name="v1"), "froze a release"),
     (f"POST {P}/runs", form(model="builtin", setting="no_video_no_text"), "started an evaluation"),
     (f"POST {P}/results", "results", "imported results"),
     (f"POST {P}/leaderboard/rescore", "row", "rescored a run"),
     (f"PUT {ITEM}/responses/{{response_id}}/verdict", "verdict", "ruled an answer incorrect"),
     (f"POST {P}/redraws", {}, "redrew distractors"),
+    (f"POST {P}/regroupings", {}, "regrouped guessable drafts"),
     ("POST /jobs/{job_id}/retry", {}, "retried a job: timeline"),
     ("POST /jobs/{job_id}/cancel", {}, "cancelled a job: timeline"),
     ("POST /jobs/{job_id}/dismiss", {}, "dismissed a job: timeline"),
@@ -153,6 +159,7 @@ def sendable(owner, world, ids, tmp_path):
     """The requests that hold ids or versions."""
     studio, bench = Studio(owner, world.recording), Bench(world.project, tmp_path)
     bench.run("first", right)
+    screen(add_drafts(load_remarks(tmp_path / "lab"), 3))
     response = rows(ModelResponse)[0]
     [revision] = rows(Revision, Revision.id == response.revision_id)
     with transaction() as db:
@@ -160,7 +167,19 @@ def sendable(owner, world, ids, tmp_path):
     item = rows(Item, Item.annotation_id == "chill")[0]
     stamps = {item.id: Reviewer(owner, item).card["stamp"]}
     span, subject = studio.new_span((1, 0), (1, 4)), f"{ids['span_id']}:stage1"
+    with transaction() as db:
+        draft = Item(
+            recording_id=world.recording.id,
+            span_id=ids["span_id"],
+            annotation_id="cloudy",
+            group="stage3",
+            model="m",
+        )
+        questions.add(
+            db, draft, Revision(item_id=draft.id, question="When?", answer="1s-5s", category="PLAN")
+        )
     return {
+        "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
         "assignment": form(recordings=[world.recording.id], person=ids["account_id"]),
         "decision": body(kind="decide", decision="rejected", reason="wrong", stamps=stamps),
@@ -178,6 +197,8 @@ def upload(path):
 def recording_concerned(path, values):
     if path.startswith(ITEM):
         return rows(Item, Item.id == values["item_id"])[0].recording_id
+    if path == f"{P}/regroupings":
+        return rows(Recording, Recording.name == "lab")[0].id
     if path == f"{P}/import":
         return rows(Recording, Recording.name == "new")[0].id
     return None if path.startswith(P) else values["recording_id"]

@@ -13,7 +13,7 @@ from benchside.core.errors import BenchsideError, InputError
 from benchside.core.model_names import ModelName
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
-from benchside.db.tables import Job, JobKind, JobState, Recording
+from benchside.db.tables import DistractorMode, Job, JobKind, JobState, Recording
 from benchside.jobs import service as jobs
 from benchside.jobs.estimates import estimate
 from benchside.operations.steps import STEPS, Step
@@ -21,18 +21,28 @@ from benchside.questions import generation
 from benchside.recordings.service import select_named
 
 ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
+DEFAULT_STEPS = [name for name in ALL_STEPS if name not in STEPS or not STEPS[name].optional]
 
 
 def run(
     name: Name,
     steps: Annotated[
         str | None,
-        Option(help=f"Some of {','.join(ALL_STEPS)}. By default, all that can run and are not done."),
+        Option(
+            help=f"Some of {','.join(ALL_STEPS)}. By default, all but screen that can run and are not done."
+        ),
     ] = None,
     model: Model = None,
     base_url: BaseUrl = None,
     stage: Annotated[str | None, Option(help=f"Write questions of one stage: {', '.join(STAGES)}.")] = None,
     limit: Annotated[int | None, Option(min=1, help="The most questions to write for a recording.")] = None,
+    distractors: Annotated[
+        DistractorMode | None,
+        Option(help="Where stage1's wrong options come from in this run. By default, the project's setting."),
+    ] = None,
+    screen_model: Annotated[
+        str | None, Option(help="Screen the drafts too, with this model instead of --model.")
+    ] = None,
     speakers: Annotated[int | None, Option(min=1, help="How many people speak.")] = None,
     min_speakers: Annotated[
         int | None, Option(min=1, help="The fewest, where the number is not known.")
@@ -48,11 +58,15 @@ def run(
     ] = None,
     project: InProject = None,
 ) -> None:
-    """Take recordings through transcript, scenes, clip states, timeline and questions."""
+    """Take recordings through transcript, scenes, clip states, timeline, questions and screening."""
     named = _parse_steps(steps)
     stage = None if stage is None else generation.stage_named(stage)
     if (stage or limit) and named and JobKind.QUESTIONS not in named:
         raise InputError("--stage and --limit are about questions. Add `questions` to --steps.")
+    if distractors and named and JobKind.QUESTIONS not in named:
+        raise InputError("--distractors is about questions. Add `questions` to --steps.")
+    if screen_model and named and JobKind.SCREEN not in named:
+        raise InputError("--screen-model is about screening. Add `screen` to --steps.")
     if speakers and (min_speakers or max_speakers):
         raise InputError("Give --speakers, or --min-speakers and --max-speakers, but not both.")
     transcription = TranscribeOptions(
@@ -68,15 +82,23 @@ def run(
         selection = select_named(db, name, project)
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
-    models = {step: chosen_model(model, selection.project, step) for step in named or STEPS}
+    to_run = named or (ALL_STEPS if screen_model else DEFAULT_STEPS)
+    own_models: dict[str, str | None] = {JobKind.SCREEN: screen_model}
+    models = {
+        step: chosen_model(own_models.get(step) or model, selection.project, step)
+        for step in to_run
+        if named or step in STEPS
+    }
     environment = model_environment(list(dict.fromkeys(models.values())), base_url)
     if hf_token:
         environment["HF_TOKEN"] = hf_token
 
     failures = []
-    for recording, step in product(selection.recordings, named or ALL_STEPS):
+    for recording, step in product(selection.recordings, to_run):
         if step == JobKind.QUESTIONS:
-            options = generation.GenerateOptions(model=str(models[step]), stage=stage, limit=limit)
+            options = generation.GenerateOptions(
+                model=str(models[step]), stage=stage, limit=limit, distractors=distractors
+            )
             outcome = _start_questions(recording.id, options, requested=bool(named or stage))
         elif step in STEPS:
             outcome = _start_step(STEPS[step], recording.id, models[step], requested=bool(named))
@@ -118,10 +140,10 @@ def _start_step(step: Step, recording_id: str, model: ModelName, *, requested: b
         recording = fetch(db, Recording, recording_id)
         # A job that failed or was cut off may have stored part of its result.
         stopped_short = jobs.needing_attention(db, recording.project_id, step.kind, recording_id=recording.id)
-        if not requested and step.is_done(db, recording) and not stopped_short:
+        if not requested and not step.optional and step.is_done(db, recording) and not stopped_short:
             return "Nothing to do."
         if obstacle := step.obstacle(db, recording, model):
-            if requested and not step.is_done(db, recording):
+            if requested and not step.optional and not step.is_done(db, recording):
                 raise InputError(f"{recording.name}: {obstacle}")
             return obstacle
         if model.hosted and (requests := step.requests(db, recording, model)):

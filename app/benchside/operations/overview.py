@@ -9,10 +9,13 @@ from sqlmodel import Session, func, select
 from benchside.annotation import progress
 from benchside.annotation.progress import LabellingProgress
 from benchside.annotation.spans import service as spans
-from benchside.db.tables import EVALUATION_KINDS, Item, ItemState, Job, JobKind, Recording
+from benchside.db import fetch
+from benchside.db.tables import EVALUATION_KINDS, Item, ItemState, Job, JobKind, Project, Recording
 from benchside.jobs import service as jobs
 from benchside.projects import members
-from benchside.questions import slots, staleness
+from benchside.projects import service as projects
+from benchside.questions import screening_status, slots, staleness
+from benchside.questions.screening_status import ScreeningStatus
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.timeline import entries, scenes
@@ -34,6 +37,7 @@ class RecordingStatus:
     unwritten: int
     stale: list[Item]  # rejected items are left out
     items: Counter[str]  # by state
+    screening: ScreeningStatus
     exportable: bool
     jobs: list[Job]
 
@@ -81,6 +85,7 @@ def status_of(db: Session, recording: Recording, open_jobs: list[Job]) -> Record
     timeline = entries.of_recording(db, recording.id)
     agreed, loose = spans.counts(db, recording.id)
     stale = staleness.of_recording(db, recording.id).values()
+    screener = projects.model_for(fetch(db, Project, recording.project_id), JobKind.SCREEN)
     return RecordingStatus(
         recording,
         scenes=len(scenes.of_recording(db, recording.id)),
@@ -93,6 +98,7 @@ def status_of(db: Session, recording: Recording, open_jobs: list[Job]) -> Record
         stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
         unwritten=slots.count_due(db, recording),
         items=sum((Counter({str(state): number}) for state, _, number in counts), Counter()),
+        screening=screening_status.of_recording(db, recording, screener),
         exportable=any(TASKS[task].exportable for state, task, _ in counts if state == ItemState.ACCEPTED),
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )

@@ -8,9 +8,11 @@ from sqlmodel import Session
 
 from benchside.core.errors import NotFoundError
 from benchside.core.model_names import ModelName
-from benchside.db.tables import Job, JobKind, Recording
+from benchside.db import fetch
+from benchside.db.tables import Job, JobKind, Project, Recording
+from benchside.projects import service as projects
 from benchside.prompts.request import Request
-from benchside.questions import generation, slots
+from benchside.questions import generation, screening, slots
 from benchside.timeline import clip_states, entries, scenes
 from benchside.timeline.replacement import IMPORTED
 
@@ -27,6 +29,7 @@ class Step:
     obstacle: Callable[[Session, Recording, ModelName], str | None]
     requests: Callable[[Session, Recording, ModelName], list[Request]]
     start: StepStarter
+    optional: bool = False  # a command runs it only when asked to, and may then find nothing to do
 
 
 def _scenes_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
@@ -67,6 +70,11 @@ def _start_questions(db: Session, recording: Recording, model: ModelName, *, pri
     return generation.start(db, recording, _all_slots(model), private=private)
 
 
+def _screening_done(db: Session, recording: Recording) -> bool:
+    model = projects.model_for(fetch(db, Project, recording.project_id), JobKind.SCREEN)
+    return not screening.pending(db, recording, model)
+
+
 _IN_ORDER = (
     Step(
         JobKind.SCENES,
@@ -99,6 +107,15 @@ _IN_ORDER = (
         obstacle=lambda db, recording, model: generation.obstacle(db, recording, _all_slots(model)),
         requests=lambda db, recording, model: generation.planned_requests(db, recording, _all_slots(model)),
         start=_start_questions,
+    ),
+    Step(
+        JobKind.SCREEN,
+        screening.DATA_SENT,
+        is_done=_screening_done,
+        obstacle=screening.obstacle,
+        requests=screening.planned_requests,
+        start=screening.start,
+        optional=True,
     ),
 )
 STEPS = {str(step.kind): step for step in _IN_ORDER}

@@ -8,8 +8,10 @@ from benchside.core.model_names import ModelName
 from benchside.db.tables import Account, JobKind, Project
 from benchside.projects import activity
 from benchside.projects import service as projects
-from benchside.prompts.catalog import Prompt, PromptSet
+from benchside.prompts.catalog import PROMPTS, Prompt, PromptSet
 from benchside.prompts.questions import prompts_for
+
+CONTRAST = "contrast"
 
 
 def edited(project: Project, prompt: Prompt, texts: Sequence[str]) -> PromptSet:
@@ -35,11 +37,29 @@ def restore(db: Session, actor: Account, project: Project, prompt: Prompt) -> No
 def is_used(project: Project, prompt: Prompt) -> bool:
     """Whether this prompt is ever sent to the model that the project has chosen for its step."""
     model = projects.model_for(project, prompt.step)
+    if prompt.name == CONTRAST:
+        return not model.builtin
     if prompt.step == JobKind.QUESTIONS:
         return any(stages_using(prompt, model, video=video) for video in (False, model.sees_video))
     if prompt.step == JobKind.TIMELINE:
         return model.hosted
     return model.sees_video or prompt.step not in (JobKind.SCENES, JobKind.STATES)
+
+
+def listed(project: Project) -> list[Prompt]:
+    """The built-in model's prompts are left out, unless the project uses them or has replaced them."""
+    is_replaced = PromptSet(project.prompts).is_replaced
+    return [
+        each
+        for each in PROMPTS.values()
+        if not each.name.endswith("_small") or is_used(project, each) or is_replaced(each)
+    ]
+
+
+def question_prompt(project: Project, stage: str) -> str:
+    """The name of the prompt with which the project's model writes this stage's questions."""
+    model = projects.model_for(project, JobKind.QUESTIONS)
+    return prompts_for(stage, small=model.builtin, video=model.sees_video)[0]
 
 
 def stages_using(prompt: Prompt, model: ModelName, *, video: bool) -> list[str]:

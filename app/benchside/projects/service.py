@@ -9,7 +9,7 @@ from benchside.core.model_names import ModelName, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
-from benchside.db.tables import Account, JobKind, Membership, Project, Role
+from benchside.db.tables import Account, DistractorMode, JobKind, Membership, Project, Role
 from benchside.projects import activity
 from benchside.projects.labels import add_standard_scheme
 
@@ -82,6 +82,12 @@ def choose_model(db: Session, actor: Account, project: Project, step: str, name:
     activity.log(db, actor, project.id, "chose the model for", f"{step}: {model_for(project, step)}")
 
 
+def screen_with_writer(db: Session, actor: Account, project: Project) -> None:
+    """Let screening follow the model that writes the questions."""
+    project.models = {step: name for step, name in project.models.items() if step != JobKind.SCREEN}
+    activity.log(db, actor, project.id, "chose the model for", "screen: the same as for questions")
+
+
 def choose_gemini(db: Session, actor: Account, project: Project) -> None:
     for step, name in GEMINI_MODELS.items():
         remember_model(project, step, name)
@@ -97,6 +103,11 @@ def remember_model(project: Project, step: str, name: str) -> None:
 def set_field(db: Session, actor: Account, project: Project, field: str) -> None:
     project.field = required_text(field, "The field of work", 200)
     activity.log(db, actor, project.id, "described the field of work")
+
+
+def set_distractors(db: Session, actor: Account, project: Project, mode: DistractorMode) -> None:
+    project.distractors = mode
+    activity.log(db, actor, project.id, "set stage1 distractors to", mode)
 
 
 def set_vocabulary(db: Session, actor: Account, project: Project, terms: str) -> None:

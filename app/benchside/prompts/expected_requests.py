@@ -22,8 +22,8 @@ def item_requests(context: WriterContext, span: SourceSpan) -> list[Request]:
 
 
 def contrast_requests(context: WriterContext, spans: Sequence[SourceSpan]) -> list[Request]:
-    """About a quarter of the spans are taken to be left over, and to need written distractors."""
-    placed = len(spans) * 3 // 4 // SET_SIZE * SET_SIZE or len(spans) // SET_SIZE * SET_SIZE
+    """Up to a quarter of the spans are taken to be left over, and to need written distractors."""
+    placed = min(-(-len(spans) // 4), len(spans) // SET_SIZE) * SET_SIZE
     requests = [question_request(context, span) for span in spans[:placed]]
     requests += [request for span in spans[placed:] for request in item_requests(context, span)]
     return requests + pool_requests(context, [_clip_answer(context, span) for span in spans])

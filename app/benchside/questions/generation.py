@@ -1,5 +1,6 @@
 """Which questions are still to be written, and starting the job that writes them."""
 
+from pydantic import Field
 from sqlmodel import Session
 
 from benchside.analysis.items import INTERVIEW, STAGE1, STAGES
@@ -16,7 +17,8 @@ from benchside.questions import slots, writer_context
 from benchside.questions.slots import ItemSlot, SlotStatus
 
 DATA_SENT = (
-    "each span’s words, the goal, the timeline and, if it sees video, silent clips and the whole silent video"
+    "each span with the lines and remarks near it, the goal, the timeline and, "
+    "if it sees video, silent clips and the whole silent video"
 )
 
 
@@ -26,7 +28,8 @@ class GenerateOptions(ModelJobOptions):
     limit: int | None = None
     stage: str | None = None
     span_id: str | None = None  # a person has asked for this one, so an earlier decline does not count
-    distractors: DistractorMode | None = None  # `start` fills in the project's setting
+    # `start` fills in the project's setting. Written ones go unsaid, as in jobs from before the choice.
+    distractors: DistractorMode | None = Field(None, exclude_if=lambda mode: mode != DistractorMode.CONTRAST)
 
     def forms_sets(self, stage: str) -> bool:
         return stage == STAGE1 and self.distractors == DistractorMode.CONTRAST

@@ -1,11 +1,12 @@
 """Trying a wording on one span or one stretch. Only the job, its requests and their replies are stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from benchside.analysis.items import STAGES
+from benchside.analysis.contrast import SET_SIZE, pools
+from benchside.analysis.items import STAGE1, STAGES, TIMED_STAGES
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.paths import MediaFolder
@@ -17,18 +18,22 @@ from benchside.jobs import service as jobs
 from benchside.jobs.options import ModelJobOptions
 from benchside.projects import activity, prompt_overrides
 from benchside.projects import service as projects
+from benchside.projects.prompt_overrides import CONTRAST
 from benchside.prompts import expected_requests
 from benchside.prompts.catalog import PROMPTS, Prompt, PromptSet
 from benchside.prompts.context import SourceSpan, WriterContext
+from benchside.prompts.contrast import contrast_request
 from benchside.prompts.request import Request, Video
+from benchside.prompts.screening import BlindTry, blind_request, rewrite_request
 from benchside.prompts.states import state_request
 from benchside.prompts.timeline import TimelineWindow, reconcile_request
-from benchside.questions import slots, writer_context
+from benchside.questions import regeneration, regrouping, screening, slots, writer_context
 from benchside.questions.slots import ItemSlot, SlotStatus
 from benchside.timeline import scenes
 from benchside.timeline.evidence import TimelineEvidence
 
-STEPS = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE, JobKind.QUESTIONS)  # whose prompts can be tried
+# The steps whose prompts can be tried.
+STEPS = (JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE, JobKind.QUESTIONS, JobKind.SCREEN)
 _WRITABLE = (SlotStatus.WRITTEN, SlotStatus.WAITING, SlotStatus.FAILED, SlotStatus.DECLINED)
 
 
@@ -75,7 +80,14 @@ def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequ
 
 
 def eligible_slots(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
-    """List the slots that this prompt would be used on."""
+    """List the slots that this prompt would be used on. Screening and grouping need written items."""
+    if prompt.step == JobKind.SCREEN:
+        every = slots.of_recording(db, recording)
+        return [slot for slot in every if slot.written and not slot.written.revision.contrast_set]
+    if prompt.name == CONTRAST:
+        stage1 = (slot for slot in slots.of_recording(db, recording) if slot.stage == STAGE1)
+        with_clips = [slot for slot in stage1 if slot.written and slot.written.revision.window]
+        return with_clips if len(with_clips) >= SET_SIZE else []
     stages = prompt_overrides.stages_using(
         prompt, model, video=model.sees_video and scenes.has_ready_video(recording)
     )
@@ -88,6 +100,11 @@ def eligible_slots(db: Session, recording: Recording, prompt: Prompt, model: Mod
 
 def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Request]:
     """List what the trial will send, or raise an error that says why there is nothing to send."""
+    if trial.step == JobKind.SCREEN:
+        blind, rewrite = screening_requests(db, recording, trial)
+        return [blind, rewrite("")] if rewrite else [blind]
+    if trial.prompt == CONTRAST:
+        return [_contrast_request(db, recording, trial)]
     if trial.step == JobKind.QUESTIONS:
         expected = expected_requests.item_requests(*writer_input(db, recording, trial))
         return expected if trial.needs_distractors else expected[:1]
@@ -110,14 +127,51 @@ def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Req
 
 
 def writer_input(db: Session, recording: Recording, trial: TrialOptions) -> tuple[WriterContext, SourceSpan]:
-    model = trial.model_name
-    for slot in eligible_slots(db, recording, PROMPTS[trial.prompt], model):
-        if f"{slot.span.id}:{slot.stage}" == trial.subject:
-            context = writer_context.of_recording(db, recording, model)
-            context = replace(context, prompts=PromptSet(trial.replaced))
-            context.protocol.video_only_run |= trial.prompt == "fooling"
-            return context, writer_context.source_of(db, recording, slot.span, slot.stage)
-    raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
+    eligible, index = _chosen_slot(db, recording, trial)
+    context, slot = _context(db, recording, trial), eligible[index]
+    context.protocol.video_only_run |= trial.prompt == "fooling"
+    return context, writer_context.source_of(db, recording, slot.span, slot.stage)
+
+
+def screening_requests(
+    db: Session, recording: Recording, trial: TrialOptions
+) -> tuple[Request, Callable[[str], Request] | None]:
+    """Return the request to guess and, if this item could be rewritten, one to make from the guess."""
+    eligible, index = _chosen_slot(db, recording, trial)
+    context, written = _context(db, recording, trial), eligible[index].written
+    assert written
+    item, revision = written
+    asked = screening.asked_item(item, revision)
+    blind = blind_request(context.prompts, asked.question, asked.choices, asked.current_point)
+    source, draft = regeneration.stored_draft(item, revision, "")
+
+    def rewrite(reasoning: str) -> Request:
+        guess = BlindTry(revision.question, revision.distractors, len(asked.choices), reasoning)
+        return rewrite_request(context, source, draft, [guess])
+
+    return blind, None if context.small or item.group in TIMED_STAGES else rewrite
+
+
+def _contrast_request(db: Session, recording: Recording, trial: TrialOptions) -> Request:
+    """Group the chosen item with those around it."""
+    eligible, index = _chosen_slot(db, recording, trial)
+    pool = next(eligible[each.start : each.stop] for each in pools(len(eligible)) if index in each)
+    clips = [regrouping.clip_answer(slot.written.revision) for slot in pool if slot.written]
+    return contrast_request(_context(db, recording, trial), clips)
+
+
+def _chosen_slot(db: Session, recording: Recording, trial: TrialOptions) -> tuple[list[ItemSlot], int]:
+    """Return the eligible slots, and the index of the trial's among them."""
+    eligible = eligible_slots(db, recording, PROMPTS[trial.prompt], trial.model_name)
+    subjects = [f"{slot.span.id}:{slot.stage}" for slot in eligible]
+    if trial.subject not in subjects:
+        raise InputError(f"Choose a span of {recording.name} that this prompt is used on.")
+    return eligible, subjects.index(trial.subject)
+
+
+def _context(db: Session, recording: Recording, trial: TrialOptions) -> WriterContext:
+    context = writer_context.of_recording(db, recording, trial.model_name)
+    return replace(context, prompts=PromptSet(trial.replaced))
 
 
 def window(db: Session, recording: Recording, trial: TrialOptions) -> TimelineWindow:

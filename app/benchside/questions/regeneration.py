@@ -1,9 +1,10 @@
 """Having a model write items again, whole or only their distractors, because a person asks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
+from pydantic import Field
 from sqlmodel import Session
 
 from benchside.analysis.items import CHOICE_TASK, STAGE2, TIMED_STAGES
@@ -34,6 +35,7 @@ class RegenerateOptions(ModelJobOptions):
     items: dict[str, tuple[int, ItemState]]
     note: str = ""
     distractors_only: bool = False
+    untouched_only: bool = Field(False, exclude_if=lambda value: not value)
 
     @property
     def reason(self) -> str:
@@ -42,6 +44,17 @@ class RegenerateOptions(ModelJobOptions):
 
 
 def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
+    def has_words(member: Item) -> bool:
+        recording = fetch(db, Recording, member.recording_id)
+        slot = slots.find(db, recording, member.span_id, member.group) if member.span_id else None
+        return bool(slot and slot.span.quote)
+
+    return _obstacle(db, item, has_words, distractors_only=distractors_only)
+
+
+def _obstacle(
+    db: Session, item: Item, has_words: Callable[[Item], bool], *, distractors_only: bool
+) -> str | None:
     if item.task != CHOICE_TASK:
         return "A published benchmark's items are not written again. Edit this one, or reject it."
     if distractors_only:
@@ -55,12 +68,10 @@ def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
         return None
     if (group := contrast_sets.of_item(db, item)) and not group.is_whole:
         return "This contrast set is broken. Mend it by a swap before it is written again."
-    recording = fetch(db, Recording, item.recording_id)
     for member, revision in contrast_sets.members(db, item):
-        slot = slots.find(db, recording, member.span_id, member.group) if member.span_id else None
-        if revision.contrast_set and (slot is None or not slot.span.quote):
-            return "A member of this set has no span with words to write from. Swap it for another."
-        if slot is None or not slot.span.quote:
+        if not has_words(member):
+            if revision.contrast_set:
+                return "A member of this set has no span with words to write from. Swap it for another."
             return "This item has no span with words to write from, so only its distractors can be redrawn."
     if item.group == STAGE2 and not entries.of_recording(db, item.recording_id):
         return "A stage2 question needs a timeline. Write the recording's timeline first."
@@ -75,6 +86,7 @@ def start(
     *,
     note: str = "",
     distractors_only: bool = False,
+    untouched_only: bool = False,
     private: bool = False,
 ) -> Job:
     """Items that cannot be rewritten are left out. It is an error if that leaves none."""
@@ -84,6 +96,7 @@ def start(
         items={item.id: (item.version, item.state) for item in items},
         note=_checked_note(note),
         distractors_only=distractors_only,
+        untouched_only=untouched_only,
     )
     recordings = {item.recording_id for item in items}
     recording = fetch(db, Recording, recordings.pop()) if len(recordings) == 1 else None
@@ -138,7 +151,15 @@ def stored_draft(item: Item, revision: Revision, note: str) -> tuple[SourceSpan,
 
 
 def _regenerable(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
-    obstacles = [obstacle(db, item, distractors_only=distractors_only) for item in items]
+    @cache
+    def with_words(recording_id: str) -> set[tuple[str | None, str]]:
+        every = slots.of_recording(db, fetch(db, Recording, recording_id))
+        return {(slot.span.id, slot.stage) for slot in every if slot.span.quote}
+
+    def has_words(item: Item) -> bool:
+        return (item.span_id, item.group) in with_words(item.recording_id)
+
+    obstacles = [_obstacle(db, item, has_words, distractors_only=distractors_only) for item in items]
     if all(obstacles):
         raise InputError(next(filter(None, obstacles), "There are no items to rewrite."))
     possible = (item for item, reason in zip(items, obstacles, strict=True) if not reason)

@@ -31,7 +31,7 @@ from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
 from benchside.timeline import scenes
 
-DATA_SENT = "each draft with its answer and its span’s words, the goal and, if it sees video, silent clips"
+DATA_SENT = "each draft with its answer, its span, the remarks near it and, if it sees video, silent clips"
 
 
 class ScreenOptions(ModelJobOptions):

@@ -78,6 +78,7 @@ def confirm_cost(
     model: ModelName,
     sends: str,
     requests: Iterable[ModelRequest],
+    /,
     **fields: object,
 ) -> Response:
     """Shows what a hosted job would send and cost, with a button that posts `fields` to `url`, confirmed."""

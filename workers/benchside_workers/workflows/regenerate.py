@@ -1,6 +1,7 @@
 from functools import cache, partial
 
 from dbos import DBOS
+from sqlmodel import col
 
 from benchside.core.errors import BenchsideError, InputError
 from benchside.core.wording import applicable, counted
@@ -9,6 +10,7 @@ from benchside.db.tables import Item, Recording
 from benchside.prompts.context import WriterContext
 from benchside.questions import contrast_sets, regeneration, writer_context
 from benchside.questions.regeneration import RegenerateOptions
+from benchside.questions.service import untouched_drafts
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.writing.contrast import SetFinder
@@ -39,6 +41,9 @@ def run(attempt: Attempt) -> str:
             if not members or members[0].id != item_id:
                 return
             if any((each.version, each.state) != options.items.get(each.id) for each in members):
+                return
+            ids = {each.id for each in members}
+            if options.untouched_only and untouched_drafts(db, col(Item.id).in_(ids)) != ids:
                 return
             if regeneration.obstacle(db, members[0], distractors_only=options.distractors_only):
                 return

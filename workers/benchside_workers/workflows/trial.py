@@ -7,6 +7,8 @@ from benchside.analysis.items import Question
 from benchside.core.wording import clock, counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Job, JobKind, Recording, TrialExchange
+from benchside.projects.prompt_overrides import CONTRAST
+from benchside.prompts.contrast import ContrastReply
 from benchside.prompts.request import Request
 from benchside.prompts.scenes import MergeReply, SplitReply
 from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
@@ -20,7 +22,7 @@ from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
 from benchside_workers.writing.writer import ItemWriter
 
-_TITLES: dict[object, str] = {SplitReply: "split", MergeReply: "merge"}
+_TITLES: dict[object, str] = {SplitReply: "split", MergeReply: "merge", ContrastReply: "sets"}
 
 
 @DBOS.step(name="trial")
@@ -42,9 +44,15 @@ def run(attempt: Attempt) -> str:
         _store_exchange(job, next(positions), name, request, reply)
         return reply
 
-    if trial.step == JobKind.QUESTIONS:
+    if trial.step == JobKind.QUESTIONS and trial.prompt != CONTRAST:
         return _try_question(ask, recording, trial)
-    if trial.step == JobKind.TIMELINE:
+    if trial.step == JobKind.SCREEN:
+        with transaction() as db:
+            blind, rewrite = prompt_trials.screening_requests(db, recording, trial)
+        reasoning = ask("guess", blind).text
+        if rewrite:
+            ask("rewrite", rewrite(reasoning))
+    elif trial.step == JobKind.TIMELINE:
         with transaction() as db:
             window = prompt_trials.window(db, recording, trial)
         draft = parse_reply(ask("first pass", reconcile_request(window)), TimelineReply)

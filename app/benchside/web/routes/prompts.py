@@ -25,14 +25,14 @@ def prompt_page(request: Request, project: OwnerProject, name: str, db: Db, reco
     selected = next(
         (each for each in experiments if each.id == recording), experiments[0] if experiments else None
     )
-    on_spans = prompt.step == JobKind.QUESTIONS
+    on_spans = prompt.step in (JobKind.QUESTIONS, JobKind.SCREEN)
     job, exchanges = prompt_trials.last(db, project.id, prompt)
     return render(
         request,
         "prompts/prompt.html",
         project=project,
         prompt=prompt,
-        prompts=PROMPTS.values(),
+        prompts=prompt_overrides.listed(project),
         used=[each for each in PROMPTS.values() if prompt_overrides.is_used(project, each)],
         prompt_set=PromptSet(project.prompts),
         meanings=PLACEHOLDER_MEANINGS,

@@ -1,14 +1,15 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
+from benchside.analysis.items import STAGE1
 from benchside.annotation import label_scheme
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.settings import get_settings
-from benchside.db.tables import Label
+from benchside.db.tables import DistractorMode, JobKind, Label
 from benchside.operations import deletion
 from benchside.operations.steps import STEPS, step_named
-from benchside.projects import hosting, labels
+from benchside.projects import hosting, labels, prompt_overrides
 from benchside.projects import service as projects
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.protocol import MethodProtocol
@@ -45,6 +46,7 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         models=[(name, projects.model_for(project, name), step.sends) for name, step in STEPS.items()],
         protocol=MethodProtocol.model_json_schema()["properties"],
         replaced=list(filter(PromptSet(project.prompts).is_replaced, PROMPTS.values())),
+        first_prompt=prompt_overrides.question_prompt(project, STAGE1),
         settings=get_settings(),
     )
 
@@ -67,6 +69,14 @@ def set_vocabulary(project: OwnerProject, db: Db, me: Me, vocabulary: FormText =
     return changed()
 
 
+@router.put("/projects/{project_id}/distractors")
+def set_distractors(
+    project: OwnerProject, db: Db, me: Me, distractors: Annotated[DistractorMode, Form()]
+) -> Response:
+    projects.set_distractors(db, me, project, distractors)
+    return changed()
+
+
 @router.put("/projects/{project_id}/protocol/{name}")
 def set_protocol(project: OwnerProject, name: str, db: Db, me: Me, value: FormText = "") -> Response:
     protocol_settings.change(db, me, project, name, value)
@@ -74,8 +84,13 @@ def set_protocol(project: OwnerProject, name: str, db: Db, me: Me, value: FormTe
 
 
 @router.put("/projects/{project_id}/models/{name}")
-def choose_model(project: OwnerProject, db: Db, me: Me, name: str, model: FormText = "") -> Response:
-    projects.choose_model(db, me, project, step_named(name).kind, model)
+def choose_model(
+    project: OwnerProject, db: Db, me: Me, name: str, model: FormText = "", same: FormFlag = False
+) -> Response:
+    if same and name == JobKind.SCREEN:
+        projects.screen_with_writer(db, me, project)
+    else:
+        projects.choose_model(db, me, project, step_named(name).kind, model)
     return changed()
 
 
