@@ -49,7 +49,7 @@ export class ItemView {
     this.#element.dataset.id = card.id;
     this.#element.classList.toggle("key-hidden", hidden);
     this.#element.classList.toggle("set", Boolean(card.members));
-    this.#element.querySelector("[data-act=accept]").disabled = Boolean(card.broken);
+    this.#element.classList.toggle("broken", Boolean(card.broken));
     this.#showHeading(card, chosen, position);
     this.#showPanels(card.panels ?? "");
     this.pictures.open(recording);

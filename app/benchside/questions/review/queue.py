@@ -1,7 +1,7 @@
 """A project's items as the desk lists them. It reads bare columns, since there may be tens of thousands."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
@@ -13,7 +13,6 @@ from sqlmodel import Session, and_, col, select
 
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import sorted_groups
-from benchside.core.grouping import grouped
 from benchside.db.tables import (
     IS_CURRENT,
     Finding,
@@ -89,7 +88,7 @@ def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: st
     steps = steps.where(scope, ReviewStep.version == Item.version)
     last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
     queue, ranks = ReviewQueue([], Counter(), Counter(), {}), {}
-    for members in _units(db, scope, filters):
+    for place, members in _units(db, scope, filters):
         id_, version, state, stage, doubt, recording, question, set_id, _ = members[0]
         item_flags, item_stamp = flags.get(id_, []), stamp(version, last_changes.get(id_))
         if set_id:
@@ -110,15 +109,15 @@ def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: st
             shown = [FLAGGED] if item_flags and filters.answer_first else item_flags
             excerpt = question[:MAX_QUESTION_LENGTH]
             queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, shown))
-            ranks[id_] = _rank(state, doubt, item_flags)
+            ranks[id_] = -_rank(state, doubt, item_flags), place
             if set_id:
                 queue.sets[id_] = QueueSet(ids, sorted(each.answer[:MAX_QUESTION_LENGTH] for each in members))
-    queue.entries.sort(key=lambda entry: -ranks[entry.id])
+    queue.entries.sort(key=lambda entry: ranks[entry.id])
     return queue
 
 
-def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Iterable[list[Any]]:
-    """Give the rows of each set, and of each item that is in none."""
+def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Iterator[tuple[int, list[Any]]]:
+    """Give the rows of each item that is in no set and then of each set, with the first row's place."""
     columns: list[Any] = [Item.id, Item.version, Item.state, Item.group, Item.doubt, Recording.name]
     columns += [Revision.question, Revision.contrast_set, Revision.answer]
     query = (
@@ -130,7 +129,14 @@ def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Ite
     # In the recording's order, an item's place would tell when its answer is.
     order = (col(Item.id),) if filters.answer_first else IN_ORDER
     rows = db.connection().execute(query.order_by(col(Recording.name), *order))
-    return grouped(rows, lambda row: (row[5], row[7]) if row[7] else row[0]).values()
+    sets: dict[tuple[str, str], tuple[int, list[Any]]] = {}
+    for place, row in enumerate(rows):
+        *_, recording, _, set_id, _ = row
+        if set_id:
+            sets.setdefault((recording, set_id), (place, []))[1].append(row)
+        else:
+            yield place, [row]
+    yield from sets.values()
 
 
 def _rank(state: str, doubt: int, flags: list[str]) -> int:
