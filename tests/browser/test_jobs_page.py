@@ -14,7 +14,7 @@ from tests.support.world import load, rows, write_folder, written_reply
 def model(openai_server):
     blocked = Response(completion("", "content_filter"))
     openai_server.reply = lambda request: (
-        blocked if "That looks cloudy" in request.text else written_reply(request)
+        blocked if "Remark: That looks cloudy" in request.text else written_reply(request)
     )
     return openai_server
 
