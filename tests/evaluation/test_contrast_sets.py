@@ -147,7 +147,7 @@ def test_the_board_shows_the_kinds_apart_and_counts_whole_sets_within_a_repeat(s
     assert rule.cells["stage1 contrast"].value == pytest.approx(100 / 3)
     lines = csv.DictReader(io.StringIO(exports.as_csv(board)))
     assert ("whole sets", "2", "50.0") in {(each["group"], each["n"], each["accuracy"]) for each in lines}
-    assert "| stage1 contrast | stage1 written | whole sets | Overall |" in exports.as_markdown(board)
+    assert "| stage1 contrast | whole sets | stage1 written | Overall |" in exports.as_markdown(board)
     assert list(board_of(sets.project, recording=sets.recording.id).items.columns) == [
         "stage1",
         "whole sets",

@@ -101,9 +101,12 @@ class BoardItems:
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
         """Map each part, any whole sets, each category, and None for all, to the indexes of its items."""
         named = self.parts if len(self.parts) > 1 or set(self.parts) <= set(STAGES) else {}
+        columns = [(name, np.flatnonzero(mask)) for name, mask in named.items()]
+        if len(members := self.set_members.ravel()):
+            after = max((at for at, mask in enumerate(named.values(), 1) if mask[members].any()), default=0)
+            columns.insert(after, (WHOLE_SETS, members))
         return {
-            **{name: np.flatnonzero(mask) for name, mask in named.items()},
-            **({WHOLE_SETS: self.set_members.ravel()} if len(self.set_members) else {}),
+            **dict(columns),
             **{name: np.flatnonzero(self.categories == name) for name in sorted(set(self.categories) - {""})},
             None: np.arange(len(self)),
         }
@@ -154,8 +157,10 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple
 
 def screeners_of(db: Session, project_id: str, wanted: BoardFilter) -> set[str]:
     """Return the ids of the models that screened any of these items blind, in this wording or another."""
-    query = select(Screening.model).join(Revision).join(Item).join(Recording)
-    query = query.where(Recording.project_id == project_id, Screening.test == ScreeningTest.BLIND)
+    query = select(Screening.model).where(Screening.test == ScreeningTest.BLIND)
+    if db.exec(query.limit(1)).first() is None:  # far quicker than the joins
+        return set()
+    query = query.join(Revision).join(Item).join(Recording).where(Recording.project_id == project_id)
     if wanted.recording:
         query = query.where(Recording.id == wanted.recording)
     if wanted.release:
@@ -186,7 +191,8 @@ def _unfit_sets(db: Session, project_id: str) -> set[tuple[str, str | None]]:
         col(Revision.window_end) <= Recording.intro_seconds,
     )
     query = select(Item.recording_id, Revision.contrast_set).join(Revision, IS_CURRENT).join(Recording)
-    return set(map(tuple, db.exec(query.where(in_a_set, Item.state == ItemState.ACCEPTED, unfit))))
+    found = db.exec(query.where(in_a_set, Item.state == ItemState.ACCEPTED, unfit))
+    return {(recording_id, set_id) for recording_id, set_id in found}
 
 
 def _cluster_of(group: str, annotation_id: str, cluster: str) -> str:
