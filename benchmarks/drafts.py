@@ -2,7 +2,7 @@
 
 The built-in prompts were tuned on one spacewalk and are judged on the other. Spacewalk-18 has no interviews,
 so lines in which someone looks back on an act stand in for highlights.
-Run: python -m benchmarks.drafts FOLDER [--tuning] [--model M]
+Run: python -m benchmarks.drafts FOLDER [--tuning] [--model M] [--stages S ...] [--limit N]
 """
 
 import argparse
@@ -13,20 +13,22 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchside.analysis.items import STAGES
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
-from benchside.db.tables import Project, Recording
+from benchside.db.tables import DistractorMode, Job, Project, Recording
 from benchside.projects.labels import scheme
 from benchside.questions import generation, slots
 from benchside_workers.runner.loop import work_on
 from tests.support.world import load, rows, save, write_transcript
 
 LABELS = {"stage1": "INTENT_REASONING", "stage2": "PLAN", "stage3": "ASSESSMENT"}
+STAGE1_ROWS = json.loads(Path(__file__).with_name("validity_spans.json").read_bytes())
 # Rows of each transcript, counted from 0.
 TUNING = (
     "02282021",
     {
-        "stage1": [1321, 1902, 2393, 2581, 3259, 3428, 3574, 3892],
+        "stage1": STAGE1_ROWS["02282021"],
         "stage2": [1427, 1807, 1812, 1841],
         "stage3": [1717, 2118, 2197, 4416],
         "interview": [3366],
@@ -35,7 +37,7 @@ TUNING = (
 JUDGED = (
     "03152022",
     {
-        "stage1": [655, 702, 1262, 1271, 1287, 1624, 1629, 2183, 3115, 3128, 3786, 4417, 4591, 5320],
+        "stage1": STAGE1_ROWS["03152022"][:30],
         "stage2": [602, 1028, 1480, 2035, 2094, 2967],
         "stage3": [612, 1974, 2301, 2749, 4382, 4601, 5294],
         "interview": [2635, 2737, 2893],
@@ -60,7 +62,8 @@ def write_folder(data: Path, folder: Path, chosen: dict[str, list[int]]) -> Path
     )
     spans = [
         lines[n]
-        | {"id": str(n), "category": label, "transcript_text": lines[n]["text"], "transcript_line_ids": [n]}
+        | {"id": str(n) if stage == "stage1" else f"{n}-{stage}", "category": label}
+        | {"transcript_text": lines[n]["text"], "transcript_line_ids": [n]}
         for stage, label in LABELS.items()
         for n in chosen[stage]
     ]
@@ -123,9 +126,28 @@ def show(slot: slots.ItemSlot) -> None:
             *(f"  x: {each}" for each in draft.distractors),
             sep="\n",
         )
+        print(f"  in set {draft.contrast_set}\n" if draft.contrast_set else "", end="")
+        print(f"  {draft.rationale}\n" if draft.rationale else "", end="")
         print(f"  asked at {draft.current_point}\n" if draft.current_point else "", end="")
     elif slot.failure:
         print(f"  {slot.status}: {slot.failure.reason}")
+
+
+def write(recording: Recording, stage: str, model: str) -> None:
+    """The times include loading the model, and the distractors of spans that join no contrast set."""
+    options = generation.GenerateOptions(model=model, stage=stage, distractors=DistractorMode.CONTRAST)
+    with transaction() as db:
+        job = generation.start(db, recording, options)
+    began, used = time.monotonic(), time.process_time()
+    work_on(job.id)
+    wall, cpu = time.monotonic() - began, time.process_time() - used
+    with transaction() as db:
+        own = [slot for slot in slots.of_recording(db, recording) if slot.stage == stage]
+        own = [slot for slot in own if slot.status != slots.SlotStatus.UNLABELLED]
+        for slot in own:
+            show(slot)
+        print(f"\n{stage}: {fetch(db, Job, job.id).message}")
+    print(f"{wall / len(own):.1f} s a span, and {cpu / len(own):.1f} s of CPU", flush=True)
 
 
 def main() -> None:
@@ -135,18 +157,17 @@ def main() -> None:
     )
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--model", default="builtin")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["stage1", "stage2"])
+    parser.add_argument("--limit", type=int, help="the most spans of each stage")
     arguments = parser.parse_args()
+    name, chosen = TUNING if arguments.tuning else JUDGED
+    chosen = {
+        stage: chosen[stage][: arguments.limit] if stage in arguments.stages else [] for stage in STAGES
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        recording = build(arguments.folder, Path(scratch), *(TUNING if arguments.tuning else JUDGED))
-        with transaction() as db:
-            job = generation.start(db, recording, generation.GenerateOptions(model=arguments.model))
-        began, used = time.monotonic(), time.process_time()
-        work_on(job.id)
-        print(f"{time.monotonic() - began:.0f} s, and {time.process_time() - used:.0f} s of CPU")
-        with transaction() as db:
-            for slot in slots.of_recording(db, recording):
-                if slot.status != slots.SlotStatus.UNLABELLED:
-                    show(slot)
+        recording = build(arguments.folder, Path(scratch), name, chosen)
+        for stage in arguments.stages:
+            write(recording, stage, arguments.model)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,12 @@ from benchside.prompts.request import Example
 from benchside.prompts.template import fill, load, placeholders, version
 
 MAX_PART_LENGTH = 20_000
+# What a replacement may use besides, though the bundled text does better without it.
+_SPARE_PLACEHOLDERS = {
+    "stage1.txt": ["before"],
+    "stage1_small.txt": ["field", "goal", "summaries", "time"],
+    "stage2_small.txt": ["quote"],
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class PromptPart:
 
     @property
     def placeholders(self) -> list[str]:
-        return [] if self.holds_examples else placeholders(load(self.file))
+        return [] if self.holds_examples else _placeholders_of(self.file)
 
     @property
     def holds_examples(self) -> bool:
@@ -39,6 +45,10 @@ class Prompt:
     title: str
     step: str
     parts: tuple[PromptPart, ...]
+
+
+def _placeholders_of(file: str) -> list[str]:
+    return placeholders(load(file)) + _SPARE_PLACEHOLDERS.get(file, [])
 
 
 def _parts(stem: str, prefix: str = "", *, examples: bool = False) -> tuple[PromptPart, ...]:
@@ -129,7 +139,7 @@ class PromptSet:
     def examples(self, stem: str) -> tuple[Example, ...]:
         """Each example is filled into the request's own template, so the two cannot drift apart."""
         file = f"{stem}.txt"
-        blank = dict.fromkeys(placeholders(load(file)), "")
+        blank = dict.fromkeys(_placeholders_of(file), "")
         return tuple(
             Example(self.fill(file, **blank | each.given), json.dumps(each.reply, ensure_ascii=False))
             for each in _parse_examples(self.text(f"{stem}_examples.toml"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
@@ -10,6 +11,7 @@ from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, STAGE3, TIMED_ST
 from benchside.core.text import normalise
 from benchside.core.times import Period, parse_seconds
 from benchside.prompts.context import SourceSpan, TimedText, WriterContext
+from benchside.prompts.remarks import answer_opening, unfinished_sentence
 from benchside.prompts.request import ReplySchema, Request
 from benchside.prompts.shortlists import lettered_shortlist
 
@@ -52,6 +54,15 @@ class Stage1Reply(ReplySchema):
         if self.question and not self.answer:
             raise ValueError("a question needs its answer")
         return self
+
+
+class SmallStage1Reply(ReplySchema):
+    answer: RequiredText  # first, since a small model that begins with a question answers it from memory
+    question: RequiredText
+
+
+class SmallStage2Reply(ReplySchema):
+    question: RequiredText
 
 
 class QuestionOnlyReply(ReplySchema, sent_as="Worded"):
@@ -101,20 +112,29 @@ def question_request(context: WriterContext, span: SourceSpan) -> Request:
         values = {"bounds": context.listing(context.actions, when, with_text=False), "cue_time": str(cue)}
     elif span.stage == STAGE3:
         stem, schema, values = "stage3_unseen", QuestionOnlyReply, {}
-    elif span.stage != INTERVIEW and not context.small:
+    elif span.stage == INTERVIEW:
+        stem, schema = INTERVIEW, QuestionAnswerReply
+        values = {"summaries": "" if context.small else context.history(span)}
+        if context.small and _stands_alone(span):  # a small model asks about whatever it has read
+            values["before"] = ""
+    elif context.small:
+        return _small_stage1_request(context, span)
+    else:
         stem, schema = STAGE1, Stage1Reply
         values = {"summaries": context.history(span), "dialogue": context.dialogue(span)}
         values["main_speaker"] = context.brief(context.main_speaker)
-    else:
-        stem = INTERVIEW if span.stage == INTERVIEW else "stage1_small"
-        schema, values = QuestionAnswerReply, {"summaries": "" if context.small else context.history(span)}
-        if context.small and _stands_alone(span):  # a small model asks about whatever it has read
-            values["before"] = ""
     return _request(context, span, stem, schema, **values)
 
 
 def _stands_alone(span: SourceSpan) -> bool:
     return span.before.endswith((".", "?", "!")) and len(span.quote.split()) >= STANDALONE_WORDS
+
+
+def _small_stage1_request(context: WriterContext, span: SourceSpan) -> Request:
+    """The model reads only the remark's own sentence, and its answer is begun where the reason begins."""
+    before = unfinished_sentence(context.text_before(span))
+    request = _request(context, span, "stage1_small", SmallStage1Reply, summaries="", before=before)
+    return replace(request, opening="" if span.note else answer_opening(context.quote(span)))
 
 
 def later_step_request(context: WriterContext, span: SourceSpan, shortlist: Sequence[TimedText]) -> Request:
@@ -125,7 +145,7 @@ def later_step_request(context: WriterContext, span: SourceSpan, shortlist: Sequ
 
 
 def small_stage2_request(context: WriterContext, span: SourceSpan, later: TimedText) -> Request:
-    return _request(context, span, "stage2_small", QuestionOnlyReply, later=context.brief(later.text))
+    return _request(context, span, "stage2_small", SmallStage2Reply, later=context.brief(later.text))
 
 
 def _request(

@@ -9,7 +9,7 @@ from benchside.prompts import distractors
 from benchside.prompts.context import DraftQuestion, SourceSpan, TimedText, WriterContext
 from benchside.prompts.distractors import BlindDistractorsReply
 from benchside.prompts.questions import (
-    QuestionAnswerReply,
+    SmallStage1Reply,
     later_step_request,
     question_request,
     small_stage2_request,
@@ -61,7 +61,7 @@ def test_it_keeps_calls_from_several_threads_apart(model):
 
 def test_it_writes_an_item_about_the_remark(model):
     request = replace(question_request(SETTING, REMARK), temperature=0)
-    draft = QuestionAnswerReply.model_validate_json(model.generate(request).text)
+    draft = SmallStage1Reply.model_validate_json(model.generate(request).text)
     assert "flask" in draft.question + draft.answer
 
 
@@ -82,7 +82,7 @@ def test_the_requests_for_an_item_fit_whatever_the_recording(model, words):
         later_step_request(setting, remark, moments[:4]),
         small_stage2_request(setting, remark, moments[0]),
         distractors.blind_request(setting, remark, posed, 50),
-        distractors.grounded_request(setting, remark, posed, 50),
+        distractors.grounded_request(setting, remark, posed, 50, [text] * 2),
         distractors.pick_request(setting, remark, posed, moments[:4], grounded=True),
     ):
         assert model._tokenize(request).variable

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from benchside.analysis.answers import read_answer
+from benchside.analysis.contrast import SetKind, kind_of
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3
 from benchside.core.times import Period
 from benchside.prompts import questions as prompts
+from benchside.prompts import remarks
 from benchside.prompts.context import DraftQuestion, SourceSpan, TimedText, WriterContext
 from benchside.prompts.request import Request
 from benchside.prompts.shortlists import NEAR_TIE, SHORTLIST_SIZE, best_matches, entry_at
@@ -18,6 +20,7 @@ Ask = Callable[[str, Request], Reply]
 
 ANNOUNCEMENT_SECONDS = 30  # people say what they will do up to this long before they do it
 NO_REASON = "The writer gave no reason."
+NO_REASON_FOUND = "The built-in model found no reason."
 
 
 class DeclinedError(Exception):
@@ -32,7 +35,9 @@ def draft_question(ask: Ask, context: WriterContext, source: SourceSpan) -> Draf
     if source.stage == STAGE2:
         return (_draft_small_stage2 if context.small else _draft_stage2)(ask, context, source)
     reply = ask("question", prompts.question_request(context, source))
-    if source.stage not in (STAGE3, INTERVIEW) and not context.small:
+    if source.stage not in (STAGE3, INTERVIEW):
+        if context.small:
+            return _small_stage1_draft(source, parse_reply(reply, prompts.SmallStage1Reply))
         return _stage1_draft(context, source, parse_reply(reply, prompts.Stage1Reply))
     if source.stage != STAGE3:
         written = parse_reply(reply, prompts.QuestionAnswerReply)
@@ -86,21 +91,49 @@ def _draft_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> Draft
     return DraftQuestion(reply.question, str(entry.period.in_whole_seconds()), reply.rationale, point)
 
 
+def _small_stage1_draft(source: SourceSpan, reply: prompts.SmallStage1Reply) -> DraftQuestion:
+    """A small model never declines. Where a remark has no reason, it invents one or repeats the act."""
+    if not remarks.is_taken_from(source.quote, reply.answer):
+        raise DeclinedError(f"{NO_REASON_FOUND} Its answer, “{reply.answer}”, is not in the remark.")
+    unlinked = kind_of(reply.answer) == SetKind.REASON and not remarks.answer_opening(source.quote)
+    if unlinked and not remarks.shared_words(reply.answer, source.quote, besides=reply.question):
+        raise DeclinedError(f"{NO_REASON_FOUND} Its answer, “{reply.answer}”, only repeats the act.")
+    return DraftQuestion(reply.question, remarks.in_third_person(reply.answer))
+
+
 def _draft_small_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
     """A small model only picks the later step from a shortlist, and words the question."""
-    when = source.when or context.shown
-    announced = Period(when.start, when.end + ANNOUNCEMENT_SECONDS)
-    entry = entry_at(context.actions, announced, source.quote, context.shown.end)
-    if entry is None:
-        raise DeclinedError("The timeline has no action at the time of the remark.")
-    later = [
-        each for each in context.actions if each.period.start >= entry.period.end and each.text != entry.text
-    ]
-    if not later:
-        raise DeclinedError("The timeline has no later action that this could prepare for.")
-    shortlist = best_matches(later, source.quote, within=NEAR_TIE)[:SHORTLIST_SIZE]
+    entry, shortlist = _preparation_and_later_steps(context, source)
     step = pick(ask, "later step", shortlist, prompts.later_step_request(context, source, shortlist))
     reply = ask("question", prompts.small_stage2_request(context, source, step))
-    worded = parse_reply(reply, prompts.QuestionOnlyReply)
-    answer = str(entry.period.in_whole_seconds())
-    return DraftQuestion(worded.question, answer, worded.rationale, step.period.in_whole_seconds())
+    return DraftQuestion(
+        parse_reply(reply, prompts.SmallStage2Reply).question,
+        str(entry.period.in_whole_seconds()),
+        f"By the remark's words, “{entry.text}” prepares for “{step.text}”.",
+        step.period.in_whole_seconds(),
+    )
+
+
+def _preparation_and_later_steps(
+    context: WriterContext, source: SourceSpan
+) -> tuple[TimedText, list[TimedText]]:
+    """The remark must name both an action at its own time and, as its purpose, another that comes later."""
+    if not (splits := remarks.acts_and_purposes(source.quote)):
+        raise DeclinedError("The built-in model found no words in the remark that say what the act is for.")
+    when = source.when or context.shown
+    announced = Period(when.start, when.end + ANNOUNCEMENT_SECONDS)
+    problem = "No action of the timeline at the time of the remark matches what it says is being done."
+    for act, purpose in splits:
+        entry = entry_at(context.actions, announced, act, context.shown.end)
+        if entry is None or not remarks.shared_words(entry.text, act):
+            continue
+        problem = f"No later action of the timeline matches what the remark says “{entry.text}” is for."
+        later = [
+            each
+            for each in context.actions
+            if each.period.start >= entry.period.end
+            and remarks.shared_words(each.text, purpose, besides=f"{act} {entry.text}")
+        ]
+        if later:
+            return entry, best_matches(later, purpose, within=NEAR_TIE)[:SHORTLIST_SIZE]
+    raise DeclinedError(problem)
