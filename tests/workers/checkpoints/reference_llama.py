@@ -19,9 +19,12 @@ def reference_log_probs(folder, ids):
         return state @ weights[f"{name}.weight"].T
 
     state = weights["model.embed_tokens.weight"][ids]
-    for layer in (f"model.layers.{index}" for index in range(config["num_hidden_layers"])):
+    for index, rotary in enumerate(config.get("no_rope_layers", [1] * config["num_hidden_layers"])):
+        layer = f"model.layers.{index}"
         normed = norm(state, f"{layer}.input_layernorm")
-        attended = attend(config, *(linear(normed, f"{layer}.self_attn.{part}_proj") for part in "qkv"))
+        attended = attend(
+            config, rotary, *(linear(normed, f"{layer}.self_attn.{part}_proj") for part in "qkv")
+        )
         state = state + linear(attended, f"{layer}.self_attn.o_proj")
         normed = norm(state, f"{layer}.post_attention_layernorm")
         gate, up = linear(normed, f"{layer}.mlp.gate_proj"), linear(normed, f"{layer}.mlp.up_proj")
@@ -29,10 +32,10 @@ def reference_log_probs(folder, ids):
     return log_softmax(linear(norm(state, "model.norm"), "model.embed_tokens"), axis=-1)
 
 
-def attend(config, query, key, value):
+def attend(config, rotary, query, key, value):
     length, heads = len(query), config["num_attention_heads"]
     width = query.shape[1] // heads
-    angles = np.outer(np.arange(length), config["rope_theta"] ** (-np.arange(0, width, 2) / width))
+    angles = np.outer(np.arange(length) * rotary, config["rope_theta"] ** (-np.arange(0, width, 2) / width))
     cos, sin = np.cos(angles, dtype=np.float32), np.sin(angles, dtype=np.float32)
 
     def by_head(state):

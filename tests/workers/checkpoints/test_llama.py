@@ -49,8 +49,39 @@ def test_it_predicts_what_the_full_precision_model_predicts(source, tmp_path):
     assert divergence("int8") < 0.05
 
 
+def test_it_leaves_positions_out_of_the_layers_that_smollm3_names(source, without_weights, tmp_path):
+    (without_weights / "model.safetensors").symlink_to(source / "model.safetensors")
+    edit(without_weights / "config.json", model_type="smollm3", no_rope_layers=[1] * 22 + [1, 0] * 4)
+    convert_llama(without_weights, tmp_path, lambda *_: None)
+    ids = Tokenizer.from_file(str(source / "tokenizer.json")).encode(PASSAGE).ids
+    generator = ctranslate2.Generator(str(tmp_path), compute_type="float32")
+    [actual] = np.array(generator.forward_batch([ids], return_log_probs=True))
+
+    def divergence(folder):
+        expected = reference_log_probs(folder, ids)
+        return (np.exp(expected) * (expected - actual)).sum(axis=-1).mean()
+
+    assert divergence(without_weights) < 0.01
+    assert divergence(source) > 0.05
+
+
+def test_it_reads_a_chat_template_that_wants_a_date_and_marks_what_to_train_on(without_weights):
+    (without_weights / "chat_template.jinja").write_text(
+        "{{ strftime_now('%Y') }} {{ 'Think.' if enable_thinking else 'Answer.' }} "
+        "{% for each in messages %}{%- generation %}{{ each.content }}{% endgeneration %}{% endfor %}!"
+    )
+    chat = ChatFormat(without_weights)
+    assert chat.prompt([("user", "Why")]) == (chat.tokens("2026 Answer. "), ["Why", "!"])
+
+
 @pytest.mark.parametrize(
-    "change", [{"model_type": "qwen2"}, {"rope_scaling": {"rope_type": "yarn"}}, {"attention_bias": True}]
+    "change",
+    [
+        {"model_type": "qwen2"},
+        {"rope_scaling": {"rope_type": "yarn"}},
+        {"attention_bias": True},
+        {"use_sliding_window": True},
+    ],
 )
 def test_it_refuses_other_architectures(without_weights, change):
     edit(without_weights / "config.json", **change)

@@ -1,6 +1,7 @@
 import json
 import re
 from collections.abc import Sequence
+from datetime import date
 from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,6 +15,8 @@ from benchside.core.errors import InputError
 Message = tuple[str, str]  # a role and its text
 
 _PLACEHOLDER = re.compile("\0([0-9]+)\0")
+_TRAINING_TAG = re.compile(r"(?<=\{%)(-?\s*)(end)?generation\b")  # only marks the text to train on
+_TODAY = date(2026, 1, 1)  # fixed, so that a request gets the same reply on any day
 
 
 class ChatFormat:
@@ -33,7 +36,10 @@ class ChatFormat:
             environment = ImmutableSandboxedEnvironment(
                 trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
             )
-            self._template = environment.from_string(source, {"raise_exception": _raise})
+            self._template = environment.from_string(
+                _TRAINING_TAG.sub(lambda tag: tag[1] + ("endif" if tag[2] else "if true"), source),
+                {"raise_exception": _raise, "strftime_now": _TODAY.strftime, "enable_thinking": False},
+            )
             self.prompt([("system", "Be brief."), ("user", "Hello.")])
         except Exception as error:  # The tokenizers library raises nothing narrower.
             raise InputError(

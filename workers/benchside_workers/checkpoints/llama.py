@@ -3,7 +3,7 @@ from typing import Any, Literal
 
 import numpy as np
 from ctranslate2.specs import Activation, TransformerDecoderModelSpec
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 from tokenizers import Tokenizer
 
 from benchside.core.errors import InputError
@@ -21,14 +21,17 @@ class _RopeConfig(BaseModel):
 class LlamaConfig(BaseModel):
     """What config.json must say. The `Literal` fields rule out variants that would convert to nonsense."""
 
-    model_type: Literal["llama"]
+    model_type: Literal["llama", "smollm3"]
     hidden_act: Literal["silu"] = "silu"
     attention_bias: Literal[False] = False
     mlp_bias: Literal[False] = False
     quantization_config: None = None
     rope_scaling: None = None
     rope_parameters: _RopeConfig | None = None
+    use_sliding_window: Literal[False] = False
     rope_theta: float = 10_000
+    no_rope_layers: list[bool] = []  # despite the name, true for each layer that has rotary positions
+    no_rope_layer_interval: PositiveInt = 4
     num_hidden_layers: int
     num_attention_heads: int
     num_key_value_heads: int | None = None
@@ -37,6 +40,14 @@ class LlamaConfig(BaseModel):
     max_position_embeddings: int = 2048
     rms_norm_eps: float = 1e-6
     tie_word_embeddings: bool = False
+
+    def is_rotary(self, layer: int) -> bool:
+        """SmolLM3 is Llama, except that some layers are told nothing of positions."""
+        if self.model_type == "llama":
+            return True
+        if layer < len(self.no_rope_layers):
+            return self.no_rope_layers[layer]
+        return (layer + 1) % self.no_rope_layer_interval != 0
 
 
 def check_llama(source: Path) -> LlamaConfig:
@@ -48,8 +59,8 @@ def check_llama(source: Path) -> LlamaConfig:
         field = ".".join(map(str, first["loc"]))
         found = "lacks " + field if first["type"] == "missing" else f"has {field} = {first['input']!r}"
         raise InputError(
-            "Only plain Llama-architecture models, such as SmolLM2, can be built in, and this one's "
-            f"config.json {found if field else 'is not a JSON object'}. "
+            "Only plain Llama-architecture models, such as SmolLM2, and SmolLM3 can be built in. "
+            f"This one's config.json {found if field else 'is not a JSON object'}. "
             "Serve it with Ollama or llama.cpp, and name it as openai:ID."
         ) from error
     ChatFormat(source)
@@ -86,6 +97,9 @@ def _empty_spec(config: LlamaConfig) -> Any:
         rotary_interleave=False,
         rotary_base=(config.rope_parameters or config).rope_theta,
     )
+    for index, layer in enumerate(spec.decoder.layer):
+        if not config.is_rotary(index):
+            layer.self_attention.rotary_dim = np.int32(-1)  # 0 stands for every dimension, and -1 for none
     spec.decoder.scale_embeddings = False
     spec.config.layer_norm_epsilon = config.rms_norm_eps
     spec.config.add_attribute("max_position_embeddings", config.max_position_embeddings)
