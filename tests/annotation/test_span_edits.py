@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchside.db.tables import Span, new_id
-from tests.support.world import rows
+from tests.support.world import load, rows, write_folder
 
 
 def stored(change):
@@ -63,3 +63,26 @@ def test_a_span_made_on_an_older_transcript_is_found_again_or_kept_loose(studio)
     assert studio.send(spans=[moved, lost]).status_code == 200
     assert (stored(moved).quote, stored(moved).start_offset) == ("aspirin.", 18)
     assert (stored(lost).quote, stored(lost).is_loose) == ("cloudy,", True)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda change: change | {"labels": None}, "needs a label"),
+        (lambda change: change | {"extent": None}, "some words or a stretch of time"),
+        (lambda change: change | {"extent": {"start": 9, "end": 2, "quote": ""}}, "ends before it starts"),
+        (lambda change: change | {"passage_id": new_id()}, "must belong to a passage"),
+    ],
+)
+def test_a_new_span_that_makes_no_sense_is_refused_with_the_reason(studio, spoil, reason):
+    change = spoil(studio.new_span((0, 0), (0, 5)))
+    assert reason in studio.send(spans=[change]).text
+    assert stored(change) is None
+
+
+def test_a_new_span_cannot_take_the_id_of_one_in_another_recording(studio, tmp_path):
+    load(write_folder(tmp_path / "other"))
+    [theirs, *_] = [span for span in rows(Span) if span.id not in studio.spans]
+    change = studio.new_span((0, 0), (0, 5)) | {"id": theirs.id}
+    assert studio.send(spans=[change]).status_code == 404
+    assert stored(change) == theirs
