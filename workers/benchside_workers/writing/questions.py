@@ -98,7 +98,9 @@ def _small_stage1_draft(source: SourceSpan, reply: prompts.SmallStage1Reply) -> 
     unlinked = kind_of(reply.answer) == SetKind.REASON and not remarks.answer_opening(source.quote)
     if unlinked and not remarks.shared_words(reply.answer, source.quote, besides=reply.question):
         raise DeclinedError(f"{NO_REASON_FOUND} Its answer, “{reply.answer}”, only repeats the act.")
-    return DraftQuestion(reply.question, remarks.in_third_person(reply.answer))
+    return DraftQuestion(
+        reply.question, remarks.in_third_person(reply.answer), "The answer restates the remark."
+    )
 
 
 def _draft_small_stage2(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
