@@ -28,6 +28,7 @@ _IMPRESSION = re.compile(
     rf"\b{_APPEARS} (?:like|as if|as though),? (?!an? )(?=\w)|^(?=(?:it|that|this) {_APPEARS} (?!like|as ))",
     re.IGNORECASE,
 )
+_ANY_LINK = re.compile(r"\b(?:to|so|or|otherwise|because|since|way|case)\b", re.IGNORECASE)
 _THIRD_PERSON = {
     r"I'm|I am|[Ww]e're|[Yy]ou're": "they are",
     r"I was": "they were",
@@ -57,6 +58,10 @@ def in_third_person(sentence: str) -> str:
 def is_taken_from(remark: str, answer: str) -> bool:
     own = _telling_words(answer) - _telling_words("make sure, ensure")
     return bool(own) and len(own & _telling_words(remark)) >= MIN_SHARE_SAID * len(own)
+
+
+def has_link(remark: str) -> bool:
+    return bool(_ANY_LINK.search(remark))
 
 
 def acts_and_purposes(remark: str) -> list[tuple[str, str]]:

@@ -47,6 +47,14 @@ def test_it_keeps_an_answer_from_the_remark():
     assert written.answer == "Or they lose the salt."
 
 
+def test_it_keeps_a_reason_that_the_question_repeats():
+    answer, question = "To keep the flask cold.", "Why do they keep the flask cold?"
+    assert (
+        draft("stage1", "Ice helps to keep the flask cold.", answer=answer, question=question).answer
+        == answer
+    )
+
+
 @pytest.mark.parametrize(
     ("answer", "reason"),
     [("To speed up the reaction.", "is not in the remark"), ("To stir the flask.", "only repeats the act")],

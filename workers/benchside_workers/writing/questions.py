@@ -95,7 +95,7 @@ def _small_stage1_draft(source: SourceSpan, reply: prompts.SmallStage1Reply) -> 
     """A small model never declines. Where a remark has no reason, it invents one or repeats the act."""
     if not remarks.is_taken_from(source.quote, reply.answer):
         raise DeclinedError(f"{NO_REASON_FOUND} Its answer, “{reply.answer}”, is not in the remark.")
-    unlinked = kind_of(reply.answer) == SetKind.REASON and not remarks.answer_opening(source.quote)
+    unlinked = kind_of(reply.answer) == SetKind.REASON and not remarks.has_link(source.quote)
     if unlinked and not remarks.shared_words(reply.answer, source.quote, besides=reply.question):
         raise DeclinedError(f"{NO_REASON_FOUND} Its answer, “{reply.answer}”, only repeats the act.")
     return DraftQuestion(
