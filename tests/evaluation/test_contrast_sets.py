@@ -197,3 +197,18 @@ def test_score_finds_the_sets_in_result_files(sets):
     }
     assert "wholly right: 3 of 4, or 75.0%. Chance is 3.7%." in benchside("score", *paths).stdout
     assert "whole_sets" not in json.loads(benchside("score", paths[1], "--json").stdout)
+
+
+def test_sets_are_compared_with_the_written_items_of_their_own_stage(sets):
+    paths = list(sets.results([]))
+    written = json.loads(paths[1].read_bytes())
+    written["results"][0]["stage"] = "stage3"
+    save(paths[1], written)
+    report = json.loads(benchside("score", *paths, "--json").stdout)
+    assert {name: each["n"] for name, each in report["kinds"].items()} == {"contrast": 6, "written": 1}
+
+
+def test_the_command_counts_hard_items_by_whole_sets(sets, openai_server):
+    openai_server.reply = lambda request: "B"
+    printed = benchside("evaluate", "--dataset", "a", "--find-hard", "--model", "openai:m").stdout
+    assert "a, stage1: 6 hard, 0 easy, 0 unparsed" in printed

@@ -9,6 +9,7 @@ from benchside.analysis.answers import read_answer, read_answer_strictly
 from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import STAGES
 from benchside.analysis.letter_bias import LetterBias
+from benchside.analysis.result_sets import sets_among
 from benchside.core.grouping import grouped
 from benchside.formats.benchmark_questions import CORRECT, INCORRECT, BenchmarkAnswer, JudgeVerdict
 from benchside.formats.eval_results import ResultRow
@@ -51,7 +52,7 @@ class Score:
     letters: LetterBias | None = None
     circular: "Score | None" = None  # by item, each correct only if it is so under every rotation
     categories: dict[str, Tally] = field(default_factory=dict)
-    kinds: dict[str, Tally] = field(default_factory=dict)  # contrast and written items, if there are both
+    kinds: dict[str, Tally] = field(default_factory=dict)  # contrast and written, if a stage has both
     whole_sets: Tally | None = None  # by contrast set, each correct only if all of its items are
 
 
@@ -71,7 +72,7 @@ def score(rows: Iterable[ResultRow], strict: bool = False) -> Score:
     rotated = list(_worst_by_item((row, outcome) for row, _, outcome in read if row.rotation is not None))
     marked = [_MarkedRow(row.stage, outcome, 1 / len(row.choices)) for row, _, outcome in read]
     result = Score(*_tallies(marked), letters, Score(*_tallies(rotated)) if rotated else None)
-    sets = _contrast_sets([row for row, _, _ in read])
+    sets = sets_among([row for row, _, _ in read])
     return _with_sets(result, marked, sets) if sets else result
 
 
@@ -121,24 +122,11 @@ def tally_of(answers: Sequence[BenchmarkAnswer]) -> Tally:
     return replace(_tally(marked), correct=correct, accuracy=100 * correct / (len(answers) or 1))
 
 
-def _contrast_sets(rows: Sequence[ResultRow]) -> list[list[int]]:
-    """A file names no sets, but only a set's rows show one question and options, each right once.
-
-    A set that is there again belongs to another run.
-    """
-    seen: Counter[object] = Counter()
-    alike = defaultdict(list)
-    for index, row in enumerate(rows):
-        shown = row.stage, row.question, row.rotation, *row.choices.values()
-        seen[shown, row.correct_letter] += 1
-        if row.question and len(row.choices) == SET_SIZE:
-            alike[shown, seen[shown, row.correct_letter]].append(index)
-    return [indexes for indexes in alike.values() if len(indexes) == SET_SIZE]
-
-
 def _with_sets(result: Score, marked: Sequence[_MarkedRow], sets: Sequence[Sequence[int]]) -> Score:
     members = {index for each in sets for index in each}
-    kinds = grouped(enumerate(marked), lambda each: CONTRAST if each[0] in members else WRITTEN)
+    stages = {marked[index].stage for index in members}
+    comparable = ((index, row) for index, row in enumerate(marked) if row.stage in stages)
+    kinds = grouped(comparable, lambda each: CONTRAST if each[0] in members else WRITTEN)
     tallies = {name: _tally([row for _, row in kinds[name]]) for name in sorted(kinds) if len(kinds) > 1}
     worst = (max((marked[index].outcome for index in each), key=BEST_TO_WORST.index) for each in sets)
     whole = _tally([_MarkedRow("", outcome, SET_SIZE**-SET_SIZE) for outcome in worst])

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from benchside.analysis.hardness import Hardness, hardness
+from benchside.analysis.hardness import Hardness, hardness_by_set
+from benchside.analysis.result_sets import with_set_keys
 from benchside.analysis.scoring import Outcome, mark_row, outcome_of, score
 from benchside.cli.output import write_files
 from benchside.cli.score_tables import print_score
@@ -21,7 +23,13 @@ from benchside.formats.eval_results import write_results
 from benchside.recordings.service import tidy_name
 from benchside.tasks.base import Benchmark
 
-ItemOutcome = tuple[str, str, str, Outcome]  # its recording or benchmark, group, item and outcome
+
+class ItemOutcome(NamedTuple):
+    source: str  # a recording or a benchmark
+    group: str
+    key: str
+    outcome: Outcome
+    set_keys: frozenset[str] | None = None
 
 
 def report_run(run: Run, folders: dict[str, Path]) -> list[ItemOutcome]:
@@ -33,7 +41,11 @@ def report_run(run: Run, folders: dict[str, Path]) -> list[ItemOutcome]:
         print_score(_title(run), score(rows))
         for each in results:
             write_files(folders[each.dataset], {str(evaluation.name_of(run)): write_results(each)})
-    return [(each.dataset, row.stage, row.key, mark_row(row)) for each in results for row in each.rows]
+    return [
+        ItemOutcome(each.dataset, row.stage, row.key, mark_row(row), keys)
+        for each in results
+        for row, keys in with_set_keys(each.rows)
+    ]
 
 
 def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path) -> list[ItemOutcome]:
@@ -44,7 +56,9 @@ def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path)
         print_answers(run, task, given)
         asked = questions or [each.question for each in given]
         write_files(out, task.write_answers(_label_of(run, task, plan), given, asked))
-    return [(task.title, each.question.group, each.question.id, outcome_of(each)) for each in given]
+    return [
+        ItemOutcome(task.title, each.question.group, each.question.id, outcome_of(each)) for each in given
+    ]
 
 
 def answers_of(run: Run) -> list[BenchmarkAnswer]:
@@ -78,10 +92,13 @@ def _label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
 
 
 def print_hardness(item_outcomes: Iterable[ItemOutcome]) -> None:
-    outcomes = defaultdict(list)
-    for name, stage, key, outcome in item_outcomes:
+    outcomes, set_of = defaultdict(list), {}
+    for name, stage, key, outcome, set_keys in item_outcomes:
         outcomes[name, stage, key].append(outcome)
-    counts = Counter((name, stage, hardness(each)) for (name, stage, _), each in outcomes.items())
+        if set_keys:
+            set_of[name, stage, key] = name, set_keys
+    kinds = hardness_by_set(outcomes, set_of)
+    counts = Counter((name, stage, kind) for (name, stage, _), kind in kinds.items())
     for name, stage in in_stage_order(key[:2] for key in outcomes):
         print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))
 

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from benchside.analysis.contrast import SET_SIZE
-from benchside.analysis.hardness import Hardness, hardness, with_their_sets
+from benchside.analysis.hardness import Hardness, hardness_by_set
+from benchside.analysis.result_sets import with_set_keys
 from benchside.analysis.scoring import mark_row
 from benchside.core.errors import InputError
-from benchside.core.grouping import grouped
 from benchside.core.model_names import bare_id
 from benchside.formats.conditions import BLIND
 from benchside.formats.eval_results import EvalResults, ResultRow
@@ -61,22 +60,11 @@ def _missed_questions(blind: list[ResultRow], strict: bool) -> dict[tuple[str, .
     outcomes, missed = defaultdict(set), defaultdict(set)
     for row in blind:
         outcomes[row.identity, row.question].add(mark_row(row, strict))
-    hard = [asked for asked, attempts in outcomes.items() if hardness(attempts) == Hardness.HARD]
-    for identity, question in with_their_sets(hard, _contrast_sets(blind)):
-        missed[identity].add(question)
+    set_of = {(row.identity, row.question): keys for row, keys in with_set_keys(blind) if keys}
+    for (identity, question), kind in hardness_by_set(outcomes, set_of).items():
+        if kind == Hardness.HARD:
+            missed[identity].add(question)
     return dict(missed)
-
-
-def _contrast_sets(rows: list[ResultRow]) -> dict[tuple[tuple[str, ...], str], tuple[str, ...]]:
-    """A result file names no sets, but only a set's items share a question and options, each right once."""
-    alike = grouped(rows, lambda row: (row.question, *sorted(row.choices.values())))
-    return {
-        (row.identity, row.question): shown
-        for shown, its_rows in alike.items()
-        if len({row.key for row in its_rows}) == SET_SIZE
-        and len({row.choices[row.correct_letter] for row in its_rows}) == SET_SIZE
-        for row in its_rows
-    }
 
 
 def _was_missed(row: ResultRow, missed: dict[tuple[str, ...], set[str]]) -> bool:
