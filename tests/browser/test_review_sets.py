@@ -81,3 +81,18 @@ def test_a_set_is_answered_blind_and_then_edited_beside_a_colleague(page, site, 
     page.get_by_role("button", name="Keep mine").click()
     eventually(lambda: stored(members[2]).revision.answer == "To keep it dry.", 10)
     assert is_whole(members[0])
+
+
+def test_a_double_click_accepts_one_set(page, site, world, recording, members):
+    add_set(recording)
+    page.goto(f"{site.url}/projects/{world.project.id}/review?recording={recording.id}")
+    expect(page.locator("#position")).to_have_text("Items 1–3 of 6")
+    page.get_by_role("button", name="Accept the set").hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(page.locator("#position")).to_have_text("Items 4–6 of 6")
+    press(page, "r", "1")
+    expect(page.locator("#tally")).to_have_text("0 waiting · 3 accepted · 3 rejected")
+    press(page, "z")
+    expect(page.locator("#tally")).to_have_text("3 waiting · 3 accepted · 0 rejected")

@@ -93,8 +93,10 @@ element.addEventListener("click", (event) => {
   const { target, detail: byPointer } = event;
   // A clicked control that kept the focus would take the page's shortcut keys.
   if (byPointer) target.closest("button, a, summary, [type=checkbox], [readonly]")?.blur();
-  const action = actions[target.closest("[data-act]")?.dataset.act];
-  if (action) runAction(action, event);
+  const name = target.closest("[data-act]")?.dataset.act;
+  // The second half of a double click would send a change twice, or accept the next item unseen.
+  if (name && event.detail > 1 && !["next", "undo"].includes(name)) return;
+  if (actions[name]) runAction(actions[name], event);
   else if (target.closest("#candidates button")) optionEditor.swap(indexIn("candidates", target));
   else if (target.closest(".thumbnail")) optionEditor.play(indexIn("options", target));
   else if (target.closest("#options li")) optionEditor.choose(indexIn("options", target));
