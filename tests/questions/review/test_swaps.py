@@ -7,6 +7,7 @@ from benchside.db.tables import Item, Span, new_id
 from benchside.db.tables.base import now
 from benchside.questions import regeneration, slots
 from benchside.questions import service as questions
+from benchside.questions.review import history
 from tests.support.contrast import add_set, load_remarks
 from tests.support.desk import Reviewer, add_item, colleague, stored
 from tests.support.set_desk import add_written, is_whole, items_of, queue_of, states, versions
@@ -59,6 +60,17 @@ def test_only_free_drafts_with_a_clip_and_an_answer_of_their_own_are_offered(
     assert set(offered(me, 1)) == {spare.id, overlapping.id}
     assert swap(me, 2, overlapping).status_code == 409
     assert Reviewer(owner, spare, answer_first=True).card["seen"]
+
+
+def test_the_history_shows_no_change_to_an_answer_that_joined_or_left_a_set(me, members, spare):
+    swap(me, 2, spare)
+    with transaction() as db:
+        left, joined = (
+            next(each for each in history.of_item(db, item, [item.id]) if each.kind == "revision")
+            for item in (members[2], spare)
+        )
+    assert left.differences == {}
+    assert list(joined.differences) == ["Question", "Answer 1", "Answer 2"]
 
 
 def test_a_member_that_never_had_distractors_is_rejected_out_and_can_be_regenerated(
@@ -130,6 +142,7 @@ def test_a_reworded_span_makes_the_set_stale_until_it_is_kept(owner, me, recordi
     clip = stored(members[2]).revision.window
     change_span(members[2], quote="Other words")
     assert "The span of clip 3 now says" in me.look()["panels"]
+    assert "stays out of new releases" in me.card["panels"]
     assert queue_of(owner, recording)["flags"] == {"stale": 3}
     with transaction() as db:
         assert not slots.find(db, recording, members[2].span_id, "stage1").due

@@ -55,7 +55,14 @@ def of_item(db: Session, item: Item, member_ids: Sequence[str]) -> list[HistoryE
 
 def shown_options(revision: Revision) -> list[str]:
     """The desk shows the answer first, except in a contrast set, where every option is an answer."""
-    place = (revision.answer_position or 0) if revision.contrast_set else 0
+    return _with_answer_at(revision, _answer_place(revision))
+
+
+def _answer_place(revision: Revision) -> int:
+    return (revision.answer_position or 0) if revision.contrast_set else 0
+
+
+def _with_answer_at(revision: Revision, place: int) -> list[str]:
     return ordered_options("", revision.answer, revision.distractors, place)[0]
 
 
@@ -71,13 +78,16 @@ def differences(old: str, new: str) -> list[DiffPart]:
 
 
 def _changed_fields(old: Revision, new: Revision) -> Iterator[tuple[str, list[DiffPart]]]:
+    """Joining or leaving a set moves the answer to another place, which is no change to its words."""
+    moved = bool(old.contrast_set) != bool(new.contrast_set)
+    old_options = _with_answer_at(old, _answer_place(new if moved else old))
     distractors = [
         f"Distractor {number + 1}" for number in range(max(len(old.distractors), len(new.distractors)))
     ]
     names = ["Answer 1", "Answer 2", "Answer 3"] if new.contrast_set else ["Answer", *distractors]
     for name, before, after in (
         ("Question", old.question, new.question),
-        *zip_longest(names, shown_options(old), shown_options(new)),
+        *zip_longest(names, old_options, shown_options(new)),
         ("Asked at", old.current_point, new.current_point),
         ("Quote", old.quote, new.quote),
         ("Cue", old.cue, new.cue),
