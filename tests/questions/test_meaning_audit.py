@@ -12,6 +12,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Activity, Item, Job, Recording, Release, Revision, Run
 from benchside.questions import audit, findings
 from benchside.questions import service as questions
+from benchside.questions.screening import WHY_REWRITTEN
 from benchside.questions.screening_summary import ScreeningSummary
 from tests.questions.bench import change, finish
 from tests.support.auditing import add_drafts, answer_blind, screen
@@ -53,10 +54,10 @@ def a_third(key):
     return int(key.split(":")[0]) % 3 == 0
 
 
-def revise(item, author_id=None):
+def revise(item, author_id=None, reason=""):
     with transaction() as db:
         item = fetch(db, Item, item.id)
-        questions.revise(db, item, item.version, author_id, question=f"What for, {item.key}?")
+        questions.revise(db, item, item.version, author_id, question=f"What for, {item.key}?", reason=reason)
         item.state = "accepted"
         findings.recheck(db, fetch(db, Recording, item.recording_id))
 
@@ -105,7 +106,7 @@ def test_refusals_and_answers_to_old_wordings_are_no_evidence(project, plain, tm
 def test_it_counts_what_screening_did(owner, world, project, plain):
     mended, guessable, doubtful, edited, rejected, *_ = rows(Item)
     screen([mended, guessable, edited, rejected])
-    revise(mended)
+    revise(mended, reason=f"Rewritten by sieve{WHY_REWRITTEN}")
     screen([mended, doubtful], failed=False)
     screen([doubtful], "doubtful_key", model="gemini:eyes")
     screen(rows(Item), "twins", model="sentences")
@@ -114,6 +115,12 @@ def test_it_counts_what_screening_did(owner, world, project, plain):
     assert report(project).screening == ScreeningSummary({"gemini:eyes": 1, "openai:sieve": 4}, 4, 1, 1, 1, 1)
     assert "1 item by eyes, 4 items by sieve" in page(owner, project)
     assert "| Screened by sieve | 4 |\n| Rewritten after being guessed | 1 |" in card(owner, project)
+
+
+def test_a_draft_that_another_job_wrote_again_is_not_credited_to_screening(project, plain):
+    screen(regenerated := rows(Item)[:1])
+    revise(*regenerated)
+    assert (report(project).screening.rewritten, report(project).screening.changed) == (0, 1)
 
 
 def test_contrast_and_written_items_are_reported_apart(owner, project, plain, tmp_path):

@@ -32,6 +32,7 @@ from benchside.questions.service import ItemRevision
 from benchside.timeline import scenes
 
 DATA_SENT = "each draft with its answer, its span, the remarks near it and, if it sees video, silent clips"
+WHY_REWRITTEN = ", because it was guessed without the video."
 
 
 class ScreenOptions(ModelJobOptions):

@@ -8,6 +8,7 @@ from sqlmodel import Session, and_, col, select
 
 from benchside.core.grouping import grouped
 from benchside.db.tables import Item, Recording, Revision, Screening, ScreeningTest
+from benchside.questions.screening import WHY_REWRITTEN
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class ScreeningSummary:
 
     by_model: dict[str, int]
     screened: int  # in any of their wordings
-    rewritten: int  # by a model, after they were guessed
+    rewritten: int  # by screening itself, after it guessed them
     guessable: int
     doubtful: int
     changed: int  # since they were screened, so that no result applies
@@ -29,7 +30,7 @@ def summarise(db: Session, project_id: str, revisions: Mapping[str, str]) -> Scr
         following.item_id == Revision.item_id,
         following.number == Revision.number + 1,
         col(following.author_id).is_(None),
-        col(following.contrast_set).is_(None),
+        col(following.reason).endswith(WHY_REWRITTEN),
     )
     query = (
         select(Screening, Revision.item_id, following.id)

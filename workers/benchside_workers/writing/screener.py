@@ -145,7 +145,7 @@ class Screener:
                 return None
             item, results = fetch(db, Item, draft.item.id), [self._blind_result(draft.revision, first)]
             if best is not first and questions.untouched_drafts(db, col(Item.id) == item.id):
-                reason = f"Rewritten by {self._model}, because it was guessed without the video."
+                reason = f"Rewritten by {self._model}{screening.WHY_REWRITTEN}"
                 fields = RevisionFields(distractors=best.distractors, reason=reason)
                 if best.question != first.question:
                     fields["question"] = best.question
