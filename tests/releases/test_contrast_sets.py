@@ -83,6 +83,14 @@ def test_a_set_that_is_not_whole_stays_out_and_everything_says_why(cause, owner,
     assert len(json.loads(files["lab/vqa.json"])) == 3
 
 
+def test_nothing_can_be_frozen_while_every_set_stays_out(owner, world, lab, sets):
+    for item in rows(Item, Item.recording_id == world.recording.id):
+        change(item, state="draft")
+    for members in sets:
+        FAULTS["a stale item"](members[0].item, lab)
+    assert "disabled>Freeze" in owner.get(f"/projects/{world.project.id}/releases").text
+
+
 def test_the_commands_say_what_stayed_out(sets, tmp_path):
     change(sets[0][0].item, state="draft")
     assert "leaves out 1 set" in benchside("export", "lab", "--out", tmp_path / "out").stderr
@@ -151,7 +159,7 @@ def test_a_hard_subset_takes_or_leaves_whole_sets(world, lab, sets, tmp_path):
     results = answer_blind(lab, tmp_path, "sieve", lambda key: key != missed)
     assert "Froze 3 items" in benchside("release", "lab", "--hard-by", "sieve").stderr
     assert {each.revision_id for each in rows(ReleasedRevision)} == {each.id for _, each in sets[0]}
-    assert "| stage1, contrast | – | – | – | 33.3 | not tested for meaning |" in rows(Release)[0].card
+    assert "| stage1, contrast | – | – | – | 33.3 | at chance by construction |" in rows(Release)[0].card
     with transaction() as db:
         assert hard_items.counts(db, world.project.id, "sieve")["lab", "stage1"] == {"hard": 3, "easy": 3}
     assert '"n": 3' in benchside("score", results, "--hard-only", "--json").stdout

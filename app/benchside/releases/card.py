@@ -156,13 +156,16 @@ def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
 
 def _meaning_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
     for group in groups.values():
+        is_balanced = group.verdict == Verdict.BALANCED
         if (blind := group.blind) is None:
-            yield group.title, "–", "–", "–", f"{group.chance:.1f}", Verdict.UNTESTED
+            finding = Verdict.BALANCED if is_balanced else Verdict.UNTESTED
+            yield group.title, "–", "–", "–", f"{group.chance:.1f}", finding
             continue
-        finding = "above chance" if blind.beats_chance else "not above chance"
+        told = "above chance" if blind.beats_chance else "not above chance"
+        finding = Verdict.BALANCED if is_balanced else Verdict.TOO_FEW
         score = f"{blind.accuracy:.1f} ({blind.low:.0f} to {blind.high:.0f})"
         figures = f"{blind.n} of {group.n}", score, f"{blind.chance:.1f}"
-        yield group.title, blind.model, *figures, finding if blind.is_telling else Verdict.TOO_FEW
+        yield group.title, blind.model, *figures, told if blind.is_telling else finding
 
 
 def _screening(summary: ScreeningSummary) -> list[str]:
