@@ -1,7 +1,7 @@
 """A model server on loopback that hands each request, as a file, to whoever plays the model.
 
 A request becomes FOLDER/ROLE/NAME.request.txt, and is answered by NAME.reply.txt beside it. Its pictures are
-tiled into NAME.N.jpg. Each role must be played in its own conversation, which sees no other role's files.
+tiled into NAME.N.png. Each role must be played in its own conversation, which sees no other role's files.
 To play one: python -m benchmarks.relay FOLDER/ROLE prints the requests that are waiting.
 """
 
@@ -77,8 +77,8 @@ def _tile(images: list[bytes], stem: Path) -> list[Path]:
     if not images:
         return []
     command = ["ffmpeg", "-v", "error", "-y", "-f", "image2pipe", "-i", "-", "-vf", "tile=4x4:padding=4"]
-    subprocess.run([*command, "-q:v", "3", f"{stem}.%d.jpg"], input=b"".join(images), check=True)
-    return sorted(stem.parent.glob(f"{stem.name}.*.jpg"))
+    subprocess.run([*command, f"{stem}.%d.png"], input=b"".join(images), check=True)
+    return sorted(stem.parent.glob(f"{stem.name}.*.png"))
 
 
 def print_waiting(folder: Path, patience: float) -> None:
