@@ -56,6 +56,11 @@ def test_a_set_is_played_edited_swapped_and_decided_by_keyboard(page, site, worl
     press(page, "z")
     expect(answer_field(page, 3)).to_have_value(old_answer)
     expect(page.get_by_text("Undone.")).to_be_visible()
+    message, undo = (
+        page.get_by_text("Undone.").bounding_box(),
+        page.get_by_role("button", name="Undo").bounding_box(),
+    )
+    assert message["y"] + message["height"] < undo["y"]
     press(page, "a")
     expect(page.locator("#tally")).to_have_text("1 waiting · 3 accepted · 0 rejected")
     eventually(lambda: states([*members, spare]) == [*["accepted"] * 3, "draft"], 10)
