@@ -57,7 +57,7 @@ def test_the_setting_decides_and_the_estimate_follows_it(recording, owner, world
 def test_the_flag_holds_for_one_run(recording):
     benchside("run", "titration", "--steps", "questions", "--distractors", "contrast", "--limit", 3)
     assert (in_sets(), rows(Project)[0].distractors) == (3, "written")
-    benchside("run", "titration", "--steps", "questions")
+    assert "contrast sets" not in benchside("run", "titration", "--steps", "questions").stderr
     assert in_sets() == 3
     assert (
         "Add `questions`"

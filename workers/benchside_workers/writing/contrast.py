@@ -47,7 +47,7 @@ class SetFinder:
         def group(run: tuple[int, ...]) -> None:
             found[run] = self.in_pool([clips[at] for at in run], f"{name}:{run[0]}")
 
-        if failures := self._caller.for_each(runs, group, "Forming contrast sets"):
+        if runs and (failures := self._caller.for_each(runs, group, "Forming contrast sets")):
             self.problem = f"The model failed to group some clips, so they went by similarity. {failures[0]}"
         return [
             ProposedSet(each.kind, {run[at]: option for at, option in each.options.items()})
