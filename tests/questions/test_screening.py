@@ -166,7 +166,9 @@ def test_what_stays_guessable_is_regrouped_into_sets(recording, model, world):
     model.reply = guesser
     screen(recording)
     change(drafts_of(recording)[0].item, state="accepted")
-    assert regroup(recording, world.owner).message == "Placed 3 of 4 guessable drafts in contrast sets."
+    assert regroup(recording, world.owner).message.startswith(
+        "Placed 3 of 4 guessable drafts in contrast sets. The rest have no two"
+    )
     drafts = drafts_of(recording)
     assert [bool(each.revision.contrast_set) for each in drafts] == [True, True, True, False]
     assert ["guessable" in flags(each) for each in drafts] == [False, False, False, True]

@@ -26,6 +26,7 @@ from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
 from tests.released.test_homes import tables
 from tests.support.benchmarks import write_perceptioncomp, write_spacewalk
+from tests.support.contrast import add_set, load_remarks
 from tests.support.desk import Reviewer
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
@@ -45,6 +46,7 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
     write_questions(owner, project, openai_server)
     review(owner, project)
     evaluate(owner, project, tmp_path)
+    add_set(load_remarks(tmp_path / "titration"))
     benchside("import", write_perceptioncomp(tmp_path / "q.json"), write_spacewalk(tmp_path / "spacewalk"))
     [chat] = rows(Recording, Recording.name == "chat")
     owner.post(f"/recordings/{chat.id}/steps/scenes")
@@ -121,6 +123,7 @@ def write_questions(owner, project, server):
     server.send_next({"error": {"message": "Too long."}}, 400)
     benchside("run", "aspirin", "--steps", "questions", "--stage", "stage3", *MODEL, expect=1)
     benchside("run", "aspirin", "--steps", "questions", "--stage", "stage1", *MODEL)
+    benchside("run", "aspirin", "--steps", "screen", *MODEL)
     [span] = rows(Span, Span.annotation_id == "cloudy")
     texts = [f"# Ours\n{bundled_text(part.file)}" for part in PROMPTS["stage1"].parts]
     owner.put(f"{project}/prompts/stage1", data={"texts": texts}).raise_for_status()

@@ -38,4 +38,5 @@ def run(attempt: Attempt) -> str:
                 placed += len(members)
     meaning.check(recording.id)
     summary = f"Placed {placed:,} of {counted(len(drafts), 'guessable draft')} in contrast sets."
-    return " ".join(applicable(summary, finder.problem, meaning.problem))
+    left = placed < len(drafts) and "The rest have no two partners whose answers are of one kind and differ."
+    return " ".join(applicable(summary, left, finder.problem, meaning.problem))
