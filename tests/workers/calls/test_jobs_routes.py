@@ -76,7 +76,7 @@ def test_a_key_that_the_server_echoes_is_never_kept_logged_or_shown(
             )
         get_settings.cache_clear()
         refusal = Response({"error": {"code": 400, "message": f"{key} is not welcome"}}, 400)
-        server.reply = lambda request: refusal if "That looks cloudy" in request.text else f"You are {key}"
+        server.reply = lambda request: refusal if "Remark: That looks" in request.text else f"You are {key}"
         load(write_folder(tmp_path / "other"))
         [recording] = rows(Recording, Recording.name == "other")
         model = "openai:m" if route == "openai" else "gemini:m"
