@@ -18,6 +18,7 @@ from threading import Lock
 from tests.standins.openai import OpenAIStandIn
 
 OPTION = re.compile(r"^[A-C]\) (.*)$", re.MULTILINE)
+TRUE_ANSWER = re.compile(r"^True answer: (.*)$", re.MULTILINE)
 # By the fields of the reply. Whoever writes blind distractors must not have read the remarks.
 WRITERS = {("first", "second"): "blind-writer", ("question", "first", "second"): "rewriter"}
 
@@ -26,7 +27,8 @@ class Relay(OpenAIStandIn):
     def __init__(self, folder: Path) -> None:
         super().__init__(self.relay)
         self.folder = folder
-        self._seen: dict[str, list[dict]] = defaultdict(list)
+        self._rounds: dict[frozenset[str], int] = {}
+        self._seen: dict[str, list[set[str]]] = defaultdict(list)
         self._seen_lock = Lock()
 
     def relay(self, request) -> str:
@@ -35,7 +37,12 @@ class Relay(OpenAIStandIn):
         schema = f"\n\n[reply with JSON of this schema]\n{json.dumps(request.schema)}" * bool(request.schema)
         if request.schema:
             role = WRITERS.get(tuple(request.schema["properties"]), request.body["model"])
-            return self.ask(role, request.text, shared + schema, request.images)
+            reply = self.ask(role, request.text, shared + schema, request.images)
+            if role == "rewriter":
+                _, *wrong = json.loads(reply).values()
+                options = frozenset([*wrong, TRUE_ANSWER.search(request.text)[1]])
+                self._rounds[options] = request.text.count("The guesser:")
+            return reply
         kind = request.body["model"] + ("-viewer" if request.images else "")
         return self.ask(f"{kind}-{self._player(kind, request)}", request.text, "", request.images)
 
@@ -56,17 +63,17 @@ class Relay(OpenAIStandIn):
         return reply.read_text().strip()
 
     def _player(self, kind: str, request) -> int:
-        """Nobody meets an option in two items, since a set's members or a rewrite would tell the key."""
-        options = OPTION.findall(request.text)
-        # The screening guesser meets one item in every order. Others are asked each item once.
-        item = frozenset(options) if kind == "screener" else object()
+        """Each round of screening has its own player, and no other player meets an option twice."""
+        options = frozenset(OPTION.findall(request.text))
+        if kind.startswith("screener"):
+            return 0 if request.images else self._rounds.get(options, 0)
         with self._seen_lock:
             players = self._seen[kind]
-            for number, met in enumerate([*players, {}]):
-                if all(met.get(option, item) == item for option in options):
-                    players[number : number + 1] = [met | dict.fromkeys(options, item)]
-                    return number
-        raise AssertionError
+            number = next((n for n, met in enumerate(players) if met.isdisjoint(options)), len(players))
+            if number == len(players):
+                players.append(set())
+            players[number] |= options
+        return number
 
 
 def _digest(text: str) -> str:

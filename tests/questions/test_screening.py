@@ -80,6 +80,14 @@ def test_a_guessed_draft_is_rewritten_from_the_guessers_reasoning_and_keeps_its_
     assert "guessable" not in flags(draft)
 
 
+def test_a_rewrite_is_offered_the_answers_of_other_moments(recording, draft, model):
+    others = add_set(recording)
+    model.reply = guesser
+    screen(recording)
+    offered = re.findall(r"^- (.*)", next(each.text for each in model.requests if each.schema), re.MULTILINE)
+    assert sorted(offered) == sorted(revision.answer for _, revision in others)
+
+
 def test_a_draft_that_stays_guessable_keeps_its_wording_and_is_flagged(recording, draft, model):
     model.reply = guesser
     assert "It can still guess 1." in screen(recording).message

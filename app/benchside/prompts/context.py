@@ -77,7 +77,7 @@ class WriterContext:
     actions: Sequence[TimedText] = ()
     summaries: Sequence[TimedText] = ()
     lines: Sequence[TimedText] = ()
-    remarks: Sequence[TimedText] = ()  # the spans that give stage1 questions
+    remarks: Sequence[TimedText] = ()  # the spans that give stage1 questions or, for screening, their answers
     main_speaker: str = ""
     media: MediaFolder | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline

@@ -9,7 +9,7 @@ PLACEHOLDER_MEANINGS = {
     "dialogue": "the lines around the span with their speakers, and the span in [[double brackets]]",
     "main_speaker": "the speaker with the most lines",
     "members": "the numbered clips, each with its act and its answer",
-    "remarks": "the nearest other remarks that lie well outside the clip",
+    "remarks": "the nearest remarks well outside the clip; in screening, their items’ answers",
     "rivals": "the blind distractors",
     "tries": "each wording so far, with the guesser’s reasoning",
     "actions": "the timeline’s actions, with their times",

@@ -138,7 +138,8 @@ def screening_requests(
 ) -> tuple[Request, Callable[[str], Request] | None]:
     """Return the request to guess and, if this item could be rewritten, one to make from the guess."""
     eligible, index = _chosen_slot(db, recording, trial)
-    context, written = _context(db, recording, trial), eligible[index].written
+    context = screening.rewriting_context(db, recording, trial.model_name)
+    context, written = replace(context, prompts=PromptSet(trial.replaced)), eligible[index].written
     assert written
     item, revision = written
     asked = screening.asked_item(item, revision)

@@ -1,11 +1,12 @@
 """Testing drafts with a model before people spend time on them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 
 from sqlmodel import Session, col, delete, select
 
-from benchside.analysis.items import CHOICE_TASK
+from benchside.analysis.items import CHOICE_TASK, STAGE1
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.paths import MediaFolder
@@ -26,12 +27,15 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts import screening as prompts
 from benchside.prompts.answer_requests import AskedItem, RecordingMaterial
 from benchside.prompts.catalog import PromptSet
+from benchside.prompts.context import TimedText, WriterContext
 from benchside.prompts.request import Request
 from benchside.questions import service as questions
+from benchside.questions import writer_context
+from benchside.questions.findings import LIVE_STATES
 from benchside.questions.service import ItemRevision
 from benchside.timeline import scenes
 
-DATA_SENT = "each draft with its answer, its span, the remarks near it and, if it sees video, silent clips"
+DATA_SENT = "each draft with its answer, its span, nearby drafts’ answers and, if it sees video, silent clips"
 WHY_REWRITTEN = ", because it was guessed without the video."
 
 
@@ -82,6 +86,17 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
         if ScreeningTest.VIDEO in tests:
             requests.append(prompts.video_request(prompt_set, material_of(recording), asked))
     return requests
+
+
+def rewriting_context(db: Session, recording: Recording, model: ModelName) -> WriterContext:
+    """Other items' answers stand in for their remarks. A guesser cannot tell them from the key by voice."""
+    live = questions.current(db, [recording.id], LIVE_STATES)
+    answers = [
+        TimedText(revision.reference, revision.answer)
+        for item, revision in live
+        if item.group == STAGE1 and revision.reference
+    ]
+    return replace(writer_context.of_recording(db, recording, model), remarks=sorted(answers))
 
 
 def asked_item(item: Item, revision: Revision) -> AskedItem:

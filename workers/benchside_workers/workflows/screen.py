@@ -6,7 +6,7 @@ from benchside.core.errors import BenchsideError
 from benchside.core.wording import applicable, counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Recording, ScreeningTest
-from benchside.questions import screening, writer_context
+from benchside.questions import screening
 from benchside.questions.service import ItemRevision
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
@@ -22,7 +22,7 @@ def run(attempt: Attempt) -> str:
     caller, meaning = ModelCaller(attempt, str(model)), MeaningChecker(Reporter(attempt))
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
-        context = writer_context.of_recording(db, recording, model)
+        context = screening.rewriting_context(db, recording, model)
         pending = screening.pending(db, recording, model)
     screener = Screener(model, recording, context, meaning, attempt.number)
     blind: list[BlindResult | None] = []
