@@ -16,21 +16,26 @@ from tests.support.site import application
 from tests.support.world import World, token_for, written_reply
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-# Left out by --quick: what drives a browser, loads a model, encodes video or runs whole commands.
+# Left out by --quick: what drives a browser, loads a model, encodes video or runs many jobs or commands.
 SLOW = (
     "browser/",
     "cli/test_loop.py",
     "evaluation/test_running.py",
+    "evaluation/test_sampling.py",
     "evaluation/test_what_is_sent.py",
     "imports/test_interviews.py",
-    "operations/test_backups.py",
-    "operations/test_doctor.py",
-    "operations/test_privacy.py",
+    "operations/",
+    "projects/test_distractors.py",
+    "questions/test_bulk_regeneration.py",
+    "questions/test_prompt_trials.py",
+    "released/test_homes.py",
+    "released/test_interrupted_jobs.py",
     "tasks/",
+    "workers/calls/",
     "workers/checkpoints/",
     "workers/media/",
     "workers/providers/",
-    "workers/runner/test_survival.py",
+    "workers/runner/",
     "workers/scenes/",
     "workers/speech/",
 )

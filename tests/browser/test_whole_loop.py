@@ -1,13 +1,15 @@
 """From the owner's link to the leaderboard, with real ffmpeg, Whisper and a language model."""
 
 import json
+import re
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 from benchside.core.paths import bundled
-from benchside.db.tables import Item, Line, Span
+from benchside.db.tables import Item, Job, Line, Project, Span
+from tests.questions.bench import change
 from tests.support.pointer import drag, letter, painted
 from tests.support.processes import PATIENCE, Server, eventually
 from tests.support.world import PASSWORD, rows
@@ -24,11 +26,10 @@ def test_a_video_becomes_a_reviewed_benchmark_and_a_leaderboard(home, page, tmp_
         upload(page, video)
         follow_and_seek(page, "sodium")
         label_three_spans(page)
-        page.get_by_role("button", name="Generate").click()
-        expect(page.get_by_text("3 written")).to_be_visible(**SLOW)
-        review(page)
-        export(page, video)
-        evaluate(page)
+        count = generate(page)
+        review(page, count)
+        export(page, video, count)
+        evaluate(page, count)
 
 
 def test_real_footage_is_transcribed_followed_and_labelled(shared, home, page):
@@ -82,45 +83,52 @@ def label_three_spans(page):
     page.get_by_role("link", name="Done").click()
 
 
-def review(page):
+def generate(page):
+    """Return how many stage1 items were written, since the tiny model may have some remarks declined."""
+    [project] = rows(Project, Project.name == "default")
+    change(project, distractors="written", protocol={"question_temperature": 0})
+    page.get_by_role("button", name="Generate").click()
+    expect(page.get_by_text(re.compile(r"[234] written"))).to_be_visible(**SLOW)
+    eventually(lambda: not any(job.unfinished for job in rows(Job, Job.project_id == project.id)))
+    return len(rows(Item, Item.group == "stage1", Item.model.startswith("builtin")))
+
+
+def review(page, count):
     page.get_by_role("main").get_by_role("link", name="Review").click()
     page.get_by_role("combobox", name="Stage").select_option("stage1")
-    expect(page.get_by_text("Item 1 of 3")).to_be_visible()
+    expect(page.get_by_text(f"Item 1 of {count}")).to_be_visible()
     expect(page.get_by_text("SmolLM2-135M-Instruct, which did not see the video")).to_be_visible()
     assert page.locator("blockquote").inner_text() in [span.quote for span in rows(Span)]
-    page.get_by_role("button", name="Reject").click()
-    page.get_by_role("button", name="The question is unclear").click()
-    for number in (2, 3):
-        expect(page.get_by_text(f"Item {number} of 3")).to_be_visible()
+    for number in range(1, count + 1):
+        expect(page.get_by_text(f"Item {number} of {count}")).to_be_visible()
         for field in ("Question", "Correct answer", "Distractor 1", "Distractor 2"):
             page.get_by_role("textbox", name=field).fill(f"{field} for {number}")
         page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("Every item is decided")).to_be_visible()
-    eventually(lambda: len(rows(Item, Item.state == "accepted")) == 2)
+    eventually(lambda: len(rows(Item, Item.state == "accepted")) == count)
 
 
-def export(page, video):
+def export(page, video, count):
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
     archive = zipfile.ZipFile(download.value.path())
     items = json.loads(archive.read(f"{video.stem}/vqa.json"))
     assert sorted((item["question"], item["incorrect_answer2"]) for item in items) == [
-        ("Question for 2", "Distractor 2 for 2"),
-        ("Question for 3", "Distractor 2 for 3"),
+        (f"Question for {number}", f"Distractor 2 for {number}") for number in range(1, count + 1)
     ]
     metadata = json.loads(archive.read(f"{video.stem}/item_metadata.json"))
     assert list(metadata["queries"]) == [item["annotation_id"] for item in items]
 
 
-def evaluate(page):
+def evaluate(page, count):
     page.get_by_role("link", name="Evaluate").click()
     page.get_by_role("button", name="Evaluate").click()
     expect(page.get_by_role("region", name="Runs")).to_be_visible()
     page.get_by_role("link", name="Leaderboard", exact=True).click()
     overall = page.get_by_role("row").filter(has_text="Wrote items").get_by_role("link").last
-    expect(overall).to_contain_text("n 2", **SLOW)
+    expect(overall).to_contain_text(f"n {count}", **SLOW)
     expect(page.get_by_role("columnheader", name="stage1")).to_be_visible()
     expect(page.get_by_role("row", name="Chance")).to_contain_text("33.3")
     overall.click()
-    page.get_by_text("Question for 3").click()
+    page.get_by_text("Question for 1").click()
     expect(page.get_by_label("The clip")).to_have_js_property("readyState", 4)

@@ -117,7 +117,7 @@ def test_a_blind_run_is_sent_no_rationale_or_transcript_and_keeps_failed_calls(
 def test_a_reply_that_is_not_json_costs_one_item_and_a_rerun_redoes_only_that(folder, openai_server):
     load(folder)
     openai_server.reply = lambda request: (
-        "Sure!" if "That looks cloudy" in request.text else written_reply(request)
+        "Sure!" if "Remark: That looks" in request.text else written_reply(request)
     )
     error = only_error(benchside(*WRITE, "--model", "openai:m", expect=1))
     assert "1 of 3 questions failed. The model's reply was not the JSON asked for (it began “Sure!”)" in error

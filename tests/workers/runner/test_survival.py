@@ -24,7 +24,7 @@ def gate(openai_server, tmp_path):
     def reply(request):
         if "wrong" in request.schema["properties"] and "MARKED" in request.text:
             gate.wait(120)
-        marked = "question" in request.schema["properties"] and "That looks cloudy" in request.text
+        marked = "question" in request.schema["properties"] and "Remark: That looks" in request.text
         return written_reply(request).replace("text", "MARKED" if marked else "text")
 
     openai_server.reply = reply

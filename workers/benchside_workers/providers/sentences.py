@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchside.core.errors import BenchsideError
-from benchside_workers.checkpoints.cache import downloaded_files
 from benchside_workers.engine.progress import Progress
 
 _WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
@@ -45,6 +44,8 @@ class SentenceModel:
 
 
 def load_sentence_model(name: str, progress: Progress) -> SentenceModel:
+    from benchside_workers.checkpoints.cache import downloaded_files  # huggingface_hub is slow to import
+
     return _load(name, downloaded_files(name, [_TOKENIZER, _WEIGHTS], progress))
 
 
