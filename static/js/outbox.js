@@ -92,6 +92,7 @@ export class Outbox {
     }
     const where = this.#storageFailed ? "unsaved, so keep this tab open" : "kept in this browser";
     const signIn = Object.assign(document.createElement("a"), { href: "/sign-in", target: "_blank", text: "sign in" });
-    status.replaceChildren(`${waiting.length} ${where}; `, sendError.status === 401 ? signIn : "retrying");
+    const why = { 401: signIn, 507: "the server’s disk is full" }[sendError.status] ?? "retrying";
+    status.replaceChildren(`${waiting.length} ${where}; `, why);
   }
 }

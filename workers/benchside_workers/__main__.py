@@ -3,6 +3,7 @@
 import sys
 from contextlib import nullcontext
 
+from benchside.core.failures import exit_on_known_errors
 from benchside.core.startup import end_with_parent, gc_paused
 
 with gc_paused():
@@ -27,4 +28,5 @@ def main(mode: str, *names: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with exit_on_known_errors():
+        main(*sys.argv[1:])

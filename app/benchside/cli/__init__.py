@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchside.core.errors import BenchsideError
+from benchside.core.failures import exit_on_known_errors
 from benchside.core.startup import gc_paused
 
 # Only the command that is run is loaded, so those that need no database start a second sooner.
@@ -66,9 +66,7 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    try:
+    with exit_on_known_errors():
         with gc_paused():
             app = application(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)
         app()
-    except BenchsideError as error:
-        sys.exit(f"Error: {error}")

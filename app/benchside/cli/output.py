@@ -1,10 +1,17 @@
 import json
+import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from benchside.core.errors import BenchsideError, InputError
+
+MAX_NAME_BYTES, SHORTENED_BYTES = 255, 200
+_ENDING = re.compile(r"((_transcript|_segments)?\.\w{1,8})?$", re.ASCII)
 
 
 def warn(*messages: str) -> None:
@@ -30,11 +37,11 @@ def folders_for(folder: Path, recordings: Collection[str], file_name: str) -> di
 def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
     """A file given as a path is copied, but never over another: that may be the only copy of an original."""
     for name, content in files.items():
-        path = folder / name
+        path = Path(*map(_fitting, (folder / name).parts))
         if isinstance(content, Path) and path.exists():
             warn(f"{path} is there already, and was left as it is.")
             continue
-        partial = path.with_name(f".{path.name}.part")
+        partial = path.with_name(f".{os.getpid()}.part")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, Path):
@@ -44,6 +51,18 @@ def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
             print(partial.replace(path))
         except OSError as error:
             raise BenchsideError(f"{path} could not be written: {error.strerror}.") from error
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _fitting(name: str) -> str:
+    """File systems count bytes. A recording's files are shortened alike, so they still belong together."""
+    if len(os.fsencode(name)) <= MAX_NAME_BYTES:
+        return name
+    stem = _ENDING.sub("", name, count=1)
+    start = os.fsencode(stem)[:SHORTENED_BYTES].decode(errors="ignore")
+    return f"{start}-{sha256(os.fsencode(stem)).hexdigest()[:8]}{name.removeprefix(stem)}"
 
 
 def _recording_of(path: Path) -> str | None:

@@ -20,3 +20,7 @@ class ConflictError(BenchsideError):
 
 class ThrottledError(BenchsideError):
     """There have been too many attempts in a short time."""
+
+
+class DiskFullError(BenchsideError):
+    """The same request will work once there is room."""

@@ -7,6 +7,7 @@ from benchside.db.session import (
     fetch,
     insert,
     on_postgresql,
+    short_step,
     storage_errors,
     transaction,
 )

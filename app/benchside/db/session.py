@@ -1,5 +1,6 @@
 """The engine, its transactions and snapshots, and small helpers for reading and writing rows."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlmodel import Session, SQLModel
 
 from benchside.core.errors import BenchsideError, InputError, NotFoundError
+from benchside.core.failures import explained
 from benchside.core.settings import get_settings
 from benchside.db import archive
 from benchside.db.connections import open_engine
@@ -56,6 +58,15 @@ def transaction() -> Iterator[Session]:
         db.commit()
 
 
+@contextmanager
+def short_step(db: Session) -> Iterator[None]:
+    """Commit one step of a long task, then stand back, since SQLite has no queue of writers."""
+    began = time.monotonic()
+    yield
+    db.commit()
+    time.sleep(0 if on_postgresql() else time.monotonic() - began)
+
+
 def insert(db: Session, row: T) -> T:
     """Write a row at once, so that the rows which refer to it can follow."""
     db.add(row)
@@ -99,10 +110,14 @@ def storage_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if known := explained(error):
+            raise known from error
         raise BenchsideError(
             f"{get_settings().home}: {error.strerror}. Set BENCHSIDE_HOME to a folder that you can write to."
         ) from error
     except DatabaseError as error:
+        if known := explained(error):
+            raise known from error
         cause = str(error.orig).partition("\n")[0].rstrip(".")
         remedy = "the server and BENCHSIDE_DATABASE_URL" if on_postgresql() else "the file and its disk"
         raise BenchsideError(f"{database_name()} cannot be used: {cause}. Check {remedy}.") from error

@@ -1,6 +1,5 @@
 """Checks that there is disk space for new files, and deletes abandoned ones."""
 
-import errno
 import shutil
 import time
 from collections.abc import Iterator
@@ -8,7 +7,8 @@ from contextlib import contextmanager, suppress
 
 from sqlmodel import Session
 
-from benchside.core.errors import BenchsideError, InputError
+from benchside.core.errors import BenchsideError, DiskFullError, InputError
+from benchside.core.failures import is_disk_full
 from benchside.core.paths import incoming_folder
 from benchside.db.tables import Job, JobState
 
@@ -33,9 +33,9 @@ def disk_errors(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_disk_full(error):
             message = f"{what} could not be stored: the disk is full. Free some space, then try again."
-            raise BenchsideError(message) from error
+            raise DiskFullError(message) from error
         raise BenchsideError(f"{what} could not be stored: {error.strerror}.") from error
 
 

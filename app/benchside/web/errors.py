@@ -3,16 +3,19 @@
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
+from sqlalchemy.exc import StatementError
 from starlette.exceptions import HTTPException
 
 from benchside.core.errors import (
     BenchsideError,
     ConflictError,
+    DiskFullError,
     ForbiddenError,
     InputError,
     NotFoundError,
     ThrottledError,
 )
+from benchside.core.failures import explained
 from benchside.web.access import SignInRequiredError
 from benchside.web.pages import redirect, render
 from benchside.web.urls import url_for
@@ -24,12 +27,22 @@ STATUS = {
     SignInRequiredError: 401,
     ForbiddenError: 403,
     ThrottledError: 429,
+    DiskFullError: 507,
 }
 
 
 def add_error_handlers(app: FastAPI) -> None:
     for kind in (BenchsideError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _respond)
+    for kind in (OSError, StatementError, UnicodeEncodeError):
+        app.add_exception_handler(kind, _respond_if_explained)
+
+
+def _respond_if_explained(request: Request, error: Exception) -> Response:
+    """Anything else goes on to be logged with its traceback."""
+    if known := explained(error):
+        return _respond(request, known)
+    raise error
 
 
 def _respond(request: Request, error: Exception) -> Response:
@@ -50,5 +63,7 @@ def _describe(error: Exception) -> tuple[int, str]:
         first = error.errors()[0]
         return 422, f"{first['loc'][-1]}: {first['msg']}."
     if isinstance(error, HTTPException):
+        if known := explained(error):  # met while the request's body was being read
+            return _describe(known)
         return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     return 500, "Something went wrong in Benchside. Try again; the details are in the server's terminal."

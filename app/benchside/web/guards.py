@@ -1,6 +1,9 @@
 """Checks that every request passes before any route sees it."""
 
+import json
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -9,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 RESPONSE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -35,6 +39,8 @@ class Guards:
         rejection = (
             self._rejection(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
         )
+        if scope["type"] == "http" and "json" in Headers(scope=scope).get("content-type", ""):
+            receive = _refusing_broken_text(receive)
         await (rejection or self.app)(scope, receive, send_guarded)
 
     def _rejection(self, method: str, headers: Headers) -> Response | None:
@@ -44,6 +50,21 @@ class Guards:
         if method not in SAFE_METHODS and not _from_our_own_page(headers):
             return PlainTextResponse("Benchside accepts changes only from its own pages.", 403)
         return None
+
+
+def _refusing_broken_text(receive: Receive) -> Receive:
+    """JSON can spell half of a character, which no page or export could then hold."""
+    body = bytearray()
+
+    async def receive_checked() -> Message:
+        message = await receive()
+        body.extend(message.get("body", b""))
+        if "body" in message and not message.get("more_body") and SURROGATE.search(body):
+            with suppress(json.JSONDecodeError):
+                json.dumps(json.loads(body), ensure_ascii=False).encode()
+        return message
+
+    return receive_checked
 
 
 def _host_name(headers: Headers) -> str | None:

@@ -4,7 +4,8 @@ import logging
 
 from dbos import DBOS
 
-from benchside.core.errors import BenchsideError, InputError
+from benchside.core.errors import InputError
+from benchside.core.failures import explained, once_there_is_room
 from benchside.db import fetch, transaction
 from benchside.db.tables import Job, JobState, Recording
 from benchside.jobs import service as jobs
@@ -29,12 +30,12 @@ def run_attempt(attempt: Attempt) -> None:
         finish(attempt, JobState.DONE, WORKFLOWS[attempt.job().kind](attempt))
     except CancelledError:
         pass
-    except BenchsideError as error:
-        finish(attempt, JobState.FAILED, str(error), can_retry=not isinstance(error, InputError))
     except Exception as error:
-        log.exception("Job %s failed", attempt.job_id)
-        message = f"Benchside met an unexpected {type(error).__name__}. The details are in the terminal."
-        finish(attempt, JobState.FAILED, message)
+        if (known := explained(error)) is None:
+            log.exception("Job %s failed", attempt.job_id)
+        unexpected = f"Benchside met an unexpected {type(error).__name__}. The details are in the terminal."
+        message, can_retry = str(known or unexpected), not isinstance(known, InputError)
+        once_there_is_room(lambda: finish(attempt, JobState.FAILED, message, can_retry=can_retry))
 
 
 def finish(attempt: Attempt, state: JobState, message: str, *, can_retry: bool = True) -> None:

@@ -1,5 +1,6 @@
 """Transcripts that have been replaced, kept as files that import again."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from sqlmodel import Session
 
 from benchside.annotation.transcripts.service import lines_of, to_transcript_line
-from benchside.core.errors import BenchsideError, NotFoundError
+from benchside.core.errors import BenchsideError, DiskFullError, NotFoundError
+from benchside.core.failures import is_disk_full
 from benchside.core.settings import get_settings
 from benchside.db.tables import Recording
 from benchside.formats.transcript import write_transcript
@@ -44,7 +46,9 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.write_bytes(content)
         partial.replace(path)
     except OSError as error:
-        raise BenchsideError(
+        with suppress(OSError):
+            partial.unlink()
+        raise (DiskFullError if is_disk_full(error) else BenchsideError)(
             f"{path} could not be written: {error.strerror}. The transcript is as it was."
         ) from error
 
