@@ -7,11 +7,12 @@ import pytest
 from sqlalchemy import select, text
 from sqlmodel import SQLModel
 
-from benchside.core.errors import InputError
+from benchside.core.errors import ConflictError, InputError
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
-from benchside.db import engine, migrations, transaction
+from benchside.db import archive, engine, migrations, transaction
 from benchside.db.migrations import known_revisions, open_home, stored_revision
+from benchside.db.session import snapshot
 from benchside.db.tables import Activity, Job, JobState, Span, SpanOrigin
 from benchside.operations import backups
 from benchside.recordings import media
@@ -165,3 +166,20 @@ def test_a_home_from_a_newer_version_is_refused_untouched(move_to):
         done = benchside(*command, expect=1)
         assert "newer Benchside" in done.stdout + done.stderr
     assert {path: path.read_bytes() for path in get_settings().home.iterdir()} == before
+
+
+def test_of_two_backups_to_one_name_one_is_whole_and_the_other_is_refused(world, tmp_path):
+    target = tmp_path / "backups" / "lab.zip"
+
+    def files_during_another_backup():
+        with pytest.raises(ConflictError, match="Another backup"):
+            backups.back_up(target)
+        yield from ()
+
+    with snapshot() as connection:
+        archive.write(target, connection, files_during_another_backup())
+    with pytest.raises(InputError, match="there already"):
+        backups.back_up(target)
+    with ZipFile(target) as written:
+        assert written.testzip() is None
+    assert list(target.parent.iterdir()) == [target]

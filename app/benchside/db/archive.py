@@ -1,5 +1,6 @@
 """A backup is a ZIP file of `benchside.json`, `tables/NAME.jsonl` and `files/PATH`."""
 
+import fcntl
 import os
 import shutil
 import time
@@ -15,7 +16,7 @@ from alembic.migration import MigrationContext
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from benchside.core.errors import BenchsideError
+from benchside.core.errors import BenchsideError, ConflictError, InputError
 from benchside.db import json_rows
 from benchside.db.tables.base import now
 
@@ -68,15 +69,20 @@ def _atomic_file(target: Path) -> Iterator[BinaryIO]:
     partial = target.with_name(f".{target.name}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch(mode=0o600)
-            with partial.open("wb") as stream:
+        with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as stream:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
+                if target.exists():
+                    raise InputError(f"{target} is there already. Choose another name.")
+                stream.truncate()  # A backup that was killed may have left something.
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+                partial.replace(target)
+            finally:
+                partial.unlink(missing_ok=True)
+    except BlockingIOError as error:
+        raise ConflictError(f"Another backup is being written to {target}. Choose another name.") from error
     except OSError as error:
         cause = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
         raise BenchsideError(f"The backup {target} could not be written: {cause}.") from error

@@ -34,8 +34,6 @@ def back_up(target: Path) -> Backup:
     with session.storage_errors(), ExitStack() as stack:
         if stored_revision() is None:
             raise InputError(f"{get_settings().home} holds nothing to back up. Check BENCHSIDE_HOME.")
-        if target.exists():
-            raise InputError(f"{target} is there already. Choose another name.")
         # A worker may move an incoming file at any moment, so any that the snapshot could name are held open.
         incoming = _open_incoming(stack)
         snapshot = stack.enter_context(session.snapshot())
