@@ -3,8 +3,11 @@ import json
 import pytest
 
 from benchside.db import fetch, transaction
-from benchside.db.tables import Candidate, Item, Label, Line, Recording, Release
+from benchside.db.tables import Candidate, Item, Label, Line, Recording, Release, Span
+from benchside.operations import deletion
 from benchside.questions import service as questions
+from benchside.recordings.service import set_goal_document
+from benchside.releases import card
 from tests.support.processes import benchside
 from tests.support.published import item, write_guessable
 from tests.support.world import load, rows, save
@@ -138,3 +141,71 @@ def test_a_name_is_used_once_and_a_release_is_never_empty(world, owner):
     assert {each.name for each in rows(Release)} == {"v2", "v3"}
     change(Item, state="draft")
     assert "no accepted items" in owner.post(url).text
+
+
+def meanwhile(monkeypatch, act):
+    """Have somebody else act once, between a freeze's reading and its writing."""
+    write = card.write
+
+    def after_acting(*arguments):
+        monkeypatch.setattr(card, "write", write)
+        act()
+        return write(*arguments)
+
+    monkeypatch.setattr(card, "write", after_acting)
+
+
+def withdraw(world):
+    with transaction() as db:
+        deletion.delete_for_good(db, world.owner, fetch(db, Recording, world.recording.id))
+
+
+def test_of_two_releases_with_one_name_at_once_the_later_is_refused(world, owner, monkeypatch):
+    url = f"/projects/{world.project.id}/releases"
+    meanwhile(monkeypatch, lambda: owner.post(url, data={"name": "spring"}))
+    refused = owner.post(url, data={"name": "spring"})
+    assert (refused.status_code, len(rows(Release))) == (409, 1)
+    assert "called “spring” already" in refused.text
+
+
+def test_a_recording_deleted_during_a_freeze_gets_into_no_release(world, owner, monkeypatch):
+    meanwhile(monkeypatch, lambda: withdraw(world))
+    assert "Freeze again" in owner.post(f"/projects/{world.project.id}/releases").text
+    assert not rows(Release)
+
+
+def test_a_release_emptied_by_a_deletion_lists_no_items(world, owner):
+    url = f"/projects/{world.project.id}/releases"
+    owner.post(url)
+    withdraw(world)
+    page = owner.get(url).text
+    assert "It now holds no items." in page
+    assert 'class="stages"' not in page
+    assert "Download" not in page
+
+
+@pytest.mark.slow
+def test_the_page_the_command_and_the_card_count_stale_items(world, owner):
+    url = f"/projects/{world.project.id}/releases"
+    assert "stale" not in owner.get(url).text
+    change(Span, Span.annotation_id == "gloves", quote="other words")
+    said = owner.get(url).text, benchside("release", "default").stderr, rows(Release)[0].card
+    assert all("includes 1 stale item," in each for each in said)
+
+
+def test_the_hash_covers_goal_documents(world, owner):
+    for name, goal in (("a", "Make aspirin."), ("b", "Make aspirin."), ("c", "Make soap.")):
+        with transaction() as db:
+            set_goal_document(db, world.recording.id, "goal.txt", goal)
+        owner.post(f"/projects/{world.project.id}/releases", data={"name": name})
+    hashes = {each.name: each.content_hash for each in rows(Release)}
+    assert hashes["a"] == hashes["b"] != hashes["c"]
+
+
+@pytest.mark.slow
+def test_a_name_too_long_for_the_file_system_is_shortened(world, tmp_path):
+    change(Recording, name="酸" * 90)
+    load(write_guessable(tmp_path / "wide"))
+    benchside("export", "default", "--full", "--out", tmp_path / "out")
+    [folder] = (tmp_path / "out").glob("酸*")
+    assert {"vqa.json", f"transcripts/{folder.name}_transcript.json"} <= set(contents(folder))

@@ -34,10 +34,14 @@ def release(
         selection = select_named(db, name, project)
         hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
         frozen = releases.freeze(db, None, selection, release_name, hard=hard)
-        left_out = whole_sets.left_out(db, [each.id for each in selection.recordings]).message
-    warn(
-        f"Froze {counted(sum(group['n'] for group in frozen.audit.values()), 'item')}.", *applicable(left_out)
-    )
+    with transaction() as db:
+        recording_ids = [each.id for each in selection.recordings]
+        item_ids = {item.id for item, _ in releases.items_of(db, frozen)}
+        notes = (
+            releases.stale_note(db, recording_ids, item_ids),
+            whole_sets.left_out(db, recording_ids).message,
+        )
+    warn(f"Froze {counted(len(item_ids), 'item')}.", *applicable(*notes))
     for group in frozen.audit.values():
         if group["verdict"] == Verdict.GUESSABLE:
             guessers = group["shortcuts"] or [group["blind"]["model"]]

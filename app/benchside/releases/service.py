@@ -1,34 +1,41 @@
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from itertools import count, groupby
 from typing import NamedTuple
 
-from sqlmodel import Session, col, select
+import sqlalchemy
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, col, func, select
 
 from benchside.analysis import audit, checks
 from benchside.analysis.hardness import with_their_sets
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.text import normalise
-from benchside.core.wording import applicable
+from benchside.core.wording import applicable, counted
 from benchside.db import fetch, insert
 from benchside.db.tables import (
     Account,
     Item,
+    ItemState,
     Recording,
     Release,
     ReleasedRecording,
     ReleasedRevision,
     Revision,
+    new_id,
 )
 from benchside.projects import activity
-from benchside.questions import contrast_sets, findings
+from benchside.questions import contrast_sets, findings, staleness
 from benchside.questions import service as questions
 from benchside.questions.audit import report_on
 from benchside.questions.service import ItemRevision
-from benchside.recordings.service import Selection, tidy_name
+from benchside.recordings.service import Selection, goal_documents, tidy_name
 from benchside.releases import card, folder, item_files, whole_sets
 from benchside.releases.archives import zipped
 from benchside.releases.public import neutral_name
+
+DELETED_MEANWHILE = "A recording was deleted while the release was being made. Freeze again."
 
 
 class HardSubset(NamedTuple):
@@ -61,6 +68,7 @@ def freeze(
 ) -> Release:
     """Nothing is written until the end, so others can go on working."""
     project_id, recording_ids = selection.project.id, [each.id for each in selection.recordings]
+    present = _recording_ids(db, project_id)
     items, left_out = item_files.exportable(db, recording_ids), whole_sets.left_out(db, recording_ids).message
     if not items:
         raise InputError(left_out or "There are no accepted items to release. Accept some in Review first.")
@@ -72,10 +80,10 @@ def freeze(
         and any(revision.contrast_set for _, revision in items)
         and "A contrast set counts as missed if any of its items was.",
         left_out,
+        stale_note(db, recording_ids, {item.id for item, _ in items}),
     )
     name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
-    if any(each.name == name for each in of_project(db, project_id)):
-        raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
+    _refuse_if_taken(db, project_id, name)
     release = Release(
         project_id=project_id,
         name=name,
@@ -89,6 +97,8 @@ def freeze(
         recording, its_items = fetch(db, Recording, recording_id), list(group)
         files = item_files.files_of(db, recording, its_items)
         digest.update(b"".join(files.values()))
+        for goal in goal_documents(db, recording.id):
+            digest.update(json.dumps([goal.name, goal.text]).encode())
         to_check = [findings.to_question(*each) for each in its_items]
         faults += checks.faults(to_check, findings.facts_of(db, recording))
         documents = folder.documents_in(folder.sources(db, recording))
@@ -106,10 +116,59 @@ def freeze(
     report = report_on(db, project_id, asked, revisions, faults, release.hard_by)
     release.content_hash, release.audit = digest.hexdigest(), audit.summary(report.groups)
     release.card = card.write(db, release, items, report, " ".join(notes))
-    insert(db, release)
-    db.add_all([*parts, *(ReleasedRevision(release_id=release.id, revision_id=each.id) for _, each in items)])
+    try:
+        _store(db, release, parts, revisions)
+    except IntegrityError as error:
+        db.rollback()
+        _refuse_if_taken(db, project_id, name)
+        raise ConflictError(DELETED_MEANWHILE) from error
+    if present - _recording_ids(db, project_id):
+        raise ConflictError(DELETED_MEANWHILE)
     activity.log(db, actor, project_id, "froze a release")
     return release
+
+
+def _recording_ids(db: Session, project_id: str) -> set[str]:
+    return set(db.exec(select(Recording.id).where(Recording.project_id == project_id)))
+
+
+def _refuse_if_taken(db: Session, project_id: str, name: str) -> None:
+    if any(each.name == name for each in of_project(db, project_id)):
+        raise ConflictError(f"There is a release called “{name}” already. Choose another name.")
+
+
+def _store(
+    db: Session, release: Release, parts: Sequence[ReleasedRecording], revision_ids: Collection[str]
+) -> None:
+    """Others wait from the first insert on, so the rows are made beforehand, in the order of the indexes."""
+    row_ids = sorted(new_id() for _ in revision_ids)
+    rows = [
+        {"id": row_id, "release_id": release.id, "revision_id": revision_id}
+        for row_id, revision_id in zip(row_ids, sorted(revision_ids), strict=True)
+    ]
+    insert(db, release)
+    db.connection().execute(sqlalchemy.insert(ReleasedRevision), rows)
+    db.add_all(parts)
+    db.flush()
+
+
+def stale_note(db: Session, recording_ids: Collection[str], item_ids: Collection[str] | None = None) -> str:
+    """Says how many of these items are stale. By default they are all that a release would take."""
+    accepted = col(Item.recording_id).in_(recording_ids) & (col(Item.state) == ItemState.ACCEPTED)
+    stale = staleness.among(db, accepted & col(Revision.contrast_set).is_(None))  # a stale set stays out
+    number = sum(item_ids is None or id_ in item_ids for id_ in stale)
+    cause = "whose span was reworded or deleted after the item was written"
+    return f"This includes {counted(number, 'stale item')}, {cause}." if number else ""
+
+
+def items_left(db: Session, project_id: str) -> dict[str, int]:
+    """How many items each release still holds, for the releases that a deletion has touched."""
+    held = select(func.count()).select_from(ReleasedRevision)
+    return {
+        release.id: db.exec(held.where(ReleasedRevision.release_id == release.id)).one()
+        for release in of_project(db, project_id)
+        if release.withdrawals
+    }
 
 
 def next_name(db: Session, project_id: str) -> str:

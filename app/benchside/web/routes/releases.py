@@ -29,6 +29,8 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         blind_models=hard_items.blind_models(db, project.id),
         tasks=plans.tasks_in(db, recording_ids),
         left_out=whole_sets.left_out(db, recording_ids),
+        stale=releases.stale_note(db, recording_ids),
+        items_left=releases.items_left(db, project.id),
         next_name=releases.next_name(db, project.id),
     )
 
