@@ -32,7 +32,8 @@ LIVE_STATES = (ItemState.DRAFT, ItemState.ACCEPTED)
 HARD_WEIGHT, SOFT_WEIGHT = 10, 1  # what a finding adds to an item's doubt
 
 
-def facts_of(db: Session, recording: Recording) -> RecordingFacts:
+def facts_of(db: Session, recording: Recording, *, timed: bool = True) -> RecordingFacts:
+    """Only options that are times need the times of every line, which are slow to read."""
     protocol = MethodProtocol(**fetch(db, Project, recording.project_id).protocol)
     action_times = select(TimelineEntry.start, TimelineEntry.end).where(
         TimelineEntry.recording_id == recording.id,
@@ -40,7 +41,9 @@ def facts_of(db: Session, recording: Recording) -> RecordingFacts:
         TimelineEntry.text != "",
     )
     line_times = select(Line.start, Line.end).where(Line.recording_id == recording.id)
-    actions, speech = (sorted(map(Period._make, db.exec(query))) for query in (action_times, line_times))
+    actions, speech = (
+        sorted(map(Period._make, db.exec(query))) if timed else [] for query in (action_times, line_times)
+    )
     duration, intro = recording.duration, recording.intro_seconds
     return RecordingFacts(duration, intro, actions, speech, protocol.option_seconds, protocol.gap_seconds)
 
@@ -107,11 +110,11 @@ def recheck(db: Session, recording: Recording, changed: Collection[str] | None =
     if changed is not None:  # An item can only repeat another of its group.
         groups = db.exec(select(Item.group).where(col(Item.id).in_(changed)).distinct()).all()
         same_groups = col(Item.group).in_(groups)
-    facts = facts_of(db, recording)
     questions = load_questions(db, [recording.id], list(ItemState), same_groups)
     rejected = select(Item.id).where(Item.recording_id == recording.id, Item.state == ItemState.REJECTED)
     rejected_ids = set(db.exec(rejected))
     to_check = {each.id: each for each in questions if changed is None or each.id in changed}
+    facts = facts_of(db, recording, timed=any(each.periods for each in to_check.values()))
     faults = {fault for each in to_check.values() for fault in checks.item_faults(each, facts)}
     faults.update(checks.compare([each for each in questions if each.id not in rejected_ids]))
     faults.update(fault for fault in _screening_faults(db, recording) if fault.id in to_check)
