@@ -29,6 +29,18 @@ function ignoreSecondClick(event) {
   event.stopPropagation();
 }
 
+// A form that is sent twice shows the second answer, which for a single-use link is a refusal.
+const DOUBLE_SUBMIT_MS = 5000;
+let submittedAt = -Infinity;
+window.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.timeStamp - submittedAt < DOUBLE_SUBMIT_MS) event.preventDefault();
+  else submittedAt = event.timeStamp;
+});
+window.addEventListener("pagehide", () => {
+  submittedAt = -Infinity;
+});
+
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-busy]")) refresh();
 }, 1000);
