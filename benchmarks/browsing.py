@@ -46,6 +46,8 @@ class Browsing:
         with self.browser.new_context(viewport={"width": 1920, "height": 1080}, base_url=self.url) as context:
             context.add_cookies([{"name": COOKIE, "value": self.token, "url": self.url}])
             context.add_init_script(f"({WATCH})({selector!r})")
+            # The review desk asks a new browser whether to show the answers.
+            context.add_init_script("onload = () => document.querySelector('#mode[open] button')?.click()")
             page = context.new_page()
             page.wait_for_timeout(2000)  # Chromium spends a second of CPU on each new window
             yield page

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchside.db.tables import Comment, HumanAnswer, Review
-from tests.support.desk import PROSE, SECONDS, add_item, stored
+from benchside.db.tables import AnswerKeyView, Comment, HumanAnswer, Review
+from tests.support.desk import PROSE, SECONDS, Reviewer, add_item, colleague, stored
 from tests.support.desk_page import give_film, open_desk, press, showing
 from tests.support.processes import eventually
 from tests.support.studio_page import serious_findings
@@ -127,3 +127,64 @@ def test_axe_finds_nothing_serious(page, site, world, timed, scheme):
     press(page, "Enter")
     expect(page.locator(".history ins")).to_have_text("270s-300s")
     assert serious_findings(page) == []
+
+
+def test_a_newcomer_chooses_the_mode_before_any_key_is_sent(page, site, world, timed):
+    page.goto(f"{site.url}/projects/{world.project.id}/review?check=length")
+    page.get_by_role("button", name="Let me answer first").click()
+    showing(page, "When was it weighed?")
+    expect(page.get_by_role("combobox", name="Check")).to_be_disabled()
+    page.locator("#video").evaluate("video => { video.muted = false }")
+    expect(page.locator("#video")).to_have_js_property("muted", True)
+    page.reload()
+    showing(page, "When was it weighed?")
+    assert rows(AnswerKeyView) == []
+
+
+def test_typing_that_was_not_entered_outlasts_skipping_and_accepting(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    page.get_by_role("textbox", name="Comment").fill("Good one")
+    page.get_by_role("textbox", name="Write a distractor").fill("So that the glass stays dry")
+    page.get_by_role("button", name="Skip").click()
+    showing(page, SECOND)
+    press(page, "k")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_role("textbox", name="Distractor 2")).to_have_value("So that the glass stays dry")
+    press(page, "a")
+    eventually(lambda: stored(items[0]).item.state == "accepted", 10)
+    assert stored(items[0]).revision.distractors[1] == "So that the glass stays dry"
+    assert [each.text for each in rows(Comment)] == ["Good one"]
+
+
+def test_a_double_click_swaps_one_candidate_in(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    page.get_by_role("button", name=SPARE).dblclick()
+    press(page, "a")
+    eventually(lambda: stored(items[0]).item.state == "accepted", 10)
+    assert stored(items[0]).revision.distractors[1] == SPARE
+
+
+def test_a_typed_time_may_be_a_period_but_not_past_the_end(page, site, world, timed):
+    open_desk(page, site, world, "When was it weighed?")
+    field = page.get_by_role("textbox", name="Write a distractor")
+    field.fill("99:00")
+    field.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("The video ends at 16:40")
+    field.fill("9:00-9:30")
+    field.press("Enter")
+    eventually(lambda: stored(timed).revision.distractors[1] == "540s-570s", 10)
+    assert stored(timed).item.version == 2
+
+
+def test_accepting_under_any_state_leaves_a_rejection(page, site, world, items):
+    Reviewer(colleague(world.project), items[1]).decide("rejected")
+    open_desk(page, site, world, FIRST)
+    page.get_by_role("combobox", name="Stage").select_option("stage1")
+    page.get_by_role("combobox", name="State").select_option("all")
+    expect(page.get_by_role("link", name=SECOND)).to_be_visible()
+    page.get_by_role("button", name="Bulk").click()
+    press(page, "1")
+    expect(page.get_by_text("Accepted 1 item.")).to_be_visible()
+    assert [stored(each).item.state for each in items] == ["accepted", "rejected"]
+    page.get_by_role("combobox", name="State").select_option("draft")
+    expect(page.get_by_text("These items are decided")).to_be_visible()

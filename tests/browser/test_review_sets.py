@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from benchside.db.tables import HumanAnswer, ScreeningTest
 from tests.support.contrast import add_set, load_remarks
 from tests.support.desk import Reviewer, colleague, stored
-from tests.support.desk_page import give_film, press
+from tests.support.desk_page import give_film, press, show_answers
 from tests.support.processes import eventually
 from tests.support.set_desk import add_screening, add_written, is_whole, items_of, states
 from tests.support.studio_page import serious_findings
@@ -33,6 +33,7 @@ def test_a_set_is_played_edited_swapped_and_decided_by_keyboard(page, site, worl
         members[1], ScreeningTest.VIDEO, "It chose another.", failed=True, reasoning="I saw no lid."
     )
     page.goto(f"{site.url}/projects/{world.project.id}/review?recording={recording.id}")
+    show_answers(page)
     expect(page.locator("#position")).to_have_text("Items 1–3 of 4")
     expect(page.locator("#entries li")).to_have_count(2)
     page.get_by_text("Clip 2: It chose another.").press("Enter")
@@ -69,9 +70,8 @@ def test_a_set_is_played_edited_swapped_and_decided_by_keyboard(page, site, worl
 
 
 def test_a_set_is_answered_blind_and_then_edited_beside_a_colleague(page, site, world, recording, members):
-    page.goto(f"{site.url}/projects/{world.project.id}/review?state=rejected")
-    page.get_by_label("Answer first").check()
     page.goto(f"{site.url}/projects/{world.project.id}/review?recording={recording.id}")
+    page.get_by_role("button", name="Let me answer first").click()
     expect(page.get_by_role("textbox", name="Option C")).to_be_visible()
     assert not any(stored(item).revision.quote in page.content() for item in members)
     press(page, "1", "Enter")
@@ -91,6 +91,7 @@ def test_a_set_is_answered_blind_and_then_edited_beside_a_colleague(page, site, 
 def test_a_double_click_accepts_one_set(page, site, world, recording, members):
     add_set(recording)
     page.goto(f"{site.url}/projects/{world.project.id}/review?recording={recording.id}")
+    show_answers(page)
     expect(page.locator("#position")).to_have_text("Items 1–3 of 6")
     page.get_by_role("button", name="Accept the set").hover()
     for count in (1, 2):

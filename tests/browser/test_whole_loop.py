@@ -84,6 +84,7 @@ def label_three_spans(page):
 
 def review(page):
     page.get_by_role("main").get_by_role("link", name="Review").click()
+    page.get_by_role("button", name="Show each item with its answer").click()
     page.get_by_role("combobox", name="Stage").select_option("stage1")
     expect(page.get_by_text("Item 1 of 3")).to_be_visible()
     expect(page.get_by_text("SmolLM2-135M-Instruct, which did not see the video")).to_be_visible()

@@ -11,7 +11,13 @@ from benchside.db.tables import Recording
 
 def open_desk(page, site, world, question):
     page.goto(f"{site.url}/projects/{world.project.id}/review")
+    show_answers(page)
     showing(page, question)
+
+
+def show_answers(page):
+    """Answer what the desk asks on a first visit."""
+    page.get_by_role("button", name="Show each item with its answer").click()
 
 
 def showing(page, question):

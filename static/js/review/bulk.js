@@ -1,5 +1,5 @@
 // @ts-nocheck
-// Deciding many items at once. They are sent in batches, each of which is applied whole.
+// Deciding many items at once. They are sent in batches.
 
 import { newId, put } from "../api.js";
 import { byId, formatCount, toast } from "../ui.js";
@@ -12,14 +12,23 @@ export async function decideMany(page) {
   page.draft.commit();
   const { entries, marked } = page.queue;
   // What was decided since the queue was listed is left as it is, unless it is marked.
-  const targets = entries.filter((entry) => (marked.size ? marked.has(entry.id) : entry.state === entry.loadedState));
-  if (!targets.length) return toast("There is nothing in the queue to decide.");
-  const count = formatCount(countItems(targets), marked.size ? "marked item" : "item");
-  const subject = marked.size ? `the ${count}` : `${count} in the queue`;
-  byId("bulk-title").textContent = `Decide ${subject}`;
+  const listed = entries.filter((entry) => (marked.size ? marked.has(entry.id) : entry.state === entry.loadedState));
+  if (!listed.length) return toast("There is nothing in the queue to decide.");
+  // A decision is overturned only if its item was picked, by a mark or by its state.
+  const picked = marked.size || byId("filters").elements.state.value !== "all";
+  const open = picked ? listed : listed.filter(({ state }) => state === "draft");
+  const name = (some) => formatCount(countItems(some), marked.size ? "marked item" : "item");
+  byId("bulk-title").textContent = marked.size ? `Decide the ${name(listed)}` : `Decide ${name(listed)} in the queue`;
+  Object.assign(byId("bulk-decided"), {
+    hidden: open.length === listed.length,
+    textContent: `Accepting and rejecting take only the ${name(open)} waiting. Mark an item to change its decision.`,
+  });
   const decision = (await showDialog("bulk"))?.choice;
-  const rejection = decision === "rejected" ? await askReason(`Why reject ${subject}?`) : {};
-  if (!decision || !rejection) return;
+  if (!decision) return;
+  const targets = decision === "draft" ? listed : open;
+  if (!targets.length) return toast("No item in the queue is waiting.");
+  const rejection = decision === "rejected" ? await askReason(`Why reject ${name(targets)}?`) : {};
+  if (!rejection) return;
 
   const [size, batches] = [Number(byId("desk").dataset.maxBulk), []];
   targets.sort((a, b) => a.recording.localeCompare(b.recording));
@@ -46,7 +55,7 @@ export async function ensureSaved({ cards }) {
 }
 
 async function send(page, batches, verb) {
-  const totals = { done: [], faulty: [], overtaken: [] };
+  const totals = { done: [], faulty: [], stale: [], overtaken: [] };
   byId("desk").inert = true;
   try {
     for (const [number, { id, body }] of batches.entries()) {
@@ -61,13 +70,15 @@ async function send(page, batches, verb) {
     page.cards.clearCache();
     await page.loadQueue({ stay: false }).catch(() => page.open(page.id));
   }
-  const { done, faulty, overtaken } = totals;
-  page.queue.markOnly([...faulty, ...overtaken]);
+  const { done, faulty, stale, overtaken } = totals;
+  const skipped = [...faulty, ...stale, ...overtaken];
+  page.queue.markOnly(skipped);
   const report = [
     `${verb} ${formatCount(done.length, "item")}.`,
     faulty.length && `Skipped ${faulty.length} with a hard fault.`,
+    stale.length && `Skipped ${formatCount(stale.length, "stale item")}.`,
     overtaken.length && `Skipped ${overtaken.length} that someone else had changed.`,
     page.queue.marked.size && "Those in the queue are marked.",
   ];
-  toast(report.filter(Boolean).join(" "), { bad: faulty.length + overtaken.length > 0 });
+  toast(report.filter(Boolean).join(" "), { bad: skipped.length > 0 });
 }

@@ -21,12 +21,23 @@ async function savedCard(page) {
 }
 
 function decide(page, card, verdict) {
+  byId("comment").requestSubmit();
   page.change(card, { kind: "decide", ...verdict }, { state: verdict.decision });
   page.queue.update(card.id, { decided: true });
   page.open(page.queue.undecidedAfter(card.id));
 }
 
+/** A distractor that is still in its field is put in, and the reviewer sees the result before it is accepted. */
+function useTypedDistractor() {
+  const form = byId("write");
+  if (byId("spare").hidden || !form.elements.text.value.trim()) return false;
+  form.requestSubmit();
+  if (!form.elements.text.value) toast("The distractor that you typed is in. Check it, then accept.");
+  return true;
+}
+
 export async function accept(page) {
+  if (useTypedDistractor()) return;
   const card = await savedCard(page);
   if (!card) return;
   if (card.saved && card.broken) throw new Error("A broken set cannot be accepted. Mend it by a swap, or reject it.");
@@ -78,11 +89,6 @@ export async function answer(page) {
     throw error;
   }
   if (page.id === card.id) page.choose(page.card.options.indexOf(card.options[chosen]));
-}
-
-export function comment(page, text) {
-  page.cards.change(page.card, { kind: "comment", text });
-  page.draft.saveComment("");
 }
 
 export function adoptQuote(page, quote) {

@@ -28,6 +28,8 @@ for (const button of document.querySelectorAll("dialog [data-cancel]")) {
 }
 
 for (const choices of document.querySelectorAll("dialog .choices")) {
+  // The second half of the double click that opened the dialog must not choose in it.
+  choices.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   choices.closest("dialog").addEventListener("keydown", (event) => {
     if (event.target.matches("input")) return;
     const buttons = [...choices.children];

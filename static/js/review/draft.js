@@ -10,13 +10,16 @@ const normalise = (text) => text.normalize().trim().replace(/\s+/g, " ");
  */
 export class Draft {
   #edit;
-  #comments;
+  #unsent;
   #timer;
 
   constructor(page, name) {
     this.page = page;
     this.#edit = new StoredValue(localStorage, `draft:${name}`);
-    this.#comments = new StoredValue(localStorage, `comments:${name}`, {});
+    this.#unsent = {
+      comment: new StoredValue(localStorage, `comments:${name}`, {}),
+      write: new StoredValue(localStorage, `distractors:${name}`, {}),
+    };
   }
 
   get wording() {
@@ -60,12 +63,15 @@ export class Draft {
     this.commit();
   }
 
-  saveComment(text) {
-    this.#comments.value = { ...this.#comments.value, [this.page.id]: text || undefined };
+  /** Keep what is typed in the form with this id until it is sent. Each item has its own. */
+  keepUnsent(formId, text) {
+    const texts = this.#unsent[formId];
+    texts.value = { ...texts.value, [this.page.id]: text || undefined };
   }
 
-  showComment() {
-    byId("comment").elements.text.value = this.#comments.value[this.page.id] ?? "";
-    byId("write").reset();
+  showUnsent() {
+    for (const [formId, texts] of Object.entries(this.#unsent)) {
+      byId(formId).elements.text.value = texts.value[this.page.id] ?? "";
+    }
   }
 }

@@ -95,7 +95,7 @@ element.addEventListener("click", (event) => {
   if (byPointer) target.closest("button, a, summary, [type=checkbox], [readonly]")?.blur();
   const name = target.closest("[data-act]")?.dataset.act;
   // The second half of a double click would send a change twice, or accept the next item unseen.
-  if (name && event.detail > 1 && !["next", "undo"].includes(name)) return;
+  if (event.detail > 1 && !["next", "undo"].includes(name)) return;
   if (actions[name]) runAction(actions[name], event);
   else if (target.closest("#candidates button")) optionEditor.swap(indexIn("candidates", target));
   else if (target.closest(".thumbnail")) optionEditor.play(indexIn("options", target));
@@ -113,20 +113,21 @@ byId("question").addEventListener("input", ({ target }) => draft.set({ question:
 byId("options").addEventListener("input", ({ target }) => draft.setOption(indexIn("options", target), target.value));
 byId("options").addEventListener("focusin", ({ target }) => optionEditor.choose(indexIn("options", target)));
 byId("wording").addEventListener("focusout", ({ target }) => target.matches("textarea") && draft.commit());
-byId("comment").addEventListener("input", ({ target }) => draft.saveComment(target.value));
 
 /** `send` returns false to leave the text where it is. */
 function onSubmitText(form, send) {
+  form.addEventListener("input", ({ target }) => draft.keepUnsent(form.id, target.value));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const { text } = form.elements;
     if (text.value.trim() && send(text.value.trim()) === false) return;
     form.reset();
+    draft.keepUnsent(form.id, "");
     text.blur();
   });
 }
 onSubmitText(byId("write"), (text) => optionEditor.write(text));
-onSubmitText(byId("comment"), (text) => decisions.comment(page, text));
+onSubmitText(byId("comment"), (text) => page.cards.change(page.card, { kind: "comment", text }));
 
 byId("filters").addEventListener("change", ({ target }) => {
   if (target.dataset.byPointer) target.blur();

@@ -1,4 +1,5 @@
 // @ts-nocheck
+import { formatTime } from "../time.js";
 import { toast } from "../ui.js";
 import { swapTarget, unusedCandidates } from "./options.js";
 import { parseStartTime, periodAt, periodOptionAt, periodsOf } from "./periods.js";
@@ -75,7 +76,13 @@ export class OptionEditor {
       toast("Type the time at which it starts, such as 12:30 or 750s.", { bad: true });
       return false;
     }
-    this.#replace(answer ? periodOptionAt(start, answer, recording.duration) : text, { offered: true });
+    const option = answer ? periodOptionAt(start, answer, recording.duration) : text;
+    if (answer && parseStartTime(option) < Math.floor(start)) {
+      const [end, latest] = [recording.duration, parseStartTime(option)].map((time) => formatTime(time));
+      toast(`The video ends at ${end}, so an option can start at ${latest} at the latest.`, { bad: true });
+      return false;
+    }
+    this.#replace(option, { offered: true });
     return true;
   }
 

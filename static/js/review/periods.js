@@ -34,8 +34,9 @@ export function periodOptionAt(time, sameWidthAs, duration) {
   return `${start}s-${start + width}s`;
 }
 
-/** The seconds in "12:30" or "750", or where a period starts. */
+/** The seconds in "12:30" or "750", or where a period such as "9:00-9:30" starts. */
 export function parseStartTime(text) {
-  const parts = TIME.exec(text)?.slice(1);
+  const times = text.split(/[-–—]/).map((each) => TIME.exec(each));
+  const parts = times.length <= 2 && times.every(Boolean) && times[0].slice(1);
   return parts ? parts.reduce((sum, part) => sum * 60 + Number(part ?? 0), 0) : parsePeriod(text)?.start;
 }

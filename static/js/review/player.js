@@ -1,7 +1,7 @@
 // @ts-nocheck
 import { clamp, formatTime } from "../time.js";
 import { Playhead } from "../timeline/playhead.js";
-import { byId } from "../ui.js";
+import { byId, toast } from "../ui.js";
 
 /** The one video, which is kept from item to item so that only a new recording has to load. */
 export class ReviewPlayer {
@@ -18,6 +18,11 @@ export class ReviewPlayer {
     });
     // The browser's controls would cover a third of a cued picture.
     const { video } = this;
+    video.addEventListener("volumechange", () => {
+      if (!this.#silent || video.muted) return;
+      video.muted = true;
+      toast("The sound stays off until you have answered.");
+    });
     video.addEventListener("pointerenter", () => Object.assign(video, { controls: true }));
     video.addEventListener("pointerleave", () => Object.assign(video, { controls: video.matches(".sound-only") }));
   }

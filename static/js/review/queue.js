@@ -45,6 +45,11 @@ export class Queue {
     return new URLSearchParams(chosen).toString();
   }
 
+  /** Whether the counts of states leave out some of the project's items. */
+  get isNarrowed() {
+    return [...new FormData(this.#filters)].some(([name, value]) => value && name !== "state");
+  }
+
   /** Returns false if a later load has overtaken this one. */
   async load(answerFirst) {
     const loading = get(`${this.url}?${this.query}&answer_first=${answerFirst}`);
@@ -158,7 +163,7 @@ export class Queue {
     part(".headline").textContent = headline;
     Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
     part(".where").textContent = this.#filters.elements.recording.value ? kind : `${kind} · ${recording}`;
-    const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title ?? "Flagged";
+    const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title;
     const tone = flags.some((flag) => this.#hardChecks.includes(flag)) ? "bad" : "warn";
     Object.assign(part(".badge"), { hidden: !flags.length, textContent: title, className: `badge ${tone}` });
   }

@@ -1,6 +1,7 @@
 // @ts-nocheck
 import { afterPaint, byId, formatCount, toast } from "../ui.js";
 import { CardStore } from "./card-store.js";
+import { showDialog } from "./dialogs.js";
 import { Draft } from "./draft.js";
 import { ItemView } from "./item-view.js";
 import { OptionEditor } from "./option-editor.js";
@@ -9,6 +10,7 @@ import { RefusedEdits } from "./refused-edits.js";
 import { StoredValue } from "./stored-value.js";
 
 const MAX_UNDO_STEPS = 200;
+const OTHER_ITEMS = "Change the filters to see other items.";
 
 /** Holds the open item and the undo stack, and connects the parts of the review page. */
 export class ReviewPage {
@@ -21,7 +23,7 @@ export class ReviewPage {
   constructor({ project, account }) {
     const name = `${account}:${project}`;
     this.url = `/projects/${project}`;
-    this.answerFirst = new StoredValue(localStorage, `answer-first:${account}`, false);
+    this.answerFirst = new StoredValue(localStorage, `answer-first:${account}`);
     this.undoStack = new StoredValue(sessionStorage, `deeds:${name}`, []);
     this.queue = new Queue(`${this.url}/queue`, { onOpen: (id) => this.open(id) });
     this.cards = new CardStore(`review:${name}`, {
@@ -33,7 +35,7 @@ export class ReviewPage {
     this.optionEditor = new OptionEditor(this);
     this.refusedEdits = new RefusedEdits(this);
     this.itemView = new ItemView(this.optionEditor, () => this.draw());
-    this.cards.answerFirst = byId("answer-first").checked = this.answerFirst.value;
+    this.#applyMode();
   }
 
   /** The open item as the reviewer sees it, with what they are typing. */
@@ -46,11 +48,25 @@ export class ReviewPage {
     this.draft.recover();
     this.cards.outbox.flush();
     if (id) this.open(id);
+    else if (this.answerFirst.value === undefined) await this.#askMode();
     await this.loadQueue({ stay: Boolean(id) });
   }
 
+  /** A key cannot be unseen, so a newcomer chooses before any item is fetched. */
+  async #askMode() {
+    this.answerFirst.value = (await showDialog("mode"))?.choice === "hidden";
+    this.#applyMode();
+  }
+
+  #applyMode() {
+    const hidden = Boolean(this.answerFirst.value);
+    const { check } = byId("filters").elements;
+    this.cards.answerFirst = byId("answer-first").checked = check.disabled = hidden;
+    if (hidden) check.value = "";
+  }
+
   async loadQueue({ stay }) {
-    if (!(await this.queue.load(this.answerFirst.value))) return;
+    if (!(await this.queue.load(Boolean(this.answerFirst.value)))) return;
     for (const { item, shows } of this.cards.outbox.waiting) this.queue.update(item, shows ?? {});
     if (stay && this.id) this.#changed(this.id);
     else this.open(this.queue.undecidedAfter());
@@ -64,7 +80,7 @@ export class ReviewPage {
     [this.id, this.chosen] = [id, undefined];
     this.itemView.scrollToTop();
     this.queue.setCurrent(id);
-    this.draft.showComment();
+    this.draft.showUnsent();
     this.draw();
     if (id && !this.card) this.refetch();
     else this.#staleId = id;
@@ -90,7 +106,8 @@ export class ReviewPage {
 
   async setAnswerFirst(wanted) {
     this.draft.commit();
-    this.cards.answerFirst = this.answerFirst.value = byId("answer-first").checked = wanted;
+    this.answerFirst.value = wanted;
+    this.#applyMode();
     this.open(this.id);
     await this.loadQueue({ stay: true });
   }
@@ -139,8 +156,9 @@ export class ReviewPage {
     const { draft, accepted, rejected } = this.queue.states;
     const recording = byId("filters").elements.recording.value;
     const advice = accepted ? `${formatCount(accepted, "item")} accepted.` : "None was accepted.";
-    if (!draft && accepted + rejected > 0) this.#showMessage("Every item is decided", advice);
-    else this.#showMessage("Nothing more in this queue", "Change the filters to see other items.");
+    if (draft || !(accepted + rejected)) this.#showMessage("Nothing more in this queue", OTHER_ITEMS);
+    else if (this.queue.isNarrowed) this.#showMessage("These items are decided", `${advice} ${OTHER_ITEMS}`);
+    else this.#showMessage("Every item is decided", advice);
     const href = recording ? `/recordings/${recording}/export` : `${this.url}/releases`;
     Object.assign(byId("export"), { href, hidden: !accepted, text: recording ? "Export" : "Make a release" });
   }

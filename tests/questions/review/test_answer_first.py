@@ -38,7 +38,9 @@ def test_the_queue_does_not_say_which_check_an_item_fails(owner, world):
         world.recording, "Why?", answer="Because of a very long reason, which gives itself away at a glance"
     )
     url = f"/projects/{world.project.id}/queue?answer_first="
-    assert [owner.get(url + on).json()["entries"][0][-1] for on in "01"] == [["length"], ["flagged"]]
+    assert [owner.get(url + on).json()["entries"][0][-1] for on in "01"] == [["length"], []]
+    plain, filtered = (owner.get(f"{url}1{more}").json() for more in ("", "&check=echo"))
+    assert (filtered, plain["flags"]) == (plain, {})
 
 
 def test_a_miss_reveals_the_key_and_flags_the_item_until_it_is_edited(owner, item):

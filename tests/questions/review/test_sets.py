@@ -1,6 +1,7 @@
 """A contrast set is reviewed as one thing, whichever member a request names."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -166,3 +167,18 @@ def test_seeing_the_set_through_one_member_counts_for_all(owner, me, members):
     assert blind.card["seen"]
     blind.answer(blind.card["options"][0])
     assert [(each.correct, each.counted) for each in rows(HumanAnswer)] == [(True, False)]
+
+
+def test_a_bulk_decision_and_its_undoing_commit_whole_sets_step_by_step(
+    owner, recording, members, monkeypatch
+):
+    items, rejected = [*members, *items_of(add_set(recording))], []
+    monkeypatch.setattr("benchside.questions.review.bulk.STEP_SIZE", 1)
+    pause = SimpleNamespace(monotonic=float, sleep=lambda _: rejected.append(states(items).count("rejected")))
+    monkeypatch.setattr("benchside.questions.review.bulk.time", pause)
+    url, change_id = f"/projects/{recording.project_id}/decisions", new_id()
+    stamps = {entry[0]: entry[1] for entry in queue_of(owner, recording)["entries"]}
+    change = {"kind": "decide", "decision": "rejected", "reason": "recall", "stamps": stamps}
+    assert len(owner.put(f"{url}/{change_id}", json=change).json()["done"]) == 6
+    undone = owner.put(f"{url}/{new_id()}", json={"kind": "undo", "change_id": change_id})
+    assert (len(undone.json()["done"]), rejected) == (6, [3, 6, 3, 0])

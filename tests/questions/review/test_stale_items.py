@@ -1,7 +1,7 @@
 import pytest
 
 from benchside.db import transaction
-from benchside.db.tables import Item, Revision, Span
+from benchside.db.tables import Item, Revision, Span, new_id
 from benchside.questions import staleness
 from tests.support.desk import Reviewer
 from tests.support.studio import Studio
@@ -65,3 +65,13 @@ def test_items_whose_spans_never_had_a_transcript_are_not_stale(home, tmp_path):
     assert all(item.span_id for item in rows(Item))
     with transaction() as db:
         assert staleness.of_recording(db, rows(Item)[0].recording_id) == {}
+
+
+def test_accepting_in_bulk_skips_a_stale_item(studio, owner, world):
+    reword(studio, REWORDED)
+    (item,) = rows(Item, Item.annotation_id == "gloves")
+    me = Reviewer(owner, item)
+    me.decide("draft")
+    change = {"kind": "decide", "decision": "accepted", "stamps": {item.id: me.card["stamp"]}}
+    outcome = owner.put(f"/projects/{world.project.id}/decisions/{new_id()}", json=change).json()
+    assert (outcome["done"], outcome["stale"], me.look()["state"]) == ([], [item.id], "draft")

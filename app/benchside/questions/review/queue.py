@@ -30,7 +30,7 @@ from benchside.questions.review.steps import stamp
 from benchside.questions.review.units import joint_stamp, joint_state
 from benchside.questions.service import IN_ORDER
 
-STALE, MISSED, FLAGGED = "stale", "missed", "flagged"
+STALE, MISSED = "stale", "missed"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
 MAX_QUESTION_LENGTH = 120
 _SERIOUSNESS = {STALE: (0, ""), MISSED: (1, "")} | {
@@ -83,7 +83,8 @@ class ReviewQueue:
 def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: str = "") -> ReviewQueue:
     """The most doubtful items come first, and the rest follow their recordings."""
     scope = _scope(project_id, filters.recording, filters.stage)
-    flags = flags_of(db, scope)
+    # That an item fails a check, or ranks as if it did, hints at its answer: it may stand out by its length.
+    flags, check = ({}, "") if filters.answer_first else (flags_of(db, scope), filters.check)
     steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)
     steps = steps.where(scope, ReviewStep.version == Item.version)
     last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
@@ -100,16 +101,14 @@ def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: st
                 {each.id: stamp(each.version, last_changes.get(each.id)) for each in members}
             )
             item_flags = joint_flags(flags, ids)
-        in_state, flagged = filters.state in (state, "all"), not filters.check or filters.check in item_flags
+        in_state, flagged = filters.state in (state, "all"), not check or check in item_flags
         queue.states[state] += flagged * len(members)
         if item_flags and in_state:
             queue.flags.update(item_flags * len(members))
         if in_state and flagged:
-            # A flag's name could give the answer away, as when it stands out by its length.
-            shown = [FLAGGED] if item_flags and filters.answer_first else item_flags
             excerpt = question[:MAX_QUESTION_LENGTH]
-            queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, shown))
-            ranks[id_] = -_rank(state, doubt, item_flags), place
+            queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, item_flags))
+            ranks[id_] = -_rank(state, 0 if filters.answer_first else doubt, item_flags), place
             if set_id:
                 queue.sets[id_] = QueueSet(ids, sorted(each.answer[:MAX_QUESTION_LENGTH] for each in members))
     queue.entries.sort(key=lambda entry: ranks[entry.id])

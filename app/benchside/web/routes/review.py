@@ -9,7 +9,7 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.db import fetch
 from benchside.db.tables import REJECTION_REASONS, Project, Recording
 from benchside.questions.regeneration import MAX_NOTE
-from benchside.questions.review import cards, decisions, human_answers, queue, swaps
+from benchside.questions.review import bulk, cards, human_answers, queue, swaps
 from benchside.questions.review import service as review
 from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
@@ -41,11 +41,12 @@ def review_queue(project: ReviewerProject, filters: QueueQuery, db: Db, me: Me) 
     return Response(to_json(queue.of_project(db, project.id, filters, me.id)), media_type="application/json")
 
 
-@router.put("/projects/{project_id}/decisions/{edit_id}", dependencies=SAVE)
+@router.put("/projects/{project_id}/decisions/{edit_id}")
 def save_decisions(
     project: ReviewerProject, edit_id: UUID, change: BulkChange, db: Db, me: Me
-) -> decisions.BulkResult:
-    return decisions.apply_to_many(db, project.id, str(edit_id), change, me)
+) -> bulk.BulkResult:
+    """It takes no save slot, which would keep others' saves waiting between its steps."""
+    return bulk.apply(db, project.id, str(edit_id), change, me)
 
 
 @router.get("/items/{item_id}/card")
