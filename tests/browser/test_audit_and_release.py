@@ -22,6 +22,7 @@ def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, ser
         each.id for each in rows(Item)
     }
 
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Redraw 80 items").click()
     expect(page.get_by_role("heading", name="Not tested for meaning")).to_be_visible()
     expect(widest.get_by_role("cell")).to_contain_text(["100.0%", "33.3%"])

@@ -17,6 +17,7 @@ from benchside.questions.screening_summary import ScreeningSummary
 from tests.questions.bench import change, finish
 from tests.support.auditing import add_drafts, answer_blind, screen
 from tests.support.contrast import REMARKS, add_set, load_remarks
+from tests.support.desk import Reviewer, add_item
 from tests.support.published import item
 from tests.support.world import load, rows, save
 
@@ -196,3 +197,22 @@ def test_regrouping_obeys_the_hosting_policy(owner, project, tmp_path):
     owner.put(f"/projects/{project.id}/hosting", data={"forbidden": True}).raise_for_status()
     refusal = owner.post(f"/projects/{project.id}/regroupings", data={"confirmed": "openai:m"})
     assert (refusal.is_client_error, rows(Job)) == (True, [])
+
+
+def test_a_redraw_leaves_options_that_a_person_made(owner, world, project):
+    uneven = {"distractors": ["100s-110s", "600s-630s"]}
+    moved, written, reworded = (
+        Reviewer(owner, add_item(world.recording, f"When was it {done}?", "stage2", **uneven))
+        for done in ("weighed", "dried", "poured")
+    )
+    moved.edit(options=["303s-333s", *uneven["distractors"]])
+    written.edit(options=["300s-330s", "100s-110s", "700s-730s"])
+    reworded.edit(question="When did it get poured?")
+    assert [each.id for each in report(project).to_redraw] == [reworded.card["id"]]
+    assert "leaves 2 items with options made by hand" in page(owner, project)
+
+
+def test_two_items_are_not_cleared_by_the_rules(owner, world, project):
+    add_item(world.recording, "Why chill it?")
+    add_item(world.recording, "Why stir it?", answer="So that the acid mixes well with it all")
+    assert "too few items for a rule to show a shortcut" in page(owner, project)

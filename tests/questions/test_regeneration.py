@@ -3,10 +3,12 @@ from functools import partial
 import pytest
 
 from benchside.core.model_names import ModelName
+from benchside.core.times import Period
 from benchside.db import transaction
 from benchside.db.tables import Item
 from benchside.questions import regeneration
 from tests.questions.bench import MODEL, change, finish, kind_of, reply
+from tests.support.desk import Reviewer
 from tests.support.world import rows
 
 
@@ -79,3 +81,14 @@ def test_imported_items_without_spans_get_new_distractors_but_no_new_question(wo
         job = regeneration.start(db, world.project.id, items, name, distractors_only=True)
     assert finish(job).message == "Redrew the distractors of 2 questions."  # the third's answer is no time
     assert {(item.version, item.model) for item in rows(Item, Item.group == "stage1")} == {(2, None)}
+
+
+@pytest.mark.parametrize(("answer", "width"), [("61s-91s", 30), ("63s-75s", 12)])
+def test_new_distractors_leave_a_timed_answer_where_it_was_put(bench, model, owner, answer, width):
+    bench.write(stage="stage3", limit=1)
+    me = Reviewer(owner, rows(Item)[0])
+    me.edit(options=[answer, *me.card["options"][1:]])
+    ask(owner, rows(Item)[0], distractors_only="on")
+    finish()
+    assert (me.look()["version"], me.card["options"][0]) == (3, answer)
+    assert {Period.parse(each).width for each in me.card["options"]} == {width}

@@ -156,10 +156,12 @@ FIXED_BY_REDRAWING = {
 }
 
 
-def items_to_redraw(groups: dict[str, GroupAudit], faults: Iterable[Fault]) -> set[str]:
+def items_to_redraw(
+    groups: dict[str, GroupAudit], faults: Iterable[Fault], spared: Iterable[str] = ()
+) -> set[str]:
     """The ids of items whose options are at fault, and of enough others to close each shortcut."""
     found = list(faults)
-    unfixable = {fault.id for fault in found if fault.check == "no_room"}
+    unfixable = {fault.id for fault in found if fault.check == "no_room"} | set(spared)
     chosen = {fault.id for fault in found if fault.check in FIXED_BY_REDRAWING} - unfixable
     for result in (result for group in groups.values() for result in group.shortcuts.values()):
         blamed = [each.id for each in result.blamed if each.id not in unfixable]

@@ -70,12 +70,17 @@ class DistractorChooser:
         shorter, longer = round(size * SHORTER), round(size * LONGER)
         return [(longer, longer), (shorter, longer), (shorter, shorter)][place]
 
-    def choose(self, question: Question, blind: Sequence[str], grounded: Sequence[str]) -> ChosenOptions:
-        """Choose for a question that has only its answer. Call `count` to add the result to the set."""
+    def choose(
+        self, question: Question, blind: Sequence[str], grounded: Sequence[str], *, keep_answer: bool = False
+    ) -> ChosenOptions:
+        """Choose for a question that has only its answer. Call `count` to add the result to the set.
+
+        A timed answer is cut to the common width. With `keep_answer`, the distractors take its width instead.
+        """
         question = replace(question, caveat="")
         if answer := Period.parse(question.options[0]):
             periods = [list(filter(None, map(Period.parse, texts))) for texts in (blind, grounded)]
-            return self._choose_times(question, answer, *periods)
+            return self._choose_times(question, answer, *periods, keep_answer=keep_answer)
 
         def cost(pair: tuple[str, str]) -> float:
             item = replace(question, options=(question.options[0], *pair))
@@ -99,11 +104,20 @@ class DistractorChooser:
         self._latest_times[recording] = max([self._latest_times[recording], *ends])
 
     def _choose_times(
-        self, question: Question, stated: Period, blind: Sequence[Period], grounded: Sequence[Period]
+        self,
+        question: Question,
+        stated: Period,
+        blind: Sequence[Period],
+        grounded: Sequence[Period],
+        *,
+        keep_answer: bool,
     ) -> ChosenOptions:
         self._note_latest(question.recording, (*blind, *grounded))
         timed = self.timed_options(question)
-        facts, answer = timed.facts, timed.option_for(stated)
+        if keep_answer:
+            as_wide = replace(timed.facts, option_seconds=max(round(stated.width), 1))
+            timed = TimedOptions(as_wide, question.group, question.current_point, timed.last)
+        facts, answer = timed.facts, stated if keep_answer else timed.option_for(stated)
         blind, grounded = ([timed.option_for(each) for each in periods] for periods in (blind, grounded))
         written = [each for each in (*blind, *grounded) if timed.allows(each) and each.distance(stated) > 0]
         rng = random.Random(f"{question.key}:{question.text}")
@@ -122,7 +136,8 @@ class DistractorChooser:
             bonus = WRITTEN_BONUS * kept + _source_bonus(pair, blind, grounded)
             return self._balance_cost(question, bias) - bonus
 
-        return ChosenOptions(tuple(map(str, (answer, *min(pairs, key=cost)))), question.caveat)
+        text = question.options[0] if keep_answer else str(answer)
+        return ChosenOptions((text, *map(str, min(pairs, key=cost))), question.caveat)
 
     def _crowding_caveat(self, question: Question, places: set[int]) -> str:
         overall, tolerated = self._balances_of(question)[0], 3 + 0.01 * self._counts[question.group]

@@ -1,6 +1,6 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlmodel import Session, col, select
 
@@ -8,7 +8,7 @@ from benchside.analysis import audit
 from benchside.analysis.checks import Fault
 from benchside.analysis.items import Question
 from benchside.db.tables import IS_CURRENT, Finding, Item, ItemState, Revision
-from benchside.questions import findings, screening_summary, second_model
+from benchside.questions import findings, hand_edits, screening_summary, second_model
 from benchside.questions.screening_summary import ScreeningSummary
 from benchside.recordings import service as recordings
 
@@ -19,6 +19,7 @@ class AuditReport:
     groups: dict[str, audit.GroupAudit]
     faults: Sequence[Fault]
     screening: ScreeningSummary | None
+    by_hand: Collection[str] = ()  # the items with options that a person made, which no redraw touches
 
     @property
     def verdict(self) -> audit.Verdict:
@@ -32,12 +33,17 @@ class AuditReport:
     @property
     def to_redraw(self) -> list[Question]:
         """The items that a redraw would change. Only the method's own three-option items are redrawn."""
-        ids = audit.items_to_redraw(self.groups, self.faults)
+        ids = audit.items_to_redraw(self.groups, self.faults, self.by_hand)
         return [
             each
             for each in self.questions
             if each.id in ids and len(each.options) == 3 and each.checks is None
         ]
+
+    @property
+    def spared(self) -> set[str]:
+        """The items that would be redrawn, had a person not made their options."""
+        return audit.items_to_redraw(self.groups, self.faults).intersection(self.by_hand)
 
 
 def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE_STATES) -> AuditReport:
@@ -49,7 +55,8 @@ def report(db: Session, project_id: str, states: Collection[ItemState] = finding
     faults = [Fault(*row) for row in rows if row[0] in ids]
     current = db.exec(select(Revision.id, Item.id).join(Item, IS_CURRENT).where(in_scope))
     revisions = {revision_id: item_id for revision_id, item_id in current if item_id in ids}
-    return report_on(db, project_id, questions, revisions, faults)
+    by_hand = hand_edits.with_options_by_hand(db, in_scope)
+    return replace(report_on(db, project_id, questions, revisions, faults), by_hand=by_hand)
 
 
 def report_on(

@@ -75,12 +75,17 @@ def lock_if_unchanged(db: Session, item: Item, version: int, state: ItemState) -
 
 
 def choose_options(
-    chooser: DistractorChooser, question: Question, proposals: Proposals, replaced: ItemRevision | None
+    chooser: DistractorChooser,
+    question: Question,
+    proposals: Proposals,
+    replaced: ItemRevision | None,
+    *,
+    keep_answer: bool = False,
 ) -> tuple[RevisionFields, list[Candidate]]:
     """Choose the options and the candidates to offer. The chooser counts them in place of `replaced`."""
     if replaced and replaced.item.state in findings.LIVE_STATES:
         chooser.count(findings.to_question(*replaced), -1)
-    choice = chooser.choose(question, proposals.blind, proposals.grounded)
+    choice = chooser.choose(question, proposals.blind, proposals.grounded, keep_answer=keep_answer)
     chooser.count(replace(question, options=choice.options, caveat=choice.caveat))
     answer, *distractors = choice.options
     offered = [

@@ -206,7 +206,9 @@ class ItemWriter:
         self, db: Session, item: Item, question: Question, proposals: Proposals, fields: RevisionFields
     ) -> None:
         replaced = ItemRevision(item, revision_of(db, item)) if item in db else None
-        options, candidates = item_store.choose_options(self._chooser, question, proposals, replaced)
+        options, candidates = item_store.choose_options(
+            self._chooser, question, proposals, replaced, keep_answer="question" not in fields
+        )
         item_store.store(db, fetch(db, Recording, item.recording_id), item, fields | options, candidates)
 
     def _record_provenance(
