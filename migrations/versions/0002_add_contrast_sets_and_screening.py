@@ -22,7 +22,26 @@ def _keep_prompts_for_the_builtin_model() -> None:
             op.execute(project.update().where(project.c.id == id_).values(prompts=prompts | small))
 
 
+def _keep_former_names() -> None:
+    op.add_column("recording", sa.Column("former_names", sa.JSON(), nullable=False, server_default="[]"))
+
+
+def _finish_erasing() -> None:
+    """An erase job could be cancelled or dismissed, which left the recording's files in place."""
+    op.execute(
+        "UPDATE job SET state = 'queued', attempt = attempt + 1, message = '', finished_at = NULL, "
+        "dismissed = false WHERE kind = 'erase' AND (state = 'cancelled' OR (state = 'failed' AND dismissed))"
+    )
+
+
+def _mark_own_models() -> None:
+    op.add_column("job", sa.Column("own_model", sa.Boolean(), nullable=False, server_default=sa.false()))
+
+
 def upgrade() -> None:
+    _mark_own_models()
+    _keep_former_names()
+    _finish_erasing()
     # Projects that exist keep their written distractors. New ones get the model's default.
     op.add_column("project", sa.Column("distractors", sa.String(), nullable=False, server_default="written"))
     _keep_prompts_for_the_builtin_model()

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from benchside.db import transaction
 from benchside.db.tables import Budget, ModelLimits, Recording
 from benchside.questions import generation
+from tests.questions.bench import change
 from tests.standins.model_server import Response
 from tests.standins.openai import completion
 from tests.support.processes import eventually
@@ -37,6 +38,7 @@ def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, 
     eventually(lambda: rows(Budget) and rows(ModelLimits, ModelLimits.input_price == 1000))
 
     load(write_folder(tmp_path / "other"))
+    change(world.project, models={"questions": "openai:m"})
     with transaction() as db:
         [recording] = rows(Recording, Recording.name == "other")
         generation.start(db, recording, generation.GenerateOptions(model="openai:m", stage="stage1"))

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from benchside.db import engine
-from benchside.db.tables import Item, Job
+from benchside.db.tables import UNFINISHED, Item, Job
 from tests.support.processes import Running, eventually
 from tests.support.world import rows
 
@@ -27,10 +27,10 @@ def test_a_job_goes_on_from_the_step_that_it_had_reached(archive, home, openai_s
     shutil.unpack_archive(archive, home)
 
     with Running("worker"):
-        eventually(lambda: not rows(Job)[0].unfinished)
+        eventually(lambda: rows(Job.state)[0] not in UNFINISHED)
 
     [job] = rows(Job)
-    assert (job.state, job.attempt, job.message) == ("done", 1, "Wrote 1 question.")
+    assert (job.state, job.attempt, job.message) == ("done", 1, "Wrote 3 questions.")
     assert sorted(item.annotation_id for item in rows(Item)) == ["chill", "cloudy", "gloves"]
     # Only the third item is paid for again. All three of its prompts differ from those of 0.1.0.
     assert len(openai_server.requests) == 3

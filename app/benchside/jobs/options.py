@@ -22,5 +22,10 @@ class ModelJobOptions(JobOptions):
     model: str
 
     @property
+    def step(self) -> str:
+        """The step whose model the job takes, unless it is given another."""
+        return JobKind.QUESTIONS if self.kind in (JobKind.REGENERATE, JobKind.REGROUP) else self.kind
+
+    @property
     def model_name(self) -> ModelName:
         return ModelName.parse(self.model)

@@ -1,15 +1,29 @@
 """Jobs wait in queues, so that a worker can take only those that its machine is good for."""
 
+from collections.abc import Iterable, Sequence
+
 from benchside.core.errors import InputError
+from benchside.core.model_names import ModelName
 from benchside.db import on_postgresql
 from benchside.db.tables import JobKind
 
 QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs of each a worker runs at once
+# Jobs that wait on a hosted model have a lane of their own in "models", so that they hold up no local work.
+HOSTED_LANE = "hosted"
+LANES = QUEUES | {HOSTED_LANE: 2}
 _QUEUE_OF = {JobKind.PREPARE: "media", JobKind.ERASE: "media", JobKind.TRANSCRIBE: "speech"}
 
 
 def queue_of(kind: JobKind) -> str:
     return _QUEUE_OF.get(kind, "models")
+
+
+def lane_of(kind: JobKind, models: Iterable[ModelName]) -> str:
+    return HOSTED_LANE if any(model.hosted for model in models) else queue_of(kind)
+
+
+def lanes_of(queues: Sequence[str]) -> list[str]:
+    return [*queues, HOSTED_LANE] if "models" in queues else list(queues)
 
 
 def parse_queues(text: str | None) -> list[str]:

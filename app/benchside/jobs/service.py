@@ -4,11 +4,14 @@ from sqlmodel import Session, col, or_, select, update
 
 from benchside.core.errors import ConflictError
 from benchside.core.paths import clear_incoming
-from benchside.db import advisory_lock, insert
-from benchside.db.tables import UNFINISHED, Account, Job, JobKind, JobState, Recording, new_id, now
+from benchside.db import advisory_lock, fetch, insert
+from benchside.db.tables import UNFINISHED, Account, Job, JobKind, JobState, Project, Recording, new_id, now
+from benchside.jobs.destinations import called_by
+from benchside.jobs.identity import identity
 from benchside.jobs.options import JobOptions, ModelJobOptions
 from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
+from benchside.projects.service import model_for
 
 MAX_RECENT = 100
 
@@ -24,8 +27,6 @@ def add(
     job_id: str | None = None,
 ) -> Job:
     """Queue a job, unless the same work is under way or was cut short: then that job goes on instead."""
-    if isinstance(options, ModelJobOptions):
-        refuse_if_forbidden(db, project_id, options.model_name)
     job = Job(
         id=job_id or new_id(),
         project_id=project_id,
@@ -35,13 +36,25 @@ def add(
         options=options.model_dump(mode="json"),
         private=private,
     )
-    advisory_lock(db, f"{job.project_id} {job.kind} {job.title}")
-    last = latest(db, project_id=project_id, kind=job.kind, title=title)
+    if isinstance(options, ModelJobOptions):
+        refuse_if_forbidden(db, project_id, options.model_name)
+        job.own_model = options.model_name != model_for(fetch(db, Project, project_id), options.step)
+    advisory_lock(db, f"{project_id} {identity(job)}")
+    last = _last_like(db, job)
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)
     if last is None or not same_work or last.state == JobState.DONE or not last.can_retry:
         return insert(db, job)
+    last.title, last.own_model = title, job.own_model
     _queue_again(last)
     return last
+
+
+def _last_like(db: Session, job: Job) -> Job | None:
+    query = select(Job).filter_by(project_id=job.project_id, kind=job.kind)
+    if job.recording_id:
+        query = query.filter_by(recording_id=job.recording_id)
+    wanted, newest_first = identity(job), db.exec(query.order_by(col(Job.created_at).desc())).all()
+    return next((each for each in newest_first if identity(each) == wanted), None)
 
 
 def add_for_recording(
@@ -51,14 +64,22 @@ def add_for_recording(
 
 
 def retry(db: Session, actor: Account | None, job: Job) -> None:
+    require_retryable(job)
+    if job.unfinished:
+        return
+    for model in called_by(job):
+        refuse_if_forbidden(db, job.project_id, model)
+    _queue_again(job)
+    log(db, actor, job, "retried a job:")
+
+
+def require_retryable(job: Job) -> None:
     if job.private:
         raise ConflictError(
             "A command started this job, with its own keys and server. Run that command again."
         )
     if job.state == JobState.DONE or not job.can_retry:
         raise ConflictError("This job has nothing left to try again.")
-    _queue_again(job)
-    log(db, actor, job, "retried a job:")
 
 
 def _queue_again(job: Job) -> None:
@@ -82,6 +103,7 @@ def finish(
 
 
 def cancel_for(db: Session, actor: Account, job: Job) -> None:
+    _refuse_to_stop_erasing(job)
     cancel(db, job)
     log(db, actor, job, "cancelled a job:")
 
@@ -93,6 +115,7 @@ def cancel(db: Session, job: Job) -> None:
 
 def dismiss(db: Session, actor: Account, job: Job) -> None:
     """Take a failure off the project's page. A file that never became a recording goes with it."""
+    _refuse_to_stop_erasing(job)
     if job.unfinished:
         raise ConflictError("This job is still running. Cancel it first.")
     job.dismissed = True
@@ -100,6 +123,11 @@ def dismiss(db: Session, actor: Account, job: Job) -> None:
         job.can_retry = False
         clear_incoming(job.id)
     log(db, actor, job, "dismissed a job:")
+
+
+def _refuse_to_stop_erasing(job: Job) -> None:
+    if job.must_finish:
+        raise ConflictError("Erasing cannot be stopped or dismissed: it stays here until nothing is left.")
 
 
 def log(db: Session, actor: Account | None, job: Job, action: str) -> None:
@@ -123,7 +151,7 @@ def needing_attention(
         Job.project_id == project_id, or_(Job.state == JobState.DONE, ~col(Job.dismissed))
     )
     jobs = db.exec(query.order_by(col(Job.created_at))).all()
-    latest = {job.title: job for job in jobs}
+    latest = {identity(job): job for job in jobs}
     stopped = {job.id for job in latest.values() if job.state != JobState.DONE}
     of_kinds = (job for job in jobs if not kinds or job.kind in kinds)
     wanted = (job for job in of_kinds if recording_id in (None, job.recording_id))

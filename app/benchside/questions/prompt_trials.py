@@ -57,10 +57,15 @@ def plan_trial(project: Project, prompt: Prompt, texts: Sequence[str], subject: 
     model = projects.model_for(project, prompt.step)
     if prompt.step not in STEPS:
         raise InputError("This prompt cannot be tried here. Replace it, and run its step on a few items.")
-    if not prompt_overrides.is_used(project, prompt):
-        raise InputError(f"{model.id} is never sent this prompt. Choose another model in Settings to try it.")
+    refuse_if_unused(project, prompt.name)
     replaced = dict(prompt_overrides.edited(project, prompt, texts).replaced)
     return TrialOptions(model=str(model), prompt=prompt.name, replaced=replaced, subject=subject)
+
+
+def refuse_if_unused(project: Project, name: str) -> None:
+    if not prompt_overrides.is_used(project, PROMPTS[name]):
+        model = projects.model_for(project, PROMPTS[name].step)
+        raise InputError(f"{model.id} is never sent this prompt. Choose another model in Settings to try it.")
 
 
 def start(db: Session, actor: Account, recording: Recording, trial: TrialOptions) -> None:

@@ -93,6 +93,31 @@ def test_cancel_does_not_wait_for_a_slow_call_whose_reply_is_kept(server, job, c
     assert len(server.requests) == 2
 
 
+def test_cancel_frees_a_hanging_calls_place_for_the_next_job(server, job, background, held):
+    set_terms(job, in_flight=1)
+    hanging = background(ask_all, caller_for(job), 1)
+    eventually(lambda: server.requests)
+    cancel(job)
+    assert isinstance(hanging.exception(20), CancelledError)
+    server.reply = lambda request: "A"
+    assert background(ask_all, caller_for(new_job()), 1).result(20) == []
+    held.set()
+
+
+def test_a_silent_server_is_reported_until_it_answers(server, job, caller, background, held, monkeypatch):
+    monkeypatch.setattr("benchside_workers.calls.caller.SLOW_SECONDS", 0.3)
+    asking = background(ask_all, caller, 1)
+    eventually(lambda: reread(job).message.startswith("No reply from m for over 0.3 seconds."))
+    held.set()
+    assert (asking.result(20), reread(job).message) == ([], "Asking")
+
+
+def test_one_models_reply_is_not_reused_for_another(server, job):
+    for model in ("openai:m", "openai:other", "openai:m"):
+        ask_all(caller_for(job, model), 1)
+    assert [request.body["model"] for request in server.requests] == ["m", "other"]
+
+
 def test_a_bad_key_stops_the_job(server, caller):
     server.reply = lambda request: error(401, "Incorrect API key.")
     with pytest.raises(BenchsideError, match="OPENAI_API_KEY"):

@@ -31,6 +31,7 @@ MAX_TRIES = {
     Failure.EMPTY: 2,
 }
 SERVER_FAILURES = (Failure.UNAVAILABLE, Failure.UNREACHABLE, Failure.TIMED_OUT, Failure.RATE_LIMITED)
+SLOW_SECONDS = 20
 MAX_UNANSWERED = 10  # After this many requests in a row are given up, the server is taken to be down.
 
 
@@ -65,6 +66,9 @@ class ModelCaller:
         self._supervise(pool, doing, lambda: pool.done / max(len(units), 1))
         return [failures[position] for position in sorted(failures)]
 
+    def answered_units(self) -> set[str]:
+        return self._log.answered_units()
+
     def ask_structured(self, schema: type[ReplyModel], unit: str, request: Request) -> ReplyModel:
         return parse_reply(self.ask(unit, request), schema)
 
@@ -82,10 +86,13 @@ class ModelCaller:
     def _supervise(self, pool: CancellablePool, doing: str, fraction: Callable[[], float | None]) -> None:
         """Report progress until the pool ends. Calls in flight are paid for, so only Cancel drops them."""
         try:
-            ended = False
+            ended, message, resumed_at = False, doing, time.monotonic()
             while not ended:
-                pause_reason = self._limiter.pause_reason if self._limiter else ""
-                self._report(f"Paused: {pause_reason}" if pause_reason else doing, fraction())
+                if pause_reason := self._limiter.pause_reason if self._limiter else "":
+                    message, resumed_at = f"Paused: {pause_reason}", time.monotonic()
+                else:
+                    message = self._silence_since(resumed_at) or doing
+                self._report(message, fraction())
                 pool.grow_to(self._max_in_flight())
                 started_at = time.monotonic()
                 ended = pool.wait(REPORT_EVERY)
@@ -93,9 +100,21 @@ class ModelCaller:
                     self._log.add_pause(time.monotonic() - started_at)
         except BaseException as error:
             pool.stop(error)
+            if self._limiter:
+                self._limiter.abandon()
             raise
         if pool.error:
             raise pool.error
+        if message != doing:
+            self._report(doing, fraction())
+
+    def _silence_since(self, resumed_at: float) -> str:
+        if self._model.builtin or time.monotonic() - max(resumed_at, self._answered_at) < SLOW_SECONDS:
+            return ""
+        return (
+            f"No reply from {self._model.id} for over {SLOW_SECONDS} seconds. "
+            "It may be slow or stuck: wait, or cancel."
+        )
 
     def _max_in_flight(self) -> int:
         if not self._model.hosted:

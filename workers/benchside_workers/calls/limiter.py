@@ -57,6 +57,13 @@ class CallLimiter:
             self._finish(slot, request, reply, failure)
         return reply
 
+    def abandon(self) -> None:
+        """Free the slots of a stopped job's calls, whose replies may never come."""
+        with self._claim_lock, self._lock:
+            slots = list(self._in_flight)
+        for slot in slots:
+            self._slots.release(slot, None)
+
     def back_off(self, error: CallError) -> None:
         """Hold back every thread, and every worker, when a server says to wait."""
         now = time.time()

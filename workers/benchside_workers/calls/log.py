@@ -17,6 +17,7 @@ _FIND_REPLY = select(
     ModelCall.request_hash == bindparam("request"),
     ModelCall.job_id == bindparam("job"),
     ModelCall.unit == bindparam("unit"),
+    ModelCall.model == bindparam("model"),
     col(ModelCall.failure).is_(None),
 )
 
@@ -36,7 +37,7 @@ def _portable(video: Video) -> dict[str, object]:
 
 @dataclass(frozen=True)
 class CallLog:
-    """One job's calls. A reply is reused only for the same unit and request, so a new job asks afresh."""
+    """One job's calls. A reply is reused only for the same model, unit and request."""
 
     job_id: str
     model: str
@@ -44,8 +45,14 @@ class CallLog:
     def find_reply(self, unit: str, request: Request) -> Reply | None:
         with engine().connect() as connection:
             key = {"request": request_fingerprint(request), "job": self.job_id, "unit": unit}
-            call = connection.execute(_FIND_REPLY, key).first()
+            call = connection.execute(_FIND_REPLY, key | {"model": self.model}).first()
         return Reply(*call) if call else None
+
+    def answered_units(self) -> set[str]:
+        """The units that have had a reply, in any attempt and from any model."""
+        query = select(ModelCall.unit).filter_by(job_id=self.job_id, failure=None)
+        with transaction() as db:
+            return set(db.exec(query))
 
     def record(
         self, unit: str, request: Request, reply: Reply | None, error: CallError | None = None

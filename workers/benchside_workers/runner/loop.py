@@ -6,10 +6,11 @@ from typing import NoReturn
 
 from dbos import DBOS, DBOSConfig
 
+from benchside.core.failures import once_there_is_room
 from benchside.core.settings import get_settings
 from benchside.db import engine, fetch, on_postgresql, transaction
 from benchside.db.tables import Job
-from benchside.jobs.queues import QUEUES
+from benchside.jobs.queues import LANES, lanes_of
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.runner.execution import run_attempt
 from benchside_workers.runner.sweep import sweep
@@ -32,12 +33,13 @@ def work(worker_id: str, queues: Sequence[str]) -> NoReturn:
             **_storage(),
         }
     )
-    DBOS.listen_queues(queues)
+    lanes = lanes_of(queues)
+    DBOS.listen_queues(lanes)
     DBOS.launch()
-    for name, concurrency in QUEUES.items():
+    for name, concurrency in LANES.items():
         DBOS.register_queue(name, worker_concurrency=concurrency, polling_interval_sec=POLL_SECONDS)
     while True:
-        sweep(queues)
+        once_there_is_room(lambda: sweep(lanes))
         time.sleep(SWEEP_SECONDS)
 
 

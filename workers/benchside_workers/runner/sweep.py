@@ -11,8 +11,9 @@ from sqlmodel import col, select
 from benchside.db import engine, on_postgresql
 from benchside.db.tables import UNFINISHED, Job, JobState, now
 from benchside.jobs import live_workers
+from benchside.jobs.destinations import MODEL_COLUMNS, language_models
 from benchside.jobs.locks import worker_lock
-from benchside.jobs.queues import queue_of
+from benchside.jobs.queues import lane_of
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.runner.execution import finish, run_durably
 
@@ -20,6 +21,7 @@ TIME_TO_START = timedelta(seconds=30)
 
 _UNFINISHED = (
     select(Job.id, Job.attempt, Job.kind, Job.private)
+    .add_columns(*MODEL_COLUMNS)
     .where(col(Job.state).in_(UNFINISHED))
     .order_by(col(Job.created_at))
 )
@@ -31,7 +33,11 @@ def sweep(queues: Collection[str]) -> None:
         unfinished = connection.execute(_UNFINISHED).all()
     if on_postgresql():
         live_workers.disconnect_dead()  # first, since the rest may need a row that one of them holds
-    shared = {Attempt(job.id, job.attempt): queue_of(job.kind) for job in unfinished if not job.private}
+    shared = {
+        Attempt(job.id, job.attempt): lane_of(job.kind, language_models([job.model, job.judge]))
+        for job in unfinished
+        if not job.private
+    }
     ids = [attempt.workflow_id for attempt in shared]
     found = DBOS.list_workflows(workflow_ids=ids, load_input=False, load_output=False) if ids else []
     workflows, waiting = {workflow.workflow_id: workflow for workflow in found}, set()
@@ -40,7 +46,7 @@ def sweep(queues: Collection[str]) -> None:
             with SetWorkflowID(attempt.workflow_id):
                 DBOS.enqueue_workflow(queue, run_durably, attempt)
         if workflow is None or workflow.status == "ENQUEUED":
-            waiting.add(queue)
+            waiting.add(workflow.queue_name if workflow and workflow.queue_name else queue)
         elif workflow.status != "PENDING":
             message = "The worker kept stopping during this job. It may need more memory."
             finish(attempt, JobState.FAILED, message)

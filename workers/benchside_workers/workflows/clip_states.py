@@ -32,4 +32,4 @@ def run(attempt: Attempt) -> str:
     scenes = counted(len(requests), "scene")
     if failures := caller.for_each(requests, describe, f"Describing {scenes}"):
         raise BenchsideError(f"{len(failures):,} of {scenes} could not be described. {failures[0]}")
-    return f"Described {scenes}."
+    return f"Described {counted(len(caller.answered_units()), 'scene')}."

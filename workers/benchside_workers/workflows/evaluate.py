@@ -7,6 +7,7 @@ from benchside.core.errors import BenchsideError
 from benchside.core.wording import counted
 from benchside.db import engine, transaction
 from benchside.db.tables import ModelResponse, Run
+from benchside.evaluation import kept_answers
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.prompts.request import Request
@@ -25,6 +26,10 @@ _UPDATE_RESPONSE = update(ModelResponse).where(col(ModelResponse.id) == bindpara
 def run(attempt: Attempt) -> str:
     with transaction() as db:
         prepared, waiting = evaluation.resume(db, attempt.job())
+        earlier = {
+            each.id: kept_answers.of_stored_run(db, each) for each in evaluation.runs_of(db, attempt.job_id)
+        }
+    kept: list[str] = []
     caller = ModelCaller(attempt, prepared.plan.model)
 
     def ask(unit: tuple[Run, ItemRevision, ModelResponse]) -> None:
@@ -34,6 +39,10 @@ def run(attempt: Attempt) -> str:
             raise CallError(Failure.REFUSED, missing)
         context = prepared.context(model_run.setting, model_run.temperature, current.item.recording_id)
         request = prepared.request(context, current, response.choices)
+        earlier_id = earlier[model_run.id].get((response.revision_id, response.rotation))
+        if earlier_id and _keep(earlier_id, request, response):
+            kept.append(response.id)
+            return
         sent = _request_fields(request)
         try:
             replies = [caller.ask(response.id, request)]
@@ -60,10 +69,11 @@ def run(attempt: Attempt) -> str:
             runs = evaluation.runs_of(db, attempt.job_id)
             for each in runs:
                 packed_responses.refresh(db, each)
+    answered = {unit for unit in caller.answered_units() if "/" not in unit}  # a slash marks a second try
     judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
-    return f"Answered {counted(len(waiting), 'question')}. {judged or ''}".strip()
+    return f"Answered {counted(len(answered), 'question')}. {judged or ''}".strip()
 
 
 def _request_fields(request: Request) -> dict[str, object]:

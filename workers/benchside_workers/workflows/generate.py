@@ -8,6 +8,7 @@ from benchside.db.tables import Recording
 from benchside.questions import generation, slots, writer_context
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.writing import earlier_work
 from benchside_workers.writing.contrast import SetFinder
 from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import ask_for_unit
@@ -41,7 +42,15 @@ def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
         first_slots = slots.of_recording(db, recording, options.span_id)
         bases = {(slot.span.id, slot.stage): slot.basis for slot in first_slots}
         first_context = writer_context.of_recording(db, recording, writer.model)
-    declined: list[SlotKey] = []
+    answered = caller.answered_units()
+    earlier = earlier_work.written_by(job, answered)
+    declined = {
+        (slot.span.id, slot.stage)
+        for slot in first_slots
+        if slot.status == slots.SlotStatus.DECLINED
+        and not options.wants(slot)
+        and any(unit.startswith(f"{slot.span.id}:{slot.stage}:") for unit in answered)
+    }
     stored: list[bool] = []  # false where the span or its item changed while the model was writing
     for_sets: list[SlotDraft] = []
 
@@ -56,7 +65,7 @@ def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
             context = first_context if unchanged else writer_context.of_recording(db, current, writer.model)
         drafted = writer.draft(ask_for_unit(caller, ":".join(key)), context, current, slot)
         if drafted is None:
-            declined.append(key)
+            declined.add(key)
         elif options.forms_sets(slot.stage):
             for_sets.append(drafted)
         else:
@@ -79,9 +88,11 @@ def _write(attempt: Attempt, keys: list[SlotKey]) -> str:
     meaning.check(recording.id)
     if failures:
         raise BenchsideError(f"{len(failures)} of {total} failed. {failures[0]}")
-    in_sets = f", {len(placed):,} of them in {counted(len(sets), 'contrast set')}" if sets else ""
+    earlier_sets = [revision.contrast_set for revision in earlier.values() if revision.contrast_set]
+    members, set_count = len(placed) + len(earlier_sets), len(sets) + len(set(earlier_sets))
+    in_sets = f", {members:,} of them in {counted(set_count, 'contrast set')}" if members else ""
     sentences = applicable(
-        f"Wrote {counted(sum(stored) + len(placed), 'question')}{in_sets}.",
+        f"Wrote {counted(len(earlier) + sum(stored) + len(placed), 'question')}{in_sets}.",
         declined and f"The writer declined {len(declined):,}.",
         not all(stored) and f"Left {stored.count(False):,} that changed meanwhile.",
         finder.problem,

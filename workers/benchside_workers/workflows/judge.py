@@ -1,12 +1,14 @@
 from collections.abc import Sequence
+from datetime import datetime
 
 from dbos import DBOS
+from sqlmodel import col, func, select
 
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import counted
 from benchside.db import fetch, transaction
-from benchside.db.tables import Run
+from benchside.db.tables import Judgement, ModelResponse, Run
 from benchside.evaluation import judgements
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.formats.benchmark_questions import JudgeVerdict
@@ -44,4 +46,12 @@ def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
                 packed_responses.refresh(db, fetch(db, Run, run_id))
     if failures:
         raise BenchsideError(f"{len(failures)} of {total} got no verdict. {failures[0]}")
-    return f"Judged {total}."
+    return f"Judged {counted(_verdicts_since(attempt.job().created_at, run_ids), 'answer')}."
+
+
+def _verdicts_since(began: datetime, run_ids: Sequence[str]) -> int:
+    query = select(func.count()).select_from(Judgement).join(ModelResponse)
+    with transaction() as db:
+        return db.exec(
+            query.where(col(ModelResponse.run_id).in_(run_ids), Judgement.created_at >= began)
+        ).one()

@@ -13,6 +13,7 @@ from benchside.questions.regeneration import RegenerateOptions
 from benchside.questions.service import untouched_drafts
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.writing import earlier_work
 from benchside_workers.writing.contrast import SetFinder
 from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import DeclinedError, ask_for_unit
@@ -25,6 +26,7 @@ def run(attempt: Attempt) -> str:
     options = RegenerateOptions.of(job)
     caller, meaning = ModelCaller(attempt, options.model), MeaningChecker(Reporter(attempt))
     writer, ask_for = ItemWriter(job.project_id, options.model, meaning), partial(ask_for_unit, caller)
+    earlier = earlier_work.written_by(job, caller.answered_units())
     kept: list[Item] = []
     declines: list[str] = []
 
@@ -65,12 +67,13 @@ def run(attempt: Attempt) -> str:
         meaning.check(recording_id)
     if failures:
         raise BenchsideError(f"{len(failures):,} of {total} failed. {failures[0]}")
-    if declines and not kept:
+    rewritten = len(earlier.keys() | {item.id for item in kept})
+    if declines and not rewritten:
         raise InputError(f"The writer declined, so nothing was changed. {declines[0]}")
     action = "Redrew the distractors of" if options.distractors_only else "Rewrote"
-    changed = len(options.items) - len(kept) - len(declines)
+    changed = len(options.items) - rewritten - len(declines)
     sentences = applicable(
-        f"{action} {counted(len(kept), 'question')}.",
+        f"{action} {counted(rewritten, 'question')}.",
         declines and f"The writer declined {len(declines):,}.",
         changed and f"Left {changed:,} that changed meanwhile.",
         meaning.problem,

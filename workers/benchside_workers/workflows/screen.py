@@ -42,8 +42,11 @@ def run(attempt: Attempt) -> str:
     if failures:
         raise BenchsideError(f"{len(failures):,} of {total} could not be screened. {failures[0]}")
     counts = Counter(blind)
+    screened = {draft.item.id for draft, _ in pending} | {
+        unit.split(":")[0] for unit in caller.answered_units()
+    }
     sentences = applicable(
-        f"Screened {total}.",
+        f"Screened {counted(len(screened), 'draft')}.",
         counts[BlindResult.MENDED] and f"Rewrote {counts[BlindResult.MENDED]:,} that it had guessed.",
         counts[BlindResult.GUESSABLE] and f"It can still guess {counts[BlindResult.GUESSABLE]:,}.",
         counts[BlindResult.GUESSABLE]

@@ -46,6 +46,7 @@ class Job(DatedRow, table=True):
     title: str
     options: dict[str, JsonValue] = json_dict()  # read and written through its kind's `JobOptions`
     private: bool = False  # runs only on the worker of the command that holds its keys
+    own_model: bool = False  # its model was not the project's choice, so Retry keeps it
     auto_continue: bool = stored_as("carries_on", False)  # the recording's next step starts after it
     state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString, index=True)
     attempt: int = 1
@@ -61,6 +62,10 @@ class Job(DatedRow, table=True):
     @property
     def unfinished(self) -> bool:
         return self.state in UNFINISHED
+
+    @property
+    def must_finish(self) -> bool:
+        return self.kind == JobKind.ERASE and self.state != JobState.DONE
 
 
 class ModelCall(DatedRow, table=True):

@@ -5,9 +5,10 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
+from benchside.operations import retries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
 from benchside.web.forms import FormText
-from benchside.web.pages import changed, redirect, render
+from benchside.web.pages import changed, confirm_cost, redirect, render
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -59,8 +60,10 @@ def cancel_job(job: OwnerJob, db: Db, me: Me) -> Response:
 
 
 @router.post("/jobs/{job_id}/retry")
-def retry_job(job: OwnerJob, db: Db, me: Me) -> Response:
-    jobs.retry(db, me, job)
+def retry_job(job: OwnerJob, db: Db, me: Me, confirmed: FormText = "") -> Response:
+    if asked := retries.retry(db, me, job, confirmed):
+        url = url_for("retry_job", job_id=job.id)
+        return confirm_cost(db, job.project_id, url, asked.model, asked.sends, asked.requests)
     return changed()
 
 

@@ -3,12 +3,13 @@ from fastapi import APIRouter, Depends, Request, Response
 from benchside.core.errors import InputError
 from benchside.db import fetch
 from benchside.db.tables import Project
+from benchside.jobs import destinations
 from benchside.operations import pipeline
 from benchside.operations.overview import overview
 from benchside.operations.steps import STEPS, step_named
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
-from benchside.web.access import Db, Me, MemberProject, OwnerRecording, may, server_owner
+from benchside.web.access import Db, Me, MemberProject, OwnerRecording, ReviewerProject, may, server_owner
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, confirm_cost, redirect, render
 from benchside.web.urls import url_for
@@ -40,7 +41,14 @@ def project_page(request: Request, project: MemberProject, db: Db, page: int = 1
         overview=overview(db, project.id, page, find),
         find=find,
         models={name: projects.model_for(project, name) for name in STEPS},
+        destinations=destinations.of_project(db, project, STEPS),
     )
+
+
+@router.get("/projects/{project_id}/destinations")
+def show_destinations(request: Request, project: ReviewerProject, db: Db) -> Response:
+    found = destinations.of_project(db, project, STEPS)
+    return render(request, "projects/destinations.html", project=project, destinations=found)
 
 
 @router.post("/recordings/{recording_id}/steps/{name}")

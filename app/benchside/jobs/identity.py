@@ -1,0 +1,37 @@
+"""What sets one piece of work apart from another. A later job supersedes one with the same identity."""
+
+import json
+
+from benchside.db.tables import Job, JobKind
+
+_ONE_FOR_A_RECORDING = (
+    JobKind.TRANSCRIBE,
+    JobKind.SCENES,
+    JobKind.STATES,
+    JobKind.TIMELINE,
+    JobKind.SCREEN,
+    JobKind.REGROUP,
+    JobKind.QUESTIONS,
+)
+
+
+def identity(job: Job) -> str:
+    return json.dumps([job.kind, _subject(job)], sort_keys=True)
+
+
+def _subject(job: Job) -> object:
+    options = job.options
+    match job.kind, options:
+        case JobKind.PREPARE, {"name": name, "files": list(files)}:
+            return name, [file["fingerprint"] for file in files if isinstance(file, dict)]
+        case JobKind.QUESTIONS, {"span_id": str(span_id)}:
+            return span_id, options.get("stage")
+        case JobKind.REGENERATE, {"items": dict(items)}:
+            return sorted(items), options.get("distractors_only")
+        case JobKind.TRIAL, _:
+            return job.recording_id, options.get("prompt")
+        case JobKind.EVALUATE, _:
+            return job.title, options.get("recording_ids"), options.get("release_id")
+        case kind, _ if kind in (*_ONE_FOR_A_RECORDING, JobKind.REDRAW):
+            return job.recording_id
+    return job.recording_id, options
