@@ -1,7 +1,8 @@
 """Fifty annotators, two to a recording, each saving a span a second while questions are being written.
 
 The baseline is the same saves with no job. Then web and worker are killed at random moments.
-Run: python -m benchmarks.lab_load [--postgres]
+With --large, they save in a project of 300 recordings while it is frozen, rechecked and loses a recording.
+Run: python -m benchmarks.lab_load [--postgres] [--large [RECORDINGS]]
 """
 
 import argparse
@@ -17,12 +18,24 @@ from statistics import quantiles
 from threading import Event
 
 import httpx2
+from sqlmodel import update
 
 from benchmarks import large_project
 from benchmarks.speech_home import scratch_home
 from benchmarks.startup import free_port
 from benchside.db import transaction
-from benchside.db.tables import Item, Job, Recording, Revision, Span, new_id
+from benchside.db.tables import (
+    Account,
+    Item,
+    ItemState,
+    Job,
+    JobState,
+    Project,
+    Recording,
+    Revision,
+    Span,
+    new_id,
+)
 from benchside.questions import generation
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
@@ -43,11 +56,12 @@ class Saves:
     errors: Counter[str] = field(default_factory=Counter)
 
     def report(self, name: str) -> None:
-        marks = [1000 * each for each in quantiles(self.seconds, n=100)]
+        marks = [1000 * each for each in quantiles(self.seconds, n=100, method="inclusive")]
         lost = set(self.confirmed) - {span.id for span in rows(Span)}
         print(
             f"{name}: {len(self.confirmed):,} saves, {len(lost)} lost, errors {dict(self.errors) or 'none'}; "
-            f"median {marks[49]:.0f} ms, 95% under {marks[94]:.0f} ms, 99% under {marks[98]:,.0f} ms",
+            f"median {marks[49]:.0f} ms, 95% under {marks[94]:.0f} ms, 99% under {marks[98]:,.0f} ms, "
+            f"longest {1000 * max(self.seconds):,.0f} ms",
             flush=True,
         )
 
@@ -110,19 +124,51 @@ def kill_at_random(running: dict[str, Running], starters: dict[str, Callable[[],
     )
 
 
+def browser_of(web: Running, person: Account) -> httpx2.Client:
+    same_site = {"Sec-Fetch-Site": "same-origin"}
+    return httpx2.Client(base_url=web.url, cookies={COOKIE: token_for(person)}, headers=same_site, timeout=60)
+
+
+def open_studios(web: Running, project: Project, recordings: list[Recording]) -> list[Studio]:
+    studios = []
+    for number in range(min(ANNOTATORS, 2 * len(recordings))):
+        assign(recordings[number // 2], person := colleague(f"Annotator {number}", project, "annotator"))
+        studios.append(Studio(browser_of(web, person), recordings[number // 2]))
+    return [studio.reload() for studio in studios]
+
+
+def wait_for_jobs() -> None:
+    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 240)
+
+
+def measure_large(running: dict[str, Running], size: int) -> None:
+    project = large_project.build(recordings=size, items_each=120)
+    with transaction() as db:
+        db.exec(update(Item).values(state=ItemState.ACCEPTED))
+    running.update(web=Server("--queues", "none"), worker=Running("worker"))
+    *kept, withdrawn = rows(Recording)
+    studios = open_studios(running["web"], project, kept)
+    owner = browser_of(running["web"], colleague("Owner", project, "owner"))
+    for name, method, path, form in (
+        ("a freeze", "POST", "releases", {}),
+        ("a protocol change", "PUT", "protocol/gap_seconds", {"value": "150"}),
+        ("a deletion", "POST", "withdrawals", {"name": withdrawn.name}),
+    ):
+        with annotating(studios, f"during {name}"):
+            time.sleep(2)
+            response = owner.request(method, f"/projects/{project.id}/{path}", data=form, timeout=None)
+            response.raise_for_status()
+            wait_for_jobs()
+        print(f"  its request took {response.elapsed.total_seconds():.1f} s")
+    assert all(job.state == JobState.DONE for job in rows(Job))
+
+
 def measure(running: dict[str, Running]) -> None:
     project, port = large_project.build(recordings=ANNOTATORS // 2, items_each=120), free_port()
     starters = {"web": lambda: Server("--queues", "none", port=port), "worker": lambda: Running("worker")}
     running.update((name, start()) for name, start in starters.items())
-    recordings, studios = rows(Recording), []
-    for number in range(ANNOTATORS):
-        assign(recordings[number // 2], person := colleague(f"Annotator {number}", project, "annotator"))
-        same_site = {"Sec-Fetch-Site": "same-origin"}
-        client = httpx2.Client(
-            base_url=running["web"].url, cookies={COOKIE: token_for(person)}, headers=same_site, timeout=60
-        )
-        studios.append(Studio(client, recordings[number // 2]))
-    studios = [studio.reload() for studio in studios]
+    recordings = rows(Recording)
+    studios = open_studios(running["web"], project, recordings)
 
     with annotating(studios, "with no job"):
         time.sleep(SECONDS)
@@ -132,7 +178,7 @@ def measure(running: dict[str, Running]) -> None:
     print(f"  meanwhile {len(rows(Item)) - before} items were written")
     with annotating(studios, "through the kills"):
         kill_at_random(running, starters)
-    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 240)
+    wait_for_jobs()
     print(f"jobs: {dict(Counter(str(job.state) for job in rows(Job)))}")
     print(
         f"{wanted} items wanted; {len(rows(Item)) - before} items, {len(rows(Revision)) - before} revisions"
@@ -142,14 +188,19 @@ def measure(running: dict[str, Running]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--large", type=int, nargs="?", const=300, metavar="RECORDINGS")
+    options = parser.parse_args()
     with ExitStack() as stack:
-        if parser.parse_args().postgres:
+        if options.postgres:
             os.environ["BENCHSIDE_DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
         os.environ["OPENAI_BASE_URL"] = stack.enter_context(OpenAIStandIn(slowly)).url
         stack.enter_context(scratch_home())
         running: dict[str, Running] = {}
         stack.callback(lambda: [each.kill() for each in running.values()])
-        measure(running)
+        if options.large:
+            measure_large(running, options.large)
+        else:
+            measure(running)
 
 
 if __name__ == "__main__":
