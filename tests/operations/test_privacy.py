@@ -82,6 +82,7 @@ def test_an_interview_takes_only_its_own_items_along(owner, world, tmp_path):
         db.add(ModelCall(job_id=job.id, unit="", request_hash="", model="m", reply="Why scared?"))
     benchside("release", "aspirin")
     withdraw(owner, world, "talk")
+    assert erase().message == "Erased."
     assert [call.reply for call in rows(ModelCall)] == [""]
     assert [each["annotation_id"] for each in json.loads(released(owner)["aspirin/vqa.json"])] == [
         "chill",

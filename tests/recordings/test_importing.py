@@ -1,6 +1,9 @@
+from hashlib import sha256
+
 import pytest
 
 from benchside.core.errors import InputError
+from benchside.db import transaction
 from benchside.db.tables import MediaFile, Recording
 from tests.recordings.importing import finished, start
 from tests.support.world import rows
@@ -59,3 +62,21 @@ def test_one_bad_chapter_leaves_nothing_and_spares_the_users_files(world, home, 
 def test_a_recording_without_media_has_no_peaks_or_thumbnails(world, owner):
     for name in ("peaks", "thumbnails"):
         assert owner.get(f"/recordings/{world.recording.id}/{name}").status_code == 404
+
+
+@pytest.mark.parametrize("stored_by_0_1_0", [False, True])
+def test_a_copy_that_differs_only_in_the_middle_is_another_file(world, tmp_path, stored_by_0_1_0):
+    path = make(tmp_path / "a.wav", "", sound(40))
+    finished(start(world, path))
+    if stored_by_0_1_0:
+        data = path.read_bytes()
+        ends = sha256(b"%d" % len(data) + data[: 2**20] + data[-(2**20) :]).hexdigest()
+        with transaction() as db:
+            db.merge(rows(MediaFile)[0]).fingerprint = ends
+    assert start(world, path) is None
+    assert path.stat().st_size > 2**21 + 2000
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"redacted")
+    with pytest.raises(InputError, match="already holds"):
+        start(world, path)

@@ -14,13 +14,14 @@ from sqlmodel import col, func, select
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
-from benchside.core.wording import counted
+from benchside.core.wording import counted, short_list
 from benchside.db import database_name, engine, on_postgresql, storage_errors, transaction
 from benchside.db.migrations import known_revisions, stored_revision
-from benchside.db.tables import UNFINISHED, Job, MediaFile, Project
+from benchside.db.tables import UNFINISHED, Job, MediaFile, Project, Recording
 from benchside.jobs import live_workers
 from benchside.jobs.locks import worker_lock
 from benchside.jobs.queues import QUEUES
+from benchside.projects.bins import IS_NO_BIN
 from benchside.recordings import media
 
 LOW_DISK_BYTES = 5e9  # about an hour from a camera
@@ -97,9 +98,14 @@ def _check_database() -> HealthCheck:
 def _check_media() -> Iterator[HealthCheck]:
     with transaction() as db:
         files = db.exec(select(MediaFile)).all()
+        ready = db.exec(select(Recording).where(Recording.media_ready).order_by(col(Recording.name))).all()
+        lacking = [f"“{each.name}”" for each in ready if media.lacks_copies(db, each)]
     if lost := [file.name for file in files if not media.is_in_place(file)]:
         where = "missing here, or changed. Every machine needs the same shared home."
         yield _problem("Media", f"{counted(len(lost), 'original')}, such as “{lost[0]}”: {where}")
+    if lacking:
+        remedy = "Import the same files again to rebuild them."
+        yield _problem("Media", f"Copies or previews are missing for {short_list(lacking)}. {remedy}")
 
 
 def _check_workers() -> HealthCheck:
@@ -134,7 +140,7 @@ def _check_models() -> Iterator[HealthCheck]:
         ),
     }
     with transaction() as db:
-        projects = db.exec(select(Project).order_by(col(Project.name))).all()
+        projects = db.exec(select(Project).where(IS_NO_BIN).order_by(col(Project.name))).all()
     faults = []
     for project in projects:
         for model in map(ModelName.parse, sorted(set(project.models.values()))):

@@ -58,7 +58,10 @@ def read(db: Session, project_id: str, filters: ActivityFilter) -> tuple[Sequenc
     query = (
         select(Activity, Account.name, Recording.name)
         .outerjoin(Account, col(Account.id) == Activity.account_id)
-        .outerjoin(Recording, col(Recording.id) == Activity.recording_id)
+        .outerjoin(
+            Recording,
+            (col(Recording.id) == Activity.recording_id) & (col(Recording.project_id) == project_id),
+        )
         .where(Activity.project_id == project_id)
     )
     if filters.person:

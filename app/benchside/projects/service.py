@@ -11,6 +11,7 @@ from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
 from benchside.db.tables import Account, DistractorMode, JobKind, Membership, Project, Role
 from benchside.projects import activity
+from benchside.projects.bins import IS_NO_BIN
 from benchside.projects.labels import add_standard_scheme
 
 FIRST_PROJECT = "default"
@@ -56,7 +57,7 @@ def get_or_create(db: Session, name: str) -> Project:
 
 def add_owner_to_all(db: Session, owner: Account) -> None:
     """Give the server's new owner what the command line has made, and a project to start in."""
-    for project in db.exec(select(Project)).all():
+    for project in db.exec(select(Project).where(IS_NO_BIN)).all():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
     get_or_create(db, FIRST_PROJECT)
 

@@ -3,10 +3,8 @@
 New files wait in `incoming/` under their job's id. They get a recording once a worker has checked them.
 """
 
-import os
 import shutil
 from collections.abc import Sequence
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
@@ -20,10 +18,8 @@ from benchside.db import tables
 from benchside.db.tables import Job, JobKind, MediaFile, Recording, new_id
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
-from benchside.recordings import disk
+from benchside.recordings import disk, fingerprints
 from benchside.recordings import service as recordings
-
-SAMPLE_BYTES = 2**20
 
 
 class NewFile(BaseModel):
@@ -34,12 +30,8 @@ class NewFile(BaseModel):
 
     @classmethod
     def read(cls, path: Path, name: str, *, link: bool = False) -> "NewFile":
-        """The fingerprint tells files apart by their size and both ends, without reading gigabytes."""
         try:
-            with path.open("rb") as file:
-                size, head = os.fstat(file.fileno()).st_size, file.read(SAMPLE_BYTES)
-                file.seek(max(0, size - SAMPLE_BYTES))
-                digest = sha256(b"%d" % size + head + file.read()).hexdigest()
+            size, digest = path.stat().st_size, fingerprints.of_file(path)
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}.") from error
         return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
@@ -64,7 +56,7 @@ def start_import(
     """Copy or link one recording's files and queue their preparation, unless it has them already."""
     options = PrepareOptions(name=name, files=[NewFile.read(path, path.name, link=link) for path in paths])
     recording = recordings.named(db, project_id, name_for(db, project_id, options))
-    if recording and recording.media_ready and all(map(is_in_place, originals(db, recording.id))):
+    if recording and _is_whole(db, recording):
         return None
     job_id = new_id()
     if not link:
@@ -72,6 +64,11 @@ def start_import(
             disk.ensure_space(db, options.label, sum(file.size for file in options.files))
             _copy_in(job_id, paths)
     return start_preparing(db, job_id, project_id, options)
+
+
+def _is_whole(db: Session, recording: Recording) -> bool:
+    in_place = all(map(is_in_place, originals(db, recording.id)))
+    return recording.media_ready and in_place and not lacks_copies(db, recording)
 
 
 def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
@@ -123,17 +120,27 @@ def moved_error(name: str, link: str) -> NotFoundError:
 
 def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
     """The name of a recording that has no files yet, or has these very files."""
-    name, fingerprints = options.name, [file.fingerprint for file in options.files]
+    name = options.name
     for number in count(2):
         recording = recordings.named(db, project_id, name)
         existing = originals(db, recording.id) if recording else []
-        if not existing or [file.fingerprint for file in existing] == fingerprints:
+        if not existing or (
+            len(existing) == len(options.files) and all(map(_is_same, existing, options.files))
+        ):
             break
         if not options.uploaded:
             names = ", ".join(file.name for file in existing)
             raise InputError(f"{options.label}: “{name}” already holds {names}. Choose another --name.")
         name = f"{options.name[: MAX_NAME - 10]}-{number}"
     return name
+
+
+def _is_same(old: MediaFile, new: NewFile) -> bool:
+    if not fingerprints.are_same(old.fingerprint, new.fingerprint):
+        return False
+    if fingerprints.is_whole(old.fingerprint) or not is_in_place(old):
+        return True
+    return fingerprints.are_same(NewFile.read(original_path(old), old.name).fingerprint, new.fingerprint)
 
 
 def playable(db: Session, recording: Recording) -> tuple[Path, str]:
@@ -144,6 +151,15 @@ def playable(db: Session, recording: Recording) -> tuple[Path, str]:
     if copy.is_file():
         return copy, "video/mp4"
     raise NotFoundError(f"{recording.name} has nothing to play{' yet' if files else ''}.")
+
+
+def lacks_copies(db: Session, recording: Recording) -> bool:
+    """Whether anything that was made from the originals has gone."""
+    files, folder = originals(db, recording.id), MediaFolder.of(recording.id)
+    copies = [folder.audio, folder.peaks] if recording.has_audio else []
+    copies += [folder.small, folder.thumbnails] if recording.has_video else []
+    copies += [] if len(files) == 1 and files[0].browser_type else [folder.playable]
+    return bool(files) and not all(path.is_file() for path in copies)
 
 
 def why_unplayable(db: Session, recording: Recording) -> str | None:

@@ -1,25 +1,37 @@
-import shutil
-from contextlib import suppress
+import sqlite3
+import time
+from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
 
 from dbos import DBOS
+from sqlalchemy import URL, Connection, MetaData, NullPool, create_engine, func, inspect
 from sqlmodel import col, select
 
-from benchside.annotation.transcripts import versions
 from benchside.core.errors import BenchsideError
-from benchside.core.paths import MediaFolder, clear_incoming
+from benchside.core.settings import get_settings
 from benchside.core.wording import counted
 from benchside.db import engine, on_postgresql, transaction
-from benchside.db.tables import HostedCopy
+from benchside.db.tables import UNFINISHED, HostedCopy, Job
+from benchside.operations import erasure
 from benchside.operations.deletion import EraseOptions
 from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.engine.progress import Progress
+
+ID_LENGTH = 36  # a workflow's id begins with its job's
 
 
 @DBOS.step(name="erase")
 def run(attempt: Attempt) -> str:
     options, report = EraseOptions.of(attempt.job()), Reporter(attempt)
     report("Erasing its files", None)
-    _erase_files(options)
-    _scrub_database()
+    erasure.erase_files(options)
+    report("Erasing its text", None)
+    erasure.erase_rows(options)
+    erasure.erase_files(options)  # A job that was cancelled just before may have written one more.
+    _erase_workflows([*options.job_ids, *options.shared_job_ids], report)
+    if not on_postgresql():
+        _compact(Path(str(engine().url.database)), report)
     with transaction() as db:
         of_recordings = col(HostedCopy.recording_id).in_(options.recording_ids)
         copies = db.exec(select(HostedCopy).where(of_recordings)).all()
@@ -32,21 +44,44 @@ def run(attempt: Attempt) -> str:
     return f"Erased.{reminder}"
 
 
-def _erase_files(options: EraseOptions) -> None:
+def _erase_workflows(job_ids: Collection[str], report: Progress) -> None:
+    """DBOS keeps each step's result or error, in a file or a schema for each version of the workflows."""
+    if on_postgresql():
+        with engine().begin() as connection:
+            for schema in inspect(connection).get_schema_names():
+                if schema.startswith("workflows_"):
+                    _delete_workflows(connection, schema, job_ids)
+        return
+    for path in get_settings().home.glob("workflows-*.sqlite"):
+        url = URL.create("sqlite", database=str(path))
+        with create_engine(url, poolclass=NullPool, connect_args={"timeout": 30}).begin() as connection:
+            _delete_workflows(connection, None, job_ids)
+        _compact(path, report)
+
+
+def _delete_workflows(connection: Connection, schema: str | None, job_ids: Collection[str]) -> None:
+    with transaction() as db:
+        unfinished = db.exec(select(Job.id, Job.attempt).where(col(Job.state).in_(UNFINISHED)))
+        retried = [Attempt(*each).workflow_id for each in unfinished]
+    tables = MetaData()
+    tables.reflect(connection, schema)
+    for table in tables.tables.values():
+        if (id_ := table.c.get("workflow_uuid")) is not None:
+            of_jobs = func.substr(id_, 1, ID_LENGTH).in_(job_ids)
+            connection.execute(table.delete().where(of_jobs, id_.not_in(retried)))
+
+
+def _compact(path: Path, report: Progress) -> None:
+    """SQLite leaves deleted text in its pages and its log, and keeps the log while anyone reads it."""
+    report("Compacting the database", None)
     try:
-        for job_id in options.job_ids:
-            clear_incoming(job_id)
-        for id_ in options.recording_ids:
-            for folder in (MediaFolder.of(id_).path, versions.folder_of(id_)):
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(folder)
-    except OSError as error:
-        raise BenchsideError(f"{error.filename} could not be deleted: {error.strerror}.") from error
-
-
-def _scrub_database() -> None:
-    """SQLite leaves deleted text in its free pages and its log."""
-    if not on_postgresql():
-        with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as connection:
+            connection.executescript("PRAGMA wal_autocheckpoint=0; VACUUM; PRAGMA wal_checkpoint(PASSIVE)")
+            connection.execute("PRAGMA busy_timeout=50")  # Saves wait while a checkpoint does.
+            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                time.sleep(0.5)
+                report("Waiting for a backup, or another reader of the database, to finish", None)
+    except sqlite3.OperationalError as error:
+        raise BenchsideError(
+            f"Deleted text is still in {path.name}, which could not be compacted: {error}."
+        ) from error

@@ -4,7 +4,7 @@ from typing import Any
 from sqlalchemy import BigInteger, UniqueConstraint
 from sqlmodel import Field
 
-from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, refers_to, stored_as
+from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, json_list, refers_to, stored_as
 
 
 class Recording(DatedRow, table=True):
@@ -12,6 +12,7 @@ class Recording(DatedRow, table=True):
 
     project_id: str = belongs_to("project")
     name: str
+    former_names: list[str] = json_list()  # releases and jobs keep the name that it had at the time
     description: str = ""
     interview_of_id: str | None = refers_to("recording")
     duration: float | None = None
@@ -26,6 +27,10 @@ class Recording(DatedRow, table=True):
     change_count: int = stored_as("turns", 0)  # rises whenever its lines or spans may have changed
     imported: dict[str, str] = json_dict()  # digests of what files have given it
     extra: dict[str, Any] = json_dict()
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.former_names]
 
 
 class MediaFile(Row, table=True):

@@ -1,0 +1,25 @@
+"""A project's bin holds what was deleted from it.
+
+A bin is a project that has no members, so a row that is moved there leaves every page and query at once.
+"""
+
+from sqlmodel import Session, col, update
+
+from benchside.db import insert
+from benchside.db.tables import Project
+
+_SUFFIX = ".bin"
+IS_NO_BIN = ~col(Project.id).endswith(_SUFFIX)
+
+
+def id_of(project_id: str) -> str:
+    return project_id + _SUFFIX
+
+
+def open_for(db: Session, project_id: str) -> str:
+    """Return the bin's id. Other deletions in the project wait until this transaction ends."""
+    bin_id = id_of(project_id)
+    db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
+    if db.get(Project, bin_id) is None:
+        insert(db, Project(id=bin_id, name=bin_id))
+    return bin_id
