@@ -44,6 +44,16 @@ window.addEventListener("pagehide", () => {
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-busy]")) refresh();
 }, 1000);
-window.addEventListener("pageshow", (event) => event.persisted && refresh());
+// Whoever comes Back to a page that the browser has kept may have signed out since.
+window.addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// Undo histories quote saved work, so they end with the tab or the sign-in. Version 0.1.0 kept the studio's for good.
+if (location.pathname === "/sign-in") sessionStorage.clear();
+for (const key of Object.keys(localStorage)) if (/^history(:|$)/.test(key)) localStorage.removeItem(key);
+
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.response.status >= 400) return;
+  for (const field of ctx.sourceElement.querySelectorAll("[type=password]")) field.value = "";
+});
 
 bindKeys({ "?": () => document.getElementById("keys")?.showModal() });

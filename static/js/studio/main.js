@@ -31,7 +31,7 @@ const [{ Layers = Contents } = {}, { setUpAdjudication } = {}] = byId("adjudicat
 
 const contents = new Layers();
 const sync = new Sync(contents, studio.dataset, byId("saved"));
-const history = new EditHistory(sync, new CachedValue("history", `${account}:${contentsUrl}`, 3));
+const history = new EditHistory(sync, new CachedValue(sessionStorage, "history", `${account}:${contentsUrl}`, 3));
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);
 const player = new Player(byId("video"), transcript);
@@ -101,7 +101,7 @@ sync.start(stored);
 transcript.element.focus();
 bindKeys({
   ...keys,
-  ...setUpPlaybackControls(player, labelling, new CachedValue("position", `${account}:${url}`, 200)),
+  ...setUpPlaybackControls(player, labelling, new CachedValue(localStorage, "position", `${account}:${url}`, 200)),
   ArrowLeft: (event) => moveCursor(event, false, words),
   ArrowRight: (event) => moveCursor(event, true, words),
   ArrowUp: (event) => moveCursor(event, false, wholeLine),
