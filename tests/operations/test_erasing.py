@@ -111,10 +111,10 @@ def write(path):
     return path
 
 
-def freeze(world):
+def freeze(world, name=""):
     with transaction() as db:
         everything = recordings.Selection(world.project, recordings.of_project(db, world.project.id))
-        releases.freeze(db, None, everything)
+        releases.freeze(db, None, everything, name)
 
 
 def wait_for_job(condition, *where):
@@ -155,6 +155,7 @@ def marked(world, tmp_path):
         renamed = media.PrepareOptions(name="copy", files=[file.model_copy(update={"name": "copy.mp4"})])
         cancelled = media.start_preparing(db, tables.new_id(), world.project.id, renamed)
         cancelled.state = "cancelled"
+        own.finished_at = shared.finished_at = cancelled.finished_at = tables.now()
     write(incoming_file(cancelled.id))
     write(incoming_folder() / f"{world.project.id}.{tables.new_id()}.part")
     write(versions.folder_of(recording.id) / "earlier.json")
@@ -247,6 +248,7 @@ def test_an_interview_leaves_the_release_of_an_earlier_experiment(
     with transaction() as db:
         interviews.link(db, db.get(Recording, talk.id), other.id if later_about_another else None)
     assert "released_recording" in places_with_marker(home)
-    withdraw(owner, world, "talk")
+    owner.put(f"/recordings/{talk.id}/name", data={"name": "chat"})
+    withdraw(owner, world, "chat")
     assert erase().message == "Erased."
     assert places_with_marker(home) == set()

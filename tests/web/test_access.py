@@ -15,7 +15,15 @@ from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows
 
 PUBLIC = {"/healthz", "/sign-in", "/welcome/{token}", "/static"}
-OF_NO_PROJECT = {"/", "/projects", "/sign-out", "/account", "/account/password", "/welcome/{token}/join"}
+OF_NO_PROJECT = {
+    "/deleted-projects/{project_id}",
+    "/",
+    "/projects",
+    "/sign-out",
+    "/account",
+    "/account/password",
+    "/welcome/{token}/join",
+}
 ROUTES = list(iter_route_contexts(create_app().routes))
 GUARDED = sorted(
     (route.path, method) for route in ROUTES if route.path not in PUBLIC for method in route.methods

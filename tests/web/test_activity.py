@@ -14,6 +14,7 @@ from benchside.db.tables import (
     Label,
     ModelResponse,
     Recording,
+    Release,
     Revision,
     Span,
     new_id,
@@ -92,6 +93,7 @@ CHANGES = [
     (f"PUT {R}/goals/{{name}}", form(text="Make aspirin.") | {"name": "aim.txt"}, "edited a goal document"),
     (f"POST {R}/goals", {"files": {"files": ("more.txt", "Purify it.")}}, "added a goal document"),
     (f"DELETE {R}/goals/{{name}}", {"name": "aim.txt"}, "removed a goal document"),
+    (f"PUT {R}/name", form(name="aspirin 2"), "renamed a recording"),
     (f"PUT {R}/intro", form(length="0:02"), "set the intro’s length"),
     (f"PUT {R}/experiment", form(experiment=""), "set what it is an interview about"),
     (f"PUT {R}/timeline/edits/{{edit_id}}", body(changes=[ENTRY]), "edited the timeline"),
@@ -107,6 +109,10 @@ CHANGES = [
     (f"POST {P}/runs", form(model="builtin", setting="no_video_no_text"), "started an evaluation"),
     (f"POST {P}/results", "results", "imported results"),
     (f"POST {P}/leaderboard/rescore", "row", "rescored a run"),
+    (f"POST {P}/leaderboard/deletions", "row", "deleted the runs of first"),
+    (f"DELETE {P}/leaderboard/deletions", "row", "restored the runs of first"),
+    (f"DELETE {P}/releases/{{release_id}}", "release", "deleted a release"),
+    (f"POST {P}/releases/{{release_id}}/restore", "release", "restored a release"),
     (f"PUT {ITEM}/responses/{{response_id}}/verdict", "verdict", "ruled an answer incorrect"),
     (f"POST {P}/redraws", {}, "redrew distractors"),
     (f"POST {P}/regroupings", {}, "regrouped guessable drafts"),
@@ -178,7 +184,9 @@ def sendable(owner, world, ids, tmp_path):
         questions.add(
             db, draft, Revision(item_id=draft.id, question="When?", answer="1s-5s", category="PLAN")
         )
+        db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
     return {
+        "release": {"release_id": release.id},
         "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
         "assignment": form(recordings=[world.recording.id], person=ids["account_id"]),

@@ -17,7 +17,7 @@ from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
 from benchside.projects import activity
 from benchside.projects import service as projects
-from benchside.projects.bins import IS_NO_BIN
+from benchside.projects.bins import IS_IN_USE
 from benchside.questions import findings
 from benchside.recordings import service as recordings
 from benchside.recordings.service import tidy_name
@@ -41,7 +41,7 @@ def project_for(db: Session, dataset: Dataset, name: str | None) -> Project:
 
 def projects_with(db: Session, task: str) -> Sequence[Project]:
     project_ids = select(Recording.project_id).join(Item).where(Item.task == task)
-    query = select(Project).where(col(Project.id).in_(project_ids), IS_NO_BIN)
+    query = select(Project).where(col(Project.id).in_(project_ids), IS_IN_USE)
     return db.exec(query.order_by(col(Project.created_at))).all()
 
 

@@ -1,9 +1,9 @@
 import json
 
-from sqlmodel import Session, col, update
+from sqlmodel import Session, col, select, update
 
 from benchside.core.paths import bundled
-from benchside.db.tables import Item, ItemState, SpanOrigin
+from benchside.db.tables import Item, ItemState, Recording, SpanOrigin
 from benchside.imports import service as imports
 from benchside.imports.paths import read_bundles
 from benchside.projects import service as projects
@@ -15,9 +15,10 @@ PROJECT = "Demo"
 
 def add_demo(db: Session) -> None:
     """Add the bundled titration, once, with its model-written items waiting for review."""
-    if projects.named(db, PROJECT):
-        return
     about = json.loads((bundled("demo") / "about.json").read_bytes())
+    under_any_name = select(Recording).where(Recording.description == about["description"])
+    if projects.named(db, PROJECT) or db.exec(under_any_name).first():
+        return
     (bundle,) = read_bundles([bundled("demo") / "titration"])
     project = projects.create(db, PROJECT)
     project.field = about["field"]

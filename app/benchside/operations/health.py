@@ -21,7 +21,7 @@ from benchside.db.tables import UNFINISHED, Job, MediaFile, Project, Recording
 from benchside.jobs import live_workers
 from benchside.jobs.locks import worker_lock
 from benchside.jobs.queues import QUEUES
-from benchside.projects.bins import IS_NO_BIN
+from benchside.projects.bins import IS_IN_USE
 from benchside.recordings import media
 
 LOW_DISK_BYTES = 5e9  # about an hour from a camera
@@ -140,7 +140,7 @@ def _check_models() -> Iterator[HealthCheck]:
         ),
     }
     with transaction() as db:
-        projects = db.exec(select(Project).where(IS_NO_BIN).order_by(col(Project.name))).all()
+        projects = db.exec(select(Project).where(IS_IN_USE).order_by(col(Project.name))).all()
     faults = []
     for project in projects:
         for model in map(ModelName.parse, sorted(set(project.models.values()))):

@@ -6,10 +6,10 @@ A bin is a project that has no members, so a row that is moved there leaves ever
 from sqlmodel import Session, col, update
 
 from benchside.db import insert
-from benchside.db.tables import Project
+from benchside.db.tables import Project, Release
 
 _SUFFIX = ".bin"
-IS_NO_BIN = ~col(Project.id).endswith(_SUFFIX)
+IS_IN_USE = ~col(Project.name).startswith(col(Project.id))  # neither a bin nor a deleted project
 
 
 def id_of(project_id: str) -> str:
@@ -23,3 +23,12 @@ def open_for(db: Session, project_id: str) -> str:
     if db.get(Project, bin_id) is None:
         insert(db, Project(id=bin_id, name=bin_id))
     return bin_id
+
+
+def freed_name(row: Project | Release) -> str:
+    """What a row is called while it is deleted, so that another can take its name."""
+    return f"{row.id} {own_name(row)}"
+
+
+def own_name(row: Project | Release) -> str:
+    return row.name.removeprefix(f"{row.id} ")

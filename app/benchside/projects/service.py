@@ -11,7 +11,7 @@ from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
 from benchside.db.tables import Account, DistractorMode, JobKind, Membership, Project, Role
 from benchside.projects import activity
-from benchside.projects.bins import IS_NO_BIN
+from benchside.projects.bins import IS_IN_USE
 from benchside.projects.labels import add_standard_scheme
 
 FIRST_PROJECT = "default"
@@ -27,8 +27,14 @@ GEMINI_MODELS = {
     "judge": _FLASH,
 }
 
-_ROLE = select(Membership.role).where(
-    Membership.project_id == bindparam("project"), Membership.account_id == bindparam("account")
+_ROLE = (
+    select(Membership.role)
+    .join(Project)
+    .where(
+        Membership.project_id == bindparam("project"),
+        Membership.account_id == bindparam("account"),
+        IS_IN_USE,
+    )
 )
 
 
@@ -57,13 +63,13 @@ def get_or_create(db: Session, name: str) -> Project:
 
 def add_owner_to_all(db: Session, owner: Account) -> None:
     """Give the server's new owner what the command line has made, and a project to start in."""
-    for project in db.exec(select(Project).where(IS_NO_BIN)).all():
+    for project in db.exec(select(Project).where(IS_IN_USE)).all():
         db.add(Membership(project_id=project.id, account_id=owner.id, role=Role.OWNER))
     get_or_create(db, FIRST_PROJECT)
 
 
 def of_member(db: Session, account: Account) -> Sequence[Project]:
-    query = select(Project).join(Membership).where(Membership.account_id == account.id)
+    query = select(Project).join(Membership).where(Membership.account_id == account.id, IS_IN_USE)
     return db.exec(query.order_by(col(Project.created_at))).all()
 
 

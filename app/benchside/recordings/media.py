@@ -130,7 +130,9 @@ def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
             break
         if not options.uploaded:
             names = ", ".join(file.name for file in existing)
-            raise InputError(f"{options.label}: “{name}” already holds {names}. Choose another --name.")
+            same_names = names == ", ".join(file.name for file in options.files)
+            held = f"{names}, with other content" if same_names else names
+            raise InputError(f"{options.label}: “{name}” already holds {held}. Choose another --name.")
         name = f"{options.name[: MAX_NAME - 10]}-{number}"
     return name
 

@@ -10,6 +10,7 @@ from benchside.core.wording import required_text
 from benchside.db import fetch, insert
 from benchside.db.tables import GoalDocument, Project, Recording
 from benchside.projects import service as projects
+from benchside.projects.bins import IS_IN_USE
 
 
 def tidy_name(name: str, what: str = "A recording's name") -> str:
@@ -39,7 +40,7 @@ class Selection:
 
 def select_named(db: Session, name: str, project_name: str | None) -> Selection:
     """What a name on the command line stands for: a recording, else all of a project's recordings."""
-    query = select(Recording).join(Project).where(Recording.name == tidy_name(name))
+    query = select(Recording).join(Project).where(Recording.name == tidy_name(name), IS_IN_USE)
     if project_name:
         query = query.where(Project.name == normalise(project_name))
     matches = db.exec(query).all()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sqlmodel import Session
 
-from benchside.db.tables import Recording, Release
+from benchside.annotation import interviews
+from benchside.db.tables import Recording, Release, ReleasedRecording
 from benchside.releases import folder, item_files, public
 from benchside.releases import service as releases
 from benchside.releases.archives import unzipped
@@ -49,10 +50,27 @@ def of_release(db: Session, release: Release, *, full: bool = False) -> list[Rec
         files = unzipped(part.archive)
         recording = db.get(Recording, part.recording_id) if part.recording_id else None
         sources = folder.sources(db, recording) if full and recording else {}
-        media = folder.media_in(sources)
+        media = _as_frozen(db, part, files, folder.media_in(sources))
         kept = files if full else {name: files[name] for name in (item_files.VQA, item_files.METADATA)}
         parts.append(RecordingExport(recording, part.name, part.neutral_name, kept, media))
     return parts
+
+
+def _as_frozen(
+    db: Session, part: ReleasedRecording, files: dict[str, bytes], media: dict[str, Path]
+) -> dict[str, Path]:
+    """Give the videos the names by which the frozen files know them."""
+    if not media:
+        return {}
+    recording = db.get_one(Recording, part.recording_id)
+    frozen = {
+        interview.name: name
+        for interview in interviews.about(db, recording)
+        for name in interview.former_names
+        if folder.transcript_path(name) in files
+    } | {recording.name: part.name}
+    paths = {PurePosixPath(path): file for path, file in media.items()}
+    return {str(path.with_stem(frozen.get(path.stem, path.stem))): file for path, file in paths.items()}
 
 
 def anonymised(parts: Iterable[RecordingExport]) -> list[RecordingExport]:

@@ -18,6 +18,7 @@ from benchside.db.tables import (
     Account,
     Item,
     ItemState,
+    Project,
     Recording,
     Release,
     ReleasedRecording,
@@ -25,7 +26,7 @@ from benchside.db.tables import (
     Revision,
     new_id,
 )
-from benchside.projects import activity
+from benchside.projects import activity, bins
 from benchside.questions import contrast_sets, findings, staleness
 from benchside.questions import service as questions
 from benchside.questions.audit import report_on
@@ -146,6 +147,8 @@ def _store(
         {"id": row_id, "release_id": release.id, "revision_id": revision_id}
         for row_id, revision_id in zip(row_ids, sorted(revision_ids), strict=True)
     ]
+    # This waits for a deletion that is under way, and holds back the next.
+    db.exec(select(Project.id).where(Project.id == release.project_id).with_for_update(key_share=True))
     insert(db, release)
     db.connection().execute(sqlalchemy.insert(ReleasedRevision), rows)
     db.add_all(parts)
@@ -172,7 +175,8 @@ def items_left(db: Session, project_id: str) -> dict[str, int]:
 
 
 def next_name(db: Session, project_id: str) -> str:
-    taken = {each.name for each in of_project(db, project_id)}
+    deleted = of_project(db, bins.id_of(project_id))
+    taken = {bins.own_name(each) for each in (*of_project(db, project_id), *deleted)}
     return next(f"v{number}" for number in count(len(taken) + 1) if f"v{number}" not in taken)
 
 

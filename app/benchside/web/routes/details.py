@@ -16,6 +16,7 @@ from benchside.formats.transcript_formats import TranscriptFormat, write_lines, 
 from benchside.jobs import service as jobs
 from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
 from benchside.questions import findings, generation
+from benchside.recordings import renaming
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
 from benchside.web.access import Db, Me, OwnerRecording
@@ -85,6 +86,12 @@ def add_goals(
 def remove_goal(request: Request, recording: OwnerRecording, name: str, db: Db, me: Me) -> Response:
     goals.remove(db, me, recording, name)
     return render(request, "details/goals.html", **_goals_context(db, recording))
+
+
+@router.put("/recordings/{recording_id}/name")
+def rename_recording(recording: OwnerRecording, db: Db, me: Me, name: FormText = "") -> Response:
+    renaming.rename(db, me, recording, name)
+    return changed()
 
 
 @router.put("/recordings/{recording_id}/intro")

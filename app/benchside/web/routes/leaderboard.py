@@ -6,12 +6,13 @@ from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
+from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
 from benchside.core.paths import bundled
 from benchside.core.wording import counted
 from benchside.db import fetch
 from benchside.db.tables import EVALUATION_KINDS, Recording, Revision
-from benchside.evaluation import hard_items, judgements
+from benchside.evaluation import deleted_runs, hard_items, judgements
 from benchside.evaluation.leaderboard import answers, captions, exports
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
@@ -23,7 +24,7 @@ from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
-from benchside.web.pages import dialog, download, render, render_text
+from benchside.web.pages import changed, dialog, download, htmx_redirect, render, render_text
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -49,6 +50,7 @@ def leaderboard_page(
         missed=int(answers.missed_by_all(board).sum()),
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
+        deleted=deleted_runs.rows(db, project.id, board.task.name),
         blind_models=hard_items.blind_models(db, project.id),
         jobs=jobs.needing_attention(db, project.id, *EVALUATION_KINDS),
     )
@@ -133,6 +135,18 @@ def rescore(project: OwnerProject, filters: AnswerQuery, db: Db, me: Me) -> Resp
     return _report_dialog(
         "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
     )
+
+
+@router.post("/projects/{project_id}/leaderboard/deletions")
+def delete_runs(project: OwnerProject, db: Db, me: Me, task: str = CHOICE_TASK, row: str = "") -> Response:
+    deleted_runs.delete_row(db, me, project.id, task, row)
+    return htmx_redirect(url_for("leaderboard_page", project_id=project.id, task=task))
+
+
+@router.delete("/projects/{project_id}/leaderboard/deletions")
+def restore_runs(project: OwnerProject, db: Db, me: Me, task: str = CHOICE_TASK, row: str = "") -> Response:
+    deleted_runs.restore_row(db, me, project.id, task, row)
+    return changed()
 
 
 async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:

@@ -7,11 +7,21 @@ from benchside.jobs import destinations
 from benchside.operations import pipeline
 from benchside.operations.overview import overview
 from benchside.operations.steps import STEPS, step_named
+from benchside.projects import deleted_projects
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
-from benchside.web.access import Db, Me, MemberProject, OwnerRecording, ReviewerProject, may, server_owner
+from benchside.web.access import (
+    Db,
+    Me,
+    MemberProject,
+    OwnerProject,
+    OwnerRecording,
+    ReviewerProject,
+    may,
+    server_owner,
+)
 from benchside.web.forms import FormText
-from benchside.web.pages import changed, confirm_cost, redirect, render
+from benchside.web.pages import changed, confirm_cost, htmx_redirect, htmx_refresh, redirect, render
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -22,12 +32,26 @@ def projects_page(request: Request, db: Db, me: Me) -> Response:
     own_projects = [
         (project, recordings.of_project(db, project.id)) for project in projects.of_member(db, me)
     ]
-    return render(request, "projects/list.html", projects=own_projects)
+    return render(
+        request, "projects/list.html", projects=own_projects, deleted=deleted_projects.of_owner(db, me)
+    )
 
 
 @router.post("/projects", dependencies=[Depends(server_owner)])
 def create_project(db: Db, me: Me, name: FormText = "") -> Response:
     return redirect(url_for("project_page", project_id=projects.create(db, name, me).id))
+
+
+@router.put("/deleted-projects/{project_id}")
+def delete_project(project: OwnerProject, db: Db, me: Me) -> Response:
+    deleted_projects.delete(db, me, project)
+    return htmx_redirect(url_for("projects_page"))
+
+
+@router.delete("/deleted-projects/{project_id}")
+def restore_project(project_id: str, db: Db, me: Me) -> Response:
+    deleted_projects.restore(db, me, project_id)
+    return htmx_refresh()
 
 
 @router.get("/projects/{project_id}")

@@ -6,7 +6,7 @@ from benchside.evaluation import hard_items, plans
 from benchside.formats.interview import INTERVIEW_FILE_NAME
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
-from benchside.releases import export_formats, exports, folder, whole_sets
+from benchside.releases import deleted_releases, export_formats, exports, folder, whole_sets
 from benchside.releases import service as releases
 from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
@@ -25,6 +25,7 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         "releases/releases.html",
         project=project,
         releases=releases.of_project(db, project.id),
+        deleted=deleted_releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
         blind_models=hard_items.blind_models(db, project.id),
         tasks=plans.tasks_in(db, recording_ids),
@@ -42,6 +43,18 @@ def freeze_release(
     everything = recordings.Selection(project, recordings.of_project(db, project.id))
     hard = hard_items.subset(db, project.id, hard_by) if hard_by else None
     releases.freeze(db, me, everything, name, hard=hard)
+    return changed()
+
+
+@router.delete("/projects/{project_id}/releases/{release_id}")
+def delete_release(project: OwnerProject, release_id: str, db: Db, me: Me) -> Response:
+    deleted_releases.delete(db, me, project.id, release_id)
+    return changed()
+
+
+@router.post("/projects/{project_id}/releases/{release_id}/restore")
+def restore_release(project: OwnerProject, release_id: str, db: Db, me: Me) -> Response:
+    deleted_releases.restore(db, me, project.id, release_id)
     return changed()
 
 
