@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from functools import cached_property
 
 from sqlmodel import Session
 
@@ -13,8 +13,9 @@ from benchside.core.times import Period
 from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch
 from benchside.db.tables import Project, Recording
+from benchside.evaluation.kept_answers import Asked
 from benchside.evaluation.materials import material_of
-from benchside.evaluation.plans import EvaluationPlan, rotations
+from benchside.evaluation.plans import EvaluationPlan, RunConfig, rotations
 from benchside.formats.conditions import BLIND, Condition
 from benchside.jobs.estimates import input_tokens
 from benchside.prompts.answer_requests import AskedItem, RequestContext
@@ -39,6 +40,7 @@ class PreparedPlan:
     ) -> None:
         self._left_out = left_out
         self.plan, self.task, self.items = plan, TASKS[plan.task], items
+        self.kept: set[tuple[int, Asked]] = set()  # what each of its runs, by index, need not ask
         self._wording = PromptSet(plan.prompts)
         self._conditions = {each.setting: Condition.parse(each.setting) for each in plan.sittings}
         self._clip_seconds = MethodProtocol(**project.protocol).clip_seconds
@@ -66,12 +68,26 @@ class PreparedPlan:
         asked = AskedItem(item.group, revision.question, choices, revision.current_point, reference, clip)
         return self.task.request(context, asked)
 
+    @cached_property
+    def questions(self) -> list[tuple[str, int, dict[str, str], str]]:
+        """Each has its revision's id, its rotation, its options by label, and the correct label."""
+        return [
+            (each.revision.id, rotation, *form)
+            for each in self.items
+            for rotation, form in enumerate(rotations(self.task, each, circular=self.plan.circular))
+        ]
+
     def requests(self) -> Iterator[Request]:
-        for config, current in product(self.plan.sittings, self.items):
+        for index, config in enumerate(self.plan.sittings):
+            yield from (request for key, request in self.requests_of(config) if (index, key) not in self.kept)
+
+    def requests_of(self, config: RunConfig) -> Iterator[tuple[Asked, Request]]:
+        for current in self.items:
             if not self.missing_material(config.setting, current.item.recording_id):
                 context = self.context(config.setting, config.temperature, current.item.recording_id)
-                for choices, _ in rotations(self.task, current, circular=self.plan.circular):
-                    yield self.request(context, current, choices)
+                forms = rotations(self.task, current, circular=self.plan.circular)
+                for rotation, (choices, _) in enumerate(forms):
+                    yield (current.revision.id, rotation), self.request(context, current, choices)
 
     def missing_material(self, condition_name: str, recording_id: str) -> str | None:
         """Say what the recording lacks for this condition, if anything."""

@@ -9,9 +9,9 @@ from benchside.core.model_names import ModelName, bare_id
 from benchside.core.wording import applicable
 from benchside.db import fetch, insert
 from benchside.db.tables import Item, Job, ModelResponse, Project, Recording, Release, Revision, Run, new_id
-from benchside.evaluation import plans
+from benchside.evaluation import kept_answers, plans
 from benchside.evaluation.answers import NOT_ASKED
-from benchside.evaluation.plans import EvaluationPlan
+from benchside.evaluation.plans import EvaluationPlan, RunConfig
 from benchside.evaluation.prepared_plans import PreparedPlan
 from benchside.formats.conditions import Condition
 from benchside.formats.eval_results import EvalResults, ResultRow
@@ -32,40 +32,51 @@ def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan
     plan = plan.model_copy(update={"prompts": overrides | plan.prompts})
     prepared = PreparedPlan(db, project, plan, *plans.items_of(db, project.id, plan))
     prepared.check()
+    _note_kept_answers(db, project.id, prepared)
     return prepared
+
+
+def _note_kept_answers(db: Session, project_id: str, prepared: PreparedPlan) -> None:
+    asked = [(revision_id, rotation) for revision_id, rotation, _, _ in prepared.questions]
+    for index, config in enumerate(prepared.plan.sittings):
+        if earlier := kept_answers.earlier(db, _new_run(project_id, prepared, config), asked):
+            for key, request in prepared.requests_of(config):
+                if kept_answers.answering(db, earlier.get(key), request):
+                    prepared.kept.add((index, key))
+
+
+def _new_run(project_id: str, prepared: PreparedPlan, config: RunConfig, job_id: str | None = None) -> Run:
+    plan = prepared.plan
+    return Run(
+        project_id=project_id,
+        release_id=plan.release_id,
+        job_id=job_id,
+        task=plan.task,
+        judge=bare_id(plan.judge or ""),
+        provider=plan.model_name.provider,
+        model=plan.model_name.id,
+        circular=plan.circular,
+        part=plan.part,
+        variant=plan.variant(Condition.parse(config.setting)),
+        prompt_version=prepared.prompt_version,
+        **config.model_dump(),
+    )
 
 
 def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool = False) -> Job:
     """If the same plan over the same revisions stopped short, its job is resumed instead."""
-    plan, model = prepared.plan, ModelName.parse(prepared.plan.model)
+    plan = prepared.plan
     revisions = sha256("".join(revision.id for _, revision in prepared.items).encode()).hexdigest()
     options, job_id = plan.model_copy(update={"revisions": revisions}), new_id()
     job = jobs.add(db, project_id, _title(db, prepared), options, private=private, job_id=job_id)
     if job.id != job_id:
         return job
     questions_asked = [
-        {"revision_id": each.revision.id, "rotation": offset, "choices": choices, "correct_letter": letter}
-        for each in prepared.items
-        for offset, (choices, letter) in enumerate(
-            plans.rotations(prepared.task, each, circular=plan.circular)
-        )
+        {"revision_id": revision_id, "rotation": rotation, "choices": choices, "correct_letter": letter}
+        for revision_id, rotation, choices, letter in prepared.questions
     ]
     for config in plan.sittings:
-        run = Run(
-            project_id=project_id,
-            release_id=plan.release_id,
-            job_id=job.id,
-            task=plan.task,
-            judge=bare_id(plan.judge or ""),
-            provider=model.provider,
-            model=model.id,
-            circular=plan.circular,
-            part=plan.part,
-            variant=plan.variant(Condition.parse(config.setting)),
-            prompt_version=prepared.prompt_version,
-            **config.model_dump(),
-        )
-        insert(db, run)
+        run = insert(db, _new_run(project_id, prepared, config, job.id))
         responses = [question | {"id": new_id(), "run_id": run.id} for question in questions_asked]
         db.exec(insert_into(ModelResponse), params=responses)
     return job

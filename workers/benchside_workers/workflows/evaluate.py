@@ -4,7 +4,7 @@ from sqlmodel import col, update
 
 from benchside.analysis.scoring import Outcome
 from benchside.core.errors import BenchsideError
-from benchside.core.wording import counted
+from benchside.core.wording import applicable, counted
 from benchside.db import engine, transaction
 from benchside.db.tables import ModelResponse, Run
 from benchside.evaluation import kept_answers
@@ -73,7 +73,15 @@ def run(attempt: Attempt) -> str:
     judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
-    return f"Answered {counted(len(answered), 'question')}. {judged or ''}".strip()
+    reused = kept and f"Kept {counted(len(kept), 'earlier answer')}."
+    return " ".join(applicable(f"Answered {counted(len(answered), 'question')}.", reused, judged))
+
+
+def _keep(earlier_id: str, request: Request, response: ModelResponse) -> bool:
+    with transaction() as db:
+        if old := kept_answers.answering(db, earlier_id, request):
+            kept_answers.copy(db, old, response.id)
+    return old is not None
 
 
 def _request_fields(request: Request) -> dict[str, object]:

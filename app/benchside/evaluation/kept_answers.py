@@ -1,0 +1,48 @@
+"""A run that completes a row of the leaderboard keeps the row's answers, and asks only what is missing."""
+
+from collections.abc import Collection
+
+from sqlmodel import Session, col, select
+
+from benchside.db import fetch
+from benchside.db.tables import Judgement, ModelResponse, Run
+from benchside.evaluation.leaderboard.pools import RowKey
+from benchside.prompts.request import Request
+
+Asked = tuple[str, int]  # a revision's id, and a rotation of its options
+
+_ROW_FIELDS = {"project_id", "task", "provider", "repeat", *RowKey._fields}
+_ANSWER_FIELDS = set(ModelResponse.model_fields) - {"id", "run_id"}
+
+
+def earlier(db: Session, run: Run, asked: Collection[Asked]) -> dict[Asked, str]:
+    """Find the ids of the row's latest answers. If none is missing, the run is meant to ask afresh."""
+    same_row = (getattr(Run, name) == value for name, value in run.model_dump(include=_ROW_FIELDS).items())
+    query = select(ModelResponse.revision_id, ModelResponse.rotation, ModelResponse.id).join(Run)
+    query = query.where(*same_row, Run.created_at < run.created_at, col(ModelResponse.reply).is_not(None))
+    rows = db.exec(query.order_by(col(Run.created_at)))
+    answered = {(revision_id, rotation): id_ for revision_id, rotation, id_ in rows}
+    found = {each: answered[each] for each in asked if each in answered}
+    return found if len(found) < len(asked) else {}
+
+
+def of_stored_run(db: Session, run: Run) -> dict[Asked, str]:
+    asked = select(ModelResponse.revision_id, ModelResponse.rotation).where(ModelResponse.run_id == run.id)
+    return earlier(db, run, [(revision_id, rotation) for revision_id, rotation in db.exec(asked)])
+
+
+def answering(db: Session, response_id: str | None, request: Request) -> ModelResponse | None:
+    """Load an earlier answer, unless it was given to another prompt or another stretch of video."""
+    old = db.get(ModelResponse, response_id) if response_id else None
+    shown = (request.video.start, request.video.end) if request.video else (None, None)
+    return old if old and (old.prompt, old.video_start, old.video_end) == (request.text, *shown) else None
+
+
+def copy(db: Session, old: ModelResponse, response_id: str) -> None:
+    """The judge's verdict and any person's ruling come with the answer."""
+    verdict = db.exec(select(Judgement).where(Judgement.response_id == old.id)).first()
+    fetch(db, ModelResponse, response_id).sqlmodel_update(
+        {name: getattr(old, name) for name in _ANSWER_FIELDS}
+    )
+    if verdict:
+        db.add(Judgement(**verdict.model_dump(exclude={"id", "response_id"}), response_id=response_id))
