@@ -1,6 +1,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select, update
@@ -90,14 +90,35 @@ def add(db: Session, item: Item, first: Revision) -> None:
 def revise(
     db: Session, item: Item, based_on: int, author_id: str | None, **changes: Unpack[RevisionFields]
 ) -> Revision:
-    """Make a new revision. A decision belongs to the wording it was about, so the item is a draft again."""
-    kept = revision_of(db, item).model_dump(exclude={"id", "created_at", "reason"})
+    """Make a new revision, unless a person has typed an earlier one again. Then the item goes back to it."""
+    history = {each.number: each for each in db.exec(select(Revision).where(Revision.item_id == item.id))}
+    fields = {
+        **content_of(history[item.version]),
+        **changes,
+        "number": max(history) + 1,
+        "author_id": author_id,
+    }
+    revision = Revision.model_validate(fields)
+    if author_id and not revision.reason:
+        others = (history[number] for number in sorted(history, reverse=True) if number != item.version)
+        revision = next((each for each in others if content_of(each) == content_of(revision)), revision)
+    make_current(db, item, based_on, revision.number)
+    return revision if revision.number in history else insert(db, revision)
+
+
+def content_of(revision: Revision) -> dict[str, Any]:
+    return revision.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
+
+
+def make_current(db: Session, item: Item, based_on: int, number: int) -> None:
+    """A decision belongs to the wording it was about, so the item is a draft again.
+
+    An earlier revision comes back as itself, with the answers and the screening results that it has.
+    """
     unchanged = update(Item).where(col(Item.id) == item.id, col(Item.version) == item.version)
-    advanced = unchanged.values(version=item.version + 1, state=ItemState.DRAFT)
-    if based_on != item.version or not db.exec(advanced).rowcount:
+    moved = unchanged.values(version=number, state=ItemState.DRAFT)
+    if based_on != item.version or not db.exec(moved).rowcount:
         raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")
-    fields = {**kept, **changes, "number": item.version, "author_id": author_id}
-    return insert(db, Revision.model_validate(fields))
 
 
 def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:
@@ -106,6 +127,14 @@ def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:
 
 
 def add_candidate(db: Session, candidate: Candidate) -> None:
+    add_candidates(db, candidate.item_id, [candidate])
+
+
+def add_candidates(db: Session, item_id: str, candidates: Sequence[Candidate]) -> None:
     """A text that is a candidate already keeps its first source."""
-    if all(each.text != candidate.text for each in candidates_of(db, candidate.item_id)):
-        insert(db, candidate)
+    known = {each.text for each in candidates_of(db, item_id)}
+    for candidate in candidates:
+        if candidate.text not in known:
+            known.add(candidate.text)
+            db.add(candidate)
+    db.flush()

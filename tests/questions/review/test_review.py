@@ -120,7 +120,9 @@ def test_it_says_when_nobody_has_checked_a_visual_cue(owner, world):
 def test_an_earlier_revision_can_be_brought_back(me, item):
     me.edit(question="Why cool it?")
     assert me.send("restore", number=1).json()["question"] == "Why is the flask chilled?"
-    assert len(rows(Revision, Revision.item_id == item.id)) == 3
+    assert len(rows(Revision, Revision.item_id == item.id)) == 2
+    assert me.undo(me.last).json()["question"] == "Why cool it?"
+    assert me.send("restore", number=2).status_code == 422
 
 
 def test_differences_are_by_word():

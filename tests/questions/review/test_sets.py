@@ -175,7 +175,7 @@ def test_a_bulk_decision_and_its_undoing_commit_whole_sets_step_by_step(
     items, rejected = [*members, *items_of(add_set(recording))], []
     monkeypatch.setattr("benchside.questions.review.bulk.STEP_SIZE", 1)
     pause = SimpleNamespace(monotonic=float, sleep=lambda _: rejected.append(states(items).count("rejected")))
-    monkeypatch.setattr("benchside.questions.review.bulk.time", pause)
+    monkeypatch.setattr("benchside.db.session.time", pause)
     url, change_id = f"/projects/{recording.project_id}/decisions", new_id()
     stamps = {entry[0]: entry[1] for entry in queue_of(owner, recording)["entries"]}
     change = {"kind": "decide", "decision": "rejected", "reason": "recall", "stamps": stamps}

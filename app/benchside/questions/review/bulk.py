@@ -1,6 +1,5 @@
 """Deciding on many items, or undoing that, in steps so short that nobody's save waits for the whole."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,7 +7,7 @@ from sqlmodel import Session, col, select, tuple_
 
 from benchside.core.grouping import grouped
 from benchside.core.wording import counted
-from benchside.db import on_postgresql
+from benchside.db import short_step
 from benchside.db.tables import IS_CURRENT, Account, Item, ItemState, Recording, ReviewStep, Revision
 from benchside.projects import activity
 from benchside.questions import staleness
@@ -44,19 +43,16 @@ def apply(db: Session, project_id: str, change_id: str, change: BulkChange, acco
     for rows in grouped(found, lambda row: row[1].id).values():
         recording, left = rows[0][1], [id_ for id_, _ in rows]
         while left:
-            began = time.monotonic()
-            locked = units.lock(db, recording, left[:STEP_SIZE])
-            if pending := [unit for unit in locked if not unit.has_step(change_id)]:
-                _apply_step(db, recording, pending, change_id, change, account, result)
-            if not logged and any(unit.has_step(change_id) for unit in pending):
-                activity.log(db, account, project_id, describe(change, counted(len(item_ids), "item")))
-                logged = True
+            with short_step(db):
+                locked = units.lock(db, recording, left[:STEP_SIZE])
+                if pending := [unit for unit in locked if not unit.has_step(change_id)]:
+                    _apply_step(db, recording, pending, change_id, change, account, result)
+                if not logged and any(unit.has_step(change_id) for unit in pending):
+                    activity.log(db, account, project_id, describe(change, counted(len(item_ids), "item")))
+                    logged = True
             result.done += [id_ for unit in locked if unit.has_step(change_id) for id_ in unit.ids]
             taken = {id_ for unit in locked for id_ in unit.ids}
             left = [id_ for id_ in left[STEP_SIZE:] if id_ not in taken]
-            db.commit()
-            # SQLite has no queue of writers, so transactions in a row would shut people's saves out.
-            time.sleep(0 if on_postgresql() else time.monotonic() - began)
     return result
 
 

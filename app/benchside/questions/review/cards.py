@@ -163,6 +163,7 @@ def _evidence(
     current = {each.revision.id for each in members}
     found = set_cards.findings_of(db, clips) if clips else findings.of_item(db, item)
     results = [result for each in members for result in screening.of_revision(db, each.revision)]
+    was_revised = sum(event.kind == "revision" for event in events) > 1
     return ItemEvidence(
         span=db.get(Span, item.span_id) if item.span_id else None,
         stale=staleness.among(db, col(Item.id) == item.id).get(item.id),
@@ -174,7 +175,7 @@ def _evidence(
         ],
         regeneration_job=_last_regeneration(db, item),
         screenings=[each for each in results if each.test in _MODEL_TESTS],
-        restorable=set_edits.ways_back(db, item, members).keys() if item.version > 1 else (),
+        restorable=set_edits.ways_back(db, item, members).keys() if was_revised else (),
         clips=clips,
     )
 
@@ -185,6 +186,7 @@ def _last_regeneration(db: Session, item: Item) -> Job | None:
         Job.recording_id == item.recording_id,
         Job.kind == JobKind.REGENERATE,
         col(Job.options)["items", item.id, 0].as_integer() == item.version,
+        ~select(Revision.id).where(Revision.item_id == item.id, Revision.created_at > Job.queued_at).exists(),
     )
     job = db.exec(query.order_by(col(Job.queued_at).desc())).first()
     return None if job is None or job.dismissed else job

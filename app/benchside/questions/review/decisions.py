@@ -22,7 +22,7 @@ from benchside.db.tables import (
     Revision,
 )
 from benchside.questions import contrast_sets
-from benchside.questions.review import steps
+from benchside.questions import service as questions
 from benchside.questions.review.changes import MAX_TEXT, BaseDecision
 from benchside.questions.review.steps import ItemSteps
 from benchside.questions.review.units import ReviewUnit
@@ -69,7 +69,7 @@ def undo(
     for each, step in undone:
         undo_step = each.begin(db, change_id, account)
         if step.version != step.version_before:
-            steps.restore_revision(db, each.item, step.version_before, account)
+            questions.make_current(db, each.item, each.item.version, step.version_before)
         undo_step.version, each.item.state = each.item.version, step.state_before
         undo_step.stands = step.stands = False
     decided = [

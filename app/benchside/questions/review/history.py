@@ -8,9 +8,16 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from benchside.analysis.options import ordered_options
-from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, Revision
+from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, ReviewStep, Revision
+from benchside.questions.review import steps
 
-_KINDS = {Revision: "revision", Review: "review", Comment: "comment", HumanAnswer: "answer"}
+_KINDS = {
+    Revision: "revision",
+    Review: "review",
+    Comment: "comment",
+    HumanAnswer: "answer",
+    ReviewStep: "return",
+}
 _CHANGES = {"equal": "kept", "insert": "removed", "delete": "added"}
 
 
@@ -21,7 +28,7 @@ class DiffPart(NamedTuple):
 
 @dataclass(frozen=True)
 class HistoryEvent:
-    row: Revision | Review | Comment | HumanAnswer
+    row: Revision | Review | Comment | HumanAnswer | ReviewStep
     who: str | None  # none for a model, an import or an account that has gone
     differences: dict[str, list[DiffPart]]  # by the name of the field
 
@@ -38,8 +45,11 @@ def of_item(db: Session, item: Item, member_ids: Sequence[str]) -> list[HistoryE
     """The newest event comes first. Comments and answers are those of all the members of the item's set."""
     query = select(Revision).where(Revision.item_id == item.id)
     revisions = db.exec(query.order_by(col(Revision.number))).all()
-    ids = [revision.id for revision in revisions]
-    rows: list[Review | HumanAnswer | Comment] = [
+    ids, item_steps = [revision.id for revision in revisions], steps.of_item(db, item)
+    by_number = {revision.number: revision for revision in revisions}
+    bases = [by_number.get(item_steps.based_on(number)) for number in by_number]
+    rows: list[Review | HumanAnswer | Comment | ReviewStep] = [
+        *item_steps.returns,
         *db.exec(select(Review).where(col(Review.revision_id).in_(ids))),
         *db.exec(select(HumanAnswer).join(Revision).where(col(Revision.item_id).in_(member_ids))),
         *db.exec(select(Comment).where(col(Comment.item_id).in_(member_ids))),
@@ -47,7 +57,7 @@ def of_item(db: Session, item: Item, member_ids: Sequence[str]) -> list[HistoryE
     names: dict[str | None, str] = dict(db.exec(select(Account.id, Account.name)).all())
     events = [
         HistoryEvent(new, names.get(new.author_id), dict(_changed_fields(old, new)) if old else {})
-        for old, new in zip([None, *revisions], revisions, strict=False)
+        for old, new in zip(bases, revisions, strict=True)
     ]
     events += [HistoryEvent(row, names.get(row.account_id), {}) for row in rows]
     return sorted(events, key=lambda event: event.row.created_at, reverse=True)

@@ -118,7 +118,7 @@ def _revise(db: Session, item: Item, change: Revising, account: Account) -> None
         case AdoptQuote():
             _adopt(db, item, change, account)
         case RestoreRevision():
-            set_edits.restore(db, item, change.number, account)
+            set_edits.restore(db, item, change.number)
         case SwapMember():
             group = swaps.set_of(db, item, change.place)
             swaps.swap(db, group, change.place, change.incoming, change.incoming_version, account)

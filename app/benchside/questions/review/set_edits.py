@@ -14,7 +14,6 @@ from benchside.db.tables import Account, Item, Recording, Revision
 from benchside.questions import contrast_sets, staleness, writer_context
 from benchside.questions import service as questions
 from benchside.questions.contrast_sets import ContrastSet
-from benchside.questions.review import steps
 from benchside.questions.service import ItemRevision, RevisionFields
 
 
@@ -71,7 +70,7 @@ def ways_back(db: Session, item: Item, members: Sequence[ItemRevision]) -> dict[
     history = [ItemRevision(items[revision.item_id], revision) for revision in revisions]
     in_set, ways = bool(members[0].revision.contrast_set), {}
     for own in history:
-        is_earlier = own.item.id == item.id and own.revision.number < item.version
+        is_earlier = own.item.id == item.id and own.revision.number != item.version
         if is_earlier and bool(own.revision.contrast_set) == in_set:
             together = _written_with(own, history) if in_set else [own]
             if len({each.revision.answer for each in together}) == len(members):
@@ -90,8 +89,9 @@ def _written_with(own: ItemRevision, history: Sequence[ItemRevision]) -> list[It
     return list({each.item.id: each for each in [*alike, own]}.values())
 
 
-def restore(db: Session, item: Item, number: int, account: Account) -> None:
-    if not 1 <= number < item.version:
+def restore(db: Session, item: Item, number: int) -> None:
+    others = select(Revision.number).where(Revision.item_id == item.id, Revision.number != item.version)
+    if number not in db.exec(others).all():
         raise InputError(f"This item has no earlier revision {number}.")
     members = contrast_sets.members(db, item)
     together = ways_back(db, item, members).get(number)
@@ -100,4 +100,4 @@ def restore(db: Session, item: Item, number: int, account: Account) -> None:
     if together is None:
         raise InputError(f"Revision {number} was part of a contrast set. Swap the item in from that set.")
     for member, revision in together:
-        steps.restore_revision(db, member, revision.number, account)
+        questions.make_current(db, member, member.version, revision.number)

@@ -8,8 +8,7 @@ from sqlmodel import Session, col, select
 
 from benchside.core.errors import ConflictError
 from benchside.core.grouping import grouped
-from benchside.db.tables import Account, Item, ReviewStep, Revision
-from benchside.questions import service as questions
+from benchside.db.tables import Account, Item, ReviewStep
 
 
 def stamp(version: int, last_change_id: str | None) -> str:
@@ -50,6 +49,26 @@ class ItemSteps:
         unbroken = all(one.version == other.version_before for one, other in pairwise(since))
         return unbroken and self.last is not None and not any(each.stands for each in since[1:])
 
+    def based_on(self, number: int) -> int:
+        """A revision is made from the one before it, unless the item had gone back to another."""
+        highest, base = 0, number - 1
+        for step in self.steps:
+            highest = max(highest, step.version_before, step.version)
+            if highest == number - 1:
+                base = step.version
+        return base
+
+    @property
+    def returns(self) -> list[ReviewStep]:
+        """The steps that took the item to a revision that it had had before."""
+        highest, found = 0, []
+        for step in self.steps:
+            highest = max(highest, step.version_before)
+            if step.version_before != step.version <= highest:
+                found.append(step)
+            highest = max(highest, step.version)
+        return found
+
     def begin(self, db: Session, change_id: str, account: Account) -> ReviewStep:
         """Record the item's state before a change. A change that revises it must set the step's `version`."""
         step = ReviewStep(
@@ -89,11 +108,3 @@ def load_locked(db: Session, item_ids: Collection[str]) -> list[ItemSteps]:
     items = select(Item).where(col(Item.id).in_(item_ids))
     fresh = items.with_for_update().execution_options(populate_existing=True)
     return [ItemSteps(item, steps[item.id]) for item in db.exec(fresh)]
-
-
-def restore_revision(db: Session, item: Item, number: int, account: Account, reason: str = "") -> None:
-    """Revisions never change, so an earlier one comes back as a copy."""
-    earlier = db.exec(select(Revision).where(Revision.item_id == item.id, Revision.number == number)).one()
-    fields = earlier.model_dump(exclude={"id", "created_at", "number", "author_id", "reason"})
-    reason = reason or f"Went back to revision {number}"
-    questions.revise(db, item, item.version, account.id, **fields, reason=reason)

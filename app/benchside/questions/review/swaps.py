@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from benchside.analysis.contrast import SET_SIZE, kind_of, overlap
 from benchside.analysis.items import CHOICE_TASK, STAGE1
@@ -64,7 +64,7 @@ def swap(
 def _leave(db: Session, item: Item, account: Account) -> None:
     if own := _last_written(db, item):
         reason = f"Left its contrast set, and went back to revision {own.number}"
-        steps.restore_revision(db, item, own.number, account, reason)
+        questions.revise(db, item, item.version, account.id, **questions.content_of(own), reason=reason)
         return
     revision = questions.revise(
         db, item, item.version, account.id, contrast_set=None, answer_position=None, reason=LEFT_WITH_NOTHING
@@ -76,8 +76,11 @@ def _leave(db: Session, item: Item, account: Account) -> None:
 
 
 def _last_written(db: Session, item: Item) -> Revision | None:
-    """A revision that only kept a set's options on leaving it does not count."""
+    """A revision that only kept a set's options on leaving it does not count, nor one that was undone."""
     query = select(Revision).where(Revision.item_id == item.id)
-    revisions = db.exec(query.order_by(col(Revision.number).desc())).all()
+    by_number, item_steps = {each.number: each for each in db.exec(query)}, steps.of_item(db, item)
+    revisions = [by_number[item.version]]
+    while number := item_steps.based_on(revisions[-1].number):
+        revisions.append(by_number[number])
     borrowed = [each.distractors for each in revisions if each.contrast_set]
     return next((each for each in revisions if each.distractors not in borrowed), None)
