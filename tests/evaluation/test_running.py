@@ -5,8 +5,9 @@ import pytest
 
 from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.db.tables import Item, Job, ModelResponse, Run
+from benchside.db.tables import Item, Job, ModelResponse, Project, Run
 from benchside.evaluation import hard_items, plans
+from benchside.evaluation import service as evaluation
 from benchside.formats.conditions import BLIND, FULL_CONTEXT, VIDEO_ONLY, Condition
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
@@ -14,6 +15,7 @@ from benchside.questions import service as questions
 from tests.support.benchmark_folder import write_benchmark
 from tests.support.evaluating import evaluate
 from tests.support.processes import benchside
+from tests.support.results import board_of
 from tests.support.world import load, rows
 
 
@@ -187,3 +189,33 @@ def test_a_custom_runner_gets_each_video_and_its_failures_are_counted(home, tmp_
 )
 def test_file_names_are_the_methods(name, expected):
     assert (ResultsName.parse(name), str(expected)) == (expected, name)
+
+
+def test_completing_a_row_asks_and_estimates_only_what_is_missing(bench, openai_server):
+    evaluate(BLIND)
+    with transaction() as db:
+        item = db.merge(rows(Item, Item.group == "stage2")[0])
+        questions.revise(db, item, 1, None, question="Ask stage2 again?")
+        item.state = "accepted"
+    with transaction() as db:
+        prepared = evaluation.prepare(db, rows(Project)[0], plans.EvaluationPlan.of(rows(Job)[-1]))
+    assert len(list(prepared.requests())) == 1
+    assert evaluate(BLIND).message == "Answered 1 question. Kept 3 earlier answers."
+    assert len(openai_server.requests) == 5
+    assert "Ask stage2 again?" in openai_server.requests[-1].text
+    assert [row.rank for row in board_of(rows(Project)[0]).rows] == [1]
+    assert evaluate(BLIND).message == "Answered 4 questions."
+
+
+def test_an_answer_to_another_prompt_is_not_kept(bench, openai_server):
+    evaluate(BLIND, limit=2)
+    with transaction() as db:
+        db.merge(rows(ModelResponse)[0]).prompt = "What the transcript said before it was corrected"
+    assert evaluate(BLIND).message == "Answered 3 questions. Kept 1 earlier answer."
+
+
+def test_a_model_that_never_replied_has_no_row(bench, openai_server):
+    openai_server.fail_next(400, "No such model.")
+    evaluate(BLIND, model="openai:mistyped", limit=1)
+    evaluate(BLIND)
+    assert [row.key.model for row in board_of(rows(Project)[0]).rows] == ["m"]

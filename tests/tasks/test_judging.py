@@ -42,6 +42,7 @@ def test_judge_results_are_scored_as_they_really_come():
         pytest.approx(100 / 3),
         {"mean_score": 2},
     )
+    assert TASKS["cvrr-es"].tally(judged_as({"pred": "partially correct", "score": 3})).accuracy is None
     with pytest.raises(InputError, match=r"d\.json, row 1: “score” should be a number from 0 to 5"):
         judged_as({"pred": "correct", "score": 50})
 

@@ -40,7 +40,7 @@ class Tally:
     wrong: int
     unparsed: int
     failed: int
-    accuracy: float
+    accuracy: float | None  # none where a judge has given no verdict
     chance: float
     figures: dict[str, float] = field(default_factory=dict)
 

@@ -64,7 +64,7 @@ def _table(score: Score, kind: str, unit: str, *, judged: bool = False) -> Table
         rates = {"Accuracy": tally.accuracy} | ({} if judged else {"Chance": tally.chance})
         return {
             **{name: str(count) for name, count in counts.items()},
-            **{name: f"{rate:.{digits}f}%" for name, rate in rates.items()},
+            **{name: "–" if rate is None else f"{rate:.{digits}f}%" for name, rate in rates.items()},
             **{METRIC_NAMES[name]: f"{value:.2f}" for name, value in tally.figures.items()},
         }
 

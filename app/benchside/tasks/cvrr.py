@@ -36,7 +36,8 @@ class Cvrr(Benchmark):
     def tally(self, answers: Answers) -> Tally:
         """As published, accuracy counts only correct and incorrect verdicts, and scores are truncated."""
         tally = super().tally(answers)
-        accuracy = 100 * tally.correct / (tally.correct + tally.wrong or 1)
+        judged = tally.correct + tally.wrong
+        accuracy = 100 * tally.correct / judged if judged else None
         scores = [int(each.verdict.score) for each in answers if each.verdict]
         figures = {"mean_score": fmean(scores)} if scores else {}
         return replace(tally, accuracy=accuracy, chance=0, figures=figures)

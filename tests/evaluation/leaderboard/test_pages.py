@@ -7,8 +7,9 @@ import pytest
 from sqlmodel import update
 
 from benchside.db import transaction
-from benchside.db.tables import AnswerKeyView, ModelResponse, Recording, Run
+from benchside.db.tables import AnswerKeyView, Item, ModelResponse, Recording, Run
 from benchside.evaluation.leaderboard import packed_responses
+from tests.support.desk import Reviewer
 from tests.support.results import VIDEO, right, right_on, wrong
 from tests.support.world import rows
 
@@ -130,3 +131,27 @@ def test_the_exported_page_stands_alone_and_holds_nothing_private(bench, owner):
     assert not re.search(r"href=|src=|url\(|<script|@import", page)
     for private in ("Ada", "/home", "Owner", "long reason", "stage1?", recording.id, bench.project.id):
         assert private not in page
+
+
+def test_people_have_a_score_before_any_model_has(bench, owner):
+    me = Reviewer(owner, rows(Item)[0], answer_first=True)
+    me.answer(max(me.card["options"], key=len))
+    assert "score <strong>100.0%</strong> on 1 item" in owner.get(bench.url).text
+
+
+@pytest.mark.parametrize("way", ["undo", "restore", "retype"])
+def test_going_back_to_a_wording_brings_its_answers_back(bench, owner, way):
+    bench.run("m", right)
+    me = Reviewer(owner, rows(Item)[0])
+    question = me.card["question"]
+    me.edit(question=f"{question}x")
+    if way == "undo":
+        me.undo(me.last)
+    else:
+        me.send("restore", number=1) if way == "restore" else me.edit(question=question)
+        me.decide("accepted")
+    board = bench.board()
+    assert (board.set_aside, board.rows[0].rank, board.rows[0].overall.n) == (0, 1, 20)
+    assert "went back to revision 1" in me.card["panels"]
+    me.edit(question="Why else?")
+    assert (me.card["version"], me.card["panels"].count("?x")) == (3, 2)

@@ -33,7 +33,8 @@ def of_pools(db: Session, task: Task, pools: Sequence[PooledRuns], items: BoardI
             counted = _counted_keys(pool, items, indexes.tolist())
             if counted_answers := [by_run[run_id][revision_id] for run_id, revision_id in counted]:
                 tally = task.tally(counted_answers)
-                accuracy = {"own_accuracy": tally.accuracy} if task.accuracy_label else {}
+                own = tally.accuracy if task.accuracy_label else None
+                accuracy = {} if own is None else {"own_accuracy": own}
                 by_column[name] = accuracy | tally.figures
         metrics.append(TaskMetrics(by_column, *_count_rulings(db, pool, items)))
     return metrics

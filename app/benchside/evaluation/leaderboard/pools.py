@@ -85,6 +85,11 @@ class PooledRuns:
         return counts | {"unasked": int(np.count_nonzero(self.times_asked == 0))}
 
     @property
+    def has_replies(self) -> bool:
+        """A model that never replied, as when its name was mistyped, has no score."""
+        return bool((self.marks < Mark.FAILED.value).any())
+
+    @property
     def complete(self) -> bool:
         return not self.counts["failed"] and not self.counts["unasked"]
 

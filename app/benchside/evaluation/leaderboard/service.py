@@ -112,13 +112,15 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
     items = all_items.only(shown)
     pooled = pool_runs(runs, all_items.recordings, shown) if len(all_items) else []
     filter_models = {wanted.hard_by, release.hard_by if release else ""}
-    used = [pool for pool in pooled if pool.used and pool.times_counted.any()]
+    used = [pool for pool in pooled if pool.has_replies and pool.times_counted.any()]
     every_row = _rows(used, metrics.of_pools(db, task, used, items), items, filter_models)
     _add_warnings(db, project_id, wanted, every_row, items)
     rows = [row for row in every_row if wanted.setting in ("", row.key.setting)]
     references = []
-    if rows and not task.judged:
-        references = [baselines.people(db, project_id, items), baselines.best_rule(items)]
+    if len(items) and not task.judged:
+        references = [baselines.people(db, project_id, items)]
+    if rows and references:
+        references.append(baselines.best_rule(items))
         for circular in sorted({row.key.circular for row in rows}):
             references.append(baselines.chance(items, circular=circular))
     set_aside = 0 if release else _count_set_aside(runs, pooled)
