@@ -1,8 +1,12 @@
 import shutil
 
+import pytest
+
+from benchside.core.paths import MediaFolder
 from benchside.db import fetch, transaction
 from benchside.db.tables import Project
 from benchside.operations.health import HealthStatus, check_all
+from tests.recordings.importing import finished, start
 from tests.support.processes import Running, benchside, eventually
 from tests.workers.media.samples import make, picture
 
@@ -37,3 +41,18 @@ def test_it_never_shows_the_password_of_a_database_that_it_cannot_reach(home, mo
     done = benchside("doctor", expect=1)
     assert "cannot be used" in done.stdout
     assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_it_names_missing_copies_which_importing_again_rebuilds(world, tmp_path):
+    video = make(tmp_path / "bench.mp4", inputs=picture(1))
+    folder = MediaFolder.of(finished(start(world, video)).recording_id)
+    assert "Media" not in troubles()
+    folder.small.unlink()
+    folder.thumbnails.unlink()
+    assert "missing for “bench”" in troubles()["Media"]
+    finished(start(world, video))
+    assert folder.small.exists()
+    assert folder.thumbnails.exists()
+    assert "Media" not in troubles()
+    assert start(world, video) is None

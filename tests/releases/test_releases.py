@@ -3,8 +3,9 @@ import json
 import pytest
 
 from benchside.db import fetch, transaction
-from benchside.db.tables import Candidate, Item, Label, Line, Recording, Release, Span
+from benchside.db.tables import Candidate, Item, Label, Line, Recording, Release, ReleasedRecording, Span
 from benchside.operations import deletion
+from benchside.projects import bins
 from benchside.questions import service as questions
 from benchside.recordings.service import set_goal_document
 from benchside.releases import card
@@ -209,3 +210,16 @@ def test_a_name_too_long_for_the_file_system_is_shortened(world, tmp_path):
     benchside("export", "default", "--full", "--out", tmp_path / "out")
     [folder] = (tmp_path / "out").glob("酸*")
     assert {"vqa.json", f"transcripts/{folder.name}_transcript.json"} <= set(contents(folder))
+
+
+def test_a_release_frozen_during_a_deletion_loses_the_recording_too(world, owner, monkeypatch):
+    open_bin = bins.open_for
+
+    def after_a_freeze(*arguments):
+        owner.post(f"/projects/{world.project.id}/releases")
+        return open_bin(*arguments)
+
+    monkeypatch.setattr(bins, "open_for", after_a_freeze)
+    withdraw(world)
+    assert rows(Release)[0].withdrawals
+    assert not rows(ReleasedRecording)

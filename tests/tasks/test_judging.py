@@ -5,11 +5,12 @@ import pytest
 
 from benchside.core.errors import InputError
 from benchside.db import transaction
-from benchside.db.tables import Judgement, ModelResponse, Project, Revision
+from benchside.db.tables import Item, Judgement, ModelResponse, Project, Revision
 from benchside.evaluation import hard_items
 from benchside.evaluation.leaderboard import captions
 from benchside.formats.conditions import BLIND
 from benchside.formats.cvrr import read_judged
+from benchside.questions import service as questions
 from benchside.tasks.registry import TASKS
 from tests.support.benchmarks import board_of, exact_judge, film, load_json, write_cvrr, write_predictions
 from tests.support.evaluating import evaluate
@@ -168,3 +169,13 @@ def test_the_built_in_model_is_held_to_a_verdict(home, dataset, tmp_path):
     judgements = rows(Judgement)
     assert len(judgements) == len(rows(ModelResponse))
     assert {(each.verdict, each.score) for each in judgements} <= {("correct", 5), ("incorrect", 0)}
+
+
+def test_a_kept_answer_keeps_its_verdict(judged, world):
+    with transaction() as db:
+        item = db.merge(rows(Item, Item.annotation_id == "gloves")[0])
+        questions.revise(db, item, 1, None, question="Why the gloves?")
+        item.state = "accepted"
+    job = evaluate(BLIND, task="open", judge="openai:j")
+    assert job.message == "Answered 1 question. Kept 1 earlier answer. Judged 1 answer."
+    assert (len(rows(Judgement)), board_of("default").rows[0].overall.value) == (4, 50)

@@ -49,7 +49,8 @@ def _revisions_by_key(
     item_columns: list[Any] = [Recording.name, Item.annotation_id, Item.group]
     revision_columns: list[Any] = [Revision.id, Revision.question, Revision.answer, Revision.distractors]
     query = Select[Any](*item_columns, *revision_columns).select_from(Revision).join(Item).join(Recording)
-    query = query.where(col(Recording.project_id) == project_id).order_by(col(Revision.number))
+    query = query.where(col(Recording.project_id) == project_id)
+    query = query.order_by(col(Revision.number) == Item.version, col(Revision.number))  # the current one wins
     if recording is not None:
         query = query.where(col(Recording.name) == recording)
     revisions = defaultdict(list)

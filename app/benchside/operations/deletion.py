@@ -28,6 +28,7 @@ from benchside.operations import withdrawals
 from benchside.projects import activity, bins
 from benchside.questions import findings
 from benchside.recordings import fingerprints, media
+from benchside.releases import service as releases
 
 _ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW)
 
@@ -52,12 +53,15 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     experiment_ids = {
         id_ for id_ in (recording.interview_of_id, *(each.recording_id for each in items)) if id_
     }
+    known_releases = {each.id for each in releases.of_project(db, project_id)}
     released = withdrawals.find(db, recordings, experiment_ids)
 
     bin_id = bins.open_for(db, project_id)  # Others' saves wait from here on, so the slow reading is above.
     db.refresh(recording)
     if recording.project_id != project_id:
         raise NotFoundError("This recording has been deleted already.")
+    if any(each.id not in known_releases for each in releases.of_project(db, project_id)):
+        released = withdrawals.find(db, recordings, experiment_ids)  # One was frozen meanwhile.
     names = {name for each in recordings for name in each.names}
     own_jobs, shared_jobs = _jobs_of(db, project_id, ids, experiment_ids, names, files)
     if busy := next((job for job in (*own_jobs, *shared_jobs) if job.unfinished), None):

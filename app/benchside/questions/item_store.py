@@ -125,8 +125,7 @@ def store(
     author_id: str | None = None,
 ) -> None:
     _add_revision(db, item, fields, author_id)
-    for candidate in candidates:
-        questions.add_candidate(db, candidate)
+    questions.add_candidates(db, item.id, candidates)
     findings.recheck(db, recording, [item.id])
 
 

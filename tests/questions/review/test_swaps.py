@@ -161,3 +161,12 @@ def test_a_member_whose_span_is_deleted_can_be_swapped_out(me, members, spare):
     change_span(members[1], deleted_at=now())
     assert "The span of clip 2 has been deleted" in me.look()["panels"]
     assert swap(me, 1, spare).json()["flags"] == []
+
+
+def test_an_item_that_leaves_does_not_go_back_to_an_edit_that_was_undone(owner, me, recording, spare):
+    editor, question = Reviewer(owner, spare), stored(spare).revision.question
+    editor.edit(question="Why the slip?")
+    editor.undo(editor.last)
+    swap(me, 2, spare)
+    assert swap(me, 2, add_written(recording)).is_success
+    assert stored(spare).revision.question == question

@@ -112,7 +112,7 @@ def test_it_describes_each_scene_and_retries_only_the_one_that_failed(recording,
     assert [request.body["temperature"] for request in openai_server.requests] == [0.2] * 3
 
     openai_server.reply, openai_server.requests = WATCH, []
-    assert films.run(clip_states, recording, MODEL).message == "Described 1 scene."
+    assert films.run(clip_states, recording, MODEL).message == "Described 3 scenes."
     assert list(map(seconds_shown, openai_server.requests)) == [list(range(13, 20))]
     assert described(recording) == SCENES
     with pytest.raises(InputError, match="described already"):

@@ -83,10 +83,13 @@ def _make_playable(attempt: Attempt) -> str:
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         files = media.originals(db, recording.id)
+        lacks_copies = media.lacks_copies(db, recording)
     _move_to_originals(job.id, files)
     if not recording.media_ready:
         folder = MediaFolder.of(recording.id)
         _convert(files, folder, _with_early_transcription(job, folder, Reporter(attempt)))
+    elif lacks_copies:
+        _convert(files, MediaFolder.of(recording.id), Reporter(attempt))
     with transaction() as db:
         fetch(db, Recording, recording.id).media_ready = True
     length = clock(sum(file.duration for file in files))

@@ -91,7 +91,7 @@ def remove_goal(request: Request, recording: OwnerRecording, name: str, db: Db, 
 @router.put("/recordings/{recording_id}/name")
 def rename_recording(recording: OwnerRecording, db: Db, me: Me, name: FormText = "") -> Response:
     renaming.rename(db, me, recording, name)
-    return changed()
+    return htmx_refresh()
 
 
 @router.put("/recordings/{recording_id}/intro")
