@@ -95,6 +95,7 @@ def generate(page):
 
 def review(page, count):
     page.get_by_role("main").get_by_role("link", name="Review").click()
+    page.get_by_role("button", name="Show each item with its answer").click()
     page.get_by_role("combobox", name="Stage").select_option("stage1")
     expect(page.get_by_text(f"Item 1 of {count}")).to_be_visible()
     expect(page.get_by_text("SmolLM2-135M-Instruct, which did not see the video")).to_be_visible()

@@ -4,9 +4,10 @@ from sqlmodel import col, update
 
 from benchside.analysis.scoring import Outcome
 from benchside.core.errors import BenchsideError
-from benchside.core.wording import counted
+from benchside.core.wording import applicable, counted
 from benchside.db import engine, transaction
 from benchside.db.tables import ModelResponse, Run
+from benchside.evaluation import kept_answers
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.prompts.request import Request
@@ -25,6 +26,10 @@ _UPDATE_RESPONSE = update(ModelResponse).where(col(ModelResponse.id) == bindpara
 def run(attempt: Attempt) -> str:
     with transaction() as db:
         prepared, waiting = evaluation.resume(db, attempt.job())
+        earlier = {
+            each.id: kept_answers.of_stored_run(db, each) for each in evaluation.runs_of(db, attempt.job_id)
+        }
+    kept: list[str] = []
     caller = ModelCaller(attempt, prepared.plan.model)
 
     def ask(unit: tuple[Run, ItemRevision, ModelResponse]) -> None:
@@ -34,6 +39,10 @@ def run(attempt: Attempt) -> str:
             raise CallError(Failure.REFUSED, missing)
         context = prepared.context(model_run.setting, model_run.temperature, current.item.recording_id)
         request = prepared.request(context, current, response.choices)
+        earlier_id = earlier[model_run.id].get((response.revision_id, response.rotation))
+        if earlier_id and _keep(earlier_id, request, response):
+            kept.append(response.id)
+            return
         sent = _request_fields(request)
         try:
             replies = [caller.ask(response.id, request)]
@@ -60,10 +69,19 @@ def run(attempt: Attempt) -> str:
             runs = evaluation.runs_of(db, attempt.job_id)
             for each in runs:
                 packed_responses.refresh(db, each)
+    answered = {unit for unit in caller.answered_units() if "/" not in unit}  # a slash marks a second try
     judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
-    return f"Answered {counted(len(waiting), 'question')}. {judged or ''}".strip()
+    reused = kept and f"Kept {counted(len(kept), 'earlier answer')}."
+    return " ".join(applicable(f"Answered {counted(len(answered), 'question')}.", reused, judged))
+
+
+def _keep(earlier_id: str, request: Request, response: ModelResponse) -> bool:
+    with transaction() as db:
+        if old := kept_answers.answering(db, earlier_id, request):
+            kept_answers.copy(db, old, response.id)
+    return old is not None
 
 
 def _request_fields(request: Request) -> dict[str, object]:
