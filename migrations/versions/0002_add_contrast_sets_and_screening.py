@@ -38,7 +38,14 @@ def _mark_own_models() -> None:
     op.add_column("job", sa.Column("own_model", sa.Boolean(), nullable=False, server_default=sa.false()))
 
 
+def _number_edits() -> None:
+    op.add_column("applied_edit", sa.Column("change_count", sa.Integer(), nullable=True))
+    columns = ["recording_id", "change_count"]
+    op.create_index(op.f("ix_applied_edit_recording_id_change_count"), "applied_edit", columns)
+
+
 def upgrade() -> None:
+    _number_edits()
     _mark_own_models()
     _keep_former_names()
     _finish_erasing()
