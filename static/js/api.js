@@ -2,11 +2,12 @@
 export const UNREACHABLE = "Benchside cannot be reached. Check that it is running, then try again.";
 const TIMEOUT_MS = 30_000;
 
-/** A request that did not succeed. `status` is 0 when no answer came. */
+/** A request that did not succeed. `status` is 0 when no answer came. `details` is the answer, if it was JSON. */
 export class RequestError extends Error {
-  constructor(status, message) {
+  constructor(status, message, details) {
     super(message);
     this.status = status;
+    this.details = details;
   }
 }
 
@@ -17,8 +18,16 @@ export function throwUnreachable() {
 async function request(url, options) {
   // A dropped network can leave a request hanging for many minutes.
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(throwUnreachable);
-  if (!response.ok) throw new RequestError(response.status, await response.text());
+  if (!response.ok) throw await errorOf(response).catch(throwUnreachable);
   return response.json().catch(throwUnreachable);
+}
+
+/** The server refuses with one sentence, or with a JSON object that has the sentence as its `message`. */
+async function errorOf(response) {
+  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
+  if (!isJson) return new RequestError(response.status, await response.text());
+  const details = await response.json();
+  return new RequestError(response.status, details.message ?? details.detail, details);
 }
 
 export function get(url) {

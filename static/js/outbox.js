@@ -16,7 +16,8 @@ export class Outbox {
 
   /**
    * `name` tells this outbox from those of other pages and people. `status` is the element that says whether
-   * all is saved. `onConfirmed` takes an entry and the reply; `onRefused`, an entry with its `refusal`.
+   * all is saved. `onConfirmed` takes an entry and the reply; `onRefused`, an entry with its `refusal`, and
+   * with `details` if the refusal was a JSON object.
    */
   constructor(name, { status, onConfirmed, onRefused }) {
     Object.assign(this, { status, onConfirmed, onRefused, prefix: `outbox:${name}:` });
@@ -66,7 +67,7 @@ export class Outbox {
     if (this.sendError) return;
     this.waiting.shift();
     if (error) {
-      this.#store(Object.assign(entry, { refusal: error.message }));
+      this.#store(Object.assign(entry, { refusal: error.message, details: error.details }));
       this.refused.push(entry);
     } else {
       localStorage.removeItem(this.prefix + entry.id);
