@@ -183,6 +183,7 @@ def test_a_release_emptied_by_a_deletion_lists_no_items(world, owner):
     assert "It now holds no items." in page
     assert 'class="stages"' not in page
     assert "Download" not in page
+    assert ">Delete</button>" in page
 
 
 @pytest.mark.slow

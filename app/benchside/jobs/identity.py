@@ -28,6 +28,8 @@ def _subject(job: Job) -> object:
             return span_id, options.get("stage")
         case JobKind.REGENERATE, {"items": dict(items)}:
             return sorted(items), options.get("distractors_only")
+        case JobKind.FREEZE, {"name": name}:
+            return name
         case JobKind.TRIAL, _:
             return job.recording_id, options.get("prompt")
         case JobKind.EVALUATE, _:

@@ -8,9 +8,10 @@ from benchside.db import on_postgresql
 from benchside.db.tables import JobKind
 
 QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs of each a worker runs at once
-# Jobs that wait on a hosted model have a lane of their own in "models", so that they hold up no local work.
-HOSTED_LANE = "hosted"
-LANES = QUEUES | {HOSTED_LANE: 2}
+# Two kinds of job have a lane of their own in "models". Those that wait on a hosted model would hold up local
+# work, and a freeze would wait for hours behind it.
+HOSTED_LANE, FREEZE_LANE = "hosted", "freeze"
+LANES = QUEUES | {HOSTED_LANE: 2, FREEZE_LANE: 1}
 _QUEUE_OF = {JobKind.PREPARE: "media", JobKind.ERASE: "media", JobKind.TRANSCRIBE: "speech"}
 
 
@@ -19,11 +20,13 @@ def queue_of(kind: JobKind) -> str:
 
 
 def lane_of(kind: JobKind, models: Iterable[ModelName]) -> str:
+    if kind == JobKind.FREEZE:
+        return FREEZE_LANE
     return HOSTED_LANE if any(model.hosted for model in models) else queue_of(kind)
 
 
 def lanes_of(queues: Sequence[str]) -> list[str]:
-    return [*queues, HOSTED_LANE] if "models" in queues else list(queues)
+    return [*queues, HOSTED_LANE, FREEZE_LANE] if "models" in queues else list(queues)
 
 
 def parse_queues(text: str | None) -> list[str]:

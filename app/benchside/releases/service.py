@@ -1,5 +1,5 @@
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
 from itertools import count, groupby
 from typing import NamedTuple
@@ -66,8 +66,10 @@ def freeze(
     name: str = "",
     *,
     hard: HardSubset | None = None,
+    release_id: str | None = None,
+    report_progress: Callable[[str, float | None], None] = lambda _message, _fraction: None,
 ) -> Release:
-    """Nothing is written until the end, so others can go on working."""
+    """Nothing is written until the end, so others can go on working. Reporting may raise, to stop it."""
     project_id, recording_ids = selection.project.id, [each.id for each in selection.recordings]
     present = _recording_ids(db, project_id)
     items, left_out = item_files.exportable(db, recording_ids), whole_sets.left_out(db, recording_ids).message
@@ -83,9 +85,9 @@ def freeze(
         left_out,
         stale_note(db, recording_ids, {item.id for item, _ in items}),
     )
-    name = tidy_name(name, "A release's name") if name.strip() else next_name(db, project_id)
-    _refuse_if_taken(db, project_id, name)
+    name = unused_name(db, project_id, name)
     release = Release(
+        id=release_id or new_id(),
         project_id=project_id,
         name=name,
         author_id=actor.id if actor else None,
@@ -93,7 +95,7 @@ def freeze(
         content_hash="",
         card="",
     )
-    parts, faults, digest = [], [], sha256()
+    parts, faults, digest, done = [], [], sha256(), 0
     for recording_id, group in groupby(items, lambda each: each.item.recording_id):
         recording, its_items = fetch(db, Recording, recording_id), list(group)
         files = item_files.files_of(db, recording, its_items)
@@ -112,11 +114,15 @@ def freeze(
                 archive=zipped(files | documents),
             )
         )
+        done += len(its_items)
+        report_progress("Checking and packing the items", done / len(items))
+    report_progress("Auditing", None)
     revisions = {revision.id: item.id for item, revision in items}
     asked = [findings.to_question(*each) for each in items]
     report = report_on(db, project_id, asked, revisions, faults, release.hard_by)
     release.content_hash, release.audit = digest.hexdigest(), audit.summary(report.groups)
     release.card = card.write(db, release, items, report, " ".join(notes))
+    report_progress("Storing the release", None)
     try:
         _store(db, release, parts, revisions)
     except IntegrityError as error:
@@ -131,6 +137,12 @@ def freeze(
 
 def _recording_ids(db: Session, project_id: str) -> set[str]:
     return set(db.exec(select(Recording.id).where(Recording.project_id == project_id)))
+
+
+def unused_name(db: Session, project_id: str, typed: str) -> str:
+    name = tidy_name(typed, "A release's name") if typed.strip() else next_name(db, project_id)
+    _refuse_if_taken(db, project_id, name)
+    return name
 
 
 def _refuse_if_taken(db: Session, project_id: str, name: str) -> None:

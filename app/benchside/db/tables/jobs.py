@@ -19,6 +19,7 @@ class JobKind(StrEnum):
     REGROUP = "regroup"
     TRIAL = "trial"
     REDRAW = "redraw"
+    FREEZE = "freeze"
     ERASE = "erase"
     EVALUATE = "evaluate"
     JUDGE = "judge"

@@ -2,8 +2,11 @@ from fastapi import APIRouter, Request, Response
 
 from benchside.core.errors import InputError
 from benchside.core.wording import applicable
+from benchside.db.tables import JobKind
 from benchside.evaluation import hard_items, plans
 from benchside.formats.interview import INTERVIEW_FILE_NAME
+from benchside.jobs import service as jobs
+from benchside.operations import freezing
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import deleted_releases, export_formats, exports, folder, whole_sets
@@ -20,10 +23,12 @@ router = APIRouter()
 @router.get("/projects/{project_id}/releases")
 def releases_page(request: Request, project: ReviewerProject, db: Db) -> Response:
     recording_ids = [each.id for each in recordings.of_project(db, project.id)]
+    open_jobs = jobs.needing_attention(db, project.id, JobKind.FREEZE)
     return render(
         request,
         "releases/releases.html",
         project=project,
+        jobs=open_jobs,
         releases=releases.of_project(db, project.id),
         deleted=deleted_releases.of_project(db, project.id),
         counts=questions.counts_by_state(db, project.id),
@@ -40,9 +45,7 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
 def freeze_release(
     project: OwnerProject, db: Db, me: Me, name: FormText = "", hard_by: FormText = ""
 ) -> Response:
-    everything = recordings.Selection(project, recordings.of_project(db, project.id))
-    hard = hard_items.subset(db, project.id, hard_by) if hard_by else None
-    releases.freeze(db, me, everything, name, hard=hard)
+    freezing.start(db, me, project, name, hard_by)
     return changed()
 
 
