@@ -41,8 +41,13 @@ window.addEventListener("pagehide", () => {
   submittedAt = -Infinity;
 });
 
+// A reply may show a job as done without the last of its results, so one more is fetched.
+let wasBusy = false;
 setInterval(() => {
-  if (!document.hidden && document.querySelector("[data-busy]")) refresh();
+  if (document.hidden) return;
+  const busy = Boolean(document.querySelector("[data-busy]"));
+  if (busy || wasBusy) refresh();
+  wasBusy = busy;
 }, 1000);
 // Whoever comes Back to a page that the browser has kept may have signed out since.
 window.addEventListener("pageshow", (event) => event.persisted && location.reload());

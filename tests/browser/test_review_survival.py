@@ -80,6 +80,23 @@ def test_a_regenerated_item_appears_when_its_job_is_done(page, item):
     expect(page.get_by_text("Waiting for a worker")).to_be_hidden()
 
 
+def test_a_card_is_shown_even_if_each_reply_comes_after_the_next_request(page, item):
+    press(page, "g", "Tab", "Space", "Enter")
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    held = []
+
+    def answer_the_one_before(route):
+        held.append(route)
+        if len(held) > 1:
+            held.pop(0).continue_()
+
+    page.route(f"**/items/{item.id}/card*", answer_the_one_before)
+    page.wait_for_event("requestfinished", lambda request: bool(held))
+    with transaction() as db:
+        questions.revise(db, fetch(db, Item, item.id), 1, None, distractors=["To dry it", "To store it"])
+    expect(page.get_by_role("textbox", name="Distractor 1")).to_have_value("To dry it")
+
+
 def test_undo_says_that_it_cannot_reach_past_a_rewrite(page, item):
     press(page, "e", "!", "Enter")
     expect(page.get_by_text("Revision 2")).to_be_visible()

@@ -11,7 +11,11 @@ const TIMEOUT_MS = 3000;
  */
 export class CardStore {
   #cache = new Map();
-  #latestRequest = new Map(); // so that a slow reply cannot replace a newer one
+  #requested = new Set();
+  // Requests are numbered, so that a slow reply cannot replace a newer one.
+  #lastNumber = 0;
+  #clearedAt = 0;
+  #storedAt = new Map();
   #revealed = new Set();
   #answerFirst = false;
   #onReply;
@@ -39,7 +43,8 @@ export class CardStore {
 
   clearCache() {
     this.#cache.clear();
-    this.#latestRequest.clear();
+    this.#requested.clear();
+    this.#clearedAt = this.#lastNumber;
   }
 
   get(id) {
@@ -55,15 +60,15 @@ export class CardStore {
   async fetch(id, { ahead = false } = {}) {
     const touched = [...this.outbox.waiting, ...this.outbox.refused].some((entry) => entry.item === id);
     const hide = this.#answerFirst && !touched && !this.#revealed.has(id);
-    const request = {};
-    this.#latestRequest.set(id, request);
+    const number = ++this.#lastNumber;
+    this.#requested.add(id);
     const card = await get(`/items/${id}/card?answer_first=${hide}&ahead=${ahead}`);
-    if (this.#latestRequest.get(id) === request) this.#store(card);
+    if (number > Math.max(this.#clearedAt, this.#storedAt.get(id) ?? 0)) this.#store(card, number);
   }
 
   prefetch(id) {
-    if (this.#latestRequest.has(id)) return;
-    this.fetch(id, { ahead: true }).catch(() => this.#latestRequest.delete(id));
+    if (this.#requested.has(id)) return;
+    this.fetch(id, { ahead: true }).catch(() => this.#requested.delete(id));
   }
 
   /** `card` is the item as the reviewer saw it. Returns the change's id. */
@@ -94,15 +99,16 @@ export class CardStore {
     return this.outbox.waiting.filter((entry) => entry.item === id);
   }
 
-  #store(card) {
+  #store(card, number = ++this.#lastNumber) {
     if (this.#answerFirst && !card.hidden) this.#revealed.add(card.id);
-    this.#latestRequest.set(card.id, {});
+    this.#requested.add(card.id);
+    this.#storedAt.set(card.id, number);
     this.#cache.delete(card.id);
     this.#cache.set(card.id, card);
     if (this.#cache.size > CACHE_SIZE) {
       const [oldest] = this.#cache.keys();
       this.#cache.delete(oldest);
-      this.#latestRequest.delete(oldest);
+      this.#requested.delete(oldest);
     }
     this.onChange(card.id);
   }

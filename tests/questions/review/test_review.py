@@ -4,7 +4,10 @@ import zipfile
 
 import pytest
 
+from benchside.db import fetch, transaction
 from benchside.db.tables import Comment, Item, Review, Revision
+from benchside.questions import service as questions
+from benchside.questions.review import history
 from benchside.questions.review.history import differences
 from tests.support.desk import PROSE, Reviewer, add_item, stored
 from tests.support.world import rows
@@ -139,3 +142,16 @@ def test_with_everything_rejected_export_says_why_there_is_nothing(owner, world)
     for item in rows(Item):
         Reviewer(owner, item).decide("rejected")
     assert "no accepted items" in owner.get(f"/recordings/{world.recording.id}/export").text
+
+
+def test_a_card_that_a_job_revises_while_it_is_read_has_the_new_wording(me, item, monkeypatch):
+    read_history = history.of_item
+
+    def after_a_revision(*arguments):
+        monkeypatch.setattr(history, "of_item", read_history)
+        with transaction() as db:
+            questions.revise(db, fetch(db, Item, item.id), 1, None, question="Why cool it?")
+        return read_history(*arguments)
+
+    monkeypatch.setattr(history, "of_item", after_a_revision)
+    assert (me.look()["question"], me.card["version"]) == ("Why cool it?", 2)

@@ -80,6 +80,15 @@ class ItemCard:
 
 
 def of_item(db: Session, item: Item, reader: Account, *, answer_first: bool) -> ItemCard:
+    """An item that is revised meanwhile is read again, or its old wording would pass for a job's result."""
+    while True:
+        card = _read(db, item, reader, answer_first=answer_first)
+        if db.exec(select(Item.version).where(Item.id == item.id)).first() in (card.revision.number, None):
+            return card
+        db.expire_all()
+
+
+def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> ItemCard:
     revision, recording = questions.revision_of(db, item), fetch(db, Recording, item.recording_id)
     group = contrast_sets.of_item(db, item) if revision.contrast_set else None
     members = group.members if group else [ItemRevision(item, revision)]
