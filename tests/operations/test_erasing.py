@@ -2,9 +2,11 @@
 
 import base64
 import re
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from io import BytesIO
 from subprocess import check_output
 from zipfile import ZipFile
@@ -16,15 +18,18 @@ from sqlmodel import SQLModel
 from benchside.annotation import interviews
 from benchside.annotation.transcripts import versions
 from benchside.core.paths import MediaFolder, incoming_file, incoming_folder
-from benchside.db import engine, insert, on_postgresql, steps, tables, transaction
+from benchside.db import archive, engine, insert, on_postgresql, steps, tables, transaction
+from benchside.db.migrations import automatic_backups, open_home
 from benchside.db.session import snapshot
 from benchside.db.tables import Item, Job, JobKind, Line, Recording, Release, ResultsFile, Revision, Run
+from benchside.jobs import service as jobs
 from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from tests.operations.test_privacy import erase, withdraw
+from tests.released.test_homes import VERSIONS
 from tests.support.processes import Running, eventually
-from tests.support.world import load, rows, write_folder, write_transcript
+from tests.support.world import PASSWORD, load, rows, write_folder, write_transcript
 
 pytestmark = pytest.mark.slow
 MARKER = "zqmarker"
@@ -52,31 +57,34 @@ WORDS = {
 WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}
 
 
-def holds_marker(value):
+def holds_marker(value, marker=MARKER):
     data = value if isinstance(value, bytes) else str(value).encode()
     if data.startswith(b"PK\3\4"):
-        with ZipFile(BytesIO(data)) as archive:
-            return any(MARKER in name or holds_marker(archive.read(name)) for name in archive.namelist())
+        with ZipFile(BytesIO(data)) as zipped:
+            return any(
+                marker in name or holds_marker(zipped.read(name), marker) for name in zipped.namelist()
+            )
     texts = re.findall(rb"[A-Za-z0-9+/]{16,}", data)
     decoded = [base64.b64decode(text[: len(text) // 4 * 4]) for text in texts]
-    return any(MARKER.encode() in each for each in (data, *decoded))
+    return any(marker.encode() in each for each in (data, *decoded))
 
 
-def places_with_marker(home):
-    files = [path for path in home.rglob("*") if path.is_file() and not path.name.endswith("-shm")]
+def places_with_marker(home, marker=MARKER):
+    holds = partial(holds_marker, marker=marker)
     found = set()
     with engine().connect() as connection:
         for table in SQLModel.metadata.sorted_tables:
-            if any(holds_marker(value) for row in connection.execute(select(table)) for value in row):
+            if any(holds(value) for row in connection.execute(select(table)) for value in row):
                 found.add(table.name)
         if on_postgresql() and connection.dialect.has_schema(connection, "workflows_1"):
             outputs = connection.exec_driver_sql("SELECT error FROM workflows_1.operation_outputs")
-            found |= {"workflows" for (error,) in outputs if holds_marker(error)}
+            found |= {"workflows" for (error,) in outputs if holds(error)}
     for path in home.glob("workflows-*.sqlite"):
         with closing(sqlite3.connect(path)) as connection:
-            found |= {"workflows" for line in connection.iterdump() if holds_marker(line)}
+            found |= {"workflows" for line in connection.iterdump() if holds(line)}
+    files = [path for path in home.rglob("*") if path.is_file() and not path.name.endswith("-shm")]
     # Another process reads them, since closing a file here would drop this one's locks on the database.
-    return found | {path.name for path in files if holds_marker(check_output(["cat", path]))}
+    return found | {path.name for path in files if holds(check_output(["cat", path]))}
 
 
 def tables_under(name):
@@ -252,3 +260,37 @@ def test_an_interview_leaves_the_release_of_an_earlier_experiment(
     withdraw(owner, world, "chat")
     assert erase().message == "Erased."
     assert places_with_marker(home) == set()
+
+
+def test_the_backup_from_before_an_upgrade_goes_only_if_it_holds_the_recording(owner, world, home, tmp_path):
+    def back_up(day):
+        with snapshot() as rows_now:
+            archive.write(path := home / "backups" / f"database-0001-2026010{day}T120000.zip", rows_now)
+        return path
+
+    earlier = back_up(1)
+    load(write_transcript(tmp_path / "talk.json", [f"I was {MARKER}"]), name="talk")
+    assert back_up(2).name in places_with_marker(home)
+    withdraw(owner, world, "talk")
+    assert erase().message == "Erased."
+    assert (places_with_marker(home), automatic_backups()) == (set(), [earlier])
+
+
+def test_nothing_is_left_of_a_recording_that_version_0_1_0_stored(home, stranger):
+    if on_postgresql():
+        pytest.skip("a home's own database is SQLite")
+    engine().dispose()
+    shutil.rmtree(home)
+    shutil.unpack_archive(VERSIONS[0] / "home.zip", home)
+    open_home()
+    [recording] = rows(Recording, Recording.name == "aspirin")
+    with transaction() as db:
+        for job in rows(Job):
+            jobs.cancel(db, job)
+    stranger.post("/sign-in", data={"name": "Owner", "password": PASSWORD})
+    assert automatic_backups()[0].name in places_with_marker(home, "the acid burns")
+    stranger.post(
+        f"/projects/{recording.project_id}/withdrawals", data={"name": "aspirin"}
+    ).raise_for_status()
+    assert erase().message.startswith("Erased.")
+    assert places_with_marker(home, "the acid burns") == set()

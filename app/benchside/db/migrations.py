@@ -63,6 +63,11 @@ def stored_revision() -> str | None:
     return revision
 
 
+def automatic_backups() -> list[Path]:
+    """The copies of the rows that were made before each upgrade."""
+    return sorted((get_settings().home / "backups").glob("database-*-????????T??????.zip"))
+
+
 def open_home() -> None:
     """Create the home if it is new, and bring its database up to date, having backed it up."""
     home, newest = get_settings().home, known_revisions()[0]

@@ -4,13 +4,15 @@ import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from sqlmodel import col, or_, select
 
 from benchside.annotation.transcripts import versions
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import MediaFolder, clear_incoming, incoming_file, incoming_folder
-from benchside.db import transaction
+from benchside.db import archive, transaction
+from benchside.db.migrations import automatic_backups
 from benchside.db.steps import delete_in_steps, table_of, update_in_steps
 from benchside.db.tables import Item, Job, ModelCall, ModelResponse, Recording, ResultsFile, Revision, Run
 from benchside.evaluation.leaderboard import packed_responses
@@ -54,6 +56,7 @@ def _erase_from_runs(recording_ids: Collection[str]) -> None:
 def erase_files(options: EraseOptions) -> None:
     try:
         _erase_unfinished_uploads(options)
+        _erase_automatic_backups(options.recording_ids)
         for job_id in options.job_ids:
             clear_incoming(job_id)
         for id_ in options.recording_ids:
@@ -62,6 +65,16 @@ def erase_files(options: EraseOptions) -> None:
                     shutil.rmtree(folder)
     except OSError as error:
         raise BenchsideError(f"{error.filename} could not be deleted: {error.strerror}.") from error
+
+
+def _erase_automatic_backups(recording_ids: Collection[str]) -> None:
+    """Nobody asked for these, so nobody would think of deleting them. A damaged one may hold anything."""
+    for path in automatic_backups():
+        with suppress(BadZipFile, KeyError), ZipFile(path) as backup:
+            recordings = backup.read(archive.table_entry("recording")).decode()
+            if not any(id_ in recordings for id_ in recording_ids):
+                continue
+        path.unlink()
 
 
 def _erase_unfinished_uploads(options: EraseOptions) -> None:
