@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from benchside.annotation.transcripts import service as transcripts
+from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
@@ -136,3 +138,13 @@ def test_hanging_hosted_jobs_hold_up_no_local_work(bench, owner, world, openai_s
         owner.post(f"/recordings/{bench.id}/steps/scenes")
         eventually(lambda: rows(Job, Job.kind == "scenes", Job.state == "done"))
         assert [state_and_model(job)[0] for job in hanging] == ["running", "running"]
+
+
+@pytest.mark.parametrize(("asked", "retried"), [({}, "right/name"), ({"model": "own/name"}, "own/name")])
+def test_a_transcription_takes_the_corrected_speech_model(owner, world, monkeypatch, asked, retried):
+    with transaction() as db:
+        job = transcripts.start_transcribing(db, world.recording, TranscribeOptions(**asked))
+    monkeypatch.setenv("BENCHSIDE_WHISPER_MODEL", "right/name")
+    get_settings.cache_clear()
+    owner.post(f"/jobs/{cancelled(job).id}/retry")
+    assert [(each.state, each.options["model"]) for each in rows(Job)] == [("queued", retried)]

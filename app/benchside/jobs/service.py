@@ -4,6 +4,7 @@ from sqlmodel import Session, col, or_, select, update
 
 from benchside.core.errors import ConflictError
 from benchside.core.paths import clear_incoming
+from benchside.core.settings import get_settings
 from benchside.db import advisory_lock, fetch, insert
 from benchside.db.tables import UNFINISHED, Account, Job, JobKind, JobState, Project, Recording, new_id, now
 from benchside.jobs.destinations import called_by
@@ -39,6 +40,8 @@ def add(
     if isinstance(options, ModelJobOptions):
         refuse_if_forbidden(db, project_id, options.model_name)
         job.own_model = options.model_name != model_for(fetch(db, Project, project_id), options.step)
+    elif job.kind == JobKind.TRANSCRIBE:
+        job.own_model = job.options["model"] != get_settings().whisper_model
     advisory_lock(db, f"{project_id} {identity(job)}")
     last = _last_like(db, job)
     same_work = last is not None and (last.options, last.private) == (job.options, job.private)

@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
+from benchside.core.settings import get_settings
 from benchside.db import fetch
 from benchside.db.tables import Account, Item, Job, JobKind, Project, Recording
 from benchside.jobs import service as jobs
@@ -57,6 +58,8 @@ def retry(db: Session, actor: Account, job: Job, confirmed: str = "") -> Unconfi
             return Unconfirmed(model, sends, _requests(db, job, options))
         if model != earlier:
             job.options = job.options | {"model": options.model}
+    elif job.kind == JobKind.TRANSCRIBE and not (job.unfinished or job.own_model):
+        job.options = job.options | {"model": get_settings().whisper_model}
     jobs.retry(db, actor, job)
     return None
 
