@@ -146,7 +146,8 @@ def ids(owner, world, tmp_path):
     owner.post(f"/projects/{world.project.id}/invitations", data={"role": "owner"}).raise_for_status()
     about = {"project_id": world.project.id, "recording_id": world.recording.id}
     with transaction() as db:
-        db.add(job := Job(**about, kind=JobKind.TIMELINE, title="A job", state=JobState.FAILED))
+        failed = {"options": {"model": "builtin"}, "state": JobState.FAILED}
+        db.add(job := Job(**about, **failed, kind=JobKind.TIMELINE, title="A job"))
     return about | {
         "account_id": colleague("Ann", world.project, "annotator").id,
         "invitation_id": rows(Invitation)[0].id,
@@ -227,6 +228,8 @@ def test_each_change_adds_its_one_line_to_the_log(owner, world, ids, sendable):
         values, before = ids | {"edit_id": new_id()} | own, [each.id for each in rows(Activity)]
         response = owner.request(method, path.format(**values), **arguments)
         assert response.status_code < 400, (route, response.text)
+        if "{edit_id}" in path:  # A browser sends an edit again if it hears no answer.
+            owner.request(method, path.format(**values), **arguments).raise_for_status()
         gained[route] = [
             (f"{each.action} {each.subject}".strip(), each.account_id, each.recording_id, each.item_id)
             for each in rows(Activity, Activity.id.not_in(before), Activity.project_id == world.project.id)
