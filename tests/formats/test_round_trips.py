@@ -53,6 +53,16 @@ def test_spans_come_back(target, written):
     assert found == sorted((span.start, span.end, sorted(span.labels), span.text) for span in written)
 
 
+@pytest.mark.parametrize("target", TranscriptFormat)
+@seeded
+@given(st.lists(st.tuples(spans, texts), min_size=1, max_size=4, unique_by=lambda pair: pair[0].start))
+def test_notes_come_back_and_leave_the_words_alone(target, pairs):
+    written = [replace(span, id=str(n), note=note) for n, (span, note) in enumerate(pairs)]
+    is_subtitles = target in (TranscriptFormat.SRT, TranscriptFormat.VTT)
+    found = sorted((span.start, span.text, span.note) for span in read(write_spans(written, target)).spans)
+    assert found == sorted((span.start, span.text, "" if is_subtitles else span.note) for span in written)
+
+
 @pytest.mark.parametrize("target", [TranscriptFormat.JSON, TranscriptFormat.VTT, TranscriptFormat.EAF])
 @seeded
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 900)), min_size=2, max_size=6), speakers)

@@ -15,6 +15,8 @@ from benchside.formats.transcript import TranscriptLine, read_transcript
 from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
 
+REPLACED = "replaced"  # in `Recording.imported`, marks a file that the transcript no longer comes from
+
 
 def replace(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:
     _replace_lines(db, recording, lines)
@@ -55,3 +57,5 @@ def _replace_lines(db: Session, recording: Recording, lines: Sequence[Transcript
     lock_recording(db, recording)
     versions.save(db, recording)
     transcripts.replace(db, recording, lines)
+    sources = (key for key in recording.imported if key.startswith(("transcript:", "speakers:")))
+    recording.imported = recording.imported | dict.fromkeys(sources, REPLACED)

@@ -29,6 +29,7 @@ TITLES_BY_ROLE = {
     "id": ("id", "annotation id", "span id"),
     "line_ids": ("transcript line ids", "line ids"),
 }
+_NOTE_TITLES = ("note", "notes", "comment", "comments")  # Only spans have notes.
 _ROLES = {
     title.replace(" ", ""): (role, rank)
     for role, titles in TITLES_BY_ROLE.items()
@@ -92,6 +93,11 @@ def read_header(cells: Sequence[str], place: str) -> TableHeader:
         if role not in columns and (role == "start" or "label" not in columns):
             shown = ", ".join(f"“{title[:30]}”" for title in titles[:10] if title)
             raise InputError(f"{place}: the columns are {shown}. Give one the name of {advice}.")
+    notes = [
+        TableColumn(n, title, None) for n, title in enumerate(titles) if title.casefold() in _NOTE_TITLES
+    ]
+    if notes and "label" in columns:
+        columns["note"] = notes[0]
     return TableHeader(titles, columns)
 
 

@@ -66,12 +66,15 @@ def write_csv_lines(lines: Iterable[TranscriptLine]) -> bytes:
     return _encode(("id", "start", "end", "speaker", "speaker_label", "text"), rows)
 
 
-def write_csv_spans(spans: Iterable[LabelledSpan]) -> bytes:
+def write_csv_spans(spans: Sequence[LabelledSpan]) -> bytes:
+    """The last column is written only if a span has a note."""
+    header = ("id", "start", "end", "label", "text", "line_ids", "note")
+    width = len(header) if any(span.note for span in spans) else len(header) - 1
     rows = (
-        (span.id, span.start, span.end, ", ".join(span.labels), span.text, " ".join(span.line_ids))
+        (span.id, span.start, span.end, ", ".join(span.labels), span.text, " ".join(span.line_ids), span.note)
         for span in spans
     )
-    return _encode(("id", "start", "end", "label", "text", "line_ids"), rows)
+    return _encode(header[:width], (row[:width] for row in rows))
 
 
 def _parse_rows(lines: list[str], delimiter: str, header_line: int, name: str) -> Iterator[TableRow]:

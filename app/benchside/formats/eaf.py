@@ -19,6 +19,7 @@ from benchside.formats.xmlfile import XmlElement, parse_xml
 ROOT_TAG = "ANNOTATION_DOCUMENT"
 # Benchside gives these types to the tiers that it writes. A tier of spans is named after its label.
 LINE_TYPE, WORD_TYPE, SPAN_TYPE = "benchside-line", "benchside-word", "benchside-span"
+NOTE_TYPE = "benchside-note"
 DEFAULT_TIER = "default"  # ELAN gives this name to a new file's tier. It is not a speaker's name.
 
 _NUMBER_SUFFIX = re.compile(r" \(\d+\)$")  # Overlapping annotations are written to “Name (2)” and so on.
@@ -90,6 +91,8 @@ def read_eaf(text: str, name: str) -> TranscriptDocument:
 
 def _tier_role(tier: _Tier) -> str:
     filled = any(each.value for each in tier.annotations)
+    if tier.type == NOTE_TYPE:
+        return "notes"
     if tier.type not in (LINE_TYPE, WORD_TYPE) and (tier.is_one_label or (filled and tier.holds_labels)):
         return "labels"
     if not filled:
@@ -132,8 +135,9 @@ class _EafReader:
     def spans(self, tiers: list[_Tier], line_index: LineIndex) -> Iterator[LabelledSpan]:
         """Annotations with the same times and words are one span with several labels."""
         merged: defaultdict[tuple[Times, str], dict[str, None]] = defaultdict(dict)
-        extras: dict[tuple[Times, str], dict[str, str]] = {}
+        notes: dict[tuple[Times, str], str] = {}
         for tier in tiers:
+            own_notes = self._notes_under(tier)
             is_one_label, is_ours = tier.is_one_label, tier.type == SPAN_TYPE
             for annotation in tier.annotations:
                 value, place = annotation.value, f"{self.name}, line {annotation.line}"
@@ -149,11 +153,18 @@ class _EafReader:
                     quote = line_index.words(*times) or (value if is_one_label else "")
                 merged[times, quote] |= dict.fromkeys(labels)
                 if is_one_label and value not in ("", quote) and label_name(value) not in labels:
-                    extras[times, quote] = {"note": value}
+                    notes[times, quote] = value
+                elif times in own_notes:
+                    notes[times, quote] = own_notes[times]
         return (
-            replace(new_span(*times, tuple(labels), quote), extra=extras.get((times, quote), {}))
+            replace(new_span(*times, tuple(labels), quote), note=notes.get((times, quote), ""))
             for (times, quote), labels in merged.items()
         )
+
+    def _notes_under(self, parent: _Tier) -> dict[Times, str]:
+        wanted = NOTE_TYPE, parent.element.get("TIER_ID")
+        below = (tier for tier in self.tiers if (tier.type, tier.element.get("PARENT_REF")) == wanted)
+        return {self._times(each): each.value for tier in below for each in tier.annotations}
 
     def _origin(self, root: XmlElement) -> float:
         """Return how many milliseconds of the media come before ELAN's time zero."""

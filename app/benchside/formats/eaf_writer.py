@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from benchside.core.times import milliseconds
-from benchside.formats.eaf import DEFAULT_TIER, LINE_TYPE, ROOT_TAG, SPAN_TYPE, WORD_TYPE
+from benchside.formats.eaf import DEFAULT_TIER, LINE_TYPE, NOTE_TYPE, ROOT_TAG, SPAN_TYPE, WORD_TYPE
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 
@@ -26,6 +26,7 @@ class _Interval(NamedTuple):
     end_ms: int
     value: str
     words: tuple["_Interval", ...] = ()
+    note: str = ""
 
 
 def write_eaf_lines(lines: Iterable[TranscriptLine]) -> bytes:
@@ -48,12 +49,15 @@ def write_eaf_lines(lines: Iterable[TranscriptLine]) -> bytes:
 def write_eaf_spans(spans: Iterable[LabelledSpan]) -> bytes:
     by_label = defaultdict(list)
     for span in spans:
+        interval = _Interval(milliseconds(span.start), milliseconds(span.end), span.text, note=span.note)
         for label in span.labels:
-            by_label[label].append(_Interval(milliseconds(span.start), milliseconds(span.end), span.text))
+            by_label[label].append(interval)
     builder = _EafBuilder()
     for label, intervals in by_label.items():
         for tier in _split_overlaps(intervals):
-            builder.add_tier(label, SPAN_TYPE, tier, {})
+            name = builder.add_tier(label, SPAN_TYPE, tier, {})
+            if notes := [each._replace(value=each.note) for each in tier if each.note]:
+                builder.add_tier(f"notes@{name}", NOTE_TYPE, notes, {"PARENT_REF": name})
     return builder.finish()
 
 
@@ -109,8 +113,8 @@ class _EafBuilder:
             SubElement(self.time_order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
             aligned.set(attribute, f"ts{number}")
         SubElement(self.header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(self.bounds) // 2)
-        for type_id in (LINE_TYPE, WORD_TYPE, SPAN_TYPE):
-            rule = {"CONSTRAINTS": _INCLUDED_IN} if type_id == WORD_TYPE else {}
+        for type_id in (LINE_TYPE, WORD_TYPE, SPAN_TYPE, NOTE_TYPE):
+            rule = {"CONSTRAINTS": _INCLUDED_IN} if type_id in (WORD_TYPE, NOTE_TYPE) else {}
             SubElement(self.root, "LINGUISTIC_TYPE", rule, LINGUISTIC_TYPE_ID=type_id, TIME_ALIGNABLE="true")
         SubElement(self.root, "CONSTRAINT", STEREOTYPE=_INCLUDED_IN, DESCRIPTION="Within the parent's time")
         indent(self.root)

@@ -31,6 +31,7 @@ class LabelledSpan:
     text: str
     line_ids: tuple[str, ...]
     extra: dict[str, Any] = field(default_factory=dict)
+    note: str = field(default="", repr=False)  # Homes hold digests of the repr.
 
 
 def derived_span_id(start: float, end: float, labels: Iterable[str], text: str) -> str:
@@ -79,7 +80,7 @@ def _span_fields(span: LabelledSpan) -> dict[str, Any]:
         "category": list(span.labels) if len(span.labels) > 1 else span.labels[0],
         "transcript_text": span.text,
         "transcript_line_ids": json_ids(span.line_ids),
-    }
+    } | ({"note": span.note} if span.note else {})
 
 
 def _read_span(row: JsonRecord) -> LabelledSpan:
@@ -87,6 +88,8 @@ def _read_span(row: JsonRecord) -> LabelledSpan:
     span_id, labels = row.identifier("id"), label_names(",".join(row.texts("category")), row.place)
     if not labels:
         raise row.error("“category” is missing or empty. Give the span a label, such as PLAN.")
+    # Other programs put all sorts under “note”, so it stays among the unknown keys too.
+    note = row.unread().get("note")
     return LabelledSpan(
         id=span_id,
         start=start,
@@ -94,5 +97,6 @@ def _read_span(row: JsonRecord) -> LabelledSpan:
         labels=labels,
         text=normalise(row.optional_text("transcript_text") or ""),
         line_ids=tuple(line_id.strip() for line_id in row.texts("transcript_line_ids")),
+        note=normalise(note) if isinstance(note, str) else "",
         extra=row.unread(),
     )

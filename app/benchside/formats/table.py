@@ -112,7 +112,7 @@ class _TableReader:
                     f"row {first_rows[row_id]} has the same id, “{row_id}”. Change or remove one of them.",
                 )
             line_ids = re.findall(r"[\w-]+", self.cell(row, "line_ids"))
-            yield replace(span, id=row_id or span.id, line_ids=tuple(line_ids))
+            yield replace(span, id=row_id or span.id, line_ids=tuple(line_ids), note=self.cell(row, "note"))
 
     def _clean_rows(self, header: TableHeader, rows: list[TableRow]) -> Iterator[TableRow]:
         """Yield cleaned rows, skipping repeats of the header and rows whose used cells are all blank."""

@@ -35,9 +35,13 @@ def write_webvtt_lines(lines: Iterable[TranscriptLine]) -> bytes:
 
 
 def write_webvtt_spans(spans: Iterable[LabelledSpan]) -> bytes:
-    return _encode(
-        (span, _escape_html(f"{label_row(span)}\n{escape_text(span.text)}".rstrip("\n"))) for span in spans
-    )
+    return _encode((span, _span_text(span)) for span in spans)
+
+
+def _span_text(span: LabelledSpan) -> str:
+    """A note follows its cue as a comment, which players do not show."""
+    comment = f"\n\nNOTE {normalise(span.note)}" if span.note else ""
+    return _escape_html(f"{label_row(span)}\n{escape_text(span.text)}".rstrip("\n") + comment)
 
 
 def _strip_markup(row: str) -> str:

@@ -6,16 +6,15 @@ from sqlmodel import Session
 
 from benchside.analysis.timeline import check_timeline, sorted_by_start
 from benchside.annotation import interviews
-from benchside.annotation.spans import placement
 from benchside.annotation.transcripts import service as transcripts
 from benchside.core.errors import InputError
-from benchside.core.wording import clock
+from benchside.core.wording import clock, counted
 from benchside.db.tables import Recording
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.rttm import Turn
-from benchside.imports import items
+from benchside.imports import items, spans
 from benchside.imports.bundles import Bundle
-from benchside.imports.digests import was_imported
+from benchside.imports.digests import was_imported, was_replaced
 from benchside.projects.labels import current_names, refuse_reserved
 from benchside.recordings import service as recordings
 from benchside.timeline import entries, scenes
@@ -55,6 +54,12 @@ def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
         kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])
         if [line.text for line in kept] != [line.text for line in spare]:
             messages.append(f"“{bundle.name}” has a transcript, so the one in the file of spans is not used.")
+    content = transcripts.comparable(bundle.transcript or [])
+    if recording and bundle.is_folder and was_replaced(recording, "transcript", content):
+        messages.append(
+            f"“{bundle.name}” keeps the transcript that replaced this folder's. "
+            "To bring the folder's back, import its file alone."
+        )
     ends = [line.end for line in lines_for(recording, bundle)] + [span.end for span in bundle.spans or []]
     length = recording.duration if recording and recording.media_ready else None
     if length and max(ends, default=0) > length + _OVERRUN_SECONDS:
@@ -73,10 +78,13 @@ def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
     if recording is None:
         return
     lines = lines_for(recording, bundle)
-    is_new = lines and not was_imported(recording, "transcript", transcripts.comparable(lines))
+    is_new = is_new_transcript(recording, bundle)
     if recording.transcript_version and is_new and transcript_differs(db, recording, lines, bundle.turns):
         yield "This replaces the present transcript, which can be restored in Details. Spans carry over."
-    if known := len({span.id for span in bundle.spans or []} & placement.known_ids(db, recording)):
+    matches = spans.match(db, recording, bundle)
+    if matches.corrections:
+        yield f"This changes the labels or note of {counted(len(matches.corrections), 'span')}."
+    if known := len(matches.known) - len(matches.corrections):
         yield f"“{bundle.name}” already has {known:,} of these spans, and keeps them as they are there."
     if bundle.scenes and scenes.rows_of(db, recording.id) not in ([], bundle.scenes):
         yield "This replaces the present scenes."
@@ -88,6 +96,14 @@ def lines_for(recording: Recording | None, bundle: Bundle) -> list[TranscriptLin
     """A file of spans gives its transcript only to a recording that would otherwise have none."""
     has_transcript = recording and (recording.transcript_version or recording.transcribed_until)
     return bundle.transcript or (None if has_transcript else bundle.spare_transcript) or []
+
+
+def is_new_transcript(recording: Recording, bundle: Bundle) -> bool:
+    """One that was imported before is new again once another has replaced it, unless it is in a folder."""
+    if not (content := transcripts.comparable(lines_for(recording, bundle))):
+        return False
+    is_wanted_back = was_replaced(recording, "transcript", content) and not bundle.is_folder
+    return is_wanted_back or not was_imported(recording, "transcript", content)
 
 
 def transcript_differs(

@@ -31,6 +31,7 @@ STANDARD_NAMES = ("vqa.json", METADATA_FILE, *ANNOTATIONS)  # a recording is nam
 @dataclass
 class Bundle:
     name: str
+    is_folder: bool = False  # folders are imported again wholesale, so their old files undo nothing
     media: list[Path] = field(default_factory=list)
     transcript: list[TranscriptLine] | None = None
     spare_transcript: list[TranscriptLine] | None = None  # from a file of spans; used if there is no other

@@ -4,6 +4,7 @@ from hashlib import sha256
 
 from pydantic_core import to_json
 
+from benchside.annotation.transcript_replacement import REPLACED
 from benchside.db.tables import Recording
 
 
@@ -17,13 +18,18 @@ def has_changed(recording: Recording, part: str, content: object) -> bool:
 
 
 def is_first_import(recording: Recording, part: str, content: object) -> bool:
-    """Record `content`, and return whether that part has never been imported with it."""
+    """Record `content`, and return whether it is new to that part, or has been replaced since."""
     return has_changed(recording, f"{part}:{_digest(content)}", True)
 
 
 def was_imported(recording: Recording, part: str, content: object) -> bool:
-    """Return whether `is_first` has seen this content, without recording it."""
+    """Return whether `is_first_import` has seen this content, without recording it."""
     return f"{part}:{_digest(content)}" in recording.imported
+
+
+def was_replaced(recording: Recording, part: str, content: object) -> bool:
+    """Return whether this content was imported, and another transcript has taken its place since."""
+    return recording.imported.get(f"{part}:{_digest(content)}") == REPLACED
 
 
 def _digest(content: object) -> str:

@@ -28,7 +28,7 @@ def recording_folders(path: Path) -> list[Path]:
 def read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
     """Read the folder's recording, and then the interview about it if the folder holds that too."""
     folder_name = folder.resolve().name
-    bundle = Bundle(tidy_name(name or folder_name))
+    bundle = Bundle(tidy_name(name or folder_name), is_folder=True)
     files = documents_at(list(matching(folder, *FOLDER_CONTENTS)))
     interview_sources = _interview_sources(sources_of(files, join=False), folder_name)
     interview_paths = {path for source in interview_sources for path in source.paths}
@@ -50,7 +50,8 @@ def read_folder(folder: Path, name: str | None, join: bool) -> list[Bundle]:
         bundle.experiment = bundle.experiment_named
         return [bundle]
     named = (source.name for source in interview_sources if source.kind != DocumentKind.INTERVIEW)
-    interview = Bundle(tidy_name(next(named, f"{bundle.name}_interview")), experiment=bundle.name)
+    interview_name = tidy_name(next(named, f"{bundle.name}_interview"))
+    interview = Bundle(interview_name, is_folder=True, experiment=bundle.name)
     for source in interview_sources:
         read_into(interview, source)
     return [bundle, interview]

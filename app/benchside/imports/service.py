@@ -10,12 +10,11 @@ from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers
 from benchside.core.wording import counted
 from benchside.db.tables import Account, Recording, Span, SpanOrigin
-from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
-from benchside.imports import items
-from benchside.imports.bundle_checks import check_fit, lines_for, transcript_differs
+from benchside.imports import items, spans
+from benchside.imports.bundle_checks import check_fit, is_new_transcript, lines_for, transcript_differs
 from benchside.imports.bundles import Bundle
-from benchside.imports.digests import has_changed, is_first_import
+from benchside.imports.digests import has_changed, is_first_import, was_replaced
 from benchside.projects import activity
 from benchside.projects.labels import extend_scheme
 from benchside.questions import findings
@@ -43,7 +42,7 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = Spa
     added = [
         *_store_transcript(db, recording, bundle),
         *_store_goals(db, recording, bundle.goals),
-        *_store_spans(db, recording, bundle.spans or [], origin),
+        *_store_spans(db, recording, bundle, origin),
         *_store_interview(db, recording, bundle),
         *_store_timeline(db, recording, bundle),
     ]
@@ -60,12 +59,17 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = Spa
 def _store_transcript(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
     lines = lines_for(recording, bundle)
     comparable = transcripts.comparable(lines)
-    is_new = lines and is_first_import(recording, "transcript", comparable)
+    is_new = is_new_transcript(recording, bundle)
     if is_new and transcript_differs(db, recording, lines, bundle.turns):
         transcript_replacement.replace(db, recording, lines)
         loose = transcript_replacement.loose_spans_message(db, recording)
         yield f"a transcript of {counted(len(lines), 'line')}" + (f" ({loose})" if loose else "")
-    if bundle.turns and (not lines or is_first_import(recording, "speakers", (comparable, bundle.turns))):
+    if is_new:
+        is_first_import(recording, "transcript", comparable)
+    voiced = comparable, bundle.turns
+    if not bundle.turns or (not is_new and was_replaced(recording, "speakers", voiced)):
+        return
+    if not lines or is_first_import(recording, "speakers", voiced):
         yield from _store_speakers(db, recording, bundle.turns)
 
 
@@ -112,12 +116,16 @@ def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterat
         yield f"a timeline of {counted(sum(entry.is_action for entry in timeline), 'action')}"
 
 
-def _store_spans(
-    db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: SpanOrigin
-) -> Iterator[str]:
-    added = placement.add_imported(db, recording, labelled, origin)
-    new_labels = extend_scheme(db, recording.project_id, (name for span in added for name in span.labels))
+def _store_spans(db: Session, recording: Recording, bundle: Bundle, origin: SpanOrigin) -> Iterator[str]:
+    matches = spans.match(db, recording, bundle)
+    added = placement.add_imported(db, recording, matches.new, origin)
+    spans.copy_notes(matches.new, added)
+    spans.apply(recording, matches)
+    changed = [*added, *(each.span for each in matches.corrections)]
+    new_labels = extend_scheme(db, recording.project_id, (name for span in changed for name in span.labels))
     if added:
         yield _counted_spans(added, "span")
+    if matches.corrections:
+        yield f"corrections to {counted(len(matches.corrections), 'span')}"
     if new_labels:
         yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"

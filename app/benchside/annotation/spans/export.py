@@ -15,6 +15,7 @@ def rows_of(db: Session, recording_id: str) -> list[LabelledSpan]:
 def _to_labelled_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:
     first, last = span.start_line_id, span.end_line_id
     line_ids = tuple(map(str, range(positions[first], positions[last] + 1))) if first else ()
+    labels = tuple(span.labels)
     return LabelledSpan(
-        span.annotation_id, span.start, span.end, tuple(span.labels), span.quote, line_ids, span.extra
+        span.annotation_id, span.start, span.end, labels, span.quote, line_ids, span.extra, span.note
     )
