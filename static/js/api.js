@@ -30,6 +30,17 @@ async function errorOf(response) {
   return new RequestError(response.status, details.message ?? details.detail, details);
 }
 
+/** The error that asking for `url` meets now, if any. Its content is not read. */
+export async function obstacleTo(url) {
+  const options = { cache: "no-store", headers: { Range: "bytes=0-0" }, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  try {
+    const response = await fetch(url, options);
+    return response.ok ? undefined : await errorOf(response);
+  } catch {
+    return new RequestError(0, UNREACHABLE);
+  }
+}
+
 export function get(url) {
   return request(url, { cache: "no-store" }); // or Back would show what was there before the last edits
 }

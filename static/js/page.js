@@ -4,6 +4,7 @@
 import { UNREACHABLE } from "./api.js";
 import { showError } from "./autosave-forms.js";
 import { bindKeys, refresh, toast } from "./ui.js";
+import "./video-recovery.js";
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   if (ctx.response.status === 401) location.reload();

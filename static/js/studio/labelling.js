@@ -116,8 +116,9 @@ export class Labelling extends EventTarget {
     this.#changed();
   }
 
-  draw(label, start, end) {
-    if (start === end) return toast(`The span starts at ${formatTime(start)}. Play on to where it ends.`);
+  draw(label, start, wantedEnd) {
+    const end = Math.min(wantedEnd, this.player.duration);
+    if (start >= end) return toast(`The span starts at ${formatTime(start)}. Play on to where it ends.`);
     this.markedTimes = undefined;
     this.create({ extent: { start, end, quote: "", range: null }, labels: [label] });
   }
@@ -145,12 +146,10 @@ export class Labelling extends EventTarget {
     this.moveTo(this.chosen, textRange);
   }
 
-  retime(span, start, end) {
-    if (!span.extent.range) {
-      if (start >= 0 && start < end) this.change(span, { extent: { ...span.extent, start, end } }, "the resizing");
-      return;
-    }
-    this.moveTo(span, spokenDuring(this.contents.lines, start, end));
+  retime(span, from, to) {
+    if (span.extent.range) return this.moveTo(span, spokenDuring(this.contents.lines, from, to));
+    const [start, end] = [Math.max(0, from), Math.min(to, this.player.duration)];
+    if (start < end) this.change(span, { extent: { ...span.extent, start, end } }, "the resizing");
   }
 
   /** Move the chosen span's `bound`, "from" or "to", by a word, or in time if the span is silent. */

@@ -102,5 +102,5 @@ export function setUpPlaybackControls(player, labelling, cache) {
 
 function playOrPause(video) {
   if (!video?.paused) return video?.pause();
-  video.play().catch((error) => error.name === "AbortError" || toast("The recording cannot be played.", { bad: true }));
+  video.play().catch(() => {}); // the reason is shown under the video
 }

@@ -1,7 +1,7 @@
 // @ts-nocheck
 
 import { lastAtOrBefore } from "../time.js";
-import { setCssHighlight } from "../ui.js";
+import { byId, setCssHighlight } from "../ui.js";
 import { endOf, rangeOf, tokenAfter, tokenBefore } from "./text-ranges.js";
 import { timesAt, words } from "./tokens.js";
 
@@ -39,9 +39,14 @@ export class Player extends EventTarget {
     element.addEventListener("mousedown", (event) => onScrollbar(event) && stop());
   }
 
+  /** The strip has the video's length before the video has loaded. Without a video, time has no end. */
+  get duration() {
+    return (this.video && Number(byId("tracks").dataset.duration)) || Infinity;
+  }
+
   /** Lines may overlap in time, so a `position` says which is meant. */
   seek(time, position) {
-    this.time = Math.min(Math.max(0, time), this.video?.duration || Infinity);
+    this.time = Math.min(Math.max(0, time), this.video?.duration || this.duration);
     if (this.video) this.video.currentTime = this.time;
     this.#show(position ? this.#wordAt(position) : this.#spokenNow());
     this.follow();
