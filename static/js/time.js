@@ -11,6 +11,12 @@ export function formatTime(seconds, decimals = 0) {
   return `${hours ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(whole % 60)}${fraction ? `.${fraction}` : ""}`;
 }
 
+/** The inverse of `formatTime`. NaN if the text is not a time. */
+export function parseTime(text) {
+  if (!/^\d+(:\d\d?){0,2}(\.\d+)?$/.test(text.trim())) return Number.NaN;
+  return text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
 export function formatPeriod(start, end, decimals = 0) {
   return `${formatTime(start, decimals)} – ${formatTime(end, decimals)}`;
 }

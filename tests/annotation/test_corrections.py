@@ -3,7 +3,7 @@ import random
 import pytest
 
 from benchside.db.tables import Span
-from tests.support.world import rows
+from tests.support.world import LINES, rows
 
 
 def quote_of(name):
@@ -49,6 +49,49 @@ def test_a_correction_of_words_that_have_changed_is_refused(studio):
     studio.send(corrections=[studio.rewriting(0, 1, "Mine.")])
     assert studio.send(corrections=[studio.rewriting(0, 1, "Theirs.")]).status_code == 409
     assert studio.reload().lines[0]["text"] == "Mine."
+
+
+@pytest.mark.parametrize("change", [{"speaker": "Bo"}, {"start": 0.5}, {"end": 7}])
+def test_a_correction_cannot_undo_a_speaker_or_times_that_its_author_never_saw(studio, change):
+    correction = studio.rewriting(0, 1, "Mine.")
+    correction["before"] = [correction["before"][0] | change]
+    assert studio.send(corrections=[correction]).status_code == 409
+
+
+def test_a_correction_that_gives_only_the_old_text_is_taken(studio):
+    correction = studio.rewriting(0, 1, "Mine.")
+    correction["before"] = [{"id": studio.lines[0]["id"], "text": LINES[0]}]
+    assert studio.send(corrections=[correction]).status_code == 200
+
+
+def test_the_second_of_two_lines_added_at_one_place_is_refused(studio):
+    def add(text):
+        return studio.send(corrections=[studio.rewriting(0, 1, LINES[0], text) | {"next": studio.lines[1]}])
+
+    assert [add(text).status_code for text in ["Mine.", "Theirs."]] == [200, 409]
+
+
+def test_the_spans_of_a_deleted_line_do_not_move_to_the_same_words_before_it(studio):
+    studio.send(corrections=[studio.rewriting(2, 1, LINES[3])])
+    studio.reload().send(corrections=[studio.rewriting(2, 2, LINES[3])])
+    assert quote_of("cloudy") is None
+
+
+def test_only_a_whole_transcript_is_replaced_by_nothing_and_it_can_be_brought_back(studio):
+    lines = studio.lines
+    assert studio.send(corrections=[{"before": lines[:1], "after": []}]).status_code == 409
+    studio.send(corrections=[{"before": lines, "after": []}])
+    assert (studio.reload().lines, quote_of("gloves")) == ([], None)
+    studio.send(corrections=[{"before": [], "after": lines}])
+    assert (studio.reload().lines, quote_of("gloves")) == (lines, "because the acid burns")
+
+
+def test_a_page_is_told_only_of_the_spans_edited_since_it_last_asked(studio):
+    first, second = (studio.new_span((line, 0), (line, 4)) for line in (1, 3))
+    since = studio.send(spans=[first]).json()["change_count"]
+    studio.send(spans=[second])
+    changes = studio.client.get(f"{studio.url}/transcription", params={"since": since}).json()
+    assert ([span["id"] for span in changes["spans"]], changes["span_count"]) == ([second["id"]], 6)
 
 
 def test_giving_lines_a_name_that_is_in_use_merges_the_speakers(studio):

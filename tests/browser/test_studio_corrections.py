@@ -5,15 +5,19 @@ from playwright.sync_api import expect
 
 from benchside.db.tables import Span
 from tests.support.pointer import drag, painted
-from tests.support.studio_page import click_word, imported, press, ready, save, saved, stored_lines
+from tests.support.studio_page import click_word, imported, press, ready, retype, save, saved, stored_lines
 from tests.support.world import LINES, SPANS, rows
 
 
 def correct(page, line, text):
-    click_word(page, line)
+    retype(page, line, text)
+    saved(page)
+
+
+def fill_line_dialog(page, **fields):
+    for label, value in fields.items():
+        page.locator("#line-dialog").get_by_label(label).fill(value)
     press(page, "Enter")
-    page.get_by_label("This line’s words").fill(text)
-    save(page, "Enter")
 
 
 def texts(world):
@@ -52,6 +56,57 @@ def test_a_span_whose_words_are_gone_is_flagged_and_can_be_put_elsewhere(studio,
     drag(studio, (2, 1), (2, 8))
     save(studio, "a")
     assert (imported("cloudy").quote, imported("cloudy").is_loose) == ("Gloves on", False)
+
+
+def test_a_missed_line_is_added_at_its_time_and_can_be_labelled(studio, world):
+    studio.get_by_role("button", name="Add a line").click()
+    fill_line_dialog(studio, Words="Mind the ice.", From="0:18.5")
+    save(studio, "6")
+    added, (span,) = stored_lines(world.recording)[2], rows(Span, Span.quote == "Mind the ice.")
+    assert (added.text, added.speaker, added.start, added.end) == ("Mind the ice.", "SPEAKER_00", 18.5, 19.7)
+    assert (span.start, span.end) == (18.5, 19.7)
+    save(studio, "z", "z")
+    assert texts(world) == LINES
+
+
+def test_a_lines_spans_follow_its_new_times(studio, world):
+    before = imported("cloudy")
+    click_word(studio, 3)
+    press(studio, "k")
+    for start, problem in [("soon", "Write a time as"), ("40", "must end after"), ("5", "starts at 0:20.0")]:
+        fill_line_dialog(studio, From=start)
+        expect(studio.locator("#line-dialog [role=alert]")).to_contain_text(problem)
+    fill_line_dialog(studio, From="0:29", To="0:33.5")
+    saved(studio)
+    line, span = stored_lines(world.recording)[3], imported("cloudy")
+    assert (line.start, line.end) == (span.start, span.end) == (29, 33.5)
+    save(studio, "z")
+    assert (imported("cloudy").start, imported("cloudy").end) == (before.start, before.end)
+
+
+def test_a_deleted_line_comes_back_with_its_spans(studio, world):
+    click_word(studio, 0)
+    press(studio, "k")
+    studio.get_by_role("button", name="Delete the line").click()
+    saved(studio)
+    assert (texts(world), imported("goal").is_loose) == (LINES[1:], True)
+    save(studio, "z")
+    assert (texts(world), imported("goal").is_loose) == (LINES, False)
+
+
+def test_replacing_with_nothing_leaves_no_empty_line(studio, world):
+    for line in range(3):
+        correct(studio, line, "um")
+    press(studio, "/", *"um")
+    studio.get_by_role("button", name="Replace all").click()
+    saved(studio)
+    assert texts(world) == LINES[3:]
+
+
+def test_a_join_across_speakers_says_whose_the_line_is(studio):
+    click_word(studio, 1)
+    press(studio, "w", *"Bo", "Enter", "Enter", "Home", "Backspace")
+    expect(studio.get_by_text("The joined line is SPEAKER_00’s.")).to_be_visible()
 
 
 def test_find_and_replace(studio, world):

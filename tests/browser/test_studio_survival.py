@@ -125,6 +125,7 @@ def test_going_back_shows_the_spans_made_before_leaving(studio):
 
 def test_two_tabs_on_one_span_get_a_conflict_that_waits_for_a_choice(studio, site, world):
     other = open_studio(studio.context.new_page(), site, world.recording)
+    studio.route("**/transcription?*", lambda route: route.abort())
     for page, key in [(other, "3"), (studio, KNOWLEDGE_KEY)]:
         click_word(page, 3)
         press(page, key)
@@ -133,8 +134,8 @@ def test_two_tabs_on_one_span_get_a_conflict_that_waits_for_a_choice(studio, sit
     studio.reload()
     conflict = studio.locator(".conflict")
     expect(conflict).to_contain_text("This span was changed in another tab while you were editing it.")
-    expect(conflict.locator(".mine")).to_contain_text("ASSESSMENT + KNOWLEDGE on “That looks cloudy")
-    expect(conflict.locator(".theirs")).to_contain_text("ACTION + ASSESSMENT on “That looks cloudy")
+    expect(conflict.locator(".mine")).to_contain_text("labelled ASSESSMENT + KNOWLEDGE")
+    expect(conflict.locator(".theirs")).to_contain_text("labelled ACTION + ASSESSMENT")
     studio.get_by_role("button", name="Keep mine").click()
     saved(studio)
     assert imported("cloudy").labels == ["ASSESSMENT", "KNOWLEDGE"]
@@ -142,16 +143,16 @@ def test_two_tabs_on_one_span_get_a_conflict_that_waits_for_a_choice(studio, sit
 
 def test_edits_against_an_older_transcript_are_placed_again_or_offered_back(studio, site, world):
     other = open_studio(studio.context.new_page(), site, world.recording)
+    studio.route("**/contents", lambda route: route.abort())
     click_word(other, 0)
     save(other, "Enter", *"So today", "Enter")
-    studio.route("**/contents", lambda route: route.abort())
     drag(studio, (0, 10), (0, 16))
     save(studio, KNOWLEDGE_KEY)
     click_word(studio, 0)
     press(studio, "Enter", *"Now", "Enter")
     studio.unroute("**/contents")
-    expect(studio.locator(".conflict .mine")).to_have_text("“Now we make aspirin.”")
-    expect(studio.locator(".conflict .theirs")).to_have_text("“So today we make aspirin.”")
+    expect(studio.locator(".conflict .mine")).to_have_text("Now we make aspirin.")
+    expect(studio.locator(".conflict .theirs")).to_have_text("So today we make aspirin.")
     assert painted(studio, KNOWLEDGE_PAINT) == ["make aspirin."]
     studio.get_by_role("button", name="Keep mine").click()
     saved(studio)

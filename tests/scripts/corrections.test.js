@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { correctionFromTexts } from "../../static/js/studio/corrections.js";
+import { rewritten } from "../../static/js/studio/corrections.js";
 import { normalise } from "../../static/js/studio/text.js";
 import { extentOf, nudgeBound, snapToTokens, spokenDuring } from "../../static/js/studio/text-ranges.js";
 import { characters, words } from "../../static/js/studio/tokens.js";
 import { contentsOf, correcting, linesOf, markedText } from "./transcripts.js";
+
+const rewrite = (lines, texts) => rewritten(lines, lines, texts);
 
 // Each case gives the lines before and after a correction, with the spans in brackets.
 const SHIFTS = {
@@ -57,22 +59,44 @@ test("a deleted span is shifted too, so that it can be brought back", () => {
 });
 
 test("unchanged words keep their times, and new ones share those of the words that they replace", () => {
-  const [line] = correctionFromTexts(linesOf("add trisbuffer now"), ["add tris buffer now"]).after;
+  const [line] = rewrite(linesOf("add trisbuffer now"), ["add tris buffer now"]);
   assert.deepEqual(
     line.words.map((word) => word.join(" ")),
     ["0 3 0 1", "4 8 1 1.5", "9 15 1.5 2", "16 19 2 3"],
   );
 });
 
+// Each case gives the new text of "add it", which is spoken from 100 s to 102 s, and its words' times.
+const TYPED = {
+  "after the line take time from the pause that follows": ["add it all now", "100-101 101-102 102-102.4 102.4-102.8"],
+  "before the line take time from the pause before it": ["now add it", "99.6-100 100-101 101-102"],
+  "where there is no pause share their neighbours' time": ["add all of it", "100-100.5 100.5-101 101-101.5 101.5-102"],
+};
+for (const [what, [text, expected]] of Object.entries(TYPED)) {
+  test(`words typed ${what}`, () => {
+    const lines = linesOf("first", "add it", "last");
+    const { words: timed, start, end } = rewritten(lines, [lines[1]], [text])[1];
+    assert.equal(timed.map((word) => word.slice(2).join("-")).join(" "), expected);
+    assert.deepEqual([start, end], [timed[0][2], timed.at(-1)[3]]);
+  });
+}
+
+test("deleting a line detaches its spans, though the line before has the same words", () => {
+  const contents = contentsOf("add [it", "add] [it]");
+  contents.apply(correcting(contents, [1], ""));
+  assert.deepEqual(markedText(contents), ["add [it]"]);
+  assert.equal(contents.span("S1").extent.range, null);
+});
+
 test("a split gives the first half the line's id, and each half its own words' times", () => {
-  const [first, second] = correctionFromTexts(linesOf("add it then spin down"), ["add it", "then spin down"]).after;
+  const [first, second] = rewrite(linesOf("add it then spin down"), ["add it", "then spin down"]);
   assert.deepEqual([first.id, first.start, first.end, second.start, second.end], ["L0", 0, 2, 2, 5]);
   assert.notEqual(second.id, "L0");
 });
 
 test("joining lines that have no word times keeps the pause between them", () => {
   const lines = linesOf("add", "spin").map((line) => ({ ...line, words: [] }));
-  const [joined] = correctionFromTexts(lines, ["add spin"]).after;
+  const [joined] = rewrite(lines, ["add spin"]);
   assert.deepEqual(
     joined.words.map((word) => word.slice(2).join("-")),
     ["0-1", "100-101"],
@@ -81,7 +105,7 @@ test("joining lines that have no word times keeps the pause between them", () =>
 
 test("correcting a line that has no word times does not invent any", () => {
   const [line] = linesOf("add it");
-  assert.deepEqual(correctionFromTexts([{ ...line, words: [] }], ["add it all"]).after[0].words, []);
+  assert.deepEqual(rewrite([{ ...line, words: [] }], ["add it all"])[0].words, []);
 });
 
 test("text loses invisible characters and extra spaces, and its accents are composed", () => {

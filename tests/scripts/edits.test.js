@@ -7,19 +7,10 @@ import { Sync } from "../../static/js/studio/sync.js";
 import { extentOf, rangeBetween } from "../../static/js/studio/text-ranges.js";
 import { words } from "../../static/js/studio/tokens.js";
 import { element, openBrowser } from "./browser.js";
-import { contentsOf, correcting, markedText, snapshot, storedOf } from "./transcripts.js";
+import { contentsOf, correcting, markedText, seeded, snapshot, storedOf } from "./transcripts.js";
 
 const VOCABULARY = ["add", "the", "The", "buffer,", "buffer", "🧪", "µl", "spin", "缓冲液"];
 const noting = (note) => ({ spans: [{ id: "S0", note }] });
-
-/** Returns a function that gives whole numbers below its argument, the same ones for the same seed. */
-function seeded(seed) {
-  let state = seed * 7919;
-  return (below) => {
-    state = (state * 48271) % 2147483647;
-    return state % below;
-  };
-}
 
 function randomEdit(contents, random) {
   const pick = (items) => items[random(items.length)];
@@ -117,13 +108,18 @@ test("loading again keeps the objects of unchanged lines only", () => {
   assert.equal(contents.lines[1].text, "then wait");
 });
 
-const onServer = (text = "add [buffer]", version = 1) => ({ ...storedOf(text), version, layer: "" });
+const onServer = (text = "add [buffer]", version = 1) => ({
+  ...storedOf(text),
+  version,
+  change_count: version,
+  layer: "",
+});
 
 function openStudio() {
   const contents = new Contents();
   const sync = new Sync(contents, { url: "/r", contentsUrl: "/r/contents", account: "ada" }, element());
   sync.start(onServer());
-  return { contents, sync, history: new EditHistory(sync, new CachedValue("history", "ada", 3)) };
+  return { contents, sync, history: new EditHistory(sync, new CachedValue(sessionStorage, "history", "ada", 3)) };
 }
 
 test("each edit is sent with the version of the span that it was based on", async (t) => {
@@ -149,13 +145,35 @@ test("after a reload, unsent edits are shown on top of the server's contents and
   assert.deepEqual(markedText(reloaded.contents), ["add [buffer]"]);
 });
 
-test("a refused edit gives way to the server's contents", async (t) => {
+test("an edit that clashes gives way to the server's contents", async (t) => {
   const { requests } = openBrowser(t);
-  const { contents, history } = openStudio();
+  const { contents, history, sync } = openStudio();
   history.do(correcting(contents, [0], "pour buffer"), "the correction");
   await requests[0].fail(409, "Someone else changed this line.");
   await requests[1].reply(onServer("mix [buffer]", 2));
-  assert.deepEqual(markedText(contents), ["mix [buffer]"]);
+  assert.deepEqual([markedText(contents), sync.outbox.refused.length], [["mix [buffer]"], 1]);
+});
+
+test("an edit that met another is merged and sent again, but not for ever", async (t) => {
+  const { requests } = openBrowser(t);
+  const { contents, history, sync } = openStudio();
+  history.do(correcting(contents, [0], "pour buffer"), "the correction");
+  await requests[0].fail(409, "Someone else changed this line.");
+  await requests[1].reply(onServer("add [buffer] now", 2));
+  assert.deepEqual([requests[2].url, markedText(contents)], [requests[0].url, ["pour [buffer] now"]]);
+  await requests[2].fail(409, "Someone else changed this line.");
+  await requests[3].reply(onServer("add [buffer] now", 2));
+  await requests[4].reply(onServer("add [buffer] now", 2));
+  assert.deepEqual([requests.length, sync.outbox.refused.length], [5, 1]);
+});
+
+test("undoing a correction keeps what someone else has since changed in the line", (t) => {
+  openBrowser(t);
+  const { contents, history } = openStudio();
+  history.do(correcting(contents, [0], "pour buffer"), "the correction");
+  contents.apply(correcting(contents, [0], "pour buffer now"));
+  history.undo();
+  assert.deepEqual(markedText(contents), ["add [buffer] now"]);
 });
 
 test("contents that were read before an edit was confirmed do not remove that edit", async (t) => {
@@ -198,7 +216,7 @@ test("a new edit leaves nothing to redo", (t) => {
 test("an undo history that an earlier release stored can be used", (t) => {
   const { toast } = openBrowser(t);
   const edit = { corrections: [], speakers: [], ...noting("earlier") };
-  localStorage.setItem(
+  sessionStorage.setItem(
     "history:ada",
     JSON.stringify({ past: [{ edit, says: "the note", left: noting("").spans }], future: [] }),
   );
@@ -209,7 +227,7 @@ test("an undo history that an earlier release stored can be used", (t) => {
 
 test("only the most recently written cached values of a kind are kept", (t) => {
   openBrowser(t);
-  const [a, b, c] = ["a", "b", "c"].map((name) => new CachedValue("position", name, 2));
+  const [a, b, c] = ["a", "b", "c"].map((name) => new CachedValue(localStorage, "position", name, 2));
   for (const [number, cached] of [a, b, a, c].entries()) cached.write(number);
   assert.deepEqual([a.read(), b.read(), c.read()], [2, null, 3]);
 });

@@ -1,6 +1,6 @@
 import "./browser.js";
 import { Contents } from "../../static/js/studio/contents.js";
-import { correctionFromTexts } from "../../static/js/studio/corrections.js";
+import { correctionsBetween, rewritten } from "../../static/js/studio/corrections.js";
 import { extentOf } from "../../static/js/studio/text-ranges.js";
 
 /** Lines "L0", "L1" and so on, which start 100 s apart. Each word takes a second. */
@@ -64,11 +64,20 @@ export function markedText(contents) {
 /** The edit that puts `texts` in the place of the lines at `indexes`. */
 export function correcting(contents, indexes, ...texts) {
   const lines = indexes.map((index) => contents.lines[index]);
-  return { corrections: [correctionFromTexts(lines, texts)] };
+  return { corrections: correctionsBetween(contents.lines, rewritten(contents.lines, lines, texts)) };
 }
 
 /** A copy of all that is shown. Versions are left out, since undoing makes a new one. */
 export function snapshot({ lines, spans }) {
   const shown = spans.map(({ version: _, ...span }) => span).sort((a, b) => a.id.localeCompare(b.id));
   return structuredClone({ lines, spans: shown });
+}
+
+/** Returns a function that gives whole numbers below its argument, the same ones for the same seed. */
+export function seeded(seed) {
+  let state = seed * 7919;
+  return (below) => {
+    state = (state * 48271) % 2147483647;
+    return state % below;
+  };
 }

@@ -44,6 +44,14 @@ def click_word(page, line, offset=1):
     page.mouse.click(*letter(page, line, offset))
 
 
+def retype(page, line, text, *keys):
+    """Correct a line, and end with `keys`, or else with Enter."""
+    click_word(page, line)
+    press(page, "Enter")
+    page.get_by_label("This line’s words").fill(text)
+    press(page, *keys or ["Enter"])
+
+
 def spans_made():
     made = rows(Span, Span.origin == SpanOrigin.PERSON, Span.deleted_at.is_(None))
     return sorted(made, key=lambda span: (span.start, -span.end))

@@ -7,6 +7,7 @@ from sqlmodel import Session, col
 
 from benchside.annotation.spans.edits import TextRange
 from benchside.db.tables import Line, Recording, Span
+from benchside.recordings.applied_edits import edits_since
 
 _LINE_COLUMNS = ("id", "speaker", "speaker_label", "text", "start", "end", "words")
 _RANGE_COLUMNS = tuple(TextRange.model_fields)
@@ -16,14 +17,35 @@ _INTERVIEW_COLUMNS = ("reference_start", "reference_end", "passage_id")
 
 def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, Any]:
     """The transcript's version is read before its lines, so it is never newer than they are."""
-    in_layer = col(Span.recording_id) == recording.id, col(Span.layer) == layer
+    return _state(recording, layer) | {
+        "lines": lines(db, recording.id),
+        "spans": [span_json(row) for row in _span_rows(db, *_in_layer(recording, layer))],
+    }
+
+
+def changes(db: Session, recording: Recording, layer: str | None, since: int | None) -> dict[str, Any]:
+    """The spans edited since a change count. Their total tells a page of those that came by import."""
+    state = _state(recording, layer)
+    if since is None or since == recording.change_count:
+        return state
+    edits, in_layer = edits_since(recording, since), _in_layer(recording, layer)
+    edited = db.exec(edits.limit(1)).first() is not None
+    rows = _span_rows(db, *in_layer, col(Span.version).in_(edits)) if edited else []
+    total = db.scalar(select(func.count()).where(*in_layer))
+    return state | {"edited": edited, "spans": [span_json(row) for row in rows], "span_count": total}
+
+
+def _state(recording: Recording, layer: str | None) -> dict[str, Any]:
     return {
         "version": recording.transcript_version,
         "until": recording.transcribed_until,
         "layer": layer,
-        "lines": lines(db, recording.id),
-        "spans": [span_json(row) for row in _span_rows(db, *in_layer)],
+        "change_count": recording.change_count,
     }
+
+
+def _in_layer(recording: Recording, layer: str | None) -> tuple[ColumnElement[bool], ...]:
+    return col(Span.recording_id) == recording.id, col(Span.layer) == layer
 
 
 def lines(db: Session, recording_id: str) -> list[dict[str, Any]]:

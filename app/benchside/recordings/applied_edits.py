@@ -1,12 +1,10 @@
-from collections.abc import Sequence
-
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, insert, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.db.tables import Account, AppliedEdit, Recording, now
 from benchside.recordings.locks import lock_recording
 
-_MAX_LISTED = 500
 _FIND, _INSERT = select(AppliedEdit.id).where(AppliedEdit.id == bindparam("id")), insert(AppliedEdit)
 
 
@@ -20,11 +18,6 @@ def claim_edit(db: Session, recording: Recording, edit_id: str, account: Account
     return True
 
 
-def edits_since(db: Session, recording: Recording, change_count: int) -> Sequence[str] | None:
-    """The ids of the later edits, or None if there are many or something other than an edit has happened."""
-    changes = recording.change_count - change_count
-    if not 0 <= changes <= _MAX_LISTED:
-        return None
-    later = col(AppliedEdit.change_count).between(change_count + 1, recording.change_count)
-    ids = db.exec(select(AppliedEdit.id).where(AppliedEdit.recording_id == recording.id, later)).all()
-    return ids if len(ids) == changes else None
+def edits_since(recording: Recording, change_count: int) -> SelectOfScalar[str]:
+    later = col(AppliedEdit.change_count) > change_count
+    return select(AppliedEdit.id).where(AppliedEdit.recording_id == recording.id, later)

@@ -1,5 +1,7 @@
 // @ts-nocheck
-import { boundShifter, correctionFromLines } from "./corrections.js";
+import { correctionsBetween, placeOf } from "./corrections.js";
+import { speakerChange } from "./merge-lines.js";
+import { shiftersFor } from "./span-shifts.js";
 import { extentOf, snapToTokens } from "./text-ranges.js";
 import { characters } from "./tokens.js";
 
@@ -34,6 +36,11 @@ export class Contents extends EventTarget {
     return this.#spans.get(id);
   }
 
+  /** Deleted spans count too. */
+  get spanCount() {
+    return this.#spans.size;
+  }
+
   get spans() {
     this.#sortedSpans ??= [...this.#spans.values()]
       .filter((span) => !span.deleted)
@@ -54,20 +61,14 @@ export class Contents extends EventTarget {
     return !extent.range || (textRange && extentOf(this.lines, textRange).quote === extent.quote);
   }
 
-  /** Whether the lines that a correction replaces are still consecutive and unchanged. */
-  canApply({ before }) {
-    const first = this.line(before[0].id)?.index;
-    return before.every(({ id, text }, n) => this.lines[first + n]?.id === id && this.line(id).text === text);
-  }
-
   /** Return the edit that undoes this one. Applying an edit twice does no harm. */
   apply({ corrections = [], speakers = [], spans = [] }, version) {
-    const undo = this.#applyCorrections(corrections.filter((correction) => this.canApply(correction)));
+    const undo = this.#applyCorrections(corrections.filter((correction) => placeOf(this.lines, correction) >= 0));
     undo.speakers = speakers.flatMap((change) => this.#setSpeaker(change));
     const reverts = spans.flatMap((change) => this.#changeSpan(change, version)).reverse();
     // The server takes one change per span, so a span's changes are merged, and its earliest state wins.
     const bySpan = Map.groupBy([...reverts, ...undo.spans], ({ id }) => id);
-    undo.spans = [...bySpan.values()].map((changes) => Object.assign({}, ...changes));
+    undo.spans = [...bySpan].map(([id, changes]) => Object.assign({}, ...changes, { seen: this.span(id) }));
     this.#notify(...(corrections.length || speakers.length ? ["lines"] : []), "spans");
     return undo;
   }
@@ -77,7 +78,7 @@ export class Contents extends EventTarget {
     this.#notify("spans");
   }
 
-  #changeSpan({ id, version: _, ...fields }, version) {
+  #changeSpan({ id, version: _, seen: __, ...fields }, version) {
     const old = this.span(id);
     if (!old && !(fields.extent && fields.labels)) return [];
     this.#spans.set(id, { ...(old ?? BLANK_SPAN), ...fields, id, version });
@@ -89,36 +90,42 @@ export class Contents extends EventTarget {
     const lines = line_ids.flatMap((id) => this.line(id) ?? []);
     const previous = Map.groupBy(lines, (line) => line.speaker);
     for (const line of lines) line.speaker = speaker;
-    return [...previous].map(([speaker, lines]) => ({ speaker, line_ids: lines.map((line) => line.id) }));
+    return [...previous].map(([speaker, lines]) => speakerChange(speaker, lines));
   }
 
   #applyCorrections(corrections) {
     const undo = { corrections: [], spans: [] };
     if (!corrections.length) return undo;
-    const [shifters, replacements] = [new Map(), new Map()];
+    const [earlier, shifters, replacements] = [this.lines, new Map(), new Map()];
     for (const { before, after } of corrections) {
       const [old, lines] = [before.map(({ id }) => this.line(id)), after.map((line) => ({ ...line }))];
-      const shifter = boundShifter(old, lines);
-      for (const line of old) {
-        shifters.set(line, shifter);
-        replacements.set(line, line === old[0] ? lines : []);
-      }
-      undo.corrections.push(correctionFromLines(lines, old));
+      for (const [line, shifter] of shiftersFor(old, lines)) shifters.set(line, shifter);
+      for (const line of old) replacements.set(line, line === old[0] ? lines : []);
     }
     const indexes = [...shifters.keys()].map((line) => line.index);
     const touched = [...this.#spans.values()].flatMap((span) => {
       const { from, to } = this.textRangeOf(span.extent) ?? {};
       if (!from || !indexes.some((index) => from.line.index <= index && index <= to.line.index)) return [];
-      return [[span, { from: shifters.get(from.line)?.from(from) ?? from, to: shifters.get(to.line)?.to(to) ?? to }]];
+      const moved = { from: shifters.get(from.line)?.from(from) ?? from, to: shifters.get(to.line)?.to(to) ?? to };
+      return [{ span, moved, old: { start: from.line, end: to.line } }];
     });
-    this.#setLines(this.lines.flatMap((line) => replacements.get(line) ?? line));
-    for (const [span, moved] of touched) {
-      const textRange = snapToTokens(this.lines, moved, characters);
-      const { quote, range } = textRange ? extentOf(this.lines, textRange) : { quote: span.extent.quote, range: null };
+    const lines = earlier.flatMap((line) => replacements.get(line) ?? line);
+    this.#setLines(earlier.length ? lines : corrections[0].after.map((line) => ({ ...line })));
+    undo.corrections = correctionsBetween(this.lines, earlier);
+    for (const { span, moved, old } of touched) {
+      const textRange = this.lines.length && snapToTokens(this.lines, moved, characters);
+      const extent = textRange ? extentOf(this.lines, textRange) : { ...span.extent, range: null };
+      // A span keeps its times, unless its line has been given others.
+      for (const bound of ["start", "end"]) if (!this.#isRetimed(old[bound])) extent[bound] = span.extent[bound];
       undo.spans.push({ id: span.id, extent: span.extent });
-      this.#spans.set(span.id, { ...span, extent: { ...span.extent, quote, range } });
+      this.#spans.set(span.id, { ...span, extent });
     }
     return undo;
+  }
+
+  #isRetimed({ id, text, start, end }) {
+    const line = this.line(id);
+    return line?.text === text && (line.start !== start || line.end !== end);
   }
 
   #setLines(lines) {

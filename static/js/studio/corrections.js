@@ -1,99 +1,141 @@
-// @ts-nocheck
-// Corrections: the lines that they make, and where the old lines' words end up.
+// Corrections, and the lines that they make.
 
 import { newId } from "../api.js";
-import { normalise, slicePoints, toCodePoints } from "./text.js";
-import { comparePositions, endOf } from "./text-ranges.js";
+import { commonSubsequence } from "./alignment.js";
+import { normalise, slicePoints } from "./text.js";
 import { words } from "./tokens.js";
+import { fillTimes, share } from "./word-times.js";
 
-/** The correction that puts `texts` in the place of some consecutive lines. Words keep their times. */
-export function correctionFromTexts(old, texts) {
-  const [{ speaker, start }, { end }] = [old[0], old.at(-1)];
-  const drafts = texts.map(normalise).map((text, index) => {
-    return { id: old[index]?.id ?? newId(), text, speaker, start, end, words: [] };
+/** @import { Correction, Line, SeenLine, Word } from "./types.js" */
+
+/**
+ * The corrections that turn one transcript into another. Each begins at a line that both have, so a line is added
+ * or deleted together with the one before it.
+ * @param {Line[]} old
+ * @param {Line[]} lines
+ * @returns {Correction[]}
+ */
+export function correctionsBetween(old, lines) {
+  const [before, after] = [cutAtCommonLines(old, lines), cutAtCommonLines(lines, old)];
+  return before.flatMap((run, index) => {
+    if (run.length === after[index].length && run.every((line, number) => line === after[index][number])) return [];
+    const [previous, next] = [before[index - 1]?.at(-1), before[index + 1]?.[0]];
+    return {
+      before: run.map(asSeen),
+      after: after[index].map((line) => ({ ...asSeen(line), words: line.words })),
+      previous: previous ? asSeen(previous) : null,
+      next: next ? asSeen(next) : null,
+    };
   });
-  const timed = alignWords(old, drafts).flatMap(({ oldWords, newWords, from }) => {
-    const [begin, finish] = oldWords.length ? [oldWords[0].start, oldWords.at(-1).end] : [from ?? start, from ?? start];
-    const at = (number) => Math.round((begin + ((finish - begin) * number) / newWords.length) * 1000) / 1000;
-    return newWords.map((word, number) => ({ ...word, start: at(number), end: at(number + 1) }));
-  });
+}
+
+/**
+ * @param {Line[]} lines
+ * @param {Line[]} others
+ */
+function cutAtCommonLines(lines, others) {
+  const ids = new Set(others.map((line) => line.id));
+  const starts = lines.flatMap((line, index) => (ids.has(line.id) ? index : [])).slice(1);
+  return [0, ...starts].map((start, number) => lines.slice(start, starts[number]));
+}
+
+/**
+ * @param {SeenLine} line
+ * @returns {SeenLine}
+ */
+function asSeen({ id, text, speaker, start, end }) {
+  return { id, text, speaker, start, end };
+}
+
+/**
+ * Where in `lines` a correction goes, or -1 if anything that it replaces has changed. The server checks the same.
+ * @param {Line[]} lines
+ * @param {Correction} correction
+ */
+export function placeOf(lines, { before, after, next }) {
+  const first = before.length ? lines.findIndex(({ id }) => id === before[0].id) : 0;
+  const following = lines[first + before.length];
+  const isUnchanged = (/** @type {SeenLine} */ seen, /** @type {number} */ number) =>
+    Object.entries(seen).every(([name, value]) => lines[first + number]?.[/** @type {"id"} */ (name)] === value);
+  const added = after.filter((line) => !before.some(({ id }) => id === line.id));
+  const fits =
+    first >= 0 &&
+    before.every(isUnchanged) &&
+    !added.some((line) => lines.some(({ id }) => id === line.id)) &&
+    (after.length <= before.length || next === undefined || next?.id === following?.id) &&
+    ((before.length && after.length) || (first === 0 && !following));
+  return fits ? first : -1;
+}
+
+/**
+ * The transcript with `texts` in the place of some consecutive lines. An empty text makes no line.
+ * Words keep their times.
+ * @param {Line[]} lines
+ * @param {Line[]} old
+ * @param {string[]} texts
+ */
+export function rewritten(lines, old, texts) {
+  const first = lines.indexOf(old[0]);
+  const [{ speaker, start }, { end }] = [old[0], old[old.length - 1]];
+  const kept = texts.map(normalise).filter(Boolean);
+  /** @type {Line[]} */
+  const drafts = kept.map((text, index) => ({ id: old[index]?.id ?? newId(), text, speaker, start, end, words: [] }));
+  const periods = alignWords(old, drafts).flatMap(({ oldWords, newWords }) =>
+    oldWords.length
+      ? share(oldWords[0].start, oldWords[oldWords.length - 1].end, newWords.length)
+      : newWords.map(() => undefined),
+  );
   // Joined lines need their words' times even where these are estimates, or the pause between them would be lost.
   const keepsWords = old.length > 1 || old[0].words.length > 0;
-  const after = drafts.map((draft, index) => {
-    const own = timed.filter((word) => word.line === draft);
-    const first = index ? own[0].start : start;
-    const last = index < drafts.length - 1 ? own.at(-1).end : end;
-    const kept = keepsWords ? own.map((word) => [word.offset, word.stop, word.start, word.end]) : [];
-    return { ...draft, start: first, end: Math.max(first, last), words: kept };
+  const around = { start: lines[first - 1]?.end ?? 0, end: lines[first + old.length]?.start ?? Infinity };
+  const times = fillTimes(periods, keepsWords ? around : { start, end });
+  const replacement = drafts.map((draft, index) => {
+    const timed = withWordTimes(draft, times.splice(0, words(draft).length));
+    if (index === 0) timed.start = Math.min(start, timed.start);
+    if (index === drafts.length - 1) timed.end = Math.max(end, timed.end);
+    return keepsWords ? timed : { ...timed, words: [] };
   });
-  return correctionFromLines(old, after);
+  return lines.toSpliced(first, old.length, ...replacement);
 }
 
-export function correctionFromLines(old, lines) {
-  return {
-    before: old.map(({ id, text }) => ({ id, text })),
-    after: lines.map(({ id, text, speaker, start, end, words }) => ({ id, text, speaker, start, end, words })),
-  };
+/**
+ * The line with a period for each of its words. It lasts as long as they do.
+ * @param {Line} line
+ * @param {{ start: number, end: number }[]} periods
+ * @returns {Line}
+ */
+export function withWordTimes(line, periods) {
+  /** @type {Word[]} */
+  const own = words(line);
+  const timed = own.map(({ offset, stop }, number) => [offset, stop, periods[number].start, periods[number].end]);
+  return { ...line, start: periods[0].start, end: Math.max(...periods.map(({ end }) => end)), words: timed };
 }
 
-/** Maps a span's bounds from `old` lines to the `lines` that replace them, until the server's reply does. */
-export function boundShifter(old, lines) {
-  const pairs = alignWords(old, lines).filter(({ oldWords, newWords }) => oldWords.length && newWords.length);
-  const withinWord = ({ oldWords, newWords }, position) => {
-    const same = oldWords[0].line === position.line && textOf(oldWords[0]) === textOf(newWords[0]);
-    const inset = position.offset - oldWords[0].offset;
-    if (!same || inset <= 0 || position.offset >= oldWords[0].stop) return undefined;
-    return { line: newWords[0].line, offset: newWords[0].offset + inset };
-  };
-  return {
-    from(position) {
-      const pair = pairs.find(({ oldWords }) => comparePositions(endOf(oldWords.at(-1)), position) > 0);
-      if (!pair) return { line: lines.at(-1), offset: toCodePoints(lines.at(-1).text) };
-      return withinWord(pair, position) ?? pair.newWords[0];
-    },
-    to(position) {
-      const pair = pairs.findLast(({ oldWords }) => comparePositions(oldWords[0], position) < 0);
-      return pair ? (withinWord(pair, position) ?? endOf(pair.newWords.at(-1))) : { line: lines[0], offset: 0 };
-    },
-  };
-}
-
-function textOf({ line, offset, stop }) {
+/** @param {Word} word */
+export function textOf({ line, offset, stop }) {
   return slicePoints(line.text, offset, stop);
 }
 
-/** Pairs each run of old words with the new words in its place, and the time `from` which those may begin. */
-function alignWords(old, lines) {
+/**
+ * Pairs each run of old words with the new words in its place.
+ * @param {Line[]} old
+ * @param {Line[]} lines
+ */
+export function alignWords(old, lines) {
+  /** @type {Word[][]} */
   const [oldWords, newWords] = [old.flatMap(words), lines.flatMap(words)];
-  const comparable = (word) => textOf(word).toLowerCase().replace(/\p{P}/gu, "");
+  const comparable = (/** @type {Word} */ word) => textOf(word).toLowerCase().replace(/\p{P}/gu, "");
+  /** @type {{ oldWords: Word[], newWords: Word[] }[]} */
   const pairs = [];
   let [i, j] = [0, 0];
-  const take = (oldCount, newCount) => {
-    const from = oldWords[i - 1]?.end;
-    pairs.push({ oldWords: oldWords.slice(i, i + oldCount), newWords: newWords.slice(j, j + newCount), from });
+  const take = (/** @type {number} */ oldCount, /** @type {number} */ newCount) => {
+    pairs.push({ oldWords: oldWords.slice(i, i + oldCount), newWords: newWords.slice(j, j + newCount) });
     [i, j] = [i + oldCount, j + newCount];
   };
-  const matches = longestCommonSubsequence(oldWords.map(comparable), newWords.map(comparable));
+  const matches = commonSubsequence(oldWords.map(comparable), newWords.map(comparable));
   for (const [nextOld, nextNew] of [...matches, [oldWords.length, newWords.length]]) {
     if (nextOld - i !== nextNew - j) take(nextOld - i, nextNew - j);
     while (i <= nextOld && i < oldWords.length) take(1, 1);
-  }
-  return pairs;
-}
-
-/** Returns pairs of indexes. */
-function longestCommonSubsequence(one, other) {
-  const longest = Array.from({ length: one.length + 1 }, () => new Uint16Array(other.length + 1));
-  for (let i = one.length - 1; i >= 0; i--) {
-    for (let j = other.length - 1; j >= 0; j--) {
-      longest[i][j] = one[i] === other[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
-    }
-  }
-  const pairs = [];
-  for (let i = 0, j = 0; i < one.length && j < other.length; ) {
-    if (one[i] === other[j]) pairs.push([i++, j++]);
-    else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
-    else j++;
   }
   return pairs;
 }

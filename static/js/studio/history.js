@@ -1,5 +1,6 @@
 // @ts-nocheck
 import { toast } from "../ui.js";
+import { merge } from "./merge.js";
 
 const MAX_STEPS = 200;
 const MAX_SAVED_LENGTH = 200_000; // characters, for each of undo and redo
@@ -36,7 +37,8 @@ export class EditHistory extends EventTarget {
   #step(source, target, verb, emptyMessage) {
     const step = source.pop();
     if (!step) return toast(emptyMessage);
-    if (!this.#canApply(step)) return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
+    if (!this.#canApply(step.edit))
+      return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
     if (!this.#commit(step.edit, step.says, target)) return;
     toast(`${verb} ${step.says}.`);
     this.dispatchEvent(new CustomEvent("step", { detail: step.edit }));
@@ -45,22 +47,17 @@ export class EditHistory extends EventTarget {
   #commit(edit, description, steps) {
     const undo = this.sync.commit(edit, description);
     if (!undo) return false;
-    steps.push({ edit: undo, says: description, left: edit.spans ?? [] });
+    steps.push({ edit: undo, says: description });
     steps.splice(0, steps.length - MAX_STEPS);
     this.#timer ??= setTimeout(() => this.#save(), SAVE_MS);
     return true;
   }
 
-  /** Undoing must not overwrite a later change by someone else. `left` holds the spans as the edit left them. */
-  #canApply({ edit, left }) {
+  /** Undoing must not overwrite a later change by someone else. */
+  #canApply(edit) {
     const { contents } = this.sync;
-    const signature = (name, value) => JSON.stringify(name === "extent" ? [value.start, value.end] : value);
-    const isUnchanged = (change, span = contents.span(change.id)) =>
-      span && Object.entries(change).every(([name, value]) => signature(name, value) === signature(name, span[name]));
-    const fits = edit.corrections.length
-      ? edit.corrections.every((correction) => contents.canApply(correction))
-      : edit.spans.every(({ extent }) => !extent || contents.matchesQuote(extent));
-    return fits && left.every((change) => isUnchanged(change));
+    const fits = edit.corrections.length || edit.spans.every(({ extent }) => !extent || contents.matchesQuote(extent));
+    return fits && !merge(contents, edit).clashes.length;
   }
 
   #save() {

@@ -1,17 +1,17 @@
 // @ts-nocheck
+import { lastAtOrBefore } from "../time.js";
 import { fromTemplate, toast } from "../ui.js";
-import { correctionFromLines, correctionFromTexts } from "./corrections.js";
+import { correctionsBetween, rewritten } from "./corrections.js";
 import { normalise, toUtf16 } from "./text.js";
 
-/** Corrects one line at a time, in its place. */
+/** Corrects one line at a time, in its place. The correction is made on the lines as they were when it began. */
 export class LineEditor {
   #editing;
 
   constructor({ contents, history, player, selection }, transcript) {
     Object.assign(this, { contents, history, player, selection, transcript });
     window.addEventListener("pagehide", () => this.#commit());
-    // If the line is changed elsewhere, send this text anyway: the server refuses it, and both are then offered.
-    contents.addEventListener("lines", () => this.#editing && !this.#editing.field.isConnected && this.#commit());
+    contents.addEventListener("lines", () => this.#editing && !this.#editing.field.isConnected && this.#reattach());
   }
 
   /** Shows a message if the transcript cannot be corrected yet. */
@@ -34,7 +34,7 @@ export class LineEditor {
       field.style.height = "0";
       field.style.height = `${field.scrollHeight}px`;
     };
-    this.#editing = { line, field };
+    this.#editing = { line, field, seen: this.contents.lines };
     this.transcript.element.classList.add("correcting");
     this.transcript.row(line).append(field);
     this.transcript.reveal(line);
@@ -42,15 +42,27 @@ export class LineEditor {
     field.focus();
     field.setSelectionRange(start, end);
     field.addEventListener("input", fitHeight);
+    field.addEventListener("input", () => {
+      this.history.sync.outbox.typing = field.value !== line.text;
+    });
     field.addEventListener("keydown", (event) => this.#onKey(event));
-    // This is deferred because a field also loses the focus while its row is being replaced.
-    field.addEventListener("blur", () => queueMicrotask(() => this.#editing?.field === field && this.#commit()));
+    // This is deferred because a field also loses the focus for a moment while its row is being replaced.
+    const hasLeft = () => this.#editing?.field === field && !field.matches(":focus");
+    field.addEventListener("blur", () => queueMicrotask(() => hasLeft() && this.#commit()));
+  }
+
+  /** Someone else has changed this line, so the field moves to the line that is now in its place. */
+  #reattach() {
+    const [{ line, field }, { lines }] = [this.#editing, this.contents];
+    const successor = this.contents.line(line.id) ?? lines[Math.max(0, lastAtOrBefore(lines, "start", line.start))];
+    (successor ? this.transcript.row(successor) : this.transcript.element).append(field);
+    field.focus();
   }
 
   #onKey(event) {
-    const { line, field } = this.#editing;
+    const { line, field, seen } = this.#editing;
     const { value, selectionStart, selectionEnd } = field;
-    const [previous, next] = [-1, 1].map((step) => this.contents.lines[line.index + step]);
+    const [previous, next] = [-1, 1].map((step) => seen[seen.indexOf(line) + step]);
     if (event.isComposing) return;
     if (event.key === "Escape") this.#close();
     else if (event.key === "Enter" && event.shiftKey) this.#split(line, value, selectionStart);
@@ -66,31 +78,41 @@ export class LineEditor {
   #split(line, text, at) {
     const halves = [text.slice(0, at), text.slice(at)].map(normalise);
     if (!halves.every(Boolean)) return toast("Put the caret between two words to split the line there.");
-    this.#close();
-    this.history.do({ corrections: [correctionFromTexts([line], halves)] }, "the split");
-    this.player.goTo({ line: this.contents.lines[line.index + 1], offset: 0 });
+    const [{ after }] = this.#finish([line], halves, "the split");
+    const second = this.contents.line(after[1].id);
+    if (second) this.player.goTo({ line: second, offset: 0 });
   }
 
-  #join(lines, first, second) {
-    this.#close();
-    this.history.do({ corrections: [correctionFromTexts(lines, [`${first} ${second}`])] }, "the join");
-    this.#edit(this.contents.line(lines[0].id), normalise(first).length + 1);
+  #join([first, second], firstText, secondText) {
+    this.#finish([first, second], [`${firstText} ${secondText}`], "the join");
+    if (first.speaker !== second.speaker) {
+      toast(
+        `The joined line is ${first.speaker ? `${first.speaker}’s` : "without a speaker"}. Esc, then Z, undoes it.`,
+      );
+    }
+    const joined = this.contents.line(first.id);
+    if (joined) this.#edit(joined, normalise(firstText).length + 1);
   }
 
   #commit() {
     if (!this.#editing) return;
     const { line, field } = this.#editing;
     const text = normalise(field.value);
+    if (text === line.text) this.#close();
+    else this.#finish([line], [text], text ? "the correction" : "the deletion of a line");
+  }
+
+  #finish(old, texts, description) {
+    const { seen } = this.#editing;
+    const corrections = correctionsBetween(seen, rewritten(seen, old, texts));
     this.#close();
-    if (text === line.text) return;
-    const neighbour = !text && (this.contents.lines[line.index - 1] ?? this.contents.lines[line.index + 1]);
-    const both = neighbour && [neighbour, line].sort((a, b) => a.index - b.index);
-    const correction = both ? correctionFromLines(both, [neighbour]) : correctionFromTexts([line], [text]);
-    this.history.do({ corrections: [correction] }, "the correction");
+    this.history.do({ corrections }, description);
+    return corrections;
   }
 
   #close() {
     this.transcript.element.classList.remove("correcting");
+    this.history.sync.outbox.typing = false;
     const { field } = this.#editing;
     this.#editing = undefined;
     if (document.activeElement === field) this.transcript.element.focus({ preventScroll: true });

@@ -8,6 +8,7 @@ import { setUpInspector } from "./inspector.js";
 import { InterviewLabelling } from "./interview.js";
 import { LabelScheme } from "./label-scheme.js";
 import { Labelling } from "./labelling.js";
+import { setUpLineDialog } from "./line-dialog.js";
 import { LineEditor } from "./line-editor.js";
 import { setUpPlaybackControls } from "./playback-controls.js";
 import { Player } from "./player.js";
@@ -42,6 +43,7 @@ const labelling = studio.matches(".interview")
 const lineEditor = new LineEditor(parts, transcript);
 const list = new SpanList(labelling);
 const openSpeakerDialog = setUpSpeakerDialog(lineEditor);
+const { addLine, setTimes } = setUpLineDialog(lineEditor, labelling);
 underlineSpans(transcript, labelling);
 setUpPointer(transcript, labelling);
 showRefusedEdits(byId("conflicts"), sync, history);
@@ -75,7 +77,7 @@ function undoOrRedo({ shiftKey }) {
 
 history.addEventListener("step", ({ detail: { corrections, spans } }) => {
   const span = !corrections.length && contents.span(spans.at(-1)?.id);
-  const line = contents.line(span ? span.extent.range?.start_line_id : corrections[0]?.after[0].id);
+  const line = contents.line(span ? span.extent.range?.start_line_id : corrections[0]?.after[0]?.id);
   if (span) labelling.choose(span);
   if (line) transcript.reveal(line);
 });
@@ -85,6 +87,8 @@ const buttons = {
   redo: () => history.redo(),
   correct: () => lineEditor.begin(),
   who: openSpeakerDialog,
+  when: setTimes,
+  "add-line": addLine,
 };
 for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 // Buttons act on the selection, so they must not take it or the focus from the transcript.
@@ -122,6 +126,8 @@ bindKeys({
   Escape: () => labelling.deselect(),
   Enter: () => lineEditor.begin(),
   w: openSpeakerDialog,
+  k: setTimes,
+  v: addLine,
   z: undoOrRedo,
   "Ctrl+z": undoOrRedo,
   "Ctrl+y": () => history.redo(),

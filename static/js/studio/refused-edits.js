@@ -1,75 +1,62 @@
 // @ts-nocheck
-import { formatPeriod } from "../time.js";
-import { fromTemplate, toast } from "../ui.js";
-import { correctionFromTexts } from "./corrections.js";
+import { formatCount, fromTemplate, setChildren } from "../ui.js";
+import { merge } from "./merge.js";
 
-const MAX_QUOTE_LENGTH = 160;
+const MAX_CLASHES_SHOWN = 20;
 
-/** Shows each edit that the server refused beside what is saved, until its author picks one. */
+/** Shows what clashes in each edit that the server refused, until its author has chosen. */
 export function showRefusedEdits(element, sync, history) {
   const { contents, outbox } = sync;
+  let notices = new Map(); // by what they say, so that none is swapped from under the pointer
 
-  function notice(entry) {
-    const { corrections = [], speakers = [], spans } = entry.body;
-    const mine = [
-      ...corrections.map(({ after }) => quoted(after)),
-      ...speakers.map(({ speaker }) => speaker),
-      ...spans.map((change) => describe({ ...contents.span(change.id), ...change })),
-    ];
-    const theirs = [
-      ...corrections.map((correction) => quoted(linesOf(correction))),
-      ...spans.map(({ id }) => describe(contents.span(id) ?? {})),
-    ];
+  function notice(entry, clashes) {
     const item = fromTemplate("conflict");
-    item.querySelector("strong").textContent = entry.refusal;
-    item.querySelector(".mine").textContent = mine.slice(0, 3).join("; ");
-    item.querySelector(".theirs").textContent = theirs.slice(0, 3).join("; ") || "nothing";
-    item.querySelector(".keep-mine").addEventListener("click", () => resolve(entry, true));
-    item.querySelector(".keep-theirs").addEventListener("click", () => resolve(entry, false));
+    const [heading, keepMine, keepTheirs] = ["strong", ".keep-mine", ".keep-theirs"].map((each) =>
+      item.querySelector(each),
+    );
+    heading.textContent = clashes.length ? entry.refusal : `Could not save ${entry.says}. ${entry.refusal}`;
+    item.querySelector(".clashes").append(...clashes.slice(0, MAX_CLASHES_SHOWN).map(comparison));
+    if (clashes.length > MAX_CLASHES_SHOWN) {
+      item.querySelector(".clashes").append(`and ${formatCount(clashes.length - MAX_CLASHES_SHOWN, "other")}`);
+    }
+    item.querySelector("small").hidden = !clashes.length;
+    if (!clashes.length) [keepMine.textContent, keepTheirs.textContent] = ["Try again", "Discard"];
+    keepMine.hidden = clashes.length > 0 && clashes.every(({ impossible }) => impossible);
+    keepMine.addEventListener("click", (event) => resolve(event, entry, "mine"));
+    keepTheirs.addEventListener("click", (event) => resolve(event, entry, clashes.length ? "theirs" : undefined));
     return item;
   }
 
-  function linesOf({ before }) {
-    const indexes = before.flatMap(({ id }) => contents.line(id)?.index ?? []);
-    return contents.lines.slice(Math.min(...indexes), Math.max(...indexes) + 1);
-  }
-
-  /** The same edit, made against the current contents. A span whose words have moved is kept, but detached. */
-  function rebase({ corrections = [], speakers = [], spans }) {
-    if (!corrections.every((correction) => linesOf(correction).length)) return undefined;
-    const texts = ({ after }) => after.map((line) => line.text);
-    const detachIfMoved = ({ version: _, ...change }) =>
-      change.extent && !contents.matchesQuote(change.extent)
-        ? { ...change, extent: { ...change.extent, range: null } }
-        : change;
-    const redo = (each) => (contents.canApply(each) ? each : correctionFromTexts(linesOf(each), texts(each)));
-    return { corrections: corrections.map(redo), speakers, spans: corrections.length ? [] : spans.map(detachIfMoved) };
-  }
-
-  function resolve(entry, keepMine) {
-    const edit = keepMine && rebase(entry.body);
-    if (keepMine && !edit) return toast("Those lines are gone. Copy your words to where they belong.", { bad: true });
-    if (edit && !history.do(edit, entry.says)) return;
+  /** A double click must not also decide the notice that takes this one's place. */
+  function resolve({ detail: clicks }, entry, preferred) {
+    if (clicks > 1) return;
+    const { layer: _, ...body } = entry.body;
+    const { edit } = merge(contents, body, preferred);
+    const changes = [edit.corrections, edit.speakers, edit.spans, edit.rulings ?? []].flat();
+    if (preferred && changes.length && !history.do(edit, entry.says)) return;
     outbox.dismiss(entry);
+    sync.retryRefused();
     show();
   }
 
   function show() {
-    element.replaceChildren(...outbox.refused.map(notice));
+    const current = outbox.refused.map((entry) => {
+      const { clashes } = merge(contents, entry.body);
+      const key = JSON.stringify([entry.id, clashes]);
+      return [key, notices.get(key) ?? notice(entry, clashes)];
+    });
+    notices = new Map(current);
+    setChildren(element, [...notices.values()]);
   }
 
   sync.addEventListener("synced", show);
 }
 
-function quoted(lines) {
-  return lines.length ? `“${lines.map((line) => line.text).join(" / ")}”` : "";
-}
-
-function describe({ labels, extent, note, deleted, reference }) {
-  if (!labels || deleted) return deleted ? "deleted" : "";
-  const quote = extent.quote.length > MAX_QUOTE_LENGTH ? `${extent.quote.slice(0, MAX_QUOTE_LENGTH)}…` : extent.quote;
-  const parts = [`${labels.join(" + ")} on ${quote ? `“${quote}”` : formatPeriod(extent.start, extent.end)}`];
-  if (reference?.length) parts.push(`about ${formatPeriod(...reference)}`);
-  if (note) parts.push(`noted “${note}”`);
-  return parts.join(", ");
+function comparison({ before = "", after = "", ...sides }) {
+  const list = fromTemplate("clash");
+  for (const side of ["mine", "theirs"]) {
+    const mark = Object.assign(document.createElement("mark"), { textContent: sides[side] || "(deleted)" });
+    list.querySelector(`.${side}`).append(`${before} `, mark, ` ${after}`);
+  }
+  return list;
 }

@@ -1,6 +1,6 @@
 // @ts-nocheck
 import { byId, formatCount, formatNumber, setCssHighlight, toast } from "../ui.js";
-import { correctionFromTexts } from "./corrections.js";
+import { correctionsBetween, rewritten } from "./corrections.js";
 import { normalise, toUtf16 } from "./text.js";
 import { comparePositions, rangeOf } from "./text-ranges.js";
 import { makeToken } from "./tokens.js";
@@ -55,7 +55,8 @@ export function setUpSearch(lineEditor) {
     const head = line.text.slice(0, toUtf16(line.text, offset)) + replacement.value;
     current = { line, offset: [...head].length };
     const text = head + line.text.slice(toUtf16(line.text, stop));
-    history.do({ corrections: [correctionFromTexts([line], [text])] }, "the replacement");
+    const corrections = correctionsBetween(contents.lines, rewritten(contents.lines, [line], [text]));
+    history.do({ corrections }, "the replacement");
     goToMatch(current);
   }
 
@@ -64,7 +65,8 @@ export function setUpSearch(lineEditor) {
     const count = formatCount(matches.length, "time");
     const lines = [...new Set(matches.map((match) => match.line))];
     const replaced = (line) => line.text.replace(pattern, () => replacement.value);
-    const corrections = lines.map((line) => correctionFromTexts([line], [replaced(line)]));
+    const result = lines.reduce((all, line) => rewritten(all, [line], [replaced(line)]), contents.lines);
+    const corrections = correctionsBetween(contents.lines, result);
     if (history.do({ corrections }, "the replacement")) toast(`Replaced ${count}.`);
   }
 

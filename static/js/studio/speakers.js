@@ -1,5 +1,6 @@
 // @ts-nocheck
 import { byId, formatCount } from "../ui.js";
+import { speakerChange } from "./merge-lines.js";
 import { normalise } from "./text.js";
 
 /** The dialog that changes the speaker of some lines, or renames one. Returns a function that opens it. */
@@ -7,7 +8,7 @@ export function setUpSpeakerDialog(lineEditor) {
   const { contents, history, player, selection, transcript } = lineEditor;
   const dialog = byId("speaker-dialog");
   const [name, here, everywhere] = ["name", "here", "everywhere"].map((each) => dialog.querySelector(`[name=${each}]`));
-  const linesFor = new Map();
+  const changeFor = new Map();
 
   function open(line) {
     const { from, to } = (!line && selection.textRange) || {};
@@ -15,7 +16,7 @@ export function setUpSpeakerDialog(lineEditor) {
     if (!lines[0] || !lineEditor.checkEditable()) return;
     const { speaker } = lines[0];
     const all = contents.lines.filter((each) => each.speaker === speaker);
-    linesFor.set(here, lines).set(everywhere, all);
+    changeFor.set(here, speakerChange(speaker, lines)).set(everywhere, speakerChange(speaker, all));
     here.textContent = lines.length > 1 ? `Change these ${lines.length} lines` : "Change this line";
     everywhere.textContent = `Change all ${formatCount(all.length, "line")} ${speaker ? `of ${speaker}` : "without a speaker"}`;
     const names = new Set(contents.lines.flatMap((each) => each.speaker ?? []));
@@ -26,8 +27,8 @@ export function setUpSpeakerDialog(lineEditor) {
 
   dialog.addEventListener("submit", ({ submitter }) => {
     const speaker = normalise(name.value);
-    const line_ids = linesFor.get(submitter)?.map((line) => line.id);
-    if (speaker && line_ids) history.do({ speakers: [{ speaker, line_ids }] }, "the change of speaker");
+    const change = changeFor.get(submitter);
+    if (speaker && change) history.do({ speakers: [{ ...change, speaker }] }, "the change of speaker");
   });
   const onClick = ({ target }) => target.matches(".speaker") && open(transcript.lineAt(target));
   transcript.element.addEventListener("click", onClick);

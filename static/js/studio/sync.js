@@ -2,16 +2,19 @@
 import { get, newId } from "../api.js";
 import { Outbox } from "../outbox.js";
 import { toast } from "../ui.js";
+import { merge } from "./merge.js";
 
 const MAX_EDIT_BYTES = 1_000_000; // the server takes a little more
-const POLL_MS = 2000;
+const POLL_MS = 1000;
 
 /** Keeps the page's contents and the server's the same. Fires "synced" when it has heard from the server. */
 export class Sync extends EventTarget {
   #version;
   #transcribedUntil;
   #layer;
+  #changeCount;
   #replyCount = 0;
+  #loadCount = 0;
   #stale = false;
 
   constructor(contents, { url, contentsUrl, account }, status) {
@@ -20,6 +23,7 @@ export class Sync extends EventTarget {
     this.outbox = new Outbox(`${account}:${url}`, {
       status,
       onConfirmed: (entry, reply) => this.#onConfirmed(entry, reply),
+      onConflict: (entry) => this.#onConflict(entry),
       onRefused: () => this.#onReply(true),
     });
   }
@@ -33,43 +37,79 @@ export class Sync extends EventTarget {
     this.#load(stored);
     this.outbox.flush();
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
-    setInterval(() => this.#poll(), POLL_MS);
+    const pollLater = () => setTimeout(() => this.#poll().finally(pollLater), POLL_MS);
+    pollLater();
   }
 
   /** Show an edit at once and send it. Return the edit that undoes it, or nothing if it is too large. */
   commit(edit, description) {
     const id = newId();
-    const withVersion = (change) => ({ ...change, version: this.contents.span(change.id)?.version ?? null });
-    const spans = (edit.spans ?? []).map(withVersion);
-    const body = { ...edit, spans, layer: this.#layer, transcript_version: this.#version };
+    const merged = merge(this.contents, edit);
+    // One that clashes is sent as it was made, so that the server refuses it and its author is asked.
+    const spans = (edit.spans ?? []).map((change) => ({ ...change, version: change.seen?.version }));
+    const made = merged.clashes.length ? { ...edit, spans } : merged.edit;
+    const body = { layer: this.#layer, transcript_version: this.#version, ...made };
     if (new TextEncoder().encode(JSON.stringify(body)).length > MAX_EDIT_BYTES) {
       return toast("That is too much to change at once. Do it in parts.", { bad: true });
     }
     this.outbox.add({ id, url: `${this.url}/edits/${id}`, body, says: description });
-    return this.contents.apply(body, id);
+    return this.contents.apply(merged.clashes.length ? {} : body, id);
   }
 
   async refresh() {
-    const replyCount = this.#replyCount;
+    const [replyCount, loadCount] = [this.#replyCount, this.#loadCount];
     const stored = await get(this.contentsUrl).catch(() => undefined);
-    // What was read may lack an edit that has left the outbox since.
-    this.#stale = !stored || replyCount !== this.#replyCount;
+    // What was read may lack an edit that has left the outbox since, or be older than what was loaded since.
+    this.#stale = !stored || replyCount !== this.#replyCount || loadCount !== this.#loadCount;
     if (!this.#stale) this.#load(stored);
   }
 
+  /** Show the server's contents, and carry the unsent edits over to them. Return those that do not clash. */
   #load(stored) {
     [this.#version, this.#transcribedUntil, this.#layer] = [stored.version, stored.until, stored.layer];
+    this.#changeCount = stored.change_count;
+    this.#loadCount++;
     this.contents.load(stored);
-    for (const { id, body } of this.outbox.waiting) if (body.layer === stored.layer) this.contents.apply(body, id);
+    const carried = this.outbox.waiting.filter((entry) => this.#carryOver(entry));
+    this.retryRefused();
     this.dispatchEvent(new Event("synced"));
+    return carried;
   }
 
-  #onConfirmed({ body: { corrections = [], speakers = [] } }, { version, layer, repeated, spans }) {
+  #carryOver(entry) {
+    if (entry.body.layer !== this.#layer) return false;
+    const { edit, clashes } = merge(this.contents, entry.body);
+    if (clashes.length) return false;
+    this.outbox.revise(entry, { body: edit });
+    this.contents.apply(edit, entry.id);
+    return true;
+  }
+
+  /** An edit may have been refused on another page, or only because one before it clashed. */
+  retryRefused() {
+    for (const entry of this.outbox.refused) {
+      if (!entry.conflict || entry.triedAt === this.#changeCount || !this.#carryOver(entry)) continue;
+      this.outbox.dismiss(entry);
+      this.outbox.add({ id: entry.id, url: entry.url, body: entry.body, says: entry.says });
+    }
+  }
+
+  /** Return whether to send the edit again. One that is refused twice though nothing changed would never pass. */
+  async #onConflict(entry) {
+    const stored = await get(this.contentsUrl);
+    const isFutile = entry.triedAt === stored.change_count;
+    if (isFutile || !this.#load(stored).includes(entry)) return false;
+    this.outbox.revise(entry, { triedAt: stored.change_count });
+    return true;
+  }
+
+  #onConfirmed({ body: { corrections = [], speakers = [] } }, { version, change_count, layer, repeated, spans }) {
     const expected = this.#version + (corrections.length || speakers.length ? 1 : 0);
     // A correction also moves the spans of other layers, and those of edits that are still waiting.
     const movedOtherSpans = corrections.length && (this.contents.annotatorSpans || this.outbox.waiting.length);
     const inSync = version === expected && layer === this.#layer && !repeated && !movedOtherSpans;
     if (inSync) this.#version = version;
+    if (inSync && change_count === this.#changeCount + 1) this.#changeCount = change_count;
     if (inSync && corrections.length) this.contents.updateSpans(spans);
     this.#onReply(!inSync);
   }
@@ -80,15 +120,27 @@ export class Sync extends EventTarget {
     if (this.#stale && !this.outbox.waiting.length) this.refresh();
   }
 
-  /** `until` is how far a transcription has come. It returns to 0 once the speakers are identified. */
   async #poll() {
-    if (!this.#stale && !document.hidden && !this.outbox.waiting.length) {
-      const replyCount = this.#replyCount;
-      const now = await get(`${this.url}/transcription`).catch(() => undefined);
-      const comparable = now && replyCount === this.#replyCount && !this.outbox.waiting.length;
-      if (comparable) this.#stale ||= now.version !== this.#version || now.until !== this.#transcribedUntil;
-      if (comparable && !this.contents.annotatorSpans) this.#stale ||= now.layer !== this.#layer;
+    if (document.hidden || this.outbox.waiting.length) return;
+    if (!this.#stale) {
+      const [replyCount, since] = [this.#replyCount, this.#changeCount];
+      const changes = await get(`${this.url}/transcription?since=${since}`).catch(() => undefined);
+      const isCurrent = replyCount === this.#replyCount && since === this.#changeCount && !this.outbox.waiting.length;
+      if (changes && isCurrent) this.#takeChanges(changes);
     }
-    if (this.#stale && !this.outbox.waiting.length) this.refresh();
+    if (this.#stale && !this.outbox.waiting.length) await this.refresh();
+  }
+
+  /** `until` is how far a transcription has come. It returns to 0 once the speakers are identified. */
+  #takeChanges({ version, until, layer, change_count, edited, spans = [], span_count }) {
+    const { contents } = this;
+    this.#stale ||= version !== this.#version || until !== this.#transcribedUntil;
+    // An adjudicator sees every layer, and the changes are those of one.
+    this.#stale ||= contents.annotatorSpans ? Boolean(edited) : layer !== this.#layer;
+    if (this.#stale) return;
+    this.#changeCount = change_count;
+    if (spans.length) contents.updateSpans(spans);
+    if (spans.length) this.dispatchEvent(new Event("synced"));
+    this.#stale = !contents.annotatorSpans && span_count !== undefined && span_count !== contents.spanCount;
   }
 }

@@ -1,6 +1,7 @@
 """Moving spans with their words when lines are corrected."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sqlmodel import Session, col, or_, select
 
@@ -9,16 +10,21 @@ from benchside.annotation.spans.anchors import SEARCH_SECONDS, Anchor, Transcrip
 from benchside.annotation.spans.placement import loose_spans, set_anchor
 from benchside.annotation.transcripts.corrections import ReplacedLines
 from benchside.annotation.transcripts.service import lines_of
-from benchside.db.tables import Recording, Span
+from benchside.db.tables import Line, Recording, Span
 
 
 class OffsetMap:
-    """Maps offsets in replaced lines to offsets in the corrected transcript."""
+    """Maps offsets in the lines whose text a correction changed to offsets in the corrected transcript."""
 
     def __init__(self, replaced: ReplacedLines, corrected: TranscriptText) -> None:
-        self.old, new = TranscriptText(replaced.before), TranscriptText(replaced.after)
+        leading = _count_same(replaced.before, replaced.after)
+        before, after = replaced.before[leading:], replaced.after[leading:]
+        trailing = _count_same(before[::-1], after[::-1])
+        self.old, new = (TranscriptText(lines[: len(lines) - trailing]) for lines in (before, after))
         self.alignment = Alignment(self.old.text, new.text)
-        self.begin = corrected.offset(new.lines[0].id, 0)
+        begin = corrected.offset(replaced.after[0].id, 0) if replaced.after else 0
+        begin += sum(len(line.text) + 1 for line in replaced.after[:leading])
+        self.begin = min(begin, len(corrected.text))
         self.stop = self.begin + len(new.text)
 
     def start(self, line_id: str, offset: int) -> int:
@@ -31,6 +37,11 @@ class OffsetMap:
         return self.begin + before[1] if before else self.begin
 
 
+def _count_same(before: Sequence[Line], after: Sequence[Line]) -> int:
+    pairs = zip(before, after, strict=False)
+    return len(list(takewhile(lambda pair: (pair[0].id, pair[0].text) == (pair[1].id, pair[1].text), pairs)))
+
+
 def shift_spans(db: Session, recording: Recording, corrections: Sequence[ReplacedLines]) -> list[Span]:
     """Return the spans that changed. Deleted ones move too, since they can be brought back."""
     if not corrections:
@@ -38,21 +49,26 @@ def shift_spans(db: Session, recording: Recording, corrections: Sequence[Replace
     transcript = TranscriptText(lines_of(db, recording.id))
     maps: dict[str, OffsetMap] = {}
     for replaced in corrections:
-        maps |= dict.fromkeys((line.id for line in replaced.before), OffsetMap(replaced, transcript))
+        offset_map = OffsetMap(replaced, transcript)
+        maps |= dict.fromkeys((line.id for line in offset_map.old.lines), offset_map)
+    retimed = {line_id for replaced in corrections for line_id in replaced.retimed_ids}
     # A span of several lines may cover a rewritten one without ending in it.
-    touched = or_(col(Span.start_line_id).in_(maps), col(Span.start_line_id) != col(Span.end_line_id))
+    touched = or_(
+        col(Span.start_line_id).in_([*maps, *retimed]), col(Span.start_line_id) != col(Span.end_line_id)
+    )
     spans = db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
     placed = [
         span for span in loose_spans(db, recording) if _place_loose(span, corrections, transcript, recording)
     ]
-    return [span for span in spans if _move(span, maps, transcript, recording)] + placed
+    moved = [span for span in spans if _move(span, maps, transcript, recording)]
+    return moved + placed + [span for span in spans if _retime(span, retimed, transcript)]
 
 
 def _place_loose(
     span: Span, corrections: Sequence[ReplacedLines], transcript: TranscriptText, recording: Recording
 ) -> bool:
     """Place a loose span if these corrections have brought its words back."""
-    for replaced in corrections:
+    for replaced in (each for each in corrections if each.after):
         start, end = replaced.after[0].start, replaced.after[-1].end
         near = span.end and start <= span.end + SEARCH_SECONDS and span.start <= end + SEARCH_SECONDS
         found = near and transcript.find(span.quote, span.start, span.end, (span.prefix, span.suffix))
@@ -78,3 +94,16 @@ def _move(span: Span, maps: dict[str, OffsetMap], transcript: TranscriptText, re
     begin, stop = stop - len(text.lstrip()), begin + len(text.rstrip())
     set_anchor(span, transcript.anchor(begin, stop) if text.strip() else None, recording)
     return first in maps or last in maps or span.quote != quote
+
+
+def _retime(span: Span, retimed: set[str], transcript: TranscriptText) -> bool:
+    """When a person says that a line was spoken at another time, so were the spans' words in it."""
+    first, last = str(span.start_line_id), str(span.end_line_id)
+    if retimed.isdisjoint((first, last)):
+        return False
+    anchor = transcript.anchor(
+        transcript.offset(first, span.start_offset), transcript.offset(last, span.end_offset)
+    )
+    span.start = anchor.start if first in retimed else span.start
+    span.end = max(span.start, anchor.end if last in retimed else span.end)
+    return True

@@ -1,4 +1,7 @@
-"""People's corrections. Rewording, splitting and joining all replace a run of lines with another."""
+"""People's corrections. Rewording, splitting, joining, adding and deleting all replace a run of lines.
+
+Each says what its author saw, and is refused if that has changed. The page then merges it with the changes.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,6 +11,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field, model_validator
 from sqlmodel import Session, col, select, update
 
+from benchside.annotation.transcripts.service import lines_of
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.text import normalise
 from benchside.core.wording import required_text
@@ -18,12 +22,23 @@ Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _CHANGED_ELSEWHERE = "This part of the transcript was changed somewhere else."
 
 
-class LineText(BaseModel):
+class SeenLine(BaseModel):
+    """A line as its corrector saw it. What is left out is not compared."""
+
     id: UUID
     text: str
+    speaker: str | None = None
+    start: Seconds = 0
+    end: Seconds = 0
+
+    def matches(self, line: Line) -> bool:
+        stored = {"text": line.text, "speaker": _name_of(line), "start": line.start, "end": line.end}
+        return all(getattr(self, name) == stored[name] for name in self.model_fields_set - {"id"})
 
 
-class NewLine(LineText):
+class NewLine(BaseModel):
+    id: UUID
+    text: str
     speaker: str | None
     start: Seconds
     end: Seconds
@@ -40,13 +55,17 @@ class NewLine(LineText):
 
 
 class Correction(BaseModel):
-    before: list[LineText] = Field(min_length=1)
-    after: list[NewLine] = Field(min_length=1)
+    """A line is added or deleted with a neighbour, so only an empty transcript makes a side empty."""
+
+    before: list[SeenLine]
+    after: list[NewLine]
+    next: SeenLine | None = None  # the line that followed
 
 
 class SpeakerChange(BaseModel):
     speaker: str | None
     line_ids: list[str]
+    seen: list[tuple[str | None, Seconds, Seconds]] | None = None  # each line's speaker, start and end
 
 
 class ReplacedLines(NamedTuple):
@@ -55,17 +74,28 @@ class ReplacedLines(NamedTuple):
     before: Sequence[Line]
     after: Sequence[Line]
 
+    @property
+    def retimed_ids(self) -> list[str]:
+        """The lines that kept their text and were given other times."""
+        times = {(line.id, line.text): (line.start, line.end) for line in self.before}
+        return [
+            line.id
+            for line in self.after
+            if times.get((line.id, line.text)) not in (None, (line.start, line.end))
+        ]
+
 
 def correct(db: Session, recording: Recording, correction: Correction) -> ReplacedLines:
-    old = _require_unchanged(db, recording, correction.before)
+    old = _require_unchanged(db, recording, correction)
     before = [Line.model_validate(line.model_dump()) for line in old]
-    first, unused = old[0].position, {line.id: line for line in old}
+    first, language = (old[0].position, old[0].language) if old else (0, None)
+    unused = {line.id: line for line in old}
     if growth := len(correction.after) - len(old):
-        later = col(Line.recording_id) == recording.id, col(Line.position) > old[-1].position
+        later = col(Line.recording_id) == recording.id, col(Line.position) >= first + len(old)
         db.exec(update(Line).where(*later).values(position=Line.position + growth))
     lines = []
     for position, new in enumerate(correction.after, first):
-        line = unused.pop(str(new.id), None) or _new_line(db, recording, new, original=old[0])
+        line = unused.pop(str(new.id), None) or _new_line(db, recording, new, language)
         line.position, line.text, line.start, line.end = position, new.text, new.start, new.end
         line.words = [list(Word(*word)) for word in new.words]
         db.add(line)
@@ -78,22 +108,42 @@ def correct(db: Session, recording: Recording, correction: Correction) -> Replac
 def set_speaker(db: Session, recording: Recording, change: SpeakerChange) -> None:
     """Give lines to a speaker, by the name shown. A name that is in use merges the two."""
     chosen = (col(Line.recording_id) == recording.id, col(Line.id).in_(change.line_ids))
+    if change.seen is not None:
+        stored = {
+            line.id: (_name_of(line), line.start, line.end) for line in db.exec(select(Line).where(*chosen))
+        }
+        if [stored.get(line_id) for line_id in change.line_ids] != change.seen:
+            raise ConflictError(_CHANGED_ELSEWHERE)
     db.exec(update(Line).where(*chosen).values(_speaker_fields(db, recording, change.speaker)))
 
 
-def _require_unchanged(db: Session, recording: Recording, expected: list[LineText]) -> list[Line]:
-    found = (db.get(Line, str(each.id)) for each in expected)
-    lines = [line for line in found if line and line.recording_id == recording.id]
-    consecutive = all(right.position == left.position + 1 for left, right in pairwise(lines))
-    if not consecutive or [line.text for line in lines] != [each.text for each in expected]:
+def _require_unchanged(db: Session, recording: Recording, correction: Correction) -> Sequence[Line]:
+    seen = correction.before
+    first = db.get(Line, str(seen[0].id)) if seen else None
+    position = first.position if first else 0
+    found = lines_of(db, recording.id, range(position, position + len(seen) + 1))
+    lines, following = found[: len(seen)], [line.id for line in found[len(seen) :]]
+    unchanged = [line.id for line in lines] == [str(each.id) for each in seen] and all(
+        map(SeenLine.matches, seen, lines)
+    )
+    # Two people may add a line at one place, and the second must then go where its time says.
+    if "next" in correction.model_fields_set and len(correction.after) > len(seen):
+        unchanged &= following == ([str(correction.next.id)] if correction.next else [])
+    if not (seen and correction.after):
+        unchanged &= position == 0 and not following
+    if not unchanged:
         raise ConflictError(_CHANGED_ELSEWHERE)
     return lines
 
 
-def _new_line(db: Session, recording: Recording, new: NewLine, original: Line) -> Line:
+def _name_of(line: Line) -> str | None:
+    return line.speaker_label or line.speaker
+
+
+def _new_line(db: Session, recording: Recording, new: NewLine, language: str | None) -> Line:
     if db.get(Line, str(new.id)):
         raise ConflictError(_CHANGED_ELSEWHERE)
-    fields = {"id": str(new.id), "recording_id": recording.id, "position": 0, "language": original.language}
+    fields = {"id": str(new.id), "recording_id": recording.id, "position": 0, "language": language}
     return Line.model_validate(new.model_dump() | fields | _speaker_fields(db, recording, new.speaker))
 
 

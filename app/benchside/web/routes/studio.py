@@ -1,7 +1,7 @@
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Query, Request, Response
 from pydantic_core import to_json
 from sqlmodel import Session
 
@@ -17,6 +17,8 @@ from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 
 router = APIRouter()
+
+ChangeCount = Annotated[int | None, Query(ge=0, lt=2**31)]
 
 
 @router.get("/recordings/{recording_id}")
@@ -52,16 +54,19 @@ def save_studio_edit(
 ) -> Response:
     layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
     spans = [studio_contents.span_json(dict(span)) for span in changed or []]
-    return _json(version=recording.transcript_version, layer=layer, repeated=changed is None, spans=spans)
+    return _json(
+        version=recording.transcript_version,
+        change_count=recording.change_count,
+        layer=layer,
+        repeated=changed is None,
+        spans=spans,
+    )
 
 
 @router.get("/recordings/{recording_id}/transcription")
-def transcription_progress(recording: MemberRecording, db: Db, me: Me) -> Response:
-    """The reply changes when a transcription job adds lines or speakers, or the person gets a new layer."""
-    layer = assignments.layer_of(db, recording, me)
-    return JSONResponse(
-        {"version": recording.transcript_version, "until": recording.transcribed_until, "layer": layer}
-    )
+def recording_changes(recording: MemberRecording, db: Db, me: Me, since: ChangeCount = None) -> Response:
+    """An open studio asks this every second, to learn of new lines, colleagues' edits and a new layer."""
+    return _json(**studio_contents.changes(db, recording, assignments.layer_of(db, recording, me), since))
 
 
 def _render_studio(

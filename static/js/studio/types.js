@@ -1,0 +1,28 @@
+// The shapes that the studio's scripts share. They mirror those of the server's `StudioEdit`.
+
+/**
+ * A line has no `words` if no times were measured. Each is its offset, stop, start and end.
+ * @typedef {{ id: string, text: string, speaker: string | null, start: number, end: number }} SeenLine
+ * @typedef {SeenLine & { words: number[][] }} Line
+ * @typedef {{ line: Line, offset: number, stop: number, start: number, end: number }} Word
+ */
+
+/**
+ * Every change says what its author saw, so that it can be merged with what others have done since.
+ * @typedef {{ before: SeenLine[], after: Line[], previous?: SeenLine | null, next?: SeenLine | null }} Correction
+ * @typedef {{ speaker: string | null, line_ids: string[], seen?: [string | null, number, number][] }} SpeakerChange
+ * @typedef {{ start: number, end: number, quote: string, range: object | null }} Extent
+ * @typedef {{ extent: Extent, labels: string[], note: string, deleted: boolean, reference: number[] }} SpanFields
+ * @typedef {SpanFields & { id: string, version: string }} Span
+ * @typedef {Partial<SpanFields> & { id: string, version?: string | null, seen?: Span }} SpanChange
+ * @typedef {{ corrections?: Correction[], speakers?: SpeakerChange[], spans?: SpanChange[] }} Edit
+ */
+
+/**
+ * Two people changed the same thing. `mine` and `theirs` stand between the words `before` and `after`.
+ * If it is `impossible`, what mine would change no longer exists.
+ * @typedef {{ mine: string, theirs: string, before?: string, after?: string, impossible?: boolean }} Clash
+ * @typedef {"mine" | "theirs"} Side
+ */
+
+export {};
