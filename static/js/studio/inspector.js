@@ -1,17 +1,19 @@
 // @ts-nocheck
 import { formatPeriod, formatTime } from "../time.js";
 import { byId, toast } from "../ui.js";
+import { NoteField } from "./note-field.js";
 import { isDetached } from "./span-list.js";
 
 /** The label buttons, and the bar with a hint or the chosen span's details. Returns its key bindings. */
 export function setUpInspector(labelling, transcript) {
-  const { contents, scheme } = labelling;
+  const { scheme } = labelling;
   const note = byId("note");
   const referenceFields = [...document.querySelectorAll("[data-bound]")];
-  let noteSpan;
+  const noteField = new NoteField(note, labelling);
 
   function show() {
-    const { chosen, pen, markedTimes, passage } = labelling;
+    const { pen, markedTimes, passage } = labelling;
+    const chosen = noteField.openSpan ?? labelling.chosen;
     for (const [name, button] of scheme.buttons) {
       const used = Boolean(chosen?.labels.includes(name));
       button.ariaPressed = pen ? name === pen : used;
@@ -23,32 +25,25 @@ export function setUpInspector(labelling, transcript) {
     byId("pen").textContent = pen;
     const { start, end } = markedTimes ?? {};
     if (markedTimes) byId("marked").textContent = end ? formatPeriod(start, end) : `${formatTime(start)} onward`;
-    if (chosen?.id !== noteSpan?.id) saveNote();
-    if (chosen?.id !== noteSpan?.id || note.value === noteSpan?.note) {
-      noteSpan = chosen;
-      note.value = chosen?.note ?? "";
-    }
+    noteField.show(chosen);
     if (!chosen) return;
     byId("chosen-time").textContent = formatPeriod(chosen.extent.start, chosen.extent.end);
     byId("attach").hidden = !isDetached(chosen);
-    for (const [n, field] of referenceFields.entries())
-      field.value = passage.reference.length ? formatTime(passage.reference[n]) : "";
-  }
-
-  function saveNote() {
-    if (!noteSpan || note.value === noteSpan.note) return;
-    note.value = note.value.trim();
-    noteSpan = { ...noteSpan, note: note.value };
-    labelling.change(contents.span(noteSpan.id), { note: note.value }, "the note");
+    for (const [n, field] of referenceFields.entries()) {
+      if (field !== document.activeElement)
+        field.value = passage?.reference.length ? formatTime(passage.reference[n]) : "";
+    }
   }
 
   function onReferenceTyped({ target }) {
     const text = target.value.trim();
     if (/^\d+(:\d\d?){0,2}(\.\d+)?$/.test(text)) {
       const seconds = text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-      labelling.markTime(target.dataset.bound, seconds);
+      const { duration } = labelling.experiment ?? {};
+      if (seconds > duration) toast(`The experiment ends at ${formatTime(duration)}.`, { bad: true });
+      else labelling.markTime(target.dataset.bound, seconds);
     } else if (text) toast("Write the time as 1:02:03, 2:03 or a number of seconds.", { bad: true });
-    else labelling.change(labelling.passage, { reference: [] }, "the link to the experiment");
+    else if (labelling.passage) labelling.change(labelling.passage, { reference: [] }, "the link to the experiment");
   }
 
   for (const [name, button] of scheme.buttons) button.addEventListener("click", () => labelling.clickLabel(name));
@@ -60,9 +55,8 @@ export function setUpInspector(labelling, transcript) {
     field.addEventListener("keydown", ({ key, isComposing }) => {
       if (!isComposing && (key === "Enter" || key === "Escape")) transcript.element.focus();
     });
+    field.addEventListener("blur", show);
   }
-  note.addEventListener("blur", saveNote);
-  window.addEventListener("pagehide", saveNote);
   byId("attach").addEventListener("click", () => labelling.moveToSelection());
   byId("delete").addEventListener("click", () => labelling.deleteChosen());
   labelling.addEventListener("change", show);
