@@ -4,7 +4,7 @@ import pytest
 
 from benchside.annotation.spans import service as spans
 from benchside.db import transaction
-from benchside.db.tables import Assignment, Role
+from benchside.db.tables import Assignment, Role, new_id
 from benchside.projects import members
 from tests.support.studio import Studio
 from tests.support.world import SPANS, assign, colleague, rows
@@ -79,8 +79,23 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     by_chance = (4 * 3 + 25 * 25) / 29
     assert "29 words" in page
     assert (figures[0], figures[2]) == (f"{(27 - by_chance) / (29 - by_chance):.2f}", "0.67")
+    ann.client.delete(f"{ann.url}/done")
     label(ann, (3, 0), (3, 4), labels=["GOAL"])
+    ann.client.put(f"{ann.url}/done")
     assert re.findall(r'class="number figure">(.*?)<', owner.get(f"{ann.url}/agreement").text)[2] == "1.00"
+
+
+@pytest.mark.parametrize("count", [1, 2], ids=["agreed layer", "own layer"])
+def test_done_keeps_the_spans_as_they_are_but_not_the_transcript(browser_of, world, people, count):
+    assign(world.recording, *people[:count])
+    ann, edit_id = Studio(browser_of(people[0]), world.recording), new_id()
+    span = ann.new_span((0, 0), (0, 5))
+    ann.send(edit_id, spans=[span]).raise_for_status()
+    ann.client.put(f"{ann.url}/done")
+    refusal = ann.send(spans=[{"id": span["id"], "version": edit_id, "deleted": True}])
+    assert (refusal.status_code, "Reopen it on My work" in refusal.text) == (409, True)
+    assert ann.send(edit_id, spans=[span]).json()["repeated"]
+    ann.send(corrections=[ann.rewriting(1, 1, "I'll cool the flask.")]).raise_for_status()
 
 
 def test_an_annotator_cannot_adjudicate(browser_of, world, people):

@@ -21,6 +21,12 @@ def agreed(recording):
         return [(span.quote, *span.labels) for span in spans.agreed(db, recording.id)]
 
 
+def reopen_and_change(studio, span, **fields):
+    studio.client.delete(f"{studio.url}/done")
+    studio.send(spans=[{"id": span["id"], "version": span["version"]} | fields]).raise_for_status()
+    studio.client.put(f"{studio.url}/done")
+
+
 def test_someone_is_invited_and_assigned_and_labels_a_layer_of_their_own(page, browser, site, world):
     page.goto(f"{site.url}/projects/{world.project.id}/people")
     page.get_by_role("button", name="Make a link").click()
@@ -101,7 +107,7 @@ def test_adjudication_takes_what_agrees_and_steps_through_the_rest(page, site, w
     ]
 
     span = next(each for each in ann.reload().spans.values() if each["labels"] == ["PLAN"])
-    ann.send(spans=[{"id": span["id"], "version": span["version"], "labels": ["ACTION"]}]).raise_for_status()
+    reopen_and_change(ann, span, labels=["ACTION"])
     page.reload()
     expect(standing).to_have_text("Difference 1 of 1")
     save(ready(page), "q")
@@ -127,7 +133,7 @@ def test_annotators_who_come_to_agree_after_a_ruling_do_not_double_its_span(page
     page.goto(f"{site.url}/recordings/{recording.id}/adjudication")
     save(ready(page), "q")
     span = next(each for each in ann.reload().spans.values() if each["labels"] == ["PLAN"])
-    ann.send(spans=[{"id": span["id"], "version": span["version"], "extent": ann.extent((1, 5), (1, 24))}])
+    reopen_and_change(ann, span, extent=ann.extent((1, 5), (1, 24)))
     page.reload()
     save(ready(page), "g", "q")
     assert agreed(recording) == [("Today we make aspirin.", "GOAL"), ("chill the flask now", "PLAN")]

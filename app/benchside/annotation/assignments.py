@@ -6,7 +6,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, and_, or_, select
 
 from benchside.annotation.spans import layers
-from benchside.core.errors import InputError, NotFoundError
+from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.db import fetch, insert
 from benchside.db.tables import Account, Assignment, Membership, Recording, Role, now
 from benchside.projects import activity
@@ -75,6 +75,15 @@ def set_done(db: Session, recording: Recording, account: Account, *, done: bool)
     assignment.done_at = (assignment.done_at or now()) if done else None
     action = "marked their labelling done" if done else "reopened their labelling"
     activity.log_on_recording(db, account, recording, action)
+
+
+def refuse_if_done(db: Session, recording: Recording, account: Account, layer: str | None) -> None:
+    """Finished labelling is measured and adjudicated, so its spans change only once it is reopened."""
+    assignment = _any_assignment(db, recording, account.id)
+    if not (assignment and assignment.done_at):
+        return
+    if layer or projects.role_of(db, recording.project_id, account) == Role.ANNOTATOR:
+        raise ConflictError("You marked this recording done. Reopen it on My work to change its spans.")
 
 
 def of_recording(db: Session, recording: Recording) -> Sequence[Assignment]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy
-from sqlmodel import Session, and_, col, func, select
+from sqlmodel import Session, and_, col, func, or_, select
 
 from benchside.annotation.assignments import IS_MEMBER
 from benchside.db.tables import Account, Assignment, Membership, Recording, Span
@@ -28,7 +28,7 @@ class LabellingProgress:
     annotators: list[AnnotatorProgress]  # sorted by name, including former annotators who left a layer
     has_separate_layers: bool  # whether the annotators work in separate layers
     layer_spans: int  # spans in annotators' layers
-    unsettled: int  # how many of those await adjudication
+    unsettled: int  # how many await adjudication, with those that were deleted after a ruling
 
     @property
     def assigned(self) -> list[AnnotatorProgress]:
@@ -40,6 +40,10 @@ class LabellingProgress:
         return [
             annotator for annotator in self.annotators if annotator.current or annotator.done
         ] or self.annotators
+
+    @property
+    def can_be_adjudicated(self) -> bool:
+        return bool(self.layer_spans or self.unsettled)
 
     @property
     def settled(self) -> bool:
@@ -119,7 +123,8 @@ def _span_counts(
 ) -> tuple[dict[str, Counter[str | None]], Counter[tuple[str, str | None]]]:
     """Count each layer's spans, and its unsettled ones. A layer of deleted spans has a count of 0."""
     undeleted = col(Span.deleted_at).is_(None)
-    pending = and_(undeleted, col(Span.settled_version).is_distinct_from(Span.version))
+    ruled = col(Span.settled_version)
+    pending = and_(or_(undeleted, ruled.is_not(None)), ruled.is_distinct_from(Span.version))
     layer = col(Span.recording_id), col(Span.layer)
     query = sqlalchemy.select(*layer, func.count().filter(undeleted), func.count().filter(pending))
     query = query.where(col(Span.recording_id).in_(recording_ids)).group_by(*layer)

@@ -1,5 +1,6 @@
 // @ts-nocheck
 // A claim is a span with, in an interview, its highlights. Claims with the same `signature` say the same thing.
+// A span that was deleted after a ruling is a claim too, until that is ruled on, but it cannot be taken.
 
 import { newId } from "../api.js";
 
@@ -24,7 +25,10 @@ export function compareLayers(layers, names) {
     .map((claims) => ({ claims, agreed: agreedBySignature.get(claims[0].signature) ?? [] }));
   const taken = new Set(agreements.map(({ claims }) => claims[0].signature));
   const disputed = [...theirs, ...agreed].filter((claim) => !taken.has(claim.signature));
-  const differences = groupOverlapping(disputed).map((all) => ({
+  const deleted = layers.deletedSpans
+    .filter((span) => names.includes(span.layer) && layers.awaitsRuling(span))
+    .map((span) => claimOf(layers, span, []));
+  const differences = groupOverlapping([...disputed, ...deleted]).map((all) => ({
     claims: all.filter((claim) => claim.layer),
     agreed: all.filter((claim) => !claim.layer),
   }));
@@ -34,7 +38,8 @@ export function compareLayers(layers, names) {
 
 /** The edit that leaves only `wanted` of this group in the agreed layer. Spans already there keep their items. */
 export function settlementEdit(layers, group, wanted) {
-  const missing = new Map(wanted.map((claim) => [claim.signature, claim]));
+  const standing = wanted.filter(({ spans }) => !spans[0].deleted);
+  const missing = new Map(standing.map((claim) => [claim.signature, claim]));
   const unwanted = group.agreed.filter((claim) => !missing.delete(claim.signature));
   return {
     spans: [
@@ -51,15 +56,16 @@ function unsettledSpans(layers, { claims, agreed }) {
 
 function claimsOf(layers, spans) {
   const byPassage = Map.groupBy(spans, (span) => span.passage_id);
+  return (byPassage.get(null) ?? []).map((span) => claimOf(layers, span, byPassage.get(span.id) ?? []));
+}
+
+function claimOf(layers, span, highlights) {
   const signatureOf = ({ labels, extent: { range, start, end, quote }, reference }) =>
     JSON.stringify([labels.toSorted(), range ? boundsOf(layers, range) : [start, end, quote], reference]);
-  return (byPassage.get(null) ?? []).map((span) => {
-    const highlights = byPassage.get(span.id) ?? [];
-    const { range, start, end } = span.extent;
-    const [from, to] = (range && boundsOf(layers, range)) ?? [start, end];
-    const signature = signatureOf(span) + highlights.map(signatureOf).sort();
-    return { spans: [span, ...highlights], layer: span.layer, signature, spoken: Boolean(range), from, to };
-  });
+  const { range, start, end } = span.extent;
+  const [from, to] = (range && boundsOf(layers, range)) ?? [start, end];
+  const signature = signatureOf(span) + highlights.map(signatureOf).sort();
+  return { spans: [span, ...highlights], layer: span.layer, signature, spoken: Boolean(range), from, to };
 }
 
 function boundsOf(layers, range) {

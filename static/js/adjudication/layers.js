@@ -4,12 +4,15 @@ import { Contents } from "../studio/contents.js";
 /** The agreed layer, which is the one that is edited, with the annotators' layers and what is settled in them. */
 export class Layers extends Contents {
   annotatorSpans = [];
+  /** Annotators' spans that they have deleted. */
+  deletedSpans = [];
   /** The ids of the agreed spans that were there before any layer. They too await a ruling. */
   earlier = new Set();
   #settled = new Map();
 
   load(stored) {
     this.annotatorSpans = stored.layered.filter((span) => !span.deleted);
+    this.deletedSpans = stored.layered.filter((span) => span.deleted);
     [this.earlier, this.#settled] = [new Set(stored.earlier), new Map(stored.settled)];
     super.load(stored);
   }
@@ -23,9 +26,10 @@ export class Layers extends Contents {
     return { ...super.apply(edit, version), rulings };
   }
 
-  /** An annotator's span needs a new ruling when they change it. */
-  awaitsRuling({ id, layer, version }) {
+  /** An annotator's span needs a new ruling when they change it, or delete it after a ruling. */
+  awaitsRuling({ id, layer, version, deleted }) {
     const settled = this.#settled.get(id) ?? null;
+    if (deleted && settled === null) return false;
     return layer ? settled !== version : this.earlier.has(id) && settled === null;
   }
 }

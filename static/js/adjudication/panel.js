@@ -17,8 +17,15 @@ export function setUpAdjudication(labelling, transcript) {
 
   function update() {
     const names = annotators.map(({ layer }) => layer);
+    const shown = differences[current] ? spansOf(differences[current]).map(({ id }) => id) : [];
     ({ agreements, differences } = compareLayers(layers, names));
-    current = Math.min(current, Math.max(0, differences.length - 1));
+    // A colleague may add or settle an earlier difference. The next key must still mean the one in view.
+    showDifferenceWith(shown);
+  }
+
+  function showDifferenceWith(spanIds) {
+    const index = differences.findIndex((group) => spansOf(group).some(({ id }) => spanIds.includes(id)));
+    current = index < 0 ? Math.min(current, Math.max(0, differences.length - 1)) : index;
     show();
   }
 
@@ -46,7 +53,7 @@ export function setUpAdjudication(labelling, transcript) {
   }
 
   /** Shows a span's quote between the surrounding words that other annotators' spans cover. */
-  function renderSpan({ labels, extent, note, reference }, whole) {
+  function renderSpan({ labels, extent, note, reference, deleted }, whole) {
     const [item, own] = [fromTemplate("claim"), layers.textRangeOf(extent)];
     const [before, words, after] = item.querySelector("p").children;
     item.className = `hue-${scheme.hue(labels[0])}`;
@@ -55,7 +62,8 @@ export function setUpAdjudication(labelling, transcript) {
     if (own)
       [before.textContent, after.textContent] = [text(whole.from, own.from), text(own.to, whole.to)].map(elideMiddle);
     const about = reference.length ? `About ${formatPeriod(...reference)}.` : "";
-    item.querySelector("small").textContent = `${about} ${note}`.trim();
+    item.querySelector("small").textContent = deleted ? "Deleted since it was settled." : `${about} ${note}`.trim();
+    item.classList.toggle("deleted", deleted);
     return item;
   }
 
@@ -104,6 +112,9 @@ export function setUpAdjudication(labelling, transcript) {
   }
   for (const [button, action] of actions) button.addEventListener("click", action);
   layers.addEventListener("spans", update);
+  history.addEventListener("step", ({ detail: { rulings = [] } }) => {
+    showDifferenceWith(rulings.map(({ span_id }) => span_id));
+  });
   layers.addEventListener("spans", afterPaint(seekToCurrent), { once: true });
 
   const barOf = ({ id, labels, extent }) => ({ ...extent, id, text: `${labels.join(" + ")} ${extent.quote}` });

@@ -1,4 +1,4 @@
-"""Which spans an adjudicator has dealt with. One that its annotator changes afterwards comes up again."""
+"""Which spans an adjudicator has dealt with. One that is changed or deleted afterwards comes up again."""
 
 from collections.abc import Sequence
 
