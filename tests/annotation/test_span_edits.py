@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchside.db.tables import Span, new_id
+from benchside.db import transaction
+from benchside.db.tables import Recording, Span, new_id
 from tests.support.world import load, rows, write_folder
 
 
@@ -78,6 +79,14 @@ def test_a_new_span_that_makes_no_sense_is_refused_with_the_reason(studio, spoil
     change = spoil(studio.new_span((0, 0), (0, 5)))
     assert reason in studio.send(spans=[change]).text
     assert stored(change) is None
+
+
+def test_a_silent_span_ends_with_the_video(studio, world):
+    with transaction() as db:
+        db.get(Recording, world.recording.id).sqlmodel_update({"media_ready": True, "duration": 40})
+    change = studio.new_span((0, 0), (0, 5)) | {"extent": {"start": 39, "end": 45}}
+    studio.send(spans=[change])
+    assert (stored(change).start, stored(change).end) == (39, 40)
 
 
 def test_a_new_span_cannot_take_the_id_of_one_in_another_recording(studio, tmp_path):

@@ -8,6 +8,7 @@ from benchside.db.tables import Recording, Span
 from benchside.formats.lines import TranscriptLine
 from benchside.imports import bundle_checks
 from benchside.imports.paths import read_bundles
+from benchside.releases import folder
 from tests.support.studio import Studio
 from tests.support.world import LINES, SPANS, load, rows, write_labels, write_transcript
 
@@ -117,6 +118,13 @@ def test_a_note_is_downloaded_and_imported_with_its_span(studio, owner, tmp_path
     path.write_bytes(owner.get(f"{studio.url}/spans?format={file_format}").content)
     load(path, name="copy")
     assert [span.note for span in rows(Span, Span.note != "")] == [NOTE, NOTE]
+
+
+def test_a_note_is_in_the_whole_folder_but_not_in_what_a_release_freezes(studio, world):
+    studio.send(spans=[{"id": next(iter(studio.spans)), "version": "", "note": "Sure?"}])
+    with transaction() as db:
+        whole, frozen = folder.sources(db, world.recording, notes=True), folder.sources(db, world.recording)
+    assert [b"Sure?" in files[folder.LABELS] for files in (whole, frozen)] == [True, False]
 
 
 def test_files_without_notes_are_as_they_were_and_webvtt_has_them_as_comments(studio, owner):

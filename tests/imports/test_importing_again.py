@@ -111,10 +111,10 @@ def test_the_same_folder_undoes_nothing_that_people_have_done(studio, owner, tmp
         f"{studio.url}/goals/plan.txt", data={"text": "Mine.", "version": goals.version_of('"Heat it."')}
     )
     owner.delete(f"{studio.url}/goals/spare.txt")
-    before = owner.get(f"{studio.url}/contents").json()
+    before = studio.reload().lines, studio.spans
 
     assert load(folder) == [[]]
-    assert owner.get(f"{studio.url}/contents").json() == before
+    assert (studio.reload().lines, studio.spans) == before
     assert ([each.text for each in rows(GoalDocument)], rows(Recording)[0].intro_seconds) == (["Mine."], 5)
 
 

@@ -77,6 +77,14 @@ def test_a_folders_interview_becomes_a_recording_with_passages_on_their_words(fo
     assert load(folder) == [[], []]
 
 
+def test_a_highlights_note_goes_out_and_comes_back(folder, owner):
+    load(folder)
+    Studio(owner, interview()).send(spans=[{"id": span("ice:0").id, "version": "", "note": "Sure?"}])
+    save(folder / "annotations" / "interview_annotations.json", exported(owner))
+    load(folder, name="copy")
+    assert [each.annotation_id for each in rows(Span, Span.note == "Sure?")] == ["ice:0", "ice:0"]
+
+
 @pytest.mark.slow
 def test_the_whole_folder_goes_out_and_comes_into_another_project(folder, tmp_path):
     load(folder)

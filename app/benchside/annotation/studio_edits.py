@@ -38,6 +38,8 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, aut
     layer = assignments.layer_for_edit(db, recording, author, edit.layer)
     if not is_new:
         return EditResult(layer, None)
+    if edit.spans and not edit.corrections:
+        assignments.refuse_if_done(db, recording, author, layer)
     outdated = edit.transcript_version != recording.transcript_version
     context = EditContext(edit_id, author, layer, outdated)
     changed = _correct_transcript(db, recording, edit)

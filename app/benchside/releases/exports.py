@@ -36,7 +36,7 @@ def of_recordings(
     for recording in recordings:
         items = item_files.exportable(db, [recording.id], drafts=drafts) if with_items else []
         files = item_files.files_of(db, recording, items) if items else {}
-        sources = folder.sources(db, recording) if full else {}
+        sources = folder.sources(db, recording, notes=True) if full else {}
         if files or sources:
             files |= folder.documents_in(sources)
             neutral_name, media = public.neutral_name(recording), folder.media_in(sources)

@@ -1,6 +1,7 @@
 """A recording as the whole folder that cognitive-vqa's scripts read, and that imports again."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from sqlmodel import Session
@@ -25,8 +26,11 @@ LABELS, TIMELINE = "annotations/label_annotations.json", "annotations/ground_tru
 PASSAGES = f"annotations/{INTERVIEW_FILE_NAME}"
 
 
-def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
-    """Map paths in the folder to all that the recording's items are made from. Media is given as its path."""
+def sources(db: Session, recording: Recording, *, notes: bool = False) -> dict[str, bytes | Path]:
+    """Map paths in the folder to all that the recording's items are made from. Media is given as its path.
+
+    People write notes for one another, so these are left out of whatever goes to models or into a release.
+    """
     name, video = recording.name, video_name(db, recording)
     files: dict[str, bytes | Path] = {
         f"goal/{document.name}": document.text.encode() for document in goal_documents(db, recording.id)
@@ -34,8 +38,9 @@ def sources(db: Session, recording: Recording) -> dict[str, bytes | Path]:
     files |= _video_and_transcript(db, recording)
     # The layout has room for one interview. Any others have folders of their own.
     for interview in [recording] if recording.interview_of_id else interviews.about(db, recording)[:1]:
-        files |= _video_and_transcript(db, interview) | {PASSAGES: interview_file(db, interview)}
+        files |= _video_and_transcript(db, interview) | {PASSAGES: interview_file(db, interview, notes=notes)}
     if not recording.interview_of_id and (rows := export.rows_of(db, recording.id)):
+        rows = rows if notes else [replace(row, note="") for row in rows]
         files[LABELS] = write_labels(rows, video, Path(transcript_path(name)).name)
     if scene_rows := scenes.rows_of(db, recording.id):
         files[f"annotations/{name}_segments.json"] = write_scenes(scene_rows)
@@ -54,13 +59,13 @@ def media_in(files: Mapping[str, bytes | Path]) -> dict[str, Path]:
     return {path: content for path, content in files.items() if isinstance(content, Path)}
 
 
-def interview_file(db: Session, interview: Recording) -> bytes:
+def interview_file(db: Session, interview: Recording, *, notes: bool = True) -> bytes:
     experiment = db.get(Recording, interview.interview_of_id) if interview.interview_of_id else None
     if experiment is None:
         raise InputError(f"{interview.name} is not an interview. Say in its Details what it is about.")
     imported = interview.extra.get("reference_video", "")
     video = imported if PureWindowsPath(imported).stem == experiment.name else video_name(db, experiment)
-    return write_interview(Interview(video, passages.rows_of(db, interview), interview.extra))
+    return write_interview(Interview(video, passages.rows_of(db, interview, notes=notes), interview.extra))
 
 
 def _video_and_transcript(db: Session, recording: Recording) -> dict[str, bytes | Path]:

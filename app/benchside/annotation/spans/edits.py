@@ -121,6 +121,8 @@ def _set_extent(db: Session, recording: Recording, span: Span, extent: Extent, *
     if extent.start > extent.end:
         raise InputError("The span ends before it starts.")
     span.start, span.end, span.quote = extent.start, extent.end, extent.quote
+    if not extent.quote and recording.media_ready and recording.duration:
+        span.start, span.end = min(span.start, recording.duration), min(span.end, recording.duration)
     span.prefix = span.suffix = ""
     anchor = _anchor_of(db, recording, extent.range) if extent.range else None
     if not extent.range or (anchor and anchor.quote == extent.quote):

@@ -35,12 +35,14 @@ def add_imported(db: Session, interview: Recording, rows: Sequence[InterviewPass
 
 
 def _new_span(interview: Recording, annotation_id: str, label: str, text: str, **extra: Any) -> Span:
+    note = extra["unknown"].get("note")
     return Span(
         recording_id=interview.id,
         annotation_id=annotation_id,
         origin=SpanOrigin.IMPORT,
         labels=[label],
         quote=normalise(text),
+        note=note if isinstance(note, str) else "",
         extra=extra | {"text": text},
     )
 
@@ -54,18 +56,22 @@ def _new_highlight(interview: Recording, passage: Span, row: InterviewPassage, h
     return span
 
 
-def rows_of(db: Session, interview: Recording) -> list[InterviewPassage]:
+def rows_of(db: Session, interview: Recording, *, notes: bool = True) -> list[InterviewPassage]:
     """The passages, in the order in which they were made."""
     oldest_first = sorted(spans.agreed(db, interview.id), key=lambda span: span.created_at)
     transcript = TranscriptText(lines_of(db, interview.id))
     return [
-        _to_row(passage, [span for span in oldest_first if span.passage_id == passage.id], transcript)
+        _to_row(
+            passage, [span for span in oldest_first if span.passage_id == passage.id], transcript, notes=notes
+        )
         for passage in oldest_first
         if passage.labels == [PASSAGE] and passage.quote
     ]
 
 
-def _to_row(passage: Span, highlights: list[Span], transcript: TranscriptText) -> InterviewPassage:
+def _to_row(
+    passage: Span, highlights: list[Span], transcript: TranscriptText, *, notes: bool
+) -> InterviewPassage:
     untouched = all(
         not span.version and span.quote == span.extra.get("quote") for span in (passage, *highlights)
     )
@@ -83,11 +89,19 @@ def _to_row(passage: Span, highlights: list[Span], transcript: TranscriptText) -
         line_ids=_line_ids(passage, transcript, untouched=untouched),
         reference=None if start is None or end is None else (start, end),
         highlights=tuple(
-            Highlight(begin, stop, int(span.annotation_id.rpartition(":")[2]), span.extra.get("unknown", {}))
+            Highlight(begin, stop, int(span.annotation_id.rpartition(":")[2]), _other_keys(span, notes=notes))
             for span, (begin, stop) in located
         ),
-        extra=passage.extra.get("unknown", {}),
+        extra=_other_keys(passage, notes=notes),
     )
+
+
+def _other_keys(span: Span, *, notes: bool) -> dict[str, Any]:
+    """The imported file's unknown keys, and the note once a person has edited the span."""
+    keys: dict[str, Any] = span.extra.get("unknown", {})
+    if span.version and (span.note or keys.get("note")):
+        return keys | {"note": span.note} if notes else {key: keys[key] for key in keys if key != "note"}
+    return keys
 
 
 def _bounds(highlight: Span, passage: Span, transcript: TranscriptText) -> tuple[int, int] | None:

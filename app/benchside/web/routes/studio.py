@@ -79,7 +79,7 @@ def _render_studio(
         200,
         project=fetch(db, Project, recording.project_id),
         recording=recording,
-        assigned=assignments.current_assignment(db, recording, me) is not None,
+        assigned=assignments.current_assignment(db, recording, me),
         labels=INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
         unplayable=why_unplayable(db, recording),
         experiment=experiment,
