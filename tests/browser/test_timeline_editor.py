@@ -4,10 +4,13 @@ from playwright.sync_api import expect
 from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.formats.clip_states import StateRow
+from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
-from benchside.timeline import clip_states, entries
+from benchside.timeline import clip_states, entries, scenes
+from benchside.web.access import COOKIE
 from tests.support.processes import eventually
 from tests.support.strip import Strip
+from tests.support.world import colleague, token_for
 
 DRAFT = [Entry(0, 10, "Weighs"), Entry(10, 20, "Pours", conflicts=("Red or blue?",)), Entry(20, 40, "Stirs")]
 AS_DRAFTED = [(0, 10, "Weighs"), (10, 20, "Pours"), (20, 40, "Stirs")]
@@ -31,6 +34,15 @@ def stored(world):
             return [(each.start, each.end, each.text) for each in entries.rows_of(db, world.recording.id)]
 
     return read
+
+
+@pytest.fixture
+def bea(browser, editor, site, world):
+    """A colleague's page, on the same timeline."""
+    with browser.new_context() as context:
+        token = token_for(colleague("Bea", world.project, "reviewer"))
+        context.add_cookies([{"name": COOKIE, "value": token, "url": site.url}])
+        yield opened(context.new_page(), editor.url)
 
 
 def opened(page, url):
@@ -165,22 +177,127 @@ def test_words_still_being_typed_survive_leaving_the_page(editor, stored):
     expect(editor.locator(".entry").last).to_contain_text("Swirls")
 
 
-@pytest.mark.parametrize(("choice", "text"), [("Keep mine", "Decants"), ("Discard mine", "Pours")])
-def test_two_tabs_on_one_entry_get_a_readable_conflict(editor, stored, choice, text):
-    other = opened(editor.context.new_page(), editor.url)
-    for tab in (editor, other):
-        choose(tab, "Pours")
-    enter(other, "End", "25")
-    saved(other)
-    enter(editor, "Text", "Decants")
+def text_field(page):
+    return page.get_by_role("textbox", name="Text")
+
+
+def begin_typing(page, entry, words):
+    choose(page, entry)
+    page.keyboard.press("e")
+    page.keyboard.type(words)
+
+
+def test_a_colleagues_edits_appear_and_merge_without_disturbing_the_typing(editor, bea, stored):
+    begin_typing(editor, "Pours", "Decants ")
+    choose(bea, "Decants")
+    enter(bea, "End", "25")
+    expect(editor.get_by_role("textbox", name="End")).to_have_value("0:25.0")
+    editor.keyboard.type("slowly\n")
+    expect(bea.locator(".entry", has_text="Decants slowly")).to_be_visible()
+    assert stored()[1:] == [(10, 25, "Decants slowly"), (25, 40, "Stirs")]
+    press(editor, "z")
+    expect(text_field(bea)).to_have_value("Pours")
+    assert stored()[1] == (10, 25, "Pours")
+
+
+@pytest.mark.parametrize(("choice", "text"), [("Keep mine", "Decants it slowly"), ("Discard mine", "Tips")])
+def test_rewording_while_a_colleague_does_shows_both_whole_texts(editor, bea, stored, choice, text):
+    begin_typing(editor, "Pours", "Decants")
+    choose(bea, "Decants")
+    enter(bea, "Text", "Tips")
+    enter(bea, "End", "25")
+    expect(editor.locator(".entry", has_text="Tips")).to_contain_text("0:25")
+    editor.keyboard.type(" it")
     notice = editor.locator("#refusals")
-    expect(notice).to_contain_text("changed in another tab")
-    editor.reload()
-    expect(notice.locator("dd")).to_contain_text(["0:10.0 – 0:20.0 Decants", "0:10.0 – 0:25.0 Pours"])
-    notice.get_by_role("button", name=choice).click()
+    expect(notice).to_contain_text("changed by Bea")
+    editor.keyboard.type(" slow")
+    expect(notice.locator("tbody td")).to_have_text(["Decants it slow", "Tips"])
+    assert stored()[1] == (10, 25, "Tips")
+    editor.keyboard.type("ly")
+    notice.get_by_role("button", name=choice).dblclick()
     saved(editor)
     expect(notice).to_be_empty()
+    expect(text_field(editor)).to_have_value(text)
     assert stored()[1] == (10, 25, text)
+
+
+def test_offline_edits_ask_once_about_what_clashes_also_after_a_reload(editor, bea, stored):
+    editor.context.set_offline(True)
+    choose(editor, "Pours")
+    for name, value in [("Text", "Decants"), ("Start", "12"), ("Text", "Decants it")]:
+        enter(editor, name, value)
+    begin_typing(bea, "Pours", "Tips\n")
+    saved(bea)
+    editor.context.set_offline(False)
+    expect(editor.locator("#saved")).to_have_text("2 not saved")
+    editor.reload()
+    expect(editor.locator("#refusals tbody td")).to_have_text(["Decants it", "Tips"])
+    assert stored()[:2] == [(0, 12, "Weighs"), (12, 20, "Tips")]
+
+
+def test_an_entry_that_is_deleted_while_someone_types_in_it_can_be_brought_back(editor, bea, stored):
+    begin_typing(editor, "Pours", "Decants")
+    choose(bea, "Decants")
+    press(bea, "Delete")
+    expect(editor.locator(".entry")).to_have_count(2)
+    editor.keyboard.type(" just so\n")
+    expect(editor.locator("#refusals tbody td")).to_contain_text(["Decants just so", "Deleted"])
+    editor.get_by_role("button", name="Keep mine").click()
+    saved(editor)
+    assert stored()[1] == (10, 20, "Decants just so")
+
+
+@pytest.mark.parametrize("first", [DRAFT[0], Entry(0, 10, "Measures")])
+def test_a_rewording_lands_when_the_timeline_is_redone_meanwhile(editor, world, stored, first):
+    choose(editor, "Weighs")
+    press(editor, "e")
+    with transaction() as db:
+        entries.replace(db, world.recording.id, [first, Entry(10, 40, "Mixes")], "another model")
+    expect(editor.locator(".entry").last).to_contain_text("Mixes")
+    editor.keyboard.type("Tares\n")
+    saved(editor)
+    assert stored() == [(0, 10, "Tares"), (10, 40, "Mixes")]
+
+
+def test_scenes_are_split_joined_and_undone_and_what_they_outdate_says_so(editor, bea, world):
+    def stored_scenes():
+        with transaction() as db:
+            return scenes.rows_of(db, world.recording.id)
+
+    found = [SceneRow("Scene 1", 0, 40)]
+    with transaction() as db:
+        scenes.replace(db, world.recording.id, found, "a model")
+        fetch(db, Recording, world.recording.id).timeline_basis = entries.source_digest(
+            db, world.recording.id
+        )
+    editor.get_by_role("button", name="Edit the scenes").click()
+    expect(editor.locator(".outdated")).to_have_count(0)
+    editor.get_by_role("button", name="Split").dblclick()
+    enter(editor, "Text", "Mixing")
+    enter(editor, "Start", "15")
+    saved(editor)
+    assert stored_scenes() == [SceneRow("Scene 1", 0, 15), SceneRow("Mixing", 15, 40)]
+    for page in (editor, bea):
+        expect(page.locator("#outdated-states")).to_contain_text("2 scenes")
+        expect(page.locator("#outdated-timeline")).to_be_visible()
+    press(editor, "ArrowUp", "j", "Escape", "Escape")
+    expect(editor.locator(".entry")).to_have_count(3)
+    saved(editor)
+    assert stored_scenes() == [SceneRow("Mixing", 0, 40)]
+    press(editor, "z", "z", "z", "z")
+    expect(editor.locator(".entry")).to_contain_text(["Scene 1"])
+    expect(editor.locator(".outdated")).to_have_count(0)
+    assert stored_scenes() == found
+
+
+def test_a_clip_state_is_corrected_and_shown_as_evidence(editor):
+    editor.get_by_role("button", name="Edit the clip states").click()
+    enter(editor, "Summary", "A <b>beaker</b>.")
+    editor.get_by_role("button", name="Back to the timeline").dblclick()
+    expect(editor.locator(".entry")).to_have_count(3)
+    saved(editor)
+    choose(opened(editor, editor.url), "Pours")
+    expect(editor.locator("[data-evidence=seen]")).to_contain_text("A <b>beaker</b>.")
 
 
 def test_redo_rewrites_only_what_nobody_edited_or_deleted(worker, editor, stored):

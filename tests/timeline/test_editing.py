@@ -4,49 +4,12 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Recording, TimelineEntry, new_id
 from benchside.formats.clip_states import StateRow
 from benchside.formats.timeline import Entry
-from benchside.timeline import clip_states, entries
+from benchside.timeline import clip_states
 from benchside.timeline.replacement import IMPORTED
-from tests.support.world import load, rows, write_transcript
+from tests.support.timeline_editor import Editor, adding, changing, deleting, undoing
+from tests.support.world import colleague, load, rows, write_transcript
 
 DRAFT = [Entry(0, 10, "Weighs"), Entry(10, 20, "Pours", conflicts=("Red or blue?",)), Entry(20, 30, "Stirs")]
-
-
-class Editor:
-    """Edits over HTTP, as the page does."""
-
-    def __init__(self, client, recording):
-        self.client, self.recording, self.url = client, recording, f"/recordings/{recording.id}/timeline"
-
-    @property
-    def entries(self):
-        return self.client.get(f"{self.url}/entries").json()["entries"]
-
-    @property
-    def gist(self):
-        return [(entry["start"], entry["end"], entry["text"]) for entry in self.entries]
-
-    def draft(self, timeline, made_by="a model"):
-        with transaction() as db:
-            entries.replace(db, self.recording.id, timeline, made_by)
-
-    def send(self, *changes, edit_id=None, **options):
-        return self.client.put(f"{self.url}/edits/{edit_id or new_id()}", json={"changes": changes} | options)
-
-
-def changing(entry, **fields):
-    return {"id": entry["id"], "before": entry, "after": entry | {"edited": True} | fields}
-
-
-def deleting(entry):
-    return {"id": entry["id"], "before": entry, "after": None}
-
-
-def adding(start, end, text):
-    return {"id": new_id(), "before": None, "after": {"start": start, "end": end, "text": text}}
-
-
-def undoing(change):
-    return change | {"before": change["after"], "after": change["before"]}
 
 
 @pytest.fixture
@@ -71,19 +34,90 @@ def test_an_invalid_timeline_is_kept_and_its_faults_are_named(editor):
     ]
 
 
-def test_a_stale_edit_is_refused_whole(editor):
-    first, second, third = editor.entries
-    editor.send(changing(second, text="Decants"), deleting(third))
-    refused = editor.send(changing(first, end=12), changing(second, start=12))
-    assert (refused.status_code, "changed in another tab" in refused.text) == (409, True)
-    assert "deleted in another tab" in editor.send(changing(third, text="Swirls")).text
-    assert editor.gist == [(0, 10, "Weighs"), (10, 20, "Decants")]
+@pytest.fixture
+def bea(editor, browser_of, world):
+    return Editor(browser_of(colleague("Bea", world.project, "reviewer")), world.recording)
 
 
-def test_an_edit_of_an_entry_that_a_rerun_replaced_says_so(editor):
+def test_changes_to_different_fields_merge(editor, bea):
+    second = editor.entries[1]
+    bea.send(changing(second, end=19, conflicts=[]))
+    assert editor.send(changing(second, text="Decants")).status_code == 200
+    assert (editor.gist[1], editor.entries[1]["conflicts"]) == ((10, 19, "Decants"), [])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine", "message"),
+    [
+        ({"text": "Pours slowly"}, {"text": "Then pours"}, "changed by Bea"),
+        ({"end": 18}, {"end": 19}, "changed by Bea"),
+        ({"start": 16}, {"end": 14}, "changed by Bea"),
+        ({"text": "Decants"}, None, "changed by Bea"),
+        (None, {"text": "Decants"}, "deleted by Bea"),
+    ],
+)
+def test_an_edit_that_clashes_is_refused_whole(editor, bea, theirs, mine, message):
+    first, second, _ = editor.entries
+    bea.send(changing(second, **theirs) if theirs else deleting(second), keep_out=True)
+    before = editor.entries
+    refused = editor.send(
+        changing(first, text="Tares"), changing(second, **mine) if mine else deleting(second)
+    )
+    assert (refused.status_code, editor.entries) == (409, before)
+    assert message in refused.text
+
+
+def test_a_clash_names_the_colleague_even_after_a_merge(editor, bea):
     first = editor.entries[0]
+    bea.send(changing(first, text="Tares"))
+    editor.send(moved := changing(first, end=9))
+    assert "changed by Bea" in editor.send(changing(moved["after"], text="Zeroes")).text
+
+
+def test_two_people_who_do_the_same_do_it_once(editor, bea):
+    first, _, last = editor.entries
+    for person in (bea, editor):
+        half = adding(5, 10, "Weighs")
+        assert person.send(half, changing(first, end=5), deleting(last)).status_code == 200
+    editor.send(changing(half["after"] | {"id": half["id"]}, text="Tares"))
+    assert editor.gist == [(0, 5, "Weighs"), (5, 10, "Tares"), (10, 20, "Pours")]
+
+
+def test_undo_leaves_a_colleagues_change_safe_from_a_rerun(editor, bea):
+    editor.send(reworded := changing(editor.entries[0], text="Tares"))
+    bea.send(changing(bea.entries[0], end=8))
+    editor.send(undoing(reworded))
     editor.draft([Entry(0, 30, "Works")])
-    assert "replaced by a new timeline" in editor.send(changing(first, text="Tares")).text
+    assert editor.gist == [(0, 8, "Weighs"), (8, 30, "Works")]
+
+
+def test_a_rerun_keeps_the_id_of_an_unchanged_entry(editor):
+    first = editor.entries[0]
+    editor.draft([DRAFT[0], Entry(10, 30, "Works")], "another model")
+    assert editor.entries[0] == first | {"made_by": "another model"}
+
+
+def test_an_edit_of_entries_that_a_rerun_replaced_lands_as_if_it_had_come_first(editor):
+    first, second, third = editor.entries
+    editor.draft([Entry(0, 40, "Works")])
+    editor.send(changing(first, end=12), changing(second, start=12))
+    editor.send(deleting(third), keep_out=True)
+    assert editor.gist == [(0, 12, "Weighs"), (12, 20, "Pours"), (30, 40, "Works")]
+
+
+def test_an_entry_that_a_colleague_joined_is_not_brought_back_unasked(editor, bea):
+    first, second, _ = editor.entries
+    bea.send(changing(first, end=20), deleting(second))
+    editor.draft([Entry(0, 30, "Works")])
+    assert "joined or removed" in editor.send(changing(second, text="Decants")).text
+    assert editor.gist == [(0, 20, "Weighs"), (20, 30, "Works")]
+
+
+def test_a_poll_is_sent_only_the_version_until_something_changes(editor, bea):
+    version = editor.contents()["version"]
+    assert editor.contents(since=version) == {"version": version}
+    bea.send(changing(bea.entries[0], text="Tares"))
+    assert editor.contents(since=version)["entries"][0]["text"] == "Tares"
 
 
 def test_an_edit_may_build_on_text_that_was_tidied_when_stored(editor):

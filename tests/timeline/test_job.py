@@ -7,7 +7,7 @@ from benchside.analysis.timeline import check_timeline
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
-from benchside.db.tables import Job, Recording, TimelineEntry
+from benchside.db.tables import Job, Recording, Span, SpanOrigin, TimelineEntry, new_id
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
@@ -56,6 +56,36 @@ def test_a_rerun_is_cut_around_what_a_person_edited(narrated, world):
     assert timeline[0].text == "Weighs 2 g of salt"
 
 
+def mark_silent(recording, start, end, note="", label="ACTION"):
+    with transaction() as db:
+        about = {"recording_id": recording.id, "annotation_id": new_id(), "origin": SpanOrigin.PERSON}
+        db.add(Span(**about, start=start, end=end, labels=[label], note=note))
+
+
+def test_a_silent_action_span_becomes_an_entry_with_its_own_times(narrated, owner):
+    write_timeline(narrated, "builtin")
+    mark_silent(narrated, 12, 18, "Taps the spatula")
+    mark_silent(narrated, 40, 45)
+    mark_silent(narrated, 50, 55, label="PLAN")
+    page = f"/recordings/{narrated.id}/timeline"
+    assert "Out of date" in owner.get(page).text
+    assert "Taps the spatula" in [each["text"] for each in owner.get(f"{page}/evidence").json()["narrated"]]
+
+    _, timeline = write_timeline(narrated, "builtin")
+    assert [entry.end for entry in timeline] == [12, 18, 31, 40, 45, 58, 68]
+    assert timeline[1] == Entry(12, 18, "Taps the spatula")
+    assert (timeline[4].text, len(timeline[4].conflicts)) == ("An action without words", 1)
+    assert check_timeline(timeline) == []
+    assert "Out of date" not in owner.get(page).text
+
+
+def test_a_draft_quotes_the_name_that_a_person_gave_a_scene(narrated, world):
+    with transaction() as db:
+        last = scenes.of_recording(db, narrated.id)[-1]
+        last.activity, last.edited_by_id = "Clearing up", world.owner.id
+    assert write_timeline(narrated, "builtin")[1][-1] == Entry(58, 68, "Clearing up")
+
+
 @pytest.fixture
 def long(world, openai_server):
     """Half an hour of clip states, and a model whose first drafts are careless."""
@@ -101,6 +131,19 @@ def test_a_long_recording_is_reconciled_in_windows_checked_and_repaired(long, op
     assert "Two actions overlap by 100.0 s" in first_check
     assert "chill the flask" in first_check
     assert "Clip 600." not in first_check
+
+
+def test_a_silent_action_span_reaches_a_timeline_that_a_model_wrote(long):
+    mark_silent(long, 300, 310, "Wipes the rim")
+    mark_silent(long, 1200, 1405)
+    _, timeline = write_timeline(long, "openai:m")
+    actions = [(entry.start, entry.end, entry.text) for entry in timeline if entry.is_action]
+    assert actions[1:4] == [
+        (205, 300, "Stirs from 0"),
+        (300, 310, "Wipes the rim"),
+        (310, 805, "Stirs from 0"),
+    ]
+    assert (actions[5], check_timeline(timeline)) == ((1200, 1405, "Pours"), [])
 
 
 def test_a_failed_window_is_flagged_and_a_retry_asks_only_for_it(long, openai_server):

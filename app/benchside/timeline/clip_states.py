@@ -17,8 +17,9 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.states import state_request
+from benchside.recordings.locks import lock_recording
 from benchside.timeline import scenes
-from benchside.timeline.replacement import IMPORTED, cut_around, replace_unedited
+from benchside.timeline.replacement import IMPORTED, cut_around, periods_outside, replace_unedited
 
 BOUND_TOLERANCE = 1.0  # seconds; files round their times, and some count frames from 1
 
@@ -38,6 +39,7 @@ def rows_of(db: Session, recording_id: str) -> list[StateRow]:
 
 def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: str) -> bool:
     """Return whether anything changed. Edited states stay, and the new ones are cut around them."""
+    lock_recording(db, fetch(db, Recording, recording_id))
     make_row = partial(ClipState, recording_id=recording_id, made_by=made_by)
     return replace_unedited(db, of_recording(db, recording_id), rows, make_row)
 
@@ -59,11 +61,16 @@ def undescribed(db: Session, recording: Recording) -> list[Scene]:
     """The scenes that still need a state."""
     if not scenes.has_ready_video(recording):
         return []
-    states = of_recording(db, recording.id)
     return [
-        scene
-        for scene in scenes.of_recording(db, recording.id)
-        if scene.start < (recording.duration or 0) and not any(_describes(state, scene) for state in states)
+        scene for scene in scenes_without_state(db, recording.id) if scene.start < (recording.duration or 0)
+    ]
+
+
+def scenes_without_state(db: Session, recording_id: str) -> list[Scene]:
+    states = of_recording(db, recording_id)
+    kept = [state for state in states if _is_edited_or_imported(state)]
+    return [
+        scene for scene in scenes.of_recording(db, recording_id) if not _is_described(scene, states, kept)
     ]
 
 
@@ -75,6 +82,7 @@ def planned_requests(db: Session, recording: Recording) -> list[Request]:
 
 def store(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
     """Store one scene's state, replacing any that a model wrote for an earlier division into scenes."""
+    lock_recording(db, fetch(db, Recording, recording_id))
     states = of_recording(db, recording_id)
     for state in states:
         if not _is_edited_or_imported(state) and row.start <= _middle(state) < row.end:
@@ -83,10 +91,16 @@ def store(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
         db.add(ClipState(recording_id=recording_id, made_by=made_by, **asdict(part)))
 
 
-def _describes(state: ClipState, scene: Scene) -> bool:
-    if _is_edited_or_imported(state):
-        return state.start <= _middle(scene) <= state.end or scene.start <= _middle(state) < scene.end
-    return max(abs(state.start - scene.start), abs(state.end - scene.end)) <= BOUND_TOLERANCE
+def _is_described(scene: Scene, states: Sequence[ClipState], kept: Sequence[ClipState]) -> bool:
+    """A model's state must fit whatever part of the scene the edited and imported ones leave."""
+    if any(
+        each.start <= _middle(scene) <= each.end or scene.start <= _middle(each) < scene.end for each in kept
+    ):
+        return True
+    return all(
+        any(max(abs(state.start - start), abs(state.end - end)) <= BOUND_TOLERANCE for state in states)
+        for start, end in periods_outside(scene, kept)
+    )
 
 
 def _is_edited_or_imported(state: ClipState) -> bool:

@@ -16,7 +16,7 @@ def sources(evidence: TimelineEvidence) -> str:
     used = {
         "scenes": evidence.scenes,
         "clip states": evidence.seen,
-        "ACTION spans": evidence.narrated,
+        "ACTION spans": evidence.narrated or evidence.silent,
         "speech": evidence.speech,
     }
     *others, last = [name for name, observations in used.items() if observations] or ["its length"]
@@ -46,6 +46,8 @@ def _describe(evidence: TimelineEvidence, start: float, end: float) -> str:
         return quote(seen)
     if narrated := during(evidence.narrated, start, end):
         return f"Narrated: “{quote(narrated)}”"
+    if named := [scene for scene in evidence.named if scene.start <= start < scene.end]:
+        return quote(named)
     # Speech may only announce an act, so it is quoted and never logged as done.
     if speech := during(evidence.speech, start, end):
         return f"Said meanwhile: “{quote(speech)}”"

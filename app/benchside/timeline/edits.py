@@ -1,104 +1,131 @@
 """One action in the timeline editor, applied whole or not at all."""
 
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from benchside.annotation.transcripts.corrections import Seconds
-from benchside.core.errors import ConflictError, InputError, NotFoundError
-from benchside.core.text import normalise
-from benchside.core.times import MAX_HOURS
-from benchside.core.wording import clock, required_text
+from benchside.analysis.timeline import MAX_OVERLAP
+from benchside.core.errors import ConflictError, NotFoundError
 from benchside.db import insert
-from benchside.db.tables import Account, Recording, TimelineEntry
+from benchside.db.tables import Account, Recording, TimedRow, TimelineEntry
 from benchside.projects import activity
 from benchside.recordings.applied_edits import claim_edit
-
-MADE_BY_PERSON = "a person"
-MAX_TEXT = 2000
-END_TOLERANCE = 1.0  # seconds; a player and a file may disagree a little on where the recording ends
-
-
-class EntryContent(BaseModel):
-    start: Seconds
-    end: Seconds
-    text: str
-    subject: str | None = None
-    conflicts: list[str] = []
-    extra: dict[str, Any] = {}
-    edited: bool = True  # false when its first edit is undone, so that the next draft may replace it
+from benchside.timeline import rows
+from benchside.timeline.merging import RowContent, merge
+from benchside.timeline.replacement import periods_outside
+from benchside.timeline.rows import KINDS, content_of, is_deleted
 
 
-class EntryChange(BaseModel):
-    """`before` is the entry as its author saw it. Either side is None where there is no such entry."""
+class RowChange(BaseModel):
+    """`before` is the row as its author saw it. Either side is None where there is no such row."""
 
     id: UUID
-    before: EntryContent | None
-    after: EntryContent | None
+    before: RowContent | None
+    after: RowContent | None
 
 
 class TimelineEdit(BaseModel):
-    changes: list[EntryChange] = Field(min_length=1, max_length=100)
+    changes: list[RowChange] = Field(min_length=1, max_length=100)
     keep_out: bool = False  # whether later drafts must stay out of the stretches that it deletes
 
 
 def apply(db: Session, recording: Recording, edit_id: str, edit: TimelineEdit, author: Account) -> None:
     if not claim_edit(db, recording, edit_id, author):
         return
-    for change in edit.changes:
-        row = db.get(TimelineEntry, str(change.id))
-        if row and row.recording_id != recording.id:
-            raise NotFoundError("There is no such entry.")
-        if _comparable(change.before) != _comparable(row if row and not row.deleted else None):
-            raise ConflictError(f"This entry was {_what_changed(db, row, author)} while you were editing it.")
-        if change.after:
-            row = row or TimelineEntry(
-                id=str(change.id), recording_id=recording.id, made_by=MADE_BY_PERSON, start=0, end=0, text=""
-            )
-            _update_entry(row, recording, change.before, change.after)
-            row.edited_by_id = author.id if change.after.edited else None
-            insert(db, row)
-        elif row:
-            row.text, row.edited_by_id = "", author.id if edit.keep_out else None
-    activity.log_on_recording(db, author, recording, "edited the timeline")
+    writer = _EditWriter(db, recording, author, edit.keep_out, {str(change.id) for change in edit.changes})
+    changes = [(change, seen) for change in edit.changes if (seen := change.before or change.after)]
+    # All are found first, or a row that this edit has just changed would look like somebody else's work.
+    found = [writer.find(str(change.id), seen, is_new=change.before is None) for change, seen in changes]
+    for (change, _), row in zip(changes, found, strict=True):
+        writer.change(row, change)
+    for kind in sorted({seen.kind for _, seen in changes}):
+        activity.log_on_recording(db, author, recording, f"edited {KINDS[kind].whole}")
 
 
-def _comparable(entry: EntryContent | TimelineEntry | None) -> object:
-    """Text is normalised, since a browser builds on its own edits before it hears how they were stored."""
-    if entry is None:
-        return None
-    texts = (entry.text, entry.subject or "", *entry.conflicts)
-    return entry.start, entry.end, [normalise(text) for text in texts]
+@dataclass(frozen=True)
+class _EditWriter:
+    db: Session
+    recording: Recording
+    author: Account
+    keep_out: bool
+    ids: Collection[str]
+
+    def find(self, row_id: str, seen: RowContent, *, is_new: bool) -> TimedRow | None:
+        """The row that a change is about, which a rerun may have replaced since its author saw it."""
+        if row := self.db.get(KINDS[seen.kind].table, row_id):
+            if row.recording_id != self.recording.id:
+                raise NotFoundError(f"There is no such {KINDS[seen.kind].noun}.")
+            return row
+        others = [row for row in rows.overlapping(self.db, self.recording, seen) if row.id not in self.ids]
+        # Two people who make the same split mean one row, whatever id each gave it.
+        same = next((row for row in others if content_of(row).times_and_words == seen.times_and_words), None)
+        if same or is_new or seen.edited:
+            return same
+        if any(row.edited_by_id and _overlap(row, seen) > MAX_OVERLAP for row in others):
+            return None
+        return self._restore_draft(row_id, seen, [row for row in others if not row.edited_by_id])
+
+    def change(self, row: TimedRow | None, change: RowChange) -> None:
+        before, after = change.before, change.after
+        saved = content_of(row) if row and not is_deleted(row) else None
+        if not (row and saved):
+            if before and after:
+                raise self._clash(row, after)
+            if after:
+                self._create(str(change.id), after, row)
+        elif after:
+            self._update(row, saved, before, after)
+        elif before and before.times_and_words == saved.times_and_words:
+            self._delete(row)
+        else:
+            raise self._clash(row, saved)
+
+    def _create(self, row_id: str, content: RowContent, deleted: TimedRow | None = None) -> TimedRow:
+        row = deleted or KINDS[content.kind].table(
+            id=row_id, recording_id=self.recording.id, made_by=content.made_by, start=0, end=0
+        )
+        rows.write(row, self.recording, None, content)
+        row.edited_by_id = self.author.id if content.edited else None
+        return insert(self.db, row)
+
+    def _update(self, row: TimedRow, saved: RowContent, before: RowContent | None, after: RowContent) -> None:
+        if before is None and saved.times_and_words == after.times_and_words:
+            before = after
+        merged = before and merge(before, after, saved)
+        if not merged:
+            raise self._clash(row, saved)
+        rows.write(row, self.recording, saved, merged)
+        # The row goes on naming a colleague whose change the author has not seen, for a later clash to name.
+        colleague = None if merged.reads_like(after) else row.edited_by_id
+        row.edited_by_id = (colleague or self.author.id) if merged.edited else None
+
+    def _delete(self, row: TimedRow) -> None:
+        if isinstance(row, TimelineEntry):
+            row.text, row.edited_by_id = "", self.author.id if self.keep_out else None
+        else:
+            self.db.delete(row)
+
+    def _restore_draft(self, row_id: str, draft: RowContent, newer: list[TimedRow]) -> TimedRow:
+        """Leave things as if the edit had come before the rerun, which would have cut its rows around it."""
+        restored = self._create(row_id, draft)
+        for row in newer:
+            self.db.delete(row)
+            for start, end in [] if is_deleted(row) else periods_outside(row, [restored]):
+                self.db.add(type(row)(**row.model_dump(exclude={"id", "start", "end"}), start=start, end=end))
+        return restored
+
+    def _clash(self, row: TimedRow | None, content: RowContent) -> ConflictError:
+        editor = self.db.get(Account, row.edited_by_id) if row and row.edited_by_id else None
+        what = "changed" if row and not is_deleted(row) else "deleted" if editor else "joined or removed"
+        if editor is None:
+            who = "elsewhere"
+        else:
+            who = "in another tab" if editor.id == self.author.id else f"by {editor.name}"
+        return ConflictError(f"This {KINDS[content.kind].noun} was {what} {who} while you were editing it.")
 
 
-def _what_changed(db: Session, row: TimelineEntry | None, author: Account) -> str:
-    if row is None:
-        return "replaced by a new timeline"
-    editor = db.get(Account, row.edited_by_id) if row.edited_by_id else None
-    by = f"by {editor.name}" if editor and editor.id != author.id else "in another tab"
-    return f"{'deleted' if row.deleted else 'changed'} {by}"
-
-
-def _update_entry(
-    row: TimelineEntry, recording: Recording, before: EntryContent | None, after: EntryContent
-) -> None:
-    """Only what changes is checked, so that one fault in an imported entry does not block other edits."""
-
-    def is_changed(*names: str) -> bool:
-        return before is None or any(getattr(before, name) != getattr(after, name) for name in names)
-
-    if is_changed("start", "end") and after.start >= after.end:
-        raise InputError("An entry must end after it starts.")
-    length = recording.duration or MAX_HOURS * 3600
-    if is_changed("end") and after.end > max(length + END_TOLERANCE, row.end):
-        raise InputError(f"An entry cannot end after the recording does, at {clock(length)}.")
-    if is_changed("text"):
-        row.text = required_text(after.text, "An entry's text", MAX_TEXT)
-    if is_changed("subject"):
-        row.subject = None if after.subject is None else required_text(after.subject, "A state's subject")
-    if is_changed("extra"):
-        row.extra = after.extra
-    row.start, row.end = after.start, after.end
-    row.conflicts = [normalise(conflict) for conflict in after.conflicts]
+def _overlap(row: TimedRow, content: RowContent) -> float:
+    return min(row.end, content.end) - max(row.start, content.start)

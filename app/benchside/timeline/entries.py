@@ -1,5 +1,6 @@
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
+from functools import partial
 from hashlib import sha256
 
 from sqlmodel import Session, col, select
@@ -14,9 +15,9 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
 from benchside.recordings.locks import lock_recording
-from benchside.timeline import clip_states, scenes
+from benchside.timeline import clip_states, scenes, silent_actions
 from benchside.timeline.evidence import TimelineEvidence
-from benchside.timeline.replacement import IMPORTED, cut_around, refuse_if_imported
+from benchside.timeline.replacement import IMPORTED, cut_around, refuse_if_imported, swap_rows
 
 DRAFTED_PREFIX = "drafted from "
 
@@ -49,15 +50,13 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
     old = [(_to_entry(row), row.made_by) for row in unedited if not row.deleted]
     if old == [(entry, made_by) for entry in new]:
         return False
-    for row in unedited:
-        db.delete(row)
-    for position, entry in enumerate(new):
-        db.add(TimelineEntry(recording_id=recording_id, position=position, made_by=made_by, **asdict(entry)))
+    make_row = partial(TimelineEntry, recording_id=recording_id, made_by=made_by)
+    swap_rows(db, unedited, [make_row(position=at, **asdict(entry)) for at, entry in enumerate(new)])
     return True
 
 
 def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
-    """Whether there is a timeline, and it was imported or made from the present scenes and clip states."""
+    """Whether there is a timeline, and it was imported or made from its sources as they are now."""
     makers = {row.made_by for row in (of_recording(db, recording.id) if timeline is None else timeline)}
     if not makers:
         return False
@@ -67,7 +66,10 @@ def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEnt
 def source_digest(db: Session, recording_id: str) -> str:
     """The digest is stored and hashes a repr, so the rows' class and field names must not change."""
     sources = scenes.rows_of(db, recording_id), clip_states.rows_of(db, recording_id)
-    return sha256(repr(sources).encode()).hexdigest()
+    silent = [
+        astuple(action) for action in silent_actions.of_recording(db, fetch(db, Recording, recording_id))
+    ]
+    return sha256(repr((*sources, *silent)).encode()).hexdigest()
 
 
 def uses_model(evidence: TimelineEvidence, model: ModelName) -> bool:

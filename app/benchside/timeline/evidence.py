@@ -1,5 +1,6 @@
 """What is known of a recording, gathered for whoever writes its timeline."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,11 +13,12 @@ from benchside.db import fetch
 from benchside.db.tables import Project, Recording
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.timeline import Observation, TimelineWindow
-from benchside.timeline import clip_states, scenes
+from benchside.timeline import clip_states, scenes, silent_actions
 
 WINDOW_SECONDS = 600
 SPEECH_LEAD_SECONDS = 120  # acts are announced ahead, often with the only mention of their names and amounts
 SPEECH_TRAIL_SECONDS = 30
+_NUMBERED = re.compile(r"Scene \d+")  # how scenes are named without a vision model
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,11 @@ class TimelineEvidence:
     field: str
     goal: str
     scenes: Sequence[Observation]
+    named: Sequence[Observation]  # the scenes that a person has checked, if they have a name
     clips: Sequence[Observation]  # each clip state in full
     seen: Sequence[Observation]  # each clip state's action alone
-    narrated: Sequence[Observation]  # the ACTION spans
+    narrated: Sequence[Observation]  # the ACTION spans that have words
+    silent: Sequence[Observation]  # the other ACTION spans
     speech: Sequence[Observation]
     prompts: PromptSet
 
@@ -40,9 +44,15 @@ class TimelineEvidence:
             field=project.field,
             goal="\n\n".join(goal_texts(db, recording)),
             scenes=[Observation(scene.start, scene.end, scene.activity) for scene in scene_rows],
+            named=[
+                Observation(scene.start, scene.end, scene.activity)
+                for scene in scene_rows
+                if scene.edited_by_id and not _NUMBERED.fullmatch(scene.activity)
+            ],
             clips=[Observation(each.start, each.end, f"{each.action} ({each.summary})") for each in states],
             seen=[Observation(each.start, each.end, each.action) for each in states],
             narrated=narrated_in(db, recording.id),
+            silent=silent_actions.of_recording(db, recording),
             speech=[Observation(line.start, line.end, line.text) for line in lines if line.text],
             prompts=PromptSet(project.prompts),
         )

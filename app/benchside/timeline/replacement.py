@@ -1,8 +1,8 @@
-"""Replacing a recording's scenes or clip states, and sparing those that a person has edited."""
+"""Replacing a recording's scenes, clip states or entries, and sparing those that a person has edited."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from sqlmodel import Session
 
@@ -11,12 +11,21 @@ from benchside.db.tables import TimedRow
 from benchside.formats.clip_states import StateRow
 from benchside.formats.scenes import SceneRow
 from benchside.formats.timeline import Entry
+from benchside.timeline.rows import content_of
 
 Stored = TypeVar("Stored", bound=TimedRow)
 Drafted = TypeVar("Drafted", SceneRow, StateRow, Entry)
 
 IMPORTED = "import"
 MIN_PART_SECONDS = 1.0
+
+
+class Period(Protocol):
+    @property
+    def start(self) -> float: ...
+
+    @property
+    def end(self) -> float: ...
 
 
 def refuse_if_imported(stored: Sequence[TimedRow], made_by: str) -> None:
@@ -36,23 +45,40 @@ def replace_unedited(
         for kept, duplicate in zip(old, new, strict=True):
             kept.extra = kept.extra | duplicate.extra
         return False
-    for each in old:
-        db.delete(each)
-    db.add_all(new)
+    swap_rows(db, old, new)
     return True
 
 
-def cut_around(row: Drafted, kept_rows: Sequence[TimedRow]) -> list[Drafted]:
+def swap_rows(db: Session, old: Sequence[Stored], new: Sequence[Stored]) -> None:
+    """A row whose times and words are the same keeps its id, so that an open editor does not lose it."""
+    unused = {content_of(row).times_and_words: row.id for row in old}
+    for row in new:
+        if old_id := unused.pop(content_of(row).times_and_words, None):
+            row.id = old_id
+            db.merge(row)
+        else:
+            db.add(row)
+    kept = {row.id for row in new}
+    for row in old:
+        if row.id not in kept:
+            db.delete(row)
+
+
+def cut_around(row: Drafted, kept_rows: Sequence[Period]) -> list[Drafted]:
+    return [replace(row, start=start, end=end) for start, end in periods_outside(row, kept_rows)]
+
+
+def periods_outside(row: Period, kept_rows: Sequence[Period]) -> list[tuple[float, float]]:
     """What is left of `row` outside `kept_rows`, which are sorted by start."""
     overlapping = [each for each in kept_rows if each.start < row.end and row.start < each.end]
     if not overlapping:
-        return [row]
+        return [(row.start, row.end)]
     parts, start = [], row.start
     for kept in overlapping:
-        parts.append(replace(row, start=start, end=kept.start))
+        parts.append((start, kept.start))
         start = max(start, kept.end)
-    parts.append(replace(row, start=start))
-    return [part for part in parts if part.end - part.start >= MIN_PART_SECONDS]
+    parts.append((start, row.end))
+    return [(start, end) for start, end in parts if end - start >= MIN_PART_SECONDS]
 
 
 def _content(row: TimedRow) -> tuple[float, float, list[tuple[str, str]]]:

@@ -20,6 +20,7 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import merge_request, split_request
+from benchside.recordings.locks import lock_recording
 from benchside.timeline.replacement import refuse_if_imported, replace_unedited
 
 CHUNK_FRAMES = 10
@@ -46,6 +47,7 @@ def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
     """Return whether anything changed. Edited scenes stay, and the new ones are cut around them."""
+    lock_recording(db, fetch(db, Recording, recording_id))
     stored = of_recording(db, recording_id)
     refuse_if_imported(stored, made_by)
     return replace_unedited(db, stored, rows, partial(Scene, recording_id=recording_id, made_by=made_by))

@@ -1,18 +1,27 @@
 // @ts-nocheck
-// What each action does to the entries. A change is an entry's `id`, with the entry `before` and `after` it.
+// What each action does to timeline entries, scenes or clip states, which all have the shape of an entry.
+// A change is an entry's `id`, with the entry `before` and `after` it.
 
 import { newId } from "../api.js";
 
 const MIN_DURATION = 0.1;
 const TOUCH_TOLERANCE = 0.05;
 const UNDESCRIBED = "This entry has not been described yet.";
+const NUMBERED_SCENE = /^Scene \d+$/;
+const BLANK = { kind: "entry", detail: "", conflicts: [], extra: {} };
 
 /** Its message is shown to the user. */
 export class InvalidEdit extends Error {}
 
 const rounded = (seconds) => Math.round(seconds * 1000) / 1000;
-const created = (entry) => ({ id: newId(), before: null, after: { conflicts: [], extra: {}, ...entry, edited: true } });
+const created = ({ id, made_by, ...entry }) => ({
+  id: newId(),
+  before: null,
+  after: { ...BLANK, ...entry, edited: true },
+});
 const changed = (entry, fields) => ({ id: entry.id, before: entry, after: { ...entry, ...fields, edited: true } });
+
+export const NOUNS = { entry: "action", scene: "scene", clip: "clip state" };
 
 export const isAction = (entry) => entry.subject === null;
 
@@ -43,7 +52,7 @@ export function move(entry, bound, to, neighbours) {
   const time = rounded(to);
   const hasRoom = ({ after }) => rounded(after.end - after.start) >= MIN_DURATION;
   const own = changed(entry, { [bound]: time });
-  if (!hasRoom(own)) throw new InvalidEdit("An entry must end after it starts.");
+  if (!hasRoom(own)) throw new InvalidEdit("It must end after it starts.");
   const oppositeBound = bound === "start" ? "end" : "start";
   const touches = (other) => other.id !== entry.id && Math.abs(other[oppositeBound] - entry[bound]) <= TOUCH_TOLERANCE;
   const touching = isAction(entry) ? neighbours.filter(isAction).filter(touches) : [];
@@ -52,7 +61,7 @@ export function move(entry, bound, to, neighbours) {
 
 /** Split at `time` if that is inside the entry, and otherwise in the middle. */
 export function split(entry, time) {
-  if (entry.end - entry.start < 2 * MIN_DURATION) throw new InvalidEdit("This entry is too short to split.");
+  if (entry.end - entry.start < 2 * MIN_DURATION) throw new InvalidEdit("This is too short to split.");
   const inside = entry.start + MIN_DURATION <= time && time <= entry.end - MIN_DURATION;
   const cut = rounded(inside ? time : (entry.start + entry.end) / 2);
   return [created({ ...entry, start: cut }), changed(entry, { end: cut })];
@@ -61,19 +70,19 @@ export function split(entry, time) {
 /** Join with the next action, or the next state of the same subject. */
 export function join(entry, entries) {
   const next = entries.slice(entries.indexOf(entry) + 1).find(({ subject }) => subject === entry.subject);
-  if (!next) throw new InvalidEdit(`There is no later ${isAction(entry) ? "action" : `state of “${entry.subject}”`}.`);
+  if (!next)
+    throw new InvalidEdit(`There is no later ${isAction(entry) ? NOUNS[entry.kind] : `state of “${entry.subject}”`}.`);
   const whole = {
     end: Math.max(entry.end, next.end),
-    text: [...new Set([entry.text, next.text])].join(" "),
+    text: joinTexts(entry.text, next.text),
+    detail: joinTexts(entry.detail, next.detail),
     conflicts: [...new Set([...entry.conflicts, ...next.conflicts])],
     extra: { ...next.extra, ...entry.extra },
   };
   return [changed(entry, whole), ...deleteEntry(next)];
 }
 
-/** The same change, made to the entry as it is `now`. Whatever it did not touch stays as the other author left it. */
-export function rebase({ id, before, after }, now = null) {
-  if (!before || !after || !now) return { id, before: now, after };
-  const own = Object.entries(after).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
-  return changed(now, Object.fromEntries(own));
+/** A scene's number says nothing, so it gives way to any other words. */
+function joinTexts(...texts) {
+  return [...new Set(texts)].filter((text) => text && !NUMBERED_SCENE.test(text)).join(" ") || texts[0];
 }

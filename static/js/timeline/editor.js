@@ -2,7 +2,7 @@
 import { get } from "../api.js";
 import { formatTime } from "../time.js";
 import { Tracks } from "../tracks/tracks.js";
-import { byId, toast } from "../ui.js";
+import { byId, refresh, toast } from "../ui.js";
 import * as changes from "./changes.js";
 import { Evidence } from "./evidence.js";
 import { EntryInspector } from "./inspector.js";
@@ -13,6 +13,8 @@ import { TimelineStore } from "./store.js";
 
 const NEW_ENTRY_SECONDS = 5;
 const SEEK_TOLERANCE = 0.01; // a browser may report a time just short of the one it was told to seek
+
+const SOURCE_NAMES = { scene: "Scenes", clip: "Clip states" };
 
 const { InvalidEdit, isAction } = changes;
 
@@ -25,11 +27,14 @@ export function runAction(action, event) {
   }
 }
 
-/** Keeps the list, the form, the strip and the video on the same entry. */
+/** Keeps the list, the form, the strip and the video on the same entry, scene or clip state. */
 export class TimelineEditor {
   #chosen;
+  #sources;
+  #rowsAtPress = [];
 
   constructor(element) {
+    this.element = element;
     this.duration = Number(element.dataset.duration) || Infinity;
     this.store = new TimelineStore(element.dataset, byId("saved"), () => this.#show());
     this.playhead = new Playhead(element.querySelector("video"), (time) => this.#showTime(time));
@@ -41,13 +46,30 @@ export class TimelineEditor {
     this.inspector = new EntryInspector(byId("entry"), {
       onEdit: (edit, run) => this.store.edit(edit, { run }),
       onMove: (...move) => this.move(...move),
+      onTyping: (typing) => Object.assign(this.store.outbox, { typing }),
     });
     this.tracks = new Tracks(byId("tracks"), {
       onSeek: (time) => this.playhead.seek(time),
       onChoose: (id) => this.goToEntry(id),
-      onDraw: (row, start, end) => this.#add(start, end, { state: row === "States" }),
+      onDraw: (row, start, end) => runAction(() => this.#add(start, end, { state: row === "States" })),
       onResize: (id, start, end) => runAction(() => this.#resize(id, start, end)),
     });
+    byId("tracks").addEventListener("pointerdown", () => {
+      this.#rowsAtPress = this.store.rows;
+    });
+  }
+
+  /** Which rows are being edited: "entry", "scene" or "clip". */
+  get kind() {
+    return this.element.dataset.kind;
+  }
+
+  get entries() {
+    return this.store.ofKind(this.kind);
+  }
+
+  get findings() {
+    return this.kind === "entry" ? this.store.findings : [];
   }
 
   get chosen() {
@@ -58,10 +80,20 @@ export class TimelineEditor {
 
   async load() {
     const [evidence] = await Promise.all([get(`${this.store.url}/evidence`), this.store.load()]);
-    this.evidence.set(evidence);
-    this.tracks.setScenes(evidence.scenes);
+    for (const kind of ["narrated", "speech"]) this.evidence.set(kind, evidence[kind]);
     this.tracks.setLines(evidence.speech);
     this.#show();
+  }
+
+  /** Edit another kind of row, beginning with the one at the playhead. */
+  open(kind) {
+    this.element.dataset.kind = kind;
+    this.choose(kind === "entry" ? undefined : (this.#actionAt(this.playhead.time) ?? this.entries[0])?.id);
+  }
+
+  leave() {
+    if (this.store.find(this.#chosen)) this.choose(undefined);
+    else this.open("entry");
   }
 
   choose(id) {
@@ -78,7 +110,7 @@ export class TimelineEditor {
   }
 
   step(by) {
-    const { entries } = this.store;
+    const { entries } = this;
     const index = entries.findIndex(({ id }) => id === this.#chosen);
     const next = index < 0 ? (this.#actionAt(this.playhead.time) ?? entries[0]) : entries[index + by];
     if (next) this.goToEntry(next.id);
@@ -86,7 +118,7 @@ export class TimelineEditor {
 
   /** Go to the next entry that has a fault or a conflict, wrapping round at the end. */
   nextFlagged({ faults = false, conflicts = false }) {
-    const { entries, findings } = this.store;
+    const { entries, findings } = this;
     const times = new Set(findings.filter((finding) => finding.is_fault).map(({ time }) => time));
     const from = entries.findIndex(({ id }) => id === this.#chosen) + 1;
     const isFlagged = (entry) => (faults && times.has(entry.start)) || (conflicts && entry.conflicts.length);
@@ -102,15 +134,29 @@ export class TimelineEditor {
   }
 
   chooseEdited(edit) {
-    const remaining = edit?.find(({ after }) => after);
-    if (remaining) this.choose(remaining.id);
+    if (!edit) return;
+    const remaining = edit.find(({ after }) => after);
+    this.element.dataset.kind = (remaining?.after ?? edit[0].before).kind ?? "entry";
+    this.choose(remaining?.id ?? this.#chosen);
   }
 
-  move(entry, bound, time, run) {
+  /** Returns the entry as it is after the move. */
+  move(entry, bound, time, run, rows = this.store.rows) {
     if (time > this.duration + 0.05) throw new InvalidEdit(`The recording ends at ${formatTime(this.duration, 1)}.`);
-    if (time === entry[bound]) return;
-    const neighbours = this.inspector.movesNeighbours ? this.store.entries : [];
-    this.store.edit(changes.move(entry, bound, time, neighbours), { run });
+    if (time === entry[bound]) return entry;
+    const neighbours = this.inspector.movesNeighbours ? rows.filter(({ kind }) => kind === entry.kind) : [];
+    const edit = changes.move(entry, bound, time, neighbours);
+    this.store.edit(edit, { run });
+    return edit[0].after;
+  }
+
+  remove() {
+    const deleted = this.chosen;
+    if (this.kind !== "entry") throw new InvalidEdit(`To remove a ${changes.NOUNS[this.kind]}, join it with another.`);
+    const index = this.entries.indexOf(deleted);
+    this.edit(changes.deleteEntry(deleted), { keepOut: true });
+    this.choose((this.entries[index] ?? this.entries.at(-1))?.id);
+    toast("Deleted. Press Z to undo.");
   }
 
   /** A new action stops at the next one. */
@@ -125,25 +171,28 @@ export class TimelineEditor {
     if (next) this.#add(time, next.start, { state: false });
   }
 
-  #add(start, end, kind) {
-    this.edit(changes.add(start, end, kind));
+  #add(start, end, options) {
+    if (this.kind !== "entry") throw new InvalidEdit(`To add a ${changes.NOUNS[this.kind]}, split one.`);
+    this.edit(changes.add(start, end, options));
     this.goToEntry(this.#chosen);
     this.inspector.focus();
   }
 
+  /** A drag is an edit of the rows as they were when it began, whatever a colleague has done since. */
   #resize(id, start, end) {
     this.choose(id);
-    const entry = this.chosen;
-    this.move(entry, ...(start === entry.start ? ["end", end] : ["start", start]));
+    const entry = this.#rowsAtPress.find((row) => row.id === id) ?? this.chosen;
+    const [bound, time] = start === entry.start ? ["end", end] : ["start", start];
+    this.move(entry, bound, time, undefined, this.#rowsAtPress);
   }
 
   #nextAction(time) {
-    return this.store.entries.find((entry) => isAction(entry) && entry.start > time + 0.5);
+    return this.entries.find((entry) => isAction(entry) && entry.start > time + 0.5);
   }
 
   #actionAt(time) {
     const now = time + SEEK_TOLERANCE;
-    return this.store.entries.findLast((entry) => entry.start <= now && now < entry.end && isAction(entry));
+    return this.entries.findLast((entry) => entry.start <= now && now < entry.end && isAction(entry));
   }
 
   #showTime(time) {
@@ -152,32 +201,45 @@ export class TimelineEditor {
   }
 
   #show() {
-    const { entries, findings } = this.store;
+    const { entries, findings, store } = this;
+    // Bars without an id are not chosen by a click.
+    const bars = (kind) => store.ofKind(kind).map(({ id, ...bar }) => bar);
+    this.evidence.set("seen", this.kind === "clip" ? [] : bars("clip"));
+    this.tracks.setScenes(bars("scene"));
     this.list.show(entries, findings, this.#chosen);
     this.#showTime(this.playhead.time);
     this.#showRows(entries);
-    this.#showStatus(this.store);
-    showRefusedEdits(byId("refusals"), this.store);
-    const entry = this.store.find(this.#chosen);
+    this.#showStatus(entries, store);
+    this.#refreshSources();
+    showRefusedEdits(byId("refusals"), store);
+    const entry = store.find(this.#chosen);
     if (entry) this.evidence.show(entry);
-    this.inspector.show(entry);
+    this.inspector.show(entry, this.#chosen);
+  }
+
+  /** The server words the list of sources, with what is out of date. */
+  #refreshSources() {
+    const { sources } = this.store;
+    if (this.#sources && sources !== this.#sources) refresh();
+    this.#sources = sources;
   }
 
   #showRows(entries) {
     const states = entries.filter((entry) => !isAction(entry));
+    const timeline = [
+      { name: "Actions", hue: 3, bars: entries.filter(isAction) },
+      { name: "States", hue: 2, bars: states.map((state) => ({ ...state, text: `${state.subject}: ${state.text}` })) },
+    ];
     const sources = [
       { name: "Clip states", bars: this.evidence.all("seen"), fixed: true },
       { name: "ACTION spans", bars: this.evidence.all("narrated"), fixed: true },
     ];
-    this.tracks.setRows([
-      { name: "Actions", hue: 3, bars: entries.filter(isAction) },
-      { name: "States", hue: 2, bars: states.map((state) => ({ ...state, text: `${state.subject}: ${state.text}` })) },
-      ...sources.filter(({ bars }) => bars.length),
-    ]);
+    const editable = this.kind === "entry" ? timeline : [{ name: SOURCE_NAMES[this.kind], hue: 3, bars: entries }];
+    this.tracks.setRows([...editable, ...sources.filter(({ bars }) => bars.length)]);
     this.tracks.choose(this.#chosen);
   }
 
-  #showStatus({ entries, findings, history, outbox }) {
+  #showStatus(entries, { findings, history, outbox }) {
     const faults = findings.filter((finding) => finding.is_fault).length;
     const unsettled = entries.filter((entry) => entry.conflicts.length).length;
     const showBadge = (id, count, text) => {
@@ -188,6 +250,7 @@ export class TimelineEditor {
     showBadge("unsettled", unsettled, `${unsettled} to settle`);
     showBadge("valid", entries.length && !faults, "Valid");
     byId("verdict").classList.toggle("unchecked", outbox.waiting.length > 0);
+    byId("source-name").textContent = SOURCE_NAMES[this.kind] ?? "";
     byId("no-entries").hidden = entries.length > 0;
     byId("undo").disabled = !history.done.length;
     byId("redo").disabled = !history.undone.length;

@@ -14,8 +14,8 @@ export class Evidence {
     Object.assign(this, { element, onSeek });
   }
 
-  set(evidence) {
-    this.#notes = Object.fromEntries(Object.entries(evidence).map(([kind, notes]) => [kind, new Bars(notes)]));
+  set(kind, notes) {
+    this.#notes[kind] = new Bars(notes);
   }
 
   all(kind) {

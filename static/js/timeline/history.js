@@ -1,4 +1,6 @@
 // @ts-nocheck
+import { combine } from "./merging.js";
+
 const MAX_STEPS = 200;
 
 /** This tab's edits, for undoing. It outlasts a reload. */
@@ -13,7 +15,7 @@ export class TimelineHistory {
     const last = this.done.at(-1);
     const ids = ({ changes }) => changes.map(({ id }) => id).join();
     if (run && last?.run === run && ids(last) === ids(edit)) {
-      last.changes = last.changes.map((change, index) => ({ ...change, after: edit.changes[index].after }));
+      last.changes = combine([...last.changes, ...edit.changes]);
     } else {
       this.done = [...this.done.slice(1 - MAX_STEPS), { ...edit, run }];
     }

@@ -1,12 +1,12 @@
 // @ts-nocheck
 import { formatTime } from "../time.js";
 import { fromTemplate, renderKeyed } from "../ui.js";
-import { dropExtraKeys, InvalidEdit, isAction, reword, settle } from "./changes.js";
+import { dropExtraKeys, InvalidEdit, isAction, NOUNS, reword, settle } from "./changes.js";
 
 const SAVE_DELAY_MS = 700;
 const TIME = /^(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?)$/;
 const EMPTY_MESSAGES = {
-  text: "An entry needs some words. To remove it, choose Delete.",
+  text: "This needs some words, so the old ones stay.",
   subject: "A state needs a subject.",
 };
 
@@ -18,22 +18,30 @@ export function parseTime(text) {
   return parts.reduce((sum, part = "0") => sum * 60 + Number(part.replace(",", ".")), 0);
 }
 
-/** The form for the chosen entry. What is typed is saved at each pause, and on leaving the field or the page. */
+/**
+ * The form for the chosen entry. What is typed is saved at each pause, and on leaving the field or the page.
+ * The field that has the focus is never filled with somebody else's words, which the next keys would add to.
+ */
 export class EntryInspector {
   #entry;
-  #typing; // the `field` with unsaved text, and the `entry` as it was when the typing began
+  #chosen;
+  #focused; // the `field`, the `entry` with the value that its text builds on, and whether it has `unsaved` text
   #timer;
   #undoRun = Date.now();
 
-  /** `onEdit` takes changes and an undo run; `onMove` takes an entry, a bound, a time and an undo run. */
-  constructor(form, { onEdit, onMove }) {
-    Object.assign(this, { form, onEdit, onMove, error: form.querySelector("#entry-error") });
-    const { start, end, subject, text } = form.elements;
-    this.fields = [subject, text, start, end];
+  /**
+   * `onEdit` takes changes and an undo run; `onMove` takes an entry, a bound, a time and an undo run, and returns
+   * the moved entry. `onTyping` is told whether a field holds unsaved text.
+   */
+  constructor(form, { onEdit, onMove, onTyping }) {
+    Object.assign(this, { form, onEdit, onMove, onTyping, error: form.querySelector("#entry-error") });
+    const { start, end, subject, text, detail } = form.elements;
+    this.fields = [subject, text, detail, start, end];
     for (const field of this.fields) {
+      field.addEventListener("focus", () => this.#onFocus(field));
       field.addEventListener("input", () => this.#onInput(field));
       field.addEventListener("keydown", (event) => this.#onKey(field, event));
-      field.addEventListener("blur", () => this.#onBlur());
+      field.addEventListener("blur", () => this.#onBlur(field));
     }
     form.addEventListener("submit", (event) => event.preventDefault());
     window.addEventListener("pagehide", () => this.#save());
@@ -44,23 +52,17 @@ export class EntryInspector {
     return this.form.elements.linked.checked;
   }
 
-  show(entry) {
-    const { form } = this;
-    if (entry?.id !== this.#entry?.id) {
-      this.#entry = entry;
-      this.#save();
+  /** `entry` is missing if nothing is chosen, or if the row with the `chosen` id has gone. */
+  show(entry, chosen) {
+    const isAnother = chosen !== this.#chosen;
+    [this.#entry, this.#chosen] = [entry, chosen];
+    if (isAnother) {
+      this.#focused?.field.blur();
+      this.#leaveField();
       this.#showError();
-      form.parentElement.scrollTop = 0;
+      this.form.parentElement.scrollTop = 0;
     }
-    this.#entry = entry;
-    form.hidden = !entry;
-    form.previousElementSibling.hidden = !form.hidden;
-    if (!entry) return;
-    form.querySelector("h2").textContent = isAction(entry) ? "Action" : "State";
-    form.querySelector("#kept").hidden = !entry.edited;
-    form.elements.subject.hidden = isAction(entry);
-    this.#fill();
-    this.#showConflicts(entry);
+    this.#render();
   }
 
   focus() {
@@ -69,18 +71,22 @@ export class EntryInspector {
     field.select();
   }
 
-  #fill() {
-    const entry = this.#entry;
-    for (const field of entry ? this.fields : []) {
-      const value = isBound(field) ? formatTime(entry[field.name], 1) : (entry[field.name] ?? "");
-      // Saving tidies spaces, which must not vanish from under someone who is between two words.
-      const same = field === document.activeElement && normalise(field.value) === value;
-      if (field !== this.#typing?.field && !same) field.value = value;
-    }
+  #render() {
+    const { form } = this;
+    const entry = this.#entry ?? this.#focused?.entry;
+    form.hidden = !entry;
+    form.previousElementSibling.hidden = !form.hidden;
+    if (!entry) return;
+    form.querySelector("h2").textContent = isAction(entry) ? NOUNS[entry.kind] : "state";
+    form.querySelector("#kept").hidden = !entry.edited;
+    form.elements.subject.hidden = isAction(entry);
+    form.elements.detail.hidden = entry.kind !== "clip";
+    for (const field of this.fields) if (field !== this.#focused?.field) fill(field, entry);
+    this.#showConflicts(entry);
   }
 
-  #showConflicts({ conflicts, extra }) {
-    const keys = Object.keys(extra).join(", ");
+  #showConflicts({ kind, conflicts, extra }) {
+    const keys = kind === "entry" && Object.keys(extra).join(", ");
     const items = conflicts.map((conflict) => ({ conflict }));
     renderKeyed(this.form.querySelector("#doubts"), keys ? [...items, { keys }] : items, ({ conflict, keys }) => {
       const row = fromTemplate("doubt");
@@ -88,13 +94,19 @@ export class EntryInspector {
       words.textContent = conflict ?? `Keys that the format lacks: ${keys}.`;
       button.textContent = keys ? "Remove" : "Settle";
       const changes = () => (keys ? dropExtraKeys(this.#entry) : settle(this.#entry, conflict));
-      button.addEventListener("click", () => this.onEdit(changes()));
+      button.addEventListener("click", () => this.#entry && this.onEdit(changes()));
       return row;
     });
   }
 
+  #onFocus(field) {
+    if (this.#entry) this.#focused ??= { field, entry: this.#entry };
+  }
+
   #onInput(field) {
-    this.#typing ??= { field, entry: this.#entry };
+    this.#onFocus(field);
+    this.#focused.unsaved = true;
+    this.onTyping(true);
     this.#showError();
     clearTimeout(this.#timer);
     if (!isBound(field) && normalise(field.value)) this.#timer = setTimeout(() => this.#save(), SAVE_DELAY_MS);
@@ -105,8 +117,9 @@ export class EntryInspector {
     const step = isBound(field) && { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (step) {
       this.#save();
-      const time = this.#entry[field.name] + step * (event.shiftKey ? 1 : 0.1);
-      this.#runAction(field, () => this.onMove(this.#entry, field.name, Math.max(0, time), this.#undoRun));
+      const time = this.#focused.entry[field.name] + step * (event.shiftKey ? 1 : 0.1);
+      this.#runAction(field, () => this.#move(Math.max(0, time)));
+      fill(field, this.#focused.entry);
     } else if (event.key === "Enter" && field.name === "subject") {
       this.form.elements.text.focus();
       this.form.elements.text.select();
@@ -118,23 +131,47 @@ export class EntryInspector {
     event.preventDefault();
   }
 
-  #onBlur() {
+  /** The field keeps the focus, and so its text, while the window is in the background. */
+  #onBlur(field) {
+    if (field === document.activeElement) return this.#save();
+    this.#leaveField();
+    this.#render();
+  }
+
+  #leaveField() {
     this.#save();
+    this.#focused = undefined;
     this.#undoRun++;
-    this.#fill();
   }
 
   #save() {
     clearTimeout(this.#timer);
-    if (!this.#typing) return;
-    const { field, entry } = this.#typing;
+    if (!this.#focused?.unsaved) return;
+    this.#focused.unsaved = false;
+    const { field } = this.#focused;
     const value = normalise(field.value);
-    this.#typing = undefined;
-    this.#runAction(field, () => {
-      if (isBound(field)) return this.onMove(entry, field.name, parseTime(value), this.#undoRun);
-      if (!value) throw new InvalidEdit(EMPTY_MESSAGES[field.name]);
-      if (value !== entry[field.name]) this.onEdit(reword(entry, { [field.name]: value }), this.#undoRun);
-    });
+    this.#runAction(field, () => (isBound(field) ? this.#move(parseTime(value)) : this.#reword(value)));
+    this.onTyping(false);
+  }
+
+  #move(time) {
+    const focused = this.#focused;
+    focused.entry = this.onMove(this.#base(), focused.field.name, time, this.#undoRun);
+  }
+
+  #reword(value) {
+    const [focused, base, { name }] = [this.#focused, this.#base(), this.#focused.field];
+    if (!value && EMPTY_MESSAGES[name]) throw new InvalidEdit(EMPTY_MESSAGES[name]);
+    if (value === base[name]) return;
+    const changes = reword(base, { [name]: value });
+    focused.entry = changes[0].after;
+    this.onEdit(changes, this.#undoRun);
+  }
+
+  /** The entry as the form shows it: up to date, except for the field that has the focus. */
+  #base() {
+    const { field, entry } = this.#focused;
+    return this.#entry?.id === entry.id ? { ...this.#entry, [field.name]: entry[field.name] } : entry;
   }
 
   #runAction(field, action) {
@@ -150,6 +187,10 @@ export class EntryInspector {
   #showError(message = "") {
     Object.assign(this.error, { textContent: message, hidden: !message });
   }
+}
+
+function fill(field, entry) {
+  field.value = isBound(field) ? formatTime(entry[field.name], 1) : (entry[field.name] ?? "");
 }
 
 function normalise(text) {

@@ -12,8 +12,8 @@ export class EntryList {
   }
 
   show(entries, findings, chosen) {
-    const shown = entries.map(({ id, start, end, subject, text, conflicts }) => {
-      return { id, time: start, end, subject, text, conflict: conflicts[0] };
+    const shown = entries.map(({ id, start, end, kind, subject, text, detail, conflicts }) => {
+      return { id, time: start, end, kind, subject, text, note: conflicts[0] ?? detail };
     });
     const items = [...findings, ...shown].sort((a, b) => a.time - b.time);
     const hadFocus = this.element.contains(document.activeElement);
@@ -40,13 +40,14 @@ export class EntryList {
     this.#playing = row;
   }
 
-  #entryRow({ id, time, end, subject, text, conflict }) {
+  #entryRow({ id, time, end, kind, subject, text, note }) {
     const row = fromTemplate("entry-row");
     row.classList.toggle("state", subject !== null);
+    row.classList.toggle("clip", kind === "clip");
     row.querySelector("time").textContent = formatPeriod(time, end);
     row.querySelector(".badge").textContent = subject;
     row.querySelector(".badge + span").textContent = text;
-    row.querySelector("small").textContent = conflict ?? "";
+    row.querySelector("small").textContent = note ?? "";
     row.addEventListener("click", () => this.onChoose(id));
     return row;
   }

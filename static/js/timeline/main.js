@@ -1,7 +1,10 @@
 // @ts-nocheck
 import { bindKeys, byId, toast } from "../ui.js";
-import { deleteEntry, join, split } from "./changes.js";
+import { join, split } from "./changes.js";
 import { runAction, TimelineEditor } from "./editor.js";
+
+const POLL_MS = 1000;
+const SHIFTING = "#entry, #entries, #refusals, .entries-only";
 
 const element = byId("timeline");
 const editor = new TimelineEditor(element);
@@ -9,14 +12,9 @@ const { store, playhead } = editor;
 
 const actions = {
   split: () => editor.edit(split(editor.chosen, playhead.time)),
-  join: () => editor.edit(join(editor.chosen, store.entries)),
-  remove: () => {
-    const deleted = editor.chosen;
-    const index = store.entries.indexOf(deleted);
-    editor.edit(deleteEntry(deleted), { keepOut: true });
-    editor.choose((store.entries[index] ?? store.entries.at(-1))?.id);
-    toast("Deleted. Press Z to undo.");
-  },
+  join: () => editor.edit(join(editor.chosen, editor.entries)),
+  remove: () => editor.remove(),
+  open: ({ dataset }) => editor.open(dataset.kind),
   addAction: () => editor.addAtPlayhead({ state: false }),
   addState: () => editor.addAtPlayhead({ state: true }),
   undo: () => editor.chooseEdited(store.undo()),
@@ -32,7 +30,7 @@ const keys = {
   ArrowRight: ({ shiftKey }) => playhead.seek(playhead.time + (shiftKey ? 10 : 1)),
   ArrowUp: () => editor.step(-1),
   ArrowDown: () => editor.step(1),
-  Escape: () => editor.choose(undefined),
+  Escape: () => editor.leave(),
   Delete: actions.remove,
   Backspace: actions.remove,
   f: () => editor.nextFlagged({ faults: true, conflicts: true }),
@@ -53,9 +51,15 @@ bindKeys(keys, runAction);
 element.addEventListener("click", ({ target, detail: byPointer }) => {
   // A clicked control that kept the focus would take the Space that is meant for the video.
   if (byPointer) target.closest("button, [type=checkbox]")?.blur();
-  const action = actions[target.closest("[data-act]")?.dataset.act];
-  if (action) runAction(action);
+  const control = target.closest("[data-act]");
+  if (control) runAction(actions[control.dataset.act], control);
 });
+// The second half of a double click would act on whichever row, notice or button has taken the first one's place.
+element.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest(SHIFTING) && event.stopPropagation(),
+  { capture: true },
+);
 byId("entries").addEventListener("keydown", (event) => {
   if (event.key !== " ") return;
   event.preventDefault();
@@ -72,6 +76,13 @@ document.addEventListener("htmx:after:swap", () => {
   running = runningJobs();
   if (!running || running !== before) load();
 });
-// Another tab may have edited meanwhile. If the server is unreachable, the next edit says so.
-window.addEventListener("focus", () => store.load().catch(() => {}));
+// The speech may have been corrected meanwhile. If the server is unreachable, the next edit says so.
+window.addEventListener("focus", () => editor.load().catch(() => {}));
+
+async function poll() {
+  if (!document.hidden) await store.load().catch(() => {});
+  setTimeout(poll, POLL_MS);
+}
+
 load();
+setTimeout(poll, POLL_MS);

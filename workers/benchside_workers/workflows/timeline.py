@@ -11,7 +11,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.formats.timeline import Entry
 from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
-from benchside.timeline import drafts, entries
+from benchside.timeline import drafts, entries, silent_actions
 from benchside.timeline.evidence import TimelineEvidence
 from benchside.timeline.replacement import refuse_if_imported
 from benchside_workers.calls.caller import ModelCaller
@@ -38,6 +38,7 @@ def run(attempt: Attempt) -> str:
     else:
         made_by = entries.DRAFTED_PREFIX + drafts.sources(evidence)
         timeline = repair_timeline(drafts.draft(evidence), 0, evidence.duration)
+    timeline = silent_actions.add_to(timeline, evidence.silent, evidence.seen)
 
     with transaction() as db:
         entries.replace(db, recording.id, timeline, made_by)

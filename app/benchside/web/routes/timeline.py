@@ -8,6 +8,8 @@ from benchside.jobs import service as jobs
 from benchside.projects import service as projects
 from benchside.recordings.media import why_unplayable
 from benchside.timeline import clip_states, contents, edits, entries, scenes
+from benchside.timeline.merging import MADE_BY_PERSON
+from benchside.timeline.rows import MAX_DETAIL, MAX_TEXT
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
 from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
@@ -26,19 +28,23 @@ def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Res
         unplayable=why_unplayable(db, recording),
         scenes=scenes.of_recording(db, recording.id),
         states=clip_states.of_recording(db, recording.id),
-        can_describe=projects.model_for(project, "states").sees_video,
+        can_describe=projects.model_for(project, "states").sees_video and scenes.has_ready_video(recording),
+        scenes_without_state=clip_states.scenes_without_state(db, recording.id),
         entries=[
-            entry for entry in entries.of_recording(db, recording.id) if entry.made_by != edits.MADE_BY_PERSON
+            entry for entry in entries.of_recording(db, recording.id) if entry.made_by != MADE_BY_PERSON
         ],
+        is_current=entries.is_current(db, recording),
+        by_person=MADE_BY_PERSON,
         drafted=entries.DRAFTED_PREFIX,
-        max_text=edits.MAX_TEXT,
+        max_text=MAX_TEXT,
+        max_detail=MAX_DETAIL,
         jobs=jobs.needing_attention(db, project.id, recording_id=recording.id),
     )
 
 
 @router.get("/recordings/{recording_id}/timeline/entries")
-def timeline_entries(recording: ReviewerRecording, db: Db) -> contents.Json:
-    return contents.timeline(db, recording.id)
+def timeline_entries(recording: ReviewerRecording, db: Db, since: int | None = None) -> contents.Json:
+    return contents.timeline(db, recording, since)
 
 
 @router.put("/recordings/{recording_id}/timeline/edits/{edit_id}", dependencies=SAVE)
@@ -46,7 +52,7 @@ def save_timeline_edit(
     recording: ReviewerRecording, edit_id: UUID, edit: edits.TimelineEdit, db: Db, me: Me
 ) -> contents.Json:
     edits.apply(db, recording, str(edit_id), edit, me)
-    return contents.timeline(db, recording.id)
+    return contents.timeline(db, recording)
 
 
 @router.get("/recordings/{recording_id}/timeline/evidence")
