@@ -166,6 +166,7 @@ def marked(world, tmp_path):
         own.finished_at = shared.finished_at = cancelled.finished_at = tables.now()
     write(incoming_file(cancelled.id))
     write(incoming_folder() / f"{world.project.id}.{tables.new_id()}.part")
+    write(incoming_file(tables.new_id()))  # as when an import is killed before its job is stored
     write(versions.folder_of(recording.id) / "earlier.json")
     return recording
 

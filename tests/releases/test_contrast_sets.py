@@ -9,6 +9,7 @@ from benchside.db.tables import Item, Project, Recording, Release, ReleasedRevis
 from benchside.evaluation import hard_items
 from benchside.questions import service as questions
 from benchside.releases.archives import unzipped
+from tests.operations.test_privacy import erase
 from tests.questions.bench import change
 from tests.support.auditing import answer_blind
 from tests.support.contrast import add_set, load_remarks
@@ -174,5 +175,6 @@ def test_a_withdrawn_interview_takes_the_rest_of_its_items_set_out_of_a_release(
     assert "with 3 items" in release.withdrawals[0]
     assert len(json.loads(unzipped(owner.get(f"/releases/{release.id}/export").content)["lab/vqa.json"])) == 3
     assert {each.revision_id for each in rows(ReleasedRevision)} == {each.id for _, each in sets[1]}
+    assert erase().message == "Erased."
     assert len(rows(Revision, Revision.contrast_set == sets[0][0].revision.contrast_set)) == 2
     assert "Broken contrast set" in owner.get(f"/projects/{world.project.id}/audit/report").text

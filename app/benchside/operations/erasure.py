@@ -78,13 +78,14 @@ def _erase_automatic_backups(recording_ids: Collection[str]) -> None:
 
 
 def _erase_unfinished_uploads(options: EraseOptions) -> None:
-    """Such an upload has no name, so it is known by beginning as one of the recording's files does."""
+    """A file that no job took has no name, so it is known by beginning as one of the recording's does."""
     with transaction() as db:
         files = [file for id_ in options.recording_ids for file in media.originals(db, id_)]
+        unclaimed = [path for path in incoming_folder().glob("*") if not db.get(Job, path.stem)]
     heads = [_head(path) for path in (*map(media.original_path, files), *map(incoming_file, options.job_ids))]
-    for part in incoming_folder().glob("*.part"):
-        if (begun := _head(part)) and any(head.startswith(begun) for head in heads):
-            part.unlink(missing_ok=True)
+    for path in unclaimed:
+        if (begun := _head(path)) and any(head.startswith(begun) for head in heads):
+            path.unlink(missing_ok=True)
 
 
 def _head(path: Path) -> bytes:
