@@ -2,7 +2,9 @@
 
 import errno
 import json
+import os
 import shutil
+import sys
 
 import pytest
 from sqlalchemy import event, text
@@ -14,8 +16,10 @@ from benchside.db import engine, on_postgresql, transaction
 from benchside.db.tables import JobKind, Span, new_id
 from benchside.jobs import service as jobs
 from benchside.questions.redraws import RedrawOptions
+from benchside.recordings import media
 from benchside_workers.workflows import WORKFLOWS
 from tests.recordings.importing import finished
+from tests.support.processes import benchside
 from tests.support.studio import Studio
 from tests.support.world import rows
 
@@ -80,3 +84,16 @@ def test_half_of_a_character_is_refused(world, owner, note, status):
     response = owner.put(url, content=body, headers={"Content-Type": "application/json"})
     assert (response.status_code, response.text == BROKEN_TEXT) == (status, status == 422)
     assert len(rows(Span)) == before + (status == 200)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["import", "audit", "score"])
+def test_a_path_that_the_system_refuses_is_named(home, command):
+    assert f"{'酸' * 90}: File name too long." in benchside(command, "酸" * 90, expect=1).stderr
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_video_whose_name_is_not_utf_8_is_taken(world, tmp_path):
+    (video := tmp_path / os.fsdecode(b"caf\xe9.mp4")).write_text("film")
+    with transaction() as db:
+        assert media.start_import(db, world.project.id, "new", [video]).title == "Prepare caf\ufffd.mp4"

@@ -49,6 +49,8 @@ def exit_on_known_errors() -> Iterator[None]:
     except Exception as error:
         if known := explained(error):
             sys.exit(f"Error: {known}")
+        if isinstance(error, OSError) and error.filename:
+            sys.exit(f"Error: {error.filename}: {error.strerror}.")
         raise
 
 

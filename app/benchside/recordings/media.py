@@ -3,6 +3,7 @@
 New files wait in `incoming/` under their job's id. They get a recording once a worker has checked them.
 """
 
+import os
 import shutil
 from collections.abc import Sequence
 from itertools import count
@@ -34,6 +35,7 @@ class NewFile(BaseModel):
             size, digest = path.stat().st_size, fingerprints.of_file(path)
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}.") from error
+        name = os.fsencode(name).decode(errors="replace")  # A file's name need not be UTF-8.
         return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
 
 

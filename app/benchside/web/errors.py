@@ -34,8 +34,8 @@ STATUS = {
 def add_error_handlers(app: FastAPI) -> None:
     for kind in (BenchsideError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _respond)
-    for kind in (OSError, StatementError, UnicodeEncodeError):
-        app.add_exception_handler(kind, _respond_if_explained)
+    for failure in (OSError, StatementError, UnicodeEncodeError):
+        app.add_exception_handler(failure, _respond_if_explained)
 
 
 def _respond_if_explained(request: Request, error: Exception) -> Response:
