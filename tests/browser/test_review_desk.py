@@ -129,8 +129,9 @@ def test_axe_finds_nothing_serious(page, site, world, timed, scheme):
     assert serious_findings(page) == []
 
 
-def test_a_newcomer_chooses_the_mode_before_any_key_is_sent(page, site, world, timed):
-    page.goto(f"{site.url}/projects/{world.project.id}/review?check=length")
+@pytest.mark.parametrize("path", ["/projects/{project}/review?check=length", "/items/{item}?state=draft"])
+def test_a_newcomer_chooses_the_mode_before_any_key_is_sent(page, site, world, timed, path):
+    page.goto(site.url + path.format(project=world.project.id, item=timed.id))
     page.get_by_role("button", name="Let me answer first").click()
     showing(page, "When was it weighed?")
     expect(page.get_by_role("combobox", name="Check")).to_be_disabled()

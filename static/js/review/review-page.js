@@ -47,8 +47,8 @@ export class ReviewPage {
   async start(id) {
     this.draft.recover();
     this.cards.outbox.flush();
+    if (this.answerFirst.value === undefined) await this.#askMode();
     if (id) this.open(id);
-    else if (this.answerFirst.value === undefined) await this.#askMode();
     await this.loadQueue({ stay: Boolean(id) });
   }
 
