@@ -5,7 +5,9 @@ from playwright.sync_api import expect
 from sqlmodel import delete
 
 from benchside.db import transaction
-from benchside.db.tables import Item, Revision
+from benchside.db.tables import Item, Job, Revision
+from benchside.operations import freezing
+from benchside_workers.runner.loop import work_on
 from tests.support.published import write_guessable
 from tests.support.world import load, rows
 
@@ -42,3 +44,17 @@ def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):
         vqa, _, card = archive.namelist()
         assert (len(json.loads(archive.read(vqa))), card) == (3, "DATA_CARD.md")
         assert not any(b"aspirin" in name.encode() + archive.read(name) for name in archive.namelist())
+
+
+def test_a_large_release_appears_when_its_job_is_done_and_open_parts_stay_open(
+    page, site, world, monkeypatch
+):
+    page.goto(f"{site.url}/projects/{world.project.id}/releases")
+    page.get_by_role("button", name="Freeze").click()
+    page.get_by_text("Data card", exact=True).click()
+    monkeypatch.setattr(freezing, "MAX_AT_ONCE", 2)
+    page.get_by_role("button", name="Freeze").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    work_on(rows(Job)[0].id)
+    expect(page.get_by_role("heading", name="v2")).to_be_visible()
+    expect(page.locator("article", has_text="v1").locator("pre")).to_be_visible()

@@ -26,7 +26,7 @@ def test_a_deleted_row_leaves_the_leaderboard_and_comes_back_whole(owner, world,
         assert owner.post(f"{bench.url}/deletions", params=row).status_code == 204
     assert list(scores(bench)) == ["good"]
     assert "mistyped" not in owner.get(f"{bench.url}/export?format=csv").text
-    assert "Deleted rows (1)" in owner.get(bench.url).text
+    assert "mistyped</strong> <small>Blind" in owner.get(bench.url).text.partition("Deleted rows (1)")[2]
     owner.delete(f"{bench.url}/deletions", params=row)
     assert scores(bench) == before
     assert "Deleted rows" not in owner.get(bench.url).text

@@ -16,6 +16,7 @@ from benchside.evaluation import deleted_runs, hard_items, judgements
 from benchside.evaluation.leaderboard import answers, captions, exports
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.formats.conditions import Condition
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.imports import benchmark_results
 from benchside.jobs import service as jobs
@@ -51,6 +52,7 @@ def leaderboard_page(
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
         deleted=deleted_runs.rows(db, project.id, board.task.name),
+        condition_of=Condition.parse,
         blind_models=hard_items.blind_models(db, project.id),
         jobs=jobs.needing_attention(db, project.id, *EVALUATION_KINDS),
     )
