@@ -15,6 +15,8 @@ with gc_paused():
 def main(mode: str, *names: str) -> None:
     """Takes `job ID` or `queues NAME…`."""
     end_with_parent()
+    # A thread that holds the database's lock must get the interpreter back after each of its statements.
+    sys.setswitchinterval(0.0005)
     job_id, queues = (names[0], ()) if mode == "job" else (None, names)
     worker_id = heartbeat.join(queues).id if on_postgresql() else "local"
     # On SQLite a second worker waits here, having loaded little, and takes over when the first one ends.

@@ -68,17 +68,20 @@ def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool
     plan = prepared.plan
     revisions = sha256("".join(revision.id for _, revision in prepared.items).encode()).hexdigest()
     options, job_id = plan.model_copy(update={"revisions": revisions}), new_id()
-    job = jobs.add(db, project_id, _title(db, prepared), options, private=private, job_id=job_id)
-    if job.id != job_id:
-        return job
+    # Others' saves wait from the first insert on, so the rows are made beforehand.
     questions_asked = [
         {"revision_id": revision_id, "rotation": rotation, "choices": choices, "correct_letter": letter}
         for revision_id, rotation, choices, letter in prepared.questions
     ]
-    for config in plan.sittings:
-        run = insert(db, _new_run(project_id, prepared, config, job.id))
-        responses = [question | {"id": new_id(), "run_id": run.id} for question in questions_asked]
-        db.exec(insert_into(ModelResponse), params=responses)
+    runs = [_new_run(project_id, prepared, config, job_id) for config in plan.sittings]
+    responses = [
+        question | {"id": new_id(), "run_id": run.id} for run in runs for question in questions_asked
+    ]
+    job = jobs.add(db, project_id, _title(db, prepared), options, private=private, job_id=job_id)
+    if job.id == job_id:
+        for run in runs:
+            insert(db, run)
+        db.connection().execute(insert_into(ModelResponse), responses)
     return job
 
 

@@ -19,6 +19,7 @@ from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.engine.progress import Progress
 
 ID_LENGTH = 36  # a workflow's id begins with its job's
+COMPACTING_CACHE_KIB = 2**18
 
 
 @DBOS.step(name="erase")
@@ -76,6 +77,7 @@ def _compact(path: Path, report: Progress) -> None:
     report("Compacting the database", None)
     try:
         with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as connection:
+            connection.execute(f"PRAGMA cache_size=-{COMPACTING_CACHE_KIB}")
             connection.executescript("PRAGMA wal_autocheckpoint=0; VACUUM; PRAGMA wal_checkpoint(PASSIVE)")
             connection.execute("PRAGMA busy_timeout=50")  # Saves wait while a checkpoint does.
             while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

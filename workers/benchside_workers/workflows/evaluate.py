@@ -69,6 +69,7 @@ def run(attempt: Attempt) -> str:
             runs = evaluation.runs_of(db, attempt.job_id)
             for each in runs:
                 packed_responses.refresh(db, each)
+                db.commit()  # or others' saves would wait while the next run is read
     answered = {unit for unit in caller.answered_units() if "/" not in unit}  # a slash marks a second try
     judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:

@@ -41,8 +41,8 @@ def judge_runs(attempt: Attempt, model: str, run_ids: Sequence[str]) -> str:
     try:
         failures = caller.for_each(pending, ask, f"Judging {total}")
     finally:
-        with transaction() as db:
-            for run_id in run_ids:
+        for run_id in run_ids:
+            with transaction() as db:
                 packed_responses.refresh(db, fetch(db, Run, run_id))
     if failures:
         raise BenchsideError(f"{len(failures)} of {total} got no verdict. {failures[0]}")

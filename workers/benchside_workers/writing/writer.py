@@ -27,6 +27,11 @@ from benchside_workers.writing.contrast import SetFinder
 from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
 
+# SQLite has no queue of writers, so transactions in a row would shut people's saves out. All of a worker's
+# jobs take turns, and pause for this many times as long as each transaction took.
+PAUSE_FACTOR = 4
+_STORING = Lock()
+
 
 @dataclass(frozen=True)
 class SlotDraft:
@@ -193,14 +198,13 @@ class ItemWriter:
     @contextmanager
     def _locked(self, recording_id: str) -> Iterator[tuple[Session, Recording]]:
         """Open a transaction in which neither the balance nor the recording's spans can change."""
-        with self._lock:
-            with transaction() as db:
+        with _STORING:
+            with self._lock, transaction() as db:
                 recording = fetch(db, Recording, recording_id)
                 lock_recording(db, recording)
                 began = time.monotonic()
                 yield db, recording
-            # SQLite has no queue of writers, so transactions in a row would shut people's saves out.
-            time.sleep(0 if on_postgresql() else 2 * (time.monotonic() - began))
+            time.sleep(0 if on_postgresql() else PAUSE_FACTOR * (time.monotonic() - began))
 
     def _store(
         self, db: Session, item: Item, question: Question, proposals: Proposals, fields: RevisionFields

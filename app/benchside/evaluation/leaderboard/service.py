@@ -131,7 +131,10 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
 
 def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
     """Read the row's replies again by today's rules, and return how many are read differently."""
-    changed = sum(packed_responses.rescore(db, run) for run in row.pool.runs)
+    changed = 0
+    for run in row.pool.runs:
+        changed += packed_responses.rescore(db, run)
+        db.commit()  # or others' saves would wait while the next run is read
     activity.log(db, actor, project_id, "rescored a run")
     return changed
 
