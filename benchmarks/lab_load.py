@@ -1,7 +1,8 @@
 """Fifty annotators, two to a recording, each saving a span a second while questions are being written.
 
 The baseline is the same saves with no job. Then web and worker are killed at random moments.
-With --large, they save in a project of 300 recordings while it is frozen, rechecked and loses a recording.
+With --large, they save in a project of 300 recordings: with no job, while it is frozen, is rechecked and
+loses a recording, and while questions are being written.
 Run: python -m benchmarks.lab_load [--postgres] [--large [RECORDINGS]]
 """
 
@@ -30,6 +31,7 @@ from benchside.db.tables import (
     ItemState,
     Job,
     JobState,
+    ModelCall,
     Project,
     Recording,
     Revision,
@@ -138,7 +140,7 @@ def open_studios(web: Running, project: Project, recordings: list[Recording]) ->
 
 
 def wait_for_jobs() -> None:
-    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 240)
+    eventually(lambda: time.sleep(1) or not any(job.unfinished for job in rows(Job)), 900)
 
 
 def measure_large(running: dict[str, Running], size: int) -> None:
@@ -149,6 +151,8 @@ def measure_large(running: dict[str, Running], size: int) -> None:
     *kept, withdrawn = rows(Recording)
     studios = open_studios(running["web"], project, kept)
     owner = browser_of(running["web"], colleague("Owner", project, "owner"))
+    with annotating(studios, "with no job"):
+        time.sleep(SECONDS)
     for name, method, path, form in (
         ("a freeze", "POST", "releases", {}),
         ("a protocol change", "PUT", "protocol/gap_seconds", {"value": "150"}),
@@ -156,11 +160,24 @@ def measure_large(running: dict[str, Running], size: int) -> None:
     ):
         with annotating(studios, f"during {name}"):
             time.sleep(2)
+            began = time.perf_counter()
             response = owner.request(method, f"/projects/{project.id}/{path}", data=form, timeout=None)
             response.raise_for_status()
             wait_for_jobs()
-        print(f"  its request took {response.elapsed.total_seconds():.1f} s")
+        took = time.perf_counter() - began
+        print(f"  it took {took:.0f} s, and its request {response.elapsed.total_seconds():.1f} s")
     assert all(job.state == JobState.DONE for job in rows(Job))
+    measure_writing(studios, kept)
+
+
+def measure_writing(studios: list[Studio], recordings: list[Recording]) -> int:
+    """Returns how many items the jobs are to write. The saves go on for SECONDS after the first reply."""
+    before, wanted = len(rows(Item)), start_jobs(recordings[:WRITTEN_FOR])
+    with annotating(studios, "while jobs run"):
+        eventually(lambda: time.sleep(1) or rows(ModelCall), 300)
+        time.sleep(SECONDS)
+    print(f"  meanwhile {len(rows(Item)) - before} items were written")
+    return wanted
 
 
 def measure(running: dict[str, Running]) -> None:
@@ -172,10 +189,8 @@ def measure(running: dict[str, Running]) -> None:
 
     with annotating(studios, "with no job"):
         time.sleep(SECONDS)
-    before, wanted = len(rows(Item)), start_jobs(recordings[:WRITTEN_FOR])
-    with annotating(studios, "while a job runs"):
-        time.sleep(SECONDS)
-    print(f"  meanwhile {len(rows(Item)) - before} items were written")
+    before = len(rows(Item))
+    wanted = measure_writing(studios, recordings)
     with annotating(studios, "through the kills"):
         kill_at_random(running, starters)
     wait_for_jobs()
