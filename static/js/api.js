@@ -2,12 +2,11 @@
 export const UNREACHABLE = "Benchside cannot be reached. Check that it is running, then try again.";
 const TIMEOUT_MS = 30_000;
 
-/** A request that did not succeed. `status` is 0 when no answer came. `details` is the answer, if it was JSON. */
+/** A request that did not succeed. `status` is 0 when no answer came. */
 export class RequestError extends Error {
-  constructor(status, message, details) {
+  constructor(status, message) {
     super(message);
     this.status = status;
-    this.details = details;
   }
 }
 
@@ -18,16 +17,8 @@ export function throwUnreachable() {
 async function request(url, options) {
   // A dropped network can leave a request hanging for many minutes.
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(throwUnreachable);
-  if (!response.ok) throw await errorOf(response).catch(throwUnreachable);
+  if (!response.ok) throw new RequestError(response.status, await response.text());
   return response.json().catch(throwUnreachable);
-}
-
-/** The server refuses with one sentence, or with a JSON object that has the sentence as its `message`. */
-async function errorOf(response) {
-  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
-  if (!isJson) return new RequestError(response.status, await response.text());
-  const details = await response.json();
-  return new RequestError(response.status, details.message ?? details.detail, details);
 }
 
 /** The error that asking for `url` meets now, if any. Its content is not read. */
@@ -35,7 +26,7 @@ export async function obstacleTo(url) {
   const options = { cache: "no-store", headers: { Range: "bytes=0-0" }, signal: AbortSignal.timeout(TIMEOUT_MS) };
   try {
     const response = await fetch(url, options);
-    return response.ok ? undefined : await errorOf(response);
+    return response.ok ? undefined : new RequestError(response.status, await response.text());
   } catch {
     return new RequestError(0, UNREACHABLE);
   }

@@ -20,8 +20,7 @@ export class Outbox {
 
   /**
    * `name` tells this outbox from those of other pages and people. `status` is the element that says whether
-   * all is saved. `onConfirmed` takes an entry and the reply; `onRefused`, an entry with its `refusal`, and
-   * with `details` if the refusal was a JSON object.
+   * all is saved. `onConfirmed` takes an entry and the reply; `onRefused`, an entry with its `refusal`.
    * `onConflict` may revise an entry that met someone else's change, and resolves to whether to send it again.
    */
   constructor(name, { status, onConfirmed, onRefused, onConflict }) {
@@ -93,7 +92,7 @@ export class Outbox {
     if (this.sendError || (conflict && (await this.onConflict?.(entry).catch(keepError)))) return;
     this.waiting.shift();
     if (error) {
-      this.revise(entry, { refusal: error.message, details: error.details, conflict });
+      this.revise(entry, { refusal: error.message, conflict });
       this.refused.push(entry);
     } else {
       localStorage.removeItem(this.prefix + entry.id);

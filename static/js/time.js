@@ -13,8 +13,8 @@ export function formatTime(seconds, decimals = 0) {
 
 /** The inverse of `formatTime`. NaN if the text is not a time. */
 export function parseTime(text) {
-  if (!/^\d+(:\d\d?){0,2}(\.\d+)?$/.test(text.trim())) return Number.NaN;
-  return text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  if (!/^(\d+:){0,2}\d+([.,]\d*)?$/.test(text.trim())) return Number.NaN;
+  return text.split(":").reduce((sum, part) => sum * 60 + Number(part.replace(",", ".")), 0);
 }
 
 export function formatPeriod(start, end, decimals = 0) {

@@ -81,6 +81,7 @@ def test_a_highlights_note_goes_out_and_comes_back(folder, owner):
     load(folder)
     Studio(owner, interview()).send(spans=[{"id": span("ice:0").id, "version": "", "note": "Sure?"}])
     save(folder / "annotations" / "interview_annotations.json", exported(owner))
+    (folder / "transcripts" / "chat_transcript.json").rename(folder / "transcripts" / "talk_transcript.json")
     load(folder, name="copy")
     assert [each.annotation_id for each in rows(Span, Span.note == "Sure?")] == ["ice:0", "ice:0"]
 

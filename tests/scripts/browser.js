@@ -52,10 +52,7 @@ export function openBrowser(t) {
         body: typeof body === "string" ? JSON.parse(body) : body,
         reply: (value = {}) =>
           answer({ status: 200, json: async () => value, text: async () => JSON.stringify(value) }),
-        fail(status, body = "") {
-          const headers = new Headers({ "Content-Type": typeof body === "string" ? "text/plain" : "application/json" });
-          return answer({ status, headers, text: async () => body, json: async () => body });
-        },
+        fail: (status, message = "") => answer({ status, text: async () => message }),
         disconnect() {
           reject(new TypeError("Failed to fetch"));
           return idle();

@@ -83,15 +83,6 @@ test("a refused edit survives a reload, is not resent, and goes when dismissed",
   assert.deepEqual([outbox.refused, Object.keys(localStorage)], [[], []]);
 });
 
-test("a refusal in JSON is kept whole, across a reload", async (t) => {
-  const { requests } = openBrowser(t);
-  openOutbox("a");
-  const body = { message: "Too late.", clashes: [{ line: 3 }] };
-  await requests[0].fail(409, body);
-  const [{ refusal, details }] = openOutbox().outbox.refused;
-  assert.deepEqual([refusal, details], ["Too late.", body]);
-});
-
 test("edits that an earlier release stored are sent in their order", async (t) => {
   const { requests } = openBrowser(t);
   localStorage.setItem("outbox:ada:a", '{"id":"a","url":"/edits/a","body":{"text":"a"},"order":10}');

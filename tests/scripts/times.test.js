@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parsePeriod, parseStartTime, periodOptionAt, periodsOf } from "../../static/js/review/periods.js";
-import { formatTime, lastAtOrBefore } from "../../static/js/time.js";
-import { InvalidEdit } from "../../static/js/timeline/changes.js";
-import { parseTime } from "../../static/js/timeline/inspector.js";
+import { formatTime, lastAtOrBefore, parseTime } from "../../static/js/time.js";
 import { Bars } from "../../static/js/tracks/bars.js";
 import { Viewport } from "../../static/js/tracks/viewport.js";
 
@@ -18,9 +16,9 @@ test("a rounded decimal carries into the minutes", () => {
   assert.deepEqual([formatTime(123.5, 1), formatTime(59.96, 1)], ["2:03.5", "1:00.0"]);
 });
 
-test("the timeline reads clock times and seconds, with a decimal point or comma", () => {
+test("clock times and seconds are read, with a decimal point or comma", () => {
   assert.deepEqual(["1:02:03.5", "2:03", "7,5"].map(parseTime), [3723.5, 123, 7.5]);
-  for (const text of ["", "-1", "1:2:3:4", "soon"]) assert.throws(() => parseTime(text), InvalidEdit);
+  for (const text of ["", "-1", "1:2:3:4", "soon"]) assert.equal(parseTime(text), Number.NaN);
 });
 
 test("a period needs its unit, and may use any dash", () => {

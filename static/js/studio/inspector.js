@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { formatPeriod, formatTime } from "../time.js";
+import { formatPeriod, formatTime, parseTime } from "../time.js";
 import { byId, toast } from "../ui.js";
 import { NoteField } from "./note-field.js";
 import { isDetached } from "./span-list.js";
@@ -37,8 +37,8 @@ export function setUpInspector(labelling, transcript) {
 
   function onReferenceTyped({ target }) {
     const text = target.value.trim();
-    if (/^\d+(:\d\d?){0,2}(\.\d+)?$/.test(text)) {
-      const seconds = text.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+    const seconds = parseTime(text);
+    if (!Number.isNaN(seconds)) {
       const { duration } = labelling.experiment ?? {};
       if (seconds > duration) toast(`The experiment ends at ${formatTime(duration)}.`, { bad: true });
       else labelling.markTime(target.dataset.bound, seconds);

@@ -1,10 +1,9 @@
 // @ts-nocheck
-import { formatTime } from "../time.js";
+import { formatTime, parseTime } from "../time.js";
 import { fromTemplate, renderKeyed } from "../ui.js";
 import { dropExtraKeys, InvalidEdit, isAction, NOUNS, reword, settle } from "./changes.js";
 
 const SAVE_DELAY_MS = 700;
-const TIME = /^(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?)$/;
 const EMPTY_MESSAGES = {
   text: "This needs some words, so the old ones stay.",
   subject: "A state needs a subject.",
@@ -12,10 +11,10 @@ const EMPTY_MESSAGES = {
 
 const isBound = (field) => field.name === "start" || field.name === "end";
 
-export function parseTime(text) {
-  const parts = text.match(TIME)?.slice(1);
-  if (!parts) throw new InvalidEdit(`“${text}” is not a time. Write it like 1:23.5.`);
-  return parts.reduce((sum, part = "0") => sum * 60 + Number(part.replace(",", ".")), 0);
+function typedTime(text) {
+  const seconds = parseTime(text);
+  if (Number.isNaN(seconds)) throw new InvalidEdit(`“${text}” is not a time. Write it like 1:23.5.`);
+  return seconds;
 }
 
 /**
@@ -150,7 +149,7 @@ export class EntryInspector {
     this.#focused.unsaved = false;
     const { field } = this.#focused;
     const value = normalise(field.value);
-    this.#runAction(field, () => (isBound(field) ? this.#move(parseTime(value)) : this.#reword(value)));
+    this.#runAction(field, () => (isBound(field) ? this.#move(typedTime(value)) : this.#reword(value)));
     this.onTyping(false);
   }
 
