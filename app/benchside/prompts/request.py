@@ -78,3 +78,16 @@ class Request:
     opening: str = ""
     hint: str = ""
     yes_or_no: bool = False  # limits a small model's reply to those two words
+    max_output_tokens: int | None = None  # thinking included; none leaves it to the model
+    thinking: str = ""  # a level such as "low" or "high"; empty leaves it to the model
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The settings that a reply was really made with, which may not be those of its request."""
+
+    temperature: float | None  # none if the model used its own
+    thinking: str = ""  # empty if the model chose
+    max_output_tokens: int | None = None
+    frames: int | None = None  # a lower limit on stills than was asked for; 0 if video went in their place
+    fps: float | None = None  # a lower rate of video than was asked for

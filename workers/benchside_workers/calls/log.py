@@ -9,6 +9,8 @@ from benchside.db.tables import Job, ModelCall
 from benchside.prompts.request import Request, Video
 from benchside_workers.providers.base import CallError, Reply
 
+_LATER_FIELDS = ("max_output_tokens", "thinking")  # the first release's fingerprints lack them
+
 # Every call runs these, and building a statement takes longer than running it.
 _RECORD = insert(ModelCall)
 _FIND_REPLY = select(
@@ -26,6 +28,7 @@ def request_fingerprint(request: Request) -> str:
     """Identifies a request wherever the home is. If it changes, unfinished jobs pay for their calls again."""
     portable = request.video and _portable(request.video)
     fields = vars(request) | {"video": portable, "text": request.text.replace(request.hint, ""), "hint": ""}
+    fields = {name: value for name, value in fields.items() if value or name not in _LATER_FIELDS}
     return sha256(repr(fields).encode()).hexdigest()
 
 

@@ -1,19 +1,22 @@
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
 from benchside.core.errors import BenchsideError
-from benchside.prompts.request import Request
+from benchside.prompts.request import Applied, Request
 
 
 @dataclass(frozen=True)
 class Reply:
+    """Without `applied`, the request's temperature and frames were used, and no cap or thinking level."""
+
     text: str
     model_version: str
     input_tokens: int = 0
     output_tokens: int = 0
+    applied: Applied | None = field(default=None, compare=False)
 
 
 class Failure(StrEnum):
@@ -28,7 +31,7 @@ class Failure(StrEnum):
     UNREACHABLE = "unreachable"
     TIMED_OUT = "timed_out"
     RATE_LIMITED = "rate_limited"
-    QUOTA_SPENT = "quota_spent"
+    QUOTA_SPENT = "quota_spent"  # it comes back with time or money, so the job pauses
     MISCONFIGURED = "misconfigured"  # a bad key or an unknown model: every call would fail alike
 
 

@@ -2,8 +2,9 @@ from functools import partial
 
 from google.genai import types
 
+from benchside.core import gemini_models
 from benchside.core.settings import Settings
-from benchside.prompts.request import Request, Video
+from benchside.prompts.request import Applied, Request, Video
 from benchside_workers.providers.base import Admit, Failure, Reply, admit_immediately
 from benchside_workers.providers.gemini.connection import GeminiConnection
 from benchside_workers.providers.gemini.videos import CopyGoneError, VideoAttacher, VideoAttachment
@@ -11,6 +12,7 @@ from benchside_workers.providers.schemas import portable_schema
 
 _BLOCKING_REASONS = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE"}
 _CUT_OFF_REASONS = {"MAX_TOKENS", "CONTINUATION"}
+_THINKING_BUDGETS = {"none": 0, "minimal": 512, "low": 1024, "medium": 8192, "high": 24576}
 _EXPIRY_RETRIES = 2  # The cache may have expired, and then the upload that it is rebuilt from.
 
 
@@ -31,20 +33,26 @@ class GeminiProvider:
         raise self._errors.error(Failure.MISCONFIGURED, "cannot read the video that it was given", reason)
 
     def _send(self, request: Request, attachment: VideoAttachment) -> Reply:
-        contents, config = _contents(request, attachment), _config(request, attachment)
+        temperature = None if gemini_models.ignores_temperature(self._model_id) else request.temperature
+        applied = Applied(temperature, request.thinking, request.max_output_tokens)
+        contents, config = (
+            _contents(request, attachment),
+            _config(self._model_id, request, applied, attachment),
+        )
         with self._connection.translate_errors(), attachment.detect_expiry():
             response = self._connection.client.models.generate_content(
                 model=self._model_id, contents=contents, config=config
             )
-        return self._reply(response)
+        return self._reply(response, applied)
 
-    def _reply(self, response: types.GenerateContentResponse) -> Reply:
+    def _reply(self, response: types.GenerateContentResponse, applied: Applied) -> Reply:
         usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
         reply = Reply(
             text=self._errors.redacted(response.text or ""),
             model_version=self._errors.redacted(response.model_version or self._model_id),
             input_tokens=usage.prompt_token_count or 0,
             output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+            applied=applied,
         )
         if response.prompt_feedback and (block := response.prompt_feedback.block_reason):
             raise self._errors.error(Failure.BLOCKED, "blocked the request", block.value, reply=reply)
@@ -77,11 +85,23 @@ def _resolution(video: Video | None) -> types.MediaResolution | None:
     return types.MediaResolution.MEDIA_RESOLUTION_LOW
 
 
-def _config(request: Request, attachment: VideoAttachment) -> types.GenerateContentConfig:
+def _thinking(model_id: str, level: str) -> types.ThinkingConfig | None:
+    if not level:
+        return None
+    if level in _THINKING_BUDGETS and (level == "none" or gemini_models.takes_thinking_budget(model_id)):
+        return types.ThinkingConfig(thinking_budget=_THINKING_BUDGETS[level])
+    return types.ThinkingConfig(thinking_level=types.ThinkingLevel(level))
+
+
+def _config(
+    model_id: str, request: Request, applied: Applied, attachment: VideoAttachment
+) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
         cached_content=attachment.cache,
         system_instruction=None if attachment.cache else request.system or None,
-        temperature=request.temperature,
+        temperature=applied.temperature,
+        max_output_tokens=applied.max_output_tokens,
+        thinking_config=_thinking(model_id, applied.thinking),
         media_resolution=_resolution(request.video),
         response_mime_type="application/json" if request.schema else None,
         response_json_schema=portable_schema(request.schema) if request.schema else None,
