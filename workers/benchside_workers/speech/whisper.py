@@ -10,13 +10,13 @@ from faster_whisper import WhisperModel
 
 from benchside.annotation.transcripts.options import Device
 from benchside.core.errors import BenchsideError, InputError
+from benchside.formats.sentences import RecognizedWord, split_into_lines
 from benchside_workers.checkpoints.cache import converted_model
 from benchside_workers.checkpoints.whisper import check_whisper, convert_whisper
 from benchside_workers.engine.progress import Progress
 from benchside_workers.speech import activity
 from benchside_workers.speech.audio import SAMPLE_RATE, Samples, read
 from benchside_workers.speech.chunks import AudioChunk, ChunkTranscript
-from benchside_workers.speech.lines import RecognizedWord, split_into_lines
 from benchside_workers.speech.vocabulary import as_prompt
 
 MAX_THREADS = 8

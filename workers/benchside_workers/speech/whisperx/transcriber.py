@@ -11,10 +11,10 @@ from whisperx import alignment, asr
 
 from benchside.annotation.transcripts.options import Device
 from benchside.core.errors import BenchsideError
+from benchside.formats.sentences import RecognizedWord
 from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.activity import Times
 from benchside_workers.speech.audio import SAMPLE_RATE, Samples
-from benchside_workers.speech.lines import RecognizedWord
 from benchside_workers.speech.whisper import DecodingHints, Whisper
 
 # For English, the same weights as WhisperX's own choice, but from the hub that the other models come from.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchside_workers.speech.lines import MAX_LINE_CHARACTERS, RecognizedWord, split_into_lines
+from benchside.formats.sentences import MAX_LINE_CHARACTERS, RecognizedWord, split_into_lines
 
 
 def lines_of(*pieces):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from benchside.formats.transcript import TranscriptLine, Word
+from benchside.formats.lines import TranscriptLine, Word
 
 MAX_LINE_CHARACTERS = 200
 LONG_PAUSE_SECONDS = 2.0
