@@ -44,7 +44,13 @@ def _number_edits() -> None:
     op.create_index(op.f("ix_applied_edit_recording_id_change_count"), "applied_edit", columns)
 
 
+def _record_applied_settings() -> None:
+    op.add_column("run", sa.Column("applied", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("model_call", sa.Column("applied", sa.JSON(), nullable=False, server_default="{}"))
+
+
 def upgrade() -> None:
+    _record_applied_settings()
     _number_edits()
     _mark_own_models()
     _keep_former_names()

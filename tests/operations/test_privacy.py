@@ -51,7 +51,8 @@ def test_a_withdrawn_recording_leaves_nothing_but_a_marker(owner, world, home, t
             }
         for name, value in environment.items():
             monkeypatch.setenv(name, value)
-        assert evaluate(VIDEO_ONLY, model="gemini:pro", recording_ids=[bench.id]).state == "done"
+        server.fail_next(400)  # A complete run would delete its own uploads.
+        assert evaluate(VIDEO_ONLY, model="gemini:pro", recording_ids=[bench.id]).state == "failed"
         held = (server.store.objects if vertex else server.store.files, server.store.caches)
         assert all(held)
         assert withdraw(owner, world, "bench").status_code == 204

@@ -32,6 +32,13 @@ def field(body, camel):
     return body.get(camel, body.get(re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", camel)))
 
 
+def quota(quota_id, **more):
+    return {
+        "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+        "violations": [{"quotaId": quota_id, **more}],
+    }
+
+
 def inline(body, mime_type):
     blobs = [part["inlineData"] for part in _parts(body) if "inlineData" in part]
     return [base64.urlsafe_b64decode(blob["data"]) for blob in blobs if field(blob, "mimeType") == mime_type]
@@ -51,6 +58,10 @@ class Store:
         self.files, self.objects, self.caches = {}, {}, {}
         self.ahead = timedelta()
         self.file_bytes = 2_000_000_000
+        self.store_bytes = 20_000_000_000
+        self.max_frames = None  # unchecked unless set, since counting them is slow
+        self.cache_refusal = None
+        self.uploads = 0
         self.processing = ("PROCESSING", "PROCESSING", "ACTIVE")
         self.least_cached_tokens = 4096
         self.cache_attempts = 0
@@ -99,8 +110,13 @@ class Store:
         return datetime.now(UTC) + self.ahead
 
     def _begin_upload(self, request, origin):
-        if int(request.headers["X-Goog-Upload-Header-Content-Length"]) > self.file_bytes:
+        size = int(request.headers["X-Goog-Upload-Header-Content-Length"])
+        if size > self.file_bytes:
             raise RefusalError(400, "INVALID_ARGUMENT", "The upload is too large.")
+        if size + sum(len(file.data) for file in list(self.files.values())) > self.store_bytes:
+            message = "Resource has been exhausted (e.g. check quota)."
+            raise RefusalError(429, "RESOURCE_EXHAUSTED", message, [quota("FileStorageBytesPerProject")])
+        self.uploads += 1
         name = f"files/{uuid4().hex}"
         self.files[name] = Held(b"", self._now() + timedelta(hours=48), states=("", *self.processing))
         return Response({}, headers={"X-Goog-Upload-URL": f"{origin}/receiving/{name}"})
@@ -125,6 +141,8 @@ class Store:
 
     def _cache(self, request, vertex):
         self.cache_attempts += 1
+        if self.cache_refusal:
+            raise self.cache_refusal
         parent, _, model = request.body["model"].rpartition("models/")
         if model.startswith("gemini-4-hydrogen"):
             raise RefusalError(404, "NOT_FOUND", f"{model} is not supported for createCachedContent.")
@@ -143,7 +161,14 @@ class Store:
         if sum(map(len, videos)) > most if vertex else len(request.data) > 20_000_000:
             raise RefusalError(400, "INVALID_ARGUMENT", "The request is too large.")
         uris = [field(part["fileData"], "fileUri") for part in _parts(request.body) if "fileData" in part]
-        return videos + [self._object(uri) if vertex else self._active(uri) for uri in uris]
+        videos += [self._object(uri) if vertex else self._active(uri) for uri in uris]
+        for data in videos if self.max_frames else ():
+            fps = _parts(request.body)[0].get("videoMetadata", {}).get("fps", 1)
+            if float(video_stream(data)["duration"]) * fps >= self.max_frames:
+                raise RefusalError(
+                    400, "INVALID_ARGUMENT", f"Please use fewer than {self.max_frames} images."
+                )
+        return videos
 
     def _object(self, uri):
         if uri not in self.objects:

@@ -84,7 +84,7 @@ def _label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
         tidy_name(run.model[-100:]),
         (task.groups or run.setting != str(task.default_condition)) and run.setting,
         has_context and f"{plan.delivery.context_seconds:g}s",
-        run.temperature and f"temp{run.temperature:g}",
+        run.used.temperature and f"temp{run.used.temperature:g}",
         run.repeat and f"run{run.repeat}",
         run.part and tidy_name(run.part.removeprefix("_")),
     )

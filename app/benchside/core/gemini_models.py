@@ -20,5 +20,12 @@ def takes_thinking_budget(model_id: str) -> bool:
     return version(model_id) == (2, 5)
 
 
+def default_thinking(model_id: str) -> str:
+    """The level that a model thinks at when it is given none."""
+    if "flash-lite" in model_id or (version(model_id) or (3, 0)) < (2, 5):
+        return "none"
+    return "high" if "-pro" in model_id else "medium"
+
+
 def may_loop(model_id: str, temperature: float | None) -> bool:
     return temperature is not None and temperature < 1 and (version(model_id) or (0, 0)) >= (3, 0)

@@ -56,9 +56,9 @@ def details_of(run: Run) -> list[str]:
     """List what sets a run apart from its model's other runs in the same condition."""
     return applicable(
         run.circular and "options rotated",
-        run.temperature and f"temperature {run.temperature:g}",
+        *run.used.phrases,
         run.repeat and f"repeat {run.repeat}",
-        run.variant,
+        run.variant_used,
         run.judge and f"judged by {run.judge}",
     )
 

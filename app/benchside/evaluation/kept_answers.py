@@ -6,12 +6,14 @@ from sqlmodel import Session, col, select
 
 from benchside.db import fetch
 from benchside.db.tables import Judgement, ModelResponse, Run
-from benchside.evaluation.leaderboard.pools import RowKey
 from benchside.prompts.request import Request
 
 Asked = tuple[str, int]  # a revision's id, and a rotation of its options
 
-_ROW_FIELDS = {"project_id", "task", "provider", "repeat", *RowKey._fields}
+_ROW_FIELDS = {
+    *("project_id", "task", "provider", "repeat", "model", "setting", "temperature", "variant"),
+    *("prompt_version", "circular", "judge"),
+}
 _ANSWER_FIELDS = set(ModelResponse.model_fields) - {"id", "run_id"}
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 from hashlib import sha256
 
 from sqlmodel import Session, col, select
@@ -11,6 +12,7 @@ from benchside.db import fetch, insert
 from benchside.db.tables import Item, Job, ModelResponse, Project, Recording, Release, Revision, Run, new_id
 from benchside.evaluation import kept_answers, plans
 from benchside.evaluation.answers import NOT_ASKED
+from benchside.evaluation.applied_settings import corrected_title
 from benchside.evaluation.plans import EvaluationPlan, RunConfig
 from benchside.evaluation.prepared_plans import PreparedPlan
 from benchside.formats.conditions import Condition
@@ -18,6 +20,7 @@ from benchside.formats.eval_results import EvalResults, ResultRow
 from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
 from benchside.projects.hosting import refuse_if_forbidden
+from benchside.prompts.request import Applied
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
 from benchside.tasks.registry import TASKS
@@ -77,7 +80,8 @@ def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool
     responses = [
         question | {"id": new_id(), "run_id": run.id} for run in runs for question in questions_asked
     ]
-    job = jobs.add(db, project_id, _title(db, prepared), options, private=private, job_id=job_id)
+    title = corrected_title(_title(db, prepared), runs[-1])
+    job = jobs.add(db, project_id, title, options, private=private, job_id=job_id)
     if job.id == job_id:
         for run in runs:
             insert(db, run)
@@ -86,7 +90,7 @@ def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool
 
 
 def _title(db: Session, prepared: PreparedPlan) -> str:
-    """A job supersedes the last one with its title, so this says all that sets the work apart."""
+    """This says all that sets the work apart."""
     plan, model, last = prepared.plan, ModelName.parse(prepared.plan.model).id, prepared.plan.sittings[-1]
     conditions = dict.fromkeys(Condition.parse(each.setting) for each in plan.sittings)
     first, *others = {item.recording_id for item, _ in prepared.items}
@@ -135,7 +139,7 @@ def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRev
 
 def name_of(run: Run) -> ResultsName:
     condition = Condition.parse(run.setting)
-    return ResultsName(condition, run.model, run.temperature, run.repeat, run.part, run.circular)
+    return ResultsName(condition, run.model, run.used.temperature or 0, run.repeat, run.part, run.circular)
 
 
 def results(db: Session, run: Run) -> list[EvalResults]:
@@ -152,7 +156,10 @@ def results(db: Session, run: Run) -> list[EvalResults]:
     for name, item, revision, response in db.exec(query):
         rows.setdefault(name, []).append(_result_row(item, revision, response, circular=run.circular))
     created_at = run.created_at.isoformat(timespec="seconds")
-    return [EvalResults(name, run.model, created_at, each) for name, each in rows.items()]
+    # A file's name cannot say these, and a usual run's file stays as the method writes it.
+    is_usual = run.used.applied == {Applied(run.temperature)}
+    applied = [] if is_usual else sorted(map(asdict, run.used.applied), key=repr)
+    return [EvalResults(name, run.model, created_at, each, applied=applied) for name, each in rows.items()]
 
 
 def _result_row(item: Item, revision: Revision, response: ModelResponse, *, circular: bool) -> ResultRow:

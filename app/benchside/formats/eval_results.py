@@ -11,6 +11,7 @@ from benchside.formats.records import JsonRecord, with_extra
 from benchside.formats.vqa import read_category
 
 ROTATION = "rotation"
+APPLIED = "applied_settings"
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,19 @@ class EvalResults:
     generated_at: str
     rows: Sequence[ResultRow]
     extra: dict[str, Any] = field(default_factory=dict)
+    applied: Sequence[dict[str, Any]] = ()  # the model's settings, where the file's name cannot say them
 
 
 def read_results(data: bytes, name: str) -> EvalResults:
     """A row needs `key`, `stage`, `choices`, `correct_letter` and `response`. The rest may be absent."""
     document = JsonRecord(read_json(data, name), name)
+    has_settings = APPLIED in document.names()
     return EvalResults(
         dataset=document.optional_text("dataset") or "",
         model=document.optional_text("model") or "",
         generated_at=document.optional_text("generated_at") or "",
         rows=[_read_row(row) for row in document.records("results")],
+        applied=[each.unread() for each in document.records(APPLIED)] if has_settings else (),
         extra=document.unread(),
     )
 
@@ -86,6 +90,7 @@ def write_results(results: EvalResults) -> bytes:
         "dataset": results.dataset,
         "model": results.model,
         "generated_at": results.generated_at,
+        **({APPLIED: list(results.applied)} if results.applied else {}),
         "results": [_row_fields(row) for row in results.rows],
     }
     return write_json(with_extra(fields, results.extra))

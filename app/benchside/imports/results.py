@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from sqlmodel import Session, col, select, update
 from sqlmodel import insert as insert_into
 
@@ -18,10 +19,11 @@ from benchside.db import insert
 from benchside.db.tables import Account, ModelResponse, Project, ResultsFile, Run, new_id
 from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard import packed_responses
-from benchside.formats.eval_results import EvalResults, ResultRow, read_results, unknown_keys
+from benchside.formats.eval_results import APPLIED, EvalResults, ResultRow, read_results, unknown_keys
 from benchside.formats.results_name import ResultsName, slug
 from benchside.imports.result_matches import match
 from benchside.projects import activity
+from benchside.prompts.request import Applied
 
 _MAX_TOKENS = 2**31 - 1
 # These are the names that Benchside, Gemini and OpenAI use. Gemini counts thinking apart from the reply.
@@ -115,6 +117,7 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
         repeat=name.repeat,
         circular=name.circular,
         part=name.part,
+        applied=_applied(file),
     )
     responses = [_response(run, *each) for each in zip(matches.values(), rows, strict=True)]
     if _is_stored(db, run, responses):
@@ -131,6 +134,14 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
     return run
 
 
+def _applied(file: ParsedResults) -> list[dict[str, Any]]:
+    try:
+        return [asdict(each) for each in TypeAdapter(list[Applied]).validate_python(file.results.applied)]
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{file.path}, {APPLIED}: “{first['loc'][-1]}”: {first['msg']}.") from error
+
+
 def _full_model_id(db: Session, project_id: str, name: str) -> str:
     """A file's name has only a slug of the model's id."""
     known = db.exec(select(Run.model).where(Run.project_id == project_id).order_by(col(Run.created_at)))
@@ -139,7 +150,9 @@ def _full_model_id(db: Session, project_id: str, name: str) -> str:
 
 def _is_stored(db: Session, run: Run, responses: Sequence[dict[str, Any]]) -> bool:
     """Whether one run has all these replies: that of an earlier import, or the one that wrote the file."""
-    same_columns = ("project_id", "task", "model", "setting", "temperature", "repeat", "circular")
+    same_columns = ["project_id", "task", "model", "setting", "repeat", "circular"]
+    if run.used.temperature is not None:  # A file is not named after a temperature that was ignored.
+        same_columns.append("temperature")
     query = select(
         ModelResponse.run_id, ModelResponse.revision_id, ModelResponse.rotation, ModelResponse.reply
     )

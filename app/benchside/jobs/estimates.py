@@ -1,13 +1,15 @@
 """What a job will ask of a model, worked out before it starts."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from benchside.core import gemini_models
 from benchside.core.model_names import ModelName
-from benchside.core.wording import counted
+from benchside.core.wording import applicable, counted
 from benchside.db.tables import Usage
 from benchside.jobs import spending
 from benchside.projects.hosting import refuse_if_forbidden
@@ -15,12 +17,17 @@ from benchside.prompts.request import WHOLE_FPS, Request, Video
 
 BYTES_PER_TOKEN = 4
 REPLY_TOKENS = 300
+# Thinking is billed as output. These are guesses, which a model's own replies replace.
+THINKING_TOKENS = {"none": 0, "minimal": 200, "low": 800, "medium": 2000, "high": 4000}
+MAX_VIDEO_FRAMES = 10_500  # Gemini is reported to refuse 10,800
 VIDEO_FRAME_TOKENS = 75  # at low resolution, including the frame's timestamp
 SHARP_VIDEO_FRAME_TOKENS = 290
 STILL_TOKENS = {"gemini": 285, "openai": 90}
 SHARP_GEMINI_STILL_TOKENS = 1125
 TILE_TOKENS, TILE_SIDE, MAX_TILED_SIDE = 170, 512, 1366  # how OpenAI counts a sharp still
 ORIGINAL_FRAME_TOKENS = {"gemini": 300, "openai": 1100}  # at 720 lines; Gemini takes a frame a second
+
+_REASONING_MODEL = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9]|gpt-oss)|thinking|reason|deepseek-r1|qwq", re.I)
 
 
 @dataclass(frozen=True)
@@ -30,12 +37,16 @@ class CostEstimate:
     output_tokens: int
     cost: float | None = None  # in dollars, where the model has prices
     budget_left: float | None = None
+    notes: tuple[str, ...] = ()  # how the calls will differ from what was asked for
 
     @property
     def over_budget(self) -> bool:
         return self.cost is not None and self.budget_left is not None and self.cost > self.budget_left
 
     def __str__(self) -> str:
+        return " ".join([self._size_and_cost(), *self.notes])
+
+    def _size_and_cost(self) -> str:
         tokens = _format_tokens(self.input_tokens + self.output_tokens)
         size = f"About {counted(self.calls, 'call')} and {tokens}"
         if self.cost is None:
@@ -49,14 +60,44 @@ class CostEstimate:
 def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[Request]) -> CostEstimate:
     """Replies are taken to be as long as this model's have been in the project so far."""
     refuse_if_forbidden(db, project_id, model)
-    sizes = [input_tokens(model, request) for request in requests]
-    usage = db.get(Usage, (project_id, str(model)))
-    reply_tokens = usage.output_tokens / usage.replies if usage and usage.replies else REPLY_TOKENS
-    sent, received = sum(sizes), round(reply_tokens * len(sizes))
+    calls = sent = received = 0
+    notes: set[str] = set()
+    for request in requests:
+        calls += 1
+        sent += input_tokens(model, request)
+        received += output_tokens(model, request)
+        notes.update(_notes(model, request))
+    if (usage := db.get(Usage, (project_id, str(model)))) and usage.replies:
+        received = round(usage.output_tokens / usage.replies * calls)
+    elif received > calls * REPLY_TOKENS:
+        notes.add("Its thinking is a guess until it has replied once, and may cost several times as much.")
     limits, budget = spending.limits_of(db, str(model)), spending.budget_of(db, project_id)
     cost = limits.cost(sent, received) if limits.priced else None
     budget_left = None if budget is None else max(budget - spending.spent(db, project_id), 0)
-    return CostEstimate(len(sizes), sent, received, cost, budget_left)
+    return CostEstimate(calls, sent, received, cost, budget_left, tuple(sorted(notes)))
+
+
+def _notes(model: ModelName, request: Request) -> list[str]:
+    is_slowed = model.provider == "gemini" and request.video and lowered_fps(request.video)
+    return applicable(
+        request.temperature
+        and gemini_models.ignores_temperature(model.id)
+        and "This model ignores the temperature.",
+        is_slowed and f"Video of over {MAX_VIDEO_FRAMES:,} frames will be shown at a lower frame rate.",
+    )
+
+
+def output_tokens(model: ModelName, request: Request) -> int:
+    profile = model.profile
+    level = request.thinking or (profile and profile.thinking) or _default_thinking(model)
+    tokens = REPLY_TOKENS + THINKING_TOKENS.get(level, max(THINKING_TOKENS.values()))
+    return min(tokens, request.max_output_tokens or (profile and profile.max_output_tokens) or tokens)
+
+
+def _default_thinking(model: ModelName) -> str:
+    if "gemini-" in model.id:
+        return gemini_models.default_thinking(model.id)
+    return "medium" if _REASONING_MODEL.search(model.id) else "none"
 
 
 def input_tokens(model: ModelName, request: Request) -> int:
@@ -66,10 +107,9 @@ def input_tokens(model: ModelName, request: Request) -> int:
 
 
 def video_tokens(model: ModelName, video: Video) -> int:
-    skipped = round(sum(skip.width for skip in video.skips))
-    seconds = max(math.ceil(video.end) - math.ceil(video.start) - skipped, 1)
+    seconds = _seconds_shown(video)
     if video.original:
-        frames = seconds if model.provider == "gemini" else video.frames
+        frames = min(seconds, MAX_VIDEO_FRAMES) if model.provider == "gemini" else video.frames
         return frames * ORIGINAL_FRAME_TOKENS[model.provider]
     stills = (len(video.times) or min(seconds, video.frames)) * _still_tokens(model, video)
     if video.as_frames or model.provider != "gemini":
@@ -77,11 +117,26 @@ def video_tokens(model: ModelName, video: Video) -> int:
     if video.whole:
         return whole_video_tokens(video) + (stills if video.focus else 0)
     frames = math.ceil(seconds * video.focus.fps) if video.focus else seconds
-    return frames * (SHARP_VIDEO_FRAME_TOKENS if video.is_sharp else VIDEO_FRAME_TOKENS)
+    return min(frames, MAX_VIDEO_FRAMES) * (
+        SHARP_VIDEO_FRAME_TOKENS if video.is_sharp else VIDEO_FRAME_TOKENS
+    )
 
 
 def whole_video_tokens(video: Video) -> int:
-    return math.ceil(video.end * WHOLE_FPS) * VIDEO_FRAME_TOKENS
+    return min(math.ceil(video.end * WHOLE_FPS), MAX_VIDEO_FRAMES) * VIDEO_FRAME_TOKENS
+
+
+def lowered_fps(video: Video) -> float | None:
+    """The rate at which a video fits Gemini's limit on frames, unless it fits at its own."""
+    seconds = video.end if video.whole else _seconds_shown(video)
+    if video.as_frames or seconds * (video.fps or 1) <= MAX_VIDEO_FRAMES:
+        return None
+    return math.floor(MAX_VIDEO_FRAMES / seconds * 1000) / 1000
+
+
+def _seconds_shown(video: Video) -> int:
+    skipped = round(sum(skip.width for skip in video.skips))
+    return max(math.ceil(video.end) - math.ceil(video.start) - skipped, 1)
 
 
 def _still_tokens(model: ModelName, video: Video) -> int:

@@ -33,7 +33,9 @@ def _subject(job: Job) -> object:
         case JobKind.TRIAL, _:
             return job.recording_id, options.get("prompt")
         case JobKind.EVALUATE, _:
-            return job.title, options.get("recording_ids"), options.get("release_id")
+            delivery = options.get("delivery")
+            shown = delivery | {"cache": None} if isinstance(delivery, dict) else None
+            return options | {"revisions": None, "delivery": shown}
         case kind, _ if kind in (*_ONE_FOR_A_RECORDING, JobKind.REDRAW):
             return job.recording_id
     return job.recording_id, options

@@ -44,6 +44,11 @@ class Video:
     def is_sharp(self) -> bool:
         return bool(self.focus and self.focus.is_sharp)
 
+    @property
+    def fps(self) -> float | None:
+        """The rate to watch it at, unless that is left to the model."""
+        return WHOLE_FPS if self.whole else self.focus.fps if self.focus else None
+
     def seconds(self, length: int) -> list[int]:
         """The whole seconds that are shown, given the recording's length."""
         every = range(math.ceil(max(self.start, 0)), math.ceil(min(self.end, length)))

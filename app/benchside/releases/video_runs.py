@@ -19,7 +19,7 @@ def samplings(db: Session, project_id: str, recording_ids: Collection[str]) -> l
         (
             public_id(run.model),
             condition.title,
-            (run.variant or "even") if run.provider else "unknown (imported)",
+            (run.variant_used or "even") if run.provider else "unknown (imported)",
         )
         for run in runs
         if not (condition := Condition.parse(run.setting)).no_video

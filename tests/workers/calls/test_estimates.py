@@ -1,3 +1,5 @@
+import pytest
+
 from benchside.core.model_names import ModelName
 from benchside.core.paths import MediaFolder
 from benchside.db import transaction
@@ -47,3 +49,31 @@ def test_it_uses_the_prices_the_budget_and_the_length_of_past_replies(job, calle
     with transaction() as db:
         limits.set_budget(db, None, job.project_id, "1")
     assert str(estimated(job, requests)).endswith("10,000 tokens, $1.07. The budget has only $0.98 left.")
+
+
+@pytest.mark.parametrize(
+    ("model", "asked", "tokens"),
+    [
+        ("gemini:gemini-3.1-pro-preview", {}, 4300),
+        ("gemini:gemini-3.1-pro-preview", {"thinking": "low"}, 1100),
+        ("gemini:gemini-3.1-pro-preview", {"max_output_tokens": 500}, 500),
+        ("gemini:gemini-3.8-flash", {}, 2300),
+        ("gemini:gemini-3.5-flash-lite", {}, 300),
+        ("openai:gpt-5", {}, 2300),
+        ("openai:gpt-4o", {}, 300),
+    ],
+)
+def test_a_first_estimate_allows_for_thinking(job, model, asked, tokens):
+    first = estimated(job, [Request("Why?", **asked)], model)
+    assert (first.output_tokens, "thinking is a guess" in str(first)) == (tokens, tokens > 300)
+
+
+def test_it_warns_of_what_the_model_will_not_do_as_asked(job):
+    def notes(hours, temperature=0):
+        video = Video(MediaFolder.of("a"), 0, hours * 3600, whole=True)
+        requests = [Request("", video=video, temperature=temperature)] * 2
+        return estimated(job, requests, "gemini:gemini-4-flash-lite").notes
+
+    assert (notes(5), notes(5, 0.5)) == ((), ("This model ignores the temperature.",))
+    [note] = notes(6)
+    assert note.endswith("will be shown at a lower frame rate.")

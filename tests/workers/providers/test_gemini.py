@@ -1,4 +1,5 @@
 import json
+import re
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +8,13 @@ from pydantic import BaseModel
 
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import Settings
-from benchside.prompts.request import Example, Request, Video
+from benchside.prompts.request import Applied, Example, Request, Video
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
 from benchside_workers.providers.gemini.model import GeminiProvider
 from tests.standins.gemini import API_KEY, PROJECT, GeminiStandIn, generated
+from tests.standins.gemini_store import quota
 
 MODEL = "gemini-test"
 RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "58s"}
@@ -46,8 +48,8 @@ def gemini(request, server, key_file):
     return connect(server, gemini_api_key=API_KEY)
 
 
-def connect(server, **settings):
-    return GeminiProvider(MODEL, Settings(gemini_base_url=server.url, vertex_base_url=server.url, **settings))
+def connect(server, model=MODEL, **settings):
+    return GeminiProvider(model, Settings(gemini_base_url=server.url, vertex_base_url=server.url, **settings))
 
 
 def failure_of(gemini, request=None):
@@ -156,6 +158,10 @@ def test_it_classifies_an_error_after_one_attempt(
         (generated("The answer i", "MAX_TOKENS"), Failure.CUT_OFF),
         (generated("", "MAX_TOKENS"), Failure.CUT_OFF),
         (generated("B", "OTHER"), Failure.MALFORMED),
+        (generated("B", "MODEL_ARMOR"), Failure.BLOCKED),
+        (generated("B", "ESCALATION"), Failure.BLOCKED),
+        (generated("", "IMAGE_SAFETY"), Failure.BLOCKED),
+        (generated("", "PUP_LIMITED_DISABLED"), Failure.MISCONFIGURED),
         (generated(" \n"), Failure.EMPTY),
         (generated("") | {"candidates": []}, Failure.EMPTY),
     ],
@@ -251,3 +257,130 @@ def test_it_names_a_key_file_that_is_not_there(server):
 def test_it_reads_a_key_file_saved_on_windows(server, key_file):
     key_file.write_text(key_file.read_text(), encoding="utf-16")
     assert connect(server, vertex_key_file=key_file).generate(Request("Why?")).text == "A"
+
+
+def over_quota(*limits):
+    """Laid out as Google writes it, with the cause after 300 characters of advice."""
+    metric = "generativelanguage.googleapis.com/generate_content"
+    return (
+        "You exceeded your current quota, please check your plan and billing details. For more information "
+        "on this error, head to: https://ai.google.dev/gemini-api/docs/rate-limits. To monitor your current "
+        "usage, head to: https://ai.dev/usage?tab=rate-limit. "
+        + "".join(f"\n* Quota exceeded for metric: {metric}_{each}, model: gemini-3.1-pro" for each in limits)
+        + "\nPlease retry in 58.82s."
+    )
+
+
+@pytest.mark.parametrize(
+    ("message", "details", "failure", "said"),
+    [
+        (
+            over_quota("free_tier_requests, limit: 0"),
+            [DAILY_QUOTA],
+            Failure.MISCONFIGURED,
+            "no free tier.*limit: 0.*billing",
+        ),
+        (over_quota("free_tier_input_token_count, limit: 0"), [], Failure.MISCONFIGURED, "no free tier"),
+        ("Exhausted.", [quota("RequestsPerDay", quotaValue="0")], Failure.MISCONFIGURED, "no quota in this"),
+        (over_quota("free_tier_requests, limit: 20"), [DAILY_QUOTA], Failure.QUOTA_SPENT, "daily.*limit: 20"),
+        ("Your project has exceeded its monthly spending cap.", [], Failure.QUOTA_SPENT, "Raise the cap"),
+        ("Your prepayment credits are depleted.", [], Failure.QUOTA_SPENT, "Add credit"),
+        (
+            over_quota("free_tier_input_token_count, limit: 500"),
+            [],
+            Failure.REFUSED,
+            "500 tokens.*about 1,000",
+        ),
+        (over_quota("free_tier_input_token_count, limit: 5000"), [], Failure.RATE_LIMITED, "limit: 5000"),
+        (
+            over_quota("requests, limit: 10"),
+            [quota("PerMinute", quotaValue="10")],
+            Failure.RATE_LIMITED,
+            "limit: 10",
+        ),
+    ],
+)
+def test_each_429_gets_its_cause_and_only_one_that_passes_gets_a_delay(
+    server, message, details, failure, said
+):
+    server.fail_next(429, message, "RESOURCE_EXHAUSTED", [*details, RETRY_INFO])
+    error = failure_of(connect(server, gemini_api_key=API_KEY), Request("word" * 1000))
+    assert (error.failure, error.retry_after) == (failure, 58 if failure is Failure.RATE_LIMITED else None)
+    assert re.search(said, str(error))
+    assert "retry in" not in str(error)
+
+
+def test_a_long_message_keeps_its_start_and_its_end(server, gemini):
+    server.fail_next(400, f"Invalid request. {'More detail. ' * 500}The field is unknown.")
+    message = str(failure_of(gemini))
+    assert re.search(r"Invalid request\..*The field is unknown", message)
+    assert len(message) < 1000
+
+
+@pytest.mark.filterwarnings("ignore:NEW_REASON is not a valid")
+def test_text_that_ends_for_an_unknown_reason_is_not_an_answer(server, gemini):
+    server.send_next(generated("B", "NEW_REASON"))
+    error = failure_of(gemini)
+    assert (error.failure, "NEW_REASON" in str(error)) == (Failure.MALFORMED, True)
+
+
+@pytest.mark.parametrize(
+    ("model", "level", "sent"),
+    [
+        ("gemini-3.1-pro-preview", "low", {"thinking_level": "LOW"}),
+        ("gemini-2.5-flash", "low", {"thinking_budget": 1024}),
+        ("gemini-2.5-flash", "none", {"thinking_budget": 0}),
+    ],
+)
+def test_it_sends_the_output_cap_and_the_thinking_level(server, model, level, sent):
+    gemini = connect(server, model, gemini_api_key=API_KEY)
+    reply = gemini.generate(Request("Why?", max_output_tokens=900, thinking=level))
+    config = server.requests[0].body["generationConfig"]
+    assert config == {"temperature": 0, "maxOutputTokens": 900, "thinkingConfig": sent}
+    assert reply.applied == Applied(0, level, 900)
+
+
+def test_a_thinking_level_that_the_model_lacks_stops_the_job(server, gemini):
+    server.fail_next(400, "Thinking level MINIMAL is not supported for this model.", "INVALID_ARGUMENT")
+    error = failure_of(gemini, Request("Why?", thinking="minimal"))
+    assert (error.failure, "Change the model’s thinking level" in str(error)) == (Failure.MISCONFIGURED, True)
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"max_output_tokens": 50}, "cap of 50 tokens"),
+        ({}, "may loop"),
+        ({"temperature": 1}, "longer replies"),
+    ],
+)
+def test_a_reply_that_is_cut_off_names_the_likely_cause(server, gemini, asked, said):
+    server.send_next(generated("", "MAX_TOKENS", "gemini-3.1-pro-preview"))
+    assert said in str(failure_of(gemini, Request("Why?", **asked)))
+
+
+@pytest.mark.parametrize(
+    ("model", "used"),
+    [
+        ("gemini-3.5-flash-lite", 0.7),
+        ("gemini-3.6-flash", None),
+        ("gemini-3.10-pro", None),
+        ("models/gemini-4-neon", None),
+    ],
+)
+def test_a_model_that_ignores_the_temperature_is_sent_none(server, model, used):
+    reply = connect(server, model, gemini_api_key=API_KEY).generate(Request("Why?", temperature=0.7))
+    assert server.requests[0].body.get("generationConfig", {}).get("temperature") == used
+    assert reply.applied.temperature == used
+
+
+def test_an_alias_is_judged_by_the_model_that_answers(server, gemini):
+    server.send_next(generated("A", model="gemini-3.8-flash"))
+    assert gemini.generate(Request("Why?", temperature=0.7)).applied.temperature is None
+
+
+def test_a_refused_temperature_is_dropped_and_the_reply_says_so(server, gemini):
+    server.fail_next(400, "The temperature parameter is not supported by this model.", "INVALID_ARGUMENT")
+    assert [gemini.generate(Request("Why?")).applied.temperature for _ in range(2)] == [None, None]
+    sent = ["temperature" in each.body.get("generationConfig", {}) for each in server.requests]
+    assert sent == [True, False, False]

@@ -1,6 +1,7 @@
 """Ninety minutes of video on both of Gemini's back ends."""
 
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -14,10 +15,11 @@ from benchside.prompts.request import Request, Video
 from benchside_workers.media import cuts, whole_videos
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
-from benchside_workers.providers.gemini import videos
+from benchside_workers.providers.gemini import file_store, videos
 from benchside_workers.providers.gemini.model import GeminiProvider
 from tests.standins.gemini import API_KEY, GeminiStandIn
-from tests.standins.gemini_store import BUCKET, video_stream
+from tests.standins.gemini_store import BUCKET, Held, RefusalError, video_stream
+from tests.support.processes import eventually
 from tests.support.world import rows
 
 SECONDS = 5400
@@ -136,8 +138,7 @@ def test_a_video_that_fails_processing_is_reported_and_sent_only_once(server, co
     for _ in range(2):
         with pytest.raises(CallError, match=r"could not process the video \(No frames were found\)"):
             ask(gemini, long)
-    assert [copy.name for copy in rows(HostedCopy)] == list(server.store.files)
-    assert len(server.store.files) == 1
+    assert (server.store.uploads, server.store.files, rows(HostedCopy)) == (1, {}, [])
 
 
 def test_a_video_over_the_upload_limit_is_compressed(server, connect, long, monkeypatch):
@@ -177,3 +178,68 @@ def test_the_intro_is_blank_and_the_rest_keeps_its_clock(tmp_path):
 def test_a_video_that_cannot_fit_says_what_to_do(media):
     with pytest.raises(BenchsideError, match="Set BENCHSIDE_VERTEX_BUCKET"):
         whole_videos.compress_to_fit(cuts.clip(Video(media, 0, 5)), 100)
+
+
+def short(media, seconds):
+    return Video(media, 0, seconds, whole=True)
+
+
+def leave_room_for(server, *kept):
+    server.store.store_bytes = sum(whole_videos.whole_video(each).stat().st_size for each in kept)
+
+
+def test_a_full_store_loses_our_oldest_upload_and_no_other(server, connect, media):
+    gemini = connect("developer")
+    leave_room_for(server, short(media, 50), short(media, 48))
+    server.store.files["files/theirs"] = Held(b"", now() + timedelta(hours=1))
+    copies.save(HostedCopy(recording_id="r", kind="file", digest="d", name="files/of-another-key"))
+    ask(gemini, short(media, 50))
+    ask(gemini, short(media, 48))
+    theirs, oldest, newer = server.store.files
+
+    ask(gemini, short(media, 40))
+    assert list(server.store.files)[:-1] == [theirs, newer]
+    recorded = {copy.name for copy in rows(HostedCopy)}
+    assert "files/of-another-key" in recorded
+    assert oldest not in recorded
+
+
+def test_an_upload_is_not_deleted_under_a_call(server, connect, media, monkeypatch):
+    gemini, released, waiting = connect("developer"), threading.Event(), threading.Event()
+    leave_room_for(server, short(media, 50))
+    wait_for = file_store._changed.wait_for
+    monkeypatch.setattr(file_store._changed, "wait_for", lambda *args: waiting.set() or wait_for(*args))
+    server.reply = lambda request: released.wait(60) and "A"
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(ask, gemini, short(media, 50))
+        eventually(lambda: server.requests)
+        second = pool.submit(ask, gemini, short(media, 40))
+        assert waiting.wait(60)
+        held = len(server.store.files)
+        released.set()
+        assert (held, first.result().text, second.result().text) == (1, "A", "A")
+    assert (server.store.uploads, len(server.store.files)) == (2, 1)
+
+
+def test_a_store_that_others_filled_pauses_the_job_and_says_so(server, connect, media):
+    server.store.store_bytes = 0
+    with pytest.raises(CallError, match=r"no room in the project’s file store.*other programs") as caught:
+        ask(connect("developer"), short(media, 50))
+    assert (caught.value.failure, caught.value.retry_after) == (Failure.QUOTA_SPENT, None)
+
+
+def test_a_key_that_may_not_cache_does_without(server, connect, long):
+    message = "TotalCachedContentStorageTokensPerModelFreeTier limit exceeded: limit=0, requested=189000"
+    server.store.cache_refusal = RefusalError(429, "RESOURCE_EXHAUSTED", message)
+    gemini = connect("developer")
+    assert [ask(gemini, long).text for _ in range(2)] == ["A", "A"]
+    assert server.store.cache_attempts == 1
+
+
+@pytest.mark.parametrize("cached", [True, False])
+def test_seven_hours_are_shown_at_a_rate_that_fits_the_frame_limit(server, connect, tmp_path, cached):
+    folder, seconds = MediaFolder(tmp_path), 7 * 3600
+    ffmpeg("-f", "lavfi", "-i", f"color=s=16x16:r=0.5:d={seconds}", "-preset", "ultrafast", folder.small)
+    server.store.max_frames = 10_800
+    reply = ask(connect("developer"), Video(folder, 0, seconds, whole=True, cached=cached))
+    assert (reply.applied.fps, watched(server)[0], len(server.store.caches)) == (0.416, seconds, cached)

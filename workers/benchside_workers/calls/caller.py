@@ -1,7 +1,8 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from threading import Event
 from typing import TypeVar
@@ -18,7 +19,7 @@ from benchside_workers.calls.pool import CancellablePool, current_stop_event
 from benchside_workers.calls.replies import ReplyModel, parse_reply
 from benchside_workers.engine.attempt import REPORT_EVERY, Attempt, CancelledError, Reporter
 from benchside_workers.providers import open_provider
-from benchside_workers.providers.base import CallError, Failure, Reply
+from benchside_workers.providers.base import CallError, Failure, Reply, Uploading
 
 Unit = TypeVar("Unit")
 
@@ -68,6 +69,12 @@ class ModelCaller:
 
     def answered_units(self) -> set[str]:
         return self._log.answered_units()
+
+    def delete_uploads(self, recording_ids: Collection[str]) -> None:
+        """An upload that cannot be deleted expires by itself, so that is no failure."""
+        if isinstance(self._provider, Uploading):
+            with suppress(CallError):
+                self._provider.delete_uploads(recording_ids)
 
     def ask_structured(self, schema: type[ReplyModel], unit: str, request: Request) -> ReplyModel:
         return parse_reply(self.ask(unit, request), schema)

@@ -65,14 +65,16 @@ class CallLimiter:
             self._slots.release(slot, None)
 
     def back_off(self, error: CallError) -> None:
-        """Hold back every thread, and every worker, when a server says to wait."""
+        """Hold back every thread, and every worker, when a server says to wait and waiting can help."""
         now = time.time()
         if error.failure is Failure.QUOTA_SPENT:
             with self._lock:
                 if self._quota is None or self._quota.wait.until <= now:
                     minutes = min(2 * self._quota.minutes, MAX_QUOTA_WAIT_MINUTES) if self._quota else 1
                     self._quota = _SpentQuota(Wait(now + minutes * self._minute, str(error)), minutes)
-        elif error.retry_after is not None or error.failure is Failure.RATE_LIMITED:
+        elif error.failure is Failure.RATE_LIMITED or (
+            error.failure is Failure.UNAVAILABLE and error.retry_after is not None
+        ):
             seconds = DEFAULT_HOLD_MINUTES * self._minute if error.retry_after is None else error.retry_after
             self._show_if_long(self._slots.hold(now + min(seconds, MAX_HOLD_MINUTES * self._minute)))
 

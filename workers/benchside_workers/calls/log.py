@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 
 from sqlalchemy import bindparam
@@ -6,16 +6,14 @@ from sqlmodel import col, insert, select, update
 
 from benchside.db import engine, transaction
 from benchside.db.tables import Job, ModelCall
-from benchside.prompts.request import Request, Video
+from benchside.prompts.request import Applied, Request, Video
 from benchside_workers.providers.base import CallError, Reply
 
 _LATER_FIELDS = ("max_output_tokens", "thinking")  # the first release's fingerprints lack them
 
 # Every call runs these, and building a statement takes longer than running it.
 _RECORD = insert(ModelCall)
-_FIND_REPLY = select(
-    ModelCall.reply, ModelCall.model_version, ModelCall.input_tokens, ModelCall.output_tokens
-).where(
+_FIND_REPLY = select(ModelCall).where(
     ModelCall.request_hash == bindparam("request"),
     ModelCall.job_id == bindparam("job"),
     ModelCall.unit == bindparam("unit"),
@@ -49,7 +47,10 @@ class CallLog:
         with engine().connect() as connection:
             key = {"request": request_fingerprint(request), "job": self.job_id, "unit": unit}
             call = connection.execute(_FIND_REPLY, key | {"model": self.model}).first()
-        return Reply(*call) if call else None
+        if call is None:
+            return None
+        applied = Applied(**call.applied) if call.applied else None
+        return Reply(call.reply, call.model_version, call.input_tokens, call.output_tokens, applied)
 
     def answered_units(self) -> set[str]:
         """The units that have had a reply, in any attempt and from any model."""
@@ -72,6 +73,7 @@ class CallLog:
             "reply": reply.text,
             "input_tokens": reply.input_tokens,
             "output_tokens": reply.output_tokens,
+            "applied": asdict(reply.applied) if reply.applied else {},
         }
         with engine().begin() as connection:
             connection.execute(_RECORD, call)

@@ -40,7 +40,9 @@ class TokenEstimator:
         return request_kind(request) in self._peaks
 
     def estimate(self, request: Request) -> TokenEstimate:
-        peak = self._peaks.get(request_kind(request), _PeakUsage(1, estimates.REPLY_TOKENS))
+        peak = self._peaks.get(
+            request_kind(request), _PeakUsage(1, estimates.output_tokens(self._model, request))
+        )
         estimated = estimates.input_tokens(self._model, request)
         return TokenEstimate(
             math.ceil(estimated * peak.input_ratio * INPUT_MARGIN),
@@ -51,6 +53,6 @@ class TokenEstimator:
     def observe(self, request: Request, reply: Reply) -> None:
         """If the server reports no tokens, the estimate is taken to have been right."""
         ratio = reply.input_tokens / max(estimates.input_tokens(self._model, request), 1) or 1
-        output = reply.output_tokens or estimates.REPLY_TOKENS
+        output = reply.output_tokens or estimates.output_tokens(self._model, request)
         peak = self._peaks.get(kind := request_kind(request), _PeakUsage(0, 0))
         self._peaks[kind] = _PeakUsage(max(peak.input_ratio, ratio), max(peak.output, output))

@@ -1,8 +1,8 @@
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Applied, Request
@@ -61,3 +61,9 @@ def admit_immediately(send: Callable[[], Reply]) -> Reply:
 class Provider(Protocol):
     def generate(self, request: Request, admit: Admit = admit_immediately) -> Reply:
         """Make one attempt, from any thread, or raise `CallError`. The caller retries and checks JSON."""
+
+
+@runtime_checkable
+class Uploading(Protocol):
+    def delete_uploads(self, recording_ids: Collection[str]) -> None:
+        """Delete these recordings' temporary uploads, unless a call is using them."""

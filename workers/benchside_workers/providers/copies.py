@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from hashlib import sha256
 
-from sqlmodel import col, or_, select, update
+from sqlmodel import col, delete, or_, select, update
 
 from benchside.core.settings import get_settings
 from benchside.db import transaction
@@ -34,6 +34,11 @@ def save(copy: HostedCopy) -> HostedCopy:
 def expire(copy: HostedCopy) -> None:
     with transaction() as db:
         db.exec(update(HostedCopy).where(col(HostedCopy.id) == copy.id).values(usable_until=now()))
+
+
+def forget(copy: HostedCopy) -> None:
+    with transaction() as db:
+        db.exec(delete(HostedCopy).where(col(HostedCopy.id) == copy.id))
 
 
 def _find_usable(key: str) -> HostedCopy | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import Settings
 from benchside.core.wording import applicable
-from benchside.prompts.request import Request
+from benchside.prompts.request import Applied, Request
 from benchside_workers.media import cuts, whole_videos
 from benchside_workers.providers.base import Admit, CallError, Failure, Reply, admit_immediately
 
@@ -49,7 +49,7 @@ class CustomProvider:
             raise CallError(Failure.MISCONFIGURED, message)
         if not text.strip():
             raise CallError(Failure.EMPTY, f"{self._file.name} replied with nothing.")
-        return Reply(text, self._name)
+        return Reply(text, self._name, applied=Applied(temperature=None))
 
 
 def _load_entry_point(file: Path) -> Callable[..., object]:

@@ -19,7 +19,8 @@ from benchside_workers.providers.base import CallError, Failure, Reply, when_sen
 TIMEOUT_SECONDS = 600
 CONNECT_SECONDS = 10
 
-_MAX_DETAIL_CHARACTERS = 300
+_MAX_DETAIL_CHARACTERS = 800
+_MAX_PAGE_CHARACTERS = 200  # of a gateway's web page, whose title says enough
 _MIN_KEY_LENGTH = 8  # Local servers are given keys such as “none”, which also occur in replies.
 _REMEDIES = {
     Failure.BLOCKED: "Reword or skip this item, or choose another model.",
@@ -76,7 +77,10 @@ class ServerErrors:
 
     def _safe_detail(self, detail: str) -> str:
         detail = normalise(self.redacted(detail, min_length=4)).rstrip(".")
-        return detail if len(detail) <= _MAX_DETAIL_CHARACTERS else f"{detail[:_MAX_DETAIL_CHARACTERS]}…"
+        if detail.startswith("<") and len(detail) > _MAX_PAGE_CHARACTERS:
+            return f"{detail[:_MAX_PAGE_CHARACTERS]}…"
+        half = _MAX_DETAIL_CHARACTERS // 2  # The cause is as often at the end as at the start.
+        return detail if len(detail) <= _MAX_DETAIL_CHARACTERS else f"{detail[:half]} … {detail[-half:]}"
 
 
 def http_client() -> httpx2.Client:

@@ -1,16 +1,17 @@
 from dbos import DBOS
 from sqlalchemy import bindparam
-from sqlmodel import col, update
+from sqlmodel import col, select, update
 
 from benchside.analysis.scoring import Outcome
 from benchside.core.errors import BenchsideError
 from benchside.core.wording import applicable, counted
-from benchside.db import engine, transaction
-from benchside.db.tables import ModelResponse, Run
+from benchside.db import engine, fetch, transaction
+from benchside.db.tables import UNFINISHED, Job, ModelResponse, Run
 from benchside.evaluation import kept_answers
 from benchside.evaluation import service as evaluation
+from benchside.evaluation.applied_settings import AppliedRecorder
 from benchside.evaluation.leaderboard import packed_responses
-from benchside.prompts.request import Request
+from benchside.prompts.request import Applied, Request
 from benchside.questions.service import ItemRevision
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.calls.log import request_fingerprint
@@ -31,6 +32,7 @@ def run(attempt: Attempt) -> str:
         }
     kept: list[str] = []
     caller = ModelCaller(attempt, prepared.plan.model)
+    recorder = AppliedRecorder()
 
     def ask(unit: tuple[Run, ItemRevision, ModelResponse]) -> None:
         model_run, current, response = unit
@@ -40,7 +42,8 @@ def run(attempt: Attempt) -> str:
         context = prepared.context(model_run.setting, model_run.temperature, current.item.recording_id)
         request = prepared.request(context, current, response.choices)
         earlier_id = earlier[model_run.id].get((response.revision_id, response.rotation))
-        if earlier_id and _keep(earlier_id, request, response):
+        if earlier_id and (source := _keep(earlier_id, request, response)):
+            recorder.add(model_run.id, *source.used.applied)
             kept.append(response.id)
             return
         sent = _request_fields(request)
@@ -54,6 +57,7 @@ def run(attempt: Attempt) -> str:
         except CallError as error:
             _store(response, **sent, outcome=Outcome.FAILED, error=str(error))
             raise
+        recorder.add(model_run.id, replies[-1].applied or Applied(request.temperature))
         reply = replies[-1].text
         letter, outcome = prepared.task.mark(reply, response.choices, response.correct_letter)
         usage = {
@@ -74,15 +78,25 @@ def run(attempt: Attempt) -> str:
     judged = prepared.plan.judge and judge_runs(attempt, prepared.plan.judge, [each.id for each in runs])
     if failures:
         raise BenchsideError(f"{len(failures)} of {counted(len(waiting), 'call')} failed. {failures[0]}")
+    if not _others_unfinished(attempt.job()):
+        caller.delete_uploads(prepared.plan.recording_ids)
     reused = kept and f"Kept {counted(len(kept), 'earlier answer')}."
     return " ".join(applicable(f"Answered {counted(len(answered), 'question')}.", reused, judged))
 
 
-def _keep(earlier_id: str, request: Request, response: ModelResponse) -> bool:
+def _keep(earlier_id: str, request: Request, response: ModelResponse) -> Run | None:
+    """Copy the earlier answer if it still holds, and return the run that gave it."""
     with transaction() as db:
         if old := kept_answers.answering(db, earlier_id, request):
             kept_answers.copy(db, old, response.id)
-    return old is not None
+        return fetch(db, Run, old.run_id) if old else None
+
+
+def _others_unfinished(job: Job) -> bool:
+    """They may be about to use the same uploads."""
+    others = select(Job.id).where(Job.project_id == job.project_id, Job.id != job.id)
+    with transaction() as db:
+        return db.exec(others.where(col(Job.state).in_(UNFINISHED))).first() is not None
 
 
 def _request_fields(request: Request) -> dict[str, object]:

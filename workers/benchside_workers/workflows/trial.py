@@ -9,7 +9,8 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Job, JobKind, Recording, TrialExchange
 from benchside.projects.prompt_overrides import CONTRAST
 from benchside.prompts.contrast import ContrastReply
-from benchside.prompts.request import Request
+from benchside.prompts.request import Applied, Request
+from benchside.prompts.run_settings import OWN_TEMPERATURE
 from benchside.prompts.scenes import MergeReply, SplitReply
 from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
 from benchside.questions import prompt_trials
@@ -86,13 +87,15 @@ def _store_exchange(job: Job, position: int, name: str, request: Request, reply:
     if video := request.video:
         form = "frames" if video.as_frames else "video"
         attachments.append(f"{form} from {clock(video.start)} to {clock(video.end)}")
+    applied = (reply and reply.applied) or Applied(request.temperature)
+    temperature = OWN_TEMPERATURE if applied.temperature is None else f"temperature {applied.temperature:g}"
     exchange = TrialExchange(
         job_id=job.id,
         position=position,
         title=name.capitalize(),
         system=request.system,
         text=request.text,
-        attachments=", ".join([*attachments, f"temperature {request.temperature:g}"]),
+        attachments=", ".join([*attachments, temperature]),
         reply=reply.text.replace("\0", "") if reply else "",
     )
     with transaction() as db:

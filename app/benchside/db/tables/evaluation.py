@@ -1,10 +1,15 @@
+from typing import Any
+
 from sqlalchemy import UniqueConstraint
 from sqlmodel import AutoString, Field
 
 from benchside.analysis.items import CHOICE_TASK
 from benchside.analysis.scoring import Outcome
-from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, refers_to
+from benchside.core import gemini_models
+from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, json_list, refers_to
 from benchside.formats.benchmark_questions import JudgeVerdict
+from benchside.prompts.request import Applied
+from benchside.prompts.run_settings import RunSettings
 
 
 class Run(DatedRow, table=True):
@@ -17,13 +22,26 @@ class Run(DatedRow, table=True):
     provider: str  # empty for a run that was imported
     model: str  # its id at the provider
     setting: str  # as `Setting` writes it
-    temperature: float = 0
+    temperature: float = 0  # as asked for. Labels come from `used`
     repeat: int = 0  # from 1, where it is one of several
     circular: bool = False
     part: str = ""  # which items were asked, as file names put it, if not all
     variant: str = ""  # what else sets it apart from a usual run, such as "64 frames"
     prompt_version: str = ""
     judge: str = ""  # the id of the model that marks its open answers, once there is one
+    applied: list[dict[str, Any]] = json_list()  # each distinct `Applied` among its replies
+
+    @property
+    def used(self) -> RunSettings:
+        """Without a record, as before its first reply, it goes by what is known of the model."""
+        if self.applied:
+            return RunSettings(frozenset(Applied(**each) for each in self.applied))
+        is_ignored = self.provider == "custom" or gemini_models.ignores_temperature(self.model)
+        return RunSettings(frozenset({Applied(None if is_ignored else self.temperature)}))
+
+    @property
+    def variant_used(self) -> str:
+        return self.used.with_frames(self.variant)
 
 
 class ModelResponse(Row, table=True):

@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from pydantic import JsonValue
 from sqlmodel import AutoString, BigInteger, Field, Index, SQLModel
@@ -85,6 +86,7 @@ class ModelCall(DatedRow, table=True):
     reply: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+    applied: dict[str, Any] = json_dict()  # an `Applied`, where the provider gave one
 
 
 class ModelLimits(SQLModel, table=True):

@@ -132,7 +132,7 @@ def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
             "model": public_id(row.key.model),
             "setting": row.key.setting,
             "circular": row.key.circular,
-            "temperature": row.key.temperature,
+            "temperature": "" if row.key.temperature is None else row.key.temperature,
             "details": "; ".join(row.details),
             "remarks": "; ".join(captions.remarks(row)),
         }

@@ -31,7 +31,9 @@ def count(db: Session, pool: PooledRuns, items: BoardItems) -> int:
     missed = np.zeros(len(items), bool)
     for scores in pool.used:
         run = scores.run
-        takes_stills = run.provider == "openai" and not Condition.parse(run.setting).no_video
+        takes_stills = (
+            run.provider == "openai" and run.used.frames != 0 and not Condition.parse(run.setting).no_video
+        )
         if takes_stills and run.task == CHOICE_TASK and run.job_id and (job := db.get(Job, run.job_id)):
             _, indexes = items.index.find(_of_run(db, run, EvaluationPlan.of(job)))
             missed[indexes] = True
@@ -39,11 +41,12 @@ def count(db: Session, pool: PooledRuns, items: BoardItems) -> int:
 
 
 def _of_run(db: Session, run: Run, plan: EvaluationPlan) -> Numbers:
-    key = plan.revisions, plan.release_id, plan.delivery.frames, plan.delivery.focus
+    delivery = plan.delivery.model_copy(update={"frames": run.used.frames or plan.delivery.frames})
+    key = plan.revisions, plan.release_id, delivery.frames, delivery.focus
     if (missed := _known.get(key)) is None:
         if len(_known) >= _MAX_KNOWN:
             _known.clear()
-        missed = _known[key] = _find(db, run, plan.delivery)
+        missed = _known[key] = _find(db, run, delivery)
     return missed
 
 

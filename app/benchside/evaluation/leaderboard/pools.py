@@ -25,22 +25,33 @@ class RowKey(NamedTuple):
 
     model: str
     setting: str
-    temperature: float
+    temperature: float | None  # none where the model used its own
     variant: str
     prompt_version: str
     circular: bool
     judge: str
+    thinking: str
 
     @classmethod
     def of(cls, run: Run) -> "RowKey":
-        temperature = float(run.temperature)
+        used = run.used
         return cls(
-            run.model, run.setting, temperature, run.variant, run.prompt_version, run.circular, run.judge
+            run.model,
+            run.setting,
+            used.temperature,
+            run.variant_used,
+            run.prompt_version,
+            run.circular,
+            run.judge,
+            used.thinking_phrase,
         )
 
     @property
     def id(self) -> str:
-        return sha256(repr(tuple(self)).encode()).hexdigest()[:12]
+        fields = (
+            tuple(self) if self.thinking else self[:-1]
+        )  # so that earlier links to a row still lead to it
+        return sha256(repr(fields).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)

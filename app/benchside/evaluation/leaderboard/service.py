@@ -23,6 +23,7 @@ from benchside.evaluation.leaderboard.run_scores import Mark, RunScores
 from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of, screeners_of
 from benchside.formats.conditions import BLIND, TITLES, Condition
 from benchside.projects import activity
+from benchside.prompts.run_settings import RunSettings
 from benchside.prompts.sampling import Focus
 from benchside.recordings import service as recordings
 from benchside.tasks.base import Task
@@ -223,7 +224,7 @@ def _details(pool: PooledRuns, *, name_prompt: bool, name_sampling: bool) -> lis
     key, fewest, most = pool.key, pool.times_asked[pool.times_asked > 0].min(), pool.times_asked.max()
     saw_video = pool.runs[0].provider and not Condition.parse(key.setting).no_video
     return applicable(
-        key.temperature and f"temperature {key.temperature:g}",
+        *RunSettings.joined(each.run.used for each in pool.used).phrases,
         most > 1 and (f"{most} repeats" if fewest == most else f"{fewest} to {most} repeats"),
         key.variant,
         name_sampling and saw_video and not Focus.named_in(key.variant) and "even sampling",
@@ -236,7 +237,12 @@ def _details(pool: PooledRuns, *, name_prompt: bool, name_sampling: bool) -> lis
 def _sort_key(row: BoardRow) -> tuple[object, ...]:
     key = row.key
     section = key.circular, _CONDITION_ORDER.get(key.setting, len(TITLES)), key.setting
-    return *section, not row.pool.complete, -round(row.overall.value, 9), key
+    return (
+        *section,
+        not row.pool.complete,
+        -round(row.overall.value, 9),
+        key._replace(temperature=key.temperature or 0),
+    )
 
 
 def _rank(rows: Sequence[BoardRow], items: BoardItems) -> None:

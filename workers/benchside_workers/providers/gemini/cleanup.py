@@ -6,16 +6,14 @@ from urllib.parse import quote
 
 from google.auth.transport.requests import Request as TokenRequest
 from google.genai import errors
-from sqlmodel import col, delete
 
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import get_settings
-from benchside.db import transaction
 from benchside.db.tables import CopyKind, HostedCopy, now
+from benchside_workers.providers.copies import forget
 from benchside_workers.providers.gemini.connection import GeminiConnection
-from benchside_workers.providers.gemini.uploads import FILE_LIFETIME, storage_server
-
-GONE_STATUSES = (403, 404)  # the Developer API gives either for what it no longer has
+from benchside_workers.providers.gemini.file_store import FILE_LIFETIME, GONE_STATUSES
+from benchside_workers.providers.gemini.uploads import storage_server
 
 
 def delete_copies(copies: Sequence[HostedCopy]) -> None:
@@ -30,8 +28,7 @@ def delete_copies(copies: Sequence[HostedCopy]) -> None:
         except BenchsideError as error:
             failures.append(f"{copy.name} could not be deleted. {error}")
             continue
-        with transaction() as db:
-            db.exec(delete(HostedCopy).where(col(HostedCopy.id) == copy.id))
+        forget(copy)
     if failures:
         raise BenchsideError(f"All that was on this machine is erased, but {failures[0]}")
 

@@ -1,6 +1,6 @@
 """Signs in to Vertex or the Developer API, and translates their errors."""
 
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +17,10 @@ from benchside.core.settings import Settings
 from benchside.formats.jsonfile import read_json
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.providers.gemini import quotas
 
 _REMEDY = "Check this computer's clock, or make the account a new key file."
+_BAD_SETTING = re.compile(r"thinking[ _]?(level|budget|config|mode|is not)|max_?output_?tokens", re.I)
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 
 
@@ -56,12 +58,14 @@ class GeminiConnection:
             )
 
     @contextmanager
-    def translate_errors(self) -> Iterator[None]:
-        """Turn whatever the SDK raises into a `CallError`."""
+    def translate_errors(self, input_tokens: int = 0) -> Iterator[None]:
+        """Turn whatever the SDK raises into a `CallError`. `input_tokens` estimates the request's size."""
         try:
             yield
         except errors.APIError as error:
-            raise self._status_error(error) from None
+            raise quotas.lasting_error(self.errors, error, input_tokens) or self._status_error(
+                error
+            ) from None
         except (httpx2.HTTPError, auth_errors.TransportError) as error:
             raise self.errors.connection_error(error) from None
         except auth_errors.GoogleAuthError as error:
@@ -80,17 +84,21 @@ class GeminiConnection:
         )
 
     def _status_error(self, error: errors.APIError) -> CallError:
-        failure = hosted.failure_of_status(error.code)
-        details = _details(error)
-        if error.status == "FAILED_PRECONDITION" or (error.code == 400 and "API key" in str(error.message)):
+        failure, remedy = hosted.failure_of_status(error.code), None
+        details, message = _details(error), quotas.without_advice(error.message)
+        if error.code == 400 and _BAD_SETTING.search(message):
+            failure, remedy = Failure.MISCONFIGURED, "Change the model’s thinking level or output cap."
+        elif error.code in (400, 403) and re.search(r"billing|user location", message, re.I):
+            failure, remedy = (
+                Failure.MISCONFIGURED,
+                "Check the project’s billing, and that Gemini is offered in your country.",
+            )
+        elif error.status == "FAILED_PRECONDITION" or (error.code == 400 and "API key" in message):
             failure = Failure.MISCONFIGURED
-        # A spent daily quota comes with a misleadingly short delay.
-        if failure is Failure.RATE_LIMITED and "PerDay" in json.dumps(details):
-            return self.errors.error(Failure.QUOTA_SPENT, "has used up its daily quota", error.message)
         delays = (str(detail["retryDelay"]) for detail in details if "retryDelay" in detail)
         delay = hosted.seconds_to_wait(next(delays, error.response.headers.get("retry-after")))
         what = f"answered with error {error.code}"
-        return self.errors.error(failure, what, error.message, retry_after=delay)
+        return self.errors.error(failure, what, message, remedy=remedy, retry_after=delay)
 
     def _sign_in_error(self, error: auth_errors.GoogleAuthError) -> CallError:
         failure, remedy = (Failure.UNAVAILABLE, None) if error.retryable else (Failure.MISCONFIGURED, _REMEDY)

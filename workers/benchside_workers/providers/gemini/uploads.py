@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import timedelta
+from contextlib import suppress
 from pathlib import Path
 
 from google.auth.transport.requests import Request as TokenRequest
@@ -13,11 +13,13 @@ from benchside.core.settings import Settings
 from benchside.db.tables import CopyKind, HostedCopy, now
 from benchside_workers.providers import copies, hosted
 from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.providers.gemini import file_store
 from benchside_workers.providers.gemini.connection import GeminiConnection
+from benchside_workers.providers.gemini.file_store import FILE_LIFETIME
+from benchside_workers.providers.gemini.quotas import FileStoreFullError
 
 MP4 = "video/mp4"
 UPLOAD_BYTES = 2_000_000_000
-FILE_LIFETIME = timedelta(hours=48)
 PROCESSING_SECONDS = 1800
 FIRST_POLL_SECONDS, MAX_POLL_SECONDS = 0.1, 5
 
@@ -33,9 +35,7 @@ class FileUploader:
     def upload(self, path: Path, recording_id: str, digest: str) -> HostedCopy:
         if digest in self._rejected:
             raise self._rejected[digest]
-        # Given a path, the SDK would send the file's name and guess its type.
-        with self._connection.translate_errors(), path.open("rb") as stream:
-            file = self._connection.client.files.upload(file=stream, config={"mime_type": MP4})
+        file = self._send(path, digest)
         # It is recorded before it is usable, so that it can be deleted whatever happens next.
         copy = HostedCopy(recording_id=recording_id, kind=CopyKind.FILE, digest=digest, name=file.name or "")
         copy.usable_until = now()
@@ -46,9 +46,21 @@ class FileUploader:
             self._rejected[digest] = self._connection.errors.error(
                 Failure.REFUSED, "could not process the video", reason, remedy="Try again later."
             )
+            with suppress(CallError):
+                file_store.delete(self._connection, copy)
             raise self._rejected[digest]
         copy.uri, copy.usable_until = file.uri or "", file.expiration_time or copy.created_at + FILE_LIFETIME
         return copy
+
+    def _send(self, path: Path, digest: str) -> types.File:
+        while True:
+            try:
+                # Given a path, the SDK would send the file's name and guess its type.
+                with self._connection.translate_errors(), path.open("rb") as stream:
+                    return self._connection.client.files.upload(file=stream, config={"mime_type": MP4})
+            except FileStoreFullError:
+                if not file_store.make_room(self._connection, digest):
+                    raise
 
     def _wait_until_processed(self, file: types.File) -> types.File:
         deadline, seconds = time.monotonic() + PROCESSING_SECONDS, FIRST_POLL_SECONDS

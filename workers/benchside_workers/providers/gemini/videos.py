@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -13,11 +13,12 @@ from google.genai import errors, types
 
 from benchside.core.settings import Settings
 from benchside.db.tables import CopyKind, HostedCopy, now
-from benchside.jobs.estimates import whole_video_tokens
-from benchside.prompts.request import WHOLE_FPS, Video
+from benchside.jobs.estimates import lowered_fps, whole_video_tokens
+from benchside.prompts.request import Video
 from benchside_workers.media import cuts, originals, whole_videos
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
+from benchside_workers.providers.gemini import file_store
 from benchside_workers.providers.gemini.connection import GeminiConnection
 from benchside_workers.providers.gemini.uploads import MP4, UPLOAD_BYTES, BucketUploader, FileUploader
 
@@ -76,37 +77,38 @@ class VideoAttacher:
         else:
             self._inline_bytes, self._uploader = INLINE_BYTES, FileUploader(connection)
 
-    def attach(self, video: Video) -> VideoAttachment:
+    def attach(self, video: Video, in_use: ExitStack) -> VideoAttachment:
+        """Until `in_use` is closed, its upload is not deleted to make room for another."""
         if video.as_frames:
             return VideoAttachment(self._stills(video))
         if video.original:
             max_bytes = UPLOAD_BYTES if self._uploader else self._inline_bytes
-            return self._attach_file(video, originals.as_mp4(video, video.original, max_bytes))
+            return self._attach_file(video, originals.as_mp4(video, video.original, max_bytes), in_use)
         if not video.whole:
-            return self._attach_clip(video)
-        attachment = self._attach_whole(video)
+            return self._attach_clip(video, in_use)
+        attachment = self._attach_whole(video, in_use)
         if video.focus:
             attachment.parts.extend(self._stills(video))
         return attachment
 
-    def _attach_whole(self, video: Video) -> VideoAttachment:
+    def _attach_whole(self, video: Video, in_use: ExitStack) -> VideoAttachment:
         path = whole_videos.whole_video(video)
         if video.cached and whole_video_tokens(video) >= MIN_CACHED_TOKENS:
             digest = self._digest(path, self._model_id)
-            cache = copies.get_or_make(digest, partial(self._create_cache, video, path, digest))
+            cache = copies.get_or_make(digest, partial(self._create_cache, video, path, digest, in_use))
             if cache.name:
                 return VideoAttachment([], cache)
-        return self._attach_file(video, path)
+        return self._attach_file(video, path, in_use)
 
-    def _attach_clip(self, video: Video) -> VideoAttachment:
-        attachment = self._attach_file(video, cuts.clip(video))
+    def _attach_clip(self, video: Video, in_use: ExitStack) -> VideoAttachment:
+        attachment = self._attach_file(video, cuts.clip(video), in_use)
         if video.start > 0 and not video.skips:
             begins = f"This clip begins {math.ceil(video.start)}s into the recording."
             attachment.parts.append(types.Part(text=begins))
         return attachment
 
-    def _attach_file(self, video: Video, path: Path) -> VideoAttachment:
-        fps = WHOLE_FPS if video.whole else video.focus.fps if video.focus else None
+    def _attach_file(self, video: Video, path: Path, in_use: ExitStack) -> VideoAttachment:
+        fps = lowered_fps(video) or video.fps
         part = types.Part(
             media_processing=types.MediaProcessing.STATIC,
             video_metadata=types.VideoMetadata(fps=fps) if fps else None,
@@ -114,6 +116,7 @@ class VideoAttacher:
         if self._uploader and (video.whole or path.stat().st_size > self._inline_bytes):
             path = whole_videos.compress_to_fit(path, UPLOAD_BYTES)
             digest = self._digest(path, self._uploader.destination)
+            in_use.enter_context(file_store.in_use(digest))
             upload = partial(self._uploader.upload, path, video.media.path.name, digest)
             copy = copies.get_or_make(digest, upload)
             part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
@@ -122,9 +125,9 @@ class VideoAttacher:
         part.inline_data = types.Blob(data=path.read_bytes(), mime_type=MP4)
         return VideoAttachment([part])
 
-    def _create_cache(self, video: Video, path: Path, digest: str) -> HostedCopy:
+    def _create_cache(self, video: Video, path: Path, digest: str, in_use: ExitStack) -> HostedCopy:
         """Only the server knows which models it caches for, so a refusal is remembered like a cache."""
-        attachment = self._attach_file(video, path)
+        attachment = self._attach_file(video, path, in_use)
         copy = HostedCopy(recording_id=video.media.path.name, kind=CopyKind.CACHE, digest=digest, name="")
         copy.usable_until = now() + CACHE_LIFETIME
         config = types.CreateCachedContentConfig(
