@@ -3,29 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchside.core.errors import InputError
-from benchside.core.text import decode, normalise
+from benchside.core.text import normal_form, normalise
 from benchside.core.times import parse_seconds
 from benchside.formats import jsonfile
 from benchside.formats.jsonfile import read_json
-
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-
-
-@pytest.mark.parametrize("encoding", ENCODINGS)
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_it_decodes_text_however_it_was_saved(encoding, line_end):
-    text = "Zoë’s flask\nat 40 °C – “warm”\n"
-    assert decode(text.replace("\n", line_end).encode(encoding), "a.txt") == text
-
-
-@pytest.mark.parametrize(
-    "data",
-    ["Zoë’s flask\nis “".encode()[:-1], "[0:00:01]\nДобавьте раствор".encode("cp1251")],
-    ids=["cut short", "cyrillic"],
-)
-def test_it_refuses_text_that_it_would_garble(data):
-    with pytest.raises(InputError, match=r"a\.txt, line 2: .* UTF-8"):
-        decode(data, "a.txt")
 
 
 @pytest.mark.parametrize(
@@ -40,6 +21,17 @@ def test_it_refuses_text_that_it_would_garble(data):
 )
 def test_it_normalises_text(text, clean):
     assert normalise(text) == clean
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73\u0f73", "\uff9e\u0316"])
+def test_it_divides_a_run_of_marks_that_would_take_long_to_sort(marks):
+    runs = normal_form("NFKC", "q" + marks * 30_000).split("\u034f")
+    assert len(runs) == 2000
+    assert len("".join(runs)) >= 60_001
+
+
+def test_it_divides_no_other_run():
+    assert normalise("q" + "\u0316" * 30 + "→" * 99) == "q" + "\u0316" * 30 + "→" * 99
 
 
 @settings(derandomize=True, database=None, deadline=None)

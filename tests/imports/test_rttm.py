@@ -1,7 +1,7 @@
 import pytest
 
+from benchside.core.decoding import decode
 from benchside.core.errors import InputError
-from benchside.core.text import decode
 from benchside.formats.rttm import Turn, is_rttm, read_rttm
 
 CLEAN = "SPEAKER lab 1 0.5 2.1 <NA> <NA> Zoë <NA> <NA>\nSPEAKER lab 1 2.4 1 <NA> <NA> 2 <NA> <NA>\n"

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
+from benchside.core.decoding import decode
 from benchside.core.errors import ConflictError, InputError
-from benchside.core.text import decode
 from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
 from benchside.formats.document_kinds import is_text

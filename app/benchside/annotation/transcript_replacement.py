@@ -8,6 +8,7 @@ from benchside.annotation.spans import placement
 from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers, versions
+from benchside.core.decoding import Decoding
 from benchside.core.wording import counted
 from benchside.db.tables import Account, Recording
 from benchside.formats.rttm import Turn
@@ -43,7 +44,9 @@ def replace_with_transcribed(
 
 
 def restore(db: Session, actor: Account, recording: Recording, name: str) -> None:
-    replace(db, recording, read_transcript(versions.named(recording, name).path.read_bytes(), name))
+    with Decoding("utf-8").applied():
+        lines = read_transcript(versions.named(recording, name).path.read_bytes(), name)
+    replace(db, recording, lines)
     activity.log_on_recording(db, actor, recording, "restored an earlier transcript")
 
 

@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from benchside.analysis.audit import GroupAudit, summary
+from benchside.cli.encoding import Encoding
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.text import normalise
@@ -27,6 +28,7 @@ def audit(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the audit, and every finding, as JSON.")
     ] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Check questions for shortcuts and faults, and validate timelines."""
     groups, findings = audit_files(paths)

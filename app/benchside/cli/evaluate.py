@@ -7,11 +7,12 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.cli import options, reports
 from benchside.cli.benchmarks import attach_videos, videos_of
 from benchside.cli.datasets import SelectedDataset, select_dataset
+from benchside.cli.encoding import Encoding
 from benchside.cli.output import folders_for, warn
 from benchside.cli.progress import require_done, wait_for
+from benchside.core.decoding import decode_verbatim
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.text import encoding_of
 from benchside.core.wording import applicable
 from benchside.db import transaction
 from benchside.db.migrations import open_home
@@ -102,6 +103,7 @@ def evaluate(
     ] = None,
     output_dir: Annotated[Path, Option(file_okay=False, help="Where result files go.")] = Path(),
     project: options.InProject = None,
+    encoding: Encoding = None,
 ) -> None:
     """Put accepted items to a model, and score its answers."""
     condition = Condition(
@@ -176,22 +178,20 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
             ids = {item.recording_id for item, _ in prepared.items}
             # A limited run of a project goes where the project's full run would.
             names = [each.name for each in selected if runs[0].part or each.id in ids]
-            folders = folders_for(out, names, str(evaluation.name_of(runs[0])))
+            folders_for(out, names, str(evaluation.name_of(runs[0])))  # to refuse before anything is paid
     job = wait_for(job, environment)
+    with transaction() as db:
+        runs = evaluation.runs_of(db, job.id)  # now with the settings that were applied
     outcomes = []
     for run in runs:
         if isinstance(task, Benchmark):
             outcomes += reports.report_benchmark(run, task, plan, out)
         else:
-            outcomes += reports.report_run(run, folders)
+            outcomes += reports.report_run(run, folders_for(out, names, str(evaluation.name_of(run))))
     if plan.sittings == plans.FIND_HARD_RUNS:
         reports.print_hardness(outcomes)
     require_done(job)
 
 
 def _read_template(path: Path, replaces: str) -> str:
-    data = read_file(path)
-    try:
-        return checked_template(data.decode(encoding_of(data)).removeprefix("\ufeff"), str(path), replaces)
-    except UnicodeError as error:
-        raise InputError(f"{path} is not text. Save it as UTF-8.") from error
+    return checked_template(decode_verbatim(read_file(path), str(path)), str(path), replaces)

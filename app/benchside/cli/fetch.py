@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from benchside.cli.encoding import Encoding
 from benchside.cli.output import warn
 from benchside.core.errors import BenchsideError
 from benchside.core.wording import counted, short_list
@@ -17,6 +18,7 @@ def fetch(
     source: Annotated[
         str, Option(help="A data set on Hugging Face, or a folder that holds a copy.")
     ] = HUB_ID,
+    encoding: Encoding = None,
 ) -> None:
     """Download PerceptionComp's videos, and check them against its questions."""
     needed, missing, unused, questions_without_video = fetch_videos(questions, video_dir, source, warn)

@@ -6,6 +6,7 @@ from sqlmodel import Session
 from typer import Argument, Option
 
 from benchside.cli.benchmarks import import_benchmarks
+from benchside.cli.encoding import Encoding
 from benchside.cli.options import VideoDir
 from benchside.cli.output import warn
 from benchside.cli.progress import require_done, wait_for
@@ -38,6 +39,7 @@ def import_(
     model: Annotated[
         str | None, Option(help="Whose a benchmark's results are, if not as their path says.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
     gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage

@@ -6,6 +6,7 @@ from typer import Option
 
 from benchside.cli import options, reports
 from benchside.cli.datasets import select_dataset
+from benchside.cli.encoding import Encoding
 from benchside.cli.output import warn, write_files
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.errors import InputError
@@ -43,6 +44,7 @@ def judge(
     custom_runner: options.CustomRunner = None,
     custom_config: options.CustomConfig = None,
     project: options.InProject = None,
+    encoding: Encoding = None,
 ) -> None:
     """Have a model judge open answers, and score its verdicts."""
     open_home()

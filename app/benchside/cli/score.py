@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from benchside.analysis import scoring
+from benchside.analysis.answers import PARSER_VERSION
 from benchside.cli import score_tables
+from benchside.cli.encoding import Encoding
 from benchside.cli.output import warn
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
@@ -49,6 +51,7 @@ def score(
         bool, typer.Option("--strict", help="Read replies by the published rule, from their last line alone.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the combined score as JSON.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Score result files, by group and beside chance."""
     paths = list(paths or [])
@@ -96,7 +99,8 @@ def _score_results(
     differences = scoring.count_rule_differences(rows)
     if as_json:
         report = score_tables.as_json(combined) | {"rule_differences": differences, "hard_by": hard_by}
-        print(json.dumps(report, indent=2))
+        rule = {"rule": "published" if strict else "benchside", "parser_version": PARSER_VERSION}
+        print(json.dumps(report | rule, indent=2))
         return
     for path, file_rows in files.items():
         score_tables.print_score(str(path), scoring.score(file_rows, strict))
@@ -105,6 +109,7 @@ def _score_results(
     if hard_by:
         print(f"These are the items that {normalise(hard_by)} missed blind. Its blind score means nothing.")
     print(f"Benchside's rule and the published one (--strict) differ on {differences} of {len(rows)} rows.")
+    print(f"Replies were read by parser {PARSER_VERSION}.")
 
 
 def _score_benchmarks(found: detection.DetectedFiles, *, as_json: bool, has_truth: bool) -> None:
@@ -113,7 +118,9 @@ def _score_benchmarks(found: detection.DetectedFiles, *, as_json: bool, has_trut
         if len(tasks := {task for task, _ in by_file}) > 1:
             raise InputError("These files are of different tasks, which have no score in common. Name one.")
         combined = [each for answers in by_file.values() for each in answers]
-        print(json.dumps(score_tables.as_json(tasks.pop().score(combined)), indent=2))
+        # A benchmark's file holds the choices themselves, so no reply is parsed.
+        report = score_tables.as_json(tasks.pop().score(combined)) | {"parser_version": None}
+        print(json.dumps(report, indent=2))
         return
     for (task, path), answers in by_file.items():
         score_tables.print_score(str(path), task.score(answers), task)

@@ -1,6 +1,7 @@
 import re
-import unicodedata
 from typing import NamedTuple
+
+from benchside.core.text import normal_form
 
 MAX_HOURS = 1000
 _MAX_TEXT_LENGTH = 40
@@ -14,7 +15,7 @@ _PERIOD = re.compile(rf"{_SECONDS}[-–—]{_SECONDS}(?<=s)\s*", re.IGNORECASE)
 
 def parse_seconds(value: object) -> float | None:
     """Read `83.5`, `"83.5"`, `"1:23.5"` or `"0:01:23,500"`. None if it is no time within `MAX_HOURS`."""
-    seconds = _parse_text(unicodedata.normalize("NFKC", value).strip()) if isinstance(value, str) else value
+    seconds = _parse_text(normal_form("NFKC", value).strip()) if isinstance(value, str) else value
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
         return None
     return float(seconds) if 0 <= seconds <= MAX_HOURS * 3600 else None

@@ -1,12 +1,11 @@
 """CVRR-ES's annotations, predictions and judge results. Each dimension has one file of each kind."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
-from benchside.core.text import normalise
+from benchside.core.text import normal_form, normalise
 from benchside.core.wording import counted
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion, JudgeVerdict
 from benchside.formats.jsonfile import read_json, write_json
@@ -93,7 +92,7 @@ def _read_verdict(value: object, place: str) -> JudgeVerdict:
     if not re.fullmatch(r"\d+(\.\d+)?", score) or float(score) > BEST_SCORE:
         raise row.wrong_value("score", f"a number from 0 to {BEST_SCORE}")
     return JudgeVerdict(
-        normalise(unicodedata.normalize("NFKC", word)).casefold().strip(".!"),
+        normalise(normal_form("NFKC", word)).casefold().strip(".!"),
         float(score),
         row.optional_text("reason") or "",
     )

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from benchside.core.decoding import decode
 from benchside.core.errors import InputError
-from benchside.core.text import decode
 
 MAX_BYTES = 128 * 2**20
 MAX_DEPTH = 50

@@ -1,14 +1,13 @@
 """`label_annotations.json`: spans of a transcript and their labels."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID, uuid5
 
 from benchside.core.errors import InputError
-from benchside.core.text import normalise
+from benchside.core.text import normal_form, normalise
 from benchside.core.times import milliseconds
 from benchside.formats.jsonfile import read_json, write_json
 from benchside.formats.records import JsonRecord, json_ids, refuse_repeats, with_extra
@@ -57,12 +56,12 @@ def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str
 
 def label_name(text: str) -> str:
     """Spell a label in the standard way: “Risk management” becomes RISK_MANAGEMENT."""
-    return re.sub(r"[\s/_-]+", "_", normalise(unicodedata.normalize("NFKC", text)).rstrip(".")).upper()
+    return re.sub(r"[\s/_-]+", "_", normalise(normal_form("NFKC", text)).rstrip(".")).upper()
 
 
 def label_names(text: str, place: str) -> tuple[str, ...]:
     """Read one label, or several with commas, semicolons or bars between them."""
-    parts = LABEL_SEPARATOR.split(unicodedata.normalize("NFKC", text))
+    parts = LABEL_SEPARATOR.split(normal_form("NFKC", text))
     labels = tuple(dict.fromkeys(filter(None, map(label_name, parts))))
     if too_long := next((label for label in labels if len(label) > MAX_LABEL_LENGTH), None):
         raise InputError(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchside.core.decoding import decode
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
-from benchside.core.text import decode
 from benchside.formats.document_kinds import HEAD_BYTES, DocumentKind, is_text
 from benchside.formats.files import read_file
 from benchside.formats.results_name import RESULTS_GLOB, ResultsName

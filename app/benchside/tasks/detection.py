@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchside.core.errors import InputError
-from benchside.core.text import encoding_of
 from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.files import read_file
 from benchside.tasks.base import Benchmark, Dataset, json_key_pattern
@@ -56,8 +55,8 @@ def detect_files(paths: Iterable[Path]) -> DetectedFiles:
 
 def detect_benchmark(data: bytes) -> tuple[Benchmark, bool] | None:
     """Return the file's benchmark, and True if the file holds questions or False if it holds answers."""
-    head = data[:HEAD_BYTES]
-    text = _FENCE.sub("", head.decode(encoding_of(head), "replace").lstrip("\ufeff"))
+    # The keys are ASCII, which every encoding spells alike but for zero bytes.
+    text = _FENCE.sub("", data[:HEAD_BYTES].replace(b"\0", b"").decode("ascii", "ignore"))
     if not text.lstrip().startswith(("[", "{")) or all(each.search(text) for each in _TRANSCRIPT_KEYS):
         return None
     for task in BENCHMARKS:
