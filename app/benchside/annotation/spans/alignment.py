@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 
 # Scripts that are written without spaces are compared a character at a time.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|\S")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_TOKEN = re.compile(rf"{_WORD.pattern}|\S")
 
 OffsetRange = tuple[int, int]
 
@@ -39,6 +40,24 @@ class Alignment:
         start_inset = max(begin - old_first[0], 0) if _length(first) == _length(old_first) else 0
         end_inset = max(old_last[1] - stop, 0) if _length(last) == _length(old_last) else 0
         return first[0] + start_inset, last[1] - end_inset
+
+
+def find_words(quote: str, text: str) -> list[OffsetRange]:
+    """Find the quote's words in order, whatever lies between them, with any of its marks at either end."""
+    if not (words := list(_WORD.finditer(quote))):
+        return []
+    before, after = ("".join(end.split()) for end in (quote[: words[0].start()], quote[words[-1].end() :]))
+    wanted, spoken = _folded(words), list(_WORD.finditer(text))
+    folded, found = _folded(spoken), []
+    for first, word in enumerate(folded):
+        if word == wanted[0] and folded[first : first + len(wanted)] == wanted:
+            begin, stop = spoken[first].start(), spoken[first + len(wanted) - 1].end()
+            while begin > 0 and text[begin - 1] in before:
+                begin -= 1
+            while stop < len(text) and text[stop] in after:
+                stop += 1
+            found.append((begin, stop))
+    return found
 
 
 def similarity(one: str, other: str) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from benchside.annotation.spans.alignment import Alignment, OffsetRange, similarity
+from benchside.annotation.spans.alignment import Alignment, OffsetRange, find_words, similarity
 from benchside.core.errors import InputError
 from benchside.db.tables import Line
 from benchside.formats.transcript import Word
@@ -67,34 +67,54 @@ class TranscriptText:
         source_ids: Collection[str] = (),
     ) -> Anchor | None:
         """Where `quote`, or something much like it, is said around that time or in the lines named."""
-        first = bisect_right(self._latest_ends, start - SEARCH_SECONDS)
-        stop = bisect_left(self.lines, end + SEARCH_SECONDS, key=lambda line: line.start)
-        named = [self._source_indexes[each] for each in source_ids if each in self._source_indexes]
-        near = [*named, *((first, stop - 1) if first < stop else ())]
-        if not near or not quote:
+        if not quote:
             return None
-        bounds = self._starts[min(near)], self._starts[max(near) + 1] - 1
-        matches = re.compile(re.escape(quote), re.IGNORECASE).finditer(self.text, *bounds)
-        ranges = [match.span() for match in matches] + self._similar(quote, context, *bounds)
+        indexes = [self._source_indexes[each] for each in source_ids if each in self._source_indexes]
+        named = [self._bounds(min(indexes), max(indexes) + 1)] if indexes else []
+        near, during = self._around(start - SEARCH_SECONDS, end + SEARCH_SECONDS), self._around(start, end)
+        windows = [*named, *near]
+        exact = re.compile(re.escape(quote), re.IGNORECASE)
+        ranges = [match.span() for window in windows for match in exact.finditer(self.text, *window)]
+        # A window gives only its best inexact match, so the likeliest lines are searched by themselves too.
+        confirmed = [window for window in named if _overlaps(window, during)]
+        for window in dict.fromkeys([*windows, *(during if not ranges else ())]):
+            same_words, similar = self._inexact(quote, context, *window)
+            # Where the time and the named lines agree, other words elsewhere are not the quote.
+            ranges += same_words + [each for each in similar if not confirmed or _overlaps(each, confirmed)]
+        anchors = {each: self.anchor(*each) for each in ranges}
 
-        def distance(anchor: Anchor) -> float:
-            """Seconds from the expected start, plus a penalty for differing words in or around the quote."""
+        def distance(bounds: OffsetRange) -> float:
+            """Seconds from the expected start, plus penalties for differing words and for another line."""
+            anchor = anchors[bounds]
             around = similarity("".join(context), anchor.prefix + anchor.suffix) if any(context) else 1
             within = 1 if anchor.quote == quote else similarity(quote, anchor.quote)
-            return abs(anchor.start - start) + SEARCH_SECONDS * (2 - around - within)
+            is_elsewhere = bool(confirmed) and not _overlaps(bounds, confirmed + during)
+            return abs(anchor.start - start) + SEARCH_SECONDS * (2 - around - within + is_elsewhere / 2)
 
-        anchors = [self.anchor(*each) for each in dict.fromkeys(ranges)]
-        return min(anchors, key=distance) if len(anchors) > 1 else next(iter(anchors), None)
+        return anchors[min(anchors, key=distance)] if len(anchors) > 1 else next(iter(anchors.values()), None)
 
-    def _similar(self, quote: str, context: tuple[str, str], begin: int, stop: int) -> list[OffsetRange]:
+    def _around(self, start: float, end: float) -> list[OffsetRange]:
+        """The stretch of text whose lines are spoken between two times, if there is one."""
+        first = bisect_right(self._latest_ends, start)
+        stop = bisect_left(self.lines, end, key=lambda line: line.start)
+        return [self._bounds(first, stop)] if first < stop else []
+
+    def _bounds(self, first_line: int, stop_line: int) -> OffsetRange:
+        return self._starts[first_line], self._starts[stop_line] - 1
+
+    def _inexact(
+        self, quote: str, context: tuple[str, str], begin: int, stop: int
+    ) -> tuple[list[OffsetRange], list[OffsetRange]]:
+        """Find every place that differs only in punctuation, and the one that is most like the quote."""
         (prefix, suffix), window = context, self.text[begin:stop]
         if len(quote) > MAX_ALIGNED_LENGTH or prefix + quote + suffix in window:
-            return []
+            return [], []
+        same_words = [(begin + a, begin + b) for a, b in find_words(quote, window)]
         alignment = Alignment(prefix + quote + suffix, window, excerpt=True)
         match = alignment.map_range(len(prefix), len(prefix) + len(quote))
         if match and similarity(quote, window[slice(*match)]) >= MIN_SIMILARITY:
-            return [(begin + match[0], begin + match[1])]
-        return []
+            return same_words, [(begin + match[0], begin + match[1])]
+        return same_words, []
 
     @cached_property
     def _latest_ends(self) -> list[float]:
@@ -112,6 +132,10 @@ class TranscriptText:
 def text_around(text: str, begin: int, stop: int) -> tuple[str, str]:
     """The prefix and suffix by which a quote is found again."""
     return text[max(0, begin - CONTEXT_LENGTH) : begin], text[stop : stop + CONTEXT_LENGTH]
+
+
+def _overlaps(bounds: OffsetRange, others: list[OffsetRange]) -> bool:
+    return any(begin < bounds[1] and bounds[0] < stop for begin, stop in others)
 
 
 def _times_at(line: Line, offset: int) -> tuple[float, float]:
