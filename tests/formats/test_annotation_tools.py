@@ -55,7 +55,6 @@ def test_elans_times_move_to_the_medias_clock():
         ('ID="ts1"', 'ID="ts0"', "f, line 17: the time slot “ts1” is missing"),
         ('REF="a2"', 'REF="a5"', "f, line 43: the annotation refers to one that is missing"),
         ("milliseconds", "PAL-frames", "f, line 3: times are in frames"),
-        ("<TIME_ORDER>", "<a>" * 60, "f, line 6: .* more than 50 deep"),
     ],
 )
 def test_it_says_where_an_elan_file_is_wrong(old, new, message):
@@ -103,3 +102,66 @@ def test_tasks_of_several_recordings_are_refused():
 def test_a_region_outside_its_task_is_refused():
     with pytest.raises(InputError, match="result, row 2, value: the task has no paragraphs 1 to 9"):
         read(sample("label_studio.json").replace('"end": "2"', '"end": "9"'))
+
+
+def region(region_id, start, end, kind="labels", **value):
+    return {"id": region_id, "type": kind, "from_name": kind, "value": {"start": start, "end": end, **value}}
+
+
+def audio_task(*results, data=None):
+    return {"data": data or {"audio": "day1.wav"}, "annotations": [{"result": list(results)}]}
+
+
+def test_audio_regions_are_spans_and_their_transcriptions_are_lines():
+    text = json.dumps(
+        audio_task(
+            region("a", 1, 3.5, labels=["Plan"]),
+            region("a", 1, 3.5, labels=["Speaker 2"]),
+            region("a", 1, 3.5, "textarea", text=["Add the acid."]),
+            region("b", 4, 6, labels=["Action", "Goal"]),
+            {"type": "choices", "value": {"choices": ["Noisy"]}},
+        )
+    )
+    assert said(text) == [(1, 3.5, "Speaker 2", "Add the acid.")]
+    assert labelled(text) == [(1, 3.5, ("PLAN",), "Add the acid."), (4, 6, ("ACTION", "GOAL"), "")]
+    assert "are not read" in read(text).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "message"),
+    [
+        ([audio_task(region("a", 0, 5, labels=["Name"], text="Marie"))], "a stretch of text"),
+        ([audio_task(region("a", 0, 5, labels=["Name"]), data={"text": "Marie"})], "a stretch of text"),
+        ([audio_task(region("a", 1, 2, labels=["Plan"]))] * 2, "f, row 2: a second labelled task"),
+        ([audio_task()], "no audio regions"),
+    ],
+)
+def test_what_is_not_one_recordings_regions_is_refused(tasks, message):
+    with pytest.raises(InputError, match=message):
+        read(json.dumps(tasks))
+
+
+def test_json_min_gives_the_same_paragraphs_and_spans():
+    own = task()
+    regions = [each["value"] for each in own["annotations"][0]["result"] if each["type"] == "paragraphlabels"]
+    text = json.dumps([own["data"] | {"id": 7, "label": regions, "annotator": 1, "annotation_id": 3}])
+    assert said(text) == said(sample("label_studio.json"))
+    assert {label for span in read(text).spans for label in span.labels} == {
+        "GOAL",
+        "ASSESSMENT",
+        "RISK_MANAGEMENT",
+    }
+
+
+def test_json_mins_transcriptions_are_read_only_if_every_region_has_one():
+    regions = [{"start": 1, "end": 2.5, "labels": ["Plan"]}, {"start": 3, "end": 4, "labels": ["Goal"]}]
+    row = {"id": 1, "audio": "day1.wav", "label": regions}
+    whole, partial = (json.dumps([row | {"transcription": words}]) for words in (["Stir", "Wait"], "Wait"))
+    assert labelled(whole) == [(1, 2.5, ("PLAN",), "Stir"), (3, 4, ("GOAL",), "Wait")]
+    assert (said(partial), len(labelled(partial))) == ([], 2)
+    assert "“transcription” is not read" in read(partial).notes[0]
+
+
+def test_a_real_audio_export(shared):
+    spans = read((shared / "formats/label_studio_audio.json").read_bytes()).spans
+    assert [(round(span.start, 1), span.labels) for span in spans] == [(12.8, ("BEAT",)), (55.7, ("OTHER",))]

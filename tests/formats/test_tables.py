@@ -156,3 +156,28 @@ def test_what_is_assumed_or_passed_over_is_said():
     assert [span.labels for span in document.spans] == [("PLAN",)]
     assert "If they are milliseconds" in document.notes[0]
     assert "Rows with no words are passed over: 1 of 3." in document.notes
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        "Timecode In,Timecode Out",
+        "TC IN,TC OUT",
+        "In Point,Out Point",
+        "time_in,time_out",
+        "Timestamp start,Timestamp end",
+        "Start TC,End TC",
+        "Start in seconds,End in seconds",
+        "Time in seconds,until",
+    ],
+)
+def test_both_of_a_pair_of_time_columns_are_read(titles):
+    assert said(f"No.,{titles},Subtitle\n1,1,3,Stir\n2,20,24,Wait") == [
+        (1, 3, None, "Stir"),
+        (20, 24, None, "Wait"),
+    ]
+
+
+def test_a_timecode_in_frames_is_refused_for_want_of_a_frame_rate():
+    with pytest.raises(InputError, match="f, line 2: “00:00:01:12” counts frames"):
+        read("TC In,TC Out,Text\n00:00:01:12,00:00:03:00,Stir")

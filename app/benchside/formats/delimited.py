@@ -8,15 +8,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from benchside.core.errors import InputError
-from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, header_score
+from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, check_width, header_score
 from benchside.formats.formula_escaping import escaped_csv
+from benchside.formats.headed_tables import read_headed
+from benchside.formats.headerless_tables import Layout, find_layout, read_headerless
 from benchside.formats.jsonfile import MAX_VALUES, check_count, text_lines
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
-from benchside.formats.table import read_table
 from benchside.formats.transcript_document import TranscriptDocument
 
 _DELIMITERS = "\t;,|"
+_SAMPLE_LINES = 200
 
 
 class HeaderMatch(NamedTuple):
@@ -39,23 +41,23 @@ def find_header(text: str) -> HeaderMatch | None:
     return best
 
 
+def is_headerless_table(text: str) -> bool:
+    return _find_layout(text) is not None
+
+
 def read_delimited(text: str, name: str) -> TranscriptDocument:
-    match = find_header(text)
+    place, match = f"{name}, line", find_header(text)
+    if found := _find_layout(text):
+        delimiter, layout = found
+        return read_headerless(layout, _read_rows(text, delimiter, 0, name, layout.is_quoted), place)
     if match is None:
         raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
     _, delimiter, header = match
-    check_count(text.count(delimiter), name, "cells", MAX_VALUES)
-    lines = text_lines(text, name)[header.number :]
-    try:
-        rows = list(_parse_rows(lines, delimiter, header.number, name))
-    except InputError:
-        if delimiter != "\t":
-            raise
-        # Whisper and others write tabs between cells and never quote, so a quotation mark is just text.
-        rows = [TableRow(number, line.split("\t")) for number, line in enumerate(lines, header.number + 1)]
+    check_width(header.cells, f"{place} {header.number}")
+    rows = _read_rows(text, delimiter, header.number, name)
     has_decimal_commas = delimiter == ";" and not re.search(r"(^|;)\d+\.\d+(;|$)", text, re.MULTILINE)
     format_name = "TSV" if delimiter == "\t" else "CSV"
-    return read_table(format_name, header, rows, f"{name}, line", "," if has_decimal_commas else None)
+    return read_headed(format_name, header, rows, place, "," if has_decimal_commas else None)
 
 
 def write_csv_lines(lines: Iterable[TranscriptLine]) -> bytes:
@@ -75,6 +77,29 @@ def write_csv_spans(spans: Sequence[LabelledSpan]) -> bytes:
         for span in spans
     )
     return _encode(header[:width], (row[:width] for row in rows))
+
+
+def _find_layout(text: str) -> tuple[str, Layout] | None:
+    """ELAN writes tabs, or commas with quoted text. Audacity writes tabs."""
+    lines = text[: 2**16].split("\n")[:_SAMPLE_LINES]
+    if layout := find_layout([line.split("\t") for line in lines]):
+        return "\t", layout
+    with suppress(csv.Error):
+        layout = find_layout([next(csv.reader([line]), []) for line in lines])
+    return (",", layout._replace(is_quoted=True)) if layout and layout.names else None
+
+
+def _read_rows(text: str, delimiter: str, skipped: int, name: str, is_quoted: bool = True) -> list[TableRow]:
+    check_count(text.count(delimiter), name, "cells", MAX_VALUES)
+    lines = text_lines(text, name)[skipped:]
+    try:
+        if is_quoted:
+            return list(_parse_rows(lines, delimiter, skipped, name))
+    except InputError:
+        if delimiter != "\t":
+            raise
+    # Whisper and others write tabs between cells and never quote, so a quotation mark is just text.
+    return [TableRow(number, line.split("\t")) for number, line in enumerate(lines, skipped + 1)]
 
 
 def _parse_rows(lines: list[str], delimiter: str, header_line: int, name: str) -> Iterator[TableRow]:

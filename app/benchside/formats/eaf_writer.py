@@ -1,17 +1,20 @@
 """Writes ELAN's `.eaf`: a tier for each speaker, with their words under it, or a tier for each label."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import chain, count, pairwise
+from heapq import heappop, heappush
+from itertools import pairwise
+from mimetypes import guess_type
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from benchside.core.times import milliseconds
-from benchside.formats.eaf import DEFAULT_TIER, LINE_TYPE, NOTE_TYPE, ROOT_TAG, SPAN_TYPE, WORD_TYPE
+from benchside.formats.eaf import ROOT_TAG
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
+from benchside.formats.tiers import DEFAULT_TIER, LINE_TYPE, NOTE_TYPE, SPAN_TYPE, WORD_TYPE
 
 _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
@@ -29,14 +32,14 @@ class _Interval(NamedTuple):
     note: str = ""
 
 
-def write_eaf_lines(lines: Iterable[TranscriptLine]) -> bytes:
+def write_eaf_lines(lines: Iterable[TranscriptLine], media: str = "") -> bytes:
     by_speaker = defaultdict(list)
     for line in (line for line in lines if line.text):
         interval = _Interval(
             milliseconds(line.start), milliseconds(line.end), line.text, _word_intervals(line)
         )
         by_speaker[line.who].append(interval)
-    builder = _EafBuilder()
+    builder = _EafBuilder(media)
     for speaker, intervals in by_speaker.items():
         for tier in _split_overlaps(intervals):
             participant = {"PARTICIPANT": speaker} if speaker else {}
@@ -46,13 +49,13 @@ def write_eaf_lines(lines: Iterable[TranscriptLine]) -> bytes:
     return builder.finish()
 
 
-def write_eaf_spans(spans: Iterable[LabelledSpan]) -> bytes:
+def write_eaf_spans(spans: Iterable[LabelledSpan], media: str = "") -> bytes:
     by_label = defaultdict(list)
     for span in spans:
         interval = _Interval(milliseconds(span.start), milliseconds(span.end), span.text, note=span.note)
         for label in span.labels:
             by_label[label].append(interval)
-    builder = _EafBuilder()
+    builder = _EafBuilder(media)
     for label, intervals in by_label.items():
         for tier in _split_overlaps(intervals):
             name = builder.add_tier(label, SPAN_TYPE, tier, {})
@@ -73,30 +76,47 @@ def _word_intervals(line: TranscriptLine) -> tuple[_Interval, ...]:
 def _split_overlaps(intervals: list[_Interval]) -> list[list[_Interval]]:
     """Spread the intervals over several tiers where needed, since those of one tier cannot overlap."""
     tiers: list[list[_Interval]] = []
+    busy: list[tuple[int, int]] = []  # when each tier is free again, and its number
+    free: list[int] = []
     for interval in sorted(intervals, key=lambda interval: interval.start_ms):
-        if tier := next((tier for tier in tiers if tier[-1].end_ms <= interval.start_ms), None):
-            tier.append(interval)
-        else:
-            tiers.append([interval])
+        while busy and busy[0][0] <= interval.start_ms:
+            heappush(free, heappop(busy)[1])
+        if not free:
+            free.append(len(tiers))
+            tiers.append([])
+        number = heappop(free)
+        tiers[number].append(interval)
+        heappush(busy, (interval.end_ms, number))
     return tiers
 
 
+def _media_attributes(media: str) -> dict[str, str]:
+    """ELAN looks beside the `.eaf` when the full address fails. It does not percent-encode either one."""
+    name = re.split(r"[/\\]", media)[-1]
+    mime_type = guess_type(name)[0] or "video/*"
+    return {"MEDIA_URL": f"file:///{name}", "RELATIVE_MEDIA_URL": f"./{name}", "MIME_TYPE": mime_type}
+
+
 class _EafBuilder:
-    def __init__(self) -> None:
+    def __init__(self, media: str) -> None:
         today = datetime.now(UTC).strftime("%Y-%m-%dT00:00:00Z")
         self.root = Element(ROOT_TAG, dict(AUTHOR="", DATE=today, FORMAT="3.0", VERSION="3.0", **_SCHEMA))
         self.header = SubElement(self.root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+        if media:
+            SubElement(self.header, "MEDIA_DESCRIPTOR", _media_attributes(media))
         self.time_order = SubElement(self.root, "TIME_ORDER")
-        self.tier_names: set[str] = set()
+        self.name_counts: Counter[str] = Counter()
         self.bounds: list[tuple[int, Element, str]] = []
 
     def add_tier(
         self, name: str, type_id: str, intervals: list[_Interval], attributes: dict[str, str]
     ) -> str:
         """Add a tier and return its name, which gets a number if it is already taken."""
-        candidates = chain([name], (f"{name} ({number})" for number in count(2)))
-        tier_id = next(candidate for candidate in candidates if candidate not in self.tier_names)
-        self.tier_names.add(tier_id)
+        tier_id = name
+        while tier_id in self.name_counts:
+            self.name_counts[name] += 1
+            tier_id = f"{name} ({self.name_counts[name]})"
+        self.name_counts[tier_id] = 1
         tier = SubElement(self.root, "TIER", attributes, LINGUISTIC_TYPE_REF=type_id, TIER_ID=tier_id)
         for interval in intervals:
             number = len(self.bounds) // 2 + 1

@@ -1,13 +1,16 @@
-"""Label Studio's JSON export of a `Paragraphs` task: the paragraphs are lines, and their regions spans."""
+"""Label Studio's exports. In a `Paragraphs` task the paragraphs are lines, and their regions spans."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from benchside.core.text import normalise
+from benchside.formats.label_studio_audio import read_audio_regions
+from benchside.formats.label_studio_min import full_tasks, is_json_min
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import TranscriptLine, sort_by_start
+from benchside.formats.overlaps import check_covered
 from benchside.formats.records import JsonRecord, records
 from benchside.formats.transcript_document import TranscriptDocument, new_span, unique_spans
 
@@ -29,23 +32,38 @@ def is_label_studio(document: object) -> bool:
     match document:
         case [{"data": dict(), "annotations": list()}, *_] | {"data": dict(), "annotations": list()}:
             return True
-    return False
+    return is_json_min(document)
 
 
 def label_studio_from(document: object, name: str) -> TranscriptDocument:
+    notes: list[str] = []
+    if is_json_min(document):
+        tasks = full_tasks(document, name, notes)
+    else:
+        tasks = [JsonRecord(document, name)] if isinstance(document, dict) else records(document, name)
+    if any(map(_paragraph_rows, tasks)):
+        return _read_paragraph_tasks(tasks, name, notes)
+    labelled = [(task, results) for task in tasks if (results := _chosen_results(task, notes))]
+    if len(labelled) > 1:
+        raise labelled[1][0].error("a second labelled task begins here. Export each recording's by itself.")
+    task, results = labelled[0] if labelled else (tasks[0], [])
+    return read_audio_regions(task, results, notes)
+
+
+def _read_paragraph_tasks(tasks: list[JsonRecord], name: str, notes: list[str]) -> TranscriptDocument:
     """Several tasks are accepted only if they are successive parts of one recording."""
-    tasks = [JsonRecord(document, name)] if isinstance(document, dict) else records(document, name)
     lines: list[TranscriptLine] = []
     spans: list[LabelledSpan] = []
-    notes: list[str] = []
     task_times = []
     for task in tasks:
-        paragraphs = [_read_paragraph(row, i) for i, row in enumerate(_paragraph_rows(task), len(lines))]
+        if not (rows := _paragraph_rows(task)):
+            raise task.error("there is no list of paragraphs with “text”, as other tasks have. Remove it.")
+        paragraphs = [_read_paragraph(row, i) for i, row in enumerate(rows, len(lines))]
         task_lines = [each.line for each in paragraphs]
         lines += task_lines
         start, end = min(line.start for line in task_lines), max(line.end for line in task_lines)
         task_times.append((start, end, task))
-        spans += _read_spans(_read_regions(task, notes), paragraphs)
+        spans += _read_spans(_paragraph_regions(task, notes), paragraphs, name)
     for (_, end, _), (start, _, task) in pairwise(sorted(task_times, key=lambda each: each[0])):
         if start < end:
             raise task.error("this task's times overlap another's. Export each recording's task by itself.")
@@ -60,7 +78,7 @@ def _paragraph_rows(task: JsonRecord) -> list[JsonRecord]:
         match data.get(key):
             case [{"text": _}, *_]:
                 return data.records(key)
-    raise data.error("there is no list of paragraphs with “text”. Export a task that uses <Paragraphs>.")
+    return []
 
 
 def _read_paragraph(row: JsonRecord, position: int) -> _Paragraph:
@@ -74,7 +92,7 @@ def _read_paragraph(row: JsonRecord, position: int) -> _Paragraph:
     return _Paragraph(text, TranscriptLine(start, end, normalise(text), speaker, source_id=str(position)))
 
 
-def _read_regions(task: JsonRecord, notes: list[str]) -> list[JsonRecord]:
+def _chosen_results(task: JsonRecord, notes: list[str]) -> list[JsonRecord]:
     annotations = [each for each in task.records("annotations") if each.get("was_cancelled") is not True]
     if not annotations:
         return []
@@ -82,32 +100,45 @@ def _read_regions(task: JsonRecord, notes: list[str]) -> list[JsonRecord]:
     if len(annotations) > 1:
         which = "the ground truth" if chosen.get("ground_truth") is True else "the last"
         notes.append(f"A task has {len(annotations)} annotations, and only {which} is read.")
-    results = chosen.records("result")
+    return chosen.records("result")
+
+
+def _paragraph_regions(task: JsonRecord, notes: list[str]) -> list[JsonRecord]:
+    results = _chosen_results(task, notes)
     regions = [each for each in results if str(each.get("type")).strip().lower() == _LABELS_KEY]
     if len(regions) < len(results):
         notes.append("Results other than paragraph labels are not read.")
     return regions
 
 
-def _read_spans(regions: list[JsonRecord], paragraphs: list[_Paragraph]) -> Iterator[LabelledSpan]:
+def _read_spans(regions: list[JsonRecord], paragraphs: list[_Paragraph], name: str) -> list[LabelledSpan]:
     """A region has one result for each group of labels used on it, so labels are merged by region id."""
-    labels: dict[str, tuple[str, ...]] = {}
-    for region in regions:
-        value = region.record("value")
+    values = [region.record("value") for region in regions]
+    lengths = list(accumulate((len(each.raw_text) + 1 for each in paragraphs), initial=0))
+    bounds = (_paragraph_range(value, len(paragraphs)) for value in values)
+    check_covered(sum(lengths[each.stop] - lengths[each.start] for each in bounds), lengths[-1], name)
+    spans: dict[str, LabelledSpan] = {}
+    labels: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for region, value in zip(regions, values, strict=True):
         span = _read_span(value, paragraphs)
         span_id = (region.optional_text("id") or "").strip() or span.id
-        labels[span_id] = tuple(dict.fromkeys(labels.get(span_id, ()) + span.labels))
-        yield replace(span, id=span_id, labels=labels[span_id])
+        spans[span_id] = span
+        labels[span_id] |= dict.fromkeys(span.labels)
+    return [replace(span, id=span_id, labels=tuple(labels[span_id])) for span_id, span in spans.items()]
+
+
+def _paragraph_range(value: JsonRecord, count: int) -> slice:
+    first, last = value.integer("start"), value.integer("end")
+    if not first <= last < count:
+        raise value.error(f"the task has no paragraphs {first} to {last}. Export it again with its data.")
+    return slice(first, last + 1)
 
 
 def _read_span(value: JsonRecord, paragraphs: list[_Paragraph]) -> LabelledSpan:
     labels = label_names(",".join(value.texts(_LABELS_KEY)), value.place)
     if not labels:
         raise value.error(f"“{_LABELS_KEY}” is missing or empty. Give the region a label.")
-    first, last = value.integer("start"), value.integer("end")
-    if not first <= last < len(paragraphs):
-        raise value.error(f"the task has no paragraphs {first} to {last}. Export it again with its data.")
-    covered = paragraphs[first : last + 1]
+    covered = paragraphs[_paragraph_range(value, len(paragraphs))]
     begin, stop, quote = _read_selection(value, covered)
     start, end = covered[0].time_at(begin), covered[-1].time_at(stop)
     line_ids = tuple(str(each.line.source_id) for each in covered)

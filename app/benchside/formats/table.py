@@ -1,23 +1,27 @@
 """Reads a table, from text or a sheet, as transcript lines and, if a column has labels, as spans."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from statistics import median
 
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.times import MAX_HOURS, parse_number, parse_seconds
-from benchside.formats.columns import TableHeader, TableRow, merge_units_row, read_header
+from benchside.formats.columns import TableHeader, TableRow, read_header
 from benchside.formats.formula_escaping import unescape_formula
 from benchside.formats.labels import LabelledSpan, label_names
 from benchside.formats.lines import Times, TranscriptLine, guess_ends, sort_and_number, sort_by_start
+from benchside.formats.overlaps import check_overlaps
+from benchside.formats.tiers import DEFAULT_TIER, Annotation, Tier, read_flat_tiers
 from benchside.formats.transcript_document import LineIndex, TranscriptDocument, new_span, unique_spans
 
 _TIME_ROLES = ("start", "end", "duration")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # The mark in “1,234” may separate thousands or decimals.
 _DECIMAL = re.compile(r"\d+([.,])\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_FRAMES = re.compile(r"\d+:\d\d:\d\d[:;]\d+")
 _SPREADSHEET_ERRORS = ("#NAME?", "#REF!", "#VALUE!", "#ERROR!")
 _MAX_SECONDS_PER_WORD = 100
 _MAX_SECONDS_PER_ROW = 500
@@ -26,16 +30,17 @@ _NO_LABEL = ("-", "–", "—", "NA", "N/A", "n/a", "#N/A")
 
 
 def read_table(
-    format_name: str, header: TableRow, rows: list[TableRow], place: str, decimal_mark: str | None = None
+    format_name: str, header: TableRow, rows: Iterable[TableRow], place: str, decimal_mark: str | None = None
 ) -> TranscriptDocument:
     """Messages put a row's number after `place`. `decimal_mark` is given if the format implies one."""
-    if rows and (merged := merge_units_row(header, rows[0])):
-        header, rows = merged, rows[1:]
     header_place = f"{place} {header.number}"
     table = _TableReader(read_header(header.cells, header_place), rows, place, decimal_mark)
     if not table.rows:
         raise InputError(f"{header_place}: there are no rows under this header. Save the file again.")
-    times = table.times()
+    times, file_name = table.times(), place.rpartition(", ")[0]
+    if table.has("tier"):
+        document = read_flat_tiers(format_name, table.tiers(times), file_name)
+        return replace(document, notes=table.notes + document.notes)
     spans = unique_spans(table.spans(times))
     unlabelled = sum(not table.cell(row, "label") for row in table.rows)
     lines = table.lines(times) if unlabelled or table.has("speaker") else []
@@ -44,15 +49,17 @@ def read_table(
     if wordless := sum(not (table.cell(row, "text") or table.cell(row, "label")) for row in table.rows):
         table.notes.append(f"Rows with no words are passed over: {wordless:,} of {len(table.rows):,}.")
     if lines and not table.has("line_ids"):
+        check_overlaps(lines, [(span.start, span.end) for span in spans if span.text], file_name)
         spans = list(map(LineIndex(lines).with_line_ids, spans))
     return TranscriptDocument(format_name, lines, spans or None, table.notes)
 
 
 class _TableReader:
     def __init__(
-        self, header: TableHeader, rows: list[TableRow], place: str, decimal_mark: str | None
+        self, header: TableHeader, rows: Iterable[TableRow], place: str, decimal_mark: str | None
     ) -> None:
         self.columns, self.place = header.columns, place
+        self.indexes = {role: index for index, role in enumerate(self.columns)}
         self.rows = list(self._clean_rows(header, rows))
         self.decimal_mark = self._detect_decimal_mark() or decimal_mark
         unused = ", ".join(f"“{title}”" for title in header.unused)
@@ -62,7 +69,7 @@ class _TableReader:
         return role in self.columns
 
     def cell(self, row: TableRow, role: str) -> str:
-        cell = row.cells[self.columns[role].position] if role in self.columns else ""
+        cell = row.cells[self.indexes[role]] if role in self.indexes else ""
         # In Benchside's own tables, which have line ids, even “NA” is a real label.
         return "" if role == "label" and cell in _NO_LABEL and not self.has("line_ids") else cell
 
@@ -114,16 +121,26 @@ class _TableReader:
             line_ids = re.findall(r"[\w-]+", self.cell(row, "line_ids"))
             yield replace(span, id=row_id or span.id, line_ids=tuple(line_ids), note=self.cell(row, "note"))
 
-    def _clean_rows(self, header: TableHeader, rows: list[TableRow]) -> Iterator[TableRow]:
-        """Yield cleaned rows, skipping repeats of the header and rows whose used cells are all blank."""
+    def tiers(self, times: list[Times]) -> list[Tier]:
+        tiers: dict[tuple[str, str], Tier] = {}
+        for row, row_times in zip(self.rows, times, strict=True):
+            name, participant = key = self.cell(row, "tier") or DEFAULT_TIER, self.cell(row, "speaker")
+            if key not in tiers:
+                tiers[key] = Tier(name, self.place, participant=participant)
+            tiers[key].annotations.append(Annotation(row_times, self.cell(row, "text"), row.number))
+        counts = Counter(name for name, _ in tiers)
+        for tier in tiers.values():
+            if counts[tier.id] > 1 and tier.participant and not tier.is_one_label:
+                tier.id += f"@{tier.participant}"
+        return list(tiers.values())
+
+    def _clean_rows(self, header: TableHeader, rows: Iterable[TableRow]) -> Iterator[TableRow]:
+        """Yield each row's used cells, skipping repeats of the header and rows where all are blank."""
         width, start = len(header.cells), self.columns["start"]
-        used_width = max(column.position for column in self.columns.values()) + 1
-        for number, cells in rows:
-            row = TableRow(number, [""] * used_width)
-            for position, _, _ in self.columns.values():
-                if position < len(cells):
-                    row.cells[position] = unescape_formula(normalise(cells[position]))
-            if any(map(str.strip, cells[width:])):
+        positions = [column.position for column in self.columns.values()]
+        for whole in rows:
+            row = TableRow(whole.number, [unescape_formula(normalise(whole.at(n))) for n in positions])
+            if any(map(str.strip, whole.cells[width:])):
                 raise self.error(
                     row,
                     "there are more cells than the header has. Put text that holds the separator in quotes.",
@@ -132,7 +149,7 @@ class _TableReader:
                 raise self.error(
                     row, f"a spreadsheet has put {error_code} in place of a cell. Type it again, after a '."
                 )
-            if any(row.cells) and row.cells[start.position] != start.title:
+            if any(row.cells) and self.cell(row, "start") != start.title:
                 yield row
 
     def _detect_decimal_mark(self) -> str | None:
@@ -188,6 +205,12 @@ class _TableReader:
         plain = self._number_text(row, role)
         number = parse_number(plain)
         seconds = parse_seconds(plain if number is None else round(number * (column.unit or unit), 6))
+        if seconds is None and _FRAMES.fullmatch(text):
+            raise self.error(
+                row,
+                f"“{text[:40]}” counts frames, and the table gives no frame rate. "
+                "Export it with seconds or milliseconds.",
+            )
         if seconds is None:
             raise self.error(
                 row,

@@ -4,7 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from math import frexp
 
+from benchside.core.grouping import grouped
 from benchside.formats.labels import LabelledSpan, derived_span_id
 from benchside.formats.lines import TranscriptLine, evenly_timed_words
 
@@ -34,12 +36,18 @@ class LineIndex:
 
     def __init__(self, lines: Sequence[TranscriptLine]) -> None:
         self._lines = lines
-        self._starts = [line.start for line in lines]
-        self._latest_ends = list(accumulate((line.end for line in lines), max))
+        # Lines of like length are searched together, so that one long line does not slow every search.
+        groups = grouped(range(len(lines)), lambda n: frexp(lines[n].end - lines[n].start)[1] // 4)
+        self._groups = [
+            (group, [lines[n].start for n in group], list(accumulate((lines[n].end for n in group), max)))
+            for group in groups.values()
+        ]
 
     def lines(self, start: float, end: float) -> list[TranscriptLine]:
-        candidates = self._lines[bisect_right(self._latest_ends, start) : bisect_left(self._starts, end)]
-        return [line for line in candidates if line.end > start]
+        candidates: list[int] = []
+        for group, starts, latest_ends in self._groups:
+            candidates += group[bisect_right(latest_ends, start) : bisect_left(starts, end)]
+        return [self._lines[n] for n in sorted(candidates) if self._lines[n].end > start]
 
     def words(self, start: float, end: float) -> str:
         """Return the text of the words whose midpoint lies between the two times."""

@@ -20,25 +20,28 @@ class TranscriptFormat(StrEnum):
     EAF = "eaf"
 
 
-def write_lines(lines: Sequence[TranscriptLine], target: TranscriptFormat) -> bytes:
+def write_lines(lines: Sequence[TranscriptLine], target: TranscriptFormat, video: str = "") -> bytes:
+    """Only ELAN names the video that the lines belong to."""
+    if target == TranscriptFormat.EAF:
+        return write_eaf_lines(lines, video)
     return {
         TranscriptFormat.JSON: write_transcript,
         TranscriptFormat.SRT: write_srt_lines,
         TranscriptFormat.VTT: write_webvtt_lines,
         TranscriptFormat.CSV: write_csv_lines,
-        TranscriptFormat.EAF: write_eaf_lines,
     }[target](lines)
 
 
 def write_spans(
     spans: Sequence[LabelledSpan], target: TranscriptFormat, video: str = "", transcript_file: str = ""
 ) -> bytes:
-    """Only JSON names the files that the spans belong to."""
+    """Only JSON and ELAN name the files that the spans belong to."""
     if target == TranscriptFormat.JSON:
         return write_labels(spans, video, transcript_file)
+    if target == TranscriptFormat.EAF:
+        return write_eaf_spans(spans, video)
     return {
         TranscriptFormat.SRT: write_srt_spans,
         TranscriptFormat.VTT: write_webvtt_spans,
         TranscriptFormat.CSV: write_csv_spans,
-        TranscriptFormat.EAF: write_eaf_spans,
     }[target](spans)

@@ -5,21 +5,19 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time, timedelta
 from io import BytesIO
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
-from zipfile import ZipFile
 
 from benchside.core.errors import InputError
-from benchside.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, TableRow, header_score
+from benchside.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, TableRow, check_width, header_score
+from benchside.formats.headed_tables import read_headed
 from benchside.formats.jsonfile import check_count, check_size
 from benchside.formats.records import as_text
-from benchside.formats.table import read_table
 from benchside.formats.transcript_document import TranscriptDocument
-
-MAX_PARTS = 1000
+from benchside.formats.workbook_archive import MAX_SHEET_ROWS, WorkbookArchive
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_MAX_SHEET_ROWS = 2**20
+_MAX_HEADER_ROW = 2000
 _DAY_ZERO = datetime.fromisoformat("1899-12-31")
 
 
@@ -42,49 +40,57 @@ def read_xlsx(data: bytes, name: str) -> TranscriptDocument:
             "Save it again as .xlsx or CSV."
         ) from error
     header.cells.extend([""] * (MAX_COLUMNS + 1 - len(header.cells)))  # Allow remarks beside the table.
-    document = read_table("Excel", header, rows, f"{name}, sheet “{title}”, row")
+    document = read_headed("Excel", header, rows, f"{name}, sheet “{title}”, row")
     for other in others:
         document.notes.append(f"The sheet “{other}” is not read. Save it as a file of its own.")
     return document
 
 
 def _open_workbook(data: bytes, name: str) -> Any:
-    # openpyxl is slow to import. It parses with defusedxml, which refuses entities.
-    from openpyxl import load_workbook
+    archive = WorkbookArchive(data, name)
+    # openpyxl is slow to import. It expands no entities.
+    from openpyxl.reader.excel import ExcelReader
 
-    with ZipFile(BytesIO(data)) as archive:
-        parts = archive.infolist()
-    check_count(len(parts), name, "parts", MAX_PARTS)
-    # zipfile reads no more of a part than its stated size.
-    check_size(sum(part.file_size for part in parts), f"{name}, once unpacked,")
-    return load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader.archive = archive
+    reader.read()
+    return reader.wb
 
 
 def _best_table(book: Any, name: str) -> tuple[str, TableRow, list[TableRow], list[str]]:
-    tables = []
+    tables, reader = [], _SheetReader(name)
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        rows = _read_rows(sheet, name)
-        top = list(islice(rows, MAX_TITLE_ROWS))
+        top = list(islice(reader.rows(sheet, _MAX_HEADER_ROW), MAX_TITLE_ROWS))
         header = max(top, key=lambda row: header_score(row.cells), default=None)
         if header and (score := header_score(header.cells)):
-            tables.append((score, sheet.title, header, chain(top[top.index(header) + 1 :], rows)))
+            tables.append((score, sheet, header))
     if not tables:
         raise InputError(f"{name}, row 1: no row names the columns. Add one with “start”, “end” and “text”.")
-    _, title, header, rest = max(tables, key=lambda table: table[0])
-    return title, header, list(rest), [other for _, other, _, _ in tables if other != title]
+    _, best, header = max(tables, key=lambda table: table[0])
+    check_width(header.cells, f"{name}, sheet “{best.title}”, row {header.number}")
+    rows = [row for row in reader.rows(best, MAX_SHEET_ROWS + 1) if row.number > header.number]
+    return best.title, header, rows, [sheet.title for _, sheet, _ in tables if sheet is not best]
 
 
-def _read_rows(sheet: Any, name: str) -> Iterator[TableRow]:
-    """Yield the rows that are not blank. Their size is counted, since many cells may share one long text."""
-    sheet.reset_dimensions()  # Some programs state the dimensions wrongly.
-    size = 0
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        check_count(number, name, limit=_MAX_SHEET_ROWS)
-        texts = [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
-        size += sum(map(len, texts)) + len(cells)
-        check_size(size, f"{name}, once unpacked,")
-        if any(texts):
-            yield TableRow(number, texts)
+class _SheetReader:
+    """Counts the size of all that it reads, since many cells may share one long text."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.size = name, 0
+
+    def rows(self, sheet: Any, last: int) -> Iterator[TableRow]:
+        """Yield the rows that are not blank."""
+        sheet.reset_dimensions()  # Some programs state the dimensions wrongly.
+        for number, cells in enumerate(islice(sheet.iter_rows(), last), 1):
+            if number > MAX_SHEET_ROWS:
+                check_count(number, self.name, limit=MAX_SHEET_ROWS)
+            if not cells:
+                continue
+            texts = ["" if cell.value is None else _cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
+            self.size += sum(map(len, texts)) + len(cells)
+            check_size(self.size, f"{self.name}, once unpacked,")
+            if any(texts):
+                yield TableRow(number, texts)
 
 
 def _cell_text(cell: Any) -> str:
@@ -94,7 +100,7 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, datetime) and value.year <= 1900:
         value -= _DAY_ZERO
     if not isinstance(value, timedelta):
-        return as_text(value) or ("" if value is None else str(value))
+        return as_text(value) or str(value)
     minutes, seconds = divmod(value.total_seconds(), 60)
     clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
     # Excel takes a typed “1:23” for hours and minutes, which is seldom what was meant.

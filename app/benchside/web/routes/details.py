@@ -51,7 +51,8 @@ def download_transcript(
     lines = [transcripts.to_transcript_line(line) for line in transcripts.lines_of(db, recording.id)]
     if not lines:
         raise NotFoundError(f"{recording.name} has no transcript yet. Transcribe it, or import one.")
-    return download(write_lines(lines, file_format), f"{recording.name}_transcript.{file_format}")
+    content = write_lines(lines, file_format, video_name(db, recording))
+    return download(content, f"{recording.name}_transcript.{file_format}")
 
 
 @router.get("/recordings/{recording_id}/spans")
