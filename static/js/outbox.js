@@ -49,8 +49,24 @@ export class Outbox {
     this.#store(Object.assign(entry, fields));
   }
 
+  /** The entry must be a refused one, or else not yet on its way. */
   dismiss(entry) {
     localStorage.removeItem(this.prefix + entry.id);
+    this.#forget(entry);
+  }
+
+  /** Calls `listener` when another tab has dealt with a refused entry, which then no longer waits here. */
+  followOtherTabs(listener) {
+    window.addEventListener("storage", ({ key, newValue }) => {
+      const entry = newValue === null && this.refused.find(({ id }) => key === this.prefix + id);
+      if (!entry) return;
+      this.#forget(entry);
+      listener();
+    });
+  }
+
+  #forget(entry) {
+    this.waiting = this.waiting.filter((each) => each !== entry);
     this.refused = this.refused.filter((each) => each !== entry);
     this.#showStatus();
   }

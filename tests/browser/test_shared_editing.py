@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from benchside.db.tables import Span
 from benchside.web.access import COOKIE
-from tests.support.pointer import drag, painted
+from tests.support.pointer import drag, letter, painted
+from tests.support.processes import eventually
 from tests.support.studio_page import (
     KNOWLEDGE_KEY,
     KNOWLEDGE_PAINT,
@@ -18,13 +19,14 @@ from tests.support.studio_page import (
     made_here,
     open_studio,
     press,
+    ready,
     recording_that_says,
     retype,
     save,
     saved,
     stored_lines,
 )
-from tests.support.world import LINES, colleague, rows, token_for
+from tests.support.world import LINES, colleague, load, rows, token_for, write_transcript
 
 
 @pytest.fixture
@@ -125,6 +127,95 @@ def test_a_note_can_bring_back_the_span_that_a_colleague_deleted(studio, other):
     studio.get_by_role("button", name="Keep mine").click()
     saved(studio)
     assert (imported("cloudy").note, imported("cloudy").deleted_at) == ("Sure?", None)
+
+
+def test_a_selection_stays_on_its_words_when_a_colleague_corrects_their_line(studio, other):
+    drag(studio, (1, 16), (1, 23))
+    retype(other, 1, f"Well, {LINES[1]}")
+    expect(studio.locator(".line p").nth(1)).to_contain_text("Well,")
+    save(studio, KNOWLEDGE_KEY)
+    assert made_here() == [("flask now", ["KNOWLEDGE"])]
+
+
+def test_a_colleagues_correction_waits_for_the_end_of_a_drag(studio, other):
+    studio.mouse.move(*letter(studio, 1, 16))
+    studio.mouse.down()
+    studio.mouse.move(*letter(studio, 1, 18))
+    retype(other, 1, f"Well, {LINES[1]}")
+    saved(other)
+    studio.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    studio.evaluate("fetch(`${location.pathname}/contents`).then((reply) => reply.text())")
+    studio.mouse.move(*letter(studio, 1, 23))
+    studio.mouse.up()
+    expect(studio.locator(".line p").nth(1)).to_contain_text("Well,")
+    save(studio, KNOWLEDGE_KEY)
+    assert made_here() == [("flask now", ["KNOWLEDGE"])]
+
+
+def test_a_span_queued_over_a_reload_is_painted_on_its_words(studio, other):
+    studio.route("**/edits/*", lambda route: route.abort())
+    studio.on("dialog", lambda dialog: dialog.accept())
+    drag(studio, (1, 16), (1, 23))
+    press(studio, KNOWLEDGE_KEY)
+    retype(other, 1, f"Well, {LINES[1]}")
+    saved(other)
+    studio.reload()
+    ready(studio).unroute("**/edits/*")
+    saved(studio)
+    eventually(lambda: painted(studio, KNOWLEDGE_PAINT) == ["flask now"])
+
+
+def test_an_edit_that_was_undone_offline_asks_nothing(studio, other, world):
+    studio.context.set_offline(True)
+    retype(studio, 1, "")
+    press(studio, "z", "Shift+Z", "z")
+    retype(other, 1, corrected := LINES[1].replace("flask", "tube"))
+    reconnect(studio, after=other)
+    saved(studio)
+    assert texts(world.recording) == [LINES[0], corrected, *LINES[2:]]
+    expect(studio.locator(".line p")).to_have_text(texts(world.recording))
+
+
+@pytest.fixture
+def clashing(studio, other):
+    """The studio has corrected the first line, and then a word that a colleague corrected too."""
+    retype(studio, 0, "Today we make soap.")
+    saved(studio)
+    studio.context.set_offline(True)
+    retype(studio, 1, LINES[1].replace("flask", "beaker"))
+    retype(other, 1, LINES[1].replace("flask", "tube"))
+    reconnect(studio, after=other)
+    expect(studio.locator(".conflict")).to_be_visible()
+    return studio
+
+
+@pytest.mark.parametrize(("choice", "steps"), [("Keep mine", "zz"), ("Keep theirs", "z"), (None, "zz")])
+def test_undo_after_a_clash_leaves_their_word_and_goes_on_to_the_edit_before(clashing, world, choice, steps):
+    if choice:
+        clashing.get_by_role("button", name=choice).click()
+    save(clashing, *steps)
+    assert texts(world.recording)[:2] == [LINES[0], LINES[1].replace("flask", "tube")]
+
+
+def test_a_clash_that_is_settled_in_one_tab_leaves_the_other(clashing, site, world):
+    tab = open_studio(clashing.context.new_page(), site, world.recording)
+    tab.get_by_role("button", name="Keep theirs").click()
+    expect(clashing.locator(".conflict")).to_have_count(0)
+    saved(clashing)
+
+
+def test_offline_work_is_carried_over_to_a_new_transcript(studio, world, tmp_path):
+    studio.context.set_offline(True)
+    retype(studio, 1, LINES[1].replace("flask", "beaker"))
+    drag(studio, (1, 16), (1, 24))
+    press(studio, KNOWLEDGE_KEY)
+    retype(studio, 3, "")
+    again = [line.replace("crystals", "needles") for line in LINES]
+    load(write_transcript(tmp_path / "again_transcript.json", again), name=world.recording.name)
+    studio.context.set_offline(False)
+    saved(studio)
+    assert texts(world.recording) == [line.replace("flask", "beaker") for line in again[:3]]
+    eventually(lambda: painted(studio, KNOWLEDGE_PAINT) == ["beaker now"])
 
 
 class Session:

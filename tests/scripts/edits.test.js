@@ -176,6 +176,40 @@ test("undoing a correction keeps what someone else has since changed in the line
   assert.deepEqual(markedText(contents), ["add [buffer] now"]);
 });
 
+test("undoing a correction does not put a span where its words no longer are", (t) => {
+  openBrowser(t);
+  const { contents, history } = openStudio();
+  contents.load(storedOf("add [the", "cold buffer]"));
+  history.do(correcting(contents, [1], "warm buffer"), "the correction");
+  contents.load(storedOf("now add [the", "warm buffer]"));
+  history.undo();
+  assert.deepEqual(markedText(contents), ["now add [the", "cold buffer]"]);
+});
+
+test("undoing a correction sends no span that has only moved with its words", () => {
+  const contents = contentsOf("[add] the [buffer]");
+  assert.deepEqual(contents.apply(correcting(contents, [0], "add the cold buffer")).spans, []);
+});
+
+test("a step that is too large to undo is kept", (t) => {
+  openBrowser(t);
+  const { contents, history } = openStudio();
+  history.do(noting("x".repeat(400_000)), "the note");
+  history.past[0].edit.spans[0].note = "y".repeat(700_000);
+  history.undo();
+  assert.deepEqual([contents.span("S0").note[0], history.past.length], ["x", 1]);
+});
+
+test("loading tells the page once, however many edits are waiting", (t) => {
+  openBrowser(t);
+  const { contents, history, sync } = openStudio();
+  for (const verb of ["pour", "mix", "stir"]) history.do(correcting(contents, [0], `${verb} buffer`), "the correction");
+  const [[line], shown] = [contents.lines, []];
+  contents.addEventListener("lines", () => shown.push(contents.lines[0]));
+  sync.start(onServer());
+  assert.ok(shown.length === 1 && shown[0] === line);
+});
+
 test("contents that were read before an edit was confirmed do not remove that edit", async (t) => {
   const { requests } = openBrowser(t);
   const { contents, sync, history } = openStudio();

@@ -134,6 +134,87 @@ for (const [what, [mine, theirs, [clash, ...results]]] of Object.entries(CLASHES
   });
 }
 
+test("two people who each remove a repeat remove it once", () => {
+  for (const [said, once] of [
+    ["so the the flask", "the flask"],
+    ["so I think I think it is", "I think it is"],
+  ]) {
+    const [one, other] = [say(0, `so ${once}`), say(0, `So ${once}`)];
+    for (const { lines, clashes } of [meet(one, other, "mine", [said]), meet(other, one, "mine", [said])]) {
+      assert.deepEqual([textOf(lines), clashes], [`So ${once}`, []]);
+    }
+  }
+});
+
+test("missed speech that both type in is not doubled", () => {
+  const again = (text) =>
+    turnInto((lines) =>
+      lines.toSpliced(2, 0, { id: "other", text, speaker: "Ada", start: 150.5, end: 152, words: [] }),
+    );
+  const same = meet(add(2, "mind the lid", 150), again("mind the lid"));
+  assert.deepEqual([same.lines.length, same.clashes], [5, []]);
+  const { lines, clashes } = meet(add(2, "mind the lid", 150), again("mind that lid"), "mine");
+  assert.deepEqual(clashes.map(shown), ["the cold buffer now [mind the lid|mind that lid]"]);
+  assert.match(textOf(lines), /now \/ mind the lid \/ then/);
+});
+
+test("a line that both bring back is not doubled", () => {
+  const bringBack = (contents) => contents.apply(say(1)(contents));
+  const { lines, clashes } = meet(bringBack, say(1, "add the warm buffer now"));
+  assert.deepEqual([lines[1].text, lines.length, clashes.length], ["add the warm buffer now", 4, 1]);
+});
+
+/** Bo says "mm" while Ada says her second line. */
+function interrupted() {
+  const contents = contentsOf(...START);
+  const line = { id: "mm", text: "mm", speaker: "Bo", start: 103, end: 104, words: [] };
+  contents.apply(turnInto((lines) => lines.toSpliced(2, 0, line))(contents));
+  return contents;
+}
+
+test("a speaker is not given to someone who speaks at the same time", () => {
+  for (const theirs of [say(1, "add the", "cold buffer now"), say(1, "add the cold buffer now please"), join(0)]) {
+    const contents = interrupted();
+    contents.apply(theirs(contents));
+    contents.apply(merge(contents, giveTo("Cy", 1)(interrupted()), "mine").edit);
+    const others = contents.lines.filter(({ speaker }) => speaker === "Bo");
+    const holder = contents.lines.find(({ text }) => text.includes("buffer"));
+    assert.deepEqual([textOf(others), holder.speaker], ["mm", "Cy"]);
+  }
+});
+
+test("a word typed between overlapping speakers does not end before it starts", () => {
+  const contents = interrupted();
+  contents.apply(time(2, 101, 102)(contents));
+  contents.apply(correcting(contents, [1, 2], "add the cold buffer now oh mm"));
+  assert.ok(words(contents.lines[1]).every(({ start, end }) => start <= end));
+});
+
+test("a speaker that release 0.1.0 queued for a line that is gone changes the other lines", () => {
+  const { lines } = meet(() => ({ speakers: [{ speaker: "Bo", line_ids: ["L1", "L2"] }] }), say(1));
+  assert.deepEqual(
+    lines.map((line) => line.speaker),
+    ["Ada", "Bo", "Ada"],
+  );
+});
+
+test("a correction that release 0.1.0 queued is merged", () => {
+  const queued = (contents) => {
+    const [{ before, after }] = say(1, "add the warm buffer now")(contents).corrections;
+    return { corrections: [{ before: before.map(({ id, text }) => ({ id, text })), after }] };
+  };
+  for (const theirs of [join(0), join(1), say(1, "add the", "cold buffer now"), say(1, "so add the cold buffer now")]) {
+    const { lines, clashes } = meet(queued, theirs);
+    const expected = textOf(meet(() => ({}), theirs).lines).replace("cold", "warm");
+    assert.deepEqual([textOf(lines), clashes], [expected, []]);
+  }
+});
+
+test("keeping their version of a span's only changed field changes nothing", () => {
+  const { contents } = meet(changeSpan({ note: "mine" }), changeSpan({ note: "theirs" }), "theirs", ["[add]"]);
+  assert.equal(contents.span("S0").version, "v2");
+});
+
 test("text without spaces is merged word by word", () => {
   const { lines, clashes } = meet(say(0, "他们加入缓冲液"), say(0, "我们倒出缓冲液"), "theirs", ["我们加入缓冲液"]);
   assert.deepEqual([textOf(lines), clashes], ["他们倒出缓冲液", []]);

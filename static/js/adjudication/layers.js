@@ -10,11 +10,11 @@ export class Layers extends Contents {
   earlier = new Set();
   #settled = new Map();
 
-  load(stored) {
+  load(stored, applyWaiting) {
     this.annotatorSpans = stored.layered.filter((span) => !span.deleted);
     this.deletedSpans = stored.layered.filter((span) => span.deleted);
     [this.earlier, this.#settled] = [new Set(stored.earlier), new Map(stored.settled)];
-    super.load(stored);
+    super.load(stored, applyWaiting);
   }
 
   apply(edit, version) {

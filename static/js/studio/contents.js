@@ -9,21 +9,32 @@ const BLANK_SPAN = { note: "", deleted: false, reference: [], passage_id: null }
 
 /**
  * The lines and spans as the page shows them: the server's, with the edits that are still on their way. Edits
- * have the shape of the server's `Edit`. Fires "lines" and "spans" when they change.
+ * have the shape of the server's `Edit`. Fires "lines" and "spans" when they change, and "loading" before a load.
  */
 export class Contents extends EventTarget {
   lines = [];
   #lines = new Map();
   #spans = new Map();
   #sortedSpans;
+  #isLoading = false;
 
-  load({ lines, spans }) {
+  /** `applyWaiting` puts the unsent edits on top. The page is told only of the result. */
+  load({ lines, spans }, applyWaiting = () => {}) {
+    this.dispatchEvent(new Event("loading"));
+    const shown = this.#lines;
+    this.#setLines(lines);
+    this.#spans = new Map(spans.map((span) => [span.id, span]));
+    this.#isLoading = true;
+    try {
+      applyWaiting();
+    } finally {
+      this.#isLoading = false;
+    }
     // An unchanged line stays the same object, so that it keeps its element and any selection in it.
     const signature = ({ text, start, end, words }) => JSON.stringify([text, start, end, words]);
-    const reuse = (line, old = this.line(line.id)) =>
+    const reuse = (line, old = shown.get(line.id)) =>
       old && signature(old) === signature(line) ? Object.assign(old, { speaker: line.speaker }) : line;
-    this.#setLines(lines.map((line) => reuse(line)));
-    this.#spans = new Map(spans.map((span) => [span.id, span]));
+    this.#setLines(this.lines.map((line) => reuse(line)));
     this.#notify("lines", "spans");
   }
 
@@ -63,7 +74,8 @@ export class Contents extends EventTarget {
 
   /** Return the edit that undoes this one. Applying an edit twice does no harm. */
   apply({ corrections = [], speakers = [], spans = [] }, version) {
-    const undo = this.#applyCorrections(corrections.filter((correction) => placeOf(this.lines, correction) >= 0));
+    const fitting = corrections.filter((correction) => placeOf(this.lines, correction) >= 0);
+    const undo = this.#applyCorrections(fitting, new Set(spans.map(({ id }) => id)));
     undo.speakers = speakers.flatMap((change) => this.#setSpeaker(change));
     const reverts = spans.flatMap((change) => this.#changeSpan(change, version)).reverse();
     // The server takes one change per span, so a span's changes are merged, and its earliest state wins.
@@ -93,7 +105,7 @@ export class Contents extends EventTarget {
     return [...previous].map(([speaker, lines]) => speakerChange(speaker, lines));
   }
 
-  #applyCorrections(corrections) {
+  #applyCorrections(corrections, changedIds) {
     const undo = { corrections: [], spans: [] };
     if (!corrections.length) return undo;
     const [earlier, shifters, replacements] = [this.lines, new Map(), new Map()];
@@ -117,7 +129,9 @@ export class Contents extends EventTarget {
       const extent = textRange ? extentOf(this.lines, textRange) : { ...span.extent, range: null };
       // A span keeps its times, unless its line has been given others.
       for (const bound of ["start", "end"]) if (!this.#isRetimed(old[bound])) extent[bound] = span.extent[bound];
-      undo.spans.push({ id: span.id, extent: span.extent });
+      // One that has only moved with its words will move back with them.
+      const isChanged = ["quote", "start", "end"].some((name) => extent[name] !== span.extent[name]);
+      if (isChanged || !textRange || changedIds.has(span.id)) undo.spans.push({ id: span.id, extent: span.extent });
       this.#spans.set(span.id, { ...span, extent });
     }
     return undo;
@@ -136,6 +150,6 @@ export class Contents extends EventTarget {
 
   #notify(...names) {
     this.#sortedSpans = undefined;
-    for (const name of names) this.dispatchEvent(new Event(name));
+    if (!this.#isLoading) for (const name of names) this.dispatchEvent(new Event(name));
   }
 }

@@ -1,4 +1,5 @@
 // @ts-nocheck
+import { newId } from "../api.js";
 import { toast } from "../ui.js";
 import { merge } from "./merge.js";
 
@@ -18,7 +19,7 @@ export class EditHistory extends EventTarget {
 
   /** `description` names the edit, as in "the new span". Returns whether the edit was made. */
   do(edit, description) {
-    const committed = this.#commit(edit, description, this.past);
+    const committed = this.#commit({ edit, says: description }, this.past);
     if (committed) this.future.length = 0;
     this.dispatchEvent(new Event("change"));
     return committed;
@@ -34,22 +35,32 @@ export class EditHistory extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  /** A refused edit was never made, so there is nothing of it to undo. */
+  forget(id) {
+    [this.past, this.future] = [this.past, this.future].map((steps) => steps.filter((step) => step.undoes !== id));
+    this.#saveLater();
+    this.dispatchEvent(new Event("change"));
+  }
+
   #step(source, target, verb, emptyMessage) {
     const step = source.pop();
     if (!step) return toast(emptyMessage);
+    this.#saveLater();
+    if (this.sync.discard(step.undoes)) return toast(`${verb} ${step.says}, which had not been saved.`);
     if (!this.#canApply(step.edit))
       return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
-    if (!this.#commit(step.edit, step.says, target)) return;
+    if (!this.#commit(step, target)) return source.push(step);
     toast(`${verb} ${step.says}.`);
     this.dispatchEvent(new CustomEvent("step", { detail: step.edit }));
   }
 
-  #commit(edit, description, steps) {
-    const undo = this.sync.commit(edit, description);
+  #commit({ edit, says, undoes }, steps) {
+    const id = newId();
+    const undo = this.sync.commit(edit, { id, says, undoes });
     if (!undo) return false;
-    steps.push({ edit: undo, says: description });
+    steps.push({ edit: undo, says, undoes: id });
     steps.splice(0, steps.length - MAX_STEPS);
-    this.#timer ??= setTimeout(() => this.#save(), SAVE_MS);
+    this.#saveLater();
     return true;
   }
 
@@ -58,6 +69,10 @@ export class EditHistory extends EventTarget {
     const { contents } = this.sync;
     const fits = edit.corrections.length || edit.spans.every(({ extent }) => !extent || contents.matchesQuote(extent));
     return fits && !merge(contents, edit).clashes.length;
+  }
+
+  #saveLater() {
+    this.#timer ??= setTimeout(() => this.#save(), SAVE_MS);
   }
 
   #save() {

@@ -31,7 +31,7 @@ const [{ Layers = Contents } = {}, { setUpAdjudication } = {}] = byId("adjudicat
   : [];
 
 const contents = new Layers();
-const sync = new Sync(contents, studio.dataset, byId("saved"));
+const sync = new Sync(contents, studio.dataset, byId("saved"), () => byId("transcript").matches(":active"));
 const history = new EditHistory(sync, new CachedValue(sessionStorage, "history", `${account}:${contentsUrl}`, 3));
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);

@@ -35,7 +35,7 @@ export function mergeCorrection(lines, correction, preferred) {
  * @param {Line[]} lines
  * @param {SeenLine[]} seen
  */
-function stretchOf(lines, seen) {
+export function stretchOf(lines, seen) {
   const holdsSome = (/** @type {Line} */ line) =>
     seen.some(({ id, start, end }) => id === line.id || (line.start < end && start < line.end));
   const first = lines.findIndex(holdsSome);
@@ -79,12 +79,15 @@ export function mergeSpeaker(lines, { speaker, line_ids, seen }, preferred) {
   const targets = new Map();
   for (const [number, id] of line_ids.entries()) {
     const own = lines[indexes.get(id) ?? -1];
+    if (!own && !seen) continue;
     const [old, start, end] = seen?.[number] ?? [own?.speaker, own?.start, own?.end];
     const isWithin = (/** @type {Line} */ line) => start <= line.start && line.end <= end;
     const overlaps = (/** @type {Line} */ line) => line.start < end && start < line.end;
-    const holders =
-      own?.end === end ? [own] : lines.filter((line) => line === own || (own ? isWithin : overlaps)(line));
-    for (const line of holders) {
+    // Someone else may speak at the same time, so the time alone does not say which lines hold the words.
+    const near =
+      own?.end >= end ? [] : lines.filter(own ? (line) => isWithin(line) && line.start >= own.end : overlaps);
+    const same = near.filter((line) => line.speaker === old);
+    for (const line of own ? [own, ...same] : same.length ? same : near) {
       const hasOthersWords = line !== own && !isWithin(line) && !line_ids.includes(line.id);
       if (line.speaker !== speaker) targets.set(line, line.speaker !== old || hasOthersWords);
     }

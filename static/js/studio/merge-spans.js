@@ -44,7 +44,8 @@ export function mergeSpan(span, { seen, version, ...change }, preferred) {
   }
   if (preferred === "theirs") for (const name of both) delete merged[name];
   const clashes = both.length ? [{ before, mine: describe(both, change), theirs: describe(both, span) }] : [];
-  return { change: merged, clashes };
+  const isLeftEmpty = both.length && !("deleted" in merged) && !FIELDS.some((name) => name in merged);
+  return { change: isLeftEmpty ? undefined : merged, clashes };
 }
 
 /**

@@ -52,7 +52,27 @@ export function mergeText(versions, preferred) {
  */
 function areSame(one, other) {
   const signature = (/** @type {Change} */ { from, to, added }) => [from, to, ...added.map(({ key }) => key)].join(" ");
+  if (addSameLine(one, other)) return textOfTokens(one.added) === textOfTokens(other.added);
   return signature(one) === signature(other);
+}
+
+/**
+ * Both have brought one line back, or have typed in the same missed speech.
+ * @param {Change} one
+ * @param {Change} other
+ */
+function addSameLine(one, other) {
+  if ([one, other].some(({ rewords, added }) => rewords || added.length < 2)) return false;
+  const [{ id, start, end }, line] = [one.added[0].line, other.added[0].line];
+  return id === line.id || (one.from === other.from && start < line.end && line.start < end && shareWord(one, other));
+}
+
+/**
+ * @param {Change} one
+ * @param {Change} other
+ */
+function shareWord(one, other) {
+  return one.added.some(({ key }) => other.added.some((token) => token.key === key));
 }
 
 /**
@@ -61,10 +81,10 @@ function areSame(one, other) {
  * @param {Change} other
  */
 function clash(one, other) {
+  if (addSameLine(one, other)) return true;
   if (!one.rewords || !other.rewords || !(one.added.length || other.added.length)) return false;
   const distance = Math.max(one.from - other.to, other.from - one.to);
-  const sharesWord = one.added.some(({ key }) => other.added.some((token) => token.key === key));
-  return distance <= 0 || (distance <= 0.5 && sharesWord);
+  return distance <= 0 || (distance <= 0.5 && shareWord(one, other));
 }
 
 /**

@@ -25,7 +25,7 @@ export function merge(contents, edit, preferred = "theirs") {
   }
   // Undoing a correction also puts spans back exactly. If anything has changed, they just move with their words.
   const canPutBack = (/** @type {SpanChange} */ { id, seen }) =>
-    fits && (!seen || seen.extent.quote === contents.span(id)?.extent.quote);
+    fits && (!seen || JSON.stringify(seen.extent) === JSON.stringify(contents.span(id)?.extent));
   const changes = {
     speakers: speakers.map((change) => mergeSpeaker(contents.lines, change, preferred)),
     spans: (corrections.length ? spans.filter(canPutBack) : spans).map((change) =>

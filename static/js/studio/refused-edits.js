@@ -34,9 +34,8 @@ export function showRefusedEdits(element, sync, history) {
     const { edit } = merge(contents, body, preferred);
     const changes = [edit.corrections, edit.speakers, edit.spans, edit.rulings ?? []].flat();
     if (preferred && changes.length && !history.do(edit, entry.says)) return;
-    outbox.dismiss(entry);
-    sync.retryRefused();
-    show();
+    history.forget(entry.id);
+    sync.discard(entry.id);
   }
 
   function show() {

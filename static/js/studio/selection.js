@@ -1,4 +1,6 @@
 // @ts-nocheck
+import { stretchOf } from "./merge-lines.js";
+import { shiftersFor } from "./span-shifts.js";
 import { toCodePoints } from "./text.js";
 import { endOf, nudgeBound, rangeBetween, rangeOf, snapToTokens, tokenAfter } from "./text-ranges.js";
 import { characters, wholeLine, words } from "./tokens.js";
@@ -15,6 +17,10 @@ export class TextSelection extends EventTarget {
       if (down.button || down.target.closest("textarea, .handle, .chip")) return;
       this.#tokenize = down.altKey ? characters : words;
       document.addEventListener("mouseup", (up) => this.#onMouseUp(up), { once: true });
+    });
+    transcript.contents.addEventListener("loading", () => {
+      const { textRange } = this;
+      if (textRange) transcript.contents.addEventListener("lines", () => this.#restore(textRange), { once: true });
     });
   }
 
@@ -57,6 +63,23 @@ export class TextSelection extends EventTarget {
     if (!next) return;
     this.set(next);
     this.transcript.reveal(next[this.#movingBound].line);
+  }
+
+  /** A line that someone else has changed gets a new element, so the selection follows its words there. */
+  #restore({ from, to }) {
+    const { contents } = this.transcript;
+    const { lines } = contents;
+    const isKept = ({ line }) => lines[line.index] === line;
+    if (isKept(from) && isKept(to)) return;
+    const shifted = (position, bound) => {
+      if (isKept(position)) return position;
+      const [first, stop] = stretchOf(lines, [position.line]);
+      const successors = lines.slice(contents.line(position.line.id)?.index ?? first, stop);
+      return successors.length && shiftersFor([position.line], successors)[0][1][bound](position);
+    };
+    const moved = rangeBetween(shifted(from, "from"), shifted(to, "to"));
+    if (moved) this.set(moved);
+    else this.clear();
   }
 
   #onMouseUp({ altKey }) {

@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { get, newId } from "../api.js";
+import { get } from "../api.js";
 import { Outbox } from "../outbox.js";
 import { toast } from "../ui.js";
 import { merge } from "./merge.js";
@@ -17,15 +17,17 @@ export class Sync extends EventTarget {
   #loadCount = 0;
   #stale = false;
 
-  constructor(contents, { url, contentsUrl, account }, status) {
+  /** Others' changes wait while `isDragging`, so that nothing moves from under the pointer. */
+  constructor(contents, { url, contentsUrl, account }, status, isDragging = () => false) {
     super();
-    Object.assign(this, { contents, url, contentsUrl });
+    Object.assign(this, { contents, url, contentsUrl, isDragging });
     this.outbox = new Outbox(`${account}:${url}`, {
       status,
       onConfirmed: (entry, reply) => this.#onConfirmed(entry, reply),
       onConflict: (entry) => this.#onConflict(entry),
-      onRefused: () => this.#onReply(true),
+      onRefused: (entry) => this.#onRefused(entry),
     });
+    this.outbox.followOtherTabs(() => this.dispatchEvent(new Event("synced")));
   }
 
   /** Whether the transcript is all there, so that it can be corrected. */
@@ -41,9 +43,11 @@ export class Sync extends EventTarget {
     pollLater();
   }
 
-  /** Show an edit at once and send it. Return the edit that undoes it, or nothing if it is too large. */
-  commit(edit, description) {
-    const id = newId();
+  /**
+   * Show an edit at once and send it. Return the edit that undoes it, or nothing if it is too large.
+   * `undoes` is the id of the edit that this one takes back, if any.
+   */
+  commit(edit, { id, says, undoes }) {
     const merged = merge(this.contents, edit);
     // One that clashes is sent as it was made, so that the server refuses it and its author is asked.
     const spans = (edit.spans ?? []).map((change) => ({ ...change, version: change.seen?.version }));
@@ -52,15 +56,25 @@ export class Sync extends EventTarget {
     if (new TextEncoder().encode(JSON.stringify(body)).length > MAX_EDIT_BYTES) {
       return toast("That is too much to change at once. Do it in parts.", { bad: true });
     }
-    this.outbox.add({ id, url: `${this.url}/edits/${id}`, body, says: description });
+    this.outbox.add({ id, url: `${this.url}/edits/${id}`, body, says, undoes });
     return this.contents.apply(merged.clashes.length ? {} : body, id);
+  }
+
+  /** Give up the edit with this id if it was refused. Return whether it was. */
+  discard(id) {
+    const entry = this.outbox.refused.find((each) => each.id === id);
+    if (!entry) return false;
+    this.outbox.dismiss(entry);
+    this.#retryRefused();
+    this.dispatchEvent(new Event("synced"));
+    return true;
   }
 
   async refresh() {
     const [replyCount, loadCount] = [this.#replyCount, this.#loadCount];
     const stored = await get(this.contentsUrl).catch(() => undefined);
     // What was read may lack an edit that has left the outbox since, or be older than what was loaded since.
-    this.#stale = !stored || replyCount !== this.#replyCount || loadCount !== this.#loadCount;
+    this.#stale = !stored || replyCount !== this.#replyCount || loadCount !== this.#loadCount || this.isDragging();
     if (!this.#stale) this.#load(stored);
   }
 
@@ -69,15 +83,17 @@ export class Sync extends EventTarget {
     [this.#version, this.#transcribedUntil, this.#layer] = [stored.version, stored.until, stored.layer];
     this.#changeCount = stored.change_count;
     this.#loadCount++;
-    this.contents.load(stored);
-    const carried = this.outbox.waiting.filter((entry) => this.#carryOver(entry));
-    this.retryRefused();
+    const carried = [];
+    this.contents.load(stored, () => {
+      carried.push(...this.outbox.waiting.filter((entry) => this.#carryOver(entry)));
+      this.#retryRefused();
+    });
     this.dispatchEvent(new Event("synced"));
     return carried;
   }
 
   #carryOver(entry) {
-    if (entry.body.layer !== this.#layer) return false;
+    if (entry.body.layer !== this.#layer && entry.body.spans?.length) return false;
     const { edit, clashes } = merge(this.contents, entry.body);
     if (clashes.length) return false;
     this.outbox.revise(entry, { body: edit });
@@ -86,7 +102,7 @@ export class Sync extends EventTarget {
   }
 
   /** An edit may have been refused on another page, or only because one before it clashed. */
-  retryRefused() {
+  #retryRefused() {
     for (const entry of this.outbox.refused) {
       if (!entry.conflict || entry.triedAt === this.#changeCount || !this.#carryOver(entry)) continue;
       this.outbox.dismiss(entry);
@@ -103,11 +119,21 @@ export class Sync extends EventTarget {
     return true;
   }
 
-  #onConfirmed({ body: { corrections = [], speakers = [] } }, { version, change_count, layer, repeated, spans }) {
+  /** If its author has undone it meanwhile, there is nothing to ask, and nothing to take back. */
+  #onRefused(entry) {
+    const undoing = this.outbox.waiting.find(({ undoes }) => undoes === entry.id);
+    if (undoing) for (const each of [entry, undoing]) this.outbox.dismiss(each);
+    this.#onReply(true);
+  }
+
+  #onConfirmed({ body }, { version, change_count, layer, repeated, spans }) {
+    const { corrections = [], speakers = [] } = body;
     const expected = this.#version + (corrections.length || speakers.length ? 1 : 0);
     // A correction also moves the spans of other layers, and those of edits that are still waiting.
     const movedOtherSpans = corrections.length && (this.contents.annotatorSpans || this.outbox.waiting.length);
-    const inSync = version === expected && layer === this.#layer && !repeated && !movedOtherSpans;
+    // The server finds the words of a span that was made on an older transcript, perhaps at another place.
+    const placedAgain = body.transcript_version !== this.#version && body.spans?.some(({ extent }) => extent);
+    const inSync = version === expected && layer === this.#layer && !repeated && !movedOtherSpans && !placedAgain;
     if (inSync) this.#version = version;
     if (inSync && change_count === this.#changeCount + 1) this.#changeCount = change_count;
     if (inSync && corrections.length) this.contents.updateSpans(spans);
@@ -121,12 +147,12 @@ export class Sync extends EventTarget {
   }
 
   async #poll() {
-    if (document.hidden || this.outbox.waiting.length) return;
+    if (document.hidden || this.outbox.waiting.length || this.isDragging()) return;
     if (!this.#stale) {
       const [replyCount, since] = [this.#replyCount, this.#changeCount];
       const changes = await get(`${this.url}/transcription?since=${since}`).catch(() => undefined);
       const isCurrent = replyCount === this.#replyCount && since === this.#changeCount && !this.outbox.waiting.length;
-      if (changes && isCurrent) this.#takeChanges(changes);
+      if (changes && isCurrent && !this.isDragging()) this.#takeChanges(changes);
     }
     if (this.#stale && !this.outbox.waiting.length) await this.refresh();
   }

@@ -13,7 +13,7 @@ import { words } from "./tokens.js";
 
 /**
  * A change removes the base's tokens at some indexes, and adds others. It reaches `from` one place `to` another, where
- * the gap before token 3 is 2.5. Only one that `rewords` can clash: splitting, joining and adding a line never do.
+ * the gap before token 3 is 2.5. Splitting, joining and adding a line do not count as `rewords`.
  * @typedef {{ removed: number[], added: Token[], from: number, to: number, rewords: boolean }} Change
  */
 
@@ -58,7 +58,9 @@ export function compare(base, tokens) {
   /** @type {Change[]} */
   const changes = [];
   let [i, j] = [0, 0];
-  for (const [nextBase, next] of [...pairs, [base.length, tokens.length]]) {
+  for (const [paired, next] of [...pairs, [base.length, tokens.length]]) {
+    // Of a repeated word the first is kept, or two people who each remove a repeat could remove both.
+    const nextBase = paired < base.length ? baseKeys.indexOf(keys[next], i) : paired;
     changes.push(...changesOfRun(base, i, nextBase, tokens.slice(j, next)));
     counterparts[nextBase] = tokens[next];
     [i, j] = [nextBase + 1, next + 1];
@@ -93,7 +95,8 @@ function changesOfRun(base, begin, stop, added) {
   }
   const joins = oldStarts.map((index) => changeAt(index, [index], [], false));
   if (newWords.length && newWords.length !== oldWords.length) {
-    const [from = begin - 0.5, to = from] = [oldWords[0], oldWords.at(-1)];
+    const gap = added[0].word || lastOld === undefined ? begin - 0.5 : lastOld + 0.5;
+    const [from = gap, to = from] = [oldWords[0], oldWords.at(-1)];
     return [...joins, { removed: oldWords, added, from, to, rewords: true }];
   }
   const splits = added.flatMap((token, number) => {

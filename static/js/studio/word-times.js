@@ -14,14 +14,15 @@ const MIN_SECONDS_PER_WORD = 0.1;
 const toMilliseconds = (seconds) => Math.round(seconds * 1000) / 1000;
 
 /**
- * Shares a period equally between `count` words.
+ * Shares a period equally between `count` words. Where speakers overlap, `end` may lie before `start`.
  * @param {number} start
  * @param {number} end
  * @param {number} count
  * @returns {Period[]}
  */
 export function share(start, end, count) {
-  const at = (/** @type {number} */ number) => toMilliseconds(start + ((end - start) * number) / count);
+  const seconds = Math.max(0, end - start);
+  const at = (/** @type {number} */ number) => toMilliseconds(start + (seconds * number) / count);
   return Array.from({ length: count }, (_, number) => ({ start: at(number), end: at(number + 1) }));
 }
 
