@@ -18,6 +18,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=4
 
 LIKE_MARKUP = [
     *("<b>", "</v>", "<v Ben>", "&amp;", "{\\an8}", "<00:00:01.000>", "00:00:01,000 --> 00:00:02,000"),
+    *("</ i>", "<br>", "[br]", "&#39;", "{i}", "[speaker 0]", "1.000 --> 2.000", "0:00:01.000,0:00:02.000"),
     *("Note:", "[Ana]:", "NOTE", "WEBVTT", "#PLAN", "PLAN", "12", "[0:00:01.000]", "start,end,text"),
     *("=1+1", "'=1", "-", "@", '"', ";", ",", "🧤", "שלום", "<NA>", "```"),
 ]

@@ -3,6 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 
+from docx import Document
 from openpyxl import Workbook
 
 from benchside.formats.transcript import read_transcript_document
@@ -44,4 +45,12 @@ def workbook(number_format=None, **sheets):
             sheet.append(row)
         sheet["A2"].number_format = number_format or sheet["A2"].number_format
     book.save(out)
+    return out.getvalue()
+
+
+def word_document(*paragraphs):
+    document, out = Document(), BytesIO()
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    document.save(out)
     return out.getvalue()

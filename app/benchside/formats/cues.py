@@ -1,67 +1,79 @@
-"""What SRT and WebVTT share: timed blocks of text (cues), and the speakers and labels within them."""
+"""Parses timed blocks of text (cues), as SRT, WebVTT, SBV and Teams write them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import text_lines
-from benchside.formats.labels import LabelledSpan, label_name, label_names
-from benchside.formats.lines import TranscriptLine, Word, sort_and_number
-from benchside.formats.transcript_document import TranscriptDocument, new_span, unique_spans
+from benchside.formats.lines import SpokenWord
 
 # Writers insert this to keep words from being read as markup. Players hide it, and reading drops it.
 ZERO_WIDTH = "\u200b"
 
-_TIME = r"-?\d+:[\d:.,]{1,20}"
-_TIMING = re.compile(rf"({_TIME}) ?(?:-{{1,3}}|[–—]) ?> ?({_TIME})(?: (?!\d).*)?")
+_CLOCK = r"-?\d+:[\d:.,]{1,20}"
+_SECONDS = r"\d{1,7}(?:[.,]\d{1,9})?"
+_CLOCK_TIMING = re.compile(rf"({_CLOCK}) ?(?:-{{1,3}}|[–—]) ?> ?({_CLOCK})(?: (?!\d).*)?")
+_SECONDS_TIMING = re.compile(rf"({_SECONDS}) ?--> ?({_CLOCK}|{_SECONDS})(?: \w+:\S+)*")
+_SBV_TIMING = re.compile(r"(\d+:\d\d?:\d\d?\.\d+) ?, ?(\d+:\d\d?:\d\d?\.\d+)")
 _LIKE_TIMING = re.compile(
     r"\d+:\d\S{0,20} ?-+ ?>|.{0,30}--> ?\d+:\d|\d\d:\d\d:\d\d[,.]\d{3}( -+.*)?$"
-    r"|\d+[:.]\d\d[:.]\d\d[,.]\d{3}\W{1,6}\d+[:.]\d\d"
+    r"|\d+[:.]\d\d[:.]\d\d[,.]\d{3}(\W{1,6}\d+[:.]\d\d|,[\d:]*$)|\d+[.,]\d{3} ?-+> ?([\d.,]*$|\d+[.,]\d{3})"
 )
+_UNPADDED_TIME = re.compile(r"(0|[1-9]\d?):([1-5]?\d):([1-5]?\d)\.(\d+)")
 _COMMENT_START = re.compile(r"NOTE( |$)|(STYLE|REGION)$")
-_BRACKETED_NAME = re.compile(r"\[(.{1,100}?)\]:(?: |$)")  # WhisperX writes “[Name]: words”.
-# Zoom writes “Name: words”.
-_BARE_NAME = re.compile(r"(?:>> ?)?(?!\d+:)([^\s:?!\u200b]{1,40}(?: [^\s:?!]{1,40}){0,8}):(?: |$)")
-_LABEL_TAGS = re.compile(r"#\S+( #\S+)*")
-_FLASH_SECONDS = 0.05  # In rolling captions, a cue shorter than this only repeats the last row.
 
 
-@dataclass
+@dataclass(slots=True)
 class SubtitleCue:
-    """`rows` are the cue's lines of text, with their markup still in them."""
+    """`rows` are the cue's lines of text, with their markup still in them. `end` may be before `start`."""
 
     start: float
     end: float
     place: str
     id: str = ""
     rows: list[str] = field(default_factory=list)
+    written_times: tuple[str, str] = ("", "")
+    words: tuple[SpokenWord, ...] = ()
 
 
 def has_cues(text: str) -> bool:
-    return any(_LIKE_TIMING.match(normalise(line)) for line in text.lstrip()[:4096].split("\n", 20)[:20])
+    return any(map(resembles_timing, _opening_rows(text)))
 
 
-def read_cues(text: str, name: str, *, skip_comments: bool = False) -> list[SubtitleCue]:
+def is_sbv(text: str) -> bool:
+    return bool(_SBV_TIMING.fullmatch(next(filter(resembles_timing, _opening_rows(text)), "")))
+
+
+def resembles_timing(row: str) -> bool:
+    return bool(_LIKE_TIMING.match(row) or _SECONDS_TIMING.fullmatch(row) or _SBV_TIMING.fullmatch(row))
+
+
+def read_cues(text: str, name: str, notes: list[str], *, is_webvtt: bool = False) -> list[SubtitleCue]:
     """A cue runs from its times to the next cue's, so missing and doubled blank lines do no harm."""
     cues: list[SubtitleCue] = []
     rows: list[tuple[int, str]] = []
     has_numbers = False
-    for number, row in _content_rows(text, name, skip_comments):
-        cleaned = normalise(row)
-        if not (timing := _TIMING.fullmatch(cleaned)) or ZERO_WIDTH in row:
-            if _LIKE_TIMING.match(cleaned) and ZERO_WIDTH not in row:
+    pattern = _SBV_TIMING if not is_webvtt and is_sbv(text) else _CLOCK_TIMING
+    for number, row in _content_rows(text, name, is_webvtt):
+        cleaned = "" if ZERO_WIDTH in row else normalise(row)
+        timing = pattern.fullmatch(cleaned) or _SECONDS_TIMING.fullmatch(cleaned)
+        # “1.5 --> 2” may be words, unless it stands where a cue begins.
+        if not timing or not (":" in cleaned or _LIKE_TIMING.match(cleaned) or _begins_block(number, rows)):
+            if _LIKE_TIMING.match(cleaned):
                 raise _timing_error(cleaned, f"{name}, line {number}")
             rows.append((number, row))
             continue
-        cue = _new_cue(timing, f"{name}, line {number}")
+        cue = new_cue(timing, f"{name}, line {number}")
         previous_row = normalise(rows[-1][1]) if rows else ""
         has_numbers = has_numbers if cues else previous_row.isdecimal()
+        # Teams leaves a blank line for a speaker that it does not know, so the words look like an id.
+        is_only_text = bool(cues) and len(rows) == 2 and not is_webvtt and not previous_row.isdecimal()
         has_own_id = bool(rows) and rows[-1][0] == number - 1 and _follows_gap(rows, cues)
-        if (has_numbers and previous_row.isdecimal()) or has_own_id:
+        if (has_numbers and previous_row.isdecimal()) or (has_own_id and not is_only_text):
             cue.id = previous_row
             rows.pop()
         _finish_cue(cues, rows, name)
@@ -74,7 +86,51 @@ def read_cues(text: str, name: str, *, skip_comments: bool = False) -> list[Subt
             f"{name}, line {rows[-1][0]}: the file stops before this cue's times. Save it again."
         )
     _finish_cue(cues, rows, name)
-    return sorted(cues, key=lambda cue: cue.start)
+    if has_unpadded_times(cues):
+        _read_whole_milliseconds(cues, notes)
+    return cues
+
+
+def new_cue(timing: re.Match[str], place: str) -> SubtitleCue:
+    """The first two groups of `timing` are the cue's times."""
+    start, end = (parse_seconds(time.replace(",", ".")) for time in timing.group(1, 2))
+    if start is None or end is None:
+        raise _timing_error(timing[0], place)
+    return SubtitleCue(start, end, place, written_times=(timing[1], timing[2]))
+
+
+def has_unpadded_times(cues: list[SubtitleCue]) -> bool:
+    """Tell whether times are written as older Teams does, with no field padded: `0:0:3.70` is 3.07 s."""
+    written = [time for cue in cues for time in cue.written_times]
+    unpadded = [match for time in written if (match := _UNPADDED_TIME.fullmatch(time))]
+    fractions = {match[4] for match in unpadded}
+    if any(len(fraction) > 3 or fraction != str(int(fraction)) for fraction in fractions):
+        return False
+    if any(len(match[2]) == 1 or len(match[3]) == 1 for match in unpadded):
+        return True
+    # An excerpt may have no short minutes or seconds. Decimals are never written both as .450 and as .70.
+    endings = {len(fraction) for fraction in fractions if fraction.endswith("0")}
+    return len(unpadded) == len(written) and endings >= {2, 3}
+
+
+def _read_whole_milliseconds(cues: list[SubtitleCue], notes: list[str]) -> None:
+    changed = []
+
+    def reread(written: str, seconds: float) -> float:
+        if not (time := _UNPADDED_TIME.fullmatch(written)):
+            return seconds
+        if (exact := round(int(seconds) + int(time[4]) / 1000, 3)) != seconds:
+            changed.append(f"“{written}” is {exact:.3f} s")
+        return exact
+
+    for cue in cues:
+        cue.start, cue.end = map(reread, cue.written_times, (cue.start, cue.end))
+    if changed:
+        notes.append(f"Times have no leading zeros, as Teams writes them, so {changed[0]}.")
+
+
+def _opening_rows(text: str) -> Iterator[str]:
+    return map(normalise, text[: 2**16].lstrip()[:4096].split("\n", 20)[:20])
 
 
 def _content_rows(text: str, name: str, skip_comments: bool) -> Iterator[tuple[int, str]]:
@@ -89,6 +145,13 @@ def _content_rows(text: str, name: str, skip_comments: bool) -> Iterator[tuple[i
         if row and not in_comment:
             yield number, row
         after_gap = not row
+
+
+def _begins_block(number: int, rows: list[tuple[int, str]]) -> bool:
+    """Tell whether a blank line comes just above this line, or just above an id that it has."""
+    if not rows or rows[-1][0] < number - 1:
+        return True
+    return rows[-1][0] - rows[-2][0] > 1 if len(rows) > 1 else bool(rows[0][1])
 
 
 def _follows_gap(rows: list[tuple[int, str]], cues: list[SubtitleCue]) -> bool:
@@ -107,104 +170,7 @@ def _finish_cue(cues: list[SubtitleCue], rows: list[tuple[int, str]], name: str)
             raise InputError(f"{name}, line {number}: cue {row} has no times. Add them under its number.")
 
 
-def _new_cue(timing: re.Match[str], place: str) -> SubtitleCue:
-    start, end = map(parse_seconds, timing.groups())
-    if start is None or end is None:
-        raise _timing_error(timing[0], place)
-    if end < start:
-        raise InputError(f"{place}: the cue ends ({timing[2]}) before it starts ({timing[1]}). Correct one.")
-    return SubtitleCue(start, end, place)
-
-
 def _timing_error(row: str, place: str) -> InputError:
     return InputError(
         f"{place}: “{row[:40]}” is not a cue's times. Write them like “00:01:23.500 --> 00:01:25.000”."
     )
-
-
-def interpret_cues(
-    format_name: str,
-    cues: list[SubtitleCue],
-    strip_markup: Callable[[str], str],
-    read_lines: Callable[[SubtitleCue], Iterable[TranscriptLine]],
-) -> TranscriptDocument:
-    """Read the cues as labelled spans if each begins with labels, and otherwise as transcript lines."""
-    if all(cue.rows and _is_label_row(cue.rows[0], strip_markup) for cue in cues):
-        spans = unique_spans(_read_span(cue, strip_markup) for cue in cues)
-        return TranscriptDocument(format_name, spans=spans)
-    notes: list[str] = []
-    if _is_rolling(cues, strip_markup):
-        cues = list(_unroll(cues, strip_markup))
-        notes.append("The captions roll, so each repeated line is read once.")
-    spoken = [(line, " ".join(cue.rows)) for cue in cues for line in read_lines(cue) if line.text]
-    lines = sort_and_number(line for line in _with_speakers(spoken, notes) if line.text)
-    return TranscriptDocument(format_name, lines, notes=notes)
-
-
-def label_row(span: LabelledSpan) -> str:
-    return " ".join(f"#{label}" for label in span.labels)
-
-
-def escape_text(row: str) -> str:
-    """Keep text that has no speaker from being read back as a speaker's name, labels or times."""
-    misread = any(pattern.match(row) for pattern in (_BRACKETED_NAME, _BARE_NAME, _LABEL_TAGS, _LIKE_TIMING))
-    return ZERO_WIDTH + row if misread else row
-
-
-def _is_label_row(row: str, strip_markup: Callable[[str], str]) -> bool:
-    tags = strip_markup(row).split()
-    return bool(_LABEL_TAGS.fullmatch(row)) and all(tag[1:] == label_name(tag[1:]) for tag in tags)
-
-
-def _read_span(cue: SubtitleCue, strip_markup: Callable[[str], str]) -> LabelledSpan:
-    labels = label_names(",".join(tag[1:] for tag in strip_markup(cue.rows[0]).split()), cue.place)
-    if not labels:
-        raise InputError(f"{cue.place}: the cue names no label. Begin it with one, such as #PLAN.")
-    return new_span(cue.start, cue.end, labels, strip_markup(" ".join(cue.rows[1:])))
-
-
-def _is_rolling(cues: list[SubtitleCue], strip_markup: Callable[[str], str]) -> bool:
-    """Tell whether most two-row cues repeat the previous row, as YouTube's automatic captions do."""
-    pairs = [
-        (before, cue)
-        for before, cue in pairwise(cue for cue in cues if cue.rows)
-        if len(cue.rows) > 1 or 0 < cue.end - cue.start < _FLASH_SECONDS
-    ]
-    repeating = [cue for before, cue in pairs if strip_markup(cue.rows[0]) == strip_markup(before.rows[-1])]
-    return 2 * len(repeating) > len(pairs) and any(len(cue.rows) > 1 for cue in repeating)
-
-
-def _unroll(cues: list[SubtitleCue], strip_markup: Callable[[str], str]) -> Iterator[SubtitleCue]:
-    """Drop the repeated rows. Words really said twice come as a second row, or in a cue that lasts."""
-    last = ""
-    for cue in (cue for cue in cues if cue.rows):
-        may_repeat = len(cue.rows) > 1 or cue.end - cue.start < _FLASH_SECONDS
-        yield replace(cue, rows=cue.rows[1:]) if may_repeat and strip_markup(cue.rows[0]) == last else cue
-        last = strip_markup(cue.rows[-1])
-
-
-def _with_speakers(
-    spoken: Sequence[tuple[TranscriptLine, str]], notes: list[str]
-) -> Iterator[TranscriptLine]:
-    """Move “Name:” into the speaker. “Note: stir” names nobody, so most cues must have such a name."""
-
-    def match_names(pattern: re.Pattern[str]) -> list[re.Match[str] | None]:
-        return [
-            None if line.speaker or row.startswith(ZERO_WIDTH) else pattern.match(line.text)
-            for line, row in spoken
-        ]
-
-    names, bare = match_names(_BRACKETED_NAME), match_names(_BARE_NAME)
-    if 2 * sum(map(bool, bare)) > len(spoken):
-        names = [bracketed or other for bracketed, other in zip(names, bare, strict=True)]
-    elif (unused := sum(map(bool, bare)) - sum(map(bool, names))) > 2:
-        notes.append(
-            f"{unused:,} cues begin like “Name:”, too few to tell. To name speakers, write “[Name]:”."
-        )
-    for (line, _), name in zip(spoken, names, strict=True):
-        yield _with_speaker(line, name[1], name.end()) if name else line
-
-
-def _with_speaker(line: TranscriptLine, speaker: str, cut: int) -> TranscriptLine:
-    words = (Word(offset - cut, stop - cut, *times) for offset, stop, *times in line.words if offset >= cut)
-    return replace(line, speaker=speaker.strip() or None, text=line.text[cut:], words=tuple(words))

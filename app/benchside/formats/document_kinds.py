@@ -4,15 +4,17 @@ import re
 from enum import StrEnum
 
 from benchside.core.errors import InputError
-from benchside.core.text import encoding_of
 from benchside.formats.file_formats import FileFormat, detect_format
 from benchside.formats.jsonfile import check_count, document_text, skim_json
 from benchside.formats.label_studio import is_label_studio
+from benchside.formats.pdf import is_pdf
+from benchside.formats.speech_services import speech_reader
 from benchside.formats.xlsx import is_workbook
 
 HEAD_BYTES = 4096  # This much of a file is enough to tell a document from media.
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_ASCII = re.compile(r"[ -~\n]")
 _KNOWN_FILES = (
     "transcripts and spans (JSON, SRT, WebVTT, ELAN, or a table with “start” and “text”), RTTM, scenes, "
     "interview_annotations.json, inferred_states.json, ground_truth_actions.json, vqa.json, "
@@ -31,10 +33,13 @@ class DocumentKind(StrEnum):
     CLIP_STATES = "clip_states"
     TIMELINE = "timeline"
     RESULTS = "results"
+    GOAL = "goal"
 
 
 def detect_kind(data: bytes, name: str) -> DocumentKind:
     """Check only a few distinctive keys, so that the kind's own reader can say what else is wrong."""
+    if is_pdf(data):
+        return DocumentKind.GOAL
     if is_workbook(data):
         return DocumentKind.TRANSCRIPT
     text = document_text(data, name)
@@ -49,26 +54,30 @@ def detect_kind(data: bytes, name: str) -> DocumentKind:
 
 
 def is_document(data: bytes) -> bool:
-    return is_workbook(data[:HEAD_BYTES]) or is_text(data)
+    return is_pdf(data) or is_workbook(data[:HEAD_BYTES]) or is_text(data)
 
 
 def is_text(data: bytes) -> bool:
-    """Tell whether a file begins like a text document rather than like media."""
+    """Tell whether a file begins like a text document, of one, two or four bytes a unit, or like media."""
     head = data[:HEAD_BYTES]
-    encoding = encoding_of(head)
-    text = head.decode(encoding, "replace")
-    # Any bytes at all decode as UTF-16, but a document's include spaces or punctuation.
-    if encoding.startswith("utf-16") and text and not re.search(r"[ -~\n]", text):
-        return False
+    # Any bytes at all decode as UTF-16, but a document has a byte order mark, or spaces and digits.
+    wide = (head.decode(unit, "replace") for unit in ("utf-16-le", "utf-16-be", "utf-32"))
+    likely = (text for text in wide if text[:1] == "\ufeff" or len(_ASCII.findall(text)) > len(text) // 8)
+    return any(map(_is_readable, (head.decode("latin-1"), *likely)))
+
+
+def _is_readable(text: str) -> bool:
     content = text.rstrip("\0")
     # One stray control character does not make a document binary.
     is_binary = len(_CONTROL.findall(content)) > max(1, len(content) // 200)
-    return bool(head.strip(b"\0")) and len(text) - len(content) < 16 and not is_binary
+    return bool(content) and len(text) - len(content) < 16 and not is_binary
 
 
 def _kind_of_json(document: object) -> DocumentKind | None:
     match document:
         case _ if is_label_studio(document):
+            return DocumentKind.TRANSCRIPT
+        case _ if speech_reader(document):
             return DocumentKind.TRANSCRIPT
         case {"results": list()}:
             return DocumentKind.RESULTS

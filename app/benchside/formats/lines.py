@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 _SECONDS_PER_WORD = 0.4
 
 Times = tuple[float, float]
+SpokenWord = tuple[str, Times | None]
 
 
 class Word(NamedTuple):
@@ -40,7 +41,7 @@ class TranscriptLine:
         return self.speaker_label or self.speaker
 
 
-def locate_words(spoken: Sequence[tuple[str, Times | None]], text: str, bounds: Times) -> tuple[Word, ...]:
+def locate_words(spoken: Sequence[SpokenWord], text: str, bounds: Times) -> tuple[Word, ...]:
     """Find each timed word in `text`. Return none if the text was edited after its words were timed."""
     offsets, times = _word_offsets([word for word, _ in spoken], text), [time for _, time in spoken]
     if not offsets or not any(times):
@@ -58,10 +59,20 @@ def evenly_timed_words(text: str, start: float, end: float) -> list[Word]:
 def guess_ends(lines: Sequence[tuple[float, str]]) -> list[float]:
     """A line lasts until the next begins, and the last for as long as its words take to say."""
     next_start = dict(pairwise(sorted({start for start, _ in lines})))
-    return [
-        next_start.get(start) or round(start + _SECONDS_PER_WORD * len(text.split()), 3)
-        for start, text in lines
-    ]
+    return [next_start.get(start) or spoken_end(start, text) for start, text in lines]
+
+
+def spoken_end(start: float, text: str) -> float:
+    return round(start + _SECONDS_PER_WORD * len(text.split()), 3)
+
+
+def backward_note(places: Sequence[str]) -> list[str]:
+    """Speech recognisers write lines that end before they start. Their words are worth keeping."""
+    if not places:
+        return []
+    others = f", as do {len(places) - 1:,} more" if len(places) > 1 else ""
+    where = places[0].rpartition(", ")[2]
+    return [f"The speech at {where} ends before it starts{others}. Its end is set to its start."]
 
 
 def sort_by_start(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:

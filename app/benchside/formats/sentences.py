@@ -25,7 +25,10 @@ class RecognizedWord(NamedTuple):
 
 def split_into_lines(pieces: Iterable[RecognizedWord], start: float, end: float) -> list[TranscriptLine]:
     """Times are kept in order, and between `start` and `end`."""
-    words = _whole_words(_in_order(pieces, start, end))
+    return lines_of_words(_whole_words(_in_order(pieces, start, end)))
+
+
+def lines_of_words(words: list[RecognizedWord]) -> list[TranscriptLine]:
     return [_make_line(part) for sentence in _sentences(words) for part in _split_long(sentence)]
 
 
@@ -87,4 +90,5 @@ def _make_line(words: list[RecognizedWord]) -> TranscriptLine:
     for word in words:
         text = (text + word.text).lstrip()
         placed.append(Word(len(text) - len(word.text.lstrip()), len(text), word.start, word.end))
-    return TranscriptLine(words[0].start, words[-1].end, text, words=tuple(placed))
+    start, end = min(word.start for word in words), max(word.end for word in words)
+    return TranscriptLine(start, end, text, words=tuple(placed))

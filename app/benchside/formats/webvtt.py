@@ -8,17 +8,27 @@ from functools import partial
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.times import format_timestamp, milliseconds, parse_seconds
-from benchside.formats.cues import SubtitleCue, escape_text, interpret_cues, label_row, read_cues
+from benchside.formats.cues import SubtitleCue, read_cues
 from benchside.formats.labels import LabelledSpan
-from benchside.formats.lines import Times, TranscriptLine, Word, evenly_timed_words, locate_words
+from benchside.formats.lines import SpokenWord, TranscriptLine, Word, evenly_timed_words, locate_words
+from benchside.formats.subtitles import (
+    LINE_BREAK,
+    STYLE_TAG,
+    decode_entities,
+    escape_text,
+    interpret_cues,
+    label_row,
+)
 from benchside.formats.transcript_document import TranscriptDocument
 
 _SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b", re.IGNORECASE | re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})? ([^<>]{0,300})>", re.IGNORECASE)
-_TIMESTAMP = re.compile(r"<(\d+:[\d:.,]{1,20})>")
+_TIMESTAMP = re.compile(r"<(\d+:[\d:.,]{1,20}|\d{1,2}\.\d{3})>")
 # Zoom escapes nothing, so only the standard's own tags are taken out: “pH <7” stays.
-_TAG = re.compile(r"</?(?:[biuc]|v|lang|ruby|rt|font)(?:[. ][^<>]{0,300})?>", re.IGNORECASE)
-_ENTITY = re.compile(r"&(?:\w{2,30}|#\w{1,8});")
+_TAG = re.compile(
+    rf"<(?: ?/ ?)?(?:[biucv]|lang|ruby|rt|font)(?:[. ][^<>]{{0,300}})?>|{STYLE_TAG}", re.IGNORECASE
+)
+_BREAK = re.compile(LINE_BREAK, re.IGNORECASE)
 _escape_html = partial(html.escape, quote=False)
 
 
@@ -27,7 +37,9 @@ def is_webvtt(text: str) -> bool:
 
 
 def read_webvtt(text: str, name: str) -> TranscriptDocument:
-    return interpret_cues("WebVTT", read_cues(text, name, skip_comments=True), _strip_markup, _read_lines)
+    notes: list[str] = []
+    cues = read_cues(text, name, notes, is_webvtt=True)
+    return interpret_cues("WebVTT", cues, notes, _strip_markup, _read_lines)
 
 
 def write_webvtt_lines(lines: Iterable[TranscriptLine]) -> bytes:
@@ -45,8 +57,7 @@ def _span_text(span: LabelledSpan) -> str:
 
 
 def _strip_markup(row: str) -> str:
-    bare = _TAG.sub("", _TIMESTAMP.sub("", row))
-    return normalise(_ENTITY.sub(lambda entity: html.unescape(entity[0]), bare))
+    return normalise(decode_entities(_TAG.sub("", _TIMESTAMP.sub("", _BREAK.sub(" ", row)))))
 
 
 def _read_lines(cue: SubtitleCue) -> Iterator[TranscriptLine]:
@@ -64,7 +75,7 @@ def _read_words(marked: str, text: str, cue: SubtitleCue) -> tuple[Word, ...]:
     if len(parts) == 1:
         return ()
     times = [cue.start, *(_read_timestamp(each, cue) for each in parts[1::2]), cue.end]
-    spoken: list[tuple[str, Times | None]] = []
+    spoken: list[SpokenWord] = []
     for piece, start, end in zip(map(_strip_markup, parts[::2]), times, times[1:], strict=False):
         words = evenly_timed_words(piece, start, max(start, end))
         spoken += [(piece[word.offset : word.stop], (word.start, word.end)) for word in words]
@@ -87,7 +98,7 @@ def _with_timestamps(line: TranscriptLine) -> str:
     """Insert word timestamps. The standard requires them to increase and to lie within the cue."""
     marks = []
     for word, following in zip(line.words, [*line.words[1:], None], strict=False):
-        stop = len(line.text[: following.offset if following else None].rstrip())
+        stop = word.offset + len(line.text[word.offset : following.offset if following else None].rstrip())
         joined = following and milliseconds(following.start) <= milliseconds(word.end)
         marks += [(word.offset, word.start)] if joined else [(word.offset, word.start), (stop, word.end)]
     pieces, written, latest = [], 0, milliseconds(line.start)
