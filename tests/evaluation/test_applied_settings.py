@@ -6,6 +6,7 @@ import json
 import pytest
 
 from benchside.core.errors import InputError
+from benchside.db import transaction
 from benchside.db.tables import HostedCopy, Job, JobKind, Project, Run
 from benchside.evaluation import plans
 from benchside.evaluation.leaderboard.exports import as_csv
@@ -111,8 +112,9 @@ def test_a_results_file_says_what_was_used_and_imports_as_the_same_run(bench, ge
         ("openai", "m", 1),
     ],
 )
-def test_a_run_without_a_record_goes_by_its_model(provider, model, used):
+def test_a_model_known_to_ignore_the_temperature_is_never_labelled_with_one(provider, model, used):
     assert Run(provider=provider, model=model, temperature=1).used.temperature == used
+    assert Run(provider=provider, model=model, applied=[{"temperature": 1}]).used.temperature == used
 
 
 def test_frames_and_thinking_as_applied_set_rows_apart():
@@ -137,3 +139,14 @@ def test_uploads_are_kept_for_a_retry_and_deleted_once_the_run_is_complete(gemin
         [],
     )
     assert len(rows(Job, Job.kind == JobKind.EVALUATE)) == 1
+
+
+@pytest.mark.parametrize(
+    ("thinking", "message"),
+    [("", "Answered 2 questions. Kept 2 earlier answers."), ("low", "Answered 4 questions.")],
+)
+def test_answers_at_another_thinking_level_are_not_kept(bench, gemini, thinking, message):
+    evaluate(BLIND, model="gemini:m", limit=2)
+    with transaction() as db:
+        db.merge(rows(Run)[0]).applied = [{"temperature": 0, "thinking": thinking}]
+    assert evaluate(BLIND, model="gemini:m").message == message

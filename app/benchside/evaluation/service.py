@@ -6,7 +6,7 @@ from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
 from benchside.analysis.items import CHOICE_TASK
-from benchside.core.model_names import ModelName, bare_id
+from benchside.core.model_names import bare_id
 from benchside.core.wording import applicable
 from benchside.db import fetch, insert
 from benchside.db.tables import Item, Job, ModelResponse, Project, Recording, Release, Revision, Run, new_id
@@ -33,6 +33,10 @@ def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan
         refuse_if_forbidden(db, project.id, model)
     overrides = {file: text for file, text in project.prompts.items() if file in TASKS[plan.task].templates}
     plan = plan.model_copy(update={"prompts": overrides | plan.prompts})
+    # The frames are chosen within the limit, so that every option still gets its share.
+    if (profile := plan.model_name.profile) and profile.max_images and not profile.video:
+        frames = min(plan.delivery.frames, profile.max_images)
+        plan.delivery = plan.delivery.model_copy(update={"frames": frames})
     prepared = PreparedPlan(db, project, plan, *plans.items_of(db, project.id, plan))
     prepared.check()
     _note_kept_answers(db, project.id, prepared)
@@ -42,7 +46,9 @@ def prepare(db: Session, project: Project, plan: EvaluationPlan) -> PreparedPlan
 def _note_kept_answers(db: Session, project_id: str, prepared: PreparedPlan) -> None:
     asked = [(revision_id, rotation) for revision_id, rotation, _, _ in prepared.questions]
     for index, config in enumerate(prepared.plan.sittings):
-        if earlier := kept_answers.earlier(db, _new_run(project_id, prepared, config), asked):
+        if earlier := kept_answers.earlier(
+            db, _new_run(project_id, prepared, config), asked, prepared.plan.model_name
+        ):
             for key, request in prepared.requests_of(config):
                 if kept_answers.answering(db, earlier.get(key), request):
                     prepared.kept.add((index, key))
@@ -57,11 +63,12 @@ def _new_run(project_id: str, prepared: PreparedPlan, config: RunConfig, job_id:
         task=plan.task,
         judge=bare_id(plan.judge or ""),
         provider=plan.model_name.provider,
-        model=plan.model_name.id,
+        model=plan.model_name.label,
         circular=plan.circular,
         part=plan.part,
         variant=plan.variant(Condition.parse(config.setting)),
         prompt_version=prepared.prompt_version,
+        parser_version=prepared.task.parser_version,
         **config.model_dump(),
     )
 
@@ -91,7 +98,7 @@ def start(db: Session, project_id: str, prepared: PreparedPlan, *, private: bool
 
 def _title(db: Session, prepared: PreparedPlan) -> str:
     """This says all that sets the work apart."""
-    plan, model, last = prepared.plan, ModelName.parse(prepared.plan.model).id, prepared.plan.sittings[-1]
+    plan, model, last = prepared.plan, prepared.plan.model_name.label, prepared.plan.sittings[-1]
     conditions = dict.fromkeys(Condition.parse(each.setting) for each in plan.sittings)
     first, *others = {item.recording_id for item, _ in prepared.items}
     finds_hard = plan.sittings == plans.FIND_HARD_RUNS

@@ -27,8 +27,12 @@ _UPDATE_RESPONSE = update(ModelResponse).where(col(ModelResponse.id) == bindpara
 def run(attempt: Attempt) -> str:
     with transaction() as db:
         prepared, waiting = evaluation.resume(db, attempt.job())
+        # A job that an earlier Benchside began must not end with replies read by two parsers.
+        for each in filter(packed_responses.is_outdated, evaluation.runs_of(db, attempt.job_id)):
+            packed_responses.rescore(db, each)
         earlier = {
-            each.id: kept_answers.of_stored_run(db, each) for each in evaluation.runs_of(db, attempt.job_id)
+            each.id: kept_answers.of_stored_run(db, each, prepared.plan.model_name)
+            for each in evaluation.runs_of(db, attempt.job_id)
         }
     kept: list[str] = []
     caller = ModelCaller(attempt, prepared.plan.model)

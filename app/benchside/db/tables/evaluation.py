@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import UniqueConstraint
@@ -28,16 +29,17 @@ class Run(DatedRow, table=True):
     part: str = ""  # which items were asked, as file names put it, if not all
     variant: str = ""  # what else sets it apart from a usual run, such as "64 frames"
     prompt_version: str = ""
+    parser_version: int | None = None  # none if its letters came from a file, a judge or a fixed rule
     judge: str = ""  # the id of the model that marks its open answers, once there is one
     applied: list[dict[str, Any]] = json_list()  # each distinct `Applied` among its replies
 
     @property
     def used(self) -> RunSettings:
-        """Without a record, as before its first reply, it goes by what is known of the model."""
-        if self.applied:
-            return RunSettings(frozenset(Applied(**each) for each in self.applied))
-        is_ignored = self.provider == "custom" or gemini_models.ignores_temperature(self.model)
-        return RunSettings(frozenset({Applied(None if is_ignored else self.temperature)}))
+        """What is known of the model also holds before the first reply, and for replies without a record."""
+        applied = [Applied(**each) for each in self.applied] or [Applied(self.temperature)]
+        if self.provider == "custom" or gemini_models.ignores_temperature(self.model):
+            applied = [replace(each, temperature=None) for each in applied]
+        return RunSettings(frozenset(applied))
 
     @property
     def variant_used(self) -> str:

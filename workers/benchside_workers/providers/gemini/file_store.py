@@ -41,11 +41,8 @@ def make_room(connection: GeminiConnection, for_digest: str) -> bool:
     busy = [each for each in uploads if _users[each.digest] and each.digest != for_digest]
     if any(delete(connection, each) for each in uploads if each not in busy):
         return True
-    with _changed:
-        if busy and _changed.wait_for(
-            lambda: not all(_users[each.digest] for each in busy), MAX_WAIT_SECONDS
-        ):
-            return True
+    if busy and _wait_for_any(busy):
+        return True
     return not {each.id for each in uploads} <= {each.id for each in _uploads()}  # another call deleted one
 
 
@@ -66,6 +63,11 @@ def delete(connection: GeminiConnection, copy: HostedCopy) -> bool:
             raise
     copies.forget(copy)
     return True
+
+
+def _wait_for_any(busy: Sequence[HostedCopy]) -> bool:
+    with _changed:
+        return _changed.wait_for(lambda: not all(_users[each.digest] for each in busy), MAX_WAIT_SECONDS)
 
 
 def _uploads() -> Sequence[HostedCopy]:

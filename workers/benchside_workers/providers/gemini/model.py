@@ -63,7 +63,7 @@ class GeminiProvider:
             request.temperature if self._takes_temperature else None,
             request.thinking,
             request.max_output_tokens,
-            fps=request.video and estimates.lowered_fps(request.video),
+            fps=estimates.lowered_fps(request.video) if request.video else None,
         )
         contents, config = (
             _contents(request, attachment),

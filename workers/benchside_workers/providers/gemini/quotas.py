@@ -51,7 +51,8 @@ def lasting_error(server: ServerErrors, error: errors.APIError, input_tokens: in
     if _NO_QUOTA.search(said):
         what = "has no free tier" if re.search(r"free_?tier", said, re.I) else "has no quota in this project"
         remedy = "Waiting will not help. Turn on billing for the key’s project, or choose another model."
-        return server.error(Failure.MISCONFIGURED, what, detail, remedy=remedy)
+        first = next(filter(_NO_QUOTA.search, detail.split("* ")), detail)  # It lists every quota alike.
+        return server.error(Failure.MISCONFIGURED, what, first, remedy=remedy)
     for limit in map(int, _TOKEN_QUOTA.findall(said)):
         if input_tokens * ESTIMATE_MARGIN > limit:
             what = f"allows this key {limit:,} tokens at a time, and the request has about {input_tokens:,}"
