@@ -200,7 +200,10 @@ def test_whole_seconds_beside_a_confidence_stay_seconds():
         (chunks(("Pour it", None, None)), "f, row 1: the speech has no times"),
         (chunks(("Pour it", 1)), "f, row 1: “timestamp” should be a start and an end"),
         (json.dumps(DONE | {"status": "error", "error": "No audio"}), r"did not finish .* \(No audio\)"),
-        (json.dumps(DONE | {"words": [{"text": "a", "start": -5}]}), "words, row 1: “start” should be milli"),
+        (
+            json.dumps(DONE | {"words": [{"text": "a", "start": -5}]}),
+            "words, row 1: “start” should be a whole",
+        ),
         (json.dumps(deepgram([])), "neither words nor labels"),
     ],
 )

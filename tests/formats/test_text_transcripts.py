@@ -127,6 +127,7 @@ def test_a_word_documents_paragraphs_are_as_they_show():
         (lambda: archive('<!DOCTYPE d [<!ENTITY a "b">]><d>&a;</d>'), "f is not a Word document that can be"),
         (lambda: archive(b" " * (word.MAX_BODY_BYTES + 1)), "over the limit of 32 MB"),
         (lambda: archive("<p/>" * (word.MAX_MARKUP + 1)), "over the limit of 1,500,000 tags"),
+        (lambda: archive("<p" + ' a=""' * 300_000), "over the limit of 1 MB for one tag"),
         (lambda: archive("<p>" * 300), "more than 200 deep"),
     ],
 )

@@ -15,7 +15,7 @@ from benchside.formats.transcript_document import TranscriptDocument
 
 _SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
 _MAX_WORD_SECONDS = 1.5  # on average
-_MIN_WORD_MILLISECONDS = 30
+_MIN_WORD_MILLISECONDS = 100
 _MAX_OVERLAP_SECONDS = 10
 
 
@@ -195,7 +195,7 @@ def _in_milliseconds(rows: Sequence[Any]) -> bool:
     length = words = 0
     for row in rows[:100]:
         match row:
-            case {"start": int(start), "end": int(end), "text": str(text)}:
+            case {"start": int(start), "end": int(end), "text": str(text)} if "id" not in row:
                 length, words = length + end - start, words + len(text.split())
             case _:
                 return False
@@ -211,13 +211,11 @@ def _rows(row: JsonRecord, key: str) -> list[JsonRecord]:
 
 
 def _time(row: JsonRecord, key: str, per_second: int = 1) -> float | None:
-    if (value := row.get(key)) is None:
+    if row.get(key) is None:
         return None
     if per_second == 1:
         return round(row.seconds(key), 3)
-    if type(value) not in (int, float) or not 0 <= value <= MAX_HOURS * 3600 * per_second:
-        raise row.wrong_value(key, f"milliseconds from 0 to {MAX_HOURS} hours, such as 83500")
-    return round(float(value) / per_second, 3)
+    return row.integer(key, stop=MAX_HOURS * 3600 * per_second) / per_second
 
 
 def _speaker(row: JsonRecord, *keys: str) -> str | None:

@@ -39,8 +39,8 @@ def read_transcript_document(data: bytes, name: str) -> TranscriptDocument:
         document = _READERS[file_format](text, name)
     else:
         raise InputError(
-            f"{name}, line 1: a transcript is JSON, or SRT, WebVTT, ELAN, a table with “start” and “text”, "
-            "or lines like “[0:01:23.500] words”."
+            f"{name}, line 1: a transcript is JSON, or subtitles, Teams, Otter, ELAN, "
+            "a table with “start” and “text”, or lines like “[0:01:23.500] words”."
         )
     # Benchside's own JSON may hold the transcript of a silent recording.
     if not document.lines and document.spans is None and document.format_name != "JSON":

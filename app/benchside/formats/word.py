@@ -2,12 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Iterator
 from io import BytesIO
-from xml.etree.ElementTree import ParseError
+from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
-
-from defusedxml.ElementTree import iterparse
 
 from benchside.core.errors import InputError
 from benchside.formats.jsonfile import check_count, check_size
@@ -18,11 +15,12 @@ MAX_MARKUP = 1_500_000
 MAX_DEPTH = 200
 
 _BODY = re.compile(r"word/document\d*\.xml")  # Word for the web numbers it.
+_HUGE_TAG = re.compile(rb"<[^<]{1000000}")
 _PART_SIGNATURE = b"PK\x01\x02"
 _CHARACTERS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 # These hold tab stops, tracked deletions, and a second copy of each text box.
 _HIDDEN = {"pPr", "del", "moveFrom", "Fallback"}
-_DAMAGE = (BadZipFile, ParseError, zlib.error, EOFError, LookupError, RuntimeError, ValueError)
+_DAMAGE = (BadZipFile, expat.ExpatError, zlib.error, EOFError, LookupError, RuntimeError, ValueError)
 
 
 def is_word(data: bytes) -> bool:
@@ -40,7 +38,7 @@ def read_paragraphs(data: bytes, name: str) -> list[str]:
     check_size(len(data), name)
     check_count(data.count(_PART_SIGNATURE), name, "parts", MAX_PARTS)
     try:
-        return list(_paragraphs(_read_body(data, name), name))
+        return _paragraphs(_read_body(data, name), name)
     except _DAMAGE as error:
         raise InputError(
             f"{name} is not a Word document that can be read: it is damaged, locked, or of another kind. "
@@ -65,23 +63,42 @@ def _read_body(data: bytes, name: str) -> bytes:
         with archive.open(part) as stream:
             body = stream.read(MAX_BODY_BYTES)
     check_count(body.count(b"<") + body.count(b"="), name, "tags and attributes", MAX_MARKUP)
+    if _HUGE_TAG.search(body):
+        raise InputError(
+            f"{name} is over the limit of 1 MB for one tag or run of text. Save it as plain text."
+        )
     return body
 
 
-def _paragraphs(body: bytes, name: str) -> Iterator[str]:
+def _paragraphs(body: bytes, name: str) -> list[str]:
+    """This builds no tree, which would take many times the document's size."""
+    paragraphs: list[str] = []
     pieces: list[str] = []
-    depth = hidden = 0
-    for event, element in iterparse(BytesIO(body), ("start", "end"), forbid_dtd=True):
-        tag, step = element.tag.rpartition("}")[2], 1 if event == "start" else -1
-        depth += step
-        hidden += step * (tag in _HIDDEN)
-        if depth > MAX_DEPTH:
+    stack = ["root"]  # Within a hidden element, every entry is empty.
+
+    def open_element(qualified: str, _: object) -> None:
+        if len(stack) > MAX_DEPTH:
             raise InputError(f"{name} nests its contents more than {MAX_DEPTH} deep. Save it as plain text.")
-        if event == "start":
-            continue
-        if not hidden and (piece := element.text if tag == "t" else _CHARACTERS.get(tag)):
-            pieces.append(piece)
-        if not hidden and tag == "p":
-            yield "".join(pieces)
-            pieces = []
-        element.clear()
+        tag = qualified.rpartition(":")[2]
+        stack.append("" if tag in _HIDDEN or not stack[-1] else tag)
+
+    def close_element(_: str) -> None:
+        if (tag := stack.pop()) == "p":
+            paragraphs.append("".join(pieces))
+            pieces.clear()
+        elif tag in _CHARACTERS:
+            pieces.append(_CHARACTERS[tag])
+
+    def add_text(text: str) -> None:
+        if stack[-1] == "t":
+            pieces.append(text)
+
+    def refuse_doctype(*_: object) -> None:
+        raise expat.ExpatError("A DOCTYPE can declare entities, and Word never writes one.")
+
+    parser = expat.ParserCreate(intern=None)
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = open_element, close_element
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = add_text, refuse_doctype
+    parser.Parse(body, True)
+    return paragraphs
