@@ -138,6 +138,7 @@ def test_elans_table_may_have_a_column_for_each_tier():
         ("A\t1.0\t2.0\tHi\ta.eaf\nA\t1.0\t2.0\tHo\tb.eaf", "f, line 2: the annotations of a second file"),
         ("A\t00:00:01:05\t00:00:02:10\tHi", "f, line 1: .* counts frames"),
         ("1.0\t2.0\ta\n3.0\t4.0\tb\n5.0\tsoon\tc", "f, line 3: .* not “soon”"),
+        ("NaN\t2.0\ta\n3.0\t4.0\tb", "f, line 1: .* not “NaN”"),
         ("1.0\t2.0\tMei\tAdd the acid.", "f, line 1: "),
     ],
 )

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
-from benchside.formats.columns import TableRow
+from benchside.formats.columns import COMPLETE_HEADER, TableRow, header_score
 from benchside.formats.labels import METHOD_LABELS, label_name
 from benchside.formats.table import read_table
 from benchside.formats.tiers import fit_as_labels
@@ -23,7 +23,7 @@ from benchside.formats.transcript_document import TranscriptDocument
 
 # A column's kind is a letter: a Clock time, Decimal seconds, a Whole number, Frames, an ELAN file or Text.
 _CELL = re.compile(
-    r"(?P<C>\d+:\d\d:\d\d(?:[.,]\d+)?)|(?P<D>-?\d+[.,]\d+(?:[eE]-?\d+)?)|(?P<W>\d+)"
+    r"(?P<C>\d+:\d\d:\d\d(?:[.,]\d+)?)|(?P<D>-?\d+[.,]\d+(?:[eE][-+]?\d+)?)|(?P<W>\d+)"
     r"|(?P<F>\d+:\d\d:\d\d[:;]\d+)|(?P<E>.*\.eaf)"
 )
 _SPECTRAL_MARK = "\\"  # Audacity puts a label's frequencies on the next line, after this.
@@ -49,7 +49,8 @@ class Layout(NamedTuple):
 def find_layout(sample: list[list[str]]) -> Layout | None:
     rows = list(_content(TableRow(0, cells[:30]) for cells in sample))
     # A first row without times is a header, or the file is something else.
-    if not rows or sum(_kind([cell]) in "CDWF" for cell in rows[0].cells) < 2:
+    first_times = sum(_kind([cell]) in "CDWF" for cell in rows[0].cells) if rows else 0
+    if not first_times or (first_times == 1 and header_score(rows[0].cells) == COMPLETE_HEADER):
         return None
     kinds = "".join(map(_kind, zip_longest(*(row.cells for row in rows), fillvalue=""))).rstrip(" E")
     for times, names in product((3, 2), (2, 1, 0)):
@@ -96,9 +97,9 @@ def _kind(cells: Iterable[str]) -> str:
     """The commonest kind decides, so that one bad time is reported with its line."""
     matches = (_CELL.fullmatch(cell[:500].strip(' "')) for cell in cells if cell.strip())
     counts = Counter(str(match.lastgroup) if match else "T" for match in matches)
-    if counts["D"]:
+    if "D" in counts:
         counts["D"] += counts.pop("W", 0)
-    return counts.most_common(1)[0][0] if counts else " "
+    return max(counts, key=lambda kind: (counts[kind], kind != "T"), default=" ")
 
 
 def _number(cell: str) -> float:

@@ -55,7 +55,7 @@ def _parse(text: str, name: str) -> list[dict[str, Any]]:
 
     check_count(text.count('Tier"'), name, "tiers", MAX_TIERS)
     most = 3 * MAX_ANNOTATIONS
-    check_count(text.count("\n"), name, "lines", 5 * MAX_ANNOTATIONS)
+    check_count(text.count('"') // 2, name, "annotations", MAX_ANNOTATIONS)
     values = [match[0] for match in islice(_VALUE.finditer(text), most + 1)]
     check_count((len(values) + 2) // 3, name, "annotations", MAX_ANNOTATIONS)
     if values[1:2] != ['"TextGrid"']:
