@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from benchside.db.tables import Span
-from tests.support.world import LINES, rows
+from benchside.db.tables import Recording, Span
+from tests.support.studio import Studio
+from tests.support.world import LINES, load, rows, write_transcript
 
 
 def quote_of(name):
@@ -43,6 +44,18 @@ def test_every_quote_matches_the_transcript_through_random_corrections(studio):
         assert studio.send(corrections=[studio.rewriting(first, count, *texts)]).status_code == 200
         extents = [span["extent"] for span in studio.reload().spans.values()]
         assert [studio.words_in(each["range"]) for each in extents] == [each["quote"] for each in extents]
+
+
+def test_a_long_span_takes_up_corrections_far_from_its_ends(owner, world, tmp_path):
+    said = [f"Line {number}." for number in range(200)]
+    load(write_transcript(tmp_path / "long_transcript.json", said), name="long")
+    (recording,) = rows(Recording, Recording.name == "long")
+    studio = Studio(owner, recording)
+    studio.send(spans=[studio.new_span((50, 0), (150, 9))])
+    studio.send(corrections=[studio.rewriting(100, 1, "Split", "here.")])
+    (span,) = rows(Span, Span.recording_id == recording.id)
+    assert span.quote == " ".join([*said[50:100], "Split here.", *said[101:151]])
+    assert span.prefix.endswith("Line 47. Line 48. Line 49. ")
 
 
 def test_a_correction_of_words_that_have_changed_is_refused(studio):

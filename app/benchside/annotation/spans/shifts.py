@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, and_, col, func, or_, select
 
 from benchside.annotation.spans.alignment import Alignment
-from benchside.annotation.spans.anchors import SEARCH_SECONDS, Anchor, TranscriptText
+from benchside.annotation.spans.anchors import CONTEXT_LENGTH, SEARCH_SECONDS, Anchor, TranscriptText
 from benchside.annotation.spans.placement import loose_spans, set_anchor
 from benchside.annotation.transcripts.corrections import ReplacedLines
 from benchside.annotation.transcripts.service import lines_of
@@ -46,32 +46,58 @@ def shift_spans(db: Session, recording: Recording, corrections: Sequence[Replace
     """Return the spans that changed. Deleted ones move too, since they can be brought back."""
     if not corrections:
         return []
-    transcript = TranscriptText(lines_of(db, recording.id))
+    corrected = {line.id for replaced in corrections for line in replaced.after}
+    spans = _spans_touching(db, recording, corrections, _positions_of(db, corrected))
+    loose = [span for span in loose_spans(db, recording) if any(_is_near(span, each) for each in corrections)]
+    ends = {str(line_id) for span in spans for line_id in (span.start_line_id, span.end_line_id)}
+    # Reading every line of a long recording would hold up other people's saves.
+    around = None if loose else _positions_of(db, corrected | ends, margin=CONTEXT_LENGTH)
+    transcript = TranscriptText(lines_of(db, recording.id, around))
     maps: dict[str, OffsetMap] = {}
     for replaced in corrections:
         offset_map = OffsetMap(replaced, transcript)
         maps |= dict.fromkeys((line.id for line in offset_map.old.lines), offset_map)
     retimed = {line_id for replaced in corrections for line_id in replaced.retimed_ids}
-    # A span of several lines may cover a rewritten one without ending in it.
-    touched = or_(
-        col(Span.start_line_id).in_([*maps, *retimed]), col(Span.start_line_id) != col(Span.end_line_id)
-    )
-    spans = db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
-    placed = [
-        span for span in loose_spans(db, recording) if _place_loose(span, corrections, transcript, recording)
-    ]
+    placed = [span for span in loose if _place_loose(span, corrections, transcript, recording)]
     moved = [span for span in spans if _move(span, maps, transcript, recording)]
     return moved + placed + [span for span in spans if _retime(span, retimed, transcript)]
+
+
+def _positions_of(db: Session, line_ids: set[str], margin: int = 0) -> range:
+    bounds = select(func.min(Line.position), func.max(Line.position)).where(col(Line.id).in_(line_ids))
+    first, last = db.exec(bounds).one()
+    return range((first or 0) - margin, (last or 0) + margin + 1)
+
+
+def _spans_touching(
+    db: Session, recording: Recording, corrections: Sequence[ReplacedLines], positions: range
+) -> Sequence[Span]:
+    replaced = [line.id for each in corrections for line in each.before]
+    start, end = col(Span.start_line_id), col(Span.end_line_id)
+    lines = select(Line.id).where(Line.recording_id == recording.id)
+    # A span of several lines may cover a rewritten one without ending in it.
+    covers = and_(
+        start != end,
+        start.in_(lines.where(Line.position < positions.stop)),
+        end.in_(lines.where(Line.position >= positions.start)),
+    )
+    touched = or_(start.in_(replaced), end.in_(replaced), covers)
+    return db.exec(select(Span).where(Span.recording_id == recording.id, touched)).all()
+
+
+def _is_near(span: Span, replaced: ReplacedLines) -> bool:
+    if not (span.end and replaced.after):
+        return False
+    start, end = replaced.after[0].start, replaced.after[-1].end
+    return start <= span.end + SEARCH_SECONDS and span.start <= end + SEARCH_SECONDS
 
 
 def _place_loose(
     span: Span, corrections: Sequence[ReplacedLines], transcript: TranscriptText, recording: Recording
 ) -> bool:
     """Place a loose span if these corrections have brought its words back."""
-    for replaced in (each for each in corrections if each.after):
-        start, end = replaced.after[0].start, replaced.after[-1].end
-        near = span.end and start <= span.end + SEARCH_SECONDS and span.start <= end + SEARCH_SECONDS
-        found = near and transcript.find(span.quote, span.start, span.end, (span.prefix, span.suffix))
+    for replaced in (each for each in corrections if _is_near(span, each)):
+        found = transcript.find(span.quote, span.start, span.end, (span.prefix, span.suffix))
         if found and _is_new(found, span, replaced):
             set_anchor(span, found, recording)
             return True
