@@ -9,10 +9,14 @@ export function setUpPicker(picker) {
 
   const update = () => {
     const builtin = provider.value === "builtin";
+    // A profile names its own model, so the field only shows it.
+    const about = provider.selectedOptions[0].dataset.about;
+    id.readOnly = Boolean(about);
+    if (about) id.value = about;
     idByProvider[provider.value] = id.value;
     id.required = !builtin;
     id.placeholder = builtin ? "The default, or a Hugging Face id" : "The model’s id on its server";
-    name.value = `${provider.value}:${id.value}`;
+    name.value = about ? provider.value : `${provider.value}:${id.value}`;
   };
   provider.addEventListener("input", () => {
     id.value = idByProvider[provider.value] ?? "";

@@ -27,6 +27,7 @@ from tests.support.auditing import add_drafts, screen
 from tests.support.contrast import load_remarks
 from tests.support.desk import Reviewer
 from tests.support.processes import benchside
+from tests.support.profiles import define
 from tests.support.results import Bench, right, write_results
 from tests.support.studio import Studio
 from tests.support.world import LINES, assign, colleague, load, rows, write_transcript
@@ -128,6 +129,7 @@ CHANGES = [
     (f"POST {P}/prompts/{{name}}/trials", "trial", "tried the prompt stage1"),
     (f"DELETE {P}/prompts/{{name}}", {}, "restored the prompt stage1"),
     (f"POST {P}/models/gemini", {}, "chose Gemini for every step"),
+    (f"POST {P}/profiles/{{name}}/test", {"name": "box"}, "tested the model profile box"),
     (f"PUT {P}/hosting", form(forbidden=True), "set hosted models to be forbidden"),
     (
         f"POST {R}/transcripts/{{name}}/restore",
@@ -219,7 +221,8 @@ def test_the_table_covers_every_route_that_changes_a_project():
 
 
 @pytest.mark.slow
-def test_each_change_adds_its_one_line_to_the_log(owner, world, ids, sendable):
+def test_each_change_adds_its_one_line_to_the_log(owner, world, ids, sendable, monkeypatch):
+    define(monkeypatch, "box", model="gemini:m")
     gained, expected = {}, {}
     for route, sent, line in CHANGES:
         method, path = route.split()

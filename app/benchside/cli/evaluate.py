@@ -137,7 +137,7 @@ def evaluate(
         release_id=release_id,
         drafts=drafts,
         stage=stage,
-        hard_by=hard_by or (answerer.id if hard_only else None),
+        hard_by=hard_by or (answerer.label if hard_only else None),
         limit=limit,
         circular=circular,
         delivery=DeliveryOptions(

@@ -83,7 +83,7 @@ def _run_of(db: Session, project_id: str, path: Path, judge_model: ModelName) ->
     ]
     match benchmark_results.read(db, project_id, files, None, warnings=[]):
         case [predicted] if not any(each.verdict for each in predicted.answers.values()):
-            run = benchmark_results.find_run(db, project_id, predicted, judges=["", judge_model.id])
+            run = benchmark_results.find_run(db, project_id, predicted, judges=["", judge_model.label])
             return run or benchmark_results.add_run(db, project_id, predicted)
     raise InputError(
         f"{path} should hold one model's predictions: <dimension>.json, each a list of {{Q, A}}."

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
+from benchside.core.profiles import variable_of
 from benchside.core.wording import applicable
 from benchside.db.tables import Project
 from benchside.projects import service as projects
@@ -18,7 +19,10 @@ OfRelease = Annotated[str | None, Option(help="A release, instead of the items a
 Drafts = Annotated[bool, Option("--drafts", help="Include the items that nobody has reviewed.")]
 Model = Annotated[
     str | None,
-    Option(help="builtin[:HUB_ID], gemini:ID, openai:ID or custom:NAME. By default, the project's setting."),
+    Option(
+        help="builtin[:HUB_ID], gemini:ID, openai:ID, custom:NAME or profile:NAME. "
+        "By default, the project's setting."
+    ),
 ]
 BaseUrl = Annotated[str | None, Option(help="The address of an OpenAI-compatible server.")]
 Provider = Annotated[
@@ -65,22 +69,31 @@ def model_environment(
 
     None of this is ever stored.
     """
-    providers, names = [each.provider for each in models], " or ".join(map(str, models))
-    key_provider = next((each.provider for each in models if each.hosted), None)
+    for model in models:
+        model.require_defined()
+    providers = [each.provider for each in models if not each.profile_name]
+    names = " or ".join(map(str, models))
+    key_variable = next((_key_variable(each) for each in models if each.hosted), None)
     if base_url and "openai" not in providers:
         raise InputError(f"--base-url goes with --model openai:ID, not with {names}.")
     if runner and "custom" not in providers:
         raise InputError(f"--custom-runner goes with --model custom:NAME, not with {names}.")
-    if api_key and not key_provider and "custom" not in providers:
+    if api_key and not key_variable and "custom" not in providers:
         raise InputError(f"--api-key goes with --model openai:ID or gemini:ID, not with {names}.")
     variables = {
         "OPENAI_BASE_URL": base_url,
-        "GOOGLE_API_KEY" if key_provider == "gemini" else "OPENAI_API_KEY": api_key,
+        key_variable or "OPENAI_API_KEY": api_key,
         "BENCHSIDE_CUSTOM_RUNNER": runner,
         "BENCHSIDE_CUSTOM_CONFIG": config,
         **dict.fromkeys(("http_proxy", "https_proxy"), proxy),
     }
     # A service account would be preferred to the key, and an exemption to the proxy.
-    has_gemini_key = api_key and key_provider == "gemini"
+    has_gemini_key = api_key and key_variable == "GOOGLE_API_KEY"
     cleared = applicable(has_gemini_key and "GOOGLE_APPLICATION_CREDENTIALS", proxy and "no_proxy")
     return {name: str(value) for name, value in variables.items() if value} | dict.fromkeys(cleared, "")
+
+
+def _key_variable(model: ModelName) -> str:
+    if model.provider == "gemini":
+        return "GOOGLE_API_KEY"
+    return variable_of(model.profile_name, "api_key") if model.profile_name else "OPENAI_API_KEY"

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 
 from benchside.core.errors import InputError
+from benchside.core.profiles import Profile, variable_of
 from benchside.core.settings import get_settings
 from benchside.core.wording import required_text
 
-PROVIDERS = ("builtin", "gemini", "openai", "custom")
+PROVIDERS = ("builtin", "gemini", "openai", "custom", "profile")
 # Memory sets this limit: the default model keeps 0.4 MB for each token, and attention grows quadratically.
 BUILTIN_PROMPT_TOKENS = 2560
 MAX_NAME_LENGTH = 200
@@ -12,10 +13,15 @@ MAX_NAME_LENGTH = 200
 
 @dataclass(frozen=True)
 class ModelName:
-    """A model as users write it: `builtin[:HUB_ID]`, `gemini:ID`, `openai:ID` or `custom:NAME`."""
+    """As users write it: `builtin[:HUB_ID]`, `gemini:ID`, `openai:ID`, `custom:NAME` or `profile:NAME`.
+
+    A job stores a profile as `profile:NAME:ID`, so that its replies stay those of one model if the profile is
+    given another. Where the profile is no longer defined, its provider is "profile".
+    """
 
     provider: str
     id: str
+    profile_name: str = ""
 
     @classmethod
     def parse(cls, name: str) -> "ModelName":
@@ -25,9 +31,39 @@ class ModelName:
             model_id = model_id or get_settings().builtin_model
         if provider not in PROVIDERS or not model_id:
             raise InputError(
-                f"“{name}” is not a model name. Write builtin, gemini:ID, openai:ID or custom:NAME."
+                f"“{name}” is not a model name. "
+                "Write builtin, gemini:ID, openai:ID, custom:NAME or profile:NAME."
             )
-        return cls(provider, model_id)
+        return cls._of_profile(model_id) if provider == "profile" else cls(provider, model_id)
+
+    @classmethod
+    def _of_profile(cls, name_and_id: str) -> "ModelName":
+        name, _, model_id = (part.strip() for part in name_and_id.partition(":"))
+        name = required_text(name, "The profile's name", MAX_NAME_LENGTH).lower()
+        if profile := get_settings().profiles.get(name):
+            return cls(profile.provider, model_id or profile.model_id, name)
+        return cls("profile", model_id, name)
+
+    @property
+    def profile(self) -> Profile | None:
+        return get_settings().profiles.get(self.profile_name)
+
+    def require_defined(self) -> None:
+        if self.profile_name and not self.profile:
+            raise InputError(
+                f"There is no profile called “{self.profile_name}”. Choose another model, or have the "
+                f"server's owner set {variable_of(self.profile_name, 'model')} and restart."
+            )
+
+    @property
+    def label(self) -> str:
+        """What its runs are called. It tells two profiles of one model apart, and holds no address."""
+        return f"{self.id} ({self.profile_name})" if self.id and self.profile_name else self.id or str(self)
+
+    @property
+    def destination(self) -> str:
+        """Where its requests go, for those who are asked to agree to that."""
+        return f"{self.label} at {self.profile.server}" if self.profile else self.label
 
     @property
     def builtin(self) -> bool:
@@ -37,13 +73,17 @@ class ModelName:
     @property
     def hosted(self) -> bool:
         """Whether requests leave Benchside for another server."""
-        return self.provider in ("gemini", "openai")
+        return self.provider in ("gemini", "openai", "profile")
 
     @property
     def sees_video(self) -> bool:
+        if self.profile:
+            return self.profile.max_images != 0
         return get_settings().openai_vision if self.provider == "openai" else not self.builtin
 
     def __str__(self) -> str:
+        if self.profile_name:
+            return f"profile:{self.profile_name}:{self.id}".removesuffix(":")
         return f"{self.provider}:{self.id}"
 
 
@@ -53,7 +93,7 @@ def checked_model_name(name: str) -> str:
 
 def bare_id(name: str) -> str:
     """Result files name a model without its provider, so runs are matched by id."""
-    return ModelName.parse(name).id if name.partition(":")[0].lower() in PROVIDERS else name
+    return ModelName.parse(name).label if name.partition(":")[0].lower() in PROVIDERS else name
 
 
 def public_id(model: str) -> str:

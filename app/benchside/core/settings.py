@@ -4,9 +4,10 @@ from typing import Annotated
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from benchside.core.errors import InputError
+from benchside.core.profiles import Profile, ProfileName
 
 
 class Settings(BaseSettings):
@@ -17,7 +18,9 @@ class Settings(BaseSettings):
         env_file=".env",
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
+        env_nested_delimiter="__",
         extra="ignore",
+        hide_input_in_errors=True,
         validate_by_name=True,
     )
 
@@ -47,8 +50,15 @@ class Settings(BaseSettings):
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
     openai_vision: bool = True
 
+    profiles: dict[ProfileName, Profile] = {}
+
     custom_runner: Path | None = None
     custom_config: Path | None = None
+
+    @property
+    def hub_token(self) -> str | None:
+        """Hugging Face's libraries do not read `.env`. Given None, they use the token of their own login."""
+        return (self.hf_token and self.hf_token.get_secret_value().strip()) or None
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod
@@ -67,6 +77,23 @@ def get_settings() -> Settings:
         return Settings()
     except UnicodeError as error:
         raise InputError(".env: the file is not UTF-8. Save it again with that encoding.") from error
+    except SettingsError:
+        raise InputError(
+            "BENCHSIDE_PROFILES: write one variable for each setting, as in BENCHSIDE_PROFILES__NAME__MODEL."
+        ) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"BENCHSIDE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        raise InputError(_explained(error)) from error
+
+
+def _explained(error: ValidationError) -> str:
+    first = error.errors()[0]
+    variable = "__".join(str(part) for part in first["loc"] if part != "[key]").upper()
+    fields = ", ".join(Profile.model_fields).upper()
+    reasons = {
+        "missing": "It is not set",
+        "extra_forbidden": f"A profile has no such setting. It has {fields}",
+        "model_type": f"Write two underscores after the profile's name, and then one of {fields}",
+        "string_pattern_mismatch": "A profile's name has only letters, digits, “_” and “-”",
+    }
+    reason = reasons.get(first["type"], first["msg"].removeprefix("Value error, "))
+    return f"BENCHSIDE_{variable}: {reason}."

@@ -38,7 +38,7 @@ def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Ru
     query = select(Run).where(
         Run.project_id == project_id,
         col(Run.task).in_([name for name, task in TASKS.items() if task.judged]),
-        col(Run.judge).in_(["", judge.id]),
+        col(Run.judge).in_(["", judge.label]),
         select(ModelResponse.id).where(ModelResponse.run_id == Run.id, *_WAITING).exists(),
     )
     if runs := db.exec(query.order_by(col(Run.created_at))).all():
@@ -51,7 +51,7 @@ def unjudged_runs(db: Session, project_id: str, judge: ModelName) -> Sequence[Ru
 def start(db: Session, runs: Sequence[Run], judge: ModelName, *, private: bool) -> Job:
     models = ", ".join(dict.fromkeys(run.model for run in runs))
     options = JudgeOptions(model=str(judge), run_ids=[run.id for run in runs])
-    return jobs.add(db, runs[0].project_id, f"Judge {models} with {judge.id}", options, private=private)
+    return jobs.add(db, runs[0].project_id, f"Judge {models} with {judge.label}", options, private=private)
 
 
 def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[JudgeRequest]:
@@ -61,7 +61,7 @@ def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> l
         .join(Revision)
         .join(Run)
     )
-    query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.id]), *_WAITING)
+    query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.label]), *_WAITING)
     return [
         JudgeRequest(id_, prompts.judge_request(question, answer, reply or "", small=judge.builtin))
         for id_, question, answer, reply in db.exec(query)
@@ -71,8 +71,8 @@ def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> l
 def store(db: Session, response_id: str, judge: ModelName, verdict: JudgeVerdict) -> None:
     """The first verdict fixes a run's judge, so a judge that was never reached leaves it to another."""
     run_id = select(ModelResponse.run_id).where(ModelResponse.id == response_id)
-    claim = update(Run).where(col(Run.id).in_(run_id), col(Run.judge).in_(["", judge.id]))
-    if not db.exec(claim.values(judge=judge.id)).rowcount:
+    claim = update(Run).where(col(Run.id).in_(run_id), col(Run.judge).in_(["", judge.label]))
+    if not db.exec(claim.values(judge=judge.label)).rowcount:
         return
     waiting = update(ModelResponse).where(col(ModelResponse.id) == response_id, *_WAITING)
     if db.exec(waiting.values(outcome=outcome_of_verdict(verdict))).rowcount:

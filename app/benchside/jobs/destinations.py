@@ -47,4 +47,4 @@ def language_models(names: Iterable[object]) -> list[ModelName]:
 
 
 def _ids(models: Iterable[ModelName]) -> list[str]:
-    return sorted({model.id for model in models})
+    return sorted({model.destination for model in models})

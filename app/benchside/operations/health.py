@@ -13,6 +13,7 @@ from sqlmodel import col, func, select
 
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
+from benchside.core.profiles import variable_of
 from benchside.core.settings import get_settings
 from benchside.core.wording import counted, short_list
 from benchside.db import database_name, engine, on_postgresql, storage_errors, transaction
@@ -72,6 +73,11 @@ def _check_ffmpeg() -> HealthCheck:
     if missing := [name for name in ENCODERS if name not in listing.stdout.split()]:
         return _problem("ffmpeg", f"It cannot encode {' or '.join(missing)}. Install a full build.")
     version = listing.stderr.partition(" Copyright")[0].removeprefix("ffmpeg ")
+    filters = subprocess.run(["ffmpeg", "-filters"], capture_output=True, text=True, errors="replace")
+    if "zscale" not in filters.stdout.split():
+        return _warning(
+            "ffmpeg", f"{version} lacks zscale, which HDR video needs. Install a build with zimg."
+        )
     return _fine("ffmpeg", f"{version}.")
 
 
@@ -145,6 +151,8 @@ def _check_models() -> Iterator[HealthCheck]:
     for project in projects:
         for model in map(ModelName.parse, sorted(set(project.models.values()))):
             is_set, what = needs.get(model.provider, (True, ""))
+            if model.profile_name and model.provider != "gemini":
+                is_set, what = model.profile, variable_of(model.profile_name, "model")
             if model.hosted and not project.allows_hosted_models:
                 faults.append(f"“{project.name}” forbids hosted models, but is set to use {model}.")
             elif not is_set:

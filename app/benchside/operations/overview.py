@@ -60,7 +60,8 @@ class Overview:
 
 def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
     """`find` keeps the recordings whose names hold it."""
-    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE)  # on the pages that start them
+    # These are shown on the pages that start them.
+    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.PROFILE_TEST)
     open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in shown_elsewhere]
     all_recordings = recordings.of_project(db, project_id)
     matching = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]

@@ -10,9 +10,10 @@ def refuse_if_forbidden(db: Session, project_id: str, model: ModelName) -> None:
     """This is checked when a job is estimated, when it is queued, and repeatedly while it runs."""
     if not model.hosted:
         return
+    model.require_defined()
     if not db.exec(select(Project.allows_hosted_models).where(Project.id == project_id)).one():
         raise ConflictError(
-            f"This project forbids hosted models, so nothing is sent to {model.id}. "
+            f"This project forbids hosted models, so nothing is sent to {model.destination}. "
             "Choose the built-in model, or allow hosted ones in Settings."
         )
 

@@ -103,8 +103,13 @@ def choose_gemini(db: Session, actor: Account, project: Project) -> None:
 
 def remember_model(project: Project, step: str, name: str) -> None:
     model = ModelName.parse(checked_model_name(name))
-    # The default built-in model is stored without its id, so that it follows the server's setting.
-    project.models = project.models | {step: "builtin" if model == ModelName.parse("builtin") else str(model)}
+    model.require_defined()
+    # A profile and the default built-in model are stored without an id, so that they follow the server.
+    if model.profile_name:
+        name = f"profile:{model.profile_name}"
+    else:
+        name = "builtin" if model == ModelName.parse("builtin") else str(model)
+    project.models = project.models | {step: name}
 
 
 def set_field(db: Session, actor: Account, project: Project, field: str) -> None:

@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
+from benchside.core.settings import get_settings
 from benchside.core.wording import clock, counted
 from benchside.jobs.estimates import estimate
 from benchside.prompts.request import Request as ModelRequest
@@ -35,7 +36,7 @@ def _modules(folder: str) -> list[str]:
     ]
 
 
-_templates.globals.update(modules=_modules, url_for=url_for)
+_templates.globals.update(modules=_modules, profiles=lambda: get_settings().profiles, url_for=url_for)
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:

@@ -5,11 +5,12 @@ from pydantic import BaseModel
 
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import Settings
-from benchside.prompts.request import MAX_FRAMES, Example, Request, Video
+from benchside.prompts.request import MAX_FRAMES, Applied, Example, Request, Video
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
 from benchside_workers.providers.openai_compatible import OpenAIProvider
+from tests.standins.local_servers import LlamaCppStandIn, OllamaStandIn
 from tests.standins.openai import OpenAIStandIn, completion, error
 
 MODEL = "chat-test"
@@ -33,9 +34,9 @@ def connect(server, **settings):
     return OpenAIProvider(MODEL, Settings(**{"openai_base_url": server.url} | settings))
 
 
-def failure_of(provider):
+def failure_of(provider, text="Why?", **fields):
     with pytest.raises(CallError) as caught:
-        provider.generate(Request("Why?"))
+        provider.generate(Request(text, **fields))
     return caught.value
 
 
@@ -94,7 +95,8 @@ def test_it_stops_sending_a_temperature_to_a_model_that_refuses_one(server):
     server.reply = lambda request: refusal if "temperature" in request.body else "B"
     provider = connect(server)
 
-    assert [provider.generate(Request("Why?")).text for _ in range(2)] == ["B", "B"]
+    replies = [provider.generate(Request("Why?")) for _ in range(2)]
+    assert [(reply.text, reply.applied) for reply in replies] == [("B", Applied(temperature=None))] * 2
     assert ["temperature" in request.body for request in server.requests] == [True, False, False]
 
 
@@ -136,9 +138,142 @@ def test_it_passes_on_the_servers_delay(server, header, seconds):
     assert failure_of(connect(server)).retry_after == seconds
 
 
-def test_it_says_how_to_turn_pictures_off(server):
-    server.fail_next(400, "Invalid content type. image_url is only supported by certain models.")
-    assert "BENCHSIDE_OPENAI_VISION=false" in str(failure_of(connect(server)))
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Invalid content type. image_url is only supported by certain models.",
+        "At most 0 image(s) may be provided in one prompt.",
+        "qwen3-8b is not a multimodal model",
+    ],
+)
+def test_it_says_how_to_turn_pictures_off(server, media, message):
+    server.fail_next(400, message)
+    caught = failure_of(connect(server), video=Video(media, 0, 5))
+    assert caught.failure == Failure.MISCONFIGURED
+    assert "BENCHSIDE_OPENAI_VISION=false" in str(caught)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Too many images provided. This model supports up to 3 images",
+        "Exceeded maximum number of images (50) allowed in the request.",
+        "At most 1 image(s) may be provided in one prompt.",
+        "This model only supports one image while more than one image requested",
+        "The number of images exceeds what this model supports.",
+    ],
+)
+def test_too_many_pictures_is_not_a_lack_of_vision(server, media, message):
+    server.fail_next(400, message)
+    caught = failure_of(connect(server), video=Video(media, 0, 5))
+    assert caught.failure == Failure.REFUSED
+    assert "takes fewer than 5 pictures" in str(caught)
+    assert "VISION" not in str(caught)
+
+
+def test_a_picture_that_is_refused_is_not_a_lack_of_vision(server, media):
+    server.fail_next(400, "You uploaded an unsupported image. Please make sure your image is valid.")
+    assert failure_of(connect(server), video=Video(media, 0, 5)).failure == Failure.REFUSED
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "failure"),
+    [
+        (429, "Request too large for gpt-4o on tokens per min (TPM): Limit 30000.", Failure.REFUSED),
+        (413, "Request too large for model `llama` on tokens per minute (TPM).", Failure.REFUSED),
+        (429, "Rate limit reached for gpt-4o on tokens per min (TPM): Limit 30000.", Failure.RATE_LIMITED),
+        (429, "You exceeded your current quota. Limit: 10. Please retry in 8s.", Failure.RATE_LIMITED),
+        (429, "Rate limit reached for model `llama` on tokens per day (TPD).", Failure.QUOTA_SPENT),
+        (429, "Rate limit exceeded: free-models-per-day.", Failure.QUOTA_SPENT),
+        (429, "You exceeded your current quota, please check your plan.", Failure.QUOTA_SPENT),
+        (400, "Billing hard limit has been reached", Failure.QUOTA_SPENT),
+        (400, "Your credit balance is too low to access the API.", Failure.QUOTA_SPENT),
+        (402, "Insufficient Balance", Failure.QUOTA_SPENT),
+    ],
+)
+def test_only_a_limit_that_passes_soon_asks_for_a_short_wait(server, status, message, failure):
+    server.fail_next(status, message, {"Retry-After": "20"}, code="rate_limit_exceeded")
+    caught = failure_of(connect(server))
+    assert (caught.failure, caught.retry_after) == (failure, 20 if failure == Failure.RATE_LIMITED else None)
+
+
+def test_it_records_the_cap_and_thinking_level_under_the_names_that_a_model_takes(server):
+    def reasoning_model(request):
+        for name in {"temperature", "max_tokens"} & set(request.body):
+            return error(400, f"Unsupported parameter: '{name}' is not supported with this model.")
+        return "B"
+
+    server.reply = reasoning_model
+    reply = connect(server).generate(Request("Why?", max_output_tokens=900, thinking="low"))
+    first, _, last = (request.body for request in server.requests)
+    assert (first["max_tokens"], last["max_completion_tokens"]) == (900, 900)
+    assert (last["reasoning_effort"], reply.applied) == ("low", Applied(None, "low", 900))
+
+
+def test_it_joins_the_text_of_a_reply_in_parts_and_leaves_out_thoughts(server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Not A."}]}
+    parts = [
+        thought,
+        {"type": "reasoning", "text": "C?"},
+        *({"type": "text", "text": x} for x in ("It is ", "B")),
+    ]
+    server.send_next(completion(parts))
+    assert connect(server).generate(Request("Why?")).text == "It is B"
+
+
+@pytest.mark.parametrize(
+    ("setting", "failure", "advice"),
+    [
+        ({"key": KEY}, Failure.MISCONFIGURED, "OPENAI_API_KEY"),
+        ({"has_projector": False}, Failure.MISCONFIGURED, "takes no pictures"),
+        ({"context": 200}, Failure.REFUSED, "start the server with a larger context"),
+        ({"is_loading": True}, Failure.UNAVAILABLE, "still loading its model"),
+    ],
+)
+def test_it_names_the_causes_of_llama_cpps_errors(media, setting, failure, advice):
+    with LlamaCppStandIn() as server:
+        vars(server).update(setting)
+        caught = failure_of(connect(server), video=Video(media, 0, 5))
+    assert caught.failure == failure
+    assert advice in str(caught)
+
+
+@pytest.mark.parametrize(
+    ("frames", "words", "setting"),
+    [
+        (32, 10, {}),
+        (6, 10, {"picture_tokens": 729}),
+        (0, 4200, {}),
+        (0, 5200, {"context": 5000}),
+        (32, 10, {"fingerprint": None}),
+        (0, 4200, {"fingerprint": None}),
+    ],
+)
+def test_it_refuses_a_reply_to_a_prompt_that_was_silently_cut(media, frames, words, setting):
+    with OllamaStandIn() as server:
+        vars(server).update(setting)
+        video = Video(media, 0, frames) if frames else None
+        caught = failure_of(connect(server), "why " * words, video=video)
+    assert caught.failure == Failure.REFUSED
+    assert "OLLAMA_CONTEXT_LENGTH" in str(caught)
+    assert caught.reply.input_tokens > 0
+
+
+def test_cheap_pictures_are_not_taken_for_a_cut_and_are_checked_once(media):
+    with OllamaStandIn() as server:
+        server.context, server.picture_tokens = 32768, 15
+        provider = connect(server)
+        replies = [provider.generate(Request("Why?", video=Video(media, 0, 32))) for _ in range(3)]
+    assert [reply.text for reply in replies] == ["A"] * 3
+    assert [request.body.get("max_tokens") for request in server.requests] == [None, 1, None, None]
+    assert [reply.input_tokens for reply in replies] == [577 + 583, 577, 577]
+
+
+def test_a_larger_prompt_is_checked_although_a_smaller_one_was_read_whole(media):
+    with OllamaStandIn() as server:
+        provider = connect(server)
+        assert provider.generate(Request("Why?", video=Video(media, 0, 4))).text == "A"
+        assert failure_of(provider, video=Video(media, 0, 8)).failure == Failure.REFUSED
 
 
 @pytest.mark.parametrize(
@@ -147,6 +282,10 @@ def test_it_says_how_to_turn_pictures_off(server):
         (completion(None, refusal="I can't help with that."), Failure.BLOCKED),
         (completion("", "content_filter"), Failure.BLOCKED),
         (completion("The answer i", "length"), Failure.CUT_OFF),
+        (completion("A", "abort"), Failure.UNAVAILABLE),
+        (completion("A", "error"), Failure.UNAVAILABLE),
+        (completion([{"type": "refusal", "refusal": "No."}]), Failure.BLOCKED),
+        (completion([]), Failure.EMPTY),
         (completion(None), Failure.EMPTY),
         (completion("") | {"choices": []}, Failure.EMPTY),
     ],

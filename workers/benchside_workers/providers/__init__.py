@@ -4,9 +4,16 @@ from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside_workers.engine.progress import Progress
 from benchside_workers.providers.base import Provider
+from benchside_workers.providers.profiled import ProfiledProvider
 
 
 def open_provider(model: ModelName, progress: Progress) -> Provider:
+    model.require_defined()
+    provider = _open(model, progress)
+    return ProfiledProvider(provider, model.profile) if model.profile else provider
+
+
+def _open(model: ModelName, progress: Progress) -> Provider:
     """Each SDK takes a second or more to import, so only the one in use is loaded."""
     if model.provider == "gemini":
         from benchside_workers.providers.gemini.model import GeminiProvider
@@ -15,7 +22,7 @@ def open_provider(model: ModelName, progress: Progress) -> Provider:
     if model.provider == "openai":
         from benchside_workers.providers.openai_compatible import OpenAIProvider
 
-        return OpenAIProvider(model.id, get_settings())
+        return OpenAIProvider(model.id, get_settings(), model.profile_name)
     if model.provider == "custom":
         from benchside_workers.providers.custom import CustomProvider
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from benchside.db.tables import JobKind
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.workflows import (
+    check_profile,
     clip_states,
     erase,
     evaluate,
@@ -38,4 +39,5 @@ WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.ERASE: erase.run,
     JobKind.EVALUATE: evaluate.run,
     JobKind.JUDGE: judge.run,
+    JobKind.PROFILE_TEST: check_profile.run,
 }

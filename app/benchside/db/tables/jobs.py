@@ -24,6 +24,7 @@ class JobKind(StrEnum):
     ERASE = "erase"
     EVALUATE = "evaluate"
     JUDGE = "judge"
+    PROFILE_TEST = "profile_test"
 
 
 class JobState(StrEnum):

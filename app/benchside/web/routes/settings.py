@@ -7,6 +7,7 @@ from benchside.annotation import label_scheme
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.settings import get_settings
 from benchside.db.tables import DistractorMode, JobKind, Label
+from benchside.jobs import profile_tests
 from benchside.operations import deletion
 from benchside.operations.steps import STEPS, step_named
 from benchside.projects import hosting, labels, prompt_overrides
@@ -48,7 +49,20 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         replaced=list(filter(PromptSet(project.prompts).is_replaced, PROMPTS.values())),
         first_prompt=prompt_overrides.question_prompt(project, STAGE1),
         settings=get_settings(),
+        profile_tests=profile_tests.latest(db, project.id),
     )
+
+
+@router.get("/projects/{project_id}/profiles")
+def show_profiles(request: Request, project: OwnerProject, db: Db) -> Response:
+    tests = profile_tests.latest(db, project.id)
+    return render(request, "settings/profiles.html", project=project, profile_tests=tests)
+
+
+@router.post("/projects/{project_id}/profiles/{name}/test")
+def test_profile(project: OwnerProject, db: Db, me: Me, name: str) -> Response:
+    profile_tests.start(db, me, project.id, name)
+    return changed()
 
 
 @router.put("/projects/{project_id}/name")
