@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,7 +8,7 @@ from benchside.core.errors import InputError
 from benchside.core.text import normal_form, normalise
 from benchside.core.times import parse_seconds
 from benchside.formats import jsonfile
-from benchside.formats.jsonfile import read_json
+from benchside.formats.jsonfile import read_json, write_json
 
 
 @pytest.mark.parametrize(
@@ -77,6 +79,40 @@ def test_it_says_where_json_is_broken(text, message):
 
 def test_it_reads_json_copied_from_a_chat():
     assert read_json(b'```json\n{"a": "half an emoji\\ud83d"}\n```\n', "a.json") == {"a": "half an emoji"}
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(
+    st.lists(st.text('"\\[]{},é', max_size=4), min_size=9, max_size=12), st.integers(0, 3), st.integers(1, 5)
+)
+def test_it_counts_rows_before_parsing_whatever_strings_hold(texts, depth, piece_length):
+    document = [{text: [text, {}]} for text in texts]
+    for _ in range(depth):
+        document = {"rows": document, "more": [1, 2]}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jsonfile, "MAX_ROWS", 10)
+        patch.setattr(
+            jsonfile, "_PIECE", re.compile(jsonfile._PIECE.pattern.replace("1000000", str(piece_length)))
+        )
+        if len(texts) <= 10:
+            assert read_json(write_json(document), "a.json") == document
+        else:
+            with pytest.raises(InputError, match="over the limit of 10 rows"):
+                read_json(write_json(document), "a.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[" + "{}," * 1_000_000 + "{}]", "1,000,000 rows"),
+        ("[" + "[[[[[]]]]]," * 1_700_000 + "0]", "10,000,000 values"),
+    ],
+    ids=["rows", "values"],
+)
+def test_it_refuses_too_much_json_without_parsing_it(text, message, monkeypatch):
+    monkeypatch.delattr(jsonfile, "json")
+    with pytest.raises(InputError, match=message):
+        read_json(text.encode(), "a.json")
 
 
 def test_it_states_its_size_limit(monkeypatch):

@@ -1,17 +1,21 @@
 """Finds and reads the files that a user names."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from benchside.core.errors import InputError
-from benchside.formats.jsonfile import MAX_BYTES
+from benchside.formats.jsonfile import MAX_BYTES, check_size
 
 
-def read_file(path: Path, most: int = MAX_BYTES + 1) -> bytes:
-    """By default this reads one byte over the size limit, so that readers refuse a huge file at once."""
+def read_file(path: Path, most: int | None = None) -> bytes:
+    """Read the first `most` bytes, or else the whole file unless it is over the limit for a document."""
     try:
         with path.open("rb") as file:
-            return file.read(most)
+            if most is None:
+                check_size(os.fstat(file.fileno()).st_size, str(path))
+            # A pipe has no size, so one byte over the limit is read, for its reader to refuse.
+            return file.read(most or MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
 

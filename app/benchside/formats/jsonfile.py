@@ -19,6 +19,11 @@ MAX_ROWS = 1_000_000
 MAX_VALUES = 10_000_000
 
 _CODE_FENCE = re.compile(r"\s*```\w*(\n.*)```\s*", re.DOTALL)
+_PIECE = re.compile(r".{1,1000000}(?:(?<=\\)\\*+.?)?", re.DOTALL)  # A piece never ends within an escape.
+_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_INNERMOST = re.compile(r"\[,*+\]")
+_TOO_DEEP = re.compile(rf"\[{{{MAX_DEPTH + 2}}}")
 # JSON can spell these, but neither UTF-8 nor PostgreSQL can hold them.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -46,6 +51,8 @@ def check_count(count: int, name: str, noun: str = "rows", limit: int | None = N
 def document_text(data: bytes, name: str) -> str:
     """Decode a file, refusing one that is empty or too large. A Markdown code fence is removed."""
     check_size(len(data), name)
+    # This is checked before the text doubles the memory that is used.
+    check_count(data.count(b","), name, "values", MAX_VALUES)
     text = decode(data, name)
     if not text or text.isspace():
         raise InputError(f"{name} is empty. Save or copy it again.")
@@ -65,8 +72,7 @@ def resembles_json(text: str) -> bool:
 
 
 def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
-    # Counting commas overestimates the values, since strings hold some too, but it is fast.
-    check_count(text.count(","), name, "values", MAX_VALUES)
+    _check_limits(text, name)
     try:
         on_nan = (lambda _: None) if nan_is_null else None
         parsed = json.loads(text, strict=False, object_pairs_hook=_dict_or_pairs, parse_constant=on_nan)
@@ -82,10 +88,41 @@ def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
 
 def skim_json(text: str, name: str) -> Any:
     """Parse JSON only to look at its shape. This is far quicker than `parse_json`, and checks no values."""
+    _check_limits(text, name)
     with suppress(ValueError):
-        if text.count(",") <= MAX_VALUES:
-            return from_json(text)
+        return from_json(text)
     return parse_json(text, name)
+
+
+def _check_limits(text: str, name: str) -> None:
+    """Refuse a large document before it is parsed, since parsing takes up to 30 times its size."""
+    # This overestimates the values, since strings hold such characters too, but it is fast.
+    values = sum(map(text.count, ",[{"))
+    check_count(values, name, "values", MAX_VALUES)
+    if values <= MAX_ROWS:
+        return
+    outline, too_many_rows = _outline(text), "," * MAX_ROWS
+    # Each round removes the innermost lists and objects, which leaves their parents as runs of commas.
+    for _ in range(MAX_DEPTH + 1):
+        if too_many_rows in outline:
+            check_count(MAX_ROWS + 1, name)
+        if _TOO_DEEP.search(outline):
+            break
+        outline, removed = _INNERMOST.subn("", outline)
+        if not removed:
+            return
+    raise _depth_error(name)
+
+
+def _outline(text: str) -> str:
+    """Return the commas and brackets that are outside strings. Braces become brackets."""
+    parts, is_in_string = [], False
+    for piece in _PIECE.finditer(text):
+        unescaped = piece[0].encode("ascii", "ignore").replace(b"\\\\", b"").replace(b'\\"', b"")
+        between_quotes = unescaped.translate(_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')
+        parts.append(b"".join(between_quotes[is_in_string::2]).decode())
+        is_in_string ^= len(between_quotes) % 2 == 0
+    return "".join(parts)
 
 
 def _dict_or_pairs(pairs: list[tuple[str, Any]]) -> object:
