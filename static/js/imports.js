@@ -8,8 +8,10 @@ const form = document.getElementById("import");
 const preview = document.getElementById("preview");
 const { files, name, recording } = form.elements;
 let previewTimer;
+let isChoosingEncoding = false;
 
 function showBusy(busy) {
+  if (busy && document.activeElement.id === "encoding") isChoosingEncoding = true;
   preview.inert = busy;
   document.getElementById("reading").hidden = !busy;
 }
@@ -27,12 +29,19 @@ function requestPreview(delay = 0) {
   previewTimer = setTimeout(() => form.dispatchEvent(new Event("preview")), delay);
 }
 
+// An encoding was chosen for the earlier files, and may not suit these.
+function previewNewFiles() {
+  preview.querySelector(".import-encoding")?.remove();
+  requestPreview();
+}
+
 // Clear the field, or choosing the same file again after fixing it would fire no change event.
 files.addEventListener("click", () => {
   files.value = "";
-  preview.querySelector(".import-confirm")?.remove();
+  for (const part of preview.querySelectorAll(".import-confirm, .import-encoding")) part.remove();
 });
-files.addEventListener("change", () => requestPreview());
+files.addEventListener("change", previewNewFiles);
+preview.addEventListener("change", () => requestPreview());
 recording.addEventListener("change", () => requestPreview());
 name.addEventListener("input", () => requestPreview(TYPING_MS));
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -43,9 +52,12 @@ form.addEventListener("htmx:after:request", ({ target, detail: { ctx } }) => {
   if (target === form && ctx.response.status >= 400) preview.replaceChildren();
 });
 form.addEventListener("htmx:error", () => showBusy(false));
-form.addEventListener("htmx:after:settle", () => preview.querySelector("[data-stored] .primary")?.focus());
+form.addEventListener("htmx:after:settle", () => {
+  preview.querySelector(isChoosingEncoding ? "#encoding" : "[data-stored] .primary")?.focus();
+  isChoosingEncoding = false;
+});
 
 onFileDrop((dropped) => {
   files.files = dropped;
-  requestPreview();
+  previewNewFiles();
 });

@@ -30,7 +30,7 @@ def test_goal_documents_are_typed_uploaded_and_removed(open_details, page, tmp_p
         assert documents() == {"goal.txt": text}
 
     (path := tmp_path / "plan #2?.md").write_text("Weigh it.")
-    dialog.get_by_label("Add text files").set_input_files(path)
+    dialog.get_by_label("Add files").set_input_files(path)
     dialog.locator("summary", has_text="goal.txt").click()
     expect(dialog.get_by_role("textbox", name="goal.txt")).to_have_value(text)
     page.once("dialog", lambda question: question.accept())

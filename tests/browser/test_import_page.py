@@ -22,3 +22,25 @@ def test_files_are_previewed_imported_and_downloaded(page, site, world):
         page.get_by_role("link", name="Download the transcript as ELAN").click()
     assert download.value.suggested_filename == "Day 2_transcript.eaf"
     assert said(download.value.path().read_bytes()) == SAID
+
+
+def test_an_encoding_is_chosen_for_the_files_that_need_one(page, site, world, tmp_path):
+    def choose(name, words, encoding):
+        (tmp_path / name).write_text(f"start,end,text\n1,2,{words}\n", encoding)
+        page.get_by_label("Choose files").set_input_files(tmp_path / name)
+
+    page.goto(f"{site.url}/projects/{world.project.id}/import")
+    choose("moscow.csv", "Добавьте раствор", "cp1251")
+    expect(page.get_by_text("moscow.csv is not UTF-8")).to_be_visible()
+    page.get_by_label("Encoding").focus()
+    page.get_by_label("Encoding").select_option("cp1251")
+    expect(page.get_by_role("cell", name="Добавьте раствор")).to_be_visible()
+    expect(page.get_by_label("Encoding")).to_be_focused()
+
+    choose("warsaw.csv", "Proszę dodać wodę", "cp1250")
+    expect(page.get_by_text("warsaw.csv was read as Windows-1252")).to_be_visible()
+    page.get_by_label("Encoding").select_option("cp1250")
+    expect(page.get_by_role("cell", name="Proszę dodać wodę")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("link", name="Open in the studio").click()
+    expect(ready(page).get_by_text("Proszę dodać wodę")).to_be_visible()

@@ -48,9 +48,12 @@ def workbook(number_format=None, **sheets):
     return out.getvalue()
 
 
-def word_document(*paragraphs):
+def word_document(*paragraphs, table=()):
     document, out = Document(), BytesIO()
     for paragraph in paragraphs:
         document.add_paragraph(paragraph)
+    for row in table:
+        for cell, text in zip(document.add_table(1, len(row)).rows[0].cells, row, strict=True):
+            cell.text = text
     document.save(out)
     return out.getvalue()

@@ -4,7 +4,9 @@ from benchside.annotation import intro
 from benchside.db import fetch, transaction
 from benchside.db.tables import GoalDocument, Recording, Revision
 from benchside.questions import slots
+from tests.support.pdfs import pdf
 from tests.support.processes import benchside
+from tests.support.talks import word_document
 from tests.support.world import exported, load, rows, save, write_transcript
 
 
@@ -84,12 +86,28 @@ def test_text_based_on_an_older_version_does_not_overwrite_a_document(owner, url
 
 
 def test_files_are_added_beside_those_of_their_name_or_not_at_all(owner, url):
-    for text in ("80 °C", "80 °C", "<b>90</b>"):
+    for text in ("Heat to 80 °C.", "Heat to 80 °C.", "<b>90</b>"):
         page = upload(owner, url, plan=text.encode("cp1252")).text
     assert "&lt;b&gt;90" in page
-    for bad, cause in [(b"%PDF-1.7 words", "not plain text"), (b"", "empty"), (b"x" * 100_001, "100,000")]:
+    for bad, cause in [(b"%PDF-1.7 words", "damaged PDF"), (b"", "empty"), (b"x" * 100_001, "100,000")]:
         assert cause in upload(owner, url, good=b"Fine", bad=bad).text
-    assert documents() == {"plan.txt": "80 °C", "plan-2.txt": "<b>90</b>"}
+    assert documents() == {"plan.txt": "Heat to 80 °C.", "plan-2.txt": "<b>90</b>"}
+
+
+def test_pdf_and_word_files_are_kept_as_text_and_what_was_guessed_is_said(owner, url):
+    files = {
+        "protocol.pdf": pdf("Heat to 80 °C.", "") + b"\n" * 2**21,
+        "aims.docx": word_document("Make aspirin."),
+        "notes.txt": "Then add 5 µl of buffer.".encode("cp1252"),
+    }
+    page = owner.post(f"{url}/goals", files=[("files", each) for each in files.items()]).text
+    assert "No text was found on page 2" in page
+    assert "notes.txt was read as Windows-1252" in page
+    assert documents() == {
+        "protocol.pdf.txt": "Heat to 80 °C.",
+        "aims.docx.txt": "Make aspirin.",
+        "notes.txt": "Then add 5 µl of buffer.",
+    }
 
 
 def test_a_documents_name_stays_inside_the_exported_folder(owner, url):

@@ -7,16 +7,13 @@ from pathlib import PurePosixPath
 from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
-from benchside.core.decoding import decode
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
-from benchside.formats.document_kinds import is_text
+from benchside.formats.goal_documents import MAX_CHARACTERS, GoalFile
 from benchside.projects import activity
 from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import goal_document, goal_documents, set_goal_document, tidy_name
-
-MAX_CHARACTERS = 100_000
 
 
 def goal_texts(db: Session, recording: Recording) -> list[str]:
@@ -44,14 +41,12 @@ def write(db: Session, actor: Account, recording: Recording, name: str, text: st
     return version_of(text)
 
 
-def add_file(db: Session, actor: Account, recording: Recording, name: str, data: bytes) -> None:
+def add_file(db: Session, actor: Account, recording: Recording, goal: GoalFile) -> None:
     """A file whose name is taken gets a numbered name, and so never replaces a document."""
-    if data and (data.startswith((b"%PDF", b"{\\rtf")) or not is_text(data)):
-        raise InputError(f"{name} is not plain text. Save it as .txt, .md or .csv, or paste its words in.")
-    text = _checked_text(decode(data, name), name)
+    text = _checked_text(goal.text, goal.name)
     lock_recording(db, recording)
     if text not in (document.text for document in goal_documents(db, recording.id)):
-        set_goal_document(db, recording.id, free_name(db, recording, name), text)
+        set_goal_document(db, recording.id, free_name(db, recording, goal.name), text)
     activity.log_on_recording(db, actor, recording, "added a goal document")
 
 

@@ -59,7 +59,7 @@ class Bundle:
 
     def add_document(self, document: Document) -> None:
         for attribute, content in document.parts.items():
-            setattr(self, attribute, content)
+            setattr(self, attribute, self.goals | content if attribute == "goals" else content)
 
 
 def split_interview(bundle: Bundle) -> list[Bundle]:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
+from benchside.core.wording import MAX_NAME
 from benchside.formats.clip_states import read_clip_states
 from benchside.formats.document_kinds import DocumentKind, detect_kind
+from benchside.formats.goal_documents import is_untimed_word_document, read_goal
 from benchside.formats.interview import read_interview
 from benchside.formats.item_metadata import read_item_metadata
 from benchside.formats.rttm import read_rttm
@@ -13,6 +16,7 @@ from benchside.formats.scenes import read_scenes
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript_document
 from benchside.formats.vqa import read_vqa
+from benchside.recordings.service import tidy_name
 
 # For each kind, the attribute of a bundle that it fills, and its reader.
 _READERS: dict[DocumentKind, tuple[str, Callable[[bytes, str], object]]] = {
@@ -39,6 +43,11 @@ class Document:
 
 def read_document(data: bytes, name: str) -> Document:
     kind = detect_kind(data, name)
+    if kind == DocumentKind.GOAL or is_untimed_word_document(data, name):
+        goal = read_goal(data, name)
+        notes = ["It is read as a goal document, not as a transcript.", *goal.notes]
+        goals = {tidy_name(PurePath(goal.name).name[-MAX_NAME:]): goal.text}
+        return Document(name, DocumentKind.GOAL, goal.format_name, {"goals": goals}, notes)
     if kind in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
         parsed = read_transcript_document(data, name)
         if parsed.spans is None:

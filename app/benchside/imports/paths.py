@@ -21,7 +21,8 @@ from benchside.imports.sources import (
 )
 from benchside.recordings.service import tidy_name
 
-_RESULTS_KEY = re.compile(rb'"results"\s*:')
+# UTF-16 and UTF-32 put zero bytes between the letters.
+_RESULTS_KEY = re.compile(rb'"\0*+r\0*+e\0*+s\0*+u\0*+l\0*+t\0*+s\0*+"[\0\s]*+:')
 
 
 def read_bundles(paths: Sequence[Path], name: str | None = None, *, join: bool = False) -> list[Bundle]:
@@ -60,6 +61,8 @@ def split_results(paths: Sequence[Path], name: str | None) -> tuple[list[Path], 
 
 def _read_files(sources: list[ImportSource], name: str | None) -> list[Bundle]:
     """Files of different kinds make one recording. Several of a kind are matched up by name."""
+    goals = [source for source in sources if source.kind == DocumentKind.GOAL]
+    sources = [source for source in sources if source.kind != DocumentKind.GOAL]
     together = len({source.kind for source in sources}) == len(sources)
     bundles: dict[str, Bundle] = {}
     seen: dict[tuple[str, str], ImportSource] = {}
@@ -73,11 +76,15 @@ def _read_files(sources: list[ImportSource], name: str | None) -> list[Bundle]:
                 f"{other.paths[0]} and {source.paths[0]} cannot both belong to “{target}”. {remedy}."
             )
         read_into(bundles.setdefault(target, Bundle(target)), source)
+    for goal in goals:
+        if not name and len(bundles) != 1:
+            raise InputError(f"{goal.paths[0]} is read as a goal document. Name its recording with --name.")
+        target = tidy_name(name) if name else next(iter(bundles))
+        read_into(bundles.setdefault(target, Bundle(target)), goal)
     return list(bundles.values())
 
 
 def _is_results_file(path: Path) -> bool:
     """The search comes first, so that a long transcript is not parsed only to be ruled out."""
     data = read_file(path) if holds_document(path) else b""
-    has_key = bool(_RESULTS_KEY.search(data.replace(b"\0", b"")))
-    return has_key and detect_kind(data, str(path)) == DocumentKind.RESULTS
+    return bool(_RESULTS_KEY.search(data)) and detect_kind(data, str(path)) == DocumentKind.RESULTS

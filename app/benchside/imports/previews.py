@@ -101,6 +101,11 @@ def _metadata(metadata: ItemMetadata) -> PreviewSection:
     return PreviewSection("Times for questions", "moment", samples, details=details)
 
 
+def _goals(goals: dict[str, str]) -> PreviewSection:
+    lines = (line for text in goals.values() for line in text.splitlines() if line.strip())
+    return PreviewSection("Goal document", "line", [PreviewRow(None, [], line) for line in lines])
+
+
 _SPARE = "spare_transcript"
 _PARTS: dict[str, Callable[[Any], PreviewSection]] = {
     "transcript": _transcript,
@@ -113,4 +118,5 @@ _PARTS: dict[str, Callable[[Any], PreviewSection]] = {
     "timeline": _timeline,
     "items": _items,
     "metadata": _metadata,
+    "goals": _goals,
 }

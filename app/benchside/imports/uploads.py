@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from sqlmodel import Session
 
+from benchside.core.decoding import ENCODINGS, Decoding
 from benchside.core.errors import InputError
 from benchside.db.tables import Account
 from benchside.formats.document_kinds import DocumentKind, is_document
@@ -26,14 +27,20 @@ class ImportPlan:
     bundles: list[Bundle] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
+    decoding: Decoding = field(default_factory=Decoding)
 
 
-def plan(db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name: str) -> ImportPlan:
+def plan(
+    db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name: str, encoding: str = ""
+) -> ImportPlan:
     """Every file is read, so that all their faults are reported at once."""
-    result = ImportPlan()
+    if encoding and encoding not in ENCODINGS:
+        raise InputError("Choose one of the listed encodings.")
+    result = ImportPlan(decoding=Decoding(encoding, remedy="choose its encoding"))
     for file_name, data in files:
         try:
-            result.documents.append(_read(data, file_name, result.documents))
+            with result.decoding.applied():
+                result.documents.append(_read(data, file_name, result.documents))
         except InputError as error:
             result.refusals.append(str(error))
     if result.documents and not result.refusals:
@@ -61,7 +68,8 @@ def _read(data: bytes, name: str, others: list[Document]) -> Document:
     document = read_document(data, name)
     if not document.parts:
         raise InputError(f"{name} is not one of a recording's files. Results go to the Leaderboard.")
-    if other := next((each for each in others if each.kind == document.kind), None):
+    other = next((each for each in others if each.kind == document.kind), None)
+    if other and document.kind != DocumentKind.GOAL:
         raise InputError(f"{other.name} and {name} cannot belong to one recording. Import them in turn.")
     return document
 
@@ -70,7 +78,10 @@ def _bundles(documents: list[Document], name: str) -> list[Bundle]:
     bundle = Bundle("")
     for document in documents:
         bundle.add_document(document)
-    in_order = sorted(documents, key=lambda document: document.kind != DocumentKind.TRANSCRIPT)
+    in_order = sorted(
+        (each for each in documents if each.kind != DocumentKind.GOAL),
+        key=lambda document: document.kind != DocumentKind.TRANSCRIPT,
+    )
     paths = (PurePosixPath(each.name) for each in in_order if each.name not in STANDARD_NAMES)
     file_names = map(recording_name_from, paths)
     if not (name := name.strip() or next(file_names, None) or bundle.experiment_named or ""):

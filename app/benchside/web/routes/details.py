@@ -1,8 +1,10 @@
+from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import FileResponse
 from sqlmodel import Session
+from starlette.datastructures import UploadFile
 
 from benchside.annotation import goals, interviews, intro, transcript_replacement
 from benchside.annotation.spans import export
@@ -10,8 +12,11 @@ from benchside.annotation.spans import service as spans
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import versions
 from benchside.annotation.transcripts.options import TranscribeOptions
-from benchside.core.errors import NotFoundError
+from benchside.core.decoding import Decoding
+from benchside.core.errors import InputError, NotFoundError
 from benchside.db.tables import JobKind, Recording
+from benchside.formats.goal_documents import read_goal
+from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.transcript_formats import TranscriptFormat, write_lines, write_spans
 from benchside.jobs import service as jobs
 from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
@@ -74,13 +79,31 @@ def write_goal(
     return response
 
 
-@router.post("/recordings/{recording_id}/goals")
+async def _goal_files(recording: OwnerRecording, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
+    """A body this large is read only once its sender is known to be an owner."""
+    async with request.form() as form:
+        files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
+        if not files:
+            raise InputError("Choose one or more files.")
+        yield [(each.filename or "goal.txt", await each.read()) for each in files]
+
+
+@router.post("/recordings/{recording_id}/goals", max_body_size=MAX_BYTES)
 def add_goals(
-    request: Request, recording: OwnerRecording, files: list[UploadFile], db: Db, me: Me
+    request: Request,
+    recording: OwnerRecording,
+    files: Annotated[list[tuple[str, bytes]], Depends(_goal_files)],
+    db: Db,
+    me: Me,
 ) -> Response:
-    for file in files:
-        goals.add_file(db, me, recording, file.filename or "goal.txt", file.file.read())
-    return render(request, "details/goals.html", **_goals_context(db, recording))
+    # Every file is read first, so that no lock is held while a PDF is.
+    notes: list[str] = []
+    with Decoding(on_note=notes.append).applied():
+        read = [(name, read_goal(data, name)) for name, data in files]
+    for name, goal in read:
+        goals.add_file(db, me, recording, goal)
+        notes += [f"{name}: {note}" for note in goal.notes]
+    return render(request, "details/goals.html", goal_notes=notes, **_goals_context(db, recording))
 
 
 @router.delete("/recordings/{recording_id}/goals/{name}")

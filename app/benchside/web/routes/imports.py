@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.datastructures import UploadFile
 
+from benchside.core.decoding import ENCODINGS
 from benchside.core.text import normalise
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.imports import previews, uploads
@@ -18,6 +19,7 @@ router = APIRouter()
 class UploadedFiles(NamedTuple):
     files: list[tuple[str, bytes]]
     name: str
+    encoding: str
 
 
 async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[UploadedFiles]:
@@ -25,7 +27,8 @@ async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncItera
     async with request.form(max_files=uploads.MAX_FILES) as form:
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile) and each.filename]
         name = str(form.get("recording") or form.get("name") or "")
-        yield UploadedFiles([(normalise(each.filename or ""), await each.read()) for each in files], name)
+        contents = [(normalise(each.filename or ""), await each.read()) for each in files]
+        yield UploadedFiles(contents, name, str(form.get("encoding") or ""))
 
 
 Uploaded = Annotated[UploadedFiles, Depends(_uploaded_files)]
@@ -51,6 +54,7 @@ def preview_import(request: Request, project: OwnerProject, uploaded: Uploaded, 
         "imports/preview.html",
         project=project,
         plan=plan,
+        encodings=ENCODINGS,
         files=[(document, previews.sections_of(document)) for document in plan.documents],
         targets=[(each.name, recordings.named(db, project.id, each.name)) for each in plan.bundles],
         hues={label.name: label.hue for label in scheme(db, project.id)},
