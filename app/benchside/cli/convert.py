@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from benchside.cli.encoding import Encoding
 from benchside.cli.output import warn
 from benchside.core.errors import InputError
 from benchside.core.wording import counted
@@ -21,6 +22,7 @@ def convert(
     spans: Annotated[
         bool, typer.Option("--spans", help="Print the spans of a file that holds a transcript too.")
     ] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Print a transcript, or labelled spans, in another format."""
     data, name = read_file(file), str(file)
@@ -38,7 +40,7 @@ def convert(
         return
     if document.spans:
         warn(f"{file}: Its {counted(len(document.spans), 'span')} can be printed with --spans.")
-    typer.echo(write_lines(document.lines, to), nl=False)
+    typer.echo(write_lines(document.lines, to, document.files[0]), nl=False)
 
 
 def _renumbered(document: TranscriptDocument) -> list[LabelledSpan]:
