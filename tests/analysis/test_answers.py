@@ -1,9 +1,12 @@
 import json
+import random
 import re
 
 import pytest
 
 from benchside.analysis.answers import read_answer, read_answer_strictly
+from benchside.tasks.perceptioncomp import PerceptionComp
+from tests.analysis import replies
 
 CHOICES = {
     "A": "To cool the flask.",
@@ -112,6 +115,54 @@ def test_it_never_guesses(reply):
     assert read_answer(reply, CHOICES) is None
 
 
+def readings(template):
+    """“A” is also a word, so each letter takes each part."""
+    pairs = ("AB", "BA", "DC")
+    filled = (template.replace("@", picked).replace("%", other) for picked, other in pairs)
+    return [read_answer(reply, replies.CHOICES) for reply in filled]
+
+
+@pytest.mark.parametrize("template", replies.PICKING)
+def test_it_finds_the_choice_among_markup_rejections_and_languages(template):
+    assert readings(template) == ["A", "B", "D"]
+
+
+@pytest.mark.parametrize("template", replies.UNDECIDED)
+def test_it_takes_no_rejected_or_doubted_option(template):
+    assert readings(template) == [None] * 3
+
+
+@pytest.mark.parametrize(("opening", "closing"), replies.REASONING_BLOCKS)
+def test_it_skips_reasoning_that_is_closed_unopened_or_cut_short(opening, closing):
+    thought = "The answer is A. The flame shrinks, though."
+    forms = (f"{opening}{thought}{closing}B", f"{thought}{closing}B", f"{opening}{thought}")
+    assert [read_answer(reply, replies.CHOICES) for reply in forms] == ["B", "B", None]
+
+
+@pytest.mark.parametrize("token", replies.END_TOKENS)
+def test_it_stops_at_the_end_of_the_turn(token):
+    assert read_answer(f"A{token}", replies.CHOICES) == "A"
+    assert read_answer(f"B{token}\nQuestion 2. The answer is C.", replies.CHOICES) == "B"
+
+
+def test_any_jumble_of_replies_gives_an_option_or_nothing():
+    generator, parts = random.Random(1), replies.PICKING + replies.UNDECIDED
+    for _ in range(500):
+        pieces = (part[generator.randrange(len(part)) :] for part in generator.sample(parts, 3))
+        reply = "".join(pieces).replace("@", "B").replace("%", "A")
+        assert read_answer(reply, replies.CHOICES) in (*replies.CHOICES, None)
+
+
+@pytest.mark.parametrize(
+    "loop", ["<think>", "<answer>", "\\boxed{", "⟦", " ", "\u0301\u0316", "answer ", "<|"]
+)
+def test_a_model_that_loops_is_read_without_hanging(loop):
+    """At this length, work that grew with the square of the reply would take many minutes."""
+    reply = loop * (300_000 // len(loop))
+    assert read_answer(reply, replies.CHOICES) is None
+    assert PerceptionComp().read(reply, replies.CHOICES) is None
+
+
 @pytest.mark.parametrize(
     ("reply", "letter"), [("It happens at 140s-212s.", "B"), ("40s-212s", "A"), ("1140s-212s", None)]
 )
@@ -160,3 +211,18 @@ def test_it_agrees_with_the_letters_published_for_real_replies(shared, model, co
     differences = [pair for pair in zip(read, published, strict=True) if pair[0] != pair[1]]
     assert differences == ([] if model == "gpt-5.2" else [("D", "C")])
     assert sum(map(bool, read)) == count
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["gpt-5.2", "gemini-3-flash-preview"])
+def test_real_reasoning_without_its_tags_is_never_read_as_another_option(shared, model):
+    """Such prose weighs and rejects options, and the answer tags that follow it say which it meant."""
+    meant, read = [], []
+    for row in json.loads((shared / "perceptioncomp" / f"Results-{model}.json").read_bytes()):
+        reply = row.get("all_response") or row["All Responses"][-1]
+        choices = dict(zip("ABCDE", re.split(r"(?:^|, )[A-E]: ", row["Options"])[1:], strict=False))
+        if letter := read_answer(reply, choices):
+            meant.append(letter)
+            read.append(read_answer(re.sub("</?think>", "", reply.partition("<answer>")[0]), choices))
+    assert all(letter in (wanted, None) for letter, wanted in zip(read, meant, strict=True))
+    assert sum(map(bool, read)) > 0.45 * len(read)

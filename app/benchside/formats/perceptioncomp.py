@@ -21,7 +21,7 @@ UNKNOWN_DIFFICULTY = f"{DIFFICULTY}unknown"
 NO_CHOICE, FAILED = "WRONG", "ERROR"
 MIN_SIMILARITY = 0.8  # The published runs used earlier wordings of some questions.
 
-_THINKING = re.compile(r"<think>(.*?)</think>", re.I | re.S)
+_THINKING = re.compile(r"(?>.*?<think>)(.*?)</think>", re.I | re.S)
 
 
 def read_questions(data: bytes, name: str) -> list[BenchmarkQuestion]:
@@ -130,7 +130,7 @@ def _read_result(row: JsonRecord) -> BenchmarkAnswer:
 
 
 def _result_fields(answer: BenchmarkAnswer) -> dict[str, Any]:
-    question, thinking = answer.question, _THINKING.search(answer.reply or "")
+    question, thinking = answer.question, _THINKING.match(answer.reply or "")
     return {
         "key": question.id,
         "video_id": question.video,

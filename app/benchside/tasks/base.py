@@ -7,7 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import ClassVar
 
-from benchside.analysis.answers import read_answer
+from benchside.analysis.answers import PARSER_VERSION, read_answer
 from benchside.analysis.checks import BENCHMARK_CHECKS
 from benchside.analysis.items import CHOICE_TASK, sorted_groups
 from benchside.analysis.scoring import Outcome, Score, Tally, outcome_of_choice, tally_of
@@ -60,6 +60,11 @@ class Task:
     categorised = False  # scores are also broken down by `BenchmarkQuestion.category`
     accuracy_label = ""  # the name of its accuracy, if that is not the share of correct replies
     accuracy_note = ""  # how that accuracy differs
+
+    @property
+    def parser_version(self) -> int | None:
+        """None where replies are not read by Benchside's parser, but by a judge or by a fixed rule."""
+        return None if self.judged else PARSER_VERSION
 
     @property
     def item_task(self) -> str:

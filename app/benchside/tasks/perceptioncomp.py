@@ -13,7 +13,8 @@ from benchside.tasks.base import Answers, Benchmark, Dataset, Questions, json_ke
 _ANSWER_BLOCK = re.compile(r"<answer>(.*?)</answer>", re.I | re.S)
 _AFTER_ANSWER = re.compile(r"(?i:answer)[\s\W]*(?:is[\s\W]+)?([A-E]\b|[a-e](?=[^\w ]|$))")
 _LONE_LETTER = re.compile(r"\b[A-E]\b")
-_THINK_BLOCK = re.compile(r"<think>.*?\S.*?</think>", re.I | re.S)
+_THINK_BLOCK = re.compile(r"(?>.*?<think>)\s*+\S.*?</think>", re.I | re.S)
+_TO_LAST_BLOCK = re.compile(r".*</answer>|", re.I | re.S)
 
 
 class PerceptionComp(Benchmark):
@@ -29,6 +30,10 @@ class PerceptionComp(Benchmark):
     questions_pattern = json_key_pattern("answer_choice_0")
     answers_pattern = json_key_pattern("Predicted Answer")
 
+    @property
+    def parser_version(self) -> None:
+        return None
+
     def request(self, context: RequestContext, item: AskedItem) -> Request:
         options = files.inline_options(list(item.choices.values()))
         return Request(
@@ -39,13 +44,14 @@ class PerceptionComp(Benchmark):
         )
 
     def retry_request(self, context: RequestContext, request: Request, reply: str) -> Request | None:
-        if not context.delivery.force_thinking or _THINK_BLOCK.search(reply):
+        if not context.delivery.force_thinking or _THINK_BLOCK.match(reply):
             return None
         return replace(request, text=f"{request.text}\n\n{context.prompts.text(self.templates[1])}")
 
     def read(self, reply: str, choices: Mapping[str, str]) -> str | None:
         """Use the last answer block, else the letter after the first “Answer”, else the last lone letter."""
-        blocks = _ANSWER_BLOCK.findall(reply)
+        # Searching past the last block would scan the rest again for each tag that is never closed.
+        blocks = _ANSWER_BLOCK.findall(reply, 0, next(_TO_LAST_BLOCK.finditer(reply)).end())
         block = blocks[-1].strip() if blocks else ""
         letters = (
             _LONE_LETTER.findall(block.upper() if len(block) == 1 else block)

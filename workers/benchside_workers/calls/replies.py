@@ -1,9 +1,9 @@
-import re
 from textwrap import shorten
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from benchside.core.reasoning import without_reasoning
 from benchside_workers.providers.base import CallError, Failure, Reply
 
 ReplyModel = TypeVar("ReplyModel", bound=BaseModel)
@@ -11,7 +11,7 @@ ReplyModel = TypeVar("ReplyModel", bound=BaseModel)
 
 def parse_reply(reply: Reply, schema: type[ReplyModel]) -> ReplyModel:
     """The JSON object in a reply, whatever reasoning or code fence surrounds it."""
-    text = re.sub(r"(?s)^.*</think>", "", reply.text)
+    text = without_reasoning(reply.text)
     try:
         return schema.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ValidationError as error:

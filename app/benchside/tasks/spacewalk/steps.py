@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from benchside.analysis.spacewalk_metrics import label_coverage, mean_average_precision, mean_iou
+from benchside.core.reasoning import final_text
 from benchside.formats import spacewalk as files
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
 from benchside.formats.records import JsonRecord
@@ -85,7 +86,7 @@ def _read_steps(reply: str, count: int) -> tuple[int | None, list[float] | None]
             case {"prediction": int(choice), **rest} if choice in range(count):
                 scores: Any = rest.get("score")
                 return choice, scores if _are_scores(scores, count) else None
-    lines = reversed(reply.rpartition("</think>")[2].splitlines())
+    lines = reversed(final_text(reply).splitlines())
     numbers = next((found for line in lines if (found := _NUMBERS.findall(line))), [])
     ranking = list(dict.fromkeys(map(int, numbers)))
     if not ranking or ranking[0] >= count:
