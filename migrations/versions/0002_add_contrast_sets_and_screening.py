@@ -49,7 +49,17 @@ def _record_applied_settings() -> None:
     op.add_column("model_call", sa.Column("applied", sa.JSON(), nullable=False, server_default="{}"))
 
 
+def _record_parser_version() -> None:
+    """A benchmark's imported choices were not parsed, and PerceptionComp's rule is its own."""
+    op.add_column("run", sa.Column("parser_version", sa.Integer(), nullable=True))
+    op.execute(
+        "UPDATE run SET parser_version = 1 "
+        "WHERE task = 'choice' OR (provider != '' AND task LIKE 'spacewalk-%')"
+    )
+
+
 def upgrade() -> None:
+    _record_parser_version()
     _record_applied_settings()
     _number_edits()
     _mark_own_models()

@@ -72,6 +72,7 @@ def test_it_prints_json_for_a_folder_and_counts_each_file_once(tmp_path):
     assert [report[key] for key in ("n", "correct", "unparsed", "failed")] == [3, 1, 1, 1]
     assert report["accuracy"] == 100 / 3
     assert report["groups"]["stage1"]["accuracy"] == 50
+    assert report["parser_version"] == 2
     assert report["rule_differences"] == 1
 
 

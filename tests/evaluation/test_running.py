@@ -207,6 +207,18 @@ def test_completing_a_row_asks_and_estimates_only_what_is_missing(bench, openai_
     assert evaluate(BLIND).message == "Answered 4 questions."
 
 
+def test_a_kept_answer_is_read_by_the_present_parser(bench, openai_server):
+    evaluate(BLIND, limit=2)
+    with transaction() as db:
+        db.merge(rows(Run)[0]).parser_version = 1
+        for each in rows(ModelResponse):
+            db.merge(each).sqlmodel_update({"reply": "答案：B", "letter": None, "outcome": "unparsed"})
+    assert "Kept 2" in evaluate(BLIND).message
+    [later] = rows(Run, Run.parser_version == 2)
+    kept = rows(ModelResponse, ModelResponse.run_id == later.id, ModelResponse.reply == "答案：B")
+    assert [each.letter for each in kept] == ["B", "B"]
+
+
 def test_an_answer_to_another_prompt_is_not_kept(bench, openai_server):
     evaluate(BLIND, limit=2)
     with transaction() as db:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlmodel import Session, col, select, update
 from sqlmodel import insert as insert_into
 
+from benchside.analysis.answers import PARSER_VERSION
 from benchside.analysis.scoring import Outcome, read_row
 from benchside.core.errors import InputError
 from benchside.core.model_names import bare_id, checked_model_name
@@ -117,6 +118,7 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
         repeat=name.repeat,
         circular=name.circular,
         part=name.part,
+        parser_version=PARSER_VERSION,
         applied=_applied(file),
     )
     responses = [_response(run, *each) for each in zip(matches.values(), rows, strict=True)]

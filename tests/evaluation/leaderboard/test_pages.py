@@ -96,6 +96,35 @@ def test_rescoring_reads_the_raw_replies_again(bench, owner):
     assert (row.overall.value, bench.board().rows[0].overall.value) == (0, 100)
 
 
+def test_an_earlier_parsers_scores_are_kept_and_marked_until_they_are_rescored(bench, owner):
+    def exported(kind, **filters):
+        return owner.get(f"{bench.url}/export", params={"format": kind, **filters}).text
+
+    def versions():
+        lines = csv.DictReader(exported("csv").removeprefix("\ufeff").splitlines())
+        return {line["model"]: line["parser_version"] for line in lines if line["rank"]}
+
+    bench.run("old", right)
+    with transaction() as db:
+        db.exec(update(ModelResponse).values(letter=None, outcome="unparsed"))
+        db.exec(update(Run).values(parser_version=1))
+        packed_responses.refresh(db, rows(Run)[0])
+    bench.run("new", right)
+    assert versions() == {"old": "1", "new": "2"}
+    assert [row.overall.value for row in bench.board().rows] == [100, 0]
+    assert "Rescore all" in owner.get(bench.url).text
+    for kind in ("md", "tex", "html"):
+        assert "read by parser 1" in exported(kind).lower()
+        assert "(parser 1 and 2)" in exported(kind)
+    assert "parser" not in exported("md", strict=True)
+
+    assert "20 answers changed" in owner.post(f"{bench.url}/rescore").text
+    assert "0 answers changed" in owner.post(f"{bench.url}/rescore").text
+    assert versions() == {"old": "2", "new": "2"}
+    assert [row.overall.value for row in bench.board().rows] == [100, 100]
+    assert "Rescore all" not in owner.get(bench.url).text
+
+
 def test_exports_hold_the_boards_numbers_and_keep_names_as_text(bench, owner):
     bench.run(AWKWARD, right_on(range(12)))
     bench.run(AWKWARD, right, VIDEO)

@@ -1,5 +1,7 @@
 """What a reader must be told beside the numbers. Exported, it names no project, recording or person."""
 
+from collections.abc import Sequence
+
 from benchside.analysis.items import CHOICE_TASK
 from benchside.analysis.significance import SIGNIFICANCE_LEVEL
 from benchside.core.model_names import public_id
@@ -8,7 +10,7 @@ from benchside.evaluation.leaderboard.service import Board, BoardRow
 from benchside.releases.public import neutral_name
 
 WROTE, FILTERED, SCREENED = "wrote items", "filtered items", "screened items"
-WARNINGS = ("incomplete", "frames miss")  # how the remarks that are warnings begin
+WARNINGS = ("incomplete", "frames miss", "read by parser")  # how the remarks that are warnings begin
 
 
 def scope(board: Board, *, public: bool = True) -> str:
@@ -28,6 +30,8 @@ def method(board: Board) -> str:
     task, is_own_task = board.task, board.task.item_task == CHOICE_TASK
     choice_rule = "the published rule, from their last line" if board.filters.strict else "Benchside's rule"
     rule = choice_rule if is_own_task else "the benchmark's rule"
+    versions = sorted({version for row in board.rows for version in row.parser_versions})
+    rule += f" (parser {_listed(versions)})" if versions else ""
     source = "source span" if is_own_task else "video, window or step"
     has_sets = len(board.items.set_members) > 0
     source += " or a contrast set" if has_sets else ""
@@ -38,6 +42,7 @@ def method(board: Board) -> str:
         "Empty answers and third verdicts are left out; failed calls count as not correct."
         if task.judged
         else f"Replies are read by {rule}; unparsed replies and failed calls count as not correct.",
+        len(versions) > 1 and "Rows that were read by different parsers are not strictly comparable.",
         task.accuracy_note,
         has_sets
         and "A contrast set is three items with one question and the same options, each right once. "
@@ -75,6 +80,7 @@ def remarks(row: BoardRow) -> list[str]:
         row.filtered_items and FILTERED,
         row.screened_items and SCREENED,
         row.frames_missed and f"frames miss options of {counted(row.frames_missed, 'item')}",
+        row.is_outdated and f"read by parser {_listed(row.parser_versions)}",
         counts["failed"] and f"incomplete: {counts['failed']:,} failed",
         counts["unasked"]
         and f"incomplete: {counts['unasked']:,} not {'judged' if row.key.judge else 'asked'}",
@@ -82,6 +88,10 @@ def remarks(row: BoardRow) -> list[str]:
         and f"{row.metrics.overruled:,} of {counted(row.metrics.checked, 'checked verdict')} overruled",
         row.pool.left_out and f"{counted(row.pool.left_out, 'partial repeat')} left out",
     )
+
+
+def _listed(versions: Sequence[int]) -> str:
+    return " and ".join(map(str, versions))
 
 
 def p_value(p: float) -> str:

@@ -18,7 +18,7 @@ _CSV_COLUMNS = (
     *("group", "n", "accuracy", "low", "high", "correct", "wrong", "unparsed", "failed", "unasked"),
     *("over_blind", "over_blind_low", "over_blind_high", "over_blind_p", "over_next_p"),
     *("favoured_letter", "letter_bias", "input_tokens", "output_tokens", "rule", "item_set"),
-    *("task", "own_accuracy", *METRIC_NAMES, "checked", "overruled"),
+    *("task", "own_accuracy", *METRIC_NAMES, "checked", "overruled", "parser_version"),
 )
 _LATEX = {each: f"\\{each}" for each in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -134,6 +134,7 @@ def _csv_lines(board: Board) -> Iterator[dict[str, object]]:
             "circular": row.key.circular,
             "temperature": "" if row.key.temperature is None else row.key.temperature,
             "details": "; ".join(row.details),
+            "parser_version": "; ".join(map(str, row.parser_versions)),
             "remarks": "; ".join(captions.remarks(row)),
         }
         for name, cell in row.cells.items():

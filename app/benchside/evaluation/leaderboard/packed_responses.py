@@ -89,8 +89,14 @@ def rescore(db: Session, run: Run) -> int:
         if marked != (response.letter, response.outcome):
             response.letter, response.outcome = marked
             changed += 1
+    run.parser_version = TASKS[run.task].parser_version
     refresh(db, run)
     return changed
+
+
+def is_outdated(run: Run) -> bool:
+    """Whether its replies were read by an earlier version of the parser."""
+    return run.parser_version not in (None, TASKS[run.task].parser_version)
 
 
 def _is_fresh(packed: PackedResponses | None, job: Job | None) -> bool:

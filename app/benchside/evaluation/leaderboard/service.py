@@ -8,6 +8,7 @@ import numpy as np
 from sqlmodel import Session, select
 
 from benchside.analysis.intervals import Estimate
+from benchside.analysis.items import CHOICE_TASK
 from benchside.analysis.significance import PairedDifference, paired_difference
 from benchside.core.errors import NotFoundError
 from benchside.core.model_names import bare_id, public_id
@@ -42,6 +43,8 @@ class BoardRow:
     filtered_items: bool
     metrics: TaskMetrics
     screened_items: bool = False  # it is blind, and its model's guesses were used to rewrite the items
+    parser_versions: tuple[int, ...] = ()  # those that read its replies
+    is_outdated: bool = False  # some were read by an earlier parser
     frames_missed: int = 0  # items with an option that none of its frames shows
     rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
@@ -130,10 +133,14 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
     )
 
 
-def rescore(db: Session, actor: Account, project_id: str, row: BoardRow) -> int:
-    """Read the row's replies again by today's rules, and return how many are read differently."""
+def rescore(db: Session, actor: Account, project_id: str, row: BoardRow | None) -> int:
+    """Read replies again by today's rules, and return how many are read differently.
+
+    Without a row, they are all those in the project that an earlier parser read.
+    """
+    every_run = db.exec(select(Run).where(Run.project_id == project_id)).all()
     changed = 0
-    for run in row.pool.runs:
+    for run in row.pool.runs if row else filter(packed_responses.is_outdated, every_run):
         changed += packed_responses.rescore(db, run)
         db.commit()  # or others' saves would wait while the next run is read
     activity.log(db, actor, project_id, "rescored a run")
@@ -181,6 +188,9 @@ def _add_warnings(
     )
     for row in rows:
         row.screened_items = row.key.setting == str(BLIND) and row.key.model in screeners
+        runs = [] if wanted.strict and row.pool.runs[0].task == CHOICE_TASK else row.pool.runs
+        row.parser_versions = tuple(sorted({run.parser_version for run in runs if run.parser_version}))
+        row.is_outdated = any(map(packed_responses.is_outdated, runs))
         row.frames_missed = frame_misses.count(db, row.pool, items)
 
 

@@ -132,7 +132,7 @@ def set_verdict(
 
 @router.post("/projects/{project_id}/leaderboard/rescore")
 def rescore(project: OwnerProject, filters: AnswerQuery, db: Db, me: Me) -> Response:
-    row = leaderboard.board(db, project.id, filters).row(filters.row)
+    row = leaderboard.board(db, project.id, filters).row(filters.row) if filters.row else None
     changed = leaderboard.rescore(db, me, project.id, row)
     return _report_dialog(
         "Rescored", [f"The raw replies were read again, and {counted(changed, 'answer')} changed."]
