@@ -7,7 +7,7 @@ from benchside.db import transaction
 from benchside.db.tables import MediaFile, Recording
 from tests.recordings.importing import finished, start
 from tests.support.world import rows
-from tests.workers.media.samples import H264, make, sound
+from tests.workers.media.samples import H264, beep_time, make, sound
 
 
 def test_files_become_one_recording_in_the_order_given_and_only_once(world, home, tmp_path):
@@ -35,6 +35,13 @@ def test_a_linked_file_plays_in_place_says_when_it_has_moved_and_is_found_again(
 
     finished(start(world, moved, link=True))
     assert owner.get(f"{url}/media").content == moved.read_bytes()
+
+
+def test_a_file_whose_channels_cancel_is_played_from_its_copy(world, owner, tmp_path):
+    path = make(tmp_path / "a.wav", "-af pan=stereo|c0=c0|c1=-1*c0", sound(3))
+    played = owner.get(f"/recordings/{finished(start(world, path)).recording_id}/media")
+    (tmp_path / "played.mp4").write_bytes(played.content)
+    assert beep_time(tmp_path / "played.mp4") == pytest.approx(2, abs=0.03)
 
 
 def test_a_link_that_moves_before_its_job_runs_can_be_retried(world, tmp_path):

@@ -152,7 +152,7 @@ def _check_models() -> Iterator[HealthCheck]:
         for model in map(ModelName.parse, sorted(set(project.models.values()))):
             is_set, what = needs.get(model.provider, (True, ""))
             if model.profile_name and model.provider != "gemini":
-                is_set, what = model.profile, variable_of(model.profile_name, "model")
+                is_set, what = bool(model.profile), variable_of(model.profile_name, "model")
             if model.hosted and not project.allows_hosted_models:
                 faults.append(f"“{project.name}” forbids hosted models, but is set to use {model}.")
             elif not is_set:

@@ -71,7 +71,8 @@ def test_it_brings_unlike_chapters_to_one_shape_and_fills_a_silent_one(tmp_path,
 
 def test_copied_chapters_stay_upright(tmp_path, folder):
     run([samples.rotate(make(tmp_path / "a.mp4", H264, picture(1)))] * 2, folder)
-    assert probe(folder.playable, "playable").video.size == (48, 64)
+    joined = probe(folder.playable, "playable").video
+    assert (joined.size, joined.rotation) == ((48, 64), -90)
 
 
 def test_a_line_break_in_a_name_stays_a_name(tmp_path, folder):

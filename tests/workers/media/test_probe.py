@@ -48,8 +48,8 @@ def test_it_says_what_a_file_holds(tmp_path, name, options, video, audio, browse
     ("name", "duration", "browser_type"),
     [
         ("apollo15_hammer_feather.webm", 47.45, "video/webm"),
-        ("nasa_13013.mp4", 13.06, "video/mp4"),
-        ("physicsworks_audio.webm", 203.3, "audio/webm"),
+        ("nasa_13013.mp4", 13.06, None),
+        ("physicsworks_audio.webm", 203.3, None),
         ("dev00.wav", 30, "audio/wav"),
     ],
 )

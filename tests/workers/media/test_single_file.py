@@ -138,12 +138,6 @@ def test_it_keeps_a_rotated_picture_upright(tmp_path, folder):
     assert streams(folder.playable)[0]["side_data_list"][0]["rotation"] == -90
 
 
-def test_it_uses_the_default_of_several_sound_tracks(tmp_path, folder):
-    options = f"{H264} -map 0 -map 1 -map 2 -disposition:a:0 0 -disposition:a:1 default"
-    run(make(tmp_path / "a.mp4", options, picture(4) + sound(4, beep_at=1) + sound(4, beep_at=3)), folder)
-    assert [beep_time(folder.audio), beep_time(folder.playable)] == pytest.approx([3, 3], abs=0.03)
-
-
 @pytest.mark.parametrize(
     ("name", "seconds"), [("apollo15_hammer_feather.webm", 47.4), ("nasa_13013.mp4", 13)]
 )

@@ -18,7 +18,7 @@ from benchside.prompts.request import Video
 from benchside.prompts.sampling import even_seconds
 from benchside_workers.media import ffmpeg, focused
 from benchside_workers.media.atomic_files import make_once
-from benchside_workers.media.encodings import H264, JPEG, JPEG_END, MP4
+from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4
 from benchside_workers.media.ffmpeg import Output
 
 MJPEG_SECONDS = 300
@@ -84,7 +84,7 @@ def _mjpeg_file(media: MediaFolder, start: int) -> Path:
         _require_frames(count, partials[0].path.read_bytes().count(JPEG_END))
 
     path = media.cuts / f"{start}.mjpeg"
-    make_once([Output(path, {0: {}}, {**JPEG, "r": 1, "frames:v": count})], write)
+    make_once([Output(path, {0: JPEG_COLOURS}, {**JPEG, "r": 1, "frames:v": count})], write)
     return path
 
 

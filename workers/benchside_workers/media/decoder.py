@@ -13,16 +13,16 @@ from benchside_workers.media.probe import MediaInfo
 
 def decode(source: Path, info: MediaInfo, outputs: Sequence[Output], on_seconds: OnSeconds) -> None:
     """Write the outputs in one pass, unless they exist."""
-    # In MPEG-TS, ffmpeg starts the clock with the first track that it reads, so every pass reads both.
+    make_once(outputs, lambda partials: run_pass(source, info, partials, on_seconds))
+
+
+def run_pass(source: Path, info: MediaInfo, outputs: Sequence[Output], on_seconds: OnSeconds) -> None:
+    # In MPEG-TS, ffmpeg starts the clock with the first track that it reads, so every pass reads all.
     read_all = ffmpeg.null_output([stream.index for stream in info.streams])
-
-    def write(partials: Sequence[Output]) -> None:
-        try:
-            ffmpeg.convert(source, [*partials, read_all], on_seconds=on_seconds)
-        except ffmpeg.UnreadableError as error:
-            raise _damaged(info) from error
-
-    make_once(outputs, write)
+    try:
+        ffmpeg.convert(source, [*outputs, read_all], on_seconds=on_seconds)
+    except ffmpeg.UnreadableError as error:
+        raise _damaged(info) from error
 
 
 def pass_progress(progress: Progress, message: str, total: float, start: float = 0) -> OnSeconds:

@@ -6,7 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import Any
@@ -24,7 +24,7 @@ SAFE_INPUT = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 Filters = Mapping[str, Mapping[str, object]]
-"""Filters by name, in the order applied, each with its options."""
+"""Filters by name, in the order applied, each with its options. “@” and a label set a repeat apart."""
 
 OnSeconds = Callable[[float], None]
 
@@ -34,12 +34,21 @@ class UnreadableError(BenchsideError):
 
 
 @dataclass(frozen=True)
+class Mixed:
+    """The sum of some sound tracks, named by index and each filtered, which is then filtered itself."""
+
+    tracks: Mapping[int, Filters]
+    filters: Filters = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Output:
     """A file to write from the source's streams, named by index. Options are ffmpeg's, without the dash."""
 
     path: Path
     streams: Mapping[int, Filters]
     options: Mapping[str, object]
+    sound: Mixed | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,7 @@ def _command(stream: Callable[[int], Any], outputs: Sequence[Output]) -> list[st
     nodes = [
         ffmpeg.output(
             *(_filtered(stream(index), filters) for index, filters in output.streams.items()),
+            *([_mixed(stream, output.sound)] if output.sound else []),
             _url(output.path),
             map_metadata=-1,
             map_chapters=-1,
@@ -118,8 +128,14 @@ def _command(stream: Callable[[int], Any], outputs: Sequence[Output]) -> list[st
 def _filtered(stream: Any, filters: Filters) -> Any:
     # This puts all filters in one graph. With a graph for each output (-vf, -af), ffmpeg 9 can deadlock.
     for name, options in filters.items():
-        stream = stream.filter(name, **options)
+        stream = stream.filter(name.partition("@")[0], **options)
     return stream
+
+
+def _mixed(stream: Callable[[int], Any], sound: Mixed) -> Any:
+    tracks = [_filtered(stream(index), filters) for index, filters in sound.tracks.items()]
+    mixed = ffmpeg.filter(tracks, "amix", inputs=len(tracks), normalize=0) if tracks[1:] else tracks[0]
+    return _filtered(mixed, sound.filters)
 
 
 def _url(path: Path) -> str:
@@ -140,6 +156,11 @@ def _checked_stdout(result: CompletedProcess[bytes]) -> bytes:
     if result.returncode == 0:
         return result.stdout
     logger.info("%s exited with %d: %s", program, result.returncode, stderr[-2000:])
+    if "No such filter: 'zscale" in stderr:
+        raise BenchsideError(
+            "This recording is HDR, and this ffmpeg lacks the zscale filter, without which its colours would "
+            "be wrong. Install one that is built with zimg, as Debian’s and Ubuntu’s are, then try again."
+        )
     # ffmpeg exits with 255 after a signal that it catches.
     if result.returncode < 0 or result.returncode == 255:
         raise BenchsideError(f"{program} was stopped from outside, perhaps for lack of memory. Try again.")

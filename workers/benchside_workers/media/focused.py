@@ -15,9 +15,10 @@ from benchside.prompts.sampling import Focus
 from benchside.recordings.media import originals, require_original
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import write_once
-from benchside_workers.media.encodings import H264, JPEG, JPEG_END, MP4
+from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4, tone_mapped
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import probe
+from benchside_workers.media.streams import Stream
 
 SEEK_SECONDS = 6  # across a longer gap between two frames, seeking is quicker than decoding
 
@@ -27,8 +28,8 @@ def clip(media: MediaFolder, focus: Focus, seconds: Sequence[int]) -> Path:
     first, length = seconds[0], len(seconds)
     path = media.cuts / f"{first}-{first + length}-{focus.resolution}px-{focus.fps:g}fps.mp4"
     options = {**MP4, **H264, "r": focus.fps, "frames:v": math.ceil(length * focus.fps)}
-    period, filters = Period(first, first + length), _scaled(focus, "tv")
-    write_once(path, lambda partial: _convert(media, focus, period, partial, filters, options))
+    period = Period(first, first + length)
+    write_once(path, lambda partial: _convert(media, focus, period, partial, {}, options))
     return path
 
 
@@ -51,10 +52,7 @@ def _runs(ticks: Sequence[int], focus: Focus) -> Iterator[Sequence[int]]:
 
 def _jpegs(media: MediaFolder, focus: Focus, ticks: Sequence[int]) -> list[bytes]:
     def write(partial: Path) -> None:
-        filters: Filters = {
-            "select": {"expr": "+".join(f"eq(n,{tick - ticks[0]})" for tick in ticks)},
-            **_scaled(focus, "pc"),
-        }
+        filters: Filters = {"select": {"expr": "+".join(f"eq(n,{tick - ticks[0]})" for tick in ticks)}}
         options = {**JPEG, "r": focus.fps, "frames:v": len(ticks)}
         period = Period(ticks[0] / focus.fps, (ticks[-1] + 1) / focus.fps)
         _convert(media, focus, period, partial, filters, options)
@@ -66,10 +64,10 @@ def _jpegs(media: MediaFolder, focus: Focus, ticks: Sequence[int]) -> list[bytes
     return [jpeg + JPEG_END for jpeg in path.read_bytes().split(JPEG_END)[:-1]]
 
 
-def _scaled(focus: Focus, levels: str) -> Filters:
+def _scaled(focus: Focus) -> Filters:
     shrink = f"min(1,{focus.resolution}/max(iw*sar,ih))"
     return {
-        "scale": {"w": f"2*round(iw*sar*{shrink}/2)", "h": f"2*round(ih*{shrink}/2)", "out_range": levels},
+        "scale": {"w": f"2*round(iw*sar*{shrink}/2)", "h": f"2*round(ih*{shrink}/2)", "out_range": "tv"},
         "setsar": {"r": 1},
     }
 
@@ -84,9 +82,11 @@ def _convert(
         "tpad": {"stop_mode": "clone", "stop": early + math.ceil(period.width * focus.fps)},
         "trim": {"start_frame": early},
     }
+    picture = _picture(source, source.stat().st_mtime_ns)
+    colours = {**tone_mapped(picture), **(JPEG_COLOURS if options["f"] == JPEG["f"] else {})}
     # After the fps filter, time is counted in frames.
-    every = {**timed, **filters, "setpts": {"expr": "N"}}
-    output = Output(path, {_picture_index(source, source.stat().st_mtime_ns): every}, options)
+    every = {**timed, **filters, **_scaled(focus), **colours, "setpts": {"expr": "N"}}
+    output = Output(path, {picture.index: every}, options)
     ffmpeg.convert(source, [output], start=round(period.start - early / focus.fps, 6))
 
 
@@ -101,7 +101,7 @@ def _source(media: MediaFolder, focus: Focus) -> Path:
 
 
 @lru_cache(maxsize=256)
-def _picture_index(source: Path, _modified: int) -> int:
+def _picture(source: Path, _modified: int) -> Stream:
     picture = probe(source, source.name).video
     assert picture
-    return picture.index
+    return picture

@@ -7,6 +7,7 @@ chapter. Each piece is put at its chapter's start, never at the end of the piece
 import os
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from benchside.core.paths import MediaFolder
@@ -14,7 +15,8 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.media import encodings, ffmpeg, pieces, previews
 from benchside_workers.media.atomic_files import make_once, translate_disk_errors, write_once
 from benchside_workers.media.decoder import copy_duration, decode, pass_progress, require_complete
-from benchside_workers.media.ffmpeg import Filters, InputStream, Output
+from benchside_workers.media.ffmpeg import Filters, InputStream, Mixed, OnSeconds, Output
+from benchside_workers.media.mixing import decode_sound
 from benchside_workers.media.pieces import Chapter, PictureFormat
 from benchside_workers.media.probe import MediaInfo
 
@@ -57,11 +59,13 @@ class _Joiner:
 
     def _join_sound(self) -> InputStream:
         for chapter in self.chapters:
-            if audio := chapter.info.audio:
-                self._decode(chapter, [pieces.sound_output(chapter, audio)], "Preparing the sound")
+            if chapter.info.audio and not chapter.sound.exists():
+                on_seconds = self._chapter_progress(chapter, "Preparing the sound")
+                decode_sound(chapter.source, chapter.info, partial(pieces.sound_outputs, chapter), on_seconds)
         track = InputStream(self.scratch / "all.pcm", 0, RAW_INPUT)
         write_once(track.path, self._concatenate_sound)
-        self._combine([track], encodings.speech_output(self.folder.audio, 0), "Joining the sound")
+        speech = Mixed({0: encodings.gapless_audio(encodings.SPEECH_SAMPLE_RATE)})
+        self._combine([track], encodings.speech_output(self.folder.audio, speech), "Joining the sound")
         return track
 
     def _concatenate_sound(self, path: Path) -> None:
@@ -78,7 +82,12 @@ class _Joiner:
             target = PictureFormat.of(self.videos)
             outputs = [pieces.small_output(chapter, video, target)] if chapter.seconds else []
             outputs += [pieces.picture_output(chapter, video, target)] if self.encode else []
-            self._decode(chapter, outputs, "Preparing the picture")
+            decode(
+                chapter.source,
+                chapter.info,
+                outputs,
+                self._chapter_progress(chapter, "Preparing the picture"),
+            )
 
     def _join_small(self) -> None:
         files = [(each.small, len(each.seconds)) for each in self.chapters if each.seconds]
@@ -89,6 +98,9 @@ class _Joiner:
         tracks = [track for track in (self._pictures() if self.videos else None, sound) if track]
         streams: dict[int, Filters] = {index: {} for index in range(len(tracks))}
         options = {**encodings.MP4, "c:v": "copy", **encodings.BROWSER_SOUND}
+        if self.videos and not self.encode and self.videos[0].rotation:
+            # The concat reader of ffmpeg 4 drops the rotation. Later versions keep it.
+            options["metadata:s:v"] = f"rotate={self.videos[0].rotation}"
         self._combine(tracks, Output(self.folder.playable, streams, options), "Joining the chapters")
 
     def _pictures(self) -> InputStream:
@@ -101,9 +113,8 @@ class _Joiner:
         (self.scratch / name).write_bytes(os.fsencode("".join(entries)))
         return InputStream(self.scratch / name, index, CONCAT_INPUT)
 
-    def _decode(self, chapter: Chapter, outputs: Sequence[Output], message: str) -> None:
-        on_seconds = pass_progress(self.progress, message, self.chapters[-1].end, chapter.start)
-        decode(chapter.source, chapter.info, outputs, on_seconds)
+    def _chapter_progress(self, chapter: Chapter, message: str) -> OnSeconds:
+        return pass_progress(self.progress, message, self.chapters[-1].end, chapter.start)
 
     def _combine(self, tracks: Sequence[InputStream], output: Output, message: str) -> None:
         on_seconds = pass_progress(self.progress, message, self.chapters[-1].end)

@@ -6,7 +6,7 @@ from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Video
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import write_once
-from benchside_workers.media.encodings import H264, JPEG, JPEG_END, MP4
+from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4, tone_mapped
 from benchside_workers.media.ffmpeg import Filters, Output
 from benchside_workers.media.probe import probe
 
@@ -38,7 +38,8 @@ def _convert_once(source: Path, path: Path, filters: Filters, options: dict[str,
     def write(partial: Path) -> None:
         if not (picture := probe(source, source.name).video):
             raise BenchsideError(f"“{source.name}” has no picture to show.")
-        ffmpeg.convert(source, [Output(partial, {picture.index: filters}, options)])
+        colours = {**tone_mapped(picture), **(JPEG_COLOURS if options["f"] == JPEG["f"] else {})}
+        ffmpeg.convert(source, [Output(partial, {picture.index: {**filters, **colours}}, options)])
 
     write_once(path, write)
     return path

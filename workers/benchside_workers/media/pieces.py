@@ -10,6 +10,7 @@ from typing import Self
 from benchside.core.errors import InputError
 from benchside_workers.media import encodings
 from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.mixing import Mix
 from benchside_workers.media.probe import MAX_HOURS, MediaInfo
 from benchside_workers.media.streams import Stream
 
@@ -97,9 +98,8 @@ def _is_copyable(info: MediaInfo) -> bool:
     return video.frames <= min(video.end, info.duration) * video.frame_rate + 0.5
 
 
-def sound_output(chapter: Chapter, audio: Stream) -> Output:
-    filters = encodings.gapless_audio(encodings.BROWSER_SAMPLE_RATE)
-    return Output(chapter.sound, {audio.index: filters}, RAW_SOUND)
+def sound_outputs(chapter: Chapter, mix: Mix) -> list[Output]:
+    return [Output(chapter.sound, {}, RAW_SOUND, mix.at_rate(encodings.BROWSER_SAMPLE_RATE))]
 
 
 def small_output(chapter: Chapter, video: Stream, target: PictureFormat) -> Output:
@@ -107,6 +107,7 @@ def small_output(chapter: Chapter, video: Stream, target: PictureFormat) -> Outp
         "setpts": {"expr": f"PTS-{chapter.seconds.start - chapter.start:.3f}/TB"},
         "fps": {**encodings.EACH_SECOND["fps"], "eof_action": "pass"},
         **target.scaled(encodings.SMALL_WIDTH / target.width),
+        **encodings.tone_mapped(video),
     }
     # It is encoded again when joined, so it is kept finer than usual.
     options = {**encodings.SMALL, "crf": 14, "frames:v": len(chapter.seconds)}
@@ -115,7 +116,11 @@ def small_output(chapter: Chapter, video: Stream, target: PictureFormat) -> Outp
 
 def picture_output(chapter: Chapter, video: Stream, target: PictureFormat) -> Output:
     factor = min(1, encodings.MAX_SIDE / max(target.width, target.height))
-    filters = {**encodings.at_frame_rate(video, target.rate), **target.scaled(factor)}
+    filters = {
+        **encodings.at_frame_rate(video, target.rate),
+        **target.scaled(factor),
+        **encodings.tone_mapped(video),
+    }
     count = max(1, round(chapter.info.duration * target.rate))
     options = {"f": "mp4", **encodings.BROWSER_PICTURE, "frames:v": count}
     return Output(chapter.picture, {video.index: filters}, options)

@@ -11,7 +11,7 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import make_once, write_once
 from benchside_workers.media.decoder import pass_progress
-from benchside_workers.media.encodings import letterboxed
+from benchside_workers.media.encodings import JPEG_COLOURS, letterboxed
 from benchside_workers.media.ffmpeg import Filters, Output
 
 PEAKS_PER_SECOND = 20
@@ -46,8 +46,9 @@ def _write_thumbnails(folder: MediaFolder, duration: float, progress: Progress) 
     filters: Filters = {
         "tpad": {"stop_mode": "clone", "stop_duration": duration},  # The sound may outlast the picture.
         "fps": {"fps": COLUMNS * ROWS / duration, "start_time": 0, "round": "up"},
-        **letterboxed(*THUMBNAIL, levels="jpeg"),
+        **letterboxed(*THUMBNAIL),
         "tile": {"layout": f"{COLUMNS}x{ROWS}"},
+        **JPEG_COLOURS,
     }
     options = {"f": "mjpeg", "frames:v": 1, "q:v": 5, "pix_fmt": "yuvj420p"}
     make_once([Output(folder.thumbnails, {0: filters}, options)], write)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from benchside_workers.media.streams import Stream
 
 # A WAV file holds 37 hours of the sound that speech models read.
 MAX_HOURS = 36
+MAX_CHANNELS = 64  # the most that ffmpeg mixes
 # Browsers disagree on what the time is in a file whose clock starts later than this.
 MAX_START_SECONDS = 0.1
 # These formats state no length, so ffprobe guesses one from the bit rate or from a clock that may jump.
@@ -32,12 +34,16 @@ class MediaInfo:
     duration: float
     container: str
     video: Stream | None
-    audio: Stream | None
+    sounds: tuple[Stream, ...]  # the default track first
     browser_type: str | None
 
     @property
+    def audio(self) -> Stream | None:
+        return self.sounds[0] if self.sounds else None
+
+    @property
     def streams(self) -> list[Stream]:
-        return [stream for stream in (self.video, self.audio) if stream]
+        return [stream for stream in (self.video, *self.sounds) if stream]
 
     @property
     def has_video(self) -> bool:
@@ -63,10 +69,12 @@ def probe(source: Path, name: str) -> MediaInfo:
 def _read_info(source: Path, name: str, subformat: str | None) -> MediaInfo:
     description = ffmpeg.describe(source)
     container = subformat or description["format"]["format_name"].split(",")[0]
-    video, audio = Stream.choose(description, "video"), Stream.choose(description, "audio")
-    streams = [stream for stream in (video, audio) if stream]
-    if not audio and (not video or video.frames == 1):
+    video, sounds = Stream.picture_of(description), Stream.sounds_of(description)
+    streams = [stream for stream in (video, *sounds) if stream]
+    if not sounds and (not video or video.frames == 1):
         raise _not_media(name)
+    if sum(track.channels for track in sounds) > MAX_CHANNELS:
+        raise InputError(f"“{name}” has more than {MAX_CHANNELS} channels of sound. Export it with fewer.")
 
     stated = None if container in GUESSED_LENGTH else _stated_duration(description, streams)
     duration = stated or ffmpeg.measure_duration(source, [stream.index for stream in streams])
@@ -75,8 +83,12 @@ def _read_info(source: Path, name: str, subformat: str | None) -> MediaInfo:
 
     # A live recorder's file states no length and has no index: a browser plays it but cannot seek in it.
     seekable = "duration" in description["format"] and _start_time(description) <= MAX_START_SECONDS
-    browser_type = _browser_type(container, video, audio) if seekable else None
-    return MediaInfo(name, round(duration, 3), container, video, audio, browser_type)
+    browser_type = _browser_type(container, video, sounds) if seekable else None
+    return MediaInfo(name, round(duration, 3), container, video, sounds, browser_type)
+
+
+def is_mono_or_stereo(sounds: Sequence[Stream]) -> bool:
+    return len(sounds) <= 1 and all(track.channels <= 2 for track in sounds)
 
 
 def _stated_duration(description: dict[str, Any], streams: list[Stream]) -> float | None:
@@ -93,14 +105,15 @@ def _start_time(description: dict[str, Any]) -> float:
     return float(description["format"].get("start_time", 0))
 
 
-def _browser_type(container: str, video: Stream | None, audio: Stream | None) -> str | None:
-    if container not in BROWSER_FORMATS:
+def _browser_type(container: str, video: Stream | None, tracks: Sequence[Stream]) -> str | None:
+    # Browsers play one sound track, and leave out some channels of surround sound.
+    if container not in BROWSER_FORMATS or not is_mono_or_stereo(tracks):
         return None
     subtype, pictures, sounds = BROWSER_FORMATS[container]
     # Browsers play the first track of each kind, which must be the one that is transcribed and cut.
     if video and not (video.is_first and video.codec in pictures and video.has_plain_pixels):
         return None
-    if audio and not (audio.is_first and audio.codec in sounds):
+    if not all(track.is_first and track.codec in sounds for track in tracks):
         return None
     return f"{'video' if video else 'audio'}/{subtype}"
 

@@ -7,20 +7,28 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.media import encodings, previews
 from benchside_workers.media.decoder import copy_duration, decode, pass_progress, require_complete
 from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.mixing import Mix, decode_sound
 from benchside_workers.media.probe import MediaInfo
 from benchside_workers.media.streams import Stream
 
 
 def prepare_file(source: Path, info: MediaInfo, folder: MediaFolder, progress: Progress) -> None:
     """Write the missing copies. Copies that need no picture decoded are quick, so they come first."""
-    quick = [encodings.speech_output(folder.audio, info.audio.index)] if info.audio else []
+    must_encode = bool(info.video) and not encodings.is_browser_picture(info)
+
+    def playable(mix: Mix) -> list[Output]:
+        return [] if info.browser_type and not mix.weights else [_playable_output(folder.playable, info, mix)]
+
+    def quick(mix: Mix) -> list[Output]:
+        rate = encodings.SPEECH_SAMPLE_RATE
+        speech = [encodings.speech_output(folder.audio, mix.at_rate(rate))] if info.audio else []
+        return speech + ([] if must_encode else playable(mix))
+
+    mix = decode_sound(source, info, quick, pass_progress(progress, "Preparing the sound", info.duration))
     slow = [_small_output(folder.small, info.video)] if info.video else []
-    if not info.browser_type:
-        must_encode = info.video and not encodings.is_browser_picture(info)
-        (slow if must_encode else quick).append(_playable_output(folder.playable, info))
-    decode(source, info, quick, pass_progress(progress, "Preparing the sound", info.duration))
+    slow += playable(mix) if must_encode else []
     decode(source, info, slow, pass_progress(progress, "Preparing the picture", info.duration))
-    require_complete(info, [copy_duration(output.path, info) for output in quick + slow])
+    require_complete(info, [copy_duration(output.path, info) for output in quick(mix) + slow])
     previews.write_previews(folder, info.duration, progress)
 
 
@@ -30,21 +38,23 @@ def _small_output(path: Path, video: Stream) -> Output:
         **encodings.EACH_SECOND,
         "scale": {"w": width, "h": f"2*ceil({width // 2}/dar)", "out_range": "tv"},
         "setsar": {"r": 1},
+        **encodings.tone_mapped(video),
     }
     return Output(path, {video.index: filters}, encodings.SMALL)
 
 
-def _playable_output(path: Path, info: MediaInfo) -> Output:
+def _playable_output(path: Path, info: MediaInfo, mix: Mix) -> Output:
     streams: dict[int, Filters] = {}
     options: dict[str, object] = {**encodings.MP4}
     if video := info.video:
         copied = encodings.is_browser_picture(info)
         streams[video.index] = {} if copied else _browser_filters(video)
         options |= {"c:v": "copy"} if copied else encodings.BROWSER_PICTURE
-    if info.audio:
-        streams[info.audio.index] = encodings.gapless_audio(encodings.BROWSER_SAMPLE_RATE)
-        options |= encodings.BROWSER_SOUND
-    return Output(path, streams, options)
+    if not info.audio:
+        return Output(path, streams, options)
+    return Output(
+        path, streams, options | encodings.BROWSER_SOUND, mix.at_rate(encodings.BROWSER_SAMPLE_RATE)
+    )
 
 
 def _browser_filters(video: Stream) -> Filters:
@@ -57,4 +67,5 @@ def _browser_filters(video: Stream) -> Filters:
             "force_divisible_by": 2,
             "out_range": "tv",
         },
+        **encodings.tone_mapped(video),
     }

@@ -92,6 +92,9 @@ def _make_playable(attempt: Attempt) -> str:
         _convert(files, MediaFolder.of(recording.id), Reporter(attempt))
     with transaction() as db:
         fetch(db, Recording, recording.id).media_ready = True
+        # Only decoding shows that a file's channels cancel, and that its copy must be played instead.
+        if len(files) == 1 and MediaFolder.of(recording.id).playable.exists():
+            fetch(db, MediaFile, files[0].id).browser_type = None
     length = clock(sum(file.duration for file in files))
     return f"Prepared {length} of {'video' if recording.has_video else 'sound'}."
 
