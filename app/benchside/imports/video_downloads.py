@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from benchside.core.errors import BenchsideError, InputError
+from benchside.core.settings import get_settings
 from benchside.formats.files import read_file
 from benchside.formats.perceptioncomp import read_questions
 from benchside.tasks.detection import videos_in
@@ -61,7 +62,7 @@ def _hub_fetchers(hub_id: str) -> dict[str, Fetcher]:
     from huggingface_hub import HfApi, constants
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    hub = HfApi()
+    hub = HfApi(token=get_settings().hub_token)
 
     def fetch_error(error: Exception) -> BenchsideError:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

@@ -62,6 +62,17 @@ def works():
     return (converted_model(MODEL, reverse, quiet) / "model.bin").read_bytes() == WEIGHTS[::-1]
 
 
+def test_the_token_in_the_env_file_goes_with_every_request(hub, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("HF_TOKEN=hf_abc\n")
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    monkeypatch.setattr(download, "get_settings", lambda: Settings(_env_file=tmp_path / ".env"))
+    assert works()
+    assert {headers["Authorization"] for _, _, headers in hub.requests} == {"Bearer hf_abc"}
+    hub.refusal = 403, "GatedRepo"
+    with pytest.raises(BenchsideError, match="check that HF_TOKEN is valid"):
+        download.Download(MODEL, list, quiet)
+
+
 def test_it_downloads_what_is_needed_and_keeps_only_the_result(hub, cache):
     assert works()
     assert hub.downloaded == set(NEEDED)

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from benchside.core.errors import BenchsideError, InputError
+from benchside.core.settings import Settings
 from benchside_workers.speech.process import ModelProcess
 
 
@@ -60,3 +61,15 @@ def test_it_passes_on_errors_and_explains_a_death(models):
         models.run(divide, print)
     with pytest.raises(BenchsideError, match="speech model stopped"):
         models.run(die, print)
+
+
+def token_in_environment(_progress):
+    return os.environ.get("HF_TOKEN")
+
+
+def test_libraries_in_it_find_the_token_of_the_env_file(models, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("HF_TOKEN=hf_abc\n")
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    settings = Settings(_env_file=tmp_path / ".env")
+    monkeypatch.setattr("benchside_workers.speech.process.get_settings", lambda: settings)
+    assert models.run(token_in_environment, print) == "hf_abc"

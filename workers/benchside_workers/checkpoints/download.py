@@ -16,6 +16,7 @@ from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_h
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from benchside.core.errors import BenchsideError
+from benchside.core.settings import get_settings
 from benchside_workers.engine.progress import Progress
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -31,7 +32,9 @@ class Download:
         self._hub_id, self._progress = hub_id, progress
         # Older versions of huggingface_hub raise OSError for a failed connection. No file is written here.
         with _translate_errors(hub_id, OSError):
-            model = HfApi().model_info(hub_id, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
+            model = HfApi(token=get_settings().hub_token).model_info(
+                hub_id, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+            )
             names = choose([file.rfilename for file in model.siblings or []])
             self._urls = {name: hf_hub_url(hub_id, name, revision=model.sha) for name in names}
             self.file_sizes = {name: _remote_size(url) for name, url in self._urls.items()}
@@ -57,7 +60,7 @@ class Download:
         self._finished_bytes += size
 
     def _receive(self, url: str, size: int, path: Path) -> None:
-        headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+        headers = build_hf_headers(token=get_settings().hub_token) | {"Accept-Encoding": "identity"}
         if received := path.stat().st_size:
             headers["Range"] = f"bytes={received}-"
         timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
@@ -83,7 +86,9 @@ def format_size(size: float) -> str:
 
 
 def _remote_size(url: str) -> int:
-    size = get_hf_file_metadata(url, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT).size
+    size = get_hf_file_metadata(
+        url, token=get_settings().hub_token, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT
+    ).size
     if size is None:
         raise httpx2.DecodingError("the server did not state a file's size")
     return size
@@ -91,17 +96,17 @@ def _remote_size(url: str) -> int:
 
 @contextmanager
 def _translate_errors(hub_id: str, network_error: type[Exception] = httpx2.HTTPError) -> Iterator[None]:
+    use_token = "check that HF_TOKEN is valid and may read it" if get_settings().hub_token else "set HF_TOKEN"
     try:
         yield
     except errors.GatedRepoError as error:
         raise BenchsideError(
-            f"{hub_id} is gated. Accept its terms on huggingface.co and set HF_TOKEN, "
-            "or choose another model."
+            f"{hub_id} is gated. Accept its terms on huggingface.co and {use_token}, or choose another model."
         ) from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise BenchsideError(
             f"“{hub_id}” is neither a folder nor a model on huggingface.co. "
-            "Check the spelling, or set HF_TOKEN if the model is private."
+            f"Check the spelling, or {use_token} if the model is private."
         ) from error
     except errors.OfflineModeIsEnabled as error:
         raise BenchsideError(

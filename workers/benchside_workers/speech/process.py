@@ -4,6 +4,7 @@ A call into one can last a minute and cannot be interrupted, but a process can b
 gives the models' memory back when the job is over.
 """
 
+import os
 import subprocess
 import sys
 import traceback
@@ -13,6 +14,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Self, TypeVar, cast
 
 from benchside.core.errors import BenchsideError
+from benchside.core.settings import get_settings
 from benchside.core.startup import end_with_parent
 from benchside_workers.engine.progress import Progress
 
@@ -53,7 +55,10 @@ class ModelProcess:
     def _start(self) -> subprocess.Popen[bytes]:
         with self._child_pipe as pipe:
             command = [sys.executable, "-P", "-m", __name__, str(pipe.fileno())]
-            return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[pipe.fileno()])
+            # WhisperX downloads its aligners itself, and takes a token only from the environment.
+            token = get_settings().hub_token
+            environment = os.environ | ({"HF_TOKEN": token} if token else {})
+            return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[pipe.fileno()], env=environment)
 
     def __enter__(self) -> Self:
         return self

@@ -33,7 +33,7 @@ def diarize(
 def _load_pipeline(device: str) -> Any:
     settings = get_settings()
     name = settings.pyannote_model
-    token = settings.hf_token.get_secret_value().strip() if settings.hf_token else get_token()
+    token = settings.hub_token or get_token()
     try:
         with redirect_stdout(io.StringIO()):  # its own advice is for programmers
             return DiarizationPipeline(name, token=token, device=device)
