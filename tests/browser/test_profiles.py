@@ -11,7 +11,10 @@ from tests.support.world import rows
 
 @pytest.fixture
 def box(home, monkeypatch):
-    with LlamaCppStandIn(lambda request: json.dumps({"colour": "red"}) if request.schema else "A") as server:
+    def reply(request):
+        return json.dumps({"colour": "green"}) if request.schema else "Red" if request.images else "A"
+
+    with LlamaCppStandIn(reply) as server:
         define(monkeypatch, "box", model="openai:smol", base_url=server.url, max_images=2)
         yield server
 

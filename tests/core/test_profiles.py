@@ -17,7 +17,7 @@ def write_env(home, tmp_path):
         get_settings.cache_clear()
 
     yield write
-    write("")
+    write(VALID)  # The home is closed with whatever settings are left.
 
 
 def test_a_profile_is_read_from_the_env_file_and_the_environment_together(write_env, monkeypatch):
@@ -62,7 +62,7 @@ def test_a_removed_profile_still_has_a_name_and_counts_as_hosted(home):
         (f"{VALID}{BOX}THINKING=hard", f"{BOX}THINKING: .*'low'"),
         (f"{VALID}{BOX}VIDEO=true", f"{BOX}VIDEO: .*'video_url'"),
         (f"{VALID}{BOX}VIDEO=video_url\n{BOX}MAX_IMAGES=0", "leave out VIDEO"),
-        (VALID.replace("BOX", "A.B"), "name has only letters"),
+        (VALID.replace("BOX", "A-B"), "name has only letters"),
         ("BENCHSIDE_PROFILES__BOX_MODEL=openai:m", "BENCHSIDE_PROFILES__"),
         ("BENCHSIDE_PROFILES=box", "one variable for each setting"),
     ],

@@ -73,6 +73,10 @@ def state_and_model(job):
     return job.state, job.options["model"]
 
 
+def seeing(colour):
+    return lambda request: json.dumps({"colour": "green"}) if request.schema else colour
+
+
 def run_test(owner, world, name):
     assert owner.post(f"/projects/{world.project.id}/profiles/{name}/test").status_code == 204
     with transaction() as db:
@@ -205,7 +209,7 @@ def test_profiles_are_out_of_sight_until_there_is_one(owner, world):
 
 
 def test_the_test_finds_each_fault_in_turn_and_then_passes(owner, world, monkeypatch):
-    with LlamaCppStandIn(lambda request: json.dumps({"colour": "green"})) as server:
+    with LlamaCppStandIn(seeing("Blue")) as server:
         server.key, server.context = BOX_KEY, 1024
         define(monkeypatch, "box", model="openai:m", base_url=server.url, video="video_url")
         assert "BENCHSIDE_PROFILES__BOX__API_KEY" in run_test(owner, world, "box").message
@@ -216,14 +220,14 @@ def test_the_test_finds_each_fault_in_turn_and_then_passes(owner, world, monkeyp
         define(monkeypatch, "box", video=None)
         assert "too small a context" in run_test(owner, world, "box").message
         define(monkeypatch, "box", max_images=2)
-        assert "shown 2 pictures of plain red, it said green" in run_test(owner, world, "box").message
-        server.reply = lambda request: json.dumps({"colour": "red"})
+        assert "shown 2 pictures of plain red, it said “Blue”" in run_test(owner, world, "box").message
+        server.reply = seeing("Red.")
         job = run_test(owner, world, "box")
     assert (job.state, job.message) == ("done", "smol.gguf answered. It saw 2 pictures.")
 
 
 def test_the_test_shows_gemini_a_video(owner, world, monkeypatch):
-    with GeminiStandIn(lambda request: json.dumps({"colour": "red"})) as gemini:
+    with GeminiStandIn(seeing("red")) as gemini:
         for name, value in gemini.environment.items():
             monkeypatch.setenv(name, value)
         define(monkeypatch, "flash", model="gemini:gemini-3.8-flash")

@@ -3,7 +3,7 @@
 from tests.standins.model_server import Response
 from tests.standins.openai import OpenAIStandIn, completion
 
-PICTURE_TOKENS = 66  # as SmolVLM2 counts one
+PICTURE_TOKENS = 66  # as SmolVLM2 counts one tile
 
 
 def _parts(request):

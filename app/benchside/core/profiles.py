@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, m
 
 from benchside.core.wording import applicable, counted
 
-ProfileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=40)]
+ProfileName = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_]*$", max_length=40)]
 VideoPart = Literal["video_url", "input_video"]  # what vLLM and llama.cpp call a message's video
 
 

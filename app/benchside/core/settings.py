@@ -93,7 +93,7 @@ def _explained(error: ValidationError) -> str:
         "missing": "It is not set",
         "extra_forbidden": f"A profile has no such setting. It has {fields}",
         "model_type": f"Write two underscores after the profile's name, and then one of {fields}",
-        "string_pattern_mismatch": "A profile's name has only letters, digits, “_” and “-”",
+        "string_pattern_mismatch": "A profile's name has only letters, digits and “_”",
     }
     reason = reasons.get(first["type"], first["msg"].removeprefix("Value error, "))
     return f"BENCHSIDE_{variable}: {reason}."

@@ -1,5 +1,6 @@
 """Asks a profile's model for JSON, and then about as many pictures as a step would send it."""
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
@@ -9,11 +10,11 @@ from dbos import DBOS
 
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import MediaFolder
+from benchside.core.reasoning import final_text
 from benchside.core.wording import applicable, counted
 from benchside.jobs.profile_tests import ProfileTestOptions
 from benchside.prompts.request import MAX_FRAMES, ReplySchema, Request, Video
 from benchside_workers.calls.caller import ModelCaller
-from benchside_workers.calls.replies import parse_reply
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.encodings import SMALL
@@ -24,9 +25,6 @@ class ColourReply(ReplySchema):
     colour: Literal["blue", "green", "red", "yellow"]
 
 
-_ASK_FOR_JSON = 'Reply in JSON, with "colour" as blue, green, red or yellow.'
-
-
 @DBOS.step(name="profile_test")
 def run(attempt: Attempt) -> str:
     options = ProfileTestOptions.of(attempt.job())
@@ -35,7 +33,7 @@ def run(attempt: Attempt) -> str:
 
     # Each attempt has units of its own, or it would pass on an earlier one's replies.
     Reporter(attempt)("Asking a question", None)
-    request = Request(f"What colour is grass? {_ASK_FOR_JSON}", schema=ColourReply)
+    request = Request('What colour is grass? Reply in JSON, with the key "colour".', schema=ColourReply)
     reply = caller.ask(f"text {attempt.number}", request)
     findings = applicable(
         f"{shorten(reply.model_version, 200)} answered.",
@@ -47,11 +45,12 @@ def run(attempt: Attempt) -> str:
         Reporter(attempt)(f"Showing it {shown}", None)
         with TemporaryDirectory() as folder:
             video = _red_video(MediaFolder(Path(folder)), frames)
-            request = Request(f"What colour do you see? {_ASK_FOR_JSON}", video=video, schema=ColourReply)
-            colour = parse_reply(caller.ask(f"video {attempt.number}", request), ColourReply).colour
-        if colour != "red":
+            # Given colours to choose from, a small model repeats the first.
+            request = Request("What colour do you see? Answer in one word.", video=video)
+            answer = final_text(caller.ask(f"video {attempt.number}", request).text)
+        if not re.search(r"\bred\b", answer, re.I):
             raise BenchsideError(
-                f"{findings[0]} But shown {shown} of plain red, it said {colour}. "
+                f"{findings[0]} But shown {shown} of plain red, it said “{shorten(answer, 80)}”. "
                 "Check that the model sees, and that its server passes pictures on."
             )
         findings.append(f"It saw {shown}.")
