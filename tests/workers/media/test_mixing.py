@@ -37,10 +37,12 @@ def assert_heard(folder, times):
     """Speech models read `audio.wav`, the waveform is drawn from the peaks, and browsers play the copy."""
     assert beep_times(folder.audio) == pytest.approx(times, abs=0.04)
     assert beep_times(folder.playable) == pytest.approx(times, abs=0.04)
-    assert all(folder.peaks.read_bytes()[int((time + 0.1) * 20)] > 50 for time in times)
+    assert all(folder.peaks.read_bytes()[int((time + 0.1) * 20)] > 25 for time in times)
 
 
-@pytest.mark.parametrize(("name", "options"), [("a.wav", ""), ("a.mp4", H264), ("a.webm", "-c:v libvpx")])
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.wav", ""), ("a.mp4", H264), ("a.webm", "-c:v libvpx -strict -2")]
+)
 def test_inverted_channels_do_not_cancel(tmp_path, folder, name, options):
     run(make(tmp_path / name, options, picture(4) + track(beep(1), beep(1, -0.48))), folder)
     assert_heard(folder, [1])

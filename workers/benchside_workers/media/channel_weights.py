@@ -22,9 +22,8 @@ def choose_weights(samples: NDArray[np.float32]) -> list[float]:
     signs = np.zeros(channels, np.float32)
     for channel in np.argsort(-energies.sum(axis=0), kind="stable"):
         apart, shared = energies + energies[:, [channel]], 2 * products[:, channel] * signs
-        if_added, if_subtracted = (
-            (apart + each < CANCELLED * apart).any(axis=1) for each in (shared, -shared)
-        )
+        if_added = np.asarray((apart + shared < CANCELLED * apart).any(axis=1))
+        if_subtracted = np.asarray((apart - shared < CANCELLED * apart).any(axis=1))
         signs[channel] = _best_sign(np.sqrt(energies[:, channel]), if_added, if_subtracted)
     peak, summed_peak = np.abs(samples).max(initial=0), np.abs(samples @ signs).max(initial=0)
     gain = peak / summed_peak if summed_peak > peak else 1
