@@ -105,7 +105,7 @@ def review(page, count):
         for field in ("Question", "Correct answer", "Distractor 1", "Distractor 2"):
             page.get_by_role("textbox", name=field).fill(f"{field} for {number}")
         page.get_by_role("button", name="Accept").click()
-    expect(page.get_by_text("Every item is decided")).to_be_visible()
+    expect(page.get_by_text("These items are decided")).to_be_visible()
     eventually(lambda: len(rows(Item, Item.state == "accepted")) == count)
 
 

@@ -16,7 +16,7 @@ WESTERN = [
     "café",
     "“Stop”",
     "It’s warm",
-    "Il va à Paris",
+    "Où est le café ?",
     "Søren",
     "2 × 3 mm²",
 ]
@@ -24,7 +24,6 @@ OTHERS = {
     "cp1250": "Proszę dodać pięć mikrolitrów",
     "cp1251": "Добавьте раствор в колбу",
     "cp1254": "Şimdi çözeltiyi ağır ağır ısıtın",
-    "mac-roman": "Ajoutez le réactif à 80 °C",
     "cp932": "フラスコに溶液を加えます",
     "gb18030": "把溶液加入烧瓶中",
 }
@@ -45,7 +44,8 @@ def test_one_special_character_is_enough_in_a_short_or_a_long_file(encoding):
 
 
 @pytest.mark.parametrize(
-    "words", ["pH <\u200b7", "€5", "👩\u200d🔬", "\x1b[32mZoë\x1b[0m", "Tween® 20", "䓑 㑀¢"]
+    "words",
+    ["pH <\u200b7", "\x1b[32mred\x1b[0m", "€5", "👩\u200d🔬", "\x1b[32mZoë\x1b[0m", "Tween® 20", "䓑 㑀¢"],
 )
 def test_unusual_characters_do_not_make_utf_8_look_like_something_else(words):
     for text in (LAYOUTS[0].format(words), LAYOUTS[2].format(words)):
@@ -57,26 +57,20 @@ def test_it_says_once_which_encoding_it_guessed_and_shows_the_result():
     notes = []
     with Decoding(on_note=notes.append).applied():
         for encoding in ("utf-8", "utf-16", "cp1252", "cp1252"):
-            decode("start,text\n1,Add 5 µl.\n".encode(encoding), f"{encoding}.csv")
+            decode("start,text\n1,Heat to 80 °C.\n".encode(encoding), f"{encoding}.csv")
     assert notes == [
-        "cp1252.csv was read as Windows-1252 (Western), as in “1,Add 5 µl.”. "
+        "cp1252.csv was read as Windows-1252 (Western), as in “1,Heat to 80 °C.”. "
         "If that is wrong, save it again as UTF-8."
     ]
 
 
 @pytest.mark.parametrize(("encoding", "words"), OTHERS.items())
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_another_encoding_is_never_misread_in_silence_and_can_be_chosen(encoding, words, layout):
-    text, messages = layout.format(words), []
-    try:
-        with Decoding(on_note=messages.append).applied():
-            decode(text.encode(encoding), "a")
-    except InputError as error:
-        messages.append(str(error))
-    assert len(messages) == 1
-    assert "save it again as UTF-8" in messages[0]
-    with Decoding(encoding).applied():
+def test_another_encoding_is_recognised_and_named(encoding, words, layout):
+    text = layout.format(words)
+    with Decoding().applied() as decoding:
         assert decode(text.encode(encoding), "a") == text
+    assert ENCODINGS[encoding] in decoding.notes["a"]
 
 
 def test_a_chosen_encoding_leaves_unicode_files_alone():

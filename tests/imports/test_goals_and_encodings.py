@@ -12,8 +12,8 @@ from tests.support.processes import benchside
 from tests.support.talks import word_document
 from tests.support.world import load, rows, write_transcript
 
-POLISH = "Proszę dodać wodę"
-TABLE = f"start,end,text\n1,2,{POLISH}\n".encode("cp1250")
+FRENCH = "Ajoutez le réactif"
+TABLE = f"start,end,text\n1,2,{FRENCH}\n".encode("mac-roman")
 
 
 def write(folder, files):
@@ -67,20 +67,20 @@ def test_the_page_offers_encodings_only_when_they_matter(owner, world):
         url = f"/projects/{world.project.id}/import{path}"
         return owner.post(url, files={"files": ("day.csv", data)}, data=fields).text
 
-    assert 'name="encoding"' not in post("/preview", TABLE.decode("cp1250").encode())
+    assert 'name="encoding"' not in post("/preview", TABLE.decode("mac-roman").encode())
     assert "day.csv was read as Windows-1252" in post("/preview", TABLE)
     assert 'name="encoding"' in post("/preview", TABLE + b"\x81")
     assert "one of the listed encodings" in post("/preview", TABLE, encoding="punycode")
-    post("", TABLE, encoding="cp1250")
-    assert POLISH in [line.text for line in rows(Line)]
+    post("", TABLE, encoding="mac-roman")
+    assert FRENCH in [line.text for line in rows(Line)]
 
 
 def test_a_command_says_what_it_guessed_and_takes_an_encoding(home, tmp_path):
     [path] = write(tmp_path, {"day.csv": TABLE})
     guessed = benchside("convert", path, "--to", "json")
     assert guessed.stderr.count("read as Windows-1252") == guessed.stderr.count("--encoding") == 1
-    chosen = benchside("convert", path, "--to", "json", "--encoding", "windows-1250")
-    assert (json.loads(chosen.stdout)[0]["text"], chosen.stderr) == (POLISH, "")
+    chosen = benchside("convert", path, "--to", "json", "--encoding", "macintosh")
+    assert (json.loads(chosen.stdout)[0]["text"], chosen.stderr) == (FRENCH, "")
 
 
 @pytest.mark.parametrize("name", ["import", "convert", "fetch", "audit", "evaluate", "judge", "score"])

@@ -48,7 +48,7 @@ FOR_ANNOTATORS = listed("""
 FOR_REVIEWERS = listed("""
     GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
     GET R/timeline R/timeline/entries R/timeline/evidence R/questions R/questions/{span_id}/{stage}
-    GET P/review P/queue I I/card I/replacements I/responses P/audit P/audit/report
+    GET P/review P/queue I I/card I/replacements I/responses P/audit P/audit/report P/destinations
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
     GET P/leaderboard P/leaderboard/export P/leaderboard/answers
     PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from charset_normalizer import from_bytes
+import chardet
 
 from benchside.core.errors import InputError
 
@@ -30,11 +30,11 @@ ENCODINGS = {
     "utf-16-le": "UTF-16 LE",
     "utf-16-be": "UTF-16 BE",
 }
-# Every further code page makes short Western files misread: with GBK, “5 µl” becomes “5 祃”.
-DETECTED = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-# An encoding must fit the whole file, but only this many characters are judged for how natural they look.
-# With more, unusual characters make valid UTF-8 lose to Windows-1252. With fewer, UTF-16 wins by mistake.
-SAMPLE_LENGTH = 32
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# These two must be named, because looking for them makes short Western files misread.
+_DETECTED = [*_UNICODE, *(name for name in ENCODINGS if name not in ("mac-roman", "cp1257"))]
+# A few accented letters fit many code pages about equally, and Western files are the most common.
+_PREFERENCE: dict[str | None, float] = {"cp1252": 0.05}
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
@@ -71,32 +71,18 @@ class Decoding:
             _current.reset(token)
 
     def text_of(self, data: bytes, name: str) -> str:
-        match = from_bytes(
-            data, steps=1, chunk_size=SAMPLE_LENGTH, cp_isolation=DETECTED, preemptive_behaviour=False
-        ).best()
-        if match is not None and (match.bom or match.encoding in ("ascii", "utf_8")):
-            return str(match)
+        detected = _likeliest_encoding(data)
+        if detected in _UNICODE:
+            return _decoded(data, name, detected, "It may be damaged, or not be text.")
         self.was_needed = True
         if self.encoding:
-            return self._text_as_chosen(data, name, self.encoding)
-        if match is None:
-            raise InputError(
-                f"{name} is not UTF-8, and its encoding cannot be told. Unless it is damaged, {self.remedy}."
-            )
+            return _decoded(data, name, self.encoding, "Choose another encoding.")
+        text = _decoded(data, name, detected, f"Unless it is damaged, {self.remedy}.")
         if name not in self.notes:
-            reading = f"read as {_title(match.encoding)}{_example(str(match))}"
+            reading = f"read as {_title(detected)}{_example(text)}"
             self.notes[name] = f"{name} was {reading}. If that is wrong, {self.remedy}."
             self.on_note(self.notes[name])
-        return str(match)
-
-    def _text_as_chosen(self, data: bytes, name: str, encoding: str) -> str:
-        try:
-            return data.decode(encoding)
-        except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise InputError(
-                f"{name}, line {line}: this is not {_title(encoding)} text. Choose another encoding."
-            ) from error
+        return text
 
 
 _current: ContextVar[Decoding | None] = ContextVar("decoding", default=None)
@@ -115,8 +101,25 @@ def decode(data: bytes, name: str) -> str:
     return text
 
 
+def _likeliest_encoding(data: bytes) -> str:
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_DETECTED, compat_names=False
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] + _PREFERENCE.get(guess["encoding"], 0))
+    return best["encoding"] or "utf-8"  # There is no guess for text with many control characters.
+
+
+def _decoded(data: bytes, name: str, encoding: str, advice: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{name}, line {line}: this is not {_title(encoding)} text. {advice}") from error
+
+
 def _title(encoding: str) -> str:
-    return ENCODINGS.get(codecs.lookup(encoding).name, encoding)
+    name = codecs.lookup(encoding).name
+    return ENCODINGS.get(name.removesuffix("-sig"), name.upper())
 
 
 def _example(text: str) -> str:
