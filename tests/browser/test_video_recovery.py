@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from benchside.db import transaction
 from benchside.db.tables import Item, Recording, SignIn
 from benchside.web.access import COOKIE
+from tests.support.desk_page import show_answers
 from tests.support.processes import benchside
 from tests.support.studio_page import open_studio, press, save, spans_made
 from tests.support.world import rows, token_for
@@ -48,6 +49,8 @@ def expect_recovered_at(page, seconds):
 @pytest.mark.parametrize("name", PAGES)
 def test_an_outage(page, site, recording, name):
     page.goto(site.url + PAGES[name].format(recording=recording.id, item=rows(Item)[0].id))
+    if name == "review":
+        show_answers(page)
     page.route("**/media?again", lambda route: route.abort())
     fetch_again_at(page, 33)
     expect(page.locator("video + .notice")).to_contain_text("Benchside cannot be reached.")
