@@ -17,6 +17,8 @@ from benchside.tasks.registry import TASKS
 from benchside.web.app import create_app
 
 RECORD = Path(__file__).with_name("interface.txt")
+# FastAPI does not know of a field that its route reads itself. The route's own tests send this one.
+READ_BY_ITS_ROUTE = {"POST /recordings/{recording_id}/goals files"}
 
 
 def commands(group=None, prefix="benchside"):
@@ -79,7 +81,7 @@ def _names():
 
 
 def offered():
-    return {*_flags(), *_names(), *_routes(), *_variables()}
+    return {*_flags(), *_names(), *_routes(), *_variables(), *READ_BY_ITS_ROUTE}
 
 
 def recorded():

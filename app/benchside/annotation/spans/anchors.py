@@ -74,13 +74,15 @@ class TranscriptText:
         near, during = self._around(start - SEARCH_SECONDS, end + SEARCH_SECONDS), self._around(start, end)
         windows = [*named, *near]
         exact = re.compile(re.escape(quote), re.IGNORECASE)
-        ranges = [match.span() for window in windows for match in exact.finditer(self.text, *window)]
+        verbatim = [match.span() for window in windows for match in exact.finditer(self.text, *window)]
+        ranges = list(verbatim)
         # A window gives only its best inexact match, so the likeliest lines are searched by themselves too.
         confirmed = [window for window in named if _overlaps(window, during)]
-        for window in dict.fromkeys([*windows, *(during if not ranges else ())]):
+        for window in dict.fromkeys([*windows, *(during if not verbatim else ())]):
             same_words, similar = self._inexact(quote, context, *window)
             # Where the time and the named lines agree, other words elsewhere are not the quote.
-            ranges += same_words + [each for each in similar if not confirmed or _overlaps(each, confirmed)]
+            similar = [each for each in similar if not confirmed or _overlaps(each, confirmed)]
+            ranges += [each for each in same_words + similar if not _overlaps(each, verbatim)]
         anchors = {each: self.anchor(*each) for each in ranges}
 
         def distance(bounds: OffsetRange) -> float:
