@@ -40,6 +40,16 @@ END_TOKENS = [
 
 # Each of these picks the letter that stands for “@”, and rejects the one that stands for “%”.
 PICKING = [
+    # Answers that are not the model's own
+    "The answer is @. The runner-up answer is %.",
+    "The answer is @. The only other plausible answer is %.",
+    "The most defensible answer is @.",
+    "The scientifically correct answer is @.",
+    "The best possible answer is @.",
+    "The best-supported answer is @.",
+    "Given the video the answer is @.",
+    "After another look at frame 12, I now choose @.",
+    "Let me restate it.\nQuestion: What does she do?\nAnswer: @",
     # Tokens and markup
     "The flame shrinks, so the answer is <|begin_of_box|>@<|end_of_box|>",
     "<think>The knob turns.</think><answer><|begin_of_box|>@<|end_of_box|></answer>",
@@ -167,6 +177,9 @@ PICKING = [
 
 # These pick nothing, whichever letters stand for “@” and “%”.
 UNDECIDED = [
+    "The trap answer is @.",
+    "The distractor answer is @.",
+    "@\n\nQuestion: Why does she stir?\nAnswer: %",
     "<think>The answer is @.</think>",
     "<think>One <reasoning>step</reasoning> says the answer is @.",
     r"\boxed{@} or \boxed{%}",

@@ -27,7 +27,11 @@ def read_answer(reply: str | None, choices: Choices) -> str | None:
     if text in choices:
         return text
     options = {letter: _lower(plain_text(option)).rstrip(".") for letter, option in choices.items()}
-    picked = _Reply(_BOX.sub(lambda box: _unboxed(box[1] or "", options), text), options).picked()
+    text = _BOX.sub(lambda box: _unboxed(box[1] or "", options), text)
+    picked = _Reply(text, options).picked()
+    # A model that fails to stop may go on to ask and answer a question of its own.
+    if question := phrases.NEW_QUESTION.search(text):
+        picked |= _Reply(text[: question.start()], options).picked()
     return next(iter(picked)) if len(picked) == 1 and picked <= choices.keys() else None
 
 
@@ -99,18 +103,21 @@ class _Reply:
 
     def _last_statement(self) -> _Mention | None:
         """Such as “The answer is B”, or a box."""
-        found: list[tuple[str, _Mention]] = []
+        found: list[tuple[re.Match[str], _Mention]] = []
         for cue in phrases.STATEMENT.finditer(self.text):
             mention = self.named_at(cue.end())
             if mention.letters and (not found or mention.start >= found[-1][1].end):
-                found.append((cue[0], mention))
+                found.append((cue, mention))
         return next((mention for cue, mention in reversed(found) if self._is_statement(cue, mention)), None)
 
-    def _is_statement(self, cue: str, mention: _Mention) -> bool:
+    def _is_statement(self, cue: re.Match[str], mention: _Mention) -> bool:
         follows_heading = self.text.endswith("\n", 0, mention.start) and mention.start in self._list_starts
         is_subject = mention.by_letter and phrases.VERB.match(self.text, mention.end)
-        is_weighed = phrases.HEDGED.search(cue) and self._is_contrasted(mention)
-        return not (follows_heading or is_subject or is_weighed) and self._is_asserted(mention)
+        is_weighed = phrases.HEDGED.search(cue[0]) and self._is_contrasted(mention)
+        is_another = cue[0].startswith("answer ") and phrases.OTHER_ANSWER.search(
+            self.text, max(0, cue.start() - _REACH), cue.start()
+        )
+        return not (follows_heading or is_subject or is_weighed or is_another) and self._is_asserted(mention)
 
     def _lone_letter(self) -> _Mention | None:
         """A letter on a line of its own. Several are headings, but for a last one that repeats a heading."""

@@ -1,12 +1,11 @@
 """Turns the Markdown, LaTeX, HTML and East Asian punctuation of a reply into plain lines of text."""
 
 import re
-import unicodedata
+
+from benchside.core.text import normal_form
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that put no space around a Latin letter
 
-# Normalising takes time that grows with the square of a run of accents, so it is done in parts.
-_PART = re.compile(r".{1,256}", re.S)
 _LATEX_STYLE = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|bold[a-z]*|bm|emph|underline|mbox|operatorname) ?\{([^{}]*+)\}"
 )
@@ -29,7 +28,7 @@ _CHARACTERS = str.maketrans(
 
 def plain_text(text: str) -> str:
     """What was in a LaTeX box comes between ⟦ and ⟧."""
-    text = _PART.sub(lambda part: unicodedata.normalize("NFKC", part[0]), text)
+    text = normal_form("NFKC", text)
     text = _LATEX_LAYOUT.sub("", text.replace("\\ ", " "))
     for _ in range(3):  # Styles nest.
         text = _LATEX_BOX.sub(r"⟦\1\2⟧", _LATEX_STYLE.sub(r"\1", text))

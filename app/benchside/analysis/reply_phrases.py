@@ -52,7 +52,8 @@ STATEMENT = re.compile(
               \ (?:option|choice|letter|one|explanation|reason|response|match) )
         (?: (?:\ [\w']{{1,30}}+){{0,6}}? \ (?:is|be|remains)\b {_HEDGE} \ ?:?
           | \ to\b | ['\])]?\ ?[:=–—-] | \]?\n )
-        | \bI(?:'d|'ll|'m|\ would|\ will|\ am)?\ (?:choose|pick|select|(?:go|going|stick)\ (?:with|for))\b :?
+        | \bI(?:'d|'ll|'m|\ would|\ will|\ am|\ now)?
+          \ (?:choose|pick|select|(?:go|going|stick)\ (?:with|for))\b :?
         | (?:^|[{{,]\ ?)(?:option|choice|prediction|conclusion):
         """,
         "statement",
@@ -60,6 +61,20 @@ STATEMENT = re.compile(
     + "|(?=⟦)",
     re.M,
 )
+_ENDORSING = (
+    "correct|right|best|final|true|real|actual|only|most|more|likely|probable|plausible|accurate|appropriate"
+    "|suitable|fitting|logical|reasonable|sensible|supported|precise|direct|closest|better|strongest|safest"
+    "|short|simple|simplest|letter|overall|definitive|clear|exact|proper|valid|honest|own|new|revised|updated"
+    "|corrected|chosen|selected|preferred|intended|expected|predicted|choice"
+)
+# An answer can be disowned in endless ways, as in “the trap answer”, so its description must endorse it.
+OTHER_ANSWER = re.compile(
+    rf"""\b(?:the|an?|my)\ (?!(?:\w+[ -]){{0,2}}(?:{_ENDORSING})\b)
+        (?:(?!(?:the|an?|my|y?our)\ )\w+[ -]){{1,3}}\Z
+      | \b(?:an)?other\ (?:\w+[ -]){{1,2}}(?<!the\ )(?<!my\ )\Z""",
+    re.I | re.X,
+)
+NEW_QUESTION = re.compile(r"\n(?:Question(?: \d+)?|Q|Human|User):")
 CONCLUSION = re.compile(
     rf"""\b(?:so|therefore|thus|hence|actually|instead|wait|correction|it's|it\ is|must\ be|should\ be
         |but|leaves|leaving|make\ that|I\ think|I\ believe|I\ mean|I(?:'d|\ would)\ say)\b {_HEDGE} [,:]?""",
@@ -104,7 +119,8 @@ TENTATIVE = re.compile(
     r"""\b(?:at\ first|first\ (?:glance|guess|instinct)|initial(?:ly)?|originally|suppos(?:e|ing)|otherwise
         |naive(?:ly)?|tempting\ to
         |(?:some|many|others|people|you|one)\ (?:\w+\ )?(?:say|said|think|argue|claim)
-        |(?:possible|obvious|alternative|(?:an)?other|previous|earlier|(?:second|next)[ -](?:best|most\ \w+))
+        |(?:(?<!best\ )(?<!only\ )possible|obvious|alternative|(?:an)?other|previous|earlier
+           |(?:second|next)[ -](?:best|most\ \w+))
          \ (?:answer|option|choice)\b
         |for\ example|such\ as|format)""",
     re.I | re.X,
