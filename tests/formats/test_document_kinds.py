@@ -32,6 +32,9 @@ def test_it_knows_a_stamped_transcript_under_a_title():
     ("text", "message"),
     [
         ("Some notes.", "f holds nothing that Benchside knows"),
+        ("[Ana] 10:00:03\nPour it.", "f holds nothing"),
+        ("1,5;3,0;Pour it.\n4,0;6,0;Stir.", "f, line 1: no row names the columns.*“start;end;text”"),
+        ("0:01,0:03,Ana,Pour it.", "f, line 1: no row names the columns.*“start,end,text”"),
         ("[]", "f holds nothing"),
         ('[{"type": "state", "start": 0}, 7]', "f holds nothing"),
         ('[{"start": 0, "te', "f, line 1.*stops before"),
@@ -60,3 +63,9 @@ def test_it_does_not_take_media_for_text(tmp_path, source, suffix):
     path = tmp_path / f"sound.{suffix}"
     subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-t", "0.5", path], check=True)
     assert not is_text(path.read_bytes()[:4096])
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\n"])
+def test_it_counts_lines_before_it_decodes_them(line_end):
+    with pytest.raises(InputError, match="over the limit of 10,000,000 lines"):
+        detect_kind(b"\xff\xfe\xff" + line_end * 10_000_001, "f")

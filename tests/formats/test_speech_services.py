@@ -195,7 +195,7 @@ def test_whole_seconds_beside_a_confidence_stay_seconds():
     [
         (
             chunks(("Pour it", 25, 29), ("All right", 0, 4)),
-            "f, row 2: the time goes back from 25.0 s to 0.0 s",
+            "f, row 2: the time goes back from 29.0 s to 0.0 s",
         ),
         (chunks(("Pour it", None, None)), "f, row 1: the speech has no times"),
         (chunks(("Pour it", 1)), "f, row 1: “timestamp” should be a start and an end"),
@@ -259,3 +259,13 @@ def test_the_services_own_files_keep_every_word(name, first, speakers):
     lines = read(data).lines
     assert " ".join(word[0] for line in lines for word in words_of(line)) == whole
     assert (words_of(lines[0])[0], len({line.speaker for line in lines})) == (first, speakers)
+
+
+def test_chunks_that_begin_again_after_one_long_chunk_are_refused():
+    with pytest.raises(InputError, match=r"goes back from 29\.0 s to 0\.0 s"):
+        read(chunks(("Pour it.", 0, 29), ("All right.", 0, 4)))
+
+
+def test_it_says_when_plain_lines_look_like_milliseconds():
+    assert "look like milliseconds" in read('[{"start": 1000, "end": 3000, "text": "Pour it."}]').notes[0]
+    assert not read('[{"start": 1000, "end": 1003, "text": "Pour it."}]').notes

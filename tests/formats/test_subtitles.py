@@ -174,6 +174,11 @@ def test_a_line_with_a_cue_for_each_word_is_read_once(header, on, off):
         (["Ana: a", "Ana: b", "c", "Ben: d", "Ben: e"], "Ana Ana - Ben Ben"),
         (["[Ana]: a", "b", "[Ben]: c"], "Ana - Ben"),
         (["Step 1: a", "b", "Warning: c", "d", "Step 1: e"], "- - - - -"),
+        (["Achtung: das ist heiß", "wir rühren", "Ergebnis: es ist rosa", "fertig"], "- - - -"),
+        (["Titration: a guide", "Hello", "Look", "Titration: step one", "Pour"], "- - - - -"),
+        (["So here is the thing: it is hot", "and I told him: stop", "fine"], "- - -"),
+        (["Ana: Pour it", "slowly", "Ben: yes", "fine"], "Ana Ana Ben Ben"),
+        (["S1: pour it", "slowly", "S2: yes", "fine"], "S1 S1 S2 S2"),
     ],
 )
 def test_a_name_given_only_on_a_change_lasts_until_the_next(texts, speakers):

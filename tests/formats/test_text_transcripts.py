@@ -157,3 +157,17 @@ def test_a_damaged_text_transcript_is_read_or_refused_by_name(data, where, lost,
         assert outcome.startswith(("f,", "f ", "f:"))
     else:
         assert all(line.start <= line.end for line in outcome.lines)
+
+
+@pytest.mark.parametrize(
+    "message", ["Processing segment at 00:30.000", "2025-01-05 15:00:01 - whisperx.asr - INFO - Aligning"]
+)
+def test_a_log_message_between_console_lines_is_not_speech(message):
+    text = f"[1.00s -> 3.00s] {POUR}\n{message}\n[4.00s -> 6.00s] {PINK}"
+    assert said(text) == [(1, 3, None, POUR), (4, 6, None, PINK)]
+
+
+def test_a_name_may_stand_beside_a_time_in_brackets():
+    text = f"[0:01] Ana\n    {POUR}\n[0:04] Ben\n    {PINK}"
+    assert said(text) == [(1, 4, "Ana", POUR), (4, 5.2, "Ben", PINK)]
+    assert said("[0:01] Pour it\nslowly.\n[0:04] It turned\npink.")[0] == (1, 4, None, POUR)

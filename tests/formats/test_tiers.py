@@ -202,3 +202,22 @@ class TestPraat:
 def test_a_real_conversation_in_praat(shared):
     lines = said((shared / "formats/praat.TextGrid").read_bytes())
     assert (len(lines), lines[0]) == (16, (0, 0.3246625029577501, "N", "ah;="))
+
+
+@pytest.mark.parametrize("name", ["gesture", "Activities", "silences", "gaze@Mei"])
+def test_a_tier_named_for_what_it_codes_is_not_speech(name):
+    text = textgrid({"Mei": [(1, 3, "Add acid.")], name: [(4, 5, "left hand")]})
+    assert said(text) == [(1, 3, "Mei", "Add acid.")]
+    assert labelled(text) == [(4, 5, ("LEFT_HAND",), "")]
+
+
+def test_sentences_are_speech_whatever_their_tier_is_called():
+    assert said(textgrid({"event": [(1, 3, "Add acid.")]})) == [(1, 3, "event", "Add acid.")]
+
+
+def test_a_tier_of_comments_is_read_only_if_nothing_else_is_said():
+    comments = {"comments": [(0, 5, "noisy here")]}
+    document = read(textgrid({"Mei": [(1, 3, "Add acid.")], **comments}))
+    assert [line.text for line in document.lines] == ["Add acid."]
+    assert "Tiers that are not read: “comments”." in document.notes
+    assert said(textgrid(comments)) == [(0, 5, "comments", "noisy here")]

@@ -13,7 +13,9 @@ _TIME = r"\d[\d:.,]{0,20}"
 _ROW = re.compile(rf"(?:Transcript: )?\[ ?({_TIME})s? ?(?:-{{1,2}}>|[-–](?= ?\d+:)) ?({_TIME})s? ?\](.*)")
 _BROKEN_ROW = re.compile(r"\[\d+:\d\d|.{0,20}\d ?--> ?\d+:\d")
 _LOG_MESSAGE = re.compile(
-    r"\w+_\w+:|main:|Progress:|.{0,300}(\d%\||Warning:)|warnings\.warn|(INFO|WARNING)\b"
+    r"\w+_\w+:|main:|Progress:|.{0,300}(\d%\||Warning:)|warnings\.warn|(DEBUG|INFO|WARNING)\b"
+    r"|\[?\d{4}-\d\d-\d\d[ T]\d|Processing (segment at|audio with)|Detected language|VAD filter"
+    r"|(Compression ratio|Log probability|No speech) threshold"
 )
 _TURN_MARK = "[SPEAKER_TURN]"  # whisper.cpp marks where a new speaker begins, but not who it is.
 

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from benchside.core.errors import InputError
+from benchside.core.times import parse_seconds
 from benchside.formats.columns import MAX_TITLE_ROWS, TableRow, check_width, header_score
 from benchside.formats.formula_escaping import escaped_csv
 from benchside.formats.headed_tables import read_headed
@@ -45,13 +46,22 @@ def is_headerless_table(text: str) -> bool:
     return _find_layout(text) is not None
 
 
+def refuse_unnamed_columns(text: str, name: str) -> None:
+    """Refuse what begins like a table of times, since only a header could say what its columns are."""
+    first_line = text[:4096].lstrip().partition("\n")[0]
+    for delimiter in _DELIMITERS:
+        cells = [cell.strip(' "') for cell in first_line.split(delimiter)]
+        if len(cells) > 2 and sum(parse_seconds(cell) is not None for cell in cells) > 1:
+            raise _no_header_error(name, delimiter)
+
+
 def read_delimited(text: str, name: str) -> TranscriptDocument:
     place, match = f"{name}, line", find_header(text)
     if found := _find_layout(text):
         delimiter, layout = found
         return read_headerless(layout, _read_rows(text, delimiter, 0, name, layout.is_quoted), place)
     if match is None:
-        raise InputError(f"{name}, line 1: no row names the columns. Add one, such as “start,end,text”.")
+        raise _no_header_error(name, ",")
     _, delimiter, header = match
     check_width(header.cells, f"{place} {header.number}")
     rows = _read_rows(text, delimiter, header.number, name)
@@ -77,6 +87,11 @@ def write_csv_spans(spans: Sequence[LabelledSpan]) -> bytes:
         for span in spans
     )
     return _encode(header[:width], (row[:width] for row in rows))
+
+
+def _no_header_error(name: str, delimiter: str) -> InputError:
+    example = delimiter.join(("start", "end", "text"))
+    return InputError(f"{name}, line 1: no row names the columns. Add one, such as “{example}”.")
 
 
 def _find_layout(text: str) -> tuple[str, Layout] | None:

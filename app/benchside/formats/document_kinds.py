@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 
 from benchside.core.errors import InputError
+from benchside.formats.delimited import refuse_unnamed_columns
 from benchside.formats.file_formats import FileFormat, detect_format
 from benchside.formats.jsonfile import check_count, document_text, skim_json
 from benchside.formats.label_studio import is_label_studio
@@ -16,7 +17,8 @@ HEAD_BYTES = 4096  # This much of a file is enough to tell a document from media
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _ASCII = re.compile(r"[ -~\n]")
 _KNOWN_FILES = (
-    "transcripts and spans (JSON, SRT, WebVTT, ELAN, or a table with “start” and “text”), RTTM, scenes, "
+    "transcripts and spans (JSON, subtitles, Teams, Otter, ELAN, Praat, Audacity, BORIS, "
+    "or a table with “start” and “text”), RTTM, scenes, "
     "interview_annotations.json, inferred_states.json, ground_truth_actions.json, vqa.json, "
     "item_metadata.json and eval_results.json"
 )
@@ -46,6 +48,8 @@ def detect_kind(data: bytes, name: str) -> DocumentKind:
     file_format = detect_format(text)
     if file_format and file_format != FileFormat.JSON:
         return DocumentKind.SPEAKERS if file_format == FileFormat.RTTM else DocumentKind.TRANSCRIPT
+    if not file_format:
+        refuse_unnamed_columns(text, name)
     document = skim_json(text, name) if file_format else None
     check_count(len(document) if isinstance(document, list) else 0, name)
     if (kind := _kind_of_json(document)) is None:

@@ -19,6 +19,7 @@ MAX_ROWS = 1_000_000
 MAX_VALUES = 10_000_000
 
 _CODE_FENCE = re.compile(r"\s*```\w*(\n.*)```\s*", re.DOTALL)
+_OPENING = re.compile(r"\s*(\{|\[(?![^\W\d]))")  # “[Music]” and “[Ana]” open no list.
 _PIECE = re.compile(r".{1,1000000}(?:(?<=\\)\\*+.?)?", re.DOTALL)  # A piece never ends within an escape.
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
@@ -51,7 +52,8 @@ def check_count(count: int, name: str, noun: str = "rows", limit: int | None = N
 def document_text(data: bytes, name: str) -> str:
     """Decode a file, refusing one that is empty or too large. A Markdown code fence is removed."""
     check_size(len(data), name)
-    # This is checked before the text doubles the memory that is used.
+    # These are checked before the text doubles the memory that is used.
+    check_count(max(data.count(b"\n"), data.count(b"\r")), name, "lines", MAX_VALUES)
     check_count(data.count(b","), name, "values", MAX_VALUES)
     text = decode(data, name)
     if not text or text.isspace():
@@ -68,7 +70,7 @@ def text_lines(text: str, name: str) -> list[str]:
 
 def resembles_json(text: str) -> bool:
     """Tell whether a list or object opens near the top, even under a comment, which JSON forbids."""
-    return any(line.lstrip().startswith(("[", "{")) for line in text.lstrip()[:4096].split("\n", 5)[:5])
+    return any(map(_OPENING.match, text.lstrip()[:4096].split("\n", 5)[:5]))
 
 
 def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:

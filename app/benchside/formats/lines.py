@@ -68,11 +68,15 @@ def spoken_end(start: float, text: str) -> float:
 
 def backward_note(places: Sequence[str]) -> list[str]:
     """Speech recognisers write lines that end before they start. Their words are worth keeping."""
+    return speech_note(places, "ends before it starts", "Its end is set to its start.")
+
+
+def speech_note(places: Sequence[str], fault: str, outcome: str) -> list[str]:
+    """Return one note for all the places that have a fault, or none if there are none."""
     if not places:
         return []
     others = f", as do {len(places) - 1:,} more" if len(places) > 1 else ""
-    where = places[0].rpartition(", ")[2]
-    return [f"The speech at {where} ends before it starts{others}. Its end is set to its start."]
+    return [f"The speech at {places[0].rpartition(', ')[2]} {fault}{others}. {outcome}"]
 
 
 def sort_by_start(lines: Iterable[TranscriptLine]) -> list[TranscriptLine]:

@@ -15,6 +15,7 @@ from benchside.formats.lines import (
     backward_note,
     locate_words,
     sort_and_number,
+    speech_note,
     spoken_end,
 )
 from benchside.formats.sentences import MAX_LINE_CHARACTERS, RecognizedWord, lines_of_words
@@ -75,13 +76,9 @@ def fill_times(spoken: Sequence[Speech]) -> list[Times]:
 
 
 def time_notes(spoken: Sequence[Speech]) -> list[str]:
-    notes = backward_note(
-        [each.place for each in spoken if each.end is not None and each.end < (each.start or 0)]
-    )
-    if untimed := [each.place.rpartition(", ")[2] for each in spoken if None in (each.start, each.end)]:
-        others = f", as do {len(untimed) - 1:,} more" if len(untimed) > 1 else ""
-        notes.append(f"The speech at {untimed[0]} lacks a start or an end{others}. It is estimated.")
-    return notes
+    backward = [each.place for each in spoken if each.end is not None and each.end < (each.start or 0)]
+    untimed = [each.place for each in spoken if None in (each.start, each.end)]
+    return backward_note(backward) + speech_note(untimed, "lacks a start or an end", "It is estimated.")
 
 
 def spoken_words(words: Iterable[Speech]) -> list[SpokenWord]:

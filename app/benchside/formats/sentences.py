@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from benchside.core.text import normal_form
 from benchside.formats.lines import TranscriptLine, Word
 
 MAX_LINE_CHARACTERS = 200
@@ -53,7 +54,7 @@ def _whole_words(pieces: Iterable[RecognizedWord]) -> list[RecognizedWord]:
         else:
             words.append(piece._replace(text=" " + text if spaced else text))
         spaced = False
-    return [word._replace(text=unicodedata.normalize("NFC", word.text)) for word in words]
+    return [word._replace(text=normal_form("NFC", word.text)) for word in words]
 
 
 def _continues(word: RecognizedWord, piece: RecognizedWord) -> bool:

@@ -95,7 +95,8 @@ def _speakers_among(
     likely = likely_names([name[1] for name in bare if name])
     names = [name if name and name[1] in likely else None for name in bare]
     take_turns = not is_marked and _take_turns(names)
-    if 2 * sum(map(bool, names if take_turns and None in bare else bare)) > len(bare):
+    counted_names = names if None in bare and (take_turns or not likely) else bare
+    if 2 * sum(map(bool, counted_names)) > len(bare):
         return bare
     if take_turns:
         return names
@@ -113,9 +114,18 @@ def _take_turns(names: list[re.Match[str] | None]) -> bool:
     recurring = sum(count > 1 for count in counts.values())
     if recurring > 1 or any(_SURE.match(name[0]) for name in names if name):
         return True
+    # Unless a name comes back after another, “Method: knead it” is a heading, and “Ana: Knead it” a turn.
+    comes_back = recurring > 0 and len(counts) > 1
+    if not comes_back and all(_reads_as_heading(name) for name in names if name):
+        return False
     # Music or a title may come before the first words.
     opens = any(names[:3] if recurring else names[:1])
     return opens and (recurring > 0 or (len(counts) > 1 and 10 * len(counts) >= len(names)))
+
+
+def _reads_as_heading(name: re.Match[str]) -> bool:
+    is_one_word = name[1].istitle() and name[1].isalpha()
+    return is_one_word and name.string[name.end() :][:1].islower()
 
 
 def _is_named_on_change(names: list[re.Match[str] | None]) -> bool:

@@ -37,11 +37,11 @@ def speech_reader(document: object) -> Callable[[Any, str], TranscriptDocument] 
         case {"audio_url": _, "status": _} | {"audio_duration": _, "confidence": _}:
             return _read_assemblyai
         case {"utterances": [{"confidence": _}, *_] as rows} | ([{"confidence": _}, *_] as rows) if (
-            _in_milliseconds(rows)
+            in_milliseconds(rows)
         ):
             return _read_assemblyai
         case {"words": [{"start": _}, *_] as rows}:
-            return _read_assemblyai if _in_milliseconds(rows) else _read_words
+            return _read_assemblyai if in_milliseconds(rows) else _read_words
     return None
 
 
@@ -84,9 +84,10 @@ def _read_transformers(document: Any, name: str) -> TranscriptDocument:
         rows = _rows(top := JsonRecord(document, name), "speakers") or top.records("chunks")
     chunks = [read(row) for row in rows]
     for before, chunk in pairwise(chunks):
-        if chunk.start is not None and chunk.start < (before.start or 0) - _MAX_OVERLAP_SECONDS:
+        reached = (before.end if chunk.start == 0 else None) or before.start or 0
+        if chunk.start is not None and chunk.start < reached - _MAX_OVERLAP_SECONDS:
             raise InputError(
-                f"{chunk.place}: the time goes back from {before.start} s to {chunk.start} s. "
+                f"{chunk.place}: the time goes back from {reached} s to {chunk.start} s. "
                 "Some versions of Transformers count from 0 every 30 s. Run it again with chunk_length_s=30."
             )
     return _from_pieces("Transformers JSON", chunks)
@@ -190,7 +191,7 @@ def _join_tokens(tokens: Sequence[Speech]) -> Iterator[Speech]:
         yield Speech(text, tokens[first].start, tokens[stop - 1].end)
 
 
-def _in_milliseconds(rows: Sequence[Any]) -> bool:
+def in_milliseconds(rows: Sequence[Any]) -> bool:
     """Tell whether the times are whole numbers at which each word would take far too long as seconds."""
     length = words = 0
     for row in rows[:100]:

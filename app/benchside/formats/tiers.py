@@ -15,7 +15,7 @@ from benchside.formats.jsonfile import check_count
 from benchside.formats.labels import MAX_LABEL_LENGTH, METHOD_LABELS, LabelledSpan, label_name, label_names
 from benchside.formats.lines import Times, TranscriptLine, locate_words, sort_and_number
 from benchside.formats.overlaps import check_overlaps
-from benchside.formats.sentences import RecognizedWord, split_into_lines
+from benchside.formats.sentences import SENTENCE_END, RecognizedWord, split_into_lines
 from benchside.formats.transcript_document import LineIndex, TranscriptDocument, new_span, unique_spans
 
 MAX_TIERS = 10_000
@@ -29,6 +29,13 @@ _NUMBER_SUFFIX = re.compile(r" \(\d+\)$")  # Overlapping annotations are written
 _REFERENCE_NAMES = frozenset(("ref", "reference", "segnum"))
 _TEXT_NAMES = frozenset((*TITLES_BY_ROLE["text"], "tx", "txt", "orth", "orthography", "trs", "utterances"))
 _COMMENTARY_NAMES = frozenset(("ft", "fte", "gls", "gloss", "translation", "nt", "note", "notes", "comment"))
+_REMARK_NAMES = frozenset(("note", "notes", "comment", "comments", "remarks", "translation"))
+_CODING_NAMES = frozenset(
+    (
+        *("action", "actions", "activity", "activities", "behavior", "behaviors", "behaviour", "behaviours"),
+        *("event", "events", "gaze", "gesture", "gestures", "silences"),
+    )
+)
 _WORD_NAMES = frozenset(("word", "words", "wd", "ort"))
 _SOUND_NAMES = frozenset(("phones", "phone", "phonemes", "phoneme", "syllables", "syllable", "mau", "kan"))
 _MAX_PARENTS_TRIED = 20
@@ -86,6 +93,9 @@ class Tier:
         if self.is_one_label or not (values := self.values):
             return self.is_one_label
         is_marked = self.has_vocabulary or self.is_named(frozenset(TITLES_BY_ROLE["label"]))
+        is_coding = self.is_named(_CODING_NAMES) and not self.is_named(_TEXT_NAMES | _WORD_NAMES)
+        if is_coding and fit_as_labels(values) and not any(map(SENTENCE_END.search, values)):
+            return True
         return is_marked or all(label_name(value) in METHOD_LABELS for value in values)
 
     @cached_property
@@ -99,6 +109,11 @@ class Tier:
         stems = {re.sub(r"\d+[a-z]?", "#", value) for value in values}
         is_numbered = len(set(values)) > 1 and len(stems) == 1
         return is_numbered or all("#" in stem and " " not in stem for stem in stems)
+
+    @property
+    def holds_remarks(self) -> bool:
+        is_named_so = self.name.split("@")[0].lower() in _REMARK_NAMES
+        return is_named_so and self.type != LINE_TYPE and not self.holds_references
 
     def is_named(self, names: frozenset[str]) -> bool:
         """What follows an “@” is a person's name, by ELAN's convention."""
@@ -118,6 +133,8 @@ def read_tiers(format_name: str, tiers: list[Tier], name: str) -> TranscriptDocu
     children = grouped(tiers, lambda tier: tier.parent)
     # Each tier of speech, with the tier that gives its times: itself, or its reference tier.
     sources = {_speech_tier(tier, children[tier.id]): tier for tier in tiers if not tier.parent}
+    if any(tier.values and not tier.holds_labels and not tier.holds_remarks for tier in sources):
+        sources = {tier: source for tier, source in sources.items() if not source.holds_remarks}
     by_role = grouped(tiers, lambda tier: _role(tier, sources))
     lines = sort_and_number(
         line for tier in by_role["speakers"] for line in _lines(tier, sources[tier], children, name)
@@ -216,7 +233,7 @@ def _role(tier: Tier, sources: dict[Tier, Tier]) -> str:
         return "notes"
     if tier.holds_labels:
         return "labels"
-    if not tier.parent and tier not in sources:
+    if not tier.parent and tier not in sources and tier.holds_references:
         return "references"
     if not tier.values:
         return "empty"

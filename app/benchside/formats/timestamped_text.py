@@ -8,6 +8,7 @@ from benchside.core.text import normalise
 from benchside.core.times import parse_seconds
 from benchside.formats.jsonfile import text_lines
 from benchside.formats.lines import TranscriptLine, guess_ends, sort_by_start
+from benchside.formats.speaker_names import are_names
 from benchside.formats.transcript_document import TranscriptDocument
 
 _TIMESTAMP = re.compile(r"\[ ?(-?\d+:[^\]]{0,40})\](.*)")
@@ -22,26 +23,31 @@ def is_timestamped_text(text: str) -> bool:
 
 
 def read_timestamped_text(text: str, name: str) -> TranscriptDocument:
-    texts = [(start, " ".join(words)) for start, words in _parse_lines(text, name)]
+    turns = _parse_lines(text, name)
+    # Copied from Teams, each time has a name beside it and the words under it.
+    has_names = all(len(rows) > 1 for _, rows in turns) and are_names([rows[0] for _, rows in turns])
+    speakers = [rows.pop(0) or None if has_names else None for _, rows in turns]
+    texts = [(start, " ".join(filter(None, rows))) for start, rows in turns]
     lines = (
-        TranscriptLine(start, end, words, source_id=str(position))
+        TranscriptLine(start, end, words, speakers[position], source_id=str(position))
         for position, ((start, words), end) in enumerate(zip(texts, guess_ends(texts), strict=True))
     )
-    return TranscriptDocument("Timed text", sort_by_start(lines))
+    notes = ["What stands beside each time is read as its speaker."] if has_names else []
+    return TranscriptDocument("Timed text", sort_by_start(lines), notes=notes)
 
 
 def _parse_lines(text: str, name: str) -> list[tuple[float, list[str]]]:
-    """Return each time with its words. A line with no time continues the line above it."""
+    """Return each time with its rows of text. A line with no time continues the line above it."""
     lines: list[tuple[float, list[str]]] = []
     for number, line in enumerate(map(normalise, text_lines(text, name)), 1):
         match = _TIMESTAMP.match(line)
         if match and (start := parse_seconds(match[1])) is not None:
-            lines.append((start, match[2].split()))
+            lines.append((start, [match[2].strip()]))
         elif match or _BROKEN_TIMESTAMP.match(line):
             raise InputError(
                 f"{name}, line {number}: “{line[:30]}” does not begin with a time. "
                 "Write it like “[0:01:23.500] words”."
             )
-        elif lines:
-            lines[-1][1].extend(line.split())
+        elif lines and line:
+            lines[-1][1].append(line)
     return lines

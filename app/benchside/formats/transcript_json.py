@@ -13,10 +13,13 @@ from benchside.formats.jsonfile import write_json
 from benchside.formats.lines import SpokenWord, Times, TranscriptLine, Word, locate_words, sort_by_start
 from benchside.formats.recognized_speech import Speech, fill_times, spoken_words, time_notes
 from benchside.formats.records import JsonRecord, records, refuse_repeats, with_extra
-from benchside.formats.speech_services import read_speech, speech_reader
+from benchside.formats.speech_services import in_milliseconds, read_speech, speech_reader
 from benchside.formats.transcript_document import TranscriptDocument
 
 _HESITATION = "[*]"  # whisper-timestamped lists these among the words, but not in the text.
+_MILLISECONDS_NOTE = (
+    "Times are read as seconds, but look like milliseconds. If they are, divide them by 1,000."
+)
 _normalise_word = lru_cache(maxsize=2**14)(normalise)
 
 
@@ -25,7 +28,8 @@ def transcript_from(document: object, name: str) -> TranscriptDocument:
         return reader(document, name)
     if not isinstance(document, dict) or "segments" not in document:
         rows = records(document, name)
-        return TranscriptDocument("JSON", _read_lines(rows, [row.interval() for row in rows]))
+        notes = [_MILLISECONDS_NOTE] if isinstance(document, list) and in_milliseconds(document) else []
+        return TranscriptDocument("JSON", _read_lines(rows, [row.interval() for row in rows]), notes=notes)
     top = JsonRecord(document, name)
     rows = top.records("segments")
     segments = [_read_segment(row) for row in rows]
