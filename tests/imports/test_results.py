@@ -125,3 +125,10 @@ def test_it_guesses_neither_setting_nor_recording(bench, tmp_path):
         import_([path])
     import_([path], name="copy")
     assert len(rows(ModelResponse)) == 20
+
+
+def test_an_upload_says_which_encoding_it_guessed(bench, owner, tmp_path):
+    path = write_results(tmp_path, bench.items, "m", right)
+    document = json.loads(path.read_bytes()) | {"comment": "Ça va, très bien."}
+    path.write_bytes(json.dumps(document, ensure_ascii=False).encode("cp1252"))
+    assert "was read as Windows-1252" in upload(owner, bench, path).text

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
 from benchside.analysis.items import CHOICE_TASK
+from benchside.core.decoding import Decoding
 from benchside.core.errors import InputError
 from benchside.core.paths import bundled
 from benchside.core.wording import counted
@@ -164,9 +165,10 @@ def import_results(
 ) -> Response:
     if not files:
         raise InputError("Choose one or more result files.")
-    report = benchmark_results.store_uploads(db, me, project.id, files)
+    with Decoding().applied() as decoding:
+        report = benchmark_results.store_uploads(db, me, project.id, files)
     lines = [f"Added {each}." for each in report.added] or ["These answers were here already."]
-    return _report_dialog("Imported", lines, *report.warnings)
+    return _report_dialog("Imported", lines, *decoding.notes.values(), *report.warnings)
 
 
 def _report_dialog(title: str, lines: list[str], *warnings: str) -> Response:
