@@ -42,6 +42,14 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
     expect(page.get_by_text("The second is better.")).to_be_visible()
 
 
+def test_the_chart_shows_a_long_name_whole(page, site, world, tmp_path):
+    bench, name = Bench.alone_in(world, tmp_path), "a_model_with_a_very_long_name" * 3
+    page.goto(site.url + bench.url)
+    page.get_by_label("Import results").set_input_files(write_results(tmp_path, bench.items, name, right))
+    label = page.locator(".plots > span", has_text=name)
+    assert label.evaluate("span => span.scrollWidth <= span.clientWidth")
+
+
 def test_open_answers_are_judged_from_the_page_and_a_verdict_is_overruled(page, openai_server, server, world):
     openai_server.reply = lambda request: exact_judge(request) if request.schema else "To keep it cold."
     page.goto(f"{server.url}/projects/{world.project.id}/runs")
