@@ -6,17 +6,22 @@ import re
 
 import pytest
 
-from benchside.core.errors import ConflictError, InputError
+from benchside.core.errors import BenchsideError, ConflictError, InputError
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
 from benchside.db.tables import Job, JobKind, ModelCall, ModelLimits, Project, Recording, Run
+from benchside.evaluation import plans
+from benchside.evaluation import service as evaluation
 from benchside.formats.conditions import BLIND, VIDEO_ONLY
+from benchside.jobs import limits, profile_tests, spending
 from benchside.jobs import service as jobs
-from benchside.prompts.request import Applied
+from benchside.jobs.estimates import estimate
+from benchside.jobs.summaries import summaries
+from benchside.prompts.request import Applied, Request
 from benchside.questions import generation
 from benchside_workers.runner.loop import work_on
-from tests.questions.bench import Bench, change
+from tests.questions.bench import Bench, change, finish, reply
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.jobs import ask_all, caller_for, new_job, set_terms
 from tests.standins.local_servers import LlamaCppStandIn, OllamaStandIn
@@ -165,6 +170,57 @@ def test_one_servers_limits_and_waits_leave_another_alone(box, openai_server):
     assert (limits, box.most_in_flight, len(openai_server.requests)) == ([(1, True), (32, False)], 1, 6)
 
 
+@pytest.mark.parametrize(
+    ("model", "address", "usual", "name"),
+    [
+        ("gemini:m", None, None, "gemini:m"),
+        ("openai:m", "https://API.openai.com:443/v1/", None, "openai:m"),
+        ("openai:m", "http://127.0.0.1:81/v1", "http://127.0.0.1:81/v1", "openai:m"),
+        ("openai:m", "http://me:secret@127.0.0.1:81/v1", "http://[", "openai:m at 127.0.0.1:81"),
+        ("openai:m", "https://api.openai.com/v1", "http://127.0.0.1:81/v1", "openai:m at api.openai.com"),
+    ],
+)
+def test_limits_belong_to_a_model_on_a_server(home, monkeypatch, model, address, usual, name):
+    monkeypatch.setenv("OPENAI_BASE_URL", usual or "")
+    define(monkeypatch, "one", model=model, base_url=address or "")
+    assert ModelName.parse("profile:one").limits_name == ModelName.parse(name).limits_name == name
+
+
+def test_two_profiles_and_the_plain_name_share_their_limits(box, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", box.url)
+    define(monkeypatch, "deep", model="openai:m", base_url=box.url, thinking="high")
+    set_terms(new_job(), "openai:m", calls_a_minute=2)
+    for model in ("profile:box", "profile:deep", "openai:m"):
+        assert ask_all(caller_for(new_job(), model), 2) == []
+    assert (len(rows(ModelLimits)), box.busiest(0.4)) == (1, 2)
+
+
+def test_a_gemini_profile_has_its_models_prices_and_keeps_to_the_budget(home, monkeypatch):
+    with GeminiStandIn() as gemini:
+        for name, value in gemini.environment.items():
+            monkeypatch.setenv(name, value)
+        define(monkeypatch, "quick", model="gemini:g", max_output_tokens=10)
+        set_terms(job := new_job(), "gemini:g", output_price=100_000)
+        with transaction() as db:
+            limits.set_budget(db, None, job.project_id, "2.50")
+            assert estimate(db, job.project_id, ModelName.parse("profile:quick"), [Request("")]).cost == 1
+        with pytest.raises(BenchsideError, match="Stopped at the project’s budget"):
+            ask_all(caller_for(job, "profile:quick"), 9)
+    with transaction() as db:
+        assert summaries(db, [job])[job.id].cost == pytest.approx(0.7 * len(gemini.requests))
+        define(monkeypatch, "quick", model=None, max_output_tokens=None)
+        assert spending.spent(db, job.project_id) == pytest.approx(2.1)
+
+
+def test_a_profiles_prices_are_set_on_the_jobs_page(box, owner, world):
+    url, name = f"/projects/{world.project.id}", f"openai:m at {host(box)}"
+    owner.post(f"{url}/limits", data={"model": "profile:box"})
+    assert f'value="{name}"' in owner.get(f"{url}/jobs").text
+    owner.put(f"{url}/limits", data={"model": name, "input_price": "2"})
+    assert [(each.model, each.input_price) for each in rows(ModelLimits)] == [(name, 2)]
+    assert "no profile called “bix”" in owner.put(f"{url}/limits", data={"model": "profile:bix"}).text
+
+
 def test_the_project_says_where_data_goes_and_can_forbid_it(box, owner, world):
     url = f"/projects/{world.project.id}"
     assert owner.put(f"{url}/models/questions", data={"model": "profile:box"}).status_code == 204
@@ -187,6 +243,78 @@ def test_retry_asks_first_when_the_profile_has_another_model(stopped_job, box, o
     assert state_and_model(job) == ("cancelled", "profile:box:m")
     owner.post(f"/jobs/{job.id}/retry", data={"confirmed": "profile:box:newer"})
     assert state_and_model(job) == ("queued", "profile:box:newer")
+
+
+def test_retry_asks_first_when_the_profile_has_another_server(stopped_job, box, owner, monkeypatch):
+    url = f"/jobs/{stopped_job.id}/retry"
+    with OpenAIStandIn(reply) as other:
+        define(monkeypatch, "box", base_url=other.url)
+        asked = re.sub("<[^>]*>", "", owner.post(url, data={"confirmed": host(box)}).text)
+        assert f"m (box) was at {host(box)}, and is now at {host(other)}." in asked
+        assert state_and_model(stopped_job)[0] == "cancelled"
+        for _ in range(2):
+            assert owner.post(url, data={"confirmed": host(other)}).status_code == 204
+        assert (finish().state, box.requests) == ("done", [])
+
+
+def test_retry_does_not_ask_about_a_corrected_key_or_path(stopped_job, box, owner, monkeypatch):
+    define(monkeypatch, "box", base_url=f"{box.origin}/v2", api_key="another")
+    assert owner.post(f"/jobs/{stopped_job.id}/retry").status_code == 204
+
+
+def queued_evaluation(model, condition=BLIND):
+    recording_ids, runs = [each.id for each in rows(Recording)], plans.run_configs([condition], 0, 1)
+    plan = plans.EvaluationPlan(model=model, sittings=runs, recording_ids=recording_ids)
+    with transaction() as db:
+        project = rows(Project)[0]
+        return evaluation.start(db, project.id, evaluation.prepare(db, project, plan))
+
+
+def test_a_restart_sends_no_waiting_job_to_another_server(box, owner, world, monkeypatch):
+    job = queued_evaluation("profile:box:m")
+    with OpenAIStandIn() as other:
+        define(monkeypatch, "box", base_url=other.url)
+        assert f"was at {host(box)} when this job began" in finish(job).message
+        assert "another server?" in owner.post(f"/jobs/{job.id}/retry").text
+        assert other.requests == []
+        assert queued_evaluation("profile:box:m").id == job.id
+        assert finish(job).state == "done"
+
+
+def test_retry_asks_first_when_the_usual_server_is_another(box, openai_server, owner, world, monkeypatch):
+    get_settings.cache_clear()
+    job = queued_evaluation("openai:m")
+    owner.post(f"/jobs/{job.id}/cancel")
+    monkeypatch.setenv("OPENAI_BASE_URL", box.url)
+    get_settings.cache_clear()
+    assert f"m was at {host(openai_server)}" in owner.post(f"/jobs/{job.id}/retry").text
+
+
+def test_a_video_run_does_not_go_on_blind(items, box, monkeypatch):
+    job = queued_evaluation("profile:box:m", VIDEO_ONLY)
+    define(monkeypatch, "box", max_images=0)
+    assert ("m (box) sees no video" in finish(job).message, box.requests) == (True, [])
+
+
+def test_answers_from_frames_are_not_kept_for_a_run_with_video(items, box, monkeypatch):
+    evaluate(VIDEO_ONLY, model="profile:box", limit=1)
+    define(monkeypatch, "box", video="video_url")
+    assert evaluate(VIDEO_ONLY, model="profile:box", limit=2).message == "Answered 2 questions."
+    assert "Kept 2 earlier answers" in evaluate(VIDEO_ONLY, model="profile:box", limit=3).message
+
+
+def test_a_test_leaves_estimates_alone_and_lapses_when_the_server_moves(box, owner, world, monkeypatch):
+    box.reply = seeing("red")
+    define(monkeypatch, "box", thinking="high", max_images=0)
+    assert run_test(owner, world, "box").state == "done"
+    with transaction() as db:
+        assert (
+            estimate(db, world.project.id, ModelName.parse("profile:box"), [Request("")]).output_tokens
+            == 4300
+        )
+        assert profile_tests.latest(db, world.project.id)["box"]
+        define(monkeypatch, "box", base_url=f"http://localhost:{host(box).partition(':')[2]}/v1")
+        assert profile_tests.latest(db, world.project.id) == {"box": None}
 
 
 def test_a_removed_profile_breaks_no_page_and_falls_back_to_no_server(stopped_job, owner, world, monkeypatch):

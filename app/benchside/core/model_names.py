@@ -66,6 +66,21 @@ class ModelName:
         return f"{self.label} at {self.profile.server}" if self.profile else self.label
 
     @property
+    def server(self) -> str:
+        """Empty for a model that is not hosted, or whose profile is no longer defined."""
+        if self.provider == "openai":
+            return self.profile.server if self.profile else get_settings().openai_server
+        return "Gemini" if self.provider == "gemini" else ""
+
+    @property
+    def limits_name(self) -> str:
+        """One model on one server has one set of limits, prices and spend, whatever name it is called by."""
+        if not self.profile:
+            return str(self)
+        plain = ModelName(self.provider, self.id)
+        return str(plain) if plain.server == self.server else f"{plain} at {self.server}"
+
+    @property
     def builtin(self) -> bool:
         """Whether it is a small model that runs here, and so gets the short prompts."""
         return self.provider == "builtin"

@@ -78,7 +78,8 @@ class Profile(BaseModel):
 
 def host_of(url: str) -> str:
     """The part of an address that may be shown: the rest can hold a password or a token."""
-    return urlsplit(url).netloc.rpartition("@")[2]
+    parts = urlsplit(url)
+    return parts.netloc.rpartition("@")[2].lower().removesuffix(":443" if parts.scheme == "https" else ":80")
 
 
 def variable_of(profile: str, field: str) -> str:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_vali
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from benchside.core.errors import InputError
-from benchside.core.profiles import Profile, ProfileName
+from benchside.core.profiles import Profile, ProfileName, host_of
 
 
 class Settings(BaseSettings):
@@ -59,6 +60,13 @@ class Settings(BaseSettings):
     def hub_token(self) -> str | None:
         """Hugging Face's libraries do not read `.env`. Given None, they use the token of their own login."""
         return (self.hf_token and self.hf_token.get_secret_value().strip()) or None
+
+    @property
+    def openai_server(self) -> str:
+        """Where `openai:ID` goes. A faulty address is reported by the job that would call it."""
+        with suppress(ValueError):
+            return host_of(self.openai_base_url or "https://api.openai.com/v1")
+        return ""
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

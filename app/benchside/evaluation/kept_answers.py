@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 from benchside.core.model_names import ModelName
 from benchside.db import fetch
 from benchside.db.tables import Judgement, ModelResponse, Run
+from benchside.formats.conditions import Condition
 from benchside.prompts.request import Request
 from benchside.tasks.registry import TASKS
 
@@ -35,7 +36,8 @@ def earlier(db: Session, run: Run, asked: Collection[Asked], model: ModelName) -
 def _asked_alike(run: Run, model: ModelName) -> bool:
     """A profile may have been changed since the run."""
     thinking, max_images = (model.profile.thinking, model.profile.max_images) if model.profile else ("", None)
-    same_frames = run.used.frames in (None, 0, max_images)
+    sends_video = model.profile and model.profile.video and not Condition.parse(run.setting).no_video
+    same_frames = run.used.frames in ((0,) if sends_video else (None, max_images))
     return same_frames and {each.thinking for each in run.used.applied} == {thinking}
 
 

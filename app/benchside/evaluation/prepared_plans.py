@@ -126,12 +126,8 @@ class PreparedPlan:
     def check(self) -> None:
         """Refuse what would give a model less than its condition promises."""
         model = ModelName.parse(self.plan.model)
+        self.check_sees_video()
         for name, condition in self._conditions.items():
-            if not condition.no_video and not model.sees_video:
-                raise InputError(
-                    f"{model.id} sees no video, so it cannot serve the condition “{condition.title}”. "
-                    "Choose a model that does, or a condition without video, such as blind."
-                )
             if condition != BLIND:
                 self._check_recordings(name)
         sizes = (input_tokens(model, each) for each in self.requests())
@@ -140,6 +136,16 @@ class PreparedPlan:
                 f"Some prompts are longer than the {BUILTIN_PROMPT_TOKENS:,} tokens that {model.id} takes. "
                 "Choose a condition with less text, or another model."
             )
+
+    def check_sees_video(self) -> None:
+        """A model's settings can change while its job is stopped, so this is checked on resuming too."""
+        model = self.plan.model_name
+        for condition in self._conditions.values():
+            if not condition.no_video and not model.sees_video:
+                raise InputError(
+                    f"{model.label} sees no video, so it cannot serve the condition “{condition.title}”. "
+                    "Choose a model that does, or a condition without video, such as blind."
+                )
 
     def _check_recordings(self, condition_name: str) -> None:
         """A published benchmark's videos come and go, so it runs with the ones that are here."""

@@ -2,15 +2,16 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlmodel import Session
+from sqlmodel import Session, func, select
 
 from benchside.core import gemini_models
 from benchside.core.model_names import ModelName
 from benchside.core.wording import applicable, counted
-from benchside.db.tables import Usage
+from benchside.db.tables import Job, JobKind, ModelCall
 from benchside.jobs import spending
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import WHOLE_FPS, Request, Video
@@ -67,14 +68,27 @@ def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[
         sent += input_tokens(model, request)
         received += output_tokens(model, request)
         notes.update(_notes(model, request))
-    if (usage := db.get(Usage, (project_id, str(model)))) and usage.replies:
-        received = round(usage.output_tokens / usage.replies * calls)
+    if reply_tokens := _mean_reply_tokens(db, project_id, model):
+        received = round(reply_tokens * calls)
     elif received > calls * REPLY_TOKENS:
         notes.add("Its thinking is a guess until it has replied once, and may cost several times as much.")
-    limits, budget = spending.limits_of(db, str(model)), spending.budget_of(db, project_id)
+    limits, budget = spending.limits_of(db, model.limits_name), spending.budget_of(db, project_id)
     cost = limits.cost(sent, received) if limits.priced else None
+    if model.hosted and budget is not None and cost is None:
+        notes.add("It has no prices on the Jobs page, so the budget does not limit it.")
     budget_left = None if budget is None else max(budget - spending.spent(db, project_id), 0)
     return CostEstimate(calls, sent, received, cost, budget_left, tuple(sorted(notes)))
+
+
+def _mean_reply_tokens(db: Session, project_id: str, model: ModelName) -> float:
+    """Each profile has its own mean, since it may think more or less. A test's replies are a word long."""
+    query = (
+        select(func.avg(ModelCall.output_tokens))
+        .join(Job)
+        .where(Job.project_id == project_id, Job.kind != JobKind.PROFILE_TEST)
+        .where(ModelCall.model == str(model), ModelCall.output_tokens > 0)
+    )
+    return float(db.exec(query).one() or 0)
 
 
 def _notes(model: ModelName, request: Request) -> list[str]:
@@ -84,6 +98,8 @@ def _notes(model: ModelName, request: Request) -> list[str]:
         and gemini_models.ignores_temperature(model.id)
         and "This model ignores the temperature.",
         is_slowed and f"Video of over {MAX_VIDEO_FRAMES:,} frames will be shown at a lower frame rate.",
+        server_picks_frames(model, request)
+        and "This counts every frame of the video, though the server may read fewer.",
     )
 
 
@@ -101,17 +117,39 @@ def _default_thinking(model: ModelName) -> str:
 
 
 def input_tokens(model: ModelName, request: Request) -> int:
+    if not (request.video and model.sees_video):
+        return text_tokens(request)
+    count = _native_video_tokens if server_picks_frames(model, request) else video_tokens
+    return text_tokens(request) + count(model, request.video)
+
+
+def text_tokens(request: Request) -> int:
     texts = [request.system, request.text, *(each.text + each.reply for each in request.examples)]
-    text_tokens = math.ceil(sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN)
-    return text_tokens + (video_tokens(model, request.video) if request.video and model.sees_video else 0)
+    return math.ceil(sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN)
+
+
+def server_picks_frames(model: ModelName, request: Request) -> bool:
+    """Whether an OpenAI-compatible server is sent video in place of stills."""
+    return bool(model.profile and model.profile.video and request.video and not request.video.as_frames)
+
+
+def _native_video_tokens(model: ModelName, video: Video) -> int:
+    if video.original:
+        return _seconds_shown(video) * ORIGINAL_FRAME_TOKENS[model.provider]
+    if video.whole:
+        return math.ceil(video.end * WHOLE_FPS) * STILL_TOKENS[model.provider]
+    return math.ceil(_seconds_shown(video) * (video.fps or 1)) * _still_tokens(model, video)
 
 
 def video_tokens(model: ModelName, video: Video) -> int:
     seconds = _seconds_shown(video)
+    max_images = (model.profile and model.profile.max_images) or sys.maxsize
     if video.original:
-        frames = min(seconds, MAX_VIDEO_FRAMES) if model.provider == "gemini" else video.frames
+        frames = (
+            min(seconds, MAX_VIDEO_FRAMES) if model.provider == "gemini" else min(video.frames, max_images)
+        )
         return frames * ORIGINAL_FRAME_TOKENS[model.provider]
-    stills = (len(video.times) or min(seconds, video.frames)) * _still_tokens(model, video)
+    stills = min(len(video.times) or min(seconds, video.frames), max_images) * _still_tokens(model, video)
     if video.as_frames or model.provider != "gemini":
         return stills
     if video.whole:

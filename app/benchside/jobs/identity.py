@@ -2,7 +2,10 @@
 
 import json
 
+from pydantic import JsonValue
+
 from benchside.db.tables import Job, JobKind
+from benchside.jobs.destinations import SERVERS
 
 _ONE_FOR_A_RECORDING = (
     JobKind.TRANSCRIBE,
@@ -19,8 +22,13 @@ def identity(job: Job) -> str:
     return json.dumps([job.kind, _subject(job)], sort_keys=True)
 
 
+def work_options(job: Job) -> dict[str, JsonValue]:
+    """The work stays the same when a model's server moves."""
+    return {name: value for name, value in job.options.items() if name != SERVERS}
+
+
 def _subject(job: Job) -> object:
-    options = job.options
+    options = work_options(job)
     match job.kind, options:
         case JobKind.PREPARE, {"name": name, "files": list(files)}:
             return name, [file["fingerprint"] for file in files if isinstance(file, dict)]

@@ -29,7 +29,8 @@ class LimitsForm(BaseModel):
 
 def of_project(db: Session, project: Project) -> list[ModelLimits]:
     """The limits of each hosted model that the project has chosen or used."""
-    chosen = {str(model) for model in map(ModelName.parse, project.models.values()) if model.hosted}
+    models = map(ModelName.parse, project.models.values())
+    chosen = {model.limits_name for model in models if model.provider in ("gemini", "openai")}
     used = db.exec(select(Usage.model).where(Usage.project_id == project.id))
     return [limits_of(db, model) for model in sorted(chosen.union(used))]
 
@@ -39,9 +40,10 @@ def add_model(db: Session, project_id: str, name: str) -> ModelLimits:
     model = ModelName.parse(checked_model_name(name))
     if not model.hosted:
         raise InputError("The built-in model has no limits or prices. Write gemini:ID or openai:ID.")
-    if db.get(Usage, (project_id, str(model))) is None:
-        db.add(Usage(project_id=project_id, model=str(model)))
-    db.add(limits := limits_of(db, str(model)))
+    model.require_defined()
+    if db.get(Usage, (project_id, model.limits_name)) is None:
+        db.add(Usage(project_id=project_id, model=model.limits_name))
+    db.add(limits := limits_of(db, model.limits_name))
     return limits
 
 

@@ -7,8 +7,8 @@ from benchside.core.paths import clear_incoming
 from benchside.core.settings import get_settings
 from benchside.db import advisory_lock, fetch, insert
 from benchside.db.tables import UNFINISHED, Account, Job, JobKind, JobState, Project, Recording, new_id, now
-from benchside.jobs.destinations import called_by
-from benchside.jobs.identity import identity
+from benchside.jobs.destinations import called_by, record_servers
+from benchside.jobs.identity import identity, work_options
 from benchside.jobs.options import JobOptions, ModelJobOptions
 from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
@@ -44,8 +44,9 @@ def add(
         job.own_model = job.options["model"] != get_settings().whisper_model
     advisory_lock(db, f"{project_id} {identity(job)}")
     last = _last_like(db, job)
-    same_work = last is not None and (last.options, last.private) == (job.options, job.private)
+    same_work = last is not None and (work_options(last), last.private) == (job.options, job.private)
     if last is None or not same_work or last.state == JobState.DONE or not last.can_retry:
+        record_servers(job)
         return insert(db, job)
     last.title, last.own_model = title, job.own_model
     _queue_again(last)
@@ -89,6 +90,7 @@ def _queue_again(job: Job) -> None:
     if not job.unfinished:
         job.state, job.attempt, job.queued_at = JobState.QUEUED, job.attempt + 1, now()
         job.message, job.finished_at, job.dismissed = "", None, False
+    record_servers(job)
 
 
 def update_attempt(db: Session, job_id: str, attempt: int, **values: object) -> bool:

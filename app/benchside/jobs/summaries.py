@@ -8,6 +8,7 @@ from sqlalchemy import case, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from benchside.core.model_names import ModelName
 from benchside.db.tables import Job, ModelCall
 from benchside.jobs.spending import limits_of
 
@@ -44,7 +45,7 @@ def summaries(db: Session, jobs: Sequence[Job]) -> dict[str, CallSummary]:
         .group_by(ModelCall.job_id, ModelCall.model)
     )
     for job_id, model, calls, sent, received in db.connection().execute(totals.where(of_jobs)).all():
-        summary, limits = by_job[job_id], limits_of(db, model)
+        summary, limits = by_job[job_id], limits_of(db, ModelName.parse(model).limits_name)
         summary.calls += calls
         summary.tokens += sent + received
         if limits.priced:

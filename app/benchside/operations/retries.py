@@ -9,9 +9,11 @@ from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
 from benchside.db import fetch
 from benchside.db.tables import Account, Item, Job, JobKind, Project, Recording
+from benchside.jobs import destinations
 from benchside.jobs import service as jobs
 from benchside.jobs.options import ModelJobOptions
 from benchside.operations.steps import STEPS
+from benchside.projects.hosting import refuse_if_forbidden
 from benchside.projects.service import model_for
 from benchside.prompts.request import Request
 from benchside.questions import generation, prompt_trials, regeneration, regrouping
@@ -43,8 +45,19 @@ class Unconfirmed:
     requests: list[Request]
 
 
-def retry(db: Session, actor: Account, job: Job, confirmed: str = "") -> Unconfirmed | None:
-    """`confirmed` names the hosted model whose estimate the user has seen."""
+@dataclass(frozen=True)
+class Moved:
+    """The job's models that are on another server now, each with the server that it was on."""
+
+    earlier: dict[ModelName, str]
+
+    @property
+    def servers(self) -> str:
+        return " ".join(model.server for model in self.earlier)
+
+
+def retry(db: Session, actor: Account, job: Job, confirmed: str = "") -> Unconfirmed | Moved | None:
+    """`confirmed` names the hosted model whose estimate the user has seen, or the servers they agreed to."""
     jobs.require_retryable(job)
     if job.kind in _OPTIONS and not job.unfinished:
         options, project = _OPTIONS[job.kind].of(job), fetch(db, Project, job.project_id)
@@ -58,8 +71,18 @@ def retry(db: Session, actor: Account, job: Job, confirmed: str = "") -> Unconfi
             return Unconfirmed(model, sends, _requests(db, job, options))
         if model != earlier:
             job.options = job.options | {"model": options.model}
+        if earlier != chosen:  # The user has just seen where it goes, so one question is enough.
+            destinations.record_servers(job)
     elif job.kind == JobKind.TRANSCRIBE and not (job.unfinished or job.own_model):
         job.options = job.options | {"model": get_settings().whisper_model}
+    moved = Moved(destinations.moved(job))
+    if (
+        moved.earlier
+        and confirmed != moved.servers
+        and not (job.unfinished or job.kind == JobKind.PROFILE_TEST)
+    ):
+        refuse_if_forbidden(db, job.project_id, next(iter(moved.earlier)))
+        return moved
     jobs.retry(db, actor, job)
     return None
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from benchside.core.model_names import ModelName
@@ -7,7 +9,9 @@ from benchside.jobs import limits
 from benchside.jobs.estimates import CostEstimate, estimate
 from benchside.prompts.request import Request, Video
 from benchside.prompts.sampling import Focus
-from tests.standins.jobs import MODEL, ask_all, set_terms
+from benchside_workers.calls.token_estimates import TokenEstimator
+from tests.standins.jobs import MODEL, ask_all, caller_for, set_terms
+from tests.support.profiles import define
 
 
 def estimated(job, requests, model=MODEL):
@@ -38,6 +42,50 @@ def test_it_counts_video_as_each_provider_is_sent_it(job):
     assert [focused("openai:m", side) for side in (480, 768, 1920)] == [3 * 90, 3 * 430, 3 * 1110]
     assert (focused("gemini:m"), focused("gemini:m", 480, 4)) == (200 * 290, 400 * 75)
     assert focused("gemini:m", whole=True) == 3750 + 3 * 1125
+
+
+@pytest.mark.parametrize(
+    ("profile", "how", "tokens"),
+    [
+        ({"max_images": 4}, {}, 4 * 90),
+        ({"max_images": 4}, {"original": Path("a.mp4")}, 4 * 1100),
+        ({"max_images": 2}, {"focus": Focus(resolution=768, fps=2), "times": (1, 2, 3)}, 2 * 430),
+        ({"max_images": 0}, {}, 0),
+        ({"video": "video_url", "max_images": 4}, {}, 100 * 90),
+        ({"video": "video_url", "max_images": 4}, {"as_frames": True}, 4 * 90),
+        ({"video": "video_url"}, {"whole": True}, 50 * 90),
+        ({"video": "input_video"}, {"focus": Focus(resolution=768, fps=2), "times": (1, 2)}, 200 * 430),
+        ({"model": "gemini:m", "base_url": "", "max_images": 4}, {"as_frames": True}, 4 * 285),
+    ],
+)
+def test_it_counts_what_a_profile_is_sent(job, server, monkeypatch, profile, how, tokens):
+    define(monkeypatch, "box", **{"model": "openai:m", "base_url": server.url} | profile)
+    requests = [Request("", video=Video(MediaFolder.of("a"), 0, 100, **how))]
+    assert estimated(job, requests, "profile:box").input_tokens == tokens
+
+
+def test_a_guess_at_a_servers_frames_is_named_and_refuses_no_call(job, server, monkeypatch):
+    define(monkeypatch, "box", model="openai:m", base_url=server.url, video="video_url")
+    request = Request("word", video=Video(MediaFolder.of("a"), 0, 5400, whole=True))
+    assert "the server may read fewer" in str(estimated(job, [request], "profile:box"))
+    assert TokenEstimator(ModelName.parse("profile:box")).estimate(request).min_input == 1
+
+
+def test_each_profile_has_its_own_length_of_reply(job, server, monkeypatch):
+    define(monkeypatch, "quick", model="openai:m", base_url=server.url)
+    define(monkeypatch, "deep", model="openai:m", base_url=server.url, thinking="high")
+    ask_all(caller_for(job, "profile:quick"), 1)
+    lengths = [
+        estimated(job, [Request("")], name).output_tokens for name in ("profile:quick", "profile:deep")
+    ]
+    assert lengths == [7, 4300]
+
+
+def test_it_says_when_the_budget_cannot_hold(job):
+    with transaction() as db:
+        limits.set_budget(db, None, job.project_id, "1")
+    assert str(estimated(job, [Request("")])).endswith("so the budget does not limit it.")
+    assert estimated(job, [Request("")], "builtin").notes == ()
 
 
 def test_it_uses_the_prices_the_budget_and_the_length_of_past_replies(job, caller):

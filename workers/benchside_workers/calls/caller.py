@@ -10,7 +10,7 @@ from typing import TypeVar
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
 from benchside.db import transaction
-from benchside.jobs import spending
+from benchside.jobs import destinations, spending
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import Request
 from benchside_workers.calls.limiter import MAX_HOLD_MINUTES, CallLimiter
@@ -44,7 +44,9 @@ class ModelCaller:
         self._report = Reporter(attempt)
         self._provider = open_provider(self._model, self._report)
         self._log = CallLog(attempt.job_id, str(self._model))
-        self._project_id = attempt.job().project_id
+        job = attempt.job()
+        destinations.refuse_if_profile_moved(job, self._model)
+        self._project_id = job.project_id
         self._limiter = CallLimiter(self._project_id, self._model, minute) if self._model.hosted else None
         self._unanswered: list[CallError] = []
         self._answered_at = 0.0
@@ -119,7 +121,7 @@ class ModelCaller:
         if self._model.builtin or time.monotonic() - max(resumed_at, self._answered_at) < SLOW_SECONDS:
             return ""
         return (
-            f"No reply from {self._model.id} for over {SLOW_SECONDS} seconds. "
+            f"No reply from {self._model.label} for over {SLOW_SECONDS} seconds. "
             "It may be slow or stuck: wait, or cancel."
         )
 
@@ -128,7 +130,7 @@ class ModelCaller:
             return 1
         with transaction() as db:
             refuse_if_forbidden(db, self._project_id, self._model)
-            return spending.limits_of(db, str(self._model)).in_flight
+            return spending.limits_of(db, self._model.limits_name).in_flight
 
     def _stop_if_down(self) -> None:
         if len(unanswered := self._unanswered) >= MAX_UNANSWERED:

@@ -26,7 +26,7 @@ class _SpentQuota(NamedTuple):
 
 class CallLimiter:
     def __init__(self, project_id: str, model: ModelName, minute: float) -> None:
-        self._slots = SlotStore(project_id, str(model), minute)
+        self._slots = SlotStore(project_id, model.limits_name, minute)
         self._estimator = TokenEstimator(model)
         self._minute = minute
         self._in_flight: dict[SlotLease, Hashable] = {}

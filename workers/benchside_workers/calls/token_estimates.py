@@ -44,10 +44,13 @@ class TokenEstimator:
             request_kind(request), _PeakUsage(1, estimates.output_tokens(self._model, request))
         )
         estimated = estimates.input_tokens(self._model, request)
+        # A server may read only a few frames of a video, so only the text is sure to count.
+        unsure = estimates.server_picks_frames(self._model, request)
+        certain = estimates.text_tokens(request) if unsure else estimated
         return TokenEstimate(
             math.ceil(estimated * peak.input_ratio * INPUT_MARGIN),
             math.ceil(peak.output * OUTPUT_MARGIN),
-            min_input=math.ceil(estimated * min(peak.input_ratio, 1)),
+            min_input=math.ceil(certain * min(peak.input_ratio, 1)),
         )
 
     def observe(self, request: Request, reply: Reply) -> None:

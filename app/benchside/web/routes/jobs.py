@@ -8,7 +8,7 @@ from benchside.jobs.summaries import summaries
 from benchside.operations import retries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
 from benchside.web.forms import FormText
-from benchside.web.pages import changed, confirm_cost, redirect, render
+from benchside.web.pages import changed, confirm_cost, dialog, redirect, render
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -61,8 +61,10 @@ def cancel_job(job: OwnerJob, db: Db, me: Me) -> Response:
 
 @router.post("/jobs/{job_id}/retry")
 def retry_job(job: OwnerJob, db: Db, me: Me, confirmed: FormText = "") -> Response:
-    if asked := retries.retry(db, me, job, confirmed):
-        url = url_for("retry_job", job_id=job.id)
+    asked, url = retries.retry(db, me, job, confirmed), url_for("retry_job", job_id=job.id)
+    if isinstance(asked, retries.Moved):
+        return dialog("jobs/confirm_server.html", url=url, moved=asked)
+    if asked:
         return confirm_cost(db, job.project_id, url, asked.model, asked.sends, asked.requests)
     return changed()
 
