@@ -33,7 +33,7 @@ function meet(mine, theirs, preferred, start = START) {
   contents.apply(theirs(contents), "v2");
   const merged = merge(contents, edit, preferred);
   contents.apply(merged.edit);
-  return { contents, lines: contents.lines, clashes: merged.clashes };
+  return { contents, lines: contents.lines, ...merged };
 }
 
 const textOf = (lines) => lines.map((line) => line.text).join(" / ");
@@ -213,6 +213,16 @@ test("a correction that release 0.1.0 queued is merged", () => {
 test("keeping their version of a span's only changed field changes nothing", () => {
   const { contents } = meet(changeSpan({ note: "mine" }), changeSpan({ note: "theirs" }), "theirs", ["[add]"]);
   assert.equal(contents.span("S0").version, "v2");
+});
+
+test("their lines keep their order, though one of them starts before the line above it", () => {
+  const { lines, edit } = meet(say(1, "add the cold tris now"), (contents) => {
+    contents.apply(say(1, "pour the cold buffer now")(contents));
+    contents.apply(add(2, "late", 160)(contents));
+    return add(3, "early", 120)(contents);
+  });
+  assert.ok(textOf(lines).includes("pour the cold tris now / late / early / then"), textOf(lines));
+  assert.equal(edit.corrections.length, 1);
 });
 
 test("text without spaces is merged word by word", () => {

@@ -14,7 +14,7 @@ import { words } from "./tokens.js";
 /**
  * A change removes the base's tokens at some indexes, and adds others. It reaches `from` one place `to` another, where
  * the gap before token 3 is 2.5. Splitting, joining and adding a line do not count as `rewords`.
- * @typedef {{ removed: number[], added: Token[], from: number, to: number, rewords: boolean }} Change
+ * @typedef {{ removed: number[], added: Token[], from: number, to: number, rewords: boolean, time?: number }} Change
  */
 
 const LINE_START_WEIGHT = 10_000; // a line that both have is always paired, whatever its words
@@ -64,6 +64,12 @@ export function compare(base, tokens) {
     changes.push(...changesOfRun(base, i, nextBase, tokens.slice(j, next)));
     counterparts[nextBase] = tokens[next];
     [i, j] = [nextBase + 1, next + 1];
+  }
+  // Overlapping lines can be out of the order of time, and a side's own lines must not change places.
+  let latest = 0;
+  for (const change of changes) {
+    latest = Math.max(latest, change.added[0]?.line.start ?? 0);
+    change.time = latest;
   }
   return { changes, counterparts };
 }
@@ -125,9 +131,8 @@ function changeAt(place, removed, added, rewords) {
 export function applyChanges(base, changes, { from, to } = { from: -Infinity, to: Infinity }) {
   const removed = new Set(changes.flatMap((change) => change.removed));
   const kept = base.flatMap((token, index) => (removed.has(index) ? [] : changeAt(index, [], [token], false)));
-  const timeOf = (/** @type {Change} */ { added }) => (added.length > 1 ? added[0].line.start : 0);
   return [...kept, ...changes]
     .filter((change) => from <= change.from && change.from <= to)
-    .sort((a, b) => a.from - b.from || timeOf(a) - timeOf(b))
+    .sort((a, b) => a.from - b.from || (a.time ?? 0) - (b.time ?? 0))
     .flatMap((change) => change.added);
 }
