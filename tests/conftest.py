@@ -182,4 +182,5 @@ def openai_server(home, monkeypatch):
     with OpenAIStandIn() as server:
         server.reply = written_reply
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        get_settings.cache_clear()
         yield server

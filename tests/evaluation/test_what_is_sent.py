@@ -86,8 +86,9 @@ def test_gemini_gets_silent_video_without_the_intro_from_one_cache(home, tmp_pat
         assert not any("cachedContent" in each.body for each in by_stage(server).values())
     (clip := tmp_path / "clip.mp4").write_bytes(*sent.pop("stage1").videos)
     assert len({each.body["cachedContent"] for each in sent.values()}) == 1
-    [uploaded] = server.store.files.values()
-    (whole := tmp_path / "whole.mp4").write_bytes(uploaded.data)
+    assert server.store.files == {}
+    [uploaded] = {held.data for name, held in server.store.deleted.items() if name.startswith("files/")}
+    (whole := tmp_path / "whole.mp4").write_bytes(uploaded)
     for path, blank, shown in ((clip, 0, 73 - INTRO), (whole, INTRO // 2, (SECONDS - INTRO) // 2)):
         assert [stream["codec_type"] for stream in describe(path)["streams"]] == ["video"]
         levels = np.frombuffer(

@@ -51,7 +51,7 @@ WORDS = {
     "attempt": {"choice": MARKER},
     "response": {"outcome": "wrong", "reply": MARKER, "prompt": MARKER},
     "judgement": {"reason": MARKER},
-    "model_call": {"reply": MARKER, "message": MARKER},
+    "model_call": {"model": "openai:m", "reply": MARKER, "message": MARKER},
     "exchange": {"text": MARKER},
 }
 WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}

@@ -55,7 +55,7 @@ class Store:
     """`ahead` moves its clock on, so that things expire sooner than it said."""
 
     def __init__(self):
-        self.files, self.objects, self.caches = {}, {}, {}
+        self.files, self.objects, self.caches, self.deleted = {}, {}, {}, {}
         self.ahead = timedelta()
         self.file_bytes = 2_000_000_000
         self.store_bytes = 20_000_000_000
@@ -102,7 +102,7 @@ class Store:
         path = unquote(path).replace(f"/storage/v1/b/{BUCKET}/o/", f"gs://{BUCKET}/")
         for held in (self.files, self.objects, self.caches):
             if name := next((name for name in held if path.endswith(name)), None):
-                del held[name]
+                self.deleted[name] = held.pop(name)
                 return Response({})
         raise RefusalError(404, "NOT_FOUND", f"Nothing is at {path}.")
 
