@@ -295,6 +295,7 @@ def test_three_people_editing_at_random_end_equal_and_lose_only_what_they_chose_
             session.choose(page)
     spans = rows(Span, Span.recording_id == recording.id)
     for page in pages:
+        page.set_viewport_size({"width": 1280, "height": 3000})  # Lines are drawn only near the view.
         expect(page.locator(".line p")).to_have_text(texts(recording))
         expect(page.locator("#span-count")).to_contain_text(f"{len(spans)} span")
     words = " ".join([*texts(recording), *(span.note for span in spans)]).split()
