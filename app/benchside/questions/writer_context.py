@@ -117,7 +117,7 @@ def _dialogue(db: Session, span: Span) -> str:
 
 
 def _speaker(line: Line) -> str:
-    return line.speaker_label or line.speaker or ""
+    return line.speaker_name or ""
 
 
 def _clip(db: Session, span: Span, recording: Recording) -> Period:

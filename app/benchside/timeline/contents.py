@@ -47,7 +47,7 @@ def evidence(db: Session, recording_id: str) -> Json:
         "scenes": scene_list(db, recording_id),
         "seen": [_timed(state, text=state.action, detail=state.summary) for state in states],
         "narrated": [asdict(action) for action in sorted(actions, key=lambda action: action.start)],
-        "speech": [_timed(row, text=row.text, speaker=row.speaker_label or row.speaker) for row in lines],
+        "speech": [_timed(row, text=row.text, speaker=row.speaker_name) for row in lines],
     }
 
 

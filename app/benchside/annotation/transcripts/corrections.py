@@ -32,7 +32,7 @@ class SeenLine(BaseModel):
     end: Seconds = 0
 
     def matches(self, line: Line) -> bool:
-        stored = {"text": line.text, "speaker": _name_of(line), "start": line.start, "end": line.end}
+        stored = {"text": line.text, "speaker": line.speaker_name, "start": line.start, "end": line.end}
         return all(getattr(self, name) == stored[name] for name in self.model_fields_set - {"id"})
 
 
@@ -110,7 +110,8 @@ def set_speaker(db: Session, recording: Recording, change: SpeakerChange) -> Non
     chosen = (col(Line.recording_id) == recording.id, col(Line.id).in_(change.line_ids))
     if change.seen is not None:
         stored = {
-            line.id: (_name_of(line), line.start, line.end) for line in db.exec(select(Line).where(*chosen))
+            line.id: (line.speaker_name, line.start, line.end)
+            for line in db.exec(select(Line).where(*chosen))
         }
         if [stored.get(line_id) for line_id in change.line_ids] != change.seen:
             raise ConflictError(_CHANGED_ELSEWHERE)
@@ -134,10 +135,6 @@ def _require_unchanged(db: Session, recording: Recording, correction: Correction
     if not unchanged:
         raise ConflictError(_CHANGED_ELSEWHERE)
     return lines
-
-
-def _name_of(line: Line) -> str | None:
-    return line.speaker_label or line.speaker
 
 
 def _new_line(db: Session, recording: Recording, new: NewLine, language: str | None) -> Line:

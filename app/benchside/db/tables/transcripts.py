@@ -15,3 +15,7 @@ class Line(Row, table=True):
     end: float
     words: list[list[Any]] = json_list()  # each a `Word`; empty where no times were measured
     extra: dict[str, Any] = json_dict()
+
+    @property
+    def speaker_name(self) -> str | None:
+        return self.speaker_label or self.speaker
