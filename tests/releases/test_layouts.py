@@ -10,7 +10,7 @@ from benchside.formats.perceptioncomp import read_questions
 from tests.support.benchmark_folder import write_benchmark
 from tests.support.benchmarks import load_json, write_cvrr, write_perceptioncomp
 from tests.support.processes import benchside
-from tests.support.world import load, rows
+from tests.support.world import load, rows, save
 
 
 @pytest.mark.slow
@@ -61,3 +61,21 @@ def test_json_lines_have_the_columns_that_their_card_declares(owner, world):
     ] * 3
     assert "3 questions on 1 recording" in body
     assert "aspirin" not in card + lines
+
+
+@pytest.mark.slow
+def test_no_format_gives_a_timed_item_the_times_of_its_span(home, tmp_path):
+    folder = write_benchmark(tmp_path / "session", video=False)
+    save(folder / "vqa.json", [each | {"answer_id": 1} for each in load_json(folder / "vqa.json")])
+    load(folder)
+    for layout in ("jsonl", "perceptioncomp"):
+        benchside("export", "default", "--format", layout, "--out", "out")
+    lines = map(json.loads, (tmp_path / "out" / "data" / "test.jsonl").read_text().splitlines())
+    columns = "reference_start", "reference_end", "clip_start", "clip_end"
+    assert {line["stage"]: [line[name] for name in columns] for line in lines} == {
+        "stage1": [58, 62, 10, 73],
+        "stage2": [None] * 4,
+        "stage3": [None] * 4,
+        "interview": [81, 86, None, None],
+    }
+    assert "Ask stage3?" in [each["question"] for each in load_json(tmp_path / "out" / "questions.json")]

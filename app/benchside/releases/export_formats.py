@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from benchside.analysis.items import INTERVIEW, STAGE1
+from benchside.analysis.items import INTERVIEW, STAGE1, TIMED_STAGES
 from benchside.analysis.options import ordered_options
 from benchside.core.errors import InputError
 from benchside.core.times import Period
@@ -60,7 +60,7 @@ class _ExportedItem(NamedTuple):
     item: VqaItem
     options: list[str]
     key: int
-    query: Query | None
+    query: Query | None  # none for a timed item, whose span and clip would tell its answer
 
 
 def files(
@@ -89,7 +89,8 @@ def _exported_items(parts: Sequence[RecordingExport]) -> Iterator[_ExportedItem]
             fixed = index if type(index) is int and 0 <= index <= len(item.distractors) else None
             options, key = ordered_options(item.key, item.answer, item.distractors, fixed)
             queries = metadata.interview_queries if item.stage == INTERVIEW else metadata.queries
-            query = queries.get(item.annotation_id)
+            is_timed = item.stage in TIMED_STAGES or all(map(Period.parse, options))
+            query = None if is_timed else queries.get(item.annotation_id)
             yield _ExportedItem(part, metadata.video, metadata.duration, item, options, key, query)
 
 
