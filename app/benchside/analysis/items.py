@@ -9,6 +9,7 @@ from benchside.core.times import Period
 
 STAGE1, STAGE2, STAGE3, INTERVIEW = STAGES = ("stage1", "stage2", "stage3", "interview")
 TIMED_STAGES = (STAGE2, STAGE3)
+STAGE_TITLES = {STAGE1: "Why", STAGE2: "Prepared when", STAGE3: "Inferred when", INTERVIEW: "Interview"}
 CHOICE_TASK = "choice"  # the task of Benchside's own items
 
 
