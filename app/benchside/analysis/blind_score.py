@@ -23,6 +23,7 @@ class BlindScore:
     high: float
     chance: float
     is_enough: bool  # whether it answered enough of the items for a low score to mean something
+    parser_version: int | None = None  # of the parser that read its replies
 
     @property
     def beats_chance(self) -> bool:

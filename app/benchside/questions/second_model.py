@@ -42,7 +42,7 @@ def with_blind_scores(
         for name, group in unsettled.items():
             score = blind_score(public_id(run.model), group.questions, credits)
             if score and (score.is_telling or group.blind is None):
-                groups[name] = replace(group, blind=score)
+                groups[name] = replace(group, blind=replace(score, parser_version=run.parser_version))
     return groups
 
 

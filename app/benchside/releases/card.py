@@ -1,8 +1,7 @@
 """The data card: what a release holds, who and what made it, and how well it resists guessing."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -13,13 +12,15 @@ from benchside.analysis.checks import CHECKS
 from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import sorted_groups
 from benchside.core.grouping import grouped
-from benchside.core.model_names import bare_id, public_id
+from benchside.core.model_names import PROVIDERS, bare_id, public_id
 from benchside.core.wording import applicable, counted
 from benchside.db.tables import Candidate, CandidateSource, Item, Release, Revision
+from benchside.formats.markdown import escape, table
 from benchside.questions.audit import AuditReport
 from benchside.questions.screening_summary import ScreeningSummary
 from benchside.questions.service import ItemRevision
 from benchside.releases import video_runs
+from benchside.releases.figures import Agreement, ReleaseFigures
 
 FILE_NAME = "DATA_CARD.md"
 
@@ -41,13 +42,15 @@ def write(
     history = grouped(db.exec(revisions.order_by(col(Revision.number))), lambda revision: revision.item_id)
     failed = sorted(Counter(CHECKS[each.check].title for each in faults).items())
     runs = video_runs.samplings(db, release.project_id, recordings)
+    parsers = sorted({each.blind.parser_version or 0 for each in groups.values() if each.blind} - {0})
+    figures = ReleaseFigures.model_validate(release.figures)
     parts = [
-        f"# {_escape_markdown(release.name)}",
+        f"# {escape(release.name)}",
         f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
-        f"frozen with Benchside on {release.created_at:%Y-%m-%d}. {note}".strip(),
+        f"frozen with Benchside on {release.created_at:%Y-%m-%d}. {escape(note)}".strip(),
         f"Content hash (SHA-256): `{release.content_hash}`",
         "## Items",
-        _table(
+        table(
             ("Stage", "Items", "Edited by a person", "Words that they changed"),
             ((stage, len(each), *_edit_figures(each, history)) for stage, each in by_stage.items()),
         ),
@@ -57,20 +60,23 @@ def write(
         "and its options, each of which is right for one clip. Without the video it is at chance by "
         "construction, as long as it is kept whole and its items are asked one at a time.",
         "## Who wrote what",
-        _table(("Writer", "Stage", "Saw the video", "Items"), _question_writers(items, history)),
-        _table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
+        table(("Writer", "Stage", "Saw the video", "Items"), _question_writers(items, history)),
+        table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
+        *_review(figures),
+        *_agreement(figures.agreement),
         "## Audit",
         "Accuracy without the video, in percent, with 95% intervals. "
         "The guesser is trained on how the options look, and tested on items that it has not seen.",
-        _table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
-        _table(("Failed check", "Items"), failed) if failed else "No item fails a rule-based check.",
+        table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
+        table(("Failed check", "Items"), failed) if failed else "No item fails a rule-based check.",
         "## Meaning",
         "The rules and the guesser read no meaning. These are the blind scores of a model that neither "
         "screened nor chose these items, in percent, with 95% intervals. A better one may score higher.",
-        _table(("Stage", "Model", "Answered", "Blind score", "Chance", "Finding"), _meaning_rows(groups)),
+        table(("Stage", "Model", "Answered", "Blind score", "Chance", "Finding"), _meaning_rows(groups)),
+        parsers and f"The replies were read by Benchside's parser {' and '.join(map(str, parsers))}.",
         *(_screening(report.screening) if report.screening else ()),
         runs and "## Runs with video",
-        runs and _table(("Model", "Condition", "Sampling"), runs),
+        runs and table(("Model", "Condition", "Sampling"), runs),
     ]
     return "\n\n".join(applicable(*parts)) + "\n"
 
@@ -116,7 +122,7 @@ def _words(texts: Texts) -> list[str]:
 def _question_writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
     def writer(item: Item) -> tuple[str, str, str]:
         if item.model:
-            return item.model, item.group, "yes" if item.saw_video else "no"
+            return public_writer(item.model), item.group, "yes" if item.saw_video else "no"
         return "a person" if history[item.id][0].author_id else "unknown (imported)", item.group, "–"
 
     return [(*key, count) for key, count in sorted(Counter(writer(item) for item, _ in items).items())]
@@ -137,7 +143,8 @@ def _distractor_writers(
         if revision.contrast_set:
             return "the other answers of a contrast set"
         first = next(each for each in history[item.id] if text in each.distractors)
-        return writers.get((item.id, text)) or ("a person" if first.author_id else item.model or "unknown")
+        otherwise = "a person" if first.author_id else item.model or "unknown"
+        return public_writer(writers.get((item.id, text)) or otherwise)
 
     return sorted(
         Counter(writer(item, each, text) for item, each in items for text in each.distractors).items()
@@ -179,14 +186,74 @@ def _screening(summary: ScreeningSummary) -> list[str]:
     caveat = (
         "These results are model-labelled. That an item got past the model that screened it proves nothing."
     )
-    return ["## Screening", caveat, _table(("Screening", "Items"), rows)]
+    return ["## Screening", caveat, table(("Screening", "Items"), rows)]
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    body = ([_escape_markdown(str(cell)) for cell in row] for row in rows)
-    lines = [headings, ["---"] * len(headings), *body]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def _review(figures: ReleaseFigures) -> list[str]:
+    total = figures.total
+    rows = [
+        (
+            name,
+            each.drafted,
+            each.imported,
+            each.screened,
+            each.reviewed,
+            each.rejected,
+            each.accepted,
+            each.released,
+        )
+        for name, each in (*figures.by_stage.items(), ("All", total))
+    ]
+    return applicable(
+        "## Review",
+        "A model screens items, and a person reviews them. An item counts as reviewed if someone accepted or "
+        "rejected its present wording in Benchside, by itself or with many others at once. Imported items "
+        "arrive accepted, and any review that they had elsewhere is not known.",
+        table(
+            (
+                "Stage",
+                "Drafted",
+                "Of those, imported",
+                "Screened",
+                "Reviewed",
+                "Rejected",
+                "Accepted",
+                "Released",
+            ),
+            rows,
+        ),
+        f"Released without a review: {total.released_unreviewed:,} of {counted(total.released, 'item')}."
+        if total.released_unreviewed
+        else "Every released item was reviewed.",
+        total.reasons and table(("Reason for rejection", "Items"), total.reasons.items()),
+    )
 
 
-def _escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*\[\]<>|#&]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
+def _agreement(agreement: Agreement | None) -> list[str]:
+    if agreement is None:
+        return [
+            "## Agreement",
+            "It was not measured, since no two annotators had finished the same recording.",
+        ]
+    rows = [
+        (
+            name,
+            *("–" if each is None else f"{each:z.2f}" for each in (scores.kappa, scores.alpha, scores.f1)),
+            scores.spans,
+        )
+        for name, scores in (*agreement.labels, ("All", agreement.overall))
+    ]
+    return [
+        "## Agreement",
+        "This is agreement on which remarks in the transcript carry which label, and not on the answers. "
+        f"It covers {counted(agreement.annotators, 'annotator')}, each working apart, and "
+        f"{counted(agreement.words, 'word')} in {counted(agreement.recordings, 'recording')}. "
+        "κ and α are over words. For F1, two spans match if they share at least half of their union.",
+        table(("Label", "Cohen’s κ", "Krippendorff’s α", "Span F1", "Spans"), rows),
+    ]
+
+
+def public_writer(model: str) -> str:
+    """Keep a model's provider, and drop the folders of one that is named by its path."""
+    provider, colon, model_id = model.partition(":")
+    return f"{provider}:{public_id(model_id)}" if colon and provider in PROVIDERS else public_id(model)

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, func, select
 from benchside.analysis import audit, checks
 from benchside.analysis.hardness import with_their_sets
 from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.model_names import public_id
 from benchside.core.text import normalise
 from benchside.core.wording import applicable, counted
 from benchside.db import fetch, insert
@@ -34,6 +35,7 @@ from benchside.questions.service import ItemRevision
 from benchside.recordings.service import Selection, goal_documents, tidy_name
 from benchside.releases import card, folder, item_files, whole_sets
 from benchside.releases.archives import zipped
+from benchside.releases.figures import ReleaseFigures
 from benchside.releases.public import neutral_name
 
 DELETED_MEANWHILE = "A recording was deleted while the release was being made. Freeze again."
@@ -78,7 +80,9 @@ def freeze(
     if hard:
         items = hard.among(items)
     notes = applicable(
-        hard and f"They are those that {hard.model} missed blind, so its blind score on them means nothing.",
+        hard
+        and f"They are those that {public_id(hard.model)} missed blind, "
+        "so its blind score on them means nothing.",
         hard
         and any(revision.contrast_set for _, revision in items)
         and "A contrast set counts as missed if any of its items was.",
@@ -121,8 +125,10 @@ def freeze(
     asked = [findings.to_question(*each) for each in items]
     report = report_on(db, project_id, asked, revisions, faults, release.hard_by)
     release.content_hash, release.audit = digest.hexdigest(), audit.summary(report.groups)
+    release.figures = ReleaseFigures.measure(db, selection, items).model_dump()
     release.card = card.write(db, release, items, report, " ".join(notes))
     report_progress("Storing the release", None)
+    release.card_entries = next((each.card_entries for each in of_project(db, project_id)), {})
     try:
         _store(db, release, parts, revisions)
     except IntegrityError as error:

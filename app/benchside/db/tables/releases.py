@@ -16,7 +16,9 @@ class Release(DatedRow, table=True):
     hard_by: str = ""  # the id of the model whose blind misses it holds, if it is a hard subset
     content_hash: str
     audit: dict[str, Any] = json_dict()  # by stage, as `benchside audit --json` has it
+    figures: dict[str, Any] = json_dict()  # of review and agreement, as `ReleaseFigures` has them
     card: str
+    card_entries: dict[str, str] = json_dict()  # what its owners add to the published card, by field
     withdrawals: list[str] = json_list()  # a marker for each recording that was since deleted for good
 
 

@@ -1,0 +1,51 @@
+"""The figures of review and agreement that a release keeps, since both go on changing after it is frozen."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from benchside.analysis.agreement import AgreementScores
+from benchside.annotation import progress
+from benchside.annotation.agreement import AgreementReport
+from benchside.db.tables import Release
+from benchside.questions.service import ItemRevision
+from benchside.recordings.service import Selection
+from benchside.releases import funnel
+from benchside.releases.funnel import Funnel
+
+
+class Agreement(BaseModel):
+    recordings: int
+    annotators: int
+    words: int
+    overall: AgreementScores
+    labels: list[tuple[str, AgreementScores]]
+
+
+class ReleaseFigures(BaseModel):
+    total: Funnel
+    by_stage: dict[str, Funnel]
+    agreement: Agreement | None  # none unless two annotators finished one of its recordings
+
+    @classmethod
+    def measure(cls, db: Session, selection: Selection, items: Sequence[ItemRevision]) -> "ReleaseFigures":
+        """Rejections count even where they left a recording with no item. Agreement there does not."""
+        recording_ids = [each.id for each in selection.recordings]
+        total, by_stage = funnel.count(db, recording_ids, [item.id for item, _ in items])
+        released = {item.recording_id for item, _ in items}
+        labelled = [each for each in selection.recordings if released & {each.id, each.interview_of_id}]
+        report = AgreementReport.of(db, selection.project.id, progress.of_recordings(db, labelled))
+        agreement = Agreement(
+            recordings=len(report.recordings),
+            annotators=len(report.names),
+            words=report.words,
+            overall=report.overall,
+            labels=[(label.name, scores) for label, scores in report.labels],
+        )
+        return cls(total=total, by_stage=by_stage, agreement=agreement if report.recordings else None)
+
+    @classmethod
+    def of(cls, release: Release) -> "ReleaseFigures | None":
+        """A release from before these figures were kept has none."""
+        return cls.model_validate(release.figures) if release.figures else None
