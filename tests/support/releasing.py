@@ -64,7 +64,7 @@ def write_recording(folder, *, video=True, items=None):
 
 
 def make_release(folder, names=NAMES):
-    """Import the recordings into the project `default`, and freeze them as v1. It needs the `home` fixture."""
+    """Import the recordings into the project `default`, and freeze them as v1."""
     for name in names:
         benchside("import", write_recording(folder / name))
     return freeze()

@@ -12,7 +12,7 @@ from hashlib import sha256
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from benchside.analysis.items import CHOICE_TASK, STAGE1
+from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.times import Period
@@ -25,7 +25,7 @@ from benchside.formats.conditions import VIDEO_ONLY
 from benchside.formats.hub import ANSWERS_PATH, DEV, TEST, HubRow, split_path, write_rows
 from benchside.formats.jsonfile import write_json
 from benchside.formats.vqa import read_vqa
-from benchside.prompts.answer_requests import DeliveryOptions, RequestContext
+from benchside.prompts.answer_requests import DeliveryOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Video
 from benchside.prompts.sampling import Focus
@@ -118,7 +118,7 @@ def _check_items(release: Release, items: Sequence[ItemRevision]) -> None:
 def _check_splits(release: Release, splits: Splits, recording_ids: Collection[str]) -> None:
     if not set(splits.dev).issubset(recording_ids):
         raise InputError(
-            f"A recording of the dev split has no items in the release {release.name}. Choose the split again."
+            f"A recording of the dev split is not in the release {release.name}. Choose the split again."
         )
     if set(splits.dev) == set(recording_ids):
         raise InputError(
@@ -163,13 +163,13 @@ def _publish_recording(
         request = prepared.request(context, current, choices)
         shown = request.video
         assert shown
-        if item.group == STAGE1:
-            path = f"clips/clip_{_digest(revision.id)[:12]}.mp4"
-            published.clips[path] = clip = _clip(context, shown, f"{part.name}, {item.key}")
-            times = sorted({max(time - clip.start, 0.0) for time in shown.times})
-        else:
+        if shown.whole:  # as is a stage1 item that was imported without times
             path = published.path = f"videos/{part.neutral_name}.mp4"
             times = list(shown.times)
+        else:
+            path = f"clips/clip_{_digest(revision.id)[:12]}.mp4"
+            published.clips[path] = clip = _clip(shown, published.duration, f"{part.name}, {item.key}")
+            times = sorted({max(time - clip.start, 0.0) for time in shown.times})
         rows.append(
             HubRow(
                 id=public_id(revision.id),
@@ -189,11 +189,9 @@ def _publish_recording(
     return rows, replace(published, clips=dict(sorted(published.clips.items())))
 
 
-def _clip(context: RequestContext, shown: Video, place: str) -> Period:
+def _clip(shown: Video, duration: float, place: str) -> Period:
     """Benchside cuts a clip in whole seconds."""
-    if shown.whole:
-        raise InputError(f"{place} has no times, so its clip is unknown. Import its item_metadata.json.")
-    if not (seconds := shown.seconds(math.ceil(context.material.duration or 0))):
+    if not (seconds := shown.seconds(math.ceil(duration))):
         raise InputError(f"The clip of {place} lies outside the video. Correct it, and make a new release.")
     return Period(seconds[0], seconds[-1] + 1)
 
