@@ -50,6 +50,7 @@ FOR_REVIEWERS = listed("""
     GET R/timeline R/timeline/entries R/timeline/evidence R/questions R/questions/{span_id}/{stage}
     GET P/review P/queue I I/card I/replacements I/responses P/audit P/audit/report P/destinations
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
+    GET P/statistics P/statistics/{name} P/agreement/{name} R/agreement/{name}
     GET P/leaderboard P/leaderboard/export P/leaderboard/answers
     PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}
     PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt I/responses/{response_id}/verdict

@@ -38,11 +38,11 @@ class WordIndex:
         self._lines: dict[str, tuple[int, str]] = {}
         for line_id, text in lines:
             self._lines[line_id] = self.count, text
-            self.count += _count_words(text)
+            self.count += count_words(text)
 
     def words_before(self, line_id: str, offset: int) -> int:
         earlier, text = self._lines[line_id]
-        return earlier + _count_words(text[:offset])
+        return earlier + count_words(text[:offset])
 
     def __contains__(self, line_id: str) -> bool:
         return line_id in self._lines
@@ -93,7 +93,7 @@ def _compare(progress: LabellingProgress, words: WordIndex, spans: list[list[Any
     return RecordingAgreement(progress, AgreementCounts.of(words.count, layers), loose)
 
 
-def _count_words(text: str) -> int:
+def count_words(text: str) -> int:
     return len(text.split() if text.isascii() else _WORD.findall(text))
 
 

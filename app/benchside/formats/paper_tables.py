@@ -53,6 +53,7 @@ class Table:
     decimals: int = 2  # CSV is never rounded
     alignment: str = ""  # `l` or `r` for each column; by default text is on the left and figures on the right
     wide: bool = False  # whether it spans both columns of a paper
+    total: Sequence[Cell] = ()  # a last row, under a rule
 
     @property
     def columns(self) -> str:
@@ -77,14 +78,15 @@ class Table:
 
 def as_csv(table: Table) -> str:
     """The byte order mark tells Excel that the file is UTF-8."""
-    rows = ([table.text(cell) if isinstance(cell, Stacked) else cell for cell in row] for row in table.rows)
-    return f"\ufeff{escaped_csv([table.headings, *rows])}"
+    rows = filter(None, [table.headings, *table.rows, table.total])
+    cells = ([table.text(cell) if isinstance(cell, Stacked) else cell for cell in row] for row in rows)
+    return f"\ufeff{escaped_csv(cells)}"
 
 
 def as_latex(table: Table) -> str:
     """A table that is wider than the text is shrunk, and one that is longer than a page is continued."""
-    first, *others = _pages(table.rows)
-    floats = [_float(table, f"{table.title} {table.note}", first)]
+    first, *others = _pages([*table.rows, table.total] if table.total else table.rows)
+    floats = [_float(table, f"{table.title.removesuffix('.')}. {table.note}", first)]
     floats += [_float(table, f"{table.title} (continued)", rows) for rows in others]
     needs = "% Needs \\usepackage{booktabs,graphicx}\n"
     if not all(each.isascii() for each in floats):
@@ -105,7 +107,7 @@ def _pages(rows: Sequence[Sequence[Cell]]) -> list[list[Sequence[Cell]]]:
     pages: list[list[Sequence[Cell]]] = [[]]
     lines = 0
     for row in rows:
-        if lines >= LINES_PER_PAGE:
+        if lines >= LINES_PER_PAGE and row is not rows[-1]:
             pages.append([])
             lines = 0
         pages[-1].append(row)
@@ -137,7 +139,7 @@ def _body(table: Table, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
         if len(cells) == 1 < width:
             yield rf"\midrule \multicolumn{{{width}}}{{l}}{{\emph{{{cells[0]}}}}} \\"
             continue
-        if number == 0:
+        if number == 0 or row is table.total:
             yield r"\midrule"
         yield " & ".join(cells) + r" \\"
 
