@@ -106,8 +106,11 @@ def _job(job_id: str, request: Request, db: Db, me: Me) -> Job:
     return _load(request, db, me, Job, job_id, Role.OWNER)
 
 
-def _release(release_id: str, request: Request, db: Db, me: Me) -> Release:
-    return _load(request, db, me, Release, release_id, Role.REVIEWER)
+def _release(minimum: Role) -> Callable[..., Release]:
+    def load(release_id: str, request: Request, db: Db, me: Me) -> Release:
+        return _load(request, db, me, Release, release_id, minimum)
+
+    return load
 
 
 # For any member, annotators included.
@@ -119,9 +122,10 @@ WatchableRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR, to_
 ReviewerProject = Annotated[Project, Depends(_project(Role.REVIEWER))]
 ReviewerRecording = Annotated[Recording, Depends(_recording(Role.REVIEWER))]
 ReviewerItem = Annotated[Item, Depends(_item)]
-ReviewerRelease = Annotated[Release, Depends(_release)]
+ReviewerRelease = Annotated[Release, Depends(_release(Role.REVIEWER))]
 
 # For owners.
 OwnerProject = Annotated[Project, Depends(_project(Role.OWNER))]
 OwnerRecording = Annotated[Recording, Depends(_recording(Role.OWNER))]
+OwnerRelease = Annotated[Release, Depends(_release(Role.OWNER))]
 OwnerJob = Annotated[Job, Depends(_job)]
