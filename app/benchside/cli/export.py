@@ -1,3 +1,4 @@
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +7,7 @@ from typer import Option
 from benchside.analysis.audit import Verdict
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
+from benchside.cli.publish import publish, warn_of_leaks
 from benchside.core.errors import InputError
 from benchside.core.wording import applicable, counted
 from benchside.db import transaction
@@ -18,6 +20,16 @@ from benchside.releases import service as releases
 from benchside.releases.export_formats import ExportFormat
 from benchside.releases.exports import RecordingExport
 from benchside.releases.item_files import METADATA
+
+
+class Layout(StrEnum):
+    """The formats that can be downloaded, and the data set, which takes a job."""
+
+    VQA = ExportFormat.VQA
+    PERCEPTIONCOMP = ExportFormat.PERCEPTIONCOMP
+    JSONL = ExportFormat.JSONL
+    SPACEWALK = ExportFormat.SPACEWALK
+    HUB = "hub"
 
 
 def release(
@@ -61,19 +73,57 @@ def export(
         bool, Option("--public", help="Drop rationales, and give videos neutral names.")
     ] = False,
     layout: Annotated[
-        ExportFormat,
-        Option("--format", help="spacewalk makes that benchmark's timed tasks of the timelines."),
-    ] = ExportFormat.VQA,
+        Layout,
+        Option(
+            "--format",
+            help="hub makes a data set that anyone can run, with its videos. "
+            "spacewalk makes that benchmark's timed tasks of the timelines.",
+        ),
+    ] = Layout.VQA,
+    dev: Annotated[
+        list[str] | None,
+        Option(metavar="RECORDING", help="With --format hub, put a recording in the dev split. Repeatable."),
+    ] = None,
+    hide_answers: Annotated[
+        bool, Option("--hide-answers", help="With --format hub, leave out the test split's answers.")
+    ] = False,
     project: InProject = None,
 ) -> None:
     """Write accepted items, by default as vqa.json and item_metadata.json."""
+    if release and drafts:
+        raise InputError("A release holds no drafts. Leave out --drafts or --release.")
+    if layout == Layout.HUB:
+        if not release:
+            raise InputError("--format hub needs --release. Make one with `benchside release`.")
+        if full:
+            raise InputError(
+                "--full adds the sound and transcript, which give the answers away. Leave it out."
+            )
+        publish(name, project, release, out, dev or [], hide_answers=hide_answers)
+    elif dev or hide_answers:
+        raise InputError(f"{'--dev' if dev else '--hide-answers'} goes with --format hub.")
+    else:
+        _export_items(
+            name, project, release, out, ExportFormat(layout), drafts=drafts, full=full, public=public
+        )
+
+
+def _export_items(
+    name: str,
+    project: str | None,
+    release: str | None,
+    out: Path,
+    layout: ExportFormat,
+    *,
+    drafts: bool,
+    full: bool,
+    public: bool,
+) -> None:
     spacewalk = layout == ExportFormat.SPACEWALK
     if public and spacewalk:
         raise InputError("--format spacewalk holds transcripts, which --public must not. Choose one.")
     if public and full:
         raise InputError("--full adds the video and transcript, which --public must not hold. Choose one.")
-    if release and drafts:
-        raise InputError("A release holds no drafts. Leave out --drafts or --release.")
     open_home()
     with transaction() as db:
         selection = select_named(db, name, project)
@@ -101,8 +151,7 @@ def export(
         _write_folders(out, parts, frozen)
     else:
         write_files(out, {**export_formats.files(layout, parts, frozen), **(_videos(parts) if full else {})})
-    for recording, key, message in leaks:
-        warn(f"Check before publishing: {recording.name}, {key} {message}.")
+    warn_of_leaks(leaks)
 
 
 def _write_folders(out: Path, parts: list[RecordingExport], frozen: Release | None) -> None:

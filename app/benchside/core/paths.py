@@ -56,6 +56,16 @@ class MediaFolder:
     def cuts(self) -> Path:
         return self.path / "cuts"
 
+    @property
+    def published(self) -> Path:
+        """The videos and clips of data sets, in a folder for each release."""
+        return self.path / "published"
+
+    @property
+    def published_lock(self) -> Path:
+        """Held while those are written or erased."""
+        return self.path / ".published.lock"
+
 
 def incoming_folder() -> Path:
     return get_settings().home / "incoming"

@@ -38,6 +38,8 @@ def _subject(job: Job) -> object:
             return sorted(items), options.get("distractors_only")
         case JobKind.FREEZE, {"name": name}:
             return name
+        case JobKind.EXPORT, {"release_id": release_id}:
+            return release_id
         case JobKind.TRIAL, _:
             return job.recording_id, options.get("prompt")
         case JobKind.EVALUATE, _:

@@ -11,8 +11,16 @@ QUEUES = {"media": 1, "speech": 1, "models": 2}  # how many jobs of each a worke
 # Two kinds of job have a lane of their own in "models". Those that wait on a hosted model would hold up local
 # work, and a freeze would wait for hours behind it.
 HOSTED_LANE, FREEZE_LANE = "hosted", "freeze"
-LANES = QUEUES | {HOSTED_LANE: 2, FREEZE_LANE: 1}
-_QUEUE_OF = {JobKind.PREPARE: "media", JobKind.ERASE: "media", JobKind.TRANSCRIBE: "speech"}
+EXPORT_LANE = "export"  # in "media", where an export would hold up uploads and erasing for hours
+LANES = QUEUES | {HOSTED_LANE: 2, FREEZE_LANE: 1, EXPORT_LANE: 1}
+_MORE_LANES = {"models": (HOSTED_LANE, FREEZE_LANE), "media": (EXPORT_LANE,)}
+_LANE_OF = {JobKind.FREEZE: FREEZE_LANE, JobKind.EXPORT: EXPORT_LANE}
+_QUEUE_OF = {
+    JobKind.PREPARE: "media",
+    JobKind.EXPORT: "media",
+    JobKind.ERASE: "media",
+    JobKind.TRANSCRIBE: "speech",
+}
 
 
 def queue_of(kind: JobKind) -> str:
@@ -20,13 +28,13 @@ def queue_of(kind: JobKind) -> str:
 
 
 def lane_of(kind: JobKind, models: Iterable[ModelName]) -> str:
-    if kind == JobKind.FREEZE:
-        return FREEZE_LANE
+    if kind in _LANE_OF:
+        return _LANE_OF[kind]
     return HOSTED_LANE if any(model.hosted for model in models) else queue_of(kind)
 
 
 def lanes_of(queues: Sequence[str]) -> list[str]:
-    return [*queues, HOSTED_LANE, FREEZE_LANE] if "models" in queues else list(queues)
+    return [*queues, *(lane for queue in queues for lane in _MORE_LANES.get(queue, ()))]
 
 
 def parse_queues(text: str | None) -> list[str]:

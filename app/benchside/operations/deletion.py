@@ -13,6 +13,7 @@ from benchside.db.tables import (
     Item,
     Job,
     JobKind,
+    JobState,
     MediaFile,
     Recording,
     ReleasedRevision,
@@ -30,7 +31,7 @@ from benchside.questions import findings
 from benchside.recordings import fingerprints, media
 from benchside.releases import service as releases
 
-_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW)
+_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW, JobKind.EXPORT)
 
 
 class EraseOptions(JobOptions):
@@ -64,8 +65,8 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
         released = withdrawals.find(db, recordings, experiment_ids)  # One was frozen meanwhile.
     names = {name for each in recordings for name in each.names}
     own_jobs, shared_jobs = _jobs_of(db, project_id, ids, experiment_ids, names, files)
-    if busy := next((job for job in (*own_jobs, *shared_jobs) if job.unfinished), None):
-        raise ConflictError(f"“{busy.title}” may be using this recording. Wait for it, or cancel it.")
+    for job in (*own_jobs, *shared_jobs):
+        _stop_or_refuse(db, job)
     withdrawals.withdraw(db, released, ids, items)
     for job in shared_jobs:
         _remove_mentions(job, names)
@@ -82,6 +83,14 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
         linked=sum(file.linked for file in files),
     )
     return jobs.add(db, project_id, f"Erase a deleted recording ({new_id()[:4]})", options)
+
+
+def _stop_or_refuse(db: Session, job: Job) -> None:
+    """An export loses little by stopping, and must not go on to publish the recording."""
+    if job.kind == JobKind.EXPORT:
+        jobs.finish(db, job.id, job.attempt, JobState.CANCELLED, "Stopped, because a recording was deleted.")
+    elif job.unfinished:
+        raise ConflictError(f"“{job.title}” may be using this recording. Wait for it, or cancel it.")
 
 
 def _items_elsewhere(db: Session, ids: Collection[str]) -> Sequence[Item]:

@@ -16,6 +16,7 @@ from benchside.db.migrations import automatic_backups
 from benchside.db.steps import delete_in_steps, table_of, update_in_steps
 from benchside.db.tables import Item, Job, ModelCall, ModelResponse, Recording, ResultsFile, Revision, Run
 from benchside.evaluation.leaderboard import packed_responses
+from benchside.jobs.locks import lock
 from benchside.operations.deletion import EraseOptions
 from benchside.recordings import media
 
@@ -60,9 +61,10 @@ def erase_files(options: EraseOptions) -> None:
         for job_id in options.job_ids:
             clear_incoming(job_id)
         for id_ in options.recording_ids:
-            for folder in (MediaFolder.of(id_).path, versions.folder_of(id_)):
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(folder)
+            with lock(MediaFolder.of(id_).published_lock):  # An export may still be stopping.
+                for folder in (MediaFolder.of(id_).path, versions.folder_of(id_)):
+                    with suppress(FileNotFoundError):
+                        shutil.rmtree(folder)
     except OSError as error:
         raise BenchsideError(f"{error.filename} could not be deleted: {error.strerror}.") from error
 

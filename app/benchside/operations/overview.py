@@ -61,7 +61,7 @@ class Overview:
 def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
     """`find` keeps the recordings whose names hold it."""
     # These are shown on the pages that start them.
-    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.PROFILE_TEST)
+    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.EXPORT, JobKind.PROFILE_TEST)
     open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in shown_elsewhere]
     all_recordings = recordings.of_project(db, project_id)
     matching = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]

@@ -37,9 +37,9 @@ class Frame:
 
 
 def clip(video: Video) -> Path:
-    """The original, or a cached silent MP4 of the window's whole seconds."""
-    if video.original:
-        return video.original
+    """The original or published file, or a cached silent MP4 of the window's whole seconds."""
+    if file := video.original or video.published:
+        return file
     seconds = _frame_seconds(video)
     if video.focus:
         return focused.clip(video.media, video.focus, seconds)
@@ -61,7 +61,8 @@ def clip(video: Video) -> Path:
 def frames(video: Video, max_frames: int) -> list[Frame]:
     """A focused video's own pictures, or else up to `max_frames` even ones, at least a second apart."""
     if video.focus:
-        return [Frame(*each) for each in focused.frames(video, video.focus, _small_length(video.media))]
+        length = math.ceil(video.end) + 1 if video.published else small_length(video.media)
+        return [Frame(*each) for each in focused.frames(video, video.focus, length)]
     times = even_seconds(_frame_seconds(video), max_frames)
     return [Frame(float(time), _jpeg_at(video.media, time)) for time in times]
 
@@ -77,7 +78,7 @@ def _jpeg_at(media: MediaFolder, time: int) -> bytes:
 
 def _mjpeg_file(media: MediaFolder, start: int) -> Path:
     """A cached file of JPEGs end to end, one for each second."""
-    count = min(MJPEG_SECONDS, _small_length(media) - start)
+    count = min(MJPEG_SECONDS, small_length(media) - start)
 
     def write(partials: Sequence[Output]) -> None:
         ffmpeg.convert(media.small, partials, start=start)
@@ -95,7 +96,7 @@ def _jpeg_offsets(mjpeg: Path, _modified: int) -> list[tuple[int, int]]:
 
 def _frame_seconds(video: Video) -> list[int]:
     """The window's whole seconds that have a frame. If none has, the last such second before it."""
-    length = _small_length(video.media)
+    length = small_length(video.media)
     return video.seconds(length) or [math.floor(min(max(video.start, 0), length - 1))]
 
 
@@ -104,7 +105,7 @@ def require_picture(media: MediaFolder) -> None:
         raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
 
 
-def _small_length(media: MediaFolder) -> int:
+def small_length(media: MediaFolder) -> int:
     require_picture(media)
     with _probe_lock:  # Without it, each of many threads would start its own ffprobe.
         return _cached_frame_count(media.small, media.small.stat().st_mtime_ns)

@@ -1,7 +1,8 @@
 """Clips and frames at a chosen resolution and rate, cut from the recording itself. They are cached."""
 
 import math
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -16,7 +17,7 @@ from benchside.recordings.media import originals, require_original
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import write_once
 from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4, tone_mapped
-from benchside_workers.media.ffmpeg import Filters, Output
+from benchside_workers.media.ffmpeg import Filters, OnSeconds, Output
 from benchside_workers.media.probe import probe
 from benchside_workers.media.streams import Stream
 
@@ -29,7 +30,7 @@ def clip(media: MediaFolder, focus: Focus, seconds: Sequence[int]) -> Path:
     path = media.cuts / f"{first}-{first + length}-{focus.resolution}px-{focus.fps:g}fps.mp4"
     options = {**MP4, **H264, "r": focus.fps, "frames:v": math.ceil(length * focus.fps)}
     period = Period(first, first + length)
-    write_once(path, lambda partial: _convert(media, focus, period, partial, {}, options))
+    write_once(path, lambda partial: convert(_source(media, focus), focus, period, partial, options))
     return path
 
 
@@ -37,7 +38,7 @@ def frames(video: Video, focus: Focus, length: int) -> list[tuple[float, bytes]]
     """Each of the video's times with its JPEG. A picture of `length` seconds may end before its sound."""
     last = math.floor((length - 1) * focus.fps)
     ticks = sorted({min(round(time * focus.fps), last) for time in video.times})
-    jpegs = (jpeg for run in _runs(ticks, focus) for jpeg in _jpegs(video.media, focus, run))
+    jpegs = (jpeg for run in _runs(ticks, focus) for jpeg in _jpegs(video, focus, run))
     return [(round(tick / focus.fps, 2), jpeg) for tick, jpeg in zip(ticks, jpegs, strict=True)]
 
 
@@ -50,16 +51,18 @@ def _runs(ticks: Sequence[int], focus: Focus) -> Iterator[Sequence[int]]:
             start = end
 
 
-def _jpegs(media: MediaFolder, focus: Focus, ticks: Sequence[int]) -> list[bytes]:
+def _jpegs(video: Video, focus: Focus, ticks: Sequence[int]) -> list[bytes]:
     def write(partial: Path) -> None:
         filters: Filters = {"select": {"expr": "+".join(f"eq(n,{tick - ticks[0]})" for tick in ticks)}}
         options = {**JPEG, "r": focus.fps, "frames:v": len(ticks)}
         period = Period(ticks[0] / focus.fps, (ticks[-1] + 1) / focus.fps)
-        _convert(media, focus, period, partial, filters, options)
+        source = video.published or _source(video.media, focus)
+        convert(source, focus, period, partial, options, chosen=filters)
         if partial.read_bytes().count(JPEG_END) != len(ticks):
             raise BenchsideError("Some frames could not be cut from the recording. Add it again.")
 
-    path = media.cuts / f"frames-{sha256(f'{focus} {list(ticks)}'.encode()).hexdigest()[:20]}.mjpeg"
+    key = f"{video.published or ''}{focus} {list(ticks)}"
+    path = video.media.cuts / f"frames-{sha256(os.fsencode(key)).hexdigest()[:20]}.mjpeg"
     write_once(path, write)
     return [jpeg + JPEG_END for jpeg in path.read_bytes().split(JPEG_END)[:-1]]
 
@@ -72,11 +75,22 @@ def _scaled(focus: Focus) -> Filters:
     }
 
 
-def _convert(
-    media: MediaFolder, focus: Focus, period: Period, path: Path, filters: Filters, options: dict[str, object]
+def convert(
+    source: Path,
+    focus: Focus,
+    period: Period,
+    path: Path,
+    options: Mapping[str, object],
+    *,
+    chosen: Filters | None = None,
+    drawn: Filters | None = None,
+    on_seconds: OnSeconds | None = None,
 ) -> None:
-    """Decoding starts a second early and holds the last picture, in case the period has none."""
-    source, early = _source(media, focus), min(math.ceil(focus.fps), math.floor(period.start * focus.fps))
+    """Write the period's pictures. The `chosen` filters come before scaling, and the `drawn` ones last.
+
+    Decoding starts a second early and holds the last picture, in case the period has none.
+    """
+    early = min(math.ceil(focus.fps), math.floor(period.start * focus.fps))
     timed: Filters = {
         "fps": {"fps": focus.fps, "start_time": 0, "round": "up", "eof_action": "pass"},
         "tpad": {"stop_mode": "clone", "stop": early + math.ceil(period.width * focus.fps)},
@@ -85,9 +99,9 @@ def _convert(
     picture = _picture(source, source.stat().st_mtime_ns)
     colours = {**tone_mapped(picture), **(JPEG_COLOURS if options["f"] == JPEG["f"] else {})}
     # After the fps filter, time is counted in frames.
-    every = {**timed, **filters, **_scaled(focus), **colours, "setpts": {"expr": "N"}}
+    every = {**timed, **(chosen or {}), **_scaled(focus), **colours, "setpts": {"expr": "N"}, **(drawn or {})}
     output = Output(path, {picture.index: every}, options)
-    ffmpeg.convert(source, [output], start=round(period.start - early / focus.fps, 6))
+    ffmpeg.convert(source, [output], start=round(period.start - early / focus.fps, 6), on_seconds=on_seconds)
 
 
 def _source(media: MediaFolder, focus: Focus) -> Path:

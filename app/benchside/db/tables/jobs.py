@@ -21,6 +21,7 @@ class JobKind(StrEnum):
     TRIAL = "trial"
     REDRAW = "redraw"
     FREEZE = "freeze"
+    EXPORT = "export"
     ERASE = "erase"
     EVALUATE = "evaluate"
     JUDGE = "judge"

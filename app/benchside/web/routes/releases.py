@@ -7,6 +7,7 @@ from benchside.evaluation import hard_items, plans
 from benchside.formats.interview import INTERVIEW_FILE_NAME
 from benchside.jobs import service as jobs
 from benchside.operations import freezing
+from benchside.publishing import exporting
 from benchside.questions import service as questions
 from benchside.recordings import service as recordings
 from benchside.releases import deleted_releases, export_formats, exports, folder, whole_sets
@@ -51,7 +52,7 @@ def freeze_release(
 
 @router.delete("/projects/{project_id}/releases/{release_id}")
 def delete_release(project: OwnerProject, release_id: str, db: Db, me: Me) -> Response:
-    deleted_releases.delete(db, me, project.id, release_id)
+    exporting.delete_release(db, me, project.id, release_id)
     return changed()
 
 

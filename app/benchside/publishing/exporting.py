@@ -1,0 +1,85 @@
+"""Exporting a release as a data set. A job cuts the videos, and the rest is written when it is fetched."""
+
+from pathlib import Path
+
+from sqlmodel import Session, col, select
+
+from benchside.core.errors import ConflictError
+from benchside.db.tables import Account, Job, JobKind, JobState, Release
+from benchside.jobs import service as jobs
+from benchside.jobs.options import JobOptions
+from benchside.projects import activity
+from benchside.publishing import card, harnesses, leaderboard_page, videos
+from benchside.publishing.rows import Splits, dataset_of
+from benchside.releases import deleted_releases
+from benchside.releases import service as releases
+
+Files = dict[str, bytes | Path]
+"""A data set's files, sorted by name, since the order in which clips were cut would tell their places."""
+
+
+class ExportOptions(JobOptions):
+    kind = JobKind.EXPORT
+
+    release_id: str
+    splits: Splits  # The videos do not depend on these. They are kept as the owner's last choice.
+
+
+def start(db: Session, actor: Account | None, release: Release, splits: Splits) -> Job:
+    """Whatever would stop the job is refused at once."""
+    videos.of_dataset(db, release, dataset_of(db, release, splits))
+    job = jobs.add(db, release.project_id, f"Export {release.name}", _options(release, splits))
+    activity.log(db, actor, release.project_id, "exported a data set")
+    return job
+
+
+def _options(release: Release, splits: Splits) -> ExportOptions:
+    in_order = Splits(dev=sorted(set(splits.dev)), hide_answers=splits.hide_answers)
+    return ExportOptions(release_id=release.id, splits=in_order)
+
+
+def jobs_of(db: Session, release: Release, project_id: str) -> list[Job]:
+    """The latest comes first."""
+    query = select(Job).filter_by(project_id=project_id, kind=JobKind.EXPORT)
+    newest_first = db.exec(query.order_by(col(Job.created_at).desc()))
+    return [job for job in newest_first if ExportOptions.of(job).release_id == release.id]
+
+
+def latest_job(db: Session, release: Release) -> Job | None:
+    return next(iter(jobs_of(db, release, release.project_id)), None)
+
+
+def is_ready(db: Session, release: Release, splits: Splits) -> bool:
+    """Whether the last export had these splits, and its videos are still the right ones."""
+    job = latest_job(db, release)
+    if job is None or job.state != JobState.DONE or ExportOptions.of(job) != _options(release, splits):
+        return False
+    return not any(each.missing() for each in videos.of_dataset(db, release, dataset_of(db, release, splits)))
+
+
+def files(db: Session, release: Release, splits: Splits) -> Files:
+    dataset = dataset_of(db, release, splits)
+    tested = {each.recording_id for each in dataset.videos}.difference(splits.dev)
+    every: Files = {
+        **dataset.files(),
+        **card.files(db, release, dataset),
+        **harnesses.files(release.name, dataset),
+        **leaderboard_page.files(db, release, tested if splits.dev else None),
+    }
+    for each in videos.of_dataset(db, release, dataset):
+        if each.missing():
+            raise ConflictError(f"The videos of {release.name} are missing or out of date. Export it again.")
+        every |= each.files
+    return dict(sorted(every.items()))
+
+
+def delete_release(db: Session, actor: Account, project_id: str, release_id: str) -> None:
+    """The release can be restored. Its videos go at once, since they are large and can be cut again."""
+    deleted_releases.delete(db, actor, project_id, release_id)
+    release = db.get_one(Release, release_id)
+    for job in jobs_of(db, release, project_id):
+        jobs.cancel(db, job)
+        job.dismissed = True
+    for part in releases.parts_of(db, release):
+        if part.recording_id:
+            videos.discard(part.recording_id, release.id)
