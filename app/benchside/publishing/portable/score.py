@@ -1,0 +1,103 @@
+"""Scores a model's answers to this data set. It needs only Python 3.11 or newer.
+
+    python score.py my_answers.json
+
+The file is a JSON object of {id: answer} that covers a whole split. An answer is a letter or the model's
+whole reply, or null if the call failed.
+"""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).absolute().parent))
+
+from benchside.publishing.portable.marking import Row, grouped_marks, letter_in
+
+# Links are not followed, since in Hugging Face's cache every file is one.
+FOLDER = Path(__file__).absolute().parent
+HIDDEN = "The test answers are hidden. Send your file for that split to the data set's owners."
+MAX_NAMED = 20
+
+Replies = Sequence[tuple[str, str | None]]
+
+
+class InputError(Exception):
+    pass
+
+
+class Pairs(list[tuple[str, str | None]]):
+    """A JSON object with its repeated keys kept."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("file", type=Path, help="the model's answers")
+    path = parser.parse_args().file
+    try:
+        keys, replies = read_keys(), read_replies(path)
+        splits = splits_answered(replies, keys)
+    except InputError as error:
+        sys.exit(f"{path} was not scored. {error}")
+    for split in splits:
+        print(report(split, [(keys[id], reply) for id, reply in replies if keys[id]["split"] == split]))
+
+
+def read_keys() -> dict[str, Row]:
+    if not (path := FOLDER / "answers.json").exists():
+        raise InputError(HIDDEN)
+    return dict(json.loads(path.read_bytes()))
+
+
+def read_replies(path: Path) -> Replies:
+    try:
+        replies = json.loads(path.read_bytes(), object_pairs_hook=Pairs)
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"It is not JSON: {error}.") from None
+    if not (replies and isinstance(replies, Pairs)):
+        raise InputError('It must hold a JSON object of ids and answers, such as {"an id": "B"}.')
+    if ids := [id for id, reply in replies if not isinstance(reply, str | None)]:
+        raise InputError(f"An answer must be text or null.\n{named('Other', ids)}")
+    return replies
+
+
+def splits_answered(replies: Replies, keys: dict[str, Row]) -> list[str]:
+    """Each split that the file touches must be answered whole, and once."""
+    counts = Counter(id for id, _ in replies)
+    splits = {keys[id]["split"] for id in counts if id in keys}
+    faults = {
+        "Unknown": [id for id in counts if id not in keys],
+        "Repeated": [id for id, count in counts.items() if count > 1],
+        "Missing": [id for id, key in keys.items() if key["split"] in splits and id not in counts],
+    }
+    if lines := [named(kind, ids) for kind, ids in faults.items() if ids]:
+        if faults["Unknown"] and all(key["split"] != "test" for key in keys.values()):
+            lines.append(HIDDEN)
+        raise InputError("\n".join(["Its ids are not those of a split with answers.", *lines]))
+    return sorted(splits)
+
+
+def named(kind: str, ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - MAX_NAMED:,} more" if len(ids) > MAX_NAMED else ""
+    return f"{kind} ids: {', '.join(map(repr, ids[:MAX_NAMED]))}{more}."
+
+
+def report(split: str, answered: Sequence[tuple[Row, str | None]]) -> str:
+    letters = [(row, letter_in(reply, row)) for row, reply in answered]
+    groups = grouped_marks([(row, letter == row["answer"]) for row, letter in letters])
+    failed = sum(reply is None for _, reply in answered)
+    unparsed = sum(letter is None for _, letter in letters) - failed
+    lines = (
+        f"  {name:<11}{100 * sum(marks) / len(marks):6.1f}%  {sum(marks):,} of {len(marks):,}"
+        for name, marks in groups.items()
+    )
+    return "\n".join([split, *lines, f"  Counted as not correct: {unparsed:,} unparsed, {failed:,} failed."])
+
+
+if __name__ == "__main__":
+    main()
