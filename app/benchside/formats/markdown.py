@@ -23,3 +23,11 @@ def code_block(text: str, language: str = "text") -> str:
     """The fence is longer than any run of backticks in the text, which therefore cannot close it."""
     fence = "`" * (1 + max([2, *map(len, re.findall("`+", text))]))
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def as_html(text: str) -> str:
+    """HTML in the text is shown, and never run."""
+    from markdown_it import MarkdownIt  # imported late, since it would slow every start
+
+    html: str = MarkdownIt("js-default").render(text)
+    return html
