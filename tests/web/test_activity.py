@@ -21,6 +21,7 @@ from benchside.db.tables import (
 )
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
+from benchside.publishing.card_entries import version_of
 from benchside.questions import service as questions
 from benchside.recordings.uploads import ChosenFile
 from tests.support.auditing import add_drafts, screen
@@ -107,6 +108,7 @@ CHANGES = [
     (f"POST {ITEM}/rewrite", form(version=1), "had an item regenerated"),
     (f"POST {R}/regenerations", "drafts", "regenerated 1 draft"),
     (f"POST {P}/releases", form(name="v1"), "froze a release"),
+    ("PUT /releases/{release_id}/card/{name}", "card", "edited a release’s card: Title"),
     (f"POST {P}/runs", form(model="builtin", setting="no_video_no_text"), "started an evaluation"),
     (f"POST {P}/results", "results", "imported results"),
     (f"POST {P}/leaderboard/rescore", "row", "rescored a run"),
@@ -190,6 +192,7 @@ def sendable(owner, world, ids, tmp_path):
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
     return {
         "release": {"release_id": release.id},
+        "card": form(text="Ours", version=version_of("")) | {"release_id": release.id, "name": "title"},
         "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
         "assignment": form(recordings=[world.recording.id], person=ids["account_id"]),

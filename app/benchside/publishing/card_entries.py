@@ -137,7 +137,7 @@ def write(db: Session, actor: Account, release: Release, name: str, typed: str, 
                 "This was changed somewhere else. Copy your text, then discard it to see theirs."
             )
         release.card_entries = release.card_entries | {name: text}
-        activity.log(db, actor, release.project_id, "edited a release's card", FIELDS[name].title)
+        activity.log(db, actor, release.project_id, "edited a release’s card:", FIELDS[name].title)
     return version_of(text)
 
 
