@@ -12,7 +12,7 @@ from benchside.formats.paper_tables import Table
 
 # Lengths are in points, so the text is printed at its own size.
 FONT_SIZE, ROW_HEIGHT, BAR_HEIGHT, LONGEST_BAR, GAP = 8, 14, 9, 110, 4
-COLOUR = "#0072b2"  # the blue of Okabe and Ito's palette
+COLOUR = "#0f6f68"  # as in the leaderboard's chart
 
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 

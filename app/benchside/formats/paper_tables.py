@@ -120,6 +120,7 @@ def _float(table: Table, caption: str, rows: Sequence[Sequence[Cell]]) -> str:
     lines = [
         r"\centering",
         rf"\caption{{{escape_latex(caption)}}}",
+        r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{table.columns}}}",
         r"\toprule",
@@ -146,7 +147,8 @@ def _body(table: Table, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
 
 def _cell(table: Table, cell: Cell) -> str:
     if isinstance(cell, Stacked) and cell.detail:
-        return rf"\shortstack[r]{{{escape_latex(cell.value)}\\\scriptsize {escape_latex(cell.detail)}}}"
+        value, detail = map(escape_latex, cell)
+        return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{value}\\[-3pt]\scriptsize {detail}\end{{tabular}}"
     return escape_latex(table.text(cell))
 
 

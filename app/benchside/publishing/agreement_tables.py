@@ -16,8 +16,8 @@ _SCORES = ("Cohen’s κ", "Krippendorff’s α", "Span F1", "Spans")
 
 def by_label(report: AgreementReport) -> Table:
     scope = (
-        f"{counted(len(report.names), 'annotator')} labelled {counted(report.words, 'word')} of "
-        f"{counted(len(report.recordings), 'recording')} apart. Each one’s spans are counted."
+        f"{counted(len(report.names), 'annotator')} independently labelled {counted(report.words, 'word')} "
+        f"in {counted(len(report.recordings), 'recording')}. Each one’s spans are counted."
     )
     rows = [(label.name, *_cells(scores)) for label, scores in report.labels]
     total = ("Overall", *_cells(report.overall))
@@ -38,7 +38,7 @@ def by_recording(report: AgreementReport) -> Table:
         (each.progress.recording.name, len(each.progress.finished), *_cells(each.counts.overall()))
         for each in report.recordings
     ]
-    return Table("Agreement by recording", ("Recording", "Annotators", *_SCORES), rows, METHOD)
+    return Table("Agreement by recording", ("Recording", "Annotators", *_SCORES), rows, METHOD, wide=True)
 
 
 TABLES: dict[str, Callable[[AgreementReport], Table]] = {

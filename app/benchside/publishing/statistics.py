@@ -151,13 +151,15 @@ def _released_stages(statistics: Statistics) -> Table:
 def funnel_table(statistics: Statistics) -> Table:
     total = statistics.funnels.total
     headings, columns = _by_stage(statistics.funnels)
-    steps = ("drafted", "screened", "reviewed", "accepted", "released")
+    steps = ("drafted", *["screened"] * bool(total.screened), "reviewed", "accepted", "released")
     rows = [(step.capitalize(), *(getattr(each, step) for each in columns)) for step in steps]
     notes = applicable(
-        "Screened items were tested by a model, and reviewed ones were accepted or rejected by a person.",
+        "Screened items were tested by a model." if total.screened else "No item was screened by a model.",
+        "Reviewed items were accepted or rejected by a person.",
         not statistics.release and "Released items are in at least one release.",
         total.imported and f"The drafts include {counted(total.imported, 'imported item')}.",
-        total.released_unreviewed and f"Released without a review: {total.released_unreviewed:,}.",
+        total.released_unreviewed
+        and f"No review stands on {counted(total.released_unreviewed, 'released item')}.",
     )
     return Table("From draft to release", ("Step", *headings), rows if total.drafted else [], " ".join(notes))
 
@@ -168,7 +170,7 @@ def reasons_table(statistics: Statistics) -> Table:
         [reason, *(each.reasons.get(reason, 0) for each in columns)] for reason in columns[0].reasons
     ]
     total: list[Cell] = ["Total", *(each.rejected for each in columns)]
-    return Table("Reasons for rejection", ("Reason", *headings), rows, total=total)
+    return Table("Reasons for rejection", ("Reason", *headings), rows, wide=len(columns) > 1, total=total)
 
 
 def agreement_table(statistics: Statistics) -> Table:
