@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from benchside.cli.benchmarks import store_dataset
+from benchside.cli.exported_datasets import store_export
 from benchside.cli.imports import import_bundle
 from benchside.core.errors import InputError, NotFoundError
 from benchside.db import transaction
@@ -13,7 +14,7 @@ from benchside.imports.paths import read_bundles
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 from benchside.recordings.service import Selection
-from benchside.tasks import detection
+from benchside.tasks import detection, exports
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS, task_named
 
@@ -23,23 +24,49 @@ class SelectedDataset:
     selection: Selection
     task: Task
     videos: dict[str, Path] = field(default_factory=dict)  # those that lie beside a benchmark's files
+    export: exports.Export | None = None
 
 
-def select_dataset(name: str, project: str | None, task: str | None, *, with_media: bool) -> SelectedDataset:
+def select_dataset(
+    name: str,
+    project: str | None,
+    task: str | None,
+    *,
+    with_media: bool,
+    split: str | None = None,
+    video_dir: Path | None = None,
+) -> SelectedDataset:
     """Try a recording or a project first, then a file or a folder. A name with a slash is always a path."""
     path, wanted = Path(name), task_named(task) if task else None
     if path.name == name:
         try:
             with transaction() as db:
-                return _with_task(recordings.select_named(db, name, project), wanted)
+                selection = recordings.select_named(db, name, project)
+            _refuse_split(name, split)
+            return _with_task(selection, wanted)
         except NotFoundError:
             if not path.exists():
                 raise
+    if file := exports.find(path, split):
+        if project:
+            raise InputError("This data set gets a project named after its contents. Leave out --project.")
+        export = exports.read(file)
+        chosen = (
+            wanted if wanted and wanted.item_task == export.task.name else _choose_task([export.task], wanted)
+        )
+        selection, videos = store_export(export, video_dir, with_media=with_media)
+        return SelectedDataset(selection, chosen, videos, export)
+    _refuse_split(name, split)
     if questions := detection.detect_files([path]).questions:
         return _import_benchmark(questions, project, wanted)
     if not path.is_dir():
-        raise InputError(f"{name} is not a folder. Name the folder that holds vqa.json.")
+        raise InputError(f"{name} is not a folder. Name the folder that holds vqa.json or data/.")
     return _with_task(_import_folder(path, with_media=with_media), wanted)
+
+
+def _refuse_split(name: str, split: str | None) -> None:
+    if split:
+        raise InputError(f"--split goes with a published folder, which “{name}” is not. Leave it out.")
 
 
 def _with_task(selection: Selection, wanted: Task | None) -> SelectedDataset:

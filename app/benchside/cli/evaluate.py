@@ -3,11 +3,11 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.analysis.items import CHOICE_TASK
 from benchside.cli import options, reports
 from benchside.cli.benchmarks import attach_videos, videos_of
 from benchside.cli.datasets import SelectedDataset, select_dataset
 from benchside.cli.encoding import Encoding
+from benchside.cli.exported_datasets import link_published_videos, prepare_exported_videos
 from benchside.cli.output import folders_for, warn
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.decoding import decode_verbatim
@@ -26,15 +26,17 @@ from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
 from benchside.prompts.catalog import checked_template
 from benchside.prompts.sampling import FPS, MAX_FPS, MAX_RESOLUTION, MIN_FPS, MIN_RESOLUTION, RESOLUTION
 from benchside.releases import service as releases
-from benchside.tasks.base import Benchmark
-from benchside.tasks.registry import TASKS
+from benchside.tasks.base import Benchmark, Task
+from benchside.tasks.hub import without_text
+from benchside.tasks.registry import BENCHMARKS, TASKS
 
 
 def evaluate(
     dataset: Annotated[
-        str, Option(help="A recording, a project, a folder with vqa.json, or a benchmark's files.")
+        str, Option(help="A recording, a project, an exported or published folder, or a benchmark's files.")
     ],
     task: Annotated[str | None, Option(help=f"{', '.join(TASKS)}. By default, the dataset's own.")] = None,
+    split: Annotated[str | None, Option(help="Of a published folder: test, or dev if it has one.")] = None,
     no_video: Annotated[bool, Option("--no-video", help="Withhold the video.")] = False,
     only_video: Annotated[bool, Option("--only-video", help="Give the video and nothing else.")] = False,
     no_goal: Annotated[bool, Option("--no-goal", help="Withhold GOAL spans and goal documents.")] = False,
@@ -118,8 +120,10 @@ def evaluate(
         raise InputError("A release holds no drafts. Leave out --drafts or --release.")
     open_home()
     with_video = not (no_video or find_hard)
-    chosen = select_dataset(dataset, project, task, with_media=with_video)
-    in_project, template_name = chosen.selection.project, chosen.task.templates[0]
+    chosen = select_dataset(dataset, project, task, with_media=with_video, split=split, video_dir=video_dir)
+    in_project = chosen.selection.project
+    if chosen.export:
+        condition = without_text(condition)
     answerer = options.chosen_model(model, in_project, "evaluate", provider)
     with transaction() as db:
         release_id = releases.named(db, in_project.id, release).id if release else None
@@ -148,21 +152,35 @@ def evaluate(
             force_thinking=force_thinking,
             focus=plans.focus_for(chosen.task, conditions, sampling, resolution, fps),
         ),
-        prompts={template_name: _read_template(template, template_name)} if template else {},
+        prompts=_read_template(template, chosen.task) if template else {},
     )
     plan.check()
     environment = options.model_environment(
         plan.models, base_url, api_key, proxy, custom_runner, custom_config
     )
-    if video_dir and chosen.task.item_task == CHOICE_TASK:
+    if video_dir and not (chosen.export or chosen.task in BENCHMARKS):
         raise InputError(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
-    if with_video and (videos := videos_of(chosen.videos, video_dir)):
-        with transaction() as db:
-            asked = {item.recording_id for item, _ in plans.items_of(db, in_project.id, plan).items}
-        attach_videos([each for each in chosen.selection.recordings if each.id in asked], videos)
+    if with_video:
+        _attach_videos(chosen, plan, video_dir)
     _run_plan(chosen, plan, environment, output_dir)
+
+
+def _attach_videos(chosen: SelectedDataset, plan: EvaluationPlan, video_dir: Path | None) -> None:
+    """Only the videos of the items that are asked are needed."""
+    if not (chosen.export or chosen.videos or video_dir):
+        return
+    with transaction() as db:
+        items = plans.items_of(db, chosen.selection.project.id, plan).items
+    ids = {item.recording_id for item, _ in items}
+    asked = [each for each in chosen.selection.recordings if each.id in ids]
+    if not chosen.export:
+        attach_videos(asked, videos_of(chosen.videos, video_dir))
+    elif chosen.task.is_published:
+        link_published_videos(items, chosen.videos)
+    else:
+        prepare_exported_videos(asked, chosen.videos)
 
 
 def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[str, str], out: Path) -> None:
@@ -186,12 +204,18 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
     for run in runs:
         if isinstance(task, Benchmark):
             outcomes += reports.report_benchmark(run, task, plan, out)
-        else:
+            continue
+        if task.has_answers:
             outcomes += reports.report_run(run, folders_for(out, names, str(evaluation.name_of(run))))
+        if chosen.export or task.is_published:
+            reports.report_predictions(run, task, chosen.export.split if chosen.export else None, out)
     if plan.sittings == plans.FIND_HARD_RUNS:
         reports.print_hardness(outcomes)
     require_done(job)
 
 
-def _read_template(path: Path, replaces: str) -> str:
-    return checked_template(decode_verbatim(read_file(path), str(path)), str(path), replaces)
+def _read_template(path: Path, task: Task) -> dict[str, str]:
+    if task.is_published:
+        raise InputError("Each row of a published data set has its own prompt. Leave out --template.")
+    name = task.templates[0]
+    return {name: checked_template(decode_verbatim(read_file(path), str(path)), str(path), name)}

@@ -17,11 +17,13 @@ from benchside.evaluation import answers
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.hard_items import in_stage_order
 from benchside.evaluation.plans import EvaluationPlan
+from benchside.formats import hub
 from benchside.formats.benchmark_questions import BenchmarkAnswer
 from benchside.formats.conditions import BLIND, Condition
 from benchside.formats.eval_results import write_results
+from benchside.formats.jsonfile import write_json
 from benchside.recordings.service import tidy_name
-from benchside.tasks.base import Benchmark
+from benchside.tasks.base import Benchmark, Task
 
 
 class ItemOutcome(NamedTuple):
@@ -61,6 +63,25 @@ def report_benchmark(run: Run, task: Benchmark, plan: EvaluationPlan, out: Path)
     ]
 
 
+def report_predictions(run: Run, task: Task, split: str | None, out: Path) -> None:
+    """Write the file that a data set's authors import. The usual run's is named after its model alone."""
+    with transaction() as db:
+        given = answers.by_row_id(db, run)
+    if not given:
+        return
+    if not task.has_answers:
+        print(f"{_title(run)}: {counted(len(given), 'answer')}, and no score, since the key is hidden.")
+        print("Send this file to the data set's authors:")
+    parts = applicable(
+        tidy_name(run.model[-100:]),
+        split != hub.TEST and split,
+        run.setting == str(BLIND) and "blind",
+        *_run_labels(run),
+        run.circular and "circular",
+    )
+    write_files(out, {f"predictions/{'_'.join(parts)}.json": write_json(given)})
+
+
 def answers_of(run: Run) -> list[BenchmarkAnswer]:
     with transaction() as db:
         return list(answers.of_run(db, run, answers.asked_in(db, [run])).values())
@@ -84,11 +105,16 @@ def _label_of(run: Run, task: Benchmark, plan: EvaluationPlan) -> str:
         tidy_name(run.model[-100:]),
         (task.groups or run.setting != str(task.default_condition)) and run.setting,
         has_context and f"{plan.delivery.context_seconds:g}s",
+    )
+    return "_".join([*parts, *_run_labels(run)])
+
+
+def _run_labels(run: Run) -> list[str]:
+    return applicable(
         run.used.temperature and f"temp{run.used.temperature:g}",
         run.repeat and f"run{run.repeat}",
         run.part and tidy_name(run.part.removeprefix("_")),
     )
-    return "_".join(parts)
 
 
 def print_hardness(item_outcomes: Iterable[ItemOutcome]) -> None:

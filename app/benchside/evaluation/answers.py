@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from benchside.core.wording import applicable
 from benchside.db.tables import Item, Judgement, ModelResponse, Recording, Revision, Run
-from benchside.formats.benchmark_questions import MAX_OPTIONS, BenchmarkAnswer, BenchmarkQuestion
+from benchside.formats.benchmark_questions import MAX_OPTIONS, ROW_ID, BenchmarkAnswer, BenchmarkQuestion
 from benchside.questions.service import IN_ORDER, as_asked
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
@@ -50,6 +50,15 @@ def of_run(db: Session, run: Run, questions: Mapping[str, BenchmarkQuestion]) ->
         if id_ in questions
     }
     return {id_: answers[id_] for id_ in questions if id_ in answers}
+
+
+def by_row_id(db: Session, run: Run) -> dict[str, str]:
+    """Map the ids in an exported data set to the letters chosen, or to the replies that name none."""
+    columns: list[Any] = [Revision.extra, ModelResponse.letter, ModelResponse.reply]
+    query = Select[Any](*columns).select_from(ModelResponse).join(Revision)
+    query = query.where(col(ModelResponse.run_id) == run.id, col(ModelResponse.rotation) == 0)
+    rows = db.execute(query.where(col(ModelResponse.reply).is_not(None)))
+    return dict(sorted((extra[ROW_ID], letter or reply) for extra, letter, reply in rows if ROW_ID in extra))
 
 
 def details_of(run: Run) -> list[str]:

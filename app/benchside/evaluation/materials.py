@@ -15,7 +15,7 @@ from benchside.formats.labels import read_labels
 from benchside.formats.timeline import Entry, read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.projects.labels import current_names
-from benchside.prompts.answer_requests import RecordingMaterial
+from benchside.prompts.answer_requests import PublishedFile, RecordingMaterial
 from benchside.prompts.context import TimedText
 from benchside.recordings.media import is_in_place, original_path, originals
 from benchside.releases import folder
@@ -42,6 +42,12 @@ def material_of(
     if not with_text:
         return material
     return _with_text(material, files, recording, current_names(db, recording.project_id))
+
+
+def published_material(db: Session, recording: Recording) -> RecordingMaterial:
+    files = filter(is_in_place, originals(db, recording.id))
+    published = {each.name: PublishedFile(original_path(each), each.duration) for each in files}
+    return RecordingMaterial(recording.duration, media=MediaFolder.of(recording.id), published=published)
 
 
 def _original(db: Session, recording: Recording) -> Path | None:

@@ -100,15 +100,21 @@ class EvaluationPlan(ModelJobOptions):
     def check(self) -> None:
         """Refuse the options that the plan's task would ignore."""
         task, defaults = TASKS[self.task], DeliveryOptions()
+        finds_hard = self.sittings == FIND_HARD_RUNS
+        if not task.has_answers and (self.circular or self.hard_by or finds_hard):
+            work = "Rotating the options" if self.circular else "Finding hard items"
+            raise InputError(f"{work} needs the answers, and this data set hides them.")
+        if task.is_published and self.delivery.frames > task.frames:
+            raise InputError(f"A published row lists at most {task.frames} frames. Ask for no more.")
         changed = {name for name, value in self.delivery if value != getattr(defaults, name)}
         unsupported = applicable(
             *(
                 "no_cache" if name == "cache" else name
                 for name in changed - task.delivery_fields - {"frames"}
             ),
-            self.circular and self.task != CHOICE_TASK and "circular",
+            self.circular and not task.has_method_options and "circular",
             self.judge and not task.judged and "judge",
-            self.sittings == FIND_HARD_RUNS and task.judged and "find_hard",
+            finds_hard and task.judged and "find_hard",
         )
         if unsupported:
             flag = cli_flag(min(unsupported))
@@ -166,8 +172,8 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems
         items.sort(key=lambda each: each.item.position or 0)
     if plan.stage and not (items := [each for each in items if each.item.group == plan.stage]):
         raise InputError(f"None of these items is of stage “{plan.stage}”.")
-    has_sets = task.name == CHOICE_TASK and any(each.revision.contrast_set for each in items)
-    if has_sets and not plan.release_id:
+    has_sets = task.has_method_options and any(each.revision.contrast_set for each in items)
+    if has_sets and not (plan.release_id or task.is_published):
         ids, left_out = whole_sets.left_out(db, plan.recording_ids, drafts=plan.drafts)
         if not (items := [each for each in items if each.item.id not in ids]):
             raise InputError(f"{left_out} Nothing else is there to evaluate.")

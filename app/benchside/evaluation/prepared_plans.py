@@ -14,7 +14,7 @@ from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch
 from benchside.db.tables import Project, Recording
 from benchside.evaluation.kept_answers import Asked
-from benchside.evaluation.materials import material_of
+from benchside.evaluation.materials import material_of, published_material
 from benchside.evaluation.plans import EvaluationPlan, RunConfig, rotations
 from benchside.formats.conditions import BLIND, Condition
 from benchside.jobs.estimates import input_tokens
@@ -48,7 +48,9 @@ class PreparedPlan:
         recording_ids = {item.recording_id for item, _ in items}
         self._recordings = {id_: fetch(db, Recording, id_) for id_ in recording_ids}
         self._materials = {
-            id_: material_of(db, each, plan.release_id, with_text=with_text)
+            id_: published_material(db, each)
+            if self.task.is_published
+            else material_of(db, each, plan.release_id, with_text=with_text)
             for id_, each in self._recordings.items()
         }
 
@@ -65,7 +67,9 @@ class PreparedPlan:
         reference, clip = revision.reference, revision.window
         if reference and not clip:
             clip = Period(reference.start - self._clip_seconds / 2, reference.start + self._clip_seconds / 2)
-        asked = AskedItem(item.group, revision.question, choices, revision.current_point, reference, clip)
+        asked = AskedItem(
+            item.group, revision.question, choices, revision.current_point, reference, clip, revision.extra
+        )
         return self.task.request(context, asked)
 
     @cached_property
@@ -130,6 +134,8 @@ class PreparedPlan:
         for name, condition in self._conditions.items():
             if condition != BLIND:
                 self._check_recordings(name)
+        if self.task.is_published:
+            list(self.requests())  # Each item checks its own prompt and video.
         sizes = (input_tokens(model, each) for each in self.requests())
         if model.builtin and any(size > BUILTIN_PROMPT_TOKENS for size in sizes):
             raise InputError(

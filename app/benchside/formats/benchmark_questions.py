@@ -9,6 +9,7 @@ from benchside.core.times import Period
 
 MAX_OPTIONS = 250  # the leaderboard packs an answer into a byte
 CORRECT, INCORRECT = "correct", "incorrect"
+ROW_ID = "row_id"  # the key in `extra` of a question's id in one of Benchside's exports
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class BenchmarkQuestion:
     window: Period | None = None  # the part of the video that is shown with the question
     caveat: str = ""  # a warning that the file contradicts itself about this question
     extra: dict[str, Any] = field(default_factory=dict)
+    # Only Benchside's own exports have the rest.
+    labels: tuple[str, ...] = ()
+    current_point: str | None = None
+    contrast_set: str | None = None
 
     @property
     def answer(self) -> str:

@@ -36,7 +36,7 @@ def read_json(data: bytes, name: str) -> Any:
 
 def write_json(document: object) -> bytes:
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
-    return f"{_drop_unstorable(text)}\n".encode()
+    return f"{drop_unstorable(text)}\n".encode()
 
 
 def check_size(size: int, name: str) -> None:
@@ -73,13 +73,14 @@ def resembles_json(text: str) -> bool:
     return any(map(_OPENING.match, text.lstrip()[:4096].split("\n", 5)[:5]))
 
 
-def parse_json(text: str, name: str, *, nan_is_null: bool = False) -> Any:
+def parse_json(text: str, name: str, *, nan_is_null: bool = False, first_line: int = 1) -> Any:
     _check_limits(text, name)
     try:
         on_nan = (lambda _: None) if nan_is_null else None
         parsed = json.loads(text, strict=False, object_pairs_hook=_dict_or_pairs, parse_constant=on_nan)
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_explain(error)}") from error
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"{name}, {place}: {_explain(error)}") from error
     except RecursionError as error:
         raise _depth_error(name) from error
     except ValueError as error:
@@ -166,7 +167,7 @@ def _clean(value: Any, path: tuple[str | int, ...]) -> Any:
     if len(path) > MAX_DEPTH + 1:
         raise _depth_error(str(path[0]))
     if isinstance(value, str):
-        return _drop_unstorable(value)
+        return drop_unstorable(value)
     if isinstance(value, list):
         return [_clean(row, (*path, number)) for number, row in enumerate(value, 1)]
     if isinstance(value, dict | tuple):
@@ -179,14 +180,14 @@ def _clean(value: Any, path: tuple[str | int, ...]) -> Any:
 def _clean_object(pairs: Iterable[tuple[str, Any]], path: tuple[str | int, ...]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for raw_key, raw_value in pairs:
-        key = _drop_unstorable(raw_key)
+        key = drop_unstorable(raw_key)
         value = _clean(raw_value, (*path, key))
         if fields.setdefault(key, value) != value:
             raise InputError(f"{_place(path)}: “{key}” is given twice, with different values. Keep one.")
     return fields
 
 
-def _drop_unstorable(text: str) -> str:
+def drop_unstorable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 

@@ -52,6 +52,8 @@ def store(db: Session, project: Project, dataset: Dataset) -> list[str]:
     by_name = {name: recordings.get_or_create(db, project.id, name) for name in dataset.video_names}
     for name, duration in dataset.durations.items():
         by_name[name].duration = by_name[name].duration or duration
+    for name, intro in dataset.intros.items():
+        by_name[name].intro_seconds = by_name[name].intro_seconds or intro
     described = sum(bool(imports.store(db, project.id, bundle)) for bundle in bundles)
     keys = select(Item.task, Item.group, Item.annotation_id).join(Recording)
     known = set(map(tuple, db.exec(keys.where(Recording.project_id == project.id))))
@@ -125,7 +127,9 @@ def _item_and_revision(recording: Recording, task: str, question: BenchmarkQuest
         answer=question.answer,
         distractors=list(question.distractors),
         answer_position=question.key,
-        category=question.category,
+        category=list(question.labels) or question.category,
+        current_point=question.current_point,
+        contrast_set=question.contrast_set,
         caveat=question.caveat,
         extra=question.extra,
     )

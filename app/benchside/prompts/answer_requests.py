@@ -2,10 +2,11 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -25,6 +26,11 @@ CONTEXT_SECONDS = 60
 MOMENT_MARGIN = 15  # seconds, on each side of the moment that an interview is about
 
 
+class PublishedFile(NamedTuple):
+    path: Path
+    duration: float
+
+
 @dataclass(frozen=True)
 class RecordingMaterial:
     """Everything about a recording that some condition could show."""
@@ -38,6 +44,7 @@ class RecordingMaterial:
     timeline: Sequence[TimedText] = ()
     transcript: Sequence[TimedText] = ()
     original: Path | None = None
+    published: Mapping[str, PublishedFile] = field(default_factory=dict)  # by path in a data set's folder
 
     def spoken_in(self, window: Period) -> list[TimedText]:
         """The transcript lines that overlap the window. Touching its edge does not count."""
@@ -60,6 +67,7 @@ class AskedItem:
     current_point: str | None = None
     reference: Period | None = None  # its span's times, or the moment that an interview is about
     clip: Period | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)  # for a task that stores its own requests
 
 
 class DeliveryOptions(BaseModel):
@@ -103,13 +111,16 @@ def question_text(
     context: RequestContext, item: AskedItem, template: str, choices_block: str | None = None
 ) -> str:
     """Fill in the template's placeholders and change nothing else, not even empty lines."""
-    lines = (f"{label}) {' '.join(text.split())}" for label, text in item.choices.items())
     return substitute(
         context.prompts.text(template),
         question=item.question,
-        choices_block=choices_block or "\n".join(lines),
+        choices_block=choices_block or choices_text(item.choices),
         video_duration=_duration_text(context.material.duration),
     )
+
+
+def choices_text(choices: Mapping[str, str]) -> str:
+    return "\n".join(f"{label}) {' '.join(text.split())}" for label, text in choices.items())
 
 
 def original_video(context: RequestContext) -> Video | None:

@@ -39,6 +39,7 @@ class Video:
     original: Path | None = None  # if set, this whole file is sent instead of a cut from the small copy
     focus: Focus | None = None  # if set, a clip and still pictures have its resolution and rate
     times: tuple[float, ...] = ()  # under a focus, those of the still pictures
+    published: Path | None = None  # if set, this file is the stretch, already cut and silent
 
     @property
     def is_sharp(self) -> bool:

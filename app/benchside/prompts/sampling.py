@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +12,8 @@ RESOLUTION, MIN_RESOLUTION, MAX_RESOLUTION = 768, 128, 1920
 FPS, MIN_FPS, MAX_FPS = 2, 0.1, 10
 SMALL_RESOLUTION = 480  # that of the small copy
 LEAD_IN_SECONDS = 30  # what leads to a conclusion is often seen before it
+
+_Time = TypeVar("_Time", int, float)
 
 
 class Focus(BaseModel):
@@ -44,11 +47,11 @@ def around(shown: Period, cue: Period, frames: int, fps: float) -> tuple[float, 
     """Half of the frames go to the cue, and the rest to what is shown before and after it."""
     every, inside = _ticks(shown, shown, fps), _ticks(cue, shown, fps)
     if not inside:
-        return _times(_spread(every, frames), shown, fps)
+        return _times(spread(every, frames), shown, fps)
     outside = [*range(every.start, inside.start), *range(inside.stop, every.stop)]
     fair_share = math.ceil(frames * len(inside) / len(every))
-    dense = _spread(inside, max(math.ceil(frames / 2), fair_share))
-    return _times([*dense, *_spread(outside, frames - len(dense))], shown, fps)
+    dense = spread(inside, max(math.ceil(frames / 2), fair_share))
+    return _times([*dense, *spread(outside, frames - len(dense))], shown, fps)
 
 
 def over_options(
@@ -67,10 +70,10 @@ def over_options(
     windows = [_ticks(each, shown, fps) for each in periods]
     share = (frames - frames // 8) // (len(periods) + bool(current_point)) or frames // len(periods)
     lead_in = 0 if current_point else share // 3
-    picked = {tick for each in windows for tick in _spread(each, share - lead_in)}
+    picked = {tick for each in windows for tick in spread(each, share - lead_in)}
 
     def add(period: Period, count: int) -> None:
-        ticks = _spread(_ticks(period, shown, fps), min(count, frames - len(picked)))
+        ticks = spread(_ticks(period, shown, fps), min(count, frames - len(picked)))
         picked.update(tick for tick in ticks if not any(tick in each for each in windows))
 
     if current_point:
@@ -86,9 +89,9 @@ def _ticks(period: Period, shown: Period, fps: float) -> range:
     return range(math.ceil(max(period.start, shown.start) * fps), math.ceil(min(period.end, shown.end) * fps))
 
 
-def _spread(ticks: Sequence[int], count: int) -> list[int]:
-    count = min(count, len(ticks))
-    return [ticks[(2 * n + 1) * len(ticks) // (2 * count)] for n in range(count)]
+def spread(values: Sequence[_Time], count: int) -> list[_Time]:
+    count = min(count, len(values))
+    return [values[(2 * n + 1) * len(values) // (2 * count)] for n in range(count)]
 
 
 def _times(ticks: Iterable[int], shown: Period, fps: float) -> tuple[float, ...]:

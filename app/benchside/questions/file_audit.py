@@ -10,7 +10,7 @@ from benchside.analysis.contrast import broken_sets
 from benchside.analysis.items import Question, RecordingFacts
 from benchside.core.errors import InputError
 from benchside.core.times import Period
-from benchside.formats.benchmark_questions import BenchmarkQuestion, group_questions
+from benchside.formats.benchmark_questions import ROW_ID, BenchmarkQuestion, group_questions
 from benchside.formats.document_kinds import DocumentKind, detect_kind
 from benchside.formats.files import files_in, read_file
 from benchside.formats.item_metadata import read_item_metadata
@@ -18,7 +18,7 @@ from benchside.formats.records import as_text
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
-from benchside.tasks import detection
+from benchside.tasks import detection, exports
 from benchside.tasks.base import Benchmark
 
 TIMELINE = "ground_truth_actions.json"
@@ -30,7 +30,12 @@ FileFinding = dict[str, str]
 def audit_files(paths: Sequence[Path]) -> tuple[dict[str, GroupAudit], list[FileFinding]]:
     questions: list[Question] = []
     findings: list[FileFinding] = []
-    found = detection.detect_files(paths)
+    exported = {path: file for path in paths if (file := exports.find(path))}
+    for file in exported.values():
+        for batch, facts in _exported_questions(file):
+            questions += batch
+            findings += _question_findings(file, batch, facts)
+    found = detection.detect_files(path for path in paths if path not in exported)
     if found.answers and not found.questions:
         raise InputError(
             f"{found.answers[0].path} holds results, not questions, so there is nothing to audit."
@@ -96,6 +101,32 @@ def _benchmark_questions(task: Benchmark, path: Path) -> Iterator[list[Question]
             )
             for each in of_video
         ]
+
+
+def _exported_questions(file: Path) -> Iterator[tuple[list[Question], RecordingFacts]]:
+    """Yield the questions of one recording at a time."""
+    export = exports.read(file)
+    if not export.task.has_answers:
+        raise InputError(
+            f"{file} hides its answers, which an audit needs. Its card gives its authors' audit."
+        )
+    for video, of_video in group_questions(export.questions, "video").items():
+        questions = [
+            Question(
+                f"{file}:{each.extra[ROW_ID]}",
+                each.extra[ROW_ID],
+                each.group,
+                video,
+                each.question,
+                (each.answer, *each.distractors),
+                Period.parse(each.current_point),
+                checks=export.task.checks,
+                contrast_set=each.contrast_set,
+            )
+            for each in of_video
+        ]
+        dataset = export.dataset
+        yield questions, RecordingFacts(dataset.durations.get(video), dataset.intros.get(video, 0))
 
 
 def _timeline_findings(path: Path, data: bytes) -> Iterator[FileFinding]:

@@ -1,7 +1,7 @@
 """The formats of an export. Each is made from the recordings' exported files, so a release's never change."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from benchside.db.tables import Release
 from benchside.formats import perceptioncomp
 from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.item_metadata import Query, read_item_metadata
+from benchside.formats.jsonl_export import PATH as JSONL_PATH
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
@@ -24,7 +25,6 @@ from benchside.releases.item_files import ANSWER_INDEX, METADATA, VQA
 from benchside.tasks.spacewalk import folder as spacewalk_folder
 from benchside.tasks.spacewalk.folder import SpacewalkRecording
 
-JSONL_PATH = "data/test.jsonl"
 # The types are stated, since `datasets` would otherwise guess them from the first rows, where some are null.
 _TEXT, _TEXTS, _SECONDS = "dtype: string", "sequence: string", "dtype: float64"
 _FEATURES = {
@@ -57,6 +57,7 @@ class _ExportedItem(NamedTuple):
     part: RecordingExport
     video: str
     duration: float
+    intro: float
     item: VqaItem
     options: list[str]
     key: int
@@ -91,7 +92,9 @@ def _exported_items(parts: Sequence[RecordingExport]) -> Iterator[_ExportedItem]
             queries = metadata.interview_queries if item.stage == INTERVIEW else metadata.queries
             is_timed = item.stage in TIMED_STAGES or all(map(Period.parse, options))
             query = None if is_timed else queries.get(item.annotation_id)
-            yield _ExportedItem(part, metadata.video, metadata.duration, item, options, key, query)
+            yield _ExportedItem(
+                part, metadata.video, metadata.duration, metadata.intro_seconds, item, options, key, query
+            )
 
 
 def _perceptioncomp_questions(items: Sequence[_ExportedItem]) -> list[BenchmarkQuestion]:
@@ -131,8 +134,11 @@ def _question_with_time(exported: _ExportedItem) -> str:
 
 
 def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict[str, bytes]:
-    has_sets = any(each.item.contrast_set for each in items)
-    columns = _FEATURES | ({"contrast_set": _TEXT} if has_sets else {})
+    columns = dict(_FEATURES)
+    if any(each.item.contrast_set for each in items):
+        columns["contrast_set"] = _TEXT
+    if any(each.intro for each in items):
+        columns["intro_seconds"] = _SECONDS
     features = "".join(f"  - name: {name}\n    {kind}\n" for name, kind in columns.items())
     front_matter = (
         "---\ntask_categories:\n- video-text-to-text\n- multiple-choice\n"
@@ -140,15 +146,15 @@ def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict
         f"dataset_info:\n  features:\n{features}---\n\n"
     )
     default_card = f"# Questions\n\n{counted(len(items), 'question')}, exported with Benchside.\n"
-    rows = "".join(f"{json.dumps(_row(each, has_sets), ensure_ascii=False)}\n" for each in items)
+    rows = "".join(f"{json.dumps(_row(each, columns), ensure_ascii=False)}\n" for each in items)
     readme = front_matter + (release.card if release else default_card)
     return {JSONL_PATH: rows.encode(), "README.md": readme.encode()}
 
 
-def _row(exported: _ExportedItem, with_set: bool) -> dict[str, object]:
+def _row(exported: _ExportedItem, columns: Iterable[str]) -> dict[str, object]:
     item, query = exported.item, exported.query
     clip_start, clip_end = (query and query.window) or (None, None)
-    return {
+    values = {
         "id": f"{exported.part.name}/{item.key}",
         "video": exported.video,
         "stage": item.stage,
@@ -164,7 +170,10 @@ def _row(exported: _ExportedItem, with_set: bool) -> dict[str, object]:
         "clip_start": clip_start,
         "clip_end": clip_end,
         "video_duration": exported.duration,
-    } | ({"contrast_set": item.contrast_set} if with_set else {})
+        "contrast_set": item.contrast_set,
+        "intro_seconds": float(exported.intro),
+    }
+    return {name: values[name] for name in columns}
 
 
 def _spacewalk_recording(part: RecordingExport) -> SpacewalkRecording:

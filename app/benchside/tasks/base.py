@@ -33,6 +33,7 @@ class Dataset:
     transcripts: dict[str, Path] = field(default_factory=dict)
     timelines: dict[str, list[Entry]] = field(default_factory=dict)
     durations: dict[str, float] = field(default_factory=dict)
+    intros: dict[str, float] = field(default_factory=dict)
 
     @property
     def video_names(self) -> list[str]:
@@ -53,6 +54,8 @@ class Task:
     frames = MAX_FRAMES
     checks: frozenset[str] | None = None  # the checks for its items; None means the method's checks
     shows_original = False  # the video goes as it was published, not from the small copy
+    is_published = False  # its items bring their own prompts, videos and frame times
+    has_answers = True  # without them, nothing is scored
     judged = False  # its answers are open, and a model marks them
     groups: tuple[str, ...] = ()  # if set, it has no items of its own, and asks these groups of the method's
     exportable = True  # vqa.json can hold its items
@@ -65,6 +68,11 @@ class Task:
     def parser_version(self) -> int | None:
         """None where replies are not read by Benchside's parser, but by a judge or by a fixed rule."""
         return None if self.judged else PARSER_VERSION
+
+    @property
+    def has_method_options(self) -> bool:
+        """Whether it asks the method's items with their options, which can rotate and form contrast sets."""
+        return self.name == CHOICE_TASK or self.is_published
 
     @property
     def item_task(self) -> str:

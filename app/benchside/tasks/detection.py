@@ -41,11 +41,11 @@ def detect_files(paths: Iterable[Path]) -> DetectedFiles:
         kinds = ((file, detect_benchmark(read_file(file, HEAD_BYTES))) for file in _json_files(path))
         matches = [(file, *kind) for file, kind in kinds if kind]
         if not matches or (
-            _recordings_in(path) and not any(holds_questions for *_, holds_questions in matches)
+            recordings_in(path) and not any(holds_questions for *_, holds_questions in matches)
         ):
             found.others.append(path)
             continue
-        found.recordings += _recordings_in(path)
+        found.recordings += recordings_in(path)
         for file, task, holds_questions in matches:
             if file.resolve() not in seen:
                 seen.add(file.resolve())
@@ -109,7 +109,7 @@ def _datasets_in(task: Benchmark, path: Path) -> list[Dataset]:
     return datasets
 
 
-def _recordings_in(path: Path) -> list[Path]:
+def recordings_in(path: Path) -> list[Path]:
     def is_recording(folder: Path) -> bool:
         return any(file for pattern in _RECORDING_FILES for file in folder.glob(pattern))
 

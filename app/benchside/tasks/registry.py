@@ -1,6 +1,7 @@
 from benchside.core.errors import InputError
 from benchside.tasks.base import Benchmark, Task
 from benchside.tasks.cvrr import Cvrr
+from benchside.tasks.hub import HiddenHubTask, HubTask
 from benchside.tasks.method import ChoiceTask, OpenTask
 from benchside.tasks.perceptioncomp import PerceptionComp
 from benchside.tasks.spacewalk.questions import QuestionAnswering
@@ -14,7 +15,9 @@ BENCHMARKS: tuple[Benchmark, ...] = (
     Retrieval(),
     QuestionAnswering(),
 )
-TASKS: dict[str, Task] = {each.name: each for each in (ChoiceTask(), OpenTask(), *BENCHMARKS)}
+TASKS: dict[str, Task] = {
+    each.name: each for each in (ChoiceTask(), OpenTask(), *BENCHMARKS, HubTask(), HiddenHubTask())
+}
 
 
 def task_named(name: str) -> Task:

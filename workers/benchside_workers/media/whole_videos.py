@@ -18,6 +18,8 @@ TARGET_SHARE = 0.92  # of the size allowed, since the encoder misses by a few pe
 
 def whole_video(video: Video) -> Path:
     """A silent MP4 to the window's end. It is blank before the window, to keep the original clock."""
+    if video.published:
+        return video.published
     require_picture(video.media)
     start, count = max(math.ceil(video.start), 0), max(math.ceil(video.end * WHOLE_FPS), 1)
     filters: Filters = {
@@ -28,6 +30,16 @@ def whole_video(video: Video) -> Path:
     output = Output(path, {0: filters}, {**MP4, **H264, "frames:v": count})
     make_once([output], lambda partials: ffmpeg.convert(video.media.small, partials))
     return path
+
+
+def fitted(video: Video, path: Path, max_bytes: int) -> Path:
+    """Fit the video's file to a size. A published one is first copied into the home, at the rate watched."""
+    if path != video.published or path.stat().st_size <= max_bytes:
+        return compress_to_fit(path, max_bytes)
+    filters: Filters = {"fps": {"fps": video.fps, "round": "up"}}
+    copy = video.media.cuts / f"{path.parent.name}-{path.stem}.mp4"
+    make_once([Output(copy, {0: filters}, {**MP4, **H264})], lambda partials: ffmpeg.convert(path, partials))
+    return compress_to_fit(copy, max_bytes)
 
 
 def compress_to_fit(source: Path, max_bytes: int) -> Path:

@@ -36,7 +36,7 @@ def video_parts(video: Video, kind: VideoPart) -> list[Part]:
         path = originals.as_mp4(video, video.original, MAX_VIDEO_BYTES)
     else:
         path = whole_videos.whole_video(video) if video.whole else cuts.clip(video)
-    data = b64encode(whole_videos.compress_to_fit(path, MAX_VIDEO_BYTES).read_bytes()).decode()
+    data = b64encode(whole_videos.fitted(video, path, MAX_VIDEO_BYTES).read_bytes()).decode()
     source = {"url": f"data:video/mp4;base64,{data}"} if kind == "video_url" else {"data": data}
     parts = [{"type": kind, kind: source}]
     if video.start > 0 and not (video.whole or video.skips):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from benchside.core.profiles import Profile
 from benchside.prompts.request import Applied, Request, Video
+from benchside.prompts.sampling import spread
 from benchside_workers.providers.base import Admit, Provider, Reply, Uploading, admit_immediately
 
 
@@ -41,6 +42,4 @@ def _with_at_most(frames: int | None, video: Video) -> Video | None:
         return None
     if frames is None or video.frames <= frames:
         return video
-    total, count = len(video.times), min(frames, len(video.times))
-    times = tuple(video.times[(2 * n + 1) * total // (2 * count)] for n in range(count))
-    return replace(video, frames=frames, times=times)
+    return replace(video, frames=frames, times=tuple(spread(video.times, frames)))

@@ -114,14 +114,14 @@ class VideoAttacher:
             video_metadata=types.VideoMetadata(fps=fps) if fps else None,
         )
         if self._uploader and (video.whole or path.stat().st_size > self._inline_bytes):
-            path = whole_videos.compress_to_fit(path, UPLOAD_BYTES)
+            path = whole_videos.fitted(video, path, UPLOAD_BYTES)
             digest = self._digest(path, self._uploader.destination)
             in_use.enter_context(file_store.in_use(digest))
             upload = partial(self._uploader.upload, path, video.media.path.name, digest)
             copy = copies.get_or_make(digest, upload)
             part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
             return VideoAttachment([part], copy)
-        path = whole_videos.compress_to_fit(path, self._inline_bytes)
+        path = whole_videos.fitted(video, path, self._inline_bytes)
         part.inline_data = types.Blob(data=path.read_bytes(), mime_type=MP4)
         return VideoAttachment([part])
 
