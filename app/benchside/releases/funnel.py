@@ -59,11 +59,11 @@ def count(db: Session, recording_ids: Collection[str], released_ids: Collection[
     imported = {id_ for id_, _, _, model in items if not model} - typed
     decisions = _standing_decisions(db, recording_ids)
 
-    def funnel(rows: Sequence[tuple[str, str, ItemState, str | None]]) -> Funnel:
+    def funnel(rows: Sequence[tuple[str, str, str, str | None]]) -> Funnel:
         states = {id_: state for id_, _, state, _ in rows}
         ids = set(states)
         rejections = (decisions.get(id_) for id_ in ids if states[id_] == ItemState.REJECTED)
-        reasons = Counter(REJECTION_REASONS[reason] if reason else NO_REASON for reason in rejections)
+        reasons = Counter(each or NO_REASON for each in rejections)
         return Funnel(
             drafted=len(ids),
             imported=len(ids & imported),
@@ -79,8 +79,8 @@ def count(db: Session, recording_ids: Collection[str], released_ids: Collection[
     return Funnels(funnel(items), {stage: funnel(stages[stage]) for stage in sorted_groups(set(stages))})
 
 
-def _standing_decisions(db: Session, recording_ids: Collection[str]) -> dict[str, RejectionReason | None]:
-    """Map each decided item's id to its reason. A review was undone if the step that made it was."""
+def _standing_decisions(db: Session, recording_ids: Collection[str]) -> dict[str, str]:
+    """Map each decided item's id to any reason, in words. A review was undone if the step that made it was."""
     its_step = select(ReviewStep.stands).where(
         ReviewStep.item_id == Item.id, ReviewStep.created_at <= Review.created_at
     )
@@ -88,4 +88,5 @@ def _standing_decisions(db: Session, recording_ids: Collection[str]) -> dict[str
     query = select(Item.id, Review.reason).join(Revision, IS_CURRENT).join(Review)
     query = query.where(col(Item.recording_id).in_(recording_ids), func.coalesce(stands, True))
     query = query.where(Review.decision == Item.state, Item.state != ItemState.DRAFT)
-    return dict(db.exec(query.order_by(col(Review.created_at))).all())
+    decisions = db.exec(query.order_by(col(Review.created_at)))
+    return {id_: REJECTION_REASONS[RejectionReason(reason)] if reason else "" for id_, reason in decisions}
