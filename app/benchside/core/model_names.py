@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 
 from benchside.core.errors import InputError
@@ -9,6 +10,9 @@ PROVIDERS = ("builtin", "gemini", "openai", "custom", "profile")
 # Memory sets this limit: the default model keeps 0.4 MB for each token, and attention grows quadratically.
 BUILTIN_PROMPT_TOKENS = 2560
 MAX_NAME_LENGTH = 200
+_ADDRESS = re.compile(r"(?:https?|wss?|grpc)://[^\s,]*", re.IGNORECASE)
+# A harness puts its own words before a path, as in `hf//models/tuned` and `pretrained=/models/tuned`.
+_LOCAL_PATH = re.compile(r"^[/~.]|[\s/:=](?:~|\.{1,2})?/")
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ def bare_id(name: str) -> str:
 
 
 def public_id(model: str) -> str:
-    """A local model may be named by its path, which says who ran it and where."""
-    path = model.replace("\\", "/").rstrip("/")
-    return path.rpartition("/")[2] if path.startswith(("/", "~", ".")) or path[1:3] == ":/" else model
+    """A model may be named by its path or its server's address, which say who ran it and where."""
+    name = _ADDRESS.sub("(server)", model)
+    path = name.replace("\\", "/").rstrip("/")
+    return path.rpartition("/")[2] if _LOCAL_PATH.search(path) else name
