@@ -4,27 +4,19 @@ from mimetypes import guess_type
 from urllib.parse import quote
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse, RedirectResponse, Response
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from fastapi.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from sqlmodel import Session
 
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
-from benchside.core.wording import clock, counted
+from benchside.core.templates import render_text, templates
 from benchside.jobs.estimates import estimate
 from benchside.prompts.request import Request as ModelRequest
 from benchside.web.access import may
 from benchside.web.urls import url_for
 
-_templates = Environment(
-    loader=FileSystemLoader(bundled("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters.update(clock=clock, counted=counted, model=ModelName.parse)
+templates.filters.update(model=ModelName.parse)
 
 
 @cache
@@ -36,18 +28,13 @@ def _modules(folder: str) -> list[str]:
     ]
 
 
-_templates.globals.update(modules=_modules, profiles=lambda: get_settings().profiles, url_for=url_for)
+templates.globals.update(modules=_modules, profiles=lambda: get_settings().profiles, url_for=url_for)
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:
     """The template also gets `me`, the signed-in account if there is one, and `may(role)`."""
     viewer = {"me": getattr(request.state, "account", None), "may": partial(may, request)}
     return HTMLResponse(render_text(template, **viewer | context), status)
-
-
-def render_text(template: str, **context: object) -> str:
-    """Render a template that is the same whoever looks at it."""
-    return _templates.get_template(template).render(context)
 
 
 def redirect(path: str) -> Response:
@@ -63,8 +50,15 @@ def htmx_refresh() -> Response:
 
 
 def download(content: bytes, name: str) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(content, media_type=guess_type(name)[0], headers={"Content-Disposition": disposition})
+    return Response(content, media_type=guess_type(name)[0], headers=_attachment(name))
+
+
+def streamed_download(chunks: Iterable[bytes], name: str) -> Response:
+    return StreamingResponse(chunks, media_type=guess_type(name)[0], headers=_attachment(name))
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
 
 
 def changed() -> Response:
