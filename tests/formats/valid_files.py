@@ -5,15 +5,16 @@ from functools import partial
 from io import BytesIO
 from zipfile import ZipFile
 
-from benchside.formats import cvrr, perceptioncomp, spacewalk
+from benchside.formats import cvrr, jsonl_export, perceptioncomp, spacewalk
 from benchside.formats.eval_results import read_results
 from benchside.formats.goal_documents import read_goal
+from benchside.formats.harness_logs import read_predictions
 from benchside.formats.labels import read_labels
 from benchside.formats.transcript import read_transcript
 from benchside.imports.documents import read_document
-from tests.formats import test_boris, test_speech_services, test_text_transcripts
+from tests.formats import test_boris, test_jsonl_export, test_speech_services, test_text_transcripts
 from tests.formats.test_annotation_tools import audio_task, region
-from tests.support import tiers
+from tests.support import harness_logs, tiers
 from tests.support.pdfs import pdf
 from tests.support.talks import SAID, SAMPLES, word_document, workbook
 
@@ -171,6 +172,7 @@ CHOSEN = {
 }
 STEPS = {"eva": ["Irrelevant", "Open the hatch"]}
 WALK = {"question_id": 0, "video_id": "eva", "question": "Which?", "options": ["a", "b"], "answer": 1}
+LOGGED = [harness_logs.sample("a", "B"), harness_logs.sample("b", None)]
 open_questions = cvrr.read_annotations(as_bytes(OPEN), "f", "time")
 
 # The files that are given to a reader of their own.
@@ -181,6 +183,14 @@ OTHERS = {
     "results": (
         read_results,
         {"dataset": "a", "model": "m", "generated_at": "2025", "results": [ITEM | RESULT]},
+    ),
+    "plain answers": (read_predictions, {"a": "B", "b": None, "c": "The answer is A."}),
+    "Inspect's .eval": (read_predictions, harness_logs.eval_log(LOGGED)),
+    "Inspect's .json": (read_predictions, harness_logs.json_log(LOGGED)),
+    "lmms-eval's samples": (read_predictions, harness_logs.lmms_log({"a": "B", "b": None})),
+    "JSON Lines export": (
+        jsonl_export.read_rows,
+        test_jsonl_export.lines(test_jsonl_export.ROW, test_jsonl_export.TIMED),
     ),
     "CVRR-ES": (partial(cvrr.read_annotations, dimension="time"), OPEN),
     "CVRR-ES predictions": (partial(cvrr.read_predictions, questions=open_questions), OPEN),

@@ -6,7 +6,8 @@ from contextlib import suppress
 from copy import deepcopy
 from io import BytesIO
 from xml.etree import ElementTree
-from zipfile import ZipFile
+
+from benchside.formats.inspect_log import zipfile
 
 TEXTS = [
     *("", " ", "\n", "\t", ",", ";", '"', "\\", "<", "&#0;", "&#xD800;", "-->", "[", "{", ":"),
@@ -97,10 +98,10 @@ def _change_xml(data, random):
 
 
 def _change_part(data, random):
-    with ZipFile(BytesIO(data)) as old, ZipFile(file := BytesIO(), "w") as new:
+    with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(file := BytesIO(), "w") as new:
         names = old.namelist()
         contents = [name for name in names if re.search(r"(sheet\d|document|Strings)\.xml$", name)]
-        changed = random.choice(random.choice([names, contents]))
+        changed = random.choice(random.choice([names, contents or names]))
         for name in names:
             new.writestr(name, mutated(old.read(name), random) if name == changed else old.read(name))
     return file.getvalue()

@@ -1,6 +1,6 @@
 import gc
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from sqlmodel import Session
 from typer import Argument, Option
@@ -9,17 +9,20 @@ from benchside.cli.benchmarks import import_benchmarks
 from benchside.cli.encoding import Encoding
 from benchside.cli.options import VideoDir
 from benchside.cli.output import warn
+from benchside.cli.predictions import import_predictions, split_predictions
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.errors import InputError
 from benchside.db import transaction
 from benchside.db.migrations import open_home
+from benchside.formats import jsonl_export
 from benchside.imports import bundle_checks, results
 from benchside.imports import service as imports
 from benchside.imports.bundles import Bundle
 from benchside.imports.paths import read_bundles, split_results
+from benchside.imports.predictions import CONDITIONS, PredictionsFile
 from benchside.projects import service as projects
 from benchside.recordings import media
-from benchside.tasks import detection
+from benchside.tasks import detection, exports
 
 
 def import_(
@@ -37,15 +40,36 @@ def import_(
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
     video_dir: VideoDir = None,
     model: Annotated[
-        str | None, Option(help="Whose a benchmark's results are, if not as their path says.")
+        str | None, Option(help="Whose the results are, if not as their log or their path says.")
     ] = None,
+    condition: Annotated[
+        Literal["video", "blind"] | None,
+        Option(help="What the model of an {id: answer} file was given, if not as the file's name says."),
+    ] = None,
+    release: Annotated[
+        str | None, Option(help="The release that answers are to, where their ids fit several.")
+    ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Import answers although some ids are missing, as an incomplete run.")
+    ] = False,
     encoding: Encoding = None,
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
     gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
+    for path in filter(exports.is_export, paths):
+        _refuse_export(path)
+    paths, predictions = split_predictions(paths)
     found = detection.detect_files(paths)
-    if model and not found.answers:
-        raise InputError("--model goes with a published benchmark's results, and none are named.")
+    if model and not (found.answers or predictions):
+        raise InputError(
+            "--model goes with a published benchmark's results, a harness's log or an {id: answer} file "
+            "with a release's ids, and none are named."
+        )
+    if (condition or release or partial) and not predictions:
+        raise InputError(
+            "--condition, --release and --partial go with a harness's log or an {id: answer} file "
+            "with a release's ids, and none are named."
+        )
     if video_dir and not found.questions:
         raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
     paths, result_files = split_results([*found.others, *found.recordings], name)
@@ -54,12 +78,17 @@ def import_(
     benchmark_project = project if bundles else project or name
     for title, added in import_benchmarks(found, benchmark_project, video_dir, model).items():
         _print_added(title, added)
-    project = project or projects.FIRST_PROJECT
+    own_project = project or projects.FIRST_PROJECT
     for bundle in bundles:
-        _print_added(bundle.name, import_bundle(bundle, project, link=link))
+        _print_added(bundle.name, import_bundle(bundle, own_project, link=link))
+    if predictions:
+        given = model or "", CONDITIONS.get(condition or ""), release or "", partial
+        files = [PredictionsFile(str(path), answers, *given) for path, answers in predictions]
+        for title, report in import_predictions(files, project).items():
+            _print_added(title, report.added)
     if result_files:
         with transaction() as db:
-            added = _store_results(db, projects.get_or_create(db, project).id, result_files)
+            added = _store_results(db, projects.get_or_create(db, own_project).id, result_files)
         _print_added("Results", added)
 
 
@@ -80,6 +109,14 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     with transaction() as db:
         added = imports.import_bundle(db, None, project.id, bundle, has_new_media=job is not None)
         return added + _store_results(db, project.id, bundle.results)
+
+
+def _refuse_export(path: Path) -> None:
+    """The video beside a JSON Lines export can still be imported, as in any recording's folder."""
+    message = f"The questions in {path} are not imported, but run with `benchside evaluate --dataset`."
+    if not ((path / jsonl_export.PATH).is_file() and (path / "videos").is_dir()):
+        raise InputError(message)
+    warn(message)
 
 
 def _store_results(db: Session, project_id: str, files: list[results.ParsedResults]) -> list[str]:

@@ -82,8 +82,8 @@ def store(
 ) -> ImportReport:
     """Rows that match no revision are named, and left out. It raises if a whole file matches none."""
     report = ImportReport()
-    if files:  # Hold the project's row, so that a file which is sent twice at once is stored once.
-        db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
+    if files:
+        lock_project(db, project_id)
     for file in files:
         report.warnings += unknown_keys(file.results, file.path)
         matches = match(db, project_id, file.results, file.recording, file.path)
@@ -107,6 +107,18 @@ def store(
     return report
 
 
+def lock_project(db: Session, project_id: str) -> None:
+    """Hold the project's row, so that a file which is sent twice at once is stored once."""
+    db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
+
+
+def insert_run(db: Session, run: Run, responses: Sequence[dict[str, Any]], source: ResultsFile) -> None:
+    insert(db, run)
+    db.exec(insert_into(ModelResponse).execution_options(render_nulls=True), params=responses)
+    db.add(source)
+    packed_responses.refresh(db, run)
+
+
 def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[int, str]) -> Run | None:
     name, rows = file.name, [file.results.rows[index] for index in matches]
     run = Run(
@@ -124,15 +136,13 @@ def _add_run(db: Session, project_id: str, file: ParsedResults, matches: dict[in
     responses = [_response(run, *each) for each in zip(matches.values(), rows, strict=True)]
     if _is_stored(db, run, responses):
         return None
-    insert(db, run)
-    db.exec(insert_into(ModelResponse).execution_options(render_nulls=True), params=responses)
     extra = {
         response["id"]: row.unknown for response, row in zip(responses, rows, strict=True) if row.unknown
     }
-    db.add(
-        ResultsFile(run_id=run.id, name=PurePath(file.path).name, extra=file.results.extra, row_extra=extra)
+    source = ResultsFile(
+        run_id=run.id, name=PurePath(file.path).name, extra=file.results.extra, row_extra=extra
     )
-    packed_responses.refresh(db, run)
+    insert_run(db, run, responses, source)
     return run
 
 
