@@ -5,6 +5,7 @@ import pytest
 from sqlmodel import delete
 
 from benchside.analysis import guesser
+from benchside.analysis.answers import PARSER_VERSION
 from benchside.analysis.audit import Verdict
 from benchside.analysis.distractor_choice import DistractorChooser
 from benchside.analysis.items import Question
@@ -81,6 +82,7 @@ def test_only_a_model_that_screened_none_of_the_items_counts(owner, project, pla
     answer_blind(plain, tmp_path, "sieve", lambda key: False)
     assert "second beats chance without the video" in page(owner, project)
     assert "| stage1 | second | 36 of 36 | 100.0 (90 to 100) | 33.3 | above chance |" in card(owner, project)
+    assert f"read by Benchside's parser {PARSER_VERSION}." in rows(Release)[0].card
 
 
 def test_the_newest_run_that_tells_something_is_shown(owner, project, plain, tmp_path):
