@@ -14,7 +14,7 @@ from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from tests.support.desk import Reviewer, add_item, stored
 from tests.support.latex import compiled, needs_latex
-from tests.support.results import Bench, right
+from tests.support.results import Bench, add_items, right
 from tests.support.studio import Studio
 from tests.support.world import (
     SPANS,
@@ -92,9 +92,10 @@ def test_recordings_are_counted_by_kind_and_follow_corrections(owner, world, get
     assert [table["Total"][each] for each in ("Recordings", "Speakers", "Words")] == ["2", "2", "35"]
     studio = Studio(owner, world.recording)
     correction = studio.rewriting(0, 1, "So today we make aspirin.")
-    correction["after"][0]["speaker"] = "Student"
     studio.send(corrections=[correction]).raise_for_status()
-    assert [cells(get("recordings"))["Experiments"][each] for each in ("Words", "Speakers")] == ["30", "2"]
+    assert cells(get("recordings"))["Experiments"]["Words"] == "30"
+    studio.send(speakers=[{"speaker": "Student", "line_ids": [studio.lines[1]["id"]]}]).raise_for_status()
+    assert cells(get("recordings"))["Experiments"]["Speakers"] == "2"
 
 
 def test_a_span_counts_under_each_of_its_labels_and_once_in_the_total_until_deleted(owner, world, get):
@@ -225,8 +226,11 @@ def test_every_download_keeps_names_as_text(owner, world, hostile_downloads):
 @pytest.mark.slow
 def test_every_table_compiles_and_so_does_the_leaderboard(owner, world, hostile_downloads, tmp_path):
     tables = [each.text for link, each in hostile_downloads.items() if link.endswith("tex")]
+    for number in range(8):  # So many recordings turn the leaderboard's table on its side.
+        add_items(tmp_path / f"more{number}", 1)
     Bench(world.project, tmp_path).run("odd_$model", right)
     board = f"/projects/{world.project.id}/leaderboard/export?format=tex"
     tables += [owner.get(board + by).raise_for_status().text for by in ("", "&by=label", "&by=recording")]
     text = compiled(tmp_path, tables)
+    assert "byrecording" in text
     assert all(each in text for each in ("=<B>&$\\{50%}[U+5B9F]", RECORDING, "Preparedwhen", "odd_$model"))
