@@ -9,7 +9,8 @@ const fieldOf = (form) => form.elements.namedItem(form.dataset.keep);
 
 /** Show a request's error beside its control where there is a place for it, since dialogs cover toasts. */
 export function showError(source, message) {
-  const notice = source.closest?.("dialog[open] [data-part]")?.querySelector(":scope > .refusal");
+  const part = source.closest?.("[data-part]:not(dialog:not([open]) *)");
+  const notice = part?.querySelector(":scope > .refusal");
   if (!notice) return toast(message, { bad: true });
   notice.querySelector("span").textContent = message;
   notice.hidden = false;

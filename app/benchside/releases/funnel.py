@@ -80,7 +80,7 @@ def count(db: Session, recording_ids: Collection[str], released_ids: Collection[
 
 
 def _standing_decisions(db: Session, recording_ids: Collection[str]) -> dict[str, str]:
-    """Map each decided item's id to any reason, in words. A review was undone if the step that made it was."""
+    """Map each decided item's id to any reason, in words. A review is undone with the step that made it."""
     its_step = select(ReviewStep.stands).where(
         ReviewStep.item_id == Item.id, ReviewStep.created_at <= Review.created_at
     )
