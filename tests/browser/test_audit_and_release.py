@@ -37,7 +37,10 @@ def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):
     page.get_by_label("Freeze 3 accepted items").fill("Spring <b>set</b>")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Spring _b_set__b_")).to_be_visible()
-    page.get_by_role("button", name="For the public").click()
+    page.get_by_role("button", name="Download…").click()
+    expect(page.get_by_text("No item names a speaker")).to_be_hidden()
+    page.get_by_label("For the public").check()
+    expect(page.get_by_text("No item names a speaker")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("dialog").get_by_role("button", name="Download").click()
     with ZipFile(download.value.path()) as archive:

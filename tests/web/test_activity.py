@@ -27,6 +27,7 @@ from benchside.recordings.uploads import ChosenFile
 from tests.support.auditing import add_drafts, screen
 from tests.support.contrast import load_remarks
 from tests.support.desk import Reviewer
+from tests.support.exporting import filmed_release
 from tests.support.processes import benchside
 from tests.support.profiles import define
 from tests.support.results import Bench, right, write_results
@@ -109,6 +110,7 @@ CHANGES = [
     (f"POST {R}/regenerations", "drafts", "regenerated 1 draft"),
     (f"POST {P}/releases", form(name="v1"), "froze a release"),
     ("PUT /releases/{release_id}/card/{name}", "card", "edited a release’s card: Title"),
+    ("POST /releases/{release_id}/publish", "filmed", "exported a data set"),
     (f"POST {P}/runs", form(model="builtin", setting="no_video_no_text"), "started an evaluation"),
     (f"POST {P}/results", "results", "imported results"),
     (f"POST {P}/leaderboard/rescore", "row", "rescored a run"),
@@ -192,6 +194,7 @@ def sendable(owner, world, ids, tmp_path):
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
     return {
         "release": {"release_id": release.id},
+        "filmed": {"release_id": filmed_release(tmp_path, "filmed").id},
         "card": form(text="Ours", version=version_of("")) | {"release_id": release.id, "name": "title"},
         "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
@@ -215,7 +218,7 @@ def recording_concerned(path, values):
         return rows(Recording, Recording.name == "lab")[0].id
     if path == f"{P}/import":
         return rows(Recording, Recording.name == "new")[0].id
-    return None if path.startswith(P) else values["recording_id"]
+    return None if path.startswith((P, "/releases/")) else values["recording_id"]
 
 
 def test_the_table_covers_every_route_that_changes_a_project():

@@ -10,7 +10,7 @@ from benchside.core.wording import short_list
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Recording, Release
-from benchside.publishing import delivery, exporting, videos
+from benchside.publishing import card_entries, delivery, exporting, videos
 from benchside.publishing.rows import Splits, dataset_of
 from benchside.recordings.service import select_named, tidy_name
 from benchside.releases import exports
@@ -42,6 +42,8 @@ def publish(
     delivery.write_folder(out, release.project_id, files)
     warn(*(f"{part.name} is called {part.neutral_name}." for part in parts), *intros)
     warn_of_leaks(leaks)
+    if lacks := card_entries.warning(release):
+        warn(f"{lacks} Complete it on the release’s Publish page.")
     print(out)
 
 

@@ -1,10 +1,12 @@
 """Exporting a release as a data set. A job cuts the videos, and the rest is written when it is fetched."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlmodel import Session, col, select
 
-from benchside.core.errors import ConflictError
+from benchside.core.errors import BenchsideError, ConflictError
 from benchside.db.tables import Account, Job, JobKind, JobState, Release
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
@@ -23,6 +25,16 @@ class ExportOptions(JobOptions):
 
     release_id: str
     splits: Splits  # The videos do not depend on these. They are kept as the owner's last choice.
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where the export with one choice of splits stands."""
+
+    job: Job | None = None  # one that is under way, or has stopped early
+    obstacle: str = ""
+    warnings: Sequence[str] = ()
+    video_bytes: int = 0  # 0 until the data set can be downloaded
 
 
 def start(db: Session, actor: Account | None, release: Release, splits: Splits) -> Job:
@@ -45,16 +57,33 @@ def jobs_of(db: Session, release: Release, project_id: str) -> list[Job]:
     return [job for job in newest_first if ExportOptions.of(job).release_id == release.id]
 
 
-def latest_job(db: Session, release: Release) -> Job | None:
-    return next(iter(jobs_of(db, release, release.project_id)), None)
+def last_splits(db: Session, release: Release) -> Splits:
+    """Whoever hid the answers once must not publish them by forgetting to choose again."""
+    earlier = jobs_of(db, release, release.project_id)
+    splits = ExportOptions.of(earlier[0]).splits if earlier else Splits()
+    splits.dev = [
+        part.recording_id for part in releases.parts_of(db, release) if part.recording_id in splits.dev
+    ]
+    return splits
 
 
-def is_ready(db: Session, release: Release, splits: Splits) -> bool:
-    """Whether the last export had these splits, and its videos are still the right ones."""
-    job = latest_job(db, release)
-    if job is None or job.state != JobState.DONE or ExportOptions.of(job) != _options(release, splits):
-        return False
-    return not any(each.missing() for each in videos.of_dataset(db, release, dataset_of(db, release, splits)))
+def status(db: Session, release: Release, splits: Splits) -> Status:
+    earlier = jobs_of(db, release, release.project_id)
+    if running := next((job for job in earlier if job.unfinished), None):
+        return Status(running)
+    try:
+        dataset = dataset_of(db, release, splits)
+        recordings = videos.of_dataset(db, release, dataset)
+    except BenchsideError as error:
+        return Status(obstacle=str(error))
+    warnings = videos.longer_intros(db, dataset)
+    last = earlier[0] if earlier and ExportOptions.of(earlier[0]) == _options(release, splits) else None
+    if last and last.state != JobState.DONE:
+        return Status(None if last.dismissed else last, warnings=warnings)
+    if not last or any(each.missing() for each in recordings):
+        return Status(warnings=warnings)
+    size = sum(path.stat().st_size for each in recordings for path in each.files.values())
+    return Status(warnings=warnings, video_bytes=size)
 
 
 def files(db: Session, release: Release, splits: Splits) -> Files:

@@ -88,3 +88,10 @@ def leaks(db: Session, parts: Iterable[RecordingExport]) -> list[public.Leak]:
         if each.recording
         for leak in public.leaks(db, each.recording, each.files[item_files.VQA])
     ]
+
+
+def leaks_with_item_ids(
+    db: Session, release: Release, parts: Iterable[RecordingExport]
+) -> list[tuple[public.Leak, str]]:
+    item_ids = {(item.recording_id, item.key): item.id for item, _ in releases.items_of(db, release)}
+    return [(leak, item_ids[leak.recording.id, leak.key]) for leak in leaks(db, parts)]

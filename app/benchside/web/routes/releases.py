@@ -79,15 +79,8 @@ def download_release(
 @router.get("/releases/{release_id}/leaks")
 def release_leaks(request: Request, release: ReviewerRelease, db: Db) -> Response:
     parts = exports.of_release(db, release)
-    item_ids = {(item.recording_id, item.key): item.id for item, _ in releases.items_of(db, release)}
-    return render(
-        request,
-        "releases/leaks.html",
-        release=release,
-        parts=parts,
-        leaks=exports.leaks(db, parts),
-        item_ids=item_ids,
-    )
+    leaks = exports.leaks_with_item_ids(db, release, parts)
+    return render(request, "releases/download.html", release=release, parts=parts, leaks=leaks)
 
 
 @router.get("/recordings/{recording_id}/export")

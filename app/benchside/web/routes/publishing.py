@@ -1,0 +1,49 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from benchside.db import fetch
+from benchside.db.tables import Project
+from benchside.publishing import card_entries, delivery, exporting
+from benchside.publishing.rows import Splits
+from benchside.releases import exports
+from benchside.web.access import Db, Me, OwnerRelease
+from benchside.web.pages import changed, render, streamed_download
+
+router = APIRouter()
+
+
+@router.get("/releases/{release_id}/publish")
+def publish_page(request: Request, release: OwnerRelease, db: Db) -> Response:
+    parts, splits = exports.of_release(db, release), exporting.last_splits(db, release)
+    return render(
+        request,
+        "publishing/publish.html",
+        project=fetch(db, Project, release.project_id),
+        release=release,
+        card=card_entries.form_of(release),
+        parts=parts,
+        leaks=exports.leaks_with_item_ids(db, release, parts),
+        splits=splits,
+        export=exporting.status(db, release, splits),
+    )
+
+
+@router.get("/releases/{release_id}/publish/status")
+def export_status(
+    request: Request, release: OwnerRelease, db: Db, splits: Annotated[Splits, Query()]
+) -> Response:
+    status = exporting.status(db, release, splits)
+    return render(request, "publishing/export_status.html", release=release, export=status)
+
+
+@router.post("/releases/{release_id}/publish")
+def export_dataset(release: OwnerRelease, db: Db, me: Me, splits: Annotated[Splits, Form()]) -> Response:
+    exporting.start(db, me, release, splits)
+    return changed()
+
+
+@router.get("/releases/{release_id}/dataset")
+def download_dataset(release: OwnerRelease, db: Db, splits: Annotated[Splits, Query()]) -> Response:
+    chunks = delivery.zip_stream(release.project_id, exporting.files(db, release, splits))
+    return streamed_download(chunks, f"{release.name}.zip")
