@@ -13,7 +13,7 @@ from sqlmodel import SQLModel
 from benchside.core.settings import get_settings
 from benchside.db import engine
 from benchside.db.migrations import alembic_config, known_revisions, open_home
-from benchside.db.tables import Item, Job, Project, Recording
+from benchside.db.tables import Item, Job, Project, Recording, Release
 from tests.support.processes import Running, benchside, eventually
 from tests.support.world import PASSWORD, rows
 
@@ -75,10 +75,12 @@ def check_that_it_works(stored, browser, tmp_path):
     }
     for path, words in PAGES.items():
         assert words in browser.get(starts[path[0]] + path[1:]).raise_for_status().text, path
+    [release] = rows(Release, Release.project_id == recording.project_id, Release.name == "v1")
+    assert "RISK_MANAGEMENT" in browser.get(f"{starts['P']}/statistics?release={release.id}").text
     assert browser.get(f"{starts['R']}/media").content in files(tmp_path / "old" / "media").values()
     assert files(get_settings().home / "transcripts") == files(tmp_path / "old" / "transcripts")
     for project in rows(Project):
-        for page in ("", "/queue?state=all", "/leaderboard"):
+        for page in ("", "/queue?state=all", "/leaderboard", "/statistics"):
             browser.get(f"/projects/{project.id}{page}").raise_for_status()
     benchside("export", "default", "--release", "v1", "--out", "v1")
     assert files(tmp_path / "v1") == files(unpacked(stored / "release.zip", tmp_path / "then"))
