@@ -39,10 +39,11 @@ def test_only_an_item_that_is_not_timed_keeps_its_times():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
+        (json.dumps([ROW], indent=1).encode(), "f is a JSON list"),
         (lines(ROW, ROW), "f, line 2: row 1 has the same id"),
         (lines(ROW | {"answer_index": 0}), "f, line 1: “answer” is not the option at “answer_index”"),
         (lines(ROW | {"answer_index": 2}), "a whole number from 0 to 1"),
-        (lines(ROW | {"clip_end": None}), "“clip_end” should be a time"),
+        (lines(ROW | {"clip_end": float("nan")}), "line 1: “clip_end” should be a time"),
         (lines(ROW) + b"\n" + lines(TIMED)[:40], "f, line 3, column .* stops before it is complete"),
     ],
 )

@@ -17,11 +17,12 @@ from benchside.core.errors import InputError
 from benchside.core.paths import MediaFolder
 from benchside.core.settings import get_settings
 from benchside.db import engine, transaction
-from benchside.db.tables import Job, ModelResponse, Project
+from benchside.db.tables import Job, ModelResponse, Project, Recording
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats import hub, jsonl_export, mp4
 from benchside.prompts.request import Video
+from benchside.questions import findings
 from benchside.questions.file_audit import audit_files
 from benchside_workers.media import whole_videos
 from benchside_workers.media.ffmpeg import describe
@@ -181,6 +182,8 @@ def test_hidden_answers_give_a_file_and_no_score(published):
     assert not list(Path().rglob("eval_results*"))
     assert {each.outcome for each in rows(ModelResponse)} == {None}
     assert (board().rows, board().baselines, board().set_aside) == ([], [], 0)
+    with transaction() as db:
+        assert findings.load_questions(db, [each.id for each in rows(Recording)]) == []
     assert "needs the answers" in run(published, "--find-hard", expect=1).stderr
     assert "hides its answers" in benchside("audit", published, expect=1).stderr
     assert re.search(r"overall +2 ", run(published, f"{BLIND} --split dev").stdout)

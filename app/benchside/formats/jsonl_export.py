@@ -24,10 +24,12 @@ class ExportedRow:
 
 
 def read_rows(data: bytes, name: str) -> list[ExportedRow]:
-    lines = enumerate(text_lines(document_text(data, name), name), 1)
+    text = document_text(data, name)
+    if text.lstrip().startswith("["):
+        raise InputError(f"{name} is a JSON list. Write one row on each line, without the brackets.")
     records = [
-        JsonRecord(parse_json(line, name, first_line=number), f"{name}, line {number}")
-        for number, line in lines
+        JsonRecord(parse_json(line, name, nan_is_null=True, first_line=number), f"{name}, line {number}")
+        for number, line in enumerate(text_lines(text, name), 1)
         if line.strip()
     ]
     if not records:

@@ -95,6 +95,7 @@ def load_questions(
             set_id,
         )
         for id_, name, group, recording_id, task, text, answer, wrong, point, quote, caveat, set_id in rows
+        if TASKS[task].has_answers
     ]
 
 

@@ -72,7 +72,6 @@ class HiddenHubTask(HubTask):
 
     name = "hub-hidden"
     title = "Published data set with hidden answers"
-    checks = frozenset()
     has_answers = False
 
     def mark(self, reply: str, choices: Mapping[str, str], correct: str) -> tuple[str | None, Outcome | None]:
