@@ -86,6 +86,8 @@ def main() -> None:
             for name, rest in [
                 ("the page", ""),
                 ("hard items", "?hard_by=model-00"),
+                ("by label", "?by=label"),
+                ("by recording", "?by=recording"),
                 ("CSV", "/export?format=csv"),
             ]:
                 measure(name, lambda rest=rest: client.get(url + rest).raise_for_status())

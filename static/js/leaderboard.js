@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { byId, refresh } from "./ui.js";
+import { refresh } from "./ui.js";
 
 const REFRESH_MS = 5000;
 
@@ -8,9 +8,6 @@ document.addEventListener("change", ({ target: { form } }) => {
   const chosen = [...new FormData(form)].filter(([, value]) => value && value !== "False");
   history.replaceState(null, "", chosen.length ? `?${new URLSearchParams(chosen)}` : location.pathname);
 });
-
-// Reset the form, or choosing the same file again after fixing it would fire no change event.
-byId("import")?.addEventListener("htmx:after:request", ({ target }) => target.reset());
 
 setInterval(() => {
   if (!document.hidden && document.querySelector("[data-running]")) refresh();

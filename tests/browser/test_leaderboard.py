@@ -1,8 +1,13 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchside.db import transaction
+from benchside.db.tables import Recording
+from benchside.recordings.service import Selection
+from benchside.releases import service as releases
 from tests.support.benchmarks import exact_judge
-from tests.support.results import VIDEO, Bench, right, right_on, write_results
+from tests.support.results import VIDEO, Bench, add_items, right, right_on, write_results
+from tests.support.world import rows
 
 
 def serious_findings(page):
@@ -70,3 +75,44 @@ def test_open_answers_are_judged_from_the_page_and_a_verdict_is_overruled(page, 
     page.get_by_role("main").get_by_role("link", name="Leaderboard").click()
     expect(page.get_by_role("region", name="Scores")).to_contain_text("1 of 1 checked verdict overruled")
     expect(page.get_by_role("region", name="Scores")).to_contain_text("50.0")
+
+
+def test_the_columns_are_regrouped_and_a_score_opens_its_answers(page, site, world, tmp_path):
+    bench = Bench.alone_in(world, tmp_path)
+    bench.run("m", right)
+    for number in range(8):
+        bench.run("m", right_on([0]), items=add_items(tmp_path / f"take{number}", 1))
+    page.goto(site.url + bench.url)
+    page.get_by_label("Columns").select_option("By recording")
+    turned = page.get_by_role("region", name="By recording")
+    expect(turned.get_by_role("row", name="take3")).to_contain_text("50.0")
+    assert page.url.endswith("?by=recording")
+    assert serious_findings(page) == []
+    turned.get_by_role("row", name="take3").get_by_role("link").click()
+    expect(page.locator(".answer")).to_contain_text(["take3 0 stage1?", "take3 0 stage3?"])
+
+
+def test_the_public_page_sorts_within_a_condition_and_fits_a_phone(page, site, world, tmp_path):
+    bench = Bench.alone_in(world, tmp_path)
+    bench.run("why", right_on({*range(0, 20, 2), 1}), VIDEO)
+    bench.run("when", right_on(range(1, 20, 2)), VIDEO)
+    bench.run("part", right, VIDEO, items=bench.items[:2])
+    bench.run("blind", right)
+    with transaction() as db:
+        release = releases.freeze(db, None, Selection(bench.project, rows(Recording)))
+    page.goto(f"{site.url}{bench.url}?release={release.id}")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Public page").click()
+    started.value.save_as(file := tmp_path / "leaderboard.html")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(file.as_uri())
+    models = page.locator("tbody bdi")
+    expect(models).to_have_text(["why", "when", "part", "blind"])
+    page.get_by_role("button", name="Inferred when").click()
+    expect(models).to_have_text(["when", "why", "part", "blind"])
+    page.keyboard.press("Enter")
+    expect(models).to_have_text(["why", "when", "part", "blind"])
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert serious_findings(page) == []

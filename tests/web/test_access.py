@@ -51,7 +51,7 @@ FOR_REVIEWERS = listed("""
     GET P/review P/queue I I/card I/replacements I/responses P/audit P/audit/report P/destinations
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
     GET P/statistics P/statistics/{name} P/agreement/{name} R/agreement/{name}
-    GET P/leaderboard P/leaderboard/export P/leaderboard/answers
+    GET P/leaderboard P/leaderboard/export P/leaderboard/answers /releases/{release_id}/leaderboard
     PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}
     PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt I/responses/{response_id}/verdict
     POST I/rewrite

@@ -1,5 +1,6 @@
 """The rows that models are read against: chance, the best no-video rule, and people."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,7 @@ from benchside.db.tables import HumanAnswer, Item, Recording, Revision
 from benchside.evaluation.leaderboard.revision_index import Mask, numbers_of
 from benchside.evaluation.leaderboard.scope import BoardItems
 
-Cells = dict[str | None, Estimate]  # by group, with all items under None
+Cells = Mapping[str | None, Estimate]  # by column, with all items under None
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,39 @@ class Baseline:
     hints: dict[str | None, str] = field(default_factory=dict)
 
 
-def cells_of(
-    items: BoardItems, scores: ItemScores, answered: Mask, repeats: tuple[Mask, Mask] | None = None
-) -> Cells:
-    """`repeats` says what each got right and was asked. Without it, a set scores its items' product."""
-    cells: Cells = {}
-    for name, indexes in items.columns.items():
-        if name == WHOLE_SETS and len(items.set_members):
-            values, clusters = _set_scores(items, *(repeats or (scores[None], answered[None])))
-        else:
-            counted = indexes[answered[indexes]]
-            values, clusters = scores[counted], items.clusters[counted]
-        if len(values):
-            cells[name] = clustered_accuracy(values, clusters)
-    return cells
+class MeasuredCells(Cells):
+    """A cell is worked out when it is first read, since a page shows only some of a grouping's columns.
+
+    `repeats` says what each got right and was asked. Without it, a set scores its items' product.
+    """
+
+    def __init__(
+        self, items: BoardItems, scores: ItemScores, answered: Mask, repeats: tuple[Mask, Mask] | None = None
+    ) -> None:
+        self._items, self._scores, self._answered = items, scores, answered
+        self._repeats = repeats or (scores[None], answered[None])
+        self._known: dict[str | None, Estimate] = {}
+
+    def __getitem__(self, name: str | None) -> Estimate:
+        if name not in self._known:
+            values, clusters = self._counted(name)
+            if not len(values):
+                raise KeyError(name)
+            self._known[name] = clustered_accuracy(values, clusters)
+        return self._known[name]
+
+    def __iter__(self) -> Iterator[str | None]:
+        return (name for name in self._items.columns if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _counted(self, name: str | None) -> tuple[ItemScores, Clusters]:
+        if name == WHOLE_SETS and self._items.has_whole_sets_column:
+            return _set_scores(self._items, *self._repeats)
+        indexes = self._items.columns[name]
+        counted = indexes[self._answered[indexes]]
+        return self._scores[counted], self._items.clusters[counted]
 
 
 def _set_scores(items: BoardItems, correct: NDArray[Any], asked: Mask) -> tuple[ItemScores, Clusters]:
@@ -54,7 +74,7 @@ def chance(items: BoardItems, *, circular: bool = False) -> Baseline:
     options = items.shortcuts["options"].astype(float)
     percent = 100 * options ** -(options if circular else 1)
     by_column = {name: percent[indexes] for name, indexes in items.columns.items()}
-    if len(items.set_members):
+    if items.has_whole_sets_column:
         by_column[WHOLE_SETS] = 100 * (percent / 100)[items.set_members].prod(axis=1)
     cells = {name: Estimate(len(each), *[float(each.mean())] * 3) for name, each in by_column.items()}
     if circular:
@@ -71,7 +91,9 @@ def best_rule(items: BoardItems) -> Baseline:
         best = int(np.argmax(earned[in_group].mean(axis=0) - np.isnan(credits[in_group]).all(axis=0)))
         scores[in_group] = earned[in_group, best]
         hints[name if name in items.columns else None] = list(RULES)[best].replace("_", " ")
-    cells = cells_of(items, scores, np.ones(len(items), bool))
+    cells = MeasuredCells(items, scores, np.ones(len(items), bool))
+    if items.is_grouped:
+        return Baseline("Best no-video rule", "chosen for each stage, after the fact", cells)
     return Baseline("Best no-video rule", "chosen for each group, after the fact", cells, hints=hints)
 
 
@@ -87,4 +109,4 @@ def people(db: Session, project_id: str, items: BoardItems) -> Baseline:
     count = len({account_id for _, account_id, _ in shown})
     detail = f"{count} answering first in Review" if shown else "nobody has answered first in Review"
     scores = times_correct / np.maximum(times_answered, 1)
-    return Baseline("People", detail, cells_of(items, scores, times_answered > 0))
+    return Baseline("People", detail, MeasuredCells(items, scores, times_answered > 0))

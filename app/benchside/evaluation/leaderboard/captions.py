@@ -6,17 +6,20 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.analysis.significance import SIGNIFICANCE_LEVEL
 from benchside.core.model_names import public_id
 from benchside.core.wording import METRIC_NAMES, applicable, counted
+from benchside.evaluation.leaderboard.layout import PART_OF_A_SET
 from benchside.evaluation.leaderboard.service import Board, BoardRow
 from benchside.releases.public import neutral_name
 
 WROTE, FILTERED, SCREENED = "wrote items", "filtered items", "screened items"
+TOO_CLOSE = "≈ marks a row that is too close to the next to call."
 WARNINGS = ("incomplete", "frames miss", "read by parser")  # how the remarks that are warnings begin
 
 
-def scope(board: Board, *, public: bool = True) -> str:
+def scope(board: Board, *, public: bool = True, split: str = "") -> str:
     hard_by = board.filters.hard_by or (board.release.hard_by if board.release else "")
     phrases = applicable(
         counted(len(board.items), "item"),
+        split and f"of the {split} split",
         f"of release {board.release.name}" if board.release else "accepted at present",
         board.task.name != CHOICE_TASK and f"for the task {board.task.name}",
         board.recording and f"in {neutral_name(board.recording) if public else board.recording.name}",
@@ -44,9 +47,10 @@ def method(board: Board) -> str:
         else f"Replies are read by {rule}; unparsed replies and failed calls count as not correct.",
         len(versions) > 1 and "Rows that were read by different parsers are not strictly comparable.",
         task.accuracy_note,
-        has_sets
-        and "A contrast set is three items with one question and the same options, each right once. "
-        "“Whole sets” is the share with all three right, and its n counts sets.",
+        has_sets and "A contrast set is three items with one question and the same options, each right once.",
+        board.items.has_whole_sets_column
+        and "“Whole sets” is the share with all three right, and its n counts sets.",
+        grouping(board),
         "Rows are ranked within a condition, and only if complete. Neighbours are too close to call where a "
         f"paired sign-flip test over those clusters gives p of {SIGNIFICANCE_LEVEL:g} or more, "
         "with no correction for the number of tests.",
@@ -60,6 +64,27 @@ def method(board: Board) -> str:
         "and its gain over blind do not show that they need the video.",
     )
     return " ".join(sentences)
+
+
+def grouping(board: Board) -> str:
+    """Say how a grouping's columns overlap, and where it divides contrast sets."""
+    by, several = board.filters.by, board.items.in_several_columns
+    sentences = applicable(
+        several
+        and f"An item with more than one {by} ({several:,} here) counts under each, and once overall.",
+        board.items.columns_with_part_of_a_set
+        and f"A {by} marked {PART_OF_A_SET} holds only part of some contrast sets, so a blind model can be "
+        "above or below chance there. Read it against the blind rows.",
+    )
+    return " ".join(sentences)
+
+
+def notes(row: BoardRow) -> str:
+    return "; ".join([*row.details, *remarks(row)])
+
+
+def name_with_notes(row: BoardRow) -> str:
+    return public_id(row.key.model) + (f" ({own})" if (own := notes(row)) else "")
 
 
 def figures(board: Board, row: BoardRow, column: str | None) -> list[str]:
@@ -82,7 +107,9 @@ def remarks(row: BoardRow) -> list[str]:
         row.frames_missed and f"frames miss options of {counted(row.frames_missed, 'item')}",
         row.is_outdated and f"read by parser {_listed(row.parser_versions)}",
         counts["failed"] and f"incomplete: {counts['failed']:,} failed",
+        row.covers and f"incomplete: covers {row.covers[0]:,} of {counted(row.covers[1], 'recording')}",
         counts["unasked"]
+        and not row.covers
         and f"incomplete: {counts['unasked']:,} not {'judged' if row.key.judge else 'asked'}",
         row.metrics.checked
         and f"{row.metrics.overruled:,} of {counted(row.metrics.checked, 'checked verdict')} overruled",

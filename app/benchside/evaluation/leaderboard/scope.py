@@ -1,21 +1,23 @@
 """The revisions that a board covers."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
-from sqlalchemy import Select, literal, null
+from pydantic import BaseModel, field_validator
+from sqlalchemy import Select, false, literal, null
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_, select
 
 from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.intervals import Clusters
-from benchside.analysis.items import CHOICE_TASK, INTERVIEW, STAGES, sorted_groups
+from benchside.analysis.items import INTERVIEW, STAGES, sorted_groups
 from benchside.analysis.scoring import CONTRAST, WHOLE_SETS, WRITTEN
 from benchside.core.model_names import bare_id
 from benchside.db.tables import (
@@ -30,6 +32,7 @@ from benchside.db.tables import (
     ScreeningTest,
 )
 from benchside.evaluation.leaderboard import shortcut_scores
+from benchside.evaluation.leaderboard.groupings import GROUPINGS, UNGROUPED, Grouping, column_names
 from benchside.evaluation.leaderboard.revision_index import Mask, Records, RevisionIndex
 from benchside.questions import staleness
 from benchside.questions.service import IN_ORDER
@@ -41,7 +44,8 @@ NO_SET = -1
 class BoardFilter(BaseModel):
     """An empty field filters nothing out. With no release, the items are those accepted now.
 
-    With no task, the board is of the project's first task that has been run.
+    With no task, the board is of the project's first task that has been run. `by` names a grouping, in
+    place of the stages.
     """
 
     task: str = ""
@@ -50,6 +54,14 @@ class BoardFilter(BaseModel):
     setting: str = ""
     hard_by: str = ""
     strict: bool = False
+    by: str = ""
+
+    @field_validator("by")
+    @classmethod
+    def _known_grouping(cls, name: str) -> str:
+        if name and name not in GROUPINGS:
+            raise ValueError(f"columns can be by {' or '.join(GROUPINGS)}")
+        return name
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,7 @@ class BoardItems:
     recording_ids: NDArray[np.object_]
     groups: NDArray[np.object_]
     categories: NDArray[np.object_]  # empty, unless the task breaks scores down by them
+    column_names: NDArray[np.object_]  # a set for each item under a grouping, and otherwise None
     writers: NDArray[np.object_]
     recordings: Clusters
     clusters: Clusters
@@ -98,18 +111,48 @@ class BoardItems:
         return {name: mask for name, mask in parts.items() if mask.any()}
 
     @cached_property
+    def is_grouped(self) -> bool:
+        return any(self.column_names[:1])
+
+    @property
+    def has_whole_sets_column(self) -> bool:
+        return len(self.set_members) > 0 and not self.is_grouped
+
+    @cached_property
     def columns(self) -> dict[str | None, NDArray[np.intp]]:
-        """Map each part, any whole sets, each category, and None for all, to the indexes of its items."""
+        """Map each column's name, and None for all, to the indexes of its items."""
+        named = self._grouped_columns() if self.is_grouped else self._stage_columns()
+        return {**dict(named), None: np.arange(len(self))}
+
+    @cached_property
+    def columns_with_part_of_a_set(self) -> set[str]:
+        """A grouping keeps a contrast set whole only in the columns that all its items are in."""
+        if not self.is_grouped:
+            return set()
+        sets = self.column_names[self.set_members]
+        return {name for names in sets for name in frozenset.union(*names) - frozenset.intersection(*names)}
+
+    @property
+    def in_several_columns(self) -> int:
+        return sum(len(names) > 1 for names in self.column_names) if self.is_grouped else 0
+
+    def _grouped_columns(self) -> list[tuple[str, NDArray[np.intp]]]:
+        indexes = defaultdict(list)
+        for index, names in enumerate(self.column_names):
+            for name in names:
+                indexes[name].append(index)
+        in_order = sorted(indexes, key=lambda name: (name == UNGROUPED, name))
+        return [(name, np.array(indexes[name], np.intp)) for name in in_order]
+
+    def _stage_columns(self) -> list[tuple[str, NDArray[np.intp]]]:
+        """Each part, any whole sets, and each category."""
         named = self.parts if len(self.parts) > 1 or set(self.parts) <= set(STAGES) else {}
         columns = [(name, np.flatnonzero(mask)) for name, mask in named.items()]
         if len(members := self.set_members.ravel()):
             after = max((at for at, mask in enumerate(named.values(), 1) if mask[members].any()), default=0)
             columns.insert(after, (WHOLE_SETS, members))
-        return {
-            **dict(columns),
-            **{name: np.flatnonzero(self.categories == name) for name in sorted(set(self.categories) - {""})},
-            None: np.arange(len(self)),
-        }
+        categories = sorted(set(self.categories) - {""})
+        return columns + [(name, np.flatnonzero(self.categories == name)) for name in categories]
 
     @property
     def digest(self) -> str:
@@ -117,11 +160,14 @@ class BoardItems:
         return sha256(np.sort(self.shortcuts["revision"]).tobytes()).hexdigest()[:8]
 
 
-def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple[BoardItems, int]:
+def items_of(
+    db: Session, project_id: str, release_id: str, task: Task, grouping: Grouping | None
+) -> tuple[BoardItems, int]:
     """Return the items, and how many contrast sets are left out, as an evaluation leaves them out."""
     columns: list[Any] = [Revision.id, Item.recording_id, Item.group, Item.model, Item.annotation_id]
     columns += [Item.cluster, Revision.category if task.categorised else literal("")]
-    columns.append(Revision.contrast_set if task.name == CHOICE_TASK else null())
+    columns.append(col(Revision.category).label("labels") if grouping else null())
+    columns.append(Revision.contrast_set if task.has_method_options else null())
     query = (
         Select[Any](*columns)
         .select_from(Recording)
@@ -129,6 +175,8 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple
         .where(col(Recording.project_id) == project_id, col(Item.task) == task.item_task)
         .order_by(col(Recording.name), *IN_ORDER)
     )
+    if not task.has_answers:
+        query = query.where(false())
     if task.groups:
         query = query.where(col(Item.group).in_(task.groups))
     if release_id:
@@ -136,9 +184,12 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple
         query = query.where(col(ReleasedRevision.release_id) == release_id)
     else:
         query = query.join(Revision, IS_CURRENT).where(col(Item.state) == ItemState.ACCEPTED)
-    rows = [tuple(row) for row in db.connection().execute(query).all()]
-    table = np.array(rows, object).reshape(-1, len(columns))
-    ids, recordings, groups, writers, names, clusters, categories, set_ids = table.T
+    values = chain.from_iterable(db.connection().execute(query).all())
+    table = np.fromiter(values, object).reshape(-1, len(columns))
+    ids, recordings, groups, writers, names, clusters, categories, labels, set_ids = table.T
+    in_columns = np.full(len(ids), None)
+    if grouping:
+        in_columns[:] = column_names(db, project_id, grouping, recordings, labels)
     sources = _numbered(zip(recordings, map(_cluster_of, groups, names, clusters), strict=True))
     shortcuts = shortcut_scores.of_revisions(db, project_id, ids.tolist())
     in_a_set, sets = set_ids.astype(bool), np.full(len(ids), NO_SET, np.intp)
@@ -146,9 +197,18 @@ def items_of(db: Session, project_id: str, release_id: str, task: Task) -> tuple
     sets[in_a_set] = _numbered(keys)
     sources = _joined(sources, sets)
     items = BoardItems(
-        ids, recordings, groups, categories, writers, _numbered(recordings), sources, sets, shortcuts
+        ids,
+        recordings,
+        groups,
+        categories,
+        in_columns,
+        writers,
+        _numbered(recordings),
+        sources,
+        sets,
+        shortcuts,
     )
-    unfit = _unfit_sets(db, project_id) if keys and not release_id else set()
+    unfit = _unfit_sets(db, project_id) if keys and not (release_id or task.is_published) else set()
     left_out = in_a_set.copy()
     left_out[in_a_set] = np.bincount(sets[in_a_set])[sets[in_a_set]] != SET_SIZE
     left_out[in_a_set] |= np.array([key in unfit for key in keys], bool)

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -17,6 +17,7 @@ from benchside.db.tables import Account, Recording, Release, Run
 from benchside.evaluation import plans
 from benchside.evaluation.leaderboard import baselines, frame_misses, metrics, packed_responses
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
+from benchside.evaluation.leaderboard.groupings import GROUPINGS
 from benchside.evaluation.leaderboard.metrics import TaskMetrics
 from benchside.evaluation.leaderboard.pools import PooledRuns, RowKey, pool_runs
 from benchside.evaluation.leaderboard.revision_index import Mask
@@ -27,6 +28,7 @@ from benchside.projects import activity
 from benchside.prompts.run_settings import RunSettings
 from benchside.prompts.sampling import Focus
 from benchside.recordings import service as recordings
+from benchside.releases.public import neutral_name
 from benchside.tasks.base import Task
 from benchside.tasks.registry import task_named
 
@@ -46,6 +48,7 @@ class BoardRow:
     parser_versions: tuple[int, ...] = ()  # those that read its replies
     is_outdated: bool = False  # some were read by an earlier parser
     frames_missed: int = 0  # items with an option that none of its frames shows
+    covers: tuple[int, int] | None = None  # so many recordings of all, if it was asked just those, each whole
     rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
     over_blind: "Comparison | None" = None
@@ -62,6 +65,14 @@ class BoardRow:
     def section(self) -> str:
         title = Condition.parse(self.key.setting).title
         return f"{title}, under every rotation" if self.key.circular else title
+
+    @property
+    def is_imported(self) -> bool:
+        return not self.pool.runs[0].provider
+
+    @property
+    def is_too_close_to_next(self) -> bool:
+        return self.over_next is not None and not self.over_next.gap.is_clear
 
     @property
     def title(self) -> str:
@@ -87,6 +98,7 @@ class Board:
     baselines: list[Baseline]
     set_aside: int  # revisions that were answered, and are not among the accepted ones
     sets_left_out: int
+    recording_names: dict[str, str]  # by neutral name
 
     @property
     def sections(self) -> dict[str, list[BoardRow]]:
@@ -104,15 +116,21 @@ class Board:
         raise NotFoundError("That model has no answers to these items. Choose it from the leaderboard again.")
 
 
-def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
+def board(
+    db: Session, project_id: str, wanted: BoardFilter, recording_ids: Collection[str] | None = None
+) -> Board:
+    """With `recording_ids`, it covers only the items of those recordings."""
     release = _in_project(db, project_id, Release, wanted.release)
     recording = _in_project(db, project_id, Recording, wanted.recording)
-    tasks = plans.tasks_in(db, [each.id for each in recordings.of_project(db, project_id)])
+    every_recording = recordings.of_project(db, project_id)
+    tasks = plans.tasks_in(db, [each.id for each in every_recording])
     task = task_named(wanted.task) if wanted.task else _first_task_with_runs(db, project_id, tasks)
-    all_items, sets_left_out = items_of(db, project_id, wanted.release, task)
+    all_items, sets_left_out = items_of(db, project_id, wanted.release, task, GROUPINGS.get(wanted.by))
     packed = packed_responses.of_project(db, project_id, task)
     runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
     shown = _shown(all_items, runs, wanted)
+    if recording_ids is not None:
+        shown &= np.isin(all_items.recording_ids, list(recording_ids))
     items = all_items.only(shown)
     pooled = pool_runs(runs, all_items.recordings, shown) if len(all_items) else []
     filter_models = {wanted.hard_by, release.hard_by if release else ""}
@@ -127,9 +145,21 @@ def board(db: Session, project_id: str, wanted: BoardFilter) -> Board:
         references.append(baselines.best_rule(items))
         for circular in sorted({row.key.circular for row in rows}):
             references.append(baselines.chance(items, circular=circular))
-    set_aside = 0 if release else _count_set_aside(runs, pooled)
+    set_aside = 0 if release or not task.has_answers else _count_set_aside(runs, pooled)
+    names = {neutral_name(each): each.name for each in every_recording}
     return Board(
-        wanted, task, tasks, release, recording, items, rows, every_row, references, set_aside, sets_left_out
+        wanted,
+        task,
+        tasks,
+        release,
+        recording,
+        items,
+        rows,
+        every_row,
+        references,
+        set_aside,
+        sets_left_out,
+        names,
     )
 
 
@@ -192,6 +222,16 @@ def _add_warnings(
         row.parser_versions = tuple(sorted({run.parser_version for run in runs if run.parser_version}))
         row.is_outdated = any(map(packed_responses.is_outdated, runs))
         row.frames_missed = frame_misses.count(db, row.pool, items)
+        row.covers = _whole_recordings(row.pool, items) if row.pool.counts["unasked"] else None
+
+
+def _whole_recordings(pool: PooledRuns, items: BoardItems) -> tuple[int, int] | None:
+    asked, unasked = (
+        np.unique(items.recordings[each]) for each in (pool.times_asked > 0, pool.times_asked == 0)
+    )
+    return (
+        None if pool.key.judge or np.isin(asked, unasked).any() else (len(asked), len(asked) + len(unasked))
+    )
 
 
 def _count_set_aside(runs: Sequence[RunScores], pooled: Sequence[PooledRuns]) -> int:
@@ -211,7 +251,7 @@ def _rows(
     rows = [
         BoardRow(
             pool,
-            baselines.cells_of(items, pool.scores, pool.times_counted > 0, pool.repeats),
+            baselines.MeasuredCells(items, pool.scores, pool.times_counted > 0, pool.repeats),
             _details(pool, name_prompt=len(prompts) > 1, name_sampling=any_focused),
             pool.key.model in writers,
             pool.key.model in filter_models,

@@ -1,45 +1,54 @@
 from collections.abc import AsyncIterator
+from dataclasses import fields
 from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
-from pydantic import BaseModel
-from starlette.datastructures import UploadFile
+from pydantic import BaseModel, Field
+from starlette.datastructures import FormData, UploadFile
 
 from benchside.analysis.items import CHOICE_TASK
 from benchside.core.decoding import Decoding
 from benchside.core.errors import InputError
 from benchside.core.paths import bundled
+from benchside.core.templates import render_text
 from benchside.core.wording import counted
 from benchside.db import fetch
 from benchside.db.tables import EVALUATION_KINDS, Recording, Revision
 from benchside.evaluation import deleted_runs, hard_items, judgements
-from benchside.evaluation.leaderboard import answers, captions, exports
+from benchside.evaluation.leaderboard import answers, captions, exports, layout
 from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.groupings import GROUPINGS
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.conditions import Condition
-from benchside.formats.jsonfile import MAX_BYTES
-from benchside.imports import benchmark_results
+from benchside.formats.inspect_log import MAX_LOG_BYTES
+from benchside.imports import result_uploads
+from benchside.imports.predictions import CONDITIONS
 from benchside.jobs import service as jobs
+from benchside.publishing import leaderboard_page as public_page
 from benchside.questions.review import human_answers
 from benchside.recordings import media
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
-from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject
-from benchside.web.pages import changed, dialog, download, htmx_redirect, render, render_text
+from benchside.web.access import Db, Me, OwnerProject, ReviewerItem, ReviewerProject, ReviewerRelease
+from benchside.web.pages import changed, dialog, download, htmx_redirect, render
 from benchside.web.urls import url_for
 
 router = APIRouter()
 AnswerQuery = Annotated[answers.AnswerFilter, Query()]
 
 
+class PageQuery(BoardFilter):
+    page: int = Field(1, ge=1)  # of a turned table
+
+
 class ExportQuery(BoardFilter):
-    format: Literal["csv", "md", "tex", "html"]
+    format: Literal["csv", "md", "tex", "html", "svg"]
 
 
 @router.get("/projects/{project_id}/leaderboard")
 def leaderboard_page(
-    request: Request, project: ReviewerProject, filters: Annotated[BoardFilter, Query()], db: Db
+    request: Request, project: ReviewerProject, filters: Annotated[PageQuery, Query()], db: Db
 ) -> Response:
     board = leaderboard.board(db, project.id, filters)
     return render(
@@ -48,12 +57,16 @@ def leaderboard_page(
         project=project,
         board=board,
         captions=captions,
-        link=partial(_link, project.id, filters),
+        layout=layout,
+        groupings=GROUPINGS,
+        page=filters.page,
+        link=partial(_link, project.id, filters, page=None),
         missed=int(answers.missed_by_all(board).sum()),
         releases=releases.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),
         deleted=deleted_runs.rows(db, project.id, board.task.name),
         condition_of=Condition.parse,
+        max_bytes=MAX_LOG_BYTES,
         blind_models=hard_items.blind_models(db, project.id),
         jobs=jobs.needing_attention(db, project.id, *EVALUATION_KINDS),
     )
@@ -72,8 +85,23 @@ def export_leaderboard(
     style = "".join(
         (folder / f"{each}.css").read_text("utf-8") for each in ("base", "components", "leaderboard")
     )
-    page = render_text("leaderboard/export.html", board=board, captions=captions, link=None, style=style)
+    page = render_text(
+        "leaderboard/export.html",
+        board=board,
+        captions=captions,
+        layout=layout,
+        link=None,
+        page=None,
+        style=style,
+    )
     return download(page.encode(), name)
+
+
+@router.get("/releases/{release_id}/leaderboard")
+def export_public_leaderboard(release: ReviewerRelease, db: Db) -> Response:
+    if not (files := public_page.files(db, release)):
+        raise InputError("No model has answered this release's items, so there is nothing to export.")
+    return download(files[public_page.FILE_NAME], public_page.FILE_NAME)
 
 
 @router.get("/projects/{project_id}/leaderboard/answers")
@@ -89,6 +117,7 @@ def answers_page(request: Request, project: ReviewerProject, filters: AnswerQuer
         link=partial(_link, project.id, filters),
         listing=answers.listing(db, board, filters),
         tabs=answers.TABS,
+        layout=layout,
     )
 
 
@@ -152,21 +181,30 @@ def restore_runs(project: OwnerProject, db: Db, me: Me, task: str = CHOICE_TASK,
     return changed()
 
 
-async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
-    """A body this large is read only once its sender is known to be an owner."""
+async def _uploaded_form(project: OwnerProject, request: Request) -> AsyncIterator[FormData]:
+    """A body this large is read only once its sender is known to be an owner. Its files wait on disk."""
     async with request.form() as form:
-        files = [each for each in form.getlist("files") if isinstance(each, UploadFile)]
-        yield [(each.filename or "", await each.read()) for each in files]
+        yield form
 
 
-@router.post("/projects/{project_id}/results", max_body_size=MAX_BYTES)
+@router.post("/projects/{project_id}/results", max_body_size=MAX_LOG_BYTES)
 def import_results(
-    project: OwnerProject, files: Annotated[list[tuple[str, bytes]], Depends(_uploaded_files)], db: Db, me: Me
+    project: OwnerProject, form: Annotated[FormData, Depends(_uploaded_form)], db: Db, me: Me
 ) -> Response:
+    """Where a file leaves something open, a dialog asks, and sends the files again with the choices."""
+    files = [
+        (each.filename or "", each.file) for each in form.getlist("files") if isinstance(each, UploadFile)
+    ]
     if not files:
         raise InputError("Choose one or more result files.")
+    given = {each.name: list(map(str, form.getlist(each.name))) for each in fields(result_uploads.Choices)}
     with Decoding().applied() as decoding:
-        report = benchmark_results.store_uploads(db, me, project.id, files)
+        uploads = result_uploads.read(db, project.id, files, result_uploads.Choices(**given))
+        if uploads.need_choices:
+            return dialog(
+                "leaderboard/import.html", project=project, files=uploads.predictions, conditions=CONDITIONS
+            )
+        report = result_uploads.store(db, me, project.id, uploads)
     lines = [f"Added {each}." for each in report.added] or ["These answers were here already."]
     return _report_dialog("Imported", lines, *decoding.notes.values(), *report.warnings)
 

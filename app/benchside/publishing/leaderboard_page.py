@@ -1,0 +1,57 @@
+"""A release's leaderboard as one HTML file that loads nothing, to put beside the data set."""
+
+from collections.abc import Collection
+
+from sqlmodel import Session
+
+from benchside.analysis.items import CHOICE_TASK, INTERVIEW, STAGE1, STAGE2, STAGE3, STAGE_TITLES
+from benchside.core.paths import bundled
+from benchside.core.templates import render_text
+from benchside.db.tables import Release
+from benchside.evaluation.leaderboard import captions, layout
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.formats.conditions import BLIND, FULL_CONTEXT, TEXT_ONLY, VIDEO_ONLY, Condition
+from benchside.publishing import card_entries
+
+FILE_NAME = "leaderboard.html"
+
+_STAGES = {
+    STAGE1: "From a short clip: why someone acts, or what they expect or conclude.",
+    STAGE2: "At a given moment: when they prepared for it.",
+    STAGE3: "From the whole video: when they drew an inference.",
+    INTERVIEW: "From the whole video: why they acted, as they explained afterwards.",
+}
+_CONDITIONS = {
+    str(VIDEO_ONLY): "The model sees the silent video.",
+    str(FULL_CONTEXT): "The model sees the video and the whole transcript.",
+    str(Condition()): "The model sees the video, a timeline, and notes on the goal and the actions.",
+    str(TEXT_ONLY): "The model reads a timeline and notes on the goal and the actions, and sees no video.",
+    str(BLIND): "A baseline: the model sees only the question and its options.",
+}
+
+
+def files(
+    db: Session, release: Release, test_recording_ids: Collection[str] | None = None
+) -> dict[str, bytes]:
+    """With splits, the figures are of the test recordings. With no results there is no file."""
+    wanted = BoardFilter(task=CHOICE_TASK, release=release.id)
+    board = leaderboard.board(db, release.project_id, wanted, test_recording_ids)
+    if not board.rows:
+        return {}
+    static, groups = bundled("static"), set(board.items.groups)
+    page = render_text(
+        "publishing/leaderboard.html",
+        title=card_entries.of(release).title or f"Release {release.name}",
+        board=board,
+        sections=sorted(board.sections.values(), key=lambda rows: rows[0].key.setting == str(BLIND)),
+        split="" if test_recording_ids is None else "test",
+        recording_count=len(set(board.items.recording_ids)),
+        stages={STAGE_TITLES[stage]: meaning for stage, meaning in _STAGES.items() if stage in groups},
+        conditions=_CONDITIONS,
+        captions=captions,
+        layout=layout,
+        style=(static / "css" / "public_leaderboard.css").read_text("utf-8"),
+        script=(static / "js" / "public_leaderboard.js").read_text("utf-8"),
+    )
+    return {FILE_NAME: page.encode()}

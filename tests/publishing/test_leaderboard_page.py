@@ -1,0 +1,103 @@
+import re
+
+import pytest
+
+from benchside.db import transaction
+from benchside.db.tables import Item, Recording
+from benchside.publishing import leaderboard_page
+from benchside.recordings.service import Selection
+from benchside.releases import service as releases
+from tests.support.desk import Reviewer
+from tests.support.results import VIDEO, Bench, add_items, right, right_on, wrong
+from tests.support.world import rows
+
+
+@pytest.fixture
+def bench(world, tmp_path):
+    return Bench.alone_in(world, tmp_path)
+
+
+def freeze(bench):
+    with transaction() as db:
+        return releases.freeze(db, None, Selection(bench.project, rows(Recording)))
+
+
+def page_of(release, recording_ids=None):
+    with transaction() as db:
+        return leaderboard_page.files(db, release, recording_ids)["leaderboard.html"].decode()
+
+
+def words(page):
+    return " ".join(re.sub(r"<(style|script).*?</\1>|<[^>]*>", " ", page, flags=re.DOTALL).split())
+
+
+def test_a_release_without_results_has_no_page(bench, owner):
+    release = freeze(bench)
+    with transaction() as db:
+        assert leaderboard_page.files(db, release) == {}
+    assert "No model has answered" in owner.get(f"/releases/{release.id}/leaderboard").text
+
+
+def test_it_ranks_conditions_apart_and_marks_imported_and_partial_runs(bench, owner):
+    Reviewer(owner, rows(Item, Item.annotation_id == "s0")[0], answer_first=True).answer("The long reason 0")
+    bench.run("whole", right_on(range(16)), VIDEO)
+    bench.run("whole", right_on(range(6)))
+    bench.run("part", right, VIDEO, items=bench.items[:4])
+    release = freeze(bench)
+    address = f"/releases/{release.id}/leaderboard"
+    assert address in owner.get(bench.url, params={"release": release.id}).text
+    assert address not in owner.get(bench.url).text
+    text = words(owner.get(address).text)
+    in_order = [
+        f"all of release {release.name} : 20 questions about 1 recording",
+        "Overall n 20 Why n 10 Inferred when n 10 Over blind",
+        "Video only",
+        "1 whole imported 80.0",
+        "+50.0",
+        "– part imported incomplete: 16 not asked 100.0",
+        "n 4",
+        "Blind A baseline",
+        "1 whole imported 30.0",
+        "People reviewers, before they saw the answer 100.0",
+        "Chance 33.3 33.3 33.3",
+        "An imported run was made elsewhere",
+        "An incomplete run",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), text)
+
+
+def test_with_splits_it_covers_only_the_test_recordings(bench, tmp_path):
+    test_items = add_items(tmp_path / "two", 5)
+    bench.run("both", right, VIDEO)
+    bench.run("both", wrong, VIDEO, items=test_items)
+    bench.run("tested", right, VIDEO, items=test_items)
+    bench.run("tuned", right, VIDEO)
+    release = freeze(bench)
+    text = words(page_of(release, {each.id for each in rows(Recording, Recording.name == "two")}))
+    assert f"the test split of release {release.name} : 10 questions about 1 recording" in text
+    assert re.search("1 ≈ tested imported 100.0.* 2 both imported 0.0", text)
+    assert not re.search("tuned|incomplete", text)
+    assert f"10 items of the test split of release {release.name}" in text
+    assert "No human baseline" in text
+
+
+def test_it_has_the_title_on_the_releases_card(bench):
+    bench.run("m", right)
+    release = freeze(bench)
+    release.card_entries = {"title": "Acids & <bases>"}
+    assert "Acids &amp; &lt;bases&gt;</h1>" in page_of(release)
+
+
+def test_it_loads_nothing_and_holds_nothing_private(bench, owner):
+    Reviewer(owner, rows(Item)[0], answer_first=True).answer("Heat")
+    for model in ("/srv/lab/tuned", "hf//srv/lab/other", "served at http://gpu.example/v1", "<i>odd"):
+        bench.run(model, right)
+    [recording] = rows(Recording, Recording.name == "one")
+    with transaction() as db:
+        db.get(Recording, recording.id).name = "second floor"
+    release = freeze(bench)
+    page = page_of(release)
+    assert all(name in page for name in ("tuned", "other", "served at", "&lt;i&gt;odd"))
+    assert not re.search(r'href="(?!data:)|src=|url\(|@import|https?:', page)
+    private = ["second floor", "/srv", "gpu.example", "Owner", "long reason", "Heat", "stage1?"]
+    assert [each for each in [*private, recording.id, release.id, bench.project.id] if each in page] == []
