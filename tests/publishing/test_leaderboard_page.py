@@ -1,13 +1,20 @@
 import re
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
 from benchside.db import transaction
-from benchside.db.tables import Item, Recording
+from benchside.db.tables import Item, Job, JobKind, Recording
+from benchside.formats.conditions import BLIND
+from benchside.formats.hub import read_rows
 from benchside.publishing import leaderboard_page
 from benchside.recordings.service import Selection
 from benchside.releases import service as releases
+from benchside_workers.runner.loop import work_on
 from tests.support.desk import Reviewer
+from tests.support.evaluating import evaluate
+from tests.support.exporting import filmed_release
 from tests.support.results import VIDEO, Bench, add_items, right, right_on, wrong
 from tests.support.world import rows
 
@@ -101,3 +108,18 @@ def test_it_loads_nothing_and_holds_nothing_private(bench, owner):
     assert not re.search(r'href="(?!data:)|src=|url\(|@import|https?:', page)
     private = ["second floor", "/srv", "gpu.example", "Owner", "long reason", "Heat", "stage1?"]
     assert [each for each in [*private, recording.id, release.id, bench.project.id] if each in page] == []
+
+
+@pytest.mark.slow
+def test_a_data_set_holds_the_page_of_its_test_split(world, owner, openai_server, tmp_path):
+    release = filmed_release(tmp_path, "lab", "titration")
+    ids = [each.id for each in rows(Recording, Recording.name.in_(["lab", "titration"]))]
+    evaluate(BLIND, recording_ids=ids)
+    owner.post(f"/releases/{release.id}/publish", data={"dev": ids[0]}).raise_for_status()
+    work_on(rows(Job, Job.kind == JobKind.EXPORT)[0].id)
+    folder = ZipFile(BytesIO(owner.get(f"/releases/{release.id}/dataset", params={"dev": ids[0]}).content))
+    files = {name.rpartition("/")[2]: folder.read(name) for name in folder.namelist()}
+    count = len(read_rows(files["test.parquet"], "test.parquet"))
+    text = words(files["leaderboard.html"].decode())
+    assert f"the test split of release spring : {count} questions about 1 recording" in text
+    assert "imported" not in text
