@@ -13,6 +13,7 @@ from benchside.formats.predictions import Prediction, Predictions
 
 if sys.version_info >= (3, 14):
     import zipfile
+
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError, zipfile

@@ -78,7 +78,8 @@ class CheckedFile:
         if self.file.partial or not self.missing:
             return ""
         cause = "" if self.file.predictions.is_finished else "is of a run that did not finish, and "
-        return f"{self.file.path} {cause}has {published_ids.listed(self.missing, 'missing')} of {self.fits[0].title}."
+        missing = published_ids.listed(self.missing, "missing")
+        return f"{self.file.path} {cause}has {missing} of {self.fits[0].title}."
 
     @property
     def needs_choices(self) -> bool:
@@ -141,8 +142,8 @@ def store(db: Session, actor: Account | None, project_id: str, files: Sequence[C
 
 
 def _runs(project_id: str, checked: CheckedFile) -> list[tuple[Run, Responses]]:
-    file, (ids, *others) = checked.file, checked.fits
-    assert not (checked.gaps or others), "The sender is asked about these first"
+    assert not checked.gaps, "The sender is asked about gaps, and about several fits, first"
+    file, [ids] = checked.file, checked.fits
     predictions, runs = file.predictions, []
     try:
         model = checked_model_name(bare_id(normalise(file.likely_model)))

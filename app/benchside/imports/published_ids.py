@@ -106,7 +106,8 @@ def _check_ids(best: IdList, predictions: Predictions, path: str) -> None:
     named = "; ".join(listed(ids, adjective) for adjective, ids in faults.items() if ids)
     if not any(id_ in best.items for id_, _ in times):
         raise InputError(
-            f"{path} answers no item here: it has {named}. Check the project, and that the release is not deleted."
+            f"{path} answers no item here: it has {named}. "
+            "Check the project, and that the release is not deleted."
         )
     raise InputError(f"{path} does not fit {best.title}: it has {named}. Nothing was imported.")
 
@@ -116,7 +117,7 @@ def _in_epoch(id_: str, epoch: int, predictions: Predictions) -> str:
 
 
 def _imported_rows(db: Session, recording_ids: Collection[str]) -> Iterator[IdList]:
-    """The items that `evaluate --dataset` made of an export keep its ids, and their first wording is its own."""
+    """Items that `evaluate --dataset` made of an export keep its ids, and have its wording first."""
     query = select(Item, Revision).join(Revision).where(col(Item.recording_id).in_(recording_ids))
     query = query.where(Revision.number == 1, col(Revision.extra)[ROW_ID].as_string().is_not(None))
     for task, rows in grouped(db.exec(query), lambda row: row[0].task).items():
