@@ -6,6 +6,7 @@ from importlib.resources import files as resources_of
 from string import Template
 
 from benchside.formats.results_name import slug
+from benchside.publishing.portable.marking import group_names
 from benchside.publishing.rows import HubDataset
 
 PACKAGE = "benchside_scoring"
@@ -29,6 +30,7 @@ def files(name: str, dataset: HubDataset) -> dict[str, bytes]:
     texts = {f"{PACKAGE}/{module.rpartition('/')[2]}": _source(module) for module in PACKAGE_MODULES}
     texts |= {path: _filled(script, task=task_name(name)) for path, script in SCRIPTS.items()}
     for split, rows in dataset.rows.items():
+        groups = group_names([vars(row) for row in rows])
         for blind in (False, True):
             task = task_name(name, split, blind)
             texts[f"lmms_eval/{task}.yaml"] = _filled(
@@ -36,7 +38,7 @@ def files(name: str, dataset: HubDataset) -> dict[str, bytes]:
                 task=task,
                 split=split,
                 process_docs="without_video" if blind else "with_video",
-                stage_metrics="\n".join(map(_mean_metric, sorted({row.stage for row in rows}))),
+                group_metrics="\n".join(map(_mean_metric, groups)),
             )
     return {path: text.encode() for path, text in texts.items()}
 

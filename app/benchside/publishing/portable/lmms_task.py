@@ -4,7 +4,7 @@
 
 Each YAML file here is a task. Chat models get the stills that Benchside sends. Other models get the video
 file, and choose their own frames. Every run also writes an {id: answer} file under logs/submissions/. Where
-the answers are hidden, nothing is scored: send that file to the data set's owners.
+the answers are hidden, nothing is scored: send the log of samples to the data set's owners.
 """
 
 import json
@@ -19,7 +19,7 @@ from lmms_eval.tasks._task_utils.file_utils import generate_submission_file
 
 sys.path.append(str(Path(__file__).absolute().parents[1]))
 
-from benchside.publishing.portable.marking import Row, accuracies, letter_in
+from benchside.publishing.portable.marking import Row, accuracies, kind_of, letter_in
 from benchside.publishing.portable.stills import labelled_stills, video_of
 
 # Links are not followed, since in Hugging Face's cache every file is one.
@@ -65,7 +65,7 @@ def results(row: Row, replies: list[str]) -> dict[str, object]:
     }
     if row["answer"]:
         mark = int(letter_in(reply, row) == row["answer"])
-        found |= {"accuracy": mark, row["stage"]: mark}
+        found |= {"accuracy": mark, row["stage"]: mark, kind_of(row): mark}
         if row["contrast_set"]:
             found["whole_sets"] = [{name: row[name] for name in ("stage", "options", "contrast_set")}, mark]
     return found

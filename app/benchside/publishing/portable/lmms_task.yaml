@@ -20,6 +20,6 @@ generation_kwargs:
   do_sample: false
 metric_list:
   - {metric: accuracy, aggregation: mean, higher_is_better: true}
-$stage_metrics
+$group_metrics
   - {metric: whole_sets, aggregation: !function utils.whole_sets, higher_is_better: true}
   - {metric: submission, aggregation: !function utils.write_submission, higher_is_better: true}

@@ -2,8 +2,8 @@
 
     python score.py my_answers.json
 
-The file is a JSON object of {id: answer} that covers a whole split. An answer is a letter or the model's
-whole reply, or null if the call failed.
+The file is a JSON object of {id: answer} that covers a whole split. An answer is a letter, an option's
+text or the model's whole reply, or null if the call failed.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).absolute().parent))
 
-from benchside.publishing.portable.marking import Row, grouped_marks, letter_in
+from benchside.publishing.portable.marking import Row, choices_of, grouped_marks, letter_in, letter_of_text
 
 # Links are not followed, since in Hugging Face's cache every file is one.
 FOLDER = Path(__file__).absolute().parent
@@ -88,12 +88,14 @@ def named(kind: str, ids: Sequence[str]) -> str:
 
 
 def report(split: str, answered: Sequence[tuple[Row, str | None]]) -> str:
-    letters = [(row, letter_in(reply, row)) for row, reply in answered]
+    letters = [
+        (row, letter_of_text(reply, choices_of(row)) or letter_in(reply, row)) for row, reply in answered
+    ]
     groups = grouped_marks([(row, letter == row["answer"]) for row, letter in letters])
     failed = sum(reply is None for _, reply in answered)
     unparsed = sum(letter is None for _, letter in letters) - failed
     lines = (
-        f"  {name:<11}{100 * sum(marks) / len(marks):6.1f}%  {sum(marks):,} of {len(marks):,}"
+        f"  {name:<16}{100 * sum(marks) / len(marks):6.1f}%  {sum(marks):,} of {len(marks):,}"
         for name, marks in groups.items()
     )
     return "\n".join([split, *lines, f"  Counted as not correct: {unparsed:,} unparsed, {failed:,} failed."])
