@@ -68,3 +68,9 @@ def test_hidden_answers_give_a_file_that_only_the_owners_can_score(readers, open
     assert scores["v1_dev"]["accuracy"] == pytest.approx(2 / ITEMS_EACH)
     benchside("import", log_named(readers, "*_answers_test.json"), "--model", "tried", "--condition", "video")
     assert board_scores("tried", VIDEO_ONLY) == board_scores("own", VIDEO_ONLY)
+
+
+def test_stills_of_hd_video_keep_their_colours(readers):
+    picture = "color=0x20c040:s=64x48:r=2:d=1,format=rgb24,scale=out_color_matrix=bt709,format=yuv420p"
+    found = readers.still_colours(picture, "-colorspace bt709", [0])
+    assert found == {"Frame at 0s:": pytest.approx([0x20, 0xC0, 0x40], abs=2)}

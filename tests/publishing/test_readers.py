@@ -7,12 +7,9 @@ import pytest
 
 from benchside.formats.conditions import BLIND, VIDEO_ONLY
 from benchside.formats.hub import read_rows
-from benchside.publishing import harnesses
-from benchside.publishing.rows import HubDataset
 from tests.support.processes import benchside
 from tests.support.readers import Readers, assert_same_requests, board_scores, download, run_benchside
 from tests.support.releasing import make_release
-from tests.workers.media.samples import H264, make
 
 pytestmark = pytest.mark.slow
 
@@ -22,13 +19,6 @@ import json, os, datasets, mlcroissant
 loaded, described = datasets.load_dataset(os.getcwd()), mlcroissant.Dataset("croissant.json")
 records = {split: list(described.records(split)) for split in loaded}
 print(json.dumps([{split: rows.to_list() for split, rows in loaded.items()}, records], default=bytes.decode))
-"""
-READ_STILLS = """
-import json, pathlib, sys
-from benchside_scoring.stills import labelled_stills
-
-stills = labelled_stills({"video": "video.mp4", "frame_times": json.loads(sys.argv[1])}, pathlib.Path())
-print(json.dumps({label: picture.getpixel((0, 0))[0] for label, picture in stills}))
 """
 
 
@@ -98,11 +88,7 @@ def test_hidden_answers_load_and_give_a_log_that_only_the_owners_can_score(reade
 
 def test_a_still_is_the_frame_at_its_time(readers):
     """Frame n is as bright as 4n. The times need seeking, decoding onwards, and the last frame held."""
-    for path, content in harnesses.files("v1", HubDataset({}, [], "")).items():
-        (readers.scratch / path).parent.mkdir(exist_ok=True)
-        (readers.scratch / path).write_bytes(content)
     picture = "color=s=64x48:r=2:d=30,format=rgb24,geq=r=4*N:g=4*N:b=4*N"
-    make(readers.scratch / "video.mp4", f"{H264} -g 16 -crf 1", ["-f", "lavfi", "-i", picture])
     frames = {0: 0, 0.5: 1, 3: 6, 12.5: 25, 16: 32, 23.5: 47, 29.5: 59, 31: 59, 45: 59}
-    found = json.loads(readers.run("python", "-c", READ_STILLS, list(frames)).stdout)
-    assert found == pytest.approx({f"Frame at {time}s:": 4 * n for time, n in frames.items()}, abs=1)
+    found = readers.still_colours(picture, "-g 16", list(frames))
+    assert found == {f"Frame at {time}s:": pytest.approx([4 * n] * 3, abs=1) for time, n in frames.items()}

@@ -1,5 +1,6 @@
 """The real programs that read a published data set, and a model for them to ask."""
 
+import json
 import os
 import re
 import subprocess
@@ -11,11 +12,14 @@ import av
 import pytest
 
 from benchside.db.tables import Project
+from benchside.publishing import harnesses
+from benchside.publishing.rows import HubDataset
 from tests.standins.openai import error
 from tests.support.processes import PATIENCE, benchside
 from tests.support.releasing import REASONS
 from tests.support.results import board_of
 from tests.support.world import rows
+from tests.workers.media.samples import H264, make
 
 ROOT = Path(__file__).parents[2]
 OFFLINE = {
@@ -26,6 +30,13 @@ OFFLINE = {
 }
 CLIP_BRIGHTNESS = (105, 180, 75)  # of the first still of the clip that shows each of `REASONS`
 RIGHT_OPTION = r"^([A-C])\) (?:For crystals|80s-90s|To be sure)$"
+READ_STILLS = """
+import json, pathlib, sys
+from benchside_scoring.stills import labelled_stills
+
+stills = labelled_stills({"video": "video.mp4", "frame_times": json.loads(sys.argv[1])}, pathlib.Path())
+print(json.dumps({label: picture.getpixel((0, 0)) for label, picture in stills}))
+"""
 
 
 class Readers:
@@ -49,6 +60,14 @@ class Readers:
         )
         assert done.returncode == expect, done.stdout + done.stderr
         return done
+
+    def still_colours(self, picture, options, times):
+        """The colour of each still, by its label, that the published code takes from such a video."""
+        for path, content in harnesses.files("v1", HubDataset({}, [], "")).items():
+            (self.scratch / path).parent.mkdir(exist_ok=True)
+            (self.scratch / path).write_bytes(content)
+        make(self.scratch / "video.mp4", f"{H264} -crf 1 {options}", ["-f", "lavfi", "-i", picture])
+        return json.loads(self.run("python", "-c", READ_STILLS, times).stdout)
 
 
 def download(folder, *flags):

@@ -42,5 +42,6 @@ def _frames_at(video: InputContainer, times: list[float]) -> Iterator[av.VideoFr
 
 
 def _picture(frame: av.VideoFrame) -> Image:
-    picture: Image = frame.to_image()  # type: ignore[no-untyped-call]
+    """Unless a range is given, the PyAV that lmms-eval pins gets the colours of HD video wrong."""
+    picture: Image = frame.to_image(dst_color_range="JPEG")  # type: ignore[no-untyped-call]
     return picture
