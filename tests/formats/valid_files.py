@@ -5,7 +5,7 @@ from functools import partial
 from io import BytesIO
 from zipfile import ZipFile
 
-from benchside.formats import cvrr, jsonl_export, perceptioncomp, spacewalk
+from benchside.formats import cvrr, hub, jsonl_export, perceptioncomp, spacewalk
 from benchside.formats.eval_results import read_results
 from benchside.formats.goal_documents import read_goal
 from benchside.formats.harness_logs import read_predictions
@@ -14,7 +14,7 @@ from benchside.formats.transcript import read_transcript
 from benchside.imports.documents import read_document
 from tests.formats import test_boris, test_jsonl_export, test_speech_services, test_text_transcripts
 from tests.formats.test_annotation_tools import audio_task, region
-from tests.support import harness_logs, tiers
+from tests.support import harness_logs, hub_rows, tiers
 from tests.support.pdfs import pdf
 from tests.support.talks import SAID, SAMPLES, word_document, workbook
 
@@ -184,6 +184,7 @@ OTHERS = {
         read_results,
         {"dataset": "a", "model": "m", "generated_at": "2025", "results": [ITEM | RESULT]},
     ),
+    "published rows": (hub.read_rows, hub.write_rows(hub_rows.ROWS)),
     "plain answers": (read_predictions, {"a": "B", "b": None, "c": "The answer is A."}),
     "Inspect's .eval": (read_predictions, harness_logs.eval_log(LOGGED)),
     "Inspect's .json": (read_predictions, harness_logs.json_log(LOGGED)),

@@ -104,6 +104,9 @@ def _read_table(data: bytes, name: str) -> list[dict[str, Any]]:
 
 
 def _row(record: JsonRecord) -> HubRow:
+    for name in record.names():
+        if not _is_storable(record.get(name)):
+            raise record.error(f"“{name}” holds something that is neither plain text nor a number.")
     options, answer = record.get("options"), record.optional_text("answer")
     if options != record.texts("options") or not 2 <= len(options) <= len(ascii_uppercase):
         raise record.error(f"“options” should be a list of 2 to {len(ascii_uppercase)} texts, none empty.")
@@ -133,3 +136,10 @@ def _frame_times(record: JsonRecord) -> list[float]:
     if not times or None in times:
         raise record.error("“frame_times” should be a list of one or more seconds, none negative.")
     return [time for time in times if time is not None]
+
+
+def _is_storable(value: object) -> bool:
+    """Parquet also has bytes and dates, and text with a null character, which PostgreSQL refuses."""
+    if isinstance(value, list):
+        return all(map(_is_storable, value))
+    return "\0" not in value if isinstance(value, str) else isinstance(value, int | float | None)

@@ -165,11 +165,11 @@ def _publish_recording(
         assert shown
         if shown.whole:  # as is a stage1 item that was imported without times
             path = published.path = f"videos/{part.neutral_name}.mp4"
-            times = list(shown.times)
+            start = 0.0
         else:
             path = f"clips/clip_{_digest(revision.id)[:12]}.mp4"
-            published.clips[path] = clip = _clip(shown, published.duration, f"{part.name}, {item.key}")
-            times = sorted({max(time - clip.start, 0.0) for time in shown.times})
+            published.clips[path] = _clip(shown, published.duration, f"{part.name}, {item.key}")
+            start = published.clips[path].start
         rows.append(
             HubRow(
                 id=public_id(revision.id),
@@ -179,7 +179,7 @@ def _publish_recording(
                 answer=letter,
                 prompt=request.text,
                 video=path,
-                frame_times=times,
+                frame_times=_frame_times(shown, start, published.duration),
                 recording=part.neutral_name,
                 contrast_set=revision.contrast_set and _set_id(recording_id, revision.contrast_set),
                 labels=labels[item.key],
@@ -194,6 +194,12 @@ def _clip(shown: Video, duration: float, place: str) -> Period:
     if not (seconds := shown.seconds(math.ceil(duration))):
         raise InputError(f"The clip of {place} lies outside the video. Correct it, and make a new release.")
     return Period(seconds[0], seconds[-1] + 1)
+
+
+def _frame_times(shown: Video, start: float, duration: float) -> list[float]:
+    """Benchside takes no still after the last whole second. A short clip's first may come before its cut."""
+    last = math.ceil(duration) - 1
+    return sorted({float(max(min(time, last) - start, 0)) for time in shown.times})
 
 
 def _frozen_labels(part: ReleasedRecording) -> dict[str, list[str]]:
