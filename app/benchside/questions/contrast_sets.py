@@ -72,8 +72,9 @@ def member_fields(set_id: str, question: str, options: Sequence[str], position: 
 
 
 def new_set(question: str, answers: Sequence[str]) -> list[RevisionFields]:
-    """Make the fields for each answer's item. The options are shuffled out of the clips' order."""
-    set_id, options = new_id(), random.Random("".join(answers)).sample(list(answers), SET_SIZE)
+    """Make the fields for each answer's item. The options' order must not depend on the clips'."""
+    texts = sorted(answers)
+    set_id, options = new_id(), random.Random("".join(texts)).sample(texts, SET_SIZE)
     return [member_fields(set_id, question, options, options.index(answer)) for answer in answers]
 
 
