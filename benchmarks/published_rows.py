@@ -14,6 +14,8 @@ from itertools import permutations
 from statistics import fmean
 from string import ascii_uppercase
 from typing import NamedTuple
+from unittest.mock import patch
+from uuid import UUID
 
 from benchmarks import biased_writer
 from benchside.analysis import guesser
@@ -42,7 +44,9 @@ def make_release(recordings: int, rng: random.Random) -> Release:
     """Options come from the product's own rules. Each timed item's span also gives a stage1 clip."""
     facts = {f"r{number}": biased_writer.invented(rng) for number in range(recordings)}
     chooser = DistractorChooser([], facts)
-    with transaction() as db:
+    ids = random.Random(f"ids {recordings}")
+    seeded_ids = patch("benchside.db.tables.base.uuid4", lambda: UUID(int=ids.getrandbits(128)))
+    with seeded_ids, transaction() as db:
         project, stored = projects.get_or_create(db, "default"), []
         for name, its in facts.items():
             recording = Recording(

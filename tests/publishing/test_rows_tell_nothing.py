@@ -4,14 +4,10 @@ import math
 import random
 from dataclasses import replace
 from itertools import permutations
-from uuid import UUID
 
 import pytest
 
 from benchmarks import published_rows
-from benchside.analysis.items import Question
-from benchside.analysis.shared_moments import SharedMoments
-from benchside.core.times import Period
 from benchside.questions.contrast_sets import new_set
 
 SIGMAS = 3.5  # about ninety rules are tried, so one would often be two standard errors off by luck
@@ -26,9 +22,7 @@ def telling(rows, answers):
 
 
 @pytest.mark.slow
-def test_no_rule_beats_chance_until_a_leak_is_planted(home, monkeypatch):
-    ids = random.Random("ids")
-    monkeypatch.setattr("benchside.db.tables.base.uuid4", lambda: UUID(int=ids.getrandbits(128)))
+def test_no_rule_beats_chance_until_a_leak_is_planted(home):
     rows, dataset = published_rows.publish(published_rows.make_release(8, random.Random(0)))
     answers = {row.id: row.answer for row in dataset.rows["test"]}
     assert len(rows) == 816
@@ -62,28 +56,3 @@ def test_a_sets_order_of_options_is_the_same_for_any_order_of_its_clips():
             tuple(each["answer"] for each in sorted(members, key=lambda each: each["answer_position"]))
         )
     assert len(orders) == 1
-
-
-def timed(*starts, recording="r"):
-    return Question("id", "key", "stage3", recording, "When?", tuple(f"{at}s-{at + 30}s" for at in starts))
-
-
-def test_once_answers_share_a_moment_distractors_that_share_one_are_preferred():
-    shared = SharedMoments()
-    for question in (timed(100, 400, 700), timed(100, 1000, 1300)):
-        shared.add(question)
-    together, apart = timed(2000, 400, 1000), timed(2000, 2400, 2800)
-    assert shared.cost(together, together.periods) < shared.cost(apart, apart.periods) == 0
-    assert shared.cost(timed(0, 0, 0, recording="another"), together.periods) == 0
-
-
-def test_taking_an_item_out_leaves_the_moments_as_if_it_had_never_been_there():
-    first, second, third = timed(100, 400, 700), timed(100, 410, 1300), timed(110, 1300, 1600)
-    changed, plain = SharedMoments(), SharedMoments()
-    for question, times in ((first, 1), (second, 1), (third, 1), (first, -1)):
-        changed.add(question, times)
-    for question in (second, third):
-        plain.add(question)
-    options = [Period(100, 130), Period(400, 430), Period(700, 730)]
-    assert changed.cost(first, options) == pytest.approx(plain.cost(first, options))
-    assert plain.cost(first, options) != 0

@@ -12,7 +12,6 @@ from benchside.analysis import shortcuts
 from benchside.analysis.balance import TraitBalance, Traits, answer_bias, rank_traits
 from benchside.analysis.checks import CHECKS, item_faults
 from benchside.analysis.items import Question, RecordingFacts
-from benchside.analysis.shared_moments import SharedMoments
 from benchside.analysis.timed_options import PeriodPair, TimedOptions, time_traits
 from benchside.core.times import Period
 
@@ -46,7 +45,6 @@ class DistractorChooser:
     def __init__(self, questions: Iterable[Question], facts: Mapping[str, RecordingFacts]) -> None:
         self._facts = facts
         self._balances: dict[tuple[str, bool, str | None], TraitBalance] = defaultdict(TraitBalance)
-        self._shared = SharedMoments()
         self._counts: Counter[str] = Counter()
         self._latest_times: dict[str, float] = defaultdict(float)  # stands in for an unknown duration
         self._timed_options = lru_cache(16)(self._make_options)
@@ -59,7 +57,6 @@ class DistractorChooser:
         if len(question.options) > 1 and not question.contrast_set:
             bias = self._bias(question)
             self._counts[question.group] += times
-            self._shared.add(question, times)
             for balance in self._balances_of(question):
                 balance.add(bias, times)
             if question.caveat:
@@ -137,7 +134,7 @@ class DistractorChooser:
             bias = answer_bias(time_traits((answer, *pair), question.current_point, question.group, facts))
             kept = sum(each in written for each in pair)
             bonus = WRITTEN_BONUS * kept + _source_bonus(pair, blind, grounded)
-            return self._balance_cost(question, bias) + self._shared.cost(question, (answer, *pair)) - bonus
+            return self._balance_cost(question, bias) - bonus
 
         text = question.options[0] if keep_answer else str(answer)
         return ChosenOptions((text, *map(str, min(pairs, key=cost))), question.caveat)
