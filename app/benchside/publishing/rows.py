@@ -95,9 +95,9 @@ def dataset_of(db: Session, release: Release, splits: Splits) -> HubDataset:
     rows: dict[str, list[HubRow]] = {TEST: [], DEV: []}
     videos = []
     for part in sorted(releases.parts_of(db, release), key=lambda part: part.neutral_name):
-        if part.recording_id in by_recording:
-            its_rows, video = _publish_recording(prepared, part, by_recording[part.recording_id])
-            rows[DEV if part.recording_id in splits.dev else TEST] += its_rows
+        if its_items := by_recording.get(part.recording_id or ""):
+            its_rows, video = _publish_recording(prepared, part, its_items)
+            rows[DEV if video.recording_id in splits.dev else TEST] += its_rows
             videos.append(video)
     if splits.hide_answers:
         rows[TEST] = [replace(row, answer=None) for row in rows[TEST]]
