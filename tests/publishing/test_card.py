@@ -13,13 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from benchside.core.times import Period
 from benchside.db import engine, fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Item, Release
 from benchside.formats import markdown
 from benchside.formats.hub import COLUMNS, HubRow
 from benchside.publishing import card, card_entries
-from benchside.publishing.rows import HubDataset
+from benchside.publishing.rows import HubDataset, PublishedVideo
 from benchside.recordings.service import select_named
 from benchside.releases import service as releases
 from tests.support.desk import Reviewer, add_item
@@ -83,6 +84,12 @@ def test_an_unfilled_card_explains_the_task_and_invents_nothing(release):
     assert not re.search("Citation|aspirin|Owner", readme + json.dumps(croissant))
     parquet = croissant["distribution"][0]
     assert parquet["sha256"] == sha256(OPEN.files()[parquet["contentUrl"]]).hexdigest()
+
+
+def test_clips_beside_timed_items_are_a_known_limit(release):
+    with_clips = replace(OPEN, videos=[PublishedVideo("r", 0, 60, clips={ROW.video: Period(0, 30)})])
+    assert "one row at a time" in section(published(release, with_clips)[0], "Known limits")
+    assert "one row at a time" not in section(published(release)[0], "Known limits")
 
 
 def test_review_and_agreement_stay_as_they_were_at_freezing_and_name_nobody(world, owner, browser_of):

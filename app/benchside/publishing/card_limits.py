@@ -6,7 +6,7 @@ from typing import Any
 
 from benchside.analysis.audit import Verdict
 from benchside.analysis.blind_score import MIN_ANSWERS
-from benchside.analysis.items import sorted_groups
+from benchside.analysis.items import TIMED_STAGES, sorted_groups
 from benchside.core.wording import counted
 from benchside.db.tables import Release
 from benchside.formats.hub import TEST
@@ -18,7 +18,7 @@ LOW_ALPHA = 0.667  # the usual least for drawing even tentative conclusions
 
 
 def of(release: Release, dataset: HubDataset) -> list[str]:
-    return [*_of_size(dataset), *_of_audit(release.audit), *_of_making(release)]
+    return [*_of_size(dataset), *_of_clips(dataset), *_of_audit(release.audit), *_of_making(release)]
 
 
 def _of_size(dataset: HubDataset) -> Iterator[str]:
@@ -29,6 +29,15 @@ def _of_size(dataset: HubDataset) -> Iterator[str]:
     sizes = Counter(row.stage for row in test)
     if small := sorted_groups({stage for stage, size in sizes.items() if size < MIN_ANSWERS}):
         yield f"A stage with fewer than {MIN_ANSWERS} test items gives a noisy score ({'; '.join(small)})."
+
+
+def _of_clips(dataset: HubDataset) -> Iterator[str]:
+    has_timed = any(row.stage in TIMED_STAGES for row in dataset.rows[TEST])
+    if has_timed and any(video.clips for video in dataset.videos):
+        yield (
+            "One item's clip may show the moment that answers another item. "
+            "A score counts only if the model was given one row at a time, with only that row's video."
+        )
 
 
 def _of_audit(audit: dict[str, Any]) -> Iterator[str]:
