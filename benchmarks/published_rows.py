@@ -30,10 +30,11 @@ from benchside.db.migrations import open_home
 from benchside.db.tables import Item, ItemState, Recording, Release, Revision
 from benchside.formats.hub import TEST, HubRow, read_rows, split_path
 from benchside.projects import service as projects
-from benchside.publishing.rows import HubDataset, Splits, dataset_of
+from benchside.publishing.rows import HubDataset, dataset_of
 from benchside.questions.contrast_sets import new_set
 from benchside.recordings.service import Selection
 from benchside.releases import service as releases
+from benchside.releases.splits import Splits
 
 # For each recording. The timed stages are in the proportion of cognitive-vqa's three sessions.
 TIMED_ITEMS, OTHER_REMARKS, INTERVIEW_ITEMS = {STAGE2: 30, STAGE3: 12}, 12, 6

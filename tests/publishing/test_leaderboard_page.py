@@ -1,3 +1,4 @@
+import json
 import re
 from io import BytesIO
 from zipfile import ZipFile
@@ -5,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from benchside.db import transaction
-from benchside.db.tables import Item, Job, JobKind, Recording
+from benchside.db.tables import Item, Job, JobKind, Project, Recording
 from benchside.formats.conditions import BLIND
 from benchside.formats.hub import read_rows
 from benchside.publishing import leaderboard_page
@@ -15,7 +16,8 @@ from benchside_workers.runner.loop import work_on
 from tests.support.desk import Reviewer
 from tests.support.evaluating import evaluate
 from tests.support.exporting import filmed_release
-from tests.support.results import VIDEO, Bench, add_items, right, right_on, wrong
+from tests.support.processes import benchside
+from tests.support.results import VIDEO, Bench, add_items, board_of, right, right_on, wrong
 from tests.support.world import rows
 
 
@@ -29,9 +31,9 @@ def freeze(bench):
         return releases.freeze(db, None, Selection(bench.project, rows(Recording)))
 
 
-def page_of(release, recording_ids=None):
+def page_of(release, dev=None):
     with transaction() as db:
-        return leaderboard_page.files(db, release, recording_ids)["leaderboard.html"].decode()
+        return leaderboard_page.files(db, release, dev=dev)["leaderboard.html"].decode()
 
 
 def words(page):
@@ -80,7 +82,7 @@ def test_with_splits_it_covers_only_the_test_recordings(bench, tmp_path):
     bench.run("tested", right, VIDEO, items=test_items)
     bench.run("tuned", right, VIDEO)
     release = freeze(bench)
-    text = words(page_of(release, {each.id for each in rows(Recording, Recording.name == "two")}))
+    text = words(page_of(release, {each.id for each in rows(Recording, Recording.name == "one")}))
     assert f"the test split of release {release.name} : 10 questions about 1 recording" in text
     assert re.search("1 ≈ tested imported 100.0.* 2 both imported 0.0", text)
     assert not re.search("tuned|incomplete", text)
@@ -123,3 +125,33 @@ def test_a_data_set_holds_the_page_of_its_test_split(world, owner, openai_server
     text = words(files["leaderboard.html"].decode())
     assert f"the test split of release spring : {count} questions about 1 recording" in text
     assert "imported" not in text
+
+
+@pytest.mark.slow
+def test_answers_to_the_test_split_are_ranked_once_it_is_published(world, owner, tmp_path):
+    release = filmed_release(tmp_path, "lab", "titration")
+    url, wanted = f"/projects/{release.project_id}/leaderboard", {"release": release.id}
+    assert 'class="overline">Prepared when<' in owner.get(f"/projects/{release.project_id}/releases").text
+    assert 'name="split"' not in owner.get(url, params=wanted).text
+    out = tmp_path / "out"
+    flags = "--release spring --format hub --dev lab --hide-answers"
+    benchside("export", "default", *flags.split(), "--out", out)
+    ids = [row.id for row in read_rows((out / "data/test.parquet").read_bytes(), "test")]
+    (sent := tmp_path / "sent.json").write_text(json.dumps(dict.fromkeys(ids, "A")))
+    benchside("import", sent, "--model", "theirs", "--condition", "blind")
+
+    project = rows(Project, Project.id == release.project_id)[0]
+    ranks = {
+        split: [row.rank for row in board_of(project, split=split, **wanted).rows]
+        for split in ("", "test", "dev", "all")
+    }
+    assert ranks == {"": [1], "test": [1], "dev": [], "all": [None]}
+    [lab] = rows(Recording, Recording.name == "lab")
+    assert len(board_of(project, recording=lab.id, **wanted).items) == len(ids)
+    assert "See them ranked" in owner.get(url).text
+    assert 'name="split"' in owner.get(url, params=wanted).text
+    for address in (f"/releases/{release.id}/leaderboard?", f"{url}/export?release={release.id}&format=md&"):
+        tested, whole = (words(owner.get(f"{address}split={each}").text) for each in ("", "all"))
+        assert f"{len(ids)} items of the test split" in tested
+        assert "incomplete:" not in tested
+        assert "incomplete: covers 1 of 2" in whole

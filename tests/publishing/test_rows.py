@@ -80,8 +80,7 @@ def test_rows_hold_what_a_run_of_the_release_sends(openai_server, tmp_path):
     sent, expected = [], []
     for request in openai_server.requests:
         times = [float(time) for time in re.findall(r"Frame at ([\d.]+)s:", request.text)]
-        # The clip from 45.4 s is cut at 46 s, and is so short that its first still comes before that.
-        sent.append((request.parts[-1]["text"], [46 if times[0] == 45.5 else times[0], *times[1:]]))
+        sent.append((request.parts[-1]["text"], times))
     for row in by_id.values():
         start = video.clips[row.video].start if row.stage == "stage1" else 0
         expected.append((row.prompt, [start + time for time in row.frame_times]))

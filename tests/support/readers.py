@@ -122,8 +122,7 @@ def assert_same_requests(sent, own):
         assert [part["type"] for part in request.parts] == [part["type"] for part in own_request.parts]
         assert all(abs(one - other).max() < 4 for one, other in zip(stills, own_stills, strict=True))
         shifts = {theirs - ours for ours, theirs in zip(_times(request), _times(own_request), strict=True)}
-        # A clip is cut at a whole second, which may come after its first still.
-        assert max(shifts) - min(shifts) < 1
+        assert len(shifts) == 1
         assert "When was" not in prompt or request.text == own_request.text
 
 

@@ -2,7 +2,8 @@
 
 from benchside.db import fetch, transaction
 from benchside.db.tables import Release
-from benchside.publishing.rows import Splits, dataset_of
+from benchside.publishing.rows import dataset_of
+from benchside.releases.splits import Splits
 from tests.support.processes import benchside
 from tests.support.published import item
 from tests.support.world import rows, save, write_transcript

@@ -17,10 +17,11 @@ from benchside.core.errors import InputError
 from benchside.core.paths import MediaFolder
 from benchside.core.settings import get_settings
 from benchside.db import engine, transaction
-from benchside.db.tables import Job, ModelResponse, Project, Recording
+from benchside.db.tables import Item, Job, Membership, ModelResponse, Project, Recording, Role
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats import hub, jsonl_export, mp4
+from benchside.projects import accounts
 from benchside.prompts.request import Video
 from benchside.questions import findings
 from benchside.questions.file_audit import audit_files
@@ -188,6 +189,22 @@ def test_hidden_answers_give_a_file_and_no_score(published):
     assert "hides its answers" in benchside("audit", published, expect=1).stderr
     assert re.search(r"overall +2 ", run(published, f"{BLIND} --split dev").stdout)
     assert Path("predictions/m_dev_blind.json").is_file()
+
+
+def test_a_hidden_key_is_never_shown_exported_or_released(published, browser_of):
+    write(published, "test", [replace(row, answer=None) for row in rows_of(published)])
+    run(published, BLIND)
+    [project], item = rows(Project), rows(Item)[0]
+    with transaction() as db:
+        account = accounts.create_account(db, "owner", "a long password")
+        db.add(Membership(project_id=project.id, account_id=account.id, role=Role.OWNER))
+    browser = browser_of(account)
+    assert "hides its answers" in browser.get(f"/projects/{project.id}/review").text
+    assert browser.get(f"/projects/{project.id}/queue?state=all").json()["entries"] == []
+    for page in ("", "/card", "/responses?revision=r&run=r"):
+        assert browser.get(f"/items/{item.id}{page}").status_code == 404
+    for command in (["release", project.name], ["export", project.name, "--out", "out"]):
+        assert "hidden answers" in benchside(*command, expect=1).stderr
 
 
 def test_the_same_folder_resumes_and_a_changed_one_starts_afresh(server, published, tmp_path):

@@ -20,9 +20,13 @@ ALL_ROUTES = [route for route in iter_route_contexts(application().routes) if ro
 ROUTES = {route.name: route for route in ALL_ROUTES}
 
 
+def query_fields(dependant):
+    return chain(dependant.query_params, *map(query_fields, dependant.dependencies))
+
+
 def query_names(route):
     """A form posts to its page's own address, so a page also takes the query of the other routes there."""
-    for field in chain(*(each.dependant.query_params for each in ALL_ROUTES if each.path == route.path)):
+    for field in chain(*(query_fields(each.dependant) for each in ALL_ROUTES if each.path == route.path)):
         yield from getattr(field.field_info.annotation, "model_fields", [field.alias])
 
 

@@ -56,6 +56,12 @@ class RecordingFacts:
         return False
 
 
+def plain_title(group: str) -> str:
+    """An audit's “stage1, contrast” is “Why, contrast”."""
+    stage, comma, kind = group.partition(",")
+    return STAGE_TITLES.get(stage, stage) + comma + kind
+
+
 def sorted_groups(groups: set[str]) -> list[str]:
     """Sort the method's stages first, in their own order, and then other groups by name."""
     return [*(stage for stage in STAGES if stage in groups), *sorted(groups.difference(STAGES))]

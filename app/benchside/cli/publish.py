@@ -11,11 +11,12 @@ from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Recording, Release
 from benchside.publishing import card_entries, delivery, exporting, videos
-from benchside.publishing.rows import Splits, dataset_of
+from benchside.publishing.rows import dataset_of
 from benchside.recordings.service import select_named, tidy_name
 from benchside.releases import exports
 from benchside.releases import service as releases
 from benchside.releases.public import Leak
+from benchside.releases.splits import Splits
 
 
 def publish(

@@ -25,6 +25,7 @@ from benchside.imports.published_ids import IdList
 from benchside.imports.results import ImportReport
 from benchside.projects import activity
 from benchside.prompts.request import Applied
+from benchside.publishing.portable.marking import letter_of_text
 from benchside.questions.service import as_asked
 
 CONDITIONS = {"video": VIDEO_ONLY, "blind": BLIND}
@@ -176,7 +177,7 @@ def _response(run: Run, ids: IdList, file: PredictionsFile, answer: Prediction) 
         )
     choices = dict(zip(ascii_uppercase, options, strict=False))
     if file.predictions.is_plain:
-        answer = _with_letter(answer, choices)
+        answer = replace(answer, reply=letter_of_text(answer.reply, choices) or answer.reply)
     letter, correct = read_answer(answer.reply, choices), ascii_uppercase[key]
     return {
         "id": new_id(),
@@ -191,13 +192,6 @@ def _response(run: Run, ids: IdList, file: PredictionsFile, answer: Prediction) 
         "error": answer.error,
         "reply": answer.reply,
     }
-
-
-def _with_letter(answer: Prediction, choices: dict[str, str]) -> Prediction:
-    """An option's exact text is that option, even where it reads as a remark on another."""
-    text = normalise(answer.reply or "")
-    letters = [letter for letter, option in choices.items() if normalise(option) == text]
-    return replace(answer, reply=letters[0]) if len(letters) == 1 and text not in choices else answer
 
 
 def _refuse_overlaps(made: Sequence[tuple[CheckedFile, list[tuple[Run, Responses]]]]) -> None:

@@ -142,15 +142,22 @@ def _frame_times(video: Video, item: AskedItem, fps: float) -> tuple[float, ...]
     """Only what the prompt states may steer the frames. A timed item's span and clip would give it away."""
     shown, options = Period(video.start, video.end), list(map(Period.parse, item.choices.values()))
     if not video.whole:
-        cue = Period(shown.start + shown.width / 3, shown.end - shown.width / 3)
-    elif options and all(options):
+        return _clip_times(shown, video.frames, fps)
+    if options and all(options):
         current_point = Period.parse(item.current_point)
         return sampling.over_options(shown, filter(None, options), current_point, video.frames, fps)
-    elif item.stage == INTERVIEW and item.reference:
+    if item.stage == INTERVIEW and item.reference:
         cue = Period(item.reference.start - MOMENT_MARGIN, item.reference.end + MOMENT_MARGIN)
     else:
         cue = Period.parse(item.current_point) or shown
     return sampling.around(shown, cue, video.frames, fps)
+
+
+def _clip_times(clip: Period, frames: int, fps: float) -> tuple[float, ...]:
+    """A clip is cut from its first whole second, so no still comes before that."""
+    middle = Period(clip.start + clip.width / 3, clip.end - clip.width / 3)
+    cut = float(math.ceil(clip.start)) if math.ceil(clip.start) < clip.end else clip.start
+    return tuple(sorted({max(time, cut) for time in sampling.around(clip, middle, frames, fps)}))
 
 
 def _stretch(delivery: DeliveryOptions, material: RecordingMaterial, item: AskedItem) -> Video:

@@ -4,27 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from benchside.core.errors import BenchsideError, ConflictError
-from benchside.db.tables import Account, Job, JobKind, JobState, Release
+from benchside.db.tables import Account, Job, JobState, Release
 from benchside.jobs import service as jobs
-from benchside.jobs.options import JobOptions
 from benchside.projects import activity
 from benchside.publishing import card, harnesses, leaderboard_page, videos
-from benchside.publishing.rows import Splits, dataset_of
+from benchside.publishing.rows import dataset_of
 from benchside.releases import deleted_releases
 from benchside.releases import service as releases
+from benchside.releases.splits import ExportOptions, Splits, jobs_of
 
 Files = dict[str, bytes | Path]
 """A data set's files, sorted by name, since the order in which clips were cut would tell their places."""
-
-
-class ExportOptions(JobOptions):
-    kind = JobKind.EXPORT
-
-    release_id: str
-    splits: Splits  # The videos do not depend on these. They are kept as the owner's last choice.
 
 
 @dataclass(frozen=True)
@@ -50,23 +43,6 @@ def _options(release: Release, splits: Splits) -> ExportOptions:
     return ExportOptions(release_id=release.id, splits=in_order)
 
 
-def jobs_of(db: Session, release: Release, project_id: str) -> list[Job]:
-    """The latest comes first."""
-    query = select(Job).filter_by(project_id=project_id, kind=JobKind.EXPORT)
-    newest_first = db.exec(query.order_by(col(Job.created_at).desc()))
-    return [job for job in newest_first if ExportOptions.of(job).release_id == release.id]
-
-
-def last_splits(db: Session, release: Release) -> Splits:
-    """Whoever hid the answers once must not publish them by forgetting to choose again."""
-    earlier = jobs_of(db, release, release.project_id)
-    splits = ExportOptions.of(earlier[0]).splits if earlier else Splits()
-    splits.dev = [
-        part.recording_id for part in releases.parts_of(db, release) if part.recording_id in splits.dev
-    ]
-    return splits
-
-
 def status(db: Session, release: Release, splits: Splits) -> Status:
     earlier = jobs_of(db, release, release.project_id)
     if running := next((job for job in earlier if job.unfinished), None):
@@ -88,12 +64,11 @@ def status(db: Session, release: Release, splits: Splits) -> Status:
 
 def files(db: Session, release: Release, splits: Splits) -> Files:
     dataset = dataset_of(db, release, splits)
-    tested = {each.recording_id for each in dataset.videos}.difference(splits.dev)
     every: Files = {
         **dataset.files(),
         **card.files(db, release, dataset),
         **harnesses.files(release.name, dataset),
-        **leaderboard_page.files(db, release, tested if splits.dev else None),
+        **leaderboard_page.files(db, release, dev=splits.dev),
     }
     for each in videos.of_dataset(db, release, dataset):
         if each.missing():

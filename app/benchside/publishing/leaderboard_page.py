@@ -10,7 +10,7 @@ from benchside.core.templates import render_text
 from benchside.db.tables import Release
 from benchside.evaluation.leaderboard import captions, layout
 from benchside.evaluation.leaderboard import service as leaderboard
-from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.evaluation.leaderboard.scope import BoardFilter, SplitChoice
 from benchside.formats.conditions import BLIND, FULL_CONTEXT, TEXT_ONLY, VIDEO_ONLY, Condition
 from benchside.publishing import card_entries
 
@@ -32,11 +32,11 @@ _CONDITIONS = {
 
 
 def files(
-    db: Session, release: Release, test_recording_ids: Collection[str] | None = None
+    db: Session, release: Release, split: SplitChoice = "", dev: Collection[str] | None = None
 ) -> dict[str, bytes]:
-    """With splits, the figures are of the test recordings. With no results there is no file."""
-    wanted = BoardFilter(task=CHOICE_TASK, release=release.id)
-    board = leaderboard.board(db, release.project_id, wanted, test_recording_ids)
+    """With splits, the figures are by default of the test split. With no results there is no file."""
+    wanted = BoardFilter(task=CHOICE_TASK, release=release.id, split=split)
+    board = leaderboard.board(db, release.project_id, wanted, dev)
     if not board.rows:
         return {}
     static, groups = bundled("static"), set(board.items.groups)
@@ -45,7 +45,6 @@ def files(
         title=card_entries.of(release).title or f"Release {release.name}",
         board=board,
         sections=sorted(board.sections.values(), key=lambda rows: rows[0].key.setting == str(BLIND)),
-        split="" if test_recording_ids is None else "test",
         recording_count=len(set(board.items.recording_ids)),
         stages={STAGE_TITLES[stage]: meaning for stage, meaning in _STAGES.items() if stage in groups},
         conditions=_CONDITIONS,

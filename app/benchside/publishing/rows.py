@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from pydantic import BaseModel, Field
 from sqlmodel import Session
 
 from benchside.analysis.items import CHOICE_TASK
@@ -33,16 +32,10 @@ from benchside.questions.service import ItemRevision
 from benchside.releases import service as releases
 from benchside.releases.archives import unzipped
 from benchside.releases.item_files import VQA
+from benchside.releases.splits import Splits
 from benchside.tasks.registry import TASKS
 
 _RUN = RunConfig(setting=str(VIDEO_ONLY))
-
-
-class Splits(BaseModel):
-    """Recordings that are not in the dev split are in the test split. Only its answers can be hidden."""
-
-    dev: list[str] = Field(default_factory=list)  # recording ids
-    hide_answers: bool = False
 
 
 @dataclass
@@ -197,9 +190,9 @@ def _clip(shown: Video, duration: float, place: str) -> Period:
 
 
 def _frame_times(shown: Video, start: float, duration: float) -> list[float]:
-    """Benchside takes no still after the last whole second. A short clip's first may come before its cut."""
+    """Benchside takes no still after the last whole second."""
     last = math.ceil(duration) - 1
-    return sorted({float(max(min(time, last) - start, 0)) for time in shown.times})
+    return sorted({float(min(time, last) - start) for time in shown.times})
 
 
 def _frozen_labels(part: ReleasedRecording) -> dict[str, list[str]]:

@@ -18,6 +18,7 @@ BENCHMARKS: tuple[Benchmark, ...] = (
 TASKS: dict[str, Task] = {
     each.name: each for each in (ChoiceTask(), OpenTask(), *BENCHMARKS, HubTask(), HiddenHubTask())
 }
+UNANSWERED_TASKS = [name for name, each in TASKS.items() if not each.has_answers]
 
 
 def task_named(name: str) -> Task:

@@ -12,6 +12,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
 from benchside.projects import accounts
 from benchside.projects import service as projects
+from benchside.tasks.registry import UNANSWERED_TASKS
 from benchside.web.concurrency import connection_slot
 
 COOKIE = "benchside"
@@ -99,7 +100,11 @@ def _recording(minimum: Role, *, to_watch: bool = False) -> Callable[..., Record
 
 
 def _item(item_id: str, request: Request, db: Db, me: Me) -> Item:
-    return _load(request, db, me, Item, item_id, Role.REVIEWER)
+    """Every route of an item shows or changes its key, and a hidden one is stored as the first option."""
+    item = _load(request, db, me, Item, item_id, Role.REVIEWER)
+    if item.task in UNANSWERED_TASKS:
+        raise NotFoundError("This item's data set hides its answers, so it cannot be reviewed.")
+    return item
 
 
 def _job(job_id: str, request: Request, db: Db, me: Me) -> Job:

@@ -10,9 +10,9 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Release
 from benchside.jobs.locks import lock
 from benchside.publishing import videos
-from benchside.publishing.exporting import ExportOptions
-from benchside.publishing.rows import Splits, dataset_of
+from benchside.publishing.rows import dataset_of
 from benchside.publishing.videos import RecordingVideos
+from benchside.releases.splits import ExportOptions, Splits
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.media import cuts, published
 from benchside_workers.media.atomic_files import translate_disk_errors

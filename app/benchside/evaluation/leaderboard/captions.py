@@ -8,6 +8,7 @@ from benchside.core.model_names import public_id
 from benchside.core.wording import METRIC_NAMES, applicable, counted
 from benchside.evaluation.leaderboard.layout import PART_OF_A_SET
 from benchside.evaluation.leaderboard.service import Board, BoardRow
+from benchside.formats.hub import DEV, TEST
 from benchside.releases.public import neutral_name
 
 WROTE, FILTERED, SCREENED = "wrote items", "filtered items", "screened items"
@@ -15,11 +16,11 @@ TOO_CLOSE = "≈ marks a row that is too close to the next to call."
 WARNINGS = ("incomplete", "frames miss", "read by parser")  # how the remarks that are warnings begin
 
 
-def scope(board: Board, *, public: bool = True, split: str = "") -> str:
+def scope(board: Board, *, public: bool = True) -> str:
     hard_by = board.filters.hard_by or (board.release.hard_by if board.release else "")
     phrases = applicable(
         counted(len(board.items), "item"),
-        split and f"of the {split} split",
+        board.split in (TEST, DEV) and f"of the {board.split} split",
         f"of release {board.release.name}" if board.release else "accepted at present",
         board.task.name != CHOICE_TASK and f"for the task {board.task.name}",
         board.recording and f"in {neutral_name(board.recording) if public else board.recording.name}",

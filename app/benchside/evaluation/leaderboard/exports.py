@@ -29,9 +29,12 @@ def as_csv(board: Board) -> str:
     shared = {
         "rule": "published" if board.filters.strict else "benchside",
         "task": board.task.name,
+        "split": board.split,
         "item_set": f"set-{board.items.digest}",
     }
-    columns = _CSV_COLUMNS + (_GROUPING_COLUMNS if board.filters.by else ())
+    columns = (
+        _CSV_COLUMNS + (_GROUPING_COLUMNS if board.filters.by else ()) + (("split",) if board.split else ())
+    )
     lines = (line | shared for line in _csv_lines(board))
     rows = [[line.get(name, "") for name in columns] for line in lines]
     return paper_tables.as_csv(paper_tables.Table("Leaderboard", columns, rows))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import sha256
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,17 +39,19 @@ from benchside.questions.service import IN_ORDER
 from benchside.tasks.base import Task
 
 NO_SET = -1
+SplitChoice = Literal["", "test", "dev", "all"]
 
 
 class BoardFilter(BaseModel):
     """An empty field filters nothing out. With no release, the items are those accepted now.
 
     With no task, the board is of the project's first task that has been run. `by` names a grouping, in
-    place of the stages.
+    place of the stages. A release that was published with a dev split is of its test split by default.
     """
 
     task: str = ""
     release: str = ""
+    split: SplitChoice = ""
     recording: str = ""
     setting: str = ""
     hard_by: str = ""

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from benchside.analysis.intervals import Estimate
 from benchside.analysis.items import CHOICE_TASK
@@ -24,11 +24,13 @@ from benchside.evaluation.leaderboard.revision_index import Mask
 from benchside.evaluation.leaderboard.run_scores import Mark, RunScores
 from benchside.evaluation.leaderboard.scope import BoardFilter, BoardItems, items_of, screeners_of
 from benchside.formats.conditions import BLIND, TITLES, Condition
+from benchside.formats.hub import DEV, TEST
 from benchside.projects import activity
 from benchside.prompts.run_settings import RunSettings
 from benchside.prompts.sampling import Focus
 from benchside.recordings import service as recordings
 from benchside.releases.public import neutral_name
+from benchside.releases.splits import last_splits
 from benchside.tasks.base import Task
 from benchside.tasks.registry import task_named
 
@@ -91,6 +93,7 @@ class Board:
     task: Task
     tasks: list[Task]  # all that the project has
     release: Release | None
+    split: str  # test, dev or all; empty if there are no splits to choose from
     recording: Recording | None
     items: BoardItems
     rows: list[BoardRow]  # in the order shown
@@ -116,10 +119,8 @@ class Board:
         raise NotFoundError("That model has no answers to these items. Choose it from the leaderboard again.")
 
 
-def board(
-    db: Session, project_id: str, wanted: BoardFilter, recording_ids: Collection[str] | None = None
-) -> Board:
-    """With `recording_ids`, it covers only the items of those recordings."""
+def board(db: Session, project_id: str, wanted: BoardFilter, dev: Collection[str] | None = None) -> Board:
+    """`dev` has the ids of the dev split's recordings. By default they are those of the last export."""
     release = _in_project(db, project_id, Release, wanted.release)
     recording = _in_project(db, project_id, Recording, wanted.recording)
     every_recording = recordings.of_project(db, project_id)
@@ -129,8 +130,11 @@ def board(
     packed = packed_responses.of_project(db, project_id, task)
     runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
     shown = _shown(all_items, runs, wanted)
-    if recording_ids is not None:
-        shown &= np.isin(all_items.recording_ids, list(recording_ids))
+    if dev is None:
+        dev = last_splits(db, release).dev if release else ()
+    split = (wanted.split or TEST) if dev and not recording else ""
+    if split in (TEST, DEV):
+        shown &= np.isin(all_items.recording_ids, list(dev), invert=split == TEST)
     items = all_items.only(shown)
     pooled = pool_runs(runs, all_items.recordings, shown) if len(all_items) else []
     filter_models = {wanted.hard_by, release.hard_by if release else ""}
@@ -152,6 +156,7 @@ def board(
         task,
         tasks,
         release,
+        split,
         recording,
         items,
         rows,
@@ -161,6 +166,13 @@ def board(
         sets_left_out,
         names,
     )
+
+
+def split_releases(db: Session, project_id: str, board: Board) -> list[Release]:
+    """The releases with splits, on whose boards the rows that lack whole recordings here may have a rank."""
+    ids = {run.release_id for row in board.rows if row.covers and not board.release for run in row.pool.runs}
+    answered = db.exec(select(Release).where(col(Release.id).in_(ids - {None})).order_by(col(Release.name)))
+    return [each for each in answered.all() if each.project_id == project_id and last_splits(db, each).dev]
 
 
 def rescore(db: Session, actor: Account, project_id: str, row: BoardRow | None) -> int:

@@ -29,6 +29,7 @@ from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review.steps import stamp
 from benchside.questions.review.units import joint_stamp, joint_state
 from benchside.questions.service import IN_ORDER
+from benchside.tasks.registry import UNANSWERED_TASKS
 
 STALE, MISSED = "stale", "missed"
 FLAGS = {STALE: "Stale", MISSED: "Missed"} | {name: check.title for name, check in CHECKS.items()}
@@ -179,5 +180,5 @@ def _scope(project_id: str, recording_id: str = "", stage: str = "") -> ColumnEl
     recordings = select(Recording.id).where(Recording.project_id == project_id)
     if recording_id:
         recordings = recordings.where(Recording.id == recording_id)
-    scope = col(Item.recording_id).in_(recordings.correlate(None))
+    scope = col(Item.recording_id).in_(recordings.correlate(None)) & col(Item.task).not_in(UNANSWERED_TASKS)
     return and_(scope, Item.group == stage) if stage else scope

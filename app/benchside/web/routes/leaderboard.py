@@ -19,7 +19,7 @@ from benchside.evaluation import deleted_runs, hard_items, judgements
 from benchside.evaluation.leaderboard import answers, captions, exports, layout
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.groupings import GROUPINGS
-from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.evaluation.leaderboard.scope import BoardFilter, SplitChoice
 from benchside.formats.conditions import Condition
 from benchside.formats.inspect_log import MAX_LOG_BYTES
 from benchside.imports import result_uploads
@@ -63,6 +63,7 @@ def leaderboard_page(
         link=partial(_link, project.id, filters, page=None),
         missed=int(answers.missed_by_all(board).sum()),
         releases=releases.of_project(db, project.id),
+        split_releases=leaderboard.split_releases(db, project.id, board),
         recordings=recordings.of_project(db, project.id),
         deleted=deleted_runs.rows(db, project.id, board.task.name),
         condition_of=Condition.parse,
@@ -98,8 +99,8 @@ def export_leaderboard(
 
 
 @router.get("/releases/{release_id}/leaderboard")
-def export_public_leaderboard(release: ReviewerRelease, db: Db) -> Response:
-    if not (files := public_page.files(db, release)):
+def export_public_leaderboard(release: ReviewerRelease, db: Db, split: SplitChoice = "") -> Response:
+    if not (files := public_page.files(db, release, split)):
         raise InputError("No model has answered this release's items, so there is nothing to export.")
     return download(files[public_page.FILE_NAME], public_page.FILE_NAME)
 

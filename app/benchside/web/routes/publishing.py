@@ -4,18 +4,21 @@ from fastapi import APIRouter, Form, Query, Request, Response
 
 from benchside.db import fetch
 from benchside.db.tables import Project
-from benchside.publishing import card_entries, delivery, exporting
-from benchside.publishing.rows import Splits
+from benchside.formats import markdown
+from benchside.publishing import card, card_entries, delivery, exporting
+from benchside.publishing.rows import dataset_of
 from benchside.releases import exports
+from benchside.releases.splits import Splits, last_splits
 from benchside.web.access import Db, Me, OwnerRelease
-from benchside.web.pages import changed, render, streamed_download
+from benchside.web.forms import FormText
+from benchside.web.pages import changed, dialog, render, streamed_download
 
 router = APIRouter()
 
 
 @router.get("/releases/{release_id}/publish")
 def publish_page(request: Request, release: OwnerRelease, db: Db) -> Response:
-    parts, splits = exports.of_release(db, release), exporting.last_splits(db, release)
+    parts, splits = exports.of_release(db, release), last_splits(db, release)
     return render(
         request,
         "publishing/publish.html",
@@ -47,3 +50,23 @@ def export_dataset(release: OwnerRelease, db: Db, me: Me, splits: Annotated[Spli
 def download_dataset(release: OwnerRelease, db: Db, splits: Annotated[Splits, Query()]) -> Response:
     chunks = delivery.zip_stream(release.project_id, exporting.files(db, release, splits))
     return streamed_download(chunks, f"{release.name}.zip")
+
+
+@router.get("/releases/{release_id}/card")
+def card_form(request: Request, release: OwnerRelease) -> Response:
+    return render(request, "publishing/card.html", release=release, card=card_entries.form_of(release))
+
+
+@router.put("/releases/{release_id}/card/{name}")
+def write_card_entry(
+    release: OwnerRelease, name: str, db: Db, me: Me, text: FormText = "", version: FormText = ""
+) -> Response:
+    response = changed()
+    response.headers["ETag"] = f'"{card_entries.write(db, me, release, name, text, version)}"'
+    return response
+
+
+@router.get("/releases/{release_id}/card/preview")
+def preview_card(release: OwnerRelease, db: Db, splits: Annotated[Splits, Query()]) -> Response:
+    text = card.text(release, dataset_of(db, release, splits))
+    return dialog("publishing/card_preview.html", html=markdown.as_html(text))

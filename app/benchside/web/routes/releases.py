@@ -1,5 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
+from benchside.analysis.items import plain_title
 from benchside.core.errors import InputError
 from benchside.core.wording import applicable
 from benchside.db.tables import JobKind
@@ -36,6 +37,7 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         blind_models=hard_items.blind_models(db, project.id),
         tasks=plans.tasks_in(db, recording_ids),
         left_out=whole_sets.left_out(db, recording_ids),
+        plain_title=plain_title,
         stale=releases.stale_note(db, recording_ids),
         items_left=releases.items_left(db, project.id),
         next_name=releases.next_name(db, project.id),

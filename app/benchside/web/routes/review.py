@@ -8,6 +8,7 @@ from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import CHOICE_TASK
 from benchside.db import fetch
 from benchside.db.tables import REJECTION_REASONS, Project, Recording
+from benchside.evaluation import plans
 from benchside.questions.regeneration import MAX_NOTE
 from benchside.questions.review import bulk, cards, human_answers, queue, swaps
 from benchside.questions.review import service as review
@@ -99,15 +100,17 @@ def _render_desk(
     request: Request, project: Project, filters: QueueFilter, db: Db, item_id: str = ""
 ) -> Response:
     """The page holds nothing of any item, so it is the same whether or not keys are hidden."""
-    stages = queue.stages_of(db, project.id)
+    stages, its_recordings = queue.stages_of(db, project.id), recordings.of_project(db, project.id)
     return render(
         request,
         "review/desk.html" if stages else "review/empty.html",
         project=project,
         item_id=item_id,
         filters=filters,
-        recordings=recordings.of_project(db, project.id),
+        recordings=its_recordings,
         stages=stages,
+        hides_answers=not stages
+        and not plans.tasks_in(db, [each.id for each in its_recordings])[0].has_answers,
         has_sets=queue.has_sets(db, project.id),
         flags=queue.FLAGS,
         checks=CHECKS,
