@@ -211,3 +211,18 @@ def test_a_release_of_the_first_version_publishes(home):
     table = read_rows(Path("out/data/test.parquet").read_bytes(), "test")
     assert table
     assert all(Path("out", row.video).stat().st_size for row in table)
+
+
+def test_publishing_answers_that_an_earlier_export_hid_is_warned_of(owner, two):
+    def status(**splits):
+        return owner.get(f"/releases/{two.id}/publish/status", params=splits).raise_for_status().text
+
+    lab, titration = recording("lab").id, recording("titration").id
+    export(owner, two, hide_answers=True, dev=[lab])
+    assert "earlier export hid" not in status(hide_answers=True, dev=[lab]) + status(hide_answers=True)
+    warning = "holds the answers for titration, which an earlier export hid."
+    assert warning in status(hide_answers=True, dev=[titration])
+
+    export(owner, two)  # As from a second owner's page, opened before the answers were hidden.
+    assert warning in status()
+    assert warning in benchside(*HUB).stderr

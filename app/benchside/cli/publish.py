@@ -36,12 +36,13 @@ def publish(
         splits = Splits(dev=[_named(release, recordings, each).id for each in dev], hide_answers=hide_answers)
         delivery.replaceable_files(out, release.project_id)  # A wrong folder is refused before the long wait.
         leaks, intros = exports.leaks(db, parts), videos.longer_intros(db, dataset_of(db, release, splits))
+        revealed = exporting.revealed_answers(db, release, splits)
         job = exporting.start(db, None, release, splits)
     require_done(wait_for(job))
     with transaction() as db:
         files = exporting.files(db, fetch(db, Release, release.id), splits)
     delivery.write_folder(out, release.project_id, files)
-    warn(*(f"{part.name} is called {part.neutral_name}." for part in parts), *intros)
+    warn(*(f"{part.name} is called {part.neutral_name}." for part in parts), *intros, *revealed)
     warn_of_leaks(leaks)
     if lacks := card_entries.warning(release):
         warn(f"{lacks} Complete it on the release’s Publish page.")

@@ -7,7 +7,9 @@ from pathlib import Path
 from sqlmodel import Session
 
 from benchside.core.errors import BenchsideError, ConflictError
-from benchside.db.tables import Account, Job, JobState, Release
+from benchside.core.wording import short_list
+from benchside.db import fetch
+from benchside.db.tables import Account, Job, JobState, Recording, Release
 from benchside.jobs import service as jobs
 from benchside.projects import activity
 from benchside.publishing import card, harnesses, leaderboard_page, videos
@@ -43,6 +45,26 @@ def _options(release: Release, splits: Splits) -> ExportOptions:
     return ExportOptions(release_id=release.id, splits=in_order)
 
 
+def revealed_answers(db: Session, release: Release, splits: Splits) -> list[str]:
+    """Warn of answers that an earlier export hid, which a stale page or a forgotten flag would publish."""
+    done = [job for job in jobs_of(db, release, release.project_id) if job.state == JobState.DONE]
+    earlier = [ExportOptions.of(job).splits for job in done]
+    names = [
+        fetch(db, Recording, part.recording_id).name
+        for part in releases.parts_of(db, release)
+        if part.recording_id
+        and not _hides(splits, part.recording_id)
+        and any(_hides(each, part.recording_id) for each in earlier)
+    ]
+    if not names:
+        return []
+    return [f"This data set holds the answers for {short_list(sorted(names))}, which an earlier export hid."]
+
+
+def _hides(splits: Splits, recording_id: str) -> bool:
+    return splits.hide_answers and recording_id not in splits.dev
+
+
 def status(db: Session, release: Release, splits: Splits) -> Status:
     earlier = jobs_of(db, release, release.project_id)
     if running := next((job for job in earlier if job.unfinished), None):
@@ -52,7 +74,7 @@ def status(db: Session, release: Release, splits: Splits) -> Status:
         recordings = videos.of_dataset(db, release, dataset)
     except BenchsideError as error:
         return Status(obstacle=str(error))
-    warnings = videos.longer_intros(db, dataset)
+    warnings = videos.longer_intros(db, dataset) + revealed_answers(db, release, splits)
     last = earlier[0] if earlier and ExportOptions.of(earlier[0]) == _options(release, splits) else None
     if last and last.state != JobState.DONE:
         return Status(None if last.dismissed else last, warnings=warnings)
