@@ -224,7 +224,7 @@ def _review(figures: ReleaseFigures) -> list[str]:
         ),
         f"Released without a review: {total.released_unreviewed:,} of {counted(total.released, 'item')}."
         if total.released_unreviewed
-        else "Every released item was reviewed.",
+        else "Every released item was accepted by a reviewer, singly or in bulk.",
         total.reasons and table(("Reason for rejection", "Items"), total.reasons.items()),
     )
 
