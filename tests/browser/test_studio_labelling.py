@@ -91,8 +91,8 @@ def test_a_silent_span_is_marked_by_keys_or_drawn_on_the_timeline(studio):
     click_word(studio, 1)
     save(studio, "i", "l", "o", "l", "3", "]")
     row, stage = (
-        studio.locator(".tracks-row.hue-7").bounding_box(),
-        studio.locator(".tracks-stage").bounding_box(),
+        studio.locator(".strip-row.hue-7").bounding_box(),
+        studio.locator(".strip-stage").bounding_box(),
     )
     studio.mouse.move(stage["x"] + stage["width"] * 0.5, row["y"] + row["height"] / 2)
     studio.mouse.down()

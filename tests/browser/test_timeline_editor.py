@@ -47,7 +47,7 @@ def bea(browser, editor, site, world):
 
 def opened(page, url):
     page.goto(url)
-    expect(page.locator(".tracks-row", has_text="Clip states")).to_be_visible()
+    expect(page.locator(".strip-row", has_text="Clip states")).to_be_visible()
     return page
 
 

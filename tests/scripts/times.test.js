@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parsePeriod, parseStartTime, periodOptionAt, periodsOf } from "../../static/js/review/periods.js";
+import { Bars } from "../../static/js/strip/bars.js";
+import { Viewport } from "../../static/js/strip/viewport.js";
 import { formatTime, lastAtOrBefore, parseTime } from "../../static/js/time.js";
-import { Bars } from "../../static/js/tracks/bars.js";
-import { Viewport } from "../../static/js/tracks/viewport.js";
 
 test("whole seconds are rounded down, and hours appear only when there are some", () => {
   assert.deepEqual(

@@ -7,8 +7,8 @@ class Strip:
         self.page, self.start, self.end = page, start, end
 
     def point(self, lane, time):
-        stage = self.page.locator(".tracks-stage").bounding_box()
-        name = self.page.locator(".tracks-gutter > div").get_by_text(lane, exact=True).bounding_box()
+        stage = self.page.locator(".strip-stage").bounding_box()
+        name = self.page.locator(".strip-gutter > div").get_by_text(lane, exact=True).bounding_box()
         across = (time - self.start) / (self.end - self.start)
         return stage["x"] + across * stage["width"], name["y"] + name["height"] / 2
 

@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { Thumbnails } from "../tracks/media.js";
+import { Thumbnails } from "../strip/media.js";
 
 const SPRITE_COUNT = 200;
 

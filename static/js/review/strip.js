@@ -1,8 +1,8 @@
 // @ts-nocheck
-import { Bars } from "../tracks/bars.js";
-import { clearedContext, onScreenChange, paletteOf } from "../tracks/canvas.js";
-import { Painter } from "../tracks/painter.js";
-import { Viewport } from "../tracks/viewport.js";
+import { Bars } from "../strip/bars.js";
+import { clearedContext, onScreenChange, paletteOf } from "../strip/canvas.js";
+import { Painter } from "../strip/painter.js";
+import { Viewport } from "../strip/viewport.js";
 import { byId, setRowCount } from "../ui.js";
 import { optionName } from "./options.js";
 import { parsePeriod, periodLabel, periodsOf } from "./periods.js";

@@ -51,7 +51,7 @@ const adjudication = setUpAdjudication?.(labelling, transcript);
 const keys = {
   ...setUpInspector(labelling, transcript),
   ...setUpSearch(lineEditor),
-  ...setUpStrip(byId("tracks"), labelling, adjudication?.rows),
+  ...setUpStrip(byId("strip"), labelling, adjudication?.rows),
   ...adjudication?.keys,
 };
 

@@ -41,7 +41,7 @@ export class Player extends EventTarget {
 
   /** The strip has the video's length before the video has loaded. Without a video, time has no end. */
   get duration() {
-    return (this.video && Number(byId("tracks").dataset.duration)) || Infinity;
+    return (this.video && Number(byId("strip").dataset.duration)) || Infinity;
   }
 
   /** Lines may overlap in time, so a `position` says which is meant. */

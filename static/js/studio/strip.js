@@ -1,11 +1,11 @@
 // @ts-nocheck
-import { Tracks } from "../tracks/tracks.js";
+import { Strip } from "../strip/strip.js";
 import { afterPaint } from "../ui.js";
 
 /** Shows the spans on the strip, a row for each label, under any `otherRows()`. Returns its key bindings. */
 export function setUpStrip(element, labelling, otherRows = () => []) {
   const { contents, player, scheme } = labelling;
-  const tracks = new Tracks(element, {
+  const strip = new Strip(element, {
     onSeek: (time) => player.seek(time),
     onChoose: (id) => labelling.open(contents.span(id)),
     onDraw: (label, start, end) => labelling.draw(label, start, end),
@@ -19,17 +19,17 @@ export function setUpStrip(element, labelling, otherRows = () => []) {
         bars.get(label)?.push({ id, start: extent.start, end: extent.end, text: extent.quote });
     }
     const shown = scheme.names.filter((name) => scheme.active.includes(name) || bars.get(name).length);
-    tracks.setRows([...otherRows(), ...shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) }))]);
+    strip.setRows([...otherRows(), ...shown.map((name) => ({ name, hue: scheme.hue(name), bars: bars.get(name) }))]);
   }
 
   function showChosen() {
-    tracks.choose(labelling.chosen?.id);
-    tracks.setInPoint(labelling.markedTimes?.start);
+    strip.choose(labelling.chosen?.id);
+    strip.setInPoint(labelling.markedTimes?.start);
   }
 
-  contents.addEventListener("lines", () => tracks.setLines(contents.lines));
+  contents.addEventListener("lines", () => strip.setLines(contents.lines));
   contents.addEventListener("spans", afterPaint(showSpans));
-  player.addEventListener("time", () => tracks.setTime(player.time));
+  player.addEventListener("time", () => strip.setTime(player.time));
   labelling.addEventListener("change", afterPaint(showChosen));
-  return { "+": () => tracks.zoom(2), "=": () => tracks.zoom(2), "-": () => tracks.zoom(0.5) };
+  return { "+": () => strip.zoom(2), "=": () => strip.zoom(2), "-": () => strip.zoom(0.5) };
 }

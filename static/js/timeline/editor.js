@@ -1,7 +1,7 @@
 // @ts-nocheck
 import { get } from "../api.js";
+import { Strip } from "../strip/strip.js";
 import { formatTime } from "../time.js";
-import { Tracks } from "../tracks/tracks.js";
 import { byId, refresh, toast } from "../ui.js";
 import * as changes from "./changes.js";
 import { Evidence } from "./evidence.js";
@@ -48,13 +48,13 @@ export class TimelineEditor {
       onMove: (...move) => this.move(...move),
       onTyping: (typing) => Object.assign(this.store.outbox, { typing }),
     });
-    this.tracks = new Tracks(byId("tracks"), {
+    this.strip = new Strip(byId("strip"), {
       onSeek: (time) => this.playhead.seek(time),
       onChoose: (id) => this.goToEntry(id),
       onDraw: (row, start, end) => runAction(() => this.#add(start, end, { state: row === "States" })),
       onResize: (id, start, end) => runAction(() => this.#resize(id, start, end)),
     });
-    byId("tracks").addEventListener("pointerdown", () => {
+    byId("strip").addEventListener("pointerdown", () => {
       this.#rowsAtPress = this.store.rows;
     });
   }
@@ -81,7 +81,7 @@ export class TimelineEditor {
   async load() {
     const [evidence] = await Promise.all([get(`${this.store.url}/evidence`), this.store.load()]);
     for (const kind of ["narrated", "speech"]) this.evidence.set(kind, evidence[kind]);
-    this.tracks.setLines(evidence.speech);
+    this.strip.setLines(evidence.speech);
     this.#show();
   }
 
@@ -106,7 +106,7 @@ export class TimelineEditor {
     this.choose(id);
     const { start, end } = this.chosen;
     if (this.playhead.time < start || this.playhead.time + SEEK_TOLERANCE >= end) this.playhead.seek(start);
-    this.tracks.reveal(start, end);
+    this.strip.reveal(start, end);
   }
 
   step(by) {
@@ -196,7 +196,7 @@ export class TimelineEditor {
   }
 
   #showTime(time) {
-    this.tracks.setTime(time);
+    this.strip.setTime(time);
     this.list.markPlaying(this.#actionAt(time)?.id);
   }
 
@@ -205,7 +205,7 @@ export class TimelineEditor {
     // Bars without an id are not chosen by a click.
     const bars = (kind) => store.ofKind(kind).map(({ id, ...bar }) => bar);
     this.evidence.set("seen", this.kind === "clip" ? [] : bars("clip"));
-    this.tracks.setScenes(bars("scene"));
+    this.strip.setScenes(bars("scene"));
     this.list.show(entries, findings, this.#chosen);
     this.#showTime(this.playhead.time);
     this.#showRows(entries);
@@ -235,8 +235,8 @@ export class TimelineEditor {
       { name: "ACTION spans", bars: this.evidence.all("narrated"), fixed: true },
     ];
     const editable = this.kind === "entry" ? timeline : [{ name: SOURCE_NAMES[this.kind], hue: 3, bars: entries }];
-    this.tracks.setRows([...editable, ...sources.filter(({ bars }) => bars.length)]);
-    this.tracks.choose(this.#chosen);
+    this.strip.setRows([...editable, ...sources.filter(({ bars }) => bars.length)]);
+    this.strip.choose(this.#chosen);
   }
 
   #showStatus(entries, { findings, history, outbox }) {

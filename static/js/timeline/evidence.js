@@ -1,6 +1,7 @@
 // @ts-nocheck
+
+import { Bars } from "../strip/bars.js";
 import { formatTime } from "../time.js";
-import { Bars } from "../tracks/bars.js";
 import { fromTemplate, renderKeyed } from "../ui.js";
 
 const SPEECH_LEAD_SECONDS = 10; // an action is often announced just before it is done

@@ -42,9 +42,9 @@ const keys = {
   n: ({ shiftKey }) => editor.addAtPlayhead({ state: shiftKey }),
   z: undoOrRedo,
   "Ctrl+z": undoOrRedo,
-  "+": () => editor.tracks.zoom(2),
-  "=": () => editor.tracks.zoom(2),
-  "-": () => editor.tracks.zoom(0.5),
+  "+": () => editor.strip.zoom(2),
+  "=": () => editor.strip.zoom(2),
+  "-": () => editor.strip.zoom(0.5),
 };
 
 bindKeys(keys, runAction);

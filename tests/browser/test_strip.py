@@ -23,19 +23,19 @@ ROWS = [
     {"name": "GOAL", "hue": 1, "bars": []},
 ]
 SET_UP = """async ([rows, end]) => {
-  const { Tracks } = await import("/static/js/tracks/tracks.js");
+  const { Strip } = await import("/static/js/strip/strip.js");
   window.heard = [];
   const tell = (name) => (...values) => heard.push([name, ...values]);
-  window.tracks = new Tracks(document.getElementById("tracks"), {
+  window.strip = new Strip(document.getElementById("strip"), {
     onSeek: tell("seek"), onDraw: tell("draw"), onResize: tell("resize"),
-    onChoose: (id) => { tell("choose")(id); tracks.choose(id); },
+    onChoose: (id) => { tell("choose")(id); strip.choose(id); },
   });
-  tracks.setLines([{ start: 0, end, speaker: "Ada" }]);
-  tracks.setRows(rows);
+  strip.setLines([{ start: 0, end, speaker: "Ada" }]);
+  strip.setRows(rows);
 }"""
 PIXEL = """async ([x, y]) => {
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const canvas = document.querySelector(".tracks-stage canvas");
+  const canvas = document.querySelector(".strip-stage canvas");
   const { left, top } = canvas.getBoundingClientRect();
   const place = [(x - left) * devicePixelRatio, (y - top) * devicePixelRatio];
   return [...canvas.getContext("2d").getImageData(...place, 1, 1).data];
@@ -96,9 +96,9 @@ def test_escape_abandons_a_drag(strip, page):
 
 def test_the_pointer_is_told_what_it_is_on(strip, page):
     strip.hover("PLAN", 70)
-    expect(page.locator(".tracks-tip")).to_have_text("0:20.0 – 1:40.0 <b>Chill</b> it")
+    expect(page.locator(".strip-tip")).to_have_text("0:20.0 – 1:40.0 <b>Chill</b> it")
     strip.hover("Scenes", 30)
-    expect(page.locator(".tracks-tip")).to_contain_text("Weighing")
+    expect(page.locator(".strip-tip")).to_contain_text("Weighing")
 
 
 def test_the_wheel_pans_and_zooms_at_the_pointer(strip, page):
@@ -125,18 +125,18 @@ def test_the_minimap_is_moved_by_pointer_and_by_key(strip, page):
 
 
 def test_the_view_pages_with_the_playhead_unless_it_was_panned_away(strip, page):
-    page.evaluate("tracks.setTime(299.9); tracks.setTime(300.5)")
+    page.evaluate("strip.setTime(299.9); strip.setTime(300.5)")
     shows(page, "4:36 – 9:36")
-    page.evaluate("tracks.reveal(1000, 1100); tracks.setTime(301)")
+    page.evaluate("strip.reveal(1000, 1100); strip.setTime(301)")
     shows(page, "15:00 – 20:00")
-    page.evaluate("tracks.setTime(24)")
+    page.evaluate("strip.setTime(24)")
     shows(page, "0:00 – 5:00")
 
 
 def test_one_bar_among_ten_thousand_is_painted_and_found(strip, page):
     bars = [{"id": n, "start": 3 * n, "end": 3 * n + 2, "text": ""} for n in range(10_000)]
-    page.evaluate("(bars) => tracks.setRows([{ name: 'GOAL', hue: 1, bars }])", bars)
-    page.evaluate("tracks.zoom(10); tracks.reveal(27000, 27030)")
+    page.evaluate("(bars) => strip.setRows([{ name: 'GOAL', hue: 1, bars }])", bars)
+    page.evaluate("strip.zoom(10); strip.reveal(27000, 27030)")
     shows(page, "7:29:57 – 7:30:32")
     close = Strip(page, 26_997.6, 27_032.4)
     assert page.evaluate(PIXEL, close.point("GOAL", 27_016))[:3] == pytest.approx([230, 159, 0], abs=12)

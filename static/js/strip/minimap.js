@@ -30,7 +30,7 @@ export class Minimap {
 
   showWindow() {
     const { start, end, length, duration } = this.view;
-    const { style } = this.element.querySelector(".tracks-window");
+    const { style } = this.element.querySelector(".strip-window");
     style.left = `min(${(100 * start) / (duration || 1)}%, 100% - 6px)`;
     style.width = `${(100 * length) / (duration || length)}%`;
     const shown = formatPeriod(start, end);

@@ -13,10 +13,10 @@ const IDLE_MS = 4000; // after a pan, before the view goes back to the playhead
 const SEEK_SECONDS = 2; // a longer step is a seek, not playback
 
 /**
- * The timeline strip of `templates/tracks.html`. It owns no data: it reports gestures, and shows what it is given.
+ * The timeline strip of `templates/strip.html`. It owns no data: it reports gestures, and shows what it is given.
  * Setters only store, and share one repaint.
  */
-export class Tracks {
+export class Strip {
   #view = new Viewport(() => this.#repaint());
   #lanes = { ruler: {}, scenes: { bars: new Bars() }, sound: {}, speakers: { bars: new Bars() } };
   #rows = [];
@@ -40,16 +40,16 @@ export class Tracks {
     const part = (selector) => element.querySelector(selector);
     this.#parts = {
       element,
-      gutter: part(".tracks-gutter"),
-      stage: part(".tracks-stage"),
-      canvas: part(".tracks-stage canvas"),
-      tip: part(".tracks-tip"),
-      playheads: element.querySelectorAll(".tracks-playhead"),
+      gutter: part(".strip-gutter"),
+      stage: part(".strip-stage"),
+      canvas: part(".strip-stage canvas"),
+      tip: part(".strip-tip"),
+      playheads: element.querySelectorAll(".strip-playhead"),
     };
     this.#editable = { drawable: Boolean(onDraw), resizable: Boolean(onResize) };
     this.#view.duration = Number(element.dataset.duration);
     const pan = (start) => this.#takeManualControl().moveTo(start);
-    this.#minimap = new Minimap(part(".tracks-map"), part(".tracks-shown"), this.#view, pan);
+    this.#minimap = new Minimap(part(".strip-map"), part(".strip-shown"), this.#view, pan);
     this.#gestures = new Gestures(this.#parts.stage, this.#view, {
       laneAt: (y) => [...Object.values(this.#lanes), ...this.#rows].findLast((lane) => lane.height && lane.top <= y),
       chosen: () => this.#chosen,
@@ -171,9 +171,9 @@ export class Tracks {
 
   #nameRows() {
     const { gutter } = this.#parts;
-    for (const row of gutter.querySelectorAll(".tracks-row")) row.remove();
+    for (const row of gutter.querySelectorAll(".strip-row")) row.remove();
     for (const { name, hue } of this.#rows) {
-      const row = Object.assign(document.createElement("div"), { className: "tracks-row", title: name });
+      const row = Object.assign(document.createElement("div"), { className: "strip-row", title: name });
       if (hue) row.classList.add(`hue-${hue}`);
       row.append(Object.assign(document.createElement("span"), { textContent: name }));
       gutter.append(row);
