@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from benchside.core.text import normal_form
@@ -73,3 +74,14 @@ class Period(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.start:.0f}s-{self.end:.0f}s"
+
+
+def merged(periods: Iterable[Period]) -> list[Period]:
+    """The periods in order, with those that overlap or meet joined."""
+    joined: list[Period] = []
+    for each in sorted(periods):
+        if joined and each.start <= joined[-1].end:
+            joined[-1] = Period(joined[-1].start, max(joined[-1].end, each.end))
+        else:
+            joined.append(each)
+    return joined

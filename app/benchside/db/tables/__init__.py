@@ -6,6 +6,7 @@ from benchside.db.tables.assignments import Assignment
 from benchside.db.tables.base import new_id, now
 from benchside.db.tables.edits import AppliedEdit
 from benchside.db.tables.evaluation import Judgement, ModelResponse, Run
+from benchside.db.tables.exclusions import Exclusion
 from benchside.db.tables.jobs import (
     DEFAULT_IN_FLIGHT,
     EVALUATION_KINDS,
