@@ -34,6 +34,12 @@ def _add_exclusions() -> None:
         op.create_index(op.f(f"ix_exclusion_{column}"), "exclusion", [column])
 
 
+def _add_recording_fields() -> None:
+    for table in ("recording", "released_recording"):
+        op.add_column(table, sa.Column("fields", sa.JSON(), nullable=False, server_default="{}"))
+
+
 def upgrade() -> None:
+    _add_recording_fields()
     _keep_card_figures_and_entries()
     _add_exclusions()

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from benchside.core.text import version_of
 from benchside.db.tables import Release
-from benchside.publishing.card_entries import version_of
 from tests.support.processes import benchside
 from tests.support.releasing import write_recording
 from tests.support.studio_page import serious_findings

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from benchside.annotation import goals
 from benchside.annotation.transcripts import versions
 from benchside.core.errors import BenchsideError
+from benchside.core.text import version_of
 from benchside.db import transaction
 from benchside.db.tables import GoalDocument, Recording, Span
 from benchside.imports.demo import add_demo
@@ -107,9 +107,7 @@ def test_the_same_folder_undoes_nothing_that_people_have_done(studio, owner, tmp
     )
     assert edit.status_code == 200
     owner.put(f"{studio.url}/intro", data={"length": "5"})
-    owner.put(
-        f"{studio.url}/goals/plan.txt", data={"text": "Mine.", "version": goals.version_of('"Heat it."')}
-    )
+    owner.put(f"{studio.url}/goals/plan.txt", data={"text": "Mine.", "version": version_of('"Heat it."')})
     owner.delete(f"{studio.url}/goals/spare.txt")
     before = studio.reload().lines, studio.spans
 

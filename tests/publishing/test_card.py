@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from benchside.core.text import version_of
 from benchside.core.times import Period
 from benchside.db import engine, fetch, transaction
 from benchside.db.migrations import open_home
@@ -52,7 +53,7 @@ def section(readme, title):
 
 
 def put(client, release, name, text, seen=""):
-    sent = {"text": text, "version": card_entries.version_of(seen)}
+    sent = {"text": text, "version": version_of(seen)}
     return client.put(f"/releases/{release.id}/card/{name}", data=sent)
 
 

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from benchside.core.text import version_of
 from benchside.db import transaction
 from benchside.db.tables import (
     Activity,
@@ -21,7 +22,6 @@ from benchside.db.tables import (
 )
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
-from benchside.publishing.card_entries import version_of
 from benchside.questions import service as questions
 from benchside.recordings.uploads import ChosenFile
 from tests.support.auditing import add_drafts, screen
@@ -97,6 +97,8 @@ CHANGES = [
     (f"POST {R}/goals", {"files": {"files": ("more.txt", "Purify it.")}}, "added a goal document"),
     (f"DELETE {R}/goals/{{name}}", {"name": "aim.txt"}, "removed a goal document"),
     (f"PUT {R}/name", form(name="aspirin 2"), "renamed a recording"),
+    (f"POST {R}/fields", form(name="lab", value="North"), "set a recording’s field"),
+    (f"PUT {R}/fields", form(value="South") | {"params": {"field": "lab"}}, "set a recording’s field"),
     (f"PUT {R}/intro", form(length="0:02"), "set the intro’s length"),
     (f"PUT {R}/experiment", form(experiment=""), "set what it is an interview about"),
     (f"PUT {R}/timeline/edits/{{edit_id}}", body(changes=[ENTRY]), "edited the timeline"),

@@ -1,6 +1,5 @@
 """Goal documents, as people write and upload them."""
 
-from hashlib import sha256
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -8,6 +7,7 @@ from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
 from benchside.core.errors import ConflictError, InputError
+from benchside.core.text import version_of
 from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
 from benchside.formats.goal_documents import MAX_CHARACTERS, GoalFile
@@ -20,10 +20,6 @@ def goal_texts(db: Session, recording: Recording) -> list[str]:
     """The recording's goal documents, else its GOAL spans as one text."""
     documents = [document.text for document in goal_documents(db, recording.id)]
     return documents or [" ".join(span.quote for span in spans.labelled(db, recording, "GOAL"))]
-
-
-def version_of(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
 
 
 def write(db: Session, actor: Account, recording: Recording, name: str, text: str, based_on: str) -> str:

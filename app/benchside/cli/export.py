@@ -38,6 +38,10 @@ def release(
         str, Option("--name", help="What to call the release. By default v1, v2 and so on.")
     ] = "",
     hard_by: HardBy = None,
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Include this field of the recordings, such as lab. Repeatable."),
+    ] = None,
     project: InProject = None,
 ) -> None:
     """Freeze the accepted items as a release, and print its name."""
@@ -45,7 +49,7 @@ def release(
     with transaction() as db:
         selection = select_named(db, name, project)
         hard = hard_items.subset(db, selection.project.id, hard_by) if hard_by else None
-        frozen = releases.freeze(db, None, selection, release_name, hard=hard)
+        frozen = releases.freeze(db, None, selection, release_name, hard=hard, field_names=field or ())
     with transaction() as db:
         recording_ids = [each.id for each in selection.recordings]
         item_ids = {item.id for item, _ in releases.items_of(db, frozen)}
@@ -159,7 +163,7 @@ def _write_folders(out: Path, parts: list[RecordingExport], frozen: Release | No
     for part in parts:
         write_files(folders[part.name], {**part.files, **part.media})
     if frozen:
-        write_files(out, {card.FILE_NAME: frozen.card.encode()})
+        write_files(out, {card.FILE_NAME: frozen.card.encode(), **export_formats.fields_file(parts)})
 
 
 def _videos(parts: list[RecordingExport]) -> dict[str, Path]:

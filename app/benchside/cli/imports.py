@@ -21,7 +21,8 @@ from benchside.imports.bundles import Bundle
 from benchside.imports.paths import read_bundles, split_results
 from benchside.imports.predictions import CONDITIONS, PredictionsFile
 from benchside.projects import service as projects
-from benchside.recordings import media
+from benchside.recordings import fields, media
+from benchside.recordings import service as recordings
 from benchside.tasks import detection, exports
 
 
@@ -38,6 +39,10 @@ def import_(
         bool, Option("--join", help="Make several videos one recording, in the order given.")
     ] = False,
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Give the recordings a field, such as lab=North. Repeatable."),
+    ] = None,
     video_dir: VideoDir = None,
     model: Annotated[
         str | None, Option(help="Whose the results are, if not as their log or their path says.")
@@ -74,13 +79,17 @@ def import_(
         raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
     paths, result_files = split_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
+    field_values = dict(map(fields.parse, field or ()))
+    if field_values and not bundles:
+        raise InputError("--field goes with a recording's files, and none are named.")
     open_home()
     benchmark_project = project if bundles else project or name
     for title, added in import_benchmarks(found, benchmark_project, video_dir, model).items():
         _print_added(title, added)
     own_project = project or projects.FIRST_PROJECT
     for bundle in bundles:
-        _print_added(bundle.name, import_bundle(bundle, own_project, link=link))
+        added = import_bundle(bundle, own_project, link=link)
+        _print_added(bundle.name, added + _set_fields(own_project, bundle.name, field_values))
     if predictions:
         given = model or "", CONDITIONS.get(condition or ""), release or "", partial
         files = [PredictionsFile(str(path), answers, *given) for path, answers in predictions]
@@ -109,6 +118,16 @@ def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]
     with transaction() as db:
         added = imports.import_bundle(db, None, project.id, bundle, has_new_media=job is not None)
         return added + _store_results(db, project.id, bundle.results)
+
+
+def _set_fields(project_name: str, name: str, values: dict[str, str]) -> list[str]:
+    if not values:
+        return []
+    with transaction() as db:
+        recording = recordings.get_or_create(db, projects.get_or_create(db, project_name).id, name)
+        return [
+            f"the field {key}" for key in values if fields.set_value(db, None, recording, key, values[key])
+        ]
 
 
 def _refuse_export(path: Path) -> None:

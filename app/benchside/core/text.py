@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from hashlib import sha256
 from typing import Literal
 
 MAX_MARKS = 30
@@ -22,6 +23,11 @@ def strip_invisible(text: str) -> str:
 def normalise(text: str) -> str:
     """NFC on one line with single spaces. Joiners and direction marks stay, since they carry meaning."""
     return normal_form("NFC", " ".join(strip_invisible(text).split()))
+
+
+def version_of(text: str) -> str:
+    """A page sends this back with its change, to say which text it saw."""
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 def normal_form(form: Literal["NFC", "NFKC"], text: str) -> str:

@@ -1,6 +1,6 @@
 """Freezing from a page. A small release is made at once, and a large one by a job."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlmodel import Session
 
@@ -22,11 +22,14 @@ class FreezeOptions(JobOptions):
     name: str
     hard_by: str
     author_id: str
+    field_names: tuple[str, ...] = ()
 
 
-def start(db: Session, actor: Account, project: Project, name: str, hard_by: str) -> None:
+def start(
+    db: Session, actor: Account, project: Project, name: str, hard_by: str, field_names: Sequence[str]
+) -> None:
     name = releases.unused_name(db, project.id, name)
-    options = FreezeOptions(name=name, hard_by=hard_by, author_id=actor.id)
+    options = FreezeOptions(name=name, hard_by=hard_by, author_id=actor.id, field_names=tuple(field_names))
     if questions.counts_by_state(db, project.id)[ItemState.ACCEPTED] <= MAX_AT_ONCE:
         freeze(db, project.id, options, new_id(), lambda _message, _fraction: None)
     else:
@@ -52,6 +55,7 @@ def freeze(
         everything,
         options.name,
         hard=hard,
+        field_names=options.field_names,
         release_id=release_id,
         report_progress=report_progress,
     )

@@ -16,6 +16,7 @@ from benchside.projects import members
 from benchside.projects import service as projects
 from benchside.questions import screening_status, slots, staleness
 from benchside.questions.screening_status import ScreeningStatus
+from benchside.recordings import fields
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.timeline import entries, scenes
@@ -52,19 +53,21 @@ class Overview:
     page: int
     pages: int
     names: dict[str, str]  # of all the recordings, by id
+    field_values: dict[str, list[str]]
     other_jobs: list[Job]  # of files that are not recordings yet, and of recordings on other pages
     busy: bool
     progress: dict[str, LabellingProgress]  # by recording
     has_team: bool
 
 
-def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Overview:
-    """`find` keeps the recordings whose names hold it."""
+def overview(db: Session, project_id: str, page: int = 1, find: str = "", field: str = "") -> Overview:
+    """`find` keeps the recordings whose names hold it, and `field` those with one value of a field."""
     # These are shown on the pages that start them.
     shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.EXPORT, JobKind.PROFILE_TEST)
     open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in shown_elsewhere]
     all_recordings = recordings.of_project(db, project_id)
-    matching = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]
+    named = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]
+    matching = fields.matching(named, field)
     pages = max(1, ceil(len(matching) / PAGE_SIZE))
     page = min(max(page, 1), pages)
     shown = {each.id: each for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]}
@@ -73,6 +76,7 @@ def overview(db: Session, project_id: str, page: int = 1, find: str = "") -> Ove
         page=page,
         pages=pages,
         names={each.id: each.name for each in all_recordings},
+        field_values=fields.in_use(all_recordings),
         other_jobs=[job for job in open_jobs if job.recording_id not in shown],
         busy=any(job.unfinished for job in open_jobs),
         progress={each.recording.id: each for each in progress.of_recordings(db, list(shown.values()))},

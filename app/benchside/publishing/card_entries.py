@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import asdict, dataclass
-from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, update
 
 from benchside.core.errors import ConflictError, InputError, NotFoundError
-from benchside.core.text import normalise, strip_invisible
+from benchside.core.text import normalise, strip_invisible, version_of
 from benchside.db.tables import Account, Release
 from benchside.projects import activity
 
@@ -116,10 +115,6 @@ def form_of(release: Release) -> CardForm:
     fields = [(name, FIELDS[name], text, version_of(text)) for name, text in asdict(of(release)).items()]
     named = [(key, licence.name) for key, licence in LICENCES.items()]
     return CardForm(fields, [("", "Not chosen"), *named, (OTHER, "Other")], warning(release))
-
-
-def version_of(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
 
 
 def write(db: Session, actor: Account, release: Release, name: str, typed: str, based_on: str) -> str:

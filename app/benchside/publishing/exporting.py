@@ -14,7 +14,7 @@ from benchside.jobs import service as jobs
 from benchside.projects import activity
 from benchside.publishing import card, harnesses, leaderboard_page, videos
 from benchside.publishing.rows import dataset_of
-from benchside.releases import deleted_releases
+from benchside.releases import deleted_releases, item_files
 from benchside.releases import service as releases
 from benchside.releases.splits import ExportOptions, Splits, jobs_of
 
@@ -89,6 +89,7 @@ def files(db: Session, release: Release, splits: Splits) -> Files:
     every: Files = {
         **dataset.files(),
         **card.files(db, release, dataset),
+        **item_files.fields_file({part.neutral_name: part.fields for part in releases.parts_of(db, release)}),
         **harnesses.files(release.name, dataset),
         **leaderboard_page.files(db, release, dev=splits.dev),
     }

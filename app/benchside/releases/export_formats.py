@@ -19,7 +19,7 @@ from benchside.formats.jsonl_export import PATH as JSONL_PATH
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript
 from benchside.formats.vqa import VqaItem, read_vqa
-from benchside.releases import card, folder
+from benchside.releases import card, folder, item_files
 from benchside.releases.exports import RecordingExport
 from benchside.releases.item_files import ANSWER_INDEX, METADATA, VQA
 from benchside.tasks.spacewalk import folder as spacewalk_folder
@@ -72,13 +72,17 @@ def files(
     if not any(VQA in part.files for part in parts):
         raise InputError("There are no accepted items to export. Accept some in Review first.")
     if layout == ExportFormat.JSONL:
-        return _json_lines(list(_exported_items(parts)), release)
+        return _json_lines(list(_exported_items(parts)), release) | fields_file(parts)
     if layout == ExportFormat.PERCEPTIONCOMP:
         questions = _perceptioncomp_questions(list(_exported_items(parts)))
         written = {"questions.json": perceptioncomp.write_questions(questions)}
     else:
         written = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
-    return written | ({card.FILE_NAME: release.card.encode()} if release else {})
+    return written | fields_file(parts) | ({card.FILE_NAME: release.card.encode()} if release else {})
+
+
+def fields_file(parts: Sequence[RecordingExport]) -> dict[str, bytes]:
+    return item_files.fields_file({part.name: part.fields for part in parts})
 
 
 def _exported_items(parts: Sequence[RecordingExport]) -> Iterator[_ExportedItem]:

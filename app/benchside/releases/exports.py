@@ -22,6 +22,7 @@ class RecordingExport:
     neutral_name: str
     files: dict[str, bytes]
     media: dict[str, Path] = field(default_factory=dict)
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 def of_recordings(
@@ -52,7 +53,7 @@ def of_release(db: Session, release: Release, *, full: bool = False) -> list[Rec
         sources = folder.sources(db, recording) if full and recording else {}
         media = _as_frozen(db, part, files, folder.media_in(sources))
         kept = files if full else {name: files[name] for name in (item_files.VQA, item_files.METADATA)}
-        parts.append(RecordingExport(recording, part.name, part.neutral_name, kept, media))
+        parts.append(RecordingExport(recording, part.name, part.neutral_name, kept, media, part.fields))
     return parts
 
 

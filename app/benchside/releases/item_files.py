@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlmodel import Session
 
@@ -6,6 +6,7 @@ from benchside.analysis.items import INTERVIEW, STAGE1
 from benchside.core.errors import InputError
 from benchside.db.tables import Recording
 from benchside.formats.item_metadata import ItemMetadata, Query, write_item_metadata
+from benchside.formats.jsonfile import write_json
 from benchside.formats.vqa import VqaItem, write_vqa
 from benchside.projects.labels import current_names, with_current_names
 from benchside.questions import contrast_sets
@@ -16,6 +17,7 @@ from benchside.releases import whole_sets
 from benchside.tasks.registry import TASKS
 
 VQA, METADATA = "vqa.json", "item_metadata.json"
+FIELDS = "recording_fields.json"
 ANSWER_INDEX = "answer_id"  # set where a benchmark has fixed the order of the options
 
 
@@ -35,6 +37,11 @@ def files_of(db: Session, recording: Recording, items: Sequence[ItemRevision]) -
         VQA: write_vqa([_vqa_item(each, labels) for each in items]),
         METADATA: write_item_metadata(_metadata(db, recording, items)),
     }
+
+
+def fields_file(by_recording: Mapping[str, dict[str, str]]) -> dict[str, bytes]:
+    """There is no file unless fields were chosen for the release."""
+    return {FIELDS: write_json(dict(sorted(by_recording.items())))} if any(by_recording.values()) else {}
 
 
 def video_name(db: Session, recording: Recording) -> str:

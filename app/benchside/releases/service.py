@@ -32,10 +32,12 @@ from benchside.questions import contrast_sets, findings, staleness
 from benchside.questions import service as questions
 from benchside.questions.audit import report_on
 from benchside.questions.service import ItemRevision
+from benchside.recordings import fields
 from benchside.recordings.service import Selection, goal_documents, tidy_name
 from benchside.releases import card, folder, item_files, whole_sets
 from benchside.releases.archives import zipped
 from benchside.releases.figures import ReleaseFigures
+from benchside.releases.item_files import FIELDS
 from benchside.releases.public import neutral_name
 
 DELETED_MEANWHILE = "A recording was deleted while the release was being made. Freeze again."
@@ -68,6 +70,7 @@ def freeze(
     name: str = "",
     *,
     hard: HardSubset | None = None,
+    field_names: Collection[str] = (),
     release_id: str | None = None,
     report_progress: Callable[[str, float | None], None] = lambda _message, _fraction: None,
 ) -> Release:
@@ -79,6 +82,7 @@ def freeze(
         raise InputError(left_out or "There are no accepted items to release. Accept some in Review first.")
     if hard:
         items = hard.among(items)
+    field_names = fields.known_names(selection.recordings, field_names)
     notes = applicable(
         hard
         and f"They are those that {public_id(hard.model)} missed blind, "
@@ -86,6 +90,7 @@ def freeze(
         hard
         and any(revision.contrast_set for _, revision in items)
         and "A contrast set counts as missed if any of its items was.",
+        field_names and f"{FIELDS} gives each recording's {', '.join(field_names)}.",
         left_out,
         stale_note(db, recording_ids, {item.id for item, _ in items}),
     )
@@ -106,6 +111,8 @@ def freeze(
         digest.update(b"".join(files.values()))
         for goal in goal_documents(db, recording.id):
             digest.update(json.dumps([goal.name, goal.text]).encode())
+        chosen = {name: recording.fields[name] for name in field_names if name in recording.fields}
+        digest.update(json.dumps(chosen).encode() if chosen else b"")
         to_check = [findings.to_question(*each) for each in its_items]
         faults += checks.faults(to_check, findings.facts_of(db, recording))
         documents = folder.documents_in(folder.sources(db, recording))
@@ -115,6 +122,7 @@ def freeze(
                 recording_id=recording.id,
                 name=recording.name,
                 neutral_name=neutral_name(recording),
+                fields=chosen,
                 archive=zipped(files | documents),
             )
         )

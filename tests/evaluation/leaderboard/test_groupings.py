@@ -165,3 +165,14 @@ def test_the_svg_puts_each_score_at_its_place_and_keeps_names_as_text(bench, own
     assert {"<b>&", "a<i> (imported)", "Blind"} <= {each.text for each in chart.iter(f"{SVG}text")}
     ticks = {each.text: float(each.get("x")) for each in chart.iter(f"{SVG}text") if each.get("x")}
     assert [float(each.get("cx")) for each in chart.iter(f"{SVG}circle")] == [ticks["25"], ticks["100"]] * 2
+
+
+def test_columns_can_be_the_values_of_a_recordings_field(bench, owner):
+    bench.run("m", right_on(range(10)))
+    assert figures(bench.board(by="field:lab").rows[0].cells) == {"(none)": (20, 50), None: (20, 50)}
+    with transaction() as db:
+        db.exec(update(Recording).values(fields={"lab": "North_2"}))
+    assert figures(bench.board(by="field:lab").rows[0].cells) == {"North_2": (20, 50), None: (20, 50)}
+    page = owner.get(f"/projects/{rows(Project)[0].id}/leaderboard?by=field:lab").text
+    assert re.search(r'value="field:lab" selected>By lab<', page)
+    assert "North_2" in page

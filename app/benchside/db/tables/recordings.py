@@ -14,6 +14,7 @@ class Recording(DatedRow, table=True):
     name: str
     former_names: list[str] = json_list()  # releases and jobs keep the name that it had at the time
     description: str = ""
+    fields: dict[str, str] = json_dict()
     interview_of_id: str | None = refers_to("recording")
     duration: float | None = None
     intro_seconds: float = 0

@@ -31,6 +31,7 @@ class ReleasedRecording(Row, table=True):
     recording_id: str | None = refers_to("recording")
     name: str
     neutral_name: str
+    fields: dict[str, str] = json_dict()  # only those that were chosen for the release
     archive: bytes  # a zip file of the recording's folder, without its media
 
 

@@ -69,7 +69,7 @@ def method(board: Board) -> str:
 
 def grouping(board: Board) -> str:
     """Say how a grouping's columns overlap, and where it divides contrast sets."""
-    by, several = board.filters.by, board.items.in_several_columns
+    by, several = board.filters.grouped_by, board.items.in_several_columns
     sentences = applicable(
         several
         and f"An item with more than one {by} ({several:,} here) counts under each, and once overall.",

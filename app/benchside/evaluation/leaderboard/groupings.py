@@ -8,10 +8,12 @@ from sqlmodel import Session
 
 from benchside.db.tables import Recording
 from benchside.projects import labels
+from benchside.recordings import fields
 from benchside.recordings import service as recordings
 from benchside.releases.public import neutral_name
 
 LABEL, RECORDING = "label", "recording"
+FIELD = "field:"  # followed by the name of a recording's field
 UNGROUPED = "(none)"
 
 
@@ -27,6 +29,17 @@ GROUPINGS: dict[str, Grouping] = {
     LABEL: lambda item: item.labels,
     RECORDING: lambda item: [neutral_name(item.recording)],
 }
+
+
+def named(name: str) -> Grouping | None:
+    if name.startswith(FIELD):
+        return lambda item: [item.recording.fields.get(name.removeprefix(FIELD), "")]
+    return GROUPINGS.get(name)
+
+
+def offered(its_recordings: Iterable[Recording]) -> dict[str, str]:
+    """Map each grouping's name to what it groups by."""
+    return {name: name for name in GROUPINGS} | {FIELD + name: name for name in fields.in_use(its_recordings)}
 
 
 def column_names(

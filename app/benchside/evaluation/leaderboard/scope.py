@@ -32,7 +32,7 @@ from benchside.db.tables import (
     ScreeningTest,
 )
 from benchside.evaluation.leaderboard import shortcut_scores
-from benchside.evaluation.leaderboard.groupings import GROUPINGS, UNGROUPED, Grouping, column_names
+from benchside.evaluation.leaderboard.groupings import FIELD, GROUPINGS, UNGROUPED, Grouping, column_names
 from benchside.evaluation.leaderboard.revision_index import Mask, Records, RevisionIndex
 from benchside.questions import staleness
 from benchside.questions.service import IN_ORDER
@@ -61,9 +61,13 @@ class BoardFilter(BaseModel):
     @field_validator("by")
     @classmethod
     def _known_grouping(cls, name: str) -> str:
-        if name and name not in GROUPINGS:
-            raise ValueError(f"columns can be by {' or '.join(GROUPINGS)}")
+        if name and name not in GROUPINGS and not name.startswith(FIELD):
+            raise ValueError(f"columns can be by {', '.join(GROUPINGS)} or {FIELD}NAME")
         return name
+
+    @property
+    def grouped_by(self) -> str:
+        return self.by.removeprefix(FIELD)
 
 
 @dataclass(frozen=True)

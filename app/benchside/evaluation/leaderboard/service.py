@@ -15,9 +15,8 @@ from benchside.core.model_names import bare_id, public_id
 from benchside.core.wording import applicable
 from benchside.db.tables import Account, Recording, Release, Run
 from benchside.evaluation import plans
-from benchside.evaluation.leaderboard import baselines, frame_misses, metrics, packed_responses
+from benchside.evaluation.leaderboard import baselines, frame_misses, groupings, metrics, packed_responses
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
-from benchside.evaluation.leaderboard.groupings import GROUPINGS
 from benchside.evaluation.leaderboard.metrics import TaskMetrics
 from benchside.evaluation.leaderboard.pools import PooledRuns, RowKey, pool_runs
 from benchside.evaluation.leaderboard.revision_index import Mask
@@ -126,7 +125,7 @@ def board(db: Session, project_id: str, wanted: BoardFilter, dev: Collection[str
     every_recording = recordings.of_project(db, project_id)
     tasks = plans.tasks_in(db, [each.id for each in every_recording])
     task = task_named(wanted.task) if wanted.task else _first_task_with_runs(db, project_id, tasks)
-    all_items, sets_left_out = items_of(db, project_id, wanted.release, task, GROUPINGS.get(wanted.by))
+    all_items, sets_left_out = items_of(db, project_id, wanted.release, task, groupings.named(wanted.by))
     packed = packed_responses.of_project(db, project_id, task)
     runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
     shown = _shown(all_items, runs, wanted)

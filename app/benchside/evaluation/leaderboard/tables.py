@@ -51,7 +51,7 @@ def _ranking(board: Board, stage_ids: bool) -> Table:
 
 def _turned(board: Board, section: str, rows: Sequence[BoardRow | Baseline]) -> Table:
     """A model's notes go in the caption, since a long heading would shrink the whole table."""
-    headings = [board.filters.by.capitalize()]
+    headings = [board.filters.grouped_by.capitalize()]
     notes = applicable(captions.scope(board), "Brackets hold 95% intervals.", captions.grouping(board))
     for letter, row in zip(ascii_lowercase, rows, strict=False):
         if isinstance(row, Baseline):
@@ -65,7 +65,7 @@ def _turned(board: Board, section: str, rows: Sequence[BoardRow | Baseline]) -> 
         [layout.heading(board, name).title, *(_score(board, row, name) for row in rows)]
         for name in board.items.columns
     ]
-    return Table(f"{section}, by {board.filters.by}.", headings, lines, " ".join(notes), wide=True)
+    return Table(f"{section}, by {board.filters.grouped_by}.", headings, lines, " ".join(notes), wide=True)
 
 
 def _score(board: Board, row: BoardRow | Baseline, column: str | None) -> Stacked | None:

@@ -29,6 +29,8 @@ from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review.steps import stamp
 from benchside.questions.review.units import joint_stamp, joint_state
 from benchside.questions.service import IN_ORDER
+from benchside.recordings import fields
+from benchside.recordings.service import of_project as recordings_of
 from benchside.tasks.registry import UNANSWERED_TASKS
 
 STALE, MISSED = "stale", "missed"
@@ -44,6 +46,7 @@ class QueueFilter(BaseModel):
     """An empty field filters nothing out."""
 
     recording: str = ""
+    field: str = ""
     stage: str = ""
     state: Literal["draft", "accepted", "rejected", "all"] = "draft"
     check: str = ""
@@ -84,6 +87,9 @@ class ReviewQueue:
 def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: str = "") -> ReviewQueue:
     """The most doubtful items come first, and the rest follow their recordings."""
     scope = _scope(project_id, filters.recording, filters.stage)
+    if filters.field:
+        matching = fields.matching(recordings_of(db, project_id), filters.field)
+        scope &= col(Item.recording_id).in_([each.id for each in matching])
     # That an item fails a check, or ranks as if it did, hints at its answer: it may stand out by its length.
     flags, check = ({}, "") if filters.answer_first else (flags_of(db, scope), filters.check)
     steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)

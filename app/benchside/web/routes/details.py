@@ -14,6 +14,7 @@ from benchside.annotation.transcripts import versions
 from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.decoding import Decoding
 from benchside.core.errors import InputError, NotFoundError
+from benchside.core.text import version_of
 from benchside.db.tables import JobKind, Recording
 from benchside.formats.goal_documents import read_goal
 from benchside.formats.jsonfile import MAX_BYTES
@@ -21,7 +22,8 @@ from benchside.formats.transcript_formats import TranscriptFormat, write_lines, 
 from benchside.jobs import service as jobs
 from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
 from benchside.questions import findings, generation
-from benchside.recordings import renaming
+from benchside.recordings import fields, renaming
+from benchside.recordings import service as recordings
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
 from benchside.web.access import Db, Me, OwnerRecording
@@ -38,6 +40,7 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
         request,
         "details/details.html",
         **_goals_context(db, recording),
+        **_fields_context(db, recording),
         proposal=intro.suggested_length(db, recording),
         withheld=len(generation.spans_in_intro(db, recording)),
         experiments=interviews.possible_experiments(db, recording),
@@ -118,6 +121,26 @@ def rename_recording(recording: OwnerRecording, db: Db, me: Me, name: FormText =
     return htmx_refresh()
 
 
+@router.post("/recordings/{recording_id}/fields")
+def add_recording_field(
+    request: Request, recording: OwnerRecording, db: Db, me: Me, name: FormText = "", value: FormText = ""
+) -> Response:
+    fields.set_value(db, me, recording, name, value, version_of(""))
+    response = render(request, "details/fields.html", recording=recording, **_fields_context(db, recording))
+    response.headers["HX-Trigger"] = "changed"
+    return response
+
+
+@router.put("/recordings/{recording_id}/fields")
+def set_recording_field(
+    recording: OwnerRecording, db: Db, me: Me, field: str = "", value: FormText = "", version: FormText = ""
+) -> Response:
+    fields.set_value(db, me, recording, field, value, version)
+    response = changed()
+    response.headers["ETag"] = f'"{version_of(recording.fields.get(fields.tidy_name(field), ""))}"'
+    return response
+
+
 @router.put("/recordings/{recording_id}/intro")
 def set_intro(recording: OwnerRecording, db: Db, me: Me, length: FormText = "") -> Response:
     intro.set_length(db, me, recording, length)
@@ -155,10 +178,15 @@ def restore_earlier_transcript(recording: OwnerRecording, name: str, db: Db, me:
     return htmx_refresh()
 
 
+def _fields_context(db: Session, recording: Recording) -> dict[str, Any]:
+    in_use = fields.in_use(recordings.of_project(db, recording.project_id))
+    return {"field_values": in_use, "suggested_fields": fields.SUGGESTED, "version_of": version_of}
+
+
 def _goals_context(db: Session, recording: Recording) -> dict[str, Any]:
     return {
         "recording": recording,
-        "documents": [(each, goals.version_of(each.text)) for each in goal_documents(db, recording.id)],
+        "documents": [(each, version_of(each.text)) for each in goal_documents(db, recording.id)],
         "free_name": goals.free_name(db, recording, "goal.txt"),
         "goal_length": LARGE_BUDGET.goal,
         "small_goal_length": SMALL_BUDGET.goal,

@@ -16,9 +16,8 @@ from benchside.core.wording import counted
 from benchside.db import fetch
 from benchside.db.tables import EVALUATION_KINDS, Recording, Revision
 from benchside.evaluation import deleted_runs, hard_items, judgements
-from benchside.evaluation.leaderboard import answers, captions, exports, layout
+from benchside.evaluation.leaderboard import answers, captions, exports, groupings, layout
 from benchside.evaluation.leaderboard import service as leaderboard
-from benchside.evaluation.leaderboard.groupings import GROUPINGS
 from benchside.evaluation.leaderboard.scope import BoardFilter, SplitChoice
 from benchside.formats.conditions import Condition
 from benchside.formats.inspect_log import MAX_LOG_BYTES
@@ -50,7 +49,7 @@ class ExportQuery(BoardFilter):
 def leaderboard_page(
     request: Request, project: ReviewerProject, filters: Annotated[PageQuery, Query()], db: Db
 ) -> Response:
-    board = leaderboard.board(db, project.id, filters)
+    board, its_recordings = leaderboard.board(db, project.id, filters), recordings.of_project(db, project.id)
     return render(
         request,
         "leaderboard/leaderboard.html",
@@ -58,13 +57,13 @@ def leaderboard_page(
         board=board,
         captions=captions,
         layout=layout,
-        groupings=GROUPINGS,
+        groupings=groupings.offered(its_recordings),
         page=filters.page,
         link=partial(_link, project.id, filters, page=None),
         missed=int(answers.missed_by_all(board).sum()),
         releases=releases.of_project(db, project.id),
         split_releases=leaderboard.split_releases(db, project.id, board),
-        recordings=recordings.of_project(db, project.id),
+        recordings=its_recordings,
         deleted=deleted_runs.rows(db, project.id, board.task.name),
         condition_of=Condition.parse,
         max_bytes=MAX_LOG_BYTES,

@@ -55,15 +55,18 @@ def restore_project(project_id: str, db: Db, me: Me) -> Response:
 
 
 @router.get("/projects/{project_id}")
-def project_page(request: Request, project: MemberProject, db: Db, page: int = 1, find: str = "") -> Response:
+def project_page(
+    request: Request, project: MemberProject, db: Db, page: int = 1, find: str = "", field: str = ""
+) -> Response:
     if not may(request, "reviewer"):
         return redirect(url_for("work_page", project_id=project.id))
     return render(
         request,
         "projects/project.html",
         project=project,
-        overview=overview(db, project.id, page, find),
+        overview=overview(db, project.id, page, find, field),
         find=find,
+        field=field,
         models={name: projects.model_for(project, name) for name in STEPS},
         destinations=destinations.of_project(db, project, STEPS),
     )

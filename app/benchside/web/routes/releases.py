@@ -10,13 +10,14 @@ from benchside.jobs import service as jobs
 from benchside.operations import freezing
 from benchside.publishing import exporting
 from benchside.questions import service as questions
+from benchside.recordings import fields
 from benchside.recordings import service as recordings
 from benchside.releases import deleted_releases, export_formats, exports, folder, whole_sets
 from benchside.releases import service as releases
 from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
 from benchside.web.access import Db, Me, OwnerProject, OwnerRecording, ReviewerProject, ReviewerRelease
-from benchside.web.forms import FormText
+from benchside.web.forms import FormList, FormText
 from benchside.web.pages import changed, download, render
 
 router = APIRouter()
@@ -24,7 +25,8 @@ router = APIRouter()
 
 @router.get("/projects/{project_id}/releases")
 def releases_page(request: Request, project: ReviewerProject, db: Db) -> Response:
-    recording_ids = [each.id for each in recordings.of_project(db, project.id)]
+    its_recordings = recordings.of_project(db, project.id)
+    recording_ids = [each.id for each in its_recordings]
     open_jobs = jobs.needing_attention(db, project.id, JobKind.FREEZE)
     return render(
         request,
@@ -40,15 +42,16 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         plain_title=plain_title,
         stale=releases.stale_note(db, recording_ids),
         items_left=releases.items_left(db, project.id),
+        field_names=list(fields.in_use(its_recordings)),
         next_name=releases.next_name(db, project.id),
     )
 
 
 @router.post("/projects/{project_id}/releases")
 def freeze_release(
-    project: OwnerProject, db: Db, me: Me, name: FormText = "", hard_by: FormText = ""
+    project: OwnerProject, db: Db, me: Me, field: FormList, name: FormText = "", hard_by: FormText = ""
 ) -> Response:
-    freezing.start(db, me, project, name, hard_by)
+    freezing.start(db, me, project, name, hard_by, field)
     return changed()
 
 

@@ -14,6 +14,7 @@ from benchside.questions.review import bulk, cards, human_answers, queue, swaps
 from benchside.questions.review import service as review
 from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
+from benchside.recordings import fields
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.web.access import Db, Me, ReviewerItem, ReviewerProject
@@ -108,6 +109,7 @@ def _render_desk(
         item_id=item_id,
         filters=filters,
         recordings=its_recordings,
+        field_values=fields.in_use(its_recordings),
         stages=stages,
         hides_answers=not stages
         and not plans.tasks_in(db, [each.id for each in its_recordings])[0].has_answers,
