@@ -42,6 +42,7 @@ function onSaved(form, { request, response }) {
   if (sent !== fieldOf(form).value) return saveLocally(form);
   fieldOf(form).defaultValue = sent;
   localStorage.removeItem(keyOf(form));
+  form.querySelector("[role=status]").textContent = "Saved";
 }
 
 function discard(form) {
@@ -78,9 +79,7 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   source.closest("[data-part]")?.querySelector(":scope > .refusal")?.setAttribute("hidden", "");
   const form = source.closest("[data-keep]");
   if (form && ctx.request.method === "DELETE") localStorage.removeItem(keyOf(form));
-  if (form !== source) return;
-  onSaved(form, ctx);
-  form.querySelector("[role=status]").textContent = "Saved";
+  if (form === source) onSaved(form, ctx);
 });
 
 document.addEventListener("htmx:after:init", ({ target }) => {
