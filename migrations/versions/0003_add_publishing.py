@@ -39,7 +39,64 @@ def _add_recording_fields() -> None:
         op.add_column(table, sa.Column("fields", sa.JSON(), nullable=False, server_default="{}"))
 
 
+def _add_tracks() -> None:
+    for name in ("sound_track_id", "view_track_id"):
+        op.add_column("recording", sa.Column(name, sa.String(), nullable=True))
+    chosen = sa.Column("sound_chosen", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("recording", chosen)
+    op.create_table(
+        "track",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("duration", sa.Float(), nullable=False),
+        sa.Column("has_video", sa.Boolean(), nullable=False),
+        sa.Column("has_audio", sa.Boolean(), nullable=False),
+        sa.Column("offset", sa.Float(), nullable=False),
+        sa.Column("drift", sa.Float(), nullable=False),
+        sa.Column("alignment", sa.String(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.Column("speaker", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_track_recording_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_track")),
+        sa.UniqueConstraint("recording_id", "name", name=op.f("uq_track_recording_id_name")),
+    )
+    op.create_index(op.f("ix_track_recording_id"), "track", ["recording_id"])
+
+
+def _add_track_files() -> None:
+    op.create_table(
+        "track_file",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("path", sa.String(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("duration", sa.Float(), nullable=False),
+        sa.Column("browser_type", sa.String(), nullable=True),
+        sa.Column("track_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_track_file_recording_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["track_id"], ["track.id"], name=op.f("fk_track_file_track_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_track_file")),
+        sa.UniqueConstraint("track_id", "position", name=op.f("uq_track_file_track_id_position")),
+    )
+    for column in ("recording_id", "track_id"):
+        op.create_index(op.f(f"ix_track_file_{column}"), "track_file", [column])
+
+
 def upgrade() -> None:
     _add_recording_fields()
     _keep_card_figures_and_entries()
     _add_exclusions()
+    _add_tracks()
+    _add_track_files()

@@ -41,7 +41,8 @@ def listed(text):
 
 FOR_ANNOTATORS = listed("""
     GET P P/work R R/contents R/media R/peaks R/thumbnails R/transcription R/scenes
-    HEAD R/media
+    GET R/tracks/{track_id}/media R/tracks/{track_id}/peaks
+    HEAD R/media R/tracks/{track_id}/media
     PUT R/edits/{edit_id} R/done
     DELETE R/done
 """)
@@ -94,6 +95,7 @@ def ids(world):
         "label_id": new_id(),
         "response_id": new_id(),
         "span_id": new_id(),
+        "track_id": new_id(),
         "stage": "stage1",
         "account_id": new_id(),
         "invitation_id": new_id(),

@@ -1,5 +1,6 @@
 """Where files are kept: the bundled folders, each recording's media, and files waiting to be prepared."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,14 @@ class MediaFolder:
     @classmethod
     def of(cls, recording_id: str) -> "MediaFolder":
         return cls(get_settings().home / "media" / recording_id)
+
+    @property
+    def tracks(self) -> Path:
+        return self.path / "tracks"
+
+    def track(self, track_id: str) -> "MediaFolder":
+        """A further track's media, on that track's own clock."""
+        return MediaFolder(self.tracks / track_id)
 
     @property
     def originals(self) -> Path:
@@ -76,6 +85,12 @@ def incoming_file(job_id: str, position: int = 0) -> Path:
     return incoming_folder() / f"{job_id}.{position}"
 
 
+def incoming_copies(job_id: str) -> MediaFolder:
+    """Where a new track's copies are made, so that its recording's folder changes only if it is accepted."""
+    return MediaFolder(incoming_folder() / f"{job_id}.part")
+
+
 def clear_incoming(job_id: str) -> None:
+    shutil.rmtree(incoming_copies(job_id).path, ignore_errors=True)
     for path in incoming_folder().glob(f"{job_id}.*"):
         path.unlink(missing_ok=True)

@@ -32,6 +32,8 @@ def _subject(job: Job) -> object:
     match job.kind, options:
         case JobKind.PREPARE, {"name": name, "files": list(files)}:
             return name, [file["fingerprint"] for file in files if isinstance(file, dict)]
+        case JobKind.TRACK, {"files": list(files)}:
+            return job.recording_id, [file["fingerprint"] for file in files if isinstance(file, dict)]
         case JobKind.QUESTIONS, {"span_id": str(span_id)}:
             return span_id, options.get("stage")
         case JobKind.REGENERATE, {"items": dict(items)}:

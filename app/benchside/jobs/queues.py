@@ -17,6 +17,7 @@ _MORE_LANES = {"models": (HOSTED_LANE, FREEZE_LANE), "media": (EXPORT_LANE,)}
 _LANE_OF = {JobKind.FREEZE: FREEZE_LANE, JobKind.EXPORT: EXPORT_LANE}
 _QUEUE_OF = {
     JobKind.PREPARE: "media",
+    JobKind.TRACK: "media",
     JobKind.EXPORT: "media",
     JobKind.ERASE: "media",
     JobKind.TRANSCRIBE: "speech",

@@ -119,12 +119,12 @@ def cancel(db: Session, job: Job) -> None:
 
 
 def dismiss(db: Session, actor: Account, job: Job) -> None:
-    """Take a failure off the project's page. A file that never became a recording goes with it."""
+    """Take a failure off the project's page. A file that never became a recording or a track goes with it."""
     _refuse_to_stop_erasing(job)
     if job.unfinished:
         raise ConflictError("This job is still running. Cancel it first.")
     job.dismissed = True
-    if job.kind == JobKind.PREPARE and job.recording_id is None:
+    if job.kind == JobKind.TRACK or (job.kind == JobKind.PREPARE and job.recording_id is None):
         job.can_retry = False
         clear_incoming(job.id)
     log(db, actor, job, "dismissed a job:")

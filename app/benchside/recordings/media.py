@@ -9,18 +9,20 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, FiniteFloat
 from sqlmodel import Session, col, delete, select
 
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.paths import MediaFolder, clear_incoming, incoming_file
 from benchside.core.wording import MAX_NAME
 from benchside.db import tables
-from benchside.db.tables import Job, JobKind, MediaFile, Recording, new_id
+from benchside.db.tables import Job, JobKind, MediaFile, Recording, Track, TrackFile, new_id
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
 from benchside.recordings import disk, fingerprints
 from benchside.recordings import service as recordings
+
+Original = MediaFile | TrackFile
 
 
 class NewFile(BaseModel):
@@ -39,17 +41,26 @@ class NewFile(BaseModel):
         return cls(name=name, size=size, fingerprint=digest, link=str(path.resolve()) if link else None)
 
 
-class PrepareOptions(JobOptions):
-    kind = JobKind.PREPARE
-
+class NewMedia(BaseModel):
     name: str
     files: list[NewFile]  # in playing order
-    speakers: int | None = None
-    uploaded: bool = False  # an upload runs the later steps by itself, and is renamed if its name is taken
 
     @property
     def label(self) -> str:
         return self.files[0].name + (f" and {len(self.files) - 1} more" if self.files[1:] else "")
+
+
+class NewTrack(NewMedia):
+    offset: FiniteFloat | None = None  # given by hand, so that the sound is not matched
+
+
+class PrepareOptions(JobOptions, NewMedia):
+    kind = JobKind.PREPARE
+
+    speakers: int | None = None
+    uploaded: bool = False  # an upload runs the later steps by itself, and is renamed if its name is taken
+    # Their files wait under the same job, and their positions go on from those of `files`.
+    tracks: list[NewTrack] = Field(default=[], exclude_if=lambda tracks: not tracks)
 
 
 def start_import(
@@ -61,10 +72,7 @@ def start_import(
     if recording and _is_whole(db, recording):
         return None
     job_id = new_id()
-    if not link:
-        with disk.disk_errors(options.label):
-            disk.ensure_space(db, options.label, sum(file.size for file in options.files))
-            _copy_in(job_id, paths)
+    copy_in(db, job_id, options, paths)
     return start_preparing(db, job_id, project_id, options)
 
 
@@ -73,13 +81,18 @@ def _is_whole(db: Session, recording: Recording) -> bool:
     return recording.media_ready and in_place and not lacks_copies(db, recording)
 
 
-def _copy_in(job_id: str, paths: Sequence[Path]) -> None:
-    try:
-        for position, path in enumerate(paths):
-            shutil.copyfile(path, incoming_file(job_id, position))
-    except BaseException:
-        clear_incoming(job_id)
-        raise
+def copy_in(db: Session, job_id: str, new: NewMedia, paths: Sequence[Path]) -> None:
+    """Copy files to where a job looks for them, unless they are linked."""
+    if all(file.link for file in new.files):
+        return
+    with disk.disk_errors(new.label):
+        disk.ensure_space(db, new.label, sum(file.size for file in new.files))
+        try:
+            for position, path in enumerate(paths):
+                shutil.copyfile(path, incoming_file(job_id, position))
+        except BaseException:
+            clear_incoming(job_id)
+            raise
 
 
 def start_preparing(db: Session, job_id: str, project_id: str, options: PrepareOptions) -> Job:
@@ -96,15 +109,15 @@ def originals(db: Session, recording_id: str) -> Sequence[MediaFile]:
     return db.exec(query.order_by(col(MediaFile.position))).all()
 
 
-def original_path(file: MediaFile) -> Path:
-    return MediaFolder.of(file.recording_id).originals / file.path
+def original_path(file: Original) -> Path:
+    return file.folder.originals / file.path
 
 
-def is_in_place(file: MediaFile) -> bool:
+def is_in_place(file: Original) -> bool:
     return original_path(file).is_file() and original_path(file).stat().st_size == file.size
 
 
-def require_original(file: MediaFile) -> Path:
+def require_original(file: Original) -> Path:
     """Where an original is, or an error if it has gone."""
     if is_in_place(file):
         return original_path(file)
@@ -127,7 +140,7 @@ def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
         recording = recordings.named(db, project_id, name)
         existing = originals(db, recording.id) if recording else []
         if not existing or (
-            len(existing) == len(options.files) and all(map(_is_same, existing, options.files))
+            len(existing) == len(options.files) and all(map(is_same, existing, options.files))
         ):
             break
         if not options.uploaded:
@@ -139,7 +152,7 @@ def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
     return name
 
 
-def _is_same(old: MediaFile, new: NewFile) -> bool:
+def is_same(old: Original, new: NewFile) -> bool:
     if not fingerprints.are_same(old.fingerprint, new.fingerprint):
         return False
     if fingerprints.is_whole(old.fingerprint) or not is_in_place(old):
@@ -149,19 +162,25 @@ def _is_same(old: MediaFile, new: NewFile) -> bool:
 
 def playable(db: Session, recording: Recording) -> tuple[Path, str]:
     """The file that browsers are given, and its type. It is there before the rest is prepared."""
-    files, copy = originals(db, recording.id), MediaFolder.of(recording.id).playable
+    return playable_file(originals(db, recording.id), MediaFolder.of(recording.id), recording.name)
+
+
+def playable_file(files: Sequence[Original], folder: MediaFolder, name: str) -> tuple[Path, str]:
     if len(files) == 1 and files[0].browser_type:
         return require_original(files[0]), files[0].browser_type
-    if copy.is_file():
-        return copy, "video/mp4"
-    raise NotFoundError(f"{recording.name} has nothing to play{' yet' if files else ''}.")
+    if folder.playable.is_file():
+        return folder.playable, "video/mp4"
+    raise NotFoundError(f"{name} has nothing to play{' yet' if files else ''}.")
 
 
 def lacks_copies(db: Session, recording: Recording) -> bool:
     """Whether anything that was made from the originals has gone."""
-    files, folder = originals(db, recording.id), MediaFolder.of(recording.id)
-    copies = [folder.audio, folder.peaks] if recording.has_audio else []
-    copies += [folder.small, folder.thumbnails] if recording.has_video else []
+    return lacks_copies_in(MediaFolder.of(recording.id), originals(db, recording.id), recording)
+
+
+def lacks_copies_in(folder: MediaFolder, files: Sequence[Original], source: Recording | Track) -> bool:
+    copies = [folder.audio, folder.peaks] if source.has_audio else []
+    copies += [folder.small, folder.thumbnails] if source.has_video else []
     copies += [] if len(files) == 1 and files[0].browser_type else [folder.playable]
     return bool(files) and not all(path.is_file() for path in copies)
 

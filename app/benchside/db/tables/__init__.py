@@ -37,7 +37,14 @@ from benchside.db.tables.questions import (
     ScreeningTest,
     TrialExchange,
 )
-from benchside.db.tables.recordings import GoalDocument, MediaFile, Recording
+from benchside.db.tables.recordings import (
+    GoalDocument,
+    MediaFile,
+    Recording,
+    Track,
+    TrackAlignment,
+    TrackFile,
+)
 from benchside.db.tables.releases import Release, ReleasedRecording, ReleasedRevision
 from benchside.db.tables.review import (
     REJECTION_REASONS,

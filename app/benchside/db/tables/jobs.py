@@ -10,6 +10,7 @@ from benchside.db.tables.base import DatedRow, Row, belongs_to, json_dict, now, 
 
 class JobKind(StrEnum):
     PREPARE = "prepare"
+    TRACK = "track"
     TRANSCRIBE = "transcribe"
     SCENES = "scenes"
     STATES = "states"

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from benchside.core.errors import NotFoundError
 from benchside.core.paths import MediaFolder
-from benchside.recordings import chapters, disk, media, uploads
+from benchside.recordings import chapters, disk, media, tracks, uploads
 from benchside.web.access import Db, Me, MemberRecording, OwnerProject, WatchableRecording
 
 MAX_CHUNK_BYTES = 64 * 2**20
@@ -34,6 +34,18 @@ def recording_peaks(recording: MemberRecording) -> Response:
 def recording_thumbnails(recording: MemberRecording) -> Response:
     path = MediaFolder.of(recording.id).thumbnails
     return _media_file(path, "image/jpeg", f"{recording.name} has no pictures to show.")
+
+
+@router.api_route("/recordings/{recording_id}/tracks/{track_id}/media", methods=["GET", "HEAD"])
+def track_media(recording: WatchableRecording, track_id: str, db: Db) -> Response:
+    path, media_type = tracks.playable(db, tracks.get(db, recording, track_id))
+    return FileResponse(path, media_type=media_type)
+
+
+@router.get("/recordings/{recording_id}/tracks/{track_id}/peaks")
+def track_peaks(recording: MemberRecording, track_id: str, db: Db) -> Response:
+    track = tracks.get(db, recording, track_id)
+    return _media_file(track.folder.peaks, "application/octet-stream", f"{track.name} has no sound to draw.")
 
 
 @router.post("/projects/{project_id}/chapters")

@@ -1,0 +1,80 @@
+"""Queues the job that prepares and aligns a track. Its files wait in `incoming/` under the job's id.
+
+Tracks that are uploaded with their recording go in its `PrepareOptions.tracks` instead.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from uuid import NAMESPACE_URL, uuid5
+
+from sqlmodel import Session, col, select
+
+from benchside.core.errors import InputError
+from benchside.core.paths import clear_incoming, incoming_file
+from benchside.db.tables import UNFINISHED, Job, JobKind, Recording, Track, new_id
+from benchside.jobs import service as jobs
+from benchside.jobs.options import JobOptions
+from benchside.recordings import media, tracks
+from benchside.recordings.media import NewFile, NewTrack, PrepareOptions
+
+
+class TrackOptions(JobOptions, NewTrack):
+    kind = JobKind.TRACK
+
+
+def start_adding(db: Session, job_id: str, recording: Recording, track: NewTrack) -> Job:
+    """Queue the track whose files wait at `incoming_file(job_id, position)`."""
+    require_main_track(recording)
+    options = TrackOptions.model_validate(track.model_dump())
+    title = f"Add the track {track.label} ({recording.name})"
+    job = jobs.add(db, recording.project_id, title, options, recording_id=recording.id, job_id=job_id)
+    if job.id != job_id:
+        clear_incoming(job_id)  # An earlier job for the same files goes on, with its own copies.
+    return job
+
+
+def require_main_track(recording: Recording) -> None:
+    if not recording.media_ready:
+        raise InputError(
+            f"{recording.name} has no prepared video or sound yet, so there is nothing to line a track up "
+            "with. Add that first."
+        )
+
+
+def start_import(db: Session, recording: Recording, track: NewTrack, paths: Sequence[Path]) -> Job:
+    """Copy a track's files, unless they are linked, and queue it."""
+    require_main_track(recording)
+    job_id = new_id()
+    media.copy_in(db, job_id, track, paths)
+    return start_adding(db, job_id, recording, track)
+
+
+def start_waiting(db: Session, job: Job, recording: Recording) -> None:
+    """Give each track that came with a recording a job of its own. This can be repeated."""
+    options = PrepareOptions.of(job)
+    first = len(options.files)
+    for track in options.tracks:
+        job_id = str(uuid5(NAMESPACE_URL, f"{job.id}.{first}"))
+        for position in range(len(track.files)):
+            if (waiting := incoming_file(job.id, first + position)).exists():
+                waiting.replace(incoming_file(job_id, position))
+        first += len(track.files)
+        if not db.get(Job, job_id):
+            start_adding(db, job_id, recording, track).auto_continue = job.auto_continue
+
+
+def are_under_way(db: Session, recording_id: str) -> bool:
+    query = select(Job.id).filter_by(recording_id=recording_id, kind=JobKind.TRACK)
+    return db.exec(query.where(col(Job.state).in_(UNFINISHED))).first() is not None
+
+
+def find_same(db: Session, recording: Recording, files: Sequence[NewFile]) -> Track | None:
+    """The track that has these very files. Those of the main track cannot be a further one."""
+    main = media.originals(db, recording.id)
+    if repeated := next((new for new in files if any(media.is_same(old, new) for old in main)), None):
+        raise InputError(f"{repeated.name} is the main track of {recording.name} already.")
+    for track in tracks.of_recording(db, recording.id):
+        existing = tracks.originals(db, track)
+        if len(existing) == len(files) and all(map(media.is_same, existing, files)):
+            return track
+    return None
