@@ -57,7 +57,10 @@ function show(notice, video, parts) {
   const wanted = document.createDocumentFragment();
   wanted.append(...parts);
   if (notice.textContent !== wanted.textContent) notice.replaceChildren(wanted);
-  if (!notice.isConnected) video.after(notice);
+  if (notice.isConnected) return;
+  const underPane = video.closest(".pane")?.querySelector(".pane-notices");
+  if (underPane) underPane.append(notice);
+  else video.after(notice);
 }
 
 /** @param {HTMLVideoElement} video */

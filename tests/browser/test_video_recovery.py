@@ -34,15 +34,15 @@ def until(page, condition):
 def fetch_again_at(page, seconds):
     """So short a recording is buffered whole. A long one is fetched like this at every jump."""
     until(page, "video.readyState > 0")
+    page.get_by_label("Speed").select_option("2")
     page.locator("video").evaluate(
-        "(video, t) => Object.assign(video, { src: video.src + '?again', currentTime: t, playbackRate: 2 })",
-        seconds,
+        "(video, t) => Object.assign(video, { src: video.src + '?again', currentTime: t })", seconds
     )
 
 
 def expect_recovered_at(page, seconds):
     until(page, "video.readyState > 1 && !video.error && !video.seeking")
-    expect(page.locator("video + .notice")).to_have_count(0)
+    expect(page.locator(".pane .notice")).to_have_count(0)
     assert page.locator("video").evaluate("video => [video.currentTime, video.playbackRate]") == [seconds, 2]
 
 
@@ -53,7 +53,7 @@ def test_an_outage(page, site, recording, name):
         show_answers(page)
     page.route("**/media?again", lambda route: route.abort())
     fetch_again_at(page, 33)
-    expect(page.locator("video + .notice")).to_contain_text("Benchside cannot be reached.")
+    expect(page.locator(".pane .notice")).to_contain_text("Benchside cannot be reached.")
     page.unroute("**/media?again")
     expect_recovered_at(page, 33)
 
@@ -64,7 +64,7 @@ def test_an_expired_sign_in(page, site, world, recording):
         for sign_in in rows(SignIn):
             db.delete(sign_in)
     fetch_again_at(page, 33)
-    expect(page.locator("video + .notice").get_by_role("link", name="Sign in")).to_be_visible()
+    expect(page.locator(".pane .notice").get_by_role("link", name="Sign in")).to_be_visible()
     press(page, "l")
     page.context.add_cookies([{"name": COOKIE, "value": token_for(world.owner), "url": site.url}])
     expect_recovered_at(page, 38)
@@ -73,7 +73,7 @@ def test_an_expired_sign_in(page, site, world, recording):
 def test_a_file_that_the_browser_cannot_play(page, site, recording):
     page.route("**/media", lambda route: route.fulfill(body="damaged", content_type="video/mp4"))
     open_studio(page, site, recording)
-    expect(page.locator("video + .notice")).to_contain_text("This browser cannot play the recording.")
+    expect(page.locator(".pane .notice")).to_contain_text("This browser cannot play the recording.")
 
 
 def test_a_silent_span_stops_growing_at_the_end(page, site, recording):

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CachedValue } from "../../static/js/studio/cached-value.js";
+import { CachedValue } from "../../static/js/cached-value.js";
 import { Contents } from "../../static/js/studio/contents.js";
 import { EditHistory } from "../../static/js/studio/history.js";
 import { Sync } from "../../static/js/studio/sync.js";

@@ -30,7 +30,7 @@ export class ItemView {
   /** The previous item is hidden while the next loads, so that one is not mistaken for the other. */
   hide() {
     this.#element.hidden = true;
-    this.player.pause();
+    this.player.hide();
     this.#cued = this.#drawn = undefined;
   }
 
@@ -39,7 +39,7 @@ export class ItemView {
   }
 
   show(card, chosen, position) {
-    const { recording, hidden } = card;
+    const { recording, media, hidden } = card;
     const drawn = JSON.stringify([card, chosen, position, Boolean(this.pictures.thumbnails)]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
@@ -52,11 +52,11 @@ export class ItemView {
     this.#element.classList.toggle("broken", Boolean(card.broken));
     this.#showHeading(card, chosen, position);
     this.#showPanels(card.panels ?? "");
-    this.pictures.open(recording);
+    this.pictures.open(recording, media);
     setField(byId("question"), card.question, hidden);
     showOptions(card, chosen, this.pictures);
     showCandidates(card, chosen);
-    this.player.show(recording, hidden);
+    this.player.show(media, hidden);
     this.strip.show(card, chosen);
     if (!isNewItem) return;
     const period = clipOf(card, chosen) ?? parsePeriod(card.currentPoint) ?? parsePeriod(card.options[0]);
@@ -73,7 +73,7 @@ export class ItemView {
     byId("asked").hidden = !card.currentPoint;
     byId("asked").lastElementChild.textContent = `Asked at ${asked ? periodLabel(asked) : card.currentPoint}`;
     byId("seen").textContent = card.seen ? KEY_SEEN_NOTICE : "Choose an option with its digit, then press Enter.";
-    byId("cued").hidden = Boolean(card.recording.unplayable);
+    byId("cued").hidden = Boolean(card.media.unplayable);
     byId("cued").querySelector("button").hidden = !clip;
     byId("cued").querySelector("time").textContent = clip ? periodLabel(clip) : "";
   }

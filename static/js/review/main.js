@@ -55,6 +55,7 @@ const editChosen = () => focusEnd(byId("options").querySelector("[aria-current] 
 const swapChosen = () =>
   page.chosen === undefined ? toast("Choose the clip to swap with its digit.") : swapMember(page, page.chosen);
 const keys = {
+  ...player.pane.keys,
   ...Object.fromEntries(Array.from({ length: 9 }, (_, index) => [index + 1, noRepeat(onDigit(index))])),
   0: actions.playAsked,
   a: noRepeat(actions.accept),
@@ -74,7 +75,7 @@ const keys = {
   }),
   i: whenOpen(() => optionEditor.moveToPlayhead()),
   p: actions.playClip,
-  " ": whenOpen(() => player.toggle()),
+  " ": whenOpen(() => player.playback.toggle()),
   Enter: noRepeat(whenOpen(() => (page.card.hidden ? actions.answer() : editChosen()))),
   Escape: whenOpen(() => page.choose(undefined)),
   ArrowUp: whenOpen(() => optionEditor.step(-1)),

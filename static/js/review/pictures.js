@@ -1,12 +1,19 @@
 // @ts-nocheck
+import { timeIn } from "../pane/follower.js";
 import { Thumbnails } from "../strip/media.js";
 
 const SPRITE_COUNT = 200;
 
-/** Pictures of one recording at a time. Where its thumbnails are too far apart, a video frame is decoded. */
+/**
+ * Pictures of one recording at a time, from the view that models see. A video frame is decoded where the thumbnails
+ * are too far apart, or are of another view.
+ */
 export class OptionPictures {
   thumbnails;
   #recording;
+  #track;
+  #opened;
+  #hasThumbnails;
   #decoding;
   #decoder = Object.assign(document.createElement("video"), { muted: true, preload: "metadata" });
   #wanted = new Map(); // times, by canvas
@@ -17,30 +24,36 @@ export class OptionPictures {
     this.#decoder.addEventListener("seeked", () => this.#decoded());
   }
 
-  async open(recording) {
-    if (recording.id === this.#recording?.id) return;
-    this.#recording = recording;
+  async open(recording, { tracks, modelView }) {
+    const track = tracks.find(({ url }) => url === modelView);
+    const opened = JSON.stringify([recording.id, track]);
+    if (opened === this.#opened) return;
+    [this.#recording, this.#track, this.#opened] = [recording, track, opened];
     this.thumbnails = undefined;
     this.#wanted.clear();
     this.#decoder.removeAttribute("src");
-    if (!recording.pictured) return;
+    this.#hasThumbnails = recording.pictured && track === tracks[0];
+    if (!this.#hasThumbnails) return;
     const thumbnails = await Thumbnails.load(`/recordings/${recording.id}`).catch(() => {});
-    if (recording !== this.#recording) return;
+    if (opened !== this.#opened) return;
     this.thumbnails = thumbnails;
     this.onLoad();
   }
 
   draw(canvas, { start, end }) {
-    const [{ id, duration, pictured, unplayable }, middle] = [this.#recording, (start + end) / 2];
-    const drawn = `${id} ${middle} ${Boolean(this.thumbnails)}`;
+    const [{ duration }, track, middle] = [this.#recording, this.#track, (start + end) / 2];
+    const drawn = `${this.#opened} ${middle} ${Boolean(this.thumbnails)}`;
     if (canvas.dataset.drawn === drawn) return;
     canvas.dataset.drawn = drawn;
     const context = canvas.getContext("2d");
     context.clearRect(0, 0, canvas.width, canvas.height);
     this.thumbnails?.draw(context, middle / duration, 0, 0, canvas.width, canvas.height);
-    if (!pictured || unplayable || end - start >= duration / SPRITE_COUNT) return;
-    this.#wanted.set(canvas, Math.min(middle, duration));
-    if (!this.#decoder.hasAttribute("src")) this.#decoder.src = `/recordings/${id}/media`;
+    this.#wanted.delete(canvas);
+    if (!track || (this.#hasThumbnails && end - start >= duration / SPRITE_COUNT)) return;
+    const time = timeIn(track, Math.min(middle, duration));
+    if (time < 0 || time > track.duration) return;
+    this.#wanted.set(canvas, time);
+    if (!this.#decoder.hasAttribute("src")) this.#decoder.src = track.url;
     else if (this.#decoder.readyState && !this.#decoder.seeking) this.#decodeNext();
   }
 

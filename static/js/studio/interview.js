@@ -10,10 +10,10 @@ const DEFAULT_REFERENCE_SECONDS = 10; // until its other bound is set
 
 /** An interview's spans: passages, each about a moment of the experiment, and the highlights within them. */
 export class InterviewLabelling extends Labelling {
-  /** `experiment` is that recording's video, if it can be played. */
+  /** `experiment` is that recording's playback. */
   constructor(parts, experiment) {
     super(parts);
-    this.experiment = experiment;
+    this.experiment = experiment.main && experiment;
   }
 
   /** The chosen passage, or that of the chosen highlight. */
@@ -24,7 +24,7 @@ export class InterviewLabelling extends Labelling {
   choose(span) {
     super.choose(span);
     if (span && this.experiment && this.passage?.reference.length) {
-      this.experiment.currentTime = this.passage.reference[0];
+      this.experiment.seek(this.passage.reference[0]);
     }
   }
 
@@ -64,7 +64,7 @@ export class InterviewLabelling extends Labelling {
   }
 
   /** Set the "start" or "end" of the moment that the passage is about. */
-  markTime(bound, time = this.experiment?.currentTime) {
+  markTime(bound, time = this.experiment?.time) {
     if (!this.passage) return toast("Choose a passage first.");
     if (time === undefined) return toast("The experiment has no video here. Type the times instead.");
     const [start, end] = this.passage.reference;

@@ -1,7 +1,9 @@
 // @ts-nocheck
 import { get } from "../api.js";
+import { CachedValue } from "../cached-value.js";
+import { VideoPane } from "../pane/pane.js";
+import { setUpResizer } from "../pane/resizer.js";
 import { bindKeys, byId, toast } from "../ui.js";
-import { CachedValue } from "./cached-value.js";
 import { Contents } from "./contents.js";
 import { EditHistory } from "./history.js";
 import { setUpInspector } from "./inspector.js";
@@ -35,10 +37,11 @@ const sync = new Sync(contents, studio.dataset, byId("saved"), () => byId("trans
 const history = new EditHistory(sync, new CachedValue(sessionStorage, "history", `${account}:${contentsUrl}`, 3));
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);
-const player = new Player(byId("video"), transcript);
+const pane = new VideoPane(byId("video-pane"));
+const player = new Player(pane.playback, transcript);
 const parts = { contents, history, selection, player, scheme: new LabelScheme(byId("labels")) };
 const labelling = studio.matches(".interview")
-  ? new InterviewLabelling(parts, byId("experiment"))
+  ? new InterviewLabelling(parts, new VideoPane(byId("experiment-pane")).playback)
   : new Labelling(parts);
 const lineEditor = new LineEditor(parts, transcript);
 const list = new SpanList(labelling);
@@ -46,6 +49,7 @@ const openSpeakerDialog = setUpSpeakerDialog(lineEditor);
 const { addLine, setTimes } = setUpLineDialog(lineEditor, labelling);
 underlineSpans(transcript, labelling);
 setUpPointer(transcript, labelling);
+setUpResizer(byId("resizer"));
 showRefusedEdits(byId("conflicts"), sync, history);
 const adjudication = setUpAdjudication?.(labelling, transcript);
 const keys = {
@@ -105,7 +109,7 @@ sync.start(stored);
 transcript.element.focus();
 bindKeys({
   ...keys,
-  ...setUpPlaybackControls(player, labelling, new CachedValue(localStorage, "position", `${account}:${url}`, 200)),
+  ...setUpPlaybackControls(pane, labelling, new CachedValue(localStorage, "position", `${account}:${url}`, 200)),
   ArrowLeft: (event) => moveCursor(event, false, words),
   ArrowRight: (event) => moveCursor(event, true, words),
   ArrowUp: (event) => moveCursor(event, false, wholeLine),

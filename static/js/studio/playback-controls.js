@@ -2,18 +2,12 @@
 import { byId, toast } from "../ui.js";
 
 const SKIP_SECONDS = 5;
-const FRAME_SECONDS = 1 / 30;
 const SAVE_MS = 5000;
 
-/** The player's controls, links to moments, and resuming. Returns their key bindings. */
-export function setUpPlaybackControls(player, labelling, cache) {
-  const { video, contents } = player;
-  const [speed, silence, loop, follow] = ["speed", "skip-silence", "loop", "follow"].map(byId);
-
-  function changeSpeed(steps) {
-    speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + steps, 0), speed.length - 1);
-    if (video) video.playbackRate = Number(speed.value);
-  }
+/** What the studio adds to the video pane: skipping, looping, links to moments and resuming. Returns key bindings. */
+export function setUpPlaybackControls(pane, labelling, cache) {
+  const [{ playback }, { player, contents, experiment }] = [pane, labelling];
+  const [silence, loop, follow] = ["skip-silence", "loop", "follow"].map(byId);
 
   function toggleSilence() {
     player.skipsSilence = !player.skipsSilence;
@@ -30,16 +24,11 @@ export function setUpPlaybackControls(player, labelling, cache) {
     setLoop(player.loopedSpanId ? undefined : labelling.chosen);
     if (!player.loopedSpanId) return;
     labelling.open(labelling.chosen);
-    if (video?.paused) playOrPause(video);
-  }
-
-  function stepFrame(frames) {
-    video?.pause();
-    player.seek(player.time + frames * FRAME_SECONDS);
+    playback.play();
   }
 
   function skip({ shiftKey }, seconds) {
-    if (shiftKey && labelling.experiment) labelling.experiment.currentTime += seconds;
+    if (shiftKey && experiment) experiment.seek(experiment.time + seconds);
     else player.seek(player.time + seconds);
   }
 
@@ -65,10 +54,9 @@ export function setUpPlaybackControls(player, labelling, cache) {
   }
 
   function savePosition() {
-    cache.write({ time: player.time, speed: speed.value });
+    cache.write({ time: player.time, speed: playback.settings.speed, views: pane.shown });
   }
 
-  speed.addEventListener("change", () => changeSpeed(0));
   silence.addEventListener("click", toggleSilence);
   loop.addEventListener("click", toggleLoop);
   follow.addEventListener("click", () => player.follow());
@@ -80,27 +68,19 @@ export function setUpPlaybackControls(player, labelling, cache) {
   setInterval(() => document.hidden || savePosition(), SAVE_MS);
 
   const last = cache.read();
-  speed.value = last?.speed ?? "1";
-  changeSpeed(0);
+  playback.set({ speed: Number(last?.speed ?? 1) });
+  if (last?.views) pane.choose(last.views);
   if (location.hash) followLink();
   else if (last?.time) player.seek(last.time);
 
   return {
-    " ": ({ shiftKey }) => playOrPause((shiftKey && labelling.experiment) || video),
+    ...pane.keys,
+    " ": ({ shiftKey }) => ((shiftKey && experiment) || playback).toggle(),
     j: (event) => skip(event, -SKIP_SECONDS),
     l: (event) => skip(event, SKIP_SECONDS),
-    ",": () => stepFrame(-1),
-    ".": () => stepFrame(1),
-    "<": () => changeSpeed(-1),
-    ">": () => changeSpeed(1),
     s: toggleSilence,
     r: toggleLoop,
     f: () => player.follow(),
     c: copyLink,
   };
-}
-
-function playOrPause(video) {
-  if (!video?.paused) return video?.pause();
-  video.play().catch(() => {}); // the reason is shown under the video
 }

@@ -1,7 +1,7 @@
 // @ts-nocheck
 
-import { lastAtOrBefore } from "../time.js";
-import { byId, setCssHighlight } from "../ui.js";
+import { clamp, lastAtOrBefore } from "../time.js";
+import { setCssHighlight } from "../ui.js";
 import { endOf, rangeOf, tokenAfter, tokenBefore } from "./text-ranges.js";
 import { timesAt, words } from "./tokens.js";
 
@@ -22,15 +22,13 @@ export class Player extends EventTarget {
   following = true;
   skipsSilence = false;
   loopedSpanId;
-  #frame;
 
-  constructor(video, transcript) {
+  constructor(playback, transcript) {
     super();
-    Object.assign(this, { video, transcript, contents: transcript.contents });
+    Object.assign(this, { playback, transcript, contents: transcript.contents });
     this.contents.addEventListener("lines", () => this.#refindLine());
-    video?.addEventListener("play", () => this.#tick());
-    video?.addEventListener("timeupdate", () => this.#followVideo());
-    video?.addEventListener("ended", () => this.loopedSpanId && video.play());
+    playback.addEventListener("update", () => this.#followVideo());
+    playback.video.addEventListener("ended", () => this.loopedSpanId && playback.play());
     const { element } = transcript;
     const stop = () => this.#setFollowing(!this.line);
     for (const name of ["wheel", "touchmove"]) element.addEventListener(name, stop, { passive: true });
@@ -39,15 +37,15 @@ export class Player extends EventTarget {
     element.addEventListener("mousedown", (event) => onScrollbar(event) && stop());
   }
 
-  /** The strip has the video's length before the video has loaded. Without a video, time has no end. */
+  /** The stored length, which a browser may measure a little differently. Without a video, time has no end. */
   get duration() {
-    return (this.video && Number(byId("strip").dataset.duration)) || Infinity;
+    return this.playback.main?.duration || Infinity;
   }
 
   /** Lines may overlap in time, so a `position` says which is meant. */
   seek(time, position) {
-    this.time = Math.min(Math.max(0, time), this.video?.duration || this.duration);
-    if (this.video) this.video.currentTime = this.time;
+    this.time = clamp(time, 0, this.playback.duration);
+    this.playback.seek(this.time);
     this.#show(position ? this.#wordAt(position) : this.#spokenNow());
     this.follow();
   }
@@ -82,23 +80,17 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("follow"));
   }
 
-  #tick() {
-    cancelAnimationFrame(this.#frame);
-    this.#followVideo();
-    if (!this.video.paused) this.#frame = requestAnimationFrame(() => this.#tick());
-  }
-
   #followVideo() {
-    const { currentTime, paused, seeking } = this.video;
-    if (Math.abs(currentTime - this.time) <= SEEK_TOLERANCE) return;
+    const { time, paused, video } = this.playback;
+    if (Math.abs(time - this.time) <= SEEK_TOLERANCE) return;
     const before = this.line;
-    this.time = currentTime;
+    this.time = time;
     this.#show(this.#spokenNow());
     // Text must not move from under a selection or a correction.
     const busy = !getSelection().isCollapsed || document.activeElement.matches("textarea");
     if (this.line && this.line !== before && this.following && !busy) this.transcript.reveal(this.line, 0.2);
-    const jump = paused || seeking ? undefined : this.#jumpTarget();
-    if (jump !== undefined) this.video.currentTime = jump;
+    const jump = paused || video.seeking ? undefined : this.#jumpTarget();
+    if (jump !== undefined) this.playback.seek(jump);
   }
 
   #jumpTarget() {

@@ -1,5 +1,6 @@
 // @ts-nocheck
 import { get } from "../api.js";
+import { VideoPane } from "../pane/pane.js";
 import { Strip } from "../strip/strip.js";
 import { formatTime } from "../time.js";
 import { byId, refresh, toast } from "../ui.js";
@@ -7,7 +8,6 @@ import * as changes from "./changes.js";
 import { Evidence } from "./evidence.js";
 import { EntryInspector } from "./inspector.js";
 import { EntryList } from "./list.js";
-import { Playhead } from "./playhead.js";
 import { showRefusedEdits } from "./refused-edits.js";
 import { TimelineStore } from "./store.js";
 
@@ -37,7 +37,9 @@ export class TimelineEditor {
     this.element = element;
     this.duration = Number(element.dataset.duration) || Infinity;
     this.store = new TimelineStore(element.dataset, byId("saved"), () => this.#show());
-    this.playhead = new Playhead(element.querySelector("video"), (time) => this.#showTime(time));
+    this.pane = new VideoPane(byId("video-pane"));
+    this.playhead = this.pane.playback;
+    this.playhead.addEventListener("update", () => this.#showTime(this.playhead.time));
     this.evidence = new Evidence(byId("entry"), (time) => this.playhead.seek(time));
     this.list = new EntryList(byId("entries"), {
       onChoose: (id) => this.goToEntry(id),

@@ -1,4 +1,5 @@
 // @ts-nocheck
+import { setUpResizer } from "../pane/resizer.js";
 import { bindKeys, byId, toast } from "../ui.js";
 import { join, split } from "./changes.js";
 import { runAction, TimelineEditor } from "./editor.js";
@@ -25,6 +26,7 @@ const actions = {
 
 const undoOrRedo = ({ shiftKey }) => (shiftKey ? actions.redo() : actions.undo());
 const keys = {
+  ...editor.pane.keys,
   " ": () => playhead.toggle(),
   ArrowLeft: ({ shiftKey }) => playhead.seek(playhead.time - (shiftKey ? 10 : 1)),
   ArrowRight: ({ shiftKey }) => playhead.seek(playhead.time + (shiftKey ? 10 : 1)),
@@ -48,6 +50,7 @@ const keys = {
 };
 
 bindKeys(keys, runAction);
+setUpResizer(byId("resizer"));
 element.addEventListener("click", ({ target, detail: byPointer }) => {
   // A clicked control that kept the focus would take the Space that is meant for the video.
   if (byPointer) target.closest("button, [type=checkbox]")?.blur();

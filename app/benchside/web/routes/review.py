@@ -20,6 +20,7 @@ from benchside.tasks.registry import TASKS
 from benchside.web.access import Db, Me, ReviewerItem, ReviewerProject
 from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
+from benchside.web.playback import media_of
 
 router = APIRouter()
 QueueQuery = Annotated[QueueFilter, Query()]
@@ -57,8 +58,9 @@ def item_card(
 ) -> dict[str, object]:
     """A card that is fetched `ahead` is not on the screen yet, so its key does not count as seen."""
     card = cards.of_item(db, item, me, answer_first=answer_first)
+    facts = card.facts | {"media": media_of(db, fetch(db, Recording, item.recording_id))}
     if card.evidence is None:
-        return card.facts
+        return facts
     if not ahead:
         human_answers.record_key_views(db, card.member_ids, me)
     panels = render(
@@ -73,7 +75,7 @@ def item_card(
         checks=CHECKS,
         reasons=REJECTION_REASONS,
     )
-    return card.facts | {"panels": bytes(panels.body).decode()}
+    return facts | {"panels": bytes(panels.body).decode()}
 
 
 @router.get("/items/{item_id}/replacements")

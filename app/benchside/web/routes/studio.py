@@ -11,10 +11,10 @@ from benchside.core.errors import NotFoundError
 from benchside.db import fetch
 from benchside.db.tables import Account, Project, Recording
 from benchside.projects.labels import INTERVIEW_SCHEME, scheme
-from benchside.recordings.media import why_unplayable
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
 from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
+from benchside.web.playback import media_of
 
 router = APIRouter()
 
@@ -81,9 +81,9 @@ def _render_studio(
         recording=recording,
         assigned=assignments.current_assignment(db, recording, me),
         labels=INTERVIEW_SCHEME if experiment else scheme(db, recording.project_id),
-        unplayable=why_unplayable(db, recording),
+        media=media_of(db, recording),
         experiment=experiment,
-        experiment_unplayable=experiment and why_unplayable(db, experiment),
+        experiment_media=experiment and media_of(db, experiment),
         max_note=MAX_NOTE,
         **context,
     )

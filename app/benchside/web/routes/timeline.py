@@ -6,13 +6,13 @@ from benchside.db import fetch
 from benchside.db.tables import Project
 from benchside.jobs import service as jobs
 from benchside.projects import service as projects
-from benchside.recordings.media import why_unplayable
 from benchside.timeline import clip_states, contents, edits, entries, scenes
 from benchside.timeline.merging import MADE_BY_PERSON
 from benchside.timeline.rows import MAX_DETAIL, MAX_TEXT
 from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
 from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
+from benchside.web.playback import media_of
 
 router = APIRouter()
 
@@ -25,7 +25,7 @@ def timeline_page(request: Request, recording: ReviewerRecording, db: Db) -> Res
         "timeline/timeline.html",
         project=project,
         recording=recording,
-        unplayable=why_unplayable(db, recording),
+        media=media_of(db, recording),
         scenes=scenes.of_recording(db, recording.id),
         states=clip_states.of_recording(db, recording.id),
         can_describe=projects.model_for(project, "states").sees_video and scenes.has_ready_video(recording),

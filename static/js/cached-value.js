@@ -1,7 +1,7 @@
 // @ts-nocheck
 /**
- * A value in the browser's storage for one person and recording. Only the latest `limit` values of each kind are
- * kept, so that they cannot fill the storage that unsent edits need.
+ * A value in the browser's storage under a kind and a name, such as a person's and a recording's. Only the latest
+ * `limit` values of each kind are kept, so that they cannot fill the storage that unsent edits need.
  */
 export class CachedValue {
   constructor(storage, kind, name, limit) {
