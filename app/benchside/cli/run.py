@@ -18,6 +18,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.estimates import estimate
 from benchside.operations.steps import STEPS, Step
 from benchside.questions import generation
+from benchside.recordings import sound
 from benchside.recordings.service import select_named
 
 ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
@@ -127,9 +128,11 @@ def _transcribe(
 ) -> Job | str:
     """Start the job, or return a message that says why none was started."""
     with transaction() as db:
+        if requested and options.diarize and sound.personal_microphones(db, recording.id):
+            options = options.model_copy(update={"redo_speakers": True})
         if not options.redo_speakers and not transcripts.needs_transcribing(db, recording):
             return "Nothing to do."
-        if not recording.has_audio and not requested:
+        if not recording.has_sound and not requested:
             return "There is no sound to transcribe. Add a transcript with `benchside import`."
         return transcripts.start_transcribing(db, recording, options, private=private)
 

@@ -47,6 +47,11 @@ class MediaFolder:
         return self.path / "audio.wav"
 
     @property
+    def mixes(self) -> Path:
+        """What is transcribed in place of `audio`, if another track is chosen or a stretch is excluded."""
+        return self.path / "mixes"
+
+    @property
     def small(self) -> Path:
         """A silent copy, 480 px wide at one frame a second, from which clips and frames are cut."""
         return self.path / "small.mp4"

@@ -15,6 +15,7 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import JobState, Project, Recording
 from benchside.formats.rttm import Turn
 from benchside.jobs import service as jobs
+from benchside.recordings import sound
 from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import goal_documents
 from benchside_workers.engine.attempt import Attempt, CancelledError, Reporter
@@ -22,7 +23,9 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.speech import tasks
 from benchside_workers.speech.chunks import AudioChunk, plan_chunks
 from benchside_workers.speech.draft import TranscriptDraft
+from benchside_workers.speech.microphones import turns_by_microphone
 from benchside_workers.speech.process import ModelProcess
+from benchside_workers.speech.transcribed_sound import Source, transcribed_sound
 from benchside_workers.speech.vocabulary import VocabularyHints
 
 
@@ -49,14 +52,15 @@ def _load(db: Session, attempt: Attempt) -> tuple[Recording, TranscribeOptions]:
 def _plan(attempt: Attempt) -> list[tuple[float, float]]:
     with transaction() as db:
         recording, _ = _load(db, attempt)
+        has_sound = recording.has_audio or sound.chosen_tracks(db, recording)
     if not recording.media_ready and not MediaFolder.of(recording.id).audio.exists():
         raise InputError(f"{recording.name} has no media to transcribe. Import its video, or a transcript.")
-    if not recording.has_audio:
+    if not has_sound:
         raise InputError(
             f"{recording.name} has no sound, so there is nothing to transcribe. "
             "Give it a transcript with `benchside import`, or upload a video that has sound."
         )
-    return plan_chunks(MediaFolder.of(recording.id).audio)
+    return plan_chunks(transcribed_sound(recording.id))
 
 
 def _overall(report: Reporter, start: float, end: float, total: float) -> Progress:
@@ -79,9 +83,8 @@ def _transcribe_in_place(
         if recording.transcript_version or start >= end:
             return
         language = options.language or transcripts.language_of(db, recording.id)
-        chunk = AudioChunk(
-            MediaFolder.of(recording.id).audio, start, end, language, _vocabulary(db, recording)
-        )
+        hints = _vocabulary(db, recording)
+    chunk = AudioChunk(transcribed_sound(recording.id), start, end, language, hints)
     lines, language = models.run(
         partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
@@ -102,9 +105,8 @@ def _transcribe_to_draft(
     with transaction() as db:
         recording, options = _load(db, attempt)
         language = options.language or draft.language
-        chunk = AudioChunk(
-            MediaFolder.of(recording.id).audio, start, end, language, _vocabulary(db, recording)
-        )
+        hints = _vocabulary(db, recording)
+    chunk = AudioChunk(transcribed_sound(recording.id), start, end, language, hints)
     lines, language = models.run(
         partial(tasks.transcribe, options, chunk), _overall(report, start, end, total)
     )
@@ -117,7 +119,9 @@ def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
     with transaction() as db:
         recording, options = _load(db, attempt)
         diarize = options.diarize and (
-            options.redo_speakers or not transcripts.has_speakers(db, recording.id)
+            options.redo_speakers
+            or not transcripts.has_speakers(db, recording.id)
+            or bool(sound.personal_microphones(db, recording.id))
         )
     if not draft.lines:
         TranscriptDraft.discard(attempt.job())
@@ -141,8 +145,15 @@ def _replace_transcript(attempt: Attempt, report: Reporter) -> str:
 def _find_turns(
     recording: Recording, options: TranscribeOptions, speech: list[tuple[float, float]], report: Reporter
 ) -> list[Turn]:
+    with transaction() as db:
+        microphones = [
+            (each.speaker, Source.of(each)) for each in sound.personal_microphones(db, recording.id)
+        ]
+    if microphones:
+        report("Finding the speakers", None)
+        return turns_by_microphone(microphones, recording.duration or 0)
+    audio = transcribed_sound(recording.id)
     with ModelProcess() as models:
-        audio = MediaFolder.of(recording.id).audio
         return models.run(partial(tasks.find_turns, options, audio, speech), report)
 
 

@@ -39,6 +39,11 @@ class Recording(DatedRow, table=True):
     def names(self) -> list[str]:
         return [self.name, *self.former_names]
 
+    @property
+    def has_sound(self) -> bool:
+        """On any track that is in use, whereas `has_audio` is about the main one."""
+        return self.has_audio or self.sound_track_id is not None
+
 
 class OriginalFile(Row):
     """One file as the camera wrote it. A track's files follow each other on one clock."""
