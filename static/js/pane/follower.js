@@ -18,8 +18,9 @@ const START_CORRECTING = 0.02;
 const STOP_CORRECTING = 0.008;
 const MAX_CORRECTED = 0.3;
 
-const CORRECTION_GAIN = 3;
-const MAX_SPEED_CHANGE = 0.2;
+const CORRECTION_GAIN = 4;
+const MAX_HEARD_CHANGE = 0.25; // of the speed, or of the usual speed if that is more
+const MAX_UNHEARD_CHANGE = 0.8;
 
 /** @type {(track: Track, time: number) => number} */
 export const timeIn = ({ offset, drift }, time) => (time - offset) / (1 + drift);
@@ -31,6 +32,7 @@ export const isLoading = ({ error, ended, seeking, readyState, HAVE_FUTURE_DATA 
 /** Keeps a further track in step with the recording's clock. Its video is hidden where it does not reach. */
 export class Follower {
   #correcting = false;
+  #sought = Number.NaN; // a video may land beside its target, and must not be sent there for ever
 
   /**
    * @param {HTMLVideoElement} video
@@ -62,10 +64,14 @@ export class Follower {
     const reaches = this.reaches(time);
     const runs = playing && reaches;
     const target = clamp(timeIn(this.track, time), 0, this.#duration);
-    const tolerance = runs && !video.seeking ? MAX_CORRECTED * Math.max(1, video.playbackRate) : SEEK_TOLERANCE;
+    const moving = runs && video.playbackRate > 0 && !video.seeking;
+    const tolerance = moving ? MAX_CORRECTED * Math.max(1, video.playbackRate) : SEEK_TOLERANCE;
     video.toggleAttribute("hidden", !reaches);
     if (!runs) video.pause();
-    if (Math.abs(target - video.currentTime) > tolerance) video.currentTime = target;
+    if (moving) this.#sought = Number.NaN;
+    if (Math.abs(target - video.currentTime) > tolerance && target !== this.#sought) {
+      video.currentTime = this.#sought = target;
+    }
     // Playing a video that has ended would start it again.
     if (runs && video.paused && !video.ended && !video.error) video.play().catch(() => {});
   }
@@ -78,7 +84,8 @@ export class Follower {
   pace(time, speed) {
     const gap = timeIn(this.track, time) - this.video.currentTime;
     this.#correcting = Math.abs(gap) > (this.#correcting ? STOP_CORRECTING : START_CORRECTING);
-    const change = this.#correcting ? clamp((CORRECTION_GAIN * gap) / speed, -MAX_SPEED_CHANGE, MAX_SPEED_CHANGE) : 0;
+    const limit = this.video.muted ? MAX_UNHEARD_CHANGE : MAX_HEARD_CHANGE / Math.min(speed, 1);
+    const change = this.#correcting ? clamp((CORRECTION_GAIN * gap) / speed, -limit, limit) : 0;
     this.video.playbackRate = speed && Number((speed * (1 + change)).toFixed(2));
   }
 
