@@ -1,5 +1,6 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 from zipfile import ZipFile
 
@@ -8,7 +9,7 @@ from sqlalchemy import select, text
 from sqlmodel import SQLModel
 
 from benchside.core.errors import ConflictError, InputError
-from benchside.core.paths import bundled
+from benchside.core.paths import MediaFolder, bundled
 from benchside.core.settings import get_settings
 from benchside.db import archive, engine, migrations, transaction
 from benchside.db.migrations import known_revisions, open_home, stored_revision
@@ -16,10 +17,12 @@ from benchside.db.session import snapshot
 from benchside.db.tables import Activity, Job, JobState, Span, SpanOrigin
 from benchside.operations import backups
 from benchside.recordings import media
+from tests.recordings.importing import add
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
+from tests.support.tracks import LabSession
 from tests.support.world import load, rows, write_transcript
-from tests.workers.media.samples import make, picture
+from tests.workers.media.samples import make, picture, write_wav
 
 
 @pytest.fixture
@@ -70,6 +73,22 @@ def test_a_restore_gives_back_every_row_and_file(used_home, move_to, tmp_path):
     assert contents() == used_home
     shutil.rmtree(tmp_path / "new" / "media")
     assert "lacks 1 original" in benchside("backup", "lacking.zip", expect=1).stderr
+
+
+@pytest.mark.slow
+def test_a_backup_holds_tracks_and_names_those_that_it_lacks(world, move_to, tmp_path):
+    session = LabSession.build(world, tmp_path)
+    assert add(session.recording, write_wav(tmp_path / "room.wav", [0] * 16000), offset=1).state == "done"
+    before, backup = contents(), backups.back_up(tmp_path / "lab.zip")
+    assert (sorted(Path(each).name for each in backup.linked), backup.missing) == (
+        ["bench.mp4", "lapel.wav"],
+        [],
+    )
+    move_to("new")
+    backups.restore(tmp_path / "lab.zip")
+    assert contents() == before
+    shutil.rmtree(MediaFolder.of(session.recording.id).tracks)
+    assert backups.back_up(tmp_path / "lacking.zip").missing == ["room.wav"]
 
 
 def test_a_home_moves_between_the_databases(used_home, move_to, postgres, tmp_path):

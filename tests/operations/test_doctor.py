@@ -8,6 +8,7 @@ from benchside.db.tables import Project
 from benchside.operations.health import HealthStatus, check_all
 from tests.recordings.importing import finished, start
 from tests.support.processes import Running, benchside, eventually
+from tests.support.tracks import LabSession, add_track
 from tests.workers.media.samples import make, picture
 
 
@@ -56,3 +57,15 @@ def test_it_names_missing_copies_which_importing_again_rebuilds(world, tmp_path)
     assert folder.thumbnails.exists()
     assert "Media" not in troubles()
     assert start(world, video) is None
+
+
+@pytest.mark.slow
+def test_it_names_a_track_that_has_lost_files_or_is_not_lined_up(world, tmp_path):
+    session = LabSession.build(world, tmp_path)
+    assert not troubles().keys() & {"Media", "Tracks"}
+    (tmp_path / "lapel.wav").rename(tmp_path / "moved.wav")
+    assert "1 original, such as “lapel.wav”" in troubles()["Media"]
+    session.camera.folder.small.unlink()
+    assert "missing for the track “bench” of “session”" in troubles()["Media"]
+    add_track(session.recording, tmp_path / "moved.wav", alignment="doubtful")
+    assert "not used: the track “moved” of “session”" in troubles()["Tracks"]

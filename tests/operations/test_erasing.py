@@ -17,7 +17,7 @@ from sqlmodel import SQLModel
 
 from benchside.annotation import interviews
 from benchside.annotation.transcripts import versions
-from benchside.core.paths import MediaFolder, incoming_file, incoming_folder
+from benchside.core.paths import MediaFolder, incoming_copies, incoming_file, incoming_folder
 from benchside.db import archive, engine, insert, on_postgresql, steps, tables, transaction
 from benchside.db.migrations import automatic_backups, open_home
 from benchside.db.session import snapshot
@@ -53,6 +53,8 @@ WORDS = {
     "judgement": {"reason": MARKER},
     "model_call": {"model": "openai:m", "reply": MARKER, "message": MARKER},
     "exchange": {"text": MARKER},
+    "track": {"name": MARKER, "speaker": MARKER, "alignment": "manual"},
+    "track_file": {"name": MARKER},
 }
 WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}
 
@@ -165,6 +167,8 @@ def marked(world, tmp_path):
         cancelled.state = "cancelled"
         own.finished_at = shared.finished_at = cancelled.finished_at = tables.now()
     write(incoming_file(cancelled.id))
+    write(incoming_copies(own.id).audio)
+    write(MediaFolder.of(recording.id).track(parents["track_id"]).originals / "b.wav")
     write(incoming_folder() / f"{world.project.id}.{tables.new_id()}.part")
     write(incoming_file(tables.new_id()))  # as when an import is killed before its job is stored
     write(versions.folder_of(recording.id) / "earlier.json")

@@ -31,7 +31,7 @@ from tests.support.desk import Reviewer
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
 from tests.support.world import LINES, assign, colleague, load, rows, save, write_transcript, written_reply
-from tests.workers.media.samples import make, picture
+from tests.workers.media.samples import make, picture, sound
 
 FOLDER = Path(__file__).with_name(version("benchside"))
 MODEL = ("--model", "openai:stand-in")
@@ -49,6 +49,7 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
     add_set(load_remarks(tmp_path / "titration"))
     benchside("import", write_perceptioncomp(tmp_path / "q.json"), write_spacewalk(tmp_path / "spacewalk"))
     [chat] = rows(Recording, Recording.name == "chat")
+    owner.post(f"/recordings/{chat.id}/exclusions", data={"start": 0, "end": 2}).raise_for_status()
     owner.post(f"/recordings/{chat.id}/steps/scenes")
     assert any(job.unfinished for job in rows(Job))
     browser_of().post("/sign-in", data={"name": "Nobody", "password": "not a password"})
@@ -85,6 +86,9 @@ def configure(owner, project):
 
 def record(owner, world, folder):
     benchside("import", make(folder / "aspirin.mp4", "-r 1", inputs=picture(40)))
+    benchside(
+        "import", "--name", "aspirin", "--track", make(folder / "lapel.m4a", inputs=sound(4)), "--offset", 1
+    )
     seen = {"clip_summary": "A flask is chilled.", "current_action": "Chilling"}
     action = {"type": "scientist_action", "start": 0, "end": 40, "action": "Chills"}
     state = {"type": "state", "start": 30, "end": 40, "subject": "The flask", "state": "Cloudy"}

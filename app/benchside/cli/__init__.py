@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from benchside.cli.parsing import Command
 from benchside.core.failures import exit_on_known_errors
 from benchside.core.startup import gc_paused
 
@@ -61,7 +62,7 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     return app
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from sqlmodel import Session
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from benchside.cli.benchmarks import import_benchmarks
 from benchside.cli.encoding import Encoding
@@ -11,6 +11,7 @@ from benchside.cli.options import VideoDir
 from benchside.cli.output import warn
 from benchside.cli.predictions import import_predictions, split_predictions
 from benchside.cli.progress import require_done, wait_for
+from benchside.cli.tracks import Offsets, TrackFiles, import_tracks, read_tracks, recording_for
 from benchside.core.errors import InputError
 from benchside.db import transaction
 from benchside.db.migrations import open_home
@@ -28,9 +29,9 @@ from benchside.tasks import detection, exports
 
 def import_(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         Argument(help="Media, transcripts, labels, questions, results, recording folders or benchmarks."),
-    ],
+    ] = None,
     name: Annotated[str | None, Option(help="The recording to make or add to.")] = None,
     project: Annotated[
         str | None, Option(help="The project, which is made if it is new. A benchmark has its own.")
@@ -38,6 +39,8 @@ def import_(
     join: Annotated[
         bool, Option("--join", help="Make several videos one recording, in the order given.")
     ] = False,
+    track: TrackFiles = None,
+    offset: Offsets = None,
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
     field: Annotated[
         list[str] | None,
@@ -61,6 +64,9 @@ def import_(
 ) -> None:
     """Bring files into a project. Importing them again changes nothing."""
     gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
+    if not (paths or track):
+        raise BadParameter("Name the files or folders to import.")
+    paths, tracks = paths or [], read_tracks(track or [], offset or [])
     for path in filter(exports.is_export, paths):
         _refuse_export(path)
     paths, predictions = split_predictions(paths)
@@ -79,6 +85,7 @@ def import_(
         raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
     paths, result_files = split_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
+    with_tracks = recording_for(bundles, name) if tracks else None
     field_values = dict(map(fields.parse, field or ()))
     if field_values and not bundles:
         raise InputError("--field goes with a recording's files, and none are named.")
@@ -99,6 +106,8 @@ def import_(
         with transaction() as db:
             added = _store_results(db, projects.get_or_create(db, own_project).id, result_files)
         _print_added("Results", added)
+    if with_tracks:
+        import_tracks(tracks, own_project, with_tracks, link=link)
 
 
 def import_bundle(bundle: Bundle, project_name: str, *, link: bool) -> list[str]:

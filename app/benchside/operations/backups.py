@@ -2,15 +2,15 @@ import calendar
 import os
 import shutil
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from alembic import command
-from sqlalchemy import Connection, MetaData, select
+from sqlalchemy import Connection, MetaData, Row, select
 
 from benchside.annotation.transcripts import versions
 from benchside.core.errors import InputError
@@ -40,9 +40,12 @@ def back_up(target: Path) -> Backup:
         incoming |= _open_incoming(stack)
         tables = {table.name: table for table in json_rows.tables_of(snapshot)}
         recording_ids = snapshot.scalars(select(tables["recording"].c.id)).all()
-        media = tables["media_file"].c
-        originals = snapshot.execute(select(media.recording_id, media.name, media.path, media.size)).all()
-        manifest = archive.write(target, snapshot, chain(incoming.items(), _files_of(recording_ids)))
+        # A home from before there were tracks has no table of their files.
+        stored = (tables[name] for name in ("media_file", "track_file") if name in tables)
+        originals = [row for table in stored for row in snapshot.execute(select(table))]
+        folders = {*map(MediaFolder.of, recording_ids), *map(_folder_of, originals)}
+        files = chain(incoming.items(), _files_of(folders, recording_ids))
+        manifest = archive.write(target, snapshot, files)
     linked = [each.path for each in originals if Path(each.path).is_absolute()]
     with ZipFile(target) as written:
         names = set(written.namelist())
@@ -52,8 +55,7 @@ def back_up(target: Path) -> Backup:
         for each in originals
         if each.path not in linked
         and each.size not in incoming_sizes
-        and archive.FILES_PREFIX + _entry_name(MediaFolder.of(each.recording_id).originals / each.path)
-        not in names
+        and archive.FILES_PREFIX + _entry_name(_folder_of(each).originals / each.path) not in names
     ]
     return Backup(manifest, linked, missing)
 
@@ -67,12 +69,16 @@ def _open_incoming(stack: ExitStack) -> dict[str, BinaryIO]:
     return opened
 
 
-def _files_of(recording_ids: Sequence[str]) -> Iterator[tuple[str, BinaryIO]]:
+def _folder_of(original: Row[Any]) -> MediaFolder:
+    folder = MediaFolder.of(original.recording_id)
+    return folder.track(original.track_id) if "track_id" in original._fields else folder
+
+
+def _files_of(media: Iterable[MediaFolder], recording_ids: Sequence[str]) -> Iterator[tuple[str, BinaryIO]]:
     """A hidden or `.part` file is still being written. Cuts are left out, as they can be made again."""
-    for recording_id in recording_ids:
-        media = MediaFolder.of(recording_id)
-        folders = media.path, media.originals, versions.folder_of(recording_id)
-        for path in (each for folder in folders for each in folder.glob("*")):
+    of_media = (folder for each in media for folder in (each.path, each.originals))
+    for folder in sorted([*of_media, *map(versions.folder_of, recording_ids)]):
+        for path in folder.glob("*"):
             if path.is_file() and not path.name.startswith(".") and path.suffix != ".part":
                 with suppress(FileNotFoundError), path.open("rb") as stream:
                     yield _entry_name(path), stream

@@ -14,7 +14,6 @@ from benchside.db.tables import (
     Job,
     JobKind,
     JobState,
-    MediaFile,
     Recording,
     ReleasedRevision,
     Revision,
@@ -28,7 +27,7 @@ from benchside.jobs.options import JobOptions
 from benchside.operations import withdrawals
 from benchside.projects import activity, bins
 from benchside.questions import findings
-from benchside.recordings import fingerprints, media
+from benchside.recordings import fingerprints, media, tracks
 from benchside.releases import service as releases
 
 _ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW, JobKind.EXPORT)
@@ -49,7 +48,7 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     """An experiment's interviews are deleted with it, and so are the items made from an interview."""
     project_id, recordings = recording.project_id, [recording, *interviews.about(db, recording)]
     ids = [each.id for each in recordings]
-    files = [file for id_ in ids for file in media.originals(db, id_)]
+    files = [file for id_ in ids for file in tracks.all_originals(db, id_)]
     items = _items_elsewhere(db, ids)
     experiment_ids = {
         id_ for id_ in (recording.interview_of_id, *(each.recording_id for each in items)) if id_
@@ -104,7 +103,7 @@ def _jobs_of(
     ids: Collection[str],
     experiment_ids: Collection[str],
     names: Collection[str],
-    files: Sequence[MediaFile],
+    files: Sequence[media.Original],
 ) -> tuple[list[Job], list[Job]]:
     """The jobs that go with the recordings, and those that may have worked on others as well."""
     own, shared = [], []
@@ -121,14 +120,15 @@ def _jobs_of(
     return own, shared
 
 
-def _is_failed_upload(job: Job, names: Collection[str], files: Sequence[MediaFile]) -> bool:
+def _is_failed_upload(job: Job, names: Collection[str], files: Sequence[media.Original]) -> bool:
     """Files that never became a recording count as this one's if they have its name or its content."""
     if job.kind != JobKind.PREPARE or job.recording_id:
         return False
     upload = media.PrepareOptions.of(job)
     return upload.name in names or any(
         new.name == old.name or fingerprints.are_alike(new.fingerprint, old.fingerprint)
-        for new in upload.files
+        for each in (upload, *upload.tracks)
+        for new in each.files
         for old in files
     )
 

@@ -18,7 +18,7 @@ from benchside.db.tables import Item, Job, ModelCall, ModelResponse, Recording, 
 from benchside.evaluation.leaderboard import packed_responses
 from benchside.jobs.locks import lock
 from benchside.operations.deletion import EraseOptions
-from benchside.recordings import media
+from benchside.recordings import media, tracks
 
 HEAD_BYTES = 2**20
 
@@ -82,7 +82,7 @@ def _erase_automatic_backups(recording_ids: Collection[str]) -> None:
 def _erase_unfinished_uploads(options: EraseOptions) -> None:
     """A file that no job took has no name, so it is known by beginning as one of the recording's does."""
     with transaction() as db:
-        files = [file for id_ in options.recording_ids for file in media.originals(db, id_)]
+        files = [file for id_ in options.recording_ids for file in tracks.all_originals(db, id_)]
         unclaimed = [path for path in incoming_folder().glob("*") if not db.get(Job, path.stem)]
     heads = [_head(path) for path in (*map(media.original_path, files), *map(incoming_file, options.job_ids))]
     for path in unclaimed:

@@ -18,12 +18,12 @@ from benchside.core.settings import get_settings
 from benchside.core.wording import counted, short_list
 from benchside.db import database_name, engine, on_postgresql, storage_errors, transaction
 from benchside.db.migrations import known_revisions, stored_revision
-from benchside.db.tables import UNFINISHED, Job, MediaFile, Project, Recording
+from benchside.db.tables import UNFINISHED, Job, MediaFile, Project, Recording, Track, TrackFile
 from benchside.jobs import live_workers
 from benchside.jobs.locks import worker_lock
 from benchside.jobs.queues import QUEUES
 from benchside.projects.bins import IS_IN_USE
-from benchside.recordings import media
+from benchside.recordings import media, tracks
 
 LOW_DISK_BYTES = 5e9  # about an hour from a camera
 ENCODERS = ("libx264", "aac")
@@ -103,15 +103,20 @@ def _check_database() -> HealthCheck:
 
 def _check_media() -> Iterator[HealthCheck]:
     with transaction() as db:
-        files = db.exec(select(MediaFile)).all()
+        files: list[media.Original] = [*db.exec(select(MediaFile)), *db.exec(select(TrackFile))]
         ready = db.exec(select(Recording).where(Recording.media_ready).order_by(col(Recording.name))).all()
         lacking = [f"“{each.name}”" for each in ready if media.lacks_copies(db, each)]
+        further = db.exec(select(Track, Recording.name).join(Recording).order_by(col(Recording.name))).all()
+        named = [(track, f"the track “{track.name}” of “{name}”") for track, name in further]
+        lacking += [name for track, name in named if tracks.lacks_copies(db, track)]
     if lost := [file.name for file in files if not media.is_in_place(file)]:
         where = "missing here, or changed. Every machine needs the same shared home."
         yield _problem("Media", f"{counted(len(lost), 'original')}, such as “{lost[0]}”: {where}")
     if lacking:
         remedy = "Import the same files again to rebuild them."
         yield _problem("Media", f"Copies or previews are missing for {short_list(lacking)}. {remedy}")
+    if waiting := [name for track, name in named if not track.aligned]:
+        yield _warning("Tracks", f"Not lined up, and so not used: {short_list(waiting)}.")
 
 
 def _check_workers() -> HealthCheck:

@@ -10,6 +10,9 @@ from benchside.jobs import service as jobs
 from benchside.operations.steps import STEPS, Step
 from benchside.projects import activity
 from benchside.projects import service as projects
+from benchside.recordings import new_tracks
+from benchside.recordings.locks import lock_recording
+from benchside.recordings.media import PrepareOptions
 
 AUTOMATIC_STEPS = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
 
@@ -29,8 +32,24 @@ def start_next(db: Session, job: Job) -> None:
         following.auto_continue = True
 
 
+def cancel(db: Session, actor: Account, job: Job) -> None:
+    """Cancelling a step stops those after it, but a recording goes on without a track that was cancelled."""
+    goes_on = job.kind == JobKind.TRACK and job.auto_continue and job.unfinished
+    if goes_on:
+        lock_recording(db, fetch(db, Recording, job.recording_id))
+    jobs.cancel_for(db, actor, job)
+    if goes_on:
+        db.refresh(job)
+        start_next(db, job)
+
+
 def start_early_transcription(db: Session, job: Job) -> None:
-    """Transcription need not wait for the picture, which can take as long as the recording to convert."""
+    """Transcription need not wait for the picture, which can take as long as the recording to convert.
+
+    It does wait for tracks that came with the recording, since one of them may be the microphone.
+    """
+    if PrepareOptions.of(job).tracks:
+        return
     recording = fetch(db, Recording, job.recording_id)
     earlier = jobs.latest(db, recording_id=recording.id, kind=JobKind.TRANSCRIBE)
     if job.auto_continue and not recording.transcript_version and earlier is None:
@@ -52,10 +71,13 @@ def _can_continue(job: Job, recording: Recording) -> bool:
     if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
         # Scenes can do without speakers, and without a transcript that will never come.
         return bool(recording.transcript_version) or not job.can_retry
-    return job.state == JobState.DONE
+    return not job.unfinished if job.kind == JobKind.TRACK else job.state == JobState.DONE
 
 
 def _next_job(db: Session, recording: Recording, after: JobKind) -> Job | None:
+    after = JobKind.PREPARE if after == JobKind.TRACK else after
+    if after == JobKind.PREPARE and new_tracks.are_under_way(db, recording.id):
+        return None
     if after == JobKind.PREPARE and not recording.transcript_version:
         transcription = jobs.latest(db, recording_id=recording.id, kind=JobKind.TRANSCRIBE)
         if transcription is None:

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from sqlmodel import Session
 
@@ -43,7 +44,8 @@ def _clear_abandoned(db: Session) -> None:
     for path in incoming_folder().iterdir():
         with suppress(FileNotFoundError):  # A worker may take a file at any moment.
             if time.time() - path.stat().st_mtime > MAX_IDLE_SECONDS and not _job_needs_files(db, path.stem):
-                path.unlink()
+                remove = shutil.rmtree if path.is_dir() else Path.unlink
+                remove(path)
 
 
 def _job_needs_files(db: Session, job_id: str) -> bool:

@@ -4,6 +4,7 @@ Tracks that are uploaded with their recording go in its `PrepareOptions.tracks` 
 """
 
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path
 from uuid import NAMESPACE_URL, uuid5
 
@@ -11,6 +12,8 @@ from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
 from benchside.core.paths import clear_incoming, incoming_file
+from benchside.core.text import normalise
+from benchside.core.wording import MAX_NAME
 from benchside.db.tables import UNFINISHED, Job, JobKind, Recording, Track, new_id
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
@@ -41,11 +44,16 @@ def require_main_track(recording: Recording) -> None:
         )
 
 
-def start_import(db: Session, recording: Recording, track: NewTrack, paths: Sequence[Path]) -> Job:
-    """Copy a track's files, unless they are linked, and queue it."""
+def start_import(db: Session, recording: Recording, track: NewTrack, paths: Sequence[Path]) -> Job | None:
+    """Copy or link a track's files and queue it, unless the recording has it and there is no work to do."""
     require_main_track(recording)
-    job_id = new_id()
-    media.copy_in(db, job_id, track, paths)
+    known, job_id = find_same(db, recording, track.files), new_id()
+    if not (known and all(map(media.is_in_place, tracks.originals(db, known)))):
+        media.copy_in(db, job_id, track, paths)
+    elif not tracks.lacks_copies(db, known) and (known.aligned or track.offset is not None):
+        if track.offset is not None:
+            tracks.set_offset(db, None, known, track.offset)
+        return None
     return start_adding(db, job_id, recording, track)
 
 
@@ -64,17 +72,33 @@ def start_waiting(db: Session, job: Job, recording: Recording) -> None:
 
 
 def are_under_way(db: Session, recording_id: str) -> bool:
-    query = select(Job.id).filter_by(recording_id=recording_id, kind=JobKind.TRACK)
+    """Whether tracks that came with the recording are still to be added. Each carries on when it ends."""
+    query = select(Job.id).filter_by(recording_id=recording_id, kind=JobKind.TRACK, auto_continue=True)
     return db.exec(query.where(col(Job.state).in_(UNFINISHED))).first() is not None
 
 
 def find_same(db: Session, recording: Recording, files: Sequence[NewFile]) -> Track | None:
-    """The track that has these very files. Those of the main track cannot be a further one."""
-    main = media.originals(db, recording.id)
-    if repeated := next((new for new in files if any(media.is_same(old, new) for old in main)), None):
+    """The track that has these very files. A file that the recording has otherwise is refused."""
+    if repeated := _first_among(files, media.originals(db, recording.id)):
         raise InputError(f"{repeated.name} is the main track of {recording.name} already.")
     for track in tracks.of_recording(db, recording.id):
         existing = tracks.originals(db, track)
         if len(existing) == len(files) and all(map(media.is_same, existing, files)):
             return track
+        if repeated := _first_among(files, existing):
+            raise InputError(
+                f"{repeated.name} is in the track “{track.name}” already, which has other chapters. "
+                "To change those, remove the track in the recording's Details and add it again."
+            )
     return None
+
+
+def _first_among(files: Sequence[NewFile], existing: Sequence[media.Original]) -> NewFile | None:
+    return next((new for new in files if any(media.is_same(old, new) for old in existing)), None)
+
+
+def free_name(db: Session, recording: Recording, wanted: str) -> str:
+    taken = {track.name for track in tracks.of_recording(db, recording.id)}
+    wanted = normalise(wanted)[:MAX_NAME] or "Track"
+    numbered = (f"{wanted[: MAX_NAME - 10]}-{number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if name not in taken)

@@ -59,24 +59,41 @@ def unused_seconds(recording: Recording, track: Track) -> tuple[float, float]:
     return max(0, -track.offset), max(0, track.end - (recording.duration or 0))
 
 
-def describe(recording: Recording, track: Track) -> str:
+def describe(recording: Recording, track: Track, *, in_words: bool = False) -> str:
     """Where a track lies, or why that is not known, in plain sentences."""
     if not track.aligned:
-        return f"{track.message} It is not used until it is lined up."
-    how = "set by hand" if track.alignment == TrackAlignment.MANUAL else "matched by sound"
-    text = f"Offset {track.offset:+.3f} s, drift {round(track.drift * 1e6):+} ppm, {how}."
+        guess = f" The best guess is an offset of {track.offset:+z.3f} s." if track.offset else ""
+        doubt = "The match is doubtful. " if track.alignment == TrackAlignment.DOUBTFUL else ""
+        return f"{doubt}{track.message}{guess} It is not used until it is lined up."
+    how = track.message or "It was lined up by hand."
+    figures = f"Offset {track.offset:+z.3f} s, drift {round(track.drift * 1e6):+} ppm."
+    text = f"{_place_in_words(track) if in_words else figures} {how}"
     for seconds, end in zip(unused_seconds(recording, track), ("first", "last"), strict=True):
         if seconds >= 1:
             text += f" Its {end} {clock(seconds)} is outside the recording, and is not used."
     return text
 
 
+def _place_in_words(track: Track) -> str:
+    seconds, hourly = round(abs(track.offset), 2), round(abs(track.drift) * 3600, 2)
+    apart = f"{seconds:.2f} s" if seconds < 60 else clock(seconds)
+    when = f"{apart} {'after' if track.offset > 0 else 'before'}" if seconds else "with"
+    way = "loses" if track.drift > 0 else "gains"
+    drift = f" Its clock {way} {hourly:.2f} s an hour, which is corrected." if hourly else ""
+    return f"It began {when} the recording.{drift}"
+
+
 def set_offset(
     db: Session, actor: Account | None, track: Track, offset: float, drift: float | None = None
 ) -> None:
-    """Line a track up by hand, or confirm a doubtful match. Without `drift`, the present one stays."""
+    """Line a track up by hand, or confirm a doubtful match.
+
+    Without `drift` the present one stays, unless it came with a match by sound that is given up here.
+    """
     recording = _lock(db, track)
-    drift = track.drift if drift is None else drift
+    if drift is None:
+        gives_up_match = track.alignment != TrackAlignment.MANUAL and abs(offset - track.offset) > 1
+        drift = 0 if gives_up_match else track.drift
     if not abs(drift) <= MAX_DRIFT:
         raise InputError(f"A track's drift must be within {MAX_DRIFT * 1e6:,.0f} ppm either way.")
     require_overlap(recording, track.name, track.duration * (1 + drift), offset)
@@ -158,14 +175,18 @@ def remove(db: Session, actor: Account, track: Track) -> None:
         running = select(Job).where(Job.recording_id == recording.id, col(Job.state).in_(UNFINISHED))
         if job := db.exec(running.where(Job.kind != JobKind.TRACK)).first():
             raise ConflictError(f"“{job.title}” may be using this track. Wait for it, or cancel it.")
-    if recording.sound_track_id == track.id:
-        recording.sound_track_id, recording.sound_chosen = None, False
-    if recording.view_track_id == track.id:
-        recording.view_track_id = None
+    stop_using(recording, track)
     folder = track.folder.path
     db.delete(track)
     event.listen(db, "after_commit", lambda _: shutil.rmtree(folder, ignore_errors=True), once=True)
     activity.log_on_recording(db, actor, recording, "removed a track")
+
+
+def stop_using(recording: Recording, track: Track) -> None:
+    if recording.sound_track_id == track.id:
+        recording.sound_track_id, recording.sound_chosen = None, False
+    if recording.view_track_id == track.id:
+        recording.view_track_id = None
 
 
 def _lock(db: Session, track: Track) -> Recording:

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
-from benchside.operations import retries
+from benchside.operations import pipeline, retries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, confirm_cost, dialog, redirect, render
@@ -55,7 +55,7 @@ def set_model_limits(
 
 @router.post("/jobs/{job_id}/cancel")
 def cancel_job(job: OwnerJob, db: Db, me: Me) -> Response:
-    jobs.cancel_for(db, me, job)
+    pipeline.cancel(db, me, job)
     return changed()
 
 
