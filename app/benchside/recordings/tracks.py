@@ -12,6 +12,7 @@ from sqlalchemy import event
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.paths import MediaFolder
 from benchside.core.wording import MAX_NAME, clock, optional_text, required_text
 from benchside.db import fetch
 from benchside.db.tables import UNFINISHED, Account, Job, JobKind, Recording, Track, TrackAlignment, TrackFile
@@ -171,15 +172,21 @@ def choose_view(db: Session, actor: Account, recording: Recording, track_id: str
 def remove(db: Session, actor: Account, track: Track) -> None:
     """Its files go once this is committed. A linked original stays where it is."""
     recording = _lock(db, track)
+    running = select(Job).where(Job.recording_id == recording.id, col(Job.state).in_(UNFINISHED))
     if track.id in (recording.sound_track_id, recording.view_track_id) or track.speaker:
-        running = select(Job).where(Job.recording_id == recording.id, col(Job.state).in_(UNFINISHED))
         if job := db.exec(running.where(Job.kind != JobKind.TRACK)).first():
             raise ConflictError(f"“{job.title}” may be using this track. Wait for it, or cancel it.")
     stop_using(recording, track)
-    folder = track.folder.path
+    _delete_once_committed(db, track.folder.path)
+    # A mix may hold this track's sound, unless a transcription is at work on a newer one.
+    if not db.exec(running.where(Job.kind == JobKind.TRANSCRIBE)).first():
+        _delete_once_committed(db, MediaFolder.of(recording.id).mixes)
     db.delete(track)
-    event.listen(db, "after_commit", lambda _: shutil.rmtree(folder, ignore_errors=True), once=True)
     activity.log_on_recording(db, actor, recording, "removed a track")
+
+
+def _delete_once_committed(db: Session, folder: Path) -> None:
+    event.listen(db, "after_commit", lambda _: shutil.rmtree(folder, ignore_errors=True), once=True)
 
 
 def stop_using(recording: Recording, track: Track) -> None:

@@ -5,7 +5,7 @@ from typing import TypedDict
 from sqlmodel import Session
 
 from benchside.db.tables import Recording
-from benchside.recordings import tracks
+from benchside.recordings import sound, tracks
 from benchside.recordings.media import why_unplayable
 from benchside.web.urls import url_for
 
@@ -29,11 +29,11 @@ class Media(TypedDict):
 
 
 def media_of(db: Session, recording: Recording) -> Media:
-    """People's own microphones are heard together, in place of the chosen sound."""
+    """What is heard is what is transcribed."""
     if problem := why_unplayable(db, recording):
         return Media(tracks=[], unplayable=problem, modelView=None)
     aligned = [track for track in tracks.of_recording(db, recording.id) if track.aligned]
-    heard = {track.id for track in aligned if track.speaker} or {recording.sound_track_id}
+    heard: set[str | None] = {track.id for track in sound.chosen_tracks(db, recording)} or {None}
     by_id: dict[str | None, PlayableTrack] = {
         None: PlayableTrack(
             name=MAIN_NAME,

@@ -53,14 +53,13 @@ def align(reference_wav: Path, track_wav: Path) -> Alignment:
         if not wav.exists():
             return Alignment(0, 0, "silent", f"{name} has no sound, so the two cannot be lined up by it.")
     track, reference = sounds = [read_onsets(wav) for wav in names.values()]
-    if min(track.seconds, reference.seconds) < 1:
-        return Alignment(0, 0, "doubtful", "There is too little sound to line the track up by.")
-    if alignment := _align(reference, track):
+    shortest = min(track.seconds, reference.seconds)
+    if shortest and (alignment := _align(reference, track)):
         return alignment
     for name, sound in zip(names, sounds, strict=True):
         if _is_silent(sound):
             return Alignment(0, 0, "silent", f"{name} is silent, so the two cannot be lined up by sound.")
-    if min(track.seconds, reference.seconds) < MIN_SECONDS:
+    if shortest < MIN_SECONDS:
         return Alignment(0, 0, "doubtful", "There is too little sound to line the track up by.")
     return Alignment(0, 0, "unrelated", "The track’s sound matches nothing in the recording.")
 
@@ -154,8 +153,8 @@ def _combined(scores: Floats) -> float:
 
 def _doubt(match: _Match, peaks: Peaks, to_recording: Line) -> str | None:
     if rival := _rival(match, peaks):
-        apart = abs(rival.line.at(match.span[0]) - match.line.at(match.span[0]))
-        return f"The sound repeats, so the track fits as well in another place, {apart:.1f} s away."
+        apart = np.abs(rival.line.at(match.middles) - match.line.at(match.middles)).max()
+        return f"The track fits as well in another place, {apart:.1f} s away, as when a sound repeats."
     if not match.is_sure or match.overlap.sum() < MIN_SECONDS:
         return "The track and the recording share only a few seconds of sound, too few to be sure of."
     if (jump := _jump(match, peaks)) is not None:

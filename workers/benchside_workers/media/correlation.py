@@ -67,11 +67,11 @@ def find_peaks(first: Onsets, second: Onsets) -> Peaks:
     """Correlate every window of the first sound with the whole of the second."""
     window = int(np.clip(first.seconds // 6, WINDOW_SECONDS[0], WINDOW_SECONDS[-1]))
     size = window * FRAMES_PER_SECOND
-    spectra = _block_spectra(second.frames, size)
+    spectra, bands = _block_spectra(second.frames, size), _band_weights(first, second)
     starts, found = range(0, first.seconds, window), []
     for batch in range(0, len(starts), WINDOWS_AT_ONCE):
         some = starts[batch : batch + WINDOWS_AT_ONCE]
-        windows = [first.changes[start : start + window].reshape(-1, BANDS) for start in some]
+        windows = [first.changes[start : start + window].reshape(-1, BANDS) * bands for start in some]
         products = np.stack([np.fft.rfft(each, BLOCK_FRAMES, axis=0) for each in windows], 1).conj() @ spectra
         for index, start in enumerate(some):
             sums = np.fft.irfft(products[:, index].T)[:, : BLOCK_FRAMES - size].ravel()
@@ -107,7 +107,7 @@ def scores_along(line: Line, first: Onsets, second: Onsets) -> Floats:
     """How alike the sounds are in each second of the first, when they are lined up so."""
     scores = np.zeros(first.seconds)
     for start in range(0, first.seconds, 600):
-        changes = first.changes[start : start + 600]
+        changes = first.changes[start : start + 600] * _band_weights(first, second)
         times = start + np.arange(len(changes) * FRAMES_PER_SECOND) / FRAMES_PER_SECOND
         frames = line.at(times) * FRAMES_PER_SECOND
         for neighbour in np.floor(frames), np.floor(frames) + 1:
@@ -116,6 +116,12 @@ def scores_along(line: Line, first: Onsets, second: Onsets) -> Floats:
             sums = weights * np.vecdot(changes.reshape(-1, BANDS), others)
             scores[start : start + 600] += sums.reshape(-1, FRAMES_PER_SECOND).sum(axis=1)
     return scores / _chance(FRAMES_PER_SECOND)
+
+
+def _band_weights(first: Onsets, second: Onsets) -> Values:
+    """A band counts for as much as both sides hear clearly in it."""
+    weights = first.clarity * second.clarity
+    return np.asarray(weights / np.sqrt(np.square(weights).mean()))
 
 
 def _chance(frames: int) -> float:

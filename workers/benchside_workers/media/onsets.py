@@ -20,6 +20,9 @@ ROUNDING_POWER = 1e-10
 LEAST_CHANGE = 0.15
 # A second is eventful if its level spans this many decibels, as that of hum or hiss never does.
 EVENT_DECIBELS = 6.0
+# Frames this far apart share no samples, so their levels are alike in a syllable but not in noise.
+APART_FRAMES = 4
+LEAST_CLARITY = 0.1
 
 Values = NDArray[np.float32]
 
@@ -28,6 +31,7 @@ Values = NDArray[np.float32]
 class Onsets:
     changes: Values  # by second, frame and band, with a variance of at most 1 in each second
     levels: Values  # by second and frame, in decibels below full scale
+    clarity: Values  # by band, from nearly 0 if it holds only noise to nearly 1
 
     @property
     def seconds(self) -> int:
@@ -50,6 +54,7 @@ def read_onsets(wav: Path) -> Onsets:
         seconds = sound.getnframes() // rate
         changes = np.zeros((seconds, FRAMES_PER_SECOND, BANDS), np.float32)
         levels = np.zeros((seconds, FRAMES_PER_SECOND), np.float32)
+        lasting, varying = np.zeros(BANDS, np.float32), np.full(BANDS, ROUNDING_POWER, np.float32)
         for start, end in pairwise([*range(0, seconds, 20), seconds]):
             sound.setpos(start * rate)
             length = (end - start) * rate + FRAME_SAMPLES
@@ -57,7 +62,10 @@ def read_onsets(wav: Path) -> Onsets:
             power = _band_power(np.pad(samples, (0, length - len(samples)), "reflect"))
             changes[start:end] = _changes(power)
             levels[start:end] = 10 * np.log10(power[1:].sum(axis=1)).reshape(-1, FRAMES_PER_SECOND)
-    return Onsets(changes, levels)
+            centred = np.log(power) - np.log(power).mean(axis=0)
+            lasting += (centred[APART_FRAMES:] * centred[:-APART_FRAMES]).sum(axis=0)
+            varying += np.square(centred).sum(axis=0)
+    return Onsets(changes, levels, np.maximum(lasting / varying, LEAST_CLARITY))
 
 
 def _band_power(samples: NDArray[np.int16]) -> Values:

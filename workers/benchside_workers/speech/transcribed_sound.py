@@ -41,7 +41,8 @@ class Source:
         return (times - self.offset) / (1 + self.drift)
 
     def reaches(self, times: Floats) -> NDArray[np.bool_]:
-        return (self.own_times(times) >= 0) & (self.own_times(times) < duration(self.audio))
+        own = self.own_times(times)
+        return (own >= 0) & (own < duration(self.audio))
 
     def samples_at(self, times: Floats) -> Floats:
         own = self.own_times(times)
@@ -49,7 +50,7 @@ class Source:
         samples = read(self.audio, start, max(math.ceil(own[-1]) + 1, start))
         if not len(samples):
             return np.zeros(len(times))
-        return np.interp((own - start) * SAMPLE_RATE, np.arange(len(samples)), samples, 0, 0)
+        return np.interp((own - start) * SAMPLE_RATE, np.arange(len(samples)), samples) * self.reaches(times)
 
 
 def transcribed_sound(recording_id: str) -> Path:
