@@ -173,9 +173,9 @@ def remove(db: Session, actor: Account, track: Track) -> None:
     """Its files go once this is committed. A linked original stays where it is."""
     recording = _lock(db, track)
     running = select(Job).where(Job.recording_id == recording.id, col(Job.state).in_(UNFINISHED))
-    if track.id in (recording.sound_track_id, recording.view_track_id) or track.speaker:
-        if job := db.exec(running.where(Job.kind != JobKind.TRACK)).first():
-            raise ConflictError(f"“{job.title}” may be using this track. Wait for it, or cancel it.")
+    in_use = track.id in (recording.sound_track_id, recording.view_track_id) or track.speaker
+    if in_use and (job := db.exec(running.where(Job.kind != JobKind.TRACK)).first()):
+        raise ConflictError(f"“{job.title}” may be using this track. Wait for it, or cancel it.")
     stop_using(recording, track)
     _delete_once_committed(db, track.folder.path)
     # A mix may hold this track's sound, unless a transcription is at work on a newer one.
