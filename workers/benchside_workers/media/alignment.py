@@ -101,7 +101,7 @@ class _Match:
 
     @property
     def middles(self) -> Floats:
-        return np.arange(self.short.seconds) + 0.5
+        return np.arange(0.5, self.short.seconds, dtype=np.float64)
 
     @property
     def overlap(self) -> Mask:

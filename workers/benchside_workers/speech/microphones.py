@@ -14,7 +14,7 @@ from benchside_workers.speech.transcribed_sound import Floats, Source
 # Levels are averaged over a syllable, which also hides small errors of alignment.
 SMOOTHED_FRAMES = 5
 MAX_PAUSE_SECONDS = 0.5
-# These are decibels. Speech is at least so far above the background, and at most so far below its usual level.
+# In decibels, speech is at least so far above the background, and at most so far below its usual level.
 ABOVE_BACKGROUND, BELOW_USUAL = 4, 15
 # A microphone that wins by less than a tie hears only another person. A voice is weaker by `BLEED` in those.
 TIE, BLEED = 2.5, 7

@@ -50,7 +50,8 @@ class Source:
         samples = read(self.audio, start, max(math.ceil(own[-1]) + 1, start))
         if not len(samples):
             return np.zeros(len(times))
-        return np.interp((own - start) * SAMPLE_RATE, np.arange(len(samples)), samples) * self.reaches(times)
+        between = np.interp((own - start) * SAMPLE_RATE, np.arange(len(samples)), samples)
+        return np.where(self.reaches(times), between, 0)
 
 
 def transcribed_sound(recording_id: str) -> Path:
