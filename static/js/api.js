@@ -14,7 +14,7 @@ export function throwUnreachable() {
   throw new RequestError(0, UNREACHABLE);
 }
 
-async function request(url, options) {
+export async function request(url, options) {
   // A dropped network can leave a request hanging for many minutes.
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(throwUnreachable);
   if (!response.ok) throw new RequestError(response.status, await response.text());

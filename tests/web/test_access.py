@@ -45,6 +45,8 @@ FOR_ANNOTATORS = listed("""
     HEAD R/media R/tracks/{track_id}/media
     PUT R/edits/{edit_id} R/done
     DELETE R/done
+    GET R/exclusions
+    POST R/exclusions
 """)
 FOR_REVIEWERS = listed("""
     GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
@@ -96,6 +98,7 @@ def ids(world):
         "response_id": new_id(),
         "span_id": new_id(),
         "track_id": new_id(),
+        "exclusion_id": new_id(),
         "stage": "stage1",
         "account_id": new_id(),
         "invitation_id": new_id(),

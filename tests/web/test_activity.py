@@ -6,6 +6,7 @@ from benchside.core.text import version_of
 from benchside.db import transaction
 from benchside.db.tables import (
     Activity,
+    Exclusion,
     Invitation,
     Item,
     Job,
@@ -18,6 +19,7 @@ from benchside.db.tables import (
     Release,
     Revision,
     Span,
+    Track,
     new_id,
 )
 from benchside.prompts.catalog import PROMPTS
@@ -36,6 +38,8 @@ from tests.support.world import LINES, assign, colleague, load, rows, write_tran
 from tests.web.test_access import OF_A_PROJECT
 
 P, R, ITEM = "/projects/{project_id}", "/recordings/{recording_id}", "/items/{item_id}"
+TRACK = f"{R}/tracks/{{track_id}}"
+LINED_UP = {"offset": 0, "drift": 0, "alignment": "manual", "message": ""}
 FILE = {"name": "bench.wav", "size": 4, "modified": 1}
 TRANSCRIPT = ("new_transcript.json", '[{"id": 0, "start": 0, "end": 1, "text": "Hello."}]')
 TEXTS = [f"# Ours\n{bundled_text(part.file)}" for part in PROMPTS["stage1"].parts]
@@ -99,7 +103,15 @@ CHANGES = [
     (f"PUT {R}/name", form(name="aspirin 2"), "renamed a recording"),
     (f"POST {R}/fields", form(name="lab", value="North"), "set a recording’s field"),
     (f"PUT {R}/fields", form(value="South") | {"params": {"field": "lab"}}, "set a recording’s field"),
+    (f"POST {R}/exclusions", form(start="0:09", end="0:09.5"), "excluded the stretch 0:09–0:10"),
+    (f"DELETE {R}/exclusions/{{exclusion_id}}", "exclusion", "stopped excluding the stretch 0:09–0:10"),
     (f"PUT {R}/intro", form(length="0:02"), "set the intro’s length"),
+    (f"PUT {TRACK}/name", form(name="lapel", seen="mic"), "renamed a track"),
+    (f"PUT {TRACK}/speaker", form(speaker="Ann"), "set the speaker of a track"),
+    (f"PUT {TRACK}/alignment", body(seen=LINED_UP, wanted=LINED_UP | {"offset": -1}), "lined up a track"),
+    (f"PUT {R}/sound", "track", "chose the sound of a recording"),
+    (f"PUT {R}/view", "track", "chose the view of a recording"),
+    (f"DELETE {TRACK}", {}, "removed a track"),
     (f"PUT {R}/experiment", form(experiment=""), "set what it is an interview about"),
     (f"PUT {R}/timeline/edits/{{edit_id}}", body(changes=[ENTRY]), "edited the timeline"),
     (f"PUT {R}/questions/{{span_id}}/{{stage}}", form(**TYPED), "wrote an item"),
@@ -156,6 +168,8 @@ def ids(owner, world, tmp_path):
     with transaction() as db:
         failed = {"options": {"model": "builtin"}, "state": JobState.FAILED}
         db.add(job := Job(**about, **failed, kind=JobKind.TIMELINE, title="A job"))
+        held = {"duration": 5, "has_audio": True, "has_video": True}
+        db.add(track := Track(recording_id=world.recording.id, name="mic", **held, **LINED_UP))
     return about | {
         "account_id": colleague("Ann", world.project, "annotator").id,
         "invitation_id": rows(Invitation)[0].id,
@@ -163,6 +177,7 @@ def ids(owner, world, tmp_path):
         "job_id": job.id,
         "label_id": rows(Label, Label.name == "GOAL")[0].id,
         "span_id": rows(Span, Span.annotation_id == "cloudy")[0].id,
+        "track_id": track.id,
         "upload_id": ChosenFile(**FILE).id,
         "name": "stage1",
         "stage": "stage1",
@@ -194,7 +209,10 @@ def sendable(owner, world, ids, tmp_path):
             db, draft, Revision(item_id=draft.id, question="When?", answer="1s-5s", category="PLAN")
         )
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
+        db.add(exclusion := Exclusion(recording_id=world.recording.id, start=9.5, end=10))
     return {
+        "exclusion": {"exclusion_id": exclusion.id},
+        "track": form(track=ids["track_id"]),
         "release": {"release_id": release.id},
         "filmed": {"release_id": filmed_release(tmp_path, "filmed").id},
         "card": form(text="Ours", version=version_of("")) | {"release_id": release.id, "name": "title"},

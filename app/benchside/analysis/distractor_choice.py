@@ -13,7 +13,7 @@ from benchside.analysis.balance import TraitBalance, Traits, answer_bias, rank_t
 from benchside.analysis.checks import CHECKS, item_faults
 from benchside.analysis.items import Question, RecordingFacts
 from benchside.analysis.timed_options import PeriodPair, TimedOptions, time_traits
-from benchside.core.times import Period
+from benchside.core.times import Period, first_overlap
 
 # These are in the units of `TraitBalance.cost`.
 WRITTEN_BONUS = 5  # for keeping one of the writer's times
@@ -27,6 +27,7 @@ CAVEAT_SHARE = 0.25  # how much of the bias of items with a caveat the other ite
 PLACES = ("earliest", "middle", "latest")
 NO_ROOM = "There is no room for two other moments {gap} seconds from the answer and from each other."
 UNSEEN = "The answer lies in the intro, after the video's end or after the moment at which it is asked."
+BESIDE_EXCLUDED = "There is no room for an answer of this width beside the excluded stretch."
 CROWDED = "The answer can only be the {place} option here, and too many answers already are."
 
 
@@ -122,7 +123,9 @@ class DistractorChooser:
         written = [each for each in (*blind, *grounded) if timed.allows(each) and each.distance(stated) > 0]
         rng = random.Random(f"{question.key}:{question.text}")
         pairs, gap = timed.pairs(answer, stated, written, rng)
-        if not timed.allows(answer):
+        if first_overlap(facts.excluded, *answer):
+            question = replace(question, caveat=BESIDE_EXCLUDED)
+        elif not timed.allows(answer):
             question = replace(question, caveat=UNSEEN)
         elif gap < facts.gap_seconds:
             question = replace(question, caveat=NO_ROOM.format(gap=facts.gap_seconds))

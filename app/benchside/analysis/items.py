@@ -46,6 +46,7 @@ class RecordingFacts:
     lines: Sequence[Period] = ()
     option_seconds: int = 30
     gap_seconds: int = 100
+    excluded: Sequence[Period] = ()  # no entry or line overlaps these
 
     def coincides(self, period: Period) -> bool:
         """Whether the period matches a timeline entry or a transcript line, to the second."""

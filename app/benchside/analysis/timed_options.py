@@ -5,15 +5,16 @@ import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 from benchside.analysis.balance import Traits, rank_traits
 from benchside.analysis.items import STAGE2, RecordingFacts
-from benchside.core.times import Period
+from benchside.core.times import Period, clear_part, first_overlap
 
 DRAWS_PER_PLACE = 10  # pairs tried for each place that the answer could take
 PARTNERS = 6  # moments tried beside each of the writer's candidates
 NUDGE_SECONDS = 2  # how far an option is moved so that it does not coincide with an entry or a line
+MAX_STEPS = 10_000  # how many widths from the answer a last resort may lie
 
 PeriodPair = tuple[Period, Period]
 
@@ -51,24 +52,33 @@ class TimedOptions:
         for gap in (wanted, wanted / 2, wanted / 4, 0):
             if found := _sample_pairs(answer, written, free, gap, rng):
                 return found, gap
-        step = answer.width
-        beside = [Period(answer.start + n * step, answer.end + n * step) for n in (-2, -1, 1, 2)]
+        beside = [*reversed(self._beside(answer, -answer.width)), *self._beside(answer, answer.width)]
         possible = [each for each in beside if each.start >= 0]
         allowed = [each for each in possible if self.allows(each)]
         return list(combinations(allowed if len(allowed) > 1 else possible, 2)), 0
 
+    def _beside(self, answer: Period, step: float) -> list[Period]:
+        """The two nearest options on one side of the answer."""
+        moved = (Period(answer.start + n * step, answer.end + n * step) for n in range(1, MAX_STEPS))
+        return list(islice(filter(self._is_clear, moved), 2))
+
     @cached_property
     def _anchored(self) -> list[Period]:
-        return sorted({self._around(anchor) for anchor in self._anchors if self._has_room_at(anchor)})
+        options = {self._around(anchor) for anchor in self._anchors if self._has_room_at(anchor)}
+        return sorted(filter(self._is_clear, options))
 
     @cached_property
     def _grid(self) -> list[Period]:
         width = self.facts.option_seconds
         step = max((self.last - self.first) // 2000, 1)
-        return [Period(start, start + width) for start in range(self.first, self.last - width + 1, step)]
+        every = (Period(start, start + width) for start in range(self.first, self.last - width + 1, step))
+        return list(filter(self._is_clear, every))
 
     def allows(self, option: Period) -> bool:
-        return self.first <= option.start and option.end <= self.last
+        return self.first <= option.start and option.end <= self.last and self._is_clear(option)
+
+    def _is_clear(self, option: Period) -> bool:
+        return not first_overlap(self.facts.excluded, *option)
 
     def _has_room_at(self, period: Period) -> bool:
         wide_enough = self.last - self.first >= self.facts.option_seconds
@@ -77,8 +87,11 @@ class TimedOptions:
     def _around(self, anchor: Period) -> Period:
         width = self.facts.option_seconds
         middle = Period(max(anchor.start, self.first), min(anchor.end, self.last)).middle
+        # An option gives way to an excluded stretch as it does to the intro, whether it is right or wrong.
+        room = clear_part(Period(self.first, self.last), middle, self.facts.excluded)
+        first, last = math.ceil(room.start), math.floor(room.end)
         for shift in (0, NUDGE_SECONDS, -NUDGE_SECONDS):
-            start = max(self.first, min(round(middle - width / 2) + shift, self.last - width))
+            start = max(first, min(round(middle - width / 2) + shift, last - width))
             if not self.facts.coincides(Period(start, start + width)):
                 break
         return Period(start, start + width)

@@ -12,6 +12,7 @@ from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
 from benchside.formats.goal_documents import MAX_CHARACTERS, GoalFile
 from benchside.projects import activity
+from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 from benchside.recordings.service import goal_document, goal_documents, set_goal_document, tidy_name
 
@@ -19,7 +20,10 @@ from benchside.recordings.service import goal_document, goal_documents, set_goal
 def goal_texts(db: Session, recording: Recording) -> list[str]:
     """The recording's goal documents, else its GOAL spans as one text."""
     documents = [document.text for document in goal_documents(db, recording.id)]
-    return documents or [" ".join(span.quote for span in spans.labelled(db, recording, "GOAL"))]
+    if documents:
+        return documents
+    goals = exclusions.withheld(db, recording.id).spans(spans.labelled(db, recording, "GOAL"))
+    return [" ".join(span.quote for span in goals)]
 
 
 def write(db: Session, actor: Account, recording: Recording, name: str, text: str, based_on: str) -> str:

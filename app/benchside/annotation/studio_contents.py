@@ -7,6 +7,7 @@ from sqlmodel import Session, col
 
 from benchside.annotation.spans.edits import TextRange
 from benchside.db.tables import Line, Recording, Span
+from benchside.recordings import exclusions
 from benchside.recordings.applied_edits import edits_since
 
 _LINE_COLUMNS = ("id", "speaker", "speaker_label", "text", "start", "end", "words")
@@ -18,6 +19,7 @@ _INTERVIEW_COLUMNS = ("reference_start", "reference_end", "passage_id")
 def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, Any]:
     """The transcript's version is read before its lines, so it is never newer than they are."""
     return _state(recording, layer) | {
+        "excluded": excluded(db, recording.id),
         "lines": lines(db, recording.id),
         "spans": [span_json(row) for row in _span_rows(db, *_in_layer(recording, layer))],
     }
@@ -32,7 +34,13 @@ def changes(db: Session, recording: Recording, layer: str | None, since: int | N
     edited = db.exec(edits.limit(1)).first() is not None
     rows = _span_rows(db, *in_layer, col(Span.version).in_(edits)) if edited else []
     total = db.scalar(select(func.count()).where(*in_layer))
+    state["excluded"] = excluded(db, recording.id)
     return state | {"edited": edited, "spans": [span_json(row) for row in rows], "span_count": total}
+
+
+def excluded(db: Session, recording_id: str) -> list[dict[str, Any]]:
+    stretches = exclusions.of_recording(db, recording_id)
+    return [each.model_dump(include={"id", "start", "end", "note"}) for each in stretches]
 
 
 def _state(recording: Recording, layer: str | None) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from benchside.analysis.audit import Verdict
+from benchside.cli.exported_videos import write_with_videos
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
 from benchside.cli.publish import publish, warn_of_leaks
@@ -12,10 +13,10 @@ from benchside.core.errors import InputError
 from benchside.core.wording import applicable, counted
 from benchside.db import transaction
 from benchside.db.migrations import open_home
-from benchside.db.tables import Release
 from benchside.evaluation import hard_items
+from benchside.prompts.view import View
 from benchside.recordings.service import select_named
-from benchside.releases import card, export_formats, exports, whole_sets
+from benchside.releases import card, export_formats, exports, later_exclusions, omissions
 from benchside.releases import service as releases
 from benchside.releases.export_formats import ExportFormat
 from benchside.releases.exports import RecordingExport
@@ -55,7 +56,8 @@ def release(
         item_ids = {item.id for item, _ in releases.items_of(db, frozen)}
         notes = (
             releases.stale_note(db, recording_ids, item_ids),
-            whole_sets.left_out(db, recording_ids).message,
+            omissions.left_out(db, recording_ids).message,
+            omissions.written_earlier_note(db, recording_ids),
         )
     warn(f"Froze {counted(len(item_ids), 'item')}.", *applicable(*notes))
     for group in frozen.audit.values():
@@ -132,7 +134,9 @@ def _export_items(
     with transaction() as db:
         selection = select_named(db, name, project)
         frozen = releases.named(db, selection.project.id, release) if release else None
+        data_card = later_exclusions.card_of(db, frozen) if frozen else None
         if frozen:
+            warn(*applicable(later_exclusions.note(db, frozen)))
             all_parts = exports.of_release(db, frozen, full=full or spacewalk)
             parts = [each for each in all_parts if each.recording in selection.recordings]
         else:
@@ -142,7 +146,7 @@ def _export_items(
         leaks = exports.leaks(db, parts) if public else []
         if not frozen and not spacewalk:
             recording_ids = [each.id for each in selection.recordings]
-            warn(*applicable(whole_sets.left_out(db, recording_ids, drafts=drafts).message))
+            warn(*applicable(omissions.left_out(db, recording_ids, drafts=drafts).message))
     if not parts and not spacewalk:
         if frozen:
             raise InputError(f"“{name}” has no items in {release}.")
@@ -152,20 +156,20 @@ def _export_items(
         warn(*(f"{each.name} is called {each.neutral_name}." for each in parts))
         parts = exports.anonymised(parts)
     if layout == ExportFormat.VQA:
-        _write_folders(out, parts, frozen)
+        _write_folders(out, parts, data_card)
     else:
-        write_files(out, {**export_formats.files(layout, parts, frozen), **(_videos(parts) if full else {})})
+        write_with_videos(out, export_formats.files(layout, parts, data_card), _videos(parts) if full else {})
     warn_of_leaks(leaks)
 
 
-def _write_folders(out: Path, parts: list[RecordingExport], frozen: Release | None) -> None:
+def _write_folders(out: Path, parts: list[RecordingExport], data_card: str | None) -> None:
     folders = folders_for(out, [each.name for each in parts], METADATA)
     for part in parts:
-        write_files(folders[part.name], {**part.files, **part.media})
-    if frozen:
-        write_files(out, {card.FILE_NAME: frozen.card.encode(), **export_formats.fields_file(parts)})
+        write_with_videos(folders[part.name], part.files, part.media)
+    if data_card:
+        write_files(out, {card.FILE_NAME: data_card.encode(), **export_formats.fields_file(parts)})
 
 
-def _videos(parts: list[RecordingExport]) -> dict[str, Path]:
+def _videos(parts: list[RecordingExport]) -> dict[str, Path | View]:
     """Pick each recording's own video, and leave out its interview's."""
     return {name: path for part in parts for name, path in part.media.items() if Path(name).stem == part.name}

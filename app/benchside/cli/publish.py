@@ -6,14 +6,14 @@ from pathlib import Path
 from benchside.cli.output import warn
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.errors import InputError
-from benchside.core.wording import short_list
+from benchside.core.wording import applicable, short_list
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Recording, Release
 from benchside.publishing import card_entries, delivery, exporting, videos
 from benchside.publishing.rows import dataset_of
 from benchside.recordings.service import select_named, tidy_name
-from benchside.releases import exports
+from benchside.releases import exports, later_exclusions
 from benchside.releases import service as releases
 from benchside.releases.public import Leak
 from benchside.releases.splits import Splits
@@ -36,6 +36,7 @@ def publish(
         splits = Splits(dev=[_named(release, recordings, each).id for each in dev], hide_answers=hide_answers)
         delivery.replaceable_files(out, release.project_id)  # A wrong folder is refused before the long wait.
         leaks, intros = exports.leaks(db, parts), videos.longer_intros(db, dataset_of(db, release, splits))
+        warn(*applicable(later_exclusions.note(db, release)))
         revealed = exporting.revealed_answers(db, release, splits)
         job = exporting.start(db, None, release, splits)
     require_done(wait_for(job))

@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from benchside.core.text import normal_form
@@ -85,3 +85,16 @@ def merged(periods: Iterable[Period]) -> list[Period]:
         else:
             joined.append(each)
     return joined
+
+
+def first_overlap(periods: Iterable[Period], start: float, end: float) -> Period | None:
+    """To meet a period's edge is not to overlap it, but a single moment within it does."""
+    return next(
+        (each for each in periods if start < each.end and (each.start < end or each.start <= start)), None
+    )
+
+
+def clear_part(period: Period, moment: float, excluded: Sequence[Period]) -> Period:
+    """Cut `period` at the nearest excluded stretch on each side of `moment`, which lies in none."""
+    start = max([period.start, *(each.end for each in excluded if each.end <= moment)])
+    return Period(start, min([period.end, *(each.start for each in excluded if each.start >= moment)]))

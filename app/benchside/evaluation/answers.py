@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from benchside.core.wording import applicable
 from benchside.db.tables import Item, Judgement, ModelResponse, Recording, Revision, Run
 from benchside.formats.benchmark_questions import MAX_OPTIONS, ROW_ID, BenchmarkAnswer, BenchmarkQuestion
+from benchside.questions import excluded_items
 from benchside.questions.service import IN_ORDER, as_asked
 from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
@@ -89,5 +90,6 @@ def _to_question(video: str, item: Item, revision: Revision) -> BenchmarkQuestio
 
 def _load_questions(db: Session, *conditions: ColumnElement[bool]) -> dict[str, BenchmarkQuestion]:
     query = select(Recording.name, Item, Revision).select_from(Revision).join(Item).join(Recording)
-    rows = db.exec(query.where(*conditions).order_by(IN_ORDER[0], col(Recording.name), *IN_ORDER[1:]))
-    return {revision.id: _to_question(name, item, revision) for name, item, revision in rows}
+    rows = db.exec(query.where(*conditions).order_by(IN_ORDER[0], col(Recording.name), *IN_ORDER[1:])).all()
+    excluded = excluded_items.reasons(db, {item.recording_id for _, item, _ in rows})
+    return {each.id: _to_question(name, item, each) for name, item, each in rows if each.id not in excluded}

@@ -17,6 +17,7 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.projects import activity
 from benchside.prompts import judging as prompts
 from benchside.prompts.request import Request
+from benchside.questions import excluded_items
 from benchside.tasks.registry import TASKS
 
 _WAITING = (col(ModelResponse.reply).is_not(None), col(ModelResponse.outcome).is_(None))
@@ -56,15 +57,19 @@ def start(db: Session, runs: Sequence[Run], judge: ModelName, *, private: bool) 
 
 def pending_requests(db: Session, run_ids: Sequence[str], judge: ModelName) -> list[JudgeRequest]:
     query = (
-        select(ModelResponse.id, Revision.question, Revision.answer, ModelResponse.reply)
+        select(ModelResponse.id, Item, Revision, ModelResponse.reply)
         .select_from(ModelResponse)
         .join(Revision)
-        .join(Run)
+        .join(Item)
+        .join(Run, col(Run.id) == ModelResponse.run_id)
     )
     query = query.where(col(Run.id).in_(run_ids), col(Run.judge).in_(["", judge.label]), *_WAITING)
+    rows = db.exec(query).all()
+    excluded = excluded_items.reasons(db, {item.recording_id for _, item, _, _ in rows})
     return [
-        JudgeRequest(id_, prompts.judge_request(question, answer, reply or "", small=judge.builtin))
-        for id_, question, answer, reply in db.exec(query)
+        JudgeRequest(id_, prompts.judge_request(each.question, each.answer, reply or "", small=judge.builtin))
+        for id_, _, each, reply in rows
+        if each.id not in excluded
     ]
 
 

@@ -17,22 +17,23 @@ from benchside.formats.transcript import read_transcript
 from benchside.projects.labels import current_names
 from benchside.prompts.answer_requests import PublishedFile, RecordingMaterial
 from benchside.prompts.context import TimedText
+from benchside.prompts.view import View
+from benchside.recordings import views
 from benchside.recordings.media import is_in_place, original_path, originals
-from benchside.releases import folder
-from benchside.releases.archives import unzipped
+from benchside.releases import folder, later_exclusions
 from benchside.releases.item_files import METADATA
 
 
 def material_of(
     db: Session, recording: Recording, release_id: str | None, *, with_text: bool
 ) -> RecordingMaterial:
-    media = MediaFolder.of(recording.id) if recording.media_ready and recording.has_video else None
+    media = view_of(db, recording, release_id)
     material = RecordingMaterial(recording.duration, recording.intro_seconds, media)
     files: dict[str, bytes] = {}
     if release_id:
         part = ReleasedRecording
-        query = select(part.archive).where(part.release_id == release_id, part.recording_id == recording.id)
-        files = unzipped(db.exec(query).one())
+        query = select(part).where(part.release_id == release_id, part.recording_id == recording.id)
+        files = later_exclusions.files_of(db, db.exec(query).one())
         metadata = read_item_metadata(files[METADATA], METADATA)
         material = RecordingMaterial(metadata.duration or recording.duration, metadata.intro_seconds, media)
     elif with_text:
@@ -47,7 +48,17 @@ def material_of(
 def published_material(db: Session, recording: Recording) -> RecordingMaterial:
     files = filter(is_in_place, originals(db, recording.id))
     published = {each.name: PublishedFile(original_path(each), each.duration) for each in files}
-    return RecordingMaterial(recording.duration, media=MediaFolder.of(recording.id), published=published)
+    return RecordingMaterial(recording.duration, media=views.of(db, recording), published=published)
+
+
+def view_of(db: Session, recording: Recording, release_id: str | None) -> View | None:
+    """A release keeps the camera that it was frozen with, and takes the exclusions as they are now."""
+    track_id = recording.view_track_id
+    if release_id:
+        frozen = select(ReleasedRecording.view_track_id)
+        track_id = db.exec(frozen.filter_by(release_id=release_id, recording_id=recording.id)).one()
+    has_picture = recording.media_ready and (recording.has_video or track_id)
+    return views.through(db, recording, track_id) if has_picture else None
 
 
 def _original(db: Session, recording: Recording) -> Path | None:

@@ -22,6 +22,7 @@ from benchside.formats.conditions import BLIND, Condition, cli_flag
 from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.answer_requests import DeliveryOptions
 from benchside.prompts.sampling import Focus
+from benchside.questions import excluded_items
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision, as_asked
 from benchside.releases import service as releases
@@ -160,7 +161,7 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems
     """A contrast set is asked whole or not at all, unless it is asked without its options."""
     task, left_out = TASKS[plan.task], ""
     if plan.release_id:
-        frozen = releases.items_of(db, fetch(db, Release, plan.release_id))
+        frozen = releases.frozen_items(db, fetch(db, Release, plan.release_id))
         items = [each for each in frozen if each.item.recording_id in plan.recording_ids]
     else:
         items = list(questions.current(db, plan.recording_ids, questions.usable_states(drafts=plan.drafts)))
@@ -172,6 +173,10 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems
         items.sort(key=lambda each: each.item.position or 0)
     if plan.stage and not (items := [each for each in items if each.item.group == plan.stage]):
         raise InputError(f"None of these items is of stage “{plan.stage}”.")
+    asked, items = items, excluded_items.outside(db, items)
+    excluded = excluded_items.left_out_message(len(asked) - len(items))
+    if not items:
+        raise InputError(f"{excluded} Nothing else is there to evaluate.")
     has_sets = task.has_method_options and any(each.revision.contrast_set for each in items)
     if has_sets and not (plan.release_id or task.is_published):
         ids, left_out = whole_sets.left_out(db, plan.recording_ids, drafts=plan.drafts)
@@ -185,7 +190,7 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems
     shortened = len(first) < min(plan.limit or 0, len(items)) and (
         f"A contrast set is asked whole, so a limit of {plan.limit} gives {counted(len(first), 'item')}."
     )
-    return PlannedItems(first, applicable(left_out, shortened))
+    return PlannedItems(first, applicable(excluded, left_out, shortened))
 
 
 def tasks_and_groups_in(db: Session, recording_ids: Collection[str]) -> list[tuple[str, str]]:

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 
 from sqlmodel import Session, col, select
@@ -9,8 +9,19 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.core.model_names import bare_id
 from benchside.core.wording import applicable
 from benchside.db import fetch, insert
-from benchside.db.tables import Item, Job, ModelResponse, Project, Recording, Release, Revision, Run, new_id
-from benchside.evaluation import kept_answers, plans
+from benchside.db.tables import (
+    Exclusion,
+    Item,
+    Job,
+    ModelResponse,
+    Project,
+    Recording,
+    Release,
+    Revision,
+    Run,
+    new_id,
+)
+from benchside.evaluation import kept_answers, plans, shown_views
 from benchside.evaluation.answers import NOT_ASKED
 from benchside.evaluation.applied_settings import corrected_title
 from benchside.evaluation.plans import EvaluationPlan, RunConfig
@@ -21,6 +32,7 @@ from benchside.formats.results_name import ResultsName
 from benchside.jobs import service as jobs
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.prompts.request import Applied
+from benchside.questions import excluded_items
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
 from benchside.tasks.registry import TASKS
@@ -66,7 +78,7 @@ def _new_run(project_id: str, prepared: PreparedPlan, config: RunConfig, job_id:
         model=plan.model_name.label,
         circular=plan.circular,
         part=plan.part,
-        variant=plan.variant(Condition.parse(config.setting)),
+        variant=prepared.variant(config.setting),
         prompt_version=prepared.prompt_version,
         parser_version=prepared.task.parser_version,
         **config.model_dump(),
@@ -114,7 +126,7 @@ def _title(db: Session, prepared: PreparedPlan) -> str:
         plan.circular and "every rotation",
         not finds_hard and last.temperature and f"temperature {last.temperature:g}",
         not finds_hard and last.repeat and f"{last.repeat} repeats",
-        max(map(plan.variant, conditions)),
+        max(prepared.variant(each.setting) for each in plan.sittings),
         plan.prompts and f"prompt {prepared.prompt_version}",
     )
     titles = ", ".join(condition.title.lower() for condition in conditions)
@@ -129,6 +141,7 @@ def runs_of(db: Session, job_id: str) -> Sequence[Run]:
 
 def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRevision, ModelResponse]]]:
     """List what the job has still to ask, by recording, so that one cached video serves many calls."""
+    shown_views.bring_up_to_date(db, job)
     query = (
         select(Run, Item, Revision, ModelResponse)
         .join(ModelResponse, col(ModelResponse.run_id) == Run.id)
@@ -137,8 +150,11 @@ def resume(db: Session, job: Job) -> tuple[PreparedPlan, list[tuple[Run, ItemRev
         .where(Run.job_id == job.id, col(ModelResponse.reply).is_(None))
         .order_by(col(Item.recording_id), col(Run.created_at), *questions.IN_ORDER)
     )
+    excluded = excluded_items.reasons(db, EvaluationPlan.of(job).recording_ids)
     waiting = [
-        (run, ItemRevision(item, revision), response) for run, item, revision, response in db.exec(query)
+        (run, ItemRevision(item, revision), response)
+        for run, item, revision, response in db.exec(query)
+        if revision.id not in excluded
     ]
     items = [current for _, current, _ in waiting]
     return PreparedPlan(db, fetch(db, Project, job.project_id), EvaluationPlan.of(job), items), waiting
@@ -160,8 +176,17 @@ def results(db: Session, run: Run) -> list[EvalResults]:
         .order_by(col(Recording.name), *questions.IN_ORDER, col(ModelResponse.rotation))
     )
     rows: dict[str, list[ResultRow]] = {}
-    for name, item, revision, response in db.exec(query):
-        rows.setdefault(name, []).append(_result_row(item, revision, response, circular=run.circular))
+    found = db.exec(query).all()
+    recording_ids = {item.recording_id for _, item, _, _ in found}
+    excluded = excluded_items.reasons(db, recording_ids)
+    # A prompt that was made before a stretch was excluded may hold its words.
+    marked_since = set(db.exec(select(Exclusion.recording_id).where(Exclusion.created_at > run.created_at)))
+    has_text = Condition.parse(run.setting).has_text
+    for name, item, revision, response in found:
+        if revision.id not in excluded:
+            row = _result_row(item, revision, response, circular=run.circular)
+            is_private = has_text and item.recording_id in marked_since
+            rows.setdefault(name, []).append(replace(row, prompt="") if is_private else row)
     created_at = run.created_at.isoformat(timespec="seconds")
     # A file's name cannot say these, and a usual run's file stays as the method writes it.
     is_usual = run.used.applied == {Applied(run.temperature)}

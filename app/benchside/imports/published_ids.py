@@ -58,7 +58,7 @@ def id_lists(db: Session, project_id: str) -> list[IdList]:
     for release in releases.of_project(db, project_id):
         names = {each.recording_id: (each.name, each.neutral_name) for each in releases.parts_of(db, release)}
         source = IdList(release.name, f"release {release.name}", release_id=release.id)
-        found += _spellings(source, releases.items_of(db, release), names)
+        found += _spellings(source, releases.frozen_items(db, release), names)
     its_recordings = recordings.of_project(db, project_id)
     ids = [each.id for each in its_recordings]
     left_out = whole_sets.left_out(db, ids).item_ids

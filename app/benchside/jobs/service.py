@@ -93,6 +93,16 @@ def _queue_again(job: Job) -> None:
     record_servers(job)
 
 
+def start_over(db: Session, job: Job, why: str) -> None:
+    """Drop the attempt under way, with all that it has read. A command's job has no worker to go on with."""
+    if job.private:
+        finish(db, job.id, job.attempt, JobState.FAILED, f"Stopped, because {why}. Run the command again.")
+    else:
+        fresh = {"state": JobState.QUEUED, "message": "", "fraction": None, "seconds_left": None}
+        unfinished = update(Job).filter_by(id=job.id).where(col(Job.state).in_(UNFINISHED))
+        db.exec(unfinished.values(attempt=Job.attempt + 1, **fresh))
+
+
 def update_attempt(db: Session, job_id: str, attempt: int, **values: object) -> bool:
     """Return False, and change nothing, if the attempt has ended or a later one has taken its place."""
     current = update(Job).filter_by(id=job_id, attempt=attempt).where(col(Job.state).in_(UNFINISHED))

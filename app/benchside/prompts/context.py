@@ -8,11 +8,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2
-from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.protocol import MethodProtocol
 from benchside.prompts.request import Request, Video
+from benchside.prompts.view import View
 
 _WITH_EXAMPLES = {part.file for prompt in PROMPTS.values() for part in prompt.parts if part.holds_examples}
 RECENT_EVENTS = 8
@@ -73,13 +73,14 @@ class WriterContext:
 
     field_of_work: str  # reads like "a chemistry experiment"
     shown: Period  # from the intro's end to the recording's
+    excluded: Sequence[Period] = ()
     goals: Sequence[str] = ()
     actions: Sequence[TimedText] = ()
     summaries: Sequence[TimedText] = ()
     lines: Sequence[TimedText] = ()
     remarks: Sequence[TimedText] = ()  # the spans that give stage1 questions or, for screening, their answers
     main_speaker: str = ""
-    media: MediaFolder | None = None  # none unless there is a picture and the model sees it
+    media: View | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
     prompts: PromptSet = field(default_factory=PromptSet)
     protocol: MethodProtocol = field(default_factory=MethodProtocol)

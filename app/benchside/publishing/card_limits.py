@@ -7,7 +7,7 @@ from typing import Any
 from benchside.analysis.audit import Verdict
 from benchside.analysis.blind_score import MIN_ANSWERS
 from benchside.analysis.items import TIMED_STAGES, sorted_groups
-from benchside.core.wording import counted
+from benchside.core.wording import applicable, counted
 from benchside.db.tables import Release
 from benchside.formats.hub import TEST
 from benchside.publishing.rows import HubDataset
@@ -18,7 +18,9 @@ LOW_ALPHA = 0.667  # the usual least for drawing even tentative conclusions
 
 
 def of(release: Release, dataset: HubDataset) -> list[str]:
-    return [*_of_size(dataset), *_of_clips(dataset), *_of_audit(release.audit), *_of_making(release)]
+    limits = [*_of_size(dataset), *_of_clips(dataset), *_of_audit(release.audit), *_of_making(release)]
+    note = dataset.excluded_note
+    return limits + applicable(note and f"{note} The audit and the other figures are from before that.")
 
 
 def _of_size(dataset: HubDataset) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from benchside.core.errors import BenchsideError, ConflictError
-from benchside.core.wording import short_list
+from benchside.core.wording import applicable, short_list
 from benchside.db import fetch
 from benchside.db.tables import Account, Job, JobState, Recording, Release
 from benchside.jobs import service as jobs
@@ -75,6 +75,7 @@ def status(db: Session, release: Release, splits: Splits) -> Status:
     except BenchsideError as error:
         return Status(obstacle=str(error))
     warnings = videos.longer_intros(db, dataset) + revealed_answers(db, release, splits)
+    warnings += applicable(dataset.excluded_note)
     last = earlier[0] if earlier and ExportOptions.of(earlier[0]) == _options(release, splits) else None
     if last and last.state != JobState.DONE:
         return Status(None if last.dismissed else last, warnings=warnings)

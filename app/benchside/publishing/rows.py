@@ -28,7 +28,9 @@ from benchside.prompts.answer_requests import DeliveryOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Video
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 from benchside.questions.service import ItemRevision
+from benchside.releases import later_exclusions
 from benchside.releases import service as releases
 from benchside.releases.archives import unzipped
 from benchside.releases.item_files import VQA
@@ -42,7 +44,7 @@ _RUN = RunConfig(setting=str(VIDEO_ONLY))
 class PublishedVideo:
     """What to cut from one recording. Paths are those in the published folder."""
 
-    recording_id: str
+    view: View
     intro: float
     duration: float
     path: str | None = None  # none if no item is asked with the whole video
@@ -54,6 +56,7 @@ class HubDataset:
     rows: dict[str, list[HubRow]]  # by split, the test split first
     videos: list[PublishedVideo]
     template: str
+    excluded_note: str = ""  # what the release has lost to stretches that were excluded since
 
     def files(self) -> dict[str, bytes]:
         answers = {
@@ -79,7 +82,9 @@ def public_id(revision_id: str) -> str:
 
 def dataset_of(db: Session, release: Release, splits: Splits) -> HubDataset:
     """A contrast set lies within one recording, so no split parts it."""
-    items = releases.items_of(db, release)
+    items, note = releases.items_of(db, release), later_exclusions.note(db, release)
+    if note and not items:
+        raise InputError(f"{note} No item is left.")
     _check_items(release, items)
     by_recording = grouped(items, lambda each: each.item.recording_id)
     _check_splits(release, splits, by_recording)
@@ -90,12 +95,13 @@ def dataset_of(db: Session, release: Release, splits: Splits) -> HubDataset:
     for part in sorted(releases.parts_of(db, release), key=lambda part: part.neutral_name):
         if its_items := by_recording.get(part.recording_id or ""):
             its_rows, video = _publish_recording(prepared, part, its_items)
-            rows[DEV if video.recording_id in splits.dev else TEST] += its_rows
+            rows[DEV if video.view.recording_id in splits.dev else TEST] += its_rows
             videos.append(video)
     if splits.hide_answers:
         rows[TEST] = [replace(row, answer=None) for row in rows[TEST]]
     in_order = {split: sorted(each, key=lambda row: row.id) for split, each in rows.items() if each}
-    return HubDataset(in_order, videos, PromptSet(prepared.plan.prompts).text(prepared.task.templates[0]))
+    template = PromptSet(prepared.plan.prompts).text(prepared.task.templates[0])
+    return HubDataset(in_order, videos, template, note)
 
 
 def _check_items(release: Release, items: Sequence[ItemRevision]) -> None:
@@ -148,7 +154,8 @@ def _publish_recording(
 ) -> tuple[list[HubRow], PublishedVideo]:
     recording_id = items[0].item.recording_id
     context = prepared.context(_RUN.setting, _RUN.temperature, recording_id)
-    published = PublishedVideo(recording_id, context.material.intro, context.material.duration or 0)
+    assert context.material.media
+    published = PublishedVideo(context.material.media, context.material.intro, context.material.duration or 0)
     labels, rows = _frozen_labels(part), []
     for current in items:
         item, revision = current

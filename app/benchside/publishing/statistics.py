@@ -18,7 +18,7 @@ from benchside.formats.paper_tables import Cell, Table
 from benchside.publishing import agreement_tables, corpus
 from benchside.publishing.corpus import RecordingCounts
 from benchside.recordings import service as recordings
-from benchside.releases import funnel
+from benchside.releases import funnel, later_exclusions
 from benchside.releases.funnel import Funnel, Funnels
 
 
@@ -54,7 +54,8 @@ class Statistics:
     @property
     def is_released(self) -> ColumnElement[bool]:
         if self.release:
-            return col(Release.id) == self.release.id
+            lost = [item.id for item in later_exclusions.lost_items(self.db, self.release.id)]
+            return (col(Release.id) == self.release.id) & col(Revision.item_id).not_in(lost)
         return col(Release.project_id) == self.project_id
 
     @property

@@ -24,11 +24,15 @@ from benchside.db.tables import (
     Screening,
     TimelineEntry,
 )
+from benchside.formats.withheld import Withheld
 from benchside.prompts.protocol import MethodProtocol
+from benchside.questions import excluded_items
+from benchside.recordings import exclusions
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 
 LIVE_STATES = (ItemState.DRAFT, ItemState.ACCEPTED)
+EXCLUDED = "excluded"
 HARD_WEIGHT, SOFT_WEIGHT = 10, 1  # what a finding adds to an item's doubt
 
 
@@ -41,11 +45,15 @@ def facts_of(db: Session, recording: Recording, *, timed: bool = True) -> Record
         TimelineEntry.text != "",
     )
     line_times = select(Line.start, Line.end).where(Line.recording_id == recording.id)
+    withheld = exclusions.withheld(db, recording.id) if timed else Withheld()
     actions, speech = (
-        sorted(map(Period._make, db.exec(query))) if timed else [] for query in (action_times, line_times)
+        sorted(withheld.rows(map(Period._make, db.exec(query)))) if timed else []
+        for query in (action_times, line_times)
     )
     duration, intro = recording.duration, recording.intro_seconds
-    return RecordingFacts(duration, intro, actions, speech, protocol.option_seconds, protocol.gap_seconds)
+    return RecordingFacts(
+        duration, intro, actions, speech, protocol.option_seconds, protocol.gap_seconds, withheld.periods
+    )
 
 
 def to_question(item: Item, revision: Revision) -> Question:
@@ -119,10 +127,18 @@ def recheck(db: Session, recording: Recording, changed: Collection[str] | None =
     faults = {fault for each in to_check.values() for fault in checks.item_faults(each, facts)}
     faults.update(checks.compare([each for each in questions if each.id not in rejected_ids]))
     faults.update(fault for fault in _screening_faults(db, recording) if fault.id in to_check)
+    excluded = excluded_items.of_current(db, [recording.id])
+    faults.update(
+        checks.Fault(each.id, EXCLUDED, excluded[each.id].message)
+        for each in questions
+        if each.id in excluded
+    )
     rows = db.exec(select(Finding).join(Item).where(Item.recording_id == recording.id, same_groups)).all()
     stored = {checks.Fault(row.item_id, row.check, row.message): row for row in rows}
     faults.update(
-        fault for fault in stored if fault.id not in to_check and fault.check not in checks.COMPARING_CHECKS
+        fault
+        for fault in stored
+        if fault.id not in to_check and fault.check not in (*checks.COMPARING_CHECKS, EXCLUDED)
     )
     for fault in stored.keys() - faults:
         db.delete(stored[fault])

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from benchside.analysis.items import STAGE2, TIMED_STAGES
 from benchside.analysis.options import all_differ
 from benchside.core.errors import ConflictError, InputError, NotFoundError
-from benchside.core.times import Period
+from benchside.core.times import Period, first_overlap
 from benchside.core.wording import clock, optional_text, required_text
 from benchside.db.tables import Account, Candidate, CandidateSource, Item, Recording
 from benchside.projects import activity
@@ -17,6 +17,7 @@ from benchside.prompts.questions import read_time
 from benchside.questions import findings, item_store, slots
 from benchside.questions.service import RevisionFields
 from benchside.questions.slots import ItemSlot, SlotStatus
+from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 
 MAX_TEXT = 2000
@@ -54,9 +55,12 @@ def write(
     slot = slot_at(db, recording, span_id, stage)
     if slot.written or slot.status == SlotStatus.TAKEN:
         raise ConflictError(f"This span has got a {stage} item meanwhile. Copy your text, then reload.")
+    if slot.excluded:
+        raise InputError("This span overlaps an excluded stretch, or is about one, so it can have no item.")
     item = item_store.new_item(recording, slot)
     if chooser:
         draft = _with_times(draft, form, stage, recording)
+        _refuse_if_excluded(db, recording, Period.parse(draft.answer), draft.current_point)
         question = item_store.without_distractors(item, draft, slot.span.quote)
         options, candidates = item_store.choose_options(chooser, question, item_store.Proposals(), None)
     else:
@@ -69,6 +73,13 @@ def write(
     item_store.store(db, recording, item, fields, candidates, author.id)
     activity.log_on_recording(db, author, recording, "wrote an item")
     return item
+
+
+def _refuse_if_excluded(db: Session, recording: Recording, *times: Period | None) -> None:
+    excluded = exclusions.periods(db, recording.id)
+    for period in filter(None, times):
+        if found := first_overlap(excluded, *period):
+            raise InputError(f"{period} overlaps the excluded stretch {exclusions.described(found)}.")
 
 
 def _checked_distractors(draft: DraftQuestion, form: ManualItem) -> list[str]:

@@ -9,7 +9,6 @@ from benchside.analysis.contrast import SET_SIZE, pools
 from benchside.analysis.items import STAGE1, STAGES, TIMED_STAGES
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.paths import MediaFolder
 from benchside.core.times import parse_seconds
 from benchside.core.wording import clock
 from benchside.db import fetch
@@ -27,8 +26,9 @@ from benchside.prompts.request import Request, Video
 from benchside.prompts.screening import BlindTry, blind_request, rewrite_request
 from benchside.prompts.states import state_request
 from benchside.prompts.timeline import TimelineWindow, reconcile_request
-from benchside.questions import regeneration, regrouping, screening, slots, writer_context
+from benchside.questions import excluded_items, regeneration, regrouping, screening, slots, writer_context
 from benchside.questions.slots import ItemSlot, SlotStatus
+from benchside.recordings import views
 from benchside.timeline import scenes
 from benchside.timeline.evidence import TimelineEvidence
 
@@ -86,21 +86,19 @@ def last(db: Session, project_id: str, prompt: Prompt) -> tuple[Job | None, Sequ
 
 def eligible_slots(db: Session, recording: Recording, prompt: Prompt, model: ModelName) -> list[ItemSlot]:
     """List the slots that this prompt would be used on. Screening and grouping need written items."""
+    every = [slot for slot in slots.of_recording(db, recording) if not slot.excluded]
+    excluded = excluded_items.reasons(db, [recording.id])
+    shareable = [slot for slot in every if slot.written and slot.written.revision.id not in excluded]
     if prompt.step == JobKind.SCREEN:
-        every = slots.of_recording(db, recording)
-        return [slot for slot in every if slot.written and not slot.written.revision.contrast_set]
+        return [slot for slot in shareable if slot.written and not slot.written.revision.contrast_set]
     if prompt.name == CONTRAST:
-        stage1 = (slot for slot in slots.of_recording(db, recording) if slot.stage == STAGE1)
+        stage1 = (slot for slot in shareable if slot.stage == STAGE1)
         with_clips = [slot for slot in stage1 if slot.written and slot.written.revision.window]
         return with_clips if len(with_clips) >= SET_SIZE else []
     stages = prompt_overrides.stages_using(
         prompt, model, video=model.sees_video and scenes.has_ready_video(recording)
     )
-    return [
-        slot
-        for slot in slots.of_recording(db, recording)
-        if slot.stage in stages and slot.status in _WRITABLE and slot.span.quote
-    ]
+    return [slot for slot in every if slot.stage in stages and slot.status in _WRITABLE and slot.span.quote]
 
 
 def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Request]:
@@ -127,7 +125,7 @@ def requests(db: Session, recording: Recording, trial: TrialOptions) -> list[Req
     scene = next((each for each in stored if each.start <= seconds < each.end), None)
     if scene is None:
         raise InputError(f"{recording.name} has no scene at {clock(seconds)}. Find its scenes first.")
-    clip = Video(MediaFolder.of(recording.id), scene.start, scene.end)
+    clip = Video(views.of(db, recording), scene.start, scene.end)
     return [state_request(wording, clip, fetch(db, Project, recording.project_id).field)]
 
 

@@ -20,8 +20,10 @@ from benchside.projects import activity
 from benchside.prompts import expected_requests
 from benchside.prompts.context import DraftQuestion, SourceSpan, WriterContext
 from benchside.prompts.request import Request
-from benchside.questions import contrast_sets, slots, writer_context
+from benchside.questions import contrast_sets, excluded_items, slots, writer_context
+from benchside.questions.excluded_items import Reason
 from benchside.questions.service import revision_of
+from benchside.questions.slots import ItemSlot
 from benchside.timeline import entries
 
 MAX_NOTE = 1000
@@ -44,21 +46,28 @@ class RegenerateOptions(ModelJobOptions):
 
 
 def obstacle(db: Session, item: Item, *, distractors_only: bool) -> str | None:
-    def has_words(member: Item) -> bool:
+    def slot_of(member: Item) -> ItemSlot | None:
         recording = fetch(db, Recording, member.recording_id)
-        slot = slots.find(db, recording, member.span_id, member.group) if member.span_id else None
-        return bool(slot and slot.span.quote)
+        return slots.find(db, recording, member.span_id, member.group) if member.span_id else None
 
-    return _obstacle(db, item, has_words, distractors_only=distractors_only)
+    excluded = excluded_items.of_current(db, [item.recording_id])
+    return _obstacle(db, item, slot_of, excluded.get(item.id), distractors_only=distractors_only)
 
 
 def _obstacle(
-    db: Session, item: Item, has_words: Callable[[Item], bool], *, distractors_only: bool
+    db: Session,
+    item: Item,
+    slot_of: Callable[[Item], ItemSlot | None],
+    excluded: Reason | None,
+    *,
+    distractors_only: bool,
 ) -> str | None:
     if item.task != CHOICE_TASK:
         return "A published benchmark's items are not written again. Edit this one, or reject it."
     if distractors_only:
         revision = revision_of(db, item)
+        if excluded and not excluded.only_distractors:
+            return f"{excluded.message} New distractors would not mend that."
         if revision.contrast_set:
             return "In a contrast set the distractors are the other clips' answers. Swap a member instead."
         if len(revision.distractors) != DISTRACTOR_COUNT:
@@ -69,7 +78,12 @@ def _obstacle(
     if (group := contrast_sets.of_item(db, item)) and not group.is_whole:
         return "This contrast set is broken. Mend it by a swap before it is written again."
     for member, revision in contrast_sets.members(db, item):
-        if not has_words(member):
+        slot = slot_of(member)
+        if slot and slot.excluded:
+            if revision.contrast_set:
+                return "A member of this set has its span in an excluded stretch. Swap it for another."
+            return "This item's span overlaps an excluded stretch, or is about one, so no model is shown it."
+        if not (slot and slot.span.quote):
             if revision.contrast_set:
                 return "A member of this set has no span with words to write from. Swap it for another."
             return "This item has no span with words to write from, so only its distractors can be redrawn."
@@ -139,7 +153,8 @@ def planned_requests(
 def current_source(db: Session, item: Item, note: str) -> SourceSpan:
     """Build the item's source from what its span says now."""
     recording, span = fetch(db, Recording, item.recording_id), fetch(db, Span, item.span_id)
-    previous = revision_of(db, item).question if note else ""
+    shareable = note and item.id not in excluded_items.of_current(db, [recording.id])
+    previous = revision_of(db, item).question if shareable else ""
     return replace(writer_context.source_of(db, recording, span, item.group), note=note, previous=previous)
 
 
@@ -152,14 +167,18 @@ def stored_draft(item: Item, revision: Revision, note: str) -> tuple[SourceSpan,
 
 def _regenerable(db: Session, items: Sequence[Item], *, distractors_only: bool) -> list[Item]:
     @cache
-    def with_words(recording_id: str) -> set[tuple[str | None, str]]:
+    def slots_of(recording_id: str) -> dict[tuple[str | None, str], ItemSlot]:
         every = slots.of_recording(db, fetch(db, Recording, recording_id))
-        return {(slot.span.id, slot.stage) for slot in every if slot.span.quote}
+        return {(slot.span.id, slot.stage): slot for slot in every}
 
-    def has_words(item: Item) -> bool:
-        return (item.span_id, item.group) in with_words(item.recording_id)
+    def slot_of(item: Item) -> ItemSlot | None:
+        return slots_of(item.recording_id).get((item.span_id, item.group))
 
-    obstacles = [_obstacle(db, item, has_words, distractors_only=distractors_only) for item in items]
+    excluded = excluded_items.of_current(db, {item.recording_id for item in items})
+    obstacles = [
+        _obstacle(db, item, slot_of, excluded.get(item.id), distractors_only=distractors_only)
+        for item in items
+    ]
     if all(obstacles):
         raise InputError(next(filter(None, obstacles), "There are no items to rewrite."))
     possible = (item for item, reason in zip(items, obstacles, strict=True) if not reason)

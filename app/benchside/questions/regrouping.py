@@ -22,8 +22,8 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.projects import activity
 from benchside.prompts import contrast as prompts
 from benchside.prompts.request import Request
+from benchside.questions import excluded_items, writer_context
 from benchside.questions import service as questions
-from benchside.questions import writer_context
 from benchside.questions.service import ItemRevision
 
 DATA_SENT = "the guessable drafts’ questions and answers, and the timeline"
@@ -39,7 +39,7 @@ def guessable_drafts(db: Session, recording: Recording) -> list[ItemRevision]:
     scope = (col(Item.recording_id) == recording.id) & (col(Item.group) == STAGE1) & col(Item.id).in_(guessed)
     if not (ids := questions.untouched_drafts(db, scope)):
         return []
-    drafts = questions.current(db, [recording.id], [ItemState.DRAFT])
+    drafts = excluded_items.outside(db, questions.current(db, [recording.id], [ItemState.DRAFT]))
     with_clips = (each for each in drafts if each.item.id in ids and each.revision.window)
     return sorted(with_clips, key=lambda each: each.revision.window_start or 0)
 

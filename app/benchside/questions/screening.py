@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, select
 from benchside.analysis.items import CHOICE_TASK, STAGE1
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.paths import MediaFolder
+from benchside.core.wording import applicable
 from benchside.db import fetch
 from benchside.db.tables import (
     Item,
@@ -29,10 +29,11 @@ from benchside.prompts.answer_requests import AskedItem, RecordingMaterial
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import TimedText, WriterContext
 from benchside.prompts.request import Request
+from benchside.questions import excluded_items, writer_context
 from benchside.questions import service as questions
-from benchside.questions import writer_context
 from benchside.questions.findings import LIVE_STATES
 from benchside.questions.service import ItemRevision
+from benchside.recordings import views
 from benchside.timeline import scenes
 
 DATA_SENT = "each draft with its answer, its span, nearby drafts’ answers and, if it sees video, silent clips"
@@ -50,7 +51,9 @@ def pending(
     results = results_by(db, recording.id, str(model))
     with_video = model.sees_video and scenes.has_ready_video(recording)
     found = []
-    for item, revision in questions.current(db, [recording.id], [ItemState.DRAFT]):
+    for item, revision in excluded_items.outside(
+        db, questions.current(db, [recording.id], [ItemState.DRAFT])
+    ):
         # A contrast set is at chance for any blind model, so asking one would tell nothing.
         applies = {
             ScreeningTest.BLIND: revision.contrast_set is None,
@@ -63,7 +66,16 @@ def pending(
 
 
 def obstacle(db: Session, recording: Recording, model: ModelName) -> str | None:
-    return None if pending(db, recording, model) else "No draft is waiting to be screened by this model."
+    if pending(db, recording, model):
+        return None
+    return " ".join(applicable("No draft is waiting to be screened by this model.", left_out(db, recording)))
+
+
+def left_out(db: Session, recording: Recording) -> str:
+    """Say how many drafts are not screened because of an excluded stretch."""
+    excluded = excluded_items.of_current(db, [recording.id])
+    drafts = select(Item.id).where(col(Item.id).in_(excluded), Item.state == ItemState.DRAFT)
+    return excluded_items.left_out_message(len(db.exec(drafts).all()) if excluded else 0)
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
@@ -76,6 +88,7 @@ def start(db: Session, recording: Recording, model: ModelName, *, private: bool 
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
     """List what the job would send if every written draft needed one round of rewriting."""
     prompt_set, requests = PromptSet(fetch(db, Project, recording.project_id).prompts), []
+    material = material_of(db, recording)
     for (item, revision), tests in pending(db, recording, model):
         asked = asked_item(item, revision)
         if ScreeningTest.BLIND in tests:
@@ -84,13 +97,13 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
                 len(asked.choices) if revision.current_point else 2 * len(asked.choices) + 1
             )
         if ScreeningTest.VIDEO in tests:
-            requests.append(prompts.video_request(prompt_set, material_of(recording), asked))
+            requests.append(prompts.video_request(prompt_set, material, asked))
     return requests
 
 
 def rewriting_context(db: Session, recording: Recording, model: ModelName) -> WriterContext:
     """Other items' answers stand in for their remarks. A guesser cannot tell them from the key by voice."""
-    live = questions.current(db, [recording.id], LIVE_STATES)
+    live = excluded_items.outside(db, questions.current(db, [recording.id], LIVE_STATES))
     answers = [
         TimedText(revision.reference, revision.answer)
         for item, revision in live
@@ -106,8 +119,8 @@ def asked_item(item: Item, revision: Revision) -> AskedItem:
     )
 
 
-def material_of(recording: Recording) -> RecordingMaterial:
-    return RecordingMaterial(recording.duration, recording.intro_seconds, MediaFolder.of(recording.id))
+def material_of(db: Session, recording: Recording) -> RecordingMaterial:
+    return RecordingMaterial(recording.duration, recording.intro_seconds, views.of(db, recording))
 
 
 def record(db: Session, results: Sequence[Screening]) -> None:

@@ -22,6 +22,7 @@ from benchside.db.tables import (
     TimelineEntry,
 )
 from benchside.projects.labels import scheme
+from benchside.questions.excluded_items import SourceCheck
 from benchside.questions.service import ItemRevision, untouched_drafts
 
 TIME_TOLERANCE = 1.0  # seconds; a new transcript moves every span a little
@@ -43,6 +44,7 @@ class SlotStatus(StrEnum):
     UNLABELLED = "unlabelled"  # its labels give no question at this stage
     SILENT = "silent"
     IN_INTRO = "in_intro"
+    EXCLUDED = "excluded"
     NO_TIMELINE = "no_timeline"
     TAKEN = "taken"  # another item has the key that this one would get
 
@@ -58,6 +60,7 @@ class ItemSlot:
     written: ItemRevision | None
     failure: GenerationFailure | None
     timeline_digest: str
+    excluded: bool  # whether its span is, even if it has an item
 
     @property
     def basis(self) -> str:
@@ -137,7 +140,7 @@ class _SlotBuilder:
     def __init__(
         self, db: Session, recording: Recording, annotation_ids: Sequence[str] | None, *options: ORMOption
     ) -> None:
-        self._intro = recording.intro_seconds
+        self._intro, self._sources = recording.intro_seconds, SourceCheck(db, recording.id)
         labels = scheme(db, recording.project_id)
         self._stages = {label.name: label.stages for label in labels if not label.archived}
         entry = TimelineEntry
@@ -171,7 +174,8 @@ class _SlotBuilder:
         failure = self._failures.get((span.id, stage))
         if failure and failure.basis != _basis(span, passage, stage, self._timeline):
             failure = None
-        obstacle = self._obstacle(span, when, stage)
+        excluded = self._sources.problem(span, passage) is not None
+        obstacle = self._obstacle(span, when, stage, excluded=excluded)
         if written and written.item.span_id not in (None, span.id):
             status, written = SlotStatus.TAKEN, None
         elif written and (obstacle or not self._is_outdated(written, span, when)):
@@ -180,11 +184,13 @@ class _SlotBuilder:
             status = SlotStatus.DECLINED if failure.declined else SlotStatus.FAILED
         else:
             status = obstacle or SlotStatus.WAITING
-        return ItemSlot(span, passage, stage, status, written, failure, self._timeline)
+        return ItemSlot(span, passage, stage, status, written, failure, self._timeline, excluded)
 
-    def _obstacle(self, span: Span, when: Period | None, stage: str) -> SlotStatus | None:
+    def _obstacle(self, span: Span, when: Period | None, stage: str, *, excluded: bool) -> SlotStatus | None:
         if stage != INTERVIEW and stage not in self.stages(span, None):
             return SlotStatus.UNLABELLED
+        if excluded:
+            return SlotStatus.EXCLUDED
         if not span.quote:
             return SlotStatus.SILENT
         if when and self._intro and when.end <= self._intro:

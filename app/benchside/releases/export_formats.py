@@ -11,7 +11,6 @@ from benchside.analysis.options import ordered_options
 from benchside.core.errors import InputError
 from benchside.core.times import Period
 from benchside.core.wording import applicable, counted
-from benchside.db.tables import Release
 from benchside.formats import perceptioncomp
 from benchside.formats.benchmark_questions import BenchmarkQuestion
 from benchside.formats.item_metadata import Query, read_item_metadata
@@ -64,21 +63,19 @@ class _ExportedItem(NamedTuple):
     query: Query | None  # none for a timed item, whose span and clip would tell its answer
 
 
-def files(
-    layout: ExportFormat, parts: Sequence[RecordingExport], release: Release | None
-) -> dict[str, bytes]:
+def files(layout: ExportFormat, parts: Sequence[RecordingExport], data_card: str | None) -> dict[str, bytes]:
     if layout == ExportFormat.SPACEWALK:
         return spacewalk_folder.build_files({part.name: _spacewalk_recording(part) for part in parts})
     if not any(VQA in part.files for part in parts):
         raise InputError("There are no accepted items to export. Accept some in Review first.")
     if layout == ExportFormat.JSONL:
-        return _json_lines(list(_exported_items(parts)), release) | fields_file(parts)
+        return _json_lines(list(_exported_items(parts)), data_card) | fields_file(parts)
     if layout == ExportFormat.PERCEPTIONCOMP:
         questions = _perceptioncomp_questions(list(_exported_items(parts)))
         written = {"questions.json": perceptioncomp.write_questions(questions)}
     else:
         written = {f"{part.name}/{name}": data for part in parts for name, data in part.files.items()}
-    return written | fields_file(parts) | ({card.FILE_NAME: release.card.encode()} if release else {})
+    return written | fields_file(parts) | ({card.FILE_NAME: data_card.encode()} if data_card else {})
 
 
 def fields_file(parts: Sequence[RecordingExport]) -> dict[str, bytes]:
@@ -137,7 +134,7 @@ def _question_with_time(exported: _ExportedItem) -> str:
     return item.question
 
 
-def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict[str, bytes]:
+def _json_lines(items: Sequence[_ExportedItem], data_card: str | None) -> dict[str, bytes]:
     columns = dict(_FEATURES)
     if any(each.item.contrast_set for each in items):
         columns["contrast_set"] = _TEXT
@@ -151,7 +148,7 @@ def _json_lines(items: Sequence[_ExportedItem], release: Release | None) -> dict
     )
     default_card = f"# Questions\n\n{counted(len(items), 'question')}, exported with Benchside.\n"
     rows = "".join(f"{json.dumps(_row(each, columns), ensure_ascii=False)}\n" for each in items)
-    readme = front_matter + (release.card if release else default_card)
+    readme = front_matter + (data_card or default_card)
     return {JSONL_PATH: rows.encode(), "README.md": readme.encode()}
 
 

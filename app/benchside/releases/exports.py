@@ -8,9 +8,12 @@ from sqlmodel import Session
 
 from benchside.annotation import interviews
 from benchside.db.tables import Recording, Release, ReleasedRecording
-from benchside.releases import folder, item_files, public
+from benchside.formats.vqa import write_vqa
+from benchside.prompts.view import View
+from benchside.releases import folder, item_files, later_exclusions, public
 from benchside.releases import service as releases
-from benchside.releases.archives import unzipped
+
+_NO_ITEMS = write_vqa([])
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class RecordingExport:
     name: str
     neutral_name: str
     files: dict[str, bytes]
-    media: dict[str, Path] = field(default_factory=dict)
+    media: dict[str, Path | View] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
 
 
@@ -48,7 +51,9 @@ def of_recordings(
 def of_release(db: Session, release: Release, *, full: bool = False) -> list[RecordingExport]:
     parts = []
     for part in releases.parts_of(db, release):
-        files = unzipped(part.archive)
+        files = later_exclusions.files_of(db, part)
+        if files[item_files.VQA] == _NO_ITEMS:
+            continue
         recording = db.get(Recording, part.recording_id) if part.recording_id else None
         sources = folder.sources(db, recording) if full and recording else {}
         media = _as_frozen(db, part, files, folder.media_in(sources))
@@ -58,12 +63,15 @@ def of_release(db: Session, release: Release, *, full: bool = False) -> list[Rec
 
 
 def _as_frozen(
-    db: Session, part: ReleasedRecording, files: dict[str, bytes], media: dict[str, Path]
-) -> dict[str, Path]:
+    db: Session, part: ReleasedRecording, files: dict[str, bytes], media: dict[str, Path | View]
+) -> dict[str, Path | View]:
     """Give the videos the names by which the frozen files know them."""
     if not media:
         return {}
     recording = db.get_one(Recording, part.recording_id)
+    # The recording's own video is of the camera that it was frozen with.
+    media = {path: file for path, file in media.items() if PurePosixPath(path).stem != recording.name}
+    media |= folder.video_of(db, recording, part.view_track_id)
     frozen = {
         interview.name: name
         for interview in interviews.about(db, recording)

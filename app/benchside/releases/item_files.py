@@ -9,11 +9,12 @@ from benchside.formats.item_metadata import ItemMetadata, Query, write_item_meta
 from benchside.formats.jsonfile import write_json
 from benchside.formats.vqa import VqaItem, write_vqa
 from benchside.projects.labels import current_names, with_current_names
+from benchside.prompts.view import View
 from benchside.questions import contrast_sets
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
-from benchside.recordings import media
-from benchside.releases import whole_sets
+from benchside.recordings import media, views
+from benchside.releases import omissions
 from benchside.tasks.registry import TASKS
 
 VQA, METADATA = "vqa.json", "item_metadata.json"
@@ -22,12 +23,12 @@ ANSWER_INDEX = "answer_id"  # set where a benchmark has fixed the order of the o
 
 
 def exportable(db: Session, recording_ids: Collection[str], *, drafts: bool = False) -> list[ItemRevision]:
-    """A contrast set is there whole or not at all. `whole_sets.left_out` says why one is not."""
+    """A contrast set is there whole or not at all. `omissions.left_out` says why an item is not."""
     items = questions.current(db, recording_ids, questions.usable_states(drafts=drafts))
     kept = [each for each in items if TASKS[each.item.task].exportable]
     if items and not kept:
         raise InputError(f"The items of {TASKS[items[0].item.task].title} have no form in vqa.json.")
-    left_out = whole_sets.left_out(db, recording_ids, drafts=drafts).item_ids
+    left_out = omissions.left_out(db, recording_ids, drafts=drafts).item_ids
     return contrast_sets.split_whole(each for each in kept if each.item.id not in left_out)[0]
 
 
@@ -44,9 +45,10 @@ def fields_file(by_recording: Mapping[str, dict[str, str]]) -> dict[str, bytes]:
     return {FIELDS: write_json(dict(sorted(by_recording.items())))} if any(by_recording.values()) else {}
 
 
-def video_name(db: Session, recording: Recording) -> str:
+def video_name(db: Session, recording: Recording, view: View | None = None) -> str:
     """Exported files call the recording's video by this name."""
-    suffix = "" if media.why_unplayable(db, recording) else media.playable(db, recording)[0].suffix
+    is_own_file = (view or views.of(db, recording)).is_plain and not media.why_unplayable(db, recording)
+    suffix = media.playable(db, recording)[0].suffix if is_own_file else ""
     return recording.name + (suffix.lower() or ".mp4")
 
 

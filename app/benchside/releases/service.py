@@ -28,13 +28,13 @@ from benchside.db.tables import (
     new_id,
 )
 from benchside.projects import activity, bins
-from benchside.questions import contrast_sets, findings, staleness
+from benchside.questions import contrast_sets, excluded_items, findings, staleness
 from benchside.questions import service as questions
 from benchside.questions.audit import report_on
 from benchside.questions.service import ItemRevision
 from benchside.recordings import fields
 from benchside.recordings.service import Selection, goal_documents, tidy_name
-from benchside.releases import card, folder, item_files, whole_sets
+from benchside.releases import card, folder, item_files, later_exclusions, omissions
 from benchside.releases.archives import zipped
 from benchside.releases.figures import ReleaseFigures
 from benchside.releases.item_files import FIELDS
@@ -77,7 +77,7 @@ def freeze(
     """Nothing is written until the end, so others can go on working. Reporting may raise, to stop it."""
     project_id, recording_ids = selection.project.id, [each.id for each in selection.recordings]
     present = _recording_ids(db, project_id)
-    items, left_out = item_files.exportable(db, recording_ids), whole_sets.left_out(db, recording_ids).message
+    items, left_out = item_files.exportable(db, recording_ids), omissions.left_out(db, recording_ids).message
     if not items:
         raise InputError(left_out or "There are no accepted items to release. Accept some in Review first.")
     if hard:
@@ -122,6 +122,7 @@ def freeze(
                 recording_id=recording.id,
                 name=recording.name,
                 neutral_name=neutral_name(recording),
+                view_track_id=recording.view_track_id,
                 fields=chosen,
                 archive=zipped(files | documents),
             )
@@ -191,13 +192,15 @@ def stale_note(db: Session, recording_ids: Collection[str], item_ids: Collection
 
 
 def items_left(db: Session, project_id: str) -> dict[str, int]:
-    """How many items each release still holds, for the releases that a deletion has touched."""
+    """How many items each release still holds, for those that a deletion or an exclusion has touched."""
     held = select(func.count()).select_from(ReleasedRevision)
-    return {
-        release.id: db.exec(held.where(ReleasedRevision.release_id == release.id)).one()
-        for release in of_project(db, project_id)
-        if release.withdrawals
-    }
+    left = {}
+    for release in of_project(db, project_id):
+        if (lost := later_exclusions.lost_items(db, release.id)) or release.withdrawals:
+            left[release.id] = db.exec(held.where(ReleasedRevision.release_id == release.id)).one() - len(
+                lost
+            )
+    return left
 
 
 def next_name(db: Session, project_id: str) -> str:
@@ -226,6 +229,11 @@ def parts_of(db: Session, release: Release) -> Sequence[ReleasedRecording]:
 
 
 def items_of(db: Session, release: Release) -> list[ItemRevision]:
+    """Return the frozen items, but for those that touch a stretch that has been excluded since."""
+    return excluded_items.outside(db, frozen_items(db, release))
+
+
+def frozen_items(db: Session, release: Release) -> list[ItemRevision]:
     """Return each item with the revision that was frozen."""
     query = (
         select(Item, Revision)

@@ -14,6 +14,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.options import ModelJobOptions
 from benchside.prompts import timeline as prompts
 from benchside.prompts.request import Request
+from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 from benchside.timeline import clip_states, scenes, silent_actions
 from benchside.timeline.evidence import TimelineEvidence
@@ -69,7 +70,8 @@ def source_digest(db: Session, recording_id: str) -> str:
     silent = [
         astuple(action) for action in silent_actions.of_recording(db, fetch(db, Recording, recording_id))
     ]
-    return sha256(repr((*sources, *silent)).encode()).hexdigest()
+    excluded = map(tuple, exclusions.periods(db, recording_id))
+    return sha256(repr((*sources, *silent, *excluded)).encode()).hexdigest()
 
 
 def uses_model(evidence: TimelineEvidence, model: ModelName) -> bool:

@@ -8,11 +8,12 @@ from sqlmodel import Session
 
 from benchside.annotation.goals import goal_texts
 from benchside.annotation.spans import service as spans
-from benchside.annotation.transcripts.service import lines_of
+from benchside.annotation.transcripts.service import shared_lines
 from benchside.db import fetch
 from benchside.db.tables import Project, Recording
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.timeline import Observation, TimelineWindow
+from benchside.recordings import exclusions
 from benchside.timeline import clip_states, scenes, silent_actions
 
 WINDOW_SECONDS = 600
@@ -26,7 +27,7 @@ class TimelineEvidence:
     duration: float
     field: str
     goal: str
-    scenes: Sequence[Observation]
+    scenes: Sequence[Observation]  # their times alone
     named: Sequence[Observation]  # the scenes that a person has checked, if they have a name
     clips: Sequence[Observation]  # each clip state in full
     seen: Sequence[Observation]  # each clip state's action alone
@@ -37,22 +38,24 @@ class TimelineEvidence:
 
     @classmethod
     def of(cls, db: Session, recording: Recording) -> "TimelineEvidence":
-        scene_rows, states = scenes.of_recording(db, recording.id), clip_states.of_recording(db, recording.id)
-        project, lines = fetch(db, Project, recording.project_id), lines_of(db, recording.id)
+        withheld = exclusions.withheld(db, recording.id)
+        scene_rows = scenes.of_recording(db, recording.id)
+        states = withheld.rows(clip_states.of_recording(db, recording.id))
+        project, lines = fetch(db, Project, recording.project_id), shared_lines(db, recording.id)
         return cls(
             duration=recording.duration or max((each.end for each in (*scene_rows, *states)), default=0),
             field=project.field,
             goal="\n\n".join(goal_texts(db, recording)),
-            scenes=[Observation(scene.start, scene.end, scene.activity) for scene in scene_rows],
+            scenes=[Observation(scene.start, scene.end, "") for scene in scene_rows],
             named=[
                 Observation(scene.start, scene.end, scene.activity)
-                for scene in scene_rows
+                for scene in withheld.rows(scene_rows)
                 if scene.edited_by_id and not _NUMBERED.fullmatch(scene.activity)
             ],
             clips=[Observation(each.start, each.end, f"{each.action} ({each.summary})") for each in states],
             seen=[Observation(each.start, each.end, each.action) for each in states],
-            narrated=narrated_in(db, recording.id),
-            silent=silent_actions.of_recording(db, recording),
+            narrated=withheld.spans(narrated_in(db, recording.id)),
+            silent=withheld.rows(silent_actions.of_recording(db, recording)),
             speech=[Observation(line.start, line.end, line.text) for line in lines if line.text],
             prompts=PromptSet(project.prompts),
         )

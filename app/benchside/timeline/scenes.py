@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from benchside.annotation.transcripts.service import lines_of, words_of
+from benchside.annotation.transcripts.service import lines_of, shared_lines, words_of
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.paths import MediaFolder
 from benchside.db import fetch
 from benchside.db.tables import Job, JobKind, Project, Recording, Scene
 from benchside.formats.scenes import SceneRow
@@ -20,6 +19,7 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import merge_request, split_request
+from benchside.recordings import views
 from benchside.recordings.locks import lock_recording
 from benchside.timeline.replacement import refuse_if_imported, replace_unedited
 
@@ -54,13 +54,13 @@ def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: s
 
 
 def has_ready_video(recording: Recording) -> bool:
-    return recording.has_video and recording.media_ready
+    return views.has_picture(recording)
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
     if recording.has_video and not recording.media_ready:
         raise InputError(f"The video of {recording.name} is not ready. Find its scenes once it is prepared.")
-    if not recording.has_video and not lines_of(db, recording.id, range(1)):
+    if not has_ready_video(recording) and not lines_of(db, recording.id, range(1)):
         raise InputError(
             f"{recording.name} has neither a picture nor a transcript to find scenes in. Transcribe it first."
         )
@@ -74,7 +74,7 @@ def planned_requests(db: Session, recording: Recording, prompts: PromptSet | Non
         return []
     project, words = fetch(db, Project, recording.project_id), spoken_words(db, recording.id)
     field, prompts = project.field, prompts or PromptSet(project.prompts)
-    frames = partial(Video, MediaFolder.of(recording.id), as_frames=True)
+    frames = partial(Video, views.of(db, recording), as_frames=True)
     length = max(1, round(recording.duration or 0))
     requests = []
     for first in range(0, length, CHUNK_FRAMES):
@@ -89,7 +89,7 @@ def planned_requests(db: Session, recording: Recording, prompts: PromptSet | Non
 def spoken_words(db: Session, recording_id: str) -> list[SpokenWord]:
     words = (
         SpokenWord(word.start, word.end, line.text[word.offset : word.stop])
-        for line in lines_of(db, recording_id)
+        for line in shared_lines(db, recording_id)
         for word in words_of(line)
     )
     return sorted(words, key=attrgetter("start"))

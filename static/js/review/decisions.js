@@ -41,6 +41,7 @@ export async function accept(page) {
   const card = await savedCard(page);
   if (!card) return;
   if (card.saved && card.broken) throw new Error("A broken set cannot be accepted. Mend it by a swap, or reject it.");
+  if (card.saved && card.excluded) throw new Error("It touches an excluded stretch, so it cannot be accepted.");
   // An unsaved edit may have fixed the faults. If it has not, the server will refuse the decision.
   const faults = card.saved ? card.faults : {};
   const overrides = Object.keys(faults);

@@ -10,6 +10,7 @@ const MIN_BAR_WIDTH = 6; // pixels; narrower bars are merged with their neighbou
 const MAX_DETAILED_BARS = 150; // a lane with more in view has them all merged
 const TEXT_HEIGHT = 14;
 const MIN_TEXT_WIDTH = 28;
+const HATCH_GAP = 8;
 
 /** One repaint of the lanes. A lane is its `top` and `height`, and may have `bars` and a `hue`. */
 export class Painter {
@@ -113,6 +114,32 @@ export class Painter {
   band({ start, end }) {
     const [left, right] = [this.#x(start), this.#x(end)];
     this.#setColour("accent", 0.08).fillRect(left, 0, right - left, this.height);
+  }
+
+  /** Hatching over all lanes below `top`, with its name if there is room. */
+  excluded({ start, end }, top) {
+    const { context, height } = this;
+    const left = Math.max(-HATCH_GAP, this.#x(start));
+    const width = Math.min(this.view.width, Math.max(this.#x(end), this.#x(start) + 2)) - left;
+    if (width <= 0) return;
+    context.save();
+    context.clip(new Path2D(`M${left} ${top}h${width}V${height}H${left}z`));
+    this.#setColour("surface", 0.55).fillRect(left, top, width, height);
+    context.beginPath();
+    for (let x = left - height; x < left + width; x += HATCH_GAP) {
+      context.moveTo(x, height);
+      context.lineTo(x + height, 0);
+    }
+    context.lineWidth = 1;
+    this.#setColour("muted", 0.45).stroke();
+    for (const edge of [left, left + width - 1]) this.#setColour("muted").fillRect(edge, top, 1, height);
+    context.font = `600 10px ${this.palette.font}`;
+    const textWidth = context.measureText("Excluded").width + 8;
+    if (width >= textWidth + 4) {
+      this.#setColour("muted").fillRect(Math.max(0, left), top, textWidth, TEXT_HEIGHT);
+      this.#setColour("surface").fillText("Excluded", Math.max(0, left) + 4, top + TEXT_HEIGHT / 2 + 0.5);
+    }
+    context.restore();
   }
 
   inPoint(time) {

@@ -20,6 +20,7 @@ export class Strip {
   #view = new Viewport(() => this.#repaint());
   #lanes = { ruler: {}, scenes: { bars: new Bars() }, sound: {}, speakers: { bars: new Bars() } };
   #rows = [];
+  #excluded = [];
   #stale = new Set(["palette", "layout", "map"]);
   #time = 0;
   #pannedAt = -Infinity;
@@ -85,6 +86,12 @@ export class Strip {
     this.#repaint();
   }
 
+  /** Each has a `start`, an `end` and a `note`. The strip fetches them once by itself. */
+  setExcluded(stretches) {
+    this.#excluded = stretches;
+    this.#repaint();
+  }
+
   /**
    * Each has a `name`, a `hue` from 1 to 7 or none, and `bars` sorted by start: `{id, start, end, text}`. A `fixed`
    * bar cannot be resized, and a `fixed` row cannot be edited at all. One id may be in several rows.
@@ -141,6 +148,7 @@ export class Strip {
   async #load({ url, pictured, audible }) {
     const loads = [
       async () => this.setScenes(await get(`${url}/scenes`)),
+      async () => this.setExcluded(await get(`${url}/exclusions`)),
       async () => {
         if (audible !== undefined) this.#waveform = await Waveform.load(url);
       },
@@ -202,6 +210,7 @@ export class Strip {
     if (this.#waveform) painter.sound(lanes.sound, this.#waveform);
     painter.speakers(lanes.speakers);
     for (const row of this.#rows) painter.bars(row, { chosen: this.#chosen, hovered: hit?.bar, draft });
+    for (const stretch of this.#excluded) painter.excluded(stretch, lanes.ruler.top + lanes.ruler.height);
     if (this.#inPoint !== undefined) painter.inPoint(this.#inPoint);
     this.#showTip(hit, draft ?? hit?.bar);
     this.#minimap.showWindow();
@@ -213,7 +222,9 @@ export class Strip {
     tip.hidden = !hit;
     if (!hit) return;
     tip.firstElementChild.textContent = bar ? formatPeriod(bar.start, bar.end, 1) : formatTime(hit.time, 1);
-    tip.lastElementChild.textContent = bar?.text ?? "";
+    const excluded = this.#excluded.find(({ start, end }) => start <= hit.time && hit.time < end);
+    const marking = excluded && ["Excluded", excluded.note].filter(Boolean).join(": ");
+    tip.lastElementChild.textContent = bar?.text || marking || "";
     const left = clamp(stage.offsetLeft + hit.x - tip.offsetWidth / 2, 0, element.clientWidth - tip.offsetWidth);
     tip.style.transform = `translateX(${Math.round(left)}px)`;
   }

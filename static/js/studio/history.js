@@ -10,6 +10,8 @@ const SAVE_MS = 500;
 /** Makes edits that can be undone. Fires "step" with the edit that undoing or redoing has made, and "change". */
 export class EditHistory extends EventTarget {
   #timer;
+  /** By kind, what takes back a change that is no edit. It resolves to what would take that back in turn. */
+  reversers = {};
 
   constructor(sync, cache) {
     super();
@@ -23,6 +25,14 @@ export class EditHistory extends EventTarget {
     if (committed) this.future.length = 0;
     this.dispatchEvent(new Event("change"));
     return committed;
+  }
+
+  /** Note a change that a request of its own has saved. Undoing it hands `reversal` to its kind's reverser. */
+  remember(kind, reversal, description) {
+    this.past.push({ kind, reversal, says: description });
+    this.future.length = 0;
+    this.#saveLater();
+    this.dispatchEvent(new Event("change"));
   }
 
   undo() {
@@ -46,12 +56,26 @@ export class EditHistory extends EventTarget {
     const step = source.pop();
     if (!step) return toast(emptyMessage);
     this.#saveLater();
+    if (step.kind) return this.#reverse(step, source, target, verb);
     if (this.sync.discard(step.undoes)) return toast(`${verb} ${step.says}, which had not been saved.`);
     if (!this.#canApply(step.edit))
       return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
     if (!this.#commit(step, target)) return source.push(step);
     toast(`${verb} ${step.says}.`);
     this.dispatchEvent(new CustomEvent("step", { detail: step.edit }));
+  }
+
+  /** A step that the server refuses is passed over. One that did not reach it can be tried again. */
+  async #reverse(step, source, target, verb) {
+    try {
+      target.push({ ...step, reversal: await this.reversers[step.kind](step.reversal) });
+      toast(`${verb} ${step.says}.`);
+    } catch (error) {
+      if (!error.status) source.push(step);
+      toast(error.message, { bad: true });
+    }
+    this.#saveLater();
+    this.dispatchEvent(new Event("change"));
   }
 
   #commit({ edit, says, undoes }, steps) {

@@ -5,6 +5,7 @@ import { VideoPane } from "../pane/pane.js";
 import { setUpResizer } from "../pane/resizer.js";
 import { bindKeys, byId, toast } from "../ui.js";
 import { Contents } from "./contents.js";
+import { Exclusions, setUpExclusionDialog, showExcludedWords } from "./exclusions.js";
 import { EditHistory } from "./history.js";
 import { setUpInspector } from "./inspector.js";
 import { InterviewLabelling } from "./interview.js";
@@ -47,6 +48,8 @@ const lineEditor = new LineEditor(parts, transcript);
 const list = new SpanList(labelling);
 const openSpeakerDialog = setUpSpeakerDialog(lineEditor);
 const { addLine, setTimes } = setUpLineDialog(lineEditor, labelling);
+const exclusions = new Exclusions(sync, history);
+showExcludedWords(exclusions, transcript);
 underlineSpans(transcript, labelling);
 setUpPointer(transcript, labelling);
 setUpResizer(byId("resizer"));
@@ -55,7 +58,8 @@ const adjudication = setUpAdjudication?.(labelling, transcript);
 const keys = {
   ...setUpInspector(labelling, transcript),
   ...setUpSearch(lineEditor),
-  ...setUpStrip(byId("strip"), labelling, adjudication?.rows),
+  ...setUpExclusionDialog(exclusions, labelling),
+  ...setUpStrip(byId("strip"), labelling, exclusions, adjudication?.rows),
   ...adjudication?.keys,
 };
 

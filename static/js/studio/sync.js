@@ -7,7 +7,10 @@ import { merge } from "./merge.js";
 const MAX_EDIT_BYTES = 1_000_000; // the server takes a little more
 const POLL_MS = 1000;
 
-/** Keeps the page's contents and the server's the same. Fires "synced" when it has heard from the server. */
+/**
+ * Keeps the page's contents and the server's the same. Fires "synced" when it has heard from the server, and
+ * "excluded" with the recording's excluded stretches.
+ */
 export class Sync extends EventTarget {
   #version;
   #transcribedUntil;
@@ -83,6 +86,7 @@ export class Sync extends EventTarget {
     [this.#version, this.#transcribedUntil, this.#layer] = [stored.version, stored.until, stored.layer];
     this.#changeCount = stored.change_count;
     this.#loadCount++;
+    this.#announceExcluded(stored.excluded);
     const carried = [];
     this.contents.load(stored, () => {
       carried.push(...this.outbox.waiting.filter((entry) => this.#carryOver(entry)));
@@ -90,6 +94,10 @@ export class Sync extends EventTarget {
     });
     this.dispatchEvent(new Event("synced"));
     return carried;
+  }
+
+  #announceExcluded(detail) {
+    if (detail) this.dispatchEvent(new CustomEvent("excluded", { detail }));
   }
 
   #carryOver(entry) {
@@ -158,8 +166,9 @@ export class Sync extends EventTarget {
   }
 
   /** `until` is how far a transcription has come. It returns to 0 once the speakers are identified. */
-  #takeChanges({ version, until, layer, change_count, edited, spans = [], span_count }) {
+  #takeChanges({ version, until, layer, change_count, edited, spans = [], span_count, excluded }) {
     const { contents } = this;
+    this.#announceExcluded(excluded);
     this.#stale ||= version !== this.#version || until !== this.#transcribedUntil;
     // An adjudicator sees every layer, and the changes are those of one.
     this.#stale ||= contents.annotatorSpans ? Boolean(edited) : layer !== this.#layer;

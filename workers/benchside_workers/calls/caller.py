@@ -18,6 +18,7 @@ from benchside_workers.calls.log import CallLog
 from benchside_workers.calls.pool import CancellablePool, current_stop_event
 from benchside_workers.calls.replies import ReplyModel, parse_reply
 from benchside_workers.engine.attempt import REPORT_EVERY, Attempt, CancelledError, Reporter
+from benchside_workers.media.views import require_current
 from benchside_workers.providers import open_provider
 from benchside_workers.providers.base import CallError, Failure, Reply, Uploading
 
@@ -157,6 +158,10 @@ class ModelCaller:
                     raise
                 if error.failure in SERVER_FAILURES:
                     stop.wait(self._backoff(tries[error.failure], error))
+            except BenchsideError:
+                if request.video:  # Its files may have been deleted for being out of date.
+                    require_current(request.video.media)
+                raise
         raise CancelledError
 
     def _backoff(self, tries: int, error: CallError) -> float:
@@ -166,6 +171,9 @@ class ModelCaller:
 
     def _admit(self, unit: str, request: Request, stop: Event, send: Callable[[], Reply]) -> Reply:
         def call() -> Reply:
+            if request.video:  # It may have waited hours for its turn.
+                require_current(request.video.media)
+            self._attempt.stop_if_replaced()  # The request may hold words that have been excluded since.
             reply = send()
             self._answered_at, self._unanswered = time.monotonic(), []
             if request.schema:

@@ -2,12 +2,16 @@ import threading
 import time
 from dataclasses import dataclass
 
-from benchside.db import fetch, transaction
-from benchside.db.tables import Job, JobState
+from sqlalchemy import bindparam
+from sqlmodel import col, select
+
+from benchside.db import engine, fetch, transaction
+from benchside.db.tables import UNFINISHED, Job, JobState
 from benchside.jobs.service import update_attempt
 
 REPORT_EVERY = 0.25
 ESTIMATE_AFTER_SECONDS = 3.0
+_CURRENT_ATTEMPT = select(Job.attempt).where(Job.id == bindparam("job"), col(Job.state).in_(UNFINISHED))
 
 
 class CancelledError(Exception):
@@ -28,6 +32,11 @@ class Attempt:
     def job(self) -> Job:
         with transaction() as db:
             return fetch(db, Job, self.job_id)
+
+    def stop_if_replaced(self) -> None:
+        with engine().connect() as connection:
+            if connection.scalar(_CURRENT_ATTEMPT, {"job": self.job_id}) != self.number:
+                raise CancelledError
 
 
 class Reporter:

@@ -23,7 +23,7 @@ def run(attempt: Attempt) -> str:
     with transaction() as db:
         recording = fetch(db, Recording, job.recording_id)
         context = screening.rewriting_context(db, recording, model)
-        pending = screening.pending(db, recording, model)
+        pending, left_out = screening.pending(db, recording, model), screening.left_out(db, recording)
     screener = Screener(model, recording, context, meaning, attempt.number)
     blind: list[BlindResult | None] = []
     doubtful: list[bool] = []
@@ -55,6 +55,7 @@ def run(attempt: Attempt) -> str:
         counts[None] and f"Left {counts[None]:,} that changed meanwhile.",
         any(doubtful) and f"With the video it missed {sum(doubtful):,}, whose keys are now flagged.",
         not context.media and "No key was checked, since that takes a video and a model that sees it.",
+        left_out,
         meaning.problem,
     )
     return " ".join(sentences)

@@ -11,9 +11,10 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.formats.timeline import Entry
 from benchside.prompts.timeline import TimelineReply, check_request, reconcile_request
+from benchside.recordings import exclusions
 from benchside.timeline import drafts, entries, silent_actions
 from benchside.timeline.evidence import TimelineEvidence
-from benchside.timeline.replacement import refuse_if_imported
+from benchside.timeline.replacement import cut_around, refuse_if_imported
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.providers.base import CallError
@@ -41,6 +42,9 @@ def run(attempt: Attempt) -> str:
     timeline = silent_actions.add_to(timeline, evidence.silent, evidence.seen)
 
     with transaction() as db:
+        # An entry that ran across an excluded stretch would be withheld whole.
+        excluded = exclusions.periods(db, recording.id)
+        timeline = sorted_by_start(part for entry in timeline for part in cut_around(entry, excluded))
         entries.replace(db, recording.id, timeline, made_by)
         fetch(db, Recording, recording.id).timeline_basis = basis
     if failures:

@@ -14,7 +14,7 @@ from benchside.core.errors import BenchsideError
 from benchside.core.settings import get_settings
 from benchside.db import fetch, transaction
 from benchside.db.tables import Recording, Screening, ScreeningTest
-from benchside.questions import findings, screening
+from benchside.questions import excluded_items, findings, screening
 from benchside.questions import service as questions
 from benchside.recordings.locks import lock_recording
 from benchside_workers.engine.progress import Progress
@@ -74,7 +74,7 @@ class MeaningChecker:
         if self._model is None:
             return
         with transaction() as db:
-            live = questions.current(db, [recording_id], findings.LIVE_STATES)
+            live = excluded_items.outside(db, questions.current(db, [recording_id], findings.LIVE_STATES))
             checked = screening.results_by(db, recording_id, self._name)
         live = [each for each in live if each.revision.distractors and each.item.task == CHOICE_TASK]
         prose = {each.revision.id: findings.to_question(*each) for each in live}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from benchside.analysis.answers import read_answer
 from benchside.analysis.contrast import SetKind, kind_of
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGE3
-from benchside.core.times import Period
+from benchside.core.times import Period, clear_part, first_overlap
 from benchside.prompts import questions as prompts
 from benchside.prompts import remarks
 from benchside.prompts.context import DraftQuestion, SourceSpan, TimedText, WriterContext
@@ -33,7 +33,10 @@ def ask_for_unit(caller: ModelCaller, unit: str) -> Ask:
 
 def draft_question(ask: Ask, context: WriterContext, source: SourceSpan) -> DraftQuestion:
     if source.stage == STAGE2:
-        return (_draft_small_stage2 if context.small else _draft_stage2)(ask, context, source)
+        draft = (_draft_small_stage2 if context.small else _draft_stage2)(ask, context, source)
+        if draft.current_point and first_overlap(context.excluded, *draft.current_point):
+            raise DeclinedError(f"The writer put the later step at {draft.current_point}, which is excluded.")
+        return draft
     reply = ask("question", prompts.question_request(context, source))
     if source.stage not in (STAGE3, INTERVIEW):
         if context.small:
@@ -69,6 +72,7 @@ def _stage1_draft(context: WriterContext, source: SourceSpan, reply: prompts.Sta
     if act and context.video(source) and source.clip and source.clip.start <= act.middle <= source.clip.end:
         half = context.protocol.clip_seconds / 2
         clip = Period(max(act.middle - half, context.shown.start), min(act.middle + half, context.shown.end))
+        clip = clear_part(clip, source.clip.middle, context.excluded)
     return DraftQuestion(reply.question, reply.answer, reply.rationale, cue=reply.act, clip=clip)
 
 

@@ -1,8 +1,10 @@
 from sqlmodel import Session, select
 
 from benchside.annotation.spans.service import agreed
+from benchside.annotation.transcripts.service import lines_of, to_transcript_line
 from benchside.db.tables import Line, Span
 from benchside.formats.labels import LabelledSpan
+from benchside.recordings import exclusions
 
 
 def rows_of(db: Session, recording_id: str) -> list[LabelledSpan]:
@@ -10,6 +12,14 @@ def rows_of(db: Session, recording_id: str) -> list[LabelledSpan]:
     lines = db.exec(select(Line.id, Line.position).where(Line.recording_id == recording_id))
     positions: dict[str | None, int] = dict(lines.all())
     return [_to_labelled_span(span, positions) for span in agreed(db, recording_id)]
+
+
+def shared_rows(db: Session, recording_id: str) -> list[LabelledSpan]:
+    """The same, without the spans in excluded stretches."""
+    rows, withheld = rows_of(db, recording_id), exclusions.withheld(db, recording_id)
+    if not withheld:
+        return rows
+    return withheld.labelled(rows, list(map(to_transcript_line, lines_of(db, recording_id))))
 
 
 def _to_labelled_span(span: Span, positions: dict[str | None, int]) -> LabelledSpan:

@@ -9,6 +9,7 @@ from benchside.db.tables import Account, Job, Line, Recording, new_id
 from benchside.formats.lines import TranscriptLine, Word, evenly_timed_words
 from benchside.jobs import service as jobs
 from benchside.projects import activity
+from benchside.recordings import exclusions
 
 _BATCH_SIZE = 5000
 _ALL_LINES = select(Line).where(Line.recording_id == bindparam("recording")).order_by(col(Line.position))
@@ -55,6 +56,11 @@ def lines_of(db: Session, recording_id: str, positions: range | None = None) -> 
     return db.exec(_LINE_RANGE, params={"recording": recording_id, **bounds}).all()
 
 
+def shared_lines(db: Session, recording_id: str) -> list[TranscriptLine]:
+    """The transcript as models and exports get it, without what is said in excluded stretches."""
+    return exclusions.withheld(db, recording_id).lines(map(to_transcript_line, lines_of(db, recording_id)))
+
+
 def count_lines(db: Session, recording_id: str) -> int:
     return db.exec(select(func.count()).where(Line.recording_id == recording_id)).one()
 
@@ -63,7 +69,7 @@ def word_times(db: Session, recording_id: str) -> list[tuple[float, float]]:
     return [(word.start, word.end) for line in lines_of(db, recording_id) for word in words_of(line)]
 
 
-def words_of(line: Line) -> list[Word]:
+def words_of(line: Line | TranscriptLine) -> list[Word]:
     """The line's measured word times, or else its time spread over its text."""
     if line.words:
         return [Word(*word) for word in line.words]

@@ -34,7 +34,7 @@ from benchside.db.tables import (
 from benchside.evaluation.leaderboard import shortcut_scores
 from benchside.evaluation.leaderboard.groupings import FIELD, GROUPINGS, UNGROUPED, Grouping, column_names
 from benchside.evaluation.leaderboard.revision_index import Mask, Records, RevisionIndex
-from benchside.questions import staleness
+from benchside.questions import excluded_items, staleness
 from benchside.questions.service import IN_ORDER
 from benchside.tasks.base import Task
 
@@ -168,8 +168,8 @@ class BoardItems:
 
 def items_of(
     db: Session, project_id: str, release_id: str, task: Task, grouping: Grouping | None
-) -> tuple[BoardItems, int]:
-    """Return the items, and how many contrast sets are left out, as an evaluation leaves them out."""
+) -> tuple[BoardItems, int, int]:
+    """Return the items, and how many unfit contrast sets and excluded items are left out, as in a run."""
     columns: list[Any] = [Revision.id, Item.recording_id, Item.group, Item.model, Item.annotation_id]
     columns += [Item.cluster, Revision.category if task.categorised else literal("")]
     columns.append(col(Revision.category).label("labels") if grouping else null())
@@ -192,6 +192,9 @@ def items_of(
         query = query.join(Revision, IS_CURRENT).where(col(Item.state) == ItemState.ACCEPTED)
     values = chain.from_iterable(db.connection().execute(query).all())
     table = np.fromiter(values, object).reshape(-1, len(columns))
+    with_excluded = len(table)
+    if excluded := excluded_items.reasons(db, set(table[:, 1])):
+        table = table[np.array([id_ not in excluded for id_ in table[:, 0]], bool)]
     ids, recordings, groups, writers, names, clusters, categories, labels, set_ids = table.T
     in_columns = np.full(len(ids), None)
     if grouping:
@@ -218,7 +221,7 @@ def items_of(
     left_out = in_a_set.copy()
     left_out[in_a_set] = np.bincount(sets[in_a_set])[sets[in_a_set]] != SET_SIZE
     left_out[in_a_set] |= np.array([key in unfit for key in keys], bool)
-    return items.only(~left_out), len(np.unique(sets[left_out]))
+    return items.only(~left_out), len(np.unique(sets[left_out])), with_excluded - len(table)
 
 
 def screeners_of(db: Session, project_id: str, wanted: BoardFilter) -> set[str]:

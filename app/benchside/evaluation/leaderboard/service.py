@@ -100,6 +100,7 @@ class Board:
     baselines: list[Baseline]
     set_aside: int  # revisions that were answered, and are not among the accepted ones
     sets_left_out: int
+    excluded: int  # items that touch an excluded stretch
     recording_names: dict[str, str]  # by neutral name
 
     @property
@@ -125,7 +126,9 @@ def board(db: Session, project_id: str, wanted: BoardFilter, dev: Collection[str
     every_recording = recordings.of_project(db, project_id)
     tasks = plans.tasks_in(db, [each.id for each in every_recording])
     task = task_named(wanted.task) if wanted.task else _first_task_with_runs(db, project_id, tasks)
-    all_items, sets_left_out = items_of(db, project_id, wanted.release, task, groupings.named(wanted.by))
+    all_items, sets_left_out, excluded = items_of(
+        db, project_id, wanted.release, task, groupings.named(wanted.by)
+    )
     packed = packed_responses.of_project(db, project_id, task)
     runs = [RunScores.of(run, answers, all_items, strict=wanted.strict) for run, answers in packed]
     shown = _shown(all_items, runs, wanted)
@@ -163,6 +166,7 @@ def board(db: Session, project_id: str, wanted: BoardFilter, dev: Collection[str
         references,
         set_aside,
         sets_left_out,
+        excluded,
         names,
     )
 

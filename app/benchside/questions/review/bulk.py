@@ -10,7 +10,7 @@ from benchside.core.wording import counted
 from benchside.db import short_step
 from benchside.db.tables import IS_CURRENT, Account, Item, ItemState, Recording, ReviewStep, Revision
 from benchside.projects import activity
-from benchside.questions import staleness
+from benchside.questions import excluded_items, staleness
 from benchside.questions.findings import recheck
 from benchside.questions.review import units
 from benchside.questions.review.changes import BulkChange, BulkDecision, describe
@@ -97,10 +97,11 @@ def _decidable(
     accepting, decidable = change.decision == ItemState.ACCEPTED, []
     to_accept = [id_ for unit in due for id_ in unit.ids if accepting]
     faults, stale = hard_faults(db, to_accept), staleness.among(db, col(Item.id).in_(to_accept))
+    excluded = excluded_items.of_current(db, {unit.items[0].recording_id for unit in due})
     for unit in due:
         if any(change.stamps.get(id_, unit.stamp) != unit.stamp for id_ in unit.ids):
             result.overtaken += unit.ids
-        elif accepting and (any(id_ in faults for id_ in unit.ids) or is_broken(db, unit)):
+        elif accepting and (any(id_ in faults or id_ in excluded for id_ in unit.ids) or is_broken(db, unit)):
             result.faulty += unit.ids
         elif any(id_ in stale for id_ in unit.ids):
             result.stale += unit.ids

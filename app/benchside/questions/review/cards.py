@@ -38,10 +38,9 @@ from benchside.questions.review import (
     swaps,
     units,
 )
-from benchside.questions.review.decisions import BROKEN_SET
+from benchside.questions.review.decisions import NOT_OVERRIDDEN
 from benchside.questions.review.set_cards import SetClip
 from benchside.questions.service import ItemRevision
-from benchside.recordings.media import why_unplayable
 
 # These are shown with the model's reasoning, passed or failed, and so not among the findings.
 _MODEL_TESTS = (ScreeningTest.BLIND, ScreeningTest.VIDEO)
@@ -109,7 +108,6 @@ def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> It
             "duration": recording.duration,
             "intro": recording.intro_seconds,
             "pictured": recording.has_video,
-            "unplayable": why_unplayable(db, recording),
         },
         "question": revision.question,
         "currentPoint": revision.current_point,
@@ -127,8 +125,10 @@ def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> It
     facts["flags"] = queue.joint_flags(queue.flags_of(db, col(Item.id).in_(ids)), ids)
     facts["comments"] = sum(event.kind == "comment" for event in evidence.events)
     facts["candidates"] = [] if group else _candidates(db, item, revision, recording)
-    hard = (row for row in evidence.findings if CHECKS[row.check].hard and row.check != BROKEN_SET)
+    hard = (row for row in evidence.findings if CHECKS[row.check].hard and row.check not in NOT_OVERRIDDEN)
     facts["faults"] = {row.check: row.message for row in hard}
+    if any(row.check == findings.EXCLUDED for row in evidence.findings):
+        facts["excluded"] = True
     if group:
         stale = {clip.item.id for clip in evidence.clips if clip.stale}
         facts |= {

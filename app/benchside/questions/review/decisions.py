@@ -23,16 +23,17 @@ from benchside.db.tables import (
 )
 from benchside.questions import contrast_sets
 from benchside.questions import service as questions
+from benchside.questions.findings import EXCLUDED
 from benchside.questions.review.changes import MAX_TEXT, BaseDecision
 from benchside.questions.review.steps import ItemSteps
 from benchside.questions.review.units import ReviewUnit
 
-BROKEN_SET = "broken_set"
+NOT_OVERRIDDEN = ("broken_set", EXCLUDED)
 
 
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
-    """These are the faults that a reason can override. None overrides `is_broken`."""
-    hard = [name for name, check in CHECKS.items() if check.hard and name != BROKEN_SET]
+    """These are the faults that a reason can override. None overrides `is_broken` or an exclusion."""
+    hard = [name for name, check in CHECKS.items() if check.hard and name not in NOT_OVERRIDDEN]
     query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
     return grouped(db.exec(query), lambda finding: finding.item_id)
 

@@ -16,7 +16,7 @@ from benchside.db.tables import (
     ReviewStep,
 )
 from benchside.projects import activity
-from benchside.questions import contrast_sets, staleness, writer_context
+from benchside.questions import contrast_sets, excluded_items, staleness, writer_context
 from benchside.questions import service as questions
 from benchside.questions.findings import recheck
 from benchside.questions.review import decisions, set_edits, swaps, units
@@ -86,6 +86,8 @@ def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, acc
         raise unit.conflict(db)
     faults = {}
     if change.decision == ItemState.ACCEPTED:
+        if reason := excluded_items.of_current(db, [unit.items[0].recording_id]).get(unit.ids[0]):
+            raise InputError(f"{reason.message} It cannot be accepted, whatever the reason.")
         if decisions.is_broken(db, unit):
             raise InputError(
                 "This set no longer has one clip for each option. Mend it by a swap, or reject it."

@@ -9,7 +9,7 @@ from benchside.analysis.items import CHOICE_TASK, STAGE1
 from benchside.analysis.options import all_differ
 from benchside.core.errors import ConflictError, InputError
 from benchside.db.tables import Account, Item, ItemState, RejectionReason, Review, Revision
-from benchside.questions import contrast_sets, staleness
+from benchside.questions import contrast_sets, excluded_items, staleness
 from benchside.questions import service as questions
 from benchside.questions.contrast_sets import ContrastSet
 from benchside.questions.review import set_edits, steps
@@ -43,6 +43,7 @@ def offers(db: Session, group: ContrastSet, place: int) -> list[ItemRevision]:
         return apart and all(all_differ([revision.answer, text]) for text in answers)
 
     drafts = [each for each in questions.current(db, [recording_id], [ItemState.DRAFT]) if fits(*each)]
+    drafts = excluded_items.outside(db, drafts)
     return sorted(drafts, key=lambda each: kind_of(each.revision.answer) not in kinds)
 
 

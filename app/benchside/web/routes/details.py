@@ -20,9 +20,10 @@ from benchside.formats.goal_documents import read_goal
 from benchside.formats.jsonfile import MAX_BYTES
 from benchside.formats.transcript_formats import TranscriptFormat, write_lines, write_spans
 from benchside.jobs import service as jobs
+from benchside.operations import excluding
 from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
 from benchside.questions import findings, generation
-from benchside.recordings import fields, renaming
+from benchside.recordings import fields, renaming, tracks
 from benchside.recordings import service as recordings
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
@@ -41,11 +42,17 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
         "details/details.html",
         **_goals_context(db, recording),
         **_fields_context(db, recording),
+        **excluding.summary(db, recording),
         proposal=intro.suggested_length(db, recording),
         withheld=len(generation.spans_in_intro(db, recording)),
         experiments=interviews.possible_experiments(db, recording),
         why_kind_is_fixed=interviews.why_kind_is_fixed(db, recording),
         jobs=jobs.needing_attention(db, recording.project_id, JobKind.TRANSCRIBE, recording_id=recording.id),
+        tracks=[
+            (each, tracks.describe(recording, each, in_words=True))
+            for each in tracks.of_recording(db, recording.id)
+        ],
+        track_jobs=jobs.needing_attention(db, recording.project_id, JobKind.TRACK, recording_id=recording.id),
         earlier_transcripts=versions.of_recording(recording),
         line_count=transcripts.count_lines(db, recording.id),
         span_count=0 if recording.interview_of_id else spans.counts(db, recording.id)[0],
@@ -56,7 +63,7 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
 def download_transcript(
     recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
-    lines = [transcripts.to_transcript_line(line) for line in transcripts.lines_of(db, recording.id)]
+    lines = transcripts.shared_lines(db, recording.id)
     if not lines:
         raise NotFoundError(f"{recording.name} has no transcript yet. Transcribe it, or import one.")
     content = write_lines(lines, file_format, video_name(db, recording))
@@ -67,7 +74,7 @@ def download_transcript(
 def download_spans(
     recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
-    if recording.interview_of_id or not (rows := export.rows_of(db, recording.id)):
+    if recording.interview_of_id or not (rows := export.shared_rows(db, recording.id)):
         raise NotFoundError(f"{recording.name} has no labelled spans.")
     content = write_spans(rows, file_format, video_name(db, recording), f"{recording.name}_transcript.json")
     return download(content, f"{recording.name}_spans.{file_format}")

@@ -1,3 +1,5 @@
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 
 from benchside.analysis.items import plain_title
@@ -12,7 +14,14 @@ from benchside.publishing import exporting
 from benchside.questions import service as questions
 from benchside.recordings import fields
 from benchside.recordings import service as recordings
-from benchside.releases import deleted_releases, export_formats, exports, folder, whole_sets
+from benchside.releases import (
+    deleted_releases,
+    export_formats,
+    exports,
+    folder,
+    later_exclusions,
+    omissions,
+)
 from benchside.releases import service as releases
 from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
@@ -38,7 +47,9 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         counts=questions.counts_by_state(db, project.id),
         blind_models=hard_items.blind_models(db, project.id),
         tasks=plans.tasks_in(db, recording_ids),
-        left_out=whole_sets.left_out(db, recording_ids),
+        left_out=omissions.left_out(db, recording_ids),
+        written_earlier=omissions.written_earlier_note(db, recording_ids),
+        excluded_note=partial(later_exclusions.note, db),
         plain_title=plain_title,
         stale=releases.stale_note(db, recording_ids),
         items_left=releases.items_left(db, project.id),
@@ -75,8 +86,10 @@ def download_release(
         raise InputError(
             "Those tasks hold a transcript, so only an owner exports them, from a recording's timeline."
         )
-    parts = exports.of_release(db, release)
-    files = export_formats.files(format, exports.anonymised(parts) if public else parts, release)
+    parts, data_card = exports.of_release(db, release), later_exclusions.card_of(db, release)
+    if not parts and (note := later_exclusions.note(db, release)):
+        raise InputError(f"{note} No item is left.")
+    files = export_formats.files(format, exports.anonymised(parts) if public else parts, data_card)
     name = "_".join(applicable(release.name, public and "public", format != ExportFormat.VQA and format))
     return download(zipped(files), f"{name}.zip")
 
@@ -94,7 +107,7 @@ def download_recording(
 ) -> Response:
     timed = format == ExportFormat.SPACEWALK
     parts = exports.of_recordings(db, [recording], full=timed, with_items=not timed)
-    left_out = "" if timed else whole_sets.left_out(db, [recording.id]).message
+    left_out = "" if timed else omissions.left_out(db, [recording.id]).message
     if left_out and not parts:
         raise InputError(left_out)
     files = export_formats.files(format, parts, None)

@@ -1,0 +1,157 @@
+"""Looks for the words of a private stretch in every request and every file, from end to end."""
+
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
+import pyarrow.parquet
+from sqlmodel import update
+
+from benchside.db import fetch, transaction
+from benchside.db.tables import Item, Project, Release, Scene, Span, TimelineEntry
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
+from benchside.formats.conditions import TITLES, cli_flag
+from benchside.prompts.catalog import PROMPTS
+from benchside.prompts.template import load as bundled_text
+from tests.questions.bench import MODEL, finish
+from tests.support import private
+from tests.support.private import exclude, include_all, secrets_in
+from tests.support.processes import benchside
+from tests.support.world import rows
+from tests.workers.media.samples import make, picture
+
+PLANTED = {
+    "zqedge",
+    "zqtail",
+    "zqgoal",
+    "zqaction",
+    "zqreason",
+    "zqjudged",
+    "zqtask",
+    "zqscene",
+    "zqstate",
+    "zqabout",
+}
+ASK = ("--model", MODEL)
+
+
+def texts_in(folder):
+    return {
+        str(path.relative_to(folder)): str(pyarrow.parquet.read_table(path).to_pylist()).encode()
+        if path.suffix == ".parquet"
+        else path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix != ".mp4"
+    }
+
+
+def accept_all():
+    with transaction() as db:
+        db.exec(update(Item).values(state="accepted"))
+
+
+def test_nothing_of_a_stretch_is_sent_or_exported(world, owner, openai_server, tmp_path):
+    openai_server.reply, project = private.reply, f"/projects/{world.project.id}"
+    dye = private.load_dye(tmp_path)
+    benchside("import", make(tmp_path / "dye.mp4", "-r 1", inputs=picture(240)))
+    with transaction() as db:
+        stored = fetch(db, Project, world.project.id)
+        stored.protocol = {"clip_seconds": 24, "option_seconds": 6, "gap_seconds": 20}
+        stored.models = dict.fromkeys(("scenes", "states", "timeline", "questions", "screen"), MODEL)
+
+    def export(name, *flags):
+        said = benchside("export", "dye", "--out", tmp_path / name, *flags).stderr
+        return texts_in(tmp_path / name), said
+
+    def board():
+        with transaction() as db:
+            return leaderboard.board(
+                db,
+                world.project.id,
+                BoardFilter(release=rows(Release, Release.name == "v1")[0].id, task="choice"),
+            )
+
+    def evaluate(*flags):
+        return benchside("evaluate", "--dataset", "dye", "--output-dir", tmp_path / "results", *ASK, *flags)
+
+    benchside("run", "dye", "--steps", "questions", *ASK)
+    accept_all()
+    benchside("release", "dye", "--name", "v1")
+    evaluate("--release", "v1", "--no-video")
+    evaluate("--release", "v1", "--no-video", "--task", "open")
+    whole, _ = export("whole", "--release", "v1", "--full")
+    assert secrets_in(*whole.values()) == PLANTED
+    frozen = len(board().items)
+
+    exclude(owner, dye).raise_for_status()
+    openai_server.requests.clear()
+    lost = frozen - len(board().items)
+    assert (lost >= 4, board().excluded) == (True, lost)
+    assert [row.covers for row in board().rows] == [None]
+
+    benchside("judge", "--dataset", "dye", *ASK)
+    for condition in TITLES:
+        said = evaluate(
+            "--release",
+            "v1",
+            *map(cli_flag, condition.flags),
+            *([] if condition.no_video else ["--frames", 2]),
+        ).stderr
+        assert f"{lost} items touch an excluded stretch, and are left out." in said
+    evaluate("--no-video", "--raw-transcript")
+    assert f"{lost} items touch" in benchside("release", "dye", "--name", "v2").stderr
+
+    files = texts_in(tmp_path / "results")
+    for release in (["--release", "v1"], ["--release", "v2"], []):
+        layouts = [["--full"], *(["--format", each] for each in ("jsonl", "perceptioncomp", "spacewalk"))]
+        for number, layout in enumerate(layouts + [["--format", "hub"]] * bool(release)):
+            written, said = export(name := f"{''.join(release[1:])}-{number}", *release, *layout)
+            files |= {f"{name}/{path}": data for path, data in written.items()}
+            assert (f"is left out, with {lost} items." in said) == ("v1" in release)
+    with ZipFile(BytesIO(owner.get(f"/releases/{board().release.id}/export").content)) as download:
+        files |= {f"download/{name}": download.read(name) for name in download.namelist()}
+    assert {path: found for path, data in files.items() if (found := secrets_in(data))} == {}
+    for card in ("v1-0/DATA_CARD.md", "v1-1/README.md", "v1-4/README.md", "download/DATA_CARD.md"):
+        assert f"is left out, with {lost} items.".encode() in files[card]
+    assert len(json.loads(files["v1-0/vqa.json"])) == frozen - lost
+    assert b"I rinse so that nothing stays." in files["v1-0/transcripts/dye_transcript.json"]
+
+    [span] = rows(Span, Span.annotation_id == "at90")
+    for name, prompt in PROMPTS.items():
+        subject = {"scenes": "1:35", "states": "1:35", "timeline": "1:35"}.get(
+            prompt.step, f"{span.id}:stage1"
+        )
+        texts = [bundled_text(part.file) for part in prompt.parts]
+        trial = {"texts": texts, "recording": dye.id, "subject": subject, "confirmed": MODEL}
+        if owner.post(f"{project}/prompts/{name}/trials", data=trial).is_success:
+            finish()
+    include_all(owner)
+    assert export("again", "--release", "v1", "--full")[0] == whole
+    assert len(board().items) == frozen
+    assert not secrets_in(*export("later", "--release", "v2", "--full")[0].values())
+    assert len(openai_server.requests) > 50
+    assert not secrets_in(*(each.data for each in openai_server.requests))
+
+
+def test_no_step_sends_any_of_a_stretch(world, owner, openai_server, tmp_path):
+    dye = private.load_dye(tmp_path)
+    benchside("import", make(tmp_path / "dye.mp4", "-r 1", inputs=picture(240)))
+    openai_server.reply = private.reply
+    benchside("run", "dye", "--steps", "questions", "--stage", "stage1", "--limit", 3, *ASK)
+    with transaction() as db:
+        for table in (Scene, TimelineEntry):
+            db.exec(update(table).values(made_by="an earlier model"))
+    exclude(owner, dye).raise_for_status()
+    openai_server.requests.clear()
+
+    benchside("run", "dye", "--steps", "questions", "--distractors", "contrast", *ASK)
+    assert "1 item touches an excluded stretch" in benchside("run", "dye", "--steps", "screen", *ASK).stdout
+    benchside("run", "dye", "--steps", "timeline", *ASK)
+    benchside("run", "dye", "--steps", "scenes", *ASK)
+
+    sent = [each.data for each in openai_server.requests]
+    assert not secrets_in(*sent)
+    assert any(b"Before leaving" in each for each in sent)
+    assert any(b"back again" in each for each in sent)
+    assert not rows(TimelineEntry, TimelineEntry.start < private.END, TimelineEntry.end > private.START)
