@@ -23,7 +23,7 @@ from benchside.jobs import service as jobs
 from benchside.operations import excluding
 from benchside.prompts.context import LARGE_BUDGET, SMALL_BUDGET
 from benchside.questions import findings, generation
-from benchside.recordings import fields, renaming, tracks
+from benchside.recordings import fields, renaming, sound, tracks
 from benchside.recordings import service as recordings
 from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
@@ -52,6 +52,8 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
             (each, tracks.describe(recording, each, in_words=True))
             for each in tracks.of_recording(db, recording.id)
         ],
+        microphones=sound.personal_microphones(db, recording.id),
+        sound_tracks=sound.chosen_tracks(db, recording),
         track_jobs=jobs.needing_attention(db, recording.project_id, JobKind.TRACK, recording_id=recording.id),
         earlier_transcripts=versions.of_recording(recording),
         line_count=transcripts.count_lines(db, recording.id),
@@ -167,9 +169,11 @@ def transcribe(
     db: Db,
     me: Me,
     again: FormFlag = False,
+    redo_speakers: FormFlag = False,
     language: Annotated[str, Form(max_length=20)] = "",
 ) -> Response:
-    options = TranscribeOptions(again=again and recording.transcript_version > 0, language=language)
+    again = again and recording.transcript_version > 0
+    options = TranscribeOptions(again=again, redo_speakers=redo_speakers, language=language)
     transcripts.start_transcribing_for(db, me, recording, options)
     return changed()
 
