@@ -19,6 +19,7 @@ from benchside.db.migrations import open_home
 from benchside.db.tables import Job, JobState
 from benchside.projects import service as projects
 from benchside.prompts.request import Video
+from benchside.prompts.view import View
 from benchside.recordings import media
 from benchside_workers.media import cuts
 from benchside_workers.runner.loop import work_on
@@ -54,7 +55,7 @@ def product(source: Path, starts: list[int]) -> None:
     if job.state != JobState.DONE:
         raise SystemExit(job.message)
     for start in starts:
-        cuts.clip(Video(MediaFolder.of(job.recording_id), start, start + CLIP_SECONDS))
+        cuts.clip(Video(View.plain(MediaFolder.of(job.recording_id)), start, start + CLIP_SECONDS))
 
 
 def baseline(source: Path, starts: list[int], seconds: int) -> None:

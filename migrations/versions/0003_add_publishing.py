@@ -94,9 +94,15 @@ def _add_track_files() -> None:
         op.create_index(op.f(f"ix_track_file_{column}"), "track_file", [column])
 
 
+def _remember_views() -> None:
+    op.add_column("released_recording", sa.Column("view_track_id", sa.String(), nullable=True))
+    op.add_column("response", sa.Column("view_key", sa.String(), nullable=False, server_default=""))
+
+
 def upgrade() -> None:
     _add_recording_fields()
     _keep_card_figures_and_entries()
     _add_exclusions()
     _add_tracks()
     _add_track_files()
+    _remember_views()

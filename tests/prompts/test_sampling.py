@@ -16,10 +16,11 @@ from benchside.prompts.answer_requests import (
 )
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 
 
 def video_for(item, duration=5400, intro=0, frames=32, fps=2):
-    material = RecordingMaterial(duration, intro, MediaFolder(Path("any")))
+    material = RecordingMaterial(duration, intro, View.plain(MediaFolder(Path("any"))))
     delivery = DeliveryOptions(frames=frames, focus=Focus(fps=fps))
     context = RequestContext(PromptSet({}), VIDEO_ONLY, delivery, material, 0)
     return answer_request(context, item, "answer.txt").video

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from benchside.core.paths import MediaFolder
 from benchside.core.text import version_of
 from benchside.core.times import Period
 from benchside.db import engine, fetch, transaction
@@ -20,6 +21,7 @@ from benchside.db.migrations import open_home
 from benchside.db.tables import Item, Release
 from benchside.formats import markdown
 from benchside.formats.hub import COLUMNS, HubRow
+from benchside.prompts.view import View
 from benchside.publishing import card, card_entries
 from benchside.publishing.rows import HubDataset, PublishedVideo
 from benchside.recordings.service import select_named
@@ -88,7 +90,10 @@ def test_an_unfilled_card_explains_the_task_and_invents_nothing(release):
 
 
 def test_clips_beside_timed_items_are_a_known_limit(release):
-    with_clips = replace(OPEN, videos=[PublishedVideo("r", 0, 60, clips={ROW.video: Period(0, 30)})])
+    with_clips = replace(
+        OPEN,
+        videos=[PublishedVideo(View.plain(MediaFolder.of("r")), 0, 60, clips={ROW.video: Period(0, 30)})],
+    )
     assert "one row at a time" in section(published(release, with_clips)[0], "Known limits")
     assert "one row at a time" not in section(published(release)[0], "Known limits")
 

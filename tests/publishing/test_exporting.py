@@ -15,6 +15,7 @@ from benchside.formats.hub import read_rows
 from benchside.operations import backups
 from benchside.prompts.request import Video
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 from benchside_workers.media import cuts, published
 from benchside_workers.runner.loop import work_on
 from tests.support.exporting import filmed_release
@@ -82,11 +83,11 @@ def test_the_videos_hold_what_a_model_is_shown_and_the_zip_tells_no_order(owner,
     whole = pictures(out / video.path)
     assert (len(whole), whole[: 2 * INTRO].max(), clock_of(whole)[2 * INTRO]) == (2 * SECONDS, 0, 4 * INTRO)
     for path, period in video.clips.items():
-        shown = cuts.clip(Video(media, *period, focus=Focus()))
+        shown = cuts.clip(Video(View.plain(media), *period, focus=Focus()))
         assert np.array_equal(pictures(out / path), pictures(shown))
     table = read_rows((out / "data/test.parquet").read_bytes(), "test")
     times = tuple(next(row for row in table if row.stage == "stage2").frame_times[:4])
-    stills = cuts.frames(Video(media, INTRO, SECONDS, focus=Focus(), times=times), 32)
+    stills = cuts.frames(Video(View.plain(media), INTRO, SECONDS, focus=Focus(), times=times), 32)
     (mjpeg := tmp_path / "stills.mjpeg").write_bytes(b"".join(still.jpeg for still in stills))
     assert clock_of(whole[[round(2 * time) for time in times]]) == clock_of(pictures(mjpeg))
 
@@ -142,7 +143,7 @@ def test_after_a_full_disk_it_goes_on_from_the_recording_that_it_was_at(owner, t
     write, written = published.write, []
 
     def filling(source, *rest):
-        written.append(source)
+        written.append(source.path)
         if len(written) == 2:
             raise OSError(errno.ENOSPC, "No space left on device")
         write(source, *rest)
@@ -178,7 +179,7 @@ def test_deleting_a_recording_stops_the_job_and_erases_what_it_cut(owner, world,
 
     def deleting(source, *rest):
         write(source, *rest)
-        cut.append(source.stem)
+        cut.append(source.path.stem)
         if len(cut) == 1:
             owner.post(f"/projects/{world.project.id}/withdrawals", data={"name": cut[0]}).raise_for_status()
 

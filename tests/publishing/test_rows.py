@@ -161,7 +161,7 @@ def test_a_recording_that_was_deleted_for_good_is_left_out(release):
     delete("aspirin")
     published = dataset(release)
     assert published.rows == {"test": kept}
-    assert [video.recording_id for video in published.videos] == [recording("titration").id]
+    assert [video.view.recording_id for video in published.videos] == [recording("titration").id]
     with pytest.raises(InputError, match="not in the release"):
         dataset(release, dev=[gone])
     delete("titration")

@@ -23,6 +23,7 @@ from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats import hub, jsonl_export, mp4
 from benchside.projects import accounts
 from benchside.prompts.request import Video
+from benchside.prompts.view import View
 from benchside.questions import findings
 from benchside.questions.file_audit import audit_files
 from benchside_workers.media import whole_videos
@@ -157,7 +158,7 @@ def test_a_model_that_takes_video_gets_the_published_file(published, monkeypatch
 
 def test_a_file_that_is_too_large_is_compressed_in_the_home(published):
     [file], media = published.glob("videos/*"), MediaFolder.of("recording")
-    video = Video(media, 0, SECONDS, whole=True, published=file)
+    video = Video(View.plain(media), 0, SECONDS, whole=True, published=file)
     fitted = whole_videos.fitted(video, whole_videos.whole_video(video), file.stat().st_size - 1)
     assert (fitted.parent, list(file.parent.iterdir())) == (media.cuts, [file])
     assert describe(fitted)["streams"][0]["avg_frame_rate"] == "1/2"

@@ -47,10 +47,11 @@ def of_stored_run(db: Session, run: Run, model: ModelName) -> dict[Asked, str]:
 
 
 def answering(db: Session, response_id: str | None, request: Request) -> ModelResponse | None:
-    """Load an earlier answer, unless it was given to another prompt or another stretch of video."""
+    """Load an earlier answer, unless it was given to another prompt, stretch of video or view."""
     old = db.get(ModelResponse, response_id) if response_id else None
-    shown = (request.video.start, request.video.end) if request.video else (None, None)
-    return old if old and (old.prompt, old.video_start, old.video_end) == (request.text, *shown) else None
+    video = request.video
+    asked = (request.text, *((video.start, video.end, video.media.key) if video else (None, None, "")))
+    return old if old and (old.prompt, old.video_start, old.video_end, old.view_key) == asked else None
 
 
 def copy(db: Session, old: ModelResponse, response_id: str) -> None:

@@ -13,6 +13,7 @@ from benchside.core.times import Period
 from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch
 from benchside.db.tables import Project, Recording
+from benchside.evaluation import shown_views
 from benchside.evaluation.kept_answers import Asked
 from benchside.evaluation.materials import material_of, published_material
 from benchside.evaluation.plans import EvaluationPlan, RunConfig, rotations
@@ -57,6 +58,10 @@ class PreparedPlan:
     @property
     def prompt_version(self) -> str:
         return version(*map(self._wording.text, self.task.templates))
+
+    def variant(self, condition_name: str) -> str:
+        views = (each.media for each in self._materials.values())
+        return shown_views.variant(self.plan, self._conditions[condition_name], views)
 
     def context(self, condition_name: str, temperature: float, recording_id: str) -> RequestContext:
         condition, material = self._conditions[condition_name], self._materials[recording_id]

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from benchside.analysis.items import INTERVIEW, STAGE1
-from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.core.wording import applicable
 from benchside.formats.conditions import Condition
@@ -21,6 +20,7 @@ from benchside.prompts.context import TimedText
 from benchside.prompts.request import MAX_FRAMES, Request, Video
 from benchside.prompts.sampling import Focus
 from benchside.prompts.template import substitute
+from benchside.prompts.view import View
 
 CONTEXT_SECONDS = 60
 MOMENT_MARGIN = 15  # seconds, on each side of the moment that an interview is about
@@ -37,7 +37,7 @@ class RecordingMaterial:
 
     duration: float | None
     intro: float = 0
-    media: MediaFolder | None = None
+    media: View | None = None
     documents: Sequence[str] = ()
     goals: Sequence[TimedText] = ()
     actions: Sequence[TimedText] = ()
@@ -135,7 +135,8 @@ def _video(delivery: DeliveryOptions, material: RecordingMaterial, item: AskedIt
     video = _stretch(delivery, material, item)
     if not (focus := delivery.focus):
         return video
-    return replace(video, focus=focus, times=_frame_times(video, item, focus.fps))
+    times = _frame_times(video, item, focus.fps)
+    return replace(video, focus=focus, times=tuple(filter(video.media.shows, times)) or times[:1])
 
 
 def _frame_times(video: Video, item: AskedItem, fps: float) -> tuple[float, ...]:

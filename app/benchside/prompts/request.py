@@ -4,9 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 
 MAX_FRAMES = 32  # still pictures in one request, spread evenly over a longer stretch
 WHOLE_FPS = 0.5
@@ -26,9 +26,9 @@ class ReplySchema(BaseModel):
 
 @dataclass(frozen=True)
 class Video:
-    """A stretch of a recording, in seconds on its own clock."""
+    """A stretch of a recording's view, in seconds on the recording's clock."""
 
-    media: MediaFolder
+    media: View
     start: float
     end: float
     as_frames: bool = False  # still pictures, each marked with its time, even for a model that takes video

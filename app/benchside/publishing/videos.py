@@ -15,19 +15,20 @@ from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.core.wording import clock
 from benchside.db import fetch
-from benchside.db.tables import Recording, Release
+from benchside.db.tables import Recording, Release, Track
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 from benchside.publishing.rows import HubDataset, PublishedVideo
-from benchside.recordings import media
+from benchside.recordings import media, tracks
 
 
 @dataclass(frozen=True)
 class RecordingVideos:
     """The videos that are cut from one recording."""
 
-    recording_id: str
+    view: View
     source: Path
-    blacked_out: list[Period]
+    blacked_out: list[Period]  # besides what the view hides
     folder: Path
     periods: dict[Path, Period]  # by the file in `folder`
     files: dict[str, Path]  # by the path in the data set. Two items with the same clip share a file
@@ -41,19 +42,21 @@ def of_dataset(db: Session, release: Release, dataset: HubDataset) -> list[Recor
 
 
 def _of_recording(db: Session, release: Release, video: PublishedVideo) -> RecordingVideos:
-    recording = fetch(db, Recording, video.recording_id)
-    source, folder = media.playable(db, recording)[0], _folder(recording.id, release.id)
+    recording = fetch(db, Recording, video.view.recording_id)
+    view, folder = video.view, _folder(recording.id, release.id)
+    camera = fetch(db, Track, view.camera.track_id) if view.camera else None
+    source, _ = tracks.playable(db, camera) if camera else media.playable(db, recording)
     intro = max(video.intro, recording.intro_seconds)
     blacked_out, stat = [Period(0, intro)] if intro else [], source.stat()
     wanted = video.clips | ({video.path: Period(0, math.ceil(video.duration))} if video.path else {})
 
     def file_of(period: Period) -> Path:
         basis = f"{stat.st_size} {stat.st_mtime_ns} {Focus()} {blacked_out!r} {period!r}"
-        return folder / f"{sha256(basis.encode()).hexdigest()[:20]}.mp4"
+        return folder / f"{sha256(basis.encode()).hexdigest()[:20]}{view.key}.mp4"
 
     periods = {file_of(period): period for period in wanted.values()}
     files = {name: file_of(period) for name, period in wanted.items()}
-    return RecordingVideos(recording.id, source, blacked_out, folder, periods, files)
+    return RecordingVideos(view, source, blacked_out, folder, periods, files)
 
 
 def longer_intros(db: Session, dataset: HubDataset) -> list[str]:
@@ -63,7 +66,7 @@ def longer_intros(db: Session, dataset: HubDataset) -> list[str]:
         "release. All of it is blacked out, so some items may lose pictures that models were shown. "
         "Freeze a new release to avoid that."
         for video in dataset.videos
-        if (recording := fetch(db, Recording, video.recording_id)).intro_seconds > video.intro
+        if (recording := fetch(db, Recording, video.view.recording_id)).intro_seconds > video.intro
     ]
 
 

@@ -109,7 +109,7 @@ def _rewritten(
     return kept
 
 
-def documents_in(files: Mapping[str, bytes | Path | View]) -> dict[str, bytes]:
+def documents_in(files: Mapping[str, object]) -> dict[str, bytes]:
     return {path: content for path, content in files.items() if isinstance(content, bytes)}
 
 

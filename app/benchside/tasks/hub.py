@@ -97,6 +97,11 @@ def _video(context: RequestContext, published: PublishedRequest) -> Video:
             f"{published.video} is missing. Name its data set's folder to `benchside evaluate --dataset`, "
             "or evaluate it blind."
         )
+    if not media.is_plain:
+        raise InputError(
+            f"{published.video} can only be sent as it was published, but its recording has an excluded "
+            "stretch or another view. Undo that, or evaluate it blind."
+        )
     return Video(
         media,
         0,

@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
-from benchside.core.paths import MediaFolder
 from benchside.db import fetch
 from benchside.db.tables import ClipState, Job, JobKind, Project, Recording, Scene, TimedRow
 from benchside.formats.clip_states import StateRow
@@ -17,6 +16,7 @@ from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.request import Request, Video
 from benchside.prompts.states import state_request
+from benchside.recordings import views
 from benchside.recordings.locks import lock_recording
 from benchside.timeline import scenes
 from benchside.timeline.replacement import IMPORTED, cut_around, periods_outside, replace_unedited
@@ -75,7 +75,7 @@ def scenes_without_state(db: Session, recording_id: str) -> list[Scene]:
 
 
 def planned_requests(db: Session, recording: Recording) -> list[Request]:
-    project, media = fetch(db, Project, recording.project_id), MediaFolder.of(recording.id)
+    project, media = fetch(db, Project, recording.project_id), views.of(db, recording)
     clips = (Video(media, scene.start, scene.end) for scene in undescribed(db, recording))
     return [state_request(PromptSet(project.prompts), clip, project.field) for clip in clips]
 

@@ -9,6 +9,7 @@ from benchside.jobs import limits
 from benchside.jobs.estimates import CostEstimate, estimate
 from benchside.prompts.request import Request, Video
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 from benchside_workers.calls.token_estimates import TokenEstimator
 from tests.standins.jobs import MODEL, ask_all, caller_for, set_terms
 from tests.support.profiles import define
@@ -29,7 +30,7 @@ def test_it_reads_as_a_sentence():
 def test_it_counts_video_as_each_provider_is_sent_it(job):
     def tokens(model, **how):
         return estimated(
-            job, [Request("", video=Video(MediaFolder.of("a"), 0, 100, **how))], model
+            job, [Request("", video=Video(View.plain(MediaFolder.of("a")), 0, 100, **how))], model
         ).input_tokens
 
     assert tokens("gemini:m") == 2 * tokens("gemini:m", whole=True) == 7500
@@ -60,13 +61,13 @@ def test_it_counts_video_as_each_provider_is_sent_it(job):
 )
 def test_it_counts_what_a_profile_is_sent(job, server, monkeypatch, profile, how, tokens):
     define(monkeypatch, "box", **{"model": "openai:m", "base_url": server.url} | profile)
-    requests = [Request("", video=Video(MediaFolder.of("a"), 0, 100, **how))]
+    requests = [Request("", video=Video(View.plain(MediaFolder.of("a")), 0, 100, **how))]
     assert estimated(job, requests, "profile:box").input_tokens == tokens
 
 
 def test_a_guess_at_a_servers_frames_is_named_and_refuses_no_call(job, server, monkeypatch):
     define(monkeypatch, "box", model="openai:m", base_url=server.url, video="video_url")
-    request = Request("word", video=Video(MediaFolder.of("a"), 0, 5400, whole=True))
+    request = Request("word", video=Video(View.plain(MediaFolder.of("a")), 0, 5400, whole=True))
     assert "the server may read fewer" in str(estimated(job, [request], "profile:box"))
     assert TokenEstimator(ModelName.parse("profile:box")).estimate(request).min_input == 1
 
@@ -118,7 +119,7 @@ def test_a_first_estimate_allows_for_thinking(job, model, asked, tokens):
 
 def test_it_warns_of_what_the_model_will_not_do_as_asked(job):
     def notes(hours, temperature=0):
-        video = Video(MediaFolder.of("a"), 0, hours * 3600, whole=True)
+        video = Video(View.plain(MediaFolder.of("a")), 0, hours * 3600, whole=True)
         requests = [Request("", video=video, temperature=temperature)] * 2
         return estimated(job, requests, "gemini:gemini-4-flash-lite").notes
 

@@ -8,6 +8,7 @@ from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.prompts import distractors, judging, questions, scenes, states, timeline
 from benchside.prompts.request import Example, Request, Video
+from benchside.prompts.view import View
 from benchside_workers.calls.log import request_fingerprint
 
 MEDIA = MediaFolder(Path("/any/home/media/abc"))
@@ -17,14 +18,14 @@ REQUESTS = {
         "Why the “burette”? Avoid: rinse.",
         system="Be brief.",
         examples=(Example("Why?", "To see."),),
-        video=Video(MEDIA, 10, 42.5, skips=(Period(20, 25.5),)),
+        video=Video(View.plain(MEDIA), 10, 42.5, skips=(Period(20, 25.5),)),
         schema=questions.QuestionAnswerReply,
         temperature=0.7,
         opening="Why",
         hint=" Avoid: rinse.",
     ),
     "c9da5bf257aecfcf47b50dcd375cca7b146c54cd63abd786012d237d673368eb": Request(
-        "What?", video=Video(MEDIA, 0, 9, original=Path("/any/video.mp4")), yes_or_no=True
+        "What?", video=Video(View.plain(MEDIA), 0, 9, original=Path("/any/video.mp4")), yes_or_no=True
     ),
 }
 SCHEMAS = {

@@ -6,6 +6,7 @@ import pytest
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
+from benchside.prompts.view import View
 from benchside_workers.media.cuts import clip, frames
 from benchside_workers.media.probe import probe
 from benchside_workers.media.single_file import prepare_file
@@ -32,14 +33,14 @@ def media(tmp_path_factory):
     ],
 )
 def test_it_cuts_a_silent_clip_of_the_window(media, start, end, shown):
-    path = clip(Video(media, start, end))
+    path = clip(Video(View.plain(media), start, end))
     assert times_shown(path) == pytest.approx(shown, abs=0.15)
     assert [(stream["codec_name"], stream["width"]) for stream in streams(path)] == [("h264", 480)]
 
 
 def test_it_cuts_a_clip_once_for_many_threads(media):
     def cut(_):
-        path = clip(Video(media, 1, 9))
+        path = clip(Video(View.plain(media), 1, 9))
         return path, path.stat().st_mtime_ns
 
     with ThreadPoolExecutor(8) as pool:
@@ -60,7 +61,7 @@ def test_it_cuts_a_clip_once_for_many_threads(media):
     ],
 )
 def test_it_gives_evenly_spaced_frames_that_show_their_times(media, tmp_path, start, end, most, times):
-    taken = frames(Video(media, start, end), most)
+    taken = frames(Video(View.plain(media), start, end), most)
     assert [frame.time for frame in taken] == times
     for frame in taken:
         (tmp_path / "frame.jpg").write_bytes(frame.jpeg)
@@ -69,4 +70,4 @@ def test_it_gives_evenly_spaced_frames_that_show_their_times(media, tmp_path, st
 
 def test_it_explains_a_recording_with_no_picture(tmp_path):
     with pytest.raises(BenchsideError, match="no picture"):
-        clip(Video(MediaFolder(tmp_path), 0, 30))
+        clip(Video(View.plain(MediaFolder(tmp_path)), 0, 30))

@@ -7,6 +7,7 @@ from benchside.core.errors import BenchsideError, InputError
 from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
 from benchside.prompts.sampling import Focus
+from benchside.prompts.view import View
 from benchside_workers.media import cuts, originals, whole_videos
 from benchside_workers.media.multi_file import prepare_chapters
 from benchside_workers.media.probe import probe
@@ -54,8 +55,8 @@ def test_every_picture_has_the_colours_of_the_scene(tmp_path, folder, name, tran
     source = make_hdr(tmp_path / name, transfer, codec)
     run(source, folder)
     plain, focused = (
-        Video(folder, 0, 2, frames=2),
-        Video(folder, 0, 2, focus=Focus(resolution=720, fps=2), times=(1,)),
+        Video(View.plain(folder), 0, 2, frames=2),
+        Video(View.plain(folder), 0, 2, focus=Focus(resolution=720, fps=2), times=(1,)),
     )
     videos = [folder.playable, folder.small, cuts.clip(plain), cuts.clip(focused)]
     videos += [whole_videos.whole_video(plain), originals.as_mp4(plain, source, 0)]

@@ -4,6 +4,7 @@ import pytest
 from benchside.core.times import Period
 from benchside_workers.media import ffmpeg as product_ffmpeg
 from benchside_workers.media import published
+from benchside_workers.media.timed_pictures import Source
 from tests.workers.media.samples import H264, ffmpeg, make, picture, rotate, sound, streams, times_shown
 
 pytestmark = pytest.mark.slow
@@ -12,7 +13,8 @@ pytestmark = pytest.mark.slow
 def write(source, periods, blacked_out=(), length=12):
     (folder := source.with_name("published")).mkdir()
     videos, shares = {folder / f"{start}-{end}.mp4": Period(start, end) for start, end in periods}, []
-    published.write(source, length, videos, [Period(*each) for each in blacked_out], shares.append)
+    hidden = [Period(*each) for each in blacked_out]
+    published.write(Source(source, None, hidden), length, videos, shares.append)
     assert set(folder.iterdir()) == set(videos)
     assert all(0 <= share <= 1 for share in shares)
     return videos

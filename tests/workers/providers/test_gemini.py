@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import Settings
 from benchside.prompts.request import Applied, Example, Request, Video
+from benchside.prompts.view import View
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
@@ -81,7 +82,7 @@ def test_it_sends_the_system_text_examples_and_schema(server, gemini):
 
 @pytest.mark.slow
 def test_it_sends_the_clip_inline_at_low_resolution_before_the_question(server, gemini, media):
-    video = Video(media, 10, 40)
+    video = Video(View.plain(media), 10, 40)
     gemini.generate(Request("Why?", video=video))
 
     [sent] = server.requests
@@ -92,7 +93,7 @@ def test_it_sends_the_clip_inline_at_low_resolution_before_the_question(server, 
 
 
 def test_it_sends_stills_marked_with_their_times_when_asked_to(server, gemini, media):
-    video = Video(media, 9, 11, as_frames=True)
+    video = Video(View.plain(media), 9, 11, as_frames=True)
     gemini.generate(Request("Why?", video=video))
 
     [sent] = server.requests

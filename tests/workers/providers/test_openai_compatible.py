@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from benchside.core.errors import BenchsideError
 from benchside.core.settings import Settings
 from benchside.prompts.request import MAX_FRAMES, Applied, Example, Request, Video
+from benchside.prompts.view import View
 from benchside_workers.media import cuts
 from benchside_workers.providers import hosted
 from benchside_workers.providers.base import CallError, Failure, Reply
@@ -60,7 +61,7 @@ def test_it_sends_the_key_system_text_examples_and_a_strict_schema(server):
 
 @pytest.mark.slow
 def test_it_marks_each_frame_with_its_time_on_the_original_clock(server, media):
-    video = Video(media, 20, 23)
+    video = Video(View.plain(media), 20, 23)
     connect(server).generate(Request("Why?", video=video))
 
     [sent] = server.requests
@@ -78,13 +79,13 @@ def test_it_marks_each_frame_with_its_time_on_the_original_clock(server, media):
 
 
 def test_it_limits_the_frames_of_a_long_stretch(server, media):
-    connect(server).generate(Request("Why?", video=Video(media, 0, 50)))
+    connect(server).generate(Request("Why?", video=Video(View.plain(media), 0, 50)))
     assert len(server.requests[0].images) == MAX_FRAMES
 
 
 def test_it_sends_no_pictures_to_a_model_without_vision(server, media):
     provider = connect(server, openai_vision=False)
-    provider.generate(Request("Why?", video=Video(media, 0, 5)))
+    provider.generate(Request("Why?", video=Video(View.plain(media), 0, 5)))
     assert not provider.sees_video
     assert server.requests[0].body["messages"] == [{"role": "user", "content": "Why?"}]
 
@@ -148,7 +149,7 @@ def test_it_passes_on_the_servers_delay(server, header, seconds):
 )
 def test_it_says_how_to_turn_pictures_off(server, media, message):
     server.fail_next(400, message)
-    caught = failure_of(connect(server), video=Video(media, 0, 5))
+    caught = failure_of(connect(server), video=Video(View.plain(media), 0, 5))
     assert caught.failure == Failure.MISCONFIGURED
     assert "BENCHSIDE_OPENAI_VISION=false" in str(caught)
 
@@ -165,7 +166,7 @@ def test_it_says_how_to_turn_pictures_off(server, media, message):
 )
 def test_too_many_pictures_is_not_a_lack_of_vision(server, media, message):
     server.fail_next(400, message)
-    caught = failure_of(connect(server), video=Video(media, 0, 5))
+    caught = failure_of(connect(server), video=Video(View.plain(media), 0, 5))
     assert caught.failure == Failure.REFUSED
     assert "takes fewer than 5 pictures" in str(caught)
     assert "VISION" not in str(caught)
@@ -173,7 +174,7 @@ def test_too_many_pictures_is_not_a_lack_of_vision(server, media, message):
 
 def test_a_picture_that_is_refused_is_not_a_lack_of_vision(server, media):
     server.fail_next(400, "You uploaded an unsupported image. Please make sure your image is valid.")
-    assert failure_of(connect(server), video=Video(media, 0, 5)).failure == Failure.REFUSED
+    assert failure_of(connect(server), video=Video(View.plain(media), 0, 5)).failure == Failure.REFUSED
 
 
 @pytest.mark.parametrize(
@@ -233,7 +234,7 @@ def test_it_joins_the_text_of_a_reply_in_parts_and_leaves_out_thoughts(server):
 def test_it_names_the_causes_of_llama_cpps_errors(media, setting, failure, advice):
     with LlamaCppStandIn() as server:
         vars(server).update(setting)
-        caught = failure_of(connect(server), video=Video(media, 0, 5))
+        caught = failure_of(connect(server), video=Video(View.plain(media), 0, 5))
     assert caught.failure == failure
     assert advice in str(caught)
 
@@ -252,7 +253,7 @@ def test_it_names_the_causes_of_llama_cpps_errors(media, setting, failure, advic
 def test_it_refuses_a_reply_to_a_prompt_that_was_silently_cut(media, frames, words, setting):
     with OllamaStandIn() as server:
         vars(server).update(setting)
-        video = Video(media, 0, frames) if frames else None
+        video = Video(View.plain(media), 0, frames) if frames else None
         caught = failure_of(connect(server), "why " * words, video=video)
     assert caught.failure == Failure.REFUSED
     assert "OLLAMA_CONTEXT_LENGTH" in str(caught)
@@ -263,7 +264,9 @@ def test_cheap_pictures_are_not_taken_for_a_cut_and_are_checked_once(media):
     with OllamaStandIn() as server:
         server.context, server.picture_tokens = 32768, 15
         provider = connect(server)
-        replies = [provider.generate(Request("Why?", video=Video(media, 0, 32))) for _ in range(3)]
+        replies = [
+            provider.generate(Request("Why?", video=Video(View.plain(media), 0, 32))) for _ in range(3)
+        ]
     assert [reply.text for reply in replies] == ["A"] * 3
     assert [request.body.get("max_tokens") for request in server.requests] == [None, 1, None, None]
     assert [reply.input_tokens for reply in replies] == [577 + 583, 577, 577]
@@ -272,8 +275,8 @@ def test_cheap_pictures_are_not_taken_for_a_cut_and_are_checked_once(media):
 def test_a_larger_prompt_is_checked_although_a_smaller_one_was_read_whole(media):
     with OllamaStandIn() as server:
         provider = connect(server)
-        assert provider.generate(Request("Why?", video=Video(media, 0, 4))).text == "A"
-        assert failure_of(provider, video=Video(media, 0, 8)).failure == Failure.REFUSED
+        assert provider.generate(Request("Why?", video=Video(View.plain(media), 0, 4))).text == "A"
+        assert failure_of(provider, video=Video(View.plain(media), 0, 8)).failure == Failure.REFUSED
 
 
 @pytest.mark.parametrize(

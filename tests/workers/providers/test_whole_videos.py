@@ -12,6 +12,7 @@ from benchside.core.paths import MediaFolder
 from benchside.core.settings import Settings
 from benchside.db.tables import HostedCopy, now
 from benchside.prompts.request import Request, Video
+from benchside.prompts.view import View
 from benchside_workers.media import cuts, whole_videos
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
@@ -38,7 +39,7 @@ def long(tmp_path_factory):
     grain = folder.path / "grain.mp4"
     ffmpeg("-f", "lavfi", "-i", "color=gray:480x32:r=1:d=30,noise=c0s=14:c0f=t", "-pix_fmt", "yuv420p", grain)
     ffmpeg("-stream_loop", "-1", "-i", grain, "-c", "copy", "-frames:v", str(SECONDS), folder.small)
-    video = Video(folder, 0, SECONDS, whole=True)
+    video = Video(View.plain(folder), 0, SECONDS, whole=True)
     assert whole_videos.whole_video(video).stat().st_size > videos.VERTEX_INLINE_BYTES
     return video
 
@@ -128,7 +129,7 @@ def test_a_model_without_caching_gets_the_video_with_each_call(server, connect, 
 
 
 def test_a_video_under_the_minimum_is_not_cached(server, connect, media):
-    ask(connect("developer"), Video(media, 0, 50, whole=True))
+    ask(connect("developer"), Video(View.plain(media), 0, 50, whole=True))
     assert (server.store.cache_attempts, watched(server)) == (0, (50, 25))
 
 
@@ -163,25 +164,25 @@ def test_a_wrong_bucket_names_its_setting(connect, media):
     with pytest.raises(BenchsideError, match="is not a bucket's name"):
         connect("bucket", vertex_bucket="My Bucket")
     with pytest.raises(CallError, match="Check BENCHSIDE_VERTEX_BUCKET") as caught:
-        ask(connect("bucket", vertex_bucket="another"), Video(media, 0, 50, whole=True))
+        ask(connect("bucket", vertex_bucket="another"), Video(View.plain(media), 0, 50, whole=True))
     assert caught.value.failure == Failure.MISCONFIGURED
 
 
 def test_the_intro_is_blank_and_the_rest_keeps_its_clock(tmp_path):
     folder = MediaFolder(tmp_path)
     ffmpeg("-f", "lavfi", "-i", "color=s=32x32:r=1:d=12,geq=lum=50+10*N:cb=128:cr=128", folder.small)
-    path = whole_videos.whole_video(Video(folder, 3, 12, whole=True))
+    path = whole_videos.whole_video(Video(View.plain(folder), 3, 12, whole=True))
     frames = ffmpeg("-i", path, "-f", "rawvideo", "-pix_fmt", "yuv420p", "-")
     assert list(frames[:: 32 * 48]) == pytest.approx([16, 16, 90, 110, 130, 150], abs=3)
 
 
 def test_a_video_that_cannot_fit_says_what_to_do(media):
     with pytest.raises(BenchsideError, match="Set BENCHSIDE_VERTEX_BUCKET"):
-        whole_videos.compress_to_fit(cuts.clip(Video(media, 0, 5)), 100)
+        whole_videos.compress_to_fit(cuts.clip(Video(View.plain(media), 0, 5)), 100)
 
 
 def short(media, seconds):
-    return Video(media, 0, seconds, whole=True)
+    return Video(View.plain(media), 0, seconds, whole=True)
 
 
 def leave_room_for(server, *kept):
@@ -241,5 +242,5 @@ def test_seven_hours_are_shown_at_a_rate_that_fits_the_frame_limit(server, conne
     folder, seconds = MediaFolder(tmp_path), 7 * 3600
     ffmpeg("-f", "lavfi", "-i", f"color=s=16x16:r=0.5:d={seconds}", "-preset", "ultrafast", folder.small)
     server.store.max_frames = 10_800
-    reply = ask(connect("developer"), Video(folder, 0, seconds, whole=True, cached=cached))
+    reply = ask(connect("developer"), Video(View.plain(folder), 0, seconds, whole=True, cached=cached))
     assert (reply.applied.fps, watched(server)[0], len(server.store.caches)) == (0.416, seconds, cached)

@@ -3,6 +3,7 @@ from pathlib import Path
 from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
 from benchside.prompts.scenes import MergeReply, SplitReply
+from benchside.prompts.view import View
 from benchside_workers.scenes.replies import scenes_from_replies
 
 MEDIA = MediaFolder(Path())
@@ -10,11 +11,11 @@ MEDIA = MediaFolder(Path())
 
 def split(start, activity, *changes):
     reply = SplitReply(activity=activity, changes=[{"second": at, "activity": name} for at, name in changes])
-    return {Video(MEDIA, start, start + 10): reply}
+    return {Video(View.plain(MEDIA), start, start + 10): reply}
 
 
 def merge(at, continues):
-    return {Video(MEDIA, at - 1, at + 1): MergeReply(continues=continues)}
+    return {Video(View.plain(MEDIA), at - 1, at + 1): MergeReply(continues=continues)}
 
 
 def scenes_of(replies, duration):

@@ -6,11 +6,12 @@ import pytest
 from benchside.core.paths import MediaFolder
 from benchside.core.times import Period
 from benchside.prompts.context import SourceSpan, WriterContext
+from benchside.prompts.view import View
 from benchside_workers.providers.base import Reply
 from benchside_workers.writing.questions import draft_question
 
 SPAN = SourceSpan("stage1", "On ice, or it falls apart.", Period(100, 104), Period(85, 115))
-VIDEO = MediaFolder(Path("media"))
+VIDEO = View.plain(MediaFolder(Path("media")))
 
 
 @pytest.mark.parametrize(

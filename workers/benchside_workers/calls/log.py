@@ -31,9 +31,10 @@ def request_fingerprint(request: Request) -> str:
 
 
 def _portable(video: Video) -> dict[str, object]:
-    fields = vars(video) | {"media": video.media.path.name, "original": bool(video.original)}
+    fields = vars(video) | {"media": video.media.recording_id, "original": bool(video.original)}
     del fields["focus"], fields["times"], fields["published"]
     fields |= {"published": video.published.name} if video.published else {}
+    fields |= {"view": video.media.key} if video.media.key else {}
     return fields | ({"focus": str(video.focus), "times": video.times} if video.focus else {})
 
 

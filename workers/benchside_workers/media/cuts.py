@@ -1,29 +1,26 @@
-"""Clips and frames for models, cut from the small copy unless they are focused.
+"""Clips and frames for models, cut from their view's small copy unless they are focused.
 
 The small copy's frame n is the picture at n seconds.
 """
 
 import math
 import re
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from benchside.core.errors import BenchsideError
-from benchside.core.paths import MediaFolder
 from benchside.prompts.request import Video
 from benchside.prompts.sampling import even_seconds
-from benchside_workers.media import ffmpeg, focused
+from benchside.prompts.view import View
+from benchside_workers.media import ffmpeg, focused, originals, view_copies
 from benchside_workers.media.atomic_files import make_once
 from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4
 from benchside_workers.media.ffmpeg import Output
+from benchside_workers.media.frame_counts import require_frames
 
 MJPEG_SECONDS = 300
-
-_probe_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Frame:
 
 def clip(video: Video) -> Path:
     """The original or published file, or a cached silent MP4 of the window's whole seconds."""
-    if file := video.original or video.published:
+    if file := originals.file_of(video) or video.published:
         return file
     seconds = _frame_seconds(video)
     if video.focus:
@@ -50,8 +47,8 @@ def clip(video: Video) -> Path:
         name += "".join(f"-less-{start}-{end}" for start, end in gaps)
 
     def write(partials: Sequence[Output]) -> None:
-        ffmpeg.convert(video.media.small, partials, start=first)
-        _require_frames(len(seconds), _count_frames(partials[0].path))
+        ffmpeg.convert(view_copies.small(video.media), partials, start=first)
+        require_frames(len(seconds), partials[0].path)
 
     path = video.media.cuts / f"{name}.mp4"
     make_once([Output(path, {0: filters}, {**MP4, **H264, "r": 1, "frames:v": len(seconds)})], write)
@@ -61,13 +58,16 @@ def clip(video: Video) -> Path:
 def frames(video: Video, max_frames: int) -> list[Frame]:
     """A focused video's own pictures, or else up to `max_frames` even ones, at least a second apart."""
     if video.focus:
-        length = math.ceil(video.end) + 1 if video.published else small_length(video.media)
+        length = math.ceil(video.end) + 1 if video.published else view_copies.length(video.media)
         return [Frame(*each) for each in focused.frames(video, video.focus, length)]
-    times = even_seconds(_frame_seconds(video), max_frames)
+    seconds = _frame_seconds(video)
+    if not video.as_frames:  # Such a request is about each of its seconds.
+        seconds = list(filter(video.media.shows, seconds)) or seconds[:1]
+    times = even_seconds(seconds, max_frames)
     return [Frame(float(time), _jpeg_at(video.media, time)) for time in times]
 
 
-def _jpeg_at(media: MediaFolder, time: int) -> bytes:
+def _jpeg_at(media: View, time: int) -> bytes:
     number, index = divmod(time, MJPEG_SECONDS)
     mjpeg = _mjpeg_file(media, number * MJPEG_SECONDS)
     start, stop = _jpeg_offsets(mjpeg, mjpeg.stat().st_mtime_ns)[index]
@@ -76,13 +76,13 @@ def _jpeg_at(media: MediaFolder, time: int) -> bytes:
         return file.read(stop - start)
 
 
-def _mjpeg_file(media: MediaFolder, start: int) -> Path:
+def _mjpeg_file(media: View, start: int) -> Path:
     """A cached file of JPEGs end to end, one for each second."""
-    count = min(MJPEG_SECONDS, small_length(media) - start)
+    count = min(MJPEG_SECONDS, view_copies.length(media) - start)
 
     def write(partials: Sequence[Output]) -> None:
-        ffmpeg.convert(media.small, partials, start=start)
-        _require_frames(count, partials[0].path.read_bytes().count(JPEG_END))
+        ffmpeg.convert(view_copies.small(media), partials, start=start)
+        require_frames(count, partials[0].path.read_bytes().count(JPEG_END))
 
     path = media.cuts / f"{start}.mjpeg"
     make_once([Output(path, {0: JPEG_COLOURS}, {**JPEG, "r": 1, "frames:v": count})], write)
@@ -96,33 +96,5 @@ def _jpeg_offsets(mjpeg: Path, _modified: int) -> list[tuple[int, int]]:
 
 def _frame_seconds(video: Video) -> list[int]:
     """The window's whole seconds that have a frame. If none has, the last such second before it."""
-    length = small_length(video.media)
+    length = view_copies.length(video.media)
     return video.seconds(length) or [math.floor(min(max(video.start, 0), length - 1))]
-
-
-def require_picture(media: MediaFolder) -> None:
-    if not media.small.exists():
-        raise BenchsideError("This recording has no picture to show: it is sound alone, or not yet prepared.")
-
-
-def small_length(media: MediaFolder) -> int:
-    require_picture(media)
-    with _probe_lock:  # Without it, each of many threads would start its own ffprobe.
-        return _cached_frame_count(media.small, media.small.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=256)
-def _cached_frame_count(small: Path, _modified: int) -> int:
-    return _count_frames(small)
-
-
-def _count_frames(path: Path) -> int:
-    return sum(int(stream.get("nb_frames", 0)) for stream in ffmpeg.describe(path)["streams"])
-
-
-def _require_frames(wanted: int, made: int) -> None:
-    if made != wanted:
-        raise BenchsideError(
-            f"Only {made} of {wanted} frames could be cut: the recording’s small copy is damaged. "
-            "Add the recording again."
-        )

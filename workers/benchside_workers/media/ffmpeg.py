@@ -62,9 +62,22 @@ class InputStream:
 
 def describe(source: Path) -> dict[str, Any]:
     """ffprobe's description of a file: its `format` and its `streams`."""
+    return _probe(source, "-show_format", "-show_streams", "-show_data_hash", "crc32")
+
+
+def frame_times(source: Path, index: int, start: float, end: float | None) -> list[float]:
+    """When a stream's frames are shown, from the key frame before `start` on. Nothing is decoded."""
+    zero = float(_probe(source, "-show_entries", "format=start_time")["format"].get("start_time", 0))
+    interval = "%".join(f"{zero + time:.3f}" if time and time > 0 else "" for time in (start, end))
+    wanted = "-select_streams", str(index), "-read_intervals", interval, "-show_entries", "packet=pts_time"
+    return [
+        float(each["pts_time"]) - zero for each in _probe(source, *wanted)["packets"] if "pts_time" in each
+    ]
+
+
+def _probe(source: Path, *arguments: str) -> dict[str, Any]:
     safe_input = [word for option, value in SAFE_INPUT.items() for word in (f"-{option}", value)]
-    sections = ["-of", "json", "-show_format", "-show_streams", "-show_data_hash", "crc32"]
-    command = ["ffprobe", "-v", "error", *sections, *safe_input, _url(source)]
+    command = ["ffprobe", "-v", "error", "-of", "json", *arguments, *safe_input, _url(source)]
     return dict(json.loads(_checked_stdout(process.run(command, len)).decode(errors="replace")))
 
 

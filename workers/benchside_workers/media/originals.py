@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from benchside.core.errors import BenchsideError
 from benchside.prompts.request import Video
-from benchside_workers.media import ffmpeg
+from benchside_workers.media import ffmpeg, view_copies, views
 from benchside_workers.media.atomic_files import write_once
 from benchside_workers.media.encodings import H264, JPEG, JPEG_COLOURS, JPEG_END, MP4, tone_mapped
 from benchside_workers.media.ffmpeg import Filters, Output
-from benchside_workers.media.probe import probe
 
 MAX_SHORT_SIDE = 720
 _SHRINK = f"min(1,{MAX_SHORT_SIDE}/min(iw*sar,ih))"
@@ -16,6 +14,11 @@ _SCALED: Filters = {
     "scale": {"w": f"2*round(iw*sar*{_SHRINK}/2)", "h": f"2*round(ih*{_SHRINK}/2)"},
     "setsar": {"r": 1},
 }
+
+
+def file_of(video: Video) -> Path | None:
+    """The file to send whole, if any. It is the original itself only if the view is plain."""
+    return view_copies.full(video.media) if video.original and not video.media.is_plain else video.original
 
 
 def frames(video: Video, source: Path) -> list[bytes]:
@@ -36,8 +39,7 @@ def as_mp4(video: Video, source: Path, max_bytes: int) -> Path:
 
 def _convert_once(source: Path, path: Path, filters: Filters, options: dict[str, object]) -> Path:
     def write(partial: Path) -> None:
-        if not (picture := probe(source, source.name).video):
-            raise BenchsideError(f"“{source.name}” has no picture to show.")
+        picture = views.picture_of(source)
         colours = {**tone_mapped(picture), **(JPEG_COLOURS if options["f"] == JPEG["f"] else {})}
         ffmpeg.convert(source, [Output(partial, {picture.index: {**filters, **colours}}, options)])
 

@@ -5,7 +5,7 @@ few at a time, because each open encoder takes memory.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from shutil import rmtree
@@ -16,6 +16,7 @@ from benchside.prompts.sampling import FPS, Focus
 from benchside_workers.media import ffmpeg, focused
 from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Filters, OnSeconds, Output
+from benchside_workers.media.timed_pictures import Source, convert
 
 LOSSLESS = {"f": "matroska", "c:v": "ffvhuff", "pred": "plane", "pix_fmt": "yuv420p"}
 ENCODERS_AT_ONCE = 8
@@ -26,13 +27,7 @@ Videos = Mapping[Path, Period]
 """Each file to write, with its whole seconds on the recording's clock."""
 
 
-def write(
-    source: Path,
-    length: int,
-    videos: Videos,
-    blacked_out: Sequence[Period],
-    on_share: Callable[[float], None],
-) -> None:
+def write(source: Source, length: int, videos: Videos, on_share: Callable[[float], None]) -> None:
     """Write the videos into their one folder, each whole or not at all. Only one caller may work there.
 
     `length` is that of the source's picture, in seconds. A video that lasts longer holds the last picture.
@@ -51,7 +46,7 @@ def write(
             extent = _extent(group)
             decoded = Period(min(extent.start, length - 1), extent.end)
             work = extent.width * DECODING_SHARE
-            _decode(source, decoded, lossless, blacked_out, partial(report, work, decoded.width))
+            _decode(source, decoded, lossless, partial(report, work, decoded.width))
             done += work
             for batch in _batches(group):
                 work = extent.width * (1 - DECODING_SHARE) * _seconds(batch) / _seconds(group)
@@ -95,15 +90,9 @@ def _frame(seconds: float) -> int:
     return math.ceil(seconds * FPS)
 
 
-def _decode(
-    source: Path, period: Period, path: Path, blacked_out: Sequence[Period], on_seconds: OnSeconds
-) -> None:
-    drawn: dict[str, Mapping[str, object]] = {"format@drawn": {"pix_fmts": LOSSLESS["pix_fmt"]}}
-    for number, hidden in enumerate(each for each in blacked_out if each.distance(period) < 0):
-        first, stop = (_frame(time - period.start) for time in hidden)
-        drawn[f"drawbox@{number}"] = {"color": "black", "t": "fill", "enable": f"gte(n,{first})*lt(n,{stop})"}
+def _decode(source: Source, period: Period, path: Path, on_seconds: OnSeconds) -> None:
     options = {**LOSSLESS, "r": FPS, "frames:v": _frame(period.width)}
-    focused.convert(source, Focus(), period, path, options, drawn=drawn, on_seconds=on_seconds)
+    convert(source, Focus(), period, path, options, on_seconds=on_seconds)
 
 
 def _encode(lossless: Path, begins_at: float, videos: Videos, on_seconds: OnSeconds) -> None:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from benchside.core.errors import BenchsideError
 from benchside.prompts.request import WHOLE_FPS, Video
-from benchside_workers.media import ffmpeg
+from benchside_workers.media import ffmpeg, view_copies
 from benchside_workers.media.atomic_files import make_once, write_once
-from benchside_workers.media.cuts import require_picture
 from benchside_workers.media.encodings import H264, MP4
 from benchside_workers.media.ffmpeg import Filters, Output
 
@@ -20,7 +19,7 @@ def whole_video(video: Video) -> Path:
     """A silent MP4 to the window's end. It is blank before the window, to keep the original clock."""
     if video.published:
         return video.published
-    require_picture(video.media)
+    small = view_copies.small(video.media)
     start, count = max(math.ceil(video.start), 0), max(math.ceil(video.end * WHOLE_FPS), 1)
     filters: Filters = {
         "fps": {"fps": WHOLE_FPS, "round": "up"},
@@ -28,7 +27,7 @@ def whole_video(video: Video) -> Path:
     }
     path = video.media.cuts / f"whole-{start}-{count}.mp4"
     output = Output(path, {0: filters}, {**MP4, **H264, "frames:v": count})
-    make_once([output], lambda partials: ffmpeg.convert(video.media.small, partials))
+    make_once([output], lambda partials: ffmpeg.convert(small, partials))
     return path
 
 

@@ -23,8 +23,8 @@ def messages(request: Request, media: list[Part]) -> list[Message]:
 
 
 def frame_parts(video: Video) -> list[Part]:
-    if video.original:
-        return [_picture_part(jpeg, "auto") for jpeg in originals.frames(video, video.original)]
+    if original := originals.file_of(video):
+        return [_picture_part(jpeg, "auto") for jpeg in originals.frames(video, original)]
     parts = []
     for frame in cuts.frames(video, video.frames):
         parts += [text_part(frame.label), _picture_part(frame.jpeg, "high" if video.is_sharp else "low")]
@@ -32,8 +32,8 @@ def frame_parts(video: Video) -> list[Part]:
 
 
 def video_parts(video: Video, kind: VideoPart) -> list[Part]:
-    if video.original:
-        path = originals.as_mp4(video, video.original, MAX_VIDEO_BYTES)
+    if original := originals.file_of(video):
+        path = originals.as_mp4(video, original, MAX_VIDEO_BYTES)
     else:
         path = whole_videos.whole_video(video) if video.whole else cuts.clip(video)
     data = b64encode(whole_videos.fitted(video, path, MAX_VIDEO_BYTES).read_bytes()).decode()

@@ -14,6 +14,7 @@ from benchside.core.reasoning import final_text
 from benchside.core.wording import applicable, counted
 from benchside.jobs.profile_tests import ProfileTestOptions
 from benchside.prompts.request import MAX_FRAMES, ReplySchema, Request, Video
+from benchside.prompts.view import View
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.media import ffmpeg
@@ -63,4 +64,4 @@ def _red_video(media: MediaFolder, seconds: int) -> Video:
     raw = {"f": "rawvideo", "format_whitelist": "rawvideo", "pix_fmt": "rgb24", "s": "1x1", "r": 1}
     small = Output(media.small, {0: {"scale": {"w": 480, "h": 270}}}, SMALL)
     ffmpeg.combine([InputStream(pixels, 0, raw)], [small], lambda _: None)
-    return Video(media, 0, seconds, frames=seconds)
+    return Video(View.plain(media), 0, seconds, frames=seconds)

@@ -12,11 +12,12 @@ from benchside.core.errors import BenchsideError
 from benchside.core.settings import get_settings
 from benchside.core.wording import counted
 from benchside.db import engine, on_postgresql, transaction
-from benchside.db.tables import UNFINISHED, HostedCopy, Job
+from benchside.db.tables import UNFINISHED, Job
 from benchside.operations import erasure
 from benchside.operations.deletion import EraseOptions
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.engine.progress import Progress
+from benchside_workers.providers.hosted_copies import delete_hosted_copies
 
 ID_LENGTH = 36  # a workflow's id begins with its job's
 COMPACTING_CACHE_KIB = 2**18
@@ -33,14 +34,7 @@ def run(attempt: Attempt) -> str:
     _erase_workflows([*options.job_ids, *options.shared_job_ids], report)
     if not on_postgresql():
         _compact(Path(str(engine().url.database)), report)
-    with transaction() as db:
-        of_recordings = col(HostedCopy.recording_id).in_(options.recording_ids)
-        copies = db.exec(select(HostedCopy).where(of_recordings)).all()
-    if copies:
-        from benchside_workers.providers.gemini.cleanup import delete_copies
-
-        report("Deleting what Gemini holds", None)
-        delete_copies(copies)
+    delete_hosted_copies(options.recording_ids, report)
     reminder = f" Delete its {counted(options.linked, 'linked original')} yourself." if options.linked else ""
     return f"Erased.{reminder}"
 

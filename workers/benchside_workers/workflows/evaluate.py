@@ -105,7 +105,8 @@ def _others_unfinished(job: Job) -> bool:
 
 
 def _request_fields(request: Request) -> dict[str, object]:
-    shown = {"video_start": request.video.start, "video_end": request.video.end} if request.video else {}
+    video = request.video
+    shown = {"video_start": video.start, "video_end": video.end, "view_key": video.media.key} if video else {}
     return {"prompt": request.text, "context_hash": request_fingerprint(request), **shown}
 
 

@@ -79,9 +79,9 @@ class Screener:
         """Return whether the key is doubtful."""
         with transaction() as db:
             item = fetch(db, Item, item_id)
-            revision = questions.revision_of(db, item)
+            revision, material = questions.revision_of(db, item), screening.material_of(db, self._recording)
         asked = screening.asked_item(item, revision)
-        request = prompts.video_request(self._context.prompts, screening.material_of(self._recording), asked)
+        request = prompts.video_request(self._context.prompts, material, asked)
         letter, reply = self._choose(ask, "video", request, asked.choices)
         picked = asked.choices[letter]
         missed = picked != revision.answer

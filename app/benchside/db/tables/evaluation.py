@@ -63,6 +63,7 @@ class ModelResponse(Row, table=True):
     output_tokens: int = 0
     video_start: float | None = None
     video_end: float | None = None
+    view_key: str = ""  # of the view that was shown
     context_hash: str = ""
     error: str | None = None
     reply: str | None = None

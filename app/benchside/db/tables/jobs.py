@@ -23,6 +23,8 @@ class JobKind(StrEnum):
     REDRAW = "redraw"
     FREEZE = "freeze"
     EXPORT = "export"
+    COPY = "copy"
+    DISCARD = "discard"
     ERASE = "erase"
     EVALUATE = "evaluate"
     JUDGE = "judge"

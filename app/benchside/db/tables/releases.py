@@ -32,6 +32,7 @@ class ReleasedRecording(Row, table=True):
     name: str
     neutral_name: str
     fields: dict[str, str] = json_dict()  # only those that were chosen for the release
+    view_track_id: str | None = None  # as the recording had it. It stays if the track is removed
     archive: bytes  # a zip file of the recording's folder, without its media
 
 

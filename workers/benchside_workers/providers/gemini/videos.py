@@ -16,6 +16,7 @@ from benchside.db.tables import CopyKind, HostedCopy, now
 from benchside.jobs.estimates import lowered_fps, whole_video_tokens
 from benchside.prompts.request import Video
 from benchside_workers.media import cuts, originals, whole_videos
+from benchside_workers.media.views import require_current
 from benchside_workers.providers import copies
 from benchside_workers.providers.base import CallError, Failure
 from benchside_workers.providers.gemini import file_store
@@ -81,9 +82,9 @@ class VideoAttacher:
         """Until `in_use` is closed, its upload is not deleted to make room for another."""
         if video.as_frames:
             return VideoAttachment(self._stills(video))
-        if video.original:
+        if original := originals.file_of(video):
             max_bytes = UPLOAD_BYTES if self._uploader else self._inline_bytes
-            return self._attach_file(video, originals.as_mp4(video, video.original, max_bytes), in_use)
+            return self._attach_file(video, originals.as_mp4(video, original, max_bytes), in_use)
         if not video.whole:
             return self._attach_clip(video, in_use)
         attachment = self._attach_whole(video, in_use)
@@ -116,8 +117,9 @@ class VideoAttacher:
         if self._uploader and (video.whole or path.stat().st_size > self._inline_bytes):
             path = whole_videos.fitted(video, path, UPLOAD_BYTES)
             digest = self._digest(path, self._uploader.destination)
+            require_current(video.media)  # Cutting may have taken minutes.
             in_use.enter_context(file_store.in_use(digest))
-            upload = partial(self._uploader.upload, path, video.media.path.name, digest)
+            upload = partial(self._uploader.upload, path, video.media.recording_id, digest)
             copy = copies.get_or_make(digest, upload)
             part.file_data = types.FileData(file_uri=copy.uri, mime_type=MP4)
             return VideoAttachment([part], copy)
@@ -128,7 +130,8 @@ class VideoAttacher:
     def _create_cache(self, video: Video, path: Path, digest: str, in_use: ExitStack) -> HostedCopy:
         """Only the server knows which models it caches for, so a refusal is remembered like a cache."""
         attachment = self._attach_file(video, path, in_use)
-        copy = HostedCopy(recording_id=video.media.path.name, kind=CopyKind.CACHE, digest=digest, name="")
+        require_current(video.media)
+        copy = HostedCopy(recording_id=video.media.recording_id, kind=CopyKind.CACHE, digest=digest, name="")
         copy.usable_until = now() + CACHE_LIFETIME
         config = types.CreateCachedContentConfig(
             contents=[types.Content(role="user", parts=attachment.parts)],
