@@ -3,10 +3,11 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from benchside.db.tables import MediaFile, Recording
+from benchside.db.tables import Job, MediaFile, Recording
 from tests.support.processes import Server
+from tests.support.tracks import LabSession
 from tests.support.world import rows
-from tests.workers.media.samples import H264, make, picture
+from tests.workers.media.samples import H264, make, picture, sound
 
 CHUNK = 8 * 2**20
 
@@ -82,3 +83,34 @@ def test_an_upload_outlives_its_connection_its_page_and_the_server(page, server,
         expect(page.get_by_text("0:02 video")).to_be_visible()
     assert (passed.count(0), passed.count(CHUNK)) == (1, 1)
     assert [path.read_bytes() for path in home.glob("media/*/originals/*")] == [large.read_bytes()]
+
+
+def test_a_taken_name_is_caught_and_a_microphone_is_suggested(page, site, world, tmp_path):
+    session = LabSession.build(world, tmp_path)
+    video, microphone = make(tmp_path / "session.mp4", H264), make(tmp_path / "mic.wav", inputs=sound(4))
+    page.goto(f"{site.url}/projects/{world.project.id}")
+    choose(page, video)
+    expect(page.get_by_text("There is already a recording called “session”")).to_be_visible()
+    expect(page.get_by_label("Upload it as")).to_be_hidden()
+    confirm(page)
+    page.get_by_label("Name", exact=True).fill("<b>day 2")
+    choose(page, microphone)
+    expect(page.get_by_role("heading", name="2 new recordings")).to_be_visible()
+    page.get_by_role("button", name="Add it to <b>day 2").click()
+    page.get_by_label("Name", exact=True).last.fill("Ada’s")
+    page.get_by_role("button", name="Upload", exact=True).dblclick()
+    expect(page.get_by_text("Prepare session.mp4")).to_be_visible()
+    (job,) = rows(Job, Job.state == "queued")
+    assert (job.options["name"], [track["name"] for track in job.options["tracks"]]) == (
+        "_b_day 2",
+        ["Ada’s"],
+    )
+
+    page.goto(f"{site.url}/recordings/{session.recording.id}")
+    page.get_by_role("button", name="Details").click()
+    page.get_by_role("link", name="Add a camera or microphone").click()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose files").click()
+    chooser.value.set_files(microphone)
+    confirm(page)
+    expect(page.locator(f"#recording-{session.recording.id}")).to_contain_text("Add the track mic.wav")

@@ -52,6 +52,7 @@ class NewMedia(BaseModel):
 
 class NewTrack(NewMedia):
     offset: FiniteFloat | None = None  # given by hand, so that the sound is not matched
+    uploaded: bool = False  # if its sound matches nothing, its files are kept for a retry
 
 
 class PrepareOptions(JobOptions, NewMedia):

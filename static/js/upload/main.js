@@ -9,10 +9,10 @@ const plan = new UploadPlan(input.dataset.url, upload);
 // One at a time, so that the first recording is being prepared while the next is sent.
 let queue = Promise.resolve();
 
-function upload(group) {
-  const transfer = new Transfer(input.dataset.url, group);
+function upload(planned) {
+  const transfer = new Transfer(input.dataset.url, planned);
   const row = partsOf(uploads.appendChild(fromTemplate("uploading")));
-  const [first, ...rest] = group.files;
+  const [first, ...rest] = transfer.files;
   row.name.textContent = rest.length ? `${first.name} and ${rest.length} more` : first.name;
   row.retry.onclick = () => enqueue(transfer, row);
   row.cancel.onclick = () => {
@@ -42,8 +42,10 @@ function enqueue(transfer, row) {
   });
 }
 
+const complain = (error) => toast(error.message, { bad: true });
+
 function choose(files) {
-  if (files.length) plan.add([...files]).catch((error) => toast(error.message, { bad: true }));
+  if (files.length) plan.add([...files]).catch(complain);
 }
 
 input.addEventListener("change", () => {
@@ -52,6 +54,13 @@ input.addEventListener("change", () => {
 });
 
 onFileDrop(choose);
+
+// A recording's details link here to add a track.
+const trackOf = new URLSearchParams(location.hash.slice(1)).get("add-to");
+if (trackOf) {
+  history.replaceState(null, "", location.pathname + location.search);
+  plan.openForTracksOf(trackOf).catch(complain);
+}
 
 const isUploading = () => uploads.querySelector(".job:not(.failed)");
 window.addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());

@@ -28,13 +28,11 @@ export class Transfer {
   #fileStates = [];
   #sent = false;
 
-  constructor(url, { files, speakers }) {
-    Object.assign(this, { url, files });
-    this.size = files.reduce((sum, file) => sum + file.size, 0);
-    this.upload = {
-      speakers,
-      files: files.map(({ name, size, lastModified }) => ({ name, size, modified: lastModified })),
-    };
+  constructor(url, upload) {
+    this.url = url;
+    this.files = [upload, ...(upload.tracks ?? [])].flatMap((each) => each.files);
+    this.size = this.files.reduce((sum, file) => sum + file.size, 0);
+    this.upload = { ...withFilesDescribed(upload), tracks: upload.tracks?.map(withFilesDescribed) };
   }
 
   get received() {
@@ -87,6 +85,10 @@ export class Transfer {
   #send(method, path, body) {
     return send(method, `${this.url}/${path}`, body, this.#abortController.signal);
   }
+}
+
+function withFilesDescribed({ files, ...rest }) {
+  return { ...rest, files: files.map(({ name, size, lastModified }) => ({ name, size, modified: lastModified })) };
 }
 
 /** Reading is a separate step, or a removed memory card would look like a lost connection. */

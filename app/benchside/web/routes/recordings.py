@@ -55,6 +55,11 @@ def group_chapters(
     return chapters.group(names)
 
 
+@router.get("/projects/{project_id}/upload-targets")
+def upload_targets(project: OwnerProject, db: Db) -> list[uploads.UploadTarget]:
+    return uploads.targets(db, project.id)
+
+
 @router.post("/projects/{project_id}/uploads")
 def begin_upload(project: OwnerProject, upload: uploads.Upload, db: Db) -> list[uploads.UploadProgress]:
     return uploads.begin(db, project.id, upload)
