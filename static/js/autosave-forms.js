@@ -85,3 +85,8 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:after:init", ({ target }) => {
   if (target.matches?.("[data-keep]")) resendUnsaved(target);
 });
+
+// htmx leaves a focused field or a touched menu as it is, which would hide a change that it now claims to have seen.
+new MutationObserver((changes) => {
+  for (const { target } of changes) target.value = target.dataset.live;
+}).observe(document, { subtree: true, attributeFilter: ["data-live"] });

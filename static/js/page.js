@@ -23,6 +23,15 @@ document.addEventListener("htmx:before:request", ({ target }) => {
   document.addEventListener("click", ignoreSecondClick, { capture: true, once: true });
 });
 
+// The page behind a dialog was drawn from what the dialog has now changed.
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  const dialog = ctx.sourceElement.closest("[data-reloads]")?.closest("dialog");
+  if (dialog && ctx.response.status < 400) dialog.onclose = () => location.reload();
+});
+document.addEventListener("submit", ({ target }) => {
+  if (target.method === "dialog") document.addEventListener("click", ignoreSecondClick, { capture: true, once: true });
+});
+
 /** The second half of a double click would land on whatever the dialog covered. */
 function ignoreSecondClick(event) {
   if (event.detail < 2) return;

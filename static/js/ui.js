@@ -23,7 +23,8 @@ export function fromTemplate(id) {
  */
 export function bindKeys(actions, run = (action, event) => action(event)) {
   const onKey = (event) => {
-    if (event.target.closest("input, textarea, select, dialog")) return;
+    // A dialog loses the focus when the control that had it is removed.
+    if (event.target.closest("input, textarea, select, dialog") || document.querySelector("dialog:modal")) return;
     if ([" ", "Enter"].includes(event.key) && event.target.closest(":is(button, a, summary):focus-visible")) return;
     const names = [event.code.match(/^Digit(\d)$/)?.[1], event.key, event.key.toLowerCase()];
     // Many keyboards need Alt for their brackets.

@@ -10,13 +10,13 @@ from benchside.annotation import progress
 from benchside.annotation.progress import LabellingProgress
 from benchside.annotation.spans import service as spans
 from benchside.db import fetch
-from benchside.db.tables import EVALUATION_KINDS, Item, ItemState, Job, JobKind, Project, Recording
+from benchside.db.tables import EVALUATION_KINDS, Item, ItemState, Job, JobKind, Project, Recording, Track
 from benchside.jobs import service as jobs
 from benchside.projects import members
 from benchside.projects import service as projects
 from benchside.questions import screening_status, slots, staleness
 from benchside.questions.screening_status import ScreeningStatus
-from benchside.recordings import fields
+from benchside.recordings import fields, tracks
 from benchside.recordings import service as recordings
 from benchside.tasks.registry import TASKS
 from benchside.timeline import entries, scenes
@@ -40,6 +40,7 @@ class RecordingStatus:
     items: Counter[str]  # by state
     screening: ScreeningStatus
     exportable: bool
+    unaligned_tracks: list[Track]
     jobs: list[Job]
 
     @property
@@ -105,5 +106,6 @@ def status_of(db: Session, recording: Recording, open_jobs: list[Job]) -> Record
         items=sum((Counter({str(state): number}) for state, _, number in counts), Counter()),
         screening=screening_status.of_recording(db, recording, screener),
         exportable=any(TASKS[task].exportable for state, task, _ in counts if state == ItemState.ACCEPTED),
+        unaligned_tracks=[each for each in tracks.of_recording(db, recording.id) if not each.aligned],
         jobs=[job for job in open_jobs if job.recording_id == recording.id],
     )
