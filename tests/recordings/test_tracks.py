@@ -109,3 +109,11 @@ def test_a_track_cannot_be_put_where_it_is_of_no_use(world, session, values):
 def test_two_tracks_cannot_share_a_name(world, session):
     with pytest.raises(ConflictError, match="already has a track called “lapel”"):
         change(tracks.rename, world, session.camera, " lapel ")
+
+
+def test_a_doubtful_match_is_called_so_and_its_offset_a_guess(session):
+    track = Track(duration=6, offset=-1.5, alignment="doubtful", message="Two offsets fit.")
+    assert tracks.describe(session.recording, track) == (
+        "The match is doubtful. Two offsets fit. The best guess is an offset of -1.500 s. "
+        "It is not used until it is lined up."
+    )
