@@ -186,7 +186,13 @@ def remove(db: Session, actor: Account, track: Track) -> None:
 
 
 def _delete_once_committed(db: Session, folder: Path) -> None:
-    event.listen(db, "after_commit", lambda _: shutil.rmtree(folder, ignore_errors=True), once=True)
+    removal = db.get_transaction()
+
+    def delete(_: Session) -> None:
+        if db.get_transaction() is removal:  # not a later one, after this was rolled back
+            shutil.rmtree(folder, ignore_errors=True)
+
+    event.listen(db, "after_commit", delete, once=True)
 
 
 def stop_using(recording: Recording, track: Track) -> None:
