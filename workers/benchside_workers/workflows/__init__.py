@@ -5,8 +5,11 @@ from collections.abc import Callable
 from benchside.db.tables import JobKind
 from benchside_workers.engine.attempt import Attempt
 from benchside_workers.workflows import (
+    add_track,
     check_profile,
     clip_states,
+    copy_view,
+    discard,
     erase,
     evaluate,
     export,
@@ -26,6 +29,7 @@ from benchside_workers.workflows import (
 
 WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.PREPARE: prepare.run,
+    JobKind.TRACK: add_track.run,
     JobKind.TRANSCRIBE: transcribe.run,
     JobKind.SCENES: scenes.run,
     JobKind.STATES: clip_states.run,
@@ -38,6 +42,8 @@ WORKFLOWS: dict[JobKind, Callable[[Attempt], str]] = {
     JobKind.REDRAW: redraw.run,
     JobKind.FREEZE: freeze.run,
     JobKind.EXPORT: export.run,
+    JobKind.COPY: copy_view.run,
+    JobKind.DISCARD: discard.run,
     JobKind.ERASE: erase.run,
     JobKind.EVALUATE: evaluate.run,
     JobKind.JUDGE: judge.run,
