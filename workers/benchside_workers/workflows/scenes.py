@@ -4,17 +4,18 @@ from dbos import DBOS
 
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName
-from benchside.core.paths import MediaFolder
 from benchside.core.wording import counted
 from benchside.db import fetch, transaction
 from benchside.db.tables import Recording
 from benchside.formats.scenes import SceneRow
 from benchside.prompts.request import Request, Video
 from benchside.prompts.scenes import MergeReply, SplitReply
+from benchside.recordings import views
 from benchside.timeline import scenes
 from benchside.timeline.replacement import refuse_if_imported
 from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.engine.attempt import Attempt, Reporter
+from benchside_workers.media import view_copies
 from benchside_workers.scenes.cues import scenes_from_cues
 from benchside_workers.scenes.picture import lasting_changes
 from benchside_workers.scenes.replies import scenes_from_replies
@@ -58,15 +59,15 @@ def _find_with_model(attempt: Attempt, recording: Recording, model: ModelName) -
 
 def _find_without_model(attempt: Attempt, recording: Recording) -> str:
     with transaction() as db:
-        words = scenes.spoken_words(db, recording.id)
+        words, view = scenes.spoken_words(db, recording.id), views.of(db, recording)
     duration, changes, cues = recording.duration or 0, None, []
     if scenes.has_ready_video(recording):
-        changes = lasting_changes(MediaFolder.of(recording.id).small, duration, Reporter(attempt))
+        changes = lasting_changes(view_copies.small(view), duration, Reporter(attempt), view.excluded)
         cues.append("changes in the picture")
     if words or not cues:
-        cues.append("pauses in speech")
+        cues.append("signs in speech")
     method = " and ".join(cues)
-    found = _store(attempt, recording, scenes_from_cues(changes, words, duration), method)
+    found = _store(attempt, recording, scenes_from_cues(changes, words, duration, view.excluded), method)
     return f"{found} from {method}, without a vision model."
 
 
