@@ -10,6 +10,7 @@ from benchside.recordings import tracks
 from benchside_workers.speech.audio import SAMPLE_RATE, duration, read
 from benchside_workers.speech.microphones import turns_by_microphone
 from benchside_workers.speech.transcribed_sound import Source, transcribed_sound
+from tests.support.processes import benchside
 from tests.support.tracks import add_track
 from tests.workers.media.rooms import lapels, recorded
 from tests.workers.media.samples import write_wav
@@ -159,7 +160,7 @@ def test_the_speakers_alone_are_found_again_once_the_microphones_are_named(tmp_p
     with transaction() as db:
         transcripts.replace(db, fetch(db, Recording, recording.id), said)
     with_lapels(recording, tmp_path)
-    transcribe(recording, redo_speakers=True)
+    benchside("run", recording.name, "--steps", "transcribe")
     assert [(line.text, line.speaker, line.speaker_label) for line in lines_of(recording)] == [
         ("Keep them on.", "Teacher", None),
         ("Is it?", "Student", None),
