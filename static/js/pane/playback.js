@@ -112,7 +112,7 @@ export class Playback extends EventTarget {
   #setSound(present) {
     const { volume, muted, silent } = this.#settings;
     const chosen = present.filter(({ track }) => track.heard).map(({ video }) => video);
-    const heard = this.main?.heard || !chosen.length ? [this.video, ...chosen] : chosen;
+    const heard = chosen.length ? chosen : [this.video];
     for (const { video } of [this, ...this.#followers]) {
       Object.assign(video, { volume, muted: muted || silent || !heard.includes(video) });
     }
