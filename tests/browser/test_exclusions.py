@@ -35,7 +35,7 @@ def test_selected_words_are_excluded_for_everyone_and_only_an_owner_undoes_that(
         assert stored() == [(10, 18, "A name")]
 
         click_word(hers, 3, 0)
-        press(hers, "h")
+        press(hers, "Escape", "h")
         hers.keyboard.type("0:29\n")
         expect(hers.locator("#exclusion-dialog").get_by_role("alert")).to_contain_text(
             "must end after it starts"

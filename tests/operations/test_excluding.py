@@ -8,7 +8,7 @@ import pyarrow.parquet
 from sqlmodel import update
 
 from benchside.db import fetch, transaction
-from benchside.db.tables import Item, Project, Release, Scene, Span, TimelineEntry
+from benchside.db.tables import Item, Job, Project, Release, Scene, Span, TimelineEntry
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.conditions import TITLES, cli_flag
@@ -117,15 +117,18 @@ def test_nothing_of_a_stretch_is_sent_or_exported(world, owner, openai_server, t
     assert len(json.loads(files["v1-0/vqa.json"])) == frozen - lost
     assert b"I rinse so that nothing stays." in files["v1-0/transcripts/dye_transcript.json"]
 
-    [span] = rows(Span, Span.annotation_id == "at90")
+    # The item of the span at 1:30 has a clip that reaches into the stretch, so it cannot be screened.
+    spans = {span.annotation_id: f"{span.id}:stage1" for span in rows(Span)}
     for name, prompt in PROMPTS.items():
-        subject = {"scenes": "1:35", "states": "1:35", "timeline": "1:35"}.get(
-            prompt.step, f"{span.id}:stage1"
-        )
+        subject = {"questions": spans["at90"], "screen": spans["at170"]}.get(prompt.step, "1:35")
         texts = [bundled_text(part.file) for part in prompt.parts]
         trial = {"texts": texts, "recording": dye.id, "subject": subject, "confirmed": MODEL}
         if owner.post(f"{project}/prompts/{name}/trials", data=trial).is_success:
             finish()
+    tried = {
+        PROMPTS[job.options["prompt"]].step for job in rows(Job, Job.kind == "trial", Job.state == "done")
+    }
+    assert tried == {"scenes", "states", "timeline", "questions", "screen"}
     include_all(owner)
     assert export("again", "--release", "v1", "--full")[0] == whole
     assert len(board().items) == frozen

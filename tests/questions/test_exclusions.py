@@ -122,6 +122,8 @@ def test_nothing_is_written_from_a_stretch_and_nothing_new_touches_one(world, ow
     assert excluded() == {}
     typed = {"question": "When?", "answer": "1:00"}
     assert "can have no item" in owner.put(f"{dye.url}/{dye.span('cloudy').id}/stage3", data=typed).text
+    include_all(owner)
+    assert {dye.statuses()[key] for key in ("cloudy:stage3", "chill:stage2")} == {"waiting"}
 
 
 def test_timed_options_avoid_the_stretches_and_their_places_tell_nothing():

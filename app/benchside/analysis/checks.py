@@ -38,7 +38,7 @@ class Check(NamedTuple):
 CheckFunction = Callable[[Question, RecordingFacts], str | None]
 # These checks compare items with each other, or take a model or the database. `_check` registers the rest.
 CHECKS = {
-    "excluded": Check("Touches an excluded stretch", hard=True),
+    "excluded": Check("Excluded", hard=True),
     "duplicate": Check("Near-duplicate", hard=False),
     "broken_set": Check("Broken contrast set", hard=True),
     "guessable": Check("Guessed without the video", hard=False),

@@ -148,7 +148,7 @@ class _SlotBuilder:
             entry.recording_id == recording.id, col(entry.subject).is_(None), entry.text != ""
         )
         timeline = sorted(map(tuple, db.exec(actions)))
-        self._timeline = _digest(timeline) if timeline else ""
+        self._timeline = _digest([*timeline, *self._sources.own.periods]) if timeline else ""
 
         with_interviews = or_(Recording.id == recording.id, Recording.interview_of_id == recording.id)
         failures = select(GenerationFailure).join(Span).join(Recording).where(with_interviews)

@@ -62,7 +62,9 @@ export class Exclusions extends EventTarget {
    */
   async #remove(typed, id) {
     const { excluded } = await request(`${this.url}/${id}`, { method: "DELETE" }).catch((error) => {
-      throw error.status === FORBIDDEN ? new RequestError(FORBIDDEN, "Only an owner can take an exclusion away.") : error;
+      throw error.status === FORBIDDEN
+        ? new RequestError(FORBIDDEN, "Only an owner can take an exclusion away.")
+        : error;
     });
     this.#show(excluded);
     return { typed };
@@ -85,7 +87,9 @@ export function showExcludedWords(exclusions, transcript) {
   /** @param {Line} line */
   function withheldIn(line) {
     if (!exclusions.overlaps(line)) return [];
-    return line.words.length ? words(line).filter((/** @type {Period} */ word) => exclusions.overlaps(word)) : wholeLine(line);
+    return line.words.length
+      ? words(line).filter((/** @type {Period} */ word) => exclusions.overlaps(word))
+      : wholeLine(line);
   }
 
   function paint() {
