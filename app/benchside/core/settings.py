@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[list[str], NoDecode] = []
 
     whisper_model: str = "openai/whisper-small"
+    segmentation_model: str = "onnx-community/pyannote-segmentation-3.0"
     pyannote_model: str = "pyannote/speaker-diarization-community-1"
     hf_token: SecretStr | None = Field(None, validation_alias="HF_TOKEN")
     builtin_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

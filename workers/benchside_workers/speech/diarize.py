@@ -1,29 +1,28 @@
-"""The built-in diarizer: who speaks when, told from the recording alone, with no trained model.
+"""The built-in diarizer: who speaks when, with no token and no count of speakers.
 
-Words are cut into cells of about a fifth of a second. The voices are found in a sample of the cells, whose
-size is fixed so that memory is too, and every other cell goes to the voice in the sample that it sounds like.
+The sound is read a few minutes at a time, and only a summary of each segment of speech is kept.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from benchside.core.errors import BenchsideError
+from benchside.core.settings import get_settings
 from benchside.formats.rttm import Turn
 from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.activity import Times
-from benchside_workers.speech.audio import duration
-from benchside_workers.speech.diarize_features import Integers, TimbreNormalizer, measure_frames
-from benchside_workers.speech.diarize_voices import best_path, find_voices, link_cells, score_cells, sizes_of
+from benchside_workers.speech.audio import duration, read
+from benchside_workers.speech.diarize_features import Timbres
+from benchside_workers.speech.diarize_segments import Integers, Segmenter, Segments
+from benchside_workers.speech.diarize_voices import find_voices
 
-CELL_SECONDS = 0.2
-SAMPLE_CELLS, CELLS_PER_RUN = 2000, 20
-CELLS_AT_ONCE = 300
-MIN_CELLS, MIN_FRAMES = 6, 50
-DEFAULT_MAX_SPEAKERS = 6
-MAX_PAUSE_IN_TURN = 0.5
+MAX_READ_SECONDS = 180
+MAX_PAUSE_IN_TURN = 0.3
+UNHEARD_WORD_GAP_SECONDS = 1.0
 
 
 def diarize(
@@ -34,76 +33,71 @@ def diarize(
     most: int | None,
     progress: Progress,
 ) -> list[Turn]:
-    """The turns within `speech`, the times of the words. Speakers are numbered as they first speak."""
+    """The turns, which may overlap. Speakers are numbered as they first speak.
 
-    def report(fraction: float) -> None:
-        progress("Telling the speakers apart", fraction)
-
-    report(0)
-    cells = _cells(speech, duration(audio))
-    fewest = least or 1
-    counts = range(fewest, max(most or DEFAULT_MAX_SPEAKERS, fewest) + 1)
-    if counts[-1] == 1 or len(cells) < MIN_CELLS:
-        voices = np.zeros(len(cells), np.intp)
-    else:
-        voices = _assign_voices(audio, cells, counts, report)
-    report(1)
-    return _turns(cells, voices)
+    `speech` holds the times of the words. Those in which the model hears nobody go to the nearest voice.
+    """
+    words = np.clip(np.reshape(speech, (-1, 2)), 0, duration(audio))
+    words = words[words[:, 0] < words[:, 1]]
+    if most == 1 or not len(words):
+        return _turns([words])
+    segments, timbres = _analyse(audio, progress)
+    if not len(segments):
+        return _turns([words])
+    return _turns(_times_by_voice(segments, find_voices(segments, timbres, least or 1, most), words))
 
 
-def _cells(speech: Sequence[tuple[float, float]], length: float) -> Times:
-    """Each row is the start and end of a cell. They are in order, apart, and within the sound."""
-    edges: list[tuple[float, float]] = []
-    reached = 0.0
-    for word_start, word_end in sorted(speech):
-        start, end = max(word_start, reached), min(word_end, length)
-        if start < end:
-            parts = max(round((end - start) / CELL_SECONDS), 1)
-            edges.extend(pairwise(np.linspace(start, end, parts + 1).tolist()))
-            reached = end
-    return np.reshape(edges, (-1, 2))
+def _analyse(audio: Path, progress: Progress) -> tuple[Segments, Timbres]:
+    segmenter, length = _load_segmenter(progress), duration(audio)
+    segments, timbres = [], []
+    for start, end in pairwise(np.linspace(0, length, math.ceil(length / MAX_READ_SECONDS) + 1)):
+        progress("Telling the speakers apart", start / length)
+        samples = read(audio, start, end)
+        segments.append(segmenter.segment(samples, start))
+        timbres.append(Timbres.measure(samples, segments[-1].times - start))
+    progress("Telling the speakers apart", 1)
+    return Segments.join(segments), Timbres.join(timbres)
 
 
-def _assign_voices(audio: Path, cells: Times, counts: range, report: Callable[[float], None]) -> Integers:
-    sampled = _sample_mask(len(cells))
-    sample, rest = cells[sampled], np.flatnonzero(~sampled)
-    frames = measure_frames(audio, sample)
-    if len(frames) < MIN_FRAMES:
-        return np.zeros(len(cells), np.intp)
-    report(0.05)
-    normalizer = TimbreNormalizer.of(frames)
-    known = normalizer.apply(frames)
-    links = link_cells(known, known, (len(sample), len(sample)))
-    links = (links + links.T) / 2
-    voices = find_voices(links, sample, counts, lambda: report(0.1))
-    if not len(rest):
-        return voices
-    if not voices.any():
-        return np.zeros(len(cells), np.intp)
-
-    sizes = sizes_of(links, voices)
-    scores = np.empty((len(cells), len(sizes)), np.float32)
-    scores[sampled] = score_cells(links, voices, sizes)
-    for first in range(0, len(rest), CELLS_AT_ONCE):
-        report(0.2 + 0.8 * first / len(rest))
-        batch = rest[first : first + CELLS_AT_ONCE]
-        frames = normalizer.apply(measure_frames(audio, cells[batch]))
-        links = link_cells(frames, known, (len(batch), len(sample)))
-        scores[batch] = score_cells(links, voices, sizes)
-    return best_path(scores, cells)
+def _load_segmenter(progress: Progress) -> Segmenter:
+    try:
+        return Segmenter(get_settings().segmentation_model, progress)
+    except BenchsideError as error:
+        raise BenchsideError(
+            f"The transcript is kept, but has no speakers yet. {error} Retrying only finds the speakers. "
+            "Without a network, set BENCHSIDE_SEGMENTATION_MODEL to a folder that holds the model."
+        ) from error
 
 
-def _sample_mask(count: int) -> NDArray[np.bool_]:
-    """Which cells make the sample: runs of a few seconds, spread evenly, or all where they are few."""
-    return np.arange(count) % max(count * CELLS_PER_RUN / SAMPLE_CELLS, CELLS_PER_RUN) < CELLS_PER_RUN
+def _times_by_voice(segments: Segments, voices: Integers, words: Times) -> list[Times]:
+    """Each voice's segments, with the overlaps and the unheard words that are nearest to them."""
+    own = [segments.times[voices == voice] for voice in range(voices.max() + 1)]
+    unheard = words[_gaps(words, segments.times) > UNHEARD_WORD_GAP_SECONDS]
+    overlap_ranks, word_ranks = (
+        np.argsort(np.argsort([_gaps(stretches, times) for times in own], axis=0), axis=0)
+        for stretches in (segments.overlaps, unheard)
+    )
+    return [
+        np.concatenate([times, segments.overlaps[overlap_ranks[voice] < 2], unheard[word_ranks[voice] == 0]])
+        for voice, times in enumerate(own)
+    ]
 
 
-def _turns(cells: Times, voices: Integers) -> list[Turn]:
-    names = {voice: f"SPEAKER_{number:02}" for number, voice in enumerate(dict.fromkeys(voices))}
+def _gaps(stretches: Times, others: Times) -> Times:
+    """The seconds from each stretch to the nearest of `others`, which are in order and apart."""
+    following = others[:, 0].searchsorted(stretches[:, 0])
+    after = np.r_[others[:, 0], np.inf][following] - stretches[:, 1]
+    before = stretches[:, 0] - np.r_[-np.inf, others[:, 1]][following]
+    return np.asarray(np.minimum(before, after).clip(0))
+
+
+def _turns(times_by_voice: list[Times]) -> list[Turn]:
     turns: list[Turn] = []
-    for (start, end), voice in zip(cells.round(3).tolist(), voices, strict=True):
-        if turns and turns[-1].speaker == names[voice] and start - turns[-1].end < MAX_PAUSE_IN_TURN:
-            turns[-1] = turns[-1]._replace(end=end)
-        else:
-            turns.append(Turn(start, end, names[voice]))
-    return turns
+    for number, times in enumerate(sorted(sorted(times.round(3).tolist()) for times in times_by_voice)):
+        speaker = f"SPEAKER_{number:02}"
+        for start, end in times:
+            if turns and turns[-1].speaker == speaker and start - turns[-1].end < MAX_PAUSE_IN_TURN:
+                turns[-1] = turns[-1]._replace(end=max(end, turns[-1].end))
+            else:
+                turns.append(Turn(start, end, speaker))
+    return sorted(turns)
