@@ -1,4 +1,4 @@
-"""Add publishing"""
+"""Add publishing, tracks, fields and excluded stretches"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -42,8 +42,9 @@ def _add_recording_fields() -> None:
 def _add_tracks() -> None:
     for name in ("sound_track_id", "view_track_id"):
         op.add_column("recording", sa.Column(name, sa.String(), nullable=True))
-    chosen = sa.Column("sound_chosen", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("recording", chosen)
+    op.add_column(
+        "recording", sa.Column("sound_chosen", sa.Boolean, nullable=False, server_default=sa.false())
+    )
     op.create_table(
         "track",
         sa.Column("id", sa.String(), nullable=False),
