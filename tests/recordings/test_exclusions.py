@@ -3,9 +3,10 @@ from contextlib import closing
 
 import pytest
 
+from benchside.annotation import transcript_replacement
 from benchside.core.times import Period
-from benchside.db import transaction
-from benchside.db.tables import Activity, Exclusion
+from benchside.db import fetch, transaction
+from benchside.db.tables import Activity, Exclusion, Recording, Span
 from benchside.formats.lines import TranscriptLine, Word
 from benchside.formats.withheld import Withheld
 from benchside.recordings import exclusions
@@ -86,6 +87,31 @@ def test_an_interview_loses_what_it_says_of_an_excluded_moment(world, owner, tmp
     assert [line["text"] for line in owner.get(f"/recordings/{chat.id}/transcript").json()] == [
         "That is all."
     ]
+
+
+def test_transcribing_again_keeps_the_words_and_spans_of_a_stretch(world, owner, tmp_path):
+    dye = load_dye(tmp_path)
+    url = f"/recordings/{dye.id}/transcript"
+    private_words = secrets_in(owner.get(url).content)
+    exclude(owner, dye)
+    heard = [(96, 100, "Before going"), (114, 115, "Thank you."), (130, 134, "back once more")]
+    with transaction() as db:
+        lines = [TranscriptLine(*each) for each in heard]
+        transcript_replacement.replace_with_transcribed(db, fetch(db, Recording, dye.id), lines, "en", [])
+    assert [line["text"] for line in owner.get(url).json()] == ["Before going", "back once more"]
+
+    include_all(owner)
+    assert secrets_in(owner.get(url).content) == private_words
+    assert [(line["start"], line["text"]) for line in owner.get(url).json() if line["start"] != 112] == [
+        (96, "Before going"),
+        (100, "zqedge zqedge"),
+        (105, "My aim is zqgoal."),
+        (120, "It looks zqjudged."),
+        (126, "zqtail zqtail"),
+        (130, "back once more"),
+    ]
+    inside = rows(Span, Span.recording_id == dye.id, Span.start > 100, Span.end < 130)
+    assert [each.is_loose for each in inside] == [False] * 3
 
 
 def test_downloads_lose_the_stretch_until_it_is_taken_away(world, owner, tmp_path):

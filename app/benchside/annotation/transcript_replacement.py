@@ -14,6 +14,7 @@ from benchside.db.tables import Account, Recording
 from benchside.formats.rttm import Turn
 from benchside.formats.transcript import TranscriptLine, read_transcript
 from benchside.projects import activity
+from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 
 REPLACED = "replaced"  # in `Recording.imported`, marks a file that the transcript no longer comes from
@@ -36,7 +37,7 @@ def replace_with_transcribed(
     old = [line for line in transcripts.lines_of(db, recording.id) if line.speaker and not turns]
     turns = turns or [Turn(line.start, line.end, str(line.speaker)) for line in old]
     names = {line.speaker: line.speaker_label for line in old}
-    _replace_lines(db, recording, lines)
+    _replace_lines(db, recording, _with_excluded_words(db, recording, lines))
     speakers.assign(db, recording, turns)
     for line in transcripts.lines_of(db, recording.id):
         line.speaker_label, line.language = names.get(line.speaker), language
@@ -54,6 +55,17 @@ def loose_spans_message(db: Session, recording: Recording) -> str:
     """The message is empty if every span was placed."""
     loose = sum(span.is_loose for span in spans.agreed(db, recording.id))
     return f"{counted(loose, 'span')} could not be placed" if loose else ""
+
+
+def _with_excluded_words(
+    db: Session, recording: Recording, heard: Sequence[TranscriptLine]
+) -> Sequence[TranscriptLine]:
+    """Speech models get silence in an excluded stretch, so it keeps the words that it has."""
+    withheld = exclusions.withheld(db, recording.id)
+    old = map(transcripts.to_transcript_line, exclusions.lines_in(db, recording.id, withheld.periods))
+    if not (kept := [part for line in old for part in withheld.parts_within(line)]):
+        return heard
+    return sorted([*filter(withheld.line, heard), *kept], key=lambda line: line.start)
 
 
 def _replace_lines(db: Session, recording: Recording, lines: Sequence[TranscriptLine]) -> None:

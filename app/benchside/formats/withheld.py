@@ -25,6 +25,7 @@ class TimedWithText(Timed, Protocol):
 
 Row = TypeVar("Row", bound=Timed)
 Entry = TypeVar("Entry", bound=TimedWithText)
+_Run = tuple[int, int, list[Word]]  # some words, after the bounds of their slice of the line's text
 
 
 @dataclass(frozen=True)
@@ -60,23 +61,21 @@ class Withheld:
         """A line loses the words inside a stretch. If its words have no measured times, it goes whole."""
         if not self._touches(line):
             return line
-        text, words = "", []
-        for offset, stop, run in self._kept_runs(line):
-            shift = len(text) - offset
-            words += [word._replace(offset=word.offset + shift, stop=word.stop + shift) for word in run]
-            text += line.text[offset:stop]
-        if not words:
-            return None
-        # Unknown keys may hold the words in another form, as Whisper's tokens do.
-        start, end = words[0].start, max(word.end for word in words)
-        return replace(line, start=start, end=end, text=text.rstrip(), words=tuple(words), extra={})
+        return _joined(line, runs) if (runs := self._runs(line, inside=False)) else None
+
+    def parts_within(self, line: TranscriptLine) -> list[TranscriptLine]:
+        """What `line` loses, as a line for each unbroken run of words."""
+        if self.line(line) is None:
+            return [line]
+        return [_joined(line, [run]) for run in self._runs(line, inside=True)]
 
     def text(self, line: TranscriptLine, offset: int = 0, stop: int | None = None) -> str:
         """What may be shared of `line.text[offset:stop]`."""
         if not self._touches(line):
             return line.text[offset:stop]
         stop = len(line.text) if stop is None else stop
-        return "".join(line.text[max(a, offset) : min(b, stop)] for a, b, _ in self._kept_runs(line))
+        runs = self._runs(line, inside=False)
+        return "".join(line.text[max(a, offset) : min(b, stop)] for a, b, _ in runs)
 
     def renumbering(self, lines: Sequence[TranscriptLine]) -> dict[str, str]:
         """Files name a line by its position. Map each kept line's position to its new one."""
@@ -96,12 +95,23 @@ class Withheld:
         parts: Sequence[Timed] = line.words or [line]
         return bool(self) and any(first_overlap(self.periods, each.start, each.end) for each in parts)
 
-    def _kept_runs(self, line: TranscriptLine) -> list[tuple[int, int, list[Word]]]:
-        """Each unbroken run of words outside the stretches, with its slice of the line's text."""
+    def _runs(self, line: TranscriptLine, *, inside: bool) -> list[_Run]:
+        """Each unbroken run of words inside the stretches, or outside them."""
         bounds, runs, at = [0, *(word.offset for word in line.words[1:]), len(line.text)], [], 0
-        for inside, group in groupby(line.words, lambda w: bool(first_overlap(self.periods, w.start, w.end))):
+        for side, group in groupby(line.words, lambda w: bool(first_overlap(self.periods, w.start, w.end))):
             run = list(group)
-            if not inside:
+            if side == inside:
                 runs.append((bounds[at], bounds[at + len(run)], run))
             at += len(run)
         return runs
+
+
+def _joined(line: TranscriptLine, runs: Sequence[_Run]) -> TranscriptLine:
+    text, words = "", []
+    for offset, stop, run in runs:
+        shift = len(text) - offset
+        words += [word._replace(offset=word.offset + shift, stop=word.stop + shift) for word in run]
+        text += line.text[offset:stop]
+    # Unknown keys may hold the words in another form, as Whisper's tokens do.
+    start, end = words[0].start, max(word.end for word in words)
+    return replace(line, start=start, end=end, text=text.rstrip(), words=tuple(words), extra={})
