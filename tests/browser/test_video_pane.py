@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchside.db import fetch, transaction
-from benchside.db.tables import Item, Recording, TrackAlignment
+from benchside.db.tables import Exclusion, Item, Recording, TrackAlignment
 from tests.support.desk_page import give_film, show_answers
 from tests.support.studio_page import open_studio, press, ready, serious_findings
 from tests.support.tracks import add_track
@@ -169,6 +169,22 @@ def test_the_desk_starts_on_the_models_view_and_answer_first_has_only_that(
     expect(view(page, "Main")).to_be_hidden()
     expect(page.get_by_role("combobox", name="View")).to_have_count(0)
     assert heard(page) == []
+
+
+def test_answer_first_is_black_where_a_model_sees_black(page, site, filmed):
+    with transaction() as db:
+        fetch(db, Recording, filmed.id).intro_seconds = 3
+        db.add(Exclusion(recording_id=filmed.id, start=30, end=34))
+    page.goto(f"{site.url}/items/{rows(Item)[0].id}")
+    show_answers(page)
+    press(page, "m")
+    expect(page.get_by_label("Mute")).to_be_disabled()
+    video = page.locator("#video")
+    for time, is_shown in ((1, False), (10, True), (31, False), (35, True), (32, False)):
+        video.evaluate("(video, time) => { video.currentTime = time; }", time)
+        expect(video).to_be_visible(visible=is_shown)
+    press(page, "m")
+    expect(video).to_be_visible()
 
 
 def test_the_picture_is_zoomed_and_panned_by_pointer_and_keys(page, site, filmed):

@@ -56,7 +56,7 @@ export class ItemView {
     setField(byId("question"), card.question, hidden);
     showOptions(card, chosen, this.pictures);
     showCandidates(card, chosen);
-    this.player.show(media, hidden);
+    this.player.show(card);
     this.strip.show(card, chosen);
     if (!isNewItem) return;
     const period = clipOf(card, chosen) ?? parsePeriod(card.currentPoint) ?? parsePeriod(card.options[0]);

@@ -2,7 +2,7 @@
 // The options, and the candidates that could take a distractor's place.
 
 import { byId, setRowCount } from "../ui.js";
-import { parsePeriod, periodAt, periodLabel, periodsOf } from "./periods.js";
+import { isBlanked, parsePeriod, periodAt, periodLabel, periodsOf } from "./periods.js";
 
 export function optionName({ hidden, options, members }, index) {
   if (members) return `Answer ${index + 1}`;
@@ -38,6 +38,7 @@ export function showOptions(card, chosen, pictures) {
     setField(part("textarea"), text, card.hidden);
     const ariaLabel = `Play ${part("strong").textContent}`;
     Object.assign(part(".thumbnail"), { hidden: !period || !card.recording.pictured, ariaLabel });
+    part("canvas").classList.toggle("blanked", Boolean(period) && isBlanked(card, (period.start + period.end) / 2));
     if (period) pictures.draw(part("canvas"), period);
     showMember(row, card.members?.[index], index);
   }

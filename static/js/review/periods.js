@@ -40,3 +40,6 @@ export function parseStartTime(text) {
   const parts = times.length <= 2 && times.every(Boolean) && times[0].slice(1);
   return parts ? parts.reduce((sum, part) => sum * 60 + Number(part ?? 0), 0) : parsePeriod(text)?.start;
 }
+
+/** Whether a model is shown black at this time. Only a card whose key is hidden has such stretches. */
+export const isBlanked = ({ blanked = [] }, time) => blanked.some(({ start, end }) => start <= time && time < end);

@@ -20,6 +20,7 @@ export class OptionStrip {
   #view = new Viewport(() => {});
   #periods;
   #movable;
+  #blanked;
   #press;
   #painted;
   #size;
@@ -42,6 +43,7 @@ export class OptionStrip {
     const periods = periodsOf(card.options);
     [this.#periods, this.#movable, this.#element.hidden] = [periods, !card.hidden, !periods];
     if (!periods) return;
+    this.#blanked = card.blanked ?? [];
     const [{ duration, intro }, asked] = [card.recording, parsePeriod(card.currentPoint)];
     const latest = Math.max(asked?.end ?? 0, ...periods.map(({ end }) => end));
     if (!this.#press) this.#view.duration = Math.max(duration || latest * 1.2, latest, 1);
@@ -87,13 +89,17 @@ export class OptionStrip {
     const [view, { thumbnails }, { width, height }] = [this.#view, this.pictures, this.#size];
     view.width = width;
     view.zoom(0, 0);
-    const painting = [view.duration, view.width, thumbnails];
+    const painting = [view.duration, view.width, thumbnails, JSON.stringify(this.#blanked)];
     if (this.#painted?.every((each, index) => each === painting[index])) return;
     this.#painted = painting;
     const context = clearedContext(this.#canvas, view.width, height);
     const painter = new Painter(context, view, paletteOf(this.#canvas), height);
     painter.ruler(RULER);
     painter.scenes(THUMBNAIL_LANE, thumbnails);
+    context.fillStyle = "#000";
+    for (const { start, end } of this.#blanked) {
+      context.fillRect(start * view.scale, THUMBNAIL_LANE.top, (end - start) * view.scale, THUMBNAIL_LANE.height);
+    }
   }
 
   #indexOf(bar) {

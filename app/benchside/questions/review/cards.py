@@ -41,6 +41,7 @@ from benchside.questions.review import (
 from benchside.questions.review.decisions import NOT_OVERRIDDEN
 from benchside.questions.review.set_cards import SetClip
 from benchside.questions.service import ItemRevision
+from benchside.recordings import exclusions
 
 # These are shown with the model's reasoning, passed or failed, and so not among the findings.
 _MODEL_TESTS = (ScreeningTest.BLIND, ScreeningTest.VIDEO)
@@ -117,6 +118,7 @@ def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> It
         timed = item.group in TIMED_STAGES or Period.parse(revision.answer)
         facts["options"], _ = questions.as_asked(item, revision)
         facts["clip"] = None if timed else _clip(revision)
+        facts["blanked"] = _blanked(db, recording)
         facts["seen"] = bool(human_answers.seen_keys(db, ids, reader))
         return ItemCard(revision, ids, facts, None)
     evidence = _evidence(db, item, members, set_cards.clips_of(db, group) if group else [], attempt)
@@ -154,6 +156,12 @@ def _member(member: ItemRevision) -> dict[str, object]:
     item, revision = member
     said = {"answer": revision.answer, "quote": revision.quote, "act": revision.cue}
     return {"id": item.id, "version": item.version, "clip": _clip(revision), **said}
+
+
+def _blanked(db: Session, recording: Recording) -> list[dict[str, float]]:
+    """The stretches in which a model is shown black."""
+    intro = [Period(0, recording.intro_seconds)] if recording.intro_seconds else []
+    return [each._asdict() for each in (*intro, *exclusions.periods(db, recording.id))]
 
 
 def _clip(revision: Revision) -> tuple[float, float] | None:
