@@ -22,6 +22,9 @@ from benchside.db.tables import (
     Scene,
     Track,
 )
+from benchside.evaluation.leaderboard import captions
+from benchside.evaluation.leaderboard import service as leaderboard
+from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.conditions import VIDEO_ONLY
 from benchside.operations import excluding
 from benchside.prompts.answer_requests import DeliveryOptions
@@ -210,6 +213,21 @@ def test_a_running_job_stops_and_its_answers_are_not_reused(lab, openai_server):
     assert (lab.evaluate(delivery=FOCUSED).id, len(openai_server.requests)) == (job.id, 4)
     assert not lab.shows_private(received(openai_server))
     assert all(each.view_key for each in rows(ModelResponse))
+
+
+def test_a_row_says_that_it_pools_runs_from_before_and_after_an_exclusion(lab, openai_server):
+    def notes():
+        [row] = lab.do(lambda db, it: leaderboard.board(db, it.project_id, BoardFilter())).rows
+        return captions.notes(row)
+
+    lab.evaluate(stage="stage1")
+    lab.evaluate(stage="stage3")
+    assert "before and after" not in notes()
+    lab.exclude()
+    lab.evaluate(stage="stage2")
+    assert "pools runs from before and after a change of exclusions or offset" in notes()
+    lab.evaluate()
+    assert "before and after" not in notes()
 
 
 def test_a_release_keeps_its_camera_and_a_run_names_it(lab, owner, openai_server):

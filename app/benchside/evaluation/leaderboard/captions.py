@@ -106,6 +106,7 @@ def remarks(row: BoardRow) -> list[str]:
         row.filtered_items and FILTERED,
         row.screened_items and SCREENED,
         row.frames_missed and f"frames miss options of {counted(row.frames_missed, 'item')}",
+        row.mixes_views and "pools runs from before and after a change of exclusions or offset",
         row.is_outdated and f"read by parser {_listed(row.parser_versions)}",
         counts["failed"] and f"incomplete: {counts['failed']:,} failed",
         row.covers and f"incomplete: covers {row.covers[0]:,} of {counted(row.covers[1], 'recording')}",

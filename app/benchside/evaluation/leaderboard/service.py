@@ -15,7 +15,14 @@ from benchside.core.model_names import bare_id, public_id
 from benchside.core.wording import applicable
 from benchside.db.tables import Account, Recording, Release, Run
 from benchside.evaluation import plans
-from benchside.evaluation.leaderboard import baselines, frame_misses, groupings, metrics, packed_responses
+from benchside.evaluation.leaderboard import (
+    baselines,
+    frame_misses,
+    groupings,
+    metrics,
+    mixed_views,
+    packed_responses,
+)
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
 from benchside.evaluation.leaderboard.metrics import TaskMetrics
 from benchside.evaluation.leaderboard.pools import PooledRuns, RowKey, pool_runs
@@ -49,6 +56,7 @@ class BoardRow:
     parser_versions: tuple[int, ...] = ()  # those that read its replies
     is_outdated: bool = False  # some were read by an earlier parser
     frames_missed: int = 0  # items with an option that none of its frames shows
+    mixes_views: bool = False  # its runs saw a recording with different exclusions or offsets
     covers: tuple[int, int] | None = None  # so many recordings of all, if it was asked just those, each whole
     rank: int | None = None  # within its condition; none while it is incomplete
     over_next: "Comparison | None" = None
@@ -237,6 +245,7 @@ def _add_warnings(
         row.parser_versions = tuple(sorted({run.parser_version for run in runs if run.parser_version}))
         row.is_outdated = any(map(packed_responses.is_outdated, runs))
         row.frames_missed = frame_misses.count(db, row.pool, items)
+        row.mixes_views = mixed_views.are_in(db, row.pool, items)
         row.covers = _whole_recordings(row.pool, items) if row.pool.counts["unasked"] else None
 
 
