@@ -5,6 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pyarrow.parquet
+import pytest
 from sqlmodel import update
 
 from benchside.db import fetch, transaction
@@ -14,6 +15,7 @@ from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.conditions import TITLES, cli_flag
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
+from benchside.publishing.statistics import Statistics
 from tests.questions.bench import MODEL, finish
 from tests.support import private
 from tests.support.private import exclude, include_all, secrets_in
@@ -135,6 +137,57 @@ def test_nothing_of_a_stretch_is_sent_or_exported(world, owner, openai_server, t
     assert not secrets_in(*export("later", "--release", "v2", "--full")[0].values())
     assert len(openai_server.requests) > 50
     assert not secrets_in(*(each.data for each in openai_server.requests))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stretches", [[(0, 45), (100, 115), (115, 130), (205, 215)], [(0, 215)]])
+def test_a_releases_downloads_and_statistics_follow_stretches_at_the_ends_or_over_everything(
+    world, owner, openai_server, tmp_path, stretches
+):
+    openai_server.reply, dye = private.reply, private.load_dye(tmp_path)
+    benchside("run", "dye", "--steps", "questions", *ASK)
+    accept_all()
+    benchside("release", "dye", "--name", "v1")
+    [release] = rows(Release)
+
+    def words_and_spans():
+        with transaction() as db:
+            experiment, *_ = Statistics(db, world.project.id, release).counts
+        return experiment.speech.words, experiment.spans.total()
+
+    before = words_and_spans()
+    for start, end in stretches:
+        exclude(owner, dye, start, end).raise_for_status()
+    assert words_and_spans() == ((19, 3) if len(stretches) > 1 else (0, 0))
+
+    project = f"/projects/{world.project.id}"
+    for url in (
+        *(f"/recordings/{dye.id}/{each}" for each in ("transcript", "spans", "export?full=true")),
+        f"/recordings/{private.named('chat').id}/passages",
+        *(f"/releases/{release.id}/{each}" for each in ("export?full=true", "publish")),
+        *(f"{project}/{each}?release={release.id}" for each in ("statistics", "leaderboard", "releases")),
+    ):
+        response = owner.get(url)
+        contents = [response.content]
+        if response.content.startswith(b"PK"):
+            contents = map((archive := ZipFile(BytesIO(response.content))).read, archive.namelist())
+        assert response.is_success or (response.is_client_error and "excluded" in response.text)
+        assert not secrets_in(*contents)
+    include_all(owner)
+    assert words_and_spans() == before
+
+
+@pytest.mark.slow
+def test_an_export_names_the_earlier_files_that_it_leaves_in_its_folder(
+    world, owner, openai_server, tmp_path
+):
+    openai_server.reply = private.reply
+    private.load_dye(tmp_path)
+    benchside("run", "dye", "--steps", "questions", *ASK)
+    command = "export", "dye", "--drafts", "--full", "--out", tmp_path / "out"
+    assert "still holds" not in benchside(*command).stderr
+    exclude(owner, private.named("chat"), 0, 28).raise_for_status()
+    assert "still holds transcripts/chat_transcript.json from before" in benchside(*command).stderr
 
 
 def test_no_step_sends_any_of_a_stretch(world, owner, openai_server, tmp_path):

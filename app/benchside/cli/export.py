@@ -10,11 +10,12 @@ from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
 from benchside.cli.publish import publish, warn_of_leaks
 from benchside.core.errors import InputError
-from benchside.core.wording import applicable, counted
+from benchside.core.wording import applicable, counted, short_list
 from benchside.db import transaction
 from benchside.db.migrations import open_home
 from benchside.evaluation import hard_items
 from benchside.prompts.view import View
+from benchside.recordings import exclusions
 from benchside.recordings.service import select_named
 from benchside.releases import card, export_formats, exports, later_exclusions, omissions
 from benchside.releases import service as releases
@@ -144,6 +145,7 @@ def _export_items(
                 db, selection.recordings, drafts=drafts, full=full or spacewalk, with_items=not spacewalk
             )
         leaks = exports.leaks(db, parts) if public else []
+        with_exclusions = exclusions.affected(db, [each.id for each in selection.recordings])
         if not frozen and not spacewalk:
             recording_ids = [each.id for each in selection.recordings]
             warn(*applicable(omissions.left_out(db, recording_ids, drafts=drafts).message))
@@ -156,18 +158,30 @@ def _export_items(
         warn(*(f"{each.name} is called {each.neutral_name}." for each in parts))
         parts = exports.anonymised(parts)
     if layout == ExportFormat.VQA:
-        _write_folders(out, parts, data_card)
+        _write_folders(out, parts, data_card, with_exclusions)
     else:
         write_with_videos(out, export_formats.files(layout, parts, data_card), _videos(parts) if full else {})
     warn_of_leaks(leaks)
 
 
-def _write_folders(out: Path, parts: list[RecordingExport], data_card: str | None) -> None:
+def _write_folders(
+    out: Path, parts: list[RecordingExport], data_card: str | None, with_exclusions: set[str]
+) -> None:
     folders = folders_for(out, [each.name for each in parts], METADATA)
     for part in parts:
         write_with_videos(folders[part.name], part.files, part.media)
+        if part.recording and part.recording.id in with_exclusions:
+            _warn_of_earlier_files(folders[part.name], part)
     if data_card:
         write_files(out, {card.FILE_NAME: data_card.encode(), **export_formats.fields_file(parts)})
+
+
+def _warn_of_earlier_files(folder: Path, part: RecordingExport) -> None:
+    """An export writes no file that is excluded whole, and deletes none, since it may be an original."""
+    found = {path for name in ("annotations", "transcripts", "videos") for path in folder.glob(f"{name}/*")}
+    if earlier := sorted(found - {folder / name for name in (*part.files, *part.media)}):
+        names = short_list([str(path.relative_to(folder)) for path in earlier])
+        warn(f"{folder} still holds {names} from before, which may give away an excluded stretch.")
 
 
 def _videos(parts: list[RecordingExport]) -> dict[str, Path | View]:

@@ -11,8 +11,10 @@ import sqlalchemy
 from sqlmodel import Session, col, func, select
 
 from benchside.annotation.agreement import count_words
+from benchside.core.times import Period
 from benchside.db.tables import HIGHLIGHT, PASSAGE, Line, Recording, Release, ReleasedRecording, Span
-from benchside.releases import folder
+from benchside.recordings import exclusions
+from benchside.releases import folder, later_exclusions
 from benchside.releases.archives import unzipped
 from benchside.releases.item_files import METADATA
 
@@ -39,7 +41,7 @@ class _FrozenPart(NamedTuple):
 
 # Both hold counts only, by the id of a recording or a released part, with the version that was counted.
 _speech: dict[str, tuple[tuple[int, int, float], Speech]] = {}
-_parts: dict[str, tuple[int, _FrozenPart]] = {}
+_parts: dict[str, tuple[object, _FrozenPart]] = {}
 
 
 def of_today(db: Session, recordings: Sequence[Recording]) -> list[RecordingCounts]:
@@ -106,19 +108,33 @@ def _agreed_spans(db: Session, recording_ids: Sequence[str]) -> dict[str, Counte
 
 
 def _frozen_parts(db: Session, release: Release) -> list[_FrozenPart]:
-    """Only a withdrawal changes a release's files."""
-    version = len(release.withdrawals)
-    ids = db.exec(select(ReleasedRecording.id).where(ReleasedRecording.release_id == release.id)).all()
-    outdated = [id_ for id_ in ids if id_ not in _parts or _parts[id_][0] != version]
-    query = select(ReleasedRecording).where(col(ReleasedRecording.id).in_(outdated))
-    for part in db.exec(query.execution_options(yield_per=20)):
-        _parts[part.id] = version, _count_part(part)
-    return [_parts[id_][1] for id_ in ids if id_ in _parts]
+    """Only a withdrawal or an exclusion changes what a release's files hold."""
+    query = select(ReleasedRecording.id, ReleasedRecording.recording_id)
+    held = dict(db.exec(query.where(ReleasedRecording.release_id == release.id)).all())
+    affected = exclusions.affected(db, list(filter(None, held.values())))
+    versions = {
+        id_: (len(release.withdrawals), _excluded(db, recording_id) if recording_id in affected else [])
+        for id_, recording_id in held.items()
+    }
+    outdated = [id_ for id_, version in versions.items() if id_ not in _parts or _parts[id_][0] != version]
+    parts = select(ReleasedRecording).where(col(ReleasedRecording.id).in_(outdated))
+    for part in db.exec(parts.execution_options(yield_per=20)):
+        files = (
+            later_exclusions.files_of(db, part) if part.recording_id in affected else unzipped(part.archive)
+        )
+        _parts[part.id] = versions[part.id], _count_part(part, files)
+    return [_parts[id_][1] for id_ in versions if id_ in _parts]
 
 
-def _count_part(part: ReleasedRecording) -> _FrozenPart:
+def _excluded(db: Session, recording_id: str | None) -> list[list[Period]]:
+    """The stretches of a recording, and of each of its interviews."""
+    own = (col(Recording.id) == recording_id) | (col(Recording.interview_of_id) == recording_id)
+    ids = db.exec(select(Recording.id).where(own).order_by(col(Recording.id))).all()
+    return [exclusions.periods(db, id_) for id_ in ids]
+
+
+def _count_part(part: ReleasedRecording, files: dict[str, bytes]) -> _FrozenPart:
     """Benchside wrote these files, so they need none of the checks that make its readers slower."""
-    files = unzipped(part.archive)
 
     def speech(path: str | None) -> Speech:
         lines = json.loads(files.get(path or "", b"[]"))

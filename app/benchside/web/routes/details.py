@@ -66,6 +66,8 @@ def download_transcript(
     recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
     lines = transcripts.shared_lines(db, recording.id)
+    if not lines and transcripts.count_lines(db, recording.id):
+        raise NotFoundError(f"Every line of {recording.name} is in an excluded stretch.")
     if not lines:
         raise NotFoundError(f"{recording.name} has no transcript yet. Transcribe it, or import one.")
     content = write_lines(lines, file_format, video_name(db, recording))
@@ -76,8 +78,10 @@ def download_transcript(
 def download_spans(
     recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
-    if recording.interview_of_id or not (rows := export.shared_rows(db, recording.id)):
+    if recording.interview_of_id or not export.rows_of(db, recording.id):
         raise NotFoundError(f"{recording.name} has no labelled spans.")
+    if not (rows := export.shared_rows(db, recording.id)):
+        raise NotFoundError(f"Every span of {recording.name} is in an excluded stretch.")
     content = write_spans(rows, file_format, video_name(db, recording), f"{recording.name}_transcript.json")
     return download(content, f"{recording.name}_spans.{file_format}")
 
