@@ -55,6 +55,7 @@ WORDS = {
     "exchange": {"text": MARKER},
     "track": {"name": MARKER, "speaker": MARKER, "alignment": "manual"},
     "track_file": {"name": MARKER},
+    "exclusion": {"note": MARKER},
 }
 WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}
 
