@@ -5,6 +5,7 @@ import pytest
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.paths import MediaFolder
 from benchside.db import fetch, insert, transaction
 from benchside.db.tables import Recording, Track, TrackFile
 from benchside.recordings import tracks
@@ -42,6 +43,21 @@ def test_a_track_is_not_served_through_another_recording(owner, world, session):
         other = insert(db, Recording(project_id=world.project.id, name="other"))
     for recording, status in ((session.recording, 200), (other, 404)):
         assert owner.get(f"/recordings/{recording.id}/tracks/{session.camera.id}/peaks").status_code == status
+
+
+def test_the_waveform_is_that_of_the_chosen_sound_on_the_recordings_clock(owner, session):
+    url = f"/recordings/{session.recording.id}"
+    with transaction() as db:
+        fetch(db, Recording, session.recording.id).has_audio = False
+        fetch(db, Track, session.microphone.id).sqlmodel_update({"offset": 2, "drift": 0.25})
+    session.microphone.folder.peaks.write_bytes(bytes([50] * 40 + [90] * 40))
+    heard = [50] * 50 + [90] * 50
+    assert list(owner.get(f"{url}/peaks?heard=true").content) == [0] * 40 + heard + [0] * 60
+    assert "data-audible" in owner.get(url).text
+
+    MediaFolder.of(session.recording.id).peaks.write_bytes(main := bytes([200] * 200))
+    assert list(owner.get(f"{url}/peaks?heard=true").content) == [200] * 40 + heard + [200] * 60
+    assert owner.get(f"{url}/peaks").content == main
 
 
 def change(service, world, row, *values):

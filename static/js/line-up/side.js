@@ -36,7 +36,7 @@ export class Side {
     sound.onpointerdown = (/** @type {PointerEvent} */ event) => this.#drag(event);
     new ResizeObserver(() => this.#draw()).observe(sound);
     onScreenChange(() => this.#draw());
-    Waveform.load(element.dataset.url).then((waveform) => {
+    Waveform.load(`${element.dataset.url}/peaks`).then((waveform) => {
       this.#waveform = waveform;
       this.#draw();
     });

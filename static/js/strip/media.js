@@ -8,7 +8,7 @@ const SPEAKER_HUES = [5, 1, 3, 7, 2, 6, 4];
 
 export class Waveform {
   static async load(url) {
-    const response = await fetch(`${url}/peaks`);
+    const response = await fetch(url);
     return response.ok ? new Waveform(new Uint8Array(await response.arrayBuffer())) : undefined;
   }
 

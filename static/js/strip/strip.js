@@ -150,7 +150,7 @@ export class Strip {
       async () => this.setScenes(await get(`${url}/scenes`)),
       async () => this.setExcluded(await get(`${url}/exclusions`)),
       async () => {
-        if (audible !== undefined) this.#waveform = await Waveform.load(url);
+        if (audible !== undefined) this.#waveform = await Waveform.load(`${url}/peaks?heard=true`);
       },
       async () => {
         if (pictured !== undefined) this.#thumbnails = await Thumbnails.load(url);

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchside.core.paths import MediaFolder
+from benchside.recordings.waveform import PEAKS_PER_SECOND
 from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import make_once, write_once
@@ -14,7 +15,6 @@ from benchside_workers.media.decoder import pass_progress
 from benchside_workers.media.encodings import JPEG_COLOURS, letterboxed
 from benchside_workers.media.ffmpeg import Filters, Output
 
-PEAKS_PER_SECOND = 20
 COLUMNS, ROWS = 20, 10
 THUMBNAIL = (160, 90)
 

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from benchside.core.errors import NotFoundError
 from benchside.core.paths import MediaFolder
-from benchside.recordings import chapters, disk, media, tracks, uploads
+from benchside.recordings import chapters, disk, media, tracks, uploads, waveform
 from benchside.web.access import Db, Me, MemberRecording, OwnerProject, WatchableRecording
 
 MAX_CHUNK_BYTES = 64 * 2**20
@@ -25,7 +25,10 @@ def recording_media(recording: WatchableRecording, db: Db) -> Response:
 
 
 @router.get("/recordings/{recording_id}/peaks")
-def recording_peaks(recording: MemberRecording) -> Response:
+def recording_peaks(recording: MemberRecording, db: Db, heard: bool = False) -> Response:
+    """The main track's, or with `heard` those of the chosen sound."""
+    if heard and (peaks := waveform.heard_peaks(db, recording)):
+        return Response(peaks, media_type="application/octet-stream")
     path = MediaFolder.of(recording.id).peaks
     return _media_file(path, "application/octet-stream", f"{recording.name} has no sound to draw.")
 
