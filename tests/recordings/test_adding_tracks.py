@@ -82,6 +82,14 @@ def test_the_command_takes_a_session_with_chapters_and_a_microphone(home, tmp_pa
     assert {each.name: each.offset for each in rows(Track)} == {"GX010007": bench.offset, "lapel": -2}
 
 
+def test_the_command_joins_a_recorders_files_as_one_track(recording, tmp_path):
+    parts = microphone(tmp_path / "REC0001.WAV", -2, 12), microphone(tmp_path / "REC0002.WAV", 10, 15)
+    benchside("import", "--name", "aspirin", "--track", *parts, "--join-track")
+    [track] = rows(Track)
+    assert (track.name, track.alignment) == ("REC0001", "matched")
+    assert (track.offset, track.duration) == pytest.approx((-2, 27), abs=0.04)
+
+
 def test_the_command_fails_for_a_refused_track_but_adds_the_others(recording, tmp_path):
     other, silent = (
         microphone(tmp_path / "other.wav", 0, seed=1),
@@ -98,6 +106,7 @@ def test_the_command_fails_for_a_refused_track_but_adds_the_others(recording, tm
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("a.wav --join-track", "--join-track goes with --track"),
         ("--track b.wav a.wav", "own video before --track"),
         ("a.wav b.wav --track c.wav", "one recording, but these are 2"),
         ("a.wav --track b.wav c.wav --offset 1", "1 offset cannot go with 2 tracks"),

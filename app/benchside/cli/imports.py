@@ -11,7 +11,7 @@ from benchside.cli.options import VideoDir
 from benchside.cli.output import warn
 from benchside.cli.predictions import import_predictions, split_predictions
 from benchside.cli.progress import require_done, wait_for
-from benchside.cli.tracks import Offsets, TrackFiles, import_tracks, read_tracks, recording_for
+from benchside.cli.tracks import JoinTrack, Offsets, TrackFiles, import_tracks, read_tracks, recording_for
 from benchside.core.errors import InputError
 from benchside.db import transaction
 from benchside.db.migrations import open_home
@@ -40,6 +40,7 @@ def import_(
         bool, Option("--join", help="Make several videos one recording, in the order given.")
     ] = False,
     track: TrackFiles = None,
+    join_track: JoinTrack = False,
     offset: Offsets = None,
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
     field: Annotated[
@@ -66,7 +67,7 @@ def import_(
     gc.set_threshold(100_000)  # a long file is millions of objects, and none is garbage
     if not (paths or track):
         raise BadParameter("Name the files or folders to import.")
-    paths, tracks = paths or [], read_tracks(track or [], offset or [])
+    paths, tracks = paths or [], read_tracks(track or [], offset or [], join=join_track)
     for path in filter(exports.is_export, paths):
         _refuse_export(path)
     paths, predictions = split_predictions(paths)

@@ -31,6 +31,9 @@ TrackFiles = Annotated[
         help="Further cameras or microphones of the one recording, which are lined up by their sound.",
     ),
 ]
+JoinTrack = Annotated[
+    bool, Option("--join-track", help="Make the files of --track one track, in the order given.")
+]
 Offsets = Annotated[
     list[str] | None,
     Option(
@@ -49,7 +52,7 @@ class GivenTrack:
     offset: float | None
 
 
-def read_tracks(paths: Sequence[Path], offsets: Sequence[str]) -> list[GivenTrack]:
+def read_tracks(paths: Sequence[Path], offsets: Sequence[str], *, join: bool) -> list[GivenTrack]:
     """Check what can be checked before anything is stored."""
     try:
         document = next(filter(holds_document, paths), None)
@@ -58,8 +61,12 @@ def read_tracks(paths: Sequence[Path], offsets: Sequence[str]) -> list[GivenTrac
     if document:
         raise InputError(f"{document} is no video or sound, so it cannot be a track. Name it before --track.")
     groups = chapters.group([str(path) for path in dict.fromkeys(paths)])
-    if offsets and not groups:
-        raise InputError("--offset goes with --track, and no track is named.")
+    if (offsets or join) and not groups:
+        raise InputError(
+            f"{'--offset' if offsets else '--join-track'} goes with --track, and no track is named."
+        )
+    if join:
+        groups = [chapters.joined(groups)]
     if offsets and len(offsets) != len(groups):
         raise InputError(
             f"{counted(len(offsets), 'offset')} cannot go with {counted(len(groups), 'track')} "

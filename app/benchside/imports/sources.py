@@ -36,11 +36,9 @@ def documents_at(paths: list[Path]) -> dict[Path, Document | None]:
 def sources_of(files: dict[Path, Document | None], join: bool) -> list[ImportSource]:
     """Videos come first and transcripts next, since their names are the best ones for a recording."""
     groups = chapters.group([str(path) for path, document in files.items() if not document])
+    if join and groups:
+        groups = [chapters.joined(groups)]
     videos = [ImportSource(MEDIA, each.name, [*map(Path, each.files)], each.warnings) for each in groups]
-    if join and videos:
-        paths = [path for video in videos for path in video.paths]
-        warnings = [text for video in videos for text in video.warnings]
-        videos = [ImportSource(MEDIA, videos[0].name, paths, warnings)]
     documents = [
         ImportSource(each.kind, _default_name(path), [path], [f"{path}: {note}" for note in each.notes], each)
         for path, each in files.items()

@@ -39,6 +39,12 @@ def group(names: Sequence[str]) -> list[ChapterGroup]:
     return [_group(key, chapters) for key, chapters in groups.items()]
 
 
+def joined(groups: Sequence[ChapterGroup]) -> ChapterGroup:
+    """One after the other, under the first one's name."""
+    files = [file for each in groups for file in each.files]
+    return ChapterGroup(groups[0].name, files, [text for each in groups for text in each.warnings])
+
+
 def _series_and_chapter(path: PurePath) -> tuple[_Series | None, int]:
     if match := _CHAPTER_NAME.fullmatch(path.name):
         prefix, chapter, number = match.groups()
