@@ -35,7 +35,7 @@ def test_goal_documents_are_typed_uploaded_and_removed(open_details, page, tmp_p
     expect(dialog.get_by_role("textbox", name="goal.txt")).to_have_value(text)
     page.once("dialog", lambda question: question.accept())
     dialog.get_by_role("button", name="Remove").first.click()
-    expect(dialog.locator("summary")).to_have_count(1)
+    expect(dialog.locator("#goals summary")).to_have_count(1)
     assert documents() == {"plan #2_.md": "Weigh it."}
 
 

@@ -59,8 +59,11 @@ def test_details_change_tracks_and_never_overwrite_another_owner(page, site, ses
     expect(sound_menu).to_have_value(session.camera.id)
     assert reread(session.recording.id).view_track_id == session.camera.id
 
-    camera.get_by_role("button", name="Remove").click()
+    removals = []
+    page.on("request", lambda request: request.method == "DELETE" and removals.append(request.url))
+    camera.get_by_role("button", name="Remove").dblclick()
     expect(sound_menu.locator("option")).to_have_text(["Main track", "lapel"])
+    assert len(removals) == 1
     assert [(each.name, each.speaker) for each in rows(Track)] == [("lapel", "Ada")]
     with page.expect_event("load"):
         page.keyboard.press("Escape")
@@ -106,6 +109,13 @@ def test_a_doubtful_track_is_flagged_and_lined_up_by_eye_and_that_can_be_undone(
     expect_offset(page, camera, 0)
     assert (stored(camera).alignment, stored(camera).message) == ("doubtful", "Two places match.")
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_done_leads_back_to_the_details_once(page, site, session):
+    open_line_up(page, site, session.camera)
+    page.get_by_role("link", name="Done").click()
+    expect(page.get_by_label("The view that models get")).to_be_visible()
+    expect(page).to_have_url(f"{site.url}/recordings/{session.recording.id}")
 
 
 def test_a_typed_offset_is_checked_and_never_overwrites_another_owner(page, site, session):

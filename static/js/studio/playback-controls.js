@@ -49,6 +49,7 @@ export function setUpPlaybackControls(pane, labelling, cache) {
     if (span && !span.deleted) labelling.open(span);
     else if (link.has("span")) toast("The linked span has been deleted.");
     else if (link.has("t")) player.seek(Number(link.get("t")) || 0);
+    else if (link.has("details")) document.getElementById("open-details")?.click();
     // Remove the hash, or a reload would jump back to the link.
     history.replaceState(null, "", location.pathname);
   }
