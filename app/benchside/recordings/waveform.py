@@ -29,4 +29,5 @@ def _read(folder: MediaFolder) -> np.ndarray:
 def _at(peaks: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The peak at each time, or -1 outside the track."""
     padded = np.pad(peaks.astype(np.int16), 1, constant_values=-1)
-    return padded.take(np.floor(times * PEAKS_PER_SECOND).astype(int).clip(-1, len(peaks)) + 1)
+    places = np.floor(times * PEAKS_PER_SECOND).astype(int).clip(-1, len(peaks)) + 1
+    return np.asarray(padded[places])
