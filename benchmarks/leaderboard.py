@@ -33,8 +33,8 @@ def add_runs(project: Project, models: int = MODELS) -> None:
     """Accepts every item, and has each model answer them all, blind and with video."""
     chance = random.Random(0)
     with transaction() as db:
-        db.exec(update(Item).values(state=ItemState.ACCEPTED))
         ids = [each.id for each in recordings.of_project(db, project.id)]
+        db.exec(update(Item).where(Item.recording_id.in_(ids)).values(state=ItemState.ACCEPTED))
         items = questions.current(db, ids, [ItemState.ACCEPTED])
     forms = [(each.id, *lettered_options(item.key, each.answer, each.distractors)) for item, each in items]
     for number, setting in product(range(models), (BLIND, VIDEO_ONLY)):
