@@ -7,8 +7,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from benchside.core.settings import get_settings
-from benchside.db import engine
+from benchside.db import engine, transaction
 from benchside.db.migrations import open_home
+from benchside.projects import api_tokens
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
 from tests.support.postgres import Postgres, programs
@@ -174,6 +175,25 @@ def browser_of(stranger):
 def owner(stranger, world):
     stranger.cookies.set(COOKIE, token_for(world.owner))
     return stranger
+
+
+@pytest.fixture
+def api_of(home):
+    """Makes a script's client of the API, with a token if it is given an account."""
+
+    def make(account=None):
+        client = TestClient(application(), "http://localhost/api/v1", follow_redirects=False)
+        if account:
+            with transaction() as db:
+                client.headers["Authorization"] = f"Bearer {api_tokens.create(db, account, 'A test')}"
+        return client
+
+    return make
+
+
+@pytest.fixture
+def api(api_of, world):
+    return api_of(world.owner)
 
 
 @pytest.fixture

@@ -100,6 +100,24 @@ def _remember_views() -> None:
     op.add_column("response", sa.Column("view_key", sa.String(), nullable=False, server_default=""))
 
 
+def _add_api_tokens() -> None:
+    op.create_table(
+        "api_token",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("last_used_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_api_token_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_token")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_api_token_token_hash")),
+    )
+    op.create_index(op.f("ix_api_token_account_id"), "api_token", ["account_id"])
+
+
 def upgrade() -> None:
     _add_recording_fields()
     _keep_card_figures_and_entries()
@@ -107,3 +125,4 @@ def upgrade() -> None:
     _add_tracks()
     _add_track_files()
     _remember_views()
+    _add_api_tokens()

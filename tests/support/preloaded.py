@@ -24,7 +24,7 @@ from select import select
 
 # Not huggingface_hub, which reads the environment as it is imported.
 MODULES = (
-    "benchside.web.app",
+    "benchside.api.app",
     "benchside_workers.runner.loop",
     "benchside_workers.providers.gemini.model",
     "benchside_workers.providers.openai_compatible",

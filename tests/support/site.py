@@ -6,10 +6,10 @@ from threading import Thread
 
 import uvicorn
 
-from benchside.web.app import create_app
+from benchside.api.app import create_server
 
 # It holds nothing of a home, and works out its routes on the first request, which takes a while.
-application = cache(create_app)
+application = cache(create_server)
 
 
 class Site:

@@ -10,13 +10,12 @@ from jinja2 import Environment, nodes
 
 from benchside import web
 from benchside.core.paths import bundled
-from benchside.web.app import ROUTE_MODULES
+from benchside.web.app import ROUTE_MODULES, create_app
 from benchside.web.urls import url_for
-from tests.support.site import application
 
 FOLDER = bundled("templates")
 TEMPLATES = {str(path.relative_to(FOLDER)): path.read_text("utf-8") for path in FOLDER.rglob("*.html")}
-ALL_ROUTES = [route for route in iter_route_contexts(application().routes) if route.path != "/static"]
+ALL_ROUTES = [route for route in iter_route_contexts(create_app().routes) if route.path != "/static"]
 ROUTES = {route.name: route for route in ALL_ROUTES}
 
 

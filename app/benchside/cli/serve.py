@@ -35,7 +35,7 @@ def serve(
     with gc_paused():
         import uvicorn
 
-        from benchside.web.app import create_app
+        from benchside.api.app import create_server
 
     served, listener = parse_queues(queues), _listen(host, port)
     open_home()
@@ -44,7 +44,7 @@ def serve(
             add_demo(db)
         invitation = None if accounts.has_owner(db) else invitations.for_owner(db)
 
-    app = create_app([host, *get_settings().allowed_hosts])
+    app = create_server([host, *get_settings().allowed_hosts])
     address = _address(listener)
     if invitation:
         print(

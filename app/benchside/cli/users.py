@@ -8,10 +8,12 @@ from benchside.core.errors import InputError, NotFoundError
 from benchside.db import transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Account, Project, Role
-from benchside.projects import accounts, members
+from benchside.projects import accounts, api_tokens, members
 from benchside.projects import service as projects
 
-users = typer.Typer(help="List, add and remove people, and set passwords.", no_args_is_help=True)
+users = typer.Typer(
+    help="List, add and remove people, set passwords and make API tokens.", no_args_is_help=True
+)
 Name = Annotated[str, Argument(help="The name that they sign in with.")]
 
 
@@ -48,11 +50,20 @@ def add(
 
 @users.command()
 def password(name: Name) -> None:
-    """Ask for a person's new password, and sign them out everywhere."""
+    """Ask for a person's new password, sign them out everywhere and revoke their tokens."""
     open_home()
     with transaction() as db:
         accounts.set_password(db, account := _account(db, name), _ask_password())
     print(f"{account.name} has a new password.")
+
+
+@users.command()
+def token(name: Name) -> None:
+    """Print a new API token for a person, and nothing else. They can revoke it on their account page."""
+    open_home()
+    with transaction() as db:
+        made = api_tokens.create(db, _account(db, name), "From the command line")
+    print(made)
 
 
 @users.command()

@@ -65,7 +65,7 @@ def _project_id(db: Session, row: Project | Recording | Item | Job | Release) ->
     return row.id if isinstance(row, Project) else row.project_id
 
 
-def _load(
+def load_row(
     request: Request, db: Session, me: Account, table: type[Guarded], row_id: str, minimum: Role
 ) -> Guarded:
     """Outsiders are told the same whether or not the thing exists."""
@@ -79,58 +79,69 @@ def _load(
     return row
 
 
-def _project(minimum: Role) -> Callable[..., Project]:
-    def load(project_id: str, request: Request, db: Db, me: Me) -> Project:
-        return _load(request, db, me, Project, project_id, minimum)
+class Loaders:
+    """Makes the dependencies that load a row for whoever `identify` finds, by a cookie or by a token."""
 
-    return load
+    def __init__(self, identify: Callable[..., Account]) -> None:
+        self.me = Depends(identify)
+
+    def project(self, minimum: Role) -> Callable[..., Project]:
+        def load(project_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Project:
+            return load_row(request, db, me, Project, project_id, minimum)
+
+        return load
+
+    def recording(self, minimum: Role, *, to_watch: bool = False) -> Callable[..., Recording]:
+        """An annotator reaches only what is assigned to them."""
+        is_assigned = assignments.may_watch if to_watch else assignments.current_assignment
+
+        def load(recording_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Recording:
+            recording = load_row(request, db, me, Recording, recording_id, minimum)
+            if not may(request, Role.REVIEWER) and not is_assigned(db, recording, me):
+                raise NotFoundError("This recording is not assigned to you.")
+            return recording
+
+        return load
+
+    def item(self) -> Callable[..., Item]:
+        """Every route of an item shows or changes its key, and a hidden one is stored as the first option."""
+
+        def load(item_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Item:
+            item = load_row(request, db, me, Item, item_id, Role.REVIEWER)
+            if item.task in UNANSWERED_TASKS:
+                raise NotFoundError("This item's data set hides its answers, so it cannot be reviewed.")
+            return item
+
+        return load
+
+    def job(self) -> Callable[..., Job]:
+        def load(job_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Job:
+            return load_row(request, db, me, Job, job_id, Role.OWNER)
+
+        return load
+
+    def release(self, minimum: Role) -> Callable[..., Release]:
+        def load(release_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Release:
+            return load_row(request, db, me, Release, release_id, minimum)
+
+        return load
 
 
-def _recording(minimum: Role, *, to_watch: bool = False) -> Callable[..., Recording]:
-    """An annotator reaches only what is assigned to them."""
-    is_assigned = assignments.may_watch if to_watch else assignments.current_assignment
-
-    def load(recording_id: str, request: Request, db: Db, me: Me) -> Recording:
-        recording = _load(request, db, me, Recording, recording_id, minimum)
-        if not may(request, Role.REVIEWER) and not is_assigned(db, recording, me):
-            raise NotFoundError("This recording is not assigned to you.")
-        return recording
-
-    return load
-
-
-def _item(item_id: str, request: Request, db: Db, me: Me) -> Item:
-    """Every route of an item shows or changes its key, and a hidden one is stored as the first option."""
-    item = _load(request, db, me, Item, item_id, Role.REVIEWER)
-    if item.task in UNANSWERED_TASKS:
-        raise NotFoundError("This item's data set hides its answers, so it cannot be reviewed.")
-    return item
-
-
-def _job(job_id: str, request: Request, db: Db, me: Me) -> Job:
-    return _load(request, db, me, Job, job_id, Role.OWNER)
-
-
-def _release(minimum: Role) -> Callable[..., Release]:
-    def load(release_id: str, request: Request, db: Db, me: Me) -> Release:
-        return _load(request, db, me, Release, release_id, minimum)
-
-    return load
-
+_load = Loaders(signed_in)
 
 # For any member, annotators included.
-MemberProject = Annotated[Project, Depends(_project(Role.ANNOTATOR))]
-MemberRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR))]
-WatchableRecording = Annotated[Recording, Depends(_recording(Role.ANNOTATOR, to_watch=True))]
+MemberProject = Annotated[Project, Depends(_load.project(Role.ANNOTATOR))]
+MemberRecording = Annotated[Recording, Depends(_load.recording(Role.ANNOTATOR))]
+WatchableRecording = Annotated[Recording, Depends(_load.recording(Role.ANNOTATOR, to_watch=True))]
 
 # For reviewers and owners.
-ReviewerProject = Annotated[Project, Depends(_project(Role.REVIEWER))]
-ReviewerRecording = Annotated[Recording, Depends(_recording(Role.REVIEWER))]
-ReviewerItem = Annotated[Item, Depends(_item)]
-ReviewerRelease = Annotated[Release, Depends(_release(Role.REVIEWER))]
+ReviewerProject = Annotated[Project, Depends(_load.project(Role.REVIEWER))]
+ReviewerRecording = Annotated[Recording, Depends(_load.recording(Role.REVIEWER))]
+ReviewerItem = Annotated[Item, Depends(_load.item())]
+ReviewerRelease = Annotated[Release, Depends(_load.release(Role.REVIEWER))]
 
 # For owners.
-OwnerProject = Annotated[Project, Depends(_project(Role.OWNER))]
-OwnerRecording = Annotated[Recording, Depends(_recording(Role.OWNER))]
-OwnerRelease = Annotated[Release, Depends(_release(Role.OWNER))]
-OwnerJob = Annotated[Job, Depends(_job)]
+OwnerProject = Annotated[Project, Depends(_load.project(Role.OWNER))]
+OwnerRecording = Annotated[Recording, Depends(_load.recording(Role.OWNER))]
+OwnerRelease = Annotated[Release, Depends(_load.release(Role.OWNER))]
+OwnerJob = Annotated[Job, Depends(_load.job())]

@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from benchside.core.paths import bundled
 from benchside.web import routes, urls
 from benchside.web.access import anyone
-from benchside.web.errors import add_error_handlers
+from benchside.web.errors import add_error_handlers, show_error
 from benchside.web.guards import Guards
 
 MAX_REQUEST_BYTES = 2**20
@@ -23,7 +23,7 @@ def create_app(hosts: Iterable[str] = ()) -> FastAPI:
     """`hosts` are the names it answers to, besides the loopback ones."""
     app = FastAPI(openapi_url=None, max_body_size=MAX_REQUEST_BYTES)
     app.add_middleware(Guards, hosts=hosts)
-    add_error_handlers(app)
+    add_error_handlers(app, show_error)
     for module in ROUTE_MODULES:
         app.include_router(module.router)
         for route in module.router.routes:

@@ -1,5 +1,7 @@
 """Shows an error as a page to someone who is navigating, and as one plain sentence to a script."""
 
+from collections.abc import Callable
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse, Response
@@ -31,22 +33,21 @@ STATUS = {
 }
 
 
-def add_error_handlers(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI, respond: Callable[[Request, Exception], Response]) -> None:
+    def respond_if_explained(request: Request, error: Exception) -> Response:
+        """Anything else goes on to be logged with its traceback."""
+        if known := explained(error):
+            return respond(request, known)
+        raise error
+
     for kind in (BenchsideError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, _respond)
+        app.add_exception_handler(kind, respond)
     for failure in (OSError, StatementError, UnicodeEncodeError):
-        app.add_exception_handler(failure, _respond_if_explained)
+        app.add_exception_handler(failure, respond_if_explained)
 
 
-def _respond_if_explained(request: Request, error: Exception) -> Response:
-    """Anything else goes on to be logged with its traceback."""
-    if known := explained(error):
-        return _respond(request, known)
-    raise error
-
-
-def _respond(request: Request, error: Exception) -> Response:
-    status, message = _describe(error)
+def show_error(request: Request, error: Exception) -> Response:
+    status, message = describe(error)
     if "text/html" not in request.headers.get("accept", "") or "hx-request" in request.headers:
         return PlainTextResponse(message, status)
     if isinstance(error, SignInRequiredError):
@@ -56,7 +57,7 @@ def _respond(request: Request, error: Exception) -> Response:
     return render(request, "error.html", status, message=message)
 
 
-def _describe(error: Exception) -> tuple[int, str]:
+def describe(error: Exception) -> tuple[int, str]:
     if isinstance(error, BenchsideError):
         return STATUS.get(type(error), 500), str(error)
     if isinstance(error, RequestValidationError):
@@ -64,6 +65,6 @@ def _describe(error: Exception) -> tuple[int, str]:
         return 422, f"{first['loc'][-1]}: {first['msg']}."
     if isinstance(error, HTTPException):
         if known := explained(error):  # met while the request's body was being read
-            return _describe(known)
+            return describe(known)
         return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     return 500, "Something went wrong in Benchside. Try again; the details are in the server's terminal."

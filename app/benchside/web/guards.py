@@ -24,9 +24,10 @@ RESPONSE_HEADERS = {
 
 
 class Guards:
-    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Iterable[str], *, own_pages_only: bool = True) -> None:
         self.app = app
         self.hosts = {*LOOPBACK, *hosts}
+        self.own_pages_only = own_pages_only
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -49,7 +50,7 @@ class Guards:
         if _host_name(headers) not in self.hosts:
             message = "Benchside does not answer to this host name. Add it to BENCHSIDE_ALLOWED_HOSTS."
             return PlainTextResponse(message, 400)
-        if method not in SAFE_METHODS and not _from_our_own_page(headers):
+        if self.own_pages_only and method not in SAFE_METHODS and not _from_our_own_page(headers):
             return PlainTextResponse("Benchside accepts changes only from its own pages.", 403)
         return None
 

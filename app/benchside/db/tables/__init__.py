@@ -1,6 +1,6 @@
 """Every table, in a module for each subject. Importing them together lets their foreign keys resolve."""
 
-from benchside.db.tables.accounts import Account, FailedSignIn, Invitation, SignIn
+from benchside.db.tables.accounts import Account, ApiToken, FailedSignIn, Invitation, SignIn
 from benchside.db.tables.activity import Activity
 from benchside.db.tables.assignments import Assignment
 from benchside.db.tables.base import new_id, now

@@ -20,6 +20,15 @@ class SignIn(DatedRow, table=True):
     expires_at: datetime
 
 
+class ApiToken(DatedRow, table=True):
+    __tablename__ = "api_token"
+
+    account_id: str = belongs_to("account")
+    name: str
+    token_hash: str = Field(unique=True)
+    last_used_at: datetime | None = None
+
+
 class Invitation(DatedRow, table=True):
     """A single-use link that joins a project, resets a password, or else creates the owner's account."""
 
