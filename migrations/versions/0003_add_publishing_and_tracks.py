@@ -118,6 +118,10 @@ def _add_api_tokens() -> None:
     op.create_index(op.f("ix_api_token_account_id"), "api_token", ["account_id"])
 
 
+def _add_job_chains() -> None:
+    op.add_column("job", sa.Column("chain", sa.JSON(), nullable=False, server_default="{}"))
+
+
 def upgrade() -> None:
     _add_recording_fields()
     _keep_card_figures_and_entries()
@@ -125,4 +129,5 @@ def upgrade() -> None:
     _add_tracks()
     _add_track_files()
     _remember_views()
+    _add_job_chains()
     _add_api_tokens()

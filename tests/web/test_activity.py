@@ -34,7 +34,7 @@ from tests.support.processes import benchside
 from tests.support.profiles import define
 from tests.support.results import Bench, right, write_results
 from tests.support.studio import Studio
-from tests.support.world import LINES, assign, colleague, load, rows, write_transcript
+from tests.support.world import LINES, assign, colleague, load, rows, write_folder, write_transcript
 from tests.web.test_access import OF_A_PROJECT
 
 P, R, ITEM = "/projects/{project_id}", "/recordings/{recording_id}", "/items/{item_id}"
@@ -135,6 +135,8 @@ CHANGES = [
     (f"PUT {ITEM}/responses/{{response_id}}/verdict", "verdict", "ruled an answer incorrect"),
     (f"POST {P}/redraws", {}, "redrew distractors"),
     (f"POST {P}/regroupings", {}, "regrouped guessable drafts"),
+    (f"POST {P}/batches", "batch", "started the ready steps of 1 recording"),
+    (f"POST {P}/batches/stop", {}, "stopped the steps of 1 recording"),
     ("POST /jobs/{job_id}/retry", {}, "retried a job: timeline"),
     ("POST /jobs/{job_id}/cancel", {}, "cancelled a job: timeline"),
     ("POST /jobs/{job_id}/dismiss", {}, "dismissed a job: timeline"),
@@ -210,6 +212,8 @@ def sendable(owner, world, ids, tmp_path):
         )
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
         db.add(exclusion := Exclusion(recording_id=world.recording.id, start=9.5, end=10))
+    load(write_folder(tmp_path / "batched"))
+    (batched,) = rows(Recording, Recording.name == "batched")
     return {
         "exclusion": {"exclusion_id": exclusion.id},
         "track": form(track=ids["track_id"]),
@@ -218,6 +222,7 @@ def sendable(owner, world, ids, tmp_path):
         "card": form(text="Ours", version=version_of("")) | {"release_id": release.id, "name": "title"},
         "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
+        "batch": form(recording=batched.id, confirmed="true"),
         "assignment": form(recordings=[world.recording.id], person=ids["account_id"]),
         "decision": body(kind="decide", decision="rejected", reason="wrong", stamps=stamps),
         "results": {"files": {"files": upload(write_results(tmp_path, bench.items, "second", right))}},

@@ -1,28 +1,34 @@
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated
 
 from typer import Option
 
 from benchside.analysis.items import STAGES
-from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import Device, TranscribeOptions
 from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model, model_environment
 from benchside.cli.output import warn
 from benchside.cli.progress import wait_for
 from benchside.core.errors import BenchsideError, InputError
-from benchside.core.model_names import ModelName
+from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
-from benchside.db.tables import DistractorMode, Job, JobKind, JobState, Recording
-from benchside.jobs import service as jobs
+from benchside.db.tables import DistractorMode, Job, JobKind, JobState, Project, Recording
 from benchside.jobs.estimates import estimate
-from benchside.operations.steps import STEPS, Step
+from benchside.jobs.spending import format_dollars
+from benchside.operations import batch_estimates, batches
+from benchside.operations.batch_estimates import StepEstimate
+from benchside.operations.readiness import (
+    ALL_STEPS,
+    DEFAULT_STEPS,
+    Choices,
+    PassedOver,
+    Readiness,
+    stopped_short,
+)
+from benchside.operations.steps import STEPS
 from benchside.questions import generation
-from benchside.recordings import sound
-from benchside.recordings.service import select_named
-
-ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
-DEFAULT_STEPS = [name for name in ALL_STEPS if name not in STEPS or not STEPS[name].optional]
+from benchside.recordings.service import Selection, select_named
 
 
 def run(
@@ -57,6 +63,9 @@ def run(
     hf_token: Annotated[
         str | None, Option(help="A Hugging Face token, for WhisperX's speaker model.")
     ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print what would run, with its estimate, and start nothing.")
+    ] = False,
     project: InProject = None,
 ) -> None:
     """Take recordings through transcript, scenes, clip states, timeline, questions and screening."""
@@ -94,24 +103,43 @@ def run(
     if hf_token:
         environment["HF_TOKEN"] = hf_token
 
+    choices = Choices(
+        to_run,
+        by_command=True,
+        named=bool(named),
+        models=models,
+        stage=stage,
+        limit=limit,
+        distractors=distractors,
+        transcription=transcription,
+    )
+    if dry_run:
+        _print_plan(selection, choices)
+    else:
+        _run_all(selection.recordings, choices, environment, has_token=bool(hf_token))
+
+
+def _run_all(
+    recordings: Sequence[Recording], choices: Choices, environment: Mapping[str, str], *, has_token: bool
+) -> None:
+    """One blocked clip, or a missing token, must not hold up all that can do without it."""
     failures = []
-    for recording, step in product(selection.recordings, to_run):
-        if step == JobKind.QUESTIONS:
-            options = generation.GenerateOptions(
-                model=str(models[step]), stage=stage, limit=limit, distractors=distractors
-            )
-            outcome = _start_questions(recording.id, options, requested=bool(named or stage))
-        elif step in STEPS:
-            outcome = _start_step(STEPS[step], recording.id, models[step], requested=bool(named))
-        else:
-            outcome = _transcribe(recording, transcription, private=bool(hf_token), requested=bool(named))
+    for recording, step in product(recordings, choices.steps):
+        try:
+            outcome = _start(recording.id, step, choices, has_token=has_token)
+        except BenchsideError as error:
+            outcome = PassedOver(str(error), is_error=True)
         if isinstance(outcome, Job):
             job = wait_for(outcome, environment)
             if job.state != JobState.DONE:
-                # One blocked clip, or a missing token, must not hold up all that can do without it.
                 failures.append(f"{recording.name}, {step}: {job.message}")
-            outcome = job.message if job.state == JobState.DONE else "Failed."
-        print(f"{recording.name}, {step}: {outcome}")
+            print(f"{recording.name}, {step}: {job.message if job.state == JobState.DONE else 'Failed.'}")
+        elif outcome.is_error:
+            failures.append(f"{recording.name}: {outcome.reason}")
+        else:
+            print(
+                f"{recording.name}, {step}: {'Nothing to do.' if outcome.nothing_to_do else outcome.reason}"
+            )
     if failures:
         raise BenchsideError("\n".join(failures))
 
@@ -123,43 +151,45 @@ def _parse_steps(steps: str | None) -> list[str]:
     return [step for step in ALL_STEPS if step in named]
 
 
-def _transcribe(
-    recording: Recording, options: TranscribeOptions, *, private: bool, requested: bool
-) -> Job | str:
-    """Start the job, or return a message that says why none was started."""
-    with transaction() as db:
-        if requested and options.diarize and sound.personal_microphones(db, recording.id):
-            options = options.model_copy(update={"redo_speakers": True})
-        if not options.redo_speakers and not transcripts.needs_transcribing(db, recording):
-            return "Nothing to do."
-        if not recording.has_sound and not requested:
-            return "There is no sound to transcribe. Add a transcript with `benchside import`."
-        return transcripts.start_transcribing(db, recording, options, private=private)
-
-
-def _start_step(step: Step, recording_id: str, model: ModelName, *, requested: bool) -> Job | str:
-    """A step that was asked for by name is redone, and it is an error if it cannot run."""
+def _start(recording_id: str, step: str, choices: Choices, *, has_token: bool) -> Job | PassedOver:
     with transaction() as db:
         recording = fetch(db, Recording, recording_id)
-        # A job that failed or was cut off may have stored part of its result.
-        stopped_short = jobs.needing_attention(db, recording.project_id, step.kind, recording_id=recording.id)
-        if not requested and not step.optional and step.is_done(db, recording) and not stopped_short:
-            return "Nothing to do."
-        if obstacle := step.obstacle(db, recording, model):
-            if requested and not step.optional and not step.is_done(db, recording):
-                raise InputError(f"{recording.name}: {obstacle}")
-            return obstacle
-        if model.hosted and (requests := step.requests(db, recording, model)):
-            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
-        return step.start(db, recording, model, private=model.hosted)
+        project = fetch(db, Project, recording.project_id)
+        state = Readiness(db, project, recording, choices, stopped_short(db, project.id))
+        if isinstance(decision := state.decide(step), PassedOver):
+            return decision
+        if step == JobKind.TRANSCRIBE:
+            return state.start(step, private=has_token)
+        model = choices.model(project, step)
+        if model.hosted and (requests := state.requests(step)):
+            warn(f"{model}: {estimate(db, project.id, model, requests)}")
+        return state.start(step, private=model.hosted)
 
 
-def _start_questions(recording_id: str, options: generation.GenerateOptions, *, requested: bool) -> Job | str:
+def _print_plan(selection: Selection, choices: Choices) -> None:
     with transaction() as db:
-        recording, model = fetch(db, Recording, recording_id), ModelName.parse(options.model)
-        if obstacle := generation.obstacle(db, recording, options):
-            return obstacle if requested else "Nothing to do."
-        if model.hosted:
-            requests = generation.planned_requests(db, recording, options)
-            warn(f"{model}: {estimate(db, recording.project_id, model, requests)}")
-        return generation.start(db, recording, options, private=model.hosted)
+        project = fetch(db, Project, selection.project.id)
+        recordings = batches.selected(db, project, [each.id for each in selection.recordings])
+        plan = batches.plan(db, project, recordings, choices)
+        estimated = batch_estimates.of(db, plan)
+    for each in estimated.steps:
+        print(f"{each.step.name}: {_describe(each)}")
+        for reason, passed in each.step.passed_over.items():
+            print(f"  Passed over {short_list([recording.name for recording in passed])}: {reason}")
+    for destination, steps in estimated.destinations.items():
+        print(f"{destination} will be given:", *(f"  For {s.name}, {s.sends}." for s in steps), sep="\n")
+    print(estimated if plan.recordings else "No step is ready.")
+
+
+def _describe(each: StepEstimate) -> str:
+    if not each.step.runs:
+        return "no recording"
+    cost = each.cost
+    parts = applicable(
+        counted(len(each.step.runs), "recording"),
+        each.runs_with,
+        cost and f"{'roughly' if each.rough else 'about'} {counted(cost.calls, 'call')}",
+        cost and cost.cost is not None and format_dollars(cost.cost),
+        each.time,
+    )
+    return ", ".join(parts)

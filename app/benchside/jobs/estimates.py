@@ -3,8 +3,8 @@
 import math
 import re
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from sqlmodel import Session, func, select
 
@@ -44,6 +44,15 @@ class CostEstimate:
     def over_budget(self) -> bool:
         return self.cost is not None and self.budget_left is not None and self.cost > self.budget_left
 
+    def times(self, scale: float) -> "CostEstimate":
+        return replace(
+            self,
+            calls=round(self.calls * scale),
+            input_tokens=round(self.input_tokens * scale),
+            output_tokens=round(self.output_tokens * scale),
+            cost=None if self.cost is None else self.cost * scale,
+        )
+
     def __str__(self) -> str:
         return " ".join([self._size_and_cost(), *self.notes])
 
@@ -78,6 +87,22 @@ def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[
         notes.add("It has no prices on the Jobs page, so the budget does not limit it.")
     budget_left = None if budget is None else max(budget - spending.spent(db, project_id), 0)
     return CostEstimate(calls, sent, received, cost, budget_left, tuple(sorted(notes)))
+
+
+def total(parts: Sequence[CostEstimate]) -> CostEstimate:
+    """Add up estimates of one project, which may be for several models."""
+    costs = [part.cost for part in parts if part.cost is not None]
+    notes = {note for part in parts for note in part.notes}
+    if costs and len(costs) < len(parts):
+        notes.add("The cost leaves out models that have no prices on the Jobs page.")
+    return CostEstimate(
+        calls=sum(part.calls for part in parts),
+        input_tokens=sum(part.input_tokens for part in parts),
+        output_tokens=sum(part.output_tokens for part in parts),
+        cost=sum(costs) if costs else None,
+        budget_left=parts[0].budget_left,
+        notes=tuple(sorted(notes)),
+    )
 
 
 def _mean_reply_tokens(db: Session, project_id: str, model: ModelName) -> float:

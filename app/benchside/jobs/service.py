@@ -49,6 +49,9 @@ def add(
         record_servers(job)
         return insert(db, job)
     last.title, last.own_model = title, job.own_model
+    if last.chain and not last.unfinished:
+        # Asking for this one step does not revive the batch that it was once part of.
+        last.chain, last.auto_continue = {}, False
     _queue_again(last)
     return last
 

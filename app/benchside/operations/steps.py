@@ -56,7 +56,7 @@ def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str
 
 
 def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
-    if any(entry.made_by == IMPORTED for entry in entries.of_recording(db, recording.id)):
+    if entries.is_imported(db, recording.id):
         return "An imported timeline is never rewritten."
     has_scenes = scenes.of_recording(db, recording.id) or clip_states.of_recording(db, recording.id)
     return None if has_scenes else "A timeline needs scenes."
@@ -119,6 +119,14 @@ _IN_ORDER = (
     ),
 )
 STEPS = {str(step.kind): step for step in _IN_ORDER}
+TITLES: dict[str, str] = {
+    JobKind.TRANSCRIBE: "Transcript",
+    JobKind.SCENES: "Scenes",
+    JobKind.STATES: "Clip states",
+    JobKind.TIMELINE: "Timeline",
+    JobKind.QUESTIONS: "Questions",
+    JobKind.SCREEN: "Screening",
+}
 
 
 def step_named(name: str) -> Step:

@@ -1,5 +1,7 @@
 """Which questions are still to be written, and starting the job that writes them."""
 
+from collections.abc import Container
+
 from pydantic import Field
 from sqlmodel import Session
 
@@ -58,16 +60,17 @@ def wanted_slots(db: Session, recording: Recording, options: GenerateOptions) ->
 
 
 def obstacle(db: Session, recording: Recording, options: GenerateOptions) -> str | None:
+    found = slots.of_recording(db, recording, options.span_id)
+    if any(map(options.wants, found)):
+        return None
+    statuses = [slot.status for slot in found if options.stage in (None, slot.stage)]
+    return why_none(recording, options.stage, statuses)
+
+
+def why_none(recording: Recording, stage: str | None, statuses: Container[SlotStatus]) -> str:
     if recording.interview_of_id:
         return "An interview's questions belong to its experiment, and are written with that recording's."
-    if wanted_slots(db, recording, options):
-        return None
-    statuses = [
-        slot.status
-        for slot in slots.of_recording(db, recording, options.span_id)
-        if options.stage in (None, slot.stage)
-    ]
-    kind = f"{'an' if options.stage == INTERVIEW else 'a'} {options.stage or ''}".strip()
+    kind = f"{'an' if stage == INTERVIEW else 'a'} {stage or ''}".strip()
     hint = " Stage2 needs a timeline." if SlotStatus.NO_TIMELINE in statuses else ""
     return f"No span is waiting for {kind} question.{hint}"
 
@@ -75,6 +78,11 @@ def obstacle(db: Session, recording: Recording, options: GenerateOptions) -> str
 def start(db: Session, recording: Recording, options: GenerateOptions, *, private: bool = False) -> Job:
     if reason := obstacle(db, recording, options):
         raise InputError(reason)
+    return queue(db, recording, options, private=private)
+
+
+def queue(db: Session, recording: Recording, options: GenerateOptions, *, private: bool = False) -> Job:
+    """For a caller that knows already that a span is waiting."""
     title = f"Write questions for {recording.name}"
     if span := db.get(Span, options.span_id) if options.span_id else None:
         title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"

@@ -66,8 +66,10 @@ def pending(
 
 
 def obstacle(db: Session, recording: Recording, model: ModelName) -> str | None:
-    if pending(db, recording, model):
-        return None
+    return None if pending(db, recording, model) else why_none(db, recording)
+
+
+def why_none(db: Session, recording: Recording) -> str:
     return " ".join(applicable("No draft is waiting to be screened by this model.", left_out(db, recording)))
 
 

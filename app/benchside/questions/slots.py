@@ -1,5 +1,6 @@
 """A slot is one span at one stage. It holds an item, or the reason that it has none."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -95,15 +96,21 @@ def of_recording(db: Session, recording: Recording, span_id: str | None = None) 
 
 
 def count_due(db: Session, recording: Recording) -> int:
-    """Count the slots that are due, loading only the columns that decide their status."""
+    statuses = count_statuses(db, recording)
+    return statuses[SlotStatus.WAITING] + statuses[SlotStatus.FAILED]
+
+
+def count_statuses(db: Session, recording: Recording, stage: str | None = None) -> Counter[SlotStatus]:
+    """Count the slots that labels call for, loading only the columns that decide their status."""
     if recording.interview_of_id:
-        return 0
+        return Counter()
     builder = _SlotBuilder(db, recording, None, _REVISION_COLUMNS)
     sources = _spans_with_passages(db, recording, None, _SPAN_COLUMNS)
-    return sum(
-        builder.slot(span, passage, stage).due
+    return Counter(
+        builder.slot(span, passage, each).status
         for span, passage in sources
-        for stage in builder.stages(span, passage)
+        for each in builder.stages(span, passage)
+        if stage in (None, each)
     )
 
 

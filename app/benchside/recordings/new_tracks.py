@@ -68,7 +68,8 @@ def start_waiting(db: Session, job: Job, recording: Recording) -> None:
                 waiting.replace(incoming_file(job_id, position))
         first += len(track.files)
         if not db.get(Job, job_id):
-            start_adding(db, job_id, recording, track).auto_continue = job.auto_continue
+            adding = start_adding(db, job_id, recording, track)
+            adding.auto_continue, adding.chain = job.auto_continue, job.chain
 
 
 def are_under_way(db: Session, recording_id: str) -> bool:

@@ -56,6 +56,11 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
     return True
 
 
+def is_imported(db: Session, recording_id: str) -> bool:
+    imported = select(TimelineEntry.id).filter_by(recording_id=recording_id, made_by=IMPORTED)
+    return db.exec(imported.where(TimelineEntry.text != "").limit(1)).first() is not None
+
+
 def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
     """Whether there is a timeline, and it was imported or made from its sources as they are now."""
     makers = {row.made_by for row in (of_recording(db, recording.id) if timeline is None else timeline)}

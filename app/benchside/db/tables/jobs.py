@@ -55,6 +55,7 @@ class Job(DatedRow, table=True):
     private: bool = False  # runs only on the worker of the command that holds its keys
     own_model: bool = False  # its model was not the project's choice, so Retry keeps it
     auto_continue: bool = stored_as("carries_on", False)  # the recording's next step starts after it
+    chain: dict[str, Any] = json_dict()  # a batch's `Chain`. Without one, it goes on only towards a timeline
     state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString, index=True)
     attempt: int = 1
     message: str = ""  # what it is doing, its result, or why it failed

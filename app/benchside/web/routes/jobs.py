@@ -5,7 +5,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
-from benchside.operations import pipeline, retries
+from benchside.operations import batches, pipeline, retries
 from benchside.web.access import Db, Me, OwnerJob, OwnerProject, server_owner
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, confirm_cost, dialog, redirect, render
@@ -23,6 +23,7 @@ def jobs_page(request: Request, project: OwnerProject, db: Db, me: Me, limits_op
         "jobs/list.html",
         project=project,
         jobs=recent,
+        batch_size=len(batches.running(db, project.id)),
         summaries=summaries(db, recent),
         models=limits.of_project(db, project),
         budget=spending.budget_of(db, project.id),
