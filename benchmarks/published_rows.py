@@ -17,12 +17,15 @@ from typing import NamedTuple
 from unittest.mock import patch
 from uuid import UUID
 
+import numpy as np
+
 from benchmarks import biased_writer
 from benchside.analysis import guesser
 from benchside.analysis.contrast import QUESTIONS, SET_SIZE, SetKind
 from benchside.analysis.distractor_choice import DistractorChooser
 from benchside.analysis.items import INTERVIEW, STAGE1, STAGE2, STAGE3, TIMED_STAGES, Question, RecordingFacts
-from benchside.analysis.shortcuts import RULES, Scores, pick_probabilities
+from benchside.analysis.option_measures import measure
+from benchside.analysis.shortcuts import pick_probabilities, rule_credits
 from benchside.core.grouping import grouped
 from benchside.core.times import Period
 from benchside.db import insert, transaction
@@ -113,6 +116,7 @@ class Seen(NamedTuple):
     others: list[HubRow]  # the other rows of its recording
 
 
+Scores = Sequence[float]
 Rule = Callable[[Seen], Scores]
 
 
@@ -213,12 +217,13 @@ def results(rows: Sequence[HubRow], answers: Mapping[str, str]) -> dict[tuple[st
     for stage, seen in grouped(everything, lambda each: each.row.stage).items():
         keys = [ascii_uppercase.index(answers[each.row.id]) for each in seen]
         questions = [_question(each.row, key) for each, key in zip(seen, keys, strict=True)]
-        credits = {"guesser": guesser.guess(questions) or []}
-        for name, (_, scores) in RULES.items():
-            credits[name] = [pick_probabilities(row)[0] for row in map(scores, questions) if row]
+        guessed = guesser.guess(questions, measured := measure(questions))
+        credits = {"guesser": [] if guessed is None else guessed.tolist()}
+        for name, each in rule_credits(measured, len(questions)).items():
+            credits[name] = each[~np.isnan(each)].tolist()
         for name, rule in ROW_RULES.items():
             scored = zip(map(rule, seen), keys, strict=True)
-            credits[name] = [pick_probabilities(row)[key] for row, key in scored if row]
+            credits[name] = [pick_probabilities(np.array(row))[key].item() for row, key in scored if row]
         for name, each in credits.items():
             if each:
                 found[stage, name] = Result(100 * (fmean(each) - 1 / 3), len(each))

@@ -9,6 +9,7 @@ from benchside.analysis.answers import PARSER_VERSION
 from benchside.analysis.audit import Verdict
 from benchside.analysis.distractor_choice import DistractorChooser
 from benchside.analysis.items import Question
+from benchside.analysis.option_measures import measure
 from benchside.db import fetch, transaction
 from benchside.db.tables import Activity, Item, Job, Recording, Release, Revision, Run
 from benchside.questions import audit, findings
@@ -171,7 +172,7 @@ def test_a_sets_other_items_do_not_mislead_the_guesser():
         for turn in range(3)
         for n, each in enumerate(sets)
     ]
-    assert sum(guesser.guess(members)) == pytest.approx(7)
+    assert sum(guesser.guess(members, measure(members))) == pytest.approx(7)
 
 
 def test_one_action_regroups_every_recording_that_has_enough(model, owner, project, tmp_path):

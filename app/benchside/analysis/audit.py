@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import compress
 from math import ceil
 from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from benchside.analysis import guesser
 from benchside.analysis.blind_score import BlindScore
@@ -13,7 +16,8 @@ from benchside.analysis.checks import Fault
 from benchside.analysis.contrast import broken_sets
 from benchside.analysis.intervals import wilson_interval
 from benchside.analysis.items import Question, sorted_groups
-from benchside.analysis.shortcuts import RULES, pick_probabilities
+from benchside.analysis.option_measures import Floats, measure
+from benchside.analysis.shortcuts import rule_credits
 from benchside.core.grouping import grouped
 
 GUESSER = "guesser"
@@ -98,31 +102,30 @@ def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:
 
 
 def _audit_group(title: str, questions: Sequence[Question]) -> GroupAudit:
-    chances, credits = [1 / len(each.options) for each in questions], {}
-    for name, rule in RULES.items():
-        if any(scores := [rule.scores(each) for each in questions]):
-            credits[name] = [
-                pick_probabilities(row)[0] if row else chance
-                for row, chance in zip(scores, chances, strict=True)
-            ]
-    if guessed := guesser.guess(questions):
+    measured, chances = measure(questions), 1 / np.array([len(each.options) for each in questions])
+    credits = {
+        name: np.where(np.isnan(each), chances, each)
+        for name, each in rule_credits(measured, len(questions)).items()
+        if not np.isnan(each).all()
+    }
+    if (guessed := guesser.guess(questions, measured)) is not None:
         credits[GUESSER] = guessed
-    results = {name: _result(name, questions, credits[name], chances) for name in credits}
-    recordings = {each.recording for each in questions}
-    return GroupAudit(title, questions, 100 * fmean(chances), len(recordings), results)
+    chance = 100 * fmean(chances.tolist())
+    results = {name: _result(name, questions, each, each - chances, chance) for name, each in credits.items()}
+    return GroupAudit(title, questions, chance, len({each.recording for each in questions}), results)
 
 
 def _result(
-    name: str, questions: Sequence[Question], credits: Sequence[float], chances: Sequence[float]
+    name: str, questions: Sequence[Question], credits: Floats, excess: Floats, chance: float
 ) -> ShortcutResult:
-    rate, chance = fmean(credits), 100 * fmean(chances)
+    rate = fmean(credits.tolist())
     low, high = wilson_interval(rate, len(credits))
-    excess = [credit - expected for credit, expected in zip(credits, chances, strict=True)]
     # A guesser that does badly has learned nothing, so nothing can be had by doing the opposite.
     is_shortcut = low > chance or (high < chance and name != GUESSER)
     margin = 100 * rate - chance
-    blamed = [each for each, gain in zip(questions, excess, strict=True) if gain * margin > 1e-6]
-    return ShortcutResult(100 * rate, low, high, is_shortcut, blamed, ceil(REDRAW_FACTOR * abs(sum(excess))))
+    blamed = list(compress(questions, (excess * margin > 1e-6).tolist()))
+    redraw_count = ceil(REDRAW_FACTOR * abs(sum(excess.tolist())))
+    return ShortcutResult(100 * rate, low, high, is_shortcut, blamed, redraw_count)
 
 
 def summary(groups: dict[str, GroupAudit]) -> dict[str, Any]:
@@ -164,8 +167,8 @@ def items_to_redraw(
     unfixable = {fault.id for fault in found if fault.check == "no_room"} | set(spared)
     chosen = {fault.id for fault in found if fault.check in FIXED_BY_REDRAWING} - unfixable
     for result in (result for group in groups.values() for result in group.shortcuts.values()):
-        blamed = [each.id for each in result.blamed if each.id not in unfixable]
-        blamed.sort(key=lambda id_: (id_ not in chosen, id_))
-        chosen.update(blamed[: result.redraw_count])
+        blamed = {each.id for each in result.blamed} - unfixable
+        if (lacking := result.redraw_count - len(blamed & chosen)) > 0:
+            chosen.update(sorted(blamed - chosen)[:lacking])
     # New distractors for one item of a contrast set would break the set.
     return chosen - {each.id for group in groups.values() if group.is_contrast for each in group.questions}

@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from benchside.analysis import shortcuts
 from benchside.analysis.balance import TraitBalance, Traits, answer_bias, rank_traits
 from benchside.analysis.checks import CHECKS, item_faults
 from benchside.analysis.items import Question, RecordingFacts
 from benchside.analysis.timed_options import PeriodPair, TimedOptions, time_traits
+from benchside.analysis.words import content_words
 from benchside.core.times import Period, first_overlap
 
 # These are in the units of `TraitBalance.cost`.
@@ -162,8 +162,10 @@ class DistractorChooser:
         if question.periods:
             facts = self._facts_of(question.recording)
             return answer_bias(time_traits(question.periods, question.current_point, question.group, facts))
-        lengths = rank_traits("length", shortcuts.lengths(question))
-        echoes = rank_traits("echo", shortcuts.echoes(question))
+        asked = set(content_words(question.text))
+        shared = [len(asked.intersection(content_words(text))) for text in question.options]
+        lengths = rank_traits("length", [len(text) for text in question.options])
+        echoes = rank_traits("echo", shared)
         return answer_bias([length | echo for length, echo in zip(lengths, echoes, strict=True)])
 
 

@@ -1,42 +1,42 @@
 """A guesser that learns from how options look: a conditional logit, tested on items it has not seen."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchside.analysis import shortcuts
 from benchside.analysis.items import Question
-from benchside.analysis.words import content_words
+from benchside.analysis.option_measures import Floats, OptionMeasures
+from benchside.analysis.shortcuts import RULES, pick_probabilities
 
 FOLDS = 5
 MIN_ITEMS = 20  # with fewer, there is too little to learn from
 RIDGE = 3.0
 NEWTON_STEPS = 8
+LAST_STEP = 1e-6  # Each step is about the square of the one before, so the next would change no score.
 
-Floats = NDArray[np.float64]
-Features = dict[str, float]
+Features = dict[str, Floats]
 
 
-def guess(questions: Sequence[Question]) -> list[float] | None:
+def guess(questions: Sequence[Question], measured: Sequence[OptionMeasures]) -> Floats | None:
     """Return the chance that the guesser gets each item right, or None if there are too few items."""
-    if len(questions) < MIN_ITEMS:
+    if len(questions) < MIN_ITEMS or len(all_folds := np.unique(folds := _folds(questions))) < 2:
         return None
-    latest: dict[str, float] = {}
-    for each in questions:
-        latest[each.recording] = max([latest.get(each.recording, 1), *(end for _, end in each.periods)])
-    table = _feature_table([row for each in questions for row in _features(each, latest[each.recording])])
-    sizes, folds = np.array([len(each.options) for each in questions]), _folds(questions)
-    if len(set(folds)) < 2:
-        return None
-    option_folds, scores = np.repeat(folds, sizes), np.zeros(len(table))
-    for fold in set(folds):
-        held_out = option_folds == fold
-        scores[held_out] = table[held_out] @ _fit(table[~held_out], sizes[folds != fold])
-    by_item = np.split(scores.round(9), np.cumsum(sizes)[:-1])
-    return [shortcuts.pick_probabilities(each.tolist())[0] for each in by_item]
+    latest = _latest_times(questions, measured)
+    tables = _tables([_features(options, latest[options.places]) for options in measured])
+    parts = [
+        (fold, options.places[inside], np.compress(inside, table, axis=2))
+        for options, table in zip(measured, tables, strict=True)
+        for fold in all_folds
+        if (inside := folds[options.places] == fold).any()
+    ]
+    weights = {fold: _fit([table for other, _, table in parts if other != fold]) for fold in all_folds}
+    credits = np.zeros(len(questions))
+    for fold, places, table in parts:
+        scores = np.vstack([np.zeros(len(places)), weights[fold] @ table])
+        credits[places] = pick_probabilities(scores.round(9))[0]
+    return credits
 
 
 def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
@@ -56,56 +56,76 @@ def _folds(questions: Sequence[Question]) -> NDArray[np.int_]:
     return np.array([fold_of[each.recording] for each in questions])
 
 
-def _fit(table: Floats, sizes: NDArray[np.int_]) -> Floats:
-    """Fit the weights. `table` has a row for each option, and each item's first row is its answer."""
-    answers, weights = np.cumsum(sizes) - sizes, np.zeros(table.shape[1])
+def _fit(tables: Sequence[Floats]) -> Floats:
+    weights = np.zeros(tables[0].shape[1])
     for _ in range(NEWTON_STEPS):
-        scores = table @ weights
-        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, answers), sizes))
-        weighted = table * (odds / np.repeat(np.add.reduceat(odds, answers), sizes))[:, None]
-        expected = np.add.reduceat(weighted, answers)
-        gradient = (table[answers] - expected).sum(axis=0) - RIDGE * weights
-        hessian = table.T @ weighted - expected.T @ expected + RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(hessian, gradient)
+        gradient, hessian = RIDGE * weights, RIDGE * np.eye(len(weights))
+        for table in tables:
+            scores = weights @ table
+            best = scores.max(axis=0, initial=0)  # The answer's own score is 0.
+            odds = np.exp(scores - best)
+            weighted = table * (odds / (odds.sum(axis=0) + np.exp(-best)))[:, None]
+            expected = weighted.sum(axis=0)
+            gradient += expected.sum(axis=1)
+            hessian += (weighted @ table.swapaxes(1, 2)).sum(axis=0) - expected @ expected.T
+        step = np.linalg.solve(hessian, gradient)
+        weights -= step
+        if np.abs(step).max(initial=0) < LAST_STEP:
+            break
     return weights
 
 
-def _feature_table(rows: Sequence[Features]) -> Floats:
-    columns = {name: at for at, name in enumerate(dict.fromkeys(name for row in rows for name in row))}
-    table = np.zeros((len(rows), len(columns)))
-    for cells, row in zip(table, rows, strict=True):
-        cells[[columns[name] for name in row]] = list(row.values())
-    return table
+def _tables(features: Sequence[Features]) -> list[Floats]:
+    """How each distractor differs from its answer, indexed by distractor, feature and item.
+
+    A feature that never differs would get no weight, and is left out.
+    """
+    names = list(dict.fromkeys(name for each in features for name in each))
+    tables = []
+    for each in features:
+        absent = np.zeros_like(each["length"])
+        values = np.stack([each.get(name, absent) for name in names], axis=1)
+        differences = values[1:] - values[0]
+        tables.append(np.where(np.isnan(differences), 0, differences))
+    differs = np.any([table.any(axis=(0, 2)) for table in tables], axis=0)
+    return [table[:, differs] for table in tables]
 
 
-def _features(question: Question, latest: float) -> list[Features]:
-    rows: list[Features] = [{"length": math.log1p(len(text))} for text in question.options]
-    for name, rule in shortcuts.RULES.items():
-        if scores := rule.scores(question):
-            for row, credit in zip(rows, shortcuts.pick_probabilities(scores), strict=True):
-                row[name] = credit
-    more = _time_features(question, latest) if question.periods else _text_features(question)
-    return [row | extra for row, extra in zip(rows, more, strict=True)]
+def _latest_times(questions: Sequence[Question], measured: Sequence[OptionMeasures]) -> Floats:
+    """For each item, the latest time that any option in its recording names."""
+    numbers: dict[str, int] = {}
+    recordings = np.array([numbers.setdefault(each.recording, len(numbers)) for each in questions])
+    latest = np.ones(len(numbers))
+    for options in measured:
+        np.fmax.at(latest, recordings[options.places], options.ends.max(axis=0))
+    return np.asarray(latest[recordings])
 
 
-def _text_features(question: Question) -> list[Features]:
+def _features(options: OptionMeasures, latest: Floats) -> Features:
+    features = {"length": np.log1p(options.lengths)}
+    features |= {name: rule.pick_probabilities(options) for name, rule in RULES.items()}
+    return features | (_time_features(options, latest) if options.timed else _text_features(options))
+
+
+def _text_features(options: OptionMeasures) -> Features:
     """Distractors that are each made from the answer leave it the option most like the rest."""
-    bags, echoes = [set(content_words(text)) for text in question.options], shortcuts.echoes(question)
-    overlaps = [sum(len(bag & other) / max(len(bag | other), 1) for other in bags) for bag in bags]
-    return [{"overlap": each, "echoes": min(echo, 5)} for each, echo in zip(overlaps, echoes, strict=True)]
+    return {"overlap": options.overlaps, "echoes": np.minimum(options.echoes, 5)}
 
 
-def _time_features(question: Question, latest: float) -> list[Features]:
-    rows = []
-    for period, gap in zip(question.periods, shortcuts.gaps(question), strict=True):
-        row = {
-            "width": math.log1p(abs(period.width)),
-            "position": period.middle / latest,
-            f"eighth {int(8 * period.middle / latest)}": 1.0,
-            "gap": math.log1p(gap),
-        }
-        if question.current_point:
-            lag = question.current_point.start - period.end
-            row |= {"lag": math.log1p(max(lag, 0)), "late": lag < 0, f"lag {int(math.log2(max(lag, 32)))}": 1}
-        rows.append(row)
-    return rows
+def _time_features(options: OptionMeasures, latest: Floats) -> Features:
+    lags = options.now - options.ends
+    return {
+        "width": np.log1p(np.abs(options.widths)),
+        "position": options.middles / latest,
+        "gap": np.log1p(options.gaps),
+        "lag": np.log1p(np.maximum(lags, 0)),
+        "late": (lags < 0).astype(float),
+        **_bins("eighth", 8 * options.middles / latest),
+        **_bins("lag", np.log2(np.maximum(lags, 32))),
+    }
+
+
+def _bins(name: str, values: Floats) -> Features:
+    """A feature for each whole number that the values round down to."""
+    bins = np.floor(values)
+    return {f"{name} {each}": (bins == each).astype(float) for each in np.unique(bins[~np.isnan(bins)])}

@@ -1,13 +1,14 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlmodel import Session, col, select
 
 from benchside.analysis import audit
 from benchside.analysis.checks import Fault
 from benchside.analysis.items import Question
-from benchside.db.tables import IS_CURRENT, Finding, Item, ItemState, Revision
+from benchside.db.tables import Finding, Item, ItemState
 from benchside.questions import findings, hand_edits, screening_summary, second_model
 from benchside.questions.screening_summary import ScreeningSummary
 from benchside.recordings import service as recordings
@@ -30,7 +31,7 @@ class AuditReport:
     def counts(self) -> Counter[str]:
         return Counter(fault.check for fault in self.faults)
 
-    @property
+    @cached_property
     def to_redraw(self) -> list[Question]:
         """The items that a redraw would change. Only the method's own three-option items are redrawn."""
         ids = audit.items_to_redraw(self.groups, self.faults, self.by_hand)
@@ -40,21 +41,21 @@ class AuditReport:
             if each.id in ids and len(each.options) == 3 and each.checks is None
         ]
 
-    @property
+    @cached_property
     def spared(self) -> set[str]:
         """The items that would be redrawn, had a person not made their options."""
+        if not self.by_hand:
+            return set()
         return audit.items_to_redraw(self.groups, self.faults).intersection(self.by_hand)
 
 
 def report(db: Session, project_id: str, states: Collection[ItemState] = findings.LIVE_STATES) -> AuditReport:
     recording_ids = [each.id for each in recordings.of_project(db, project_id)]
-    questions = findings.load_questions(db, recording_ids, states)
-    ids = {each.id for each in questions}
-    in_scope = col(Item.recording_id).in_({each.recording for each in questions})
-    rows = db.exec(select(Finding.item_id, Finding.check, Finding.message).join(Item).where(in_scope))
+    by_revision = findings.questions_by_revision(db, recording_ids, states)
+    questions, revisions = list(by_revision.values()), {id_: each.id for id_, each in by_revision.items()}
+    ids, in_scope = set(revisions.values()), col(Item.recording_id).in_(recording_ids)
+    rows = db.exec(select(Finding.item_id, Finding.check, Finding.message).join(Item).where(in_scope)).all()
     faults = [Fault(*row) for row in rows if row[0] in ids]
-    current = db.exec(select(Revision.id, Item.id).join(Item, IS_CURRENT).where(in_scope))
-    revisions = {revision_id: item_id for revision_id, item_id in current if item_id in ids}
     by_hand = hand_edits.with_options_by_hand(db, in_scope)
     return replace(report_on(db, project_id, questions, revisions, faults), by_hand=by_hand)
 

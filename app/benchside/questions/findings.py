@@ -1,5 +1,6 @@
 """Keeping each item's findings up to date, so that a queue can be sorted and filtered by them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -75,11 +76,17 @@ def to_question(item: Item, revision: Revision) -> Question:
 def load_questions(
     db: Session, recording_ids: Collection[str], states: Collection[ItemState] = LIVE_STATES, *conditions: Any
 ) -> list[Question]:
+    return list(questions_by_revision(db, recording_ids, states, *conditions).values())
+
+
+def questions_by_revision(
+    db: Session, recording_ids: Collection[str], states: Collection[ItemState], *conditions: Any
+) -> dict[str, Question]:
     """The oldest come first. Reading bare columns is several times quicker than `questions.current`."""
     db.flush()
-    columns: list[Any] = [Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
-    columns += [Revision.question, Revision.answer, Revision.distractors]
-    columns += [Revision.current_point, Revision.quote, Revision.caveat, Revision.contrast_set]
+    columns: list[Any] = [Revision.id, Item.id, Item.annotation_id, Item.group, Item.recording_id, Item.task]
+    columns += [Revision.question, Revision.answer, Revision.current_point, Revision.quote, Revision.caveat]
+    columns += [Revision.contrast_set, sqlalchemy.cast(Revision.distractors, sqlalchemy.Text)]
     query = (
         sqlalchemy.select(*columns)
         .join(Revision, IS_CURRENT)
@@ -87,24 +94,26 @@ def load_questions(
         .where(*conditions)
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
-    rows = db.connection().execute(query)
-    return [
-        Question(
-            id_,
-            f"{name}:{group}",
-            group,
-            recording_id,
-            text,
-            (answer, *wrong),
-            Period.parse(point),
-            quote,
-            caveat,
-            TASKS[task].checks,
-            set_id,
-        )
-        for id_, name, group, recording_id, task, text, answer, wrong, point, quote, caveat, set_id in rows
-        if TASKS[task].has_answers
-    ]
+    rows = db.connection().execute(query).all()
+    # One long JSON text is read several times faster than many short ones.
+    distractors, questions = json.loads(f"[{','.join(row[-1] for row in rows)}]"), {}
+    for row, wrong in zip(rows, distractors, strict=True):
+        revision_id, id_, name, group, recording_id, task, text, answer, point, quote, caveat, set_id, _ = row
+        if TASKS[task].has_answers:
+            questions[revision_id] = Question(
+                id_,
+                f"{name}:{group}",
+                group,
+                recording_id,
+                text,
+                (answer, *wrong),
+                Period.parse(point) if point else None,
+                quote,
+                caveat,
+                TASKS[task].checks,
+                set_id,
+            )
+    return questions
 
 
 def chooser_for(db: Session, project_id: str) -> DistractorChooser:

@@ -1,5 +1,6 @@
 """Regrouping the guessable drafts of all of a project's recordings at once."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
@@ -8,8 +9,7 @@ from benchside.analysis.contrast import SET_SIZE
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.db import advisory_lock
-from benchside.db.tables import Account, Finding, Item, Job, JobKind, Recording, ScreeningTest
-from benchside.jobs import service as jobs
+from benchside.db.tables import Account, Job, JobKind, Recording
 from benchside.prompts.request import Request
 from benchside.questions import regrouping
 
@@ -22,12 +22,15 @@ class Regroupable(NamedTuple):
 
 def regroupable(db: Session, project_id: str) -> list[Regroupable]:
     """List the recordings that have enough guessable, untouched drafts for a set."""
-    guessed = select(Item.recording_id).join(Finding).where(Finding.check == ScreeningTest.BLIND)
-    query = select(Recording).where(Recording.project_id == project_id, col(Recording.id).in_(guessed))
+    query = select(Recording).where(Recording.project_id == project_id).order_by(col(Recording.name))
+    recordings = db.exec(query).all()
+    drafts = Counter(regrouping.guessable_draft_ids(db, [each.id for each in recordings]).values())
+    regroupings = select(Job).where(Job.project_id == project_id, Job.kind == JobKind.REGROUP)
+    last_jobs = {job.recording_id: job for job in db.exec(regroupings.order_by(col(Job.created_at)))}
     return [
-        Regroupable(each, drafts, jobs.latest(db, recording_id=each.id, kind=JobKind.REGROUP))
-        for each in db.exec(query.order_by(col(Recording.name))).all()
-        if (drafts := len(regrouping.guessable_drafts(db, each))) >= SET_SIZE
+        Regroupable(each, drafts[each.id], last_jobs.get(each.id))
+        for each in recordings
+        if drafts[each.id] >= SET_SIZE
     ]
 
 

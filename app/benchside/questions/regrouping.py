@@ -1,5 +1,7 @@
 """Turning the drafts that screening could not mend into contrast sets."""
 
+from collections.abc import Collection
+
 from sqlmodel import Session, col, select
 
 from benchside.analysis.contrast import SET_SIZE, ClipAnswer
@@ -7,6 +9,7 @@ from benchside.analysis.items import STAGE1
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.db.tables import (
+    IS_CURRENT,
     Account,
     Finding,
     Item,
@@ -33,15 +36,30 @@ class RegroupOptions(ModelJobOptions):
     kind = JobKind.REGROUP
 
 
-def guessable_drafts(db: Session, recording: Recording) -> list[ItemRevision]:
-    """List the untouched stage1 drafts that a blind model still gets right, in the order of their clips."""
+def guessable_draft_ids(db: Session, recording_ids: Collection[str]) -> dict[str, str]:
+    """Map the ids of the untouched stage1 drafts that a blind model still gets right to their recordings'."""
     guessed = select(Finding.item_id).where(Finding.check == ScreeningTest.BLIND)
-    scope = (col(Item.recording_id) == recording.id) & (col(Item.group) == STAGE1) & col(Item.id).in_(guessed)
-    if not (ids := questions.untouched_drafts(db, scope)):
+    scope = (
+        col(Item.recording_id).in_(recording_ids) & (col(Item.group) == STAGE1) & col(Item.id).in_(guessed)
+    )
+    if not (untouched := questions.untouched_drafts(db, scope)):
+        return {}
+    has_clip = col(Revision.window_start).is_not(None), col(Revision.window_end).is_not(None)
+    found = dict(
+        db.exec(select(Item.id, Item.recording_id).join(Revision, IS_CURRENT).where(scope, *has_clip)).all()
+    )
+    excluded = excluded_items.of_current(db, set(found.values()))
+    return {id_: found[id_] for id_ in found if id_ in untouched and id_ not in excluded}
+
+
+def guessable_drafts(db: Session, recording: Recording) -> list[ItemRevision]:
+    """Load a recording's guessable drafts, in the order of their clips."""
+    if not (ids := guessable_draft_ids(db, [recording.id])):
         return []
-    drafts = excluded_items.outside(db, questions.current(db, [recording.id], [ItemState.DRAFT]))
-    with_clips = (each for each in drafts if each.item.id in ids and each.revision.window)
-    return sorted(with_clips, key=lambda each: each.revision.window_start or 0)
+    drafts = (
+        each for each in questions.current(db, [recording.id], [ItemState.DRAFT]) if each.item.id in ids
+    )
+    return sorted(drafts, key=lambda each: each.revision.window_start or 0)
 
 
 def clip_answer(revision: Revision) -> ClipAnswer:

@@ -1,9 +1,8 @@
 """Blind scores from models that had no hand in choosing the items, since only those are evidence."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from statistics import fmean
 
 from sqlmodel import Session, col, select
 
@@ -48,11 +47,9 @@ def with_blind_scores(
 
 def _credits(db: Session, run: Run, revisions: Mapping[str, str]) -> dict[str, float]:
     """A reply that picks nothing is no miss, or a model that refuses would pass every item."""
-    query = select(ModelResponse.revision_id, ModelResponse.outcome).where(
+    query = select(ModelResponse.revision_id, col(ModelResponse.outcome) == Outcome.CORRECT).where(
         ModelResponse.run_id == run.id, col(ModelResponse.outcome).in_([Outcome.CORRECT, Outcome.WRONG])
     )
-    marks = defaultdict(list)
-    for revision_id, outcome in db.exec(query):
-        if revision_id in revisions:
-            marks[revisions[revision_id]].append(outcome == Outcome.CORRECT)
-    return {item_id: fmean(each) for item_id, each in marks.items()}
+    rows = db.connection().execute(query).all()
+    answered, right = Counter(id_ for id_, _ in rows), Counter(id_ for id_, is_right in rows if is_right)
+    return {revisions[id_]: right.get(id_, 0) / count for id_, count in answered.items() if id_ in revisions}

@@ -6,7 +6,8 @@ import numpy as np
 from sqlmodel import Session, col, delete, select
 
 from benchside.analysis.items import Question
-from benchside.analysis.shortcuts import RULES, pick_probabilities
+from benchside.analysis.option_measures import measure
+from benchside.analysis.shortcuts import RULES, rule_credits
 from benchside.core.times import Period
 from benchside.db.tables import Item, Recording, Revision, ShortcutScoreCache
 from benchside.evaluation.leaderboard.revision_index import Records, RevisionIndex, numbers_of
@@ -46,14 +47,14 @@ def _entries_for(db: Session, cached: Records, revision_ids: Sequence[str]) -> R
     missing = np.flatnonzero(~found)
     for start in range(0, len(missing), _BATCH_SIZE):
         batch = {revision_ids[index]: index for index in missing[start : start + _BATCH_SIZE]}
-        for revision in db.exec(select(Revision).where(col(Revision.id).in_(batch))):
-            entry = entries[batch[revision.id]]
-            entry["options"], entry["credits"] = 1 + len(revision.distractors), _credits(revision)
+        revisions = db.exec(select(Revision).where(col(Revision.id).in_(batch))).all()
+        places, questions = [batch[each.id] for each in revisions], [_question(each) for each in revisions]
+        entries["options"][places] = [len(each.options) for each in questions]
+        credits = rule_credits(measure(questions), len(questions))
+        entries["credits"][places] = np.column_stack(list(credits.values()))
     return entries
 
 
-def _credits(revision: Revision) -> list[float]:
+def _question(revision: Revision) -> Question:
     options = (revision.answer, *revision.distractors)
-    question = Question("", "", "", "", revision.question, options, Period.parse(revision.current_point))
-    scores = (rule.scores(question) if revision.distractors else () for rule in RULES.values())
-    return [pick_probabilities(each)[0] if each else np.nan for each in scores]
+    return Question("", "", "", "", revision.question, options, Period.parse(revision.current_point))
