@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from typer.main import get_command
 
 from benchside.analysis.items import STAGES
+from benchside.api.app import create_api
+from benchside.api.errors import CODES
 from benchside.cli import application
 from benchside.cli.run import ALL_STEPS
 from benchside.core.settings import Settings
@@ -63,6 +65,44 @@ def _routes():
             yield from (f"{method} {route.path} {name}" for name in _parameters(route.dependant))
 
 
+def _schema_parts(schema, schemas, place):
+    """Each field's place with its type, and each value that it may have. A schema's name is no promise."""
+    if "$ref" in schema:
+        schema = schemas[schema["$ref"].rpartition("/")[2]]
+    if "type" in schema:
+        yield f"{place}: {schema['type']}"
+    yield from (f"{place}={value}" for value in schema.get("enum", []))
+    inner = [(place, each) for each in (*schema.get("anyOf", []), *schema.get("oneOf", []))]
+    inner += [(f"{place}.{name}", each) for name, each in schema.get("properties", {}).items()]
+    inner += [(f"{place}[]", schema.get(key)) for key in ("items", "additionalProperties")]
+    for inner_place, each in inner:
+        if isinstance(each, dict):
+            yield from _schema_parts(each, schemas, inner_place)
+
+
+def _api():
+    api = create_api()
+    document = api.openapi()
+    schemas = document["components"]["schemas"]
+    yield from (
+        f"GET {route.path}" for route in iter_route_contexts(api.routes) if not route.include_in_schema
+    )
+    yield from _schema_parts(schemas["Error"], schemas, "/api/v1 error")
+    yield from (f"/api/v1 error {status} {code}" for status, code in CODES.items())
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            yield (route := f"{method.upper()} {path}")
+            for each in operation.get("parameters", []):
+                if each["in"] != "path":
+                    yield from _schema_parts(each["schema"], schemas, f"{route} ?{each['name']}")
+            bodies = {"body": operation.get("requestBody", {}), **operation["responses"]}
+            del bodies["default"]
+            for name, body in bodies.items():
+                yield from [f"{route} {name}"] if body else []
+                for content in body.get("content", {}).values():
+                    yield from _schema_parts(content.get("schema", {}), schemas, f"{route} {name}")
+
+
 def _variables():
     for name, field in Settings.model_fields.items():
         alias = field.validation_alias or f"BENCHSIDE_{name.upper()}"
@@ -81,7 +121,7 @@ def _names():
 
 
 def offered():
-    return {*_flags(), *_names(), *_routes(), *_variables(), *READ_BY_ITS_ROUTE}
+    return {*_flags(), *_names(), *_routes(), *_api(), *_variables(), *READ_BY_ITS_ROUTE}
 
 
 def recorded():

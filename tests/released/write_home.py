@@ -22,6 +22,7 @@ from benchside.db.tables import (
     Revision,
     Span,
 )
+from benchside.projects import api_tokens
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
 from tests.released.test_homes import tables
@@ -55,6 +56,7 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
     browser_of().post("/sign-in", data={"name": "Nobody", "password": "not a password"})
     with transaction() as db:
         db.add(HostedCopy(recording_id=world.recording.id, kind=CopyKind.FILE, digest="0", name="files/0"))
+        api_tokens.create(db, world.owner, "A script")
         slot = {"tokens": 1, "dollars": 0, "flying_until": 0, "counts_until": 0}
         db.add(CallSlot(model="openai:stand-in", project_id=world.project.id, **slot))
 

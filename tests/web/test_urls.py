@@ -32,6 +32,8 @@ def query_names(route):
 def fits(name, given):
     if name == "static":
         return given == {"path"}
+    if name == "api_reference":
+        return not given
     route = ROUTES.get(name)
     return route and {*route.param_convertors} <= given <= {*route.param_convertors, *query_names(route)}
 
@@ -71,7 +73,7 @@ def test_every_url_for_names_a_route_with_its_parameters():
 
 
 def test_every_link_names_a_route_of_the_method_that_it_uses():
-    links = found(r"""(?:href|hx-(get|post|put|delete))="{{ url_for\('(?!static)(\w+)'""")
+    links = found(r"""(?:href|hx-(get|post|put|delete))="{{ url_for\('(?!static|api_reference)(\w+)'""")
     assert len(links) > 100
     assert [name for _, (verb, name) in links if (verb or "get").upper() not in ROUTES[name].methods] == []
 
@@ -93,5 +95,5 @@ def test_parameters_are_escaped_and_the_extra_ones_become_the_query():
 
 
 def test_each_folder_of_templates_has_its_module_of_routes():
-    folders = {path.name for path in FOLDER.iterdir() if path.is_dir()}
+    folders = {path.name for path in FOLDER.iterdir() if path.is_dir()} - {"api"}
     assert folders == {module.__name__.rpartition(".")[2] for module in ROUTE_MODULES}

@@ -90,6 +90,11 @@ def of_recording(db: Session, recording: Recording) -> Sequence[Assignment]:
     return db.exec(_CURRENT.where(Assignment.recording_id == recording.id)).all()
 
 
+def recordings_of(db: Session, project_id: str, account: Account) -> list[Recording]:
+    assigned = {each.recording_id for each in db.exec(_CURRENT.where(Assignment.account_id == account.id))}
+    return [each for each in recordings.of_project(db, project_id) if each.id in assigned]
+
+
 def current_assignment(db: Session, recording: Recording, account: Account) -> Assignment | None:
     return db.exec(_CURRENT_OF_PERSON, params={"recording": recording.id, "account": account.id}).first()
 
@@ -118,6 +123,17 @@ def layer_of(db: Session, recording: Recording, account: Account) -> str | None:
     assignment = current_assignment(db, recording, account)
     is_working = assignment is not None and assignment.done_at is None
     return account.id if is_working or is_blind(db, recording, account) else None
+
+
+def layers_of(db: Session, project_id: str, account: Account) -> dict[str, str | None]:
+    """What `layer_of` gives for each recording that is assigned to them, without a query for each."""
+    current = db.exec(_CURRENT.where(Recording.project_id == project_id)).all()
+    own = [each for each in current if each.account_id == account.id]
+    shared = {each.recording_id for each in current if each.account_id != account.id}
+    separate = shared | layers.among(db, [each.recording_id for each in own])
+    is_annotator = projects.role_of(db, project_id, account) == Role.ANNOTATOR
+    apart = separate & {each.recording_id for each in own if is_annotator or each.done_at is None}
+    return {each.recording_id: account.id if each.recording_id in apart else None for each in own}
 
 
 def layer_for_edit(db: Session, recording: Recording, account: Account, layer: str | None) -> str | None:

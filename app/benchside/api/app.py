@@ -5,12 +5,11 @@ from pkgutil import iter_modules
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from benchside.api import errors, routes
-from benchside.web.app import MAX_REQUEST_BYTES, create_app
+from benchside.api import errors, reference, routes
+from benchside.web.app import API_PREFIX, MAX_REQUEST_BYTES, create_app
 from benchside.web.errors import add_error_handlers
 from benchside.web.guards import Guards
 
-PREFIX = "/api/v1"
 ROUTE_MODULES = [import_module(f"{routes.__name__}.{each.name}") for each in iter_modules(routes.__path__)]
 
 
@@ -18,9 +17,12 @@ def create_api(hosts: Iterable[str] = ()) -> FastAPI:
     api = FastAPI(
         title="Benchside API",
         version="1",
-        openapi_url=f"{PREFIX}/openapi.json",
+        description=reference.INTRODUCTION,
+        openapi_tags=[{"name": name} for name in reference.SECTIONS],
+        openapi_url=f"{API_PREFIX}/openapi.json",
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
         max_body_size=MAX_REQUEST_BYTES,
         responses=errors.ERROR_RESPONSES,
         generate_unique_id_function=lambda route: route.name,
@@ -29,7 +31,8 @@ def create_api(hosts: Iterable[str] = ()) -> FastAPI:
     api.add_middleware(Guards, hosts=hosts, own_pages_only=False)
     add_error_handlers(api, errors.respond)
     for module in ROUTE_MODULES:
-        api.include_router(module.router, prefix=PREFIX)
+        api.include_router(module.router, prefix=API_PREFIX)
+    api.include_router(reference.router, prefix=API_PREFIX)
     return api
 
 

@@ -8,7 +8,8 @@ from sqlmodel import Session
 
 from benchside.core.decoding import ENCODINGS, Decoding
 from benchside.core.errors import InputError
-from benchside.db.tables import Account
+from benchside.core.text import normalise
+from benchside.db.tables import Account, Recording
 from benchside.formats.document_kinds import DocumentKind, is_document
 from benchside.imports import bundle_checks
 from benchside.imports import service as imports
@@ -52,6 +53,14 @@ def plan(
                 result.warnings += bundle_checks.warnings(db, project_id, bundle)
         except InputError as error:
             result.refusals.append(str(error))
+    return result
+
+
+def plan_transcript(db: Session, recording: Recording, file_name: str, data: bytes) -> ImportPlan:
+    """The same for one file, which must be a transcript and nothing more."""
+    result = plan(db, recording.project_id, [(normalise(file_name), data)], recording.name)
+    if any(document.kind != DocumentKind.TRANSCRIPT for document in result.documents):
+        raise InputError(f"{file_name} is not a transcript. The Import page takes the other kinds of file.")
     return result
 
 

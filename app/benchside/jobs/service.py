@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, or_, select, update
+from sqlmodel import Session, col, select, update
+from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.core.errors import ConflictError
 from benchside.core.paths import clear_incoming
@@ -161,15 +162,27 @@ def recent(db: Session, project_id: str) -> Sequence[Job]:
     return db.exec(query.limit(MAX_RECENT)).all()
 
 
+def matching(
+    project_id: str, states: Sequence[JobState] | None, recording_id: str | None
+) -> SelectOfScalar[Job]:
+    """The oldest come first, so that a new job does not shift the pages of a list."""
+    query = select(Job).filter_by(project_id=project_id).order_by(col(Job.created_at), col(Job.id))
+    query = query.where(col(Job.state).in_(states)) if states else query
+    return query.filter_by(recording_id=recording_id) if recording_id else query
+
+
 def needing_attention(
     db: Session, project_id: str, *kinds: JobKind, recording_id: str | None = None
 ) -> list[Job]:
     """Jobs under way, and those that failed or were cancelled and are neither dismissed nor superseded."""
-    query = select(Job).where(
-        Job.project_id == project_id, or_(Job.state == JobState.DONE, ~col(Job.dismissed))
-    )
-    jobs = db.exec(query.order_by(col(Job.created_at))).all()
-    latest = {identity(job): job for job in jobs}
+    own = select(Job).where(Job.project_id == project_id).order_by(col(Job.created_at))
+    jobs = db.exec(own.where(Job.state != JobState.DONE, ~col(Job.dismissed))).all()
+    done: Sequence[Job] = ()
+    # Most of a project's jobs are done, and only those that could supersede another are read.
+    if ended := [job for job in jobs if not job.unfinished]:
+        later = col(Job.kind).in_({job.kind for job in ended}) & (col(Job.created_at) >= ended[0].created_at)
+        done = db.exec(own.where(Job.state == JobState.DONE, later)).all()
+    latest = {identity(job): job for job in sorted([*jobs, *done], key=lambda job: job.created_at)}
     stopped = {job.id for job in latest.values() if job.state != JobState.DONE}
     of_kinds = (job for job in jobs if not kinds or job.kind in kinds)
     wanted = (job for job in of_kinds if recording_id in (None, job.recording_id))

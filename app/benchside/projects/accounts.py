@@ -11,7 +11,7 @@ from benchside.core.text import normalise
 from benchside.core.wording import required_text
 from benchside.db import insert
 from benchside.db.tables import Account, Invitation, SignIn, now
-from benchside.projects import throttle
+from benchside.projects import api_tokens, throttle
 from benchside.projects.tokens import digest
 
 MIN_PASSWORD = 10
@@ -46,10 +46,11 @@ def create_account(db: Session, name: str, password: str, *, is_owner: bool = Fa
 
 
 def set_password(db: Session, account: Account, password: str) -> None:
-    """Also sign the account out everywhere, in case someone else knew the old password."""
+    """Also end its sign-ins and revoke its tokens, in case someone else knew the old password."""
     account.password_hash = _hash_password(password)
     throttle.reset(db, account.login)
     sign_out_everywhere(db, account)
+    api_tokens.revoke_all(db, account)
 
 
 def sign_out_everywhere(db: Session, account: Account) -> None:

@@ -4,7 +4,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from benchside.core.errors import InputError, NotFoundError
 from benchside.db.tables import Account, Assignment, Invitation, Membership, Recording, Role, now
-from benchside.projects import accounts, activity
+from benchside.projects import accounts, activity, api_tokens
 from benchside.projects import service as projects
 
 
@@ -40,6 +40,9 @@ def remove(db: Session, actor: Account | None, project_id: str, account: Account
     assigned = update(Assignment).where(col(Assignment.recording_id).in_(recordings))
     db.exec(assigned.filter_by(account_id=account.id, ended_at=None).values(ended_at=now()))
     accounts.sign_out_everywhere(db, account)
+    # While they have another project their tokens go on working there, and only there.
+    if not projects.of_member(db, account):
+        api_tokens.revoke_all(db, account)
     activity.log(db, actor, project_id, "removed", account.name)
 
 

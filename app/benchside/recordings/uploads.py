@@ -1,4 +1,4 @@
-"""Files that arrive from a browser in chunks.
+"""Files that arrive in chunks.
 
 The disk is the only record: how much of a file has come is the size of its part in `incoming/`. So an upload
 outlives a connection, a page and the server.
@@ -20,6 +20,7 @@ from benchside.recordings import disk, media, new_tracks, tracks
 from benchside.recordings import service as recordings
 from benchside.recordings.media import NewFile, NewTrack, PrepareOptions
 
+MAX_CHUNK_BYTES = 64 * 2**20
 MAX_FILES = 500
 MAX_SPEAKERS = 20
 MAX_TRACKS = 50
@@ -112,25 +113,26 @@ def open_at(project_id: str, file_id: UUID, offset: int) -> IO[bytes]:
     return file
 
 
-def finish(db: Session, actor: Account, project_id: str, job_id: str, upload: Upload) -> None:
+def finish(db: Session, actor: Account, project_id: str, job_id: str, upload: Upload) -> Job:
     """Hand the files to a job. This can be repeated, since the answer may never reach the browser."""
-    if db.get(Job, job_id):
-        return
+    if job := db.get(Job, job_id):
+        return job
     recording = _recording_to_join(db, project_id, upload)
     name = _track_name(upload) if recording else recordings.tidy_name(upload.wanted_name)
     arrived = _move_to_job(project_id, job_id, upload.all_files)
     files = [arrived[file.id] for file in upload.files]
     if recording:
-        new_tracks.start_adding(db, job_id, recording, NewTrack(name=name, files=files, uploaded=True))
+        job = new_tracks.start_adding(db, job_id, recording, NewTrack(name=name, files=files, uploaded=True))
         activity.log_on_recording(db, actor, recording, "uploaded a track")
-        return
+        return job
     further = [
         NewTrack(name=_track_name(track), files=[arrived[file.id] for file in track.files], uploaded=True)
         for track in upload.tracks
     ]
     options = PrepareOptions(name=name, files=files, speakers=upload.speakers, uploaded=True, tracks=further)
-    media.start_preparing(db, job_id, project_id, options)
+    job = media.start_preparing(db, job_id, project_id, options)
     activity.log(db, actor, project_id, "uploaded a recording")
+    return job
 
 
 def cancel(project_id: str, file_id: UUID) -> None:

@@ -14,6 +14,7 @@ from benchside.web.errors import add_error_handlers, show_error
 from benchside.web.guards import Guards
 
 MAX_REQUEST_BYTES = 2**20
+API_PREFIX = "/api/v1"
 # Routes are tried in order, and the studio's saves are most of the requests, so its module comes first.
 _NAMES = sorted((module.name for module in iter_modules(routes.__path__)), key=lambda name: name != "studio")
 ROUTE_MODULES = [import_module(f"{routes.__name__}.{name}") for name in _NAMES]
@@ -31,6 +32,7 @@ def create_app(hosts: Iterable[str] = ()) -> FastAPI:
             urls.register(route.name, route.path)
     app.mount("/static", StaticFiles(directory=bundled("static")))
     urls.register("static", "/static/{path}")
+    urls.register("api_reference", f"{API_PREFIX}/docs")
 
     @app.get("/healthz", dependencies=[Depends(anyone)])
     def healthz() -> PlainTextResponse:

@@ -56,4 +56,4 @@ def get_project(project: MemberProject, db: Db, me: Me) -> Project:
 def _shown(db: Session, me: tables.Account, project: tables.Project) -> Project:
     names = [label.name for label in labels.scheme(db, project.id) if not label.archived]
     role = projects.role_of(db, project.id, me)
-    return Project.model_validate(project.model_dump() | {"role": role, "labels": names})
+    return Project.model_validate(dict(project) | {"role": role, "labels": names})

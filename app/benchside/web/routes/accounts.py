@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from benchside.core.errors import InputError, ThrottledError
 from benchside.db.tables import Account, Project
-from benchside.projects import accounts, invitations
+from benchside.projects import accounts, api_tokens, invitations
 from benchside.web.access import COOKIE, Db, Me, SignInToken, anyone, signed_in
 from benchside.web.errors import STATUS
 from benchside.web.forms import FormText
@@ -73,9 +73,23 @@ def sign_out(db: Db, sign_in_token: SignInToken) -> Response:
     return response
 
 
-@router.get("/account", dependencies=[Depends(signed_in)])
-def account_page(request: Request) -> Response:
-    return render(request, "accounts/account.html", min_password=accounts.MIN_PASSWORD)
+@router.get("/account")
+def account_page(request: Request, db: Db, me: Me) -> Response:
+    tokens = api_tokens.of_account(db, me)
+    return render(request, "accounts/account.html", min_password=accounts.MIN_PASSWORD, tokens=tokens)
+
+
+@router.post("/account/tokens")
+def create_token(request: Request, db: Db, me: Me, name: FormText = "") -> Response:
+    response = render(request, "accounts/token.html", token=api_tokens.create(db, me, name))
+    response.headers["HX-Trigger"] = "changed"
+    return response
+
+
+@router.delete("/account/tokens/{token_id}")
+def revoke_token(token_id: str, db: Db, me: Me) -> Response:
+    api_tokens.revoke(db, me, token_id)
+    return changed()
 
 
 @router.put("/account/password")

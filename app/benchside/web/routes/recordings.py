@@ -11,9 +11,8 @@ from starlette.requests import ClientDisconnect
 from benchside.core.errors import NotFoundError
 from benchside.core.paths import MediaFolder
 from benchside.recordings import chapters, disk, media, tracks, uploads, waveform
+from benchside.recordings.uploads import MAX_CHUNK_BYTES
 from benchside.web.access import Db, Me, MemberRecording, OwnerProject, WatchableRecording
-
-MAX_CHUNK_BYTES = 64 * 2**20
 
 router = APIRouter()
 
