@@ -92,6 +92,10 @@ CHANGES = [
     (f"POST {P}/import/preview", {"files": {"files": TRANSCRIPT}}, None),
     (f"POST {P}/import", {"files": {"files": TRANSCRIPT}}, "imported files"),
     (f"POST {P}/withdrawals", form(name="new"), "deleted a recording for good"),
+    (f"POST {P}/selection/assignees", "selected", None),
+    (f"POST {P}/selection/export", "selected", None),
+    (f"POST {P}/selection/deletion", "selected", None),
+    (f"POST {P}/selection/withdrawals", "spare", "deleted a recording for good"),
     (f"POST {P}/chapters", body(names=["bench.wav"]), None),
     (f"POST {P}/uploads", body(files=[FILE]), None),
     (f"PUT {P}/uploads/{{upload_id}}", {"params": {"offset": 0}, "content": b"data"}, None),
@@ -211,10 +215,13 @@ def sendable(owner, world, ids, tmp_path):
             db, draft, Revision(item_id=draft.id, question="When?", answer="1s-5s", category="PLAN")
         )
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
+        db.add(spare := Recording(project_id=world.project.id, name="spare"))
         db.add(exclusion := Exclusion(recording_id=world.recording.id, start=9.5, end=10))
     load(write_folder(tmp_path / "batched"))
     (batched,) = rows(Recording, Recording.name == "batched")
     return {
+        "selected": form(recording=world.recording.id),
+        "spare": form(recording=spare.id, count=1),
         "exclusion": {"exclusion_id": exclusion.id},
         "track": form(track=ids["track_id"]),
         "release": {"release_id": release.id},

@@ -84,6 +84,19 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     return jobs.add(db, project_id, f"Erase a deleted recording ({new_id()[:4]})", options)
 
 
+def with_interviews(db: Session, recordings: Sequence[Recording]) -> list[Recording]:
+    """All the recordings that go when these are deleted."""
+    ids = [each.id for each in recordings]
+    query = select(Recording).where(col(Recording.id).in_(ids) | col(Recording.interview_of_id).in_(ids))
+    return list(db.exec(query.order_by(col(Recording.name))))
+
+
+def delete_all_for_good(db: Session, actor: Account, recordings: Sequence[Recording]) -> None:
+    ids = {each.id for each in recordings}
+    for recording in [each for each in recordings if each.interview_of_id not in ids]:
+        delete_for_good(db, actor, recording)
+
+
 def _stop_or_refuse(db: Session, job: Job) -> None:
     """An export loses little by stopping, and must not go on to publish the recording."""
     if job.kind == JobKind.EXPORT:

@@ -1,51 +1,73 @@
-"""Where each recording stands in the pipeline."""
+"""A project's recordings as a table: filtered, sorted, totalled and cut into pages."""
 
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import ceil
+from typing import NamedTuple, TypeVar
 
-from sqlmodel import Session, func, select
+from sqlmodel import Session
 
-from benchside.annotation import progress
-from benchside.annotation.progress import LabellingProgress
-from benchside.annotation.spans import service as spans
-from benchside.db import fetch
-from benchside.db.tables import EVALUATION_KINDS, Item, ItemState, Job, JobKind, Project, Recording, Track
+from benchside.core.errors import InputError
+from benchside.db.tables import EVALUATION_KINDS, ItemState, Job, JobKind, Project
 from benchside.jobs import service as jobs
+from benchside.operations.recording_figures import RecordingFigures
+from benchside.operations.recording_status import OpenStatus, RecordingStatus
 from benchside.projects import members
-from benchside.projects import service as projects
-from benchside.questions import screening_status, slots, staleness
-from benchside.questions.screening_status import ScreeningStatus
-from benchside.recordings import fields, tracks
+from benchside.recordings import fields
 from benchside.recordings import service as recordings
-from benchside.tasks.registry import TASKS
-from benchside.timeline import entries, scenes
-from benchside.timeline.clip_states import undescribed
 
-PAGE_SIZE = 10
+PAGE_SIZE = 30
+# These are shown on the pages that start them.
+_SHOWN_ELSEWHERE = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.EXPORT, JobKind.PROFILE_TEST)
+
+Choice = TypeVar("Choice")
+
+
+class State(NamedTuple):
+    title: str
+    holds: Callable[[RecordingStatus], object]
+
+
+STATES = {
+    "failed": State("Failed", lambda each: each.failed),
+    "running": State("Running", lambda each: each.busy),
+    "transcript": State("Needs a transcript", lambda each: not each.recording.transcript_version),
+    "timeline": State("Needs a timeline", lambda each: not (each.actions or each.recording.interview_of_id)),
+    "labelling": State("Needs labelling", lambda each: each.needs_labelling),
+    "adjudication": State("Needs adjudication", lambda each: each.needs_adjudication),
+    "questions": State("Needs questions", lambda each: each.has_unwritten),
+    "review": State("Waiting for review", lambda each: each.items[ItemState.DRAFT]),
+    "done": State("Done", lambda each: each.is_done),
+}
+SORT_KEYS: dict[str, Callable[[RecordingStatus], str | float]] = {
+    "name": lambda each: each.recording.name.casefold(),
+    "length": lambda each: each.recording.duration or 0,
+    "assignees": lambda each: " ".join(one.person.name for one in each.labelling.assigned).casefold(),
+    "spans": lambda each: each.spans,
+    "questions": lambda each: each.items.total(),
+    "waiting": lambda each: each.items[ItemState.DRAFT],
+    "accepted": lambda each: each.items[ItemState.ACCEPTED],
+}
 
 
 @dataclass(frozen=True)
-class RecordingStatus:
-    recording: Recording
-    scenes: int
-    undescribed: int  # scenes without a clip state
-    actions: int
-    conflicts: int
-    timeline_is_current: bool
-    spans: int
-    loose: int
-    unwritten: int
-    stale: list[Item]  # rejected items are left out
-    items: Counter[str]  # by state
-    screening: ScreeningStatus
-    exportable: bool
-    unaligned_tracks: list[Track]
-    jobs: list[Job]
+class TableQuery:
+    page: int = 1
+    find: str = ""  # a part of the name
+    field: str = ""  # as in lab=North
+    state: str = ""
+    sort: str = ""  # a column, with a minus before it for descending order
+    open: str = ""  # the id of the recording whose row is open
 
-    @property
-    def busy(self) -> set[JobKind]:
-        return {job.kind for job in self.jobs if job.unfinished}
+
+@dataclass(frozen=True)
+class Totals:
+    seconds: float
+    spans: int
+    items: Counter[str]  # by state
+    running: int  # recordings
+    failed: int
 
 
 @dataclass(frozen=True)
@@ -54,58 +76,76 @@ class Overview:
     page: int
     pages: int
     names: dict[str, str]  # of all the recordings, by id
+    matching_ids: list[str]
+    totals: Totals  # of the matching recordings
     field_values: dict[str, list[str]]
-    other_jobs: list[Job]  # of files that are not recordings yet, and of recordings on other pages
+    other_jobs: list[Job]  # of no recording, as when a file is arriving
     busy: bool
-    progress: dict[str, LabellingProgress]  # by recording
+    failed_elsewhere: int  # recordings that are not on this page
     has_team: bool
 
 
-def overview(db: Session, project_id: str, page: int = 1, find: str = "", field: str = "") -> Overview:
-    """`find` keeps the recordings whose names hold it, and `field` those with one value of a field."""
-    # These are shown on the pages that start them.
-    shown_elsewhere = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.EXPORT, JobKind.PROFILE_TEST)
-    open_jobs = [job for job in jobs.needing_attention(db, project_id) if job.kind not in shown_elsewhere]
-    all_recordings = recordings.of_project(db, project_id)
-    named = [each for each in all_recordings if find.strip().casefold() in each.name.casefold()]
-    matching = fields.matching(named, field)
+def overview(db: Session, project: Project, query: TableQuery) -> Overview:
+    """The number of queries does not depend on the number of recordings."""
+    open_jobs = [job for job in jobs.needing_attention(db, project.id) if job.kind not in _SHOWN_ELSEWHERE]
+    all_recordings = recordings.of_project(db, project.id)
+    figures = RecordingFigures(db, project, all_recordings, open_jobs)
+    everything = [RecordingStatus(each, figures) for each in all_recordings]
+    # A lone recording is shown without filters, so none may hide it.
+    is_lone = len(everything) == 1
+    matching = everything if is_lone else _sorted(_filtered(everything, query), query.sort)
     pages = max(1, ceil(len(matching) / PAGE_SIZE))
-    page = min(max(page, 1), pages)
-    shown = {each.id: each for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]}
+    page = min(max(query.page, 1), pages)
+    shown = [each.recording for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
+    if len(shown) < len(all_recordings):
+        figures = RecordingFigures(db, project, shown, open_jobs)
+    statuses = [
+        (OpenStatus if is_lone or each.id == query.open else RecordingStatus)(each, figures) for each in shown
+    ]
+    names = {each.id: each.name for each in all_recordings}
     return Overview(
-        statuses=[status_of(db, recording, open_jobs) for recording in shown.values()],
+        statuses=statuses,
         page=page,
         pages=pages,
-        names={each.id: each.name for each in all_recordings},
+        names=names,
+        matching_ids=[each.recording.id for each in matching],
+        totals=_totals(matching),
         field_values=fields.in_use(all_recordings),
-        other_jobs=[job for job in open_jobs if job.recording_id not in shown],
+        other_jobs=[job for job in open_jobs if job.recording_id not in names],
         busy=any(job.unfinished for job in open_jobs),
-        progress={each.recording.id: each for each in progress.of_recordings(db, list(shown.values()))},
-        has_team=len(members.of_project(db, project_id)) > 1,
+        failed_elsewhere=_count_failed(everything) - _count_failed(statuses),
+        has_team=len(members.of_project(db, project.id)) > 1,
     )
 
 
-def status_of(db: Session, recording: Recording, open_jobs: list[Job]) -> RecordingStatus:
-    query = select(Item.state, Item.task, func.count()).where(Item.recording_id == recording.id)
-    counts = db.exec(query.group_by(Item.state, Item.task)).all()
-    timeline = entries.of_recording(db, recording.id)
-    agreed, loose = spans.counts(db, recording.id)
-    stale = staleness.of_recording(db, recording.id).values()
-    screener = projects.model_for(fetch(db, Project, recording.project_id), JobKind.SCREEN)
-    return RecordingStatus(
-        recording,
-        scenes=len(scenes.of_recording(db, recording.id)),
-        undescribed=len(undescribed(db, recording)),
-        actions=sum(entry.subject is None for entry in timeline),
-        conflicts=sum(bool(entry.conflicts) for entry in timeline),
-        timeline_is_current=entries.is_current(db, recording, timeline),
-        spans=agreed,
-        loose=loose if recording.transcript_version else 0,
-        stale=[each.item for each in stale if each.item.state != ItemState.REJECTED],
-        unwritten=slots.count_due(db, recording),
-        items=sum((Counter({str(state): number}) for state, _, number in counts), Counter()),
-        screening=screening_status.of_recording(db, recording, screener),
-        exportable=any(TASKS[task].exportable for state, task, _ in counts if state == ItemState.ACCEPTED),
-        unaligned_tracks=[each for each in tracks.of_recording(db, recording.id) if not each.aligned],
-        jobs=[job for job in open_jobs if job.recording_id == recording.id],
+def _filtered(statuses: list[RecordingStatus], query: TableQuery) -> list[RecordingStatus]:
+    part = query.find.strip().casefold()
+    named = (each.recording for each in statuses if part in each.recording.name.casefold())
+    ids = {each.id for each in fields.matching(named, query.field)}
+    found = [each for each in statuses if each.recording.id in ids]
+    return list(filter(_chosen(STATES, query.state, "state").holds, found)) if query.state else found
+
+
+def _sorted(statuses: list[RecordingStatus], sort: str) -> list[RecordingStatus]:
+    key = _chosen(SORT_KEYS, sort.removeprefix("-") or "name", "column")
+    return sorted(sorted(statuses, key=SORT_KEYS["name"]), key=key, reverse=sort.startswith("-"))
+
+
+def _chosen(choices: Mapping[str, Choice], name: str, what: str) -> Choice:
+    if name not in choices:
+        raise InputError(f"The table has no such {what}. Choose from {', '.join(choices)}.")
+    return choices[name]
+
+
+def _totals(statuses: list[RecordingStatus]) -> Totals:
+    return Totals(
+        seconds=sum(each.recording.duration or 0 for each in statuses),
+        spans=sum(each.spans for each in statuses),
+        items=Counter({state: sum(each.items[state] for each in statuses) for state in ItemState}),
+        running=sum(bool(each.busy) for each in statuses),
+        failed=_count_failed(statuses),
     )
+
+
+def _count_failed(statuses: list[RecordingStatus]) -> int:
+    return sum(bool(each.failed) for each in statuses)

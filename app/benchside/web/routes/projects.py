@@ -1,11 +1,15 @@
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated
+
 from fastapi import APIRouter, Depends, Request, Response
 
 from benchside.core.errors import InputError
 from benchside.db import fetch
 from benchside.db.tables import Project
 from benchside.jobs import destinations
-from benchside.operations import pipeline
-from benchside.operations.overview import overview
+from benchside.operations import batches, pipeline
+from benchside.operations.overview import STATES, TableQuery, overview
 from benchside.operations.steps import STEPS, step_named
 from benchside.projects import deleted_projects
 from benchside.projects import service as projects
@@ -56,18 +60,21 @@ def restore_project(project_id: str, db: Db, me: Me) -> Response:
 
 @router.get("/projects/{project_id}")
 def project_page(
-    request: Request, project: MemberProject, db: Db, page: int = 1, find: str = "", field: str = ""
+    request: Request, project: MemberProject, db: Db, query: Annotated[TableQuery, Depends()]
 ) -> Response:
     if not may(request, "reviewer"):
         return redirect(url_for("work_page", project_id=project.id))
+    # Links keep the filters and the order. The script keeps the open row.
+    kept = {name: value or None for name, value in asdict(query).items() if name != "open"}
     return render(
         request,
         "projects/project.html",
         project=project,
-        overview=overview(db, project.id, page, find, field),
-        find=find,
-        field=field,
-        models={name: projects.model_for(project, name) for name in STEPS},
+        overview=overview(db, project, query),
+        batch_size=len(batches.running(db, project.id)),
+        query=query,
+        states=STATES,
+        table_url=partial(url_for, "project_page", project_id=project.id, **kept),
         destinations=destinations.of_project(db, project, STEPS),
     )
 

@@ -3,7 +3,6 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from benchside.analysis.items import plain_title
-from benchside.core.errors import InputError
 from benchside.core.wording import applicable
 from benchside.db.tables import JobKind
 from benchside.evaluation import hard_items, plans
@@ -16,14 +15,13 @@ from benchside.recordings import fields
 from benchside.recordings import service as recordings
 from benchside.releases import (
     deleted_releases,
-    export_formats,
+    downloads,
     exports,
     folder,
     later_exclusions,
     omissions,
 )
 from benchside.releases import service as releases
-from benchside.releases.archives import zipped
 from benchside.releases.export_formats import ExportFormat
 from benchside.web.access import Db, Me, OwnerProject, OwnerRecording, ReviewerProject, ReviewerRelease
 from benchside.web.forms import FormList, FormText
@@ -82,16 +80,7 @@ def restore_release(project: OwnerProject, release_id: str, db: Db, me: Me) -> R
 def download_release(
     release: ReviewerRelease, db: Db, public: bool = False, format: ExportFormat = ExportFormat.VQA
 ) -> Response:
-    if format == ExportFormat.SPACEWALK:
-        raise InputError(
-            "Those tasks hold a transcript, so only an owner exports them, from a recording's timeline."
-        )
-    parts, data_card = exports.of_release(db, release), later_exclusions.card_of(db, release)
-    if not parts and (note := later_exclusions.note(db, release)):
-        raise InputError(f"{note} No item is left.")
-    files = export_formats.files(format, exports.anonymised(parts) if public else parts, data_card)
-    name = "_".join(applicable(release.name, public and "public", format != ExportFormat.VQA and format))
-    return download(zipped(files), f"{name}.zip")
+    return download(*downloads.of_release(db, release, format, public=public))
 
 
 @router.get("/releases/{release_id}/leaks")
@@ -105,16 +94,8 @@ def release_leaks(request: Request, release: ReviewerRelease, db: Db) -> Respons
 def download_recording(
     recording: OwnerRecording, db: Db, format: ExportFormat = ExportFormat.VQA
 ) -> Response:
-    timed = format == ExportFormat.SPACEWALK
-    parts = exports.of_recordings(db, [recording], full=timed, with_items=not timed)
-    left_out = "" if timed else omissions.left_out(db, [recording.id]).message
-    if left_out and not parts:
-        raise InputError(left_out)
-    files = export_formats.files(format, parts, None)
-    if left_out:
-        files["LEFT_OUT.txt"] = f"{left_out}\n".encode()
     name = "_".join(applicable(recording.name, format != ExportFormat.VQA and format))
-    return download(zipped(files), f"{name}.zip")
+    return download(downloads.archive_of(db, [recording], format), f"{name}.zip")
 
 
 @router.get("/recordings/{recording_id}/passages")
