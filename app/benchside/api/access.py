@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
+from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role, Run
 from benchside.projects import api_tokens
 from benchside.web.access import Db, Loaders, SignInRequiredError
 
@@ -40,6 +40,7 @@ ReviewerProject = Annotated[Project, Depends(_load.project(Role.REVIEWER))]
 ReviewerRecording = Annotated[Recording, Depends(_load.recording(Role.REVIEWER))]
 ReviewerItem = Annotated[Item, Depends(_load.item())]
 ReviewerRelease = Annotated[Release, Depends(_load.release(Role.REVIEWER))]
+ReviewerRun = Annotated[Run, Depends(_load.run())]
 
 # For owners.
 OwnerProject = Annotated[Project, Depends(_load.project(Role.OWNER))]

@@ -11,7 +11,7 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import applicable
-from benchside.db.tables import Account, Project
+from benchside.db.tables import Account, Job, Project
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import EvaluationPlan
@@ -118,10 +118,10 @@ def costs(db: Session, project: Project, prepared: Sequence[PreparedPlan]) -> di
     return {model: estimate(db, project.id, model, chain(*requests[model])) for model in hosted}
 
 
-def start(db: Session, actor: Account, project: Project, prepared: Sequence[PreparedPlan]) -> None:
+def start(db: Session, actor: Account, project: Project, prepared: Sequence[PreparedPlan]) -> list[Job]:
     """The first plan's models become the project's choice for the next evaluation."""
     for step, model in zip(("evaluate", "judge"), prepared[0].plan.models, strict=False):
         projects.remember_model(project, step, str(model))
-    for each in prepared:
-        evaluation.start(db, project.id, each)
+    started = [evaluation.start(db, project.id, each) for each in prepared]
     activity.log(db, actor, project.id, "started an evaluation")
+    return started

@@ -124,8 +124,10 @@ def store(db: Session, actor: Account | None, project_id: str, files: Sequence[C
         for run, responses in runs:
             earlier = _earlier_replies(db, run)
             given = {each["revision_id"]: each["reply"] for each in responses}
-            if not any(given.items() <= replies.items() for replies in earlier):
-                replaced += len(given.keys() & {id_ for replies in earlier for id_ in replies})
+            same = next((id_ for id_, replies in earlier.items() if given.items() <= replies.items()), None)
+            report.run_ids.append(same or run.id)
+            if not same:
+                replaced += len(given.keys() & {id_ for replies in earlier.values() for id_ in replies})
                 source = ResultsFile(run_id=run.id, name=PurePath(checked.file.path).name)
                 results.insert_run(db, run, responses, source)
                 added += responses
@@ -210,16 +212,16 @@ def _refuse_overlaps(made: Sequence[tuple[CheckedFile, list[tuple[Run, Responses
                     )
 
 
-def _earlier_replies(db: Session, run: Run) -> list[dict[str, str | None]]:
+def _earlier_replies(db: Session, run: Run) -> dict[str, dict[str, str | None]]:
     """The replies by revision, of each run that was imported into the same row and repeat."""
     query = select(Run).where(Run.project_id == run.project_id, Run.task == run.task, Run.provider == "")
     alike = db.exec(query.where(Run.model == run.model, Run.repeat == run.repeat)).all()
     replies = select(ModelResponse.revision_id, col(ModelResponse.reply))
-    return [
-        dict(db.exec(replies.where(ModelResponse.run_id == each.id)).all())
+    return {
+        each.id: dict(db.exec(replies.where(ModelResponse.run_id == each.id)).all())
         for each in alike
         if RowKey.of(each) == RowKey.of(run)
-    ]
+    }
 
 
 def _summary(checked: CheckedFile, runs: Sequence[Run], answers: int) -> str:

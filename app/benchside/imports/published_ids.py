@@ -10,10 +10,11 @@ from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.wording import counted, short_list
-from benchside.db.tables import Item, Revision
+from benchside.db.tables import Item, Release, Revision
 from benchside.formats.benchmark_questions import ROW_ID
 from benchside.formats.predictions import Predictions
 from benchside.publishing.rows import public_id
+from benchside.questions import excluded_items
 from benchside.questions import service as questions
 from benchside.questions.service import ItemRevision
 from benchside.recordings import service as recordings
@@ -26,6 +27,8 @@ from benchside.tasks.registry import TASKS
 MAX_EXAMPLES = 5
 MAX_SHOWN_ID = 100
 
+RecordingNames = Mapping[str | None, tuple[str, str]]  # the real one and the neutral one, by id
+
 
 @dataclass(frozen=True)
 class IdList:
@@ -36,6 +39,7 @@ class IdList:
     items: dict[str, ItemRevision] = field(default_factory=dict)
     release_id: str | None = None
     task: Task = TASKS[CHOICE_TASK]
+    excluded: Collection[str] = ()  # revisions that are no longer handed out, and so need no answer
 
     def recordings_of(self, ids: Collection[str]) -> set[str]:
         return {self.items[each].item.recording_id for each in ids if each in self.items}
@@ -48,25 +52,28 @@ class IdList:
             _in_epoch(id_, epoch, predictions)
             for id_ in sorted(id_ for id_, each in self.items.items() if each.item.recording_id in begun)
             for epoch in range(1, predictions.epochs + 1)
-            if (id_, epoch) not in answered
+            if (id_, epoch) not in answered and self.items[id_].revision.id not in self.excluded
         ]
 
 
 def id_lists(db: Session, project_id: str) -> list[IdList]:
     """The latest release comes first, and the items that are accepted now come last."""
-    found: list[IdList] = []
-    for release in releases.of_project(db, project_id):
-        names = {each.recording_id: (each.name, each.neutral_name) for each in releases.parts_of(db, release)}
-        source = IdList(release.name, f"release {release.name}", release_id=release.id)
-        found += _spellings(source, releases.frozen_items(db, release), names)
+    found = [each for release in releases.of_project(db, project_id) for each in of_release(db, release)]
     its_recordings = recordings.of_project(db, project_id)
     ids = [each.id for each in its_recordings]
     left_out = whole_sets.left_out(db, ids).item_ids
     accepted = questions.current(db, ids, questions.usable_states(drafts=False))
     usable = [each for each in accepted if each.item.id not in left_out]
-    names = {each.id: (each.name, neutral_name(each)) for each in its_recordings}
-    now = _spellings(IdList(":accepted", "the items accepted now"), usable, names)
-    return [*found, *_imported_rows(db, ids), *now]
+    names: RecordingNames = {each.id: (each.name, neutral_name(each)) for each in its_recordings}
+    now = IdList(":accepted", "the items accepted now", excluded=excluded_items.reasons(db, ids))
+    return [*found, *_imported_rows(db, ids), *_spellings(now, usable, names)]
+
+
+def of_release(db: Session, release: Release) -> list[IdList]:
+    names = {each.recording_id: (each.name, each.neutral_name) for each in releases.parts_of(db, release)}
+    excluded = excluded_items.reasons(db, list(filter(None, names)))
+    source = IdList(release.name, f"release {release.name}", release_id=release.id, excluded=excluded)
+    return list(_spellings(source, releases.frozen_items(db, release), names))
 
 
 def count_known(lists: Sequence[IdList], predictions: Predictions) -> int:
@@ -125,9 +132,7 @@ def _imported_rows(db: Session, recording_ids: Collection[str]) -> Iterator[IdLi
         yield IdList(":imported", "the imported data set", items, task=TASKS[task])
 
 
-def _spellings(
-    source: IdList, items: Sequence[ItemRevision], names: Mapping[str | None, tuple[str, str]]
-) -> Iterator[IdList]:
+def _spellings(source: IdList, items: Sequence[ItemRevision], names: RecordingNames) -> Iterator[IdList]:
     """Yield the published ids, then those of the JSON Lines export with real names and with neutral ones."""
     items = [each for each in items if each.item.task == CHOICE_TASK and each.item.recording_id in names]
     yield replace(source, items={public_id(each.revision.id): each for each in items})

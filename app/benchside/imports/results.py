@@ -46,6 +46,7 @@ class ParsedResults:
 class ImportReport:
     added: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    run_ids: list[str] = field(default_factory=list)  # those that hold the predictions, new or not
 
 
 def read_results_file(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sqlmodel import Session
 
 from benchside.db import fetch
-from benchside.db.tables import Account, ItemState, JobKind, Project, Release, new_id
+from benchside.db.tables import Account, ItemState, Job, JobKind, Project, Release, new_id
 from benchside.evaluation import hard_items
 from benchside.jobs import service as jobs
 from benchside.jobs.options import JobOptions
@@ -28,12 +28,23 @@ class FreezeOptions(JobOptions):
 def start(
     db: Session, actor: Account, project: Project, name: str, hard_by: str, field_names: Sequence[str]
 ) -> None:
-    name = releases.unused_name(db, project.id, name)
-    options = FreezeOptions(name=name, hard_by=hard_by, author_id=actor.id, field_names=tuple(field_names))
+    options = options_for(db, actor, project, name, hard_by, field_names)
     if questions.counts_by_state(db, project.id)[ItemState.ACCEPTED] <= MAX_AT_ONCE:
         freeze(db, project.id, options, new_id(), lambda _message, _fraction: None)
     else:
-        jobs.add(db, project.id, f"Freeze {name}", options)
+        queue(db, project, options)
+
+
+def options_for(
+    db: Session, actor: Account, project: Project, name: str, hard_by: str, field_names: Sequence[str]
+) -> FreezeOptions:
+    name = releases.unused_name(db, project.id, name)
+    return FreezeOptions(name=name, hard_by=hard_by, author_id=actor.id, field_names=tuple(field_names))
+
+
+def queue(db: Session, project: Project, options: FreezeOptions) -> Job:
+    """The release will have the job's id."""
+    return jobs.add(db, project.id, f"Freeze {options.name}", options)
 
 
 def freeze(

@@ -104,6 +104,12 @@ def dataset_of(db: Session, release: Release, splits: Splits) -> HubDataset:
     return HubDataset(in_order, videos, template, note)
 
 
+def prompts_of(db: Session, release: Release, items: Sequence[ItemRevision]) -> dict[str, str]:
+    """Map revision ids to the text that they are published with, if their recordings have video."""
+    prepared = _prepare(db, release, items)
+    return {revision_id: request.text for (revision_id, _), request in prepared.requests_of(_RUN)}
+
+
 def _check_items(release: Release, items: Sequence[ItemRevision]) -> None:
     if not items:
         raise InputError(f"The release {release.name} has no items left, since its recordings were deleted.")

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import sqlalchemy
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.analysis import audit, checks
 from benchside.analysis.hardness import with_their_sets
+from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.model_names import public_id
 from benchside.core.text import normalise
@@ -193,14 +195,16 @@ def stale_note(db: Session, recording_ids: Collection[str], item_ids: Collection
 
 def items_left(db: Session, project_id: str) -> dict[str, int]:
     """How many items each release still holds, for those that a deletion or an exclusion has touched."""
-    held = select(func.count()).select_from(ReleasedRevision)
-    left = {}
-    for release in of_project(db, project_id):
-        if (lost := later_exclusions.lost_items(db, release.id)) or release.withdrawals:
-            left[release.id] = db.exec(held.where(ReleasedRevision.release_id == release.id)).one() - len(
-                lost
-            )
-    return left
+    return {
+        release.id: count_items(db, release)
+        for release in of_project(db, project_id)
+        if release.withdrawals or later_exclusions.lost_items(db, release.id)
+    }
+
+
+def count_items(db: Session, release: Release) -> int:
+    held = db.exec(select(func.count()).where(ReleasedRevision.release_id == release.id)).one()
+    return held - len(later_exclusions.lost_items(db, release.id))
 
 
 def next_name(db: Session, project_id: str) -> str:
@@ -233,8 +237,16 @@ def items_of(db: Session, release: Release) -> list[ItemRevision]:
     return excluded_items.outside(db, frozen_items(db, release))
 
 
-def frozen_items(db: Session, release: Release) -> list[ItemRevision]:
-    """Return each item with the revision that was frozen."""
+def own_revision_ids(db: Session, release: Release) -> SelectOfScalar[str]:
+    """Those of `items_of` that are no imported benchmark's, in an order that tells nothing of their times."""
+    lost = [item.id for item in later_exclusions.lost_items(db, release.id)]
+    query = select(ReleasedRevision.revision_id).join(Revision).join(Item)
+    query = query.where(ReleasedRevision.release_id == release.id, Item.task == CHOICE_TASK)
+    return query.where(col(Item.id).not_in(lost)).order_by(col(ReleasedRevision.revision_id))
+
+
+def frozen_items(db: Session, release: Release, among: Collection[str] | None = None) -> list[ItemRevision]:
+    """Return each item with the revision that was frozen, or only those `among` some revision ids."""
     query = (
         select(Item, Revision)
         .join(Revision, col(Revision.item_id) == Item.id)
@@ -242,4 +254,5 @@ def frozen_items(db: Session, release: Release) -> list[ItemRevision]:
         .where(ReleasedRevision.release_id == release.id)
         .order_by(col(Item.recording_id), *questions.IN_ORDER)
     )
+    query = query if among is None else query.where(col(Revision.id).in_(among))
     return [ItemRevision(*row) for row in db.exec(query)]

@@ -9,7 +9,7 @@ from sqlmodel import Session
 from benchside.annotation import assignments
 from benchside.core.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.db import fetch, transaction
-from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role
+from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role, Run
 from benchside.projects import accounts
 from benchside.projects import service as projects
 from benchside.tasks.registry import UNANSWERED_TASKS
@@ -17,7 +17,7 @@ from benchside.web.concurrency import connection_slot
 
 COOKIE = "benchside"
 
-Guarded = TypeVar("Guarded", Project, Recording, Item, Job, Release)
+Guarded = TypeVar("Guarded", Project, Recording, Item, Job, Release, Run)
 
 
 class SignInRequiredError(BenchsideError):
@@ -59,7 +59,7 @@ def may(request: Request, minimum: str) -> bool:
     return role is not None and role.includes(Role(minimum))
 
 
-def _project_id(db: Session, row: Project | Recording | Item | Job | Release) -> str:
+def _project_id(db: Session, row: Project | Recording | Item | Job | Release | Run) -> str:
     if isinstance(row, Item):
         return fetch(db, Recording, row.recording_id).project_id
     return row.id if isinstance(row, Project) else row.project_id
@@ -123,6 +123,12 @@ class Loaders:
     def release(self, minimum: Role) -> Callable[..., Release]:
         def load(release_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Release:
             return load_row(request, db, me, Release, release_id, minimum)
+
+        return load
+
+    def run(self) -> Callable[..., Run]:
+        def load(run_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Run:
+            return load_row(request, db, me, Run, run_id, Role.REVIEWER)
 
         return load
 

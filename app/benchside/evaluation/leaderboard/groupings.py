@@ -31,6 +31,13 @@ GROUPINGS: dict[str, Grouping] = {
 }
 
 
+def checked(name: str) -> str:
+    """An empty name stands for the stages."""
+    if name and not named(name):
+        raise ValueError(f"columns can be by {', '.join(GROUPINGS)} or {FIELD}NAME")
+    return name
+
+
 def named(name: str) -> Grouping | None:
     if name.startswith(FIELD):
         return lambda item: [item.recording.fields.get(name.removeprefix(FIELD), "")]

@@ -32,7 +32,7 @@ from benchside.db.tables import (
     ScreeningTest,
 )
 from benchside.evaluation.leaderboard import shortcut_scores
-from benchside.evaluation.leaderboard.groupings import FIELD, GROUPINGS, UNGROUPED, Grouping, column_names
+from benchside.evaluation.leaderboard.groupings import FIELD, UNGROUPED, Grouping, checked, column_names
 from benchside.evaluation.leaderboard.revision_index import Mask, Records, RevisionIndex
 from benchside.questions import excluded_items, staleness
 from benchside.questions.service import IN_ORDER
@@ -61,9 +61,7 @@ class BoardFilter(BaseModel):
     @field_validator("by")
     @classmethod
     def _known_grouping(cls, name: str) -> str:
-        if name and name not in GROUPINGS and not name.startswith(FIELD):
-            raise ValueError(f"columns can be by {', '.join(GROUPINGS)} or {FIELD}NAME")
-        return name
+        return checked(name)
 
     @property
     def grouped_by(self) -> str:

@@ -30,8 +30,9 @@ def seen_keys(db: Session, item_ids: Collection[str], account: Account) -> set[s
 
 
 def record_key_views(db: Session, item_ids: Collection[str], account: Account) -> None:
-    for item_id in set(item_ids) - seen_keys(db, item_ids, account):
-        insert(db, AnswerKeyView(item_id=item_id, account_id=account.id))
+    unseen = set(item_ids) - seen_keys(db, item_ids, account)
+    db.add_all(AnswerKeyView(item_id=item_id, account_id=account.id) for item_id in unseen)
+    db.flush()
 
 
 def record_key_view(db: Session, item: Item, account: Account) -> None:

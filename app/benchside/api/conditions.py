@@ -1,0 +1,18 @@
+"""Conditions by their plain names. One that has no title keeps the name that result files give it."""
+
+from benchside.core.errors import InputError
+from benchside.formats.conditions import TITLES, Condition
+
+_NAMES = {condition: title.lower().replace(" ", "_") for condition, title in TITLES.items()}
+_BY_NAME = {name: condition for condition, name in _NAMES.items()}
+
+
+def name_of(stored: str) -> str:
+    return _NAMES.get(Condition.parse(stored), stored)
+
+
+def named(name: str) -> Condition:
+    try:
+        return _BY_NAME.get(name) or Condition.parse(name)
+    except InputError as error:
+        raise InputError(f"{error} Choose from {', '.join(_BY_NAME)}.") from error
