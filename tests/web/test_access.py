@@ -6,13 +6,15 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
+from benchside.api.access import token_owner
+from benchside.api.app import create_api
 from benchside.db import transaction
-from benchside.db.tables import Item, Job, JobKind, Release, Span, new_id
+from benchside.db.tables import Item, Job, JobKind, Release, Run, Span, new_id
 from benchside.projects import service as projects
-from benchside.web.access import anyone, signed_in
-from benchside.web.app import create_app
+from benchside.web.access import COOKIE, anyone, signed_in
+from benchside.web.app import API_PREFIX, create_app
 from tests.support.studio import Studio
-from tests.support.world import assign, colleague, rows
+from tests.support.world import assign, colleague, rows, token_for
 
 PUBLIC = {"/healthz", "/sign-in", "/welcome/{token}", "/static"}
 OF_NO_PROJECT = {
@@ -22,6 +24,8 @@ OF_NO_PROJECT = {
     "/sign-out",
     "/account",
     "/account/password",
+    "/account/tokens",
+    "/account/tokens/{token_id}",
     "/welcome/{token}/join",
 }
 ROUTES = list(iter_route_contexts(create_app().routes))
@@ -40,7 +44,7 @@ def listed(text):
 
 
 FOR_ANNOTATORS = listed("""
-    GET P P/work R R/contents R/media R/peaks R/thumbnails R/transcription R/scenes
+    GET P P/work P/search R R/contents R/media R/peaks R/thumbnails R/transcription R/scenes
     GET R/tracks/{track_id}/media R/tracks/{track_id}/peaks
     HEAD R/media R/tracks/{track_id}/media
     PUT R/edits/{edit_id} R/done
@@ -51,6 +55,7 @@ FOR_ANNOTATORS = listed("""
 FOR_REVIEWERS = listed("""
     GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
     GET R/timeline R/timeline/entries R/timeline/evidence R/questions R/questions/{span_id}/{stage}
+    GET P/queue/first P/queue/outline P/queue/entries
     GET P/review P/queue I I/card I/replacements I/responses P/audit P/audit/report P/destinations
     GET P/releases /releases/{release_id}/export /releases/{release_id}/leaks
     GET P/statistics P/statistics/{name} P/agreement/{name} R/agreement/{name}
@@ -62,6 +67,28 @@ FOR_REVIEWERS = listed("""
 FOR_THE_SERVERS_OWNER = listed("""
     PUT P/budget P/limits
     POST P/limits P/people/{account_id}/reset
+""")
+
+
+API_ROUTES = list(iter_route_contexts(create_api().routes))
+API_PUBLIC = {f"{API_PREFIX}/openapi.json", f"{API_PREFIX}/docs"}
+API_GUARDED = {
+    (method, route.path.removeprefix(API_PREFIX))
+    for route in API_ROUTES
+    if route.path not in API_PUBLIC
+    for method in route.methods
+}
+API_OF_A_PROJECT = {(method, path) for method, path in API_GUARDED if path != "/projects"}
+API_FOR_ANNOTATORS = listed("""
+    GET P P/recordings R R/transcript R/spans
+    POST R/spans
+    PATCH R/spans/{span_id}
+    DELETE R/spans/{span_id}
+""")
+API_FOR_REVIEWERS = listed("""
+    GET P/items I P/releases P/runs P/leaderboard /runs/{run_id} /runs/{run_id}/answers
+    GET /releases/{release_id} /releases/{release_id}/questions /releases/{release_id}/export
+    PUT I/decisions/{decision_id} P/decisions/{decision_id}
 """)
 
 
@@ -103,6 +130,7 @@ def ids(world):
         "account_id": new_id(),
         "invitation_id": new_id(),
         "token": "unknown",
+        "token_id": new_id(),
     }
 
 
@@ -248,3 +276,72 @@ def test_pages_allow_no_inline_or_foreign_script(stranger):
 def test_a_stranger_who_opens_a_page_is_sent_to_sign_in(stranger, world):
     response = stranger.get(f"/projects/{world.project.id}", headers={"Accept": "text/html"})
     assert response.headers["location"] == f"/sign-in?next=%2Fprojects%2F{world.project.id}"
+
+
+@pytest.fixture
+def walk_api(ids):
+    """Gives the answer of each of the API's routes to a client."""
+    with transaction() as db:
+        db.add(run := Run(project_id=ids["project_id"], provider="", model="m", setting="no_video_no_text"))
+    values = ids | {"run_id": run.id, "decision_id": new_id(), "step": "questions"}
+
+    def walk(client, routes=API_OF_A_PROJECT):
+        return {(method, path): client.request(method, path.format(**values)) for method, path in routes}
+
+    return walk
+
+
+def statuses(answers):
+    return {answer.status_code for answer in answers.values()}
+
+
+def test_every_api_route_asks_for_a_token_and_no_page_does():
+    for route in (each for each in API_ROUTES if each.path not in API_PUBLIC):
+        assert {token_owner, signed_in} & set(dependencies(route.dependant)) == {token_owner}, route.path
+    for route in (each for each in ROUTES if each.path != "/static"):
+        assert token_owner not in dependencies(route.dependant), route.path
+
+
+def test_the_api_gives_nothing_to_a_stranger_or_to_a_signed_in_browser(api_of, world, walk_api):
+    client = api_of()
+    assert statuses(walk_api(client, API_GUARDED)) == {401}
+    client.cookies.set(COOKIE, token_for(world.owner))
+    client.headers["Sec-Fetch-Site"] = "same-origin"
+    assert statuses(walk_api(client, API_GUARDED)) == {401}
+
+
+def test_no_page_takes_a_token(api, stranger, ids):
+    stranger.headers["Authorization"] = api.headers["Authorization"]
+    assert {stranger.request(method, path.format(**ids)).status_code for path, method in GUARDED} == {401}
+
+
+def test_the_token_of_an_owner_of_another_project_gets_nothing_of_this_one(api_of, ids, walk_api):
+    with transaction() as db:
+        other = projects.create(db, "Other")
+    outsider = api_of(colleague("Outsider", other, "owner"))
+    for route, answer in walk_api(outsider).items():
+        assert (answer.status_code, "in your projects" in answer.text) == (404, True), route
+    assert ids["project_id"] not in outsider.get("/projects").text
+
+
+@pytest.mark.parametrize(
+    ("role", "reached"),
+    [
+        ("annotator", API_FOR_ANNOTATORS),
+        ("reviewer", API_FOR_ANNOTATORS | API_FOR_REVIEWERS),
+        ("owner", API_OF_A_PROJECT),
+    ],
+)
+def test_each_roles_token_reaches_its_own_routes_and_no_other(api_of, world, walk_api, role, reached):
+    assign(world.recording, person := colleague("Ann", world.project, role))
+    answers = walk_api(api_of(person))
+    assert {route for route, answer in answers.items() if answer.status_code != 403} == reached
+    assert 401 not in statuses(answers)
+
+
+def test_an_annotators_token_reaches_no_recording_that_is_not_theirs(api_of, world, walk_api):
+    of_a_recording = [(method, path) for method, path in API_FOR_ANNOTATORS if "recording_id" in path]
+    for route, answer in walk_api(
+        api_of(colleague("Ann", world.project, "annotator")), of_a_recording
+    ).items():
+        assert (answer.status_code, "not assigned to you" in answer.text) == (404, True), route

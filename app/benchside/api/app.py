@@ -10,7 +10,9 @@ from benchside.web.app import API_PREFIX, MAX_REQUEST_BYTES, create_app
 from benchside.web.errors import add_error_handlers
 from benchside.web.guards import Guards
 
-ROUTE_MODULES = [import_module(f"{routes.__name__}.{each.name}") for each in iter_modules(routes.__path__)]
+# The reference lists routes in this order, and a study begins with a project.
+_NAMES = sorted((each.name for each in iter_modules(routes.__path__)), key=lambda name: name != "projects")
+ROUTE_MODULES = [import_module(f"{routes.__name__}.{name}") for name in _NAMES]
 
 
 def create_api(hosts: Iterable[str] = ()) -> FastAPI:

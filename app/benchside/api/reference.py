@@ -30,7 +30,7 @@ INTRODUCTION = f"""\
 Send `Authorization: Bearer TOKEN` with every request. Make a token on your account page, or with
 `benchside user token NAME`. It can do what your role in each project allows, and no more.
 
-Bodies are JSON of at most 1 MiB, except where a route takes a file. Times within a recording are seconds.
+Bodies are JSON of at most 1 MiB, or more for a file or predictions. Times within a recording are seconds.
 Later versions may add routes and fields, but will not take any away.
 
 A list comes in pages of {DEFAULT_LIMIT} entries, or of up to {MAX_LIMIT:,} with `limit`. Pass a page's

@@ -45,7 +45,7 @@ def upload_recording(
     be sent again, and an empty body asks where to go on from. A file that is left unfinished is kept for
     three days.
 
-    As on the pages, the recording then goes on through the steps that need no hosted model.
+    As on the pages, the recording then goes on towards its timeline, as far as it can without a hosted model.
     """
     file = single_uploads.SentFile(name=filename, size=size, upload_id=upload_id)
     upload = Upload(files=[file], name=name, speakers=speakers)
