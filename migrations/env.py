@@ -4,6 +4,7 @@ from typing import Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
+from benchside.db import search_index
 from benchside.db.migrations import migration_transaction
 
 
@@ -19,5 +20,6 @@ with nullcontext(given) if given else migration_transaction() as connection:
         target_metadata=context.config.attributes["metadata"],
         render_as_batch=True,
         render_item=render_item,
+        include_name=lambda name, kind, _: not (kind == "table" and search_index.owns(name or "")),
     )
     context.run_migrations()

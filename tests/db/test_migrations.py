@@ -1,9 +1,6 @@
 import pytest
 from alembic import command
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from sqlalchemy import text
-from sqlmodel import SQLModel
 
 from benchside.core.errors import BenchsideError
 from benchside.db import engine, on_postgresql
@@ -13,7 +10,7 @@ from benchside.db.migrations import alembic_config, open_home
 def test_the_migrations_build_exactly_the_tables_that_the_models_describe(home):
     command.upgrade(alembic_config(), "head")
     with engine().connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        command.check(alembic_config(connection))
         assert on_postgresql() or connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 

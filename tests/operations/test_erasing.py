@@ -18,7 +18,7 @@ from sqlmodel import SQLModel
 from benchside.annotation import interviews
 from benchside.annotation.transcripts import versions
 from benchside.core.paths import MediaFolder, incoming_copies, incoming_file, incoming_folder
-from benchside.db import archive, engine, insert, on_postgresql, steps, tables, transaction
+from benchside.db import archive, engine, insert, on_postgresql, search_index, steps, tables, transaction
 from benchside.db.migrations import automatic_backups, open_home
 from benchside.db.session import snapshot
 from benchside.db.tables import Item, Job, JobKind, Line, Recording, Release, ResultsFile, Revision, Run
@@ -76,7 +76,7 @@ def places_with_marker(home, marker=MARKER):
     holds = partial(holds_marker, marker=marker)
     found = set()
     with engine().connect() as connection:
-        for table in SQLModel.metadata.sorted_tables:
+        for table in (*SQLModel.metadata.sorted_tables, search_index.entries):
             if any(holds(value) for row in connection.execute(select(table)) for value in row):
                 found.add(table.name)
         if on_postgresql() and connection.dialect.has_schema(connection, "workflows_1"):
@@ -197,6 +197,20 @@ def test_nothing_of_a_deleted_recording_is_left_anywhere_in_the_home(owner, worl
     assert (len(rows(Recording)), len(rows(Line)), len(rows(Item))) == (1, 4, 3)
 
 
+def test_the_search_index_keeps_no_word_of_it_nor_of_its_earlier_wordings(owner, world, home, tmp_path):
+    """The index has words in lower case, and leaves out the beginning that one shares with the one before."""
+    load(write_transcript(tmp_path / "talk.json", ["Xylographer", "Quizzically"]), name="talk")
+    [line] = rows(Line, Line.text == "Quizzically")
+    with transaction() as db:
+        db.merge(line).text = "Jabberwocky"
+    words = ("ylographer", "uizzically", "abberwocky")
+    assert on_postgresql() or all(places_with_marker(home, word) for word in words)
+    withdraw(owner, world, "talk")
+    assert erase().message == "Erased."
+    assert [places_with_marker(home, word) for word in words] == [set()] * 3
+    assert "<mark>aspirin</mark>" in owner.get(f"/projects/{world.project.id}/search?q=aspirin").text
+
+
 def test_it_is_out_of_sight_before_the_job_runs_and_its_name_is_free(owner, world, marked, tmp_path):
     withdraw(owner, world, MARKER)
     url = f"/projects/{world.project.id}"
@@ -204,6 +218,7 @@ def test_it_is_out_of_sight_before_the_job_runs_and_its_name_is_free(owner, worl
         text = owner.get(url + page).raise_for_status().text
         assert MARKER not in text
         assert marked.id not in text
+    assert marked.id not in owner.get(f"{url}/search?q={MARKER}").raise_for_status().text
     assert owner.get(f"/recordings/{marked.id}/details").status_code == 404
     assert not holds_marker(owner.get(f"/releases/{rows(Release)[0].id}/export").content)
     load(write_transcript(tmp_path / "new.json"), name=MARKER)

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from benchside.core.settings import get_settings
-from benchside.db import engine
+from benchside.db import engine, search_index
 from benchside.db.migrations import alembic_config, known_revisions, open_home
 from benchside.db.tables import Item, Job, Project, Recording, Release
 from tests.support.processes import Running, benchside, eventually
@@ -32,6 +32,7 @@ PAGES = {
     "P/releases": "v1",
     "P/leaderboard": "imported",
     "P/leaderboard?task=open": "stand-in",
+    "P/search?q=burns": "<mark>burns</mark>",
     "R/contents": "because the acid burns",
     "R/adjudication/contents": '"quote":"Today we"',
     "R/details": "Make aspirin.",
@@ -42,10 +43,11 @@ PAGES = {
 
 
 def tables(file):
-    """Each table's columns, and its rows."""
+    """Each table's columns, and its rows. The search index is built from the others."""
     with closing(sqlite3.connect(file)) as db:
         db.row_factory = sqlite3.Row
         names = [name for (name,) in db.execute("select name from sqlite_master where type = 'table'")]
+        names = [name for name in names if not search_index.owns(name)]
         return {name: [dict(row) for row in db.execute(f"select * from [{name}]")] for name in names}
 
 

@@ -54,9 +54,9 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=fast")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         name = f"home{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name} OWNER benchside")
+        self._administer(f"CREATE DATABASE {name} OWNER benchside ENCODING {encoding} TEMPLATE template0")
         return self._url("benchside", name)
 
     def drop(self, url):

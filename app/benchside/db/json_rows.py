@@ -12,15 +12,17 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Table, func, null, select
 
+from benchside.db import search_index
+
 BATCH_SIZE = 500
 
 Values = dict[str, Any]
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """Each table comes after the tables that it refers to."""
+    """Each table comes after the tables that it refers to. The search index is left out."""
     metadata = MetaData()
-    metadata.reflect(connection)
+    metadata.reflect(connection, only=lambda name, _: not search_index.owns(name))
     return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
 
 

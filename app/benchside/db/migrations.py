@@ -14,7 +14,7 @@ from sqlmodel import SQLModel
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
-from benchside.db import archive
+from benchside.db import archive, search_index
 from benchside.db.session import advisory_lock, database_name, engine, on_postgresql, snapshot, storage_errors
 from benchside.db.tables.base import now
 
@@ -43,6 +43,13 @@ def alembic_config(connection: Connection | None = None) -> Config:
     config = Config(attributes={"connection": connection, "metadata": SQLModel.metadata})
     config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
     return config
+
+
+def upgrade(connection: Connection) -> None:
+    """Run the migrations that are due, and build the search index of what they leave."""
+    search_index.drop(connection)
+    command.upgrade(alembic_config(connection), "head")
+    search_index.create(connection)
 
 
 def known_revisions() -> list[str]:
@@ -74,11 +81,11 @@ def open_home() -> None:
     with storage_errors():
         revision = stored_revision()
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if revision == newest:
+        if revision == newest and search_index.exists(engine()):
             return
         with migration_transaction() as connection:
             # Another process may have got here first.
             if (revision := archive.revision_of(connection)) not in (None, newest):
                 with snapshot() as before:
                     archive.write(home / "backups" / f"database-{revision}-{now():%Y%m%dT%H%M%S}.zip", before)
-            command.upgrade(alembic_config(connection), "head")
+            upgrade(connection)

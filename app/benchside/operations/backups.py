@@ -16,9 +16,15 @@ from benchside.annotation.transcripts import versions
 from benchside.core.errors import InputError
 from benchside.core.paths import MediaFolder, incoming_folder
 from benchside.core.settings import get_settings
-from benchside.db import archive, json_rows, session
+from benchside.db import archive, json_rows, search_index, session
 from benchside.db.archive import Manifest
-from benchside.db.migrations import alembic_config, known_revisions, migration_transaction, stored_revision
+from benchside.db.migrations import (
+    alembic_config,
+    known_revisions,
+    migration_transaction,
+    stored_revision,
+    upgrade,
+)
 
 FOLDERS = ("media", "transcripts", "incoming")
 
@@ -111,7 +117,7 @@ def restore(source: Path) -> Manifest:
                 json_rows.load(connection, streams)
                 if json_rows.counts(connection, tables) != manifest.rows:
                     raise EOFError
-                command.upgrade(alembic_config(connection), "head")
+                upgrade(connection)
     except (BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
         raise InputError(f"{source} is not a whole Benchside backup. No rows were restored.") from error
     return manifest
@@ -120,7 +126,7 @@ def restore(source: Path) -> Manifest:
 def _empty_database(connection: Connection) -> None:
     """A home that has only been opened counts as new."""
     existing = MetaData()
-    existing.reflect(connection)
+    existing.reflect(connection, only=lambda name, _: not search_index.owns(name))
     for name in {"account", "project"} & set(existing.tables):
         if connection.execute(select(existing.tables[name]).limit(1)).first():
             raise InputError(
@@ -131,6 +137,7 @@ def _empty_database(connection: Connection) -> None:
         raise InputError(
             f"{session.database_name()} holds another program's tables. Give Benchside one of its own."
         )
+    search_index.drop(connection)
     existing.drop_all(connection)
 
 

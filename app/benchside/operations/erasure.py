@@ -11,7 +11,7 @@ from sqlmodel import col, or_, select
 from benchside.annotation.transcripts import versions
 from benchside.core.errors import BenchsideError
 from benchside.core.paths import MediaFolder, clear_incoming, incoming_file, incoming_folder
-from benchside.db import archive, transaction
+from benchside.db import archive, engine, search_index, transaction
 from benchside.db.migrations import automatic_backups
 from benchside.db.steps import delete_in_steps, table_of, update_in_steps
 from benchside.db.tables import Item, Job, ModelCall, ModelResponse, Recording, ResultsFile, Revision, Run
@@ -32,6 +32,8 @@ def erase_rows(options: EraseOptions) -> None:
         update_in_steps(table_of(ModelCall), of_job & has_text, reply="", message="", request_hash="")
     delete_in_steps(table_of(Job), col(Job.id).in_(options.job_ids))
     delete_in_steps(table_of(Recording), col(Recording.id).in_(options.recording_ids))
+    with engine().begin() as connection:
+        search_index.purge(connection)
 
 
 def _erase_from_runs(recording_ids: Collection[str]) -> None:

@@ -46,8 +46,10 @@ export function setUpPlaybackControls(pane, labelling, cache) {
   function followLink() {
     const link = new URLSearchParams(location.hash.slice(1));
     const span = contents.span(link.get("span"));
+    const line = contents.line(link.get("line"));
     if (span && !span.deleted) labelling.open(span);
     else if (link.has("span")) toast("The linked span has been deleted.");
+    else if (line) player.seek(line.start, { line, offset: 0 });
     else if (link.has("t")) player.seek(Number(link.get("t")) || 0);
     else if (link.has("details")) document.getElementById("open-details")?.click();
     // Remove the hash, or a reload would jump back to the link.

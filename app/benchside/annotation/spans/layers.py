@@ -1,10 +1,11 @@
 """Annotators' own layers of spans. A layer's id is its annotator's account id."""
 
+from collections.abc import Collection
 from uuid import UUID, uuid5
 
 from sqlmodel import Session, col, select
 
-from benchside.db.tables import Span, now
+from benchside.db.tables import Recording, Span, now
 
 
 def exist(db: Session, recording_id: str, layer: str | None = None) -> bool:
@@ -12,6 +13,12 @@ def exist(db: Session, recording_id: str, layer: str | None = None) -> bool:
     in_layer = col(Span.layer) == layer if layer else col(Span.layer).is_not(None)
     query = select(Span.id).where(Span.recording_id == recording_id, in_layer)
     return db.exec(query.limit(1)).first() is not None
+
+
+def among(db: Session, recording_ids: Collection[str]) -> set[str]:
+    """Those of the recordings in which an annotator's layer has ever held a span."""
+    layered = select(Span.id).where(Span.recording_id == Recording.id, col(Span.layer).is_not(None))
+    return set(db.exec(select(Recording.id).where(col(Recording.id).in_(recording_ids), layered.exists())))
 
 
 def copy_id(span_id: object, layer: str) -> UUID:
