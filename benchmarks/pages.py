@@ -50,6 +50,7 @@ from tests.support.world import PASSWORD, assign, colleague, rows, token_for
 
 # P is the project, R a recording with one layer, D one with two, and I an item.
 PAGES = """/ P P/work P/assignments P/agreement P/people P/activity P/review P/queue P/audit P/audit/report
+    P/queue/first P/queue/first?state=all P/queue/outline
     P/releases P/runs P/leaderboard P/jobs P/settings P/prompts/stage1 R R/contents R/details R/timeline
     R/timeline/entries R/questions D/agreement D/adjudication D/adjudication/contents I I/card"""
 ACCEPTING = "accepting a third of the items"
@@ -57,7 +58,8 @@ ACCEPTING = "accepting a third of the items"
 TARGETS = {
     "P": 150,
     "P/audit/report": 1000,
-    "P/queue": 300,
+    "P/queue/first": 300,
+    "P/queue/first?state=all": 300,
     ACCEPTING: 2000,
 }
 TIMES = 5

@@ -1,4 +1,4 @@
-"""The review desk with 12,000 items. The baseline is the same desk with 20.
+"""The review desk with 30,000 items. The baseline is the same desk with 20.
 
 Run: python -m benchmarks.review
 """
@@ -103,7 +103,7 @@ def decide(page: Page) -> None:
 
 def main() -> None:
     with scratch_home():
-        projects = {20: large_project.build("small", 1, 20), 12_000: large_project.build()}
+        projects = {20: large_project.build("small", 1, 20), 30_000: large_project.build("large", 300, 100)}
         add_films(list(projects.values()))
         with browsing() as browser:
             for count, project in projects.items():

@@ -1,5 +1,7 @@
+from collections.abc import Collection
+
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, update
+from sqlmodel import Session, col, select, update
 
 from benchside.db.tables import Recording
 
@@ -15,3 +17,11 @@ def lock_recording(db: Session, recording: Recording) -> None:
     db.flush()
     db.connection().execute(_COUNT_CHANGE, {"recording": recording.id})
     db.refresh(recording)
+
+
+def lock_recordings(db: Session, recording_ids: Collection[str]) -> None:
+    """Lock several in the order of their ids, so that two callers cannot wait for each other."""
+    db.flush()
+    in_order = select(Recording.id).where(col(Recording.id).in_(recording_ids)).order_by(col(Recording.id))
+    locked = update(Recording).where(col(Recording.id).in_(in_order.with_for_update(key_share=True)))
+    db.connection().execute(locked.values(change_count=Recording.change_count + 1))

@@ -10,6 +10,10 @@ const VERBS = { accepted: "Accepted", rejected: "Rejected", draft: "Put back" };
 
 export async function decideMany(page) {
   page.draft.commit();
+  if (page.queue.isPartial && !page.queue.marked.size) {
+    await page.queue.complete();
+    if (document.querySelector("dialog[open]")) return;
+  }
   const { entries, marked } = page.queue;
   // What was decided since the queue was listed is left as it is, unless it is marked.
   const listed = entries.filter((entry) => (marked.size ? marked.has(entry.id) : entry.state === entry.loadedState));
@@ -31,7 +35,7 @@ export async function decideMany(page) {
   if (!rejection) return;
 
   const [size, batches] = [Number(byId("desk").dataset.maxBulk), []];
-  targets.sort((a, b) => a.recording.localeCompare(b.recording));
+  targets.sort((a, b) => a.recordingNumber - b.recordingNumber);
   for (let at = 0; at < targets.length; at += size) {
     const stamps = Object.fromEntries(targets.slice(at, at + size).map(({ id, stamp }) => [id, stamp]));
     batches.push({ id: newId(), body: { kind: "decide", decision, ...rejection, stamps } });

@@ -25,7 +25,10 @@ export class ReviewPage {
     this.url = `/projects/${project}`;
     this.answerFirst = new StoredValue(localStorage, `answer-first:${account}`);
     this.undoStack = new StoredValue(sessionStorage, `deeds:${name}`, []);
-    this.queue = new Queue(`${this.url}/queue`, { onOpen: (id) => this.open(id) });
+    this.queue = new Queue(`${this.url}/queue`, {
+      onOpen: (id) => this.open(id),
+      onListed: (options) => this.#listed(options),
+    });
     this.cards = new CardStore(`review:${name}`, {
       status: byId("saved"),
       onChange: (id) => this.#changed(id),
@@ -65,8 +68,11 @@ export class ReviewPage {
     if (hidden) check.value = "";
   }
 
-  async loadQueue({ stay }) {
-    if (!(await this.queue.load(Boolean(this.answerFirst.value)))) return;
+  loadQueue({ stay }) {
+    return this.queue.load(Boolean(this.answerFirst.value), { stay: stay && Boolean(this.id) });
+  }
+
+  #listed({ stay }) {
     for (const { item, shows } of this.cards.outbox.waiting) this.queue.update(item, shows ?? {});
     if (stay && this.id) this.#changed(this.id);
     else this.open(this.queue.undecidedAfter());
@@ -124,7 +130,7 @@ export class ReviewPage {
 
   draw() {
     const { card, queue } = this;
-    byId("done").hidden = Boolean(this.id);
+    byId("done").hidden = Boolean(this.id) || !queue.isComplete;
     this.refusedEdits.show();
     if (!card) this.itemView.hide();
     if (!this.id) this.#showDone();

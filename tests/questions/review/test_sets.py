@@ -173,7 +173,7 @@ def test_a_bulk_decision_and_its_undoing_commit_whole_sets_step_by_step(
     owner, recording, members, monkeypatch
 ):
     items, rejected = [*members, *items_of(add_set(recording))], []
-    monkeypatch.setattr("benchside.questions.review.bulk.STEP_SIZE", 1)
+    monkeypatch.setattr("benchside.questions.review.bulk.RECHECKED_STEP_SIZE", 1)
     pause = SimpleNamespace(monotonic=float, sleep=lambda _: rejected.append(states(items).count("rejected")))
     monkeypatch.setattr("benchside.db.session.time", pause)
     url, change_id = f"/projects/{recording.project_id}/decisions", new_id()
@@ -181,4 +181,4 @@ def test_a_bulk_decision_and_its_undoing_commit_whole_sets_step_by_step(
     change = {"kind": "decide", "decision": "rejected", "reason": "recall", "stamps": stamps}
     assert len(owner.put(f"{url}/{change_id}", json=change).json()["done"]) == 6
     undone = owner.put(f"{url}/{new_id()}", json={"kind": "undo", "change_id": change_id})
-    assert (len(undone.json()["done"]), rejected) == (6, [3, 6, 3, 0])
+    assert (len(undone.json()["done"]), rejected) == (6, [3, 3])

@@ -1,24 +1,33 @@
 """Deciding on many items, or undoing that, in steps so short that nobody's save waits for the whole."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sqlmodel import Session, col, select, tuple_
+from sqlmodel import Session, col, func, select
 
 from benchside.core.grouping import grouped
 from benchside.core.wording import counted
-from benchside.db import short_step
+from benchside.db import fetch, short_step
+from benchside.db.conditions import has_id
 from benchside.db.tables import IS_CURRENT, Account, Item, ItemState, Recording, ReviewStep, Revision
 from benchside.projects import activity
 from benchside.questions import excluded_items, staleness
 from benchside.questions.findings import recheck
 from benchside.questions.review import units
-from benchside.questions.review.changes import BulkChange, BulkDecision, describe
-from benchside.questions.review.decisions import decide, hard_faults, is_broken, undo
+from benchside.questions.review.changes import BulkChange, BulkDecision, Undo, describe
+from benchside.questions.review.decisions import decide, hard_faults, in_broken_sets, undo
 from benchside.questions.review.steps import ItemSteps
 from benchside.questions.review.units import ReviewUnit
 
-STEP_SIZE = 50
+STEP_SIZE, RECHECKED_STEP_SIZE = 500, 50
+
+
+class _Target(NamedTuple):
+    recording_id: str
+    id: str
+    needs_recheck: bool
 
 
 @dataclass
@@ -36,77 +45,113 @@ def apply(db: Session, project_id: str, change_id: str, change: BulkChange, acco
 
     Items that the change cannot be applied to are left as they are, with their sets, and reported.
     """
-    item_ids = _item_ids(db, change, account)
-    query = select(Item.id, Recording).join(Recording).where(col(Item.id).in_(item_ids))
-    found = db.exec(query.where(Recording.project_id == project_id).order_by(col(Item.id))).all()
-    result, logged = BulkResult(), False
-    for rows in grouped(found, lambda row: row[1].id).values():
-        recording, left = rows[0][1], [id_ for id_, _ in rows]
-        while left:
-            with short_step(db):
-                locked = units.lock(db, recording, left[:STEP_SIZE])
-                if pending := [unit for unit in locked if not unit.has_step(change_id)]:
-                    _apply_step(db, recording, pending, change_id, change, account, result)
-                if not logged and any(unit.has_step(change_id) for unit in pending):
-                    activity.log(db, account, project_id, describe(change, counted(len(item_ids), "item")))
-                    logged = True
-            result.done += [id_ for unit in locked if unit.has_step(change_id) for id_ in unit.ids]
-            taken = {id_ for unit in locked for id_ in unit.ids}
-            left = [id_ for id_ in left[STEP_SIZE:] if id_ not in taken]
+    targets, result, logged = _targets(db, project_id, change, account), BulkResult(), False
+    taken: set[str] = set()
+    steps = list(_steps(targets))
+    for step in steps:
+        if not (item_ids := [each.id for each in step if each.id not in taken]):
+            continue
+        # The time until the next request is pause enough after the last step.
+        with nullcontext() if step is steps[-1] else short_step(db):
+            locked = units.lock_read_only(db, {each.recording_id for each in step}, item_ids)
+            pending = []
+            for unit in locked:
+                if unit.has_step(change_id):
+                    result.done += unit.ids
+                else:
+                    pending.append(unit)
+            changed = _apply_step(db, pending, change_id, change, account, result) if pending else []
+            if changed and not logged:
+                activity.log(db, account, project_id, describe(change, counted(len(targets), "item")))
+                logged = True
+        result.done += changed
+        taken.update(id_ for unit in locked for id_ in unit.ids)
+    db.commit()
     return result
 
 
-def _item_ids(db: Session, change: BulkChange, account: Account) -> list[str]:
+def _targets(db: Session, project_id: str, change: BulkChange, account: Account) -> list[_Target]:
     """A set is sent under the id of one member, and counts as all of them."""
-    if isinstance(change, BulkDecision):
-        current = select(Item.id).join(Revision, IS_CURRENT)
-        sets = select(Revision.contrast_set, Item.recording_id).join(Item, IS_CURRENT)
-        sets = sets.where(col(Item.id).in_(change.stamps), col(Revision.contrast_set).is_not(None))
-        in_sets = tuple_(col(Revision.contrast_set), col(Item.recording_id)).in_(sets.correlate(None))
-        return list({*change.stamps, *db.exec(current.where(in_sets))})
-    own = ReviewStep.change_id == change.change_id, ReviewStep.account_id == account.id
-    return list(db.exec(select(ReviewStep.item_id).where(*own)))
+    if isinstance(change, Undo):
+        steps = select(Item.id, Item.recording_id, Item.state, ReviewStep.state_before).join(ReviewStep)
+        # The change's own index is far narrower than the account's, which SQLite might choose.
+        own = ReviewStep.change_id == change.change_id, func.coalesce(ReviewStep.account_id, "") == account.id
+        rows = db.exec(steps.where(*own)).all()
+    else:
+        current = select(Item.id, Item.recording_id, Item.state, Revision.contrast_set).join(
+            Revision, IS_CURRENT
+        )
+        sent = db.exec(current.where(has_id(Item.id, change.stamps))).all()
+        found = {id_: (recording_id, state) for id_, recording_id, state, _ in sent}
+        if sets := {(recording_id, set_id) for _, recording_id, _, set_id in sent if set_id}:
+            members = db.exec(current.where(has_id(Revision.contrast_set, {id_ for _, id_ in sets})))
+            found |= {id_: (own, state) for id_, own, state, set_id in members if (own, set_id) in sets}
+        rows = [(id_, recording_id, state, change.decision) for id_, (recording_id, state) in found.items()]
+    recordings = select(Recording.id).where(col(Recording.id).in_({row[1] for row in rows}))
+    in_project = set(db.exec(recordings.where(Recording.project_id == project_id)))
+    return sorted(
+        _Target(recording_id, id_, _needs_recheck(state, wanted))
+        for id_, recording_id, state, wanted in rows
+        if recording_id in in_project
+    )
+
+
+def _needs_recheck(state: ItemState, wanted: ItemState) -> bool:
+    """Rejected items are left out when items are compared with each other."""
+    return (state == ItemState.REJECTED) != (wanted == ItemState.REJECTED)
+
+
+def _steps(targets: Sequence[_Target]) -> Iterator[list[_Target]]:
+    """Checking a recording's items again is slow, so each recording that needs it has steps of its own."""
+    slow = {each.recording_id for each in targets if each.needs_recheck}
+    for group in grouped(targets, lambda each: each.recording_id in slow and each.recording_id).values():
+        size = RECHECKED_STEP_SIZE if group[0].recording_id in slow else STEP_SIZE
+        for start in range(0, len(group), size):
+            yield group[start : start + size]
 
 
 def _apply_step(
     db: Session,
-    recording: Recording,
     among: Sequence[ReviewUnit],
     change_id: str,
     change: BulkChange,
     account: Account,
     result: BulkResult,
-) -> None:
-    rejected_before = _rejected_ids(among)
+) -> list[str]:
+    """Return the ids of the items that were changed."""
     if isinstance(change, BulkDecision):
-        decide(db, _decidable(db, among, change, result), change, change_id, account)
+        moves = [(item, change.decision) for item in _decidable(db, among, change, result)]
+        decide(db, [item.id for item, _ in moves], change, change_id, account)
     else:
-        undo(db, _undoable(among, change.change_id, result), change_id, account)
-    if changed := rejected_before ^ _rejected_ids(among):
-        recheck(db, recording, changed)
-
-
-def _rejected_ids(among: Sequence[ReviewUnit]) -> set[str]:
-    return {item.id for unit in among for item in unit.items if item.state == ItemState.REJECTED}
+        undoable = _undoable(among, change.change_id, result)
+        moves = [(each.item, step.state_before) for each, step in undoable]
+        undo(db, undoable, change_id, account)
+    to_check = [item for item, wanted in moves if _needs_recheck(item.state, wanted)]
+    for recording_id, items in grouped(to_check, lambda item: item.recording_id).items():
+        recheck(db, fetch(db, Recording, recording_id), {item.id for item in items})
+    return [item.id for item, _ in moves]
 
 
 def _decidable(
     db: Session, among: Sequence[ReviewUnit], change: BulkDecision, result: BulkResult
-) -> list[ItemSteps]:
+) -> list[Item]:
     due = [unit for unit in among if not unit.is_all(change.decision)]
-    accepting, decidable = change.decision == ItemState.ACCEPTED, []
-    to_accept = [id_ for unit in due for id_ in unit.ids if accepting]
-    faults, stale = hard_faults(db, to_accept), staleness.among(db, col(Item.id).in_(to_accept))
-    excluded = excluded_items.of_current(db, {unit.items[0].recording_id for unit in due})
+    faulty, stale, decidable = set[str](), set[str](), []
+    if change.decision == ItemState.ACCEPTED:
+        item_ids = [id_ for unit in due for id_ in unit.ids]
+        excluded = excluded_items.of_current(db, {unit.items[0].recording_id for unit in due})
+        faulty = {*hard_faults(db, item_ids), *excluded, *in_broken_sets(db, due)}
+        stale = set(staleness.among(db, has_id(Item.id, item_ids)))
     for unit in due:
-        if any(change.stamps.get(id_, unit.stamp) != unit.stamp for id_ in unit.ids):
+        stamp = unit.stamp
+        if any(change.stamps.get(id_, stamp) != stamp for id_ in unit.ids):
             result.overtaken += unit.ids
-        elif accepting and (any(id_ in faults or id_ in excluded for id_ in unit.ids) or is_broken(db, unit)):
+        elif not faulty.isdisjoint(unit.ids):
             result.faulty += unit.ids
-        elif any(id_ in stale for id_ in unit.ids):
+        elif not stale.isdisjoint(unit.ids):
             result.stale += unit.ids
         else:
-            decidable += unit.members
+            decidable += unit.items
     return decidable
 
 

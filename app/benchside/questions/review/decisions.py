@@ -1,17 +1,17 @@
 """Deciding on items, and undoing changes to them."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from benchside.analysis.checks import CHECKS
+from benchside.analysis.contrast import broken_sets
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.wording import required_text
+from benchside.db.conditions import has_id
 from benchside.db.tables import (
-    IS_CURRENT,
     Account,
     Finding,
     Item,
@@ -19,11 +19,10 @@ from benchside.db.tables import (
     RejectionReason,
     Review,
     ReviewStep,
-    Revision,
 )
-from benchside.questions import contrast_sets
 from benchside.questions import service as questions
-from benchside.questions.findings import EXCLUDED
+from benchside.questions.findings import EXCLUDED, load_questions
+from benchside.questions.review import decision_rows
 from benchside.questions.review.changes import MAX_TEXT, BaseDecision
 from benchside.questions.review.steps import ItemSteps
 from benchside.questions.review.units import ReviewUnit
@@ -32,21 +31,24 @@ NOT_OVERRIDDEN = ("broken_set", EXCLUDED)
 
 
 def hard_faults(db: Session, item_ids: Collection[str]) -> dict[str, list[Finding]]:
-    """These are the faults that a reason can override. None overrides `is_broken` or an exclusion."""
+    """These are the faults that a reason can override. None overrides a broken set or an exclusion."""
     hard = [name for name, check in CHECKS.items() if check.hard and name not in NOT_OVERRIDDEN]
-    query = select(Finding).where(col(Finding.item_id).in_(item_ids), col(Finding.check).in_(hard))
+    query = select(Finding).where(has_id(Finding.item_id, item_ids), col(Finding.check).in_(hard))
     return grouped(db.exec(query), lambda finding: finding.item_id)
 
 
-def is_broken(db: Session, unit: ReviewUnit) -> bool:
+def in_broken_sets(db: Session, among: Iterable[ReviewUnit]) -> set[str]:
     """Findings would not do, since they leave out rejected members, which a decision brings back."""
-    group = contrast_sets.of_item(db, unit.items[0]) if unit.is_set else None
-    return group is not None and not group.is_whole
+    members = [item for unit in among if unit.is_set for item in unit.items]
+    if not members:
+        return set()
+    recording_ids, chosen = {item.recording_id for item in members}, [item.id for item in members]
+    return broken_sets(load_questions(db, recording_ids, list(ItemState), has_id(Item.id, chosen)))
 
 
 def decide(
     db: Session,
-    items: Sequence[ItemSteps],
+    item_ids: Collection[str],
     decision: BaseDecision,
     change_id: str,
     account: Account,
@@ -57,34 +59,30 @@ def decide(
         raise InputError("Give a reason for rejecting it.")
     if note or overridden or (rejecting and decision.reason == RejectionReason.OTHER):
         note = required_text(note, "The reason", MAX_TEXT)
-    for each in items:
-        each.begin(db, change_id, account)
-        each.item.state = decision.decision
     reason = decision.reason if rejecting else None
-    _add_reviews(db, items, account, reason=reason, note=note, overridden=list(overridden))
+    decision_rows.record(
+        db, item_ids, change_id, account, decision.decision, reason=reason, note=note, overridden=overridden
+    )
 
 
 def undo(
     db: Session, undone: Sequence[tuple[ItemSteps, ReviewStep]], change_id: str, account: Account
 ) -> None:
+    decided = [(each, step) for each, step in undone if step.version == step.version_before]
+    for state, pairs in grouped(decided, lambda pair: pair[1].state_before).items():
+        item_ids = [each.item.id for each, _ in pairs]
+        decision_rows.record(db, item_ids, change_id, account, state, is_undo=True)
     for each, step in undone:
-        undo_step = each.begin(db, change_id, account)
         if step.version != step.version_before:
-            questions.make_current(db, each.item, each.item.version, step.version_before)
-        undo_step.version, each.item.state = each.item.version, step.state_before
-        undo_step.stands = step.stands = False
-    decided = [
-        each
-        for each, step in undone
-        if step.version == step.version_before or step.state_before != ItemState.DRAFT
-    ]
-    _add_reviews(db, decided, account, is_undo=True)
+            _undo_revision(db, each, step, change_id, account)
+    steps = update(ReviewStep).where(has_id(ReviewStep.id, [step.id for _, step in undone]))
+    db.exec(steps.values(stands=False).execution_options(synchronize_session="fetch"))
 
 
-def _add_reviews(db: Session, items: Sequence[ItemSteps], account: Account, **details: Any) -> None:
-    states = {each.item.id: each.item.state for each in items}
-    revisions = select(Revision.id, Item.id).join(Item, IS_CURRENT).where(col(Item.id).in_(states))
-    db.add_all(
-        Review(revision_id=revision_id, account_id=account.id, decision=states[item_id], **details)
-        for revision_id, item_id in db.exec(revisions).all()
-    )
+def _undo_revision(db: Session, each: ItemSteps, step: ReviewStep, change_id: str, account: Account) -> None:
+    item, undo_step = each.item, each.begin(db, change_id, account)
+    questions.make_current(db, item, item.version, step.version_before)
+    undo_step.version, undo_step.stands, item.state = item.version, False, step.state_before
+    if item.state != ItemState.DRAFT:
+        revision = questions.revision_of(db, item)
+        db.add(Review(revision_id=revision.id, account_id=account.id, decision=item.state, is_undo=True))

@@ -86,10 +86,19 @@ class ReviewQueue:
 
 def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: str = "") -> ReviewQueue:
     """The most doubtful items come first, and the rest follow their recordings."""
+    return of_items(db, scope_of(db, project_id, filters), filters, reader_id)
+
+
+def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElement[bool]:
+    """The items that the filters of recording, field and stage leave."""
     scope = _scope(project_id, filters.recording, filters.stage)
     if filters.field:
         matching = fields.matching(recordings_of(db, project_id), filters.field)
         scope &= col(Item.recording_id).in_([each.id for each in matching])
+    return scope
+
+
+def of_items(db: Session, scope: ColumnElement[bool], filters: QueueFilter, reader_id: str) -> ReviewQueue:
     # That an item fails a check, or ranks as if it did, hints at its answer: it may stand out by its length.
     flags, check = ({}, "") if filters.answer_first else (flags_of(db, scope), filters.check)
     steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)
@@ -146,7 +155,10 @@ def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Ite
 
 
 def _rank(state: str, doubt: int, flags: list[str]) -> int:
-    """A guessable draft goes last, since it can be regrouped or written again only while it is untouched."""
+    """A guessable draft goes last, since it can be regrouped or written again only while it is untouched.
+
+    `queue_parts._rank` is the same rule in SQL.
+    """
     if state == ItemState.REJECTED:
         return -2
     if STALE in flags or MISSED in flags or ScreeningTest.VIDEO in flags:
@@ -178,7 +190,9 @@ def stages_of(db: Session, project_id: str) -> list[str]:
 
 
 def has_sets(db: Session, project_id: str) -> bool:
+    in_sets = select(Revision.item_id).where(col(Revision.contrast_set) > "")  # a range, so the index is used
     members = select(Item.id).join(Revision, IS_CURRENT).where(col(Revision.contrast_set).is_not(None))
+    members = members.where(col(Item.id).in_(in_sets.correlate(None)))
     return db.exec(members.where(_scope(project_id)).limit(1)).first() is not None
 
 

@@ -88,7 +88,7 @@ def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, acc
     if change.decision == ItemState.ACCEPTED:
         if reason := excluded_items.of_current(db, [unit.items[0].recording_id]).get(unit.ids[0]):
             raise InputError(f"{reason.message} It cannot be accepted, whatever the reason.")
-        if decisions.is_broken(db, unit):
+        if decisions.in_broken_sets(db, [unit]):
             raise InputError(
                 "This set no longer has one clip for each option. Mend it by a swap, or reject it."
             )
@@ -97,7 +97,7 @@ def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, acc
         }
     if unanswered := [message for check, message in faults.items() if check not in change.overrides]:
         raise InputError(f"{' '.join(unanswered)} Mend that, or accept it with a reason.")
-    decisions.decide(db, unit.members, change, change_id, account, sorted(faults))
+    decisions.decide(db, unit.ids, change, change_id, account, sorted(faults))
 
 
 def _undo(db: Session, affected: list[ReviewUnit], change_id: str, change: Undo, account: Account) -> None:

@@ -10,7 +10,7 @@ from benchside.db import fetch
 from benchside.db.tables import REJECTION_REASONS, Project, Recording
 from benchside.evaluation import plans
 from benchside.questions.regeneration import MAX_NOTE
-from benchside.questions.review import bulk, cards, human_answers, queue, swaps
+from benchside.questions.review import bulk, cards, human_answers, queue, queue_parts, swaps
 from benchside.questions.review import service as review
 from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
@@ -24,6 +24,7 @@ from benchside.web.playback import media_of
 
 router = APIRouter()
 QueueQuery = Annotated[QueueFilter, Query()]
+ItemIds = Annotated[tuple[str, ...], Query(max_length=queue_parts.PART_SIZE)]
 
 
 @router.get("/projects/{project_id}/review")
@@ -41,7 +42,24 @@ def item_page(request: Request, item: ReviewerItem, filters: QueueQuery, db: Db)
 
 @router.get("/projects/{project_id}/queue")
 def review_queue(project: ReviewerProject, filters: QueueQuery, db: Db, me: Me) -> Response:
-    return Response(to_json(queue.of_project(db, project.id, filters, me.id)), media_type="application/json")
+    return _json(queue.of_project(db, project.id, filters, me.id))
+
+
+@router.get("/projects/{project_id}/queue/first")
+def queue_first(project: ReviewerProject, filters: QueueQuery, db: Db, me: Me) -> Response:
+    return _json(queue_parts.first(db, project.id, filters, me.id))
+
+
+@router.get("/projects/{project_id}/queue/outline")
+def queue_outline(project: ReviewerProject, filters: QueueQuery, db: Db, me: Me) -> Response:
+    return _json(queue_parts.outline(db, project.id, filters, me.id))
+
+
+@router.get("/projects/{project_id}/queue/entries")
+def queue_entries(
+    project: ReviewerProject, db: Db, me: Me, item: ItemIds = (), answer_first: bool = False
+) -> Response:
+    return _json(queue_parts.of_ids(db, project.id, item, me.id, answer_first=answer_first))
 
 
 @router.put("/projects/{project_id}/decisions/{edit_id}")
@@ -99,6 +117,11 @@ def answer_item(
     return item_card(request, item, db, me)
 
 
+def _json(value: object) -> Response:
+    """FastAPI's own encoder is slow for tens of thousands of entries."""
+    return Response(to_json(value), media_type="application/json")
+
+
 def _render_desk(
     request: Request, project: Project, filters: QueueFilter, db: Db, item_id: str = ""
 ) -> Response:
@@ -122,4 +145,5 @@ def _render_desk(
         max_text=MAX_TEXT,
         max_note=MAX_NOTE,
         max_bulk=MAX_BULK,
+        part_size=queue_parts.PART_SIZE,
     )
