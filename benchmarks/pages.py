@@ -51,11 +51,14 @@ from tests.support.world import PASSWORD, assign, colleague, rows, token_for
 # P is the project, R a recording with one layer, D one with two, and I an item.
 PAGES = """/ P P/work P/assignments P/agreement P/people P/activity P/review P/queue P/audit P/audit/report
     P/queue/first P/queue/first?state=all P/queue/outline
+    P/search?q=now P/search?q=marazu
     P/releases P/runs P/leaderboard P/jobs P/settings P/prompts/stage1 R R/contents R/details R/timeline
     R/timeline/entries R/questions D/agreement D/adjudication D/adjudication/contents I I/card"""
 ACCEPTING = "accepting a third of the items"
 # Milliseconds for the large project. Each name is ACCEPTING or one of PAGES.
 TARGETS = {
+    "P/search?q=now": 150,
+    "P/search?q=marazu": 150,
     "P": 150,
     "P/audit/report": 1000,
     "P/queue/first": 300,
