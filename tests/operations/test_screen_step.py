@@ -25,7 +25,7 @@ def bench(world, tmp_path, openai_server):
 
 def test_the_step_appears_with_the_drafts_and_shows_what_it_found(bench, owner, world, openai_server):
     def row():
-        return owner.get(f"/projects/{world.project.id}", params={"find": "dye"}).text
+        return owner.get(f"/projects/{world.project.id}", params={"open": bench.id}).text
 
     assert "Screening" not in row()
     bench.write(stage="stage1")

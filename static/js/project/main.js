@@ -15,7 +15,7 @@ function open(id) {
   refresh();
 }
 
-byId("live").addEventListener("click", ({ target, detail }) => {
+byId("live")?.addEventListener("click", ({ target, detail }) => {
   if (!(target instanceof HTMLButtonElement) || !target.matches(".opener button") || detail > 1) return;
   open(openRow.value === target.value ? "" : target.value);
 });

@@ -2,6 +2,8 @@
 
 import { byId } from "../ui.js";
 
+const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (byId(id));
+
 const KEY = `selection:${location.pathname}`;
 let selected = new Set(sessionStorage.getItem(KEY)?.split(" "));
 /** @type {HTMLInputElement | undefined} */
@@ -40,14 +42,15 @@ function show() {
 /** @param {number} elsewhere */
 function showBar(elsewhere) {
   const matching = idsOf("matching");
+  const status = element("selected-count");
   const count = `${selected.size} selected${elsewhere ? `, ${elsewhere} not on this page` : ""}`;
-  if (byId("selected-count").textContent !== count) byId("selected-count").textContent = count;
-  byId("selection").hidden = !selected.size;
-  byId("select-matching").hidden = matching.every((id) => selected.has(id));
-  byId("select-matching").textContent = `Select all ${matching.length}`;
+  if (status.textContent !== count) status.textContent = count;
+  element("selection").hidden = !selected.size;
+  element("select-matching").hidden = matching.every((id) => selected.has(id));
+  element("select-matching").textContent = `Select all ${matching.length}`;
   /** @param {string} value */
   const field = (value) => Object.assign(document.createElement("input"), { type: "hidden", name: "recording", value });
-  byId("selected-ids").replaceChildren(...[...selected].map(field));
+  element("selected-ids").replaceChildren(...[...selected].map(field));
 }
 
 /**
@@ -64,20 +67,20 @@ function rowsMeantBy(box, isRange) {
 }
 
 export function startSelection() {
-  byId("live").addEventListener("click", ({ target, shiftKey }) => {
+  element("live").addEventListener("click", ({ target, shiftKey }) => {
     if (!(target instanceof HTMLInputElement)) return;
     const ids = rowsMeantBy(target, shiftKey).map((box) => box.value);
     tick(ids, target.checked);
   });
-  byId("select-matching").addEventListener("click", () => {
+  element("select-matching").addEventListener("click", () => {
     tick(idsOf("matching"), true);
-    byId("select-none").focus();
+    element("select-none").focus();
   });
-  byId("select-none").addEventListener("click", () => {
+  element("select-none").addEventListener("click", () => {
     tick(selected, false);
     byId("tick-page")?.focus({ preventScroll: true });
   });
-  byId("confirm").addEventListener("click", ({ target }) => {
+  element("confirm").addEventListener("click", ({ target }) => {
     if (target instanceof Element && target.matches("[data-closes]")) target.closest("dialog")?.close();
   });
   document.addEventListener("htmx:after:settle", show);
