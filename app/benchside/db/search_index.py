@@ -46,7 +46,8 @@ _SOURCES = {
             quote || CASE WHEN quote = '' OR note = '' THEN '' ELSE '\n' END || note
         FROM span AS source WHERE deleted_at IS NULL""",
     Kind.QUESTION: """
-        SELECT 'question', source.id, recording_id, 1e12, NULL, NULL, NULL, task, CAST(category AS text), question
+        SELECT 'question', source.id, recording_id, 1e12, NULL, NULL, NULL, task,
+            CAST(category AS text), question
         FROM item AS source JOIN revision ON item_id = source.id WHERE number = version""",
 }
 
@@ -134,7 +135,8 @@ def _for_sqlite() -> list[str]:
         f"CREATE TABLE {INDEX} (id integer PRIMARY KEY, {_COLUMNS})",
         *_filling(),
         f"""CREATE VIRTUAL TABLE {FTS} USING fts5(
-            text, content={INDEX}, content_rowid=id, columnsize=0, tokenize='unicode61 remove_diacritics 2')""",
+            text, content={INDEX}, content_rowid=id, columnsize=0,
+            tokenize='unicode61 remove_diacritics 2')""",
         f"INSERT INTO {FTS} ({FTS}) VALUES ('rebuild')",
         f"""CREATE TRIGGER {FTS}_insert AFTER INSERT ON {INDEX} BEGIN
             INSERT INTO {FTS} (rowid, text) VALUES (NEW.id, NEW.text); END""",

@@ -5,12 +5,20 @@ from functools import reduce
 from typing import Any
 
 from sqlalchemy import ColumnElement, Function, and_, column, func, literal_column, select, table
+from sqlmodel import Session
 
 from benchside.core.search_terms import Term
 from benchside.db.search_index import FTS, INDEX, entries
 from benchside.db.session import on_postgresql
 
 _fts = table(FTS, column("rowid"), column("text"))
+
+
+def tune_planner(db: Session) -> None:
+    """The best plan depends on how common the words are, and should stop as soon as it has enough hits."""
+    if on_postgresql():
+        for setting in ("plan_cache_mode = force_custom_plan", "enable_material = off", "jit = off"):
+            db.connection().exec_driver_sql(f"SET LOCAL {setting}")
 
 
 def has_all(terms: Sequence[Term]) -> ColumnElement[bool]:

@@ -14,7 +14,7 @@ from benchside.core import search_terms
 from benchside.core.search_terms import Piece, Term
 from benchside.core.wording import optional_text
 from benchside.db.search_index import Kind, entries
-from benchside.db.search_matching import contains, has_all
+from benchside.db.search_matching import contains, has_all, tune_planner
 from benchside.db.tables import Account, Recording, Role
 from benchside.projects import labels
 from benchside.projects import service as projects
@@ -25,11 +25,10 @@ COUNTED_AHEAD = 1000  # Counting every use of a common word would take longer th
 MAX_TYPED = 200
 
 _lines = entries.alias("lines")
-_SPEAKER = func.coalesce(
-    entries.c.speaker,
+_SPAN_SPEAKER = (
     select(_lines.c.speaker)
     .where(_lines.c.source_id == entries.c.line_id, _lines.c.kind == Kind.LINE)
-    .scalar_subquery(),
+    .scalar_subquery()
 )
 
 
@@ -122,6 +121,7 @@ def find(db: Session, scope: Scope, query: SearchQuery) -> Results | None:
         .order_by(col(Recording.name), entries.c.start, entries.c.kind, entries.c.source_id)
     )
     most = (skipped // COUNTED_AHEAD + 1) * COUNTED_AHEAD
+    tune_planner(db)
     ids = db.scalars(matching.limit(most + 1)).all()
     hits = _hits(db, scope, ids[skipped : skipped + PAGE_SIZE], terms, names)
     return Results(hits, skipped, len(ids), is_counted=len(ids) <= most)
@@ -137,7 +137,9 @@ def _filters(query: SearchQuery, names: dict[str, str]) -> list[ColumnElement[bo
             .where(_lines.c.recording_id == Recording.id, _lines.c.speaker == query.speaker)
             .exists()
         )
-        conditions += [col(Recording.id).in_(speaking.correlate(None)), query.speaker == _SPEAKER]
+        of_span = and_(entries.c.kind == Kind.SPAN, query.speaker == _SPAN_SPEAKER)
+        said = or_(entries.c.speaker == query.speaker, of_span)
+        conditions += [col(Recording.id).in_(speaking.correlate(None)), said]
     if query.label:
         # A revision keeps the name that its label had when it was written.
         known_as = {query.label, *(name for name, current in names.items() if current == query.label)}
@@ -151,7 +153,7 @@ def _hits(
 ) -> list[Hit]:
     """The scope is applied again, since SQLite may meanwhile have given an id to another entry."""
     query = (
-        select(entries, col(Recording.name), _SPEAKER.label("said_by"))
+        select(entries, col(Recording.name), _SPAN_SPEAKER.label("span_speaker"))
         .join_from(entries, Recording, entries.c.recording_id == Recording.id)
         .where(entries.c.id.in_(ids), scope.has_recording, scope.has_entry)
     )
@@ -167,7 +169,7 @@ def _hit(row: Row[Any], terms: Sequence[Term], names: dict[str, str]) -> Hit:
         recording_id=row.recording_id,
         recording_name=row.name,
         start=None if row.kind == Kind.QUESTION else row.start,
-        speaker=row.said_by,
+        speaker=row.speaker or row.span_speaker,
         labels=[its_labels] if isinstance(its_labels, str) else its_labels,
         snippet=search_terms.snippet(row.text, terms),
     )
@@ -184,7 +186,7 @@ def menus(db: Session, scope: Scope) -> Menus:
 
 
 def _speakers(db: Session, scope: Scope) -> list[str]:
-    """Steps from each speaker of a recording to the next in the index, where DISTINCT would read every line."""
+    """Steps through the index from one speaker to the next, where DISTINCT would read every line."""
 
     def next_speaker(recording_id: ColumnElement[str], after: ColumnElement[str] | str) -> ColumnElement[str]:
         later = and_(entries.c.recording_id == recording_id, entries.c.speaker > after)
