@@ -62,12 +62,12 @@ class BatchEstimate:
 
     def __str__(self) -> str:
         size = str(self.total) if self.total else "No hosted model is called."
-        rough = [each.step.title.lower() for each in self.steps if each.rough]
+        is_rough = any(each.rough for each in self.steps)
         return " ".join(
             applicable(
                 size,
                 f"It may take {_time(self.seconds)}, as a rough guess.",
-                rough and f"The calls for {', '.join(rough)} are rough too.",
+                is_rough and "Rough counts of calls come from the recordings’ lengths, or from a sample.",
             )
         )
 
@@ -141,7 +141,8 @@ def _hosted_seconds(db: Session, model: ModelName, cost: CostEstimate) -> float:
 
 
 def _time(seconds: float) -> str:
-    minutes = max(1, round(seconds / 60))
+    if not (minutes := round(seconds / 60)):
+        return "under a minute"
     if minutes < 90:
         return counted(minutes, "minute")
     return (

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from benchside.core.errors import BenchsideError, NotFoundError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import counted
-from benchside.db import advisory_lock, fetch
+from benchside.db import advisory_lock
 from benchside.db.tables import Account, Job, JobKind, Project, Recording
 from benchside.operations import chains, pipeline, readiness
 from benchside.operations.chains import Consent
@@ -25,7 +25,7 @@ from benchside.operations.readiness import (
 from benchside.operations.steps import STEPS, TITLES
 from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
-from benchside.recordings.locks import lock_recording
+from benchside.recordings.locks import lock_recordings
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def start(db: Session, actor: Account, plan: Plan) -> list[Job]:
     for step in plan.steps:
         for recording, ready in step.runs:
             planned[recording.id][step.name] = Consent.to(step.model) if ready.calls_model else Consent()
-    _lock(db, plan.project, planned)
+    _lock(db, plan.project, list(planned))
     under_way, first_jobs = pipeline.under_way(db, plan.project.id), []
     for recording in plan.recordings:
         chain, current = planned[recording.id], under_way.get(recording.id, [])
@@ -151,8 +151,7 @@ def stop(db: Session, actor: Account, project: Project) -> None:
 def _lock(db: Session, project: Project, recording_ids: Collection[str]) -> None:
     """Wait for another owner's batch, and for any of these recordings' jobs that is just ending."""
     advisory_lock(db, f"{project.id} batch")
-    for recording_id in sorted(recording_ids):
-        lock_recording(db, fetch(db, Recording, recording_id))
+    lock_recordings(db, recording_ids)
 
 
 def _decide_in_order(state: Readiness, refusals: Mapping[str, str | None]) -> dict[str, Decision]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pydantic import JsonValue
 from sqlmodel import Session, col, select
 
 from benchside.annotation.spans import service as spans
@@ -179,13 +180,15 @@ def _start_in_chain(state: Readiness, step: str, chain: Chain) -> Job | None:
 def _record_not_started(state: Readiness, step: str, chain: Chain, why: str) -> Job:
     """It names the model that was agreed to, so that Retry asks before it uses any other."""
     consent, recording = chain[step], state.recording
-    options = {"model": consent.model, SERVERS: {consent.model: consent.server}}
+    options: dict[str, JsonValue] = {"model": consent.model, SERVERS: {consent.model: consent.server}}
+    if step == JobKind.QUESTIONS:
+        options["distractors"] = state.project.distractors
     job = Job(
         project_id=recording.project_id,
         recording_id=recording.id,
         kind=JobKind(step),
         title=f"{TITLES[step]} of {recording.name}",
-        options=options | ({"distractors": state.project.distractors} if step == JobKind.QUESTIONS else {}),
+        options=options,
         state=JobState.FAILED,
         message=why,
         finished_at=now(),

@@ -160,9 +160,9 @@ class Readiness:
         return Ready(self._seconds, calls_model=model.sees_video and self._has_picture)
 
     def _reconciles(self, model: ModelName) -> bool:
-        return model.hosted and bool(
-            JobKind.STATES in self.coming or clip_states.of_recording(self.db, self.recording.id)
-        )
+        if not model.hosted or JobKind.STATES in self.coming:
+            return model.hosted
+        return entries.would_use_model(self.db, self.recording.id, model)
 
     def _questions(self) -> Decision:
         choices = self.choices

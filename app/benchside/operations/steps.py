@@ -33,7 +33,7 @@ class Step:
 
 
 def _scenes_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
-    if any(scene.made_by == IMPORTED for scene in scenes.of_recording(db, recording.id)):
+    if IMPORTED in scenes.makers(db, recording.id):
         return "Imported scenes are never replaced."
     can_see_or_hear = recording.media_ready if recording.has_video else recording.transcript_version
     return None if can_see_or_hear else "Scenes need a video or a transcript."
@@ -44,7 +44,7 @@ def _scenes_requests(db: Session, recording: Recording, model: ModelName) -> lis
 
 
 def _states_done(db: Session, recording: Recording) -> bool:
-    return bool(clip_states.of_recording(db, recording.id)) and not clip_states.undescribed(db, recording)
+    return clip_states.exist(db, recording.id) and not clip_states.undescribed(db, recording)
 
 
 def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str | None:
@@ -58,7 +58,7 @@ def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str
 def _timeline_obstacle(db: Session, recording: Recording, _model: ModelName) -> str | None:
     if entries.is_imported(db, recording.id):
         return "An imported timeline is never rewritten."
-    has_scenes = scenes.of_recording(db, recording.id) or clip_states.of_recording(db, recording.id)
+    has_scenes = scenes.makers(db, recording.id) or clip_states.exist(db, recording.id)
     return None if has_scenes else "A timeline needs scenes."
 
 
@@ -79,7 +79,7 @@ _IN_ORDER = (
     Step(
         JobKind.SCENES,
         "one frame of every second, with the words spoken there",
-        is_done=lambda db, recording: bool(scenes.of_recording(db, recording.id)),
+        is_done=lambda db, recording: bool(scenes.makers(db, recording.id)),
         obstacle=_scenes_obstacle,
         requests=_scenes_requests,
         start=scenes.start,

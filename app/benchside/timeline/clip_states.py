@@ -1,13 +1,16 @@
 """Clip states: what a vision model saw in each scene."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from operator import attrgetter
 
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
+from benchside.core.times import Period
 from benchside.db import fetch
 from benchside.db.tables import ClipState, Job, JobKind, Project, Recording, Scene, TimedRow
 from benchside.formats.clip_states import StateRow
@@ -34,7 +37,13 @@ def of_recording(db: Session, recording_id: str) -> Sequence[ClipState]:
 
 
 def rows_of(db: Session, recording_id: str) -> list[StateRow]:
-    return [StateRow(s.start, s.end, s.summary, s.action, s.extra) for s in of_recording(db, recording_id)]
+    columns = (getattr(ClipState, name) for name in ("start", "end", "summary", "action", "extra"))
+    query = select(*columns).filter_by(recording_id=recording_id)
+    return [StateRow(*row) for row in db.exec(query.order_by(col(ClipState.start), col(ClipState.end)))]
+
+
+def exist(db: Session, recording_id: str) -> bool:
+    return db.exec(select(ClipState.id).filter_by(recording_id=recording_id).limit(1)).first() is not None
 
 
 def replace(db: Session, recording_id: str, rows: Sequence[StateRow], made_by: str) -> bool:
@@ -67,11 +76,18 @@ def undescribed(db: Session, recording: Recording) -> list[Scene]:
 
 
 def scenes_without_state(db: Session, recording_id: str) -> list[Scene]:
-    states = of_recording(db, recording_id)
-    kept = [state for state in states if _is_edited_or_imported(state)]
-    return [
-        scene for scene in scenes.of_recording(db, recording_id) if not _is_described(scene, states, kept)
-    ]
+    """Only times are read until a scene is found wanting, since a plan asks this of every recording."""
+    is_kept = col(ClipState.edited_by_id).is_not(None) | (col(ClipState.made_by) == IMPORTED)
+    found = db.exec(
+        select(ClipState.start, ClipState.end, is_kept).filter_by(recording_id=recording_id)
+    ).all()
+    states = sorted(Period(start, end) for start, end, _ in found)
+    kept = sorted(Period(start, end) for start, end, stays in found if stays)
+    times = db.exec(select(Scene.id, Scene.start, Scene.end).filter_by(recording_id=recording_id))
+    wanting = {id_ for id_, start, end in times if not _is_described(Period(start, end), states, kept)}
+    return (
+        [scene for scene in scenes.of_recording(db, recording_id) if scene.id in wanting] if wanting else []
+    )
 
 
 def planned_requests(db: Session, recording: Recording) -> list[Request]:
@@ -91,21 +107,24 @@ def store(db: Session, recording_id: str, row: StateRow, made_by: str) -> None:
         db.add(ClipState(recording_id=recording_id, made_by=made_by, **asdict(part)))
 
 
-def _is_described(scene: Scene, states: Sequence[ClipState], kept: Sequence[ClipState]) -> bool:
+def _is_described(scene: Period, states: Sequence[Period], kept: Sequence[Period]) -> bool:
     """A model's state must fit whatever part of the scene the edited and imported ones leave."""
     if any(
         each.start <= _middle(scene) <= each.end or scene.start <= _middle(each) < scene.end for each in kept
     ):
         return True
-    return all(
-        any(max(abs(state.start - start), abs(state.end - end)) <= BOUND_TOLERANCE for state in states)
-        for start, end in periods_outside(scene, kept)
-    )
+    return all(_has_state(states, start, end) for start, end in periods_outside(scene, kept))
+
+
+def _has_state(states: Sequence[Period], start: float, end: float) -> bool:
+    first = bisect_left(states, start - BOUND_TOLERANCE, key=attrgetter("start"))
+    stop = bisect_right(states, start + BOUND_TOLERANCE, key=attrgetter("start"))
+    return any(abs(state.end - end) <= BOUND_TOLERANCE for state in states[first:stop])
 
 
 def _is_edited_or_imported(state: ClipState) -> bool:
     return state.edited_by_id is not None or state.made_by == IMPORTED
 
 
-def _middle(row: TimedRow) -> float:
+def _middle(row: TimedRow | Period) -> float:
     return (row.start + row.end) / 2

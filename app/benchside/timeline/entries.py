@@ -57,13 +57,12 @@ def replace(db: Session, recording_id: str, entries: Sequence[Entry], made_by: s
 
 
 def is_imported(db: Session, recording_id: str) -> bool:
-    imported = select(TimelineEntry.id).filter_by(recording_id=recording_id, made_by=IMPORTED)
-    return db.exec(imported.where(TimelineEntry.text != "").limit(1)).first() is not None
+    return IMPORTED in _makers(db, recording_id)
 
 
 def is_current(db: Session, recording: Recording, timeline: Sequence[TimelineEntry] | None = None) -> bool:
     """Whether there is a timeline, and it was imported or made from its sources as they are now."""
-    makers = {row.made_by for row in (of_recording(db, recording.id) if timeline is None else timeline)}
+    makers = _makers(db, recording.id) if timeline is None else {row.made_by for row in timeline}
     if not makers:
         return False
     return IMPORTED in makers or recording.timeline_basis == source_digest(db, recording.id)
@@ -84,6 +83,12 @@ def uses_model(evidence: TimelineEvidence, model: ModelName) -> bool:
     return model.hosted and bool(evidence.clips)
 
 
+def would_use_model(db: Session, recording_id: str, model: ModelName) -> bool:
+    """The same as `uses_model`, without reading the rest of the evidence."""
+    withheld = exclusions.withheld(db, recording_id)
+    return model.hosted and bool(withheld.rows(clip_states.rows_of(db, recording_id)))
+
+
 def planned_requests(db: Session, recording: Recording, model: ModelName) -> list[Request]:
     evidence = TimelineEvidence.of(db, recording)
     windows = evidence.windows() if uses_model(evidence, model) else []
@@ -91,11 +96,16 @@ def planned_requests(db: Session, recording: Recording, model: ModelName) -> lis
 
 
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
-    if not uses_model(TimelineEvidence.of(db, recording), model):
+    if not would_use_model(db, recording.id, model):
         # Otherwise clip states that arrive later would be sent to a hosted model unasked.
         model = ModelName.parse("builtin")
     title = f"Write the timeline of {recording.name}"
     return jobs.add_for_recording(db, recording, title, TimelineOptions(model=str(model)), private=private)
+
+
+def _makers(db: Session, recording_id: str) -> set[str]:
+    query = select(TimelineEntry.made_by).filter_by(recording_id=recording_id)
+    return set(db.exec(query.where(TimelineEntry.text != "").distinct()))
 
 
 def _all_rows(db: Session, recording_id: str) -> Sequence[TimelineEntry]:

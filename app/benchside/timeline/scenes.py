@@ -42,7 +42,14 @@ def of_recording(db: Session, recording_id: str) -> Sequence[Scene]:
 
 
 def rows_of(db: Session, recording_id: str) -> list[SceneRow]:
-    return [SceneRow(row.activity, row.start, row.end, row.extra) for row in of_recording(db, recording_id)]
+    query = select(Scene.activity, Scene.start, Scene.end, Scene.extra).filter_by(recording_id=recording_id)
+    found = db.exec(query.order_by(col(Scene.start), col(Scene.end)))
+    return [SceneRow(activity, start, end, dict(extra)) for activity, start, end, extra in found]
+
+
+def makers(db: Session, recording_id: str) -> set[str]:
+    """What made the recording's scenes. It is empty if there are none."""
+    return set(db.exec(select(Scene.made_by).filter_by(recording_id=recording_id).distinct()))
 
 
 def replace(db: Session, recording_id: str, rows: Sequence[SceneRow], made_by: str) -> bool:
