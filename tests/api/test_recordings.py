@@ -87,7 +87,14 @@ def test_a_transcript_is_put_from_a_file_and_its_spans_carry_over(api, url):
 
 def test_whatever_is_no_transcript_is_refused(api, url, tmp_path):
     labels = write_labels(tmp_path / "labels.json").read_bytes()
-    for sent in ({"content": labels}, {"content": b""}, {"content": b"[{"}, {"files": {"file": VTT}}):
+    undecodable = {"content": b"\xed\xa0\xff", "headers": {"Content-Type": "application/json"}}
+    for sent in (
+        undecodable,
+        {"content": labels},
+        {"content": b""},
+        {"content": b"[{"},
+        {"files": {"file": VTT}},
+    ):
         assert api.put(f"{url}/transcript?filename=talk.json", **sent).status_code == 422
     assert api.get(f"{url}/transcript").json()["total"] == len(LINES)
 

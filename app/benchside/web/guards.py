@@ -63,7 +63,7 @@ def _refusing_broken_text(receive: Receive) -> Receive:
         message = await receive()
         body.extend(message.get("body", b""))
         if "body" in message and not message.get("more_body") and SURROGATE.search(body):
-            with suppress(json.JSONDecodeError):
+            with suppress(json.JSONDecodeError, UnicodeDecodeError):
                 json.dumps(json.loads(body), ensure_ascii=False).encode()
         return message
 
