@@ -96,7 +96,7 @@ def _targets(db: Session, project_id: str, change: BulkChange, account: Account)
     )
 
 
-def _needs_recheck(state: ItemState, wanted: ItemState) -> bool:
+def _needs_recheck(state: str, wanted: str) -> bool:
     """Rejected items are left out when items are compared with each other."""
     return (state == ItemState.REJECTED) != (wanted == ItemState.REJECTED)
 

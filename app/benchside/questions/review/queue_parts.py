@@ -42,7 +42,7 @@ class OutlineEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class QueueOutline:
-    """What the desk must fix when it loads: the order, the counts, and the state of each item. It has no text."""
+    """What the desk must fix when it loads: the order, the counts and each entry's stamp, without text."""
 
     entries: list[OutlineEntry]
     members: dict[str, list[str]]  # of each set, by the entry's id
@@ -97,7 +97,7 @@ def _with_their_sets(
 
 
 def _in_order(scope: ColumnElement[bool], filters: QueueFilter) -> sqlalchemy.Select[Any]:
-    """Select the id of one member of each entry. An entry is a group of rows, one for each member and flag."""
+    """Select one member's id from each entry, which is a group of rows: one for each member and flag."""
     in_set, least_id = col(Revision.contrast_set).is_not(None), func.min(Item.id)
     state = case(
         (func.min(Item.state) == func.max(Item.state), func.min(Item.state)), else_=ItemState.DRAFT.value
