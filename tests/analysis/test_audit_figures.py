@@ -14,7 +14,8 @@ from benchside.analysis.words import content_words
 from benchside.core.times import Period
 from tests.analysis import plain_audit
 
-PIECES = [*"the to flask flasks Rinsed rinse don't 2.5mL -3 - pH>7 滴定管 Straße a/b it’s . \0".split(), ""]
+PIECES = ["the", "to", "flask", "flasks", "Rinsed", "rinse", "don't", "it’s", "Straße", "滴定管"]
+PIECES += ["2.5mL", "-3", "-", "pH>7", "a/b", ".", "\0", ""]
 SPACES = [" ", " ", " ", "", "\n", "\N{NO-BREAK SPACE}", "\N{IDEOGRAPHIC SPACE}", ", "]
 
 

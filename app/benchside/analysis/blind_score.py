@@ -38,8 +38,9 @@ def blind_score(model: str, questions: Sequence[Question], credits: Mapping[str,
     """`credits` holds, by id, the share of each answered item's answers that were right."""
     if not (answered := [each for each in questions if each.id in credits]):
         return None
-    clusters = np.unique([each.contrast_set or each.id for each in answered], return_inverse=True)[1]
+    numbers: dict[str, int] = {}
+    clusters = np.array([numbers.setdefault(each.contrast_set or each.id, len(numbers)) for each in answered])
     score = clustered_accuracy(np.array([credits[each.id] for each in answered]), clusters)
-    chance = 100 * fmean(1 / len(each.options) for each in answered)
+    chance = 100 * fmean([1 / len(each.options) for each in answered])
     is_enough = score.n >= max(MIN_ANSWERS, len(questions) / 2)
     return BlindScore(model, score.n, score.value, score.low, score.high, chance, is_enough)

@@ -88,7 +88,7 @@ def _tables(features: Sequence[Features]) -> list[Floats]:
         differences = values[1:] - values[0]
         tables.append(np.where(np.isnan(differences), 0, differences))
     differs = np.any([table.any(axis=(0, 2)) for table in tables], axis=0)
-    return [table[:, differs] for table in tables]
+    return [np.compress(differs, table, axis=1) for table in tables]
 
 
 def _latest_times(questions: Sequence[Question], measured: Sequence[OptionMeasures]) -> Floats:

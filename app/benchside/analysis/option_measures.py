@@ -52,8 +52,8 @@ class OptionMeasures:
 def measure(questions: Sequence[Question]) -> list[OptionMeasures]:
     """Items with fewer than two options are left out."""
     parse = cache(Period.parse)
-    timed = [all(map(parse, each.options)) for each in questions]
-    kinds = grouped(range(len(questions)), lambda place: (len(questions[place].options), timed[place]))
+    kind_of = [(len(each.options), all(map(parse, each.options))) for each in questions]
+    kinds = grouped(range(len(questions)), kind_of.__getitem__)
     measured = []
     for (count, is_timed), places in kinds.items():
         if count < 2:
@@ -63,7 +63,7 @@ def measure(questions: Sequence[Question]) -> list[OptionMeasures]:
         lengths = _by_option(map(len, texts), count)
         starts = ends = echoes = overlaps = np.full_like(lengths, np.nan)
         if is_timed:
-            times = _by_option(chain.from_iterable(map(parse, texts)), 2 * count)
+            times = _by_option(chain.from_iterable(filter(None, map(parse, texts))), 2 * count)
             starts, ends = times[0::2], times[1::2]
         else:
             echoes, overlaps = _shared_words(own, count)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from benchside.analysis.words import content_words
 
 Ints = NDArray[np.int64]
+
+# All stages use much the same words, and more of them than `content_words` keeps.
+_words_of_token = lru_cache(maxsize=2**16)(content_words.__wrapped__)
 
 
 def shared_word_counts(texts: Sequence[str], size: int) -> Ints:
@@ -36,7 +40,7 @@ def shared_word_counts(texts: Sequence[str], size: int) -> Ints:
 def _content_words(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """Return the text and the number of every word. No word spans a space, so each token is read once."""
     token_of, tokens_in_text, tokens = _numbered(map(str.split, texts))
-    words, words_in_token, _ = _numbered(map(content_words, tokens))
+    words, words_in_token, _ = _numbered(map(_words_of_token, tokens))
     counts, starts = words_in_token[token_of], np.cumsum(words_in_token) - words_in_token
     text_of = np.repeat(np.arange(len(texts)), tokens_in_text)
     shifts = np.repeat(starts[token_of] - (np.cumsum(counts) - counts), counts)

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import sqlalchemy
@@ -94,26 +95,20 @@ def questions_by_revision(
         .where(*conditions)
         .order_by(col(Item.created_at), col(Item.position), col(Item.id))
     )
-    rows = db.connection().execute(query).all()
+    return dict(chain.from_iterable(map(_read_questions, db.connection().execute(query).partitions(500))))
+
+
+def _read_questions(rows: Sequence[Any]) -> Iterator[tuple[str, Question]]:
     # One long JSON text is read several times faster than many short ones.
-    distractors, questions = json.loads(f"[{','.join(row[-1] for row in rows)}]"), {}
+    distractors = json.loads(f"[{','.join([row[-1] for row in rows])}]")
     for row, wrong in zip(rows, distractors, strict=True):
         revision_id, id_, name, group, recording_id, task, text, answer, point, quote, caveat, set_id, _ = row
         if TASKS[task].has_answers:
-            questions[revision_id] = Question(
-                id_,
-                f"{name}:{group}",
-                group,
-                recording_id,
-                text,
-                (answer, *wrong),
-                Period.parse(point) if point else None,
-                quote,
-                caveat,
-                TASKS[task].checks,
-                set_id,
+            key, options, now = f"{name}:{group}", (answer, *wrong), Period.parse(point) if point else None
+            question = Question(
+                id_, key, group, recording_id, text, options, now, quote, caveat, TASKS[task].checks, set_id
             )
-    return questions
+            yield revision_id, question
 
 
 def chooser_for(db: Session, project_id: str) -> DistractorChooser:

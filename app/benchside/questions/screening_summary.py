@@ -1,12 +1,14 @@
 """What screening has done to some items."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
+import sqlalchemy
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, and_, col, select
+from sqlmodel import Session, and_, col, exists
 
+from benchside.db.id_lists import id_list
 from benchside.db.tables import Item, Recording, Revision, Screening, ScreeningTest
 from benchside.questions.screening import WHY_REWRITTEN
 
@@ -25,23 +27,6 @@ class ScreeningSummary:
 
 def summarise(db: Session, project_id: str, revisions: Mapping[str, str]) -> ScreeningSummary | None:
     """`revisions` maps the id of each audited revision to its item's."""
-    of_project = (
-        select(Revision.item_id, Screening.revision_id, Screening.model)
-        .select_from(Screening)
-        .join(Revision, col(Screening.revision_id) == Revision.id)
-        .join(Item, col(Revision.item_id) == Item.id)
-        .join(Recording)
-        .where(Recording.project_id == project_id)
-        .where(col(Screening.test).in_([ScreeningTest.BLIND, ScreeningTest.VIDEO]))
-    )
-    item_ids, by_model, current = set(revisions.values()), defaultdict(set), set()
-    for item_id, revision_id, model in db.connection().execute(of_project):
-        if item_id in item_ids:
-            by_model[model].add(item_id)
-        if revision_id in revisions:
-            current.add(revision_id)
-    if not (screened := set().union(*by_model.values())):
-        return None
     following = aliased(Revision)
     is_rewrite = and_(
         following.item_id == Revision.item_id,
@@ -49,19 +34,41 @@ def summarise(db: Session, project_id: str, revisions: Mapping[str, str]) -> Scr
         col(following.author_id).is_(None),
         col(following.reason).endswith(WHY_REWRITTEN),
     )
-    failed = of_project.where(col(Screening.failed)).outerjoin(following, is_rewrite)
-    failures = db.connection().execute(failed.add_columns(col(Screening.test), col(following.id))).all()
-    failing, rewritten = defaultdict(set), set()
-    for item_id, revision_id, _, test, rewrite_id in failures:
-        if revision_id in revisions:
-            failing[test].add(revision_id)
-        if rewrite_id and test == ScreeningTest.BLIND and item_id in item_ids:
-            rewritten.add(item_id)
+    guessed, doubted = (
+        and_(Screening.test == test, col(Screening.failed))
+        for test in (ScreeningTest.BLIND, ScreeningTest.VIDEO)
+    )
+    query = (
+        sqlalchemy.select(
+            col(Screening.model),
+            id_list(Item.id).label("item_ids"),
+            id_list(Item.id, guessed, exists().where(is_rewrite)).label("rewritten"),
+            id_list(Revision.id).label("revision_ids"),
+            id_list(Revision.id, guessed).label("guessed"),
+            id_list(Revision.id, doubted).label("doubted"),
+        )
+        .select_from(Screening)
+        .join(Revision, col(Screening.revision_id) == Revision.id)
+        .join(Item, col(Revision.item_id) == Item.id)
+        .join(Recording)
+        .where(col(Recording.project_id) == project_id)
+        .where(col(Screening.test).in_([ScreeningTest.BLIND, ScreeningTest.VIDEO]))
+        .group_by(col(Screening.model))
+    )
+    rows, item_ids = db.connection().execute(query).all(), set(revisions.values())
+    by_model = {row.model: own for row in rows if (own := item_ids.intersection(row.item_ids))}
+    if not by_model:
+        return None
+
+    def audited(revision_ids: Iterable[list[str]]) -> int:
+        return len(revisions.keys() & chain.from_iterable(revision_ids))
+
+    screened = len(set().union(*by_model.values()))
     return ScreeningSummary(
         by_model={model: len(by_model[model]) for model in sorted(by_model)},
-        screened=len(screened),
-        rewritten=len(rewritten),
-        guessable=len(failing[ScreeningTest.BLIND]),
-        doubtful=len(failing[ScreeningTest.VIDEO]),
-        changed=len(screened) - len(current),
+        screened=screened,
+        rewritten=len(item_ids.intersection(chain.from_iterable(row.rewritten for row in rows))),
+        guessable=audited(row.guessed for row in rows),
+        doubtful=audited(row.doubted for row in rows),
+        changed=screened - audited(row.revision_ids for row in rows),
     )

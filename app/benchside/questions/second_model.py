@@ -10,6 +10,7 @@ from benchside.analysis.audit import GroupAudit
 from benchside.analysis.blind_score import blind_score
 from benchside.analysis.scoring import Outcome
 from benchside.core.model_names import bare_id, public_id
+from benchside.db.id_lists import id_list
 from benchside.db.tables import ModelResponse, Run
 from benchside.formats.conditions import BLIND
 from benchside.formats.results_name import slug
@@ -47,9 +48,8 @@ def with_blind_scores(
 
 def _credits(db: Session, run: Run, revisions: Mapping[str, str]) -> dict[str, float]:
     """A reply that picks nothing is no miss, or a model that refuses would pass every item."""
-    query = select(ModelResponse.revision_id, col(ModelResponse.outcome) == Outcome.CORRECT).where(
-        ModelResponse.run_id == run.id, col(ModelResponse.outcome).in_([Outcome.CORRECT, Outcome.WRONG])
-    )
-    rows = db.connection().execute(query).all()
-    answered, right = Counter(id_ for id_, _ in rows), Counter(id_ for id_, is_right in rows if is_right)
+    ids, outcome = ModelResponse.revision_id, col(ModelResponse.outcome)
+    query = select(id_list(ids, outcome == Outcome.CORRECT), id_list(ids, outcome == Outcome.WRONG))
+    correct, wrong = db.exec(query.where(ModelResponse.run_id == run.id)).one()
+    right, answered = Counter(correct), Counter(correct + wrong)
     return {revisions[id_]: right.get(id_, 0) / count for id_, count in answered.items() if id_ in revisions}
