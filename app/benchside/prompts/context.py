@@ -73,12 +73,12 @@ class WriterContext:
 
     field_of_work: str  # reads like "a chemistry experiment"
     shown: Period  # from the intro's end to the recording's
-    excluded: Sequence[Period] = ()
     goals: Sequence[str] = ()
     actions: Sequence[TimedText] = ()
     summaries: Sequence[TimedText] = ()
     lines: Sequence[TimedText] = ()
     remarks: Sequence[TimedText] = ()  # the spans that give stage1 questions or, for screening, their answers
+    excluded: Sequence[Period] = ()
     main_speaker: str = ""
     media: View | None = None  # none unless there is a picture and the model sees it
     small: bool = False  # the model can word a sentence or pick a letter, but not search a timeline
