@@ -36,6 +36,7 @@ def found(typed):
         return sorted(connection.scalars(select(entries.c.text).where(has_all(parse(typed)))))
 
 
+@pytest.mark.slow
 def test_it_follows_a_change_to_any_column_and_any_deletion(world, tmp_path):
     load(write_folder(tmp_path / "other", items=True))
     [other] = rows(Recording, Recording.name == "other")
@@ -117,6 +118,7 @@ def test_both_databases_find_the_same(home, tmp_path):
     assert {typed: found(typed) for typed in expected} == expected
 
 
+@pytest.mark.slow
 def test_any_text_can_be_stored_and_is_found_by_itself(world):
     chance = random.Random(0)
     parts = [*"\"'\\*:^&|!()<>-+%_{}\0 ́²ßΣ结", "AND", "NOT", "NEAR", "<->", ":*", "word", "é", "1e5", " "]

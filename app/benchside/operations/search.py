@@ -15,6 +15,7 @@ from benchside.core.search_terms import Piece, Term
 from benchside.core.wording import optional_text
 from benchside.db.search_index import Kind, entries
 from benchside.db.search_matching import contains, has_all, tune_planner
+from benchside.db.steps import table_of
 from benchside.db.tables import Account, Recording, Role
 from benchside.projects import labels
 from benchside.projects import service as projects
@@ -137,7 +138,7 @@ def _filters(query: SearchQuery, names: dict[str, str]) -> list[ColumnElement[bo
             .where(_lines.c.recording_id == Recording.id, _lines.c.speaker == query.speaker)
             .exists()
         )
-        of_span = and_(entries.c.kind == Kind.SPAN, query.speaker == _SPAN_SPEAKER)
+        of_span = and_(entries.c.kind == Kind.SPAN, _SPAN_SPEAKER.in_([query.speaker]))
         said = or_(entries.c.speaker == query.speaker, of_span)
         conditions += [col(Recording.id).in_(speaking.correlate(None)), said]
     if query.label:
@@ -192,7 +193,7 @@ def _speakers(db: Session, scope: Scope) -> list[str]:
         later = and_(entries.c.recording_id == recording_id, entries.c.speaker > after)
         return select(func.min(entries.c.speaker)).where(later).scalar_subquery()
 
-    first = select(col(Recording.id), next_speaker(col(Recording.id).expression, "").label("speaker"))
+    first = select(col(Recording.id), next_speaker(table_of(Recording).c.id, "").label("speaker"))
     found = first.where(scope.has_recording).cte(recursive=True)
     is_speaker = found.c.speaker.is_not(None)
     found = found.union_all(select(found.c.id, next_speaker(found.c.id, found.c.speaker)).where(is_speaker))
