@@ -177,7 +177,7 @@ def test_the_built_in_model_needs_no_consent_and_takes_no_path(api, project, tmp
     wanted = {"model": "builtin", "conditions": ["blind"]}
     for changed in (
         {"model": f"builtin:{tmp_path}"},
-        {"judge": "builtin:models/mine"},
+        {"judge": "builtin:../mine"},
         {"runner": "mine.py"},
     ):
         assert api.post(f"{project}/runs", json=wanted | changed).status_code == 422
@@ -194,5 +194,5 @@ def test_a_project_that_forbids_hosted_models_gives_no_estimate(api, world, proj
 def test_a_steps_model_is_chosen_but_never_by_a_path(api, project, tmp_path):
     assert api.put(f"{project}/models/questions", json={"model": "openai:m"}).status_code == 204
     refused = api.put(f"{project}/models/questions", json={"model": f"builtin:{tmp_path}"})
-    assert refused.json()["message"].startswith("model: Write builtin alone.")
+    assert refused.json()["message"].startswith("Write builtin, or builtin:HUB_ID")
     assert rows(Project)[0].models == {"questions": "openai:m"}

@@ -1,5 +1,6 @@
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchside.core.errors import InputError
 from benchside.core.profiles import Profile, variable_of
@@ -10,6 +11,7 @@ PROVIDERS = ("builtin", "gemini", "openai", "custom", "profile")
 # Memory sets this limit: the default model keeps 0.4 MB for each token, and attention grows quadratically.
 BUILTIN_PROMPT_TOKENS = 2560
 MAX_NAME_LENGTH = 200
+_HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _ADDRESS = re.compile(r"(?:https?|wss?|grpc)://[^\s,]*", re.IGNORECASE)
 # A harness puts its own words before a path, as in `hf//models/tuned` and `pretrained=/models/tuned`.
 _LOCAL_PATH = re.compile(r"^[/~.]|[\s/:=](?:~|\.{1,2})?/")
@@ -108,6 +110,18 @@ class ModelName:
 
 def checked_model_name(name: str) -> str:
     return required_text(name, "The model's name", MAX_NAME_LENGTH)
+
+
+def requested_model(name: str) -> ModelName:
+    """A model named on a page or in the API. Only a command or a setting may name a folder on the server."""
+    model = ModelName.parse(checked_model_name(name))
+    is_another_builtin = model.builtin and model != ModelName.parse("builtin")
+    if is_another_builtin and (not _HUB_ID.fullmatch(model.id) or Path(model.id).exists()):
+        raise InputError(
+            "Write builtin, or builtin:HUB_ID for a model on huggingface.co. "
+            "Only the server's owner can name a folder, with BENCHSIDE_BUILTIN_MODEL."
+        )
+    return model
 
 
 def bare_id(name: str) -> str:

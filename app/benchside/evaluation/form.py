@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
-from benchside.core.model_names import ModelName
+from benchside.core.model_names import ModelName, requested_model
 from benchside.core.wording import applicable
 from benchside.db.tables import Account, Job, Project
 from benchside.evaluation import plans
@@ -81,7 +81,7 @@ def plans_for(db: Session, project: Project, form: EvaluationForm) -> list[Evalu
     plan = EvaluationPlan(
         model="",
         task=task.name,
-        judge=str(ModelName.parse(form.judge)) if form.judge else None,
+        judge=str(requested_model(form.judge)) if form.judge else None,
         sittings=plans.FIND_HARD_RUNS,
         recording_ids=ids,
         release_id=releases.named(db, project.id, form.release).id if form.release else None,
@@ -99,7 +99,7 @@ def plans_for(db: Session, project: Project, form: EvaluationForm) -> list[Evalu
             force_thinking=form.force_thinking,
             focus=plans.focus_for(task, form.conditions, form.sampling, form.resolution, form.fps),
         )
-    names = dict.fromkeys(str(ModelName.parse(name)) for name in form.model)
+    names = dict.fromkeys(str(requested_model(name)) for name in form.model)
     return [plan.model_copy(update={"model": name}) for name in names]
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
-from benchside.core.model_names import ModelName, checked_model_name
+from benchside.core.model_names import ModelName, requested_model
 from benchside.core.text import normalise
 from benchside.core.wording import optional_text, required_text
 from benchside.db import insert
@@ -102,7 +102,7 @@ def choose_gemini(db: Session, actor: Account, project: Project) -> None:
 
 
 def remember_model(project: Project, step: str, name: str) -> None:
-    model = ModelName.parse(checked_model_name(name))
+    model = requested_model(name)
     model.require_defined()
     # A profile and the default built-in model are stored without an id, so that they follow the server.
     if model.profile_name:

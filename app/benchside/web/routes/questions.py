@@ -5,7 +5,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from benchside.analysis.items import STAGE1, STAGES
 from benchside.core.errors import ConflictError
-from benchside.core.model_names import ModelName, checked_model_name
+from benchside.core.model_names import requested_model
 from benchside.db import fetch
 from benchside.db.tables import JobKind, JobState, Project, Recording
 from benchside.jobs import service as jobs
@@ -89,7 +89,7 @@ def regenerate_drafts(
     confirmed: FormText = "",
 ) -> Response:
     """`drafts` holds their stamps, with spaces between. Even a local model's estimate is shown first."""
-    writer, stamps = ModelName.parse(checked_model_name(model)), set(drafts.split())
+    writer, stamps = requested_model(model), set(drafts.split())
     if confirmed != str(writer):
         chosen = bulk_regeneration.selected(db, recording, stamps)
         requests = regeneration.planned_requests(db, [each.item for each in chosen], writer, note=note)
