@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -51,6 +53,21 @@ def test_run_offers_a_plan_for_the_ticked_rows(page, site, world):
     expect(page.locator(f"#recording-{world.recording.id} .job")).to_contain_text("aspirin")
     page.get_by_role("button", name="Stop all").click()
     expect(page.get_by_role("button", name="Stop all")).to_be_hidden()
+
+
+def test_an_export_of_nothing_says_so_on_the_page_and_the_next_one_downloads(page, site, world):
+    add_empty(world, 1)
+    page.goto(f"{site.url}/projects/{world.project.id}")
+    export = page.get_by_role("button", name="Export")
+    page.get_by_label("Select Run 00").check()
+    export.click()
+    expect(page.locator("#toast")).to_contain_text("no accepted items")
+    page.get_by_label("Select aspirin").check()
+    with page.expect_download() as download:
+        export.dblclick()
+    assert download.value.suggested_filename == f"{world.project.name}.zip"
+    with ZipFile(download.value.path()) as archive:
+        assert any(name.endswith("vqa.json") for name in archive.namelist())
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])

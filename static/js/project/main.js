@@ -1,6 +1,7 @@
 // The table of a project's recordings.
 
 import { byId, refresh } from "../ui.js";
+import { startExport } from "./export.js";
 import { startSelection } from "./selection.js";
 
 const openRow = /** @type {HTMLInputElement} */ (byId("open-row"));
@@ -25,4 +26,8 @@ document.addEventListener("htmx:after:settle", () => {
   filters.hidden = !byId("totals");
 });
 
-if (byId("selection")) startSelection();
+const selection = byId("selection");
+if (selection instanceof HTMLFormElement) {
+  startSelection();
+  startExport(selection);
+}
