@@ -184,6 +184,13 @@ def test_a_reviewer_sees_the_table_without_an_owners_actions(browser_of, world, 
     assert ("Steps of zinc" in page, "hx-post" in page, "checkbox" in page) == (True, False, False)
 
 
+def test_names_are_sorted_by_their_numbers_and_without_accents(owner, world):
+    with transaction() as db:
+        for name in ("zinc", "Run 10", "Éluat", "run 2"):
+            recordings.get_or_create(db, world.project.id, name)
+    assert names(owner, world) == ["aspirin", "Éluat", "run 2", "Run 10", "zinc"]
+
+
 def test_a_selection_is_exported_as_one_zip(owner, world, tmp_path):
     chosen = [world.recording.id, add_labelled(tmp_path, "zinc", items=True).id]
     add_labelled(tmp_path, "other", items=True)

@@ -25,12 +25,18 @@ def normalise(text: str) -> str:
     return normal_form("NFC", " ".join(strip_invisible(text).split()))
 
 
+def name_order(name: str) -> str:
+    """Sorts as people expect: “Run 2” before “Run 10”, and “Éluat” among the Es."""
+    plain = re.sub(r"[\u0300-\u036f]", "", normal_form("NFD", name.casefold()))
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), plain)
+
+
 def version_of(text: str) -> str:
     """A page sends this back with its change, to say which text it saw."""
     return sha256(text.encode()).hexdigest()[:16]
 
 
-def normal_form(form: Literal["NFC", "NFKC"], text: str) -> str:
+def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     """Use this in place of `unicodedata.normalize`, which sorts a run of marks in quadratic time.
 
     An invisible joiner is put after every 30 marks in a row, as in Unicode's Stream-Safe Text Format.

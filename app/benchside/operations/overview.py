@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from sqlmodel import Session
 
 from benchside.core.errors import InputError
+from benchside.core.text import name_order
 from benchside.db.tables import EVALUATION_KINDS, ItemState, Job, JobKind, Project
 from benchside.jobs import service as jobs
 from benchside.operations.recording_figures import RecordingFigures
@@ -41,9 +42,9 @@ STATES = {
     "done": State("Done", lambda each: each.is_done),
 }
 SORT_KEYS: dict[str, Callable[[RecordingStatus], str | float]] = {
-    "name": lambda each: each.recording.name.casefold(),
+    "name": lambda each: name_order(each.recording.name),
     "length": lambda each: each.recording.duration or 0,
-    "assignees": lambda each: " ".join(one.person.name for one in each.labelling.assigned).casefold(),
+    "assignees": lambda each: name_order(" ".join(one.person.name for one in each.labelling.assigned)),
     "spans": lambda each: each.spans,
     "questions": lambda each: each.items.total(),
     "waiting": lambda each: each.items[ItemState.DRAFT],
