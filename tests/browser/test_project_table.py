@@ -78,6 +78,11 @@ def test_the_table_fits_and_axe_finds_nothing(page, site, world, scheme, width):
     page.goto(f"{site.url}/projects/{world.project.id}?open={world.recording.id}")
     page.get_by_label("Select aspirin").check()
     assert [each["id"] for each in Axe().run(page).response["violations"]] == []
+    assert page.locator("main > header > div").first.bounding_box()["width"] > 300
     assert page.locator("main, #table").evaluate_all(
         "all => all.every((e) => e.scrollWidth <= e.clientWidth)"
     )
+    page.get_by_role("button", name="Run…").click()
+    plan = page.get_by_role("dialog")
+    expect(plan.get_by_role("table")).to_be_visible()
+    assert plan.evaluate("e => e.scrollWidth <= e.clientWidth")
