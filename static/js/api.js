@@ -10,6 +10,7 @@ export class RequestError extends Error {
   }
 }
 
+/** @returns {never} */
 export function throwUnreachable() {
   throw new RequestError(0, UNREACHABLE);
 }
