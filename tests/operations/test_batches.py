@@ -189,6 +189,7 @@ def test_cancel_stops_one_chain_even_from_an_outdated_page_and_stop_all_the_rest
     assert "Running the steps for 2 recordings" in study.owner.get(page).text
     study.owner.post(f"{study.url}/stop")
     assert (rows(Job, Job.state == JobState.QUEUED), "Stop all" in study.owner.get(page).text) == ([], False)
+    assert [jobs_of(name)[-1].dismissed for name in ("buffer", "aspirin")] == [False, True]
 
     # One step, asked for by itself, does not revive the chain as far as the hosted model.
     study.owner.post(f"/recordings/{named('aspirin').id}/steps/scenes")

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from benchside.core.errors import BenchsideError, NotFoundError
 from benchside.core.model_names import ModelName
 from benchside.core.wording import counted
 from benchside.db import advisory_lock
-from benchside.db.tables import Account, Job, JobKind, Project, Recording
+from benchside.db.tables import Account, Job, JobKind, JobState, Project, Recording
 from benchside.operations import chains, pipeline, readiness
 from benchside.operations.chains import Consent
 from benchside.operations.readiness import (
@@ -143,7 +143,11 @@ def stop(db: Session, actor: Account, project: Project) -> None:
     _lock(db, project, recording_ids)
     # Read again, since a chain may have moved on to its next job before the lock was had.
     for current in pipeline.under_way(db, project.id).values():
+        waiting = [job.id for job in current if job.state == JobState.QUEUED and job.attempt == 1]
         pipeline.stop_chain(db, current)
+        # Only a job that had begun stays in view, since it may have stored part of its result.
+        cancelled = update(Job).where(col(Job.id).in_(waiting), col(Job.state) == JobState.CANCELLED)
+        db.exec(cancelled.values(dismissed=True))
     if recording_ids:
         activity.log(db, actor, project.id, "stopped the steps of", counted(len(recording_ids), "recording"))
 
