@@ -20,6 +20,14 @@ def confirm(page):
     page.get_by_role("button", name="Upload", exact=True).click()
 
 
+def test_a_file_that_is_chosen_before_the_script_has_loaded_is_taken(page, site, world, tmp_path):
+    page.route("**/upload/main.js", lambda _route: None)  # It is held until the route is removed.
+    page.goto(f"{site.url}/projects/{world.project.id}", wait_until="commit")
+    choose(page, make(tmp_path / "early.mp4", H264, picture(1)))
+    page.unroute_all()
+    expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text("early.mp4")
+
+
 def test_chapters_are_grouped_and_can_be_reordered_joined_and_separated(page, server, world, tmp_path):
     names = ["GX030042.MP4", "GX010042.MP4", "<b>late.mp4", "GX040042.MP4"]
     paths = [make(tmp_path / name, H264, picture(seconds)) for seconds, name in enumerate(names, 1)]

@@ -48,10 +48,14 @@ function choose(files) {
   if (files.length) plan.add([...files]).catch(complain);
 }
 
-input.addEventListener("change", () => {
+function takeChosen() {
   choose(input.files);
   input.value = "";
-});
+}
+
+input.addEventListener("change", takeChosen);
+// Files may have been chosen while this script was still loading.
+takeChosen();
 
 onFileDrop(choose);
 
