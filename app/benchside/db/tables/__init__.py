@@ -56,5 +56,6 @@ from benchside.db.tables.review import (
     ReviewStep,
 )
 from benchside.db.tables.spans import HIGHLIGHT, PASSAGE, Span, SpanOrigin
+from benchside.db.tables.suggestions import Dismissal, Suggestion
 from benchside.db.tables.timeline import ClipState, Scene, TimedRow, TimelineEntry
 from benchside.db.tables.transcripts import Line

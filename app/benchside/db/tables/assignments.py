@@ -12,5 +12,8 @@ class Assignment(DatedRow, table=True):
 
     recording_id: str = belongs_to("recording")
     account_id: str = belongs_to("account")
+    start: float | None = None  # with `end`, the stretch to label; without, the whole recording
+    end: float | None = None
+    shows_suggestions: bool = True
     done_at: datetime | None = None
     ended_at: datetime | None = None

@@ -55,5 +55,8 @@ class Label(Row, table=True):
     hue: int  # from 1 to `HUES`
     former_names: list[str] = json_list()  # edits that were kept in a browser may still use one
     definition: str
+    description: str = ""  # when it applies, at more length than its definition
+    examples: list[str] = json_list()
+    near_misses: list[str] = json_list()  # remarks that look as if they had this label, each with why not
     stages: list[str] = json_list()
     archived: bool = False

@@ -33,6 +33,7 @@ class Span(DatedRow, table=True):
     version: str = ""  # the id of its last edit; a count could be reached by two browsers at once
     editor_id: str | None = refers_to("account")
     settled_version: str | None = None  # the version that an adjudicator has dealt with
+    suggested_by: str | None = None  # the source of the suggestion that it began as
     labels: list[str] = json_list()
     note: str = ""
     start: float = 0

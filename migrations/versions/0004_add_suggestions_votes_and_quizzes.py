@@ -1,0 +1,61 @@
+"""Add suggestions, guidelines, votes and quizzes"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def _add_suggestions() -> None:
+    op.create_table(
+        "suggestion",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("start", sa.Float(), nullable=False),
+        sa.Column("end", sa.Float(), nullable=False),
+        sa.Column("quote", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recording.id"], name=op.f("fk_suggestion_recording_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suggestion")),
+    )
+    op.create_index(op.f("ix_suggestion_recording_id"), "suggestion", ["recording_id"])
+    op.create_table(
+        "dismissal",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("suggestion_id", sa.String(), nullable=False),
+        sa.Column("layer", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["suggestion_id"], ["suggestion.id"], name=op.f("fk_dismissal_suggestion_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dismissal")),
+    )
+    op.create_index(op.f("ix_dismissal_suggestion_id"), "dismissal", ["suggestion_id"])
+    op.add_column("span", sa.Column("suggested_by", sa.String(), nullable=True))
+
+
+def _add_assignment_terms() -> None:
+    for name in ("start", "end"):
+        op.add_column("assignment", sa.Column(name, sa.Float(), nullable=True))
+    op.add_column(
+        "assignment", sa.Column("shows_suggestions", sa.Boolean(), nullable=False, server_default=sa.true())
+    )
+
+
+def _add_guidelines() -> None:
+    op.add_column("label", sa.Column("description", sa.String(), nullable=False, server_default=""))
+    for name in ("examples", "near_misses"):
+        op.add_column("label", sa.Column(name, sa.JSON(), nullable=False, server_default="[]"))
+
+
+def upgrade() -> None:
+    _add_suggestions()
+    _add_assignment_terms()
+    _add_guidelines()
