@@ -1,5 +1,8 @@
 """Add suggestions, guidelines, votes and quizzes"""
 
+import tomllib
+from pathlib import Path
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -53,6 +56,15 @@ def _add_guidelines() -> None:
     op.add_column("label", sa.Column("description", sa.String(), nullable=False, server_default=""))
     for name in ("examples", "near_misses"):
         op.add_column("label", sa.Column(name, sa.JSON(), nullable=False, server_default="[]"))
+    label = sa.table(
+        "label",
+        *(sa.column(name, sa.String()) for name in ("name", "definition", "description")),
+        *(sa.column(name, sa.JSON()) for name in ("examples", "near_misses")),
+    )
+    guidelines = tomllib.loads(Path(__file__).with_name("0004_guidelines.toml").read_text("utf-8"))
+    for name, fields in guidelines.items():
+        is_standard = sa.and_(label.c.name == name, label.c.definition == fields["definition"])
+        op.execute(label.update().where(is_standard).values(fields))
 
 
 def upgrade() -> None:

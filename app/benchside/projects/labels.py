@@ -1,4 +1,6 @@
+import tomllib
 from collections.abc import Iterable, Sequence
+from importlib.resources import files
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -26,8 +28,9 @@ _SCHEME = select(Label).where(Label.project_id == bindparam("project")).order_by
 
 
 def add_standard_scheme(db: Session, project_id: str) -> None:
+    guidelines = tomllib.loads(files(__package__).joinpath("standard_guidelines.toml").read_text("utf-8"))
     for name, definition, stages in STANDARD_SCHEME:
-        append(db, project_id, name, definition).stages = stages
+        append(db, project_id, name, definition).sqlmodel_update({"stages": stages, **guidelines[name]})
 
 
 def append(db: Session, project_id: str, name: str, definition: str) -> Label:
