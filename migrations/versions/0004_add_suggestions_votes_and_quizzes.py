@@ -23,6 +23,7 @@ def _add_suggestions() -> None:
         sa.Column("start", sa.Float(), nullable=False),
         sa.Column("end", sa.Float(), nullable=False),
         sa.Column("quote", sa.String(), nullable=False),
+        sa.Column("replaced_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recording.id"], name=op.f("fk_suggestion_recording_id"), ondelete="CASCADE"
         ),
@@ -35,12 +36,17 @@ def _add_suggestions() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("suggestion_id", sa.String(), nullable=False),
         sa.Column("layer", sa.String(), nullable=True),
+        sa.Column("author_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["account.id"], name=op.f("fk_dismissal_author_id"), ondelete="SET NULL"
+        ),
         sa.ForeignKeyConstraint(
             ["suggestion_id"], ["suggestion.id"], name=op.f("fk_dismissal_suggestion_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_dismissal")),
     )
     op.create_index(op.f("ix_dismissal_suggestion_id"), "dismissal", ["suggestion_id"])
+    op.create_index(op.f("ix_dismissal_author_id"), "dismissal", ["author_id"])
     op.add_column("span", sa.Column("suggested_by", sa.String(), nullable=True))
 
 

@@ -44,7 +44,7 @@ def listed(text):
 
 
 FOR_ANNOTATORS = listed("""
-    GET P P/work P/search R R/contents R/media R/peaks R/thumbnails R/transcription R/scenes
+    GET P P/work P/search R R/contents R/suggestions R/media R/peaks R/thumbnails R/transcription R/scenes
     GET R/tracks/{track_id}/media R/tracks/{track_id}/peaks
     HEAD R/media R/tracks/{track_id}/media
     PUT R/edits/{edit_id} R/done

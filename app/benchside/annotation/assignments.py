@@ -6,6 +6,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, and_, or_, select
 
 from benchside.annotation.spans import layers
+from benchside.annotation.suggestions import dismissals
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.db import fetch, insert
 from benchside.db.tables import Account, Assignment, Membership, Recording, Role, now
@@ -55,6 +56,7 @@ def _start_layer(db: Session, assignment: Assignment) -> None:
     if layers.exist(db, assignment.recording_id, assignment.account_id):
         return
     copied_all = layers.start(db, assignment.recording_id, assignment.account_id)
+    dismissals.copy_to_layer(db, assignment.recording_id, assignment.account_id)
     if not copied_all:
         assignment.done_at = None  # Their new layer lacks some of the spans that they had marked done.
 

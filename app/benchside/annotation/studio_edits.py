@@ -10,6 +10,8 @@ from benchside.annotation.spans import edits, layers, rulings
 from benchside.annotation.spans.edits import EditContext, SpanChange
 from benchside.annotation.spans.rulings import Ruling
 from benchside.annotation.spans.shifts import shift_spans
+from benchside.annotation.suggestions import dismissals
+from benchside.annotation.suggestions.dismissals import DismissalChange
 from benchside.annotation.transcripts.corrections import Correction, SpeakerChange, correct, set_speaker
 from benchside.core.errors import ForbiddenError, InputError
 from benchside.core.wording import clock, counted
@@ -26,6 +28,7 @@ class StudioEdit(BaseModel):
     speakers: list[SpeakerChange] = []
     spans: list[SpanChange] = []
     rulings: list[Ruling] = []
+    dismissals: list[DismissalChange] = []
 
 
 class EditResult(NamedTuple):
@@ -50,6 +53,7 @@ def apply(db: Session, recording: Recording, edit_id: str, edit: StudioEdit, aut
         if projects.role_of(db, recording.project_id, author) == Role.ANNOTATOR:
             raise ForbiddenError("Only the project's owners and reviewers can adjudicate.")
         rulings.apply(db, recording, edit.rulings)
+    dismissals.apply(db, recording, edit.dismissals, layer, author)
     shown = list({span.id: span for span in changed if span.layer == layer}.values())
     activity.log_on_recording(db, author, recording, _activity_message(edit, shown))
     return EditResult(layer, shown)
@@ -60,6 +64,9 @@ def _activity_message(edit: StudioEdit, changed: list[Span]) -> str:
         return "adjudicated"
     if edit.corrections or edit.speakers:
         return "corrected the transcript" if edit.corrections else "changed a speaker"
+    if edit.dismissals and not edit.spans:
+        verb = "dismissed" if edit.dismissals[0].dismissed else "brought back"
+        return f"{verb} {counted(len(edit.dismissals), 'suggestion')}"
     if len(edit.spans) != 1 or not changed:
         return f"changed {counted(len(edit.spans), 'span')}"
     (change,), span = edit.spans, changed[0]

@@ -60,6 +60,10 @@ def find_words(quote: str, text: str) -> list[OffsetRange]:
     return found
 
 
+def token_bounds(text: str) -> list[OffsetRange]:
+    return [token.span() for token in _TOKEN.finditer(text)]
+
+
 def similarity(one: str, other: str) -> float:
     """From 0 to 1, ignoring case, spaces and punctuation."""
     from rapidfuzz.distance import Indel  # Importing it with the module would slow every start-up.

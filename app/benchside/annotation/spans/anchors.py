@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from benchside.annotation.spans.alignment import Alignment, OffsetRange, find_words, similarity
+from benchside.annotation.spans.alignment import Alignment, OffsetRange, find_words, similarity, token_bounds
 from benchside.core.errors import InputError
 from benchside.db.tables import Line
 from benchside.formats.transcript import Word
@@ -95,11 +95,32 @@ class TranscriptText:
 
         return anchors[min(anchors, key=distance)] if len(anchors) > 1 else next(iter(anchors.values()), None)
 
+    def find_verbatim(self, quote: str, start: float, end: float) -> Anchor | None:
+        """Where exactly these words are said, during at least a part of that time."""
+        anchors = []
+        for begin, stop in self._around(start, end):
+            while (begin := self.text.find(quote, begin, stop)) >= 0:
+                anchors.append(self.anchor(begin, begin + len(quote)))
+                begin += len(quote)
+        during = [each for each in anchors if each.start <= end and start <= each.end]
+        return min(during, key=lambda each: abs(each.start - start), default=None)
+
+    def spoken_between(self, start: float, end: float) -> Anchor | None:
+        """The words that are mostly spoken between two times."""
+        bounds = [
+            (self._starts[index] + begin, self._starts[index] + stop)
+            for index in self._lines_during(start, end)
+            for begin, stop in _words_between(self.lines[index], start, end)
+        ]
+        return self.anchor(bounds[0][0], bounds[-1][1]) if bounds else None
+
+    def _lines_during(self, start: float, end: float) -> range:
+        return range(bisect_right(self._latest_ends, start), bisect_left(self._line_starts, end))
+
     def _around(self, start: float, end: float) -> list[OffsetRange]:
         """The stretch of text whose lines are spoken between two times, if there is one."""
-        first = bisect_right(self._latest_ends, start)
-        stop = bisect_left(self.lines, end, key=lambda line: line.start)
-        return [self._bounds(first, stop)] if first < stop else []
+        lines = self._lines_during(start, end)
+        return [self._bounds(lines.start, lines.stop)] if lines else []
 
     def _bounds(self, first_line: int, stop_line: int) -> OffsetRange:
         return self._starts[first_line], self._starts[stop_line] - 1
@@ -117,6 +138,10 @@ class TranscriptText:
         if match and similarity(quote, window[slice(*match)]) >= MIN_SIMILARITY:
             return same_words, [(begin + match[0], begin + match[1])]
         return same_words, []
+
+    @cached_property
+    def _line_starts(self) -> list[float]:
+        return [line.start for line in self.lines]
 
     @cached_property
     def _latest_ends(self) -> list[float]:
@@ -138,6 +163,15 @@ def text_around(text: str, begin: int, stop: int) -> tuple[str, str]:
 
 def _overlaps(bounds: OffsetRange, others: list[OffsetRange]) -> bool:
     return any(begin < bounds[1] and bounds[0] < stop for begin, stop in others)
+
+
+def _words_between(line: Line, start: float, end: float) -> list[OffsetRange]:
+    if words := line.words:
+        middles = [(offset, stop, (first + last) / 2) for offset, stop, first, last in words]
+    else:
+        began, step = line.start, (line.end - line.start) / max(len(line.text), 1)
+        middles = [(a, b, began + (a + b) / 2 * step) for a, b in token_bounds(line.text)]
+    return [(offset, stop) for offset, stop, middle in middles if start <= middle <= end]
 
 
 def _times_at(line: Line, offset: int) -> tuple[float, float]:

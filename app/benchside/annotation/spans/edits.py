@@ -8,6 +8,7 @@ from sqlmodel import Session, select
 
 from benchside.annotation.spans import placement
 from benchside.annotation.spans.anchors import Anchor, TranscriptText
+from benchside.annotation.suggestions import store
 from benchside.annotation.transcripts.corrections import Seconds
 from benchside.annotation.transcripts.service import lines_of
 from benchside.core.errors import ConflictError, InputError, NotFoundError
@@ -16,6 +17,7 @@ from benchside.db.tables import HIGHLIGHT, PASSAGE, Account, Line, Recording, Sp
 from benchside.projects.labels import resolve
 
 MAX_NOTE = 2000
+UNKNOWN_SOURCE = "unknown"  # of a suggestion that was replaced long before its edit arrived
 
 
 class TextRange(BaseModel):
@@ -45,6 +47,7 @@ class SpanChange(BaseModel):
     deleted: bool | None = None
     reference: tuple[Seconds, Seconds] | tuple[()] | None = None  # empty to unlink
     passage_id: str | None = None
+    suggestion_id: str | None = None  # the suggestion that a new span is taken from
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,9 @@ def _new_span(db: Session, recording: Recording, change: SpanChange, context: Ed
         origin=SpanOrigin.PERSON,
         author_id=context.author.id,
     )
+    if change.suggestion_id:
+        suggestion = store.find(db, recording, change.suggestion_id)
+        span.suggested_by = suggestion.source if suggestion else UNKNOWN_SOURCE
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
         expected = (recording.id, context.layer)

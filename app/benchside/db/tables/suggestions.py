@@ -1,4 +1,6 @@
-from benchside.db.tables.base import DatedRow, belongs_to, json_list
+from datetime import datetime
+
+from benchside.db.tables.base import DatedRow, belongs_to, json_list, refers_to
 
 
 class Suggestion(DatedRow, table=True):
@@ -12,6 +14,7 @@ class Suggestion(DatedRow, table=True):
     start: float
     end: float
     quote: str = ""  # empty for a silent action
+    replaced_at: datetime | None = None  # Edits that name it may still arrive, so its row stays a while.
 
 
 class Dismissal(DatedRow, table=True):
@@ -19,3 +22,4 @@ class Dismissal(DatedRow, table=True):
 
     suggestion_id: str = belongs_to("suggestion")
     layer: str | None = None
+    author_id: str | None = refers_to("account")

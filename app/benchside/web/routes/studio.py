@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from benchside.annotation import assignments, progress, studio_contents, studio_edits
 from benchside.annotation.spans.edits import MAX_NOTE
+from benchside.annotation.suggestions import listing
 from benchside.core.errors import NotFoundError
 from benchside.db import fetch
 from benchside.db.tables import Account, Project, Recording
@@ -31,6 +32,15 @@ def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) ->
 @router.get("/recordings/{recording_id}/contents")
 def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
     return _json(**studio_contents.contents(db, recording, assignments.layer_of(db, recording, me)))
+
+
+@router.get("/recordings/{recording_id}/suggestions")
+def recording_suggestions(recording: MemberRecording, db: Db, me: Me, layer: str | None = None) -> Response:
+    """Without `layer`, it is the one that their studio shows. An empty one asks for the agreed layer."""
+    if layer is None:
+        layer = assignments.layer_of(db, recording, me)
+    layer = assignments.layer_for_edit(db, recording, me, layer or None)
+    return _json(suggestions=listing.for_studio(db, recording, me, layer))
 
 
 @router.get("/recordings/{recording_id}/adjudication")

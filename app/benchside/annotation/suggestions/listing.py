@@ -1,0 +1,102 @@
+"""A recording's suggestions as they stand today: on its transcript, with its labels, outside exclusions."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, cast
+
+from sqlalchemy import select
+from sqlmodel import Session, col
+
+from benchside.annotation import assignments
+from benchside.annotation.spans.alignment import similarity
+from benchside.annotation.spans.anchors import MIN_SIMILARITY, Anchor, TranscriptText
+from benchside.annotation.spans.edits import TextRange
+from benchside.annotation.suggestions.dismissals import Dismissed
+from benchside.annotation.suggestions.store import is_current
+from benchside.core.times import first_overlap
+from benchside.db.steps import table_of
+from benchside.db.tables import Account, Assignment, Line, Recording, Role, Suggestion
+from benchside.projects import labels
+from benchside.projects import service as projects
+from benchside.recordings import exclusions
+
+_RANGE_FIELDS = tuple(TextRange.model_fields)
+
+
+class Placed(NamedTuple):
+    id: str
+    source: str
+    score: float | None
+    labels: list[str]
+    start: float
+    end: float
+    quote: str
+    anchor: Anchor | None
+    dismissed: bool
+
+
+def for_studio(
+    db: Session, recording: Recording, account: Account, layer: str | None
+) -> list[dict[str, Any]]:
+    assignment = _binding_assignment(db, recording, account)
+    if assignment and not assignment.shows_suggestions:
+        return []
+    found = placed(db, recording, layer)
+    if assignment and assignment.start is not None and assignment.end is not None:
+        found = [each for each in found if assignment.start <= (each.start + each.end) / 2 < assignment.end]
+    return [_to_json(each) for each in found]
+
+
+def placed(db: Session, recording: Recording, layer: str | None) -> list[Placed]:
+    return sorted(_place_each(db, recording, layer), key=lambda each: (each.start, each.end, each.id))
+
+
+def _place_each(db: Session, recording: Recording, layer: str | None) -> Iterator[Placed]:
+    """Rows are read as plain columns, since building their objects would take longer than all the rest."""
+    rows = db.connection().execute(select(table_of(Suggestion)).where(is_current(recording.id))).all()
+    if not rows or recording.interview_of_id:
+        return
+    transcript, dismissed = _transcript(db, recording), Dismissed(db, recording.id, layer)
+    excluded = exclusions.withheld(db, recording.id).speech
+    scheme = [each for each in labels.scheme(db, recording.project_id) if not each.archived]
+    names = {name: each.name for each in scheme for name in (*each.former_names, each.name)}
+    for row in cast(list[Suggestion], rows):
+        anchor = _anchor_of(row, transcript)
+        start, end, quote = (
+            (anchor.start, anchor.end, anchor.quote) if anchor else (row.start, row.end, row.quote)
+        )
+        current = list(dict.fromkeys(names[name] for name in row.labels if name in names))
+        is_excluded = first_overlap(excluded, min(start, row.start), max(end, row.end))
+        has_lost_its_words = row.quote and not anchor and not row.imported
+        if current and not is_excluded and not has_lost_its_words:
+            is_dismissed = bool(dismissed.causes(row))
+            yield Placed(row.id, row.source, row.score, current, start, end, quote, anchor, is_dismissed)
+
+
+def _anchor_of(suggestion: Suggestion, transcript: TranscriptText) -> Anchor | None:
+    """Its own words or else those now spoken at its time, which a file's text must at least resemble."""
+    if not (quote := suggestion.quote.strip()):
+        return None
+    if anchor := transcript.find_verbatim(quote, suggestion.start, suggestion.end):
+        return anchor
+    anchor = transcript.spoken_between(suggestion.start, suggestion.end)
+    is_other_text = anchor and suggestion.imported and similarity(quote, anchor.quote) < MIN_SIMILARITY
+    return None if is_other_text else anchor
+
+
+def _transcript(db: Session, recording: Recording) -> TranscriptText:
+    columns = (col(Line.id), col(Line.text), col(Line.start), col(Line.end), col(Line.words))
+    query = select(*columns).where(col(Line.recording_id) == recording.id).order_by(col(Line.position))
+    return TranscriptText(cast(list[Line], db.connection().execute(query).all()))
+
+
+def _binding_assignment(db: Session, recording: Recording, account: Account) -> Assignment | None:
+    """An owner or a reviewer is free of its terms once they have marked it done."""
+    assignment = assignments.current_assignment(db, recording, account)
+    is_annotator = projects.role_of(db, recording.project_id, account) == Role.ANNOTATOR
+    return assignment if assignment and (is_annotator or not assignment.done_at) else None
+
+
+def _to_json(suggestion: Placed) -> dict[str, Any]:
+    fields = suggestion._asdict()
+    anchor = fields.pop("anchor")
+    return fields | {"range": anchor and {name: getattr(anchor, name) for name in _RANGE_FIELDS}}
