@@ -73,7 +73,56 @@ def _add_guidelines() -> None:
         op.execute(label.update().where(is_standard).values(fields))
 
 
+def _add_quizzes() -> None:
+    def create(table: str, parents: list[str], *rest: sa.schema.SchemaItem) -> None:
+        op.create_table(
+            table,
+            sa.Column("id", sa.String(), nullable=False),
+            *(sa.Column(f"{each}_id", sa.String(), nullable=False) for each in parents),
+            *rest,
+            *(
+                sa.ForeignKeyConstraint(
+                    [f"{each}_id"], [f"{each}.id"], name=op.f(f"fk_{table}_{each}_id"), ondelete="CASCADE"
+                )
+                for each in parents
+            ),
+            sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
+        )
+        for each in parents:
+            op.create_index(op.f(f"ix_{table}_{each}_id"), table, [f"{each}_id"])
+
+    create(
+        "quiz",
+        ["project", "release"],
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("questions_each", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revoked", sa.Boolean(), nullable=False),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_quiz_token_hash")),
+    )
+    create("quiz_item", ["quiz", "revision"], sa.Column("cluster", sa.String(), nullable=False))
+    create(
+        "participant",
+        ["quiz"],
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("browser_hash", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("left_out", sa.Boolean(), nullable=False),
+        sa.UniqueConstraint("browser_hash", "quiz_id", name=op.f("uq_participant_browser_hash_quiz_id")),
+    )
+    create(
+        "quiz_answer",
+        ["participant", "quiz_item"],
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("letter", sa.String(), nullable=True),
+        sa.Column("correct", sa.Boolean(), nullable=False),
+        sa.Column("answered_at", sa.DateTime(timezone=True), nullable=True),
+    )
+
+
 def upgrade() -> None:
     _add_suggestions()
     _add_assignment_terms()
     _add_guidelines()
+    _add_quizzes()

@@ -37,6 +37,7 @@ from benchside.db.tables.questions import (
     ScreeningTest,
     TrialExchange,
 )
+from benchside.db.tables.quizzes import Participant, Quiz, QuizAnswer, QuizItem
 from benchside.db.tables.recordings import (
     GoalDocument,
     MediaFile,
