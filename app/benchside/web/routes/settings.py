@@ -3,9 +3,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from benchside.analysis.items import STAGE1
-from benchside.annotation import label_scheme
+from benchside.annotation import guidelines, label_scheme
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.settings import get_settings
+from benchside.core.text import version_of
 from benchside.db.tables import DistractorMode, JobKind, Label
 from benchside.jobs import profile_tests
 from benchside.operations import deletion
@@ -133,6 +134,21 @@ def change_label(
 ) -> Response:
     label_scheme.describe(db, me, label, name, definition, stages)
     return changed()
+
+
+@router.get("/projects/{project_id}/labels/{label_id}/guidelines")
+def guidelines_editor(request: Request, label: OwnerLabel) -> Response:
+    texts = {name: guidelines.text_of(label, name) for name in guidelines.PARTS}
+    parts = [(name, guidelines.PARTS[name], text, version_of(text)) for name, text in texts.items()]
+    return render(request, "guidelines/editor.html", label=label, parts=parts)
+
+
+@router.put("/projects/{project_id}/labels/{label_id}/guidelines/{part}")
+def write_guidelines(
+    label: OwnerLabel, part: guidelines.PartName, db: Db, me: Me, text: FormText = "", version: FormText = ""
+) -> Response:
+    version = guidelines.write(db, me, label, part, text, version)
+    return Response(status_code=204, headers={"ETag": f'"{version}"'})
 
 
 @router.post("/projects/{project_id}/labels/{label_id}/move")
