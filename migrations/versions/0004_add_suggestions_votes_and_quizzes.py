@@ -53,9 +53,8 @@ def _add_suggestions() -> None:
 def _add_assignment_terms() -> None:
     for name in ("start", "end"):
         op.add_column("assignment", sa.Column(name, sa.Float(), nullable=True))
-    op.add_column(
-        "assignment", sa.Column("shows_suggestions", sa.Boolean(), nullable=False, server_default=sa.true())
-    )
+    for name, default in (("shows_suggestions", sa.true()), ("was_offered_suggestions", sa.false())):
+        op.add_column("assignment", sa.Column(name, sa.Boolean(), nullable=False, server_default=default))
 
 
 def _add_guidelines() -> None:

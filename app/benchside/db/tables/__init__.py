@@ -48,6 +48,7 @@ from benchside.db.tables.recordings import (
 )
 from benchside.db.tables.releases import Release, ReleasedRecording, ReleasedRevision
 from benchside.db.tables.review import (
+    IS_STANDING,
     REJECTION_REASONS,
     AnswerKeyView,
     Comment,

@@ -36,6 +36,7 @@ class Project(DatedRow, table=True):
     prompts: dict[str, str] = json_dict()  # templates that replace the bundled ones
     allows_hosted_models: bool = True
     distractors: DistractorMode = Field(default=DistractorMode.CONTRAST, sa_type=AutoString)
+    reviewers_needed: int = 1  # the votes that decide an item
 
 
 class Membership(Row, table=True):

@@ -1,7 +1,7 @@
 from enum import StrEnum
 
 from sqlalchemy import UniqueConstraint
-from sqlmodel import AutoString, Field
+from sqlmodel import AutoString, Field, and_, col
 
 from benchside.db.tables.base import DatedRow, belongs_to, json_list, refers_to
 from benchside.db.tables.questions import ItemState
@@ -31,6 +31,8 @@ REJECTION_REASONS = {
 
 
 class Review(DatedRow, table=True):
+    """One person's vote on one revision, or their taking one back."""
+
     revision_id: str = belongs_to("revision")
     account_id: str | None = refers_to("account")
     decision: ItemState = Field(sa_type=AutoString)
@@ -38,6 +40,15 @@ class Review(DatedRow, table=True):
     note: str = ""  # what they added to the reason, or why they overrode
     overridden: list[str] = json_list()  # the hard checks that it was accepted in spite of
     is_undo: bool = False
+    change_id: str | None = None  # as in its step
+    ended_by: str | None = None  # the change that replaced it, so that undoing that brings it back
+    settles: bool = False  # it decides the item, whatever the votes are
+    independent: bool = False  # cast with no other vote on the revision in sight
+    completes: bool = False  # the last of the several that were needed, after which all of them are shown
+    unopened: bool | None = False  # cast in bulk by someone who had not opened the item; none if not known
+
+
+IS_STANDING = and_(col(Review.ended_by).is_(None), Review.decision != ItemState.DRAFT, ~col(Review.is_undo))
 
 
 class ReviewStep(DatedRow, table=True):
@@ -69,6 +80,7 @@ class AnswerKeyView(DatedRow, table=True):
 
     item_id: str = belongs_to("item")
     account_id: str = belongs_to("account")
+    opened: bool = True  # false if they have only seen it in a list
 
 
 class HumanAnswer(DatedRow, table=True):
