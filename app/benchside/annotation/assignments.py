@@ -1,13 +1,16 @@
 """One annotator works in the agreed layer. Several work apart, each in a layer of their own."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, and_, or_, select
 
+from benchside.annotation import stretches
 from benchside.annotation.spans import layers
 from benchside.annotation.suggestions import dismissals
 from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.times import Period
 from benchside.db import fetch, insert
 from benchside.db.tables import Account, Assignment, Membership, Recording, Role, now
 from benchside.projects import activity
@@ -25,8 +28,20 @@ _OF_PERSON = and_(
 _CURRENT_OF_PERSON, _ANY_OF_PERSON = _CURRENT.where(_OF_PERSON), select(Assignment).where(_OF_PERSON)
 
 
+class Terms(NamedTuple):
+    """A term that is None stays as it is. A new assignment is of the whole recording, with suggestions."""
+
+    stretch: Period | None = None
+    shows_suggestions: bool | None = None
+
+
 def assign(
-    db: Session, actor: Account | None, project_id: str, recording_ids: Collection[str], account_id: str
+    db: Session,
+    actor: Account | None,
+    project_id: str,
+    recording_ids: Collection[str],
+    account_id: str,
+    terms: Terms | None = None,
 ) -> None:
     account = db.get(Account, account_id)
     if not account or not projects.role_of(db, project_id, account):
@@ -37,6 +52,8 @@ def assign(
     # Recordings are always locked in order of id, which prevents deadlocks.
     for recording in sorted(chosen, key=lambda each: each.id):
         _assign(db, recording, account.id)
+    if terms:
+        _set_terms(db, chosen, account, terms)
     activity.log(db, actor, project_id, "assigned recordings to", account.name)
 
 
@@ -59,6 +76,32 @@ def _start_layer(db: Session, assignment: Assignment) -> None:
     dismissals.copy_to_layer(db, assignment.recording_id, assignment.account_id)
     if not copied_all:
         assignment.done_at = None  # Their new layer lacks some of the spans that they had marked done.
+
+
+def change_terms(db: Session, actor: Account, recording: Recording, account_id: str, terms: Terms) -> None:
+    """No span is touched, so those that a narrower stretch leaves outside stay in their layer."""
+    lock_recording(db, recording)
+    account = db.get(Account, account_id)
+    if not (account and current_assignment(db, recording, account)):
+        raise NotFoundError(f"{recording.name} is not assigned to that person.")
+    _set_terms(db, [recording], account, terms)
+    activity.log_on_recording(db, actor, recording, "changed the assignment of", account.name)
+
+
+def _set_terms(db: Session, chosen: Sequence[Recording], account: Account, terms: Terms) -> None:
+    fitted = stretches.fitted(db, terms.stretch, chosen) if terms.stretch else {}
+    for recording in chosen:
+        assignment = db.exec(_ANY_OF_PERSON, params={"recording": recording.id, "account": account.id}).one()
+        if terms.stretch:
+            _set_stretch(assignment, fitted[recording.id])
+        if terms.shows_suggestions is not None:
+            assignment.shows_suggestions = terms.shows_suggestions
+
+
+def _set_stretch(assignment: Assignment, stretch: Period | None) -> None:
+    if not stretches.covers(assignment.stretch, stretch):
+        assignment.done_at = None  # Time that they have not yet labelled would pass for disagreement.
+    assignment.start, assignment.end = stretch or (None, None)
 
 
 def unassign(db: Session, actor: Account, recording: Recording, account_id: str) -> None:
@@ -99,6 +142,20 @@ def recordings_of(db: Session, project_id: str, account: Account) -> list[Record
 
 def current_assignment(db: Session, recording: Recording, account: Account) -> Assignment | None:
     return db.exec(_CURRENT_OF_PERSON, params={"recording": recording.id, "account": account.id}).first()
+
+
+def binding_assignment(db: Session, recording: Recording, account: Account) -> Assignment | None:
+    """An owner or a reviewer is free of its terms once they have marked it done."""
+    assignment = current_assignment(db, recording, account)
+    if assignment and assignment.done_at:
+        return assignment if projects.role_of(db, recording.project_id, account) == Role.ANNOTATOR else None
+    return assignment
+
+
+def stretch_of(db: Session, recording: Recording, account: Account) -> Period | None:
+    """The stretch that they are to keep to, if it is not the whole recording."""
+    assignment = binding_assignment(db, recording, account)
+    return assignment.stretch if assignment else None
 
 
 def may_watch(db: Session, recording: Recording, account: Account) -> bool:

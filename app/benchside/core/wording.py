@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
+from benchside.core.times import parse_seconds
 
 MAX_NAME = 100
 MAX_LISTED = 20
@@ -32,6 +33,12 @@ def required_text(text: str, what: str, max_length: int = MAX_NAME) -> str:
 
 def optional_text(text: str, what: str, max_length: int) -> str:
     return required_text(text, what, max_length) if normalise(text) else ""
+
+
+def typed_seconds(text: str) -> float:
+    if (seconds := parse_seconds(text)) is None:
+        raise InputError(f"“{text[:40]}” is not a time. Write seconds, as in 98, or a time, as in 1:38.")
+    return round(seconds, 3)
 
 
 def applicable(*phrases: object) -> list[str]:

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, bindparam, false
 from sqlmodel import Session, col, or_, select
 
 from benchside.core.errors import InputError
-from benchside.core.times import Period, merged, parse_seconds
-from benchside.core.wording import clock, optional_text
+from benchside.core.times import Period, merged
+from benchside.core.wording import clock, optional_text, typed_seconds
 from benchside.db import insert
 from benchside.db.tables import Account, Exclusion, Line, Recording, Span
 from benchside.formats.withheld import Withheld
@@ -109,7 +109,6 @@ def _checked_period(recording: Recording, typed_start: str, typed_end: str) -> P
 
 
 def _checked_time(typed: str, name: str) -> float:
-    if (seconds := parse_seconds(typed)) is None:
-        problem = f"“{typed[:40]}” is not a time" if typed.strip() else f"The stretch has no {name}"
-        raise InputError(f"{problem}. Write seconds, as in 98, or a time, as in 1:38.")
-    return round(seconds, 3)
+    if not typed.strip():
+        raise InputError(f"The stretch has no {name}. Write seconds, as in 98, or a time, as in 1:38.")
+    return typed_seconds(typed)

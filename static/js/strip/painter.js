@@ -116,6 +116,15 @@ export class Painter {
     this.#setColour("accent", 0.08).fillRect(left, 0, right - left, this.height);
   }
 
+  /** Dims all lanes below `top`, before a stretch and after it. */
+  outside(bounds, top) {
+    const { height, view } = this;
+    const [left, right] = bounds.map((time) => Math.max(-1, Math.min(view.width + 1, this.#x(time))));
+    this.#setColour("line", 0.6).fillRect(0, top, left, height);
+    this.context.fillRect(right, top, view.width - right, height);
+    for (const edge of [left, right]) this.#setColour("muted").fillRect(edge, top, 1, height);
+  }
+
   /** Hatching over all lanes below `top`, with its name if there is room. */
   excluded({ start, end }, top) {
     const { context, height } = this;

@@ -31,6 +31,7 @@ export class Strip {
   #lines;
   #chosen;
   #inPoint;
+  #stretch;
   #waveform;
   #thumbnails;
   #palette;
@@ -89,6 +90,12 @@ export class Strip {
   /** Each has a `start`, an `end` and a `note`. The strip fetches them once by itself. */
   setExcluded(stretches) {
     this.#excluded = stretches;
+    this.#repaint();
+  }
+
+  /** Dims what lies outside a `[start, end]`. */
+  setStretch(bounds) {
+    this.#stretch = bounds;
     this.#repaint();
   }
 
@@ -211,6 +218,7 @@ export class Strip {
     painter.speakers(lanes.speakers);
     for (const row of this.#rows) painter.bars(row, { chosen: this.#chosen, hovered: hit?.bar, draft });
     for (const stretch of this.#excluded) painter.excluded(stretch, lanes.ruler.top + lanes.ruler.height);
+    if (this.#stretch) painter.outside(this.#stretch, lanes.ruler.top + lanes.ruler.height);
     if (this.#inPoint !== undefined) painter.inPoint(this.#inPoint);
     this.#showTip(hit, draft ?? hit?.bar);
     this.#minimap.showWindow();

@@ -12,16 +12,19 @@ export class EditHistory extends EventTarget {
   #timer;
   /** By kind, what takes back a change that is no edit. It resolves to what would take that back in turn. */
   reversers = {};
+  /** Whether a new edit may be made. It tells the person why if not. */
+  allows = (_edit) => true;
 
   constructor(sync, cache) {
     super();
     Object.assign(this, { sync, cache, past: [], future: [] }, cache.read());
     window.addEventListener("pagehide", () => this.#timer && this.#save());
+    sync.addEventListener("redundant", ({ detail: id }) => this.forget(id));
   }
 
   /** `description` names the edit, as in "the new span". Returns whether the edit was made. */
   do(edit, description) {
-    const committed = this.#commit({ edit, says: description }, this.past);
+    const committed = this.allows(edit) && this.#commit({ edit, says: description }, this.past);
     if (committed) this.future.length = 0;
     this.dispatchEvent(new Event("change"));
     return committed;

@@ -13,6 +13,8 @@ export class Labelling extends EventTarget {
   pen;
   /** The in and out points of a silent span that has no label yet. */
   markedTimes;
+  /** The suggestion that is chosen in place of a span. */
+  suggestionId;
   #chosenId;
   #deselectOnNextLine = false;
 
@@ -32,8 +34,14 @@ export class Labelling extends EventTarget {
 
   choose(span) {
     this.#deselectOnNextLine = false;
-    if (span?.id === this.#chosenId) return;
-    this.#chosenId = span?.id;
+    if (span?.id === this.#chosenId && !this.suggestionId) return;
+    [this.#chosenId, this.suggestionId] = [span?.id, undefined];
+    this.#changed();
+  }
+
+  chooseSuggestion(id) {
+    this.deselect();
+    [this.suggestionId, this.#deselectOnNextLine] = [id, false];
     this.#changed();
   }
 
@@ -58,7 +66,7 @@ export class Labelling extends EventTarget {
 
   deselect() {
     this.selection.clear();
-    this.pen = this.markedTimes = this.#chosenId = undefined;
+    this.pen = this.markedTimes = this.#chosenId = this.suggestionId = undefined;
     this.#changed();
   }
 
@@ -112,7 +120,7 @@ export class Labelling extends EventTarget {
     if (bound === "end" && !this.markedTimes) return toast("Press I where the action starts, then O where it ends.");
     this.selection.clear();
     this.markedTimes = { ...(bound === "end" && this.markedTimes), [bound]: this.player.time };
-    this.#chosenId = undefined;
+    this.#chosenId = this.suggestionId = undefined;
     this.#changed();
   }
 
@@ -126,8 +134,8 @@ export class Labelling extends EventTarget {
   /** The last of the spans becomes the chosen one. */
   create(...spans) {
     const withIds = spans.map((span) => ({ id: newId(), ...span }));
-    [this.#chosenId, this.#deselectOnNextLine] = [withIds.at(-1).id, false];
-    this.history.do({ spans: withIds }, "the new span");
+    [this.#chosenId, this.suggestionId, this.#deselectOnNextLine] = [withIds.at(-1).id, undefined, false];
+    if (!this.history.do({ spans: withIds }, "the new span")) this.#changed();
   }
 
   change(span, fields, description) {

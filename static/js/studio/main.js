@@ -4,8 +4,10 @@ import { CachedValue } from "../cached-value.js";
 import { VideoPane } from "../pane/pane.js";
 import { setUpResizer } from "../pane/resizer.js";
 import { bindKeys, byId, toast } from "../ui.js";
+import { AssignedStretch } from "./assigned-stretch.js";
 import { Contents } from "./contents.js";
 import { Exclusions, setUpExclusionDialog, showExcludedWords } from "./exclusions.js";
+import { setUpGuidelinesKey } from "./guidelines.js";
 import { EditHistory } from "./history.js";
 import { setUpInspector } from "./inspector.js";
 import { InterviewLabelling } from "./interview.js";
@@ -22,6 +24,9 @@ import { TextSelection } from "./selection.js";
 import { SpanList } from "./span-list.js";
 import { setUpSpeakerDialog } from "./speakers.js";
 import { setUpStrip } from "./strip.js";
+import { SuggestionControls } from "./suggestion-controls.js";
+import { markSuggestions } from "./suggestion-marks.js";
+import { Suggestions } from "./suggestions.js";
 import { Sync } from "./sync.js";
 import { characters, wholeLine, words } from "./tokens.js";
 import { Transcript } from "./transcript.js";
@@ -36,6 +41,8 @@ const [{ Layers = Contents } = {}, { setUpAdjudication } = {}] = byId("adjudicat
 const contents = new Layers();
 const sync = new Sync(contents, studio.dataset, byId("saved"), () => byId("transcript").matches(":active"));
 const history = new EditHistory(sync, new CachedValue(sessionStorage, "history", `${account}:${contentsUrl}`, 3));
+// It listens to the contents first, so that whatever is shown of it is up to date.
+const suggestions = byId("suggestion") && new Suggestions(sync);
 const transcript = new Transcript(byId("transcript"), contents);
 const selection = new TextSelection(transcript);
 const pane = new VideoPane(byId("video-pane"));
@@ -49,18 +56,28 @@ const list = new SpanList(labelling);
 const openSpeakerDialog = setUpSpeakerDialog(lineEditor);
 const { addLine, setTimes } = setUpLineDialog(lineEditor, labelling);
 const exclusions = new Exclusions(sync, history);
+const stretch = new AssignedStretch(player, history);
 showExcludedWords(exclusions, transcript);
 underlineSpans(transcript, labelling);
-setUpPointer(transcript, labelling);
+const suggestionControls =
+  suggestions &&
+  new SuggestionControls(suggestions, labelling, new CachedValue(localStorage, "hides-suggestions", account, 20));
+if (suggestions) {
+  markSuggestions(suggestionControls, transcript);
+  for (const each of [exclusions, stretch]) each.addEventListener("change", () => suggestions.refresh());
+}
+setUpPointer(transcript, labelling, suggestionControls);
 setUpResizer(byId("resizer"));
 showRefusedEdits(byId("conflicts"), sync, history);
 const adjudication = setUpAdjudication?.(labelling, transcript);
 const keys = {
-  ...setUpInspector(labelling, transcript),
+  ...setUpInspector(labelling, transcript, suggestionControls),
+  ...suggestionControls?.keys,
   ...setUpSearch(lineEditor),
   ...setUpExclusionDialog(exclusions, labelling),
-  ...setUpStrip(byId("strip"), labelling, exclusions, adjudication?.rows),
+  ...setUpStrip(byId("strip"), labelling, { exclusions, stretch }, adjudication?.rows),
   ...adjudication?.keys,
+  ...setUpGuidelinesKey(labelling, adjudication?.keys.g),
 };
 
 function moveCursor({ shiftKey }, forward, tokenize) {
@@ -86,7 +103,7 @@ function undoOrRedo({ shiftKey }) {
 history.addEventListener("step", ({ detail: { corrections, spans } }) => {
   const span = !corrections.length && contents.span(spans.at(-1)?.id);
   const line = contents.line(span ? span.extent.range?.start_line_id : corrections[0]?.after[0]?.id);
-  if (span) labelling.choose(span);
+  if (span && !span.deleted) labelling.choose(span);
   if (line) transcript.reveal(line);
 });
 sync.addEventListener("synced", () => byId("incomplete").toggleAttribute("hidden", sync.complete));
@@ -140,3 +157,4 @@ bindKeys({
   "Ctrl+z": undoOrRedo,
   "Ctrl+y": () => history.redo(),
 });
+stretch.open();

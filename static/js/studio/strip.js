@@ -3,7 +3,7 @@ import { Strip } from "../strip/strip.js";
 import { afterPaint } from "../ui.js";
 
 /** Shows the spans on the strip, a row for each label, under any `otherRows()`. Returns its key bindings. */
-export function setUpStrip(element, labelling, exclusions, otherRows = () => []) {
+export function setUpStrip(element, labelling, { exclusions, stretch }, otherRows = () => []) {
   const { contents, player, scheme } = labelling;
   const strip = new Strip(element, {
     onSeek: (time) => player.seek(time),
@@ -30,6 +30,8 @@ export function setUpStrip(element, labelling, exclusions, otherRows = () => [])
   contents.addEventListener("lines", () => strip.setLines(contents.lines));
   contents.addEventListener("spans", afterPaint(showSpans));
   exclusions.addEventListener("change", () => strip.setExcluded(exclusions.stretches));
+  stretch.addEventListener("change", () => strip.setStretch(stretch.bounds));
+  strip.setStretch(stretch.bounds);
   player.addEventListener("time", () => strip.setTime(player.time));
   labelling.addEventListener("change", afterPaint(showChosen));
   return { "+": () => strip.zoom(2), "=": () => strip.zoom(2), "-": () => strip.zoom(0.5) };

@@ -8,14 +8,16 @@ const MAX_EDIT_BYTES = 1_000_000; // the server takes a little more
 const POLL_MS = 1000;
 
 /**
- * Keeps the page's contents and the server's the same. Fires "synced" when it has heard from the server, and
- * "excluded" with the recording's excluded stretches.
+ * Keeps the page's contents and the server's the same. Fires "synced" when it has heard from the server,
+ * "excluded" with the recording's excluded stretches, and "stretch" with the one that is assigned. Also fires
+ * "suggestions" when those may have changed, and "redundant" with the id of an edit that someone else made first.
  */
 export class Sync extends EventTarget {
   #version;
   #transcribedUntil;
   #layer;
   #changeCount;
+  #suggestionsVersion;
   #replyCount = 0;
   #loadCount = 0;
   #stale = false;
@@ -36,6 +38,10 @@ export class Sync extends EventTarget {
   /** Whether the transcript is all there, so that it can be corrected. */
   get complete() {
     return this.#version > 0;
+  }
+
+  get layer() {
+    return this.#layer;
   }
 
   start(stored) {
@@ -86,22 +92,26 @@ export class Sync extends EventTarget {
     [this.#version, this.#transcribedUntil, this.#layer] = [stored.version, stored.until, stored.layer];
     this.#changeCount = stored.change_count;
     this.#loadCount++;
-    this.#announceExcluded(stored.excluded);
+    this.#suggestionsVersion = undefined;
+    this.#announce({ excluded: stored.excluded, stretch: stored.stretch });
     const carried = [];
     this.contents.load(stored, () => {
       carried.push(...this.outbox.waiting.filter((entry) => this.#carryOver(entry)));
       this.#retryRefused();
     });
-    this.dispatchEvent(new Event("synced"));
+    for (const name of ["synced", "suggestions"]) this.dispatchEvent(new Event(name));
     return carried;
   }
 
-  #announceExcluded(detail) {
-    if (detail) this.dispatchEvent(new CustomEvent("excluded", { detail }));
+  #announce(news) {
+    for (const [name, detail] of Object.entries(news)) {
+      if (detail !== undefined) this.dispatchEvent(new CustomEvent(name, { detail }));
+    }
   }
 
   #carryOver(entry) {
-    if (entry.body.layer !== this.#layer && entry.body.spans?.length) return false;
+    const { layer, spans, dismissals } = entry.body;
+    if (layer !== this.#layer && (spans?.length || dismissals?.length)) return false;
     const { edit, clashes } = merge(this.contents, entry.body);
     if (clashes.length) return false;
     this.outbox.revise(entry, { body: edit });
@@ -111,10 +121,19 @@ export class Sync extends EventTarget {
 
   /** An edit may have been refused on another page, or only because one before it clashed. */
   #retryRefused() {
+    this.#dropRedundant();
     for (const entry of this.outbox.refused) {
       if (!entry.conflict || entry.triedAt === this.#changeCount || !this.#carryOver(entry)) continue;
       this.outbox.dismiss(entry);
       this.outbox.add({ id: entry.id, url: entry.url, body: entry.body, says: entry.says });
+    }
+  }
+
+  #dropRedundant() {
+    for (const entry of this.outbox.refused) {
+      if (!entry.conflict || !merge(this.contents, entry.body).clashes[0]?.redundant) continue;
+      this.outbox.dismiss(entry);
+      this.dispatchEvent(new CustomEvent("redundant", { detail: entry.id }));
     }
   }
 
@@ -131,6 +150,7 @@ export class Sync extends EventTarget {
   #onRefused(entry) {
     const undoing = this.outbox.waiting.find(({ undoes }) => undoes === entry.id);
     if (undoing) for (const each of [entry, undoing]) this.outbox.dismiss(each);
+    this.#dropRedundant();
     this.#onReply(true);
   }
 
@@ -166,14 +186,27 @@ export class Sync extends EventTarget {
   }
 
   /** `until` is how far a transcription has come. It returns to 0 once the speakers are identified. */
-  #takeChanges({ version, until, layer, change_count, edited, spans = [], span_count, excluded }) {
+  #takeChanges({
+    version,
+    until,
+    layer,
+    change_count,
+    edited,
+    spans = [],
+    span_count,
+    excluded,
+    stretch,
+    suggestions,
+  }) {
     const { contents } = this;
-    this.#announceExcluded(excluded);
+    this.#announce({ excluded, stretch });
     this.#stale ||= version !== this.#version || until !== this.#transcribedUntil;
     // An adjudicator sees every layer, and the changes are those of one.
     this.#stale ||= contents.annotatorSpans ? Boolean(edited) : layer !== this.#layer;
     if (this.#stale) return;
     this.#changeCount = change_count;
+    if (suggestions && suggestions !== this.#suggestionsVersion) this.dispatchEvent(new Event("suggestions"));
+    this.#suggestionsVersion = suggestions ?? this.#suggestionsVersion;
     if (spans.length) contents.updateSpans(spans);
     if (spans.length) this.dispatchEvent(new Event("synced"));
     this.#stale = !contents.annotatorSpans && span_count !== undefined && span_count !== contents.spanCount;

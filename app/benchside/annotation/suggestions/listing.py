@@ -6,17 +6,16 @@ from typing import Any, NamedTuple, cast
 from sqlalchemy import select
 from sqlmodel import Session, col
 
-from benchside.annotation import assignments
+from benchside.annotation import assignments, stretches
 from benchside.annotation.spans.alignment import similarity
-from benchside.annotation.spans.anchors import MIN_SIMILARITY, Anchor, TranscriptText
+from benchside.annotation.spans.anchors import MIN_SIMILARITY, SEARCH_SECONDS, Anchor, TranscriptText
 from benchside.annotation.spans.edits import TextRange
 from benchside.annotation.suggestions.dismissals import Dismissed
 from benchside.annotation.suggestions.store import is_current
-from benchside.core.times import first_overlap
+from benchside.core.times import Period, first_overlap
 from benchside.db.steps import table_of
-from benchside.db.tables import Account, Assignment, Line, Recording, Role, Suggestion
+from benchside.db.tables import Account, Line, Recording, Suggestion
 from benchside.projects import labels
-from benchside.projects import service as projects
 from benchside.recordings import exclusions
 
 _RANGE_FIELDS = tuple(TextRange.model_fields)
@@ -25,6 +24,7 @@ _RANGE_FIELDS = tuple(TextRange.model_fields)
 class Placed(NamedTuple):
     id: str
     source: str
+    imported: bool
     score: float | None
     labels: list[str]
     start: float
@@ -37,12 +37,17 @@ class Placed(NamedTuple):
 def for_studio(
     db: Session, recording: Recording, account: Account, layer: str | None
 ) -> list[dict[str, Any]]:
-    assignment = _binding_assignment(db, recording, account)
+    assignment = assignments.binding_assignment(db, recording, account)
     if assignment and not assignment.shows_suggestions:
         return []
     found = placed(db, recording, layer)
-    if assignment and assignment.start is not None and assignment.end is not None:
-        found = [each for each in found if assignment.start <= (each.start + each.end) / 2 < assignment.end]
+    if assignment and (stretch := assignment.stretch):
+        starts = stretches.line_starts(db, recording)
+        found = [
+            one for one in found if stretches.holds(stretch, Period(one.start, one.end), one.anchor, starts)
+        ]
+    if found and assignment and not assignment.done_at:
+        assignment.was_offered_suggestions = True
     return [_to_json(each) for each in found]
 
 
@@ -55,7 +60,7 @@ def _place_each(db: Session, recording: Recording, layer: str | None) -> Iterato
     rows = db.connection().execute(select(table_of(Suggestion)).where(is_current(recording.id))).all()
     if not rows or recording.interview_of_id:
         return
-    transcript, dismissed = _transcript(db, recording), Dismissed(db, recording.id, layer)
+    transcript, dismissed = transcript_of(db, recording), Dismissed(db, recording.id, layer)
     excluded = exclusions.withheld(db, recording.id).speech
     scheme = [each for each in labels.scheme(db, recording.project_id) if not each.archived]
     names = {name: each.name for each in scheme for name in (*each.former_names, each.name)}
@@ -69,34 +74,36 @@ def _place_each(db: Session, recording: Recording, layer: str | None) -> Iterato
         has_lost_its_words = row.quote and not anchor and not row.imported
         if current and not is_excluded and not has_lost_its_words:
             is_dismissed = bool(dismissed.causes(row))
-            yield Placed(row.id, row.source, row.score, current, start, end, quote, anchor, is_dismissed)
+            yield Placed(
+                row.id, row.source, row.imported, row.score, current, start, end, quote, anchor, is_dismissed
+            )
 
 
 def _anchor_of(suggestion: Suggestion, transcript: TranscriptText) -> Anchor | None:
-    """Its own words or else those now spoken at its time, which a file's text must at least resemble."""
-    if not (quote := suggestion.quote.strip()):
+    """Its own words, or else those now spoken at its time, which a file's text must at least resemble.
+
+    Aligning words, as spans are placed, would take too long for thousands.
+    """
+    quote, start, end = suggestion.quote.strip(), suggestion.start, suggestion.end
+    if not quote:
         return None
-    if anchor := transcript.find_verbatim(quote, suggestion.start, suggestion.end):
+    if anchor := transcript.find_verbatim(quote, start, end):
         return anchor
-    anchor = transcript.spoken_between(suggestion.start, suggestion.end)
-    is_other_text = anchor and suggestion.imported and similarity(quote, anchor.quote) < MIN_SIMILARITY
-    return None if is_other_text else anchor
+    spoken = transcript.spoken_between(start, end)
+    if spoken and similarity(quote, spoken.quote) >= MIN_SIMILARITY:
+        return spoken
+    moved = transcript.find_verbatim(quote, start - SEARCH_SECONDS, end + SEARCH_SECONDS)
+    return moved or (None if suggestion.imported else spoken)
 
 
-def _transcript(db: Session, recording: Recording) -> TranscriptText:
+def transcript_of(db: Session, recording: Recording) -> TranscriptText:
     columns = (col(Line.id), col(Line.text), col(Line.start), col(Line.end), col(Line.words))
     query = select(*columns).where(col(Line.recording_id) == recording.id).order_by(col(Line.position))
     return TranscriptText(cast(list[Line], db.connection().execute(query).all()))
 
 
-def _binding_assignment(db: Session, recording: Recording, account: Account) -> Assignment | None:
-    """An owner or a reviewer is free of its terms once they have marked it done."""
-    assignment = assignments.current_assignment(db, recording, account)
-    is_annotator = projects.role_of(db, recording.project_id, account) == Role.ANNOTATOR
-    return assignment if assignment and (is_annotator or not assignment.done_at) else None
-
-
 def _to_json(suggestion: Placed) -> dict[str, Any]:
     fields = suggestion._asdict()
     anchor = fields.pop("anchor")
+    del fields["imported"]
     return fields | {"range": anchor and {name: getattr(anchor, name) for name in _RANGE_FIELDS}}

@@ -24,14 +24,14 @@ ChangeCount = Annotated[int | None, Query(ge=0, lt=2**31)]
 
 @router.get("/recordings/{recording_id}")
 def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) -> Response:
-    return _render_studio(
-        request, db, recording, me, shares=[], in_layer=assignments.layer_of(db, recording, me)
-    )
+    layer, stretch = assignments.layer_of(db, recording, me), assignments.stretch_of(db, recording, me)
+    return _render_studio(request, db, recording, me, shares=[], in_layer=layer, stretch=stretch)
 
 
 @router.get("/recordings/{recording_id}/contents")
 def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
-    return _json(**studio_contents.contents(db, recording, assignments.layer_of(db, recording, me)))
+    contents = studio_contents.contents(db, recording, assignments.layer_of(db, recording, me))
+    return _json(**contents, stretch=assignments.stretch_of(db, recording, me))
 
 
 @router.get("/recordings/{recording_id}/suggestions")
@@ -76,7 +76,10 @@ def save_studio_edit(
 @router.get("/recordings/{recording_id}/transcription")
 def recording_changes(recording: MemberRecording, db: Db, me: Me, since: ChangeCount = None) -> Response:
     """An open studio asks this every second, to learn of new lines, colleagues' edits and a new layer."""
-    return _json(**studio_contents.changes(db, recording, assignments.layer_of(db, recording, me), since))
+    changes = studio_contents.changes(db, recording, assignments.layer_of(db, recording, me), since)
+    if since not in (None, recording.change_count):
+        changes["stretch"] = assignments.stretch_of(db, recording, me)
+    return _json(**changes)
 
 
 def _render_studio(
