@@ -1,7 +1,11 @@
 """Add suggestions, guidelines, votes and quizzes"""
 
 import tomllib
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -120,8 +124,85 @@ def _add_quizzes() -> None:
     )
 
 
+def _add_votes() -> None:
+    op.add_column("project", sa.Column("reviewers_needed", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column("sighting", sa.Column("opened", sa.Boolean(), nullable=False, server_default=sa.true()))
+    columns: list[sa.Column[Any]] = [
+        sa.Column("change_id", sa.String(), nullable=True),
+        sa.Column("ended_by", sa.String(), nullable=True),
+        sa.Column("settles", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("independent", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("completes", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("unopened", sa.Boolean(), nullable=True),
+    ]
+    review = sa.table("review", sa.column("id"), *(sa.column(each.name, each.type) for each in columns))
+    for column in columns:
+        op.add_column("review", column)
+    if votes := list(_decisions_as_votes()):
+        op.get_bind().execute(review.update().where(review.c.id == sa.bindparam("review_id")), votes)
+
+
+def _by_item(query: str) -> dict[str, list[Any]]:
+    found = defaultdict(list)
+    for row in op.get_bind().execute(sa.text(query)):
+        found[row.item_id].append(row)
+    return found
+
+
+def _decisions_as_votes() -> Iterator[dict[str, Any]]:
+    """A decision stands unless it was undone or overturned, or its item has been revised since."""
+    all_steps = _by_item("SELECT * FROM step ORDER BY number")
+    sightings = _by_item("SELECT * FROM sighting")
+    all_reviews = _by_item(
+        "SELECT review.*, item_id, number, version, state, recording_id, contrast_set FROM review "
+        "JOIN revision ON revision.id = revision_id JOIN item ON item.id = item_id "
+        "WHERE NOT is_undo ORDER BY review.created_at"
+    )
+    step_of, decided_together = {}, defaultdict(set)
+    for item_id, reviews in all_reviews.items():
+        steps = all_steps[item_id]
+        for review in reviews:
+            if count := bisect_right(steps, review.created_at, key=lambda step: step.created_at):
+                step = step_of[review.id] = steps[count - 1]
+                decided_together[step.change_id].add((review.recording_id, review.contrast_set or item_id))
+    for item_id, reviews in all_reviews.items():
+        made = {step_of[each.id].id: each for each in reviews if each.id in step_of}
+        for place, review in enumerate(reviews):
+            step = step_of.get(review.id)
+            undone, by_a_swap = bool(step and not step.stands), bool(step and _revises(step))
+            later = all_steps[item_id][step.number + 1 if step else 0 :]
+            ends = [each.change_id for each in later if _ends(each, made.get(each.id), review)]
+            holds = not undone and (review.number, review.decision) == (review.version, review.state)
+            earlier = {each.account_id for each in reviews[:place] if each.number == review.number}
+            opened = any(
+                each.account_id == review.account_id and each.created_at <= review.created_at
+                for each in sightings[item_id]
+            )
+            # A bulk decision on one item left the same rows as a decision on that item alone.
+            in_bulk = step and len(decided_together[step.change_id]) > 1 and review.account_id
+            is_vote = review.decision != "draft" and not undone and not by_a_swap
+            yield {
+                "review_id": review.id,
+                "change_id": step and step.change_id,
+                "ended_by": ends[0] if ends and not undone else None if holds else "earlier",
+                "settles": by_a_swap,
+                "independent": is_vote and earlier <= {review.account_id},
+                "unopened": False if opened else True if in_bulk else None,
+            }
+
+
+def _revises(step: Any) -> bool:
+    return bool(step.version != step.version_before)
+
+
+def _ends(step: Any, made: Any, review: Any) -> bool:
+    replaces = made and (made.decision != review.decision or made.account_id == review.account_id)
+    return bool(step.stands and (_revises(step) or replaces))
+
+
 def upgrade() -> None:
     _add_suggestions()
     _add_assignment_terms()
     _add_guidelines()
+    _add_votes()
     _add_quizzes()
