@@ -200,9 +200,50 @@ def _ends(step: Any, made: Any, review: Any) -> bool:
     return bool(step.stands and (_revises(step) or replaces))
 
 
+def _add_practice() -> None:
+    op.create_table(
+        "practice_round",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recording_id", sa.String(), nullable=False),
+        sa.Column("start", sa.Float(), nullable=False),
+        sa.Column("end", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"],
+            ["recording.id"],
+            name=op.f("fk_practice_round_recording_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_round")),
+    )
+    op.create_index(op.f("ix_practice_round_recording_id"), "practice_round", ["recording_id"])
+    parents = ("practice_round", "account")
+    op.create_table(
+        "practice_attempt",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        *(sa.Column(f"{name}_id", sa.String(), nullable=False) for name in parents),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        *(
+            sa.ForeignKeyConstraint(
+                [f"{name}_id"],
+                [f"{name}.id"],
+                name=op.f(f"fk_practice_attempt_{name}_id"),
+                ondelete="CASCADE",
+            )
+            for name in parents
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_attempt")),
+    )
+    for name in parents:
+        op.create_index(op.f(f"ix_practice_attempt_{name}_id"), "practice_attempt", [f"{name}_id"])
+
+
 def upgrade() -> None:
     _add_suggestions()
     _add_assignment_terms()
     _add_guidelines()
+    _add_practice()
     _add_votes()
     _add_quizzes()
