@@ -23,6 +23,7 @@ from benchside.db.tables.jobs import (
     Usage,
 )
 from benchside.db.tables.leaderboard import PackedResponses, ResultsFile, ShortcutScoreCache
+from benchside.db.tables.practice import PracticeAttempt, PracticeRound
 from benchside.db.tables.projects import HUES, DistractorMode, Label, Membership, Project, Role
 from benchside.db.tables.questions import (
     IS_CURRENT,
