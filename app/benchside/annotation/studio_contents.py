@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlmodel import Session, col
 
 from benchside.annotation.spans.edits import TextRange
+from benchside.annotation.suggestions.version import version_of
 from benchside.db.tables import Line, Recording, Span
 from benchside.recordings import exclusions
 from benchside.recordings.applied_edits import edits_since
@@ -35,6 +36,7 @@ def changes(db: Session, recording: Recording, layer: str | None, since: int | N
     rows = _span_rows(db, *in_layer, col(Span.version).in_(edits)) if edited else []
     total = db.scalar(select(func.count()).where(*in_layer))
     state["excluded"] = excluded(db, recording.id)
+    state["suggestions"] = version_of(db, recording.id, layer)
     return state | {"edited": edited, "spans": [span_json(row) for row in rows], "span_count": total}
 
 

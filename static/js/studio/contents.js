@@ -10,6 +10,7 @@ const BLANK_SPAN = { note: "", deleted: false, reference: [], passage_id: null }
 /**
  * The lines and spans as the page shows them: the server's, with the edits that are still on their way. Edits
  * have the shape of the server's `Edit`. Fires "lines" and "spans" when they change, and "loading" before a load.
+ * An edit's "dismissals" are only passed on.
  */
 export class Contents extends EventTarget {
   lines = [];
@@ -73,7 +74,7 @@ export class Contents extends EventTarget {
   }
 
   /** Return the edit that undoes this one. Applying an edit twice does no harm. */
-  apply({ corrections = [], speakers = [], spans = [] }, version) {
+  apply({ corrections = [], speakers = [], spans = [], dismissals = [] }, version) {
     const fitting = corrections.filter((correction) => placeOf(this.lines, correction) >= 0);
     const undo = this.#applyCorrections(fitting, new Set(spans.map(({ id }) => id)));
     undo.speakers = speakers.flatMap((change) => this.#setSpeaker(change));
@@ -81,6 +82,10 @@ export class Contents extends EventTarget {
     // The server takes one change per span, so a span's changes are merged, and its earliest state wins.
     const bySpan = Map.groupBy([...reverts, ...undo.spans], ({ id }) => id);
     undo.spans = [...bySpan].map(([id, changes]) => Object.assign({}, ...changes, { seen: this.span(id) }));
+    if (dismissals.length) {
+      undo.dismissals = dismissals.map((each) => ({ ...each, dismissed: !each.dismissed }));
+      this.dispatchEvent(new CustomEvent("dismissals", { detail: dismissals }));
+    }
     this.#notify(...(corrections.length || speakers.length ? ["lines"] : []), "spans");
     return undo;
   }
@@ -90,7 +95,7 @@ export class Contents extends EventTarget {
     this.#notify("spans");
   }
 
-  #changeSpan({ id, version: _, seen: __, ...fields }, version) {
+  #changeSpan({ id, version: _, seen: __, suggestion_id: ___, ...fields }, version) {
     const old = this.span(id);
     if (!old && !(fields.extent && fields.labels)) return [];
     this.#spans.set(id, { ...(old ?? BLANK_SPAN), ...fields, id, version });

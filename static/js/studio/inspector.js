@@ -5,14 +5,14 @@ import { NoteField } from "./note-field.js";
 import { isDetached } from "./span-list.js";
 
 /** The label buttons, and the bar with a hint or the chosen span's details. Returns its key bindings. */
-export function setUpInspector(labelling, transcript) {
+export function setUpInspector(labelling, transcript, suggestionControls) {
   const { scheme } = labelling;
   const note = byId("note");
   const referenceFields = [...document.querySelectorAll("[data-bound]")];
   const noteField = new NoteField(note, labelling);
 
   function show() {
-    const { pen, markedTimes, passage } = labelling;
+    const { pen, markedTimes, passage, suggestionId } = labelling;
     const chosen = noteField.openSpan ?? labelling.chosen;
     for (const [name, button] of scheme.buttons) {
       const used = Boolean(chosen?.labels.includes(name));
@@ -20,7 +20,7 @@ export function setUpInspector(labelling, transcript) {
       button.hidden = !used && !scheme.active.includes(name);
     }
     transcript.element.classList.toggle("with-pen", Boolean(pen));
-    const mode = chosen ? "chosen" : markedTimes ? "marked" : pen ? "pen" : "idle";
+    const mode = chosen ? "chosen" : suggestionId ? "suggestion" : markedTimes ? "marked" : pen ? "pen" : "idle";
     for (const part of byId("inspector").children) part.hidden = part.dataset.mode !== mode;
     byId("pen").textContent = pen;
     const { start, end } = markedTimes ?? {};
@@ -46,7 +46,12 @@ export function setUpInspector(labelling, transcript) {
     else if (labelling.passage) labelling.change(labelling.passage, { reference: [] }, "the link to the experiment");
   }
 
-  for (const [name, button] of scheme.buttons) button.addEventListener("click", () => labelling.clickLabel(name));
+  for (const [name, button] of scheme.buttons) {
+    button.addEventListener(
+      "click",
+      (event) => suggestionControls?.acceptAs(name, event) || labelling.clickLabel(name),
+    );
+  }
   for (const field of referenceFields) field.addEventListener("change", onReferenceTyped);
   for (const button of document.querySelectorAll("[data-marks]")) {
     button.addEventListener("click", () => labelling.markTime(button.dataset.marks));
@@ -62,7 +67,8 @@ export function setUpInspector(labelling, transcript) {
   labelling.addEventListener("change", show);
 
   const labelKeys = scheme.active.slice(0, 9).map((name, index) => {
-    return [index + 1, ({ shiftKey, key }) => labelling.label(name, shiftKey && !/\d/.test(key))];
+    const label = ({ shiftKey, key }) => labelling.label(name, shiftKey && !/\d/.test(key));
+    return [index + 1, (event) => suggestionControls?.acceptAs(name, event) || label(event)];
   });
   return {
     ...Object.fromEntries(labelKeys),

@@ -24,6 +24,7 @@ const FIELDS = /** @type {(keyof typeof DESCRIPTIONS)[]} */ (Object.keys(DESCRIP
  */
 export function mergeSpan(span, { seen, version, ...change }, preferred) {
   if (!span) return { change: { ...change, version: seen?.version ?? null }, clashes: [] };
+  if (change.suggestion_id) return mergeAcceptance(span, change, preferred);
   /** @type {Partial<Span>} */
   const base = seen ?? (version && version !== span.version ? { deleted: false } : span);
   const theirs = FIELDS.filter((name) => differ(name, base, span));
@@ -46,6 +47,23 @@ export function mergeSpan(span, { seen, version, ...change }, preferred) {
   const clashes = both.length ? [{ before, mine: describe(both, change), theirs: describe(both, span) }] : [];
   const isLeftEmpty = both.length && !("deleted" in merged) && !FIELDS.some((name) => name in merged);
   return { change: isLeftEmpty ? undefined : merged, clashes };
+}
+
+/**
+ * A suggestion has one span in a layer. Accepting brings it back if it is deleted, and otherwise comes second.
+ * @param {Span} span
+ * @param {SpanChange} change
+ * @param {Side} preferred
+ */
+function mergeAcceptance(span, change, preferred) {
+  const current = { seen: span, version: span.version };
+  if (span.deleted) return { change: { ...change, ...current }, clashes: [] };
+  const [mine, theirs] = [{ ...span, ...change }, span].map(DESCRIPTIONS.labels);
+  const before = `The suggestion on ${describeExtent(span.extent)}:`;
+  return {
+    change: preferred === "mine" ? { id: span.id, labels: change.labels, ...current } : undefined,
+    clashes: [{ before, mine, theirs, redundant: mine === theirs }],
+  };
 }
 
 /**

@@ -10,7 +10,7 @@ import { mergeSpan } from "./merge-spans.js";
  * @param {{ lines: Line[], span(id: string): Span | undefined }} contents
  * @param {Edit} edit
  * @param {Side} preferred
- * @returns {{ edit: Required<Edit>, clashes: Clash[] }}
+ * @returns {{ edit: Edit & Required<Omit<Edit, "dismissals">>, clashes: Clash[] }}
  */
 export function merge(contents, edit, preferred = "theirs") {
   const { corrections = [], speakers = [], spans = [] } = edit;

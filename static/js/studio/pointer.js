@@ -3,7 +3,7 @@ import { endOf, rangeBetween, rangeOf, tokenAfter, tokenBefore } from "./text-ra
 import { characters, words } from "./tokens.js";
 
 /** Clicks in the transcript, and the handles that resize the chosen span. */
-export function setUpPointer(transcript, labelling) {
+export function setUpPointer(transcript, labelling, suggestionControls) {
   const { contents, player, selection } = labelling;
   const handles = ["from", "to"].map((bound) => {
     const handle = Object.assign(document.createElement("span"), { className: `handle ${bound}` });
@@ -27,6 +27,10 @@ export function setUpPointer(transcript, labelling) {
     const here = position && player.word && rangeOf(tokenAfter(contents.lines, position, characters));
     const spans = here?.from.line === line ? labelling.spansContaining(here) : [];
     labelling.choose(labelling.nextOf(spans.reverse()));
+    const isOnSuggestion = here?.from.line === line || event.target.matches("[data-suggested]");
+    if (isOnSuggestion && !labelling.chosen && !labelling.pen && !labelling.markedTimes) {
+      suggestionControls?.chooseAt(line, here);
+    }
   }
 
   function resize(down, bound) {

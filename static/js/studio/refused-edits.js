@@ -32,7 +32,7 @@ export function showRefusedEdits(element, sync, history) {
     if (clicks > 1) return;
     const { layer: _, ...body } = entry.body;
     const { edit } = merge(contents, body, preferred);
-    const changes = [edit.corrections, edit.speakers, edit.spans, edit.rulings ?? []].flat();
+    const changes = [edit.corrections, edit.speakers, edit.spans, edit.rulings ?? [], edit.dismissals ?? []].flat();
     if (preferred && changes.length && !history.do(edit, entry.says)) return;
     history.forget(entry.id);
     sync.discard(entry.id);

@@ -1,6 +1,5 @@
 // @ts-nocheck
-import { stretchOf } from "./merge-lines.js";
-import { shiftersFor } from "./span-shifts.js";
+import { followWords } from "./span-shifts.js";
 import { toCodePoints } from "./text.js";
 import { endOf, nudgeBound, rangeBetween, rangeOf, snapToTokens, tokenAfter } from "./text-ranges.js";
 import { characters, wholeLine, words } from "./tokens.js";
@@ -66,20 +65,10 @@ export class TextSelection extends EventTarget {
   }
 
   /** A line that someone else has changed gets a new element, so the selection follows its words there. */
-  #restore({ from, to }) {
-    const { contents } = this.transcript;
-    const { lines } = contents;
-    const isKept = ({ line }) => lines[line.index] === line;
-    if (isKept(from) && isKept(to)) return;
-    const shifted = (position, bound) => {
-      if (isKept(position)) return position;
-      const [first, stop] = stretchOf(lines, [position.line]);
-      const successors = lines.slice(contents.line(position.line.id)?.index ?? first, stop);
-      return successors.length && shiftersFor([position.line], successors)[0][1][bound](position);
-    };
-    const moved = rangeBetween(shifted(from, "from"), shifted(to, "to"));
-    if (moved) this.set(moved);
-    else this.clear();
+  #restore(textRange) {
+    const moved = followWords(this.transcript.contents, textRange);
+    if (!moved) this.clear();
+    else if (moved !== textRange) this.set(moved);
   }
 
   #onMouseUp({ altKey }) {

@@ -1,11 +1,12 @@
 // Where a span's bounds go when its lines are corrected. The server works out the same, and has the last word.
 
 import { alignWords, textOf } from "./corrections.js";
+import { stretchOf } from "./merge-lines.js";
 import { toCodePoints } from "./text.js";
-import { comparePositions, endOf } from "./text-ranges.js";
+import { comparePositions, endOf, rangeBetween } from "./text-ranges.js";
 
 /**
- * @import { Line, Word } from "./types.js"
+ * @import { Line, TextRange, Word } from "./types.js"
  * @typedef {{ line: Line, offset: number }} Position
  * @typedef {{ from(position: Position): Position, to(position: Position): Position }} Shifter
  */
@@ -30,6 +31,26 @@ export function shiftersFor(old, lines) {
     const stay = (/** @type {Position} */ { offset }) => ({ line: /** @type {Line} */ (kept), offset });
     return [line, kept ? { from: stay, to: stay } : (changed ?? { from: () => gap, to: () => gap })];
   });
+}
+
+/**
+ * Where the words of a range on earlier lines are now, if anywhere. It is the same object if its lines are unchanged.
+ * @param {{ lines: Line[], line(id: string): { index: number } | undefined }} contents
+ * @param {TextRange} textRange
+ * @returns {TextRange | undefined}
+ */
+export function followWords(contents, textRange) {
+  const { lines } = contents;
+  const isKept = (/** @type {keyof TextRange} */ bound) => lines[textRange[bound].line.index] === textRange[bound].line;
+  if (isKept("from") && isKept("to")) return textRange;
+  const shifted = (/** @type {keyof TextRange} */ bound) => {
+    const position = textRange[bound];
+    if (isKept(bound)) return position;
+    const [first, stop] = stretchOf(lines, [position.line]);
+    const successors = lines.slice(contents.line(position.line.id)?.index ?? first, stop);
+    return successors.length ? shiftersFor([position.line], successors)[0][1][bound](position) : undefined;
+  };
+  return rangeBetween(shifted("from"), shifted("to"));
 }
 
 /** @param {Line} line */
