@@ -20,6 +20,7 @@ from benchside.operations import batch_estimates, batches
 from benchside.operations.batch_estimates import StepEstimate
 from benchside.operations.readiness import (
     ALL_STEPS,
+    BATCH_STEPS,
     DEFAULT_STEPS,
     Choices,
     PassedOver,
@@ -36,7 +37,8 @@ def run(
     steps: Annotated[
         str | None,
         Option(
-            help=f"Some of {','.join(ALL_STEPS)}. By default, all but screen that can run and are not done."
+            help=f"Some of {','.join(ALL_STEPS)}. "
+            "By default, all but suggest and screen that can run and are not done."
         ),
     ] = None,
     model: Model = None,
@@ -92,7 +94,7 @@ def run(
         selection = select_named(db, name, project)
     if not selection.recordings:
         raise InputError(f"“{name}” has no recordings. Add one with `benchside import`.")
-    to_run = named or (ALL_STEPS if screen_model else DEFAULT_STEPS)
+    to_run = named or (BATCH_STEPS if screen_model else DEFAULT_STEPS)
     own_models: dict[str, str | None] = {JobKind.SCREEN: screen_model}
     models = {
         step: chosen_model(own_models.get(step) or model, selection.project, step)

@@ -9,6 +9,7 @@ from benchside.jobs.destinations import SERVERS
 
 _ONE_FOR_A_RECORDING = (
     JobKind.TRANSCRIBE,
+    JobKind.SUGGEST,
     JobKind.SCENES,
     JobKind.STATES,
     JobKind.TIMELINE,

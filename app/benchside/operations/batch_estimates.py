@@ -22,6 +22,7 @@ CALLS_AT_ONCE = 16
 # Guesses for a CPU: seconds of work for each second of recording, or for each item.
 LOCAL_SECONDS: dict[str, float] = {
     JobKind.TRANSCRIBE: 0.4,
+    JobKind.SUGGEST: 0.005,
     JobKind.SCENES: 0.02,
     JobKind.STATES: 0.3,
     JobKind.TIMELINE: 0.001,
@@ -97,7 +98,7 @@ def _of_step(db: Session, plan: Plan, step: PlannedStep) -> StepEstimate:
 def _runs_with(plan: Plan, step: PlannedStep) -> str:
     if step.name == JobKind.TRANSCRIBE:
         return f"Whisper {plan.choices.transcription.model}"
-    if not step.calls_model:
+    if not step.calls_model and step.name != JobKind.SUGGEST:
         return "No model"
     return "The built-in model" if step.model.builtin else step.model.label
 

@@ -14,7 +14,7 @@ from benchside.db.tables import Account, Job, JobKind, JobState, Project, Record
 from benchside.operations import chains, pipeline, readiness
 from benchside.operations.chains import Consent
 from benchside.operations.readiness import (
-    ALL_STEPS,
+    BATCH_STEPS,
     DEFAULT_STEPS,
     Choices,
     Decision,
@@ -88,7 +88,7 @@ def plan(
     screen: bool = False,
 ) -> Plan:
     """Work out what would run, and change nothing. `batch_estimates.of` says what it would take."""
-    choices = choices or Choices(ALL_STEPS if screen else DEFAULT_STEPS)
+    choices = choices or Choices(BATCH_STEPS if screen else DEFAULT_STEPS)
     steps = [PlannedStep(name, choices.model(project, name), [], defaultdict(list)) for name in choices.steps]
     refusals = {step.name: _refusal(db, project, step.model) for step in steps if step.name in STEPS}
     stopped, running = readiness.stopped_short(db, project.id), defaultdict(list)

@@ -17,7 +17,7 @@ from benchside.jobs import service as jobs
 from benchside.jobs.destinations import SERVERS
 from benchside.operations import chains, readiness
 from benchside.operations.chains import Chain, Consent
-from benchside.operations.readiness import ALL_STEPS, Choices, Readiness, Ready
+from benchside.operations.readiness import BATCH_STEPS, Choices, Readiness, Ready
 from benchside.operations.steps import STEPS, TITLES, Step
 from benchside.projects import activity
 from benchside.recordings import new_tracks
@@ -26,7 +26,7 @@ from benchside.recordings.media import PrepareOptions
 
 AUTOMATIC_STEPS = (JobKind.PREPARE, JobKind.TRANSCRIBE, JobKind.SCENES, JobKind.STATES, JobKind.TIMELINE)
 _CONVERTING = (JobKind.PREPARE, JobKind.TRACK)
-_ORDER = (*_CONVERTING, *ALL_STEPS)
+_ORDER = (*_CONVERTING, *BATCH_STEPS)
 _TOWARDS_TIMELINE = {str(kind): Consent() for kind in AUTOMATIC_STEPS if kind in STEPS}
 
 
@@ -115,7 +115,7 @@ def undo_early_transcription(db: Session, job: Job, recording: Recording) -> Non
 
 
 def _can_continue(job: Job, recording: Recording) -> bool:
-    if job.state == JobState.FAILED and job.chain and job.kind in ALL_STEPS:
+    if job.state == JobState.FAILED and job.chain and job.kind in BATCH_STEPS:
         return True  # One blocked clip must not hold up all that can do without it.
     if job.kind == JobKind.TRANSCRIBE and job.state == JobState.FAILED:
         # Scenes can do without speakers, and without a transcript that will never come.
@@ -145,7 +145,7 @@ def _next_job(db: Session, recording: Recording, after: str, chain: Chain) -> Jo
     project = fetch(db, Project, recording.project_id)
     stopped = readiness.stopped_short(db, project.id) if chain else ()
     state, steps = Readiness(db, project, recording, Choices(), stopped), chain or _TOWARDS_TIMELINE
-    for step in ALL_STEPS:
+    for step in BATCH_STEPS:
         if (
             step not in steps
             or not precedes(after, step)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
+from benchside.annotation.suggesting import step as suggesting
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.model_names import ModelName
@@ -20,6 +21,8 @@ from benchside.timeline import clip_states, entries, scenes
 
 ALL_STEPS = (str(JobKind.TRANSCRIBE), *STEPS)
 DEFAULT_STEPS = tuple(name for name in ALL_STEPS if name not in STEPS or not STEPS[name].optional)
+# No step waits for suggestions, so they are made beside a batch and never as part of one.
+BATCH_STEPS = tuple(name for name in ALL_STEPS if name != JobKind.SUGGEST)
 DONE = "Done already."
 
 
@@ -84,6 +87,8 @@ class Readiness:
         model = self.choices.model(self.project, step)
         if step == JobKind.QUESTIONS:
             return self._questions()
+        if step == JobKind.SUGGEST:
+            return self._suggestions(model)
         if step == JobKind.SCREEN:
             return self._screening(model)
         return self._after_coming(step, model) or self._as_it_stands(step, model)
@@ -130,6 +135,15 @@ class Readiness:
             how = "`benchside import`" if self.choices.by_command else "Import files"
             return PassedOver(f"There is no sound to transcribe. Add a transcript with {how}.")
         return Ready(self._seconds, calls_model=False)
+
+    def _suggestions(self, model: ModelName) -> Decision:
+        """An interview is no error, since a project's name stands for its interviews too."""
+        if self.recording.interview_of_id:
+            return PassedOver(suggesting.NOT_FOR_INTERVIEWS)
+        rough = JobKind.TRANSCRIBE in self.coming
+        if not rough and (obstacle := suggesting.obstacle(self.db, self.recording)):
+            return PassedOver(obstacle, is_error=True)
+        return Ready(self._seconds, calls_model=not model.builtin, rough=rough)
 
     def _after_coming(self, step: str, model: ModelName) -> Ready | None:
         """What the steps before this one will make ready, whatever is stored now."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from benchside.annotation.progress import LabellingProgress
 from benchside.annotation.spans import service as spans
+from benchside.annotation.suggestions import store as suggestions
 from benchside.db.tables import Item, ItemState, Job, JobKind, JobState, Recording, Track
 from benchside.operations.recording_figures import RecordingFigures
 from benchside.projects import service as projects
@@ -74,6 +75,11 @@ class RecordingStatus:
         recording = self.recording
         is_wanted = recording.media_ready and recording.has_sound and not recording.transcript_version
         return is_wanted and JobKind.TRANSCRIBE not in self.busy
+
+    @property
+    def can_suggest(self) -> bool:
+        is_wanted = self.recording.transcript_version > 0 and not self.recording.interview_of_id
+        return is_wanted and JobKind.SUGGEST not in self.busy
 
     @property
     def can_find_scenes(self) -> bool:
@@ -154,6 +160,7 @@ class OpenStatus(RecordingStatus):
         self._undescribed = figures.can_see_video and bool(undescribed(db, recording))
         self.conflicts = sum(bool(entry.conflicts) for entry in timeline)
         self.loose = spans.counts(db, recording.id)[1] if recording.transcript_version else 0
+        self.suggested = sum(suggestions.counts(db, recording.id).values())
         self.unwritten = slots.count_due(db, recording)
         stale = staleness.of_recording(db, recording.id).values()
         self.stale: list[Item] = [each.item for each in stale if each.item.state != ItemState.REJECTED]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from benchside.annotation.suggesting.step import SuggestOptions
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings
@@ -32,6 +33,7 @@ _OPTIONS: dict[JobKind, type[ModelJobOptions]] = {
         regrouping.RegroupOptions,
         prompt_trials.TrialOptions,
         ScreenOptions,
+        SuggestOptions,
     )
 }
 

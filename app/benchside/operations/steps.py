@@ -6,6 +6,7 @@ from typing import Protocol
 
 from sqlmodel import Session
 
+from benchside.annotation.suggesting import step as suggesting
 from benchside.core.errors import NotFoundError
 from benchside.core.model_names import ModelName
 from benchside.db import fetch
@@ -77,6 +78,15 @@ def _screening_done(db: Session, recording: Recording) -> bool:
 
 _IN_ORDER = (
     Step(
+        JobKind.SUGGEST,
+        suggesting.DATA_SENT,
+        is_done=suggesting.is_done,
+        obstacle=lambda db, recording, _model: suggesting.obstacle(db, recording),
+        requests=suggesting.planned_requests,
+        start=suggesting.start,
+        optional=True,
+    ),
+    Step(
         JobKind.SCENES,
         "one frame of every second, with the words spoken there",
         is_done=lambda db, recording: bool(scenes.makers(db, recording.id)),
@@ -121,6 +131,7 @@ _IN_ORDER = (
 STEPS = {str(step.kind): step for step in _IN_ORDER}
 TITLES: dict[str, str] = {
     JobKind.TRANSCRIBE: "Transcript",
+    JobKind.SUGGEST: "Suggestions",
     JobKind.SCENES: "Scenes",
     JobKind.STATES: "Clip states",
     JobKind.TIMELINE: "Timeline",

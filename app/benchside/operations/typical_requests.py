@@ -5,10 +5,12 @@ from math import ceil
 from sqlmodel import Session
 
 from benchside.analysis.items import STAGE1
+from benchside.annotation.suggesting import step as suggesting
 from benchside.core.model_names import ModelName
 from benchside.core.times import Period
 from benchside.db import fetch
 from benchside.db.tables import JobKind, Project, Recording
+from benchside.formats.lines import TranscriptLine
 from benchside.prompts import expected_requests, screening
 from benchside.prompts.catalog import PromptSet
 from benchside.prompts.context import SourceSpan
@@ -33,6 +35,9 @@ def of_step(db: Session, recording: Recording, step: str, model: ModelName, size
     prompts, field, remark = PromptSet(project.prompts), project.field, _speech(REMARK_SECONDS)
     clip = Video(view, 0, min(recording.duration or SCENE_SECONDS, SCENE_SECONDS))
     match step:
+        case JobKind.SUGGEST:
+            lines = [TranscriptLine(0, REMARK_SECONDS, remark)] * ceil(size / REMARK_SECONDS)
+            return [batch.request for batch in suggesting.batches(db, recording, lines)]
         case JobKind.SCENES:
             chunks, speech = ceil(size / CHUNK_FRAMES), _speech(CHUNK_FRAMES)
             split = split_request(prompts, Video(view, 0, CHUNK_FRAMES, as_frames=True), field, speech)

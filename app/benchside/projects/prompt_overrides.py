@@ -37,7 +37,7 @@ def restore(db: Session, actor: Account, project: Project, prompt: Prompt) -> No
 def is_used(project: Project, prompt: Prompt) -> bool:
     """Whether this prompt is ever sent to the model that the project has chosen for its step."""
     model = projects.model_for(project, prompt.step)
-    if prompt.name == CONTRAST:
+    if prompt.name == CONTRAST or prompt.step == JobKind.SUGGEST:
         return not model.builtin
     if prompt.step == JobKind.QUESTIONS:
         return any(stages_using(prompt, model, video=video) for video in (False, model.sees_video))

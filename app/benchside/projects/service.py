@@ -18,6 +18,7 @@ FIRST_PROJECT = "default"
 MAX_VOCABULARY = 4000
 _FLASH, _PRO = "gemini:gemini-3.8-flash", "gemini:gemini-3.1-pro-preview"
 GEMINI_MODELS = {
+    "suggest": _FLASH,
     "scenes": _FLASH,
     "states": _FLASH,
     "timeline": _PRO,

@@ -104,6 +104,7 @@ _ALL = (
     Prompt("times_small", "Timed distractors, built-in model", "questions", _TIMES_SMALL),
     Prompt("fooling", "Video-only run", "questions", (PromptPart("fooling.txt", "Request"),)),
     Prompt("screen", "Screening", "screen", _SCREEN),
+    Prompt("suggest", "Suggestions", "suggest", _parts("suggest")),
     Prompt("answer", "Answering", "evaluate", _ANSWER),
 )
 PROMPTS = {prompt.name: prompt for prompt in _ALL}

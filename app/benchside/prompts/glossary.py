@@ -1,4 +1,5 @@
 PLACEHOLDER_MEANINGS = {
+    "accepted": "a few of the project’s agreed spans, under a heading",
     "action_spans": "the ACTION spans",
     "documents": "the goal documents",
     "goal_spans": "the GOAL spans",
@@ -26,9 +27,11 @@ PLACEHOLDER_MEANINGS = {
     "findings": "what the timeline’s checks found in the draft",
     "first": "the first frame’s second",
     "goal": "the goal documents, else the GOAL spans",
+    "labels": "each label with its guidelines",
     "last": "the last frame’s second",
     "later": "the later step that the model picked",
     "length": "how long a distractor should be, as in “54 characters”",
+    "lines": "the numbered lines, with their speakers",
     "marked": "the span in [[double brackets]], among the words around it",
     "moments": "the moments far enough from the answer",
     "note": "a reviewer’s note, on a rewrite",

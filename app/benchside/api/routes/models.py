@@ -17,13 +17,13 @@ class ModelChoice(Body):
 @router.put("/projects/{project_id}/models/{step}", status_code=204)
 def choose_model(
     project: OwnerProject,
-    step: Literal["scenes", "states", "timeline", "questions", "screen"],
+    step: Literal["suggest", "scenes", "states", "timeline", "questions", "screen"],
     body: ModelChoice,
     db: Db,
     me: Me,
 ) -> None:
-    """Choose the model for `scenes`, `states`, `timeline`, `questions` or `screen`. This is for owners.
+    """Choose the model for `suggest`, `scenes`, `states`, `timeline`, `questions` or `screen`.
 
-    Nothing is sent to a hosted model until you agree to a batch's plan.
+    This is for owners. Nothing is sent to a hosted model until you agree to a batch's plan.
     """
     projects.choose_model(db, me, project, step, body.model)

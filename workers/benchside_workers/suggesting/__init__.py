@@ -1,0 +1,1 @@
+"""From lines of a transcript to suggested spans."""
