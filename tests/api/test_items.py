@@ -5,7 +5,7 @@ from benchside.db.tables import Activity, AnswerKeyView, HumanAnswer, Item, Revi
 from benchside.recordings import fields
 from tests.questions.bench import change
 from tests.support.contrast import add_set, load_remarks
-from tests.support.desk import PROSE, Reviewer, add_item
+from tests.support.desk import PROSE, Reviewer, add_item, colleague, need_reviewers
 from tests.support.world import rows
 
 
@@ -35,6 +35,19 @@ def decide(api, seen, decision, decision_id=None, **more):
 def decide_all(api, world, seen, decision, decision_id=None, **more):
     body = {"decision": decision, "versions": {each["id"]: each["version"] for each in seen}} | more
     return api.put(f"/projects/{world.project.id}/decisions/{decision_id or new_id()}", json=body)
+
+
+def test_votes_are_kept_from_a_script_until_all_are_in(api, owner, world, draft):
+    assert "review_state" not in read(api, draft)
+    need_reviewers(owner, world.project, 2)
+    seen = read(api, draft, with_key=True)
+    Reviewer(colleague(world.project), draft).decide("rejected", note="It is warm")
+    assert read(api, draft, with_key=True) | {"version": seen["version"]} == seen
+    assert [each["id"] for each in listed(api, world, review_state="draft")] == [draft.id]
+    assert decide(api, seen, "accept").json()["review_state"] == "split"
+    [split] = listed(api, world, review_state="split", with_key=True)
+    assert [vote["note"] for vote in split["key"]["votes"]] == ["It is warm", ""]
+    assert decide(api, split, "accept", settles=True).json()["state"] == "accepted"
 
 
 def test_items_are_filtered(api, world, draft, tmp_path):

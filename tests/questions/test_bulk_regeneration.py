@@ -8,7 +8,7 @@ import pytest
 from benchside.db.tables import Item, Job
 from tests.questions.bench import MODEL, change, finish, reply
 from tests.support.contrast import add_set, load_remarks
-from tests.support.desk import Reviewer
+from tests.support.desk import Reviewer, need_reviewers
 from tests.support.world import colleague, rows
 
 OTHER = "openai:other"
@@ -71,6 +71,20 @@ def test_an_item_that_is_touched_while_the_job_waits_is_left(bench, drafts, owne
     reviewer.decide("rejected", reason="wrong").raise_for_status()
     reviewer.decide("draft").raise_for_status()
     assert finish().message == "Rewrote 1 question. Left 1 that changed meanwhile."
+
+
+def test_a_first_vote_keeps_an_item_that_the_model_is_already_writing(bench, drafts, model, owner, world):
+    need_reviewers(owner, world.project, 2)
+    ask(owner, bench.id, stamps_of(drafts[0]))
+    reviewer = Reviewer(owner, drafts[0])
+
+    def vote_and_reply(request):
+        reviewer.decide("rejected")
+        return reply(request)
+
+    model.reply = vote_and_reply
+    assert "Left 1 that changed meanwhile." in finish().message
+    assert reviewer.look()["state"] == "voted"
 
 
 def test_a_request_that_is_sent_again_starts_nothing_more(bench, drafts, owner):

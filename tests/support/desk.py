@@ -64,10 +64,14 @@ def stored(item):
         return questions.ItemRevision(item, questions.revision_of(db, item))
 
 
-def colleague(project):
-    """A second member's client."""
+def need_reviewers(owner, project, number):
+    return owner.put(f"/projects/{project.id}/reviewers", data={"number": number}).raise_for_status()
+
+
+def colleague(project, name="Colleague"):
+    """Another member's client."""
     with transaction() as db:
-        account = accounts.create_account(db, "Colleague", PASSWORD)
+        account = accounts.create_account(db, name, PASSWORD)
         db.add(Membership(project_id=project.id, account_id=account.id, role=Role.REVIEWER))
     headers, cookies = {"Sec-Fetch-Site": "same-origin"}, {COOKIE: token_for(account)}
     return TestClient(application(), "http://localhost", headers=headers, cookies=cookies)

@@ -72,7 +72,12 @@ def _of_making(release: Release) -> Iterator[str]:
     if unreviewed := figures.total.released_unreviewed:
         items = counted(figures.total.released, "item")
         yield f"Nobody is known to have reviewed {unreviewed:,} of the release's {items}."
+    if figures.review and (unopened := figures.review.released.unopened):
+        items = counted(figures.total.released, "item")
+        yield f"Reviewers accepted {unopened:,} of the release's {items} in bulk, without opening them."
     if figures.agreement is None:
         yield "Agreement between annotators was not measured."
     elif (alpha := figures.agreement.overall.alpha) is not None and alpha < LOW_ALPHA:
         yield f"Annotators often disagreed on the labels (α = {alpha:z.2f})."
+    if figures.agreement and figures.agreement.shared_suggestions:
+        yield "Annotators were offered the same suggested spans, so their agreement is inflated."

@@ -13,13 +13,16 @@ from benchside.annotation import progress
 from benchside.annotation.agreement import AgreementReport
 from benchside.annotation.progress import LabellingProgress
 from benchside.core.wording import applicable, counted
-from benchside.db.tables import Item, Recording, Release, ReleasedRevision, Revision
+from benchside.db import fetch
+from benchside.db.tables import Item, Project, Recording, Release, ReleasedRevision, Revision
 from benchside.formats.paper_tables import Cell, Table
 from benchside.publishing import agreement_tables, corpus
 from benchside.publishing.corpus import RecordingCounts
 from benchside.recordings import service as recordings
 from benchside.releases import funnel, later_exclusions
+from benchside.releases.figures import ReleaseFigures
 from benchside.releases.funnel import Funnel, Funnels
+from benchside.releases.review_figures import AGREEMENT_NOTE, ReviewFigures
 
 
 @dataclass
@@ -50,6 +53,15 @@ class Statistics:
         query = select(Revision.item_id).join(ReleasedRevision).join(Release).where(self.is_released)
         released = self.db.connection().execute(query).scalars().all()
         return funnel.count(self.db, [each.id for each in self._in_scope], released)
+
+    @cached_property
+    def review(self) -> ReviewFigures | None:
+        """A release's are as it was frozen. One from before these figures were kept has none."""
+        if self.release:
+            figures = ReleaseFigures.of(self.release)
+            return figures.review if figures else None
+        needed = fetch(self.db, Project, self.project_id).reviewers_needed
+        return ReviewFigures.measure(self.db, [each.id for each in self.recordings], needed)
 
     @property
     def is_released(self) -> ColumnElement[bool]:
@@ -174,6 +186,30 @@ def reasons_table(statistics: Statistics) -> Table:
     return Table("Reasons for rejection", ("Reason", *headings), rows, wide=len(columns) > 1, total=total)
 
 
+def acceptances_table(statistics: Statistics) -> Table:
+    review, rows = statistics.review, list[list[Cell]]()
+    if review and review.accepted.total:
+        released = dict(review.released.rows)
+        for name, count in review.accepted.rows:
+            rows.append([name, count, released.get(name, 0)] if statistics.release else [name, count])
+    notes = applicable(
+        "An item is opened when it is shown by itself with its answer.",
+        review and review.accepted.unknown and "Older versions of Benchside did not always record this.",
+    )
+    headings = ("Accepted", "Items", *["Released"] * bool(statistics.release))
+    return Table("How items were accepted", headings, rows, " ".join(notes))
+
+
+def reviewers_table(statistics: Statistics) -> Table:
+    rows: list[list[Cell]] = []
+    if each := statistics.review and statistics.review.agreement:
+        rows = [
+            [each.items, each.reviewers, each.votes, each.unopened_votes, 100 * each.agreeing, each.alpha]
+        ]
+    headings = ("Items", "Reviewers", "Votes", "Of those, unopened", "% agreeing", "Krippendorff’s α")
+    return Table("Agreement between reviewers", headings, rows, AGREEMENT_NOTE)
+
+
 def agreement_table(statistics: Statistics) -> Table:
     report = AgreementReport.of(statistics.db, statistics.project_id, statistics.labelling)
     return agreement_tables.by_label(report)
@@ -185,6 +221,8 @@ TABLES: dict[str, Callable[[Statistics], Table]] = {
     "stages": stages_table,
     "funnel": funnel_table,
     "reasons": reasons_table,
+    "acceptances": acceptances_table,
+    "reviewers": reviewers_table,
     "agreement": agreement_table,
 }
 CHARTED = ("labels", "funnel", "reasons")

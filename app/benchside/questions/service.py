@@ -8,7 +8,17 @@ from sqlmodel import Session, col, func, or_, select, update
 from benchside.analysis.options import ordered_options
 from benchside.core.errors import ConflictError
 from benchside.db import insert
-from benchside.db.tables import IS_CURRENT, Candidate, Item, ItemState, Recording, Review, Revision
+from benchside.db.conditions import has_id
+from benchside.db.tables import (
+    IS_CURRENT,
+    IS_STANDING,
+    Candidate,
+    Item,
+    ItemState,
+    Recording,
+    Review,
+    Revision,
+)
 
 # Imported items keep their file's order. The rest follow the recording.
 IN_ORDER = (col(Item.position).nulls_last(), col(Revision.reference_start), col(Item.id))
@@ -111,7 +121,7 @@ def content_of(revision: Revision) -> dict[str, Any]:
 
 
 def make_current(db: Session, item: Item, based_on: int, number: int) -> None:
-    """A decision belongs to the wording it was about, so the item is a draft again.
+    """A decision belongs to the wording it was about, so the item is a draft again, with no votes.
 
     An earlier revision comes back as itself, with the answers and the screening results that it has.
     """
@@ -119,6 +129,20 @@ def make_current(db: Session, item: Item, based_on: int, number: int) -> None:
     moved = unchanged.values(version=number, state=ItemState.DRAFT)
     if based_on != item.version or not db.exec(moved).rowcount:
         raise ConflictError("This item has been edited since you opened it. Copy your changes, then reload.")
+    end_votes(db, [item.id], "revised")
+
+
+def end_votes(db: Session, item_ids: Collection[str], cause: str, *which: ColumnElement[bool]) -> None:
+    """Stop counting the items' votes. Undoing the change whose id is the `cause` brings them back."""
+    update_reviews(db, item_ids, IS_STANDING, *which, ended_by=cause)
+
+
+def update_reviews(
+    db: Session, item_ids: Collection[str], *which: ColumnElement[bool], **values: object
+) -> None:
+    revisions = select(Revision.id).where(has_id(Revision.item_id, item_ids))
+    reviews = update(Review).where(col(Review.revision_id).in_(revisions), *which)
+    db.exec(reviews.values(values).execution_options(synchronize_session=False))
 
 
 def candidates_of(db: Session, item_id: str) -> Sequence[Candidate]:

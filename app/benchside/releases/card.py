@@ -11,6 +11,7 @@ from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult, Verdic
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import sorted_groups
+from benchside.annotation.agreement import STRETCH_NOTE
 from benchside.core.grouping import grouped
 from benchside.core.model_names import PROVIDERS, bare_id, public_id
 from benchside.core.wording import applicable, counted
@@ -21,6 +22,7 @@ from benchside.questions.screening_summary import ScreeningSummary
 from benchside.questions.service import ItemRevision
 from benchside.releases import video_runs
 from benchside.releases.figures import Agreement, ReleaseFigures
+from benchside.releases.review_figures import AGREEMENT_NOTE, ReviewFigures
 
 FILE_NAME = "DATA_CARD.md"
 
@@ -63,6 +65,7 @@ def write(
         table(("Writer", "Stage", "Saw the video", "Items"), _question_writers(items, history)),
         table(("Distractors from", "Count"), _distractor_writers(db, items, history)),
         *_review(figures),
+        *(_votes(figures.review) if figures.review else ()),
         *_agreement(figures.agreement),
         "## Audit",
         "Accuracy without the video, in percent, with 95% intervals. "
@@ -229,11 +232,25 @@ def _review(figures: ReleaseFigures) -> list[str]:
     )
 
 
+def _votes(review: ReviewFigures) -> list[str]:
+    released = dict(review.released.rows)
+    rows = [(name, count, released.get(name, 0)) for name, count in review.accepted.rows]
+    agreement = review.agreement
+    return applicable(
+        f"A decision took {counted(review.reviewers_needed, 'reviewer')}.",
+        table(("How items were accepted", "Accepted", "Released"), rows),
+        f"Agreement between reviewers was measured. {AGREEMENT_NOTE}"
+        if agreement
+        else "Agreement between reviewers was not measured, since no item had two independent votes.",
+        agreement and table(("Agreement between reviewers", "Figure"), agreement.rows),
+    )
+
+
 def _agreement(agreement: Agreement | None) -> list[str]:
     if agreement is None:
         return [
             "## Agreement",
-            "It was not measured, since no two annotators had finished the same recording.",
+            "It was not measured, since no two annotators had finished the same part of a recording.",
         ]
     rows = [
         (
@@ -243,12 +260,14 @@ def _agreement(agreement: Agreement | None) -> list[str]:
         )
         for name, scores in (*agreement.labels, ("All", agreement.overall))
     ]
+    caveats = applicable(agreement.has_stretches and STRETCH_NOTE, agreement.suggestions_note)
     return [
         "## Agreement",
         "This is agreement on which remarks in the transcript carry which label, and not on the answers. "
         f"It covers {counted(agreement.annotators, 'annotator')}, each working apart, and "
         f"{counted(agreement.words, 'word')} in {counted(agreement.recordings, 'recording')}. "
         "κ and α are over words. For F1, two spans match if they share at least half of their union.",
+        *caveats,
         table(("Label", "Cohen’s κ", "Krippendorff’s α", "Span F1", "Spans"), rows),
     ]
 

@@ -7,12 +7,13 @@ from sqlmodel import Session
 
 from benchside.analysis.agreement import AgreementScores
 from benchside.annotation import progress
-from benchside.annotation.agreement import AgreementReport
+from benchside.annotation.agreement import AgreementReport, describe_suggestions
 from benchside.db.tables import Release
 from benchside.questions.service import ItemRevision
 from benchside.recordings.service import Selection
 from benchside.releases import funnel
 from benchside.releases.funnel import Funnel
+from benchside.releases.review_figures import ReviewFigures
 
 
 class Agreement(BaseModel):
@@ -21,18 +22,27 @@ class Agreement(BaseModel):
     words: int
     overall: AgreementScores
     labels: list[tuple[str, AgreementScores]]
+    has_stretches: bool = False
+    shared_suggestions: int = 0  # in how many of the recordings
+
+    @property
+    def suggestions_note(self) -> str:
+        return describe_suggestions(self.shared_suggestions, self.recordings, self.overall)
 
 
 class ReleaseFigures(BaseModel):
     total: Funnel
     by_stage: dict[str, Funnel]
     agreement: Agreement | None  # none unless two annotators finished one of its recordings
+    review: ReviewFigures | None = None  # none in a release from before these were kept
 
     @classmethod
     def measure(cls, db: Session, selection: Selection, items: Sequence[ItemRevision]) -> "ReleaseFigures":
         """Rejections count even where they left a recording with no item. Agreement there does not."""
         recording_ids = [each.id for each in selection.recordings]
-        total, by_stage = funnel.count(db, recording_ids, [item.id for item, _ in items])
+        item_ids = [item.id for item, _ in items]
+        total, by_stage = funnel.count(db, recording_ids, item_ids)
+        review = ReviewFigures.measure(db, recording_ids, selection.project.reviewers_needed, item_ids)
         released = {item.recording_id for item, _ in items}
         labelled = [each for each in selection.recordings if released & {each.id, each.interview_of_id}]
         report = AgreementReport.of(db, selection.project.id, progress.of_recordings(db, labelled))
@@ -42,8 +52,12 @@ class ReleaseFigures(BaseModel):
             words=report.words,
             overall=report.overall,
             labels=[(label.name, scores) for label, scores in report.labels],
+            has_stretches=report.has_stretches,
+            shared_suggestions=report.shared_suggestions,
         )
-        return cls(total=total, by_stage=by_stage, agreement=agreement if report.recordings else None)
+        return cls(
+            total=total, by_stage=by_stage, agreement=agreement if report.recordings else None, review=review
+        )
 
     @classmethod
     def of(cls, release: Release) -> "ReleaseFigures | None":

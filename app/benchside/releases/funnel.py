@@ -5,18 +5,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from benchside.analysis.items import sorted_groups
 from benchside.core.grouping import grouped
 from benchside.db.tables import (
     IS_CURRENT,
+    IS_STANDING,
     REJECTION_REASONS,
     Item,
     ItemState,
     RejectionReason,
     Review,
-    ReviewStep,
     Revision,
     Screening,
     ScreeningTest,
@@ -80,13 +80,8 @@ def count(db: Session, recording_ids: Collection[str], released_ids: Collection[
 
 
 def _standing_decisions(db: Session, recording_ids: Collection[str]) -> dict[str, str]:
-    """Map each decided item's id to any reason, in words. A review is undone with the step that made it."""
-    its_step = select(ReviewStep.stands).where(
-        ReviewStep.item_id == Item.id, ReviewStep.created_at <= Review.created_at
-    )
-    stands = its_step.order_by(col(ReviewStep.number).desc()).limit(1).scalar_subquery()
+    """Map each decided item's id to any reason, in words. Of several votes, the last gives the reason."""
     query = select(Item.id, Review.reason).join(Revision, IS_CURRENT).join(Review)
-    query = query.where(col(Item.recording_id).in_(recording_ids), func.coalesce(stands, True))
-    query = query.where(Review.decision == Item.state, Item.state != ItemState.DRAFT)
+    query = query.where(col(Item.recording_id).in_(recording_ids), IS_STANDING, Review.decision == Item.state)
     decisions = db.exec(query.order_by(col(Review.created_at)))
     return {id_: REJECTION_REASONS[RejectionReason(reason)] if reason else "" for id_, reason in decisions}

@@ -5,8 +5,11 @@ import { newId, put } from "../api.js";
 import { byId, formatCount, toast } from "../ui.js";
 import { askReason, showDialog } from "./dialogs.js";
 import { countItems } from "./queue.js";
+import { HAS_VOTES } from "./states.js";
 
-const VERBS = { accepted: "Accepted", rejected: "Rejected", draft: "Put back" };
+const VERBS = HAS_VOTES
+  ? { accepted: "Voted to accept", rejected: "Voted to reject", draft: "Took back your vote on" }
+  : { accepted: "Accepted", rejected: "Rejected", draft: "Put back" };
 
 export async function decideMany(page) {
   page.draft.commit();

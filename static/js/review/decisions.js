@@ -4,6 +4,7 @@
 import { byId, toast } from "../ui.js";
 import { ensureSaved, undoMany } from "./bulk.js";
 import { askReason, showDialog } from "./dialogs.js";
+import { HAS_VOTES, isSettling } from "./states.js";
 import { undoSwap } from "./swap.js";
 
 let awaitingSave = false;
@@ -22,7 +23,9 @@ async function savedCard(page) {
 
 function decide(page, card, verdict) {
   byId("comment").requestSubmit();
-  page.change(card, { kind: "decide", ...verdict }, { state: verdict.decision });
+  const settles = isSettling(card);
+  const state = HAS_VOTES && !settles ? "voted" : verdict.decision;
+  page.change(card, { kind: "decide", ...verdict, ...(settles && { settles }) }, { state });
   page.queue.update(card.id, { decided: true });
   page.open(page.queue.undecidedAfter(card.id));
 }

@@ -4,7 +4,7 @@ import { setField, showCandidates, showOptions } from "./options.js";
 import { clipPeriod, parsePeriod, periodLabel } from "./periods.js";
 import { OptionPictures } from "./pictures.js";
 import { ReviewPlayer } from "./player.js";
-import { stateName } from "./queue.js";
+import { isSettling, STATE_NAMES } from "./states.js";
 import { OptionStrip } from "./strip.js";
 
 const KEY_SEEN_NOTICE = "You have been shown this key before, so your answer will not count towards people’s score.";
@@ -50,6 +50,7 @@ export class ItemView {
     this.#element.classList.toggle("key-hidden", hidden);
     this.#element.classList.toggle("set", Boolean(card.members));
     this.#element.classList.toggle("broken", Boolean(card.broken));
+    this.#element.classList.toggle("settling", isSettling(card));
     this.#showHeading(card, chosen, position);
     this.#showPanels(card.panels ?? "");
     this.pictures.open(recording, media);
@@ -66,7 +67,7 @@ export class ItemView {
   #showHeading(card, chosen, position) {
     const [clip, asked] = [clipOf(card, chosen), parsePeriod(card.currentPoint)];
     byId("position").textContent = position;
-    Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: stateName(card.state) });
+    Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: STATE_NAMES[card.state] });
     const comments = card.comments ? [formatCount(card.comments, "comment")] : [];
     const labels = card.members ? ["contrast set"] : card.labels;
     byId("about").textContent = [...comments, card.recording.name, card.stage, ...labels].join(" · ");

@@ -1,14 +1,12 @@
 // @ts-nocheck
 import { get } from "../api.js";
 import { byId, formatNumber, setRowCount } from "../ui.js";
+import { STATE_NAMES } from "./states.js";
 
 const ROW_HEIGHT = 68; // pixels, as in review.css
 const EXTRA_ROWS = 4;
 const RETRY_MS = 2000;
 const DELETED = { question: "This item has been deleted.", stage: "", recording: "", flags: [] };
-const STATE_NAMES = { draft: "waiting", accepted: "accepted", rejected: "rejected" };
-
-export const stateName = (state) => STATE_NAMES[state];
 
 export const countItems = (entries) => entries.reduce((sum, { size }) => sum + size, 0);
 
@@ -121,7 +119,7 @@ export class Queue {
   #addOutline(load, { entries, members, states, flags }) {
     if (this.#listed !== load) this.#clear(load);
     const wasPlaced = this.indexOf(this.#current) >= 0;
-    this.states = { draft: 0, accepted: 0, rejected: 0, ...states };
+    this.states = { draft: 0, voted: 0, split: 0, accepted: 0, rejected: 0, ...states };
     for (const row of entries) {
       const entry = newEntry(row, members[row[0]]);
       const listed = this.#entryOf(entry.ids.find((id) => this.#indexById.has(id)));
@@ -254,7 +252,7 @@ export class Queue {
     Object.assign(part("a"), { href: `/items/${id}?${query}`, ariaCurrent: current ? "page" : null });
     part("a").tabIndex = current || id === this.entries[0].id ? 0 : -1;
     part(".headline").textContent = headline;
-    Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: stateName(state) });
+    Object.assign(part(".mark"), { className: `mark ${state}`, ariaLabel: STATE_NAMES[state] });
     const where = this.#filters.elements.recording.value ? [kind] : [kind, recording];
     part(".where").textContent = where.filter(Boolean).join(" · ");
     const title = this.#filters.elements.check.querySelector(`[value="${flags[0]}"]`)?.dataset.title;
@@ -266,8 +264,9 @@ export class Queue {
     const marked = countItems([...this.marked].map((id) => this.#entryOf(id)));
     byId("bulk-name").textContent = marked ? `${marked} marked` : "Bulk";
     if (!this.isComplete) return;
-    const { draft, accepted, rejected } = this.states;
-    Object.assign(byId("progress"), { max: draft + accepted + rejected || 1, value: accepted + rejected });
+    const { draft, voted, split, accepted, rejected } = this.states;
+    const done = voted + split + accepted + rejected;
+    Object.assign(byId("progress"), { max: draft + done || 1, value: done });
     const counts = Object.entries(STATE_NAMES).map(([state, name]) => `${formatNumber(this.states[state])} ${name}`);
     byId("tally").textContent = counts.join(" · ");
   }

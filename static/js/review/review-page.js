@@ -159,14 +159,20 @@ export class ReviewPage {
   }
 
   #showDone() {
-    const { draft, accepted, rejected } = this.queue.states;
+    const { draft, voted, split, accepted, rejected } = this.queue.states;
     const recording = byId("filters").elements.recording.value;
     const advice = accepted ? `${formatCount(accepted, "item")} accepted.` : "None was accepted.";
-    if (draft || !(accepted + rejected)) this.#showMessage("Nothing more in this queue", OTHER_ITEMS);
+    const left = [
+      voted && `Other reviewers have yet to vote on ${formatCount(voted, "item")}.`,
+      split && `The votes are split on ${formatCount(split, "item")}.`,
+    ];
+    if (!draft && (voted || split)) this.#showMessage("Nothing needs your vote", left.filter(Boolean).join(" "));
+    else if (draft || !(accepted + rejected)) this.#showMessage("Nothing more in this queue", OTHER_ITEMS);
     else if (this.queue.isNarrowed) this.#showMessage("These items are decided", `${advice} ${OTHER_ITEMS}`);
     else this.#showMessage("Every item is decided", advice);
+    byId("disagreements")?.toggleAttribute("hidden", !split);
     const href = recording ? `/recordings/${recording}/export` : `${this.url}/releases`;
-    Object.assign(byId("export"), { href, hidden: !accepted, text: recording ? "Export" : "Make a release" });
+    Object.assign(byId("export"), { href, hidden: !accepted || split > 0, text: recording ? "Export" : "Make a release" });
   }
 
   #showLoadError(error) {

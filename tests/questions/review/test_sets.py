@@ -10,7 +10,7 @@ from benchside.db.tables import HumanAnswer, Item, Recording, Review, new_id
 from benchside.questions import service as questions
 from benchside.questions.findings import recheck
 from tests.support.contrast import add_set, load_remarks
-from tests.support.desk import Reviewer, colleague, stored
+from tests.support.desk import Reviewer, colleague, need_reviewers, stored
 from tests.support.set_desk import is_whole, items_of, queue_of, states, versions
 from tests.support.world import rows
 
@@ -36,6 +36,17 @@ def bulk(owner, recording):
         return owner.put(f"/projects/{recording.project_id}/decisions/{change_id}", json=body).json()
 
     return send
+
+
+def test_a_set_gets_one_vote_from_each_reviewer_and_counts_once(owner, world, recording, members, me):
+    need_reviewers(owner, world.project, 2)
+    other = Reviewer(colleague(world.project), members[2])
+    assert me.decide("accepted").json()["state"] == "voted"
+    assert queue_of(owner, recording)["states"] == {"voted": 3}
+    assert other.decide("rejected").json()["state"] == "split"
+    other.decide("rejected", settles=True)
+    assert states(members) == ["rejected"] * 3
+    assert "\n1,2,2,0,0.0," in owner.get(f"/projects/{world.project.id}/statistics/reviewers").text
 
 
 def test_every_member_shows_the_same_three_clips_and_answers(owner, members):

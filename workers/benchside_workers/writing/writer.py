@@ -4,7 +4,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from threading import Lock
 
-from sqlmodel import Session
+from sqlmodel import Session, col
 
 from benchside.analysis.contrast import QUESTIONS, ClipAnswer, ProposedSet
 from benchside.analysis.items import Question
@@ -18,7 +18,7 @@ from benchside.prompts.questions import prompts_for
 from benchside.questions import findings, item_store, regeneration, slots, writer_context
 from benchside.questions.item_store import Proposals
 from benchside.questions.regeneration import RegenerateOptions
-from benchside.questions.service import ItemRevision, RevisionFields, revision_of
+from benchside.questions.service import ItemRevision, RevisionFields, revision_of, untouched_drafts
 from benchside.questions.slots import ItemSlot, SlotStatus
 from benchside.recordings.locks import lock_recording
 from benchside_workers.providers.base import CallError
@@ -105,7 +105,7 @@ class ItemWriter:
         proposals = self.propose(ask, context, source, draft, question)
 
         with self._locked(item.recording_id) as (db, recording):
-            if not item_store.lock_if_unchanged(db, item, *options.items[item.id]):
+            if not _lock_to_regenerate(db, item, options):
                 return False
             item, fields = fetch(db, Item, item.id), RevisionFields(reason=options.reason)
             if not options.distractors_only:
@@ -138,7 +138,7 @@ class ItemWriter:
             members = []
             for index, (item, source) in enumerate(zip(items, sources, strict=True)):
                 slot = _slot_if_unchanged(db, recording, item, source)
-                if slot is None or not item_store.lock_if_unchanged(db, item, *options.items[item.id]):
+                if slot is None or not _lock_to_regenerate(db, item, options):
                     return False
                 fields = item_store.fields_from_draft(db, recording, slot, drafts[index])
                 fields["reason"] = options.reason
@@ -224,6 +224,13 @@ class ItemWriter:
             prompts = [prompts[0]] if context.small else [prompts[0], "contrast"]
         used = (name for name in prompts if name != "fooling" or context.protocol.video_only_run)
         item.prompt_version = context.prompts.version(*used)
+
+
+def _lock_to_regenerate(db: Session, item: Item, options: RegenerateOptions) -> bool:
+    """A vote that leaves the item waiting for more changes neither its version nor its state."""
+    if not item_store.lock_if_unchanged(db, item, *options.items[item.id]):
+        return False
+    return not options.untouched_only or bool(untouched_drafts(db, col(Item.id) == item.id))
 
 
 def _lock_slot(db: Session, recording: Recording, slot: ItemSlot) -> ItemSlot | None:

@@ -24,6 +24,7 @@ from benchside.web.concurrency import SAVE
 router = APIRouter(tags=["Items and decisions"])
 
 STATES = {"accept": ItemState.ACCEPTED, "reject": ItemState.REJECTED, "reopen": ItemState.DRAFT}
+ReviewState = Literal["draft", "voted", "split", "accepted", "rejected"]
 WithKey = Annotated[
     bool,
     Query(description="Adds `key`. Your later answers to what you read are left out of the human baseline."),
@@ -43,6 +44,21 @@ class Finding(Reply):
     """Whether it stands in the way of accepting."""
 
 
+class Vote(Reply):
+    """One reviewer's decision on the present wording."""
+
+    reviewer: str | None
+    """Their name."""
+    decision: ItemState
+    """`accepted` or `rejected`."""
+    reason: RejectionReason | None
+    """Why they rejected it."""
+    note: str
+    """What they added."""
+    settles: bool
+    """Whether this ended a disagreement, and so outweighs the votes."""
+
+
 class Key(Reply):
     """The correct answer, and all that could give it away."""
 
@@ -56,6 +72,8 @@ class Key(Reply):
     """The span that it was written from."""
     findings: list[Finding]
     """The checks that the item, or its contrast set, fails."""
+    votes: list[Vote] | None = Field(None, exclude_if=lambda value: value is None)
+    """Present only where an item needs several reviewers, and all of them have voted."""
 
 
 class Item(Reply):
@@ -71,6 +89,9 @@ class Item(Reply):
     """`stage1`, `stage2`, `stage3` or `interview`, or an imported benchmark's own category."""
     state: ItemState
     """Where review has left it. A release takes the accepted items."""
+    review_state: ReviewState | None = Field(None, exclude_if=lambda value: value is None)
+    """Present only where an item needs several reviewers. A `draft` needs your vote, one that you have
+    `voted` on waits for others, and one that is `split` waits to be settled."""
     labels: list[str]
     """The labels of the remark that it was written from."""
     question: str
@@ -99,6 +120,8 @@ class Decision(BaseDecision):
     """The item's `version` when you read it."""
     overrides: list[str] = Field([])
     """The hard checks in spite of which you accept it. Nothing overrides a broken set or an exclusion."""
+    settles: bool = False
+    """Set it to decide an item whose votes are split. Otherwise the decision is one more vote."""
 
 
 class Decisions(BaseDecision):
@@ -129,14 +152,18 @@ def list_items(
     field: Annotated[str, Query(description="Only recordings with this field, as in `lab=North`.")] = "",
     stage: Annotated[str | None, Query(description="Only this stage.")] = None,
     state: Annotated[ItemState | None, Query(description="Only this state.")] = None,
+    review_state: Annotated[ReviewState | None, Query(description="Only this `review_state`.")] = None,
     with_key: WithKey = False,
 ) -> Page[Item]:
     """In the order of their ids. The items of a data set that hides its answers are left out."""
     matching = fields.matching(recordings.of_project(db, project.id), field)
     recording_ids = [each.id for each in matching if recording_id in (None, each.id)]
-    item_ids, total = paging.read(db, listing.matching(recording_ids, stage, state))
+    query, needed = listing.matching(recording_ids, stage, state), project.reviewers_needed
+    if review_state:
+        query = listing.in_review_state(query, review_state, me, needed)
+    item_ids, total = paging.read(db, query)
     names = current_names(db, project.id)
-    found = listing.read(db, item_ids, me, with_keys=with_key)
+    found = listing.read(db, item_ids, me, needed, with_keys=with_key)
     return paging.page([_shown(each, names) for each in found], total)
 
 
@@ -160,6 +187,7 @@ def decide_item(item: ReviewerItem, decision_id: UUID, body: Decision, db: Db, m
         note=body.note,
         stamp=body.version,
         overrides=body.overrides,
+        settles=body.settles,
     )
     review.apply(db, item, str(decision_id), change, me)
     return _read(db, item, me, with_key=False)
@@ -191,12 +219,13 @@ def decide_items(
 
 
 def _read(db: Session, item: tables.Item, me: tables.Account, *, with_key: bool) -> Item:
-    [found] = listing.read(db, [item.id], me, with_keys=with_key)
-    return _shown(found, current_names(db, fetch(db, tables.Recording, item.recording_id).project_id))
+    project = fetch(db, tables.Project, fetch(db, tables.Recording, item.recording_id).project_id)
+    [found] = listing.read(db, [item.id], me, project.reviewers_needed, with_keys=with_key, opened=True)
+    return _shown(found, current_names(db, project.id))
 
 
 def _shown(found: listing.ListedItem, label_names: dict[str, str]) -> Item:
-    item, revision, stamp, findings = found
+    item, revision, stamp, findings, review_state, votes = found
     labels = [revision.category] if isinstance(revision.category, str) else revision.category
     return Item(
         id=item.id,
@@ -204,16 +233,22 @@ def _shown(found: listing.ListedItem, label_names: dict[str, str]) -> Item:
         recording_id=item.recording_id,
         stage=item.group,
         state=item.state,
+        review_state=review_state,
         labels=[name for name in with_current_names(labels, label_names) if name],
         question=revision.question,
         current_point=revision.current_point,
         options=as_asked(item, revision)[0] if revision.distractors else [],
         contrast_set=revision.contrast_set,
-        key=None if findings is None else _key(item, revision, findings),
+        key=None if findings is None else _key(item, revision, findings, votes),
     )
 
 
-def _key(item: tables.Item, revision: tables.Revision, findings: list[tables.Finding]) -> Key:
+def _key(
+    item: tables.Item,
+    revision: tables.Revision,
+    findings: list[tables.Finding],
+    votes: list[tuple[tables.Review, str | None]] | None,
+) -> Key:
     return Key(
         answer=revision.answer,
         rationale=revision.rationale,
@@ -224,5 +259,10 @@ def _key(item: tables.Item, revision: tables.Revision, findings: list[tables.Fin
                 item_id=each.item_id, check=each.check, message=each.message, hard=CHECKS[each.check].hard
             )
             for each in findings
+        ],
+        votes=votes
+        and [
+            Vote(reviewer=name, decision=row.decision, reason=row.reason, note=row.note, settles=row.settles)
+            for row, name in votes
         ],
     )

@@ -15,7 +15,7 @@ from benchside.db.tables import IS_CURRENT, Account, Item, ItemState, Recording,
 from benchside.projects import activity
 from benchside.questions import excluded_items, staleness
 from benchside.questions.findings import recheck
-from benchside.questions.review import units
+from benchside.questions.review import units, votes
 from benchside.questions.review.changes import BulkChange, BulkDecision, Undo, describe
 from benchside.questions.review.decisions import decide, hard_faults, in_broken_sets, undo
 from benchside.questions.review.steps import ItemSteps
@@ -60,9 +60,10 @@ def apply(db: Session, project_id: str, change_id: str, change: BulkChange, acco
                     result.done += unit.ids
                 else:
                     pending.append(unit)
-            changed = _apply_step(db, pending, change_id, change, account, result) if pending else []
+            needed = votes.needed_for(db, step[0].recording_id)
+            changed = _apply_step(db, pending, change_id, change, account, needed, result) if pending else []
             if changed and not logged:
-                activity.log(db, account, project_id, describe(change, counted(len(targets), "item")))
+                activity.log(db, account, project_id, describe(change, counted(len(targets), "item"), needed))
                 logged = True
         result.done += changed
         taken.update(id_ for unit in locked for id_ in unit.ids)
@@ -116,26 +117,39 @@ def _apply_step(
     change_id: str,
     change: BulkChange,
     account: Account,
+    needed: int,
     result: BulkResult,
 ) -> list[str]:
     """Return the ids of the items that were changed."""
     if isinstance(change, BulkDecision):
-        moves = [(item, change.decision) for item in _decidable(db, among, change, result)]
-        decide(db, [item.id for item, _ in moves], change, change_id, account)
+        due = _due(db, among, change.decision, account, needed)
+        states = decide(db, _decidable(db, due, change, needed, result), change, change_id, account, needed)
     else:
-        undoable = _undoable(among, change.change_id, result)
-        moves = [(each.item, step.state_before) for each, step in undoable]
-        undo(db, undoable, change_id, account)
-    to_check = [item for item, wanted in moves if _needs_recheck(item.state, wanted)]
+        states = undo(db, _undoable(among, change.change_id, needed, result), change_id, account, needed)
+    changed = [item for unit in among for item in unit.items if item.id in states]
+    to_check = [item for item in changed if _needs_recheck(item.state, states[item.id])]
     for recording_id, items in grouped(to_check, lambda item: item.recording_id).items():
         recheck(db, fetch(db, Recording, recording_id), {item.id for item in items})
-    return [item.id for item, _ in moves]
+    return [item.id for item in changed]
+
+
+def _due(
+    db: Session, among: Sequence[ReviewUnit], decision: ItemState, account: Account, needed: int
+) -> list[ReviewUnit]:
+    """Leave out the units on which the decision would say nothing new."""
+    tallies = votes.of_items(db, [id_ for unit in among for id_ in unit.ids], needed)
+
+    def said(item: Item) -> str:
+        tally = tallies[item.id]
+        return item.state if tally.is_empty else tally.votes.get(account.id, ItemState.DRAFT)
+
+    return [unit for unit in among if any(said(item) != decision for item in unit.items)]
 
 
 def _decidable(
-    db: Session, among: Sequence[ReviewUnit], change: BulkDecision, result: BulkResult
-) -> list[Item]:
-    due = [unit for unit in among if not unit.is_all(change.decision)]
+    db: Session, due: Sequence[ReviewUnit], change: BulkDecision, needed: int, result: BulkResult
+) -> list[tuple[ReviewUnit, str]]:
+    """Each comes with the stamp that the reviewer saw."""
     faulty, stale, decidable = set[str](), set[str](), []
     if change.decision == ItemState.ACCEPTED:
         item_ids = [id_ for unit in due for id_ in unit.ids]
@@ -143,20 +157,20 @@ def _decidable(
         faulty = {*hard_faults(db, item_ids), *excluded, *in_broken_sets(db, due)}
         stale = set(staleness.among(db, has_id(Item.id, item_ids)))
     for unit in due:
-        stamp = unit.stamp
-        if any(change.stamps.get(id_, stamp) != stamp for id_ in unit.ids):
+        seen = [change.stamps[id_] for id_ in unit.ids if id_ in change.stamps] or [unit.stamp]
+        if not all(unit.is_as_seen(stamp, needed) for stamp in seen):
             result.overtaken += unit.ids
         elif not faulty.isdisjoint(unit.ids):
             result.faulty += unit.ids
         elif not stale.isdisjoint(unit.ids):
             result.stale += unit.ids
         else:
-            decidable += unit.items
+            decidable.append((unit, seen[0]))
     return decidable
 
 
 def _undoable(
-    among: Sequence[ReviewUnit], change_id: str, result: BulkResult
+    among: Sequence[ReviewUnit], change_id: str, needed: int, result: BulkResult
 ) -> list[tuple[ItemSteps, ReviewStep]]:
     undoable = []
     for unit in among:
@@ -166,7 +180,7 @@ def _undoable(
             for each in unit.members
             if (step := each.step_of(change_id)) and step.stands and step.version == step.version_before
         ]
-        if len(due) == len(unit.members) and all(each.can_undo(step) for each, step in due):
+        if len(due) == len(unit.members) and all(each.can_undo(step, needed) for each, step in due):
             undoable += due
         else:
             result.overtaken += [each.item.id for each, _ in due]

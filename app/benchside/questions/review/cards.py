@@ -19,6 +19,7 @@ from benchside.db.tables import (
     Item,
     Job,
     JobKind,
+    Project,
     Recording,
     Revision,
     Screening,
@@ -37,6 +38,7 @@ from benchside.questions.review import (
     steps,
     swaps,
     units,
+    votes,
 )
 from benchside.questions.review.decisions import NOT_OVERRIDDEN
 from benchside.questions.review.set_cards import SetClip
@@ -61,6 +63,7 @@ class ItemEvidence:
     screenings: list[Screening]
     restorable: Collection[int]  # the numbers of the revisions that it can go back to
     clips: list[SetClip]  # empty unless it is in a contrast set
+    hides_votes: bool = False  # while more are needed
 
     @property
     def author(self) -> str | None:
@@ -96,11 +99,13 @@ def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> It
     attempt = human_answers.find(db, [each.revision for each in members], reader)
     hidden = answer_first and attempt is None and bool(revision.distractors)
     category = with_current_names(revision.category, current_names(db, recording.project_id))
+    needed = fetch(db, Project, recording.project_id).reviewers_needed
+    tallies = votes.of_items(db, ids, needed)
     facts: dict[str, object] = {
         "id": item.id,
         "stamp": units.joint_stamp({each.id: steps.of_item(db, each).stamp for each, _ in members}),
         "version": item.version,
-        "state": units.joint_state(each.state for each, _ in members),
+        "state": votes.joint_state_for(reader.id, ((tallies[each.id], each.state) for each, _ in members)),
         "stage": item.group,
         "labels": [name for name in ([category] if isinstance(category, str) else category) if name],
         "recording": {
@@ -122,6 +127,11 @@ def _read(db: Session, item: Item, reader: Account, *, answer_first: bool) -> It
         facts["seen"] = bool(human_answers.seen_keys(db, ids, reader))
         return ItemCard(revision, ids, facts, None)
     evidence = _evidence(db, item, members, set_cards.clips_of(db, group) if group else [], attempt)
+    if needed > 1:
+        facts["settles"] = all(tallies[id_].can_be_settled for id_ in ids)
+        if not all(tallies[id_].is_complete for id_ in ids):
+            events = history.without_others_views(evidence.events, reader.id)
+            evidence = replace(evidence, events=events, hides_votes=True)
     facts["options"] = [revision.answer, *revision.distractors]
     facts["clip"] = _clip(revision)
     facts["flags"] = queue.joint_flags(queue.flags_of(db, col(Item.id).in_(ids)), ids)

@@ -1,5 +1,6 @@
 """What the desk sends. `stamp` names the state of the item that the reviewer was looking at."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -8,6 +9,7 @@ from benchside.db.tables import ItemState, RejectionReason
 
 MAX_TEXT = 2000
 MAX_BULK = 500
+_LOGGED_DECISION = re.compile(r"^(accepted|rejected)(?= (an item|a contrast set|[\d,]+ items?)$)")
 
 
 class ItemEdit(BaseModel):
@@ -52,6 +54,7 @@ class Decision(BaseDecision):
     kind: Literal["decide"]
     stamp: str
     overrides: list[str] = []  # the hard checks that `note` answers
+    settles: bool = False  # it ends a disagreement, and is not one more vote
 
 
 class AddComment(BaseModel):
@@ -74,11 +77,13 @@ ReviewChange = Annotated[Revising | Decision | AddComment | Undo, Field(discrimi
 BulkChange = Annotated[BulkDecision | Undo, Field(discriminator="kind")]
 
 
-def describe(change: ReviewChange | BulkChange, what: str = "an item") -> str:
+def describe(change: ReviewChange | BulkChange, what: str, needed: int) -> str:
     match change:
+        case Decision(settles=True):
+            return f"settled the votes on {what}"
         case Decision() | BulkDecision():
             verb = "put back" if change.decision == ItemState.DRAFT else change.decision
-            return f"{verb} {what}"
+            return as_logged(f"{verb} {what}", needed)
         case AddComment():
             return f"commented on {what}"
         case SwapMember():
@@ -86,3 +91,8 @@ def describe(change: ReviewChange | BulkChange, what: str = "an item") -> str:
         case Undo():
             return "undid a change in review"
     return f"edited {what}"
+
+
+def as_logged(action: str, needed: int) -> str:
+    """Where an item needs several reviewers, the activity log does not say which way anyone voted."""
+    return _LOGGED_DECISION.sub("voted on", action) if needed > 1 else action

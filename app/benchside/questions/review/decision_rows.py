@@ -1,18 +1,19 @@
 """Writing the rows of a decision, in the same few statements for any number of items."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import String, cast, func, insert, literal
+from sqlalchemy import String, cast, false, func, insert, literal
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, select, update
+from sqlmodel import Session, col, select
 
 from benchside.db.conditions import has_id
 from benchside.db.steps import table_of
 from benchside.db.tables import (
     IS_CURRENT,
     Account,
+    AnswerKeyView,
     Item,
     ItemState,
     RejectionReason,
@@ -37,8 +38,14 @@ def record(
     note: str = "",
     overridden: Collection[str] = (),
     is_undo: bool = False,
+    settles: bool = False,
+    in_bulk: bool = False,
+    flags: Mapping[str, sqlalchemy.ColumnElement[bool]] | None = None,
 ) -> None:
-    """Give each of the items, which the caller has locked, a step, a review and its new state."""
+    """Give each of the items, which the caller has locked, a step and a review.
+
+    `flags` has a condition on the item for each of the review's columns that differs between them.
+    """
     db.flush()
     chosen, earlier = has_id(Item.id, item_ids), aliased(ReviewStep)
     step = {
@@ -49,10 +56,29 @@ def record(
         "state_before": Item.state,
     }
     _insert_each(db, ReviewStep, chosen, step, change_id=change_id, account_id=account.id, stands=not is_undo)
-    revision = {"revision_id": select(Revision.id).where(IS_CURRENT).scalar_subquery()}
+    review = {
+        "revision_id": select(Revision.id).where(IS_CURRENT).scalar_subquery(),
+        "unopened": ~_was_opened(account) if in_bulk else false(),
+        **(flags or {}),
+    }
     details = {"reason": reason, "note": note, "overridden": list(overridden), "is_undo": is_undo}
-    _insert_each(db, Review, chosen, revision, account_id=account.id, decision=decision, **details)
-    db.exec(update(Item).where(chosen).values(state=decision).execution_options(synchronize_session="fetch"))
+    details |= {"change_id": change_id, "settles": settles}
+    _insert_each(db, Review, chosen, review, account_id=account.id, decision=decision, **details)
+
+
+def is_first(account: Account) -> sqlalchemy.ColumnElement[bool]:
+    """Whether nobody else has decided on the item's present wording."""
+    others = aliased(Review)
+    decided = select(others.id).select_from(Revision).join(others, col(others.revision_id) == Revision.id)
+    return ~decided.where(IS_CURRENT, col(others.account_id).is_distinct_from(account.id)).exists()
+
+
+def _was_opened(account: Account) -> sqlalchemy.ColumnElement[bool]:
+    # The item's index is far narrower than the account's, which SQLite might choose.
+    own = func.coalesce(AnswerKeyView.account_id, "") == account.id
+    return (
+        select(AnswerKeyView.id).where(AnswerKeyView.item_id == Item.id, own, AnswerKeyView.opened).exists()
+    )
 
 
 def _insert_each(

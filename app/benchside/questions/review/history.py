@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from benchside.analysis.options import ordered_options
-from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, ReviewStep, Revision
+from benchside.db.tables import Account, Comment, HumanAnswer, Item, ItemState, Review, ReviewStep, Revision
 from benchside.questions.review import steps
 
 _KINDS = {
@@ -37,6 +37,13 @@ class HistoryEvent:
         return shown_options(self.row) if isinstance(self.row, Revision) else []
 
     @property
+    def is_standing_vote(self) -> bool:
+        row = self.row
+        return isinstance(row, Review) and not (
+            row.ended_by or row.is_undo or row.decision == ItemState.DRAFT
+        )
+
+    @property
     def kind(self) -> str:
         return _KINDS[type(self.row)]
 
@@ -61,6 +68,15 @@ def of_item(db: Session, item: Item, member_ids: Sequence[str]) -> list[HistoryE
     ]
     events += [HistoryEvent(row, names.get(row.account_id), {}) for row in rows]
     return sorted(events, key=lambda event: event.row.created_at, reverse=True)
+
+
+def without_others_views(events: Sequence[HistoryEvent], reader_id: str) -> list[HistoryEvent]:
+    """A comment, or a vote on an earlier wording, would sway a reviewer as much as a vote on this one."""
+    return [
+        event
+        for event in events
+        if not isinstance(event.row, Review | Comment) or event.row.account_id == reader_id
+    ]
 
 
 def shown_options(revision: Revision) -> list[str]:

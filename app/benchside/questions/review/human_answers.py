@@ -29,9 +29,16 @@ def seen_keys(db: Session, item_ids: Collection[str], account: Account) -> set[s
     return set(db.exec(query.where(AnswerKeyView.account_id == account.id)))
 
 
-def record_key_views(db: Session, item_ids: Collection[str], account: Account) -> None:
-    unseen = set(item_ids) - seen_keys(db, item_ids, account)
-    db.add_all(AnswerKeyView(item_id=item_id, account_id=account.id) for item_id in unseen)
+def record_key_views(
+    db: Session, item_ids: Collection[str], account: Account, *, opened: bool = False
+) -> None:
+    """An item is `opened` when it is shown by itself, and not as a line of a list."""
+    query = select(AnswerKeyView).where(col(AnswerKeyView.item_id).in_(item_ids))
+    views = db.exec(query.where(AnswerKeyView.account_id == account.id)).all()
+    for view in views:
+        view.opened |= opened
+    unseen = set(item_ids) - {view.item_id for view in views}
+    db.add_all(AnswerKeyView(item_id=item_id, account_id=account.id, opened=opened) for item_id in unseen)
     db.flush()
 
 

@@ -7,8 +7,18 @@ from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from benchside.core.grouping import grouped
-from benchside.db.tables import IS_CURRENT, Account, Finding, Item, ItemState, ReviewStep, Revision
-from benchside.questions.review import human_answers
+from benchside.db.tables import (
+    IS_CURRENT,
+    IS_STANDING,
+    Account,
+    Finding,
+    Item,
+    ItemState,
+    Review,
+    ReviewStep,
+    Revision,
+)
+from benchside.questions.review import human_answers, votes
 from benchside.questions.review.steps import ItemSteps
 from benchside.questions.review.units import joint_stamp
 from benchside.questions.service import ItemRevision
@@ -20,6 +30,8 @@ class ListedItem(NamedTuple):
     revision: Revision
     stamp: str
     findings: list[Finding] | None  # of its whole set; none while the key is hidden
+    review_state: str | None  # as the reader has it; none where one reviewer is enough
+    votes: list[tuple[Review, str | None]] | None  # with the voters' names, once all are in
 
 
 def matching(
@@ -32,7 +44,21 @@ def matching(
     return query.where(Item.state == state) if state else query
 
 
-def read(db: Session, item_ids: Sequence[str], reader: Account, *, with_keys: bool) -> list[ListedItem]:
+def in_review_state(
+    query: SelectOfScalar[str], state: str, reader: Account, needed: int
+) -> SelectOfScalar[str]:
+    return query.join(Revision, IS_CURRENT).where(votes.is_in_state(state, reader.id, needed))
+
+
+def read(
+    db: Session,
+    item_ids: Sequence[str],
+    reader: Account,
+    needed: int,
+    *,
+    with_keys: bool,
+    opened: bool = False,
+) -> list[ListedItem]:
     units = _units(db, item_ids)
     ids = {each.item.id for members in units for each in members}
     query = select(ReviewStep).where(col(ReviewStep.item_id).in_(ids)).order_by(col(ReviewStep.number))
@@ -40,13 +66,34 @@ def read(db: Session, item_ids: Sequence[str], reader: Account, *, with_keys: bo
     faults = select(Finding).where(col(Finding.item_id).in_(ids)).order_by(col(Finding.check))
     findings = grouped(db.exec(faults) if with_keys else (), lambda finding: finding.item_id)
     if with_keys:
-        human_answers.record_key_views(db, ids, reader)
+        human_answers.record_key_views(db, ids, reader, opened=opened)
+    tallies = votes.of_items(db, ids, needed)
+    shown = (
+        _votes(db, [id_ for id_, tally in tallies.items() if tally.is_complete])
+        if with_keys and tallies
+        else {}
+    )
     listed: dict[str, ListedItem] = {}
     for members in units:
         stamp = joint_stamp({item.id: ItemSteps(item, steps[item.id]).stamp for item, _ in members})
         found = [each for item, _ in members for each in findings[item.id]] if with_keys else None
-        listed |= {item.id: ListedItem(item, revision, stamp, found) for item, revision in members}
+        states = ((tallies[item.id], item.state) for item, _ in members)
+        state = votes.joint_state_for(reader.id, states) if needed > 1 else None
+        for item, revision in members:
+            listed[item.id] = ListedItem(item, revision, stamp, found, state, shown.get(revision.id))
     return [listed[id_] for id_ in item_ids if id_ in listed]
+
+
+def _votes(db: Session, item_ids: Collection[str]) -> dict[str, list[tuple[Review, str | None]]]:
+    """By the id of the revision."""
+    query = (
+        select(Review, Account.name)
+        .select_from(Review)
+        .join(Revision)
+        .outerjoin(Account, col(Account.id) == Review.account_id)
+    )
+    query = query.where(col(Revision.item_id).in_(item_ids), IS_STANDING).order_by(col(Review.created_at))
+    return grouped(db.exec(query), lambda row: row[0].revision_id)
 
 
 def record_key_views(db: Session, item_ids: Collection[str], reader: Account) -> None:

@@ -26,8 +26,10 @@ from benchside.db.tables import (
 )
 from benchside.questions import staleness
 from benchside.questions.findings import HARD_WEIGHT
+from benchside.questions.review import votes
+from benchside.questions.review.dealing import Dealer
 from benchside.questions.review.steps import stamp
-from benchside.questions.review.units import joint_stamp, joint_state
+from benchside.questions.review.units import joint_stamp
 from benchside.questions.service import IN_ORDER
 from benchside.recordings import fields
 from benchside.recordings.service import of_project as recordings_of
@@ -48,7 +50,7 @@ class QueueFilter(BaseModel):
     recording: str = ""
     field: str = ""
     stage: str = ""
-    state: Literal["draft", "accepted", "rejected", "all"] = "draft"
+    state: Literal["draft", "accepted", "rejected", "all", "voted", "split"] = "draft"
     check: str = ""
     distractors: Literal["", "contrast", "written"] = ""
     answer_first: bool = False
@@ -85,8 +87,12 @@ class ReviewQueue:
 
 
 def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: str = "") -> ReviewQueue:
-    """The most doubtful items come first, and the rest follow their recordings."""
-    return of_items(db, scope_of(db, project_id, filters), filters, reader_id)
+    """The most doubtful items come first, and the rest follow their recordings.
+
+    Where several reviewers vote, the reader's own share comes before the others'. They go through those from
+    the far end, so that they meet a colleague once and do not follow in step.
+    """
+    return of_items(db, scope_of(db, project_id, filters), filters, Dealer.of(db, project_id, reader_id))[0]
 
 
 def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElement[bool]:
@@ -98,21 +104,30 @@ def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElemen
     return scope
 
 
-def of_items(db: Session, scope: ColumnElement[bool], filters: QueueFilter, reader_id: str) -> ReviewQueue:
+def of_items(
+    db: Session, scope: ColumnElement[bool], filters: QueueFilter, dealer: Dealer
+) -> tuple[ReviewQueue, int]:
+    """The queue comes with the number of entries at its head that are the reader's own share."""
     # That an item fails a check, or ranks as if it did, hints at its answer: it may stand out by its length.
     flags, check = ({}, "") if filters.answer_first else (flags_of(db, scope), filters.check)
     steps = select(ReviewStep.item_id, ReviewStep.change_id).join(Item)
     steps = steps.where(scope, ReviewStep.version == Item.version)
     last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
     queue, ranks = ReviewQueue([], Counter(), Counter(), {}), {}
+    reader_id, has_votes = dealer.reader_id, dealer.needed > 1
+    tallies = votes.tallies(db, scope, dealer.needed) if has_votes else votes.of_items(db, (), 1)
     for place, members in _units(db, scope, filters):
         id_, version, state, stage, doubt, recording, question, set_id, _ = members[0]
         item_flags, item_stamp = flags.get(id_, []), stamp(version, last_changes.get(id_))
+        first_id = id_
+        if has_votes:
+            state = tallies[id_].state_for(reader_id, state)
         if set_id:
             ids = sorted(each.id for each in members)
             # Whoever answers first gets one clip, which neither its key nor another person's clip decides.
             id_ = min(ids, key=lambda each: crc32(f"{each}{reader_id}".encode()))
-            state, doubt = joint_state(each.state for each in members), max(each.doubt for each in members)
+            state = votes.joint_state_for(reader_id, ((tallies[each.id], each.state) for each in members))
+            first_id, doubt = ids[0], max(each.doubt for each in members)
             item_stamp = joint_stamp(
                 {each.id: stamp(each.version, last_changes.get(each.id)) for each in members}
             )
@@ -124,11 +139,13 @@ def of_items(db: Session, scope: ColumnElement[bool], filters: QueueFilter, read
         if in_state and flagged:
             excerpt = question[:MAX_QUESTION_LENGTH]
             queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, item_flags))
-            ranks[id_] = -_rank(state, 0 if filters.answer_first else doubt, item_flags), place
+            rank = _rank(state, 0 if filters.answer_first else doubt, item_flags)
+            turn = dealer.turn(first_id, tallies[first_id]) if has_votes and filters.state == "draft" else 0
+            ranks[id_] = (turn, rank, -place) if turn else (0, -rank, place)
             if set_id:
                 queue.sets[id_] = QueueSet(ids, sorted(each.answer[:MAX_QUESTION_LENGTH] for each in members))
     queue.entries.sort(key=lambda entry: ranks[entry.id])
-    return queue
+    return queue, sum(not turn for turn, _, _ in ranks.values())
 
 
 def _units(db: Session, scope: ColumnElement[bool], filters: QueueFilter) -> Iterator[tuple[int, list[Any]]]:

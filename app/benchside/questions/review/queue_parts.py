@@ -21,7 +21,8 @@ from benchside.db.tables import (
 )
 from benchside.questions import staleness
 from benchside.questions.findings import HARD_WEIGHT
-from benchside.questions.review import queue
+from benchside.questions.review import queue, votes
+from benchside.questions.review.dealing import Dealer
 from benchside.questions.review.queue import MISSED, STALE, QueueEntry, QueueFilter, QueueSet
 
 PART_SIZE = 50
@@ -52,10 +53,13 @@ class QueueOutline:
 
 def first(db: Session, project_id: str, filters: QueueFilter, reader_id: str) -> QueuePart:
     """The first `PART_SIZE` entries of `queue.of_project`."""
-    scope = queue.scope_of(db, project_id, filters)
+    scope, dealer = queue.scope_of(db, project_id, filters), Dealer.of(db, project_id, reader_id)
     # The database orders sets that tie a little differently, so it is asked for more than are needed.
-    item_ids = db.scalars(_in_order(scope, filters).limit(2 * PART_SIZE)).all()
-    found = _with_their_sets(db, scope, item_ids, filters, reader_id)
+    limit = 2 * PART_SIZE * max(1, len(dealer.reviewer_ids))
+    item_ids = db.scalars(_in_order(scope, filters, dealer).limit(limit)).all()
+    found, own_share = _with_their_sets(db, scope, item_ids, filters, dealer)
+    if own_share < PART_SIZE and len(item_ids) == limit:
+        found = queue.of_project(db, project_id, filters, reader_id)
     entries = found.entries[:PART_SIZE]
     return QueuePart(entries, {each.id: found.sets[each.id] for each in entries if each.id in found.sets})
 
@@ -75,12 +79,14 @@ def of_ids(
 ) -> QueuePart:
     """The entries of these items as they are now, in whatever state."""
     filters = QueueFilter(state="all", answer_first=answer_first)
-    return _with_their_sets(db, queue.scope_of(db, project_id, filters), item_ids, filters, reader_id)
+    scope, dealer = queue.scope_of(db, project_id, filters), Dealer.of(db, project_id, reader_id)
+    found, _ = _with_their_sets(db, scope, item_ids, filters, dealer)
+    return QueuePart(found.entries, found.sets)
 
 
 def _with_their_sets(
-    db: Session, scope: ColumnElement[bool], item_ids: Collection[str], filters: QueueFilter, reader_id: str
-) -> QueuePart:
+    db: Session, scope: ColumnElement[bool], item_ids: Collection[str], filters: QueueFilter, dealer: Dealer
+) -> tuple[queue.ReviewQueue, int]:
     # As a column, the scope cannot lead SQLite to search the whole project for a few ids.
     current = select(Item.id, Item.recording_id, Revision.contrast_set, scope).join(Revision, IS_CURRENT)
 
@@ -92,11 +98,10 @@ def _with_their_sets(
     if sets := {key for key in chosen.values() if key[1]}:
         others = members(col(Revision.contrast_set).in_({set_id for _, set_id in sets}))
         chosen |= {id_: key for id_, key in others.items() if key in sets}
-    found = queue.of_items(db, col(Item.id).in_(chosen), filters, reader_id)
-    return QueuePart(found.entries, found.sets)
+    return queue.of_items(db, col(Item.id).in_(chosen), filters, dealer)
 
 
-def _in_order(scope: ColumnElement[bool], filters: QueueFilter) -> sqlalchemy.Select[Any]:
+def _in_order(scope: ColumnElement[bool], filters: QueueFilter, dealer: Dealer) -> sqlalchemy.Select[Any]:
     """Select one member's id from each entry, which is a group of rows: one for each member and flag."""
     in_set, least_id = col(Revision.contrast_set).is_not(None), func.min(Item.id)
     state = case(
@@ -107,7 +112,10 @@ def _in_order(scope: ColumnElement[bool], filters: QueueFilter) -> sqlalchemy.Se
     query = query.group_by(col(Recording.name), func.coalesce(Revision.contrast_set, Item.id))
     if filters.distractors:
         query = query.where(in_set if filters.distractors == "contrast" else ~in_set)
-    if filters.state != "all":
+    if dealer.needed > 1 and filters.state in ("draft", votes.VOTED, votes.SPLIT):
+        wanted = votes.is_in_state(filters.state, dealer.reader_id, dealer.needed)
+        query = query.where(or_(wanted, in_set)).having(func.count(case((wanted, 1))) > 0)
+    elif filters.state != "all":
         query = query.where(or_(Item.state == filters.state, in_set)).having(state == filters.state)
     if filters.answer_first:
         return query.order_by(state == ItemState.REJECTED.value, col(Recording.name), least_id)

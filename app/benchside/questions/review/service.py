@@ -19,7 +19,7 @@ from benchside.projects import activity
 from benchside.questions import contrast_sets, excluded_items, staleness, writer_context
 from benchside.questions import service as questions
 from benchside.questions.findings import recheck
-from benchside.questions.review import decisions, set_edits, swaps, units
+from benchside.questions.review import decisions, set_edits, swaps, units, votes
 from benchside.questions.review.changes import (
     MAX_TEXT,
     AddComment,
@@ -46,18 +46,19 @@ def apply(db: Session, item: Item, change_id: str, change: ReviewChange, account
     if unit.has_step(change_id) or db.get(Comment, change_id) is not None:
         return
     affected = [member for each in locked for member in each.members]
-    before = _checked_state(affected)
+    before, needed = _checked_state(affected), votes.needed_for(db, recording.id)
     match change:
         case AddComment():
             text = required_text(change.text, "A comment", MAX_TEXT)
             db.add(Comment(id=change_id, item_id=item.id, account_id=account.id, text=text))
         case Decision():
-            _decide(db, unit, change_id, change, account)
+            _decide(db, unit, change_id, change, account, needed)
         case Undo():
-            _undo(db, locked, change_id, change, account)
+            _undo(db, locked, change_id, change, account, needed)
         case _:
-            if change.stamp != unit.stamp:
-                raise unit.conflict(db)
+            if not unit.is_as_seen(change.stamp, needed):
+                raise unit.conflict(db, needed)
+            questions.end_votes(db, [each.item.id for each in affected], change_id)
             begun = [(each.item, each.begin(db, change_id, account)) for each in affected]
             _revise(db, item, change, account)
             for revised, step in begun:
@@ -65,7 +66,8 @@ def apply(db: Session, item: Item, change_id: str, change: ReviewChange, account
     if before != _checked_state(affected):
         recheck(db, recording, [each.item.id for each in affected])
         db.refresh(item)
-    activity.log_on_item(db, account, item, describe(change, "a contrast set" if unit.is_set else "an item"))
+    what = "a contrast set" if unit.is_set else "an item"
+    activity.log_on_item(db, account, item, describe(change, what, needed))
 
 
 def _also_changed(db: Session, change: ReviewChange) -> list[str]:
@@ -80,10 +82,14 @@ def _checked_state(items: list[ItemSteps]) -> list[tuple[int, bool]]:
     return [(each.item.version, each.item.state == ItemState.REJECTED) for each in items]
 
 
-def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, account: Account) -> None:
+def _decide(
+    db: Session, unit: ReviewUnit, change_id: str, change: Decision, account: Account, needed: int
+) -> None:
     agrees = unit.is_all(change.decision) and unit.only_decided_since(change.stamp)
-    if change.stamp != unit.stamp and not agrees:
-        raise unit.conflict(db)
+    if not unit.is_as_seen(change.stamp, needed) and not agrees:
+        raise unit.conflict(db, needed)
+    if change.settles:
+        _check_settlement(db, unit, change, needed)
     faults = {}
     if change.decision == ItemState.ACCEPTED:
         if reason := excluded_items.of_current(db, [unit.items[0].recording_id]).get(unit.ids[0]):
@@ -97,20 +103,32 @@ def _decide(db: Session, unit: ReviewUnit, change_id: str, change: Decision, acc
         }
     if unanswered := [message for check, message in faults.items() if check not in change.overrides]:
         raise InputError(f"{' '.join(unanswered)} Mend that, or accept it with a reason.")
-    decisions.decide(db, unit.ids, change, change_id, account, sorted(faults))
+    decisions.decide(db, [(unit, change.stamp)], change, change_id, account, needed, sorted(faults))
 
 
-def _undo(db: Session, affected: list[ReviewUnit], change_id: str, change: Undo, account: Account) -> None:
+def _check_settlement(db: Session, unit: ReviewUnit, change: Decision, needed: int) -> None:
+    if change.decision == ItemState.DRAFT:
+        raise InputError("Settle it by accepting or rejecting it.")
+    tally = votes.of_items(db, unit.ids, needed)[unit.ids[0]]
+    if not tally.can_be_settled:
+        raise ConflictError("The votes on this are not split, so there is nothing to settle.")
+    if tally.settlement not in (None, change.decision) and change.stamp != unit.stamp:
+        raise ConflictError(f"This was settled as {tally.settlement} before your change arrived.")
+
+
+def _undo(
+    db: Session, affected: list[ReviewUnit], change_id: str, change: Undo, account: Account, needed: int
+) -> None:
     undone = [
         (each, step) for unit in affected for each in unit.members if (step := each.step_of(change.change_id))
     ]
     if not undone or not all(step.stands and step.account_id == account.id for _, step in undone):
         raise ConflictError("That change is not yours to undo, or has been undone already.")
-    possible = {each.item.id for each, step in undone if each.can_undo(step)}
+    possible = {each.item.id for each, step in undone if each.can_undo(step, needed)}
     for unit in affected:
         if not possible.issuperset(unit.ids):
-            raise unit.conflict(db)
-    decisions.undo(db, undone, change_id, account)
+            raise unit.conflict(db, needed)
+    decisions.undo(db, undone, change_id, account, needed)
 
 
 def _revise(db: Session, item: Item, change: Revising, account: Account) -> None:

@@ -43,11 +43,16 @@ class ItemSteps:
         step = self.step_of(seen_stamp)
         return step.version == self.item.version if step else seen_stamp == stamp(self.item.version, None)
 
-    def can_undo(self, step: ReviewStep) -> bool:
-        """A step can be undone only when every later step has been."""
+    def can_undo(self, step: ReviewStep, needed: int) -> bool:
+        """A step can be undone only when every later step has been, apart from other people's votes."""
         since = self.steps[step.number :]
         unbroken = all(one.version == other.version_before for one, other in pairwise(since))
-        return unbroken and self.last is not None and not any(each.stands for each in since[1:])
+        later = (
+            each
+            for each in since[1:]
+            if needed == 1 or each.account_id == step.account_id or each.version != each.version_before
+        )
+        return unbroken and self.last is not None and not any(each.stands for each in later)
 
     def based_on(self, number: int) -> int:
         """A revision is made from the one before it, unless the item had gone back to another."""
@@ -84,8 +89,12 @@ class ItemSteps:
         self.steps.append(step)
         return step
 
-    def conflict(self, db: Session, what: str) -> ConflictError:
+    def conflict(self, db: Session, what: str, needed: int) -> ConflictError:
+        """Where several reviewers vote, only an edit is a conflict, and no vote is told."""
         step = self.last
+        if step and needed > 1:
+            edits = [each for each in self.steps if each.version != each.version_before]
+            step = edits[-1] if edits and edits[-1].version == self.item.version else None
         who = db.get(Account, step.account_id) if step and step.account_id else None
         if not step or not who:
             return ConflictError(f"This {what} was rewritten before your change arrived.")

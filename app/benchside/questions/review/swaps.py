@@ -71,7 +71,7 @@ def _leave(db: Session, item: Item, account: Account) -> None:
         db, item, item.version, account.id, contrast_set=None, answer_position=None, reason=LEFT_WITH_NOTHING
     )
     item.state = ItemState.REJECTED
-    review = Review(revision_id=revision.id, account_id=account.id, decision=ItemState.REJECTED)
+    review = Review(revision_id=revision.id, account_id=account.id, decision=ItemState.REJECTED, settles=True)
     review.reason, review.note = RejectionReason.OTHER, "Swapped out of its contrast set."
     db.add(review)
 

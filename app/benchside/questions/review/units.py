@@ -23,12 +23,6 @@ def joint_stamp(stamps: Mapping[str, str]) -> str:
     return ordered[0] if len(set(ordered)) == 1 else "+".join(ordered)
 
 
-def joint_state(states: Iterable[ItemState]) -> ItemState:
-    """A set whose members disagree is waiting for a decision on the whole."""
-    first, *others = set(states)
-    return ItemState.DRAFT if others else first
-
-
 @dataclass(frozen=True)
 class ReviewUnit:
     members: list[ItemSteps]  # in the order of their ids
@@ -56,8 +50,12 @@ class ReviewUnit:
         seen = seen_stamp.split("+") if "+" in seen_stamp else [seen_stamp] * len(self.members)
         return len(seen) == len(self.members) and all(map(ItemSteps.only_decided_since, self.members, seen))
 
-    def conflict(self, db: Session) -> ConflictError:
-        return self.members[0].conflict(db, "set" if self.is_set else "item")
+    def is_as_seen(self, seen_stamp: str, needed: int) -> bool:
+        """Where several reviewers vote, another's vote changes nothing for this one."""
+        return seen_stamp == self.stamp or (needed > 1 and self.only_decided_since(seen_stamp))
+
+    def conflict(self, db: Session, needed: int) -> ConflictError:
+        return self.members[0].conflict(db, "set" if self.is_set else "item", needed)
 
 
 def lock(db: Session, recording: Recording, item_ids: Collection[str]) -> list[ReviewUnit]:
@@ -87,7 +85,7 @@ def lock_read_only(
         rows = connection.execute(query.where(col(Item.id).in_(members))).all()
         items |= {row.id: row for row in rows if (row.recording_id, row.set_id) in sets}
     columns = [ReviewStep.id, ReviewStep.item_id, ReviewStep.number, ReviewStep.change_id, ReviewStep.stands]
-    columns += [ReviewStep.version, ReviewStep.version_before, ReviewStep.state_before]
+    columns += [ReviewStep.version, ReviewStep.version_before, ReviewStep.state_before, ReviewStep.account_id]
     query = sqlalchemy.select(*columns).where(has_id(ReviewStep.item_id, items))
     step_rows: list[Any] = list(connection.execute(query.order_by(col(ReviewStep.number))).all())
     item_steps = grouped(step_rows, lambda step: step.item_id)

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from benchside.db.tables import Account, Role
 from benchside.projects import activity, invitations, members
+from benchside.questions.review.changes import as_logged
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject, server_owner
 from benchside.web.guards import LOOPBACK
@@ -84,6 +85,7 @@ def activity_page(
         project=project,
         filters=filters,
         entries=entries,
+        as_logged=as_logged,
         has_older=has_older,
         members=members.of_project(db, project.id),
         recordings=recordings.of_project(db, project.id),

@@ -80,13 +80,15 @@ def item_card(
     if card.evidence is None:
         return facts
     if not ahead:
-        human_answers.record_key_views(db, card.member_ids, me)
+        human_answers.record_key_views(db, card.member_ids, me, opened=True)
     panels = render(
         request,
         "review/panels.html",
         item=item,
         revision=card.revision,
         evidence=card.evidence,
+        has_votes="settles" in card.facts,
+        state=card.facts["state"],
         broken=card.facts.get("broken"),
         swapped_out=card.revision.reason == swaps.LEFT_WITH_NOTHING,
         benchmark=item.task != CHOICE_TASK and TASKS[item.task].title,

@@ -16,6 +16,7 @@ from benchside.projects import service as projects
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.protocol import MethodProtocol
 from benchside.questions import protocol_settings
+from benchside.questions.review import dealing, reviewers_needed
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.forms import FormFlag, FormList, FormText
@@ -51,6 +52,8 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         first_prompt=prompt_overrides.question_prompt(project, STAGE1),
         settings=get_settings(),
         profile_tests=profile_tests.latest(db, project.id),
+        reviewers=len(dealing.reviewers(db, project.id)),
+        most_reviewers=reviewers_needed.MOST,
     )
 
 
@@ -90,6 +93,17 @@ def set_distractors(
 ) -> Response:
     projects.set_distractors(db, me, project, distractors)
     return changed()
+
+
+@router.put("/projects/{project_id}/reviewers")
+def set_reviewers_needed(
+    request: Request, project: OwnerProject, db: Db, me: Me, number: Annotated[int, Form()]
+) -> Response:
+    moved = reviewers_needed.change(db, me, project, number)
+    reviewers = len(dealing.reviewers(db, project.id))
+    return render(
+        request, "settings/reviewers_effect.html", project=project, moved=moved, reviewers=reviewers
+    )
 
 
 @router.put("/projects/{project_id}/protocol/{name}")
