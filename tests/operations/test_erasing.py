@@ -56,8 +56,13 @@ WORDS = {
     "track": {"name": MARKER, "speaker": MARKER, "alignment": "manual"},
     "track_file": {"name": MARKER},
     "exclusion": {"note": MARKER},
+    "practice_round": {},
+    "practice_attempt": {"spans": {"one": {"note": MARKER}}},
+    "suggestion": {"source": MARKER, "quote": MARKER},
+    "dismissal": {"layer": MARKER},
 }
 WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}
+WORDLESS |= {"quiz_item", "quiz_answer"}
 
 
 def holds_marker(value, marker=MARKER):
@@ -156,7 +161,7 @@ def marked(world, tmp_path):
         )
         run = insert(db, Run(**project, provider="", model="m", setting="blind"))
         parents = {"recording_id": recording.id, "item_id": item.id, "job_id": insert(db, own).id}
-        parents |= {"run_id": run.id, "number": 2}
+        parents |= {"run_id": run.id, "number": 2, "account_id": world.owner.id}
         for name in WORDS:
             plant(db, name, parents)
         plant(db, "model_call", {"job_id": shared.id})

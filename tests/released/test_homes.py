@@ -25,6 +25,7 @@ PAGES = {
     "P": "aspirin",
     "P/settings": "aspirin, 言葉",
     "P/people": "Ann",
+    "R": "so it&#39;s thawed by the time we need it",
     "P/activity": "froze a release",
     "P/agreement": "2 annotators",
     "P/jobs": "Too long",

@@ -17,6 +17,7 @@ from tests.support.studio import Studio
 from tests.support.world import assign, colleague, rows, token_for
 
 PUBLIC = {"/healthz", "/sign-in", "/welcome/{token}", "/static"}
+PUBLIC |= {"/quiz/{token}", "/quiz/{token}/{position}", "/quiz/{token}/{position}/video"}
 OF_NO_PROJECT = {
     "/deleted-projects/{project_id}",
     "/",
@@ -50,7 +51,10 @@ FOR_ANNOTATORS = listed("""
     PUT R/edits/{edit_id} R/done
     DELETE R/done
     GET R/exclusions
-    POST R/exclusions
+    POST R/exclusions P/practice/{round_id}/attempts
+    GET P/practice-attempts/{attempt_id} P/practice-attempts/{attempt_id}/result
+    GET P/practice-attempts/{attempt_id}/contents P/practice-attempts/{attempt_id}/transcription
+    PUT P/practice-attempts/{attempt_id}/edits/{edit_id} P/practice-attempts/{attempt_id}/finished
 """)
 FOR_REVIEWERS = listed("""
     GET P/assignments P/agreement R/agreement R/adjudication R/adjudication/contents
@@ -62,7 +66,9 @@ FOR_REVIEWERS = listed("""
     GET P/leaderboard P/leaderboard/export P/leaderboard/answers /releases/{release_id}/leaderboard
     PUT R/timeline/edits/{edit_id} R/questions/{span_id}/{stage}
     PUT P/decisions/{edit_id} I/edits/{edit_id} I/attempt I/responses/{response_id}/verdict
-    POST I/rewrite
+    GET P/practice
+    DELETE P/practice/{round_id}
+    POST P/practice I/rewrite
 """)
 FOR_THE_SERVERS_OWNER = listed("""
     PUT P/budget P/limits
@@ -122,6 +128,9 @@ def ids(world):
         "edit_id": new_id(),
         "upload_id": new_id(),
         "label_id": new_id(),
+        "part": "examples",
+        "round_id": new_id(),
+        "attempt_id": new_id(),
         "response_id": new_id(),
         "span_id": new_id(),
         "track_id": new_id(),
@@ -129,6 +138,8 @@ def ids(world):
         "stage": "stage1",
         "account_id": new_id(),
         "invitation_id": new_id(),
+        "quiz_id": new_id(),
+        "participant_id": new_id(),
         "token": "unknown",
         "token_id": new_id(),
     }

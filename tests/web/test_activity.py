@@ -3,7 +3,7 @@ import re
 import pytest
 
 from benchside.core.text import version_of
-from benchside.db import transaction
+from benchside.db import insert, transaction
 from benchside.db.tables import (
     Activity,
     Exclusion,
@@ -15,10 +15,13 @@ from benchside.db.tables import (
     Judgement,
     Label,
     ModelResponse,
+    PracticeAttempt,
+    PracticeRound,
     Recording,
     Release,
     Revision,
     Span,
+    Suggestion,
     Track,
     new_id,
 )
@@ -32,6 +35,7 @@ from tests.support.desk import Reviewer
 from tests.support.exporting import filmed_release
 from tests.support.processes import benchside
 from tests.support.profiles import define
+from tests.support.quizzes import Taker, make_link
 from tests.support.results import Bench, right, write_results
 from tests.support.studio import Studio
 from tests.support.world import LINES, assign, colleague, load, rows, write_folder, write_transcript
@@ -39,6 +43,8 @@ from tests.web.test_access import OF_A_PROJECT
 
 P, R, ITEM = "/projects/{project_id}", "/recordings/{recording_id}", "/items/{item_id}"
 TRACK = f"{R}/tracks/{{track_id}}"
+QUIZZES = "/releases/{release_id}/quizzes"
+QUIZ = f"{QUIZZES}/{{quiz_id}}"
 LINED_UP = {"offset": 0, "drift": 0, "alignment": "manual", "message": ""}
 FILE = {"name": "bench.wav", "size": 4, "modified": 1}
 TRANSCRIPT = ("new_transcript.json", '[{"id": 0, "start": 0, "end": 1, "text": "Hello."}]')
@@ -60,6 +66,7 @@ def body(**fields):
 CHANGES = [
     (f"PUT {P}/name", form(name="Lab"), "renamed the project"),
     (f"PUT {P}/field", form(field="a repair"), "described the field of work"),
+    (f"PUT {P}/reviewers", form(number="1"), "set the reviewers that an item needs to 1"),
     (f"PUT {P}/distractors", form(distractors="written"), "set stage1 distractors to written"),
     (f"PUT {P}/vocabulary", form(vocabulary="aspirin"), "changed the vocabulary"),
     (
@@ -73,9 +80,15 @@ CHANGES = [
         form(name="AIM", definition="States the aim."),
         "changed the label GOAL",
     ),
+    (f"PUT {P}/labels/{{label_id}}/guidelines/{{part}}", "guidelines", "changed the guidelines of AIM"),
     (f"POST {P}/labels/{{label_id}}/move", {"params": {"way": "down"}}, "moved the label AIM"),
     (f"DELETE {P}/labels/{{label_id}}", {}, "removed the label AIM"),
     (f"POST {P}/labels/{{label_id}}/restore", {}, "restored the label AIM"),
+    (f"POST {P}/practice", "practice", "set the practice round 0:00–0:20"),
+    (f"POST {P}/practice/{{round_id}}/attempts", {}, None),
+    (f"PUT {P}/practice-attempts/{{attempt_id}}/edits/{{edit_id}}", "span", None),
+    (f"PUT {P}/practice-attempts/{{attempt_id}}/finished", {}, "finished a practice round"),
+    (f"DELETE {P}/practice/{{round_id}}", {}, "removed the practice round 0:00–0:30"),
     (f"PUT {P}/budget", form(budget=50), "set the budget"),
     (f"POST {P}/limits", form(model="openai:m"), "added limits for a model"),
     (f"PUT {P}/limits", form(model="openai:m", in_flight=4), "changed a model’s limits"),
@@ -85,6 +98,7 @@ CHANGES = [
     (f"PUT {R}/done", {}, "marked their labelling done"),
     (f"DELETE {R}/done", {}, "reopened their labelling"),
     (f"POST {P}/assignments", "assignment", "assigned recordings to Ann"),
+    (f"PUT {R}/assignments/{{account_id}}", {}, "changed the assignment of Ann"),
     (f"DELETE {R}/assignments/{{account_id}}", {}, "unassigned Ann"),
     (f"PUT {P}/people/{{account_id}}", form(role="reviewer"), "changed the role of Ann to reviewer"),
     (f"POST {P}/people/{{account_id}}/reset", {}, "made a password link for Ann"),
@@ -109,6 +123,7 @@ CHANGES = [
     (f"PUT {R}/fields", form(value="South") | {"params": {"field": "lab"}}, "set a recording’s field"),
     (f"POST {R}/exclusions", form(start="0:09", end="0:09.5"), "excluded the stretch 0:09–0:10"),
     (f"DELETE {R}/exclusions/{{exclusion_id}}", "exclusion", "stopped excluding the stretch 0:09–0:10"),
+    (f"DELETE {R}/suggestions", {}, "cleared the suggestions"),
     (f"PUT {R}/intro", form(length="0:02"), "set the intro’s length"),
     (f"PUT {TRACK}/name", form(name="lapel", seen="mic"), "renamed a track"),
     (f"PUT {TRACK}/speaker", form(speaker="Ann"), "set the speaker of a track"),
@@ -129,6 +144,9 @@ CHANGES = [
     (f"POST {P}/releases", form(name="v1"), "froze a release"),
     ("PUT /releases/{release_id}/card/{name}", "card", "edited a release’s card: Title"),
     ("POST /releases/{release_id}/publish", "filmed", "exported a data set"),
+    (f"POST {QUIZZES}", "terms", "made a quiz link"),
+    (f"PUT {QUIZ}/participants/{{participant_id}}", "participant", "left out the answers of participant 1"),
+    (f"DELETE {QUIZ}", "quiz", "revoked a quiz link"),
     (f"POST {P}/runs", form(model="builtin", setting="no_video_no_text"), "started an evaluation"),
     (f"POST {P}/results", "results", "imported results"),
     (f"POST {P}/leaderboard/rescore", "row", "rescored a run"),
@@ -176,7 +194,11 @@ def ids(owner, world, tmp_path):
         db.add(job := Job(**about, **failed, kind=JobKind.TIMELINE, title="A job"))
         held = {"duration": 5, "has_audio": True, "has_video": True}
         db.add(track := Track(recording_id=world.recording.id, name="mic", **held, **LINED_UP))
+        practice = insert(db, PracticeRound(recording_id=world.recording.id, start=0, end=30))
+        db.add(attempt := PracticeAttempt(practice_round_id=practice.id, account_id=world.owner.id))
     return about | {
+        "round_id": practice.id,
+        "attempt_id": attempt.id,
         "account_id": colleague("Ann", world.project, "annotator").id,
         "invitation_id": rows(Invitation)[0].id,
         "item_id": rows(Item, Item.annotation_id == "gloves")[0].id,
@@ -216,16 +238,28 @@ def sendable(owner, world, ids, tmp_path):
         )
         db.add(release := Release(project_id=world.project.id, name="old", content_hash="", card=""))
         db.add(spare := Recording(project_id=world.project.id, name="spare"))
+        db.add(Suggestion(recording_id=world.recording.id, source="m", labels=["PLAN"], start=1, end=2))
         db.add(exclusion := Exclusion(recording_id=world.recording.id, start=9.5, end=10))
     load(write_folder(tmp_path / "batched"))
     (batched,) = rows(Recording, Recording.name == "batched")
+    filmed = filmed_release(tmp_path, "filmed")
+    participant = Taker(owner, make_link(owner, filmed)).person
+    with transaction() as db:
+        db.merge(participant).left_out = False
+    quiz = {"release_id": filmed.id, "quiz_id": participant.quiz_id}
     return {
         "selected": form(recording=world.recording.id),
+        "guidelines": form(version=version_of(rows(Label, Label.id == ids["label_id"])[0].description))
+        | {"part": "description"},
+        "practice": form(recording=world.recording.id, end="20"),
         "spare": form(recording=spare.id, count=1),
         "exclusion": {"exclusion_id": exclusion.id},
         "track": form(track=ids["track_id"]),
         "release": {"release_id": release.id},
-        "filmed": {"release_id": filmed_release(tmp_path, "filmed").id},
+        "filmed": {"release_id": filmed.id},
+        "terms": form(questions=1, sample=1, days=1) | {"release_id": filmed.id},
+        "quiz": quiz,
+        "participant": form(left_out=True) | quiz | {"participant_id": participant.id},
         "card": form(text="Ours", version=version_of("")) | {"release_id": release.id, "name": "title"},
         "drafts": form(drafts=f"{draft.id}:1", model="openai:m", confirmed="openai:m"),
         "span": body(transcript_version=studio.version, layer=studio.layer, spans=[span]),
@@ -246,6 +280,8 @@ def upload(path):
 def recording_concerned(path, values):
     if path.startswith(ITEM):
         return rows(Item, Item.id == values["item_id"])[0].recording_id
+    if path.startswith(f"{P}/practice"):
+        return values["recording_id"]
     if path == f"{P}/regroupings":
         return rows(Recording, Recording.name == "lab")[0].id
     if path == f"{P}/import":

@@ -7,10 +7,11 @@ from fastapi import Cookie, Depends, Request
 from sqlmodel import Session
 
 from benchside.annotation import assignments
+from benchside.annotation.practice import attempts
 from benchside.core.errors import BenchsideError, ForbiddenError, NotFoundError
 from benchside.db import fetch, transaction
 from benchside.db.tables import Account, Item, Job, Project, Recording, Release, Role, Run
-from benchside.projects import accounts
+from benchside.projects import accounts, members
 from benchside.projects import service as projects
 from benchside.tasks.registry import UNANSWERED_TASKS
 from benchside.web.concurrency import connection_slot
@@ -59,6 +60,11 @@ def may(request: Request, minimum: str) -> bool:
     return role is not None and role.includes(Role(minimum))
 
 
+def has_team(request: Request) -> bool:
+    """Whether that project has more than one member. Only a page that asks pays for the query."""
+    return hasattr(request.state, "has_team") and bool(request.state.has_team())
+
+
 def _project_id(db: Session, row: Project | Recording | Item | Job | Release | Run) -> str:
     if isinstance(row, Item):
         return fetch(db, Recording, row.recording_id).project_id
@@ -76,7 +82,12 @@ def load_row(
         who = "owners" if minimum == Role.OWNER else "owners and reviewers"
         raise ForbiddenError(f"That is for the project's {who}. An owner can change your role.")
     request.state.role = role
+    request.state.has_team = lambda: len(members.of_project(db, _project_id(db, row))) > 1
     return row
+
+
+def _may_watch(db: Session, recording: Recording, me: Account) -> bool:
+    return assignments.may_watch(db, recording, me) or attempts.may_watch(db, recording, me)
 
 
 class Loaders:
@@ -93,7 +104,7 @@ class Loaders:
 
     def recording(self, minimum: Role, *, to_watch: bool = False) -> Callable[..., Recording]:
         """An annotator reaches only what is assigned to them."""
-        is_assigned = assignments.may_watch if to_watch else assignments.current_assignment
+        is_assigned = _may_watch if to_watch else assignments.current_assignment
 
         def load(recording_id: str, request: Request, db: Db, me: Annotated[Account, self.me]) -> Recording:
             recording = load_row(request, db, me, Recording, recording_id, minimum)

@@ -18,6 +18,7 @@ import { LineEditor } from "./line-editor.js";
 import { setUpPlaybackControls } from "./playback-controls.js";
 import { Player } from "./player.js";
 import { setUpPointer } from "./pointer.js";
+import { setUpPractice } from "./practice.js";
 import { showRefusedEdits } from "./refused-edits.js";
 import { setUpSearch } from "./search.js";
 import { TextSelection } from "./selection.js";
@@ -156,5 +157,6 @@ bindKeys({
   z: undoOrRedo,
   "Ctrl+z": undoOrRedo,
   "Ctrl+y": () => history.redo(),
+  ...(byId("finish-practice") && setUpPractice(byId("finish-practice"), sync)),
 });
 stretch.open();

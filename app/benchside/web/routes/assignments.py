@@ -1,6 +1,9 @@
 from fastapi import APIRouter, Request, Response
 
-from benchside.annotation import assignments, progress
+from benchside.annotation import assignments, progress, stretches
+from benchside.annotation.assignments import Terms
+from benchside.core.errors import NotFoundError
+from benchside.annotation.practice import attempts
 from benchside.projects import members
 from benchside.web.access import (
     Db,
@@ -11,17 +14,16 @@ from benchside.web.access import (
     OwnerRecording,
     ReviewerProject,
 )
-from benchside.web.forms import FormList, FormText
-from benchside.web.pages import changed, render
+from benchside.web.forms import FormFlag, FormList, FormText
+from benchside.web.pages import changed, dialog, render
 
 router = APIRouter()
 
 
 @router.get("/projects/{project_id}/work")
 def work_page(request: Request, project: MemberProject, db: Db, me: Me) -> Response:
-    return render(
-        request, "assignments/work.html", project=project, work=progress.of_person(db, project.id, me)
-    )
+    work, rounds = progress.of_person(db, project.id, me), attempts.of_person(db, project.id, me)
+    return render(request, "assignments/work.html", project=project, work=work, practice_rounds=rounds)
 
 
 @router.put("/recordings/{recording_id}/done")
@@ -45,7 +47,7 @@ def assignments_page(request: Request, project: ReviewerProject, db: Db) -> Resp
         project=project,
         recordings=recordings,
         people=[person for person, _ in members.of_project(db, project.id)],
-        workloads=progress.workloads(recordings),
+        workloads=progress.workloads(db, recordings),
     )
 
 
@@ -56,8 +58,36 @@ def assign(
     me: Me,
     recordings: FormList,
     person: FormText = "",
+    start: FormText = "",
+    end: FormText = "",
+    without_suggestions: FormFlag = False,
 ) -> Response:
-    assignments.assign(db, me, project.id, recordings, person)
+    """Whoever is assigned already keeps the terms that are left blank."""
+    terms = Terms(stretches.parse(start, end), shows_suggestions=False if without_suggestions else None)
+    assignments.assign(db, me, project.id, recordings, person, terms)
+    return changed()
+
+
+@router.get("/recordings/{recording_id}/assignments/{account_id}")
+def assignment_dialog(recording: OwnerRecording, account_id: str, db: Db) -> Response:
+    for share in progress.of_recording(db, recording).assigned:
+        if share.person.id == account_id:
+            return dialog("assignments/change.html", recording=recording, share=share)
+    raise NotFoundError(f"{recording.name} is not assigned to that person.")
+
+
+@router.put("/recordings/{recording_id}/assignments/{account_id}")
+def change_assignment(
+    recording: OwnerRecording,
+    account_id: str,
+    db: Db,
+    me: Me,
+    start: FormText = "",
+    end: FormText = "",
+    without_suggestions: FormFlag = False,
+) -> Response:
+    terms = Terms(stretches.parse(start, end) or stretches.WHOLE, shows_suggestions=not without_suggestions)
+    assignments.change_terms(db, me, recording, account_id, terms)
     return changed()
 
 

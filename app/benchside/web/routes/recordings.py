@@ -24,7 +24,7 @@ def recording_media(recording: WatchableRecording, db: Db) -> Response:
 
 
 @router.get("/recordings/{recording_id}/peaks")
-def recording_peaks(recording: MemberRecording, db: Db, heard: bool = False) -> Response:
+def recording_peaks(recording: WatchableRecording, db: Db, heard: bool = False) -> Response:
     """The main track's, or with `heard` those of the chosen sound."""
     if heard and (peaks := waveform.heard_peaks(db, recording)):
         return Response(peaks, media_type="application/octet-stream")
@@ -33,7 +33,7 @@ def recording_peaks(recording: MemberRecording, db: Db, heard: bool = False) -> 
 
 
 @router.get("/recordings/{recording_id}/thumbnails")
-def recording_thumbnails(recording: MemberRecording) -> Response:
+def recording_thumbnails(recording: WatchableRecording) -> Response:
     path = MediaFolder.of(recording.id).thumbnails
     return _media_file(path, "image/jpeg", f"{recording.name} has no pictures to show.")
 

@@ -2,7 +2,6 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic_core import to_json
 from sqlmodel import Session
 
 from benchside.annotation import assignments, progress, studio_contents, studio_edits
@@ -16,6 +15,7 @@ from benchside.web.access import Db, Me, MemberRecording, ReviewerRecording
 from benchside.web.concurrency import SAVE
 from benchside.web.pages import render
 from benchside.web.playback import media_of
+from benchside.web.uncached import uncached_json
 
 router = APIRouter()
 
@@ -31,7 +31,7 @@ def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) ->
 @router.get("/recordings/{recording_id}/contents")
 def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
     contents = studio_contents.contents(db, recording, assignments.layer_of(db, recording, me))
-    return _json(**contents, stretch=assignments.stretch_of(db, recording, me))
+    return uncached_json(**contents, stretch=assignments.stretch_of(db, recording, me))
 
 
 @router.get("/recordings/{recording_id}/suggestions")
@@ -40,7 +40,7 @@ def recording_suggestions(recording: MemberRecording, db: Db, me: Me, layer: str
     if layer is None:
         layer = assignments.layer_of(db, recording, me)
     layer = assignments.layer_for_edit(db, recording, me, layer or None)
-    return _json(suggestions=listing.for_studio(db, recording, me, layer))
+    return uncached_json(suggestions=listing.for_studio(db, recording, me, layer))
 
 
 @router.get("/recordings/{recording_id}/adjudication")
@@ -53,8 +53,11 @@ def adjudication_page(request: Request, recording: ReviewerRecording, db: Db, me
 
 @router.get("/recordings/{recording_id}/adjudication/contents")
 def adjudication_contents(recording: ReviewerRecording, db: Db) -> Response:
-    return _json(
-        **studio_contents.contents(db, recording, None), **studio_contents.to_adjudicate(db, recording.id)
+    annotators = progress.of_recording(db, recording).annotators
+    return uncached_json(
+        **studio_contents.contents(db, recording, None),
+        **studio_contents.to_adjudicate(db, recording.id),
+        stretches={each.person.id: each.stretch for each in annotators if each.stretch},
     )
 
 
@@ -64,7 +67,7 @@ def save_studio_edit(
 ) -> Response:
     layer, changed = studio_edits.apply(db, recording, str(edit_id), edit, me)
     spans = [studio_contents.span_json(dict(span)) for span in changed or []]
-    return _json(
+    return uncached_json(
         version=recording.transcript_version,
         change_count=recording.change_count,
         layer=layer,
@@ -78,8 +81,11 @@ def recording_changes(recording: MemberRecording, db: Db, me: Me, since: ChangeC
     """An open studio asks this every second, to learn of new lines, colleagues' edits and a new layer."""
     changes = studio_contents.changes(db, recording, assignments.layer_of(db, recording, me), since)
     if since not in (None, recording.change_count):
-        changes["stretch"] = assignments.stretch_of(db, recording, me)
-    return _json(**changes)
+        assignment = assignments.binding_assignment(db, recording, me)
+        changes["stretch"] = assignment and assignment.stretch
+        if assignment:  # Its terms decide which suggestions they see, so they are part of the version.
+            changes["suggestions"] += f" {assignment.stretch} {assignment.shows_suggestions}"
+    return uncached_json(**changes)
 
 
 def _render_studio(
@@ -100,8 +106,3 @@ def _render_studio(
         max_note=MAX_NOTE,
         **context,
     )
-
-
-def _json(**content: object) -> Response:
-    """It is never cached, or the Back button would show what was there before the last edits."""
-    return Response(to_json(content), media_type="application/json", headers={"Cache-Control": "no-store"})

@@ -1,0 +1,1 @@
+"""Labelling a stretch for practice, and seeing where one differs from its agreed spans."""
