@@ -8,10 +8,10 @@ const form = document.getElementById("import");
 const preview = document.getElementById("preview");
 const { files, name, recording } = form.elements;
 let previewTimer;
-let isChoosingEncoding = false;
+let focusedId;
 
 function showBusy(busy) {
-  if (busy && document.activeElement.id === "encoding") isChoosingEncoding = true;
+  if (busy && preview.contains(document.activeElement)) focusedId = document.activeElement.id;
   preview.inert = busy;
   document.getElementById("reading").hidden = !busy;
 }
@@ -41,7 +41,11 @@ files.addEventListener("click", () => {
   for (const part of preview.querySelectorAll(".import-confirm, .import-encoding")) part.remove();
 });
 files.addEventListener("change", previewNewFiles);
-preview.addEventListener("change", () => requestPreview());
+preview.addEventListener("change", ({ target }) => {
+  // The choice is kept outside the preview, so that a corrected file does not come in as spans.
+  if (target.id === "as-suggestions") form.elements.as_suggestions.value = target.checked;
+  requestPreview();
+});
 recording.addEventListener("change", () => requestPreview());
 name.addEventListener("input", () => requestPreview(TYPING_MS));
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -53,8 +57,8 @@ form.addEventListener("htmx:after:request", ({ target, detail: { ctx } }) => {
 });
 form.addEventListener("htmx:error", () => showBusy(false));
 form.addEventListener("htmx:after:settle", () => {
-  preview.querySelector(isChoosingEncoding ? "#encoding" : "[data-stored] .primary")?.focus();
-  isChoosingEncoding = false;
+  preview.querySelector(focusedId ? `#${focusedId}` : "[data-stored] .primary")?.focus();
+  focusedId = undefined;
 });
 
 onFileDrop((dropped) => {

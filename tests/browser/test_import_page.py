@@ -43,3 +43,30 @@ def test_an_encoding_is_chosen_for_the_files_that_need_one(page, site, world, tm
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Open in the studio").click()
     expect(ready(page).get_by_text("Ajoutez le réactif")).to_be_visible()
+
+
+def test_spans_are_imported_as_suggestions_and_cleared_in_details(page, site, world, tmp_path):
+    def choose(label):
+        (tmp_path / "coded.csv").write_text(f"start,end,label,text\n20,22,{label},Gloves on\n")
+        page.get_by_label("Choose files").set_input_files([])
+        page.get_by_label("Choose files").set_input_files(tmp_path / "coded.csv")
+        expect(page.get_by_role("cell", name=label)).to_be_visible()
+
+    page.goto(f"{site.url}/projects/{world.project.id}/import?recording={world.recording.id}")
+    choose("PLAN")
+    with page.expect_response("**/preview"):
+        page.get_by_label("Import spans as suggestions").check()
+    choose("ACTION")
+    expect(page.get_by_label("Import spans as suggestions")).to_be_checked()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Added 1 suggestion.")).to_be_visible()
+
+    page.get_by_role("link", name="Open in the studio").click()
+    ready(page).get_by_role("button", name="Details").click()
+    expect(page.get_by_text("1 suggestion from coded.csv.")).to_be_visible()
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_navigation():
+        page.get_by_role("button", name="Clear suggestions").click()
+    ready(page).get_by_role("button", name="Details").click()
+    expect(page.get_by_role("heading", name="Files")).to_be_visible()
+    expect(page.get_by_role("button", name="Clear suggestions")).to_have_count(0)

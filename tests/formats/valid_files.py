@@ -89,6 +89,10 @@ DOCUMENTS = {
     **{path.name: path.read_bytes() for path in sorted(SAMPLES.iterdir())},
     **{name: document for name, (document, _) in test_speech_services.FILES.items()},
     "transcript": [LINE, LINE | {"id": 1, "start": 3, "end": 4, "words": None}],
+    "suggestions": {
+        "kind": "suggestions",
+        "annotations": [SPAN | {"category": "PLAN", "source": "builtin", "origin": "model", "score": 0.5}],
+    },
     "WhisperX": {"segments": [LINE], "language": "en"},
     "timed text": "Day 2\n[0:00:01.000] Ana: Pour it.\n[0:00:03.500] It is pink.\n",
     "spans in SRT": (

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import select, text
 from sqlmodel import SQLModel
 
+from benchside.annotation.suggestions.store import Proposal
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.paths import MediaFolder, bundled
 from benchside.core.settings import get_settings
@@ -20,6 +21,7 @@ from benchside.recordings import media
 from tests.recordings.importing import add
 from tests.support.processes import Running, benchside, eventually
 from tests.support.studio import Studio
+from tests.support.suggestion_requests import dismiss, offered, suggest
 from tests.support.tracks import LabSession
 from tests.support.world import load, rows, write_transcript
 from tests.workers.media.samples import make, picture, write_wav
@@ -57,6 +59,9 @@ def used_home(owner, world, tmp_path, openai_server):
     stamps = dict(entry[:2] for entry in owner.get(f"{url}/queue").json()["entries"])
     bulk = {"kind": "decide", "decision": "accepted", "stamps": stamps}
     owner.put(f"{url}/decisions/{world.owner.id}", json=bulk).raise_for_status()
+    suggest(world.recording, Proposal(0, 8, "Other words, 言葉.", ["PLAN"], 0.5))
+    studio = Studio(owner, world.recording)
+    dismiss(studio, *offered(studio))
     benchside("release", "default")
     benchside("evaluate", "--dataset", "aspirin", "--no-video", "--no-text", "--model", "openai:m")
     return contents()

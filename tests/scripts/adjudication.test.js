@@ -32,6 +32,21 @@ test("identical spans agree, overlapping ones make one difference, and a lone on
   assert.deepEqual(summary(layers), { agree: ["add it | add it"], differ: ["spin it | it down", "wait"] });
 });
 
+test("time that only one was given is their work, unless the other still has a different span there", () => {
+  const partly = (ada, bo, stretch) =>
+    summary(layersOf(ada, bo, { change: (stored) => Object.assign(stored, { stretches: { bo: stretch } }) }));
+  const later = [1000, 2000];
+  assert.deepEqual(partly("[add it] then [spin]", "add it then spin", later), {
+    agree: ["add it", "spin"],
+    differ: [],
+  });
+  assert.deepEqual(partly("[add it] then spin", "add it then spin", [0, 1000]), { agree: [], differ: ["add it"] });
+  assert.deepEqual(partly("[add it] then [spin]", "[add] it [then] [spin]", later), {
+    agree: ["spin | spin"],
+    differ: ["add it | add", "then"],
+  });
+});
+
 test("a long span gathers all that it overlaps into one difference", () => {
   const layers = layersOf("[add it then spin]", "add [it] then [spin]");
   assert.deepEqual(summary(layers).differ, ["add it then spin | it | spin"]);
@@ -81,4 +96,14 @@ test("a passage is copied with its highlights", () => {
   const [passage, highlight] = settlementEdit(layers, group, group.claims).spans;
   assert.deepEqual([passage.passage_id, highlight.passage_id, highlight.extent.quote], [null, passage.id, "it"]);
   assert.notEqual(passage.id, "ada-S0");
+});
+
+test("a span that is taken names every annotator's span that it repeats", () => {
+  const layers = layersOf("[add it] now", "[add it] now");
+  const [group] = compare(layers).agreements;
+  const [copy] = settlementEdit(layers, group, group.claims).spans;
+  assert.deepEqual(
+    copy.copy_of.map((id) => id.split("-")[0]),
+    ["ada", "bo"],
+  );
 });

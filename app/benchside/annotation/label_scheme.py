@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from sqlmodel import Session, Text, cast, col, func, select
 
+from benchside.annotation.suggestions import store as suggestions
 from benchside.core.errors import InputError
 from benchside.core.wording import optional_text, required_text
 from benchside.db.tables import Account, Label, Recording, Span
@@ -106,6 +107,7 @@ def _claim_name(db: Session, project_id: str, text: str, renamed_label: Label | 
                     f"{name} is a former name of {other.name}, and still means it in files and items. "
                     "Choose another name."
                 )
+            suggestions.rename_label(db, project_id, name, other.name)
             other.former_names = [each for each in other.former_names if each != name]
     return name
 

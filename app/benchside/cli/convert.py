@@ -28,7 +28,11 @@ def convert(
     data, name = read_file(file), str(file)
     if data and not is_document(data):
         raise InputError(f"{file} is not a document. To transcribe media, use `benchside import` and `run`.")
-    if detect_kind(data, name) not in (DocumentKind.TRANSCRIPT, DocumentKind.LABELS):
+    if detect_kind(data, name) not in (
+        DocumentKind.TRANSCRIPT,
+        DocumentKind.LABELS,
+        DocumentKind.SUGGESTIONS,
+    ):
         raise InputError(f"{file} holds neither a transcript nor labelled spans, so it cannot be converted.")
     document = read_transcript_document(data, name)
     if spans and document.spans is None:

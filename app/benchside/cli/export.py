@@ -74,7 +74,8 @@ def export(
     release: OfRelease = None,
     drafts: Drafts = False,
     full: Annotated[
-        bool, Option("--full", help="Add the video, transcript, labels, scenes and timeline.")
+        bool,
+        Option("--full", help="Add the video, transcript, labels, open suggestions, scenes and timeline."),
     ] = False,
     public: Annotated[
         bool, Option("--public", help="Drop rationales, and give videos neutral names.")

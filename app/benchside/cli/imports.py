@@ -43,6 +43,10 @@ def import_(
     join_track: JoinTrack = False,
     offset: Offsets = None,
     link: Annotated[bool, Option("--link", help="Use media where it is, without copying it.")] = False,
+    as_suggestions: Annotated[
+        bool,
+        Option("--as-suggestions", help="Offer the files' spans to annotators, who accept or dismiss each."),
+    ] = False,
     field: Annotated[
         list[str] | None,
         Option(metavar="NAME=VALUE", help="Give the recordings a field, such as lab=North. Repeatable."),
@@ -86,6 +90,11 @@ def import_(
         raise InputError("--video-dir goes with a published benchmark's questions, and none are named.")
     paths, result_files = split_results([*found.others, *found.recordings], name)
     bundles = read_bundles(paths, name, join=join)
+    if as_suggestions:
+        for bundle in bundles:
+            bundle.turn_spans_into_suggestions()
+        if not any(bundle.suggestions for bundle in bundles):
+            raise InputError("--as-suggestions goes with a file of labelled spans, and none is named.")
     with_tracks = recording_for(bundles, name) if tracks else None
     field_values = dict(map(fields.parse, field or ()))
     if field_values and not bundles:

@@ -4,10 +4,12 @@ import re
 from enum import StrEnum
 
 from benchside.core.errors import InputError
+from benchside.formats import suggestions
 from benchside.formats.delimited import refuse_unnamed_columns
 from benchside.formats.file_formats import FileFormat, detect_format
 from benchside.formats.jsonfile import check_count, document_text, skim_json
 from benchside.formats.label_studio import is_label_studio
+from benchside.formats.labels import label_name
 from benchside.formats.pdf import is_pdf
 from benchside.formats.speech_services import speech_reader
 from benchside.formats.xlsx import is_workbook
@@ -27,6 +29,7 @@ _KNOWN_FILES = (
 class DocumentKind(StrEnum):
     TRANSCRIPT = "transcript"  # Subtitles and tables count as this, even if they turn out to hold spans.
     LABELS = "labels"
+    SUGGESTIONS = "suggestions"
     INTERVIEW = "interview"
     VQA = "vqa"
     ITEM_METADATA = "item_metadata"
@@ -91,6 +94,8 @@ def _kind_of_json(document: object) -> DocumentKind | None:
             return DocumentKind.INTERVIEW
         case {"annotations": list(rows)} if _has_key(rows, "core_highlights"):
             return DocumentKind.INTERVIEW
+        case {"kind": str(kind), "annotations": _} if label_name(kind) == label_name(suggestions.KIND):
+            return DocumentKind.SUGGESTIONS
         case {"annotations": list(rows)} if not rows or _has_key(rows, "category", "start"):
             return DocumentKind.LABELS
         case list(rows) if _has_key(rows, "correct_answer", "incorrect_answer1"):

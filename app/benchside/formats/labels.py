@@ -14,6 +14,7 @@ from benchside.formats.records import JsonRecord, json_ids, refuse_repeats, with
 
 MAX_LABEL_LENGTH = 40
 LABEL_SEPARATOR = re.compile("[,;|]")
+SUGGESTED_BY = "suggested_by"  # the key that names the source of the suggestion that a span began as
 METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
 
 _ID_NAMESPACE = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
@@ -38,6 +39,11 @@ def derived_span_id(start: float, end: float, labels: Iterable[str], text: str) 
     return str(uuid5(_ID_NAMESPACE, repr((milliseconds(start), milliseconds(end), sorted(labels), text))))
 
 
+def suggested_by(span: LabelledSpan) -> str | None:
+    source = span.extra.get(SUGGESTED_BY)
+    return (normalise(source) or None) if isinstance(source, str) else None
+
+
 def read_labels(data: bytes, name: str) -> list[LabelledSpan]:
     return labels_from(read_json(data, name), name)
 
@@ -49,9 +55,11 @@ def labels_from(document: object, name: str) -> list[LabelledSpan]:
     return spans
 
 
-def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str) -> bytes:
+def write_labels(spans: Sequence[LabelledSpan], video: str, transcript_file: str, **heading: str) -> bytes:
     annotations = [with_extra(_span_fields(span), span.extra) for span in spans]
-    return write_json({"video": video, "transcript_file": transcript_file, "annotations": annotations})
+    return write_json(
+        {**heading, "video": video, "transcript_file": transcript_file, "annotations": annotations}
+    )
 
 
 def label_name(text: str) -> str:

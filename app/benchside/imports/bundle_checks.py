@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from benchside.analysis.timeline import check_timeline, sorted_by_start
 from benchside.annotation import interviews
+from benchside.annotation.suggestions import store
 from benchside.annotation.transcripts import service as transcripts
 from benchside.core.errors import InputError
 from benchside.core.wording import clock, counted
@@ -15,7 +16,7 @@ from benchside.formats.rttm import Turn
 from benchside.imports import items, spans
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import was_imported, was_replaced
-from benchside.projects.labels import current_names, refuse_reserved
+from benchside.projects.labels import current_names, refuse_reserved, scheme
 from benchside.recordings import service as recordings
 from benchside.timeline import entries, scenes
 
@@ -38,7 +39,7 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
     if bundle.metadata and not bundle.items and not (recording and items.keys_of(db, recording)):
         raise InputError(f"“{bundle.name}” has no items for this metadata. Import its vqa.json with it.")
     is_interview = recording and recording.interview_of_id
-    if bundle.spans and is_interview:
+    if bundle.labelled and is_interview:
         raise InputError(f"“{bundle.name}” is an interview, which has no labels. Choose another --name.")
     becomes_interview = bundle.experiment and not is_interview
     if recording and becomes_interview and (reason := interviews.why_kind_is_fixed(db, recording)):
@@ -49,6 +50,7 @@ def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
     """List what looks wrong, or is passed over, without stopping the import."""
     recording, messages = recordings.named(db, project_id, bundle.name), _timeline_warnings(bundle)
     messages += items.set_warnings(db, recording, bundle.items) if bundle.items else []
+    messages += _archived_label_warnings(db, project_id, bundle)
     spare = bundle.spare_transcript
     if spare and lines_for(recording, bundle) is not spare:
         kept = bundle.transcript or (transcripts.lines_of(db, recording.id) if recording else [])
@@ -60,7 +62,7 @@ def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
             f"“{bundle.name}” keeps the transcript that replaced this folder's. "
             "To bring the folder's back, import its file alone."
         )
-    ends = [line.end for line in lines_for(recording, bundle)] + [span.end for span in bundle.spans or []]
+    ends = [line.end for line in lines_for(recording, bundle)] + [span.end for span in bundle.labelled]
     length = recording.duration if recording and recording.media_ready else None
     if length and max(ends, default=0) > length + _OVERRUN_SECONDS:
         messages.append(
@@ -86,6 +88,9 @@ def consequences(db: Session, project_id: str, bundle: Bundle) -> Iterator[str]:
         yield f"This changes the labels or note of {counted(len(matches.corrections), 'span')}."
     if known := len(matches.known) - len(matches.corrections):
         yield f"“{bundle.name}” already has {known:,} of these spans, and keeps them as they are there."
+    for source in bundle.suggestions:
+        if present := store.of_source(db, recording.id, source.name, imported=source.imported):
+            yield f"This replaces {counted(len(present), 'suggestion')} from {present[0].source}."
     if bundle.scenes and scenes.rows_of(db, recording.id) not in ([], bundle.scenes):
         yield "This replaces the present scenes."
     if bundle.timeline and entries.rows_of(db, recording.id) not in ([], sorted_by_start(bundle.timeline)):
@@ -113,6 +118,15 @@ def transcript_differs(
     if turns:  # Turns change the speakers and split the lines, so only the words can be compared.
         return " ".join(line.text for line in stored) != " ".join(line.text for line in lines)
     return transcripts.comparable(stored) != transcripts.comparable(lines)
+
+
+def _archived_label_warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
+    suggested = bundle.suggested_labels
+    return [
+        f"{label.name} is archived, so it is not suggested until it is restored."
+        for label in scheme(db, project_id)
+        if label.archived and suggested.intersection([label.name, *label.former_names])
+    ]
 
 
 def _timeline_warnings(bundle: Bundle) -> list[str]:

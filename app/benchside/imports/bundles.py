@@ -9,6 +9,8 @@ from benchside.formats.item_metadata import ItemMetadata
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.rttm import Turn
 from benchside.formats.scenes import SceneRow
+from benchside.formats.suggestions import FILE_NAME as SUGGESTIONS_FILE
+from benchside.formats.suggestions import Source, SuggestionSets
 from benchside.formats.timeline import Entry
 from benchside.formats.transcript import TranscriptLine
 from benchside.formats.vqa import VqaItem
@@ -20,6 +22,7 @@ METADATA_FILE = "item_metadata.json"
 
 ANNOTATIONS = (
     "label_annotations.json",
+    SUGGESTIONS_FILE,
     INTERVIEW_FILE_NAME,
     "*_segments.json",
     "inferred_states.json",
@@ -37,6 +40,8 @@ class Bundle:
     spare_transcript: list[TranscriptLine] | None = None  # from a file of spans; used if there is no other
     turns: list[Turn] | None = None
     spans: list[LabelledSpan] | None = None
+    spans_file: str = ""
+    suggestions: SuggestionSets = field(default_factory=dict)
     interview: Interview | None = None
     experiment: str | None = None  # the recording that it is an interview about
     scenes: list[SceneRow] | None = None
@@ -54,18 +59,34 @@ class Bundle:
         return tidy_name(PureWindowsPath(self.interview.reference_video).stem) if self.interview else None
 
     @property
+    def labelled(self) -> list[LabelledSpan]:
+        """Its spans and its suggestions."""
+        return [*(self.spans or []), *(row for rows in self.suggestions.values() for row in rows)]
+
+    @property
     def labels(self) -> set[str]:
-        return {name for span in self.spans or [] for name in span.labels}
+        return {name for span in self.labelled for name in span.labels}
+
+    @property
+    def suggested_labels(self) -> set[str]:
+        return {name for rows in self.suggestions.values() for row in rows for name in row.labels}
 
     def add_document(self, document: Document) -> None:
         for attribute, content in document.parts.items():
             setattr(self, attribute, self.goals | content if attribute == "goals" else content)
+        if "spans" in document.parts:
+            self.spans_file = document.name
+
+    def turn_spans_into_suggestions(self) -> None:
+        if self.spans is not None:
+            self.suggestions = self.suggestions | {Source.of_file(self.spans_file): self.spans}
+            self.spans = None
 
 
 def split_interview(bundle: Bundle) -> list[Bundle]:
     """An interview's file may come with its experiment's files, or be named after their folder."""
     experiment = bundle.experiment_named
-    if experiment and (experiment == bundle.name or bundle.spans or bundle.items):
+    if experiment and (experiment == bundle.name or bundle.labelled or bundle.items):
         name = tidy_name(f"{bundle.name}_interview")
         interview = Bundle(name, interview=bundle.interview, experiment=bundle.name)
         bundle.interview = None

@@ -13,6 +13,8 @@ from benchside.formats.interview import read_interview
 from benchside.formats.item_metadata import read_item_metadata
 from benchside.formats.rttm import read_rttm
 from benchside.formats.scenes import read_scenes
+from benchside.formats.suggestions import FILE_NAME as SUGGESTIONS_FILE
+from benchside.formats.suggestions import read_suggestions
 from benchside.formats.timeline import read_timeline
 from benchside.formats.transcript import read_transcript_document
 from benchside.formats.vqa import read_vqa
@@ -21,6 +23,7 @@ from benchside.recordings.service import tidy_name
 # For each kind, the attribute of a bundle that it fills, and its reader.
 _READERS: dict[DocumentKind, tuple[str, Callable[[bytes, str], object]]] = {
     DocumentKind.SPEAKERS: ("turns", read_rttm),
+    DocumentKind.SUGGESTIONS: ("suggestions", read_suggestions),
     DocumentKind.INTERVIEW: ("interview", read_interview),
     DocumentKind.SCENES: ("scenes", read_scenes),
     DocumentKind.CLIP_STATES: ("states", read_clip_states),
@@ -43,6 +46,8 @@ class Document:
 
 def read_document(data: bytes, name: str) -> Document:
     kind = detect_kind(data, name)
+    if kind == DocumentKind.LABELS and PurePath(name).name == SUGGESTIONS_FILE:
+        kind = DocumentKind.SUGGESTIONS  # Another program's file lacks the key that says so.
     if kind == DocumentKind.GOAL or is_untimed_word_document(data, name):
         goal = read_goal(data, name)
         notes = ["It is read as a goal document, not as a transcript.", *goal.notes]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from benchside.core.wording import applicable, clock, counted
@@ -13,6 +13,7 @@ from benchside.formats.labels import LabelledSpan
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.rttm import Turn
 from benchside.formats.scenes import SceneRow
+from benchside.formats.suggestions import SuggestionSets
 from benchside.formats.timeline import Entry
 from benchside.formats.vqa import VqaItem
 from benchside.imports.documents import Document
@@ -59,6 +60,12 @@ def _spans(spans: list[LabelledSpan]) -> PreviewSection:
     samples = [PreviewRow((span.start, span.end), span.labels, span.text) for span in spans]
     silent = sum(not span.text for span in spans)
     return PreviewSection("Spans", "span", samples, "Labels", [f"{silent:,} without words"] if silent else [])
+
+
+def _suggestions(sets: SuggestionSets) -> PreviewSection:
+    section = _spans([row for rows in sets.values() for row in rows])
+    sources = f"from {', '.join(source.name for source in sets)}"
+    return replace(section, title="Suggestions", noun="suggestion", details=[*section.details, sources])
 
 
 def _turns(turns: list[Turn]) -> PreviewSection:
@@ -111,6 +118,7 @@ _PARTS: dict[str, Callable[[Any], PreviewSection]] = {
     "transcript": _transcript,
     _SPARE: _transcript,
     "spans": _spans,
+    "suggestions": _suggestions,
     "turns": _turns,
     "interview": _interview,
     "scenes": _scenes,

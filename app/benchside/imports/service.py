@@ -1,6 +1,6 @@
 """Storing a bundle."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlmodel import Session
 
@@ -11,7 +11,7 @@ from benchside.annotation.transcripts import speakers
 from benchside.core.wording import counted
 from benchside.db.tables import Account, Recording, Span, SpanOrigin
 from benchside.formats.rttm import Turn
-from benchside.imports import items, spans
+from benchside.imports import items, spans, suggestions
 from benchside.imports.bundle_checks import check_fit, is_new_transcript, lines_for, transcript_differs
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import has_changed, is_first_import, was_replaced
@@ -43,6 +43,7 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = Spa
         *_store_transcript(db, recording, bundle),
         *_store_goals(db, recording, bundle.goals),
         *_store_spans(db, recording, bundle, origin),
+        *_store_suggestions(db, recording, bundle),
         *_store_interview(db, recording, bundle),
         *_store_timeline(db, recording, bundle),
     ]
@@ -122,10 +123,19 @@ def _store_spans(db: Session, recording: Recording, bundle: Bundle, origin: Span
     spans.copy_notes(matches.new, added)
     spans.apply(recording, matches)
     changed = [*added, *(each.span for each in matches.corrections)]
-    new_labels = extend_scheme(db, recording.project_id, (name for span in changed for name in span.labels))
     if added:
         yield _counted_spans(added, "span")
     if matches.corrections:
         yield f"corrections to {counted(len(matches.corrections), 'span')}"
-    if new_labels:
+    yield from _store_labels(db, recording, (name for span in changed for name in span.labels))
+
+
+def _store_suggestions(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
+    if added := list(suggestions.add(db, recording, bundle)):
+        yield from added
+        yield from _store_labels(db, recording, bundle.suggested_labels)
+
+
+def _store_labels(db: Session, recording: Recording, names: Iterable[str]) -> Iterator[str]:
+    if new_labels := extend_scheme(db, recording.project_id, names):
         yield f"{counted(len(new_labels), 'new label')} ({', '.join(new_labels)})"

@@ -32,7 +32,12 @@ class ImportPlan:
 
 
 def plan(
-    db: Session, project_id: str, files: Iterable[tuple[str, bytes]], name: str, encoding: str = ""
+    db: Session,
+    project_id: str,
+    files: Iterable[tuple[str, bytes]],
+    name: str,
+    encoding: str = "",
+    as_suggestions: bool = False,
 ) -> ImportPlan:
     """Every file is read, so that all their faults are reported at once."""
     if encoding and encoding not in ENCODINGS:
@@ -48,6 +53,8 @@ def plan(
         try:
             result.bundles = _bundles(result.documents, name)
             for bundle in result.bundles:
+                if as_suggestions:
+                    bundle.turn_spans_into_suggestions()
                 bundle_checks.check_fit(db, project_id, bundle)
                 result.warnings += bundle_checks.consequences(db, project_id, bundle)
                 result.warnings += bundle_checks.warnings(db, project_id, bundle)

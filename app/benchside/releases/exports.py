@@ -41,6 +41,7 @@ def of_recordings(
         items = item_files.exportable(db, [recording.id], drafts=drafts) if with_items else []
         files = item_files.files_of(db, recording, items) if items else {}
         sources = folder.sources(db, recording, notes=True) if full else {}
+        files |= folder.suggestions_file(db, recording) if full else {}
         if files or sources:
             files |= folder.documents_in(sources)
             neutral_name, media = public.neutral_name(recording), folder.media_in(sources)

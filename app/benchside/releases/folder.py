@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from benchside.annotation import interviews
 from benchside.annotation.spans import export, passages
+from benchside.annotation.suggestions import export as suggestions
 from benchside.annotation.transcripts.service import lines_of, to_transcript_line
 from benchside.core.errors import InputError
 from benchside.db.tables import Recording
@@ -18,6 +19,8 @@ from benchside.formats.clip_states import write_clip_states
 from benchside.formats.interview import INTERVIEW_FILE_NAME, Interview, write_interview
 from benchside.formats.labels import write_labels
 from benchside.formats.scenes import write_scenes
+from benchside.formats.suggestions import FILE_NAME as SUGGESTIONS_FILE
+from benchside.formats.suggestions import write_suggestions
 from benchside.formats.timeline import write_timeline
 from benchside.formats.transcript import write_transcript
 from benchside.formats.withheld import Withheld
@@ -58,6 +61,14 @@ def sources(db: Session, recording: Recording, *, notes: bool = False) -> dict[s
     if timeline := entries.rows_of(db, recording.id):
         files[TIMELINE] = write_timeline(timeline)
     return without_excluded(db, files, name, recording.id)
+
+
+def suggestions_file(db: Session, recording: Recording) -> dict[str, bytes]:
+    """Nobody has taken these, so they are no part of `sources`, from which releases and requests are made."""
+    if not (rows := suggestions.shared_rows(db, recording)):
+        return {}
+    video, transcript = video_name(db, recording), Path(transcript_path(recording.name)).name
+    return {f"annotations/{SUGGESTIONS_FILE}": write_suggestions(rows, video, transcript)}
 
 
 def without_excluded(

@@ -96,14 +96,13 @@ class TranscriptText:
         return anchors[min(anchors, key=distance)] if len(anchors) > 1 else next(iter(anchors.values()), None)
 
     def find_verbatim(self, quote: str, start: float, end: float) -> Anchor | None:
-        """Where exactly these words are said, during at least a part of that time."""
+        """Where exactly these words are said, in the lines that are spoken during that time."""
         anchors = []
         for begin, stop in self._around(start, end):
             while (begin := self.text.find(quote, begin, stop)) >= 0:
                 anchors.append(self.anchor(begin, begin + len(quote)))
                 begin += len(quote)
-        during = [each for each in anchors if each.start <= end and start <= each.end]
-        return min(during, key=lambda each: abs(each.start - start), default=None)
+        return min(anchors, key=lambda each: abs(each.start - start), default=None)
 
     def spoken_between(self, start: float, end: float) -> Anchor | None:
         """The words that are mostly spoken between two times."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, select
+from sqlmodel import Session, col, func, select
 
 from benchside.annotation.spans import placement
 from benchside.annotation.spans.anchors import Anchor, TranscriptText
@@ -17,6 +17,7 @@ from benchside.db.tables import HIGHLIGHT, PASSAGE, Account, Line, Recording, Sp
 from benchside.projects.labels import resolve
 
 MAX_NOTE = 2000
+MAX_COPIED = 1000
 UNKNOWN_SOURCE = "unknown"  # of a suggestion that was replaced long before its edit arrived
 
 
@@ -48,6 +49,7 @@ class SpanChange(BaseModel):
     reference: tuple[Seconds, Seconds] | tuple[()] | None = None  # empty to unlink
     passage_id: str | None = None
     suggestion_id: str | None = None  # the suggestion that a new span is taken from
+    copy_of: list[UUID] = Field(default=[], max_length=MAX_COPIED)  # what an adjudicated span repeats
 
 
 @dataclass(frozen=True)
@@ -96,10 +98,8 @@ def _new_span(db: Session, recording: Recording, change: SpanChange, context: Ed
         layer=context.layer,
         origin=SpanOrigin.PERSON,
         author_id=context.author.id,
+        suggested_by=_suggested_by(db, recording, change),
     )
-    if change.suggestion_id:
-        suggestion = store.find(db, recording, change.suggestion_id)
-        span.suggested_by = suggestion.source if suggestion else UNKNOWN_SOURCE
     if change.passage_id:
         passage = db.get(Span, change.passage_id)
         expected = (recording.id, context.layer)
@@ -107,6 +107,16 @@ def _new_span(db: Session, recording: Recording, change: SpanChange, context: Ed
             raise InputError("A highlight must belong to a passage of this interview.")
         span.passage_id, span.annotation_id = passage.id, _next_highlight_id(db, passage)
     return span
+
+
+def _suggested_by(db: Session, recording: Recording, change: SpanChange) -> str | None:
+    if change.suggestion_id:
+        suggestion = store.find(db, recording, change.suggestion_id)
+        return suggestion.source if suggestion else UNKNOWN_SOURCE
+    if not change.copy_of:
+        return None
+    is_copied = col(Span.id).in_(map(str, change.copy_of))
+    return db.scalar(select(func.min(Span.suggested_by)).where(Span.recording_id == recording.id, is_copied))
 
 
 def _next_highlight_id(db: Session, passage: Span) -> str:

@@ -14,7 +14,7 @@ from benchside.annotation.spans.alignment import Alignment, similarity
 from benchside.annotation.spans.anchors import Anchor, TranscriptText, text_around
 from benchside.annotation.transcripts.service import lines_of
 from benchside.db.tables import PASSAGE, Recording, Span, SpanOrigin
-from benchside.formats.labels import LabelledSpan, derived_span_id
+from benchside.formats.labels import LabelledSpan, derived_span_id, suggested_by
 from benchside.projects.labels import current_names
 
 
@@ -38,6 +38,7 @@ def add_imported(
                 end=row.end,
                 quote=row.text,
                 extra=row.extra,
+                suggested_by=suggested_by(row),
             )
             place(span, transcript, recording, row.line_ids)
             added.append(span)

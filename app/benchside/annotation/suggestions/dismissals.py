@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import delete
+from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, select
 
 from benchside.annotation.suggestions import store
@@ -20,8 +20,8 @@ class DismissalChange(BaseModel):
 class Dismissed:
     """The suggestions that one layer has dismissed."""
 
-    def __init__(self, db: Session, recording_id: str, layer: str | None) -> None:
-        query = select(Suggestion).join(Dismissal).where(Suggestion.recording_id == recording_id)
+    def __init__(self, db: Session, recording_id: str, layer: str | None, *only: ColumnElement[bool]) -> None:
+        query = select(Suggestion).join(Dismissal).where(Suggestion.recording_id == recording_id, *only)
         rows = db.exec(query.where(Dismissal.layer == layer).order_by(col(Suggestion.start))).all()
         self._ids = {each.id for each in rows}
         self._replaced = [each for each in rows if each.replaced_at]
@@ -58,7 +58,8 @@ def copy_to_layer(db: Session, recording_id: str, layer: str) -> None:
 
 
 def _causes(db: Session, suggestion: Suggestion, layer: str | None) -> list[str]:
-    return Dismissed(db, suggestion.recording_id, layer).causes(suggestion)
+    overlaps = col(Suggestion.start) <= suggestion.end, col(Suggestion.end) >= suggestion.start
+    return Dismissed(db, suggestion.recording_id, layer, *overlaps).causes(suggestion)
 
 
 def _remove(db: Session, layer: str | None, suggestion_ids: Iterable[str]) -> None:

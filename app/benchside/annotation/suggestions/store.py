@@ -1,11 +1,12 @@
 """Storing a recording's suggestions. A model has one set, and so has each imported file."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, update
-from sqlmodel import Session, and_, col, func, select
+from sqlmodel import Session, Text, and_, cast, col, func, select
 
 from benchside.db.tables import Account, Dismissal, Recording, Suggestion, now
 from benchside.db.tables.base import new_id
@@ -30,7 +31,7 @@ def replace(
     shared = {"recording_id": recording.id, "source": source, "imported": imported, "created_at": now()}
     rows = [each._asdict() | shared | {"id": new_id()} for each in proposals]
     lock_recording(db, recording)
-    _retire(db, recording, of_set(source, imported=imported))
+    _retire(db, recording, _in_set(source, imported))
     if rows:
         db.connection().execute(insert(Suggestion), rows)
     return len(rows)
@@ -47,6 +48,22 @@ def find(db: Session, recording: Recording, suggestion_id: str) -> Suggestion | 
     return suggestion if suggestion and suggestion.recording_id == recording.id else None
 
 
+def of_source(db: Session, recording_id: str, source: str, *, imported: bool) -> Sequence[Suggestion]:
+    """What `replace` would replace."""
+    return db.exec(select(Suggestion).where(is_current(recording_id), _in_set(source, imported))).all()
+
+
+def rename_label(db: Session, project_id: str, old: str, new: str) -> None:
+    """Suggestions are read through a label's former names, so this is needed only when it gives one up."""
+    labels_json = cast(Suggestion.labels, Text)
+    in_project = col(Suggestion.recording_id).in_(select(Recording.id).filter_by(project_id=project_id))
+    for stored in db.exec(select(labels_json).where(in_project).distinct()).all():
+        if old in (names := json.loads(stored)):
+            renamed = [new if name == old else name for name in names]
+            same = update(Suggestion).where(in_project, labels_json == stored)
+            db.connection().execute(same.values(labels=renamed))
+
+
 def counts(db: Session, recording_id: str) -> dict[str, int]:
     """How many suggestions each source has made, whether or not they have been dealt with."""
     query = select(Suggestion.source, func.count()).where(is_current(recording_id))
@@ -57,7 +74,7 @@ def is_current(recording_id: str) -> ColumnElement[bool]:
     return and_(Suggestion.recording_id == recording_id, col(Suggestion.replaced_at).is_(None))
 
 
-def of_set(source: str, *, imported: bool) -> ColumnElement[bool]:
+def _in_set(source: str, imported: bool) -> ColumnElement[bool]:
     is_imported = col(Suggestion.imported)
     return and_(is_imported, Suggestion.source == source) if imported else ~is_imported
 

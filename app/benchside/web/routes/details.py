@@ -9,6 +9,7 @@ from starlette.datastructures import UploadFile
 from benchside.annotation import goals, interviews, intro, transcript_replacement
 from benchside.annotation.spans import export
 from benchside.annotation.spans import service as spans
+from benchside.annotation.suggestions import store as suggestions
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import versions
 from benchside.annotation.transcripts.options import TranscribeOptions
@@ -56,6 +57,7 @@ def recording_details(request: Request, recording: OwnerRecording, db: Db) -> Re
         sound_tracks=sound.chosen_tracks(db, recording),
         track_jobs=jobs.needing_attention(db, recording.project_id, JobKind.TRACK, recording_id=recording.id),
         earlier_transcripts=versions.of_recording(recording),
+        suggestion_counts=suggestions.counts(db, recording.id),
         line_count=transcripts.count_lines(db, recording.id),
         span_count=0 if recording.interview_of_id else spans.counts(db, recording.id)[0],
     )
@@ -84,6 +86,12 @@ def download_spans(
         raise NotFoundError(f"Every span of {recording.name} is in an excluded stretch.")
     content = write_spans(rows, file_format, video_name(db, recording), f"{recording.name}_transcript.json")
     return download(content, f"{recording.name}_spans.{file_format}")
+
+
+@router.delete("/recordings/{recording_id}/suggestions")
+def clear_suggestions(recording: OwnerRecording, db: Db, me: Me) -> Response:
+    suggestions.clear(db, me, recording)
+    return htmx_refresh()
 
 
 @router.put("/recordings/{recording_id}/goals/{name}")

@@ -20,6 +20,7 @@ class UploadedFiles(NamedTuple):
     files: list[tuple[str, bytes]]
     name: str
     encoding: str
+    as_suggestions: bool
 
 
 async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncIterator[UploadedFiles]:
@@ -28,7 +29,9 @@ async def _uploaded_files(project: OwnerProject, request: Request) -> AsyncItera
         files = [each for each in form.getlist("files") if isinstance(each, UploadFile) and each.filename]
         name = str(form.get("recording") or form.get("name") or "")
         contents = [(normalise(each.filename or ""), await each.read()) for each in files]
-        yield UploadedFiles(contents, name, str(form.get("encoding") or ""))
+        yield UploadedFiles(
+            contents, name, str(form.get("encoding") or ""), form.get("as_suggestions") == "true"
+        )
 
 
 Uploaded = Annotated[UploadedFiles, Depends(_uploaded_files)]
@@ -54,6 +57,7 @@ def preview_import(request: Request, project: OwnerProject, uploaded: Uploaded, 
         "imports/preview.html",
         project=project,
         plan=plan,
+        as_suggestions=uploaded.as_suggestions,
         encodings=ENCODINGS,
         files=[(document, previews.sections_of(document)) for document in plan.documents],
         targets=[(each.name, recordings.named(db, project.id, each.name)) for each in plan.bundles],
