@@ -125,6 +125,7 @@ def _add_quizzes() -> None:
 
 
 def _add_votes() -> None:
+    op.add_column("review", sa.Column("model", sa.String(), nullable=True))
     op.add_column("project", sa.Column("reviewers_needed", sa.Integer(), nullable=False, server_default="1"))
     op.add_column("sighting", sa.Column("opened", sa.Boolean(), nullable=False, server_default=sa.true()))
     columns: list[sa.Column[Any]] = [

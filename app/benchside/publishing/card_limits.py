@@ -69,7 +69,8 @@ def _of_making(release: Release) -> Iterator[str]:
     if (figures := ReleaseFigures.of(release)) is None:
         yield "It is not recorded how many items were reviewed, or how far annotators agreed."
         return
-    if unreviewed := figures.total.released_unreviewed:
+    yield from figures.model_notes
+    if unreviewed := figures.total.released_unreviewed - figures.total.released_by_model:
         items = counted(figures.total.released, "item")
         yield f"Nobody is known to have reviewed {unreviewed:,} of the release's {items}."
     if figures.review and (unopened := figures.review.released.unopened):

@@ -169,6 +169,7 @@ def funnel_table(statistics: Statistics) -> Table:
     notes = applicable(
         "Screened items were tested by a model." if total.screened else "No item was screened by a model.",
         "Reviewed items were accepted or rejected by a person.",
+        total.decided_by_model and f"A language model decided on {counted(total.decided_by_model, 'other')}.",
         not statistics.release and "Released items are in at least one release.",
         total.imported and f"The drafts include {counted(total.imported, 'imported item')}.",
         total.released_unreviewed

@@ -50,6 +50,7 @@ def write(
         f"# {escape(release.name)}",
         f"{counted(len(items), 'question')} on {counted(len(recordings), 'recording')}, "
         f"frozen with Benchside on {release.created_at:%Y-%m-%d}. {escape(note)}".strip(),
+        " ".join(figures.model_notes),
         f"Content hash (SHA-256): `{release.content_hash}`",
         "## Items",
         table(

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from pydantic import BaseModel
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from benchside.analysis.agreement import AgreementScores
 from benchside.annotation import progress
 from benchside.annotation.agreement import AgreementReport, describe_suggestions
-from benchside.db.tables import Release
+from benchside.core.wording import applicable, counted
+from benchside.db.tables import Recording, Release, Span, SpanOrigin
 from benchside.questions.service import ItemRevision
 from benchside.recordings.service import Selection
 from benchside.releases import funnel
@@ -35,6 +36,7 @@ class ReleaseFigures(BaseModel):
     by_stage: dict[str, Funnel]
     agreement: Agreement | None  # none unless two annotators finished one of its recordings
     review: ReviewFigures | None = None  # none in a release from before these were kept
+    model_labelled: int = 0  # the items whose span a model labelled
 
     @classmethod
     def measure(cls, db: Session, selection: Selection, items: Sequence[ItemRevision]) -> "ReleaseFigures":
@@ -55,8 +57,23 @@ class ReleaseFigures(BaseModel):
             has_stretches=report.has_stretches,
             shared_suggestions=report.shared_suggestions,
         )
+        spans = select(Span.id).join(Recording).where(Recording.project_id == selection.project.id)
+        of_models = set(db.exec(spans.where(Span.origin == SpanOrigin.MODEL)))
         return cls(
-            total=total, by_stage=by_stage, agreement=agreement if report.recordings else None, review=review
+            total=total,
+            by_stage=by_stage,
+            agreement=agreement if report.recordings else None,
+            review=review,
+            model_labelled=sum(item.span_id in of_models for item, _ in items),
+        )
+
+    @property
+    def model_notes(self) -> list[str]:
+        """Say where a model did what is usually done by people."""
+        items, accepted = counted(self.total.released, "item"), self.total.released_by_model
+        return applicable(
+            self.model_labelled and f"The spans of {self.model_labelled:,} of the {items} are model-labelled.",
+            accepted and f"A language model, and no person, accepted {accepted:,} of the {items}.",
         )
 
     @classmethod

@@ -35,6 +35,7 @@ class Review(DatedRow, table=True):
 
     revision_id: str = belongs_to("revision")
     account_id: str | None = refers_to("account")
+    model: str | None = None  # set where a model decided, as in the demo. That is no vote
     decision: ItemState = Field(sa_type=AutoString)
     reason: RejectionReason | None = Field(default=None, sa_type=AutoString)
     note: str = ""  # what they added to the reason, or why they overrode
@@ -48,7 +49,12 @@ class Review(DatedRow, table=True):
     unopened: bool | None = False  # cast in bulk by someone who had not opened the item; none if not known
 
 
-IS_STANDING = and_(col(Review.ended_by).is_(None), Review.decision != ItemState.DRAFT, ~col(Review.is_undo))
+IS_STANDING = and_(
+    col(Review.ended_by).is_(None),
+    Review.decision != ItemState.DRAFT,
+    ~col(Review.is_undo),
+    col(Review.model).is_(None),
+)
 
 
 class ReviewStep(DatedRow, table=True):
