@@ -40,7 +40,7 @@ class HistoryEvent:
     def is_standing_vote(self) -> bool:
         row = self.row
         return isinstance(row, Review) and not (
-            row.ended_by or row.is_undo or row.decision == ItemState.DRAFT
+            row.ended_by or row.is_undo or row.model or row.decision == ItemState.DRAFT
         )
 
     @property
