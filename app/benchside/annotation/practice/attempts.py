@@ -35,7 +35,7 @@ def begin(db: Session, practice: PracticeRound, account: Account) -> PracticeAtt
     refuse_if_blind(db, recording, account)
     theirs = {"practice_round_id": practice.id, "account_id": account.id}
     unfinished = db.exec(select(PracticeAttempt).filter_by(**theirs, finished_at=None)).first()
-    return unfinished or insert(db, PracticeAttempt(**theirs))
+    return unfinished or insert(db, PracticeAttempt.model_validate(theirs))
 
 
 def finish(db: Session, recording: Recording, attempt: PracticeAttempt, account: Account) -> None:

@@ -2,8 +2,8 @@ from fastapi import APIRouter, Request, Response
 
 from benchside.annotation import assignments, progress, stretches
 from benchside.annotation.assignments import Terms
-from benchside.core.errors import NotFoundError
 from benchside.annotation.practice import attempts
+from benchside.core.errors import NotFoundError
 from benchside.projects import members
 from benchside.web.access import (
     Db,
