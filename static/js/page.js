@@ -17,11 +17,17 @@ document.addEventListener("ask", () => document.getElementById("confirm").showMo
 document.addEventListener("htmx:after:settle", ({ target }) => {
   if (target.matches?.("#details:not([open])")) target.showModal();
 });
-document.addEventListener("htmx:before:request", ({ target }) => {
-  if (!target.closest("#confirm")) return;
-  target.closest("#confirm").close();
-  document.addEventListener("click", ignoreSecondClick, { capture: true, once: true });
+// A form with `data-stays` keeps its dialog until it is accepted, so that a mistake can be mended.
+document.addEventListener("htmx:before:request", ({ target }) => target.matches("[data-stays]") || closeDialog(target));
+document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  if (ctx.sourceElement.matches("[data-stays]") && ctx.response.status < 400) closeDialog(ctx.sourceElement);
 });
+
+function closeDialog(control) {
+  if (!control.closest("#confirm")) return;
+  control.closest("#confirm").close();
+  document.addEventListener("click", ignoreSecondClick, { capture: true, once: true });
+}
 
 // The page behind a dialog was drawn from what the dialog has now changed.
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from benchside.analysis.agreement import AgreementCounts, LabelRange
+from benchside.analysis.agreement import AgreementCounts, Coverage, LabelRange
 
 WORDS, LABELS = 200, "abc"
 
@@ -59,6 +59,32 @@ def test_the_figures_match_independent_implementations(seed, annotators):
         assert scores.f1 == pytest.approx(
             2 * sum(matches(*pair) for pair in pairs) / sum(len(a + b) for a, b in pairs)
         )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_pair_is_compared_on_what_both_were_given(seed):
+    given = layers(seed, 3)
+    parts = dict(zip(given, [range(WORDS), range(20, 120), range(90, 170)], strict=True))
+    coverage = {name: Coverage((part.start, part.stop)) for name, part in parts.items()}
+    tally = AgreementCounts.of(WORDS, given, coverage)
+    table = np.array([by_word(marks) for marks in given.values()], dtype=float)
+    for row, part in zip(table, parts.values(), strict=True):
+        row[: part.start] = row[part.stop :] = np.nan
+    pairs = [np.array(pair)[:, ~np.isnan(sum(pair))] for pair in combinations(table, 2)]
+    assert tally.words.total() == 150
+    assert tally.overall().kappa == pytest.approx(fmean(cohen_kappa_score(*pair) for pair in pairs))
+    assert tally.overall().alpha == pytest.approx(krippendorff.alpha(table, level_of_measurement="nominal"))
+
+
+def test_spans_are_cut_at_the_edge_of_what_both_were_given():
+    whole = [LabelRange("a", 0, 14), LabelRange("a", 30, 35), LabelRange("b", 0, 62, silent=True)]
+    part = [
+        LabelRange("a", 10, 14),
+        LabelRange("b", 60, 62, silent=True),
+        LabelRange("b", 70, 70, silent=True),
+    ]
+    tally = AgreementCounts.of(WORDS, {"whole": whole, "part": part}, {"part": Coverage((10, 20), (60, 90))})
+    assert (tally.overall().f1, tally.overall().spans) == (4 / 5, 5)
 
 
 def test_without_overlaps_the_confusion_table_is_the_usual_one():

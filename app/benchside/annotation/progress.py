@@ -3,12 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, func, or_, select
 
+from benchside.annotation import stretches
 from benchside.annotation.assignments import IS_MEMBER
-from benchside.db.tables import Account, Assignment, Membership, Recording, Span
+from benchside.core.times import Period
+from benchside.db.tables import Account, Assignment, Line, Membership, Recording, Span
 from benchside.recordings.service import of_project as project_recordings
 
 
@@ -19,7 +23,19 @@ class AnnotatorProgress:
     person: Account
     current: bool
     done: bool
-    spans: int  # in the layer that they work in
+    spans: int  # in the layer that they work in, and in their stretch
+    spans_outside: int
+    stretch: Period | None
+    shows_suggestions: bool
+    was_offered_suggestions: bool
+
+
+class Workload(NamedTuple):
+    name: str
+    done: int
+    assigned: int
+    seconds_done: float
+    seconds: float  # both are 0 unless somebody has a stretch
 
 
 @dataclass(frozen=True)
@@ -53,9 +69,19 @@ class LabellingProgress:
 
     @property
     def finished(self) -> list[Account]:
-        """The people whose layers can be compared."""
+        """The people whose own layers are marked done."""
         return [
             annotator.person for annotator in self.annotators if annotator.done and self.has_separate_layers
+        ]
+
+    @property
+    def compared(self) -> list[AnnotatorProgress]:
+        """Those who have finished, and were given some of the same time as another who has."""
+        done = [annotator for annotator in self.annotators if annotator.done and self.has_separate_layers]
+        return [
+            one
+            for one in done
+            if any(other is not one and stretches.overlap(one.stretch, other.stretch) for other in done)
         ]
 
 
@@ -78,33 +104,76 @@ def of_person(db: Session, project_id: str, person: Account) -> list[tuple[Recor
     return sorted(assigned, key=lambda pair: pair[1].done)
 
 
-def workloads(recordings: Sequence[LabellingProgress]) -> list[tuple[str, int, int]]:
-    """Each person's name, how many recordings they have done, and how many they have."""
-    annotators = [annotator for each in recordings for annotator in each.assigned]
-    totals = Counter(each.person.name for each in annotators)
-    done = Counter(each.person.name for each in annotators if each.done)
-    return [(name, done[name], totals[name]) for name in sorted(totals, key=str.casefold)]
+def workloads(db: Session, recordings: Sequence[LabellingProgress]) -> list[Workload]:
+    """Once there are stretches, a count of recordings no longer says how much is left, so time is added."""
+    has_stretches = any(annotator.stretch for each in recordings for annotator in each.assigned)
+    lengths = stretches.lengths(db, [each.recording for each in recordings]) if has_stretches else {}
+    tasks = defaultdict(list)
+    for each in recordings:
+        for annotator in each.assigned:
+            seconds = annotator.stretch.width if annotator.stretch else lengths.get(each.recording.id, 0)
+            tasks[annotator.person.name].append((annotator.done, seconds))
+    loads = []
+    for name in sorted(tasks, key=str.casefold):
+        every, finished = [time for _, time in tasks[name]], [time for done, time in tasks[name] if done]
+        loads.append(Workload(name, len(finished), len(every), sum(finished), sum(every)))
+    return loads
 
 
 def of_recordings(db: Session, recordings: Sequence[Recording]) -> list[LabellingProgress]:
     assignees = _assignees(db, [recording.id for recording in recordings])
     spans, unsettled = _span_counts(db, list(assignees))
+    partly_assigned = [key for key, people in assignees.items() if any(row.stretch for _, _, row in people)]
+    outside = _spans_outside(db, partly_assigned) if partly_assigned else Counter()
     progress = []
     for recording in recordings:
         sizes, people = spans.get(recording.id, Counter()), assignees.get(recording.id, [])
         apart = sum(current for _, current, _ in people) > 1 or any(sizes)
-        annotators = [
-            AnnotatorProgress(person, current, done, sizes[person.id if apart else None])
-            for person, current, done in people
-            if current or sizes[person.id]
-        ]
+        annotators = []
+        for person, current, row in people:
+            if current or sizes[person.id]:
+                layer = person.id if apart else None
+                annotators.append(_part(person, current, row, sizes[layer], outside[row.id, layer]))
         pending = sum(unsettled[recording.id, one.person.id] for one in annotators if one.current or one.done)
         progress.append(LabellingProgress(recording, annotators, apart, sizes.total() - sizes[None], pending))
     return progress
 
 
-def _assignees(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Account, bool, bool]]]:
-    """For each recording: who has been assigned to it, whether they still are, and whether they are done."""
+def _part(person: Account, current: bool, row: Assignment, spans: int, outside: int) -> AnnotatorProgress:
+    return AnnotatorProgress(
+        person=person,
+        current=current,
+        done=row.done_at is not None,
+        spans=spans - outside,
+        spans_outside=outside,
+        stretch=row.stretch,
+        shows_suggestions=row.shows_suggestions,
+        was_offered_suggestions=row.was_offered_suggestions,
+    )
+
+
+def _spans_outside(db: Session, recording_ids: list[str]) -> Counter[tuple[str, str | None]]:
+    """For each assignment and layer, count the spans that do not reach into its stretch."""
+    first, last = aliased(Line), aliased(Line)
+    is_outside = or_(
+        func.coalesce(first.start, Span.start) >= Assignment.end,
+        func.coalesce(last.start, Span.end) < Assignment.start,
+    )
+    query = (
+        select(Assignment.id, Span.layer, func.count())
+        .join(Span, col(Span.recording_id) == Assignment.recording_id)
+        .outerjoin(first, col(first.id) == Span.start_line_id)
+        .outerjoin(last, col(last.id) == Span.end_line_id)
+        .where(col(Assignment.recording_id).in_(recording_ids), col(Assignment.start).is_not(None))
+        .where(col(Span.deleted_at).is_(None), is_outside)
+        .where(or_(col(Span.layer).is_(None), Span.layer == Assignment.account_id))
+        .group_by(col(Assignment.id), col(Span.layer))
+    )
+    return Counter({(assignment_id, layer): count for assignment_id, layer, count in db.exec(query)})
+
+
+def _assignees(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Account, bool, Assignment]]]:
+    """For each recording: who has been assigned to it, whether they still are, and on what terms."""
     query = (
         select(Assignment, Account, Membership.id)
         .join(Account, col(Account.id) == Assignment.account_id)
@@ -114,7 +183,7 @@ def _assignees(db: Session, recording_ids: list[str]) -> dict[str, list[tuple[Ac
     )
     assignees = defaultdict(list)
     for row, person, membership in db.exec(query.order_by(col(Account.login))):
-        assignees[row.recording_id].append((person, bool(membership and not row.ended_at), bool(row.done_at)))
+        assignees[row.recording_id].append((person, bool(membership and not row.ended_at), row))
     return assignees
 
 

@@ -5,11 +5,12 @@ from uuid import UUID, uuid5
 
 from sqlmodel import Session, col, select
 
-from benchside.annotation import assignments, studio_edits
+from benchside.annotation import assignments, stretches, studio_edits
 from benchside.annotation.spans.anchors import TranscriptText
 from benchside.annotation.spans.edits import Extent, SpanChange, TextRange
 from benchside.annotation.transcripts.service import lines_of
 from benchside.core.errors import ConflictError, InputError, NotFoundError
+from benchside.core.times import Period
 from benchside.core.wording import clock
 from benchside.db.tables import Account, Recording, Span
 from benchside.recordings import exclusions
@@ -27,6 +28,7 @@ def listed(db: Session, recording: Recording, account: Account) -> Sequence[Span
 def create(db: Session, author: Account, recording: Recording, change: SpanChange, extent: Extent) -> Span:
     lock_recording(db, recording)
     change.extent = _on_its_words(db, recording, extent)
+    _refuse_if_outside(db, author, recording, change.extent)
     try:
         span = _apply(db, author, recording, change)
     except (ConflictError, NotFoundError) as error:
@@ -77,6 +79,15 @@ def _apply(db: Session, author: Account, recording: Recording, change: SpanChang
     )
     studio_edits.apply(db, recording, str(edit_id), edit, author)
     return _find(db, author, recording, change.id)
+
+
+def _refuse_if_outside(db: Session, author: Account, recording: Recording, extent: Extent) -> None:
+    """The studio checks this itself, since an edit that it made before a narrowing must still be saved."""
+    if not (stretch := assignments.stretch_of(db, recording, author)):
+        return
+    starts = stretches.line_starts(db, recording)
+    if not stretches.holds(stretch, Period(extent.start, extent.end), extent.range, starts):
+        raise InputError(f"That is outside your stretch, {exclusions.described(stretch)}.")
 
 
 def _find(db: Session, account: Account, recording: Recording, span_id: UUID) -> Span:

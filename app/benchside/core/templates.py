@@ -3,7 +3,7 @@
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from benchside.core.paths import bundled
-from benchside.core.wording import clock, counted
+from benchside.core.wording import clock, counted, exact_clock
 
 templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -12,7 +12,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(clock=clock, counted=counted)
+templates.filters.update(clock=clock, counted=counted, exact_clock=exact_clock)
 
 
 def render_text(template: str, **context: object) -> str:

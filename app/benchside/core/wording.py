@@ -21,6 +21,11 @@ def clock(seconds: float) -> str:
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
 
 
+def exact_clock(seconds: float) -> str:
+    """With any fraction of a second, for a field that is read back."""
+    return clock(seconds) + f"{seconds % 1:.3f}"[1:].rstrip(".0")
+
+
 def required_text(text: str, what: str, max_length: int = MAX_NAME) -> str:
     """Return `text` normalised, or raise an error that calls it `what`."""
     text = normalise(text)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from benchside.analysis.agreement import AgreementScores
-from benchside.annotation.agreement import AgreementReport
-from benchside.core.wording import counted
+from benchside.annotation.agreement import STRETCH_NOTE, AgreementReport
+from benchside.core.wording import applicable, counted
 from benchside.formats.paper_tables import Cell, Table
 
 METHOD = (
@@ -15,13 +15,15 @@ _SCORES = ("Cohen’s κ", "Krippendorff’s α", "Span F1", "Spans")
 
 
 def by_label(report: AgreementReport) -> Table:
+    labelled = "labelled" if report.shared_suggestions else "independently labelled"
     scope = (
-        f"{counted(len(report.names), 'annotator')} independently labelled {counted(report.words, 'word')} "
+        f"{counted(len(report.names), 'annotator')} {labelled} {counted(report.words, 'word')} "
         f"in {counted(len(report.recordings), 'recording')}. Each one’s spans are counted."
     )
-    rows = [(label.name, *_cells(scores)) for label, scores in report.labels]
-    total = ("Overall", *_cells(report.overall))
-    return Table("Agreement between annotators", ("Label", *_SCORES), rows, f"{scope} {METHOD}", total=total)
+    rows = [(label.name, *_cells(report, scores)) for label, scores in report.labels]
+    total = ("Overall", *_cells(report, report.overall))
+    note = _note(report, f"{scope} {METHOD}")
+    return Table("Agreement between annotators", ("Label", *_headings(report)), rows, note, total=total)
 
 
 def confusion(report: AgreementReport) -> Table:
@@ -30,15 +32,20 @@ def confusion(report: AgreementReport) -> Table:
         [name, *(report.confusion[one, other] for other in names)] for one, name in names.items()
     ]
     note = "Words, by the label that one annotator (rows) and another (columns) gave them, over every pair."
-    return Table("Confusion between labels", ("Label", *names.values()), rows, note, wide=True)
+    return Table("Confusion between labels", ("Label", *names.values()), rows, _note(report, note), wide=True)
 
 
 def by_recording(report: AgreementReport) -> Table:
-    rows = [
-        (each.progress.recording.name, len(each.progress.finished), *_cells(each.counts.overall()))
+    headings = ["Recording", "Annotators", *_headings(report)]
+    rows: list[list[Cell]] = [
+        [each.progress.recording.name, len(each.progress.compared), *_cells(report, each.counts.overall())]
         for each in report.recordings
     ]
-    return Table("Agreement by recording", ("Recording", "Annotators", *_SCORES), rows, METHOD, wide=True)
+    if report.has_suggestions:
+        headings.append("Shared suggestions")
+        for row, each in zip(rows, report.recordings, strict=True):
+            row.append("yes" if each.shared_suggestions else "no")
+    return Table("Agreement by recording", headings, rows, _note(report, METHOD), wide=True)
 
 
 TABLES: dict[str, Callable[[AgreementReport], Table]] = {
@@ -48,5 +55,15 @@ TABLES: dict[str, Callable[[AgreementReport], Table]] = {
 }
 
 
-def _cells(scores: AgreementScores) -> tuple[Cell, ...]:
-    return scores.kappa, scores.alpha, scores.f1, scores.spans
+def _note(report: AgreementReport, text: str) -> str:
+    return " ".join(applicable(text, report.has_stretches and STRETCH_NOTE, report.suggestions_note))
+
+
+def _headings(report: AgreementReport) -> tuple[str, ...]:
+    """A CSV file has no caption, so suggestions get a column."""
+    return (*_SCORES, "From suggestions") if report.has_suggestions else _SCORES
+
+
+def _cells(report: AgreementReport, scores: AgreementScores) -> tuple[Cell, ...]:
+    cells = scores.kappa, scores.alpha, scores.f1, scores.spans
+    return (*cells, scores.suggested) if report.has_suggestions else cells

@@ -13,7 +13,7 @@ from benchside.core.settings import get_settings
 from benchside.core.templates import render_text, templates
 from benchside.jobs.estimates import estimate
 from benchside.prompts.request import Request as ModelRequest
-from benchside.web.access import may
+from benchside.web.access import has_team, may
 from benchside.web.urls import url_for
 
 templates.filters.update(model=ModelName.parse)
@@ -32,8 +32,12 @@ templates.globals.update(modules=_modules, profiles=lambda: get_settings().profi
 
 
 def render(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:
-    """The template also gets `me`, the signed-in account if there is one, and `may(role)`."""
-    viewer = {"me": getattr(request.state, "account", None), "may": partial(may, request)}
+    """The template also gets `me`, the signed-in account if there is one, `may(role)` and `has_team()`."""
+    viewer = {
+        "me": getattr(request.state, "account", None),
+        "may": partial(may, request),
+        "has_team": partial(has_team, request),
+    }
     return HTMLResponse(render_text(template, **viewer | context), status)
 
 

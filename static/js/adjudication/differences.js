@@ -3,23 +3,28 @@
 // A span that was deleted after a ruling is a claim too, until that is ruled on, but it cannot be taken.
 
 import { newId } from "../api.js";
+import { reachesInto } from "../studio/stretches.js";
 
 const LINE_STRIDE = 1e7; // more code points than a line can have
 
 /**
- * What is still to be settled: the `agreements`, on which every one of `names` has the same claim, and the
- * `differences`, where the other claims overlap. Each is a group of annotators' `claims` and `agreed` ones.
+ * What is still to be settled: the `agreements`, on which each of `names` who was given that time has the same claim,
+ * and the `differences`, where the other claims overlap. Each is a group of annotators' `claims` and `agreed` ones.
  */
 export function compareLayers(layers, names) {
   const theirs = claimsOf(layers, layers.annotatorSpans).filter(({ layer }) => names.includes(layer));
   const agreed = claimsOf(layers, layers.spans);
   const agreedBySignature = Map.groupBy(agreed, (claim) => claim.signature);
   const bySignature = Map.groupBy(theirs, (claim) => claim.signature);
-  const unanimous = (claims) => names.every((name) => claims.some((claim) => claim.layer === name));
+  const byLayer = Map.groupBy(theirs, (claim) => claim.layer);
+  // Someone who was not given that time may still have a span there, from before their stretch was narrowed.
+  const hasNoSay = (name, claim) =>
+    !wasGiven(layers, name, claim) && !byLayer.get(name)?.some((each) => overlap(each, claim));
+  const unanimous = (claims) =>
+    names.every((name) => claims.some((claim) => claim.layer === name) || hasNoSay(name, claims[0]));
   // An agreed span that no annotator has could be duplicated by taking a claim that overlaps it.
   const unclaimed = agreed.filter(({ signature }) => !bySignature.has(signature));
-  const isUnobstructed = ([{ spoken, from, to }]) =>
-    !unclaimed.some((each) => each.spoken === spoken && each.from < to && from < each.to);
+  const isUnobstructed = ([claim]) => !unclaimed.some((each) => overlap(each, claim));
   const agreements = [...bySignature.values()]
     .filter((claims) => unanimous(claims) && isUnobstructed(claims))
     .map((claims) => ({ claims, agreed: agreedBySignature.get(claims[0].signature) ?? [] }));
@@ -36,6 +41,12 @@ export function compareLayers(layers, names) {
   return { agreements: agreements.filter(isOpen), differences: differences.filter(isOpen) };
 }
 
+/** Whether any of a claim lies in the time that an annotator was assigned. */
+export function wasGiven(layers, name, { spans }) {
+  const stretch = layers.stretches[name];
+  return !stretch || reachesInto(stretch, spans[0].extent, layers);
+}
+
 /** The edit that leaves only `wanted` of this group in the agreed layer. Spans already there keep their items. */
 export function settlementEdit(layers, group, wanted) {
   const standing = wanted.filter(({ spans }) => !spans[0].deleted);
@@ -44,10 +55,14 @@ export function settlementEdit(layers, group, wanted) {
   return {
     spans: [
       ...unwanted.flatMap(({ spans }) => spans.map(({ id }) => ({ id, deleted: true }))),
-      ...[...missing.values()].flatMap((claim) => copyOf(layers, claim)),
+      ...[...missing.values()].flatMap((claim) => copyOf(layers, claim, group.claims)),
     ],
     rulings: unsettledSpans(layers, group).map(({ id, version }) => ({ span_id: id, version })),
   };
+}
+
+function overlap(one, other) {
+  return one.spoken === other.spoken && one.from < other.to && other.from < one.to;
 }
 
 function unsettledSpans(layers, { claims, agreed }) {
@@ -86,11 +101,14 @@ function groupOverlapping(claims) {
   return groups.sort((a, b) => a[0].spans[0].extent.start - b[0].spans[0].extent.start);
 }
 
-function copyOf(layers, { spans }) {
+/** The copy names the spans that it repeats, so that it remembers whether any began as a suggestion. */
+function copyOf(layers, { spans, signature }, claims) {
   const passage = newId();
+  const alike = claims.filter((claim) => claim.signature === signature && !claim.spans[0].deleted);
   return spans.map(({ labels, extent, note, reference }, index) => ({
     id: index ? newId() : passage,
     passage_id: index ? passage : null,
+    copy_of: index ? [] : alike.map((claim) => claim.spans[0].id),
     extent: layers.matchesQuote(extent) ? extent : { ...extent, range: null },
     ...{ labels, note, reference },
   }));

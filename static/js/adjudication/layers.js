@@ -8,12 +8,15 @@ export class Layers extends Contents {
   deletedSpans = [];
   /** The ids of the agreed spans that were there before any layer. They too await a ruling. */
   earlier = new Set();
+  /** By layer, the stretch of each annotator who was not given the whole recording. */
+  stretches = {};
   #settled = new Map();
 
   load(stored, applyWaiting) {
     this.annotatorSpans = stored.layered.filter((span) => !span.deleted);
     this.deletedSpans = stored.layered.filter((span) => span.deleted);
     [this.earlier, this.#settled] = [new Set(stored.earlier), new Map(stored.settled)];
+    this.stretches = stored.stretches ?? {};
     super.load(stored, applyWaiting);
   }
 

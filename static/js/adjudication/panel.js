@@ -3,7 +3,7 @@ import { slicePoints } from "../studio/text.js";
 import { comparePositions, extentOf } from "../studio/text-ranges.js";
 import { formatPeriod } from "../time.js";
 import { afterPaint, byId, formatCount, formatNumber, fromTemplate, setCssHighlight, toast } from "../ui.js";
-import { compareLayers, settlementEdit } from "./differences.js";
+import { compareLayers, settlementEdit, wasGiven } from "./differences.js";
 
 const BATCH_SIZE = 500; // agreements per edit, since the server limits an edit's size
 
@@ -35,12 +35,16 @@ export function setUpAdjudication(labelling, transcript) {
     const number = `Difference ${current + 1} of ${formatNumber(differences.length)}`;
     byId("standing").textContent = group ? number : emptyStatus;
     byId("take-agreed").hidden = !agreements.length;
+    const count = formatCount(agreements.length, "span");
+    const isAlone = ({ claims }) => claims.length < annotators.length;
     byId("take-agreed").firstElementChild.textContent =
-      `Take the ${formatCount(agreements.length, "span")} in agreement`;
+      `Take the ${count} ${agreements.some(isAlone) ? "that nobody disputes" : "in agreement"}`;
     for (const id of ["layers", "take-everyones", "next-difference"]) byId(id).hidden = !group;
     const whole = group && coveringRange(spansOf(group));
     for (const column of group ? columns : []) {
       const own = spansOf(group).filter(({ layer = "" }) => layer === column.dataset.layer);
+      const isGiven = (claim) => wasGiven(layers, column.dataset.layer, claim);
+      column.classList.toggle("not-given", ![...group.claims, ...group.agreed].some(isGiven));
       column.querySelector("ul").replaceChildren(...own.map((span) => renderSpan(span, whole)));
     }
     setCssHighlight("difference", whole ? [transcript.range(whole)] : [], -2);

@@ -22,7 +22,9 @@ export class AssignedStretch extends EventTarget {
    */
   constructor(player, history) {
     super();
-    [this.player, this.transcript, this.contents] = [player, player.transcript, player.contents];
+    this.player = player;
+    this.transcript = player.transcript;
+    this.contents = player.contents;
     history.allows = (/** @type {Edit} */ edit) => this.#allows(edit);
     history.sync.addEventListener("stretch", (/** @type {CustomEvent} */ { detail }) => this.#change(detail));
     this.transcript.addEventListener("view", () => this.#dim());
