@@ -56,12 +56,20 @@ WORDS = {
     "track": {"name": MARKER, "speaker": MARKER, "alignment": "manual"},
     "track_file": {"name": MARKER},
     "exclusion": {"note": MARKER},
-    "practice_round": {},
     "practice_attempt": {"spans": {"one": {"note": MARKER}}},
     "suggestion": {"source": MARKER, "quote": MARKER},
     "dismissal": {"layer": MARKER},
 }
-WORDLESS = {"item", "media_file", "assignment", "applied_edit", "released_revision", "step", "sighting"}
+WORDLESS = {
+    "item",
+    "media_file",
+    "assignment",
+    "applied_edit",
+    "released_revision",
+    "step",
+    "sighting",
+    "practice_round",
+}
 WORDLESS |= {"quiz_item", "quiz_answer"}
 
 
@@ -162,6 +170,8 @@ def marked(world, tmp_path):
         run = insert(db, Run(**project, provider="", model="m", setting="blind"))
         parents = {"recording_id": recording.id, "item_id": item.id, "job_id": insert(db, own).id}
         parents |= {"run_id": run.id, "number": 2, "account_id": world.owner.id}
+        practice = insert(db, tables.PracticeRound(recording_id=recording.id, start=0, end=30))
+        parents["practice_round_id"] = practice.id
         for name in WORDS:
             plant(db, name, parents)
         plant(db, "model_call", {"job_id": shared.id})
