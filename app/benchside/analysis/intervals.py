@@ -42,6 +42,30 @@ def clustered_accuracy(scores: ItemScores, clusters: Clusters) -> Estimate:
     return Estimate(n, 100 * rate, *wilson_interval(rate, effective))
 
 
+def crossed_accuracy(
+    items: int, scores: ItemScores, weights: ItemScores, people: Clusters, sources: Clusters
+) -> Estimate:
+    """A weighted mean of answers, which are alike both within a person and within a source.
+
+    Nobody answers twice from one source, so the two-way variance is those by person and by source, less that
+    by answer. It is taken to be no less than any of the three.
+    """
+    shares = weights / weights.sum()
+    rate = float(np.average(scores, weights=weights))
+    ways = (people, sources, np.arange(len(scores)))
+    counts = [len(np.unique(each)) for each in ways]
+    sizes = [1 / float(np.square(np.bincount(each, shares)).sum()) for each in ways]
+    effective = min(sizes)  # as if a person's or a source's answers were all the same
+    if min(counts) > 1 and 0 < rate < 1:
+        by_person, by_source, by_answer = variances = [
+            count / (count - 1) * float(np.square(np.bincount(each, shares * (scores - rate))).sum())
+            for each, count in zip(ways, counts, strict=True)
+        ]
+        variance = max(by_person + by_source - by_answer, *variances)
+        effective = max(effective, rate * (1 - rate) / variance * (Z / critical_t(min(counts) - 1)) ** 2)
+    return Estimate(items, 100 * rate, *wilson_interval(rate, effective))
+
+
 def variance_of_mean(scores: ItemScores, clusters: Clusters) -> float:
     """The cluster-robust (CR1) estimate. It takes two clusters or more."""
     count = int(np.count_nonzero(np.bincount(clusters)))

@@ -14,11 +14,17 @@ HOSTED_LANE, FREEZE_LANE = "hosted", "freeze"
 EXPORT_LANE = "export"  # in "media", where an export would hold up uploads and erasing for hours
 LANES = QUEUES | {HOSTED_LANE: 2, FREEZE_LANE: 1, EXPORT_LANE: 1}
 _MORE_LANES = {"models": (HOSTED_LANE, FREEZE_LANE), "media": (EXPORT_LANE,)}
-_LANE_OF = {JobKind.FREEZE: FREEZE_LANE, JobKind.EXPORT: EXPORT_LANE, JobKind.COPY: EXPORT_LANE}
+_LANE_OF = {
+    JobKind.FREEZE: FREEZE_LANE,
+    JobKind.EXPORT: EXPORT_LANE,
+    JobKind.QUIZ: EXPORT_LANE,
+    JobKind.COPY: EXPORT_LANE,
+}
 _QUEUE_OF = {
     JobKind.PREPARE: "media",
     JobKind.TRACK: "media",
     JobKind.EXPORT: "media",
+    JobKind.QUIZ: "media",
     JobKind.COPY: "media",
     JobKind.DISCARD: "media",
     JobKind.ERASE: "media",

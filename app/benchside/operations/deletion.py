@@ -30,7 +30,7 @@ from benchside.questions import findings
 from benchside.recordings import fingerprints, media, tracks
 from benchside.releases import service as releases
 
-_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW, JobKind.EXPORT)
+_ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW, JobKind.EXPORT, JobKind.QUIZ)
 
 
 class EraseOptions(JobOptions):
@@ -101,6 +101,8 @@ def _stop_or_refuse(db: Session, job: Job) -> None:
     """An export loses little by stopping, and must not go on to publish the recording."""
     if job.kind == JobKind.EXPORT:
         jobs.finish(db, job.id, job.attempt, JobState.CANCELLED, "Stopped, because a recording was deleted.")
+    elif job.kind == JobKind.QUIZ:
+        jobs.start_over(db, job, "a recording was deleted")
     elif job.unfinished:
         raise ConflictError(f"“{job.title}” may be using this recording. Wait for it, or cancel it.")
 

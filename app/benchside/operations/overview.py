@@ -20,7 +20,14 @@ from benchside.recordings import service as recordings
 
 PAGE_SIZE = 30
 # These are shown on the pages that start them.
-_SHOWN_ELSEWHERE = (*EVALUATION_KINDS, JobKind.TRIAL, JobKind.FREEZE, JobKind.EXPORT, JobKind.PROFILE_TEST)
+_SHOWN_ELSEWHERE = (
+    *EVALUATION_KINDS,
+    JobKind.TRIAL,
+    JobKind.FREEZE,
+    JobKind.EXPORT,
+    JobKind.QUIZ,
+    JobKind.PROFILE_TEST,
+)
 
 Choice = TypeVar("Choice")
 

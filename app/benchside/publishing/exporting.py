@@ -13,6 +13,7 @@ from benchside.db.tables import Account, Job, JobState, Recording, Release
 from benchside.jobs import service as jobs
 from benchside.projects import activity
 from benchside.publishing import card, harnesses, leaderboard_page, videos
+from benchside.publishing.quizzes import cutting, links
 from benchside.publishing.rows import dataset_of
 from benchside.releases import deleted_releases, item_files
 from benchside.releases import service as releases
@@ -108,6 +109,8 @@ def delete_release(db: Session, actor: Account, project_id: str, release_id: str
     for job in jobs_of(db, release, project_id):
         jobs.cancel(db, job)
         job.dismissed = True
+    for quiz in links.of_release(db, release):
+        cutting.stop(db, quiz)
     for part in releases.parts_of(db, release):
         if part.recording_id:
             videos.discard(part.recording_id, release.id)

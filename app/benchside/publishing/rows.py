@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from benchside.analysis.items import CHOICE_TASK
 from benchside.core.errors import InputError
@@ -102,6 +102,19 @@ def dataset_of(db: Session, release: Release, splits: Splits) -> HubDataset:
     in_order = {split: sorted(each, key=lambda row: row.id) for split, each in rows.items() if each}
     template = PromptSet(prepared.plan.prompts).text(prepared.task.templates[0])
     return HubDataset(in_order, videos, template, note)
+
+
+def of_items(
+    db: Session, release: Release, items: Sequence[ItemRevision]
+) -> list[tuple[list[HubRow], PublishedVideo]]:
+    """Some items' rows and videos, by recording, just as the whole data set has them."""
+    prepared = _prepare(db, release, items)
+    _check_videos(db, prepared)
+    parts = select(ReleasedRecording).filter_by(release_id=release.id)
+    return [
+        _publish_recording(prepared, db.exec(parts.filter_by(recording_id=id_)).one(), its_items)
+        for id_, its_items in grouped(items, lambda each: each.item.recording_id).items()
+    ]
 
 
 def prompts_of(db: Session, release: Release, items: Sequence[ItemRevision]) -> dict[str, str]:

@@ -38,10 +38,10 @@ class RecordingVideos:
 
 
 def of_dataset(db: Session, release: Release, dataset: HubDataset) -> list[RecordingVideos]:
-    return [_of_recording(db, release, video) for video in dataset.videos]
+    return [of_recording(db, release, video) for video in dataset.videos]
 
 
-def _of_recording(db: Session, release: Release, video: PublishedVideo) -> RecordingVideos:
+def of_recording(db: Session, release: Release, video: PublishedVideo) -> RecordingVideos:
     recording = fetch(db, Recording, video.view.recording_id)
     view, folder = video.view, _folder(recording.id, release.id)
     camera = fetch(db, Track, view.camera.track_id) if view.camera else None

@@ -232,9 +232,9 @@ def parts_of(db: Session, release: Release) -> Sequence[ReleasedRecording]:
     return db.exec(query.order_by(col(ReleasedRecording.name))).all()
 
 
-def items_of(db: Session, release: Release) -> list[ItemRevision]:
+def items_of(db: Session, release: Release, among: Collection[str] | None = None) -> list[ItemRevision]:
     """Return the frozen items, but for those that touch a stretch that has been excluded since."""
-    return excluded_items.outside(db, frozen_items(db, release))
+    return excluded_items.outside(db, frozen_items(db, release, among))
 
 
 def own_revision_ids(db: Session, release: Release) -> SelectOfScalar[str]:

@@ -105,7 +105,11 @@ class Baseline(Scores):
     """Chance, the best rule that needs no video, or people. Chance is exact, so its interval has no width."""
 
     name: str
-    """As the page names it."""
+    """As the page names it. `People` are reviewers, and `People in a quiz` answered at a link."""
+    people: int | None
+    """How many people a quiz's row rests on."""
+    answers: int | None
+    """How many answers a quiz's row rests on."""
 
 
 class Leaderboard(Reply):
@@ -145,6 +149,8 @@ def get_leaderboard(project: ReviewerProject, filters: Annotated[Filters, Query(
         baselines=[
             Baseline(
                 name=each.name,
+                people=each.people,
+                answers=each.answers,
                 overall=_score(each.cells[None], {}) if None in each.cells else None,
                 groups=_groups(board, each.cells, {}),
             )

@@ -3,7 +3,7 @@ from datetime import datetime
 from sqlalchemy import UniqueConstraint
 from sqlmodel import Field
 
-from benchside.db.tables.base import DatedRow, Row, belongs_to
+from benchside.db.tables.base import DatedRow, Row, belongs_to, now
 
 
 class Quiz(DatedRow, table=True):
@@ -15,6 +15,10 @@ class Quiz(DatedRow, table=True):
     questions_each: int
     expires_at: datetime
     revoked: bool = False
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= now()
 
 
 class QuizItem(Row, table=True):

@@ -25,6 +25,8 @@ class Baseline:
     cells: Cells
     exact: bool = False  # it is worked out, not measured, so it has no interval
     hints: dict[str | None, str] = field(default_factory=dict)
+    people: int | None = None  # with `answers`, what a quiz's row rests on
+    answers: int | None = None
 
 
 class MeasuredCells(Cells):

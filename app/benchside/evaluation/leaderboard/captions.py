@@ -52,6 +52,10 @@ def method(board: Board) -> str:
         board.items.has_whole_sets_column
         and "“Whole sets” is the share with all three right, and its n counts sets.",
         grouping(board),
+        any(each.answers for each in board.baselines)
+        and "People in a quiz had the Video only condition, on the sample of items that n counts, and have "
+        "no rank. Their stages are weighted as here, and their intervals also allow for several answers "
+        "from one person.",
         "Rows are ranked within a condition, and only if complete. Neighbours are too close to call where a "
         f"paired sign-flip test over those clusters gives p of {SIGNIFICANCE_LEVEL:g} or more, "
         "with no correction for the number of tests.",

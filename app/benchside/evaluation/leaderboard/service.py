@@ -22,6 +22,7 @@ from benchside.evaluation.leaderboard import (
     metrics,
     mixed_views,
     packed_responses,
+    quiz_scores,
 )
 from benchside.evaluation.leaderboard.baselines import Baseline, Cells
 from benchside.evaluation.leaderboard.metrics import TaskMetrics
@@ -155,6 +156,7 @@ def board(db: Session, project_id: str, wanted: BoardFilter, dev: Collection[str
     references = []
     if len(items) and not task.judged:
         references = [baselines.people(db, project_id, items)]
+        references += filter(None, [quiz_scores.baseline(db, project_id, items)])
     if rows and references:
         references.append(baselines.best_rule(items))
         for circular in sorted({row.key.circular for row in rows}):
