@@ -137,3 +137,13 @@ def test_annotators_who_come_to_agree_after_a_ruling_do_not_double_its_span(page
     page.reload()
     save(ready(page), "g", "q")
     assert agreed(recording) == [("Today we make aspirin.", "GOAL"), ("chill the flask now", "PLAN")]
+
+
+def test_an_adjudicated_span_remembers_that_it_began_as_a_suggestion(page, site, labelled_twice):
+    recording, (_, bo) = labelled_twice
+    with transaction() as db:
+        db.merge(rows(Span, Span.layer == bo.layer, Span.start == 0)[0]).suggested_by = "builtin"
+    page.goto(f"{site.url}/recordings/{recording.id}/adjudication")
+    save(ready(page), "g")
+    taken = rows(Span, Span.recording_id == recording.id, Span.layer.is_(None))
+    assert [span.suggested_by for span in taken] == ["builtin"]
