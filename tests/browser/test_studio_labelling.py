@@ -164,5 +164,5 @@ def test_axe_finds_nothing_serious(studio, scheme):
     press(studio, "n", "/", "t")
     assert serious_findings(studio) == []
     studio.get_by_role("button", name="Keys").click()
-    expect(studio.get_by_role("dialog")).to_contain_text("Gives background")
+    expect(studio.get_by_role("dialog")).to_contain_text("Read what each label means")
     assert serious_findings(studio) == []
