@@ -130,9 +130,9 @@ def test_a_closed_link_says_so_and_serves_nothing(browser_of, owner, world, home
     cut_videos()
     assert taker.video(2).status_code == 200
 
-    owner.delete(f"/projects/{world.project.id}").raise_for_status()
+    owner.put(f"/deleted-projects/{world.project.id}").raise_for_status()
     assert refusals() == {(404, "been revoked")}
-    owner.post(f"/deleted-projects/{world.project.id}").raise_for_status()
+    owner.delete(f"/deleted-projects/{world.project.id}").raise_for_status()
 
     with transaction() as db:
         db.exec(update(Quiz).values(expires_at=now()))

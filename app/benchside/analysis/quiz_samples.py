@@ -30,7 +30,7 @@ def draw(items: Sequence[Candidate], size: int, clusters: int, random: Random) -
     in_stage, in_cluster = Counter[str](), Counter[str]()
     while any(by_stage.values()) and (len(sample) < size or len(in_cluster) < clusters):
         left = by_stage[min(filter(by_stage.get, by_stage), key=lambda stage: in_stage[stage])]
-        unit = min(left, key=lambda unit: in_cluster[unit[0].cluster])
+        unit = next((each for each in left if each[0].cluster not in in_cluster), left[0])
         left.remove(unit)
         sample += unit
         in_stage.update(each.stage for each in unit)
