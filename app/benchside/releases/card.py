@@ -229,6 +229,9 @@ def _review(figures: ReleaseFigures) -> list[str]:
         f"Released without a review: {total.released_unreviewed:,} of {counted(total.released, 'item')}."
         if total.released_unreviewed
         else "Every released item was accepted by a reviewer, singly or in bulk.",
+        total.decided_by_model
+        and f"A language model accepted or rejected {counted(total.decided_by_model, 'item')}. "
+        "That does not count as a review.",
         total.reasons and table(("Reason for rejection", "Items"), total.reasons.items()),
     )
 
