@@ -1,7 +1,7 @@
 """A project's recordings as a table: filtered, sorted, totalled and cut into pages."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple, TypeVar
@@ -10,7 +10,7 @@ from sqlmodel import Session
 
 from benchside.core.errors import InputError
 from benchside.core.text import name_order
-from benchside.db.tables import EVALUATION_KINDS, ItemState, Job, JobKind, Project
+from benchside.db.tables import EVALUATION_KINDS, ItemState, Job, JobKind, Project, Recording
 from benchside.jobs import service as jobs
 from benchside.operations.recording_figures import RecordingFigures
 from benchside.operations.recording_status import OpenStatus, RecordingStatus
@@ -66,7 +66,7 @@ class TableQuery:
     field: str = ""  # as in lab=North
     state: str = ""
     sort: str = ""  # a column, with a minus before it for descending order
-    open: str = ""  # the id of the recording whose row is open
+    open: str | None = None  # the id of the recording whose row is open, or empty once it has been closed
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,7 @@ class Totals:
 @dataclass(frozen=True)
 class Overview:
     statuses: list[RecordingStatus]  # for the recordings on this page
+    open_id: str
     page: int
     pages: int
     names: dict[str, str]  # of all the recordings, by id
@@ -107,12 +108,14 @@ def overview(db: Session, project: Project, query: TableQuery) -> Overview:
     shown = [each.recording for each in matching[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
     if len(shown) < len(all_recordings):
         figures = RecordingFigures(db, project, shown, open_jobs)
+    open_id = _only_experiment(all_recordings) if query.open is None else query.open
     statuses = [
-        (OpenStatus if is_lone or each.id == query.open else RecordingStatus)(each, figures) for each in shown
+        (OpenStatus if is_lone or each.id == open_id else RecordingStatus)(each, figures) for each in shown
     ]
     names = {each.id: each.name for each in all_recordings}
     return Overview(
         statuses=statuses,
+        open_id=open_id,
         page=page,
         pages=pages,
         names=names,
@@ -143,6 +146,12 @@ def _chosen(choices: Mapping[str, Choice], name: str, what: str) -> Choice:
     if name not in choices:
         raise InputError(f"The table has no such {what}. Choose from {', '.join(choices)}.")
     return choices[name]
+
+
+def _only_experiment(all_recordings: Sequence[Recording]) -> str:
+    """Adding an interview about a project's one recording must not hide that recording's steps."""
+    ids = [each.id for each in all_recordings if not each.interview_of_id]
+    return ids[0] if len(ids) == 1 < len(all_recordings) else ""
 
 
 def _totals(statuses: list[RecordingStatus]) -> Totals:
