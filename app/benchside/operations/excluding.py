@@ -9,11 +9,13 @@ from benchside.db import fetch
 from benchside.db.tables import UNFINISHED, Account, Exclusion, Job, JobKind, Recording
 from benchside.evaluation.plans import EvaluationPlan
 from benchside.jobs import service as jobs
+from benchside.publishing.quizzes import cutting
 from benchside.questions import excluded_items, findings
 from benchside.recordings import exclusions, views
 from benchside.recordings.locks import lock_recording
 
 _READING_TEXT = (
+    JobKind.SUGGEST,
     JobKind.SCENES,
     JobKind.STATES,
     JobKind.TIMELINE,
@@ -36,12 +38,14 @@ def mark(db: Session, actor: Account, recording: Recording, start: str, end: str
         views.discard_outdated(db, views.of(db, recording))
         for job in _jobs_reading(db, recording):
             jobs.start_over(db, job, "a stretch of a recording was excluded meanwhile")
+        cutting.start_again(db, recording)
     return exclusion
 
 
 def unmark(db: Session, actor: Account, recording: Recording, exclusion_id: str) -> Exclusion | None:
     if removed := exclusions.remove(db, actor, recording, exclusion_id):
         _check_items(db, recording)
+        cutting.start_again(db, recording)
     return removed
 
 
@@ -72,6 +76,7 @@ def _jobs_reading(db: Session, recording: Recording) -> list[Job]:
     def reads(job: Job) -> bool:
         if job.kind == JobKind.EVALUATE:
             return not ids.isdisjoint(EvaluationPlan.of(job).recording_ids)
-        return job.recording_id is None or job.recording_id in ids
+        # Suggestions take their examples from every recording.
+        return job.kind == JobKind.SUGGEST or job.recording_id is None or job.recording_id in ids
 
     return list(filter(reads, db.exec(query.where(col(Job.kind).in_(_READING_TEXT)))))

@@ -104,7 +104,7 @@ class Classifier:
         """Of several labels, those that give questions are the ones to suggest."""
         has = np.array([name in labels for name in self._names])
         wanted = has & self.gives_questions if (has & self.gives_questions).any() else has
-        return np.append(wanted, not wanted.any()) / max(int(wanted.sum()), 1)
+        return np.asarray(np.append(wanted, not wanted.any()) / max(int(wanted.sum()), 1))
 
     def _fit(self, examples: Described, targets: Matrix) -> Matrix:
         shape = examples.features.shape[1], len(self._sharing)
