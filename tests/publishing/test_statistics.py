@@ -212,7 +212,7 @@ def hostile_downloads(owner, browser_of, world, tmp_path):
 
 @pytest.mark.slow
 def test_every_download_keeps_names_as_text(owner, world, hostile_downloads):
-    assert len(hostile_downloads) == 15 + 13 + 6
+    assert len(hostile_downloads) == 19 + 13 + 6
     assert f"'{LABEL}" in cells(hostile_downloads[f"{url(world.project)}/labels?format=csv"])
     by_recording = hostile_downloads[f"/projects/{world.project.id}/agreement/recordings?format=csv"]
     assert list(cells(by_recording)) == [f"'{RECORDING}"]

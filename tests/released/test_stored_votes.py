@@ -37,7 +37,6 @@ def test_a_stored_decision_is_one_vote(stored, home, database_url):
     open_home()
     before, votes = states(), rows(Review, IS_STANDING)
     voted = {rows(Revision, Revision.id == vote.revision_id)[0].item_id: vote.decision for vote in votes}
-    print([(r.decision, r.is_undo, r.ended_by, r.independent, r.unopened) for r in rows(Review)])
     assert voted
     assert voted.items() <= before.items()
     need(2)

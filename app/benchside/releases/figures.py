@@ -72,7 +72,8 @@ class ReleaseFigures(BaseModel):
         """Say where a model did what is usually done by people."""
         items, accepted = counted(self.total.released, "item"), self.total.released_by_model
         return applicable(
-            self.model_labelled and f"The spans of {self.model_labelled:,} of the {items} are model-labelled.",
+            self.model_labelled
+            and f"The spans of {self.model_labelled:,} of the {items} are model-labelled.",
             accepted and f"A language model, and no person, accepted {accepted:,} of the {items}.",
         )
 

@@ -267,7 +267,9 @@ export class Queue {
     const { draft, voted, split, accepted, rejected } = this.states;
     const done = voted + split + accepted + rejected;
     Object.assign(byId("progress"), { max: draft + done || 1, value: done });
-    const counts = Object.entries(STATE_NAMES).map(([state, name]) => `${formatNumber(this.states[state])} ${name}`);
+    const counts = Object.entries(STATE_NAMES)
+      .filter(([state]) => this.states[state] || !["voted", "split"].includes(state))
+      .map(([state, name]) => `${formatNumber(this.states[state])} ${name}`);
     byId("tally").textContent = counts.join(" · ");
   }
 }

@@ -172,7 +172,11 @@ export class ReviewPage {
     else this.#showMessage("Every item is decided", advice);
     byId("disagreements")?.toggleAttribute("hidden", !split);
     const href = recording ? `/recordings/${recording}/export` : `${this.url}/releases`;
-    Object.assign(byId("export"), { href, hidden: !accepted || split > 0, text: recording ? "Export" : "Make a release" });
+    Object.assign(byId("export"), {
+      href,
+      hidden: !accepted || split > 0,
+      text: recording ? "Export" : "Make a release",
+    });
   }
 
   #showLoadError(error) {
