@@ -1,10 +1,11 @@
 """The suggestions that nobody has dealt with in the agreed layer, as the rows of a file."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from sqlmodel import Session
 
+from benchside.annotation.spans.anchors import Anchor, TranscriptText
 from benchside.annotation.spans.export import line_ids_of
 from benchside.annotation.spans.service import agreed
 from benchside.annotation.suggestions import listing
@@ -18,9 +19,15 @@ from benchside.recordings import exclusions
 
 
 def open_suggestions(db: Session, recording: Recording) -> list[Placed]:
-    """Those that are not dismissed, and that no span mostly covers."""
-    standing = [each for each in listing.placed(db, recording, None) if not each.dismissed]
-    return list(_uncovered(standing, agreed(db, recording.id))) if standing else []
+    """Those not dismissed, whose words or else time no span mostly covers, as in the studio's coverage.js."""
+    if not (standing := [each for each in listing.placed(db, recording, None) if not each.dismissed]):
+        return []
+    transcript, spans = listing.transcript_of(db, recording), agreed(db, recording.id)
+    words = {each.id: _in_text(transcript, each.anchor) for each in standing if each.anchor}
+    times = {each.id: Period(each.start, each.end) for each in standing if not each.anchor}
+    left = set(_uncovered(words, [_in_text(transcript, span) for span in spans if span.start_line_id]))
+    left.update(_uncovered(times, [Period(span.start, span.end) for span in spans]))
+    return [each for each in standing if each.id in left]
 
 
 def shared_rows(db: Session, recording: Recording) -> list[LabelledSpan]:
@@ -33,17 +40,20 @@ def shared_rows(db: Session, recording: Recording) -> list[LabelledSpan]:
     return exclusions.withheld(db, recording.id).labelled(rows, list(map(to_transcript_line, lines)))
 
 
-def _uncovered(suggestions: Sequence[Placed], spans: Sequence[Span]) -> Iterator[Placed]:
-    """Both are in time order. The studio's `suggestions.js` has the same rule."""
-    later = deque(Period(span.start, span.end) for span in spans)
+def _in_text(transcript: TranscriptText, bounds: Anchor | Span) -> Period:
+    start = transcript.offset(str(bounds.start_line_id), bounds.start_offset)
+    return Period(start, transcript.offset(str(bounds.end_line_id), bounds.end_offset))
+
+
+def _uncovered(suggestions: dict[str, Period], spans: Iterable[Period]) -> Iterator[str]:
+    later = deque(sorted(spans, key=lambda span: span.start))
     near: list[Period] = []
-    for each in suggestions:
-        period = Period(each.start, each.end)
+    for key, period in sorted(suggestions.items(), key=lambda item: item[1].start):
         while later and later[0].start <= period.end:
             near.append(later.popleft())
         near = [span for span in near if span.end >= period.start]
         if not any(_covers_most(span, period) for span in near):
-            yield each
+            yield key
 
 
 def _covers_most(span: Period, suggestion: Period) -> bool:
