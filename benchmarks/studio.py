@@ -17,15 +17,19 @@ from sqlmodel import delete
 
 from benchmarks.browsing import BENCHSIDE, Browsing, browsing, heap_megabytes, open_page
 from benchmarks.speech_home import scratch_home
+from benchside.annotation.suggestions import store
 from benchside.db import transaction
 from benchside.db.tables import Span
 from benchside.projects import service as projects
 from benchside.recordings import service as recordings
 
 RUNS, PRESSES, EDITS, PLAY_SECONDS = 7, 30, 500, 60
+CASES = [(0, 0), (0, 5000), (1000, 0), (1000, 5000), (10_000, 0), (10_000, 5000)]  # spans, suggestions
 LABELS = ["GOAL", "PLAN", "ACTION", "ASSESSMENT"]
 SCRIPT_BYTES = """performance.getEntriesByType("resource")
   .filter((file) => file.name.endsWith(".js")).reduce((sum, file) => sum + file.encodedBodySize, 0)"""
+FETCH_SECONDS = """performance.getEntriesByType("resource")
+  .find((file) => file.name.includes("/suggestions?")).duration / 1000"""
 
 
 def read_lines(path: Path) -> list[dict]:
@@ -76,6 +80,17 @@ def set_spans(folder: Path, lines: list[dict], count: int) -> None:
     subprocess.run([*BENCHSIDE, "import", labels, "--name", "walk"], check=True, capture_output=True)
 
 
+def set_suggestions(lines: list[dict], count: int) -> None:
+    """They fall between the spans, which would otherwise take them."""
+    proposals = [
+        store.Proposal(each["start"], each["end"], each["transcript_text"], [each["category"]], 0.5)
+        for each in two_word_spans(lines, 4 * count)[1::4]
+    ]
+    with transaction() as db:
+        recording = recordings.named(db, projects.named(db, "default").id, "walk")
+        store.replace(db, recording, "benchmark", proposals)
+
+
 def label_next_words(page: Page, key: str) -> None:
     for each in ("ArrowDown", "Shift+ArrowRight", "Shift+ArrowRight"):
         page.keyboard.press(each)
@@ -91,6 +106,20 @@ def paint_milliseconds(page: Page) -> list[float]:
         waits.append(page.evaluate("seen.keys.at(-1)"))
     if not page.evaluate("[...CSS.highlights.keys()].some((name) => name.startsWith('span-7'))"):
         raise SystemExit("No span was painted.")
+    return waits
+
+
+def decide_milliseconds(page: Page) -> list[float]:
+    """From accepting or dismissing a suggestion until the next one is painted."""
+    waits = []
+    page.keyboard.press("d")
+    for key in "ex" * (PRESSES // 2):
+        page.wait_for_timeout(300)
+        if not page.evaluate("CSS.highlights.has('suggestion-chosen')"):
+            raise SystemExit("No suggestion was chosen.")
+        page.keyboard.press(key)
+        page.wait_for_timeout(60)
+        waits.append(page.evaluate("seen.keys.at(-1)"))
     return waits
 
 
@@ -138,17 +167,23 @@ def main() -> None:
             measure_opening(
                 browser, "an element a word, no spans or video", "/baseline", word_elements(lines)
             )
-            for count in (0, 1000, 10_000):
+            for count, suggestions in CASES:
                 set_spans(Path(folder), lines, count)
-                measure_opening(browser, f"{count} spans", address)
+                set_suggestions(lines, suggestions)
+                measure_opening(browser, f"{count} spans, {suggestions} suggestions", address)
                 with browser.tab(".line p") as page:
                     open_page(page, f"{address}#t=3600")
+                    if suggestions:
+                        expect(page.locator("#suggestion-summary")).to_be_visible(timeout=60_000)
+                        print(f"  suggestions fetched in {page.evaluate(FETCH_SECONDS):.2f} s")
+                        waits = decide_milliseconds(page)
+                        print(f"  key to next suggestion {median(waits):.0f} ms, at most {max(waits):.0f}")
                     waits = paint_milliseconds(page)
                     print(f"  key to paint {median(waits):.0f} ms, at most {max(waits):.0f}")
                     print(f"  {play(page)}")
                     kilobytes = page.evaluate(SCRIPT_BYTES) / 1000
                     print(f"  scripts {kilobytes:.0f} KB, heap {heap_megabytes(page):.1f} MB")
-                    if count == 1000:
+                    if (count, suggestions) == (1000, 0):
                         print(f"  {heap_over_edits(page)}")
 
 
