@@ -9,6 +9,7 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
+from benchside.annotation.suggestions.store import Proposal
 from benchside.db import engine, transaction
 from benchside.db.tables import (
     CallSlot,
@@ -18,7 +19,9 @@ from benchside.db.tables import (
     Job,
     Judgement,
     ModelResponse,
+    PracticeRound,
     Recording,
+    Release,
     Revision,
     Span,
 )
@@ -30,7 +33,9 @@ from tests.support.benchmarks import write_perceptioncomp, write_spacewalk
 from tests.support.contrast import add_set, load_remarks
 from tests.support.desk import Reviewer
 from tests.support.processes import Running, benchside, eventually
+from tests.support.quizzes import Taker, cut_videos, make_link
 from tests.support.studio import Studio
+from tests.support.suggestion_requests import dismiss, offered, suggest
 from tests.support.world import LINES, assign, colleague, load, rows, save, write_transcript, written_reply
 from tests.workers.media.samples import make, picture, sound
 
@@ -43,10 +48,12 @@ def test_write_a_home_with_a_row_in_every_table(home, world, owner, browser_of, 
     project = f"/projects/{world.project.id}"
     configure(owner, project)
     record(owner, world, tmp_path)
+    practise(owner, world, browser_of)
     label(world, browser_of)
     write_questions(owner, project, openai_server)
     review(owner, project)
     evaluate(owner, project, tmp_path)
+    take_quiz(owner, browser_of)
     add_set(load_remarks(tmp_path / "titration"))
     benchside("import", write_perceptioncomp(tmp_path / "q.json"), write_spacewalk(tmp_path / "spacewalk"))
     [chat] = rows(Recording, Recording.name == "chat")
@@ -116,12 +123,21 @@ def record(owner, world, folder):
     ).raise_for_status()
 
 
+def practise(owner, world, browser_of):
+    rounds = f"/projects/{world.project.id}/practice"
+    owner.post(rounds, data={"recording": world.recording.id})
+    newcomer = browser_of(colleague("Cy", world.project, "annotator"))
+    newcomer.post(f"{rounds}/{rows(PracticeRound)[0].id}/attempts")
+
+
 def label(world, browser_of):
     people = [colleague(name, world.project, "annotator") for name in ("Ann", "Bo")]
     assign(world.recording, *people)
+    suggest(world.recording, Proposal(36, 38, "", ["ACTION"], 0.5))
     for stop, person in zip((5, 8), people, strict=True):
         studio = Studio(browser_of(person), world.recording)
         studio.send(spans=[studio.new_span((0, 0), (0, stop))]).raise_for_status()
+        dismiss(studio, offered(studio)[0])
         studio.client.put(f"{studio.url}/done").raise_for_status()
 
 
@@ -165,6 +181,12 @@ def evaluate(owner, project, folder):
     address = f"/items/{revision.item_id}/responses/{response.id}/verdict"
     owner.put(address, data={"verdict": "incorrect"}).raise_for_status()
     owner.get(f"{project}/leaderboard").raise_for_status()
+
+
+def take_quiz(owner, browser_of):
+    link = make_link(owner, rows(Release)[0], questions=1)
+    cut_videos()
+    Taker(browser_of(), link).answer(1, "A")
 
 
 def keep(home, folder):
