@@ -27,9 +27,9 @@ export function setUpGuidelines(dialog) {
   });
   dialog.addEventListener("keydown", ({ key, code, ctrlKey, metaKey, altKey, repeat }) => {
     if (ctrlKey || metaKey || altKey || repeat) return;
-    const digit = code.match(/^Digit(\d)$/)?.[1];
-    if (digit) show(Number(digit) - 1);
-    else if (key.toLowerCase() === "g") dialog.close();
+    const digit = code.match(/^Digit(\d)$/)?.[1] ?? key.match(/^\d$/)?.[0];
+    if (digit === "0") dialog.close();
+    else if (digit) show(Number(digit) - 1);
   });
   return open;
 }

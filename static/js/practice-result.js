@@ -2,4 +2,4 @@ import { setUpGuidelines } from "./guidelines.js";
 import { bindKeys, byId } from "./ui.js";
 
 const open = setUpGuidelines(/** @type {HTMLDialogElement} */ (byId("guidelines")));
-bindKeys({ g: () => open() });
+bindKeys({ 0: () => open() });

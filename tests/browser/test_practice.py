@@ -10,25 +10,23 @@ def guidelines(page):
     return page.get_by_role("dialog", name="Guidelines").get_by_role("article")
 
 
-def test_g_opens_the_guidelines_at_the_chosen_spans_label(studio):
+def test_0_opens_the_guidelines_at_the_chosen_spans_label(studio):
     click_word(studio, 3)
-    press(studio, "g")
+    press(studio, "0")
     expect(guidelines(studio)).to_contain_text("Judges the state of things")
     assert serious_findings(studio) == []
     press(studio, "2")
     expect(guidelines(studio)).to_contain_text("thawed by the time we need it")
-    press(studio, "g")
+    press(studio, "0")
     expect(guidelines(studio)).to_be_hidden()
     studio.get_by_role("button", name="Guidelines").click()
     expect(guidelines(studio)).to_contain_text("Judges the state of things")
 
 
-def test_an_adjudicator_opens_them_with_shift(page, site, world):
+def test_an_adjudicator_opens_them_with_the_same_key(page, site, world):
     assign(world.recording, *(colleague(name, world.project, "annotator") for name in ("Ann", "Bo")))
     open_studio(page, site, world.recording, "/adjudication")
-    press(page, "g")
-    expect(guidelines(page)).to_be_hidden()
-    press(page, "Shift+G")
+    press(page, "0")
     expect(guidelines(page)).to_be_visible()
 
 

@@ -78,7 +78,7 @@ const keys = {
   ...setUpExclusionDialog(exclusions, labelling),
   ...setUpStrip(byId("strip"), labelling, { exclusions, stretch }, adjudication?.rows),
   ...adjudication?.keys,
-  ...setUpGuidelinesKey(labelling, adjudication?.keys.g),
+  ...setUpGuidelinesKey(labelling),
 };
 
 function moveCursor({ shiftKey }, forward, tokenize) {
