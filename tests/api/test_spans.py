@@ -1,7 +1,10 @@
 import pytest
 
+from benchside.annotation.suggestions.store import Proposal
 from benchside.db.tables import Span, new_id
 from tests.support.api import logged
+from tests.support.studio import Studio
+from tests.support.suggestion_requests import accept, offered, suggest
 from tests.support.world import assign, colleague, rows
 
 GLOVES = {"labels": ["PLAN"], "start": 20, "end": 23, "quote": "Gloves on 🧤"}
@@ -15,7 +18,7 @@ def url(world):
 def test_a_span_is_made_changed_and_deleted_once_however_often_it_is_asked(api, url):
     new = GLOVES | {"id": new_id()}
     made, again = (api.post(url, json=new).json() for _ in range(2))
-    assert made == again == new | {"version": made["version"], "note": ""}
+    assert made == again == new | {"version": made["version"], "note": "", "suggested_by": None}
     [stored] = rows(Span, Span.id == new["id"])
     assert (stored.is_loose, stored.start_offset, stored.end_offset) == (False, 0, 11)
 
@@ -29,6 +32,14 @@ def test_a_span_is_made_changed_and_deleted_once_however_often_it_is_asked(api, 
     assert new["id"] not in api.get(url).text
     assert api.post(url, json=new).status_code == 409
     assert logged() == [f"Owner {verb} a span at 0:20: PLAN" for verb in ("added", "changed", "deleted")]
+
+
+def test_a_span_names_the_source_of_the_suggestion_that_it_began_as(api, owner, world, url):
+    suggest(world.recording, Proposal(20, 21.6, "Gloves on", ["PLAN"], 1))
+    studio = Studio(owner, world.recording)
+    taken = accept(studio, offered(studio)[0])
+    sources = {each["id"]: each["suggested_by"] for each in api.get(url).json()["items"]}
+    assert (sources.pop(taken["id"]), set(sources.values())) == ("builtin", {None})
 
 
 def test_an_edit_to_an_old_version_overwrites_nothing(api, api_of, world, url):

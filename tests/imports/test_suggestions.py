@@ -163,10 +163,15 @@ def test_no_excluded_suggestion_is_exported_and_lines_are_numbered_as_exported(s
     assert (row["transcript_text"], row["transcript_line_ids"]) == ("Gloves", [1])
 
 
-def test_no_suggestion_reaches_a_release(world):
-    suggest(world.recording, Proposal(20, 21.6, "Gloves on", ["PLAN"], 1), source="zqmodel")
+def test_no_suggestion_reaches_a_release_nor_the_name_of_a_source(studio, send, world):
+    suggest(world.recording, Proposal(10, 10.6, "I'll", ["PLAN"], 1), source="zqmodel")
+    send("zqfile.csv", TABLE)
+    taken = accept(studio, offered(studio)[-1])
     freeze()
     with transaction() as db:
         [part] = exports.of_release(db, rows(Release)[0], full=True)
-    assert "annotations/label_annotations.json" in part.files
-    assert not any(b"zqmodel" in data for data in part.files.values())
+    written = json.loads(part.files["annotations/label_annotations.json"])["annotations"]
+    assert {row["id"]: row["suggested_by"] for row in written if "suggested_by" in row} == {
+        taken["id"]: "unknown"
+    }
+    assert not any(b"zq" in data for data in part.files.values())

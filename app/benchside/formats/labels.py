@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -15,6 +15,7 @@ from benchside.formats.records import JsonRecord, json_ids, refuse_repeats, with
 MAX_LABEL_LENGTH = 40
 LABEL_SEPARATOR = re.compile("[,;|]")
 SUGGESTED_BY = "suggested_by"  # the key that names the source of the suggestion that a span began as
+UNKNOWN_SOURCE = "unknown"  # stands for a source that is long gone, or that is withheld
 METHOD_LABELS = ("GOAL", "PLAN", "ACTION", "ASSESSMENT", "INTENT_REASONING", "RISK_MANAGEMENT", "KNOWLEDGE")
 
 _ID_NAMESPACE = UUID("6f1d3c0e-52a7-4b0c-9d55-1c8e7a40b3f2")
@@ -42,6 +43,12 @@ def derived_span_id(start: float, end: float, labels: Iterable[str], text: str) 
 def suggested_by(span: LabelledSpan) -> str | None:
     source = span.extra.get(SUGGESTED_BY)
     return (normalise(source) or None) if isinstance(source, str) else None
+
+
+def without_private_words(span: LabelledSpan) -> LabelledSpan:
+    """It loses its note, and the name of its source, which may be that of someone's file."""
+    source = {SUGGESTED_BY: UNKNOWN_SOURCE} if suggested_by(span) else {}
+    return replace(span, note="", extra=span.extra | source)
 
 
 def read_labels(data: bytes, name: str) -> list[LabelledSpan]:

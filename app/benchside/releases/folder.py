@@ -1,7 +1,6 @@
 """A recording as the whole folder that cognitive-vqa's scripts read, and that imports again."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
@@ -17,7 +16,7 @@ from benchside.db.tables import Recording
 from benchside.formats import withheld_files
 from benchside.formats.clip_states import write_clip_states
 from benchside.formats.interview import INTERVIEW_FILE_NAME, Interview, write_interview
-from benchside.formats.labels import write_labels
+from benchside.formats.labels import without_private_words, write_labels
 from benchside.formats.scenes import write_scenes
 from benchside.formats.suggestions import FILE_NAME as SUGGESTIONS_FILE
 from benchside.formats.suggestions import write_suggestions
@@ -40,7 +39,7 @@ Media = TypeVar("Media")
 def sources(db: Session, recording: Recording, *, notes: bool = False) -> dict[str, bytes | Path | View]:
     """Map paths in the folder to all that the recording's items are made from. For media, see `video_of`.
 
-    People write notes for one another, so these are left out of whatever goes to models or into a release.
+    Notes and the names of suggestions' sources are the team's own, so they go to no model and no release.
     """
     name, video = recording.name, video_name(db, recording)
     files: dict[str, bytes | Path | View] = {
@@ -52,7 +51,7 @@ def sources(db: Session, recording: Recording, *, notes: bool = False) -> dict[s
         files |= _video_and_transcript(db, interview) | {PASSAGES: _passages(db, interview, notes=notes)}
         files = without_excluded_passages(db, files, interview.name, interview.id, interview.interview_of_id)
     if not recording.interview_of_id and (rows := export.rows_of(db, recording.id)):
-        rows = rows if notes else [replace(row, note="") for row in rows]
+        rows = rows if notes else list(map(without_private_words, rows))
         files[LABELS] = write_labels(rows, video, Path(transcript_path(name)).name)
     if scene_rows := scenes.rows_of(db, recording.id):
         files[_scenes_path(name)] = write_scenes(scene_rows)

@@ -14,11 +14,11 @@ from benchside.annotation.transcripts.service import lines_of
 from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.db import insert
 from benchside.db.tables import HIGHLIGHT, PASSAGE, Account, Line, Recording, Span, SpanOrigin, now
+from benchside.formats.labels import UNKNOWN_SOURCE
 from benchside.projects.labels import resolve
 
 MAX_NOTE = 2000
 MAX_COPIED = 1000
-UNKNOWN_SOURCE = "unknown"  # of a suggestion that was replaced long before its edit arrived
 
 
 class TextRange(BaseModel):

@@ -34,6 +34,8 @@ class Span(Reply):
     """Its words. A silent action has none."""
     note: str
     """The annotator's note."""
+    suggested_by: str | None
+    """The model or the file whose suggestion it began as, if any."""
 
 
 class NewSpan(Body):
