@@ -10,6 +10,12 @@ from benchside.core.times import Period
 STAGE1, STAGE2, STAGE3, INTERVIEW = STAGES = ("stage1", "stage2", "stage3", "interview")
 TIMED_STAGES = (STAGE2, STAGE3)
 STAGE_TITLES = {STAGE1: "Why", STAGE2: "Prepared when", STAGE3: "Inferred when", INTERVIEW: "Interview"}
+STAGE_MEANINGS = {
+    STAGE1: "From a short clip: why someone acts, or what they expect or conclude.",
+    STAGE2: "At a given moment: when they prepared for it.",
+    STAGE3: "From the whole video: when they drew an inference.",
+    INTERVIEW: "From the whole video: why they acted, as they explained afterwards.",
+}
 CHOICE_TASK = "choice"  # the task of Benchside's own items
 
 

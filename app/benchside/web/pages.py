@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from sqlmodel import Session
 
+from benchside.analysis.items import STAGE_MEANINGS, plain_title
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
@@ -16,7 +17,7 @@ from benchside.prompts.request import Request as ModelRequest
 from benchside.web.access import has_team, may
 from benchside.web.urls import url_for
 
-templates.filters.update(model=ModelName.parse)
+templates.filters.update(model=ModelName.parse, stage=plain_title, stage_meaning=STAGE_MEANINGS.get)
 
 
 @cache
