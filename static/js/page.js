@@ -77,4 +77,8 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   for (const field of ctx.sourceElement.querySelectorAll("[type=password]")) field.value = "";
 });
 
+// On a narrow screen the tabs scroll, and the current one may start out of sight.
+const tab = document.querySelector(".top nav [aria-current]");
+tab?.parentElement.scrollTo(tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2, 0);
+
 bindKeys({ "?": () => document.getElementById("keys")?.showModal() });
