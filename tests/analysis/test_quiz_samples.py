@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from benchside.analysis.intervals import crossed_accuracy
-from benchside.analysis.quiz_samples import Candidate, deal, draw
+from benchside.analysis.quiz_samples import Candidate, Content, deal, draw
+from benchside.core.times import Period
 
 # Each three spans make a contrast set, and some of them give timed items too.
 ITEMS = [
@@ -28,6 +29,31 @@ def test_a_sample_is_balanced_and_its_answers_are_spread_evenly(seed):
         assert dealt == sorted(dealt, key=lambda each: each.stage != "stage1")
         times.update(each.id for each in dealt)
     assert {times[each.id] for each in sample} <= {5, 6, 7}
+
+
+TIMED = Content("lab", ["160s-190s", "330s-360s", "550s-580s"], asked_at="600s-630s")
+WHY = Content("lab", ["To cool it.", "To dry it.", "To mix it."], Period(20, 50))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "together"),
+    [
+        (WHY, Content("lab", ["To wet it.", "to cool it", "To fix it."], Period(90, 120)), False),
+        (WHY, Content("lab", ["To wet it.", "To dry it.", "To fix it."], Period(45, 75)), True),
+        (WHY, Content("lab", ["To wet it.", "To ice it.", "To fix it."], Period(25, 55)), False),
+        (WHY, WHY._replace(recording_id="kitchen"), True),
+        (TIMED, WHY._replace(clip=Period(150, 180)), False),
+        (TIMED, WHY._replace(clip=Period(330, 360)), True),
+        (TIMED, Content("lab", ["372s-402s", "500s-530s", "162s-192s"]), False),
+        (TIMED, Content("lab", ["605s-635s", "10s-40s", "90s-120s"]), False),
+        (TIMED, Content("lab", ["372s-402s", "330s-360s", "90s-120s"]), True),
+    ],
+)
+def test_nobody_gets_two_items_of_which_one_gives_the_other_away(one, other, together):
+    pair = [Candidate(name, "stage1", name, content=each) for name, each in (("a", one), ("b", other))]
+    for first, second in (pair, pair[::-1]):
+        assert len(deal(pair, 2, {second.id: 1}, (), Random(0))) == 1 + together
+        assert len(deal([second], 1, {}, [first], Random(0))) == together
 
 
 def test_a_small_sample_grows_until_one_person_can_be_asked_enough():

@@ -1,46 +1,87 @@
 import csv
 import json
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from io import StringIO
 from subprocess import check_output
+from types import SimpleNamespace
 
 import pytest
 from sqlmodel import update
 
 from benchside.core.settings import get_settings
 from benchside.db import engine, transaction
-from benchside.db.tables import Item, Job, JobKind, Participant, Quiz, QuizAnswer, QuizItem, Recording, now
+from benchside.db.tables import (
+    Item,
+    Job,
+    JobKind,
+    Participant,
+    Quiz,
+    QuizAnswer,
+    QuizItem,
+    Recording,
+    Revision,
+    now,
+)
 from benchside.formats.conditions import BLIND
 from benchside.operations import backups
-from benchside.publishing.quizzes import participants
+from benchside.publishing.quizzes import links, participants
 from benchside.publishing.rows import public_id
 from benchside_workers.runner.loop import work_on
 from tests.operations.test_privacy import erase, withdraw
 from tests.publishing.test_exporting import clock_of, kept, pictures, recording
 from tests.support.evaluating import evaluate
 from tests.support.exporting import filmed_release
-from tests.support.processes import Running, eventually
+from tests.support.homes import home_in
 from tests.support.quizzes import Taker, cut_videos, make_link, published_rows
 from tests.support.releasing import INTRO, SECONDS, dataset
 from tests.support.results import board_of
-from tests.support.world import rows
+from tests.support.world import World, rows
 
 pytestmark = pytest.mark.slow
 ONE_IS_CORRECT = " Exactly one option is correct."
 
 
-@pytest.fixture
-def release(world, tmp_path):
-    """It has three clusters: a contrast set, one span's three stages, and an interview's item."""
-    return filmed_release(tmp_path, "kitchen")
-
-
-@pytest.fixture
-def link(owner, release):
-    link = make_link(owner, release)
+def prepare(folder):
+    """The release has three clusters: a contrast set, one span's three stages, and an interview's item."""
+    world, release = World.build(folder), filmed_release(folder, "kitchen")
+    with transaction() as db:
+        token = links.make(db, world.owner, release, questions=3, sample_size=60, days=7)
     cut_videos()
-    return link
+    return SimpleNamespace(folder=folder, world=world, release=release, link=f"/quiz/{token}")
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, empty_home):
+    folder = tmp_path_factory.mktemp("quiz")
+    with home_in(folder, empty_home):
+        return prepare(folder)
+
+
+@pytest.fixture
+def prepared(home, original, database_url, tmp_path):
+    """Copying a home on SQLite is much quicker than filming and cutting again."""
+    if database_url:
+        return prepare(tmp_path)
+    engine().dispose()
+    shutil.copytree(original.folder / "home", home, dirs_exist_ok=True)
+    return original
+
+
+@pytest.fixture
+def world(prepared):
+    return prepared.world
+
+
+@pytest.fixture
+def release(prepared):
+    return prepared.release
+
+
+@pytest.fixture
+def link(prepared):
+    return prepared.link
 
 
 def quiz_row(world, **wanted):
@@ -111,6 +152,16 @@ def test_looking_makes_no_participant_and_sending_twice_stores_once(
     assert len(rows(Participant)) == 1
 
 
+def test_a_clip_that_shows_a_timed_item_s_key_is_not_dealt_with_it(browser_of, link):
+    with transaction() as db:
+        db.exec(update(Revision).where(Revision.answer == "80s-90s").values(answer="115s-125s"))
+    for _ in range(9):
+        dealt = Taker(browser_of(), link).dealt().values()
+        assert not (
+            {(110, 130), "115s-125s"} <= {part for each in dealt for part in (each.window, each.answer)}
+        )
+
+
 def test_a_closed_link_says_so_and_serves_nothing(browser_of, owner, world, home, release, link):
     taker, [quiz] = Taker(browser_of(), link), rows(Quiz)
     taker.answer(1, "A")
@@ -170,9 +221,9 @@ def test_a_later_exclusion_is_black_and_a_deleted_recording_is_gone(
 
 
 def test_the_scores_are_a_row_of_their_own_wherever_the_board_is(
-    browser_of, owner, api, world, release, openai_server
+    browser_of, owner, api, world, release, link, openai_server
 ):
-    link, published = make_link(owner, release), published_rows(release)
+    published = published_rows(release)
     takers = [Taker(browser_of(), link).finish(published, rightly=each) for each in (True, True, False)]
     assert Taker(owner, link).finish(published, rightly=False).person.left_out
     row = quiz_row(world, release=release.id)
@@ -216,8 +267,8 @@ def test_a_participant_goes_on_in_a_home_that_was_restored(browser_of, link, mon
     get_settings.cache_clear()
     backups.restore(tmp_path / "backup.zip")
     assert "It is being prepared" in taker.page
-    with Running("worker"):
-        eventually(lambda: "Question 2 of 3" in taker.page)
+    cut_videos()
+    assert "Question 2 of 3" in taker.page
 
 
 def test_terms_that_cannot_be_met_are_refused(owner, release):
@@ -229,4 +280,4 @@ def test_terms_that_cannot_be_met_are_refused(owner, release):
     ]:
         terms = {"questions": 3, "sample": 9, "days": 1} | wrong
         assert words in owner.post(f"/releases/{release.id}/quizzes", data=terms).text
-    assert rows(Quiz) == []
+    assert len(rows(Quiz)) == 1

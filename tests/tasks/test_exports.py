@@ -16,7 +16,7 @@ import pytest
 from benchside.core.errors import InputError
 from benchside.core.paths import MediaFolder
 from benchside.core.settings import get_settings
-from benchside.db import engine, transaction
+from benchside.db import transaction
 from benchside.db.tables import Item, Job, Membership, ModelResponse, Project, Recording, Role
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
@@ -30,6 +30,7 @@ from benchside_workers.media import whole_videos
 from benchside_workers.media.ffmpeg import describe
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.openai import OpenAIStandIn
+from tests.support.homes import home_in
 from tests.support.processes import benchside
 from tests.support.releasing import INTRO, SECONDS, make_release
 from tests.support.world import rows
@@ -80,11 +81,7 @@ def table_of(done):
 def origin(tmp_path_factory, empty_home):
     """What the authors' home exports, and what it sends and scores."""
     folder = tmp_path_factory.mktemp("origin")
-    with pytest.MonkeyPatch.context() as patch, OpenAIStandIn(reply) as server:
-        patch.chdir(folder)
-        patch.setenv("BENCHSIDE_HOME", str(shutil.copytree(empty_home, folder / "home")))
-        patch.setenv("BENCHSIDE_DATABASE_URL", "")
-        patch.setenv("BENCHSIDE_SENTENCE_MODEL", "none")
+    with home_in(folder, empty_home) as patch, OpenAIStandIn(reply) as server:
         patch.setenv("OPENAI_BASE_URL", server.url)
         get_settings.cache_clear()
         make_release(folder, ["aspirin"])
@@ -93,8 +90,6 @@ def origin(tmp_path_factory, empty_home):
         benchside(*export, "jsonl", "--full", "--out", "lines")
         table, sent = table_of(run("default", "--release v1 --only-video")), seen(server)
         rotated_table, rotated = table_of(run("default", f"{BLIND} --stage stage1 --circular")), seen(server)
-        engine().dispose()
-    get_settings.cache_clear()
     return SimpleNamespace(
         folder=folder, table=table, sent=sent, rotated=rotated, rotated_table=rotated_table
     )

@@ -7,11 +7,11 @@ from random import Random
 
 from sqlmodel import Session, col, func, or_, select, update
 
-from benchside.analysis.items import CHOICE_TASK
-from benchside.analysis.quiz_samples import Candidate, deal
+from benchside.analysis.items import CHOICE_TASK, STAGE1
+from benchside.analysis.quiz_samples import Candidate, Content, deal
 from benchside.core.errors import BenchsideError, ConflictError, InputError
 from benchside.db import fetch, insert
-from benchside.db.tables import Participant, Quiz, QuizAnswer, QuizItem, Release, now
+from benchside.db.tables import Item, Participant, Quiz, QuizAnswer, QuizItem, Release, Revision, now
 from benchside.evaluation.plans import rotations
 from benchside.projects.tokens import digest
 from benchside.publishing.quizzes import questions
@@ -69,9 +69,17 @@ def sample(db: Session, quiz: Quiz) -> list[Candidate]:
     """The quiz's items that can still be asked."""
     drawn = {each.revision_id: each for each in db.exec(select(QuizItem).filter_by(quiz_id=quiz.id))}
     return [
-        Candidate(drawn[revision.id].id, item.group, drawn[revision.id].cluster)
+        _candidate(drawn[revision.id], item, revision)
         for item, revision in releases.items_of(db, fetch(db, Release, quiz.release_id), list(drawn))
     ]
+
+
+def _candidate(drawn: QuizItem, item: Item, revision: Revision) -> Candidate:
+    clip = revision.window or revision.reference if item.group == STAGE1 else None
+    content = Content(
+        item.recording_id, [revision.answer, *revision.distractors], clip, revision.current_point
+    )
+    return Candidate(drawn.id, item.group, drawn.cluster, content=content)
 
 
 def _times_asked(db: Session, quiz: Quiz) -> Counter[str]:
@@ -80,10 +88,11 @@ def _times_asked(db: Session, quiz: Quiz) -> Counter[str]:
     return Counter(db.exec(query.where(Participant.quiz_id == quiz.id, ~col(Participant.left_out), counts)))
 
 
-def _seen(db: Session, person: Participant) -> set[str]:
-    """The clusters that the same browser was dealt at other links."""
-    query = select(QuizItem.cluster).join(QuizAnswer).join(Participant)
-    return set(db.exec(query.where(Participant.browser_hash == person.browser_hash)))
+def _seen(db: Session, person: Participant) -> list[Candidate]:
+    """The items that the same browser was dealt at other links."""
+    query = select(QuizItem, Item, Revision).select_from(Participant).join(QuizAnswer).join(QuizItem)
+    query = query.join(Revision).join(Item).where(Participant.browser_hash == person.browser_hash)
+    return [_candidate(*row) for row in db.exec(query)]
 
 
 def progress(db: Session, quiz: Quiz, person: Participant) -> Progress:
