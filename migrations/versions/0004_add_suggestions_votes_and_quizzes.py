@@ -128,6 +128,7 @@ def _add_votes() -> None:
     op.add_column("review", sa.Column("model", sa.String(), nullable=True))
     op.add_column("project", sa.Column("reviewers_needed", sa.Integer(), nullable=False, server_default="1"))
     op.add_column("sighting", sa.Column("opened", sa.Boolean(), nullable=False, server_default=sa.true()))
+    op.add_column("sighting", sa.Column("saw_votes", sa.Boolean(), nullable=False, server_default=sa.false()))
     columns: list[sa.Column[Any]] = [
         sa.Column("change_id", sa.String(), nullable=True),
         sa.Column("ended_by", sa.String(), nullable=True),

@@ -8,7 +8,7 @@ from sqlmodel import col
 from benchside.db import transaction
 from benchside.db.tables import Account, Item, Review, new_id
 from benchside.questions import service as questions
-from benchside.questions.review import queue_parts
+from benchside.questions.review import cards, queue_parts
 from benchside.recordings import service as recordings
 from benchside.releases import service as releases
 from benchside.releases.review_figures import ReviewFigures
@@ -164,14 +164,55 @@ def test_a_slip_is_forgotten_but_not_a_change_of_mind_in_sight_of_the_other_vote
     assert (figures(world).agreement.votes, figures(world).agreement.agreeing) == (2, 0)
 
 
-@pytest.mark.parametrize(("looks", "votes"), [(False, 3), (True, 2)])
-def test_a_late_vote_is_independent_unless_the_others_were_shown(me, other, third, world, looks, votes):
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_late_vote_is_not_independent_even_from_an_earlier_reading(me, other, third, world, undone):
     me.decide("accepted")
     other.decide("accepted")
-    if looks:
-        third.look()
+    assert "Colleague" in third.client.get(f"{third.url}/card").text
+    if undone:
+        other.undo(other.last)
     assert third.decide("rejected").json()["state"] == "split"
+    assert (figures(world).agreement.votes, figures(world).agreement.agreeing) == (2, 1)
+
+
+def test_after_the_number_is_raised_only_those_who_never_saw_the_item_are_independent(owner, me, item, world):
+    need_reviewers(owner, world.project, 1)
+    me.decide("accepted")
+    onlooker = Reviewer(colleague(world.project, "Onlooker"), item)
+    need_reviewers(owner, world.project, 3)
+    onlooker.decide("accepted")
+    assert figures(world).agreement is None
+    Reviewer(colleague(world.project, "Newcomer"), item).decide("rejected")
+    assert (figures(world).agreement.votes, figures(world).agreement.agreeing) == (2, 0)
+
+
+@pytest.mark.parametrize(("numbers", "votes"), [((3, 4), 3), ((2, 3), 2)])
+def test_votes_that_a_lower_number_showed_stay_seen(owner, me, other, third, world, numbers, votes):
+    need_reviewers(owner, world.project, 3)
+    me.decide("accepted")
+    other.decide("rejected")
+    for number in numbers:
+        need_reviewers(owner, world.project, number)
+    third.decide("accepted")
     assert figures(world).agreement.votes == votes
+
+
+def test_one_s_own_earlier_decision_is_no_sight_of_another_s(owner, me, item, world):
+    need_reviewers(owner, world.project, 1)
+    me.decide("rejected")
+    need_reviewers(owner, world.project, 2)
+    me.edit(question="Mine?")
+    me.decide("accepted")
+    Reviewer(colleague(world.project), item).decide("accepted")
+    assert figures(world).agreement.votes == 2
+
+
+def test_an_item_that_is_decided_while_it_is_read_is_not_called_split(me, other, item, world):
+    with transaction() as db:
+        read_before = db.get(Item, item.id)
+        me.decide("accepted")
+        other.decide("accepted")
+        assert cards.of_item(db, read_before, world.owner, answer_first=False).facts["state"] == "accepted"
 
 
 def test_a_vote_makes_a_draft_touched(me, item):

@@ -87,6 +87,7 @@ class AnswerKeyView(DatedRow, table=True):
     item_id: str = belongs_to("item")
     account_id: str = belongs_to("account")
     opened: bool = True  # false if they have only seen it in a list
+    saw_votes: bool = False  # others' votes were open to them before the number of reviewers was raised
 
 
 class HumanAnswer(DatedRow, table=True):

@@ -148,8 +148,7 @@ def _due(
 
 def _decidable(
     db: Session, due: Sequence[ReviewUnit], change: BulkDecision, needed: int, result: BulkResult
-) -> list[tuple[ReviewUnit, str]]:
-    """Each comes with the stamp that the reviewer saw."""
+) -> list[str]:
     faulty, stale, decidable = set[str](), set[str](), []
     if change.decision == ItemState.ACCEPTED:
         item_ids = [id_ for unit in due for id_ in unit.ids]
@@ -165,7 +164,7 @@ def _decidable(
         elif not stale.isdisjoint(unit.ids):
             result.stale += unit.ids
         else:
-            decidable.append((unit, seen[0]))
+            decidable += unit.ids
     return decidable
 
 

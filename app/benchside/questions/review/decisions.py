@@ -50,23 +50,22 @@ def in_broken_sets(db: Session, among: Iterable[ReviewUnit]) -> set[str]:
 
 def decide(
     db: Session,
-    seen: Sequence[tuple[ReviewUnit, str]],
+    item_ids: Collection[str],
     decision: Decision | BulkDecision,
     change_id: str,
     account: Account,
     needed: int,
     overridden: Sequence[str] = (),
 ) -> dict[str, ItemState]:
-    """Vote on the units, each given with the stamp that the voter saw. Return the items' new states."""
+    """Vote on the items, which the caller has locked with their sets. Return their new states."""
     rejecting, note = decision.decision == ItemState.REJECTED, normalise(decision.note)
     if rejecting and decision.reason is None:
         raise InputError("Give a reason for rejecting it.")
     if note or overridden or (rejecting and decision.reason == RejectionReason.OTHER):
         note = required_text(note, "The reason", MAX_TEXT)
-    item_ids = [id_ for unit, _ in seen for id_ in unit.ids]
     settles = isinstance(decision, Decision) and decision.settles
     is_vote = decision.decision != ItemState.DRAFT and not settles
-    flags = _flags(db, seen, account, needed) if is_vote else {}
+    flags = _flags(db, item_ids, account, needed) if is_vote else {}
     questions.end_votes(db, item_ids, change_id, _replaced(decision, account, needed, settles=settles))
     decision_rows.record(
         db,
@@ -98,14 +97,14 @@ def _replaced(decision: BaseDecision, account: Account, needed: int, *, settles:
 
 
 def _flags(
-    db: Session, seen: Sequence[tuple[ReviewUnit, str]], account: Account, needed: int
+    db: Session, item_ids: Collection[str], account: Account, needed: int
 ) -> dict[str, ColumnElement[bool]]:
     if needed == 1:
         return {"independent": decision_rows.is_first(account)}
-    tallies = votes.of_items(db, [id_ for unit, _ in seen for id_ in unit.ids], needed)
+    tallies = votes.of_items(db, item_ids, needed)
     completed = [id_ for id_, tally in tallies.items() if len({*tally.votes, account.id}) >= needed]
     return {
-        "independent": has_id(Item.id, independence.unseen(db, seen, tallies, account.id)),
+        "independent": has_id(Item.id, independence.unseen(db, item_ids, tallies, account.id)),
         "completes": has_id(Item.id, completed),
     }
 
@@ -139,7 +138,7 @@ def _take_back_votes(
     db: Session, item_ids: Collection[str], undone_id: str, undo_id: str, needed: int
 ) -> None:
     """A vote that is undone in sight of the others still counts for agreement, which would otherwise rise."""
-    shown = independence.completing_changes(db, item_ids) if needed > 1 else {}
+    shown = independence.once_complete(db, item_ids) if needed > 1 else ()
     counts: ColumnElement[bool] = false()
     if shown:
         revisions = select(Revision.id).where(has_id(Revision.item_id, shown))

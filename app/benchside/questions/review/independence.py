@@ -1,42 +1,47 @@
 """Telling the votes that were cast without sight of another's. Agreement is measured on those alone."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
-from sqlmodel import Session, col, select
+from sqlalchemy import func
+from sqlmodel import Session, col, select, update
 
-from benchside.core.grouping import grouped
 from benchside.db.conditions import has_id
-from benchside.db.tables import IS_CURRENT, Item, Review, Revision
-from benchside.questions.review.units import ReviewUnit
+from benchside.db.tables import IS_CURRENT, AnswerKeyView, Item, Project, Recording, Review, Revision
 from benchside.questions.review.votes import Tally
 
 
-def completing_changes(db: Session, item_ids: Collection[str]) -> dict[str, set[str | None]]:
-    """Map the items whose votes have been shown to the changes that first showed them."""
-    query = select(Item.id, Review.change_id).join(Revision, IS_CURRENT).join(Review)
-    rows = db.exec(query.where(has_id(Item.id, item_ids), col(Review.completes)))
-    return {id_: {change for _, change in own} for id_, own in grouped(rows, lambda row: row[0]).items()}
+def once_complete(db: Session, item_ids: Collection[str]) -> set[str]:
+    """The items whose present wording has had all its votes, even if one has been taken back since."""
+    query = select(Item.id).join(Revision, IS_CURRENT).join(Review)
+    return set(db.exec(query.where(has_id(Item.id, item_ids), col(Review.completes))))
 
 
 def unseen(
-    db: Session, seen: Sequence[tuple[ReviewUnit, str]], tallies: Mapping[str, Tally], account_id: str
+    db: Session, item_ids: Collection[str], tallies: Mapping[str, Tally], account_id: str
 ) -> list[str]:
-    """List the items on which the account has been shown no vote. Each unit comes with the stamp they saw.
+    """List the items on which the account can have seen no vote.
 
-    A vote that arrives after the last one needed is still independent, if its item was read before that.
+    Lists and exports tell the outcome too, so a late vote is left out whether or not its item was read again.
     """
-    completing = completing_changes(db, [id_ for unit, _ in seen for id_ in unit.ids])
+    # The item's index is far narrower than the account's, which SQLite might choose.
+    own = func.coalesce(AnswerKeyView.account_id, "") == account_id
+    views = select(AnswerKeyView.item_id).where(has_id(AnswerKeyView.item_id, item_ids), own)
+    shown = once_complete(db, item_ids).union(db.exec(views.where(AnswerKeyView.saw_votes)))
+    return [id_ for id_ in item_ids if id_ not in shown and not tallies[id_].is_complete]
 
-    def was_shown(unit: ReviewUnit, stamp: str) -> bool:
-        member = unit.members[0]
-        if member.item.id not in completing:
-            return tallies[member.item.id].is_complete
-        read = member.step_of(stamp)
-        known = member.steps[: read.number + 1] if read else []
-        has_voted = any(
-            step.account_id == account_id and step.version_before == step.version == member.item.version
-            for step in member.steps
-        )
-        return has_voted or any(step.change_id in completing[member.item.id] for step in known)
 
-    return [id_ for unit, stamp in seen if not was_shown(unit, stamp) for id_ in unit.ids]
+def record_open_votes(db: Session, project: Project) -> None:
+    """Call this before the number of reviewers is raised, which hides votes that were open to all.
+
+    Only a first sight of an item is recorded, so whoever has seen it at all may have seen them.
+    """
+    voter = func.coalesce(Review.account_id, Review.id)
+    wordings = select(Revision.id).join(Review).where(Revision.item_id == AnswerKeyView.item_id)
+    wordings = wordings.where(col(Review.model).is_(None), ~col(Review.is_undo)).group_by(col(Revision.id))
+    was_open = wordings.having(
+        func.count(voter.distinct()) >= project.reviewers_needed,
+        func.count(func.nullif(voter, AnswerKeyView.account_id)) > 0,
+    )
+    items = select(Item.id).join(Recording).where(Recording.project_id == project.id)
+    views = update(AnswerKeyView).where(col(AnswerKeyView.item_id).in_(items), was_open.exists())
+    db.exec(views.values(saw_votes=True).execution_options(synchronize_session=False))

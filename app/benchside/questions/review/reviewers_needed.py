@@ -9,7 +9,7 @@ from benchside.db import short_step
 from benchside.db.tables import Account, Item, ItemState, Project, Recording
 from benchside.projects import activity
 from benchside.questions.findings import recheck
-from benchside.questions.review import votes
+from benchside.questions.review import independence, votes
 from benchside.recordings import service as recordings
 from benchside.recordings.locks import lock_recording
 
@@ -20,6 +20,8 @@ def change(db: Session, actor: Account, project: Project, number: int) -> Counte
     """Count the items that came into each state. Each recording commits, and a repeat does what is left."""
     if not 1 <= number <= MOST:
         raise InputError(f"An item can need from 1 to {MOST} reviewers.")
+    if number > project.reviewers_needed:
+        independence.record_open_votes(db, project)
     project.reviewers_needed = number
     activity.log(db, actor, project.id, "set the reviewers that an item needs to", str(number))
     db.commit()

@@ -103,7 +103,7 @@ def _decide(
         }
     if unanswered := [message for check, message in faults.items() if check not in change.overrides]:
         raise InputError(f"{' '.join(unanswered)} Mend that, or accept it with a reason.")
-    decisions.decide(db, [(unit, change.stamp)], change, change_id, account, needed, sorted(faults))
+    decisions.decide(db, unit.ids, change, change_id, account, needed, sorted(faults))
 
 
 def _check_settlement(db: Session, unit: ReviewUnit, change: Decision, needed: int) -> None:

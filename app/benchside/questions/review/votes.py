@@ -44,7 +44,10 @@ class Tally:
     def state_for(self, reader_id: str, state: str) -> str:
         if state != ItemState.DRAFT or self.needed == 1:
             return state
-        return SPLIT if self.is_complete else VOTED if reader_id in self.votes else state
+        if not self.is_complete:
+            return VOTED if reader_id in self.votes else state
+        # The state may have been read just before the vote that decided the item.
+        return SPLIT if self.outcome == ItemState.DRAFT else self.outcome
 
 
 def needed_for(db: Session, recording_id: str) -> int:
