@@ -57,8 +57,10 @@ Give one sentence of reasoning, then a last line with the letters of all true op
 
 
 def add_recording(mode: str, folder: Path, field: str) -> Recording:
-    [bundle] = read_bundles([folder])
+    bundle, *_ = read_bundles([folder])
     bundle.items = bundle.metadata = None
+    if bundle.media:  # The demo's writer is shown only the video, the transcript, the spans and the goal.
+        bundle.scenes = bundle.states = bundle.timeline = None
     with transaction() as db:
         project = projects.create(db, f"{folder.name}, {mode}")
         project.field, project.distractors = field, mode

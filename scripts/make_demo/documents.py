@@ -1,13 +1,16 @@
 """The transcript, the label annotations and the scenes of a performance, in the shapes Benchside imports."""
 
+import json
 import uuid
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from labels import SPANS
 from performance import Line, Performance
 from script import COLLEAGUE, EXPERIMENTER
 
+FOLDER = Path(__file__).resolve().parents[2] / "demo/titration"
 SPEAKER_IDS = {EXPERIMENTER: "SPEAKER_00", COLLEAGUE: "SPEAKER_01"}
 
 Record = dict[str, Any]
@@ -59,3 +62,12 @@ def locate(quote: str, words: list[str]) -> slice:
 
 def scenes(performance: Performance) -> list[Record]:
     return [{"activity": name, "start": start + 1, "end": end} for name, start, end in performance.activities]
+
+
+def write(path: Path, content: object) -> None:
+    with_folder(path).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+
+def with_folder(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

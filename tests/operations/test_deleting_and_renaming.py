@@ -111,7 +111,8 @@ def test_a_renamed_demo_is_not_added_again(home):
         add_demo(db)
     with transaction() as db:
         for row in (*rows(Project), *rows(Recording)):
-            db.merge(row).name = "Mine"
+            db.merge(row).name = f"My {row.name}"
     with transaction() as db:
         add_demo(db)
-    assert [each.name for each in (*rows(Project), *rows(Recording))] == ["Mine", "Mine"]
+    names = sorted(each.name for each in (*rows(Project), *rows(Recording)))
+    assert names == ["My Demo", "My titration", "My titration_interview"]

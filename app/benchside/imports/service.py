@@ -9,7 +9,7 @@ from benchside.annotation.spans import passages, placement
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers
 from benchside.core.wording import counted
-from benchside.db.tables import Account, Recording, Span, SpanOrigin
+from benchside.db.tables import Account, Recording, Span
 from benchside.formats.rttm import Turn
 from benchside.imports import items, spans, suggestions
 from benchside.imports.bundle_checks import check_fit, is_new_transcript, lines_for, transcript_differs
@@ -34,7 +34,7 @@ def import_bundle(
     return added
 
 
-def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = SpanOrigin.IMPORT) -> list[str]:
+def store(db: Session, project_id: str, bundle: Bundle) -> list[str]:
     """Store all but the media, and say what was new. Repeating it undoes nobody's edits."""
     check_fit(db, project_id, bundle)
     recording = recordings.get_or_create(db, project_id, bundle.name)
@@ -42,7 +42,7 @@ def store(db: Session, project_id: str, bundle: Bundle, origin: SpanOrigin = Spa
     added = [
         *_store_transcript(db, recording, bundle),
         *_store_goals(db, recording, bundle.goals),
-        *_store_spans(db, recording, bundle, origin),
+        *_store_spans(db, recording, bundle),
         *_store_suggestions(db, recording, bundle),
         *_store_interview(db, recording, bundle),
         *_store_timeline(db, recording, bundle),
@@ -117,9 +117,9 @@ def _store_timeline(db: Session, recording: Recording, bundle: Bundle) -> Iterat
         yield f"a timeline of {counted(sum(entry.is_action for entry in timeline), 'action')}"
 
 
-def _store_spans(db: Session, recording: Recording, bundle: Bundle, origin: SpanOrigin) -> Iterator[str]:
+def _store_spans(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
     matches = spans.match(db, recording, bundle)
-    added = placement.add_imported(db, recording, matches.new, origin)
+    added = placement.add_imported(db, recording, matches.new)
     spans.copy_notes(matches.new, added)
     spans.apply(recording, matches)
     changed = [*added, *(each.span for each in matches.corrections)]

@@ -7,7 +7,7 @@ from benchside.annotation.spans import placement
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import versions
 from benchside.db import fetch, transaction
-from benchside.db.tables import JobState, Recording, Span, SpanOrigin
+from benchside.db.tables import JobState, Recording, Span
 from benchside.formats.labels import LabelledSpan
 from benchside.formats.transcript import TranscriptLine
 from benchside.jobs import service as jobs
@@ -33,7 +33,7 @@ def labelled(samples):
     with transaction() as db:
         recording = fetch(db, Recording, recording_of(samples).id)
         transcripts.replace(db, recording, OLD)
-        placement.add_imported(db, recording, SPANS, SpanOrigin.IMPORT)
+        placement.add_imported(db, recording, SPANS)
     return recording
 
 

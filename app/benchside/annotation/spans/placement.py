@@ -18,9 +18,7 @@ from benchside.formats.labels import LabelledSpan, derived_span_id, suggested_by
 from benchside.projects.labels import current_names
 
 
-def add_imported(
-    db: Session, recording: Recording, labelled: Sequence[LabelledSpan], origin: SpanOrigin
-) -> list[Span]:
+def add_imported(db: Session, recording: Recording, labelled: Sequence[LabelledSpan]) -> list[Span]:
     """Add the spans that the recording lacks. One that it has is left as people have edited it."""
     if not labelled:
         return []
@@ -32,7 +30,7 @@ def add_imported(
             span = Span(
                 recording_id=recording.id,
                 annotation_id=row.id,
-                origin=origin,
+                origin=SpanOrigin.IMPORT,
                 labels=list(dict.fromkeys(current.get(name, name) for name in row.labels)),
                 start=row.start,
                 end=row.end,
