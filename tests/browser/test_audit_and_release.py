@@ -34,10 +34,10 @@ def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, ser
 
 def test_a_release_is_frozen_and_downloaded_for_the_public(page, site, world):
     page.goto(f"{site.url}/projects/{world.project.id}/releases")
-    page.get_by_label("Freeze 3 accepted items").fill("Spring <b>set</b>")
+    page.get_by_label("Name").fill("Spring <b>set</b>")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Spring _b_set__b_")).to_be_visible()
-    page.get_by_role("button", name="Download…").click()
+    page.get_by_role("button", name="Download the items…").click()
     expect(page.get_by_text("No item names a speaker")).to_be_hidden()
     page.get_by_label("For the public").check()
     expect(page.get_by_text("No item names a speaker")).to_be_visible()

@@ -43,8 +43,26 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
     page.get_by_text("Prompt", exact=True).click()
     expect(page.get_by_text("Answer one 3 stage1?")).to_be_visible()
     assert serious_findings(page) == []
-    page.get_by_role("button", name="Compare").click()
+    page.get_by_text("Compare with…").click()
+    page.locator("#compare").get_by_role("link").first.click()
     expect(page.get_by_text("The second is better.")).to_be_visible()
+
+
+def test_a_phone_shows_every_score_and_every_long_name(page, site, world, tmp_path):
+    bench, name = Bench.alone_in(world, tmp_path), "a_model_with_a_very_long_name" * 3
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(site.url + bench.url)
+    files = [write_results(tmp_path, bench.items, each, right) for each in ("a", name)]
+    page.get_by_label("Import results").set_input_files(files)
+    scores = page.get_by_role("group", name="Table of scores")
+    expect(scores).to_contain_text(name)
+    assert scores.evaluate("table => table.scrollWidth <= table.clientWidth")
+
+    page.goto(site.url + scores.locator("tr", has_not_text=name).locator("a").first.get_attribute("href"))
+    page.get_by_text("Compare with…").click()
+    other = page.locator("#compare").get_by_role("link", name=name)
+    assert other.evaluate("link => link.scrollWidth <= link.clientWidth")
+    expect(other).to_be_in_viewport(ratio=1)
 
 
 def test_the_chart_shows_a_long_name_whole(page, site, world, tmp_path):

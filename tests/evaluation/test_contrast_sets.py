@@ -147,7 +147,7 @@ def test_the_board_shows_the_kinds_apart_and_counts_whole_sets_within_a_repeat(s
     assert rule.cells["stage1 contrast"].value == pytest.approx(100 / 3)
     lines = csv.DictReader(io.StringIO(exports.as_csv(board)))
     assert ("whole sets", "2", "50.0") in {(each["group"], each["n"], each["accuracy"]) for each in lines}
-    assert "| stage1 contrast | whole sets | stage1 written | Overall |" in exports.as_markdown(board)
+    assert "| Why, contrast | Whole sets | Why, written | Overall |" in exports.as_markdown(board)
     assert list(board_of(sets.project, recording=sets.recording.id).items.columns) == [
         "stage1",
         "whole sets",
@@ -211,4 +211,4 @@ def test_sets_are_compared_with_the_written_items_of_their_own_stage(sets):
 def test_the_command_counts_hard_items_by_whole_sets(sets, openai_server):
     openai_server.reply = lambda request: "B"
     printed = benchside("evaluate", "--dataset", "a", "--find-hard", "--model", "openai:m").stdout
-    assert "a, stage1: 6 hard, 0 easy, 0 unparsed" in printed
+    assert "a, Why (stage1): 6 hard, 0 easy, 0 unparsed" in printed

@@ -37,7 +37,7 @@ def test_finding_hard_items_asks_thrice_and_an_edit_resets_an_item(bench, openai
     openai_server.reply = knowing
     printed = benchside("evaluate", "--dataset", "bench", "--find-hard", "--model", "openai:m").stdout
     assert sorted(each.body["temperature"] for each in openai_server.requests) == [0] * 4 + [1] * 8
-    assert "stage3: 1 hard, 0 easy, 0 unparsed\nbench, interview: 0 hard, 0 easy, 1 unparsed" in printed
+    assert "(stage3): 1 hard, 0 easy, 0 unparsed\nbench, Interview: 0 hard, 0 easy, 1 unparsed" in printed
     assert "m, blind, temperature 1, repeat 2" in printed
     stem = "eval_results_no_video_no_text_model_m"
     assert {path.name for path in tmp_path.glob("eval*")} == {
@@ -128,8 +128,8 @@ def test_circular_evaluation_puts_the_answer_under_every_letter(bench, openai_se
         ("openai:m", BLIND, {"hard_by": "m"}, "Find hard items"),
         ("openai:m", BLIND, {"stage": "stage9"}, "stage9"),
         ("builtin", BLIND, {"prompts": {"answer.txt": "word " * 3000}}, "longer than the 2,560 tokens"),
-        ("openai:m", Condition(no_video=True, only_video=True), {}, "--only-video contradicts --no-video"),
-        ("openai:m", Condition(no_text=True, no_goal=True), {}, "--no-text already implies --no-goal"),
+        ("openai:m", Condition(no_video=True, only_video=True), {}, "“Video only” contradicts “No video”"),
+        ("openai:m", Condition(no_text=True, no_goal=True), {}, "“No text” already implies “No goal”"),
     ],
 )
 def test_what_cannot_be_served_is_refused_before_the_run(bench, model, setting, more, message):

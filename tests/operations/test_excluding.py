@@ -211,3 +211,14 @@ def test_no_step_sends_any_of_a_stretch(world, owner, openai_server, tmp_path):
     assert any(b"Before leaving" in each for each in sent)
     assert any(b"back again" in each for each in sent)
     assert not rows(TimelineEntry, TimelineEntry.start < private.END, TimelineEntry.end > private.START)
+
+
+def test_a_timeline_that_is_wholly_excluded_is_not_called_missing(world, owner, tmp_path):
+    dye = private.load_dye(tmp_path)
+    exclude(owner, dye, 0, max(each.end for each in rows(TimelineEntry))).raise_for_status()
+    cause = "The whole timeline of dye lies in excluded stretches"
+    assert cause in owner.get(f"/recordings/{dye.id}/export?format=spacewalk").text
+    assert (
+        cause
+        in benchside("export", "dye", "--out", tmp_path / "out", "--format", "spacewalk", expect=1).stderr
+    )

@@ -126,8 +126,8 @@ def test_with_hidden_answers_no_shortcut_or_failed_check_is_named(world, tmp_pat
     assert "widest: 98.4" in published(release)[0]
     readme, croissant = published(release, HIDDEN)
     assert not re.search("widest|narrowest|Unequal widths", readme + json.dumps(croissant))
-    assert "| stage2 | 33.3 | 98.4 |" in section(readme, "Audit")
-    assert "can be guessed without the video (stage2)" in section(readme, "Known limits")
+    assert "| Prepared when | 33.3 | 98.4 |" in section(readme, "Audit")
+    assert "can be guessed without the video (Prepared when)" in section(readme, "Known limits")
     assert "| test | 1 | 1 | Hidden |\n| dev | 1 | 1 | Included |" in readme
     assert "score.py" in readme
     assert "score.py" not in published(release, replace(HIDDEN, rows={"test": HIDDEN.rows["test"]}))[0]
@@ -155,7 +155,7 @@ def test_a_release_of_the_first_version_says_what_it_lacks(home, database_url, d
     readme, _ = published(rows(Release)[0], dataset)
     for title in ("Review", "Agreement", "Meaning"):
         assert section(readme, title).endswith("did not record this.")
-    assert "| stage2 | 33.3 |" in section(readme, "Audit")
+    assert "| Prepared when | 33.3 |" in section(readme, "Audit")
     assert "No independent model has tried" in section(readme, "Known limits")
 
 

@@ -59,7 +59,7 @@ def test_it_ranks_conditions_apart_and_marks_imported_and_partial_runs(bench, ow
     text = words(owner.get(address).text)
     in_order = [
         f"all of release {release.name} : 20 questions about 1 recording",
-        "Overall n 20 Why n 10 Inferred when n 10 Over blind",
+        "Overall n 20 Why n 10 Inferred when n 10 Gain over blind",
         "Video only",
         "1 whole imported 80.0",
         "+50.0",

@@ -70,7 +70,7 @@ def test_the_rules_alone_never_reassure(owner, project, plain):
     assert "verdict warn" in shown
     assert "Not tested for meaning" in shown
     assert "Screening" not in shown
-    assert "| stage1 | – | – | – | 33.3 | not tested for meaning |" in card(owner, project)
+    assert "| Why | – | – | – | 33.3 | not tested for meaning |" in card(owner, project)
     assert "Not tested for meaning" in owner.get(f"/projects/{project.id}/releases").text
 
 
@@ -82,7 +82,7 @@ def test_only_a_model_that_screened_none_of_the_items_counts(owner, project, pla
     answer_blind(plain, tmp_path, "second", lambda key: True)
     answer_blind(plain, tmp_path, "sieve", lambda key: False)
     assert "second beats chance without the video" in page(owner, project)
-    assert "| stage1 | second | 36 of 36 | 100.0 (90 to 100) | 33.3 | above chance |" in card(owner, project)
+    assert "| Why | second | 36 of 36 | 100.0 (90 to 100) | 33.3 | above chance |" in card(owner, project)
     assert f"read by Benchside's parser {PARSER_VERSION}." in rows(Release)[0].card
 
 
@@ -136,7 +136,7 @@ def test_contrast_and_written_items_are_reported_apart(owner, project, plain, tm
     for each, _ in members:
         change(each, state="accepted")
     text = card(owner, project)
-    assert "| stage1, written | 36 | 0 (0%) | – |\n| stage1, contrast | 3 |" in text
+    assert "| Why, written (stage1) | 36 | 0 (0%) | – |\n| Why, contrast (stage1) | 3 |" in text
     assert "| the other answers of a contrast set | 6 |" in text
     change(members[0].item, state="rejected")
     assert "Some contrast sets are not whole" in page(owner, project)

@@ -160,7 +160,7 @@ def test_a_hard_subset_takes_or_leaves_whole_sets(world, lab, sets, tmp_path):
     results = answer_blind(lab, tmp_path, "sieve", lambda key: key != missed)
     assert "Froze 3 items" in benchside("release", "lab", "--hard-by", "sieve").stderr
     assert {each.revision_id for each in rows(ReleasedRevision)} == {each.id for _, each in sets[0]}
-    assert "| stage1, contrast | – | – | – | 33.3 | at chance by construction |" in rows(Release)[0].card
+    assert "| Why, contrast | – | – | – | 33.3 | at chance by construction |" in rows(Release)[0].card
     with transaction() as db:
         assert hard_items.counts(db, world.project.id, "sieve")["lab", "stage1"] == {"hard": 3, "easy": 3}
     assert '"n": 3' in benchside("score", results, "--hard-only", "--json").stdout

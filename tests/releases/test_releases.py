@@ -69,8 +69,8 @@ def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guesse
     ]
     card = files["DATA_CARD.md"].decode()
     for line in (
-        "| stage1 | 2 | 1 (50%) | 17% |",
-        "| gemini:pro | stage1 | yes | 2 |",
+        "| Why (stage1) | 2 | 1 (50%) | 17% |",
+        "| gemini:pro | Why | yes | 2 |",
         "| Unequal widths | 40 |",
         "widest: 98.4",
     ):
@@ -90,7 +90,7 @@ def test_the_card_sees_through_a_redraw_to_the_edits_before_it_and_credits_its_w
         questions.revise(db, restored, 2, world.owner.id, distractors=["Wrong", "Also wrong"])
         edited.state = restored.state = "accepted"
     benchside("release", "default")
-    for line in ("| stage1 | 2 | 1 (50%) | 17% |", "| gemini:pro | 2 |", "| unknown | 4 |"):
+    for line in ("| Why (stage1) | 2 | 1 (50%) | 17% |", "| gemini:pro | 2 |", "| unknown | 4 |"):
         assert line in rows(Release)[0].card
 
 

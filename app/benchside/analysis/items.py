@@ -69,6 +69,12 @@ def plain_title(group: str) -> str:
     return STAGE_TITLES.get(stage, stage) + comma + kind
 
 
+def title_with_id(group: str) -> str:
+    """“Why (stage1)”, for a reader who also meets the stage in files and flags."""
+    title, stage = plain_title(group), group.partition(",")[0]
+    return title if title.lower() == group.lower() else f"{title} ({stage})"
+
+
 def sorted_groups(groups: set[str]) -> list[str]:
     """Sort the method's stages first, in their own order, and then other groups by name."""
     return [*(stage for stage in STAGES if stage in groups), *sorted(groups.difference(STAGES))]

@@ -1,9 +1,15 @@
-"""Conditions by their plain names. One that has no title keeps the name that result files give it."""
+"""Conditions by their plain names. One that has none keeps the name that result files give it."""
 
 from benchside.core.errors import InputError
-from benchside.formats.conditions import TITLES, Condition
+from benchside.formats.conditions import BLIND, FULL_CONTEXT, TEXT_ONLY, VIDEO_ONLY, Condition
 
-_NAMES = {condition: title.lower().replace(" ", "_") for condition, title in TITLES.items()}
+_NAMES = {
+    BLIND: "blind",
+    VIDEO_ONLY: "video_only",
+    FULL_CONTEXT: "full_context",
+    Condition(): "default",
+    TEXT_ONLY: "text_only",
+}
 _BY_NAME = {name: condition for condition, name in _NAMES.items()}
 
 

@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from benchside.analysis.audit import GroupAudit, summary
+from benchside.analysis.items import title_with_id
 from benchside.cli.encoding import Encoding
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
@@ -43,7 +44,8 @@ def audit(
 def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
     console = Console(soft_wrap=True)
     for group in groups.values():
-        heading = f"{normalise(group.title)}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
+        title = normalise(title_with_id(group.title))
+        heading = f"{title}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
         console.print(Text(heading, "bold"))
         accuracy = Column("Accuracy", justify="right")
         table = Table("Rule", accuracy, "95% interval", "", box=None, pad_edge=False)

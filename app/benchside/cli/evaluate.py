@@ -19,7 +19,7 @@ from benchside.db.migrations import open_home
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import EvaluationPlan
-from benchside.formats.conditions import BLIND, Condition
+from benchside.formats.conditions import BLIND, Condition, cli_flag
 from benchside.formats.files import read_file
 from benchside.jobs.estimates import estimate
 from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
@@ -110,7 +110,7 @@ def evaluate(
     """Put accepted items to a model, and score its answers."""
     condition = Condition(
         no_video, only_video, no_goal, no_action, no_text, no_timestamps, no_ground_truth, raw_transcript
-    ).checked()
+    ).checked(cli_flag)
     is_varied = temperature or repeats > 1 or circular or hard_only or hard_by
     if find_hard and (condition not in (BLIND, Condition()) or is_varied):
         raise InputError(

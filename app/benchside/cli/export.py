@@ -147,10 +147,16 @@ def _export_items(
             )
         leaks = exports.leaks(db, parts) if public else []
         with_exclusions = exclusions.affected(db, [each.id for each in selection.recordings])
-        if not frozen and not spacewalk:
+        if spacewalk:
+            held = [each.recording for each in parts if each.recording] if frozen else selection.recordings
+            exports.check_timeline_left(db, held, parts)
+        elif not frozen:
             recording_ids = [each.id for each in selection.recordings]
-            warn(*applicable(omissions.left_out(db, recording_ids, drafts=drafts).message))
-    if not parts and not spacewalk:
+            left_out = omissions.left_out(db, recording_ids, drafts=drafts).message
+            if left_out and not parts:
+                raise InputError(f"{left_out} “{name}” has no other items to export.")
+            warn(*applicable(left_out))
+    if not parts and (frozen or not spacewalk):
         if frozen:
             raise InputError(f"“{name}” has no items in {release}.")
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchside.analysis.hardness import Hardness, hardness_by_set
+from benchside.analysis.items import title_with_id
 from benchside.analysis.result_sets import with_set_keys
 from benchside.analysis.scoring import Outcome, mark_row, outcome_of, score
 from benchside.cli.output import write_files
@@ -126,7 +127,8 @@ def print_hardness(item_outcomes: Iterable[ItemOutcome]) -> None:
     kinds = hardness_by_set(outcomes, set_of)
     counts = Counter((name, stage, kind) for (name, stage, _), kind in kinds.items())
     for name, stage in in_stage_order(key[:2] for key in outcomes):
-        print(f"{name}, {stage}: " + ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness))
+        figures = ", ".join(f"{counts[name, stage, kind]} {kind}" for kind in Hardness)
+        print(f"{name}, {title_with_id(stage)}: {figures}")
 
 
 def _title(run: Run) -> str:

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from benchside.analysis.items import title_with_id
 from benchside.analysis.scoring import Score, Tally
 from benchside.core.text import normalise
 from benchside.core.wording import METRIC_NAMES, counted
@@ -72,6 +73,8 @@ def _table(score: Score, kind: str, unit: str, *, judged: bool = False) -> Table
     figures = (Column(heading, justify="right", no_wrap=True) for heading in overall)
     table = Table(Column(kind, overflow="fold"), *figures, box=None, pad_edge=False)
     for name, tally in (*score.groups.items(), *score.categories.items(), *score.kinds.items()):
-        table.add_row(Text(normalise(name)), *(cells(tally).get(heading, "") for heading in overall))
+        table.add_row(
+            Text(normalise(title_with_id(name))), *(cells(tally).get(heading, "") for heading in overall)
+        )
     table.add_row("overall", *overall.values(), style="bold")
     return table

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
 from benchside.analysis.contrast import SET_SIZE
-from benchside.analysis.items import CHOICE_TASK, sorted_groups
+from benchside.analysis.items import CHOICE_TASK, plain_title, sorted_groups
 from benchside.analysis.options import rotated_options
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
@@ -167,12 +167,12 @@ def items_of(db: Session, project_id: str, plan: EvaluationPlan) -> PlannedItems
         items = list(questions.current(db, plan.recording_ids, questions.usable_states(drafts=plan.drafts)))
     items = [each for each in items if task.asks(each.item.task, each.item.group)]
     if not items:
-        kinds = f" of {' or '.join(task.groups)}" if task.groups else ""
+        kinds = f" of {' or '.join(map(plain_title, task.groups))}" if task.groups else ""
         raise InputError(f"There are no accepted items{kinds} to evaluate. Accept some in Review first.")
     if task.item_task != CHOICE_TASK:
         items.sort(key=lambda each: each.item.position or 0)
     if plan.stage and not (items := [each for each in items if each.item.group == plan.stage]):
-        raise InputError(f"None of these items is of stage “{plan.stage}”.")
+        raise InputError(f"None of these items is of stage “{plain_title(plan.stage)}”.")
     asked, items = items, excluded_items.outside(db, items)
     excluded = excluded_items.left_out_message(len(asked) - len(items))
     if not items:

@@ -5,7 +5,7 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
-from benchside.analysis.items import CHOICE_TASK
+from benchside.analysis.items import CHOICE_TASK, plain_title
 from benchside.core.model_names import bare_id
 from benchside.core.wording import applicable
 from benchside.db import fetch, insert
@@ -120,7 +120,7 @@ def _title(db: Session, prepared: PreparedPlan) -> str:
         plan.judge and f"judged by {bare_id(plan.judge)}",
         plan.release_id and f"release {fetch(db, Release, plan.release_id).name}",
         plan.drafts and "with drafts",
-        plan.stage,
+        plan.stage and plain_title(plan.stage),
         plan.hard_by and f"hard for {bare_id(plan.hard_by)}",
         plan.limit and f"first {plan.limit}",
         plan.circular and "every rotation",

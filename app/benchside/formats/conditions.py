@@ -1,9 +1,20 @@
 """Evaluation conditions, which say what a model is given along with a question."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 
 from benchside.core.errors import InputError
 
+FLAG_TITLES = {
+    "no_video": "No video",
+    "only_video": "Video only",
+    "no_goal": "No goal",
+    "no_action": "No actions",
+    "no_text": "No text",
+    "no_timestamps": "No times",
+    "no_ground_truth": "No timeline",
+    "raw_transcript": "With the transcript",
+}
 _TEXT_FLAGS = ("no_goal", "no_action", "no_timestamps", "no_ground_truth")
 _CLASHES = {
     ("only_video", "no_video"): "contradicts",
@@ -14,6 +25,14 @@ _CLASHES = {
     ("raw_transcript", "no_goal"): "replaces the spans, which leaves nothing for",
     ("raw_transcript", "no_action"): "replaces the spans, which leaves nothing for",
 }
+
+
+def cli_flag(flag: str) -> str:
+    return f"--{flag.replace('_', '-')}"
+
+
+def _quoted_title(flag: str) -> str:
+    return f"“{FLAG_TITLES[flag]}”"
 
 
 @dataclass(frozen=True)
@@ -47,20 +66,17 @@ class Condition:
 
     @property
     def title(self) -> str:
-        return TITLES.get(self) or " ".join(map(cli_flag, self.flags))
+        return TITLES.get(self) or " + ".join(FLAG_TITLES[flag] for flag in self.flags).capitalize()
 
-    def checked(self) -> "Condition":
+    def checked(self, name: Callable[[str], str] = _quoted_title) -> "Condition":
+        """Refuse flags that clash. `name` gives what the user calls a flag."""
         for (one, other), relation in _CLASHES.items():
             if one in self.flags and other in self.flags:
-                raise InputError(f"{cli_flag(one)} {relation} {cli_flag(other)}. Leave one out.")
+                raise InputError(f"{name(one)} {relation} {name(other)}. Leave one out.")
         return self
 
     def __str__(self) -> str:
         return "_".join(self.flags) or "default"
-
-
-def cli_flag(flag: str) -> str:
-    return f"--{flag.replace('_', '-')}"
 
 
 FLAGS = tuple(field.name for field in fields(Condition))
@@ -72,6 +88,6 @@ TITLES = {
     BLIND: "Blind",
     VIDEO_ONLY: "Video only",
     FULL_CONTEXT: "Full context",
-    Condition(): "Default",
+    Condition(): "Video and text",
     TEXT_ONLY: "Text only",
 }

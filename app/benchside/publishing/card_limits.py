@@ -6,7 +6,7 @@ from typing import Any
 
 from benchside.analysis.audit import Verdict
 from benchside.analysis.blind_score import MIN_ANSWERS
-from benchside.analysis.items import TIMED_STAGES, sorted_groups
+from benchside.analysis.items import TIMED_STAGES, plain_title, sorted_groups
 from benchside.core.wording import applicable, counted
 from benchside.db.tables import Release
 from benchside.formats.hub import TEST
@@ -30,7 +30,8 @@ def _of_size(dataset: HubDataset) -> Iterator[str]:
         yield f"The test split comes from only {source}, so scores may not hold for other people or tasks."
     sizes = Counter(row.stage for row in test)
     if small := sorted_groups({stage for stage, size in sizes.items() if size < MIN_ANSWERS}):
-        yield f"A stage with fewer than {MIN_ANSWERS} test items gives a noisy score ({'; '.join(small)})."
+        stages = "; ".join(map(plain_title, small))
+        yield f"A stage with fewer than {MIN_ANSWERS} test items gives a noisy score ({stages})."
 
 
 def _of_clips(dataset: HubDataset) -> Iterator[str]:
@@ -57,7 +58,7 @@ def _of_audit(audit: dict[str, Any]) -> Iterator[str]:
         Verdict.TOO_FEW: "Too few items were tried without the video to tell whether they can be guessed",
     }
     for verdict, meaning in meanings.items():
-        if groups := [title for title, each in verdicts.items() if each == verdict]:
+        if groups := [plain_title(title) for title, each in verdicts.items() if each == verdict]:
             yield f"{meaning} ({'; '.join(groups)})."
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from benchside.analysis.items import plain_title
 from benchside.db.tables import Release
 from benchside.formats.markdown import table
 from benchside.releases.card import public_writer
@@ -29,7 +30,7 @@ def _audit_without_rules(audit: dict[str, Any]) -> str:
     """To name a rule that works, or a check that fails, would tell how to find the answers."""
     rows = [
         (
-            group.get("title", name),
+            plain_title(group.get("title", name)),
             f"{group['chance']:.1f}",
             f"{max(group['rules'].values()):.1f}",
             "too few items" if group["guesser"] is None else f"{group['guesser']:.1f}",

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlmodel import Session
 
-from benchside.analysis.items import CHOICE_TASK, INTERVIEW, STAGE1, STAGE2, STAGE3, STAGE_TITLES
+from benchside.analysis.items import CHOICE_TASK, STAGE_MEANINGS, STAGE_TITLES
 from benchside.core.paths import bundled
 from benchside.core.templates import render_text
 from benchside.db.tables import Release
@@ -16,12 +16,6 @@ from benchside.publishing import card_entries
 
 FILE_NAME = "leaderboard.html"
 
-_STAGES = {
-    STAGE1: "From a short clip: why someone acts, or what they expect or conclude.",
-    STAGE2: "At a given moment: when they prepared for it.",
-    STAGE3: "From the whole video: when they drew an inference.",
-    INTERVIEW: "From the whole video: why they acted, as they explained afterwards.",
-}
 _CONDITIONS = {
     str(VIDEO_ONLY): "The model sees the silent video.",
     str(FULL_CONTEXT): "The model sees the video and the whole transcript.",
@@ -39,14 +33,14 @@ def files(
     board = leaderboard.board(db, release.project_id, wanted, dev)
     if not board.rows:
         return {}
-    static, groups = bundled("static"), set(board.items.groups)
+    static = bundled("static")
     page = render_text(
         "publishing/leaderboard.html",
         title=card_entries.of(release).title or f"Release {release.name}",
         board=board,
         sections=sorted(board.sections.values(), key=lambda rows: rows[0].key.setting == str(BLIND)),
         recording_count=len(set(board.items.recording_ids)),
-        stages={STAGE_TITLES[stage]: meaning for stage, meaning in _STAGES.items() if stage in groups},
+        stages={STAGE_TITLES[stage]: STAGE_MEANINGS[stage] for stage in layout.stages(board)},
         conditions=_CONDITIONS,
         captions=captions,
         layout=layout,

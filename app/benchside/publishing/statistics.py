@@ -173,7 +173,7 @@ def funnel_table(statistics: Statistics) -> Table:
         not statistics.release and "Released items are in at least one release.",
         total.imported and f"The drafts include {counted(total.imported, 'imported item')}.",
         total.released_unreviewed
-        and f"No review stands on {counted(total.released_unreviewed, 'released item')}.",
+        and f"Nobody is known to have reviewed {counted(total.released_unreviewed, 'released item')}.",
     )
     return Table("From draft to release", ("Step", *headings), rows if total.drafted else [], " ".join(notes))
 

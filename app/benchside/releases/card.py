@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult, Verdict
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.contrast import SET_SIZE
-from benchside.analysis.items import sorted_groups
+from benchside.analysis.items import plain_title, sorted_groups, title_with_id
 from benchside.annotation.agreement import STRETCH_NOTE
 from benchside.core.grouping import grouped
 from benchside.core.model_names import PROVIDERS, bare_id, public_id
@@ -55,7 +55,10 @@ def write(
         "## Items",
         table(
             ("Stage", "Items", "Edited by a person", "Words that they changed"),
-            ((stage, len(each), *_edit_figures(each, history)) for stage, each in by_stage.items()),
+            (
+                (title_with_id(stage), len(each), *_edit_figures(each, history))
+                for stage, each in by_stage.items()
+            ),
         ),
         "Words changed are a mean over the edited items. Imported items count as accepted.",
         sets
@@ -126,8 +129,12 @@ def _words(texts: Texts) -> list[str]:
 def _question_writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
     def writer(item: Item) -> tuple[str, str, str]:
         if item.model:
-            return public_writer(item.model), item.group, "yes" if item.saw_video else "no"
-        return "a person" if history[item.id][0].author_id else "unknown (imported)", item.group, "–"
+            return public_writer(item.model), plain_title(item.group), "yes" if item.saw_video else "no"
+        return (
+            "a person" if history[item.id][0].author_id else "unknown (imported)",
+            plain_title(item.group),
+            "–",
+        )
 
     return [(*key, count) for key, count in sorted(Counter(writer(item) for item, _ in items).items())]
 
@@ -162,7 +169,13 @@ def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
     for group in groups.values():
         guesser = figure(group.results[GUESSER]) if GUESSER in group.results else "too few items"
         best = f"{group.best_rule}: {figure(group.results[group.best_rule])}"
-        yield group.title, f"{group.chance:.1f}", best, guesser, ", ".join(group.shortcuts) or "none"
+        yield (
+            plain_title(group.title),
+            f"{group.chance:.1f}",
+            best,
+            guesser,
+            ", ".join(group.shortcuts) or "none",
+        )
 
 
 def _meaning_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
@@ -170,13 +183,13 @@ def _meaning_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]
         is_balanced = group.verdict == Verdict.BALANCED
         if (blind := group.blind) is None:
             finding = Verdict.BALANCED if is_balanced else Verdict.UNTESTED
-            yield group.title, "–", "–", "–", f"{group.chance:.1f}", finding
+            yield plain_title(group.title), "–", "–", "–", f"{group.chance:.1f}", finding
             continue
         told = "above chance" if blind.beats_chance else "not above chance"
         finding = Verdict.BALANCED if is_balanced else Verdict.TOO_FEW
         score = f"{blind.accuracy:.1f} ({blind.low:.0f} to {blind.high:.0f})"
         figures = f"{blind.n} of {group.n}", score, f"{blind.chance:.1f}"
-        yield group.title, blind.model, *figures, told if blind.is_telling else finding
+        yield plain_title(group.title), blind.model, *figures, told if blind.is_telling else finding
 
 
 def _screening(summary: ScreeningSummary) -> list[str]:
@@ -197,7 +210,7 @@ def _review(figures: ReleaseFigures) -> list[str]:
     total = figures.total
     rows = [
         (
-            name,
+            plain_title(name),
             each.drafted,
             each.imported,
             each.screened,

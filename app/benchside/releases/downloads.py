@@ -32,6 +32,8 @@ def archive_of(
     """The recordings' items as they read now."""
     timed = layout == ExportFormat.SPACEWALK
     parts = exports.of_recordings(db, recordings, full=timed, with_items=not timed)
+    if timed:
+        exports.check_timeline_left(db, recordings, parts)
     left_out = "" if timed else omissions.left_out(db, [each.id for each in recordings]).message
     if left_out and not parts:
         raise InputError(left_out)

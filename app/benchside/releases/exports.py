@@ -7,11 +7,14 @@ from pathlib import Path, PurePosixPath
 from sqlmodel import Session
 
 from benchside.annotation import interviews
+from benchside.core.errors import InputError
+from benchside.core.wording import short_list
 from benchside.db.tables import Recording, Release, ReleasedRecording
 from benchside.formats.vqa import write_vqa
 from benchside.prompts.view import View
 from benchside.releases import folder, item_files, later_exclusions, public
 from benchside.releases import service as releases
+from benchside.timeline import entries
 
 _NO_ITEMS = write_vqa([])
 
@@ -47,6 +50,17 @@ def of_recordings(
             neutral_name, media = public.neutral_name(recording), folder.media_in(sources)
             parts.append(RecordingExport(recording, recording.name, neutral_name, files, media))
     return parts
+
+
+def check_timeline_left(db: Session, recordings: Iterable[Recording], parts: list[RecordingExport]) -> None:
+    """Tell a timeline that is wholly excluded from one that was never written."""
+    if any(folder.TIMELINE in part.files for part in parts):
+        return
+    if names := [each.name for each in recordings if entries.rows_of(db, each.id)]:
+        raise InputError(
+            f"The whole timeline of {short_list(names)} lies in excluded stretches, so no task can be made. "
+            "Shorten or remove an exclusion first."
+        )
 
 
 def of_release(db: Session, release: Release, *, full: bool = False) -> list[RecordingExport]:

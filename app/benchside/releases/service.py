@@ -61,7 +61,7 @@ class HardSubset(NamedTuple):
             return hard
         raise InputError(
             f"{self.model} has missed none of these items blind, as they read now, so none counts as hard. "
-            "Choose “Find hard items”, or run `benchside evaluate --find-hard`, first."
+            "Find hard items with it first."
         )
 
 

@@ -113,7 +113,7 @@ def test_stages_have_plain_names_except_in_csv_and_markdown(bench, owner):
     board = bench.board()
     assert "Rank & Model & Why & Inferred when & Overall" in exports.as_latex(board)
     assert "<bdi>Inferred when</bdi> <small>stage3</small>" in owner.get(bench.url).text
-    assert "| stage1 | stage3 | Overall |" in exports.as_markdown(board)
+    assert "| Why | Inferred when | Overall |" in exports.as_markdown(board)
     lines = csv_lines(board)
     assert [line["group"] for line in lines[:3]] == ["stage1", "stage3", "overall"]
     assert list(csv_lines(bench.board(by="label"))[0]) == [*lines[0], "grouped_by", "part_of_a_set"]

@@ -41,8 +41,7 @@ def as_csv(board: Board) -> str:
 
 
 def as_markdown(board: Board) -> str:
-    """Like the CSV, it calls a stage by its id."""
-    return "\n".join(map(_markdown, tables.of_board(board, stage_ids=True)))
+    return "\n".join(map(_markdown, tables.of_board(board)))
 
 
 def as_latex(board: Board) -> str:

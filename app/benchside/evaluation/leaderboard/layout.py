@@ -3,7 +3,7 @@
 from math import ceil
 from typing import NamedTuple
 
-from benchside.analysis.items import STAGE_TITLES
+from benchside.analysis.items import STAGE_MEANINGS, STAGE_TITLES
 from benchside.analysis.scoring import WHOLE_SETS
 from benchside.evaluation.leaderboard.groupings import RECORDING
 from benchside.evaluation.leaderboard.service import Board
@@ -33,8 +33,14 @@ def heading(board: Board, name: str | None, *, public: bool = True) -> Heading:
         return Heading(f"{name} {PART_OF_A_SET}" if name in board.items.columns_with_part_of_a_set else name)
     stage, _, kind = name.partition(" ")
     if stage in STAGE_TITLES:
-        return Heading(STAGE_TITLES[stage] + (f", {kind}" if kind else ""), stage)
+        return Heading(STAGE_TITLES[stage] + (f", {kind}" if kind else ""))
     return Heading(name.capitalize() if name == WHOLE_SETS else name)
+
+
+def stages(board: Board) -> list[str]:
+    """The method's stages that the board's items are of."""
+    groups = set(board.items.groups)
+    return [stage for stage in STAGE_MEANINGS if stage in groups]
 
 
 def is_turned(board: Board) -> bool:

@@ -15,8 +15,8 @@ MODELS_PER_TABLE = 6
 REFERENCE = "For reference"
 
 
-def of_board(board: Board, *, stage_ids: bool = False) -> Iterator[Table]:
-    yield _ranking(board, stage_ids)
+def of_board(board: Board) -> Iterator[Table]:
+    yield _ranking(board)
     if layout.is_turned(board):
         references = [each for each in board.baselines if each.cells]
         sections: dict[str, Sequence[BoardRow | Baseline]] = {**board.sections, REFERENCE: references}
@@ -25,7 +25,7 @@ def of_board(board: Board, *, stage_ids: bool = False) -> Iterator[Table]:
                 yield _turned(board, title, rows[start : start + MODELS_PER_TABLE])
 
 
-def _ranking(board: Board, stage_ids: bool) -> Table:
+def _ranking(board: Board) -> Table:
     columns, with_gaps = layout.ranking_columns(board), any(row.over_blind for row in board.rows)
     lines: list[list[Cell]] = []
     for title, rows in board.sections.items():
@@ -41,9 +41,8 @@ def _ranking(board: Board, stage_ids: bool) -> Table:
         if each.cells:
             title = each.name + (f" ({each.detail})" if each.detail else "")
             lines.append(["", title, *(_score(board, each, name) for name in columns), *[""] * with_gaps])
-    as_stored = stage_ids and not board.filters.by
-    titles = (name if name and as_stored else layout.heading(board, name).title for name in columns)
-    headings = ["Rank", "Model", *titles, *["Over blind"] * with_gaps]
+    titles = (layout.heading(board, name).title for name in columns)
+    headings = ["Rank", "Model", *titles, *["Gain over blind"] * with_gaps]
     note = f"{captions.method(board)} {captions.TOO_CLOSE}"
     alignment = "rl".ljust(len(headings), "r")
     return Table(captions.scope(board), headings, lines, note, alignment=alignment, wide=True)

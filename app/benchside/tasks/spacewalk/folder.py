@@ -86,7 +86,7 @@ def build_files(recordings: Mapping[str, SpacewalkRecording]) -> dict[str, bytes
     steps = {name: steps_of(each.timeline, each.intro, each.duration) for name, each in recordings.items()}
     annotation = {name: segments for name, (_, segments) in steps.items() if segments}
     if not annotation:
-        raise InputError("These tasks are drawn from timelines, and there is none. Write one first.")
+        raise InputError("These tasks are made from timelines, and there is none. Write one first.")
     triplets = {name: drawn for name, segments in annotation.items() if (drawn := triplets_of(segments))}
     samples = {name: samples_of(segments) for name, segments in annotation.items()}
     written = {

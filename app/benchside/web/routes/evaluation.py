@@ -7,7 +7,7 @@ from benchside.db.tables import EVALUATION_KINDS
 from benchside.evaluation import form, hard_items, plans
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import MAX_REPEATS
-from benchside.formats.conditions import FLAGS
+from benchside.formats.conditions import FLAG_TITLES, VIDEO_ONLY
 from benchside.jobs import service as jobs
 from benchside.projects import service as projects
 from benchside.prompts import sampling
@@ -42,7 +42,7 @@ def runs_page(request: Request, project: OwnerProject, db: Db, hard_by: str = ""
         model=projects.model_for(project, "evaluate"),
         has_runner=get_settings().custom_runner is not None,
         judge=projects.model_for(project, "judge"),
-        flags=FLAGS,
+        flags={flag: title for flag, title in FLAG_TITLES.items() if flag not in VIDEO_ONLY.flags},
         stages=[
             group
             for item_task, group in plans.tasks_and_groups_in(db, recording_ids)

@@ -2,10 +2,10 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from benchside.analysis.items import plain_title
 from benchside.core.wording import applicable
 from benchside.db.tables import JobKind
 from benchside.evaluation import hard_items, plans
+from benchside.formats import markdown
 from benchside.formats.interview import INTERVIEW_FILE_NAME
 from benchside.jobs import service as jobs
 from benchside.operations import freezing
@@ -48,7 +48,7 @@ def releases_page(request: Request, project: ReviewerProject, db: Db) -> Respons
         left_out=omissions.left_out(db, recording_ids),
         written_earlier=omissions.written_earlier_note(db, recording_ids),
         excluded_note=partial(later_exclusions.note, db),
-        plain_title=plain_title,
+        as_html=markdown.as_html,
         stale=releases.stale_note(db, recording_ids),
         items_left=releases.items_left(db, project.id),
         field_names=list(fields.in_use(its_recordings)),
