@@ -250,3 +250,33 @@ def test_only_those_near_the_view_are_painted(page, site, tmp_path):
     press(page, "d", "Shift+D")
     eventually(lambda: chosen(page) == [lines[-1]])
     eventually(lambda: lines[0] not in painted(page, "suggest"))
+
+
+def test_an_acceptance_after_done_says_why_it_waits(studio_of, browser_of, world, talk):
+    suggest(talk)
+    ann = colleague("Ann", world.project, "annotator")
+    assign(talk, ann)
+    hers, client, done = left(studio_of(ann), 4), browser_of(ann), f"/recordings/{talk.id}/done"
+    client.put(done).raise_for_status()
+    decide(hers, "d", "e")
+    expect(hers.locator(".conflict")).to_contain_text("Reopen it on My work")
+    client.delete(done).raise_for_status()
+    hers.get_by_role("button", name="Try again").click()
+    saved(left(hers, 3))
+    assert made_here() == [(GOAL, ["GOAL"])]
+
+
+def test_undo_passes_over_a_span_from_before_a_second_person_was_assigned(studio_of, world, talk):
+    suggest(talk)
+    ann, bo = (colleague(name, world.project, "annotator") for name in ("Ann", "Bo"))
+    assign(talk, ann)
+    hers = left(studio_of(ann), 4)
+    decide(hers, "d", "x", "e")
+    saved(hers)
+    with hers.expect_response("**/suggestions?layer=" + ann.id):
+        assign(talk, bo)
+    press(hers, "z")
+    expect(hers.get_by_role("alert")).to_contain_text("before your layer changed")
+    press(hers, "z")
+    saved(left(hers, 3))
+    expect(hers.locator(".conflict")).to_have_count(0)

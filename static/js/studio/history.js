@@ -61,6 +61,8 @@ export class EditHistory extends EventTarget {
     this.#saveLater();
     if (step.kind) return this.#reverse(step, source, target, verb);
     if (this.sync.discard(step.undoes)) return toast(`${verb} ${step.says}, which had not been saved.`);
+    if (!step.edit.spans.every(({ id }) => this.sync.contents.span(id)))
+      return toast(`Passed over ${step.says}, which was made before your layer changed.`, { bad: true });
     if (!this.#canApply(step.edit))
       return toast(`Passed over ${step.says}, which was changed elsewhere.`, { bad: true });
     if (!this.#commit(step, target)) return source.push(step);

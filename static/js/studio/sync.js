@@ -129,6 +129,7 @@ export class Sync extends EventTarget {
     }
   }
 
+  /** It needs freshly loaded contents, or a refused acceptance would be taken for a repeat of itself. */
   #dropRedundant() {
     for (const entry of this.outbox.refused) {
       if (!entry.conflict || !merge(this.contents, entry.body).clashes[0]?.redundant) continue;
@@ -150,7 +151,6 @@ export class Sync extends EventTarget {
   #onRefused(entry) {
     const undoing = this.outbox.waiting.find(({ undoes }) => undoes === entry.id);
     if (undoing) for (const each of [entry, undoing]) this.outbox.dismiss(each);
-    this.#dropRedundant();
     this.#onReply(true);
   }
 
