@@ -74,6 +74,13 @@ def test_the_studio_keeps_to_the_stretch_and_follows_a_change_of_it(page, site, 
     assert [quote for quote, _ in made_here()] == STEPS[59:61]
 
 
+def test_the_strip_opens_on_the_stretch(page, site, world, tmp_path):
+    recording = recording_that_says(STEPS, tmp_path)
+    assign(recording, world.owner)
+    set_stretch(world, recording, world.owner, 300, 500)
+    expect(open_studio(page, site, recording).locator(".strip-shown")).to_have_text("4:10 – 9:10")
+
+
 def test_one_key_takes_all_that_only_one_person_was_given(page, site, browser_of, world, tmp_path):
     recording = recording_that_says(LINES, tmp_path)
     ann, bo = (colleague(name, world.project, "annotator") for name in ("Ann", "Bo"))

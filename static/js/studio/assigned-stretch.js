@@ -9,7 +9,10 @@ import { includesTime, liesWithin } from "./stretches.js";
  * @import { Edit, Line } from "./types.js"
  */
 
-/** Says what the stretch is, dims the lines outside it, and refuses spans there. Fires "change" when it does. */
+/**
+ * Says what the stretch is, dims the lines outside it, and refuses spans there. Fires "change" when it does, and
+ * "visit" on going to its start.
+ */
 export class AssignedStretch extends EventTarget {
   #notice = /** @type {HTMLElement} */ (byId("stretch"));
   #openedByLink = Boolean(location.hash);
@@ -41,6 +44,7 @@ export class AssignedStretch extends EventTarget {
   /** It passes over the end of a line that began earlier, so that the first key labels a line of the stretch. */
   #goToStart() {
     const [start] = /** @type {Stretch} */ (this.bounds);
+    this.dispatchEvent(new Event("visit"));
     const line = this.contents.lines.find((/** @type {Line} */ each) => each.start >= start);
     if (!line) return this.player.seek(start);
     const earlierEnd = this.contents.lines[line.index - 1]?.end ?? 0;

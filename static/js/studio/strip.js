@@ -31,6 +31,7 @@ export function setUpStrip(element, labelling, { exclusions, stretch }, otherRow
   contents.addEventListener("spans", afterPaint(showSpans));
   exclusions.addEventListener("change", () => strip.setExcluded(exclusions.stretches));
   stretch.addEventListener("change", () => strip.setStretch(stretch.bounds));
+  stretch.addEventListener("visit", () => strip.reveal(...stretch.bounds));
   strip.setStretch(stretch.bounds);
   player.addEventListener("time", () => strip.setTime(player.time));
   labelling.addEventListener("change", afterPaint(showChosen));
