@@ -8,6 +8,7 @@ from benchside.annotation.practice import attempts
 from benchside.db import transaction
 from benchside.db.tables import Label, PracticeAttempt, PracticeRound, Span, new_id
 from tests.support.studio import Studio
+from tests.support.studio_page import recording_that_says
 from tests.support.world import LINES, assign, colleague, exported, rows
 
 
@@ -100,6 +101,22 @@ def test_nothing_of_the_agreed_spans_is_shown_before_the_end(practice, world):
     for part in ("", "/contents", "/suggestions", "/exclusions"):
         assert "not assigned to you" in practice.client.get(f"/recordings/{world.recording.id}{part}").text
     assert "not assigned" not in practice.client.get(f"/recordings/{world.recording.id}/media").text
+
+
+def test_a_span_on_a_line_that_is_excluded_later_moves_to_no_other(owner, browser_of, world, ann, tmp_path):
+    recording = recording_that_says(["Now stir the flask.", "Now stir the flask again."], tmp_path)
+    studio = Studio(owner, recording)
+    studio.send(spans=[studio.new_span((0, 0), (0, 8), labels=["PLAN"])]).raise_for_status()
+    set_round(owner, world, recording=recording.id).raise_for_status()
+    practice = Practice(browser_of(ann), world)
+    practice.label(0, "PLAN")
+    practice.label(1, "ACTION")
+    marked = owner.post(f"{studio.url}/exclusions", data={"start": "11", "end": "12"}).json()
+    assert len(practice.reload().spans) == 1
+    practice.finish()
+    assert verdicts() == ["Same"]
+    owner.delete(f"{studio.url}/exclusions/{marked['id']}").raise_for_status()
+    assert verdicts() == ["Same", "Extra"]
 
 
 def test_practice_writes_to_no_table_that_anything_else_reads(practice, world):

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from benchside.db.tables import Label
 from benchside.web.access import COOKIE
+from tests.support.desk_page import give_film
 from tests.support.studio_page import click_word, open_studio, press, ready, save, serious_findings
 from tests.support.world import assign, colleague, rows, token_for
 
@@ -92,3 +93,25 @@ def test_a_new_annotator_practises_sees_where_they_differ_and_tries_again(page, 
     expect(ready(page).locator("#span-count")).to_have_text("0 spans")
     page.get_by_role("link", name="My work").click()
     expect(page.get_by_role("cell", name="33% In progress")).to_be_visible()
+
+
+def test_the_video_plays_in_practice_until_part_of_the_recording_is_excluded(page, site, world, owner):
+    give_film(world.recording, 40, "64x36")
+    owner.post(
+        f"/projects/{world.project.id}/practice", data={"recording": world.recording.id, "start": "10"}
+    )
+    ann = colleague("Ann", world.project, "annotator")
+    page.context.add_cookies([{"name": COOKIE, "value": token_for(ann), "url": site.url}])
+    page.goto(f"{site.url}/projects/{world.project.id}/work")
+    page.get_by_role("button", name="Practise").click()
+    save(ready(page), "2", " ")
+    expect(page.locator(".pane-time")).to_contain_text("0:11")
+
+    url = f"/recordings/{world.recording.id}"
+    owner.post(f"{url}/exclusions", data={"start": "21", "end": "22", "note": "A call"}).raise_for_status()
+    expect(page.get_by_text("Part of this recording is private")).to_be_visible()
+    expect(page.locator(".line")).to_have_count(2)
+    expect(page.locator("#span-count")).to_have_text("1 span")
+    assert "A call" not in page.request.get(f"{page.url}/contents").text()
+    for part in ("media", "thumbnails", "peaks"):
+        assert "not assigned to you" in page.request.get(f"{site.url}{url}/{part}").text()

@@ -157,6 +157,6 @@ bindKeys({
   z: undoOrRedo,
   "Ctrl+z": undoOrRedo,
   "Ctrl+y": () => history.redo(),
-  ...(byId("finish-practice") && setUpPractice(byId("finish-practice"), sync)),
+  ...(byId("finish-practice") && setUpPractice(byId("finish-practice"), sync, exclusions)),
 });
 stretch.open();

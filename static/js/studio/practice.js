@@ -8,8 +8,11 @@ const TRANSCRIPT_KEYS = ["Enter", "w", "k", "v", "h"];
  * Finishing waits for the edits that are on their way. Returns the key bindings that replace the studio's.
  * @param {HTMLElement} finish
  * @param {any} sync
+ * @param {EventTarget} exclusions
  */
-export function setUpPractice(finish, { outbox, contents }) {
+export function setUpPractice(finish, { outbox, contents }, exclusions) {
+  // They decide which lines there are and whether the video plays. The outbox outlasts the reload.
+  exclusions.addEventListener("change", () => location.reload());
   finish.addEventListener("click", async () => {
     while (outbox.waiting.length && !outbox.sendError) await new Promise((resolve) => setTimeout(resolve, 50));
     const unsaved = outbox.waiting.length + outbox.refused.length;

@@ -11,7 +11,6 @@ from benchside.core.errors import ForbiddenError, NotFoundError
 from benchside.db import insert
 from benchside.db.tables import Account, PracticeAttempt, PracticeRound, Recording, Role, now
 from benchside.projects import activity, members
-from benchside.projects.labels import current_names
 from benchside.recordings.locks import lock_recording
 
 
@@ -62,20 +61,21 @@ def refuse_if_blind(db: Session, recording: Recording, account: Account) -> None
 
 
 def may_watch(db: Session, recording: Recording, account: Account) -> bool:
-    """Whether they have begun a practice round of it."""
+    """Whether they have begun a practice round of it, in which it is played."""
     theirs = select(PracticeAttempt.id).filter_by(account_id=account.id)
-    return db.exec(theirs.join(PracticeRound).filter_by(recording_id=recording.id)).first() is not None
+    has_begun = db.exec(theirs.join(PracticeRound).filter_by(recording_id=recording.id)).first() is not None
+    return has_begun and rounds.can_be_played(db, recording)
 
 
 def results(db: Session, practice: PracticeRound, attempts: Sequence[PracticeAttempt]) -> list[Result]:
     """They are worked out afresh, so mending an agreed span mends everyone's score."""
     if not attempts:
         return []
-    lines = rounds.lines_of(db, practice)
-    agreed = rounds.agreed_words(db, practice, lines)
-    names = current_names(db, db.get_one(Recording, practice.recording_id).project_id)
+    material = rounds.material_of(db, practice)
+    agreed = rounds.agreed_words(db, practice, material.lines)
     return [
-        Result(each, compare(lines, spans.labelled_words(each, lines, names), agreed)) for each in attempts
+        Result(each, compare(material.lines, spans.labelled_words(each, material), agreed))
+        for each in attempts
     ]
 
 

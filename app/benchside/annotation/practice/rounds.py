@@ -1,6 +1,7 @@
 """Setting practice rounds, and reading the lines and agreed spans of one."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
@@ -8,16 +9,25 @@ from sqlmodel import Session, col, select
 from benchside.annotation import assignments, stretches
 from benchside.annotation.practice.comparison import LabelledWords
 from benchside.core.errors import InputError, NotFoundError
-from benchside.core.times import Period
+from benchside.core.times import Period, merged
 from benchside.db import insert
 from benchside.db.tables import Account, Line, PracticeRound, Recording, Span
 from benchside.projects import activity
+from benchside.projects.labels import current_names
 from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 
 MAX_MINUTES = 30
 
 _IS_AGREED = col(Span.layer).is_(None) & col(Span.deleted_at).is_(None)
+
+
+class Material(NamedTuple):
+    """What a round has today, on which its attempts are placed."""
+
+    lines: list[Line]  # those that start within its stretch, and that no excluded stretch touches
+    hidden: list[Period]  # the times of the lines that one does touch
+    label_names: dict[str, str]  # each label's current name, by any name that it has had
 
 
 def candidates(db: Session, project_id: str) -> Sequence[Recording]:
@@ -38,7 +48,7 @@ def add(db: Session, actor: Account, project_id: str, recording_id: str, start: 
     if db.exec(select(PracticeRound).filter_by(**fields)).first():
         return
     practice = PracticeRound(**fields)
-    if not agreed_words(db, practice, lines_of(db, practice)):
+    if not agreed_words(db, practice, material_of(db, practice).lines):
         raise InputError(f"{recording.name} has no agreed spans within {exclusions.described(stretch)}.")
     insert(db, practice)
     activity.log_on_recording(db, actor, recording, "set the practice round", exclusions.described(stretch))
@@ -84,13 +94,21 @@ def labels_blind(db: Session, recording: Recording, account: Account) -> bool:
     return is_assigned and assignments.layer_of(db, recording, account) is not None
 
 
-def lines_of(db: Session, practice: PracticeRound) -> list[Line]:
-    """The lines that start within its stretch, without those that an excluded stretch touches."""
+def can_be_played(db: Session, recording: Recording) -> bool:
+    """A browser is given the whole file, so a recording with an excluded stretch is not played at all."""
+    return not exclusions.periods(db, recording.id)
+
+
+def material_of(db: Session, practice: PracticeRound) -> Material:
     excluded = exclusions.lines_in(db, practice.recording_id, exclusions.periods(db, practice.recording_id))
     query = select(Line).filter_by(recording_id=practice.recording_id).order_by(col(Line.position))
     lines = db.exec(query.where(Line.start >= practice.start, Line.start < practice.end))
     private = {line.id for line in excluded}
-    return [line for line in lines if line.id not in private]
+    return Material(
+        [line for line in lines if line.id not in private],
+        merged(Period(line.start, line.end) for line in excluded),
+        current_names(db, db.get_one(Recording, practice.recording_id).project_id),
+    )
 
 
 def agreed_words(db: Session, practice: PracticeRound, lines: Sequence[Line]) -> list[LabelledWords]:

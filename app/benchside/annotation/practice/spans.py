@@ -1,18 +1,20 @@
 """The spans of an attempt. They are edited with the studio's own edits, but kept in the attempt's row."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from pydantic import BaseModel
 from sqlmodel import Session
 
+from benchside.annotation import stretches
 from benchside.annotation.practice.comparison import LabelledWords
+from benchside.annotation.practice.rounds import Material
 from benchside.annotation.spans.anchors import TranscriptText
 from benchside.annotation.spans.edits import Extent, SpanChange, TextRange
 from benchside.annotation.studio_edits import StudioEdit
 from benchside.core.errors import ConflictError, InputError
-from benchside.db.tables import Account, Line, PracticeAttempt, Recording
+from benchside.core.times import Period
+from benchside.db.tables import Account, PracticeAttempt, Recording
 from benchside.projects.labels import resolve
 from benchside.recordings.applied_edits import claim_edit
 
@@ -64,9 +66,11 @@ def _changed(
     return PracticeSpan.model_validate((stored or {}) | fields | {"id": str(change.id), "version": edit_id})
 
 
-def placed(attempt: PracticeAttempt, lines: Sequence[Line], names: Mapping[str, str]) -> list[PracticeSpan]:
-    """Its spans on today's transcript, with the labels' current `names`."""
-    transcript, spans = TranscriptText(lines), list(map(PracticeSpan.model_validate, attempt.spans.values()))
+def placed(attempt: PracticeAttempt, material: Material) -> list[PracticeSpan]:
+    """Its spans on today's transcript, with the labels' current names."""
+    transcript, names = TranscriptText(material.lines), material.label_names
+    stored = map(PracticeSpan.model_validate, attempt.spans.values())
+    spans = [span for span in stored if not _is_hidden(span.extent, material)]
     for span in spans:
         span.labels, extent = [names.get(name, name) for name in span.labels], span.extent
         if not _is_in_place(extent, transcript):
@@ -74,6 +78,10 @@ def placed(attempt: PracticeAttempt, lines: Sequence[Line], names: Mapping[str, 
             extent.range = TextRange.model_validate(asdict(anchor)) if anchor else None
             extent.quote = anchor.quote if anchor else extent.quote
     return spans
+
+
+def _is_hidden(extent: Extent, material: Material) -> bool:
+    return any(stretches.covers(each, Period(extent.start, extent.end)) for each in material.hidden)
 
 
 def _is_in_place(extent: Extent, transcript: TranscriptText) -> bool:
@@ -87,16 +95,14 @@ def _is_in_place(extent: Extent, transcript: TranscriptText) -> bool:
     return begin < stop and transcript.text[begin:stop] == extent.quote
 
 
-def labelled_words(
-    attempt: PracticeAttempt, lines: Sequence[Line], names: Mapping[str, str]
-) -> list[LabelledWords]:
-    positions = {line.id: line.position for line in lines}
+def labelled_words(attempt: PracticeAttempt, material: Material) -> list[LabelledWords]:
+    positions = {line.id: line.position for line in material.lines}
     return [
         LabelledWords(
             (positions[bounds.start_line_id], bounds.start_offset),
             (positions[bounds.end_line_id], bounds.end_offset),
             span.labels,
         )
-        for span in placed(attempt, lines, names)
+        for span in placed(attempt, material)
         if (bounds := span.extent.range) and not span.deleted
     ]

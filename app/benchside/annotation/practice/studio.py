@@ -1,13 +1,13 @@
-"""What the studio is sent in practice: the stretch's lines and the attempt's spans, and nothing else."""
+"""What the studio is sent in practice: the stretch's lines and the attempt's spans, and no agreed span."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from sqlmodel import Session
 
 from benchside.annotation.practice import rounds, spans
+from benchside.annotation.practice.rounds import Material
 from benchside.db.tables import Line, PracticeAttempt, PracticeRound, Recording
-from benchside.projects.labels import current_names
+from benchside.recordings import exclusions
 
 
 def state(recording: Recording) -> dict[str, Any]:
@@ -17,11 +17,8 @@ def state(recording: Recording) -> dict[str, Any]:
 def contents(
     db: Session, recording: Recording, practice: PracticeRound, attempt: PracticeAttempt
 ) -> dict[str, Any]:
-    lines = rounds.lines_of(db, practice)
-    return state(recording) | {
-        "lines": list(map(_line_json, lines)),
-        "spans": _spans_json(db, recording, attempt, lines),
-    }
+    material = rounds.material_of(db, practice)
+    return _changeable(db, recording, attempt, material) | {"lines": list(map(_line_json, material.lines))}
 
 
 def changes(
@@ -30,7 +27,7 @@ def changes(
     """Another tab may have changed any span, and there are few, so all are sent."""
     if since in (None, recording.change_count):
         return state(recording)
-    return state(recording) | {"spans": _spans_json(db, recording, attempt, rounds.lines_of(db, practice))}
+    return _changeable(db, recording, attempt, rounds.material_of(db, practice))
 
 
 def _line_json(line: Line) -> dict[str, Any]:
@@ -38,8 +35,11 @@ def _line_json(line: Line) -> dict[str, Any]:
     return fields | {"speaker": line.speaker_label or line.speaker}
 
 
-def _spans_json(
-    db: Session, recording: Recording, attempt: PracticeAttempt, lines: Sequence[Line]
-) -> list[dict[str, Any]]:
-    placed = spans.placed(attempt, lines, current_names(db, recording.project_id))
-    return [span.model_dump() | {"reference": [], "passage_id": None} for span in placed]
+def _changeable(
+    db: Session, recording: Recording, attempt: PracticeAttempt, material: Material
+) -> dict[str, Any]:
+    placed = spans.placed(attempt, material)
+    return state(recording) | {
+        "spans": [span.model_dump() | {"reference": [], "passage_id": None} for span in placed],
+        "excluded": [each._asdict() | {"note": ""} for each in exclusions.periods(db, recording.id)],
+    }

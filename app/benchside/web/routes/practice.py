@@ -15,7 +15,7 @@ from benchside.web.access import Db, Me, MemberProject, ReviewerProject, may
 from benchside.web.concurrency import SAVE
 from benchside.web.forms import FormText
 from benchside.web.pages import changed, htmx_redirect, redirect, render
-from benchside.web.playback import media_of
+from benchside.web.playback import Media, media_of
 from benchside.web.routes.studio import ChangeCount
 from benchside.web.uncached import uncached_json
 from benchside.web.urls import url_for
@@ -24,6 +24,11 @@ router = APIRouter()
 
 ROUNDS = "/projects/{project_id}/practice"
 ATTEMPT = "/projects/{project_id}/practice-attempts/{attempt_id}"
+NO_MEDIA = Media(
+    tracks=[],
+    unplayable="Part of this recording is private, so it is not played in practice.",
+    modelView=None,
+)
 
 
 class Practising(NamedTuple):
@@ -102,7 +107,7 @@ def practice_studio(request: Request, project: MemberProject, own: OwnAttempt, d
         attempt=own.attempt,
         stretch=own.practice.stretch,
         labels=scheme(db, project.id),
-        media=media_of(db, own.recording),
+        media=media_of(db, own.recording) if rounds.can_be_played(db, own.recording) else NO_MEDIA,
         max_note=MAX_NOTE,
     )
 
