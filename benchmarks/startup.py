@@ -1,14 +1,20 @@
 """How soon `benchside serve` shows a page, and what the web process holds at rest.
 
 The baseline is a FastAPI application of one route on the same uvicorn. Run: python -m benchmarks.startup
+
+With --fresh and some commits, it times `scripts/start` on a fresh clone of each, with empty caches, until
+the demo's page.
 """
 
+import argparse
 import os
+import re
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from statistics import median
 
 import httpx2
@@ -67,7 +73,42 @@ def measure(command: list[str], client: httpx2.Client, port: int) -> tuple[float
             server.terminate()
 
 
-def main() -> None:
+def open_demo(link: str) -> None:
+    """Make the owner's account and go to the demo, as a newcomer does."""
+    with httpx2.Client(follow_redirects=True, timeout=PATIENCE) as client:
+        page = client.post(link, data=ACCOUNT, headers={"Sec-Fetch-Site": "same-origin"}).raise_for_status()
+        if not page.url.path.startswith("/projects/"):
+            page = client.get(page.url.join(re.search(r'href="(/projects/[^"/]+)"', page.text)[1]))
+        if "Demo" not in page.raise_for_status().text:
+            raise RuntimeError(f"{page.url} is not the demo's page.")
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    return sum(sum(each.cpu_times()[:4]) for each in [process, *process.children(recursive=True)])
+
+
+def measure_fresh_clone(commit: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        clone = Path(folder, "clone")
+        subprocess.run(
+            ["git", "clone", "--quiet", "--no-checkout", Path(__file__).parents[1], clone], check=True
+        )
+        subprocess.run(["git", "-C", clone, "checkout", "--quiet", commit], check=True)
+        empty = ("BENCHSIDE_HOME", "BENCHSIDE_CACHE", "HF_HOME", "PIP_CACHE_DIR", "UV_CACHE_DIR")
+        environment = os.environ | {name: str(Path(folder, name)) for name in empty}
+        began = time.perf_counter()
+        with subprocess.Popen(
+            ["scripts/start", "--port", "0"], cwd=clone, env=environment, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                open_demo(next(line for line in server.stdout if "/welcome/" in line).strip())
+                seconds, cpu = time.perf_counter() - began, cpu_seconds(psutil.Process(server.pid))
+            finally:
+                server.terminate()
+        print(f"{commit:16} the demo's page after {seconds:.1f} s, with {cpu:.1f} s of CPU time", flush=True)
+
+
+def measure_serving() -> None:
     port = free_port()
     with tempfile.TemporaryDirectory() as home, httpx2.Client(base_url=f"http://127.0.0.1:{port}") as client:
         os.environ["BENCHSIDE_HOME"] = home
@@ -75,6 +116,16 @@ def main() -> None:
         for name, command in [("bare FastAPI", BARE), ("benchside serve", SERVE)]:
             seconds, megabytes = zip(*(measure(command, client, port) for _ in range(RUNS)), strict=True)
             print(f"{name:16} first page {median(seconds):.2f} s, at rest {median(megabytes):.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fresh", nargs="+", metavar="COMMIT", default=[])
+    commits = parser.parse_args().fresh
+    for commit in commits:
+        measure_fresh_clone(commit)
+    if not commits:
+        measure_serving()
 
 
 if __name__ == "__main__":
