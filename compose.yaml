@@ -6,6 +6,10 @@ x-benchside: &benchside
   env_file: .env
   environment:
     BENCHSIDE_DATABASE_URL: postgresql://benchside:${POSTGRES_PASSWORD:?Set it in .env}@database/benchside
+    # `.env` may name folders of the host for these, and nothing outside the volume would be kept.
+    BENCHSIDE_HOME: /data/home
+    BENCHSIDE_CACHE: /data/cache
+    HF_HOME: /data/cache/huggingface
     # The port is published on loopback only, so whatever reaches it is the host's own proxy.
     FORWARDED_ALLOW_IPS: "*"
   volumes: ["data:/data"]
