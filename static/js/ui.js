@@ -23,9 +23,11 @@ export function fromTemplate(id) {
  */
 export function bindKeys(actions, run = (action, event) => action(event)) {
   const onKey = (event) => {
-    // A dialog loses the focus when the control that had it is removed.
-    if (event.target.closest("input, textarea, select, dialog") || document.querySelector("dialog:modal")) return;
-    if ([" ", "Enter"].includes(event.key) && event.target.closest(":is(button, a, summary):focus-visible")) return;
+    // A closed dialog keeps the focus until the next frame, which a quick key can come before.
+    const focused = event.target.closest("dialog:not([open])") ? document.body : event.target;
+    // An open dialog loses the focus when the control that had it is removed.
+    if (focused.closest("input, textarea, select, dialog") || document.querySelector("dialog:modal")) return;
+    if ([" ", "Enter"].includes(event.key) && focused.closest(":is(button, a, summary):focus-visible")) return;
     const names = [event.code.match(/^Digit(\d)$/)?.[1], event.key, event.key.toLowerCase()];
     // Many keyboards need Alt for their brackets.
     const candidates = event.altKey && /^[[\]{}]$/.test(event.key) ? [event.key] : names.map(withModifier(event));

@@ -1,5 +1,6 @@
 """Three people at the desk of a project whose items need two reviewers."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -76,3 +77,35 @@ def test_the_desk_passes_over_an_item_that_has_got_its_votes(owner, world, desk_
             expect(page.locator("#tally")).to_contain_text("1 rejected")
         press(page, "r", "1")
     showing(page, questions[4])
+
+
+def test_a_key_that_follows_a_dialog_within_one_frame_reaches_the_desk(owner, world, desk_of):
+    add_item(world.recording, QUESTION)
+    need_reviewers(owner, world.project, 2)
+    page = desk_of("First")
+    showing(page, QUESTION)
+    press(page, "r")
+    page.evaluate("""async () => {
+      for (const [key, code] of [["1", "Digit1"], ["z", "KeyZ"]]) {
+        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, code, bubbles: true }));
+        for (let turn = 0; turn < 10; turn++) await null;
+      }
+    }""")
+    expect(page.get_by_text("Undone.")).to_be_visible()
+
+
+def test_a_queue_that_was_listed_before_a_vote_does_not_deal_its_item_again(owner, world, desk_of):
+    item, held = add_item(world.recording, QUESTION), []
+    need_reviewers(owner, world.project, 2)
+    page = desk_of("First")
+    expect(page).to_have_url(re.compile(item.id))
+    page.route("**/queue/outline?*", lambda route: held.append((route, route.fetch())), times=1)
+    page.reload()
+    showing(page, QUESTION)
+    while not held:
+        page.wait_for_timeout(20)
+    press(page, "r", "1")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    [(route, response)] = held
+    route.fulfill(response=response)
+    expect(page.get_by_role("heading", name="Nothing needs your vote")).to_be_visible()

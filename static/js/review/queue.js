@@ -37,6 +37,7 @@ export class Queue {
   #current;
   #latest; // the last load that was begun
   #listed; // the load that the entries came from
+  #earlyChanges = []; // to items that only the outline will list, which may have been read before them
   #fetchingText = false;
   #partSize = Number(byId("desk").dataset.partSize);
   #filters = byId("filters");
@@ -130,6 +131,7 @@ export class Queue {
       (listed ?? entry).recordingNumber = row[3];
     }
     this.isComplete = true;
+    for (const [id, changes] of this.#earlyChanges.splice(0)) this.update(id, changes);
     for (const option of [...this.#filters.elements.check.options].slice(1)) {
       option.text = `${option.dataset.title} (${formatNumber(flags[option.value] ?? 0)})`;
       option.hidden = !flags[option.value] && !option.selected;
@@ -192,6 +194,7 @@ export class Queue {
 
   update(id, changes) {
     const entry = this.#entryOf(id);
+    if (!entry && !this.isComplete) this.#earlyChanges.push([id, changes]);
     if (!entry) return;
     const before = entry.state;
     for (const name of ["stamp", "state", "question", "flags", "decided"]) entry[name] = changes[name] ?? entry[name];
