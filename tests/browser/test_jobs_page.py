@@ -26,15 +26,16 @@ def enter(page, label, value):
 
 
 def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, server, world, tmp_path):
-    page.goto(f"{server.url}/projects/{world.project.id}/jobs")
-    page.get_by_text("Limits, prices and budget").click()
+    jobs_page = f"{server.url}/projects/{world.project.id}/jobs"
+    page.goto(f"{server.url}/projects/{world.project.id}/settings")
+    page.get_by_text("Prices and rate limits").click()
     enter(page, "Model to add", "openai:m")
     page.get_by_label("Calls a minute").fill("many")
     page.get_by_label("Calls a minute").press("Tab")
     expect(page.get_by_role("alert")).to_contain_text("must be a whole number")
     page.get_by_label("Calls a minute").fill("600")
     enter(page, "Input, $/million", "1,000")
-    enter(page, "Project budget", "0.01")
+    enter(page, "Budget, in dollars", "0.01")
     eventually(lambda: rows(Budget) and rows(ModelLimits, ModelLimits.input_price == 1000))
 
     load(write_folder(tmp_path / "other"))
@@ -42,12 +43,15 @@ def test_the_owner_sets_a_budget_raises_it_and_retries_what_failed(model, page, 
     with transaction() as db:
         [recording] = rows(Recording, Recording.name == "other")
         generation.start(db, recording, generation.GenerateOptions(model="openai:m", stage="stage1"))
-    page.reload()
-    expect(page.get_by_label("Calls a minute")).to_have_value("600")
+    page.goto(jobs_page)
     expect(page.locator(".job.failed")).to_contain_text("Stopped at the project’s budget")
     assert model.requests == []
 
-    enter(page, "Project budget", "5")
+    page.get_by_role("link", name="Budget and prices").click()
+    expect(page.get_by_label("Calls a minute")).to_have_value("600")
+    enter(page, "Budget, in dollars", "5")
+    expect(page.get_by_role("alert")).to_have_text("Saved")
+    page.goto(jobs_page)
     expect(page.locator(".spend")).to_contain_text("of a $5.00 budget")
     page.get_by_role("button", name="Retry", exact=True).click()
     expect(page.locator(".calls")).to_contain_text("7 calls · 126 tokens · $0.08")

@@ -20,7 +20,7 @@ def test_the_owner_adds_renames_moves_archives_and_restores_labels(page, site, w
     expect(row("ASIDE").get_by_label("Definition")).to_have_value("Goes <i>off</i> topic")
     expect(new.get_by_label("Name")).to_have_value("")
 
-    row("ASIDE").get_by_label("Why it is done").check()
+    row("ASIDE").get_by_label("Why", exact=True).check()
     row("ASIDE").get_by_label("Name").fill("small talk")
     page.keyboard.press("Enter")
     expect(row("SMALL_TALK").get_by_label("Name")).to_have_value("SMALL_TALK")

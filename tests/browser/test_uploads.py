@@ -28,6 +28,15 @@ def test_a_file_that_is_chosen_before_the_script_has_loaded_is_taken(page, site,
     expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text("early.mp4")
 
 
+def test_a_transcript_among_the_files_is_pointed_to_the_import_page(page, site, world, tmp_path):
+    (tmp_path / "talk.SRT").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
+    page.goto(f"{site.url}/projects/{world.project.id}")
+    choose(page, [tmp_path / "talk.SRT", make(tmp_path / "talk.mp4", H264, picture(1))])
+    expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text(["talk.mp4"])
+    expect(page.get_by_role("dialog")).not_to_contain_text("talk.SRT")
+    expect(page.locator("#uploads")).to_contain_text("To add talk.SRT, go to Import files.")
+
+
 def test_chapters_are_grouped_and_can_be_reordered_joined_and_separated(page, server, world, tmp_path):
     names = ["GX030042.MP4", "GX010042.MP4", "<b>late.mp4", "GX040042.MP4"]
     paths = [make(tmp_path / name, H264, picture(seconds)) for seconds, name in enumerate(names, 1)]
@@ -80,6 +89,8 @@ def test_an_upload_outlives_its_connection_its_page_and_the_server(page, server,
     expect(page.get_by_text("Connection lost")).to_be_visible()
 
     page.reload()
+    expect(page.locator("#uploads")).to_contain_text("large.mp4 This upload did not finish.")
+    expect(page.locator("#uploads")).to_contain_text("8.4 MB of 16.8 MB")
     allowed.add(CHUNK)
     choose(page, large)
     confirm(page)
@@ -89,6 +100,8 @@ def test_an_upload_outlives_its_connection_its_page_and_the_server(page, server,
     allowed.add(2 * CHUNK)
     with Server(port=server.port):
         expect(page.get_by_text("0:02 video")).to_be_visible()
+        page.reload()
+        expect(page.locator("#uploads")).to_be_empty()
     assert (passed.count(0), passed.count(CHUNK)) == (1, 1)
     assert [path.read_bytes() for path in home.glob("media/*/originals/*")] == [large.read_bytes()]
 

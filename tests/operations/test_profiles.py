@@ -215,7 +215,7 @@ def test_a_gemini_profile_has_its_models_prices_and_keeps_to_the_budget(home, mo
 def test_a_profiles_prices_are_set_on_the_jobs_page(box, owner, world):
     url, name = f"/projects/{world.project.id}", f"openai:m at {host(box)}"
     owner.post(f"{url}/limits", data={"model": "profile:box"})
-    assert f'value="{name}"' in owner.get(f"{url}/jobs").text
+    assert f'value="{name}"' in owner.get(f"{url}/jobs?limits_open=1", follow_redirects=True).text
     owner.put(f"{url}/limits", data={"model": name, "input_price": "2"})
     assert [(each.model, each.input_price) for each in rows(ModelLimits)] == [(name, 2)]
     assert "no profile called “bix”" in owner.put(f"{url}/limits", data={"model": "profile:bix"}).text

@@ -6,7 +6,7 @@ from sqlalchemy import update
 from benchside.annotation import assignments
 from benchside.db import transaction
 from benchside.db.tables import Item, Label, Line, Recording, Revision
-from benchside.operations import search
+from benchside.operations import batches, search
 from benchside.projects import service as projects
 from benchside.tasks.registry import UNANSWERED_TASKS
 from tests.support.studio import Studio
@@ -31,6 +31,17 @@ def page(client, world, **query):
 def change(table, *conditions, **values):
     with transaction() as db:
         db.exec(update(table).where(*conditions).values(values))
+
+
+def test_recordings_come_in_the_order_of_the_project_table(world, tmp_path):
+    names = ["Éluat", "run 2", "Run 9", "Run 10", "run 11", "Zinc"]
+    for name in sorted(names):
+        load(write_transcript(tmp_path / "a.json", ["Pipette it."]), name=name)
+    assert [hit.recording_name for hit in results(world, "pipette").hits] == names
+    with transaction() as db:
+        menus = search.menus(db, search.Scope.of(db, world.project.id, world.owner))
+        planned = batches.selected(db, world.project, menus.recordings)
+        assert list(menus.recordings.values()) == [each.name for each in planned] == ["aspirin", *names]
 
 
 def test_hits_come_in_order_and_can_be_filtered(world, tmp_path):

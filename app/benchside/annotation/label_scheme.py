@@ -15,7 +15,7 @@ from benchside.projects import activity, labels
 from benchside.recordings.locks import lock_recording
 
 MAX_DEFINITION = 500
-STAGES = {"stage1": "Why it is done", "stage2": "When it was prepared", "stage3": "When it was inferred"}
+STAGES = ("stage1", "stage2", "stage3")
 
 
 def add(db: Session, actor: Account, project_id: str, name: str, definition: str) -> None:

@@ -40,10 +40,12 @@ def check_fit(db: Session, project_id: str, bundle: Bundle) -> None:
         raise InputError(f"“{bundle.name}” has no items for this metadata. Import its vqa.json with it.")
     is_interview = recording and recording.interview_of_id
     if bundle.labelled and is_interview:
-        raise InputError(f"“{bundle.name}” is an interview, which has no labels. Choose another --name.")
+        raise InputError(
+            f"“{bundle.name}” is an interview, which has no labels. Import into a recording of another name."
+        )
     becomes_interview = bundle.experiment and not is_interview
     if recording and becomes_interview and (reason := interviews.why_kind_is_fixed(db, recording)):
-        raise InputError(f"{reason} Choose another --name.")
+        raise InputError(f"{reason} Import into a recording of another name.")
 
 
 def warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:

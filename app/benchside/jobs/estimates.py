@@ -84,7 +84,7 @@ def estimate(db: Session, project_id: str, model: ModelName, requests: Iterable[
     limits, budget = spending.limits_of(db, model.limits_name), spending.budget_of(db, project_id)
     cost = limits.cost(sent, received) if limits.priced else None
     if model.hosted and budget is not None and cost is None:
-        notes.add("It has no prices on the Jobs page, so the budget does not limit it.")
+        notes.add("It has no prices in Settings, so the budget does not limit it.")
     budget_left = None if budget is None else max(budget - spending.spent(db, project_id), 0)
     return CostEstimate(calls, sent, received, cost, budget_left, tuple(sorted(notes)))
 
@@ -94,7 +94,7 @@ def total(parts: Sequence[CostEstimate]) -> CostEstimate:
     costs = [part.cost for part in parts if part.cost is not None]
     notes = {note for part in parts for note in part.notes}
     if costs and len(costs) < len(parts):
-        notes.add("The cost leaves out models that have no prices on the Jobs page.")
+        notes.add("The cost leaves out models that have no prices in Settings.")
     return CostEstimate(
         calls=sum(part.calls for part in parts),
         input_tokens=sum(part.input_tokens for part in parts),

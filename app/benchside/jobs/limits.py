@@ -1,4 +1,4 @@
-"""The owner's limits, prices and budget, as the Jobs page edits them."""
+"""The owner's limits, prices and budget, as the Settings page edits them."""
 
 import re
 

@@ -26,6 +26,7 @@ from benchside.operations.steps import STEPS, TITLES
 from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.recordings.locks import lock_recordings
+from benchside.recordings.service import in_name_order
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Plan:
 
 def selected(db: Session, project: Project, recording_ids: Collection[str]) -> Sequence[Recording]:
     query = select(Recording).where(Recording.project_id == project.id, col(Recording.id).in_(recording_ids))
-    recordings = db.exec(query.order_by(col(Recording.name))).all()
+    recordings = in_name_order(db.exec(query))
     if len(recordings) < len(set(recording_ids)):
         raise NotFoundError("One of these recordings is no longer in the project. Select them again.")
     return recordings

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Row, and_, case, false, func, or_, select
+from sqlalchemy import ColumnElement, Row, Select, and_, case, false, func, or_, select
 from sqlmodel import Session, col
 
 from benchside.annotation import assignments
 from benchside.core import search_terms
 from benchside.core.search_terms import Piece, Term
+from benchside.core.text import name_order
 from benchside.core.wording import optional_text
 from benchside.db.search_index import Kind, entries
 from benchside.db.search_matching import contains, has_all, tune_planner
@@ -22,6 +23,7 @@ from benchside.projects import service as projects
 from benchside.tasks.registry import UNANSWERED_TASKS
 
 PAGE_SIZE = 50
+GROUP_GROWTH = 4
 COUNTED_AHEAD = 1000  # Counting every use of a common word would take longer than finding a page of them.
 MAX_TYPED = 200
 
@@ -116,16 +118,34 @@ def find(db: Session, scope: Scope, query: SearchQuery) -> Results | None:
         return None
     names, skipped = labels.current_names(db, scope.project_id), (query.page - 1) * PAGE_SIZE
     matching = (
-        select(entries.c.id)
+        select(entries.c.id, entries.c.recording_id)
         .join_from(Recording, entries, entries.c.recording_id == Recording.id)
         .where(scope.has_recording, *_filters(query, names), has_all(terms), scope.has_entry)
         .order_by(col(Recording.name), entries.c.start, entries.c.kind, entries.c.source_id)
     )
     most = (skipped // COUNTED_AHEAD + 1) * COUNTED_AHEAD
-    tune_planner(db)
-    ids = db.scalars(matching.limit(most + 1)).all()
+    ids = _first_ids(db, matching, [each.id for each in _recordings(db, scope)], most + 1)
     hits = _hits(db, scope, ids[skipped : skipped + PAGE_SIZE], terms, names)
     return Results(hits, skipped, len(ids), is_counted=len(ids) <= most)
+
+
+def _first_ids(db: Session, matching: Select[Any], recording_ids: list[str], count: int) -> list[int]:
+    """No database sorts names as people do, so ever larger groups of recordings are searched in turn."""
+    tune_planner(db)
+    places = {id_: place for place, id_ in enumerate(recording_ids)}
+    ids: list[int] = []
+    start, end = 0, GROUP_GROWTH
+    while start < len(recording_ids) and len(ids) < count:
+        found = db.connection().execute(matching.where(col(Recording.id).in_(recording_ids[start:end])))
+        ids += [row.id for row in sorted(found, key=lambda row: places[row.recording_id])]
+        start, end = end, end * GROUP_GROWTH
+    return ids[:count]
+
+
+def _recordings(db: Session, scope: Scope) -> list[Row[Any]]:
+    query = select(col(Recording.id), col(Recording.name), col(Recording.interview_of_id))
+    found = db.connection().execute(query.where(scope.has_recording).order_by(col(Recording.name)))
+    return sorted(found, key=lambda each: name_order(each.name))
 
 
 def _filters(query: SearchQuery, names: dict[str, str]) -> list[ColumnElement[bool]]:
@@ -177,8 +197,7 @@ def _hit(row: Row[Any], terms: Sequence[Term], names: dict[str, str]) -> Hit:
 
 
 def menus(db: Session, scope: Scope) -> Menus:
-    query = select(col(Recording.id), col(Recording.name), col(Recording.interview_of_id))
-    recordings = db.connection().execute(query.where(scope.has_recording).order_by(col(Recording.name))).all()
+    recordings = _recordings(db, scope)
     scheme = list(labels.scheme(db, scope.project_id))
     if any(each.interview_of_id for each in recordings):
         scheme += labels.INTERVIEW_SCHEME

@@ -52,7 +52,7 @@ def _states_obstacle(db: Session, recording: Recording, model: ModelName) -> str
     if not scenes.has_ready_video(recording):
         return "Clip states need video."
     if not model.sees_video:
-        return "Clip states need a model that sees video. Choose one in Settings, or with --model."
+        return "Clip states need a model that sees video. Choose one in Settings."
     return None if clip_states.undescribed(db, recording) else "No scene is waiting for a clip state."
 
 

@@ -1,11 +1,11 @@
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError, NotFoundError
-from benchside.core.text import normalise
+from benchside.core.text import name_order, normalise
 from benchside.core.wording import required_text
 from benchside.db import fetch, insert
 from benchside.db.tables import GoalDocument, Project, Recording
@@ -19,8 +19,11 @@ def tidy_name(name: str, what: str = "A recording's name") -> str:
 
 
 def of_project(db: Session, project_id: str) -> Sequence[Recording]:
-    query = select(Recording).where(Recording.project_id == project_id)
-    return db.exec(query.order_by(col(Recording.name))).all()
+    return in_name_order(db.exec(select(Recording).where(Recording.project_id == project_id)))
+
+
+def in_name_order(recordings: Iterable[Recording]) -> list[Recording]:
+    return sorted(recordings, key=lambda each: (name_order(each.name), each.name))
 
 
 def named(db: Session, project_id: str, name: str) -> Recording | None:

@@ -80,9 +80,6 @@ export function startSelection() {
     tick(selected, false);
     byId("tick-page")?.focus({ preventScroll: true });
   });
-  element("confirm").addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target.matches("[data-closes]")) target.closest("dialog")?.close();
-  });
   document.addEventListener("htmx:after:settle", show);
   show();
 }

@@ -2,38 +2,51 @@
 import { formatBytes, fromTemplate, onFileDrop, partsOf, refresh, toast } from "../ui.js";
 import { UploadPlan } from "./plan.js";
 import { Transfer } from "./transfer.js";
+import { UnfinishedUploads } from "./unfinished.js";
+
+const DOCUMENT = /\.(srt|vtt|txt|md|json|jsonl|csv|tsv|eaf|textgrid|rttm|pdf|docx?)$/i;
 
 const input = document.getElementById("upload");
 const uploads = document.getElementById("uploads");
 const plan = new UploadPlan(input.dataset.url, upload);
+const unfinished = new UnfinishedUploads(input.dataset.url, uploads);
 // One at a time, so that the first recording is being prepared while the next is sent.
 let queue = Promise.resolve();
+
+function describe([first, ...rest]) {
+  return rest.length ? `${first.name} and ${rest.length} more` : first.name;
+}
 
 function upload(planned) {
   const transfer = new Transfer(input.dataset.url, planned);
   const row = partsOf(uploads.appendChild(fromTemplate("uploading")));
-  const [first, ...rest] = transfer.files;
-  row.name.textContent = rest.length ? `${first.name} and ${rest.length} more` : first.name;
+  const [first] = transfer.files;
+  row.name.textContent = describe(transfer.files);
   row.retry.onclick = () => enqueue(transfer, row);
   row.cancel.onclick = () => {
     transfer.cancel();
+    unfinished.forget(first);
     row.element.remove();
   };
   enqueue(transfer, row);
 }
 
 function enqueue(transfer, row) {
+  const [first] = transfer.files;
   const show = (status, failed = false) => {
     row.status.textContent = status;
     row.amount.textContent = `${formatBytes(transfer.received)} of ${formatBytes(transfer.size)}`;
     row.bar.value = transfer.received / (transfer.size || 1);
     row.element.classList.toggle("failed", failed);
     row.retry.hidden = !failed;
+    const { received, size } = transfer;
+    if (row.element.isConnected) unfinished.remember(first, { name: row.name.textContent, received, size });
   };
   show("Waiting");
   queue = queue.then(async () => {
     try {
       await transfer.run(show);
+      unfinished.forget(first);
       row.element.remove();
       refresh();
     } catch (error) {
@@ -45,7 +58,13 @@ function enqueue(transfer, row) {
 const complain = (error) => toast(error.message, { bad: true });
 
 function choose(files) {
-  if (files.length) plan.add([...files]).catch(complain);
+  const { documents, media } = Object.groupBy(files, ({ name }) => (DOCUMENT.test(name) ? "documents" : "media"));
+  uploads.querySelector("#left-out")?.remove();
+  if (documents) {
+    const notice = partsOf(uploads.appendChild(fromTemplate("documents-left-out")));
+    notice.names.textContent = describe(documents);
+  }
+  if (media) plan.add(media).catch(complain);
 }
 
 function takeChosen() {
@@ -66,5 +85,5 @@ if (trackOf) {
   plan.openForTracksOf(trackOf).catch(complain);
 }
 
-const isUploading = () => uploads.querySelector(".job:not(.failed)");
+const isUploading = () => uploads.querySelector(".job:not(.failed) progress");
 window.addEventListener("beforeunload", (event) => isUploading() && event.preventDefault());

@@ -1,4 +1,4 @@
-"""The Jobs page's settings, and keys staying off it."""
+"""Limits, prices and the budget, and keys staying off the Jobs page."""
 
 import logging
 

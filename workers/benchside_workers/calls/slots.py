@@ -136,7 +136,7 @@ class SlotStore:
             raise CallError(
                 Failure.REFUSED,
                 f"This call takes about {counted(estimate.min_input, 'token')}, and the limit for "
-                f"{self._model} is {limit:,} a minute. Raise it on the Jobs page.",
+                f"{self._model} is {limit:,} a minute. Raise it in Settings.",
             )
         return min(estimate.input + estimate.output, limit) if limit else estimate.input + estimate.output
 
@@ -161,5 +161,5 @@ class SlotStore:
             return Wait()
         raise BenchsideError(
             f"Stopped at the project’s budget: {format_dollars(spent)} of {format_dollars(budget)} is "
-            "spent, and the next call could pass it. Raise the budget on the Jobs page, then retry."
+            "spent, and the next call could pass it. Raise the budget in Settings, then retry."
         )

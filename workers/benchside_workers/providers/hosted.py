@@ -29,9 +29,9 @@ _REMEDIES = {
     Failure.MALFORMED: "Try again. If it keeps happening, check the server's address.",
     Failure.REFUSED: "Shorten the request, or choose another model.",
     Failure.UNAVAILABLE: "Try again later.",
-    Failure.TIMED_OUT: "Try again, or lower the calls in flight on the Jobs page.",
+    Failure.TIMED_OUT: "Try again, or lower the calls in flight in Settings.",
     Failure.UNREACHABLE: "Check the server's address and your connection, then try again.",
-    Failure.RATE_LIMITED: "Set calls or tokens a minute on the Jobs page to what your plan allows.",
+    Failure.RATE_LIMITED: "Set calls or tokens a minute in Settings to what your plan allows.",
     Failure.QUOTA_SPENT: "The job goes on by itself once there is quota or credit again.",
 }
 

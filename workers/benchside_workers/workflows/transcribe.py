@@ -58,7 +58,7 @@ def _plan(attempt: Attempt) -> list[tuple[float, float]]:
     if not has_sound:
         raise InputError(
             f"{recording.name} has no sound, so there is nothing to transcribe. "
-            "Give it a transcript with `benchside import`, or upload a video that has sound."
+            "Import a transcript for it, or upload a video that has sound."
         )
     return plan_chunks(transcribed_sound(recording.id))
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
+from benchside.db.tables import Project
 from benchside.jobs import limits, spending
 from benchside.jobs import service as jobs
 from benchside.jobs.summaries import summaries
@@ -16,7 +17,9 @@ SERVER_WIDE = [Depends(server_owner)]
 
 
 @router.get("/projects/{project_id}/jobs")
-def jobs_page(request: Request, project: OwnerProject, db: Db, me: Me, limits_open: bool = False) -> Response:
+def jobs_page(request: Request, project: OwnerProject, db: Db, limits_open: bool = False) -> Response:
+    if limits_open:
+        return _to_budget(project)
     recent = jobs.recent(db, project.id)
     return render(
         request,
@@ -28,8 +31,6 @@ def jobs_page(request: Request, project: OwnerProject, db: Db, me: Me, limits_op
         models=limits.of_project(db, project),
         budget=spending.budget_of(db, project.id),
         spent=spending.spent(db, project.id),
-        may_edit=me.is_owner,
-        limits_open=limits_open,
         dollars=spending.format_dollars,
     )
 
@@ -43,7 +44,7 @@ def set_budget(project: OwnerProject, db: Db, me: Me, budget: FormText = "") -> 
 @router.post("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
 def add_model_limits(project: OwnerProject, db: Db, me: Me, model: FormText = "") -> Response:
     limits.add_model_for(db, me, project.id, model)
-    return redirect(url_for("jobs_page", project_id=project.id, limits_open=1))
+    return _to_budget(project)
 
 
 @router.put("/projects/{project_id}/limits", dependencies=SERVER_WIDE)
@@ -74,3 +75,7 @@ def retry_job(job: OwnerJob, db: Db, me: Me, confirmed: FormText = "") -> Respon
 def dismiss_job(job: OwnerJob, db: Db, me: Me) -> Response:
     jobs.dismiss(db, me, job)
     return changed()
+
+
+def _to_budget(project: Project) -> Response:
+    return redirect(url_for("settings_page", project_id=project.id) + "#budget")

@@ -33,17 +33,24 @@ router = APIRouter()
 
 @router.get("/")
 def projects_page(request: Request, db: Db, me: Me) -> Response:
+    return _list(request, db, me)
+
+
+def _list(request: Request, db: Db, me: Me, status: int = 200, **context: object) -> Response:
     own_projects = [
         (project, recordings.of_project(db, project.id)) for project in projects.of_member(db, me)
     ]
-    return render(
-        request, "projects/list.html", projects=own_projects, deleted=deleted_projects.of_owner(db, me)
-    )
+    deleted = deleted_projects.of_owner(db, me)
+    return render(request, "projects/list.html", status, projects=own_projects, deleted=deleted, **context)
 
 
 @router.post("/projects", dependencies=[Depends(server_owner)])
-def create_project(db: Db, me: Me, name: FormText = "") -> Response:
-    return redirect(url_for("project_page", project_id=projects.create(db, name, me).id))
+def create_project(request: Request, db: Db, me: Me, name: FormText = "") -> Response:
+    try:
+        project = projects.create(db, name, me)
+    except InputError as error:
+        return _list(request, db, me, 422, name=name, error=error)
+    return redirect(url_for("project_page", project_id=project.id))
 
 
 @router.put("/deleted-projects/{project_id}")

@@ -8,7 +8,7 @@ from benchside.core.errors import InputError, NotFoundError
 from benchside.core.settings import get_settings
 from benchside.core.text import version_of
 from benchside.db.tables import DistractorMode, JobKind, Label
-from benchside.jobs import profile_tests
+from benchside.jobs import limits, profile_tests, spending
 from benchside.operations import deletion
 from benchside.operations.steps import STEPS, step_named
 from benchside.projects import hosting, labels, prompt_overrides
@@ -52,6 +52,8 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         first_prompt=prompt_overrides.question_prompt(project, STAGE1),
         settings=get_settings(),
         profile_tests=profile_tests.latest(db, project.id),
+        limits_by_model=limits.of_project(db, project),
+        budget=spending.budget_of(db, project.id),
         reviewers=len(dealing.reviewers(db, project.id)),
         most_reviewers=reviewers_needed.MOST,
     )
