@@ -13,6 +13,11 @@ document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
 });
 document.addEventListener("htmx:error", ({ target }) => showError(target, UNREACHABLE));
 
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  target.closest("[data-cancel]")?.closest("dialog").close();
+});
 document.addEventListener("ask", () => document.getElementById("confirm").showModal());
 document.addEventListener("htmx:after:settle", ({ target }) => {
   if (target.matches?.("#details:not([open])")) target.showModal();

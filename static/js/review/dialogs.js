@@ -23,10 +23,6 @@ export async function askReason(title) {
   return reply && { reason: reply.choice, note: reply.note };
 }
 
-for (const button of document.querySelectorAll("dialog [data-cancel]")) {
-  button.addEventListener("click", () => button.closest("dialog").close());
-}
-
 for (const choices of document.querySelectorAll("dialog .choices")) {
   // The second half of the double click that opened the dialog must not choose in it.
   choices.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());

@@ -20,6 +20,7 @@ export const swapTarget = ({ options }, chosen) => chosen || options.length - 1;
 export function setField(field, value, readOnly) {
   if (field.value !== value) field.value = value;
   field.readOnly = readOnly;
+  field.parentElement.dataset.text = value;
 }
 
 export function showOptions(card, chosen, pictures) {

@@ -27,7 +27,9 @@ export class TextSelection extends EventTarget {
     const selection = getSelection();
     if (selection.isCollapsed) return undefined;
     const { transcript } = this;
-    const range = selection.getRangeAt(0);
+    // Firefox splits a selection at each line's time, which cannot be selected.
+    const [range, last] = [selection.getRangeAt(0).cloneRange(), selection.getRangeAt(selection.rangeCount - 1)];
+    range.setEnd(last.endContainer, last.endOffset);
     if (!transcript.element.contains(selection.anchorNode)) return undefined;
     // A drag may begin or end in a margin.
     const touched = () =>

@@ -58,8 +58,9 @@ export class Transcript extends EventTarget {
   }
 
   positionUnder({ clientX, clientY }) {
-    const caret = document.caretPositionFromPoint(clientX, clientY);
-    return this.positionAt(caret?.offsetNode, caret?.offset);
+    // Safari before 26.2 has only the second, and Firefox before 150 only the first.
+    const caret = (document.caretPositionFromPoint ?? document.caretRangeFromPoint).call(document, clientX, clientY);
+    return this.positionAt(caret?.offsetNode ?? caret?.startContainer, caret?.offset ?? caret?.startOffset);
   }
 
   /** Scroll only if the line is out of sight, or in the `bottomMargin`, a fraction of the view's height. */
@@ -124,8 +125,17 @@ export class Transcript extends EventTarget {
         continue;
       }
       this.#near.add(target);
-      if (!this.#filled.has(target)) this.#fill(target);
+      if (!this.#filled.has(target)) this.#fillWithoutJump(target);
     }
     this.dispatchEvent(new Event("view"));
+  }
+
+  /** A block is rarely as tall as was estimated. If it begins above the view, what follows it is kept in place. */
+  #fillWithoutJump(block) {
+    const before = block.getBoundingClientRect();
+    this.#fill(block);
+    if (before.top >= this.element.getBoundingClientRect().top) return;
+    const shift = block.getBoundingClientRect().bottom - before.bottom;
+    this.element.scrollTop += shift;
   }
 }

@@ -70,7 +70,9 @@ document.adoptedStyleSheets.push(styleSheet);
 /** Each hue and lane needs its own rule. Every rule slows every line, so each is added only when first used. */
 function addStyle(name, hue, lane) {
   const tint = (share) => `background-color: color-mix(in srgb, var(--hue-${hue}) ${share}%, transparent);`;
-  const underline = `text-decoration: underline 2px var(--hue-${hue}); text-underline-offset: ${5 + 3 * lane}px;`;
+  // Safari before 26.2 ignores a `text-decoration` that has more than the line in it.
+  const underline = `text-decoration-line: underline; text-decoration-color: var(--hue-${hue});
+    text-decoration-thickness: 2px; text-underline-offset: ${5 + 3 * lane}px;`;
   const style = lane === undefined ? tint(24) : tint(lane ? 6 : 11) + underline;
   styleSheet.insertRule(`.line p::highlight(${name}) { ${style} }`);
 }
