@@ -49,6 +49,7 @@ SLOW = (
     "workers/scenes/",
     "workers/speech/",
 )
+collect_ignore = ["other_browsers"]  # scripts/test_browsers runs these
 
 
 def pytest_addoption(parser):
