@@ -6,9 +6,7 @@ from tests.support.desk_page import give_film
 from tests.support.world import rows
 
 FIRST, SECOND = "Why is the flask chilled?", "Why stir the acid?"
-LONG = (
-    "Why is the flask put on ice before the acid is added, and not afterwards, as the protocol has it? " * 2
-)
+LONG = "Why is the flask put on ice before the acid is added, and not afterwards, as the notes have it? " * 2
 CLIPPED = "(field) => field.scrollHeight > field.clientHeight + 1"
 
 
