@@ -17,7 +17,7 @@ def test_one_action_redraws_a_guessable_set_and_shows_before_and_after(page, ser
         db.exec(delete(Item))
     load(write_guessable(tmp_path / "one"), write_guessable(tmp_path / "two"))
     page.goto(f"{server.url}/projects/{world.project.id}/audit")
-    stage2 = page.get_by_role("region", name="stage2")
+    stage2 = page.get_by_role("region", name="Prepared when")
     widest = stage2.get_by_role("row").filter(has_text="the widest time")
     widest.get_by_text("80 items to blame").click()
     assert widest.get_by_role("link").first.get_attribute("href").removeprefix("/items/") in {
@@ -60,4 +60,4 @@ def test_a_large_release_appears_when_its_job_is_done_and_open_parts_stay_open(
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()
     work_on(rows(Job)[0].id)
     expect(page.get_by_role("heading", name="v2")).to_be_visible()
-    expect(page.locator("article", has_text="v1").locator("pre")).to_be_visible()
+    expect(page.locator("article", has_text="v1").get_by_text("Content hash")).to_be_visible()

@@ -6,7 +6,7 @@ from benchside.db.tables import Recording
 from benchside.recordings.service import Selection
 from benchside.releases import service as releases
 from tests.support.benchmarks import exact_judge
-from tests.support.results import VIDEO, Bench, add_items, right, right_on, write_results
+from tests.support.results import VIDEO, Bench, add_items, import_files, right, right_on, write_results
 from tests.support.world import rows
 
 
@@ -51,9 +51,9 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
 def test_a_phone_shows_every_score_and_every_long_name(page, site, world, tmp_path):
     bench, name = Bench.alone_in(world, tmp_path), "a_model_with_a_very_long_name" * 3
     page.set_viewport_size({"width": 390, "height": 800})
+    for model in ("short", name):
+        import_files(world.project, write_results(tmp_path, bench.items, model, right))
     page.goto(site.url + bench.url)
-    files = [write_results(tmp_path, bench.items, each, right) for each in ("a", name)]
-    page.get_by_label("Import results").set_input_files(files)
     scores = page.get_by_role("group", name="Table of scores")
     expect(scores).to_contain_text(name)
     assert scores.evaluate("table => table.scrollWidth <= table.clientWidth")

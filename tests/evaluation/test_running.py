@@ -94,7 +94,7 @@ def test_a_failed_run_stays_in_view_after_one_that_asked_something_else(bench, o
     failed = evaluate(BLIND)
     other = evaluate(sittings=plans.run_configs([BLIND], 0.5, 2), circular=True, stage="stage1", limit=1)
     assert other.title == (
-        "Evaluate m: blind (bench, stage1, first 1, every rotation, temperature 0.5, 2 repeats)"
+        "Evaluate m: blind (bench, Why, first 1, every rotation, temperature 0.5, 2 repeats)"
     )
     with transaction() as db:
         assert [job.id for job in jobs.needing_attention(db, failed.project_id)] == [failed.id]

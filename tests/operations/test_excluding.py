@@ -9,7 +9,7 @@ import pytest
 from sqlmodel import update
 
 from benchside.db import fetch, transaction
-from benchside.db.tables import Item, Job, Project, Release, Scene, Span, TimelineEntry
+from benchside.db.tables import Item, Job, Project, Recording, Release, Scene, Span, TimelineEntry
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.formats.conditions import TITLES, cli_flag
@@ -215,8 +215,10 @@ def test_no_step_sends_any_of_a_stretch(world, owner, openai_server, tmp_path):
 
 def test_a_timeline_that_is_wholly_excluded_is_not_called_missing(world, owner, tmp_path):
     dye = private.load_dye(tmp_path)
-    exclude(owner, dye, 0, max(each.end for each in rows(TimelineEntry))).raise_for_status()
-    cause = "The whole timeline of dye lies in excluded stretches"
+    with transaction() as db:
+        db.exec(update(Recording).filter_by(id=dye.id).values(duration=300))
+    exclude(owner, dye, 0, 300).raise_for_status()
+    cause = "Every action in the timeline of dye touches an excluded stretch"
     assert cause in owner.get(f"/recordings/{dye.id}/export?format=spacewalk").text
     assert (
         cause

@@ -155,7 +155,8 @@ def test_a_release_of_the_first_version_says_what_it_lacks(home, database_url, d
     readme, _ = published(rows(Release)[0], dataset)
     for title in ("Review", "Agreement", "Meaning"):
         assert section(readme, title).endswith("did not record this.")
-    assert "| Prepared when | 33.3 |" in section(readme, "Audit")
+    stage = "stage2" if dataset is OPEN else "Prepared when"  # a frozen card keeps its words
+    assert f"| {stage} | 33.3 |" in section(readme, "Audit")
     assert "No independent model has tried" in section(readme, "Known limits")
 
 

@@ -129,14 +129,11 @@ def _words(texts: Texts) -> list[str]:
 def _question_writers(items: Sequence[ItemRevision], history: History) -> list[tuple[object, ...]]:
     def writer(item: Item) -> tuple[str, str, str]:
         if item.model:
-            return public_writer(item.model), plain_title(item.group), "yes" if item.saw_video else "no"
-        return (
-            "a person" if history[item.id][0].author_id else "unknown (imported)",
-            plain_title(item.group),
-            "–",
-        )
+            return public_writer(item.model), item.group, "yes" if item.saw_video else "no"
+        return "a person" if history[item.id][0].author_id else "unknown (imported)", item.group, "–"
 
-    return [(*key, count) for key, count in sorted(Counter(writer(item) for item, _ in items).items())]
+    counts = sorted(Counter(writer(item) for item, _ in items).items())
+    return [(name, plain_title(stage), saw_video, count) for (name, stage, saw_video), count in counts]
 
 
 def _distractor_writers(

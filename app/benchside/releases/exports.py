@@ -10,6 +10,7 @@ from benchside.annotation import interviews
 from benchside.core.errors import InputError
 from benchside.core.wording import short_list
 from benchside.db.tables import Recording, Release, ReleasedRecording
+from benchside.formats.timeline import read_timeline
 from benchside.formats.vqa import write_vqa
 from benchside.prompts.view import View
 from benchside.releases import folder, item_files, later_exclusions, public
@@ -54,12 +55,14 @@ def of_recordings(
 
 def check_timeline_left(db: Session, recordings: Iterable[Recording], parts: list[RecordingExport]) -> None:
     """Tell a timeline that is wholly excluded from one that was never written."""
-    if any(folder.TIMELINE in part.files for part in parts):
+    timelines = filter(None, (part.files.get(folder.TIMELINE) for part in parts))
+    if any(entry.is_action for data in timelines for entry in read_timeline(data, folder.TIMELINE)):
         return
-    if names := [each.name for each in recordings if entries.rows_of(db, each.id)]:
+    names = [each.name for each in recordings if any(row.is_action for row in entries.rows_of(db, each.id))]
+    if names:
         raise InputError(
-            f"The whole timeline of {short_list(names)} lies in excluded stretches, so no task can be made. "
-            "Shorten or remove an exclusion first."
+            f"Every action in the timeline of {short_list(names)} touches an excluded stretch, "
+            "so no task can be made. Shorten or remove an exclusion first."
         )
 
 

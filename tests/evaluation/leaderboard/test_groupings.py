@@ -108,11 +108,11 @@ def test_any_function_of_an_item_can_be_a_grouping(bench, monkeypatch):
     assert "Rank & Model & o & Overall" in exports.as_latex(bench.board(by="initial"))
 
 
-def test_stages_have_plain_names_except_in_csv_and_markdown(bench, owner):
+def test_stages_have_plain_names_except_in_csv(bench, owner):
     bench.run("m", right)
     board = bench.board()
     assert "Rank & Model & Why & Inferred when & Overall" in exports.as_latex(board)
-    assert "<bdi>Inferred when</bdi> <small>stage3</small>" in owner.get(bench.url).text
+    assert "<dt>Inferred when</dt><dd>From the whole video" in owner.get(bench.url).text
     assert "| Why | Inferred when | Overall |" in exports.as_markdown(board)
     lines = csv_lines(board)
     assert [line["group"] for line in lines[:3]] == ["stage1", "stage3", "overall"]
