@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,7 +13,7 @@ CUT_OFF = """() => [document.documentElement, ...document.querySelectorAll(".car
 
 @pytest.mark.slow
 def test_the_pages_fit_a_phone_and_show_their_own_tab(page, site, world):
-    store(job_of(world.recording, state="failed", message="The server did not answer in time."))
+    store(job_of(world.recording, state="failed", message="No answer came.", finished_at=datetime.now(UTC)))
     page.set_viewport_size({"width": 390, "height": 800})
     for path in ("", "/import", "/jobs", "/people", "/activity", "/assignments", "/agreement", "/settings"):
         page.goto(f"{site.url}/projects/{world.project.id}{path}")
