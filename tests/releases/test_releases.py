@@ -60,7 +60,7 @@ def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guesse
         edited = fetch(db, Item, rows(Item, Item.annotation_id == "gloves")[0].id)
         questions.revise(db, edited, 1, world.owner.id, answer="Correct")
         edited.state = "accepted"
-    assert "stage2 can be guessed, by widest" in benchside("release", "default", "--name", "first").stderr
+    assert "(stage2) can be guessed, by widest" in benchside("release", "default", "--name", "first").stderr
     benchside("export", "default", "--release", "first", "--out", tmp_path / "out")
     files = contents(tmp_path / "out")
     assert sorted(files) == [

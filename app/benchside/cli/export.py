@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from benchside.analysis.audit import Verdict
+from benchside.analysis.items import title_with_id
 from benchside.cli.exported_videos import write_with_videos
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
 from benchside.cli.output import folders_for, warn, write_files
@@ -64,7 +65,7 @@ def release(
     for group in frozen.audit.values():
         if group["verdict"] == Verdict.GUESSABLE:
             guessers = group["shortcuts"] or [group["blind"]["model"]]
-            warn(f"Warning: {group['title']} can be guessed, by {', '.join(guessers)}.")
+            warn(f"Warning: {title_with_id(group['title'])} can be guessed, by {', '.join(guessers)}.")
     print(frozen.name)
 
 
