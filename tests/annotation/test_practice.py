@@ -69,7 +69,7 @@ def test_each_line_is_the_same_missed_extra_or_of_another_label(practice):
     practice.label(3, "KNOWLEDGE")
     page = practice.finish()
     assert verdicts() == ["Same", "Missed", "Extra", "Other label"]
-    assert "25% as agreed" in page
+    assert "25% match the agreed labels" in page
     assert "“because the acid burns”" in page
     assert "&lt;b&gt;skin" in page
 
@@ -86,7 +86,7 @@ def test_spans_count_on_every_line_that_they_reach_and_unlabelled_lines_do_not_c
     practice.send(spans=[practice.new_span((0, 5), (1, 6))]).raise_for_status()
     deleted = practice.label(2, "GOAL")
     practice.send(spans=[{"id": deleted["id"], "version": deleted["version"], "deleted": True}])
-    assert "100% as agreed" in practice.finish()
+    assert "100% match the agreed labels" in practice.finish()
     assert verdicts() == ["Same", "Same", None]
 
 

@@ -3,9 +3,10 @@ from playwright.sync_api import expect
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts import speakers
 from benchside.db import fetch, transaction
-from benchside.db.tables import Recording
+from benchside.db.tables import JobKind, Recording
 from benchside.formats.rttm import Turn
 from benchside.formats.transcript import TranscriptLine, Word
+from tests.operations.test_overview import job_of, store
 from tests.support.pointer import drag, painted
 from tests.workers.speech.sounds import recording_of, remarks
 
@@ -18,9 +19,12 @@ def add_chunk(recording, start, text):
         transcripts.append(db, recording, [TranscriptLine(start, words[-1].end, text, words=words)])
 
 
-def test_lines_and_then_speakers_arrive_without_disturbing_the_labelling(page, server):
+def test_lines_and_then_speakers_arrive_without_disturbing_the_labelling(page, site):
     recording = recording_of(remarks(1, {}))
-    page.goto(f"{server.url}/recordings/{recording.id}")
+    page.goto(f"{site.url}/recordings/{recording.id}")
+    expect(page.get_by_text("is not being transcribed")).to_be_visible()
+    expect(page.get_by_text("Lines appear here")).to_be_hidden()
+    store(job_of(recording, JobKind.TRANSCRIBE, state="running"))
     texts = page.locator(".line p")
     add_chunk(recording, 0, "Add the dye now")
     expect(texts).to_have_text(["Add the dye now"])
@@ -30,6 +34,7 @@ def test_lines_and_then_speakers_arrive_without_disturbing_the_labelling(page, s
     with page.expect_response("**/edits/*"):
         page.keyboard.press("7")
     expect(page.get_by_text("The transcript is not complete")).to_be_visible()
+    expect(page.get_by_text("is not being transcribed")).to_be_hidden()
 
     with transaction() as db:
         recording = fetch(db, Recording, recording.id)

@@ -81,7 +81,7 @@ def test_a_new_annotator_practises_sees_where_they_differ_and_tries_again(page, 
     save(page)
     finish.dblclick()
 
-    expect(page.get_by_role("heading", level=1)).to_have_text("33% as agreed")
+    expect(page.get_by_role("heading", level=1)).to_have_text("33% match the agreed labels")
     expect(page.locator("tbody .badge")).to_have_text(["Missed", "Missed", "Same"])
     assert serious_findings(page) == []
     page.get_by_label("Only the differences").check()

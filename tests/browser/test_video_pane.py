@@ -238,3 +238,14 @@ def test_the_pane_is_resized_by_pointer_and_keys_and_remembers(page, site, filme
     assert time_of(page.locator("#video")) == 20
     edge.dblclick()
     expect(edge).to_have_attribute("aria-valuenow", "31")
+
+
+def test_a_second_view_widens_the_pane_which_has_a_width_of_its_own_for_two(page, site, filmed, bench):
+    edge = open_studio(page, site, filmed).get_by_role("separator", name="Width of the video")
+    press(page, ":")
+    expect(edge).to_have_attribute("aria-valuenow", "50")
+    edge.press("ArrowRight")
+    page.reload()
+    expect(edge).to_have_attribute("aria-valuenow", "52")
+    page.get_by_label("Second view").select_option("")
+    expect(edge).to_have_attribute("aria-valuenow", "31")

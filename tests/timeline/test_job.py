@@ -43,7 +43,7 @@ def test_without_a_vision_model_it_drafts_from_scenes_spans_and_speech_and_says_
         (58, 68, "Said meanwhile: “Later I'll heat it.”"),
     ]
     assert "drafted from scenes, ACTION spans and speech" in job.message
-    assert "No model has reconciled" in owner.get(f"/recordings/{narrated.id}/timeline").text
+    assert "No model has written" in owner.get(f"/recordings/{narrated.id}/timeline").text
 
 
 def test_a_rerun_is_cut_around_what_a_person_edited(narrated, world):

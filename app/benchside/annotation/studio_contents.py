@@ -7,7 +7,7 @@ from sqlmodel import Session, col
 
 from benchside.annotation.spans.edits import TextRange
 from benchside.annotation.suggestions.version import version_of
-from benchside.db.tables import Line, Recording, Span
+from benchside.db.tables import UNFINISHED, Job, JobKind, Line, Recording, Span
 from benchside.recordings import exclusions
 from benchside.recordings.applied_edits import edits_since
 
@@ -19,7 +19,7 @@ _INTERVIEW_COLUMNS = ("reference_start", "reference_end", "passage_id")
 
 def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, Any]:
     """The transcript's version is read before its lines, so it is never newer than they are."""
-    return _state(recording, layer) | {
+    return _state(db, recording, layer) | {
         "excluded": excluded(db, recording.id),
         "lines": lines(db, recording.id),
         "spans": [span_json(row) for row in _span_rows(db, *_in_layer(recording, layer))],
@@ -28,7 +28,7 @@ def contents(db: Session, recording: Recording, layer: str | None) -> dict[str, 
 
 def changes(db: Session, recording: Recording, layer: str | None, since: int | None) -> dict[str, Any]:
     """The spans edited since a change count. Their total tells a page of those that came by import."""
-    state = _state(recording, layer)
+    state = _state(db, recording, layer)
     if since is None or since == recording.change_count:
         return state
     edits, in_layer = edits_since(recording, since), _in_layer(recording, layer)
@@ -45,13 +45,21 @@ def excluded(db: Session, recording_id: str) -> list[dict[str, Any]]:
     return [each.model_dump(include={"id", "start", "end", "note"}) for each in stretches]
 
 
-def _state(recording: Recording, layer: str | None) -> dict[str, Any]:
+def _state(db: Session, recording: Recording, layer: str | None) -> dict[str, Any]:
     return {
         "version": recording.transcript_version,
         "until": recording.transcribed_until,
+        "transcribing": not recording.transcript_version and _is_being_transcribed(db, recording),
         "layer": layer,
         "change_count": recording.change_count,
     }
+
+
+def _is_being_transcribed(db: Session, recording: Recording) -> bool:
+    """An upload that is still being prepared counts, since its transcription follows by itself."""
+    leads_to_it = col(Job.kind).in_((JobKind.PREPARE, JobKind.TRACK)) & col(Job.auto_continue)
+    jobs = select(col(Job.id)).where(col(Job.recording_id) == recording.id, col(Job.state).in_(UNFINISHED))
+    return db.scalar(jobs.where((col(Job.kind) == JobKind.TRANSCRIBE) | leads_to_it)) is not None
 
 
 def _in_layer(recording: Recording, layer: str | None) -> tuple[ColumnElement[bool], ...]:

@@ -20,7 +20,7 @@ STANDARD_SCHEME: list[tuple[str, str, list[str]]] = [
 INTERVIEW_SCHEME = [
     Label(name=PASSAGE, position=0, hue=2, definition="What is said about one moment of the experiment"),
     Label(
-        name=HIGHLIGHT, position=1, hue=1, definition="The words in a passage that give an intent or a reason"
+        name=HIGHLIGHT, position=1, hue=4, definition="The words in a passage that give an intent or a reason"
     ),
 ]
 

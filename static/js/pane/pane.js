@@ -143,6 +143,8 @@ export class VideoPane {
     );
     Object.assign(this.parts.problem, { hidden: !unplayable, textContent: unplayable });
     this.element.classList.toggle("unplayable", !main);
+    this.element.classList.toggle("two-views", shown.length > 1);
+    this.element.dispatchEvent(new Event("views", { bubbles: true }));
     this.element.classList.toggle("pictured", shown.length > 0);
     this.#showChoices();
     this.showZoom();

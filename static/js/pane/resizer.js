@@ -6,14 +6,21 @@ const KEY_STEP = 2; // percent
 const KEPT_WIDTHS = 10;
 
 /**
- * Lets `handle` set its parent's `--pane-width`, in percent. Each kind of page remembers its own.
+ * Lets `handle` set its parent's `--pane-width`, in percent. Each kind of page remembers its own, and another
+ * for two views side by side, which begins at the parent's `--two-view-width` if it has one.
  * @param {HTMLElement} handle
  */
 export function setUpResizer(handle) {
   const grid = /** @type {HTMLElement} */ (handle.parentElement);
-  const stored = new CachedValue(localStorage, "pane-width", handle.dataset.page, KEPT_WIDTHS);
-  const usual = Number.parseFloat(getComputedStyle(grid).getPropertyValue("--pane-width"));
-  let width = usual;
+  const style = getComputedStyle(grid);
+  const forOne = Number.parseFloat(style.getPropertyValue("--pane-width"));
+  const forTwo = Number.parseFloat(style.getPropertyValue("--two-view-width"));
+  const isWidened = () => Boolean(forTwo && grid.querySelector(".two-views"));
+  const usual = () => (isWidened() ? forTwo : forOne);
+  const stored = () =>
+    new CachedValue(localStorage, "pane-width", handle.dataset.page + (isWidened() ? ":two" : ""), KEPT_WIDTHS);
+  const restore = () => show(stored().read() ?? usual());
+  let width = forOne;
 
   /** @param {number} percent */
   function show(percent) {
@@ -25,7 +32,7 @@ export function setUpResizer(handle) {
   /** @param {number} percent */
   function keep(percent) {
     show(percent);
-    stored.write(width);
+    stored().write(width);
   }
 
   handle.addEventListener("pointerdown", (event) => {
@@ -38,11 +45,12 @@ export function setUpResizer(handle) {
     show((100 * (clientX - box.left)) / box.width);
   });
   handle.addEventListener("lostpointercapture", () => keep(width));
-  handle.addEventListener("dblclick", () => keep(usual));
+  handle.addEventListener("dblclick", () => keep(usual()));
   bindFocusKeys(handle, {
     ArrowLeft: () => keep(width - KEY_STEP),
     ArrowRight: () => keep(width + KEY_STEP),
-    Home: () => keep(usual),
+    Home: () => keep(usual()),
   });
-  show(stored.read() ?? usual);
+  grid.addEventListener("views", restore);
+  restore();
 }

@@ -4,7 +4,7 @@
 const PEAKS_PER_SECOND = 20;
 const SPRITE = { count: 200, columns: 20, width: 160, height: 90 };
 const MAX_TURN_GAP_SECONDS = 2;
-const SPEAKER_HUES = [5, 1, 3, 7, 2, 6, 4];
+const SPEAKER_HUES = [2, 6, 3, 7, 5, 4, 1];
 
 export class Waveform {
   static async load(url) {

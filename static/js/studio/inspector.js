@@ -62,6 +62,7 @@ export function setUpInspector(labelling, transcript, suggestionControls) {
     });
     field.addEventListener("blur", show);
   }
+  byId("drop-marked").addEventListener("click", () => labelling.deselect());
   byId("attach").addEventListener("click", () => labelling.moveToSelection());
   byId("delete").addEventListener("click", () => labelling.deleteChosen());
   labelling.addEventListener("change", show);

@@ -3,7 +3,7 @@ import { get } from "../api.js";
 import { CachedValue } from "../cached-value.js";
 import { VideoPane } from "../pane/pane.js";
 import { setUpResizer } from "../pane/resizer.js";
-import { bindKeys, byId, toast } from "../ui.js";
+import { bindKeys, byId, partsOf, toast } from "../ui.js";
 import { AssignedStretch } from "./assigned-stretch.js";
 import { Contents } from "./contents.js";
 import { Exclusions, setUpExclusionDialog, showExcludedWords } from "./exclusions.js";
@@ -67,7 +67,8 @@ if (suggestions) {
   markSuggestions(suggestionControls, transcript);
   for (const each of [exclusions, stretch]) each.addEventListener("change", () => suggestions.refresh());
 }
-setUpPointer(transcript, labelling, suggestionControls);
+const correctWord = () => sync.complete && !byId("finish-practice") && lineEditor.begin();
+setUpPointer(transcript, labelling, suggestionControls, correctWord);
 setUpResizer(byId("resizer"));
 showRefusedEdits(byId("conflicts"), sync, history);
 const adjudication = setUpAdjudication?.(labelling, transcript);
@@ -89,6 +90,12 @@ function moveCursor({ shiftKey }, forward, tokenize) {
   player.step(forward, tokenize === characters ? words : tokenize);
 }
 
+/** A click on a word also chooses its span, and whoever then presses Backspace means the word. A Mac has no Delete. */
+function onBackspace({ shiftKey }) {
+  if (shiftKey) labelling.deleteChosen();
+  else if (labelling.chosen) toast("Enter corrects the words. Shift and Backspace delete the span.");
+}
+
 function updateUndoButtons() {
   byId("undo").ariaDisabled = !history.past.length;
   byId("redo").ariaDisabled = !history.future.length;
@@ -108,6 +115,10 @@ history.addEventListener("step", ({ detail: { corrections, spans } }) => {
   if (line) transcript.reveal(line);
 });
 sync.addEventListener("synced", () => byId("incomplete").toggleAttribute("hidden", sync.complete));
+sync.addEventListener("transcribing", ({ detail: transcribing }) => {
+  const { running, idle } = partsOf(byId("incomplete"));
+  [running.hidden, idle.hidden] = [!transcribing, transcribing];
+});
 const buttons = {
   undo: () => history.undo(),
   redo: () => history.redo(),
@@ -148,7 +159,7 @@ bindKeys({
   i: () => labelling.markTime("start"),
   o: () => labelling.markTime("end"),
   Delete: () => labelling.deleteChosen(),
-  Backspace: () => labelling.deleteChosen(),
+  Backspace: onBackspace,
   Escape: () => labelling.deselect(),
   Enter: () => lineEditor.begin(),
   w: openSpeakerDialog,

@@ -3,7 +3,7 @@ import { endOf, rangeBetween, rangeOf, tokenAfter, tokenBefore } from "./text-ra
 import { characters, words } from "./tokens.js";
 
 /** Clicks in the transcript, and the handles that resize the chosen span. */
-export function setUpPointer(transcript, labelling, suggestionControls) {
+export function setUpPointer(transcript, labelling, suggestionControls, correctWord) {
   const { contents, player, selection } = labelling;
   const handles = ["from", "to"].map((bound) => {
     const handle = Object.assign(document.createElement("span"), { className: `handle ${bound}` });
@@ -12,10 +12,11 @@ export function setUpPointer(transcript, labelling, suggestionControls) {
   });
   let mouseDown;
 
+  const isDrag = ({ clientX, clientY }) => Math.hypot(clientX - mouseDown?.clientX, clientY - mouseDown?.clientY) > 3;
+
   function onClick(event) {
     const line = transcript.lineAt(event.target);
-    const moved = Math.hypot(event.clientX - mouseDown?.clientX, event.clientY - mouseDown?.clientY) > 3;
-    if (!line || moved || event.detail > 1 || event.shiftKey || event.target.closest("textarea, .handle")) return;
+    if (!line || isDrag(event) || event.detail > 1 || event.shiftKey || event.target.closest("textarea, .handle")) return;
     if (event.target.matches(".chip")) {
       const hasLabel = ({ extent, labels }) =>
         extent.range?.start_line_id === line.id && labels.includes(event.target.textContent);
@@ -80,6 +81,9 @@ export function setUpPointer(transcript, labelling, suggestionControls) {
     mouseDown = event;
   });
   transcript.element.addEventListener("click", onClick);
+  transcript.element.addEventListener("dblclick", (event) => {
+    if (event.target.matches(".line p") && !labelling.pen && !isDrag(event)) correctWord();
+  });
   labelling.addEventListener("change", placeHandles);
   transcript.addEventListener("view", placeHandles);
   new ResizeObserver(placeHandles).observe(transcript.element);

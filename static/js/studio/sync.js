@@ -93,7 +93,7 @@ export class Sync extends EventTarget {
     this.#changeCount = stored.change_count;
     this.#loadCount++;
     this.#suggestionsVersion = undefined;
-    this.#announce({ excluded: stored.excluded, stretch: stored.stretch });
+    this.#announce({ excluded: stored.excluded, stretch: stored.stretch, transcribing: stored.transcribing });
     const carried = [];
     this.contents.load(stored, () => {
       carried.push(...this.outbox.waiting.filter((entry) => this.#carryOver(entry)));
@@ -196,10 +196,11 @@ export class Sync extends EventTarget {
     span_count,
     excluded,
     stretch,
+    transcribing,
     suggestions,
   }) {
     const { contents } = this;
-    this.#announce({ excluded, stretch });
+    this.#announce({ excluded, stretch, transcribing });
     this.#stale ||= version !== this.#version || until !== this.#transcribedUntil;
     // An adjudicator sees every layer, and the changes are those of one.
     this.#stale ||= contents.annotatorSpans ? Boolean(edited) : layer !== this.#layer;

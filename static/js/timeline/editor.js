@@ -250,7 +250,7 @@ export class TimelineEditor {
     };
     showBadge("faults", faults, `${faults} ${faults === 1 ? "fault" : "faults"}`);
     showBadge("unsettled", unsettled, `${unsettled} to settle`);
-    showBadge("valid", entries.length && !faults, "Valid");
+    showBadge("valid", entries.length && !faults, "No faults");
     byId("verdict").classList.toggle("unchecked", outbox.waiting.length > 0);
     byId("source-name").textContent = SOURCE_NAMES[this.kind] ?? "";
     byId("no-entries").hidden = entries.length > 0;
