@@ -16,7 +16,8 @@ export function setUpPointer(transcript, labelling, suggestionControls, correctW
 
   function onClick(event) {
     const line = transcript.lineAt(event.target);
-    if (!line || isDrag(event) || event.detail > 1 || event.shiftKey || event.target.closest("textarea, .handle")) return;
+    if (!line || isDrag(event) || event.detail > 1 || event.shiftKey) return;
+    if (event.target.closest("textarea, .handle")) return;
     if (event.target.matches(".chip")) {
       const hasLabel = ({ extent, labels }) =>
         extent.range?.start_line_id === line.id && labels.includes(event.target.textContent);
