@@ -212,7 +212,7 @@ def test_a_gemini_profile_has_its_models_prices_and_keeps_to_the_budget(home, mo
         assert spending.spent(db, job.project_id) == pytest.approx(2.1)
 
 
-def test_a_profiles_prices_are_set_on_the_jobs_page(box, owner, world):
+def test_a_profiles_prices_are_set_in_settings(box, owner, world):
     url, name = f"/projects/{world.project.id}", f"openai:m at {host(box)}"
     owner.post(f"{url}/limits", data={"model": "profile:box"})
     assert f'value="{name}"' in owner.get(f"{url}/jobs?limits_open=1", follow_redirects=True).text
