@@ -1,4 +1,4 @@
-"""Reads an MP4's length from its header, since starting ffprobe for each of many clips is slow."""
+"""Reads an MP4's length and frame count from its header, since starting ffprobe for each is slow."""
 
 import os
 import struct
@@ -24,6 +24,18 @@ def duration_of(path: Path) -> float:
     if not (ticks and ticks_per_second):
         raise InputError(f"{path} is not a whole MP4 video. Download it again.")
     return float(ticks / ticks_per_second)
+
+
+def frames_in(path: Path) -> int:
+    """The number of frames that the first track claims to have, or 0 if no track can be read."""
+    with path.open("rb") as file:
+        start, end = 0, os.fstat(file.fileno()).st_size
+        try:
+            for wanted in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsz"):
+                start, end = next(place for kind, place in _boxes(file, start, end) if kind == wanted)
+            return int(struct.unpack(">8xI", file.read(12))[0])
+        except (StopIteration, ValueError, struct.error):
+            return 0
 
 
 def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, tuple[int, int]]]:

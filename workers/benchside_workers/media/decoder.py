@@ -1,9 +1,11 @@
 """Decodes a source file in one ffmpeg pass, and checks that the pass reached its end."""
 
+import wave
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchside.core.errors import InputError
+from benchside.formats import mp4
 from benchside_workers.engine.progress import Progress
 from benchside_workers.media import ffmpeg
 from benchside_workers.media.atomic_files import make_once
@@ -33,12 +35,12 @@ def pass_progress(progress: Progress, message: str, total: float, start: float =
 def copy_duration(path: Path, info: MediaInfo) -> float:
     """`info` describes the source that the copy at `path` was made from."""
     try:
-        description = ffmpeg.describe(path)
-    except ffmpeg.UnreadableError as error:
+        if path.suffix != ".wav":
+            return mp4.duration_of(path)
+        with wave.open(str(path)) as sound:
+            return sound.getnframes() / sound.getframerate()
+    except (InputError, EOFError, wave.Error) as error:
         raise _damaged(info) from error
-    if not description["streams"]:
-        raise _damaged(info)
-    return float(description["format"].get("duration", 0))
 
 
 def require_complete(info: MediaInfo, lengths: Sequence[float]) -> None:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import Any
@@ -62,12 +63,18 @@ class InputStream:
 
 def describe(source: Path) -> dict[str, Any]:
     """ffprobe's description of a file: its `format` and its `streams`."""
+    status = source.stat()
+    return _cached_description(source.absolute(), (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=256)
+def _cached_description(source: Path, _version: tuple[int, ...]) -> dict[str, Any]:
     return _probe(source, "-show_format", "-show_streams", "-show_data_hash", "crc32")
 
 
 def frame_times(source: Path, index: int, start: float, end: float | None) -> list[float]:
     """When a stream's frames are shown, from the key frame before `start` on. Nothing is decoded."""
-    zero = float(_probe(source, "-show_entries", "format=start_time")["format"].get("start_time", 0))
+    zero = float(describe(source)["format"].get("start_time", 0))
     interval = "%".join(f"{zero + time:.3f}" if time and time > 0 else "" for time in (start, end))
     wanted = "-select_streams", str(index), "-read_intervals", interval, "-show_entries", "packet=pts_time"
     return [
