@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from alembic import command
@@ -52,9 +53,10 @@ def upgrade(connection: Connection) -> None:
     search_index.create(connection)
 
 
-def known_revisions() -> list[str]:
+@cache
+def known_revisions() -> tuple[str, ...]:
     """The ids of the bundled migrations, newest first."""
-    return [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
+    return tuple(each.revision for each in ScriptDirectory.from_config(alembic_config()).walk_revisions())
 
 
 def stored_revision() -> str | None:

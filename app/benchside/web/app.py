@@ -25,12 +25,13 @@ def create_app(hosts: Iterable[str] = ()) -> FastAPI:
     app = FastAPI(openapi_url=None, max_body_size=MAX_REQUEST_BYTES)
     app.add_middleware(Guards, hosts=hosts)
     add_error_handlers(app, show_error)
+    # A page asks for dozens of these, and each would otherwise be tried against every route.
+    app.mount("/static", StaticFiles(directory=bundled("static")))
     for module in ROUTE_MODULES:
         app.include_router(module.router)
         for route in module.router.routes:
             assert isinstance(route, APIRoute), "url_for does not look into nested routers"
             urls.register(route.name, route.path)
-    app.mount("/static", StaticFiles(directory=bundled("static")))
     urls.register("static", "/static/{path}")
     urls.register("api_reference", f"{API_PREFIX}/docs")
 
