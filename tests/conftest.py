@@ -7,11 +7,13 @@ import pytest
 from fastapi.testclient import TestClient
 
 from benchside.core.settings import get_settings
+from benchside.core.startup import gc_paused
 from benchside.db import engine, transaction
 from benchside.db.migrations import open_home
 from benchside.projects import api_tokens
 from benchside.web.access import COOKIE
 from tests.standins.openai import OpenAIStandIn
+from tests.support import compiled_sql
 from tests.support.postgres import Postgres, programs
 from tests.support.site import application
 from tests.support.world import World, token_for, written_reply
@@ -58,6 +60,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    gc.set_threshold(20_000)
+    compiled_sql.share_between_homes()
     if config.getoption("postgres") and not programs():
         raise pytest.UsageError("--postgres needs PostgreSQL. Install postgresql, then run this again.")
 
@@ -75,10 +79,15 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if not is_left_out(item)]
 
 
-def pytest_collection_finish():
-    """Or the collector goes through all that was imported, again and again."""
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with gc_paused():
+        return (yield)
+
+
+def pytest_sessionfinish():
+    """Or pytest and Python each spend seconds on collecting garbage before they exit."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

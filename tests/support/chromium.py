@@ -7,6 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+# The same engine with no window around it. A test takes a third less time in it.
+SHELL = "chromium-headless-shell"
 NAMES = (
     "chromium",
     "google-chrome",
@@ -17,6 +19,8 @@ DISABLED_FEATURES = (
     # The address bar's menus are pages, which each new window would load at more cost than the test's own.
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
+    # It starts a process for a next page, which few tests open.
+    "SpareRendererForSitePerProcess",
     # These are on Playwright's list, which this one replaces.
     "AimEnabled",
     "AvoidCorsURLLoaderRestartOnRedirect",
@@ -34,15 +38,15 @@ DISABLED_FEATURES = (
 )
 
 
-def find(playwright):
-    names = (os.environ.get("CHROMIUM"), *NAMES, playwright.chromium.executable_path)
+def find(playwright, preferred=None):
+    names = (os.environ.get("CHROMIUM"), preferred, *NAMES, playwright.chromium.executable_path, SHELL)
     found = (shutil.which(name) for name in names if name)
     return next((path for path in found if path and "snap" not in Path(path).parts), None)
 
 
 def launch(playwright):
-    arguments = [f"--disable-features={','.join(DISABLED_FEATURES)}"]
-    return playwright.chromium.launch(executable_path=find(playwright), args=arguments)
+    arguments = ["--disable-gpu", "--in-process-gpu", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+    return playwright.chromium.launch(executable_path=find(playwright, SHELL), args=arguments)
 
 
 if __name__ == "__main__":

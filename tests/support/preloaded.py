@@ -5,7 +5,8 @@ one that has only imported, with the program's streams, folder and environment. 
 """
 
 import atexit
-import json
+import gc
+import marshal
 import os
 import runpy
 import shlex
@@ -32,6 +33,7 @@ MODULES = (
     "uvicorn",
 )
 STREAMS = (0, 1, 2)
+CLIENT = Path(__file__).with_name("preloaded_client.py")
 
 
 @cache
@@ -39,12 +41,12 @@ def python():
     folder = Path(tempfile.mkdtemp(prefix="benchside-python-"))
     atexit.register(shutil.rmtree, folder)
     program, address = folder / "python", str(folder / "socket")
-    asking = shlex.join([sys.executable, "-I", "-S", __file__, "ask", address])
+    asking = shlex.join([sys.executable, "-I", "-S", str(CLIENT), address])
     program.write_text(f'#!/bin/sh\nexec {asking} "$@"\n')
     program.chmod(0o700)
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         parent = subprocess.Popen(
-            [sys.executable, "-P", __file__, "serve", str(listener.fileno()), program],
+            [sys.executable, "-P", __file__, str(listener.fileno()), program],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],
@@ -53,28 +55,35 @@ def python():
     return program
 
 
-def ask(address, *arguments):
-    request = {"arguments": arguments[arguments.index("-m") + 1 :], "folder": str(Path.cwd())}
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(address)
-        socket.send_fds(connection, [b" "], STREAMS)
-        connection.sendall(json.dumps(request | {"environment": dict(os.environ)}).encode() + b"\n")
-        status = int(connection.makefile().read())
-    if status < 0:
-        signal.raise_signal(-status)
-    sys.exit(status)
-
-
 def serve(descriptor, program):
+    statuses = []
+    atexit.register(_skip_teardown, statuses)  # It is the first to be registered, so it runs last.
     _preload()
     with socket.socket(fileno=int(descriptor)) as listener:
         connection = _next_in_a_fork(listener)
-    with connection, connection.makefile() as lines:
+    with connection, connection.makefile("rb") as received:
         streams = socket.recv_fds(connection, 1, len(STREAMS))[1]
-        request = json.loads(lines.readline())
+        request = marshal.load(received)
         if child := os.fork():
             _watch(child, connection)
-    _run(program, streams, **request)
+    try:
+        _run(program, streams, **request)
+    except SystemExit as end:
+        statuses.append(end.code or 0)
+        raise
+    statuses.append(0)
+
+
+def _skip_teardown(statuses):
+    """Freeing every module would copy the parent's memory, which takes longer than most commands."""
+    from sqlalchemy import Engine
+
+    if statuses and isinstance(statuses[0], int):
+        for engine in [each for each in gc.get_objects() if type(each) is Engine]:
+            engine.dispose()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 def _preload():
@@ -82,12 +91,14 @@ def _preload():
 
     from benchside.cli import application
     from benchside.core.startup import gc_paused
+    from benchside.db.migrations import known_revisions
 
     with gc_paused():
         application()
         for name in MODULES:
             import_module(name)
         configure_mappers()
+        known_revisions()
 
 
 def _next_in_a_fork(listener):
@@ -136,4 +147,4 @@ def _run(program, streams, arguments, folder, environment):
 
 
 if __name__ == "__main__":
-    {"ask": ask, "serve": serve}[sys.argv[1]](*sys.argv[2:])
+    serve(*sys.argv[1:])

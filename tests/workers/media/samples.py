@@ -9,6 +9,9 @@ import numpy as np
 H264 = "-c:v libx264 -preset ultrafast -pix_fmt yuv420p"
 HEVC = "-c:v libx265 -preset ultrafast -x265-params log-level=none -pix_fmt yuv420p10le"
 LEVELS_A_SECOND = 18
+MAX_KEPT_BYTES = 10**7
+
+_generated = {}  # Many tests ask for the same recording, which ffmpeg then makes only once.
 
 
 def ffmpeg(*arguments):
@@ -30,7 +33,14 @@ def sound(seconds, beep_at=2, hum=0):
 
 def make(path, options="", inputs=None):
     """Write a recording, by default of four seconds with picture and sound."""
-    ffmpeg(*(inputs or picture(4) + sound(4)), *options.split(), f"file:{path}")
+    arguments = (*(inputs or picture(4) + sound(4)), *options.split())
+    if made := _generated.get(key := (path.suffix, arguments)):
+        path.write_bytes(made)
+        return path
+    ffmpeg(*arguments, f"file:{path}")
+    reads_no_file = arguments.count("-i") == arguments.count("lavfi")
+    if reads_no_file and path.stat().st_size <= MAX_KEPT_BYTES:
+        _generated[key] = path.read_bytes()
     return path
 
 
