@@ -80,6 +80,8 @@ class ModelCaller:
                 self._provider.delete_uploads(recording_ids)
 
     def ask_structured(self, schema: type[ReplyModel], unit: str, request: Request) -> ReplyModel:
+        """A schema may nest objects and lists, but not mappings with free keys. The built-in model fills
+        only flat objects of strings."""
         return parse_reply(self.ask(unit, request), schema)
 
     def ask(self, unit: str, request: Request) -> Reply:
@@ -87,7 +89,7 @@ class ModelCaller:
             return reply
         if stop := current_stop_event():
             return self._ask_with_retries(unit, request, stop)
-        # Outside `each`, this thread must stay free to show a pause and to notice Cancel.
+        # Outside `for_each`, this thread must stay free to show a pause and to notice Cancel.
         job, replies = self._attempt.job(), []
         pool = CancellablePool([lambda: replies.append(self.ask(unit, request))])
         self._supervise(pool, job.message, lambda: job.fraction)

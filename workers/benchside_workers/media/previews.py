@@ -27,6 +27,7 @@ def write_previews(folder: MediaFolder, duration: float, progress: Progress) -> 
 
 
 def _peaks(audio: Path) -> bytes:
+    """The loudest sample of each step, as one byte from 0 to 255."""
     peaks = bytearray()
     with wave.open(str(audio)) as sound:
         step = sound.getframerate() // PEAKS_PER_SECOND
