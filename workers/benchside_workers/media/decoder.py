@@ -38,7 +38,7 @@ def copy_duration(path: Path, info: MediaInfo) -> float:
         if path.suffix != ".wav":
             return mp4.duration_of(path)
         with wave.open(str(path)) as sound:
-            return sound.getnframes() / sound.getframerate()
+            return float(sound.getnframes() / sound.getframerate())
     except (InputError, EOFError, wave.Error) as error:
         raise _damaged(info) from error
 
