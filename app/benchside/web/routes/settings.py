@@ -156,7 +156,7 @@ def change_label(
 def guidelines_editor(request: Request, label: OwnerLabel) -> Response:
     texts = {name: guidelines.text_of(label, name) for name in guidelines.PARTS}
     parts = [(name, guidelines.PARTS[name], text, version_of(text)) for name, text in texts.items()]
-    return render(request, "guidelines/editor.html", label=label, parts=parts)
+    return render(request, "settings/guidelines.html", label=label, parts=parts)
 
 
 @router.put("/projects/{project_id}/labels/{label_id}/guidelines/{part}")
