@@ -256,6 +256,8 @@ def test_a_dry_run_needs_no_key_starts_nothing_and_foretells_the_run(study, open
     assert "m at Gemini will be given:" in plan
     flags = ("run", "buffer", "--steps", "questions", "--stage", "stage1", "--limit", 1)
     assert "questions: 1 recording, writer, about 3 calls" in benchside(*flags, "--dry-run").stdout
+    elsewhere = ("--model", "openai:m", "--base-url", "http://localhost:9/v1")
+    assert "m at localhost:9 will be given:" in benchside(*flags, *elsewhere, "--dry-run").stdout
     assert (rows(Job), openai_server.requests) == ([], [])
     benchside(*flags)
     assert len(openai_server.requests) == 3

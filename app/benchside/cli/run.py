@@ -1,3 +1,4 @@
+import os
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated
@@ -10,6 +11,7 @@ from benchside.cli.options import BaseUrl, InProject, Model, Name, chosen_model,
 from benchside.cli.output import warn
 from benchside.cli.progress import wait_for
 from benchside.core.errors import BenchsideError, InputError
+from benchside.core.settings import get_settings
 from benchside.core.wording import applicable, counted, short_list
 from benchside.db import fetch, transaction
 from benchside.db.migrations import open_home
@@ -116,7 +118,7 @@ def run(
         transcription=transcription,
     )
     if dry_run:
-        _print_plan(selection, choices)
+        _print_plan(selection, choices, environment)
     else:
         _run_all(selection.recordings, choices, environment, has_token=bool(hf_token))
 
@@ -139,9 +141,7 @@ def _run_all(
         elif outcome.is_error:
             failures.append(f"{recording.name}: {outcome.reason}")
         else:
-            print(
-                f"{recording.name}, {step}: {'Nothing to do.' if outcome.nothing_to_do else outcome.reason}"
-            )
+            print(f"{recording.name}, {step}: {outcome.reason}")
     if failures:
         raise BenchsideError("\n".join(failures))
 
@@ -168,7 +168,10 @@ def _start(recording_id: str, step: str, choices: Choices, *, has_token: bool) -
         return state.start(step, private=model.hosted)
 
 
-def _print_plan(selection: Selection, choices: Choices) -> None:
+def _print_plan(selection: Selection, choices: Choices, environment: Mapping[str, str]) -> None:
+    # The plan must name the server that the command's worker would call.
+    os.environ.update(environment)
+    get_settings.cache_clear()
     with transaction() as db:
         project = fetch(db, Project, selection.project.id)
         recordings = batches.selected(db, project, [each.id for each in selection.recordings])
