@@ -199,7 +199,7 @@ def test_one_recordings_files_never_replace_or_mix_with_anothers(tmp_path):
     load(write_folder(tmp_path / "one", items=True), write_folder(tmp_path / "two", items=True))
     benchside("export", "one", "--out", "out")
     for name in ("two", "default"):
-        assert "holds “one” by itself" in only_error(benchside("export", name, "--out", "out", expect=1))
+        assert "is about “one”" in only_error(benchside("export", name, "--out", "out", expect=1))
     benchside("export", "default", "--out", "all")
     assert sorted(path.parent.name for path in tmp_path.glob("all/*/vqa.json")) == ["one", "two"]
 
@@ -230,3 +230,11 @@ def test_a_transcript_gets_speakers_and_a_timeline_though_its_questions_fail(tmp
     assert "by 2 speakers" in done.stdout
     assert "timeline: Logged" in done.stdout
     assert only_error(done).startswith("Error: talk, questions: ")
+
+
+def test_a_full_export_says_when_it_holds_no_video(tmp_path):
+    load(write_folder(tmp_path / "aspirin", items=True))
+    assert (
+        "No video was exported for aspirin" in benchside("export", "aspirin", "--out", "a", "--full").stderr
+    )
+    assert "No video" not in benchside("export", "aspirin", "--out", "b").stderr

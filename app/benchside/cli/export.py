@@ -169,6 +169,11 @@ def _export_items(
         _write_folders(out, parts, data_card, with_exclusions)
     else:
         write_with_videos(out, export_formats.files(layout, parts, data_card), _videos(parts) if full else {})
+    if full and (without := [each.name for each in parts if not each.media]):
+        warn(
+            f"No video was exported for {short_list(without)}. "
+            "If one is still being prepared, export again when it is ready."
+        )
     warn_of_leaks(leaks)
 
 

@@ -29,7 +29,8 @@ def folders_for(folder: Path, recordings: Collection[str], file_name: str) -> di
     existing = _recording_of(folder / file_name)
     if existing is not None and not (alone and existing in recordings):
         raise InputError(
-            f"{folder / file_name} holds “{existing}” by itself. Move it, or choose another folder."
+            f"{folder / file_name} is about “{existing}”, and another recording’s files cannot go beside it. "
+            "Move it, or choose another folder."
         )
     return {name: folder if alone else folder / name for name in recordings}
 

@@ -58,7 +58,6 @@ class Ready:
 @dataclass(frozen=True)
 class PassedOver:
     reason: str
-    nothing_to_do: bool = False
     is_error: bool = False
 
 
@@ -129,7 +128,7 @@ class Readiness:
         if not (
             self._transcription().redo_speakers or transcripts.needs_transcribing(self.db, self.recording)
         ):
-            return PassedOver(DONE, nothing_to_do=True)
+            return PassedOver(DONE)
         is_converted = JobKind.PREPARE in self.coming and self.recording.has_audio
         if not (self.recording.has_sound or is_converted or self.choices.named):
             how = "`benchside import`" if self.choices.by_command else "Import files"
@@ -164,7 +163,7 @@ class Readiness:
         db, recording, step, named = self.db, self.recording, STEPS[name], self.choices.named
         is_done = step.is_done(db, recording)
         if is_done and not named and (recording.id, name) not in self.stopped:
-            return PassedOver(DONE, nothing_to_do=True)
+            return PassedOver(DONE)
         if obstacle := step.obstacle(db, recording, model):
             return PassedOver(obstacle, is_error=named and not is_done)
         if name == JobKind.STATES:
@@ -185,8 +184,7 @@ class Readiness:
         later = statuses[SlotStatus.NO_TIMELINE] if JobKind.TIMELINE in self.coming else 0
         if due or later:
             return Ready(min(due + later, choices.limit or due + later), rough=bool(later))
-        reason = generation.why_none(self.recording, choices.stage, statuses)
-        return PassedOver(reason, nothing_to_do=not (choices.named or choices.stage))
+        return PassedOver(generation.why_none(self.recording, choices.stage, statuses))
 
     def _screening(self, model: ModelName) -> Decision:
         written = self.coming.get(JobKind.QUESTIONS, Ready(0)).size

@@ -1,11 +1,11 @@
 """Which questions are still to be written, and starting the job that writes them."""
 
-from collections.abc import Container
+from collections.abc import Collection
 
 from pydantic import Field
 from sqlmodel import Session
 
-from benchside.analysis.items import INTERVIEW, STAGE1, STAGES
+from benchside.analysis.items import STAGE1, STAGES, plain_title
 from benchside.core.errors import InputError
 from benchside.core.wording import clock
 from benchside.db import fetch
@@ -67,12 +67,14 @@ def obstacle(db: Session, recording: Recording, options: GenerateOptions) -> str
     return why_none(recording, options.stage, statuses)
 
 
-def why_none(recording: Recording, stage: str | None, statuses: Container[SlotStatus]) -> str:
+def why_none(recording: Recording, stage: str | None, statuses: Collection[SlotStatus]) -> str:
     if recording.interview_of_id:
         return "An interview's questions belong to its experiment, and are written with that recording's."
-    kind = f"{'an' if stage == INTERVIEW else 'a'} {stage or ''}".strip()
-    hint = " Stage2 needs a timeline." if SlotStatus.NO_TIMELINE in statuses else ""
-    return f"No span is waiting for {kind} question.{hint}"
+    if not statuses and not stage:
+        return "No span calls for a question yet. Label what the speaker plans, judges or explains."
+    kind = f"“{plain_title(stage)}” question" if stage else "question"
+    hint = " A “Prepared when” question needs a timeline." if SlotStatus.NO_TIMELINE in statuses else ""
+    return f"No span is waiting for its {kind}.{hint}"
 
 
 def start(db: Session, recording: Recording, options: GenerateOptions, *, private: bool = False) -> Job:
@@ -85,7 +87,8 @@ def queue(db: Session, recording: Recording, options: GenerateOptions, *, privat
     """For a caller that knows already that a span is waiting."""
     title = f"Write questions for {recording.name}"
     if span := db.get(Span, options.span_id) if options.span_id else None:
-        title = f"Write the {options.stage} question at {clock(span.start)} of {recording.name}"
+        stage = plain_title(options.stage or "")
+        title = f"Write the “{stage}” question at {clock(span.start)} of {recording.name}"
     return jobs.add_for_recording(db, recording, title, _resolved(db, recording, options), private=private)
 
 
