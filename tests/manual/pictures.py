@@ -24,16 +24,18 @@ VIDEOS_ARE_SHOWN = """() => [...document.querySelectorAll("video")]
 
 
 def project(page, recording):
+    page.set_viewport_size(WINDOW | {"height": 620})
     page.goto(f"/projects/{recording.project_id}")
 
 
 def studio(page, recording):
-    page.goto(f"/recordings/{recording.id}#t=268")
+    page.goto(f"/recordings/{recording.id}#t=415")
     ready(page)
 
 
 def timeline(page, recording):
     page.goto(f"/recordings/{recording.id}/timeline")
+    page.get_by_role("button", name="Opens the tap twice").click()
 
 
 def desk(page, recording):
@@ -69,6 +71,7 @@ def take_all(server, page):
     eventually(lambda: not any(job.unfinished for job in rows(Job)), PATIENCE)
     [recording] = rows(Recording, Recording.name == "titration")
     for show in project, studio, timeline, desk, leaderboard, publish:
+        page.set_viewport_size(WINDOW)
         show(page, recording)
         save(page, FOLDER / f"{show.__name__}.png")
 
