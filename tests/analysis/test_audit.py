@@ -1,9 +1,11 @@
 import random
+from dataclasses import replace
 
 import pytest
 from scipy.stats import binomtest
 
-from benchside.analysis.audit import audit, items_to_redraw
+from benchside.analysis.audit import Verdict, audit, items_to_redraw
+from benchside.analysis.blind_score import blind_score
 from benchside.analysis.intervals import wilson_interval
 from benchside.analysis.items import Question
 from benchside.core.times import Period
@@ -47,3 +49,12 @@ def test_the_guesser_finds_what_no_rule_does_but_not_what_holds_in_one_recording
     everywhere = audit(items(lambda _: 2400))["stage2"].results
     assert everywhere["guesser"].accuracy > max(70, everywhere["middle"].accuracy + 10)
     assert not audit(items(lambda recording: 1100 + 800 * recording))["stage2"].results["guesser"].is_shortcut
+
+
+@pytest.mark.parametrize(("count", "guessable"), [(2, False), (9, False), (10, True)])
+def test_a_few_items_are_too_few_to_show_guessing(count, guessable):
+    items = [timed(number, 100, 400, 700) for number in range(count)]
+    blind = blind_score("lucky", items, {each.id: 1 for each in items})
+    group = replace(audit(items)["stage2"], blind=blind)
+    assert (bool(group.shortcuts), blind.beats_chance) == (guessable, guessable)
+    assert group.verdict == (Verdict.GUESSABLE if guessable else Verdict.TOO_FEW)

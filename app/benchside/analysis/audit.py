@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchside.analysis import guesser
-from benchside.analysis.blind_score import BlindScore
+from benchside.analysis.blind_score import MIN_TO_SHOW_GUESSING, BlindScore
 from benchside.analysis.checks import Fault
 from benchside.analysis.contrast import broken_sets
 from benchside.analysis.intervals import wilson_interval
@@ -61,6 +61,10 @@ class GroupAudit:
     @property
     def n(self) -> int:
         return len(self.questions)
+
+    @property
+    def is_too_small(self) -> bool:
+        return self.n < MIN_TO_SHOW_GUESSING
 
     @property
     def is_contrast(self) -> bool:
@@ -121,7 +125,8 @@ def _result(
     rate = fmean(credits.tolist())
     low, high = wilson_interval(rate, len(credits))
     # A guesser that does badly has learned nothing, so nothing can be had by doing the opposite.
-    is_shortcut = low > chance or (high < chance and name != GUESSER)
+    misses_chance = low > chance or (high < chance and name != GUESSER)
+    is_shortcut = misses_chance and len(credits) >= MIN_TO_SHOW_GUESSING
     margin = 100 * rate - chance
     blamed = list(compress(questions, (excess * margin > 1e-6).tolist()))
     redraw_count = ceil(REDRAW_FACTOR * abs(sum(excess.tolist())))

@@ -10,6 +10,7 @@ from benchside.analysis.intervals import clustered_accuracy
 from benchside.analysis.items import Question
 
 MIN_ANSWERS = 30  # with fewer, the interval reaches from chance to well over half
+MIN_TO_SHOW_GUESSING = 10  # with fewer, a few lucky picks lift the whole interval above chance
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class BlindScore:
 
     @property
     def beats_chance(self) -> bool:
-        return self.low > self.chance
+        return self.n >= MIN_TO_SHOW_GUESSING and self.low > self.chance
 
     @property
     def is_telling(self) -> bool:
