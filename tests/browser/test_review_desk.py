@@ -60,7 +60,7 @@ def test_a_queue_is_worked_through_by_keyboard(page, site, world, items):
 
 def test_a_fault_that_an_edit_brings_asks_for_an_override(page, site, world, items):
     open_desk(page, site, world, FIRST)
-    page.get_by_role("textbox", name="Distractor 1").fill(PROSE["answer"])
+    page.get_by_role("textbox", name="Option 2").fill(PROSE["answer"])
     press(page, "Enter", "a")
     expect(page.get_by_role("dialog")).to_contain_text("say the same")
     page.keyboard.type("They differ in tone")
@@ -97,7 +97,7 @@ def test_answer_first_keeps_the_key_out_of_the_page(page, site, world, items):
     page.get_by_role("link", name=SECOND).click()
     showing(page, SECOND)
     assert not any(
-        secret in page.content() for secret in (PROSE["quote"], PROSE["rationale"], "Distractor 1")
+        secret in page.content() for secret in (PROSE["quote"], PROSE["rationale"], "Option 2: Distractor")
     )
     assert page.locator("#video").evaluate("video => video.muted")
     texts = page.locator("#options textarea").evaluate_all("all => all.map((field) => field.value)")
@@ -125,7 +125,7 @@ def test_axe_finds_nothing_serious(page, site, world, timed, scheme):
     press(page, "2", "w")
     page.keyboard.type("4:30")
     press(page, "Enter")
-    expect(page.locator(".history ins")).to_have_text("270s-300s")
+    expect(page.locator(".history ins")).to_have_text("4:30 – 5:00")
     assert serious_findings(page) == []
 
 
@@ -150,7 +150,7 @@ def test_typing_that_was_not_entered_outlasts_skipping_and_accepting(page, site,
     showing(page, SECOND)
     press(page, "k")
     page.get_by_role("button", name="Accept").click()
-    expect(page.get_by_role("textbox", name="Distractor 2")).to_have_value("So that the glass stays dry")
+    expect(page.get_by_role("textbox", name="Option 3")).to_have_value("So that the glass stays dry")
     press(page, "a")
     eventually(lambda: stored(items[0]).item.state == "accepted", 10)
     assert stored(items[0]).revision.distractors[1] == "So that the glass stays dry"
@@ -189,3 +189,41 @@ def test_accepting_under_any_state_leaves_a_rejection(page, site, world, items):
     assert [stored(each).item.state for each in items] == ["accepted", "rejected"]
     page.get_by_role("combobox", name="State").select_option("draft")
     expect(page.get_by_text("These items are decided")).to_be_visible()
+
+
+def test_escape_cancels_an_edit_and_cancel_closes_a_dialog(page, site, world, items):
+    open_desk(page, site, world, FIRST)
+    page.get_by_role("textbox", name="Option 2").fill("A slip")
+    press(page, "Escape", "e", "x", "Escape")
+    showing(page, FIRST)
+    for key in "rbg":
+        press(page, key)
+        page.get_by_role("button", name="Cancel").click()
+    press(page, "a")
+    eventually(lambda: stored(items[0]).item.state == "accepted", 10)
+    assert stored(items[0]).item.version == 1
+
+
+def test_an_option_has_one_number_and_one_spelling_of_its_time(page, site, world, timed):
+    open_desk(page, site, world, "When was it weighed?")
+    expect(page.locator("#stage")).to_contain_text("Prepared when · At a given moment")
+    field = page.get_by_role("textbox", name="Option 2")
+    expect(field).to_have_value("1:40 – 2:10")
+    field.fill("")
+    page.keyboard.type("4:10-4:40")
+    press(page, "Enter")
+    expect(field).to_have_value("4:10 – 4:40")
+    expect(page.locator(".findings")).to_contain_text("The answer and option 2 are under")
+    assert stored(timed).revision.distractors[0] == "250s-280s"
+    assert "250s" not in page.locator("#item").inner_text()
+    page.locator("#video").click()
+    press(page, "r")
+    expect(page.get_by_role("dialog")).to_contain_text("Why reject it?")
+
+
+def test_a_phone_shows_the_item_and_its_buttons_without_scrolling(page, site, world, items):
+    page.set_viewport_size({"width": 390, "height": 800})
+    open_desk(page, site, world, FIRST)
+    expect(page.locator("#position")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Accept")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

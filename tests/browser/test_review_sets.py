@@ -72,7 +72,7 @@ def test_a_set_is_played_edited_swapped_and_decided_by_keyboard(page, site, worl
 def test_a_set_is_answered_blind_and_then_edited_beside_a_colleague(page, site, world, recording, members):
     page.goto(f"{site.url}/projects/{world.project.id}/review?recording={recording.id}")
     page.get_by_role("button", name="Let me answer first").click()
-    expect(page.get_by_role("textbox", name="Option C")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Option 3")).to_be_visible()
     assert not any(stored(item).revision.quote in page.content() for item in members)
     press(page, "1", "Enter")
     expect(answer_field(page, 1)).to_be_visible()

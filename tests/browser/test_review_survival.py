@@ -76,7 +76,7 @@ def test_a_regenerated_item_appears_when_its_job_is_done(page, item):
     with transaction() as db:
         questions.revise(db, fetch(db, Item, item.id), 1, None, distractors=["To dry it", "To store it"])
         fetch(db, Job, job.id).state = JobState.DONE
-    expect(page.get_by_role("textbox", name="Distractor 1")).to_have_value("To dry it")
+    expect(page.get_by_role("textbox", name="Option 2")).to_have_value("To dry it")
     expect(page.get_by_text("Waiting for a worker")).to_be_hidden()
 
 
@@ -94,7 +94,7 @@ def test_a_card_is_shown_even_if_each_reply_comes_after_the_next_request(page, i
     page.wait_for_event("requestfinished", lambda request: bool(held))
     with transaction() as db:
         questions.revise(db, fetch(db, Item, item.id), 1, None, distractors=["To dry it", "To store it"])
-    expect(page.get_by_role("textbox", name="Distractor 1")).to_have_value("To dry it")
+    expect(page.get_by_role("textbox", name="Option 2")).to_have_value("To dry it")
 
 
 def test_undo_says_that_it_cannot_reach_past_a_rewrite(page, item):

@@ -12,7 +12,7 @@ def test_a_stale_item_is_found_from_the_project_and_settled(page, site, world, t
     show_answers(page)
     expect(page.locator("blockquote")).to_have_text(["because the acid burns", "because the base burns"])
     page.get_by_role("textbox", name="Question").fill("Why gloves for a base?")
-    page.get_by_role("button", name="It fits them").click()
+    page.get_by_role("button", name="The item still holds").click()
     expect(page.locator("blockquote")).to_have_text(["because the base burns"])
     expect(page.get_by_role("textbox", name="Question")).to_have_value("Why gloves for a base?")
     expect(page.get_by_text("Stale").filter(visible=True)).to_have_count(0)

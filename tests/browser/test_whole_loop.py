@@ -102,7 +102,7 @@ def review(page, count):
     assert page.locator("blockquote").inner_text() in [span.quote for span in rows(Span)]
     for number in range(1, count + 1):
         expect(page.get_by_text(f"Item {number} of {count}")).to_be_visible()
-        for field in ("Question", "Correct answer", "Distractor 1", "Distractor 2"):
+        for field in ("Question", "Correct answer", "Option 2", "Option 3"):
             page.get_by_role("textbox", name=field).fill(f"{field} for {number}")
         page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("These items are decided")).to_be_visible()
@@ -115,7 +115,7 @@ def export(page, video, count):
     archive = zipfile.ZipFile(download.value.path())
     items = json.loads(archive.read(f"{video.stem}/vqa.json"))
     assert sorted((item["question"], item["incorrect_answer2"]) for item in items) == [
-        (f"Question for {number}", f"Distractor 2 for {number}") for number in range(1, count + 1)
+        (f"Question for {number}", f"Option 3 for {number}") for number in range(1, count + 1)
     ]
     metadata = json.loads(archive.read(f"{video.stem}/item_metadata.json"))
     assert list(metadata["queries"]) == [item["annotation_id"] for item in items]

@@ -1,6 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parsePeriod, parseStartTime, periodOptionAt, periodsOf } from "../../static/js/review/periods.js";
+import {
+  optionFromLabel,
+  optionLabel,
+  parsePeriod,
+  parseStartTime,
+  periodOptionAt,
+  periodsOf,
+} from "../../static/js/review/periods.js";
 import { Bars } from "../../static/js/strip/bars.js";
 import { Viewport } from "../../static/js/strip/viewport.js";
 import { formatTime, lastAtOrBefore, parseTime } from "../../static/js/time.js";
@@ -24,6 +31,13 @@ test("clock times and seconds are read, with a decimal point or comma", () => {
 test("a period needs its unit, and may use any dash", () => {
   assert.deepEqual(parsePeriod(" 140 – 170.5 s"), { start: 140, end: 170.5 });
   assert.deepEqual(["140-170", "spin 10s-20s", null].map(parsePeriod), [undefined, undefined, undefined]);
+});
+
+test("a timed option is shown on the clock, and read back exactly", () => {
+  const options = ["140s-170s", "3599.25s-3629s", "Stir for 10s-20s"];
+  const labels = ["2:20 – 2:50", "59:59.25 – 1:00:29.00", "Stir for 10s-20s"];
+  assert.deepEqual(options.map(optionLabel), labels);
+  assert.deepEqual(labels.map(optionFromLabel), options);
 });
 
 test("options are periods only if all of them are", () => {

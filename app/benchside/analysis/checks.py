@@ -193,15 +193,15 @@ def not_past(question: Question, _: RecordingFacts) -> str | None:
     return None if index is None else f"{option_name(index)} has not ended when the question is asked."
 
 
-@_check("Cut differently", hard=False, timed=True)
+@_check("Edges give it away", hard=False, timed=True)
 def cut(question: Question, facts: RecordingFacts) -> str | None:
     answer, *others = question.periods
     if facts.coincides(answer) and not any(map(facts.coincides, others)):
-        return "Only the answer coincides with a timeline entry or a transcript line."
+        return "Only the answer starts and ends where a timeline entry or a transcript line does."
     return None
 
 
-@_check("No room", hard=False)
+@_check("No room for distractors", hard=False)
 def no_room(question: Question, _: RecordingFacts) -> str | None:
     return question.caveat
 

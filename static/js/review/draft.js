@@ -57,6 +57,12 @@ export class Draft {
     if (this.page.id) this.page.draw();
   }
 
+  discard() {
+    clearTimeout(this.#timer);
+    this.#edit.value = undefined;
+    this.page.draw();
+  }
+
   /** Send the draft that was left when the page last closed. */
   recover() {
     if (this.#edit.value) toast("An edit that you had not finished has been sent.");

@@ -4,10 +4,11 @@ import { setField, showCandidates, showOptions } from "./options.js";
 import { clipPeriod, parsePeriod, periodLabel } from "./periods.js";
 import { OptionPictures } from "./pictures.js";
 import { ReviewPlayer } from "./player.js";
+import { stageMeaning, stageTitle } from "./stages.js";
 import { isSettling, STATE_NAMES } from "./states.js";
 import { OptionStrip } from "./strip.js";
 
-const KEY_SEEN_NOTICE = "You have been shown this key before, so your answer will not count towards people’s score.";
+const KEY_SEEN_NOTICE = "You have been shown this answer before, so yours will not count towards people’s score.";
 
 /** What the clip key plays: a set's chosen clip, a timed item's answer, or else the clip around its span. */
 export function clipOf({ clip, options, hidden, members }, chosen) {
@@ -70,10 +71,11 @@ export class ItemView {
     Object.assign(byId("state"), { className: `badge ${card.state}`, textContent: STATE_NAMES[card.state] });
     const comments = card.comments ? [formatCount(card.comments, "comment")] : [];
     const labels = card.members ? ["contrast set"] : card.labels;
-    byId("about").textContent = [...comments, card.recording.name, card.stage, ...labels].join(" · ");
+    byId("about").textContent = [...comments, card.recording.name, ...labels].join(" · ");
+    byId("stage").textContent = [stageTitle(card.stage), stageMeaning(card.stage)].filter(Boolean).join(" · ");
     byId("asked").hidden = !card.currentPoint;
     byId("asked").lastElementChild.textContent = `Asked at ${asked ? periodLabel(asked) : card.currentPoint}`;
-    byId("seen").textContent = card.seen ? KEY_SEEN_NOTICE : "Choose an option with its digit, then press Enter.";
+    byId("seen").textContent = card.seen ? KEY_SEEN_NOTICE : "Choose an option, then press Answer.";
     byId("cued").hidden = Boolean(card.media.unplayable);
     byId("cued").querySelector("button").hidden = !clip;
     byId("cued").querySelector("time").textContent = clip ? periodLabel(clip) : "";

@@ -3,6 +3,7 @@ import { bindKeys, byId, toast } from "../ui.js";
 import { decideMany } from "./bulk.js";
 import * as decisions from "./decisions.js";
 import { clipOf } from "./item-view.js";
+import { typedOption } from "./options.js";
 import { parsePeriod } from "./periods.js";
 import { ReviewPage } from "./review-page.js";
 import { swapMember } from "./swap.js";
@@ -107,13 +108,19 @@ element.addEventListener("keydown", (event) => {
   const leaves = key === "Escape" || (key === "Enter" && !target.matches("[name=text]"));
   if (!leaves || event.isComposing || !target.matches("input, textarea, select")) return;
   event.preventDefault();
+  if (key === "Escape" && target.matches("textarea")) draft.discard();
   target.blur();
 });
 
 byId("question").addEventListener("input", ({ target }) => draft.set({ question: target.value }));
-byId("options").addEventListener("input", ({ target }) => draft.setOption(indexIn("options", target), target.value));
+byId("options").addEventListener("input", ({ target }) =>
+  draft.setOption(indexIn("options", target), typedOption(page.card, target.value)),
+);
 byId("options").addEventListener("focusin", ({ target }) => optionEditor.choose(indexIn("options", target)));
-byId("wording").addEventListener("focusout", ({ target }) => target.matches("textarea") && draft.commit());
+// A move that waits to be saved is saved on the way in, so that Escape cancels only what is typed.
+for (const type of ["focusin", "focusout"]) {
+  byId("wording").addEventListener(type, ({ target }) => target.matches("textarea") && draft.commit());
+}
 
 /** `send` returns false to leave the text where it is. */
 function onSubmitText(form, send) {

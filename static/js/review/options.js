@@ -2,12 +2,19 @@
 // The options, and the candidates that could take a distractor's place.
 
 import { byId, setRowCount } from "../ui.js";
-import { isBlanked, parsePeriod, periodAt, periodLabel, periodsOf } from "./periods.js";
+import { isBlanked, optionFromLabel, optionLabel, parsePeriod, periodAt, periodLabel, periodsOf } from "./periods.js";
 
-export function optionName({ hidden, options, members }, index) {
-  if (members) return `Answer ${index + 1}`;
-  if (hidden) return `Option ${options.length > 26 ? index + 1 : String.fromCharCode(65 + index)}`;
-  return index ? `Distractor ${index}` : "Correct answer";
+export const optionName = ({ members }, index) => `${members ? "Answer" : "Option"} ${index + 1}`;
+
+function optionRole({ hidden, members }, index) {
+  if (members) return `Clip ${index + 1}`;
+  if (hidden) return "";
+  return index ? "Distractor" : "Correct answer";
+}
+
+/** What was typed in an option's field, as it is stored. Among prose options, "10-20" is no time. */
+export function typedOption({ options }, text) {
+  return options.some(parsePeriod) ? optionFromLabel(text) : text;
 }
 
 export function unusedCandidates({ candidates = [], options }) {
@@ -28,16 +35,18 @@ export function showOptions(card, chosen, pictures) {
   for (const [index, text] of card.options.entries()) {
     const [row, name, period] = [rows[index], optionName(card, index), periodAt(card, index)];
     const part = (selector) => row.querySelector(selector);
+    const [field, role] = [part("textarea"), optionRole(card, index)];
     const candidate = index ? card.candidates?.find((each) => each.text === text) : undefined;
     row.classList.toggle("answer", !card.hidden && !card.members && !index);
     row.ariaCurrent = index === chosen ? "true" : null;
     part("kbd").textContent = index + 1;
-    part("strong").textContent = card.members ? `Clip ${index + 1}` : name;
-    part("time").textContent = period ? periodLabel(period) : "";
-    Object.assign(part(".origin"), { textContent: candidate?.source ?? "", title: candidate?.origin ?? "" });
-    part("textarea").ariaLabel = name;
-    setField(part("textarea"), text, card.hidden);
-    const ariaLabel = `Play ${part("strong").textContent}`;
+    part("strong").textContent = role;
+    part("time").textContent = card.members && period ? periodLabel(period) : "";
+    Object.assign(part(".origin"), { textContent: candidate?.origin ?? "", title: candidate?.origin ?? "" });
+    field.ariaLabel = role && !card.members ? `${name}: ${role}` : name;
+    const isBeingTyped = field === document.activeElement && typedOption(card, field.value) === text;
+    setField(field, isBeingTyped ? field.value : optionLabel(text), card.hidden);
+    const ariaLabel = `Play ${card.members ? role : name}`;
     Object.assign(part(".thumbnail"), { hidden: !period || !card.recording.pictured, ariaLabel });
     part("canvas").classList.toggle("blanked", Boolean(period) && isBlanked(card, (period.start + period.end) / 2));
     if (period) pictures.draw(part("canvas"), period);
@@ -66,13 +75,13 @@ function showMember(row, member, place) {
 export function showCandidates(card, chosen) {
   const candidates = unusedCandidates(card);
   const rows = setRowCount(byId("candidates"), "candidate", candidates.length);
-  for (const [index, { text, source, origin }] of candidates.entries()) {
-    const [row, period] = [rows[index], parsePeriod(text)];
+  for (const [index, { text, origin }] of candidates.entries()) {
+    const row = rows[index];
     row.querySelector("kbd").textContent = index < 9 ? `⇧${index + 1}` : "";
-    row.querySelector("bdi").textContent = period ? periodLabel(period) : text;
-    row.querySelector("small").textContent = `${source} · ${origin}`;
+    row.querySelector("bdi").textContent = optionLabel(text);
+    row.querySelector("small").textContent = origin;
   }
   byId("spare").hidden = card.options.length < 2 || Boolean(card.members);
   byId("target").textContent = optionName(card, swapTarget(card, chosen)).toLowerCase();
-  byId("write").elements.text.placeholder = periodsOf(card.options) ? "Type a start, such as 12:30" : "Write one";
+  byId("write").elements.text.placeholder = periodsOf(card.options) ? "Type a start, such as 12:30" : "Write a new one";
 }

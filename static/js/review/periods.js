@@ -1,7 +1,7 @@
 // @ts-nocheck
 // Options that are times, such as "140s-170s". Nothing here touches the page.
 
-import { clamp, formatPeriod } from "../time.js";
+import { clamp, formatPeriod, parseTime } from "../time.js";
 
 const PERIOD = /^\s*(\d+(?:\.\d+)?)\s*s?\s*[-–—]\s*(\d+(?:\.\d+)?)\s*s\s*$/i;
 const TIME = /^\s*(?:(?:(\d+):)?(\d+):)?(\d+)\s*s?\s*$/;
@@ -17,6 +17,21 @@ export function periodsOf(options) {
 }
 
 export const periodLabel = ({ start, end }) => formatPeriod(start, end);
+
+/** An option as its field shows it: "140s-170s" is "2:20 – 2:50". */
+export function optionLabel(option) {
+  const period = parsePeriod(option);
+  if (!period) return option;
+  const decimals = [period.start, period.end].map((time) => String(time).split(".")[1]?.length ?? 0);
+  return formatPeriod(period.start, period.end, Math.max(...decimals));
+}
+
+/** The inverse of `optionLabel`. Text that is no period stays as it is. */
+export function optionFromLabel(label) {
+  const times = label.split(/[-–—]/).map(parseTime);
+  if (times.length !== 2 || times.some(Number.isNaN)) return label;
+  return times.map((time) => `${Number(time.toFixed(3))}s`).join("-");
+}
 
 export const clipPeriod = (clip) => (clip ? { start: clip[0], end: clip[1] } : undefined);
 

@@ -1,6 +1,7 @@
 // @ts-nocheck
 import { get } from "../api.js";
 import { byId, formatNumber, setRowCount } from "../ui.js";
+import { stageTitle } from "./stages.js";
 import { STATE_NAMES } from "./states.js";
 
 const ROW_HEIGHT = 68; // pixels, as in review.css
@@ -245,7 +246,7 @@ export class Queue {
   #fill(row, { id, state, question = "", stage, recording, flags = [], answers, size }, query) {
     const part = (selector) => row.querySelector(selector);
     const current = id === this.#entryOf(this.#current)?.id;
-    const [headline, kind] = answers ? [answers.join(" / "), `set of ${size}`] : [question, stage];
+    const [headline, kind] = answers ? [answers.join(" / "), `set of ${size}`] : [question, stageTitle(stage)];
     const drawn = JSON.stringify([id, state, headline, kind, recording, flags, current, this.marked.has(id), query]);
     if (row.drawn === drawn) return;
     row.drawn = drawn;

@@ -1,6 +1,7 @@
 // @ts-nocheck
 import { byId, formatCount, toast } from "../ui.js";
 import { optionName } from "./options.js";
+import { optionLabel } from "./periods.js";
 
 const textElement = (tag, textContent) => Object.assign(document.createElement(tag), { textContent, dir: "auto" });
 
@@ -29,7 +30,7 @@ export class RefusedEdits {
     notice.hidden = !own.length;
     const texts = [...this.#editedFields()].map(([index, text]) => [
       index < 0 ? "Question" : optionName({ members: this.page.card?.members }, index),
-      text,
+      optionLabel(text),
     ]);
     const hasWording = texts.length > 0;
     for (const { body } of own) if (body.text || body.note) texts.push(["Note", body.text || body.note]);

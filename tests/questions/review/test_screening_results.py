@@ -9,7 +9,7 @@ def test_each_result_is_told_once_with_its_reasoning_and_only_after_answering(ow
     add_screening(item, ScreeningTest.BLIND, GUESSED, failed=True, reasoning="It is <b>textbook</b>.")
     add_screening(item, ScreeningTest.VIDEO, "It answered correctly.", failed=False)
     panels = me.look()["panels"]
-    assert (panels.count(GUESSED), panels.count("<details"), "None fails" in panels) == (1, 2, False)
+    assert (panels.count(GUESSED), panels.count("<details"), "No check fails" in panels) == (1, 2, False)
     assert "It is &lt;b&gt;textbook" in panels
     assert "textbook" not in str(me.look(answer_first=True))
     assert "<details" not in Reviewer(owner, item).edit(question="Why cool it?").json()["panels"]

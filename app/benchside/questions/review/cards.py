@@ -32,6 +32,7 @@ from benchside.questions import service as questions
 from benchside.questions.review import (
     history,
     human_answers,
+    option_wording,
     queue,
     set_cards,
     set_edits,
@@ -188,7 +189,7 @@ def _evidence(
     events = history.of_item(db, item, [each.item.id for each in members])
     answers = [(event, event.row) for event in events if isinstance(event.row, HumanAnswer)]
     current = {each.revision.id for each in members}
-    found = set_cards.findings_of(db, clips) if clips else findings.of_item(db, item)
+    found = set_cards.findings_of(db, clips) if clips else _findings(db, item)
     results = [result for each in members for result in screening.of_revision(db, each.revision)]
     was_revised = sum(event.kind == "revision" for event in events) > 1
     return ItemEvidence(
@@ -205,6 +206,13 @@ def _evidence(
         restorable=set_edits.ways_back(db, item, members).keys() if was_revised else (),
         clips=clips,
     )
+
+
+def _findings(db: Session, item: Item) -> list[Finding]:
+    return [
+        Finding(item_id=item.id, check=row.check, message=option_wording.with_digits(row.message))
+        for row in findings.of_item(db, item)
+    ]
 
 
 def _last_regeneration(db: Session, item: Item) -> Job | None:

@@ -108,7 +108,7 @@ def _changed_fields(old: Revision, new: Revision) -> Iterator[tuple[str, list[Di
     moved = bool(old.contrast_set) != bool(new.contrast_set)
     old_options = _with_answer_at(old, _answer_place(new if moved else old))
     distractors = [
-        f"Distractor {number + 1}" for number in range(max(len(old.distractors), len(new.distractors)))
+        f"Option {number + 2}" for number in range(max(len(old.distractors), len(new.distractors)))
     ]
     names = ["Answer 1", "Answer 2", "Answer 3"] if new.contrast_set else ["Answer", *distractors]
     for name, before, after in (

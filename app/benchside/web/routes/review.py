@@ -10,7 +10,7 @@ from benchside.db import fetch
 from benchside.db.tables import REJECTION_REASONS, Project, Recording
 from benchside.evaluation import plans
 from benchside.questions.regeneration import MAX_NOTE
-from benchside.questions.review import bulk, cards, human_answers, queue, queue_parts, swaps
+from benchside.questions.review import bulk, cards, human_answers, option_wording, queue, queue_parts, swaps
 from benchside.questions.review import service as review
 from benchside.questions.review.changes import MAX_BULK, MAX_TEXT, BulkChange, ReviewChange
 from benchside.questions.review.queue import QueueFilter
@@ -90,6 +90,7 @@ def item_card(
         has_votes="settles" in card.facts,
         state=card.facts["state"],
         broken=card.facts.get("broken"),
+        clock_times=option_wording.with_clock_times,
         swapped_out=card.revision.reason == swaps.LEFT_WITH_NOTHING,
         benchmark=item.task != CHOICE_TASK and TASKS[item.task].title,
         checks=CHECKS,
