@@ -76,4 +76,4 @@ def test_a_prompt_is_tried_then_used_then_restored(page, site, world, openai_ser
     assert rows(Project)[0].prompts == {"stage1.txt": "Mine, all mine:\n{quote}", "stage1_examples.toml": ""}
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Restore").click()
-    expect(page.get_by_text("Bundled · version")).to_be_visible()
+    expect(page.get_by_text("Benchside’s own wording · version")).to_be_visible()

@@ -99,7 +99,7 @@ def test_every_span_without_an_item_says_why(bench, model, owner):
         ("lore:stage1", "silent", "It is silent"),
         ("goal:stage2", "no_timeline", "a timeline</a> first"),
         ("cloudy:stage3", "failed", "Too spicy"),
-        ("cloudy:stage1", "waiting", "Waiting to be written"),
+        ("cloudy:stage1", "waiting", "Not written yet"),
     ]:
         assert statuses[key] == status
         assert words in page

@@ -69,34 +69,37 @@ _TIMELINE = (
 )
 _LATER_STEP = PromptPart("stage2_later.txt", "Request to pick the later step")
 _STAGE2_SMALL = (_LATER_STEP, *_parts("stage2_small", examples=True))
-_PROSE = (*_parts("blind", "blind: ", examples=True), *_parts("grounded", "grounded: ", examples=True))
+_GROUNDED = "with the video or remark: "
+_PROSE = (*_parts("blind", "blind: ", examples=True), *_parts("grounded", _GROUNDED, examples=True))
 _PROSE_SMALL = (
     *_parts("blind_small", "blind: ", examples=True),
-    *_parts("grounded_small", "grounded: ", examples=True),
+    *_parts("grounded_small", _GROUNDED, examples=True),
 )
 _SCREEN = (PromptPart("screen_blind.txt", "Request to guess"), *_parts("screen_rewrite", "rewrite: "))
 _TIMES_SMALL = (PromptPart("times_small.txt", "Request"),)
 _TIMES = (
     PromptPart("times_blind.txt", "Blind request"),
-    PromptPart("times_grounded.txt", "Grounded request"),
+    PromptPart("times_grounded.txt", "Request with the video or remark"),
 )
 _ANSWER = (
     PromptPart("answer.txt", "Request"),
     PromptPart("answer_context.txt", "Text about the recording"),
-    PromptPart("answer_current_point.txt", "When a stage2 question is asked"),
+    PromptPart("answer_current_point.txt", "When a “Prepared when” question is asked"),
     PromptPart("answer_moment.txt", "The moment that an interview item is about"),
 )
 _ALL = (
     Prompt("scenes", "Scenes", "scenes", _SCENES),
     Prompt("states", "Clip states", "states", _parts("clip_state")),
     Prompt("timeline", "Timeline", "timeline", _TIMELINE),
-    Prompt("stage1", "Stage 1", "questions", _parts("stage1", examples=True)),
-    Prompt("stage1_small", "Stage 1, built-in model", "questions", _parts("stage1_small", examples=True)),
+    Prompt("stage1", "Why", "questions", _parts("stage1", examples=True)),
+    Prompt("stage1_small", "Why, built-in model", "questions", _parts("stage1_small", examples=True)),
     Prompt("contrast", "Contrast sets", "questions", _parts("contrast")),
-    Prompt("stage2", "Stage 2", "questions", _parts("stage2")),
-    Prompt("stage2_small", "Stage 2, built-in model", "questions", _STAGE2_SMALL),
-    Prompt("stage3", "Stage 3", "questions", _parts("stage3")),
-    Prompt("stage3_unseen", "Stage 3, without video", "questions", _parts("stage3_unseen", examples=True)),
+    Prompt("stage2", "Prepared when", "questions", _parts("stage2")),
+    Prompt("stage2_small", "Prepared when, built-in model", "questions", _STAGE2_SMALL),
+    Prompt("stage3", "Inferred when", "questions", _parts("stage3")),
+    Prompt(
+        "stage3_unseen", "Inferred when, without video", "questions", _parts("stage3_unseen", examples=True)
+    ),
     Prompt("interview", "Interview", "questions", _parts("interview", examples=True)),
     Prompt("distractors", "Distractors", "questions", _PROSE),
     Prompt("distractors_small", "Distractors, built-in model", "questions", _PROSE_SMALL),

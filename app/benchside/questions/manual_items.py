@@ -54,7 +54,7 @@ def write(
     lock_recording(db, recording)
     slot = slot_at(db, recording, span_id, stage)
     if slot.written or slot.status == SlotStatus.TAKEN:
-        raise ConflictError(f"This span has got a {stage} item meanwhile. Copy your text, then reload.")
+        raise ConflictError("This span has got such an item meanwhile. Copy your text, then reload.")
     if slot.excluded:
         raise InputError("This span overlaps an excluded stretch, or is about one, so it can have no item.")
     item = item_store.new_item(recording, slot)

@@ -88,7 +88,7 @@ def _obstacle(
                 return "A member of this set has no span with words to write from. Swap it for another."
             return "This item has no span with words to write from, so only its distractors can be redrawn."
     if item.group == STAGE2 and not entries.of_recording(db, item.recording_id):
-        return "A stage2 question needs a timeline. Write the recording's timeline first."
+        return "A “Prepared when” question needs a timeline. Write the recording's timeline first."
     return None
 
 

@@ -23,6 +23,7 @@ from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
 from benchside_workers.writing.writer import ItemWriter
 
+_FINISHED = "The trial is done. The model’s replies are below."
 _TITLES: dict[object, str] = {SplitReply: "split", MergeReply: "merge", ContrastReply: "sets"}
 
 
@@ -36,13 +37,14 @@ def run(attempt: Attempt) -> str:
         recording = fetch(db, Recording, job.recording_id)
 
     def ask(name: str, request: Request) -> Reply:
-        Reporter(attempt)(f"Asking: {name}", None)
+        title = name.replace("grounded", "with the video or remark")
+        Reporter(attempt)(f"Asking: {title}", None)
         try:
             reply = caller.ask(name, request)
         except CallError as error:
-            _store_exchange(job, next(positions), name, request, error.reply)
+            _store_exchange(job, next(positions), title, request, error.reply)
             raise
-        _store_exchange(job, next(positions), name, request, reply)
+        _store_exchange(job, next(positions), title, request, reply)
         return reply
 
     if trial.step == JobKind.QUESTIONS and trial.prompt != CONTRAST:
@@ -63,7 +65,7 @@ def run(attempt: Attempt) -> str:
             requests = prompt_trials.requests(db, recording, trial)
         for request in requests:
             ask(_TITLES.get(request.schema, "clip state"), request)
-    return "Nothing was stored."
+    return _FINISHED
 
 
 def _try_question(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
@@ -79,7 +81,7 @@ def _try_question(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
         ItemWriter(recording.project_id, trial.model, MeaningChecker(lambda *_: None)).propose(
             ask, context, source, draft, question
         )
-    return "Nothing was stored."
+    return _FINISHED
 
 
 def _store_exchange(job: Job, position: int, name: str, request: Request, reply: Reply | None) -> None:
