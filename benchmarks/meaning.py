@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchside.analysis import checks
 from benchside.analysis.items import Question, RecordingFacts
-from benchside_workers.writing.meaning import REPEAT, TWIN, TWIN_IN_A_SET, MeaningChecker
+from benchside_workers.writing.meaning import REPEAT, TWIN, MeaningChecker
 
 EXAMPLES = tomllib.loads(Path(__file__).with_name("meaning_examples.toml").read_text())
 
@@ -32,7 +32,6 @@ def main() -> None:
     same = MeaningChecker(lambda *_: None).mean_the_same
     report("Options, by words", EXAMPLES["options"], options_by_words)
     report("Options, by meaning", EXAMPLES["options"], lambda *pair: same(*pair, TWIN))
-    report("Options in a set, by meaning", EXAMPLES["options"], lambda *pair: same(*pair, TWIN_IN_A_SET))
     report("Items, by words", EXAMPLES["items"], items_by_words)
     report("Items, by meaning", EXAMPLES["items"], lambda *pair: same(*pair, REPEAT))
 

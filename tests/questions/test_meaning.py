@@ -6,9 +6,7 @@ import pytest
 
 from benchside.core.settings import Settings, get_settings
 from benchside.db.tables import Candidate, Finding
-from benchside_workers.writing.meaning import MeaningChecker
-from tests.questions.bench import change
-from tests.support.contrast import REMARKS, add_set, drafts_of, load_remarks, remark_reply, write
+from tests.support.contrast import REMARKS, drafts_of, load_remarks, remark_reply, write
 from tests.support.world import rows
 
 pytestmark = pytest.mark.slow
@@ -81,18 +79,3 @@ def test_a_denial_or_a_close_rival_is_no_twin(recording, model, rival):
     write(recording, limit=1)
     assert rows(Candidate, Candidate.text == rival)
     assert checks() == []
-
-
-@pytest.mark.parametrize(
-    ("last", "flags"),
-    [
-        ("Far too much base has already gone in.", []),
-        ("Just the right quantity of base has gone in.", ["twins"] * 3),
-    ],
-)
-def test_a_set_whose_options_differ_in_degree_has_no_twins(recording, last, flags):
-    options = ["A good deal more base is still needed.", "Just the right amount of base has gone in.", last]
-    for place, (_, revision) in enumerate(add_set(recording)):
-        change(revision, answer=options[place], distractors=options[:place] + options[place + 1 :])
-    MeaningChecker(lambda *_: None).check(recording.id)
-    assert [check for check in checks() if check == "twins"] == flags

@@ -30,8 +30,6 @@ class Threshold(NamedTuple):
 
 # `benchmarks/meaning.py` shows what these catch.
 TWIN, REPEAT = Threshold(0.55, 0.4), Threshold(0.65, 0.35)
-# The options of a contrast set are worded alike on purpose, so it takes more to make twins of them.
-TWIN_IN_A_SET = Threshold(0.55, 0.5)
 NEAREST_COMPARED = 3
 SWITCHED_OFF = "none"
 
@@ -64,12 +62,11 @@ class MeaningChecker:
         rests = [" ".join(word for word in words(text) if word not in shared) for text in (one, other)]
         return not all(rests) or bool(self.similarities(rests)[0, 1] >= threshold.differing)
 
-    def twins(self, options: Sequence[str], threshold: Threshold = TWIN) -> tuple[int, int] | None:
+    def twins(self, options: Sequence[str]) -> tuple[int, int] | None:
         """Return the first two options that say the same."""
         pairs = combinations(range(len(options)), 2)
         return next(
-            (pair for pair in pairs if self.mean_the_same(options[pair[0]], options[pair[1]], threshold)),
-            None,
+            (pair for pair in pairs if self.mean_the_same(options[pair[0]], options[pair[1]], TWIN)), None
         )
 
     def check(self, recording_id: str) -> None:
@@ -93,7 +90,7 @@ class MeaningChecker:
 
     def _twin_results(self, by_revision: dict[str, Question]) -> Iterator[Screening]:
         for revision_id, question in by_revision.items():
-            pair = self.twins(question.options, TWIN_IN_A_SET if question.contrast_set else TWIN)
+            pair = self.twins(question.options)
             message = (
                 pair and f"{option_name(pair[0])} and {option_name(pair[1]).lower()} mean nearly the same."
             )
