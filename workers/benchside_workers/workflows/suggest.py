@@ -52,7 +52,7 @@ def _suggest_locally(
     proposals = [local.proposal(line, guides, row) for line, row in zip(lines, chances, strict=True)]
     source = WITHOUT_MODEL if is_off else public_id(name)
     made = _store(attempt, recording, source, list(filter(None, proposals)))
-    learnt = f" and {counted(len(judged), 'line')} that people have judged" if judged else ""
+    learnt = f" and {counted(len(judged), 'line')} already judged" if judged else ""
     sentences = applicable(
         f"{made} from the labels’ guidelines{learnt}.",
         is_off and "The sentence model is switched off, so only the wording of each line was used.",
