@@ -27,6 +27,7 @@ from benchside.db.tables import (
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
 from benchside.imports.demo import add_demo
+from benchside.operations.overview import TableQuery, overview
 from benchside.projects import service as projects
 from benchside.projects.labels import STANDARD_SCHEME
 from benchside.questions import slots
@@ -70,6 +71,15 @@ def test_the_demo_is_whole_at_once_and_waits_for_no_model(home):
     for run in rows(Run):
         answers = rows(ModelResponse, ModelResponse.run_id == run.id)
         assert sorted(each.revision_id for each in answers if each.reply) == released
+
+
+def test_the_review_is_next_and_the_finished_interview_asks_for_nothing(home):
+    load()
+    with transaction() as db:
+        for job in rows(Job):
+            db.get_one(Job, job.id).state = "done"
+        statuses = overview(db, projects.named(db, "Demo"), TableQuery()).statuses
+        assert [each.next_step for each in statuses] == ["review", None]
 
 
 def test_all_that_a_model_did_is_credited_to_it(home):

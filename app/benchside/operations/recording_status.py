@@ -121,13 +121,15 @@ class RecordingStatus:
 
     @cached_property
     def next_step(self) -> str | None:
-        """The kind of a job to start, or the name of a person's task. None while there is only waiting."""
+        """The kind of a job to start, or the name of a person's task. None if there is nothing to do now."""
         if self.needs_adjudication:
             return "adjudicate"
         if self.items[ItemState.DRAFT]:
             return "review"
         if self.is_done and self.exportable:
             return "export"
+        if self.is_done and self.recording.interview_of_id:
+            return None
         if self.can_transcribe:
             return JobKind.TRANSCRIBE
         if not self.recording.interview_of_id and (step := self._timeline_step()):
