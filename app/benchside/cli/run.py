@@ -182,7 +182,9 @@ def _print_plan(selection: Selection, choices: Choices, environment: Mapping[str
         for reason, passed in each.step.passed_over.items():
             print(f"  Passed over {short_list([recording.name for recording in passed])}: {reason}")
     for destination, steps in estimated.destinations.items():
-        print(f"{destination} will be given:", *(f"  For {s.name}, {s.sends}." for s in steps), sep="\n")
+        print(f"{destination} will be given:")
+        for step in steps:
+            print(f"  For {step.title.lower()}, {step.sends}.")
     print(estimated if plan.recordings else "No step is ready.")
 
 
