@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_curve
 
-from benchside.annotation.suggesting.examples import Example
+from benchside.annotation.suggestions.examples import Example
 from benchside.core.decoding import decode
 from benchside.core.settings import get_settings
 from benchside.formats.lines import TranscriptLine

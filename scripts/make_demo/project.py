@@ -17,7 +17,7 @@ from typing import Any
 from sqlmodel import Session, select
 
 from benchmarks.relay import Relay
-from benchside.annotation.suggesting import step as suggesting
+from benchside.annotation.suggestions import step as suggesting
 from benchside.core.model_names import ModelName
 from benchside.core.paths import bundled
 from benchside.db import fetch, transaction

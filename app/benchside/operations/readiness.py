@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
-from benchside.annotation.suggesting import step as suggesting
+from benchside.annotation.suggestions import step as suggesting
 from benchside.annotation.transcripts import service as transcripts
 from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.model_names import ModelName

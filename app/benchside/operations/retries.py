@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from benchside.annotation.suggesting.step import SuggestOptions
+from benchside.annotation.suggestions.step import SuggestOptions
 from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.settings import get_settings

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from sqlmodel import Session
 
-from benchside.annotation.suggesting import step as suggesting
+from benchside.annotation.suggestions import step as suggesting
 from benchside.core.errors import NotFoundError
 from benchside.core.model_names import ModelName
 from benchside.db import fetch

@@ -5,7 +5,7 @@ from math import ceil
 from sqlmodel import Session
 
 from benchside.analysis.items import STAGE1
-from benchside.annotation.suggesting import step as suggesting
+from benchside.annotation.suggestions import step as suggesting
 from benchside.core.model_names import ModelName
 from benchside.core.times import Period
 from benchside.db import fetch

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.suggestions import GIVES_QUESTIONS, GUIDES, demo, gives_question
-from benchside.annotation.suggesting.examples import Example
+from benchside.annotation.suggestions.examples import Example
 from benchside.core.settings import Settings
 from benchside.formats.lines import TranscriptLine
 from benchside.prompts.suggestions import LabelGuide, LabelledText

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from benchside.annotation.suggesting import examples, step
+from benchside.annotation.suggestions import examples, step
 from benchside.db import transaction
 from benchside.db.tables import Dismissal, Job, ModelCall, Recording, Span, Suggestion, now
 from benchside.operations import batches

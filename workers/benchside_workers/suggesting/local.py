@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from benchside.annotation.suggesting.examples import Example
+from benchside.annotation.suggestions.examples import Example
 from benchside.annotation.suggestions.store import Proposal
 from benchside.formats.lines import TranscriptLine
 from benchside.prompts.suggestions import LabelGuide

@@ -2,8 +2,7 @@ from collections.abc import Sequence
 
 from dbos import DBOS
 
-from benchside.annotation.suggesting import examples, step
-from benchside.annotation.suggestions import store
+from benchside.annotation.suggestions import examples, step, store
 from benchside.annotation.suggestions.store import Proposal
 from benchside.core.errors import BenchsideError
 from benchside.core.model_names import ModelName, public_id

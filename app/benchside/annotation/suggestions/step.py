@@ -1,10 +1,11 @@
+"""The suggest step: what its models are given, and how it is started."""
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlmodel import Session, select
 
-from benchside.annotation.suggesting import examples
-from benchside.annotation.suggestions import store
+from benchside.annotation.suggestions import examples, store
 from benchside.core.model_names import ModelName
 from benchside.db import fetch
 from benchside.db.tables import Job, JobKind, Project, Recording, Suggestion

@@ -1,1 +1,0 @@
-"""The suggest step: what its models are given, and how it is started."""
