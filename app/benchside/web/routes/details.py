@@ -80,7 +80,7 @@ def download_transcript(
 def download_spans(
     recording: OwnerRecording, db: Db, file_format: FormatQuery = TranscriptFormat.JSON
 ) -> Response:
-    if recording.interview_of_id or not export.rows_of(db, recording.id):
+    if recording.interview_of_id or not spans.counts(db, recording.id)[0]:
         raise NotFoundError(f"{recording.name} has no labelled spans.")
     if not (rows := export.shared_rows(db, recording.id)):
         raise NotFoundError(f"Every span of {recording.name} is in an excluded stretch.")
