@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
-from benchside.core.errors import ConflictError, InputError
-from benchside.core.text import version_of
+from benchside.core.errors import InputError
+from benchside.core.text import require_version, version_of
 from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
 from benchside.formats.goal_documents import MAX_CHARACTERS, GoalFile
@@ -32,10 +32,8 @@ def write(db: Session, actor: Account, recording: Recording, name: str, text: st
     if not (document := goal_document(db, recording.id, name)):
         document = goal_document(db, recording.id, name := tidy_name(name))
     text = _checked_text(text.replace("\r\n", "\n"), name)
-    if document and document.text != text and based_on != version_of(document.text):
-        raise ConflictError(
-            f"{name} was changed somewhere else. Copy your text, then discard it to see theirs."
-        )
+    if document and document.text != text:
+        require_version(based_on, document.text, name)
     set_goal_document(db, recording.id, name, text)
     activity.log_on_recording(db, actor, recording, "edited a goal document")
     return version_of(text)

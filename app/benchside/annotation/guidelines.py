@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, update
 
-from benchside.core.errors import ConflictError, InputError
-from benchside.core.text import normalise, version_of
+from benchside.core.errors import InputError
+from benchside.core.text import normalise, require_version, version_of
 from benchside.core.wording import required_text
 from benchside.db.tables import Account, Label
 from benchside.projects import activity
@@ -39,10 +39,7 @@ def write(db: Session, actor: Account, label: Label, name: PartName, typed: str,
     db.exec(update(Label).where(col(Label.id) == label.id).values(hue=Label.hue))
     db.refresh(label)
     if text != (stored := text_of(label, name)):
-        if based_on != version_of(stored):
-            raise ConflictError(
-                "This was changed somewhere else. Copy your text, then discard it to see theirs."
-            )
+        require_version(based_on, stored)
         setattr(label, name, text if name == "description" else entries)
         activity.log(db, actor, label.project_id, "changed the guidelines of", label.name)
     return version_of(text)

@@ -5,6 +5,8 @@ import unicodedata
 from hashlib import sha256
 from typing import Literal
 
+from benchside.core.errors import ConflictError
+
 MAX_MARKS = 30
 
 # This matches terminal colour codes, control characters and other characters that show nothing.
@@ -34,6 +36,14 @@ def name_order(name: str) -> str:
 def version_of(text: str) -> str:
     """A page sends this back with its change, to say which text it saw."""
     return sha256(text.encode()).hexdigest()[:16]
+
+
+def require_version(based_on: str, stored: str, what: str = "This") -> None:
+    """Refuse to replace a text that has changed since its editor saw it."""
+    if based_on != version_of(stored):
+        raise ConflictError(
+            f"{what} was changed somewhere else. Copy your text, then discard it to see theirs."
+        )
 
 
 def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:

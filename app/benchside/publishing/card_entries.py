@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, update
 
-from benchside.core.errors import ConflictError, InputError, NotFoundError
-from benchside.core.text import normalise, strip_invisible, version_of
+from benchside.core.errors import InputError, NotFoundError
+from benchside.core.text import normalise, require_version, strip_invisible, version_of
 from benchside.db.tables import Account, Release
 from benchside.projects import activity
 
@@ -127,10 +127,7 @@ def write(db: Session, actor: Account, release: Release, name: str, typed: str, 
     db.refresh(release)
     stored = release.card_entries.get(name, "")
     if text != stored:
-        if based_on != version_of(stored):
-            raise ConflictError(
-                "This was changed somewhere else. Copy your text, then discard it to see theirs."
-            )
+        require_version(based_on, stored)
         release.card_entries = release.card_entries | {name: text}
         activity.log(db, actor, release.project_id, "edited a release’s card:", FIELDS[name].title)
     return version_of(text)

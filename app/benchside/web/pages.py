@@ -66,6 +66,12 @@ def _attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
 
 
+def with_version(response: Response, version: str) -> Response:
+    """Tell a field that saves itself which version its next change is based on."""
+    response.headers["ETag"] = f'"{version}"'
+    return response
+
+
 def changed() -> Response:
     """Tells the live parts of an htmx page to fetch themselves again."""
     return Response(status_code=204, headers={"HX-Trigger": "changed"})

@@ -30,7 +30,7 @@ from benchside.recordings.service import goal_documents
 from benchside.releases.item_files import video_name
 from benchside.web.access import Db, Me, OwnerRecording
 from benchside.web.forms import FormFlag, FormText
-from benchside.web.pages import changed, download, htmx_refresh, render
+from benchside.web.pages import changed, download, htmx_refresh, render, with_version
 
 router = APIRouter()
 FormatQuery = Annotated[TranscriptFormat, Query(alias="format")]
@@ -98,9 +98,7 @@ def clear_suggestions(recording: OwnerRecording, db: Db, me: Me) -> Response:
 def write_goal(
     recording: OwnerRecording, name: str, db: Db, me: Me, text: FormText = "", version: FormText = ""
 ) -> Response:
-    response = changed()
-    response.headers["ETag"] = f'"{goals.write(db, me, recording, name, text, version)}"'
-    return response
+    return with_version(changed(), goals.write(db, me, recording, name, text, version))
 
 
 async def _goal_files(recording: OwnerRecording, request: Request) -> AsyncIterator[list[tuple[str, bytes]]]:
@@ -158,8 +156,7 @@ def set_recording_field(
 ) -> Response:
     fields.set_value(db, me, recording, field, value, version)
     response = changed()
-    response.headers["ETag"] = f'"{version_of(recording.fields.get(fields.tidy_name(field), ""))}"'
-    return response
+    return with_version(response, version_of(recording.fields.get(fields.tidy_name(field), "")))
 
 
 @router.put("/recordings/{recording_id}/intro")

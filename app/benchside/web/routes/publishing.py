@@ -11,7 +11,7 @@ from benchside.releases import exports
 from benchside.releases.splits import Splits, last_splits
 from benchside.web.access import Db, Me, OwnerRelease
 from benchside.web.forms import FormText
-from benchside.web.pages import changed, dialog, render, streamed_download
+from benchside.web.pages import changed, dialog, render, streamed_download, with_version
 
 router = APIRouter()
 
@@ -61,9 +61,7 @@ def card_form(request: Request, release: OwnerRelease) -> Response:
 def write_card_entry(
     release: OwnerRelease, name: str, db: Db, me: Me, text: FormText = "", version: FormText = ""
 ) -> Response:
-    response = changed()
-    response.headers["ETag"] = f'"{card_entries.write(db, me, release, name, text, version)}"'
-    return response
+    return with_version(changed(), card_entries.write(db, me, release, name, text, version))
 
 
 @router.get("/releases/{release_id}/card/preview")

@@ -20,7 +20,7 @@ from benchside.questions.review import dealing, reviewers_needed
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.forms import FormFlag, FormList, FormText
-from benchside.web.pages import changed, htmx_redirect, redirect, render
+from benchside.web.pages import changed, htmx_redirect, redirect, render, with_version
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -163,8 +163,7 @@ def guidelines_editor(request: Request, label: OwnerLabel) -> Response:
 def write_guidelines(
     label: OwnerLabel, part: guidelines.PartName, db: Db, me: Me, text: FormText = "", version: FormText = ""
 ) -> Response:
-    version = guidelines.write(db, me, label, part, text, version)
-    return Response(status_code=204, headers={"ETag": f'"{version}"'})
+    return with_version(Response(status_code=204), guidelines.write(db, me, label, part, text, version))
 
 
 @router.post("/projects/{project_id}/labels/{label_id}/move")
