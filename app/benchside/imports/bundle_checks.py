@@ -16,7 +16,7 @@ from benchside.formats.rttm import Turn
 from benchside.imports import items, spans
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import was_imported, was_replaced
-from benchside.projects.labels import current_names, refuse_reserved, scheme
+from benchside.projects.labels import current_names, current_names_of, refuse_reserved, renamed, scheme
 from benchside.recordings import service as recordings
 from benchside.timeline import entries, scenes
 
@@ -123,11 +123,12 @@ def transcript_differs(
 
 
 def _archived_label_warnings(db: Session, project_id: str, bundle: Bundle) -> list[str]:
-    suggested = bundle.suggested_labels
+    labels = scheme(db, project_id)
+    suggested = renamed(bundle.suggested_labels, current_names_of(labels))
     return [
         f"{label.name} is archived, so it is not suggested until it is restored."
-        for label in scheme(db, project_id)
-        if label.archived and suggested.intersection([label.name, *label.former_names])
+        for label in labels
+        if label.archived and label.name in suggested
     ]
 
 

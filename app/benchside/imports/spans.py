@@ -11,7 +11,7 @@ from benchside.db.tables import Recording, Span
 from benchside.formats.labels import LabelledSpan, derived_span_id
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import is_first_import, was_imported
-from benchside.projects.labels import current_names
+from benchside.projects.labels import current_names, renamed
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def match(db: Session, recording: Recording, bundle: Bundle) -> SpanMatches:
     for row in rows:
         if not (span := known.get(row.id)) or span.version or span.deleted_at:
             continue
-        labels = list(dict.fromkeys(names.get(name, name) for name in row.labels))
+        labels = renamed(row.labels, names)
         state = _state(span, labels, note := row.note or span.note)
         is_outdated = bundle.is_folder and was_imported(recording, "corrected", state)
         if state != _state(span, span.labels, span.note) and not is_outdated:

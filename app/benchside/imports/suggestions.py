@@ -15,7 +15,7 @@ from benchside.formats.labels import LabelledSpan
 from benchside.formats.suggestions import score_of
 from benchside.imports.bundles import Bundle
 from benchside.imports.digests import is_first_import
-from benchside.projects.labels import current_names
+from benchside.projects.labels import current_names, renamed
 
 
 def add(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
@@ -37,7 +37,7 @@ def add(db: Session, recording: Recording, bundle: Bundle) -> Iterator[str]:
 
 def _proposal(row: LabelledSpan, transcript: TranscriptText, names: dict[str, str]) -> Proposal:
     """It takes the times of its words, by which it will find them again when the transcript changes."""
-    labels = list(dict.fromkeys(names.get(name, name) for name in row.labels))
+    labels = renamed(row.labels, names)
     anchor = transcript.find_verbatim(row.text, row.start, row.end) if row.text else None
     if anchor := anchor or transcript.find(row.text, row.start, row.end, source_ids=row.line_ids):
         return Proposal(anchor.start, anchor.end, anchor.quote, labels, score_of(row))

@@ -54,11 +54,16 @@ def scheme(db: Session, project_id: str) -> Sequence[Label]:
 
 def current_names(db: Session, project_id: str) -> dict[str, str]:
     """Map every name that a label has had to its current name."""
-    return _current_names(scheme(db, project_id))
+    return current_names_of(scheme(db, project_id))
 
 
-def _current_names(labels: Sequence[Label]) -> dict[str, str]:
+def current_names_of(labels: Iterable[Label]) -> dict[str, str]:
     return {name: label.name for label in labels for name in (*label.former_names, label.name)}
+
+
+def renamed(names: Iterable[str], current: dict[str, str]) -> list[str]:
+    """Give a span's labels their current names, each once. A name that no label has had stays as it is."""
+    return list(dict.fromkeys(current.get(name, name) for name in names))
 
 
 def with_current_names(names: str | list[str], current: dict[str, str]) -> str | list[str]:
@@ -71,7 +76,7 @@ def with_current_names(names: str | list[str], current: dict[str, str]) -> str |
 def resolve(db: Session, project_id: str, names: Iterable[str]) -> list[str]:
     """The current names of these labels, in the scheme's order. Archived labels are accepted."""
     labels, names = scheme(db, project_id), list(names)
-    known = _current_names(labels)
+    known = current_names_of(labels)
     for name in names:
         if name not in known:
             choices = ", ".join(label.name for label in labels if not label.archived)

@@ -15,7 +15,7 @@ from benchside.annotation.studio_edits import StudioEdit
 from benchside.core.errors import ConflictError, InputError
 from benchside.core.times import Period
 from benchside.db.tables import Account, PracticeAttempt, Recording
-from benchside.projects.labels import resolve
+from benchside.projects.labels import renamed, resolve
 from benchside.recordings.applied_edits import claim_edit
 
 MAX_SPANS = 2000
@@ -68,11 +68,11 @@ def _changed(
 
 def placed(attempt: PracticeAttempt, material: Material) -> list[PracticeSpan]:
     """Its spans on today's transcript, with the labels' current names."""
-    transcript, names = TranscriptText(material.lines), material.label_names
+    transcript = TranscriptText(material.lines)
     stored = map(PracticeSpan.model_validate, attempt.spans.values())
     spans = [span for span in stored if not _is_hidden(span.extent, material)]
     for span in spans:
-        span.labels, extent = [names.get(name, name) for name in span.labels], span.extent
+        span.labels, extent = renamed(span.labels, material.label_names), span.extent
         if not _is_in_place(extent, transcript):
             anchor = transcript.find(extent.quote, extent.start, extent.end)
             extent.range = TextRange.model_validate(asdict(anchor)) if anchor else None

@@ -15,7 +15,7 @@ from benchside.annotation.spans.anchors import Anchor, TranscriptText, text_arou
 from benchside.annotation.transcripts.service import lines_of
 from benchside.db.tables import PASSAGE, Recording, Span, SpanOrigin
 from benchside.formats.labels import LabelledSpan, derived_span_id, suggested_by
-from benchside.projects.labels import current_names
+from benchside.projects.labels import current_names, renamed
 
 
 def add_imported(db: Session, recording: Recording, labelled: Sequence[LabelledSpan]) -> list[Span]:
@@ -31,7 +31,7 @@ def add_imported(db: Session, recording: Recording, labelled: Sequence[LabelledS
                 recording_id=recording.id,
                 annotation_id=row.id,
                 origin=SpanOrigin.IMPORT,
-                labels=list(dict.fromkeys(current.get(name, name) for name in row.labels)),
+                labels=renamed(row.labels, current),
                 start=row.start,
                 end=row.end,
                 quote=row.text,

@@ -62,14 +62,14 @@ def _place_each(db: Session, recording: Recording, layer: str | None) -> Iterato
         return
     transcript, dismissed = transcript_of(db, recording), Dismissed(db, recording.id, layer)
     excluded = exclusions.withheld(db, recording.id).speech
-    scheme = [each for each in labels.scheme(db, recording.project_id) if not each.archived]
-    names = {name: each.name for each in scheme for name in (*each.former_names, each.name)}
+    scheme = labels.scheme(db, recording.project_id)
+    names = labels.current_names_of(each for each in scheme if not each.archived)
     for row in cast(list[Suggestion], rows):
         anchor = _anchor_of(row, transcript)
         start, end, quote = (
             (anchor.start, anchor.end, anchor.quote) if anchor else (row.start, row.end, row.quote)
         )
-        current = list(dict.fromkeys(names[name] for name in row.labels if name in names))
+        current = labels.renamed((name for name in row.labels if name in names), names)
         is_excluded = first_overlap(excluded, min(start, row.start), max(end, row.end))
         has_lost_its_words = row.quote and not anchor and not row.imported
         if current and not is_excluded and not has_lost_its_words:
