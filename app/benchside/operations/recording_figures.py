@@ -10,6 +10,7 @@ from sqlmodel import Session, col, func, select
 from benchside.annotation import progress
 from benchside.annotation.progress import LabellingProgress
 from benchside.db.tables import (
+    IS_AGREED,
     ClipState,
     Item,
     ItemState,
@@ -42,7 +43,7 @@ class RecordingFigures:
 
     @cached_property
     def spans(self) -> Counter[str]:
-        return self._count(Span, col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
+        return self._count(Span, IS_AGREED)
 
     @cached_property
     def items(self) -> dict[str, Counter[str]]:

@@ -12,7 +12,16 @@ from sqlmodel import Session, col, func, select
 
 from benchside.annotation.agreement import count_words
 from benchside.core.times import Period
-from benchside.db.tables import HIGHLIGHT, PASSAGE, Line, Recording, Release, ReleasedRecording, Span
+from benchside.db.tables import (
+    HIGHLIGHT,
+    IS_AGREED,
+    PASSAGE,
+    Line,
+    Recording,
+    Release,
+    ReleasedRecording,
+    Span,
+)
 from benchside.recordings import exclusions
 from benchside.releases import folder, later_exclusions
 from benchside.releases.archives import unzipped
@@ -98,9 +107,7 @@ def _speech_of(db: Session, recordings: Sequence[Recording]) -> dict[str, Speech
 def _agreed_spans(db: Session, recording_ids: Sequence[str]) -> dict[str, Counter[tuple[str, ...]]]:
     """The labels are grouped as text, since PostgreSQL cannot compare JSON."""
     key = col(Span.recording_id), sqlalchemy.cast(Span.labels, sqlalchemy.Text)
-    query = select(*key, func.count()).where(
-        col(Span.recording_id).in_(recording_ids), col(Span.layer).is_(None), col(Span.deleted_at).is_(None)
-    )
+    query = select(*key, func.count()).where(col(Span.recording_id).in_(recording_ids), IS_AGREED)
     spans: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for recording_id, labels, count in db.exec(query.group_by(*key)):
         spans[recording_id][tuple(json.loads(labels))] += count

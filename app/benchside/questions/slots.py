@@ -14,6 +14,7 @@ from benchside.analysis.items import INTERVIEW, STAGE2, STAGES, TIMED_STAGES
 from benchside.core.times import Period
 from benchside.db.tables import (
     HIGHLIGHT,
+    IS_AGREED,
     IS_CURRENT,
     GenerationFailure,
     Item,
@@ -127,7 +128,7 @@ def _spans_with_passages(
         .options(*options)
         .join(Recording)
         .where(or_(Recording.id == recording.id, interviews))
-        .where(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
+        .where(IS_AGREED)
         .order_by(col(Recording.name), col(Span.start), col(Span.end), col(Span.id))
     )
     spans = db.exec(query.where(Span.id == span_id) if span_id else query).all()

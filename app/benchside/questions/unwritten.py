@@ -8,10 +8,19 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_, select
 
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGES
-from benchside.db.tables import HIGHLIGHT, Exclusion, GenerationFailure, Item, Recording, Span, TimelineEntry
+from benchside.db.tables import (
+    HIGHLIGHT,
+    IS_AGREED,
+    Exclusion,
+    GenerationFailure,
+    Item,
+    Recording,
+    Span,
+    TimelineEntry,
+)
 from benchside.projects.labels import scheme
 
-_IS_SPOKEN = and_(col(Span.layer).is_(None), col(Span.deleted_at).is_(None), Span.quote != "")
+_IS_SPOKEN = and_(IS_AGREED, Span.quote != "")
 
 
 def among(db: Session, project_id: str, recording_ids: Collection[str]) -> set[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from benchside.analysis.items import INTERVIEW, STAGE1
 from benchside.annotation.goals import goal_texts
@@ -13,7 +13,7 @@ from benchside.core.errors import InputError
 from benchside.core.model_names import ModelName
 from benchside.core.times import Period, clear_part, first_overlap
 from benchside.db import fetch
-from benchside.db.tables import Line, Project, Recording, Span
+from benchside.db.tables import IS_AGREED, Line, Project, Recording, Span
 from benchside.formats.withheld import Withheld
 from benchside.projects.labels import scheme
 from benchside.prompts.catalog import PromptSet
@@ -85,7 +85,7 @@ def fields_from_span(db: Session, recording: Recording, span: Span) -> RevisionF
 def _remarks(db: Session, recording: Recording, withheld: Withheld) -> list[tuple[float, float, str]]:
     names = {label.name for label in scheme(db, recording.project_id) if STAGE1 in label.stages}
     query = select(Span.start, Span.end, Span.quote, Span.labels).where(
-        Span.recording_id == recording.id, col(Span.layer).is_(None), col(Span.deleted_at).is_(None)
+        Span.recording_id == recording.id, IS_AGREED
     )
     return [
         (start, end, quote)

@@ -6,7 +6,7 @@ from sqlmodel import Session, col, select
 
 from benchside.analysis.timeline import repair_timeline
 from benchside.core.text import normalise
-from benchside.db.tables import Recording, Span
+from benchside.db.tables import IS_AGREED, Recording, Span
 from benchside.formats.timeline import Entry
 from benchside.projects.labels import current_names
 from benchside.prompts.timeline import Observation
@@ -20,12 +20,7 @@ UNDESCRIBED = (
 
 def of_recording(db: Session, recording: Recording) -> list[Observation]:
     """The text of each is the span's note, which may be empty."""
-    query = select(Span).where(
-        Span.recording_id == recording.id,
-        Span.quote == "",
-        col(Span.layer).is_(None),
-        col(Span.deleted_at).is_(None),
-    )
+    query = select(Span).where(Span.recording_id == recording.id, Span.quote == "", IS_AGREED)
     spans = db.exec(query.order_by(col(Span.start), col(Span.end), col(Span.id))).all()
     name = current_names(db, recording.project_id).get("ACTION") if spans else None
     return [Observation(span.start, span.end, normalise(span.note)) for span in spans if name in span.labels]

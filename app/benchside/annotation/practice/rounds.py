@@ -11,15 +11,13 @@ from benchside.annotation.practice.comparison import LabelledWords
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.times import Period, merged
 from benchside.db import insert
-from benchside.db.tables import Account, Line, PracticeRound, Recording, Span
+from benchside.db.tables import IS_AGREED, Account, Line, PracticeRound, Recording, Span
 from benchside.projects import activity
 from benchside.projects.labels import current_names
 from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 
 MAX_MINUTES = 30
-
-_IS_AGREED = col(Span.layer).is_(None) & col(Span.deleted_at).is_(None)
 
 
 class Material(NamedTuple):
@@ -32,7 +30,7 @@ class Material(NamedTuple):
 
 def candidates(db: Session, project_id: str) -> Sequence[Recording]:
     """The recordings that have agreed spans. An interview has other labels, so it is left out."""
-    spans = select(Span.id).where(Span.recording_id == Recording.id, _IS_AGREED)
+    spans = select(Span.id).where(Span.recording_id == Recording.id, IS_AGREED)
     query = select(Recording).filter_by(project_id=project_id, interview_of_id=None).where(spans.exists())
     return db.exec(query.order_by(col(Recording.name))).all()
 
@@ -120,7 +118,7 @@ def agreed_words(db: Session, practice: PracticeRound, lines: Sequence[Line]) ->
         select(Span, first.position, last.position)
         .join(first, col(first.id) == Span.start_line_id)
         .join(last, col(last.id) == Span.end_line_id)
-        .where(Span.recording_id == practice.recording_id, _IS_AGREED)
+        .where(Span.recording_id == practice.recording_id, IS_AGREED)
         .where(first.position <= lines[-1].position, last.position >= lines[0].position)
     )
     return [

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, func, select
 
-from benchside.db.tables import Recording, Span
+from benchside.db.tables import IS_AGREED, Recording, Span
 from benchside.projects.labels import current_names
 
 
@@ -26,4 +26,4 @@ def labelled(db: Session, recording: Recording, label: str) -> list[Span]:
 
 
 def _is_agreed(recording_id: str) -> ColumnElement[bool]:
-    return and_(Span.recording_id == recording_id, col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
+    return and_(Span.recording_id == recording_id, IS_AGREED)

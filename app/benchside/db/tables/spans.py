@@ -3,7 +3,7 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Index, UniqueConstraint
-from sqlmodel import AutoString, Field
+from sqlmodel import AutoString, Field, and_, col
 
 from benchside.db.tables.base import DatedRow, belongs_to, json_dict, json_list, refers_to
 
@@ -60,3 +60,6 @@ class Span(DatedRow, table=True):
     def is_loose(self) -> bool:
         """Whether it has words that the transcript lacks."""
         return bool(self.quote) and self.start_line_id is None
+
+
+IS_AGREED = and_(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
