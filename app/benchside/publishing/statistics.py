@@ -188,11 +188,10 @@ def reasons_table(statistics: Statistics) -> Table:
 
 
 def acceptances_table(statistics: Statistics) -> Table:
-    review, rows = statistics.review, list[list[Cell]]()
+    review = statistics.review
+    rows: Sequence[Sequence[Cell]] = []
     if review and review.accepted.total:
-        released = dict(review.released.rows)
-        for name, count in review.accepted.rows:
-            rows.append([name, count, released.get(name, 0)] if statistics.release else [name, count])
+        rows = review.acceptance_rows if statistics.release else review.accepted.rows
     notes = applicable(
         "An item is opened when it is shown by itself with its answer.",
         review and review.accepted.unknown and "Older versions of Benchside did not always record this.",

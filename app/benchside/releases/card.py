@@ -247,12 +247,10 @@ def _review(figures: ReleaseFigures) -> list[str]:
 
 
 def _votes(review: ReviewFigures) -> list[str]:
-    released = dict(review.released.rows)
-    rows = [(name, count, released.get(name, 0)) for name, count in review.accepted.rows]
     agreement = review.agreement
     return applicable(
         f"A decision took {counted(review.reviewers_needed, 'reviewer')}.",
-        table(("How items were accepted", "Accepted", "Released"), rows),
+        table(("How items were accepted", "Accepted", "Released"), review.acceptance_rows),
         f"Agreement between reviewers was measured. {AGREEMENT_NOTE}"
         if agreement
         else "Agreement between reviewers was not measured, since no item had two independent votes.",

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from benchside.analysis.agreement import agreement_on
 from benchside.core.grouping import grouped
-from benchside.db.tables import IS_CURRENT, IS_STANDING, Item, ItemState, Review, Revision
+from benchside.db.tables import IS_CURRENT, IS_STANDING, VOTER, Item, ItemState, Review, Revision
 
 AGREEMENT_NOTE = (
     "It covers each reviewer’s first vote, cast without sight of another’s, on every item that has two or "
@@ -65,6 +65,12 @@ class ReviewFigures(BaseModel):
     accepted: Acceptances
     released: Acceptances  # all zero unless these are a release's figures
 
+    @property
+    def acceptance_rows(self) -> list[tuple[str, int, int]]:
+        """Each way of accepting, with how many items were accepted so, and how many of those released."""
+        released = dict(self.released.rows)
+        return [(name, count, released.get(name, 0)) for name, count in self.accepted.rows]
+
     @classmethod
     def measure(
         cls, db: Session, recording_ids: Collection[str], needed: int, released_ids: Collection[str] = ()
@@ -78,11 +84,10 @@ class ReviewFigures(BaseModel):
 
 def _agreement(db: Session, scope: ColumnElement[bool]) -> ReviewerAgreement | None:
     """Of an item's wordings, the first with two votes counts. Its voters may then have seen each other's."""
-    voter = func.coalesce(Review.account_id, Review.id)
     compared = select(Review.revision_id).join(Revision).join(Item).where(scope, Review.independent)
-    compared = compared.group_by(col(Review.revision_id)).having(func.count(voter.distinct()) > 1)
+    compared = compared.group_by(col(Review.revision_id)).having(func.count(VOTER.distinct()) > 1)
     columns: list[Any] = [Review.revision_id, Revision.item_id, Item.recording_id, Revision.contrast_set]
-    columns += [voter.label("voter"), Review.decision, Review.unopened]
+    columns += [VOTER.label("voter"), Review.decision, Review.unopened]
     query = sqlalchemy.select(*columns).select_from(Review).join(Revision).join(Item)
     query = query.where(col(Review.independent), col(Review.revision_id).in_(compared.correlate(None)))
     rows = db.connection().execute(query.order_by(col(Review.created_at))).all()

@@ -51,6 +51,7 @@ from benchside.db.tables.releases import Release, ReleasedRecording, ReleasedRev
 from benchside.db.tables.review import (
     IS_STANDING,
     REJECTION_REASONS,
+    VOTER,
     AnswerKeyView,
     Comment,
     HumanAnswer,

@@ -1,7 +1,7 @@
 from enum import StrEnum
 
 from sqlalchemy import UniqueConstraint
-from sqlmodel import AutoString, Field, and_, col
+from sqlmodel import AutoString, Field, and_, col, func
 
 from benchside.db.tables.base import DatedRow, belongs_to, json_list, refers_to
 from benchside.db.tables.questions import ItemState
@@ -48,7 +48,13 @@ class Review(DatedRow, table=True):
     completes: bool = False  # the last of the several that were needed, after which all of them are shown
     unopened: bool | None = False  # cast in bulk by someone who had not opened the item; none if not known
 
+    @property
+    def is_standing(self) -> bool:
+        """`IS_STANDING`, for a row that has been read."""
+        return not (self.ended_by or self.is_undo or self.model or self.decision == ItemState.DRAFT)
 
+
+VOTER = func.coalesce(Review.account_id, Review.id)  # a vote whose account has gone still counts, by itself
 IS_STANDING = and_(
     col(Review.ended_by).is_(None),
     Review.decision != ItemState.DRAFT,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from benchside.analysis.options import ordered_options
-from benchside.db.tables import Account, Comment, HumanAnswer, Item, ItemState, Review, ReviewStep, Revision
+from benchside.db.tables import Account, Comment, HumanAnswer, Item, Review, ReviewStep, Revision
 from benchside.questions.review import steps
 
 _KINDS = {
@@ -38,10 +38,7 @@ class HistoryEvent:
 
     @property
     def is_standing_vote(self) -> bool:
-        row = self.row
-        return isinstance(row, Review) and not (
-            row.ended_by or row.is_undo or row.model or row.decision == ItemState.DRAFT
-        )
+        return isinstance(self.row, Review) and self.row.is_standing
 
     @property
     def kind(self) -> str:

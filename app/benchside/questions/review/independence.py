@@ -6,7 +6,7 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select, update
 
 from benchside.db.conditions import has_id
-from benchside.db.tables import IS_CURRENT, AnswerKeyView, Item, Project, Recording, Review, Revision
+from benchside.db.tables import IS_CURRENT, VOTER, AnswerKeyView, Item, Project, Recording, Review, Revision
 from benchside.questions.review.votes import Tally
 
 
@@ -35,12 +35,11 @@ def record_open_votes(db: Session, project: Project) -> None:
 
     Only a first sight of an item is recorded, so whoever has seen it at all may have seen them.
     """
-    voter = func.coalesce(Review.account_id, Review.id)
     wordings = select(Revision.id).join(Review).where(Revision.item_id == AnswerKeyView.item_id)
     wordings = wordings.where(col(Review.model).is_(None), ~col(Review.is_undo)).group_by(col(Revision.id))
     was_open = wordings.having(
-        func.count(voter.distinct()) >= project.reviewers_needed,
-        func.count(func.nullif(voter, AnswerKeyView.account_id)) > 0,
+        func.count(VOTER.distinct()) >= project.reviewers_needed,
+        func.count(func.nullif(VOTER, AnswerKeyView.account_id)) > 0,
     )
     items = select(Item.id).join(Recording).where(Recording.project_id == project.id)
     views = update(AnswerKeyView).where(col(AnswerKeyView.item_id).in_(items), was_open.exists())

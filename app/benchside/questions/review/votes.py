@@ -11,7 +11,17 @@ from sqlmodel import Session, and_, col, select, update
 
 from benchside.core.grouping import grouped
 from benchside.db.conditions import has_id
-from benchside.db.tables import IS_CURRENT, IS_STANDING, Item, ItemState, Project, Recording, Review, Revision
+from benchside.db.tables import (
+    IS_CURRENT,
+    IS_STANDING,
+    VOTER,
+    Item,
+    ItemState,
+    Project,
+    Recording,
+    Review,
+    Revision,
+)
 
 # To a reviewer, a draft that needs no vote from them is in one of these two states.
 VOTED, SPLIT = "voted", "split"
@@ -57,13 +67,8 @@ def needed_for(db: Session, recording_id: str) -> int:
 
 
 def tallies(db: Session, scope: ColumnElement[bool], needed: int) -> defaultdict[str, Tally]:
-    """By item id. A vote whose account has gone still counts."""
-    columns: list[Any] = [
-        Item.id,
-        func.coalesce(Review.account_id, Review.id),
-        Review.decision,
-        Review.settles,
-    ]
+    """By item id."""
+    columns: list[Any] = [Item.id, VOTER, Review.decision, Review.settles]
     query = sqlalchemy.select(*columns).select_from(Item).join(Revision, IS_CURRENT).join(Review)
     found: defaultdict[str, Tally] = defaultdict(lambda: Tally(needed))
     db.flush()
@@ -91,9 +96,8 @@ def is_in_state(state: str, reader_id: str, needed: int) -> ColumnElement[bool]:
     """`Tally.state_for` in SQL, for a query that has the item's current revision."""
     if needed == 1 or state in (ItemState.ACCEPTED, ItemState.REJECTED):
         return col(Item.state) == state
-    voter = func.coalesce(Review.account_id, Review.id)
-    standing = select(func.count(voter.distinct())).where(Review.revision_id == Revision.id, IS_STANDING)
-    count, own = standing.scalar_subquery(), standing.where(voter == reader_id).scalar_subquery()
+    standing = select(func.count(VOTER.distinct())).where(Review.revision_id == Revision.id, IS_STANDING)
+    count, own = standing.scalar_subquery(), standing.where(reader_id == VOTER).scalar_subquery()
     waits = and_(count < needed, own > 0 if state == VOTED else own == 0)
     return and_(Item.state == ItemState.DRAFT, count >= needed if state == SPLIT else waits)
 
