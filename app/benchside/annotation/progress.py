@@ -68,16 +68,14 @@ class LabellingProgress:
         )
 
     @property
-    def finished(self) -> list[Account]:
-        """The people whose own layers are marked done."""
-        return [
-            annotator.person for annotator in self.annotators if annotator.done and self.has_separate_layers
-        ]
+    def finished(self) -> list[AnnotatorProgress]:
+        """Those whose own layers are marked done."""
+        return [annotator for annotator in self.annotators if annotator.done and self.has_separate_layers]
 
     @property
     def compared(self) -> list[AnnotatorProgress]:
         """Those who have finished, and were given some of the same time as another who has."""
-        done = [annotator for annotator in self.annotators if annotator.done and self.has_separate_layers]
+        done = self.finished
         return [
             one
             for one in done

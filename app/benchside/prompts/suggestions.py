@@ -63,8 +63,7 @@ def _described(guide: LabelGuide) -> str:
 
 
 def _spoken(line: TranscriptLine) -> str:
-    speaker = line.speaker_label or line.speaker
-    return f"{speaker}: {line.text}" if speaker else line.text
+    return f"{line.speaker_name}: {line.text}" if line.speaker_name else line.text
 
 
 def _listed(rows: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ def changes(
 
 def _line_json(line: Line) -> dict[str, Any]:
     fields = line.model_dump(include={"id", "text", "start", "end", "words"})
-    return fields | {"speaker": line.speaker_label or line.speaker}
+    return fields | {"speaker": line.speaker_name}
 
 
 def _changeable(

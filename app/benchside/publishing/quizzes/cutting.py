@@ -38,22 +38,27 @@ def sample_of(db: Session, quiz: Quiz) -> Collection[str]:
     return db.exec(select(QuizItem.revision_id).filter_by(quiz_id=quiz.id)).all()
 
 
-def last_job(db: Session, quiz: Quiz) -> Job | None:
+def _last_job(db: Session, quiz: Quiz) -> Job | None:
     query = select(Job).filter_by(project_id=quiz.project_id, kind=JobKind.QUIZ)
     newest_first = db.exec(query.order_by(col(Job.created_at).desc()))
     return next((job for job in newest_first.all() if QuizOptions.of(job).quiz_id == quiz.id), None)
 
 
+def open_job(db: Session, quiz: Quiz) -> Job | None:
+    """The job that is under way, or that stopped early and has not been dismissed."""
+    job = _last_job(db, quiz)
+    return job if job and job.state != JobState.DONE and not job.dismissed else None
+
+
 def start(db: Session, quiz: Quiz) -> Job:
     """A job that failed or was cancelled is left for the owner to retry or dismiss."""
-    last = last_job(db, quiz)
-    if last and last.state != JobState.DONE and not last.dismissed:
-        return last
+    if job := open_job(db, quiz):
+        return job
     return jobs.add(db, quiz.project_id, "Cut a quiz’s videos", QuizOptions(quiz_id=quiz.id))
 
 
 def stop(db: Session, quiz: Quiz) -> None:
-    if job := last_job(db, quiz):
+    if job := _last_job(db, quiz):
         jobs.cancel(db, job)
         job.dismissed = True
 

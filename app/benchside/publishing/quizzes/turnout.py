@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from benchside.core.errors import NotFoundError
 from benchside.core.grouping import grouped
-from benchside.db.tables import Account, Job, JobState, Participant, Quiz, QuizAnswer
+from benchside.db.tables import Account, Job, Participant, Quiz, QuizAnswer
 from benchside.projects import activity
 from benchside.publishing.quizzes import cutting, participants
 
@@ -46,9 +46,7 @@ def of_quiz(db: Session, quiz: Quiz) -> Turnout:
         return Effort(person, len(times), remaining, median(seconds) if seconds else None)
 
     people = db.exec(select(Participant).filter_by(quiz_id=quiz.id).order_by(col(Participant.number))).all()
-    job = cutting.last_job(db, quiz)
-    shown_job = job if job and job.state != JobState.DONE and not job.dismissed else None
-    return Turnout(quiz, len(can_be_asked), list(map(effort, people)), shown_job)
+    return Turnout(quiz, len(can_be_asked), list(map(effort, people)), cutting.open_job(db, quiz))
 
 
 def set_left_out(db: Session, actor: Account, quiz: Quiz, participant_id: str, left_out: bool) -> None:
