@@ -63,7 +63,7 @@ def _described(guide: LabelGuide) -> str:
 
 
 def _spoken(line: TranscriptLine) -> str:
-    return f"{line.speaker_name}: {line.text}" if line.speaker_name else line.text
+    return f"{line.who}: {line.text}" if line.who else line.text
 
 
 def _listed(rows: Sequence[str]) -> str:
