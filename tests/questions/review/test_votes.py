@@ -263,10 +263,10 @@ def test_three_reviewers_at_work_at_once_waste_no_vote(owner, world, monkeypatch
     queues = [listed(client, world) for client in clients]
     assert [listed(client, world, "/first") for client in clients] == [each[:2] for each in queues]
     with transaction() as db:
-        dealers = [queue_parts.Dealer.of(db, world.project.id, each.id) for each in rows(Account)]
+        allocations = [queue_parts.Allocation.of(db, world.project.id, each.id) for each in rows(Account)]
         scope, filters = col(Item.id).in_(items), queue_parts.QueueFilter()
-        dealt = [queue_parts.queue.of_items(db, scope, filters, dealer) for dealer in dealers]
-    shares = [entry.id for found, own in dealt for entry in found.entries[:own]]
+        allocated = [queue_parts.queue.of_items(db, scope, filters, each) for each in allocations]
+    shares = [entry.id for found, own in allocated for entry in found.entries[:own]]
     assert sorted(shares) == sorted([*items, *items])
 
 

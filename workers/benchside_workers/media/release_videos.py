@@ -17,8 +17,10 @@ from benchside_workers.media.timed_pictures import Source
 MESSAGE = "Cutting the videos"
 
 
-def cut(attempt: Attempt, release: Release, recordings: Sequence[RecordingVideos], *, are_all: bool) -> None:
-    """If these `are_all` of the release's videos, any other in their folders is stale and is deleted."""
+def cut(
+    attempt: Attempt, release: Release, recordings: Sequence[RecordingVideos], *, delete_others: bool
+) -> None:
+    """Pass `delete_others` if these are all of the release's videos, since any other is then stale."""
     report, work = Reporter(attempt), [published.seconds_to_decode(each.missing()) for each in recordings]
 
     def on_share(number: int, share: float) -> None:
@@ -30,7 +32,7 @@ def cut(attempt: Attempt, release: Release, recordings: Sequence[RecordingVideos
                 # A new reporter skips no report, so it notices the cancellation that deleting makes.
                 Reporter(attempt)(MESSAGE, sum(work[:number]) / (sum(work) or 1))
                 views.require_current(each.view)
-                for stale in set(each.folder.glob("*.mp4")).difference(each.periods) if are_all else ():
+                for stale in set(each.folder.glob("*.mp4")).difference(each.periods) if delete_others else ():
                     stale.unlink()
                 _write_missing(each, partial(on_share, number))
     finally:

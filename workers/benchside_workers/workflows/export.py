@@ -19,5 +19,5 @@ def run(attempt: Attempt) -> str:
         if release.project_id != job.project_id:
             raise InputError("This release has been deleted. Restore it, then export it again.")
         recordings = videos.of_dataset(db, release, dataset_of(db, release, Splits()))
-    release_videos.cut(attempt, release, recordings, are_all=True)
+    release_videos.cut(attempt, release, recordings, delete_others=True)
     return f"Exported {counted(sum(len(each.files) for each in recordings), 'video')}."

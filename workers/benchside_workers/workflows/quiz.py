@@ -18,5 +18,5 @@ def run(attempt: Attempt) -> str:
         if release.project_id != quiz.project_id:
             raise InputError("This quiz’s release has been deleted. Restore it first.")
         recordings = cutting.videos_of(db, release, cutting.sample_of(db, quiz))
-    release_videos.cut(attempt, release, recordings, are_all=False)
+    release_videos.cut(attempt, release, recordings, delete_others=False)
     return f"The quiz is ready, with {counted(sum(len(each.periods) for each in recordings), 'video')}."

@@ -27,7 +27,7 @@ from benchside.db.tables import (
 from benchside.questions import staleness
 from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review import votes
-from benchside.questions.review.dealing import Dealer
+from benchside.questions.review.allocation import Allocation
 from benchside.questions.review.steps import stamp
 from benchside.questions.review.units import joint_stamp
 from benchside.questions.service import IN_ORDER
@@ -92,7 +92,9 @@ def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: st
     Where several reviewers vote, the reader's own share comes before the others'. They go through those from
     the far end, so that they meet a colleague once and do not follow in step.
     """
-    return of_items(db, scope_of(db, project_id, filters), filters, Dealer.of(db, project_id, reader_id))[0]
+    return of_items(db, scope_of(db, project_id, filters), filters, Allocation.of(db, project_id, reader_id))[
+        0
+    ]
 
 
 def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElement[bool]:
@@ -105,7 +107,7 @@ def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElemen
 
 
 def of_items(
-    db: Session, scope: ColumnElement[bool], filters: QueueFilter, dealer: Dealer
+    db: Session, scope: ColumnElement[bool], filters: QueueFilter, allocation: Allocation
 ) -> tuple[ReviewQueue, int]:
     """The queue comes with the number of entries at its head that are the reader's own share."""
     # That an item fails a check, or ranks as if it did, hints at its answer: it may stand out by its length.
@@ -114,8 +116,8 @@ def of_items(
     steps = steps.where(scope, ReviewStep.version == Item.version)
     last_changes = dict(db.exec(steps.order_by(col(ReviewStep.number))).all())
     queue, ranks = ReviewQueue([], Counter(), Counter(), {}), {}
-    reader_id, has_votes = dealer.reader_id, dealer.needed > 1
-    tallies = votes.tallies(db, scope, dealer.needed) if has_votes else votes.of_items(db, (), 1)
+    reader_id, has_votes = allocation.reader_id, allocation.needed > 1
+    tallies = votes.tallies(db, scope, allocation.needed) if has_votes else votes.of_items(db, (), 1)
     for place, members in _units(db, scope, filters):
         id_, version, state, stage, doubt, recording, question, set_id, _ = members[0]
         item_flags, item_stamp = flags.get(id_, []), stamp(version, last_changes.get(id_))
@@ -140,7 +142,9 @@ def of_items(
             excerpt = question[:MAX_QUESTION_LENGTH]
             queue.entries.append(QueueEntry(id_, item_stamp, state, excerpt, stage, recording, item_flags))
             rank = _rank(state, 0 if filters.answer_first else doubt, item_flags)
-            turn = dealer.turn(first_id, tallies[first_id]) if has_votes and filters.state == "draft" else 0
+            turn = (
+                allocation.turn(first_id, tallies[first_id]) if has_votes and filters.state == "draft" else 0
+            )
             ranks[id_] = (turn, rank, -place) if turn else (0, -rank, place)
             if set_id:
                 queue.sets[id_] = QueueSet(ids, sorted(each.answer[:MAX_QUESTION_LENGTH] for each in members))

@@ -22,7 +22,7 @@ from benchside.db.tables import (
 from benchside.questions import staleness
 from benchside.questions.findings import HARD_WEIGHT
 from benchside.questions.review import queue, votes
-from benchside.questions.review.dealing import Dealer
+from benchside.questions.review.allocation import Allocation
 from benchside.questions.review.queue import MISSED, STALE, QueueEntry, QueueFilter, QueueSet
 
 PART_SIZE = 50
@@ -53,11 +53,11 @@ class QueueOutline:
 
 def first(db: Session, project_id: str, filters: QueueFilter, reader_id: str) -> QueuePart:
     """The first `PART_SIZE` entries of `queue.of_project`."""
-    scope, dealer = queue.scope_of(db, project_id, filters), Dealer.of(db, project_id, reader_id)
+    scope, allocation = queue.scope_of(db, project_id, filters), Allocation.of(db, project_id, reader_id)
     # The database orders sets that tie a little differently, so it is asked for more than are needed.
-    limit = 2 * PART_SIZE * max(1, len(dealer.reviewer_ids))
-    item_ids = db.scalars(_in_order(scope, filters, dealer).limit(limit)).all()
-    found, own_share = _with_their_sets(db, scope, item_ids, filters, dealer)
+    limit = 2 * PART_SIZE * max(1, len(allocation.reviewer_ids))
+    item_ids = db.scalars(_in_order(scope, filters, allocation).limit(limit)).all()
+    found, own_share = _with_their_sets(db, scope, item_ids, filters, allocation)
     if own_share < PART_SIZE and len(item_ids) == limit:
         found = queue.of_project(db, project_id, filters, reader_id)
     entries = found.entries[:PART_SIZE]
@@ -79,13 +79,17 @@ def of_ids(
 ) -> QueuePart:
     """The entries of these items as they are now, in whatever state."""
     filters = QueueFilter(state="all", answer_first=answer_first)
-    scope, dealer = queue.scope_of(db, project_id, filters), Dealer.of(db, project_id, reader_id)
-    found, _ = _with_their_sets(db, scope, item_ids, filters, dealer)
+    scope, allocation = queue.scope_of(db, project_id, filters), Allocation.of(db, project_id, reader_id)
+    found, _ = _with_their_sets(db, scope, item_ids, filters, allocation)
     return QueuePart(found.entries, found.sets)
 
 
 def _with_their_sets(
-    db: Session, scope: ColumnElement[bool], item_ids: Collection[str], filters: QueueFilter, dealer: Dealer
+    db: Session,
+    scope: ColumnElement[bool],
+    item_ids: Collection[str],
+    filters: QueueFilter,
+    allocation: Allocation,
 ) -> tuple[queue.ReviewQueue, int]:
     # As a column, the scope cannot lead SQLite to search the whole project for a few ids.
     current = select(Item.id, Item.recording_id, Revision.contrast_set, scope).join(Revision, IS_CURRENT)
@@ -98,10 +102,12 @@ def _with_their_sets(
     if sets := {key for key in chosen.values() if key[1]}:
         others = members(col(Revision.contrast_set).in_({set_id for _, set_id in sets}))
         chosen |= {id_: key for id_, key in others.items() if key in sets}
-    return queue.of_items(db, col(Item.id).in_(chosen), filters, dealer)
+    return queue.of_items(db, col(Item.id).in_(chosen), filters, allocation)
 
 
-def _in_order(scope: ColumnElement[bool], filters: QueueFilter, dealer: Dealer) -> sqlalchemy.Select[Any]:
+def _in_order(
+    scope: ColumnElement[bool], filters: QueueFilter, allocation: Allocation
+) -> sqlalchemy.Select[Any]:
     """Select one member's id from each entry, which is a group of rows: one for each member and flag."""
     in_set, least_id = col(Revision.contrast_set).is_not(None), func.min(Item.id)
     state = case(
@@ -112,8 +118,8 @@ def _in_order(scope: ColumnElement[bool], filters: QueueFilter, dealer: Dealer) 
     query = query.group_by(col(Recording.name), func.coalesce(Revision.contrast_set, Item.id))
     if filters.distractors:
         query = query.where(in_set if filters.distractors == "contrast" else ~in_set)
-    if dealer.needed > 1 and filters.state in ("draft", votes.VOTED, votes.SPLIT):
-        wanted = votes.is_in_state(filters.state, dealer.reader_id, dealer.needed)
+    if allocation.needed > 1 and filters.state in ("draft", votes.VOTED, votes.SPLIT):
+        wanted = votes.is_in_state(filters.state, allocation.reader_id, allocation.needed)
         query = query.where(or_(wanted, in_set)).having(func.count(case((wanted, 1))) > 0)
     elif filters.state != "all":
         query = query.where(or_(Item.state == filters.state, in_set)).having(state == filters.state)

@@ -16,7 +16,7 @@ from benchside.projects import service as projects
 from benchside.prompts.catalog import PROMPTS, PromptSet
 from benchside.prompts.protocol import MethodProtocol
 from benchside.questions import protocol_settings
-from benchside.questions.review import dealing, reviewers_needed
+from benchside.questions.review import allocation, reviewers_needed
 from benchside.recordings import service as recordings
 from benchside.web.access import Db, Me, OwnerProject
 from benchside.web.forms import FormFlag, FormList, FormText
@@ -54,7 +54,7 @@ def settings_page(request: Request, project: OwnerProject, db: Db) -> Response:
         profile_tests=profile_tests.latest(db, project.id),
         limits_by_model=limits.of_project(db, project),
         budget=spending.budget_of(db, project.id),
-        reviewers=len(dealing.reviewers(db, project.id)),
+        reviewers=len(allocation.reviewers(db, project.id)),
         most_reviewers=reviewers_needed.MOST,
     )
 
@@ -102,7 +102,7 @@ def set_reviewers_needed(
     request: Request, project: OwnerProject, db: Db, me: Me, number: Annotated[int, Form()]
 ) -> Response:
     moved = reviewers_needed.change(db, me, project, number)
-    reviewers = len(dealing.reviewers(db, project.id))
+    reviewers = len(allocation.reviewers(db, project.id))
     return render(
         request, "settings/reviewers_effect.html", project=project, moved=moved, reviewers=reviewers
     )

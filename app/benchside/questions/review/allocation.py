@@ -11,13 +11,13 @@ from benchside.questions.review.votes import Tally
 
 
 @dataclass(frozen=True)
-class Dealer:
+class Allocation:
     reader_id: str
     needed: int
     reviewer_ids: list[str]
 
     @classmethod
-    def of(cls, db: Session, project_id: str, reader_id: str) -> "Dealer":
+    def of(cls, db: Session, project_id: str, reader_id: str) -> "Allocation":
         needed = fetch(db, Project, project_id).reviewers_needed
         return cls(reader_id, needed, sorted({reader_id, *reviewers(db, project_id)}) if needed > 1 else [])
 
