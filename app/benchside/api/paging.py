@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Query
+from pydantic import ConfigDict, Field
 from sqlmodel import Session, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -19,12 +20,12 @@ Shown = TypeVar("Shown")
 class Page(Reply, Generic[Shown]):
     """One page of a list."""
 
-    items: list[Shown]
-    """The entries on this page."""
-    total: int
-    """How many entries the whole list has."""
-    next_offset: int | None
-    """The `offset` of the next page, or null on the last one."""
+    # Pydantic would search the whole stack for the source of each `Page[…]`, which slows every start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+    items: list[Shown] = Field(description="The entries on this page.")
+    total: int = Field(description="How many entries the whole list has.")
+    next_offset: int | None = Field(description="The `offset` of the next page, or null on the last one.")
 
 
 @dataclass
