@@ -164,7 +164,7 @@ class PreparedPlan:
         missing = sorted(filter(None, reasons))
         is_own_task = self.task.item_task == CHOICE_TASK
         if missing and (is_own_task or len(missing) == len(self._materials)):
-            remedy = "Add that" if is_own_task else "Import the videos"
+            remedy = "Add that" if is_own_task else "Name the videos' folder with --video-dir in a terminal"
             raise InputError(f"{missing[0]} {remedy}, or evaluate it blind.")
         for item, revision in self.items:
             if is_own_task and item.group == STAGE1 and revision.reference is None:
