@@ -139,14 +139,18 @@ def test_one_bar_among_ten_thousand_is_painted_and_found(strip, page):
     page.evaluate("strip.zoom(10); strip.reveal(27000, 27030)")
     shows(page, "7:29:57 – 7:30:32")
     close = Strip(page, 26_997.6, 27_032.4)
-    assert page.evaluate(PIXEL, close.point("GOAL", 27_016))[:3] == pytest.approx([230, 159, 0], abs=12)
+    assert page.evaluate(PIXEL, close.point("GOAL", 27_016))[:3] == pytest.approx([0x33, 0x30, 0x2E], abs=12)
     assert page.evaluate(PIXEL, close.point("GOAL", 27_017.5))[3] == 0
     close.click("GOAL", 27_016)
     assert heard(page) == [["choose", 9005]]
 
 
 def test_it_follows_the_colour_scheme(strip, page):
-    light = page.evaluate(PIXEL, strip.point("Speakers", 140))
+    page.evaluate("(bars) => strip.setRows([{ name: 'GOAL', hue: 1, bars }])", ROWS[0]["bars"][:1])
+    middle = strip.point("GOAL", 80)
+    light = page.evaluate(PIXEL, middle)
+    page.evaluate("matchMedia('(prefers-color-scheme: dark)').onchange = () => { window.isDark = true; }")
     page.emulate_media(color_scheme="dark")
-    dark = page.evaluate(PIXEL, strip.point("Speakers", 140))
-    assert (light[2], dark[2]) == pytest.approx((0xB2, 0xE0), abs=5)
+    page.wait_for_function("() => window.isDark")
+    dark = page.evaluate(PIXEL, middle)
+    assert (light[2], dark[2]) == pytest.approx((0x2E, 0xEA), abs=5)

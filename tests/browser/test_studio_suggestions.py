@@ -89,7 +89,7 @@ def test_nothing_shows_until_a_job_has_made_some(page, site, talk):
     press(page, "d", "e", "x", "q", "?")
     expect(page.get_by_text("suggest").filter(visible=True)).to_have_count(0)
     suggest(talk)
-    expect(page.get_by_text("Go to the next suggestion")).to_be_visible()
+    expect(page.get_by_text("Go to the next; with Shift, the previous")).to_be_visible()
     assert painted(left(page, 4), "suggested") == [GOAL, CHILL, BURNS, CLOUDY]
     suggest(talk, [])
     assert painted(left(page, 0), "suggest") == []

@@ -128,7 +128,7 @@ def evaluate(page, count):
     page.get_by_role("link", name="Leaderboard", exact=True).click()
     overall = page.get_by_role("row").filter(has_text="Wrote items").get_by_role("link").last
     expect(overall).to_contain_text(f"n {count}", **SLOW)
-    expect(page.get_by_role("columnheader", name="stage1")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Why")).to_be_visible()
     expect(page.get_by_role("row", name="Chance")).to_contain_text("33.3")
     overall.click()
     page.get_by_text("Question for 1").click()

@@ -172,6 +172,7 @@ def test_a_migration_takes_a_backup_first_which_a_later_version_restores(
         "def upgrade(): op.execute('CREATE TABLE later (id INTEGER)')"
     )
     monkeypatch.setattr(migrations, "bundled", tmp_path.joinpath)
+    monkeypatch.setattr(migrations, "known_revisions", known_revisions.__wrapped__)
     open_home()
     (backup,) = (home / "backups").iterdir()
     move_to("new")

@@ -131,7 +131,7 @@ def test_a_data_set_holds_the_page_of_its_test_split(world, owner, openai_server
 def test_answers_to_the_test_split_are_ranked_once_it_is_published(world, owner, tmp_path):
     release = filmed_release(tmp_path, "lab", "titration")
     url, wanted = f"/projects/{release.project_id}/leaderboard", {"release": release.id}
-    assert 'class="overline">Prepared when<' in owner.get(f"/projects/{release.project_id}/releases").text
+    assert '">Prepared when</dt>' in owner.get(f"/projects/{release.project_id}/releases").text
     assert 'name="split"' not in owner.get(url, params=wanted).text
     out = tmp_path / "out"
     flags = "--release spring --format hub --dev lab --hide-answers"

@@ -29,7 +29,7 @@ PAGES = {
     "P/activity": "froze a release",
     "P/agreement": "2 annotators",
     "P/jobs": "Too long",
-    "P/audit/report": "stage1",
+    "P/audit/report": "Prepared when",
     "P/releases": "v1",
     "P/leaderboard": "imported",
     "P/leaderboard?task=open": "stand-in",

@@ -14,7 +14,7 @@ def entered(dependant):
 def test_every_save_takes_its_slots_in_one_order_before_the_session_opens():
     orders = {route.name: list(entered(route.dependant)) for route in ROUTES if route.path != "/static"}
     saves = {name: order[:3] for name, order in orders.items() if _save_slot in order}
-    names = ["save_studio_edit", "save_timeline_edit", "save_item_edit"]
+    names = ["save_studio_edit", "save_timeline_edit", "save_item_edit", "save_practice_edit"]
     assert saves == {name: [_save_slot, connection_slot, _database] for name in names}
 
 
