@@ -149,7 +149,7 @@ def test_it_follows_the_colour_scheme(strip, page):
     page.evaluate("(bars) => strip.setRows([{ name: 'GOAL', hue: 1, bars }])", ROWS[0]["bars"][:1])
     middle = strip.point("GOAL", 80)
     light = page.evaluate(PIXEL, middle)
-    page.evaluate("matchMedia('(prefers-color-scheme: dark)').onchange = () => { window.isDark = true; }")
+    page.evaluate("void (matchMedia('(prefers-color-scheme: dark)').onchange = () => (window.isDark = true))")
     page.emulate_media(color_scheme="dark")
     page.wait_for_function("() => window.isDark")
     dark = page.evaluate(PIXEL, middle)
