@@ -1,3 +1,5 @@
+import time
+
 from selenium.webdriver import Keys
 
 from benchside.db.tables import Review
@@ -20,15 +22,19 @@ def showing(page, question):
     page.until(lambda: page.find("#question").get_property("value") == question)
 
 
+def plays_the_clip(page):
+    page.press("p")
+    time.sleep(1.5)
+    return not page.video("paused") and page.video("currentTime") > 5.5
+
+
 def test_items_are_played_edited_and_decided(page, world):
     give_film(world.recording, SECONDS)
     first = add_item(world.recording, FIRST)
     second = add_item(world.recording, SECOND, reference_start=30)
     open_desk(page, world, FIRST)
-    # WebKitGTK stands still if it is told both to seek and to play before it has loaded.
-    page.until(lambda: page.video("readyState") > 1)
-    page.press("p")
-    page.until(lambda: not page.video("paused") and page.video("currentTime") > 5.5)
+    # In WebKitGTK even a bare video element often stands still if it is played during its first seek.
+    page.until(lambda: plays_the_clip(page))
     page.press("e", " Now?", Keys.ENTER, "a")
     showing(page, SECOND)
     page.until(lambda: stored(first).item.state == "accepted")
