@@ -16,6 +16,7 @@ PACKAGE_MODULES = (
     "analysis/reply_languages.py",
     "analysis/reply_markup.py",
     "analysis/reply_phrases.py",
+    "core/errors.py",
     "core/reasoning.py",
     "core/text.py",
     "publishing/portable/__init__.py",
