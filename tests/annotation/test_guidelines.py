@@ -31,7 +31,7 @@ def test_every_standard_label_has_examples_and_near_misses_that_name_another_lab
     for label in labels:
         assert label.description
         assert len(label.examples) >= 5
-        instead = [re.match(r"“.+” is ([A-Z_]+)", each)[1] for each in label.near_misses]
+        instead = [re.match(r'".+" is ([A-Z_]+)', each)[1] for each in label.near_misses]
         assert len(instead) >= 2
         assert set(instead) <= {each.name for each in labels} - {label.name}
 

@@ -87,7 +87,7 @@ def test_a_hosted_model_is_asked_in_batches_after_its_estimate(owner, talk, serv
     last = current()[-1]
     assert (last.start, last.end, last.quote, last.score, last.source) == (600, 608, TALK[60], 0.8, "m")
     assert len(rows(ModelCall)) == len(server.requests) == 2
-    for part in ("PLAN (gives questions): Prepares", "Near miss: “", f"ASSESSMENT: {LINES[3]}"):
+    for part in ("PLAN (gives questions): Prepares", 'Near miss: "', f"ASSESSMENT: {LINES[3]}"):
         assert all(part in request.text for request in server.requests)
 
 
