@@ -54,6 +54,8 @@ def upload(page, video):
     expect(page.get_by_role("progressbar", name=f"Transcribe {video.stem}")).to_be_visible(**SLOW)
     expect(page.get_by_text("Ready", exact=True)).to_be_visible(**SLOW)
     page.get_by_role("link", name="Label", exact=True).click()
+    # The speakers' names come last, and push the lines down.
+    expect(page.locator(".line .speaker").first).not_to_be_empty(**SLOW)
 
 
 def follow_and_seek(page, word):
