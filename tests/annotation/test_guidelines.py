@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from benchside.annotation import guidelines
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db import engine
 from benchside.db.migrations import open_home
 from benchside.db.tables import Label

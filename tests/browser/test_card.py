@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db.tables import Release
 from tests.support.processes import benchside
 from tests.support.releasing import write_recording

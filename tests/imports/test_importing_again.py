@@ -4,7 +4,7 @@ import pytest
 
 from benchside.annotation.transcripts import versions
 from benchside.core.errors import BenchsideError
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db import transaction
 from benchside.db.tables import GoalDocument, Recording, Span
 from benchside.imports.demo import add_demo

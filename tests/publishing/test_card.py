@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from lxml import html
 
 from benchside.core.paths import MediaFolder
-from benchside.core.text import version_of
 from benchside.core.times import Period
+from benchside.core.versions import version_of
 from benchside.db import engine, fetch, transaction
 from benchside.db.migrations import open_home
 from benchside.db.tables import Item, Release

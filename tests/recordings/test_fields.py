@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db.tables import Recording, Release
 from tests.support.processes import benchside
 from tests.support.releasing import write_recording

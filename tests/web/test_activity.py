@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db import insert, transaction
 from benchside.db.tables import (
     Activity,

@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from benchside.annotation.spans import service as spans
 from benchside.core.errors import InputError
-from benchside.core.text import require_version, version_of
+from benchside.core.versions import require_version, version_of
 from benchside.core.wording import MAX_NAME
 from benchside.db.tables import Account, Recording
 from benchside.formats.goal_documents import MAX_CHARACTERS, GoalFile

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from sqlmodel import Session, col, update
 
 from benchside.core.errors import InputError
-from benchside.core.text import normalise, require_version, version_of
+from benchside.core.text import normalise
+from benchside.core.versions import require_version, version_of
 from benchside.core.wording import required_text
 from benchside.db.tables import Account, Label
 from benchside.projects import activity

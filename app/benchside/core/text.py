@@ -2,10 +2,7 @@
 
 import re
 import unicodedata
-from hashlib import sha256
 from typing import Literal
-
-from benchside.core.errors import ConflictError
 
 MAX_MARKS = 30
 
@@ -31,19 +28,6 @@ def name_order(name: str) -> str:
     """Sorts as people expect: “Run 2” before “Run 10”, and “Éluat” among the Es."""
     plain = re.sub(r"[\u0300-\u036f]", "", normal_form("NFD", name.casefold()))
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), plain)
-
-
-def version_of(text: str) -> str:
-    """A page sends this back with its change, to say which text it saw."""
-    return sha256(text.encode()).hexdigest()[:16]
-
-
-def require_version(based_on: str, stored: str, what: str = "This") -> None:
-    """Refuse to replace a text that has changed since its editor saw it."""
-    if based_on != version_of(stored):
-        raise ConflictError(
-            f"{what} was changed somewhere else. Copy your text, then discard it to see theirs."
-        )
 
 
 def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from sqlmodel import Session, col, update
 
 from benchside.core.errors import InputError, NotFoundError
-from benchside.core.text import normalise, require_version, strip_invisible, version_of
+from benchside.core.text import normalise, strip_invisible
+from benchside.core.versions import require_version, version_of
 from benchside.db.tables import Account, Release
 from benchside.projects import activity
 

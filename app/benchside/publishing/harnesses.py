@@ -5,6 +5,8 @@ import re
 from importlib.resources import files as resources_of
 from string import Template
 
+from benchside.analysis.items import STAGES, plain_title, title_with_id
+from benchside.analysis.scoring import CONTRAST, WRITTEN
 from benchside.formats.results_name import slug
 from benchside.publishing.portable.marking import group_names
 from benchside.publishing.rows import HubDataset
@@ -16,7 +18,6 @@ PACKAGE_MODULES = (
     "analysis/reply_languages.py",
     "analysis/reply_markup.py",
     "analysis/reply_phrases.py",
-    "core/errors.py",
     "core/reasoning.py",
     "core/text.py",
     "publishing/portable/__init__.py",
@@ -29,7 +30,8 @@ _OWN_IMPORT = re.compile(r"^from benchside\.(?:analysis|core|publishing\.portabl
 
 def files(name: str, dataset: HubDataset) -> dict[str, bytes]:
     texts = {f"{PACKAGE}/{module.rpartition('/')[2]}": _source(module) for module in PACKAGE_MODULES}
-    texts |= {path: _filled(script, task=task_name(name)) for path, script in SCRIPTS.items()}
+    values = {"task": task_name(name), "stage_titles": json.dumps(_stage_titles(), indent=4)}
+    texts |= {path: _filled(script, **values) for path, script in SCRIPTS.items()}
     for split, rows in dataset.rows.items():
         groups = group_names([vars(row) for row in rows])
         for blind in (False, True):
@@ -48,6 +50,15 @@ def task_name(name: str, split: str = "test", blind: bool = False) -> str:
     """What both harnesses call the task."""
     stem = slug(name).strip("_") or "benchmark"
     return stem + ("" if split == "test" else f"_{split}") + ("_blind" if blind else "")
+
+
+def _stage_titles() -> dict[str, str]:
+    """What the scorer prints for each of `group_names`, in the method's order."""
+    titles = {}
+    for stage in STAGES:
+        titles[stage] = title_with_id(stage)
+        titles |= {f"{stage}_{kind}": f"  {plain_title(stage)}, {kind}" for kind in (CONTRAST, WRITTEN)}
+    return titles
 
 
 def _mean_metric(name: str) -> str:

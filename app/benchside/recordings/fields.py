@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from sqlmodel import Session
 
 from benchside.core.errors import ConflictError, InputError
-from benchside.core.text import normalise, version_of
+from benchside.core.text import normalise
+from benchside.core.versions import version_of
 from benchside.core.wording import short_list
 from benchside.db.tables import Account, Recording
 from benchside.projects import activity

@@ -6,7 +6,7 @@ from benchside.api.access import Db, Me, OwnerProject
 from benchside.api.jobs import Estimate, Job
 from benchside.api.schemas import Body, Reply
 from benchside.core.errors import ConflictError
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db.tables import Project
 from benchside.operations import batch_estimates, batches
 from benchside.recordings import service as recordings

@@ -13,7 +13,7 @@ from benchside.api.routes import runs
 from benchside.api.schemas import Body, Reply
 from benchside.core.errors import ConflictError, NotFoundError
 from benchside.core.model_names import ModelName
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db import tables
 from benchside.evaluation import form, plans
 from benchside.evaluation import service as evaluation

@@ -15,7 +15,7 @@ from benchside.annotation.transcripts import versions
 from benchside.annotation.transcripts.options import TranscribeOptions
 from benchside.core.decoding import Decoding
 from benchside.core.errors import InputError, NotFoundError
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db.tables import JobKind, Recording
 from benchside.formats.goal_documents import read_goal
 from benchside.formats.jsonfile import MAX_BYTES

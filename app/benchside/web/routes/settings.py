@@ -6,7 +6,7 @@ from benchside.analysis.items import STAGE1
 from benchside.annotation import guidelines, label_scheme
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.settings import get_settings
-from benchside.core.text import version_of
+from benchside.core.versions import version_of
 from benchside.db.tables import DistractorMode, JobKind, Label
 from benchside.jobs import limits, profile_tests, spending
 from benchside.operations import deletion
