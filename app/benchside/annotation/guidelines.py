@@ -2,12 +2,13 @@
 
 from typing import Literal, NamedTuple
 
-from sqlmodel import Session, col, update
+from sqlmodel import Session
 
 from benchside.core.errors import InputError
 from benchside.core.text import normalise
 from benchside.core.versions import require_version, version_of
 from benchside.core.wording import required_text
+from benchside.db import lock_row
 from benchside.db.tables import Account, Label
 from benchside.projects import activity
 
@@ -36,8 +37,7 @@ def write(db: Session, actor: Account, label: Label, name: PartName, typed: str,
     """Save one part and return its new version."""
     entries = _checked_entries(PARTS[name], typed)
     text = "\n".join(entries)
-    # This locks the row, so that two owners cannot overwrite each other.
-    db.exec(update(Label).where(col(Label.id) == label.id).values(hue=Label.hue))
+    lock_row(db, Label, label.id)
     db.refresh(label)
     if text != (stored := text_of(label, name)):
         require_version(based_on, stored)

@@ -1,7 +1,7 @@
 """The database: its sessions, its tables and its migrations."""
 
+from benchside.db.locks import advisory_lock, lock_row
 from benchside.db.session import (
-    advisory_lock,
     database_name,
     engine,
     fetch,

@@ -16,7 +16,8 @@ from benchside.core.errors import BenchsideError
 from benchside.core.paths import bundled
 from benchside.core.settings import get_settings
 from benchside.db import archive, search_index
-from benchside.db.session import advisory_lock, database_name, engine, on_postgresql, snapshot, storage_errors
+from benchside.db.locks import advisory_lock
+from benchside.db.session import database_name, engine, on_postgresql, snapshot, storage_errors
 from benchside.db.tables.base import now
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from sqlalchemy import URL, Connection, Engine, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlmodel import Session, SQLModel
 
@@ -79,12 +79,6 @@ def fetch(db: Session, table: type[T], row_id: str | None) -> T:
     if row is None:
         raise NotFoundError(f"There is no such {table.__name__.lower()}.")
     return row
-
-
-def advisory_lock(db: Session | Connection, name: str) -> None:
-    """Lock `name` until commit, where there is no row to lock. SQLite has one writer, so needs no lock."""
-    if on_postgresql():
-        db.scalar(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
 
 
 @contextmanager

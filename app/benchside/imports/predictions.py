@@ -15,7 +15,8 @@ from benchside.core.grouping import grouped
 from benchside.core.model_names import bare_id, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import applicable, counted
-from benchside.db.tables import Account, ModelResponse, ResultsFile, Run, new_id
+from benchside.db import lock_row
+from benchside.db.tables import Account, ModelResponse, Project, ResultsFile, Run, new_id
 from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard.pools import RowKey
 from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition
@@ -117,7 +118,7 @@ def store(db: Session, actor: Account | None, project_id: str, files: Sequence[C
     made = [(each, _runs(project_id, each)) for each in files]
     _refuse_overlaps(made)
     if files:
-        results.lock_project(db, project_id)
+        lock_row(db, Project, project_id)  # so that a file which is sent twice at once is stored once
     report = ImportReport()
     for checked, runs in made:
         added, replaced = [], 0
@@ -134,7 +135,7 @@ def store(db: Session, actor: Account | None, project_id: str, files: Sequence[C
         if replaced and not (checked.file.known_model and checked.file.known_condition):
             raise InputError(
                 f"{checked.file.path} would go into a row of {runs[0][0].model} that has other answers. "
-                "Say whose they are with --model, and whether video was shown with --condition."
+                "Name this file's model, and give its condition: with video, or blind."
             )
         if added:
             report.added.append(_summary(checked, [run for run, _ in runs], len(added)))
@@ -242,9 +243,10 @@ def _warnings(checked: CheckedFile, added: Responses, replaced: int) -> list[str
     unranked = "Its row is marked as incomplete, and has no rank, until the rest is imported."
     return applicable(
         not checked.file.known_model
-        and f"{path} does not name its model, so its path was used. The name can be given with --model.",
+        and f"{path} does not name its model, so it is listed as “{checked.file.likely_model}”.",
         not checked.file.known_condition
-        and f"{path} does not say whether video was shown, so its name decided. --condition says otherwise.",
+        and f"{path} does not say whether video was shown. Going by its name, its condition is "
+        f"“{checked.file.likely_condition.title}”.",
         checked.missing and f"{path} has {published_ids.listed(checked.missing, 'missing')}. {unranked}",
         not checked.missing and covered < total and f"{path} covers {covered} of {total} recordings.",
         not predictions.is_finished and f"{path} is of a run that did not finish.",

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select
 from sqlmodel import insert as insert_into
 
 from benchside.analysis.answers import PARSER_VERSION
@@ -16,7 +16,7 @@ from benchside.core.errors import InputError
 from benchside.core.model_names import bare_id, checked_model_name
 from benchside.core.text import normalise
 from benchside.core.wording import counted, short_list
-from benchside.db import insert
+from benchside.db import insert, lock_row
 from benchside.db.tables import Account, ModelResponse, Project, ResultsFile, Run, new_id
 from benchside.evaluation.answers import details_of
 from benchside.evaluation.leaderboard import packed_responses
@@ -84,7 +84,7 @@ def store(
     """Rows that match no revision are named, and left out. It raises if a whole file matches none."""
     report = ImportReport()
     if files:
-        lock_project(db, project_id)
+        lock_row(db, Project, project_id)  # so that a file which is sent twice at once is stored once
     for file in files:
         report.warnings += unknown_keys(file.results, file.path)
         matches = match(db, project_id, file.results, file.recording, file.path)
@@ -106,11 +106,6 @@ def store(
     if report.added:
         activity.log(db, actor, project_id, "imported results")
     return report
-
-
-def lock_project(db: Session, project_id: str) -> None:
-    """Hold the project's row, so that a file which is sent twice at once is stored once."""
-    db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
 
 
 def insert_run(db: Session, run: Run, responses: Sequence[dict[str, Any]], source: ResultsFile) -> None:

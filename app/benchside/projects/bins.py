@@ -3,9 +3,9 @@
 A bin is a project that has no members, so a row that is moved there leaves every page and query at once.
 """
 
-from sqlmodel import Session, col, update
+from sqlmodel import Session, col
 
-from benchside.db import insert
+from benchside.db import insert, lock_row
 from benchside.db.tables import Project, Release
 
 _SUFFIX = ".bin"
@@ -19,7 +19,7 @@ def id_of(project_id: str) -> str:
 def open_for(db: Session, project_id: str) -> str:
     """Return the bin's id. Other deletions in the project wait until this transaction ends."""
     bin_id = id_of(project_id)
-    db.exec(update(Project).where(col(Project.id) == project_id).values(name=Project.name))
+    lock_row(db, Project, project_id)
     if db.get(Project, bin_id) is None:
         insert(db, Project(id=bin_id, name=bin_id))
     return bin_id

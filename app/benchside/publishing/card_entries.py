@@ -4,11 +4,12 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Literal, NamedTuple
 
-from sqlmodel import Session, col, update
+from sqlmodel import Session
 
 from benchside.core.errors import InputError, NotFoundError
 from benchside.core.text import normalise, strip_invisible
 from benchside.core.versions import require_version, version_of
+from benchside.db import lock_row
 from benchside.db.tables import Account, Release
 from benchside.projects import activity
 
@@ -123,8 +124,7 @@ def write(db: Session, actor: Account, release: Release, name: str, typed: str, 
     if name not in FIELDS:
         raise NotFoundError(f"The card has no field called “{name}”.")
     text = _checked(FIELDS[name], typed)
-    # This locks the row, so that two owners' fields cannot overwrite each other.
-    db.exec(update(Release).where(col(Release.id) == release.id).values(hard_by=Release.hard_by))
+    lock_row(db, Release, release.id)
     db.refresh(release)
     stored = release.card_entries.get(name, "")
     if text != stored:

@@ -16,7 +16,7 @@ from benchside.core.errors import ConflictError, InputError, NotFoundError
 from benchside.core.model_names import public_id
 from benchside.core.text import normalise
 from benchside.core.wording import applicable, counted
-from benchside.db import fetch, insert
+from benchside.db import fetch, insert, lock_row
 from benchside.db.tables import (
     Account,
     Item,
@@ -177,7 +177,7 @@ def _store(
         for row_id, revision_id in zip(row_ids, sorted(revision_ids), strict=True)
     ]
     # This waits for a deletion that is under way, and holds back the next.
-    db.exec(select(Project.id).where(Project.id == release.project_id).with_for_update(key_share=True))
+    lock_row(db, Project, release.project_id)
     insert(db, release)
     db.connection().execute(sqlalchemy.insert(ReleasedRevision), rows)
     db.add_all(parts)
@@ -222,7 +222,8 @@ def of_project(db: Session, project_id: str) -> Sequence[Release]:
 def named(db: Session, project_id: str, name: str) -> Release:
     releases = {each.name: each for each in of_project(db, project_id)}
     if normalise(name) not in releases:
-        remedy = f"Choose from {', '.join(releases)}" if releases else "Make one with `benchside release`"
+        freeze = "Freeze one on the Releases page, or with `benchside release`"
+        remedy = f"Choose from {', '.join(releases)}" if releases else freeze
         raise NotFoundError(f"There is no release called “{name}”. {remedy}.")
     return releases[normalise(name)]
 

@@ -12,7 +12,7 @@ from sqlmodel import Session, col, delete, insert, select, update
 
 from benchside.core.errors import BenchsideError
 from benchside.core.wording import counted
-from benchside.db import engine, transaction
+from benchside.db import engine, lock_row, transaction
 from benchside.db.tables import Budget, CallSlot, ModelLimits, Usage, new_id
 from benchside.jobs import limits, spending
 from benchside.jobs.spending import format_dollars
@@ -29,7 +29,6 @@ _HOLD_REASON = "the model’s server asked for a wait."
 _OF_MODEL = col(ModelLimits.model) == bindparam("name")
 _NOW = bindparam("now", type_=Float)
 _IN_WINDOW, _IN_FLIGHT = col(CallSlot.counts_until) > _NOW, col(CallSlot.flying_until) > _NOW
-_LOCK = update(ModelLimits).where(_OF_MODEL).values(in_flight=ModelLimits.in_flight).returning(ModelLimits)
 _CURRENT_LOAD = select(
     func.count(case((_IN_FLIGHT, 1))),
     func.count(case((_IN_WINDOW, 1))),
@@ -78,9 +77,8 @@ class SlotStore:
         """Take a slot if all limits allow. With `estimate_pending`, the first call of this kind has yet to
         show whether the estimate is right, so any limit on tokens or dollars admits no second one."""
         with engine().begin() as db:
-            # This write locks the row, so that workers claim slots one at a time.
-            locked = db.execute(_LOCK, {"name": self._model}).mappings().one()
-            terms = ModelLimits.model_construct(**locked)
+            # Workers claim slots one at a time.
+            terms = ModelLimits.model_construct(**lock_row(db, ModelLimits, self._model))
             now = time.time()
             budget = db.scalar(_BUDGET, {"project": self._project_id}) if terms.priced else None
             if estimate_pending and (terms.tokens_a_minute or budget is not None):

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, func, or_, select, update
 from benchside.analysis.items import CHOICE_TASK, STAGE1
 from benchside.analysis.quiz_samples import Candidate, Content, deal
 from benchside.core.errors import BenchsideError, ConflictError, InputError
-from benchside.db import fetch, insert
+from benchside.db import fetch, insert, lock_row
 from benchside.db.tables import Item, Participant, Quiz, QuizAnswer, QuizItem, Release, Revision, now
 from benchside.evaluation.plans import rotations
 from benchside.projects.tokens import digest
@@ -47,8 +47,8 @@ def begin(db: Session, quiz: Quiz, browser: str, *, is_member: bool) -> None:
         raise InputError(
             "The quiz needs a cookie to keep your place. Allow cookies, then open the link again."
         )
-    # Locking the row makes people who begin together take turns, so each sees what the others were dealt.
-    db.exec(update(Quiz).filter_by(id=quiz.id).values(revoked=Quiz.revoked))
+    # People who begin together take turns, so that each is dealt what the others were not.
+    lock_row(db, Quiz, quiz.id)
     if find(db, quiz, browser):
         return
     count = db.exec(select(func.count()).where(Participant.quiz_id == quiz.id)).one()
