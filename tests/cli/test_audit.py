@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -24,8 +25,8 @@ def test_it_needs_no_home_and_uses_the_metadata_beside_the_file(tmp_path, monkey
         {"video": "a.mp4", "video_duration_seconds": 3000, "intro_seconds": 2500},
     )
     printed = benchside("audit", folder / "vqa.json").stdout
-    assert "shortcut, on 40 items" in printed
-    assert "outside: 40 findings" in printed
+    assert re.search(r"\nthe widest time +100.0% .* shortcut, on 40 items", printed)
+    assert "Outside the video: 40 findings" in printed
     assert not (tmp_path / "home").exists()
 
 

@@ -85,7 +85,7 @@ def test_options_that_would_be_ignored_are_refused():
     assert focus_for(published, [VIDEO_ONLY], None, None, None) is None
     with pytest.raises(InputError, match="fixed resolution"):
         focus_for(own, [VIDEO_ONLY], Sampling.EVEN, 1024, None)
-    with pytest.raises(InputError, match="--fps does not apply"):
+    with pytest.raises(InputError, match="frames a second does not apply"):
         focus_for(published, [VIDEO_ONLY], None, None, 4)
 
 

@@ -8,11 +8,12 @@ import pyarrow.parquet
 import pytest
 from sqlmodel import update
 
+from benchside.cli.evaluate import cli_flag
 from benchside.db import fetch, transaction
 from benchside.db.tables import Item, Job, Project, Recording, Release, Scene, Span, TimelineEntry
 from benchside.evaluation.leaderboard import service as leaderboard
 from benchside.evaluation.leaderboard.scope import BoardFilter
-from benchside.formats.conditions import TITLES, cli_flag
+from benchside.formats.conditions import TITLES
 from benchside.prompts.catalog import PROMPTS
 from benchside.prompts.template import load as bundled_text
 from benchside.publishing.statistics import Statistics

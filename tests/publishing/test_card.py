@@ -123,7 +123,7 @@ def test_review_and_agreement_stay_as_they_were_at_freezing_and_name_nobody(worl
 def test_with_hidden_answers_no_shortcut_or_failed_check_is_named(world, tmp_path):
     load(write_guessable(tmp_path / "wide"))
     release = freeze()
-    assert "widest: 98.4" in published(release)[0]
+    assert "the widest time: 98.4" in published(release)[0]
     readme, croissant = published(release, HIDDEN)
     assert not re.search("widest|narrowest|Unequal widths", readme + json.dumps(croissant))
     assert "| Prepared when | 33.3 | 98.4 |" in section(readme, "Audit")

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchside.analysis.items import STAGES
+from benchside.analysis.items import STAGES, title_with_id
 from benchside.analysis.scoring import score
 from benchside.formats.eval_results import ResultRow
 from benchside.formats.hub import HubRow
@@ -80,13 +80,14 @@ def test_it_counts_as_benchside_does(tmp_path):
         for each in rows
     )
     printed = run_scorer(tmp_path, {"test": rows}, replies).stdout
-    tallies = {"accuracy": own.overall, **own.groups, "whole_sets": own.whole_sets}
-    tallies |= {f"stage1_{kind}": each for kind, each in own.kinds.items()}
+    tallies = {"Overall": own.overall, "Whole contrast sets": own.whole_sets}
+    tallies |= {title_with_id(stage): each for stage, each in own.groups.items()}
+    tallies |= {f"Why, {kind}": each for kind, each in own.kinds.items()}
     assert all(0 < each.correct < each.n for each in tallies.values())
-    assert dict(re.findall(r"(\w+) +([\d.]+%.*)", printed)) == {
+    assert dict(re.findall(r"(\w.*?)  +([\d.]+%.*)", printed)) == {
         name: f"{each.accuracy:.1f}%  {each.correct} of {each.n}" for name, each in tallies.items()
     }
-    assert f"{own.overall.unparsed} unparsed, {own.overall.failed} failed" in printed
+    assert f"{own.overall.unparsed} named no option, and {own.overall.failed} had no reply" in printed
 
 
 def test_an_options_exact_text_is_that_option(tmp_path):
@@ -97,8 +98,8 @@ def test_an_options_exact_text_is_that_option(tmp_path):
 def test_each_split_is_scored_apart_and_may_be_left_out(tmp_path):
     splits = {"test": [row(60)], "dev": [row(61)]}
     both = run_scorer(tmp_path, splits, {"q60": "A", "q61": "A"}).stdout
-    assert re.findall(r"(\w+)\n  accuracy +(\S+)", both) == [("dev", "0.0%"), ("test", "100.0%")]
-    assert both.startswith(run_scorer(tmp_path, splits, {"q61": "A"}).stdout + "test")
+    assert re.findall(r"(\w+) split\n  Overall +(\S+)", both) == [("dev", "0.0%"), ("test", "100.0%")]
+    assert both.startswith(run_scorer(tmp_path, splits, {"q61": "A"}).stdout + "The test split")
 
 
 @pytest.mark.parametrize(

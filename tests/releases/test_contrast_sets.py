@@ -135,7 +135,7 @@ def test_a_files_broken_set_is_reported_and_not_imported(damage, vqa, tmp_path):
     vqa[0]["answer_position"] = (vqa[0]["answer_position"] + 1) % 3
     path = save(tmp_path / "copy" / "vqa.json", vqa[1:] if damage == "missing" else vqa)
     printed = benchside("audit", path).stdout
-    assert f"broken_set: {2 if damage == 'missing' else 3} findings" in printed
+    assert f"Broken contrast set: {2 if damage == 'missing' else 3} findings" in printed
     assert "Not tested for meaning" in printed
     assert "1 contrast set that the file does not hold whole" in benchside("import", path).stderr
     assert len(as_asked("copy")) == 3

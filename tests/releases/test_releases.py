@@ -60,7 +60,10 @@ def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guesse
         edited = fetch(db, Item, rows(Item, Item.annotation_id == "gloves")[0].id)
         questions.revise(db, edited, 1, world.owner.id, answer="Correct")
         edited.state = "accepted"
-    assert "(stage2) can be guessed, by widest" in benchside("release", "default", "--name", "first").stderr
+    warned = benchside("release", "default", "--name", "first").stderr
+    assert (
+        "Prepared when (stage2) can be guessed without the video, for example from the widest time" in warned
+    )
     benchside("export", "default", "--release", "first", "--out", tmp_path / "out")
     files = contents(tmp_path / "out")
     assert sorted(files) == [
@@ -72,7 +75,7 @@ def test_the_card_says_who_wrote_what_how_much_was_edited_and_what_can_be_guesse
         "| Why (stage1) | 2 | 1 (50%) | 17% |",
         "| gemini:pro | Why | yes | 2 |",
         "| Unequal widths | 40 |",
-        "widest: 98.4",
+        "the widest time: 98.4",
     ):
         assert line in card
 

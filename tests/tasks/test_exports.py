@@ -234,6 +234,27 @@ def test_what_cannot_be_done_is_refused_before_any_call(server, published):
     video.write_text(POINTER)
     assert f"{video} is a Git LFS pointer" in run(published, expect=1).stderr
     assert not server.requests
+    assert not rows(Project)
+
+
+def test_results_never_replace_those_of_the_recording_itself(origin, server, published, tmp_path):
+    [own] = origin.folder.glob("eval_results_only_video*.json")
+    shutil.copy(own, tmp_path)
+    assert "Name another folder with --output-dir" in run(published, expect=1).stderr
+    assert (server.requests, rows(Project)) == ([], [])
+    assert (tmp_path / own.name).read_bytes() == own.read_bytes()
+
+
+def test_the_table_names_each_stage_and_its_kinds(origin):
+    assert re.findall(r"^ *\S.*?(?=  +\d)", origin.table, re.MULTILINE) == [
+        "Why (stage1)",
+        "  Why, contrast",
+        "  Why, written",
+        "Prepared when (stage2)",
+        "Inferred when (stage3)",
+        "Interview",
+        "overall",
+    ]
 
 
 def test_an_mp4_gives_its_length_unless_it_is_cut_short(origin, tmp_path):

@@ -192,11 +192,11 @@ def test_another_version_of_the_questions_is_never_mixed_in(home, questions, tmp
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--circular"], "--circular does not apply to the task perceptioncomp"),
-        (["--context-seconds", 5], "--context-seconds does not apply"),
-        (["--no-goal"], "PerceptionComp has nothing for --no-goal to change"),
+        (["--circular"], "in every position, does not apply to the task “PerceptionComp”"),
+        (["--context-seconds", 5], "seconds of context does not apply"),
+        (["--no-goal"], "PerceptionComp has nothing for “No goal” to change"),
         (["--task", "cvrr-es"], "no items of the task cvrr-es"),
-        ([], "Name the videos' folder with --video-dir"),
+        ([], "in a terminal, with `benchside evaluate --video-dir`"),
     ],
 )
 def test_what_cannot_be_served_is_refused_before_any_call(openai_server, questions, flags, message):

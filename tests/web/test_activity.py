@@ -67,7 +67,7 @@ CHANGES = [
     (f"PUT {P}/name", form(name="Lab"), "renamed the project"),
     (f"PUT {P}/field", form(field="a repair"), "described the field of work"),
     (f"PUT {P}/reviewers", form(number="1"), "set the reviewers that an item needs to 1"),
-    (f"PUT {P}/distractors", form(distractors="written"), "set stage1 distractors to written"),
+    (f"PUT {P}/distractors", form(distractors="written"), "set the distractors of Why questions to written"),
     (f"PUT {P}/vocabulary", form(vocabulary="aspirin"), "changed the vocabulary"),
     (
         f"PUT {P}/protocol/{{name}}",

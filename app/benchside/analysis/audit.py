@@ -17,7 +17,7 @@ from benchside.analysis.contrast import broken_sets
 from benchside.analysis.intervals import wilson_interval
 from benchside.analysis.items import Question, sorted_groups
 from benchside.analysis.option_measures import Floats, measure
-from benchside.analysis.shortcuts import rule_credits
+from benchside.analysis.shortcuts import RULES, rule_credits
 from benchside.core.grouping import grouped
 
 GUESSER = "guesser"
@@ -89,6 +89,11 @@ class GroupAudit:
     @property
     def shortcuts(self) -> dict[str, ShortcutResult]:
         return {name: result for name, result in self.results.items() if result.is_shortcut}
+
+
+def picked_by(rule: str) -> str:
+    """A rule as people read of it, such as “the longest text”."""
+    return "what a trained guesser picks" if rule == GUESSER else RULES[rule].picks
 
 
 def audit(questions: Iterable[Question]) -> dict[str, GroupAudit]:

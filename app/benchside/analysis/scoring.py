@@ -54,6 +54,7 @@ class Score:
     categories: dict[str, Tally] = field(default_factory=dict)
     kinds: dict[str, Tally] = field(default_factory=dict)  # contrast and written, if a stage has both
     whole_sets: Tally | None = None  # by contrast set, each correct only if all of its items are
+    stages_with_sets: Sequence[str] = ()  # those whose items `kinds` divides
 
 
 class _MarkedRow(NamedTuple):
@@ -130,7 +131,8 @@ def _with_sets(result: Score, marked: Sequence[_MarkedRow], sets: Sequence[Seque
     tallies = {name: _tally([row for _, row in kinds[name]]) for name in sorted(kinds) if len(kinds) > 1}
     worst = (max((marked[index].outcome for index in each), key=BEST_TO_WORST.index) for each in sets)
     whole = _tally([_MarkedRow("", outcome, SET_SIZE**-SET_SIZE) for outcome in worst])
-    return replace(result, kinds=tallies, whole_sets=whole)
+    in_order = [stage for stage in result.groups if stage in stages]
+    return replace(result, kinds=tallies, whole_sets=whole, stages_with_sets=in_order)
 
 
 def _worst_by_item(marked: Iterable[tuple[ResultRow, Outcome]]) -> Iterator[_MarkedRow]:

@@ -3,13 +3,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from benchside.analysis.audit import GroupAudit, summary
+from benchside.analysis.audit import GroupAudit, picked_by, summary
+from benchside.analysis.checks import CHECKS
 from benchside.analysis.items import title_with_id
 from benchside.cli.encoding import Encoding
+from benchside.cli.score_tables import results_console
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.text import normalise
@@ -17,6 +18,10 @@ from benchside.core.wording import counted
 from benchside.questions.file_audit import TIMELINE, FileFinding, audit_files
 
 MAX_EXAMPLES = 5
+CHECK_TITLES = {name: check.title for name, check in CHECKS.items()} | {
+    "timeline": "Fault in a timeline",
+    "timeline_gap": "Gap in a timeline",
+}
 
 
 def audit(
@@ -42,19 +47,20 @@ def audit(
 
 
 def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
-    console = Console(soft_wrap=True)
+    console = results_console()
     for group in groups.values():
         title = normalise(title_with_id(group.title))
         heading = f"{title}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
         console.print(Text(heading, "bold"))
         accuracy = Column("Accuracy", justify="right")
-        table = Table("Rule", accuracy, "95% interval", "", box=None, pad_edge=False)
+        table = Table("Always picking", accuracy, "95% interval", "", box=None, pad_edge=False)
         for rule, result in group.results.items():
             verdict = f"shortcut, on {counted(len(result.blamed), 'item')}" if result.is_shortcut else ""
-            table.add_row(rule, f"{result.accuracy:.1f}%", f"{result.low:.1f} to {result.high:.1f}", verdict)
+            interval = f"{result.low:.1f} to {result.high:.1f}"
+            table.add_row(picked_by(rule), f"{result.accuracy:.1f}%", interval, verdict)
         console.print(table, "")
     for check, failed in grouped(findings, lambda each: each["check"]).items():
-        console.print(Text(f"{check}: {counted(len(failed), 'finding')}", "bold"))
+        console.print(Text(f"{CHECK_TITLES[check]}: {counted(len(failed), 'finding')}", "bold"))
         for each in failed[:MAX_EXAMPLES]:
             console.print(Text("  " + normalise(f"{each['file']}, {each['key']}: {each['message']}")))
         if failed[MAX_EXAMPLES:]:

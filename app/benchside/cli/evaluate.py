@@ -8,6 +8,7 @@ from benchside.cli.benchmarks import attach_videos, videos_of
 from benchside.cli.datasets import SelectedDataset, select_dataset
 from benchside.cli.encoding import Encoding
 from benchside.cli.exported_datasets import link_published_videos, prepare_exported_videos
+from benchside.cli.new_projects import HAS_WORK_TO_RESUME, remove_new_projects_on_error
 from benchside.cli.output import folders_for, warn
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.decoding import decode_verbatim
@@ -16,10 +17,11 @@ from benchside.core.model_names import ModelName
 from benchside.core.wording import applicable
 from benchside.db import transaction
 from benchside.db.migrations import open_home
+from benchside.db.tables import Run
 from benchside.evaluation import plans
 from benchside.evaluation import service as evaluation
 from benchside.evaluation.plans import EvaluationPlan
-from benchside.formats.conditions import BLIND, Condition, cli_flag
+from benchside.formats.conditions import BLIND, Condition
 from benchside.formats.files import read_file
 from benchside.jobs.estimates import estimate
 from benchside.prompts.answer_requests import CONTEXT_SECONDS, DeliveryOptions
@@ -31,6 +33,7 @@ from benchside.tasks.hub import without_text
 from benchside.tasks.registry import BENCHMARKS, TASKS
 
 
+@remove_new_projects_on_error(unless=HAS_WORK_TO_RESUME)
 def evaluate(
     dataset: Annotated[
         str, Option(help="A recording, a project, an exported or published folder, or a benchmark's files.")
@@ -98,7 +101,9 @@ def evaluate(
     force_thinking: Annotated[
         bool, Option("--force-thinking", help="In PerceptionComp, ask again when the think tags are missing.")
     ] = False,
-    max_clip_seconds: Annotated[float | None, Option(min=1, help="Shorten stage1 clips to this.")] = None,
+    max_clip_seconds: Annotated[
+        float | None, Option(min=1, help="Shorten the clips of Why questions to this.")
+    ] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Do not use the provider's video cache.")] = False,
     template: Annotated[
         Path | None, Option(help="A prompt template, which is sent exactly as it is.")
@@ -163,8 +168,13 @@ def evaluate(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
     if with_video:
+        plan.check_sees_video()  # Preparing the videos can take hours.
         _attach_videos(chosen, plan, video_dir)
     _run_plan(chosen, plan, environment, output_dir)
+
+
+def cli_flag(flag: str) -> str:
+    return f"--{flag.replace('_', '-')}"
 
 
 def _attach_videos(chosen: SelectedDataset, plan: EvaluationPlan, video_dir: Path | None) -> None:
@@ -196,7 +206,8 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
             ids = {item.recording_id for item, _ in prepared.items}
             # A limited run of a project goes where the project's full run would.
             names = [each.name for each in selected if runs[0].part or each.id in ids]
-            folders_for(out, names, str(evaluation.name_of(runs[0])))  # to refuse before anything is paid
+            if task.has_answers:
+                _folders_for(runs[0], names, out)  # to refuse before anything is paid
     job = wait_for(job, environment)
     with transaction() as db:
         runs = evaluation.runs_of(db, job.id)  # now with the settings that were applied
@@ -206,12 +217,16 @@ def _run_plan(chosen: SelectedDataset, plan: EvaluationPlan, environment: dict[s
             outcomes += reports.report_benchmark(run, task, plan, out)
             continue
         if task.has_answers:
-            outcomes += reports.report_run(run, folders_for(out, names, str(evaluation.name_of(run))))
+            outcomes += reports.report_run(run, _folders_for(run, names, out))
         if chosen.export or task.is_published:
             reports.report_predictions(run, task, chosen.export.split if chosen.export else None, out)
     if plan.sittings == plans.FIND_HARD_RUNS:
         reports.print_hardness(outcomes)
     require_done(job)
+
+
+def _folders_for(run: Run, recordings: list[str], out: Path) -> dict[str, Path]:
+    return folders_for(out, recordings, str(evaluation.name_of(run)), flag="--output-dir")
 
 
 def _read_template(path: Path, task: Task) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from benchside.analysis.audit import Verdict
+from benchside.analysis.audit import Verdict, picked_by
 from benchside.analysis.items import title_with_id
 from benchside.cli.exported_videos import write_with_videos
 from benchside.cli.options import Drafts, HardBy, InProject, Name, OfRelease
@@ -64,8 +64,9 @@ def release(
     warn(f"Froze {counted(len(item_ids), 'item')}.", *applicable(*notes))
     for group in frozen.audit.values():
         if group["verdict"] == Verdict.GUESSABLE:
-            guessers = group["shortcuts"] or [group["blind"]["model"]]
-            warn(f"Warning: {title_with_id(group['title'])} can be guessed, by {', '.join(guessers)}.")
+            title, rules = title_with_id(group["title"]), group["shortcuts"]
+            how = f"for example from {picked_by(rules[0])}" if rules else f"by {group['blind']['model']}"
+            warn(f"Warning: {title} can be guessed without the video, {how}. See the Audit page.")
     print(frozen.name)
 
 
@@ -180,7 +181,7 @@ def _export_items(
 def _write_folders(
     out: Path, parts: list[RecordingExport], data_card: str | None, with_exclusions: set[str]
 ) -> None:
-    folders = folders_for(out, [each.name for each in parts], METADATA)
+    folders = folders_for(out, [each.name for each in parts], METADATA, flag="--out")
     for part in parts:
         write_with_videos(folders[part.name], part.files, part.media)
         if part.recording and part.recording.id in with_exclusions:

@@ -7,6 +7,7 @@ from typer import Argument, BadParameter, Option
 
 from benchside.cli.benchmarks import import_benchmarks
 from benchside.cli.encoding import Encoding
+from benchside.cli.new_projects import HAS_RECORDINGS, remove_new_projects_on_error
 from benchside.cli.options import VideoDir
 from benchside.cli.output import warn
 from benchside.cli.predictions import import_predictions, split_predictions
@@ -27,6 +28,7 @@ from benchside.recordings import service as recordings
 from benchside.tasks import detection, exports
 
 
+@remove_new_projects_on_error(unless=HAS_RECORDINGS)
 def import_(
     paths: Annotated[
         list[Path] | None,

@@ -7,6 +7,7 @@ from typer import Option
 from benchside.cli import options, reports
 from benchside.cli.datasets import select_dataset
 from benchside.cli.encoding import Encoding
+from benchside.cli.new_projects import HAS_WORK_TO_RESUME, remove_new_projects_on_error
 from benchside.cli.output import warn, write_files
 from benchside.cli.progress import require_done, wait_for
 from benchside.core.errors import InputError
@@ -24,6 +25,7 @@ from benchside.tasks import detection
 from benchside.tasks.cvrr import Cvrr, judge_results
 
 
+@remove_new_projects_on_error(unless=HAS_WORK_TO_RESUME)
 def judge(
     dataset: Annotated[
         str,

@@ -20,17 +20,18 @@ def warn(*messages: str) -> None:
         print(message, file=sys.stderr)
 
 
-def folders_for(folder: Path, recordings: Collection[str], file_name: str) -> dict[str, Path]:
+def folders_for(folder: Path, recordings: Collection[str], file_name: str, *, flag: str) -> dict[str, Path]:
     """Choose a folder for each recording. Item keys are unique only within one, so several cannot share.
 
     `file_name` is the file to look at, to learn whether another recording's files are there already.
+    `flag` is the one that names the folder.
     """
     alone = len(recordings) == 1
     existing = _recording_of(folder / file_name)
     if existing is not None and not (alone and existing in recordings):
         raise InputError(
             f"{folder / file_name} is about “{existing}”, and another recording’s files cannot go beside it. "
-            "Move it, or choose another folder."
+            f"Name another folder with {flag}, or move that file."
         )
     return {name: folder if alone else folder / name for name in recordings}
 

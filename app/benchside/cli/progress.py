@@ -76,9 +76,10 @@ def _watch(job: Job, ensure_worker: Callable[[], None]) -> Job:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task, printed = bar.add_task(job.title, total=None), ""
         while job.unfinished:
-            if job.message and job.message != printed and not console.is_terminal:
-                print(printed := job.message, file=sys.stderr)
-            bar.update(task, description=job.message or job.title, total=1, completed=job.fraction or 0)
+            doing = job.title if job.message in ("", jobs.STARTING) else job.message
+            if doing != printed and not console.is_terminal:
+                print(printed := doing, file=sys.stderr)
+            bar.update(task, description=doing, total=1, completed=job.fraction or 0)
             ensure_worker()
             time.sleep(POLL_SECONDS)
             with transaction() as db:

@@ -49,7 +49,7 @@ def run(
     limit: Annotated[int | None, Option(min=1, help="The most questions to write for a recording.")] = None,
     distractors: Annotated[
         DistractorMode | None,
-        Option(help="Where stage1's wrong options come from in this run. By default, the project's setting."),
+        Option(help="Where the wrong options of Why questions come from. By default, the project's setting."),
     ] = None,
     screen_model: Annotated[
         str | None, Option(help="Screen the drafts too, with this model instead of --model.")

@@ -35,7 +35,7 @@ def serve(
     with gc_paused():
         import uvicorn
 
-        from benchside.api.app import create_server
+        from benchside.api.server import create_server
 
     served, listener = parse_queues(queues), _listen(host, port)
     open_home()

@@ -18,7 +18,7 @@ from benchside.db import fetch
 from benchside.db.tables import Item, JobKind, Release
 from benchside.evaluation import hard_items
 from benchside.evaluation.limits import first_whole
-from benchside.formats.conditions import BLIND, Condition, cli_flag
+from benchside.formats.conditions import BLIND, Condition
 from benchside.jobs.options import ModelJobOptions
 from benchside.prompts.answer_requests import DeliveryOptions
 from benchside.prompts.sampling import Focus
@@ -31,6 +31,19 @@ from benchside.tasks.base import Task
 from benchside.tasks.registry import TASKS
 
 MAX_REPEATS = 20
+# These are worded to be recognised both as a field of the form and as a flag of the command.
+_OPTION_TITLES = {
+    "cache": "Doing without the video cache",
+    "circular": "Circular asking, with the options in every position,",
+    "context_seconds": "The number of seconds of context",
+    "find_hard": "Finding hard items",
+    "focus": "The choice of sampling",
+    "force_thinking": "Asking again for think tags",
+    "fps": "The number of frames a second",
+    "judge": "A judge",
+    "max_clip_seconds": "The length of the longest clip",
+    "resolution": "The resolution",
+}
 
 
 class Sampling(StrEnum):
@@ -109,17 +122,27 @@ class EvaluationPlan(ModelJobOptions):
             raise InputError(f"A published row lists at most {task.frames} frames. Ask for no more.")
         changed = {name for name, value in self.delivery if value != getattr(defaults, name)}
         unsupported = applicable(
-            *(
-                "no_cache" if name == "cache" else name
-                for name in changed - task.delivery_fields - {"frames"}
-            ),
+            *(changed - task.delivery_fields - {"frames"}),
             self.circular and not task.has_method_options and "circular",
             self.judge and not task.judged and "judge",
             finds_hard and task.judged and "find_hard",
         )
         if unsupported:
-            flag = cli_flag(min(unsupported))
-            raise InputError(f"{flag} does not apply to the task {self.task}. Leave it out.")
+            raise _inapplicable(min(unsupported), task)
+
+    def check_sees_video(self) -> None:
+        """A model's settings can change while its job is stopped, so this is checked on resuming too."""
+        model = self.model_name
+        for condition in (Condition.parse(each.setting) for each in self.sittings):
+            if not condition.no_video and not model.sees_video:
+                raise InputError(
+                    f"{model.label} sees no video, so it cannot serve the condition “{condition.title}”. "
+                    "Choose a model that does, or evaluate blind, with no video and no text."
+                )
+
+
+def _inapplicable(option: str, task: Task) -> InputError:
+    return InputError(f"{_OPTION_TITLES[option]} does not apply to the task “{task.title}”. Leave it out.")
 
 
 class PlannedItems(NamedTuple):
@@ -137,8 +160,8 @@ def focus_for(
     """Sampling is focused by default, except in a published benchmark, which has its own protocol."""
     chosen = {name: value for name, value in (("resolution", resolution), ("fps", fps)) if value}
     if "focus" not in task.delivery_fields:
-        if flag := next(iter(chosen), sampling and "sampling"):
-            raise InputError(f"{cli_flag(flag)} does not apply to the task {task.name}. Leave it out.")
+        if option := next(iter(chosen), sampling and "focus"):
+            raise _inapplicable(option, task)
         return None
     if sampling == Sampling.EVEN and chosen:
         raise InputError(

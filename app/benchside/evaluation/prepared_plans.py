@@ -135,7 +135,7 @@ class PreparedPlan:
     def check(self) -> None:
         """Refuse what would give a model less than its condition promises."""
         model = ModelName.parse(self.plan.model)
-        self.check_sees_video()
+        self.plan.check_sees_video()
         for name, condition in self._conditions.items():
             if condition != BLIND:
                 self._check_recordings(name)
@@ -148,24 +148,15 @@ class PreparedPlan:
                 "Choose a condition with less text, or another model."
             )
 
-    def check_sees_video(self) -> None:
-        """A model's settings can change while its job is stopped, so this is checked on resuming too."""
-        model = self.plan.model_name
-        for condition in self._conditions.values():
-            if not condition.no_video and not model.sees_video:
-                raise InputError(
-                    f"{model.label} sees no video, so it cannot serve the condition “{condition.title}”. "
-                    "Choose a model that does, or a condition without video, such as blind."
-                )
-
     def _check_recordings(self, condition_name: str) -> None:
         """A published benchmark's videos come and go, so it runs with the ones that are here."""
         reasons = (self.missing_material(condition_name, id_) for id_ in self._materials)
         missing = sorted(filter(None, reasons))
         is_own_task = self.task.item_task == CHOICE_TASK
         if missing and (is_own_task or len(missing) == len(self._materials)):
-            remedy = "Add that" if is_own_task else "Name the videos' folder with --video-dir in a terminal"
-            raise InputError(f"{missing[0]} {remedy}, or evaluate it blind.")
+            attach = "Name the videos' folder in a terminal, with `benchside evaluate --video-dir`"
+            remedy = "Add that" if is_own_task else attach
+            raise InputError(f"{missing[0]} {remedy}, or evaluate blind, with no video and no text.")
         for item, revision in self.items:
             if is_own_task and item.group == STAGE1 and revision.reference is None:
                 raise InputError(

@@ -27,10 +27,6 @@ _CLASHES = {
 }
 
 
-def cli_flag(flag: str) -> str:
-    return f"--{flag.replace('_', '-')}"
-
-
 def _quoted_title(flag: str) -> str:
     return f"“{FLAG_TITLES[flag]}”"
 

@@ -51,7 +51,8 @@ def store_uploads(
         task, holds_questions = detection.detect_benchmark(data) or (None, False)
         if task and holds_questions:
             raise InputError(
-                f"{name} holds questions of {task.title}, not results. Give it to `benchside import`."
+                f"{name} holds questions of {task.title}, not results. "
+                "Import it in a terminal, with `benchside import`."
             )
         if task:
             benchmark_files.append(BenchmarkResultsFile(task, Path(name), data))
@@ -73,7 +74,9 @@ def store(
     for given in read(db, project_id, files, model, report.warnings):
         if not find_run(db, project_id, given):
             run = add_run(db, project_id, given)
-            waiting = ", which await `benchside judge`" if given.task.judged and not run.judge else ""
+            waiting = (
+                ", not yet judged (run `benchside judge`)" if given.task.judged and not run.judge else ""
+            )
             report.added.append(f"{counted(len(given.answers), 'answer')} by {given.model}{waiting}")
     if report.added:
         activity.log(db, actor, project_id, "imported results")
@@ -115,7 +118,8 @@ def read(
         answers = by_model[judged, task, name]
         if answers.keys() & matched.keys():
             raise InputError(
-                f"{path} and another file both hold answers by {name}. Import each with its --model."
+                f"{path} and another file both hold answers by {name}. Import them one at a time. "
+                "If their models differ, name each in a terminal, with `benchside import --model`."
             )
         answers |= matched
     return [

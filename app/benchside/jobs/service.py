@@ -15,6 +15,7 @@ from benchside.projects import activity
 from benchside.projects.hosting import refuse_if_forbidden
 from benchside.projects.service import model_for
 
+STARTING = "Starting"  # a job's message until it reports on its own work
 MAX_RECENT = 100
 
 

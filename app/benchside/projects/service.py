@@ -120,7 +120,7 @@ def set_field(db: Session, actor: Account, project: Project, field: str) -> None
 
 def set_distractors(db: Session, actor: Account, project: Project, mode: DistractorMode) -> None:
     project.distractors = mode
-    activity.log(db, actor, project.id, "set stage1 distractors to", mode)
+    activity.log(db, actor, project.id, "set the distractors of Why questions to", mode)
 
 
 def set_vocabulary(db: Session, actor: Account, project: Project, terms: str) -> None:

@@ -17,15 +17,16 @@ MAX_IDLE_SECONDS = 3 * 24 * 3600
 DERIVED_SHARE = 0.1  # the size of the sound and the small copy, as a share of the original's
 
 
-def ensure_space(db: Session, what: str, size: int, received: int = 0) -> None:
+def ensure_space(db: Session, what: str, size: int, received: int = 0, *, can_link: bool = False) -> None:
     """Clear away what was abandoned, then refuse `what` unless the rest of it fits."""
     incoming_folder().mkdir(exist_ok=True)
     _clear_abandoned(db)
     needed, free = size * (1 + DERIVED_SHARE) - received, shutil.disk_usage(incoming_folder()).free
     if needed > free:
+        otherwise = "or use the file where it is, with `benchside import --link`"
         raise InputError(
             f"{what} needs {_format_size(needed)}, but Benchside’s disk has {_format_size(free)} free. "
-            "Free some space, or use the file where it is with “benchside import --link”."
+            f"Free some space on it, {otherwise if can_link else 'then try again'}."
         )
 
 

@@ -87,7 +87,7 @@ def copy_in(db: Session, job_id: str, new: NewMedia, paths: Sequence[Path]) -> N
     if all(file.link for file in new.files):
         return
     with disk.disk_errors(new.label):
-        disk.ensure_space(db, new.label, sum(file.size for file in new.files))
+        disk.ensure_space(db, new.label, sum(file.size for file in new.files), can_link=True)
         try:
             for position, path in enumerate(paths):
                 shutil.copyfile(path, incoming_file(job_id, position))
@@ -148,7 +148,7 @@ def name_for(db: Session, project_id: str, options: PrepareOptions) -> str:
             names = ", ".join(file.name for file in existing)
             same_names = names == ", ".join(file.name for file in options.files)
             held = f"{names}, with other content" if same_names else names
-            raise InputError(f"{options.label}: “{name}” already holds {held}. Choose another --name.")
+            raise InputError(f"{options.label}: “{name}” already holds {held}. Choose another name.")
         name = f"{options.name[: MAX_NAME - 10]}-{number}"
     return name
 

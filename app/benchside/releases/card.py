@@ -7,7 +7,7 @@ from statistics import fmean
 
 from sqlmodel import Session, col, select
 
-from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult, Verdict
+from benchside.analysis.audit import GUESSER, GroupAudit, ShortcutResult, Verdict, picked_by
 from benchside.analysis.checks import CHECKS
 from benchside.analysis.contrast import SET_SIZE
 from benchside.analysis.items import plain_title, sorted_groups, title_with_id
@@ -72,8 +72,9 @@ def write(
         *(_votes(figures.review) if figures.review else ()),
         *_agreement(figures.agreement),
         "## Audit",
-        "Accuracy without the video, in percent, with 95% intervals. "
-        "The guesser is trained on how the options look, and tested on items that it has not seen.",
+        "Accuracy without the video, in percent, with 95% intervals. A rule is named by the option that it "
+        "always picks. The guesser is trained on how the options look, and tested on items that it has not "
+        "seen.",
         table(("Stage", "Chance", "Best rule", "Guesser", "Shortcuts"), _audit_rows(groups)),
         table(("Failed check", "Items"), failed) if failed else "No item fails a rule-based check.",
         "## Meaning",
@@ -165,13 +166,13 @@ def _audit_rows(groups: dict[str, GroupAudit]) -> Iterator[tuple[object, ...]]:
 
     for group in groups.values():
         guesser = figure(group.results[GUESSER]) if GUESSER in group.results else "too few items"
-        best = f"{group.best_rule}: {figure(group.results[group.best_rule])}"
+        best = f"{picked_by(group.best_rule)}: {figure(group.results[group.best_rule])}"
         yield (
             plain_title(group.title),
             f"{group.chance:.1f}",
             best,
             guesser,
-            ", ".join(group.shortcuts) or "none",
+            "; ".join(map(picked_by, group.shortcuts)) or "none",
         )
 
 

@@ -14,7 +14,7 @@ from benchside.analysis.scoring import Outcome, Score, Tally, outcome_of_choice,
 from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.formats.benchmark_questions import BenchmarkAnswer, BenchmarkQuestion
-from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition, cli_flag
+from benchside.formats.conditions import BLIND, FLAG_TITLES, VIDEO_ONLY, Condition
 from benchside.formats.timeline import Entry
 from benchside.prompts.answer_requests import AskedItem, RequestContext, answer_request
 from benchside.prompts.request import MAX_FRAMES, Request
@@ -139,7 +139,7 @@ class Benchmark(Task):
     def condition_for(self, flags: Condition) -> Condition:
         if unsupported := set(flags.checked().flags) - {"no_video", "only_video", "no_text"}:
             raise InputError(
-                f"{self.title} has nothing for {cli_flag(min(unsupported))} to change. Leave it out."
+                f"{self.title} has nothing for “{FLAG_TITLES[min(unsupported)]}” to change. Leave it out."
             )
         wanted = flags.no_video, flags.has_text and any(each.has_text for each in self.conditions)
         return next(each for each in self.conditions if (each.no_video, each.has_text) == wanted)

@@ -63,7 +63,7 @@ class Cvrr(Benchmark):
         if not in_group:
             raise InputError(
                 f"{path} holds unjudged answers to questions (“{dimension}”) that are not here. "
-                "Give it to `benchside judge`, with the dataset."
+                "Give it and the data set to `benchside judge`, in a terminal."
             )
         return files.read_predictions(data, str(path), in_group)
 

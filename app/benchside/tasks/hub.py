@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from benchside.analysis.checks import BENCHMARK_CHECKS
 from benchside.analysis.scoring import Outcome
 from benchside.core.errors import InputError
-from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition, cli_flag
+from benchside.formats.conditions import BLIND, VIDEO_ONLY, Condition
 from benchside.prompts.answer_requests import AskedItem, RequestContext, choices_text
 from benchside.prompts.request import Request, Video
 from benchside.prompts.sampling import Focus, spread
@@ -82,10 +82,10 @@ def without_text(flags: Condition) -> Condition:
     """The condition that the flags amount to, where a data set has videos but no text about them."""
     if flags.checked() == BLIND:
         return BLIND
-    if unsupported := set(flags.flags) - {"only_video", "no_text"}:
+    if set(flags.flags) - {"only_video", "no_text"}:
         raise InputError(
-            f"{cli_flag(max(unsupported))} gives the model text about the recording, and this data set has "
-            "none. Leave it out for video only, or evaluate blind (--no-video --no-text)."
+            f"The condition “{flags.title}” needs text about the recording, and this data set has none. "
+            "Evaluate with only the video, or blind, with no video and no text."
         )
     return VIDEO_ONLY
 
@@ -94,8 +94,8 @@ def _video(context: RequestContext, published: PublishedRequest) -> Video:
     media, file = context.material.media, context.material.published.get(published.video)
     if not (media and file):
         raise InputError(
-            f"{published.video} is missing. Name its data set's folder to `benchside evaluate --dataset`, "
-            "or evaluate it blind."
+            f"{published.video} is missing. Name its data set's folder in a terminal, with "
+            "`benchside evaluate --dataset`, or evaluate blind, with no video and no text."
         )
     if not media.is_plain:
         raise InputError(

@@ -21,7 +21,8 @@ class CustomProvider:
     def __init__(self, name: str, settings: Settings) -> None:
         if settings.custom_runner is None:
             raise BenchsideError(
-                f"custom:{name} needs its file. Pass --custom-runner, or set BENCHSIDE_CUSTOM_RUNNER."
+                f"custom:{name} needs its Python file. Set BENCHSIDE_CUSTOM_RUNNER before Benchside starts, "
+                "or name the file in a terminal, with `benchside evaluate --custom-runner`."
             )
         self._name, self._file = name, settings.custom_runner
         self._run = _load_entry_point(self._file)

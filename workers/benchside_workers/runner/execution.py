@@ -26,7 +26,7 @@ def run_durably(attempt: Attempt) -> None:
 
 def run_attempt(attempt: Attempt) -> None:
     try:
-        Reporter(attempt)("Starting", None)
+        Reporter(attempt)(jobs.STARTING, None)
         finish(attempt, JobState.DONE, WORKFLOWS[attempt.job().kind](attempt))
     except CancelledError:
         pass

@@ -19,6 +19,7 @@ from benchside_workers.speech.audio import SAMPLE_RATE, Samples, read
 from benchside_workers.speech.chunks import AudioChunk, ChunkTranscript
 from benchside_workers.speech.vocabulary import as_prompt
 
+USE_THE_CPU = "In a terminal, transcribe on the CPU with `benchside run NAME --device cpu`"
 MAX_THREADS = 8
 LANGUAGE_CONFIDENCE = 0.8
 # Whisper may invent a whole sentence in the last moment of a stretch. This is three times a usual pace.
@@ -48,7 +49,7 @@ class Whisper:
             self._model = self.model_class(str(folder), **model_settings(self.device))
         except (RuntimeError, ValueError) as error:
             if "CUDA" in str(error):
-                raise BenchsideError(f"The GPU cannot run {name}: {error}. Use --device cpu.") from error
+                raise BenchsideError(f"The GPU cannot run {name}: {error}. {USE_THE_CPU}.") from error
             raise BenchsideError(
                 f"{name} could not be loaded as a Whisper model: it is of another kind, or damaged. "
                 "Delete it from Benchside’s cache, or choose one such as openai/whisper-small."
@@ -121,8 +122,8 @@ def choose_device(wanted: Device) -> str:
         return "cuda"
     if wanted == "cuda":
         raise InputError(
-            "No NVIDIA GPU with CUDA 12’s libraries was found. Use --device cpu, "
-            "or `scripts/start --whisperx`, which installs the libraries."
+            f"No NVIDIA GPU with CUDA 12’s libraries was found. {USE_THE_CPU}, "
+            "or install the libraries with `scripts/start --whisperx`."
         )
     return "cpu"
 

@@ -79,7 +79,8 @@ def _keep_or_refuse(attempt: Attempt, options: TrackOptions, recording: Recordin
     refusal = f"{options.label} was not added, because its sound matches nothing in {recording.name}."
     if not options.uploaded:
         raise InputError(
-            f"{refusal} If it does belong there, add it with an offset by hand, such as --offset 0."
+            f"{refusal} If it does belong there, give it an offset by hand in a terminal, "
+            "with `benchside import --track FILE --offset 0`."
         )
     if attempt.number == 1:
         raise BenchsideError(f"{refusal} Retry adds it anyway, to be lined up by eye. Dismiss deletes it.")

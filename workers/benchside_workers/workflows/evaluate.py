@@ -27,7 +27,7 @@ _UPDATE_RESPONSE = update(ModelResponse).where(col(ModelResponse.id) == bindpara
 def run(attempt: Attempt) -> str:
     with transaction() as db:
         prepared, waiting = evaluation.resume(db, attempt.job())
-        prepared.check_sees_video()
+        prepared.plan.check_sees_video()
         # A job that an earlier Benchside began must not end with replies read by two parsers.
         for each in filter(packed_responses.is_outdated, evaluation.runs_of(db, attempt.job_id)):
             packed_responses.rescore(db, each)

@@ -21,6 +21,8 @@ from benchside.publishing.portable.marking import Row, choices_of, grouped_marks
 FOLDER = Path(__file__).absolute().parent
 HIDDEN = "The test answers are hidden. Send your file for that split to the data set's owners."
 MAX_NAMED = 20
+STAGE_TITLES: dict[str, str] = json.loads("""$stage_titles""")
+TITLES = {"accuracy": "Overall", **STAGE_TITLES, "whole_sets": "Whole contrast sets"}
 
 Replies = Sequence[tuple[str, str | None]]
 
@@ -94,11 +96,14 @@ def report(split: str, answered: Sequence[tuple[Row, str | None]]) -> str:
     groups = grouped_marks([(row, letter == row["answer"]) for row, letter in letters])
     failed = sum(reply is None for _, reply in answered)
     unparsed = sum(letter is None for _, letter in letters) - failed
+    in_order = dict.fromkeys(("accuracy", *STAGE_TITLES, *groups))
+    titled = [(TITLES.get(name, name), groups[name]) for name in in_order if name in groups]
     lines = (
-        f"  {name:<16}{100 * sum(marks) / len(marks):6.1f}%  {sum(marks):,} of {len(marks):,}"
-        for name, marks in groups.items()
+        f"  {title:<24}{100 * sum(marks) / len(marks):6.1f}%  {sum(marks):,} of {len(marks):,}"
+        for title, marks in titled
     )
-    return "\n".join([split, *lines, f"  Counted as not correct: {unparsed:,} unparsed, {failed:,} failed."])
+    unmarked = f"  Counted as not correct: {unparsed:,} named no option, and {failed:,} had no reply."
+    return "\n".join([f"The {split} split", *lines, unmarked])
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from benchside_workers.engine.progress import Progress
 from benchside_workers.speech.audio import duration, read
 from benchside_workers.speech.whisper import choose_device
 
-TOKEN_ADVICE = "run `.venv-whisperx/bin/hf auth login`, put HF_TOKEN in .env, or pass --hf-token"
+TOKEN_ADVICE = "run `.venv-whisperx/bin/hf auth login` or put HF_TOKEN in .env"
 
 
 def diarize(
