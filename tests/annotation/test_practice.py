@@ -4,7 +4,9 @@ import pytest
 from sqlmodel import SQLModel, func, select
 
 from benchside.annotation import assignments
-from benchside.annotation.practice import attempts
+from benchside.annotation.practice import attempts, rounds, spans
+from benchside.annotation.studio_edits import StudioEdit
+from benchside.core.errors import NotFoundError
 from benchside.db import transaction
 from benchside.db.tables import Label, PracticeAttempt, PracticeRound, Span, new_id
 from tests.support.studio import Studio
@@ -60,6 +62,22 @@ def ann(world):
 def practice(owner, browser_of, world, ann):
     set_round(owner, world).raise_for_status()
     return Practice(browser_of(ann), world)
+
+
+@pytest.mark.parametrize("late", ["begin", "edit", "finish", "remove"])
+def test_a_change_that_waited_for_the_removal_of_its_round_is_told_so(owner, practice, world, ann, late):
+    edit = StudioEdit(transcript_version=1, layer=None)
+    with transaction() as db:
+        attempt, round_, recording = attempts.find(db, world.project.id, rows(PracticeAttempt)[0].id)
+        owner.delete(f"/projects/{world.project.id}/practice/{round_.id}").raise_for_status()
+        changes = {
+            "begin": lambda: attempts.begin(db, round_, ann),
+            "edit": lambda: spans.apply(db, recording, attempt, new_id(), edit),
+            "finish": lambda: attempts.finish(db, recording, attempt, ann),
+            "remove": lambda: rounds.remove(db, world.owner, round_),
+        }
+        with pytest.raises(NotFoundError, match="has been removed"):
+            changes[late]()
 
 
 def test_each_line_is_the_same_missed_extra_or_of_another_label(practice):

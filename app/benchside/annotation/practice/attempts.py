@@ -31,6 +31,7 @@ def begin(db: Session, practice: PracticeRound, account: Account) -> PracticeAtt
     """An attempt that they have not finished goes on. A new one starts blank."""
     recording = db.get_one(Recording, practice.recording_id)
     lock_recording(db, recording)
+    rounds.require_present(db, practice.id)
     refuse_if_blind(db, recording, account)
     theirs = {"practice_round_id": practice.id, "account_id": account.id}
     unfinished = db.exec(select(PracticeAttempt).filter_by(**theirs, finished_at=None)).first()
@@ -39,6 +40,7 @@ def begin(db: Session, practice: PracticeRound, account: Account) -> PracticeAtt
 
 def finish(db: Session, recording: Recording, attempt: PracticeAttempt, account: Account) -> None:
     lock_recording(db, recording)
+    rounds.require_present(db, attempt.practice_round_id)
     db.refresh(attempt)
     if attempt.finished_at is None:
         attempt.finished_at = now()
@@ -50,7 +52,7 @@ def find(db: Session, project_id: str, attempt_id: str) -> tuple[PracticeAttempt
     query = query.join(PracticeRound).join(Recording).where(Recording.project_id == project_id)
     if found := db.exec(query.where(PracticeAttempt.id == attempt_id)).first():
         return found
-    raise NotFoundError("This practice round has been removed.")
+    raise NotFoundError(rounds.REMOVED)
 
 
 def refuse_if_blind(db: Session, recording: Recording, account: Account) -> None:

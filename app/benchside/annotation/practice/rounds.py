@@ -18,6 +18,7 @@ from benchside.recordings import exclusions
 from benchside.recordings.locks import lock_recording
 
 MAX_MINUTES = 30
+REMOVED = "This practice round has been removed."
 
 
 class Material(NamedTuple):
@@ -69,6 +70,7 @@ def remove(db: Session, actor: Account, practice: PracticeRound) -> None:
     """Everyone's attempts go with it."""
     recording = db.get_one(Recording, practice.recording_id)
     lock_recording(db, recording)
+    require_present(db, practice.id)
     period = exclusions.described(practice.stretch)
     activity.log_on_recording(db, actor, recording, "removed the practice round", period)
     db.delete(practice)
@@ -83,7 +85,13 @@ def find(db: Session, project_id: str, round_id: str) -> PracticeRound:
     query = select(PracticeRound).filter_by(id=round_id).join(Recording).filter_by(project_id=project_id)
     if practice := db.exec(query).first():
         return practice
-    raise NotFoundError("This practice round has been removed.")
+    raise NotFoundError(REMOVED)
+
+
+def require_present(db: Session, round_id: str) -> None:
+    """Call this once its recording is locked, since the round may have been removed during the wait."""
+    if not db.exec(select(PracticeRound.id).filter_by(id=round_id)).first():
+        raise NotFoundError(REMOVED)
 
 
 def labels_blind(db: Session, recording: Recording, account: Account) -> bool:

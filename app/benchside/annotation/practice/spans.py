@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from benchside.annotation import stretches
 from benchside.annotation.practice.comparison import LabelledWords
-from benchside.annotation.practice.rounds import Material
+from benchside.annotation.practice.rounds import Material, require_present
 from benchside.annotation.spans.anchors import TranscriptText
 from benchside.annotation.spans.edits import Extent, SpanChange, TextRange
 from benchside.annotation.studio_edits import StudioEdit
@@ -36,6 +36,7 @@ def apply(
     """Return False if the edit was applied before."""
     if not claim_edit(db, recording, edit_id, db.get_one(Account, attempt.account_id)):
         return False
+    require_present(db, attempt.practice_round_id)
     db.refresh(attempt)
     if attempt.finished_at:
         raise InputError("You have finished this attempt. Choose Try again on My work to start another.")
