@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session, col, delete, select
 
 from benchside.annotation import interviews
+from benchside.annotation.suggestions import step as suggesting
 from benchside.core.errors import ConflictError, NotFoundError
 from benchside.db.tables import (
     EVALUATION_KINDS,
@@ -31,6 +32,7 @@ from benchside.recordings import fingerprints, media, tracks
 from benchside.releases import service as releases
 
 _ACROSS_RECORDINGS = (*EVALUATION_KINDS, JobKind.REGENERATE, JobKind.REDRAW, JobKind.EXPORT, JobKind.QUIZ)
+_DELETED = "a recording was deleted"
 
 
 class EraseOptions(JobOptions):
@@ -66,6 +68,7 @@ def delete_for_good(db: Session, actor: Account, recording: Recording) -> Job:
     own_jobs, shared_jobs = _jobs_of(db, project_id, ids, experiment_ids, names, files)
     for job in (*own_jobs, *shared_jobs):
         _stop_or_refuse(db, job)
+    suggesting.start_over(db, project_id, _DELETED)
     withdrawals.withdraw(db, released, ids, items)
     for job in shared_jobs:
         _remove_mentions(job, names)
@@ -100,9 +103,9 @@ def delete_all_for_good(db: Session, actor: Account, recordings: Sequence[Record
 def _stop_or_refuse(db: Session, job: Job) -> None:
     """An export loses little by stopping, and must not go on to publish the recording."""
     if job.kind == JobKind.EXPORT:
-        jobs.finish(db, job.id, job.attempt, JobState.CANCELLED, "Stopped, because a recording was deleted.")
+        jobs.finish(db, job.id, job.attempt, JobState.CANCELLED, f"Stopped, because {_DELETED}.")
     elif job.kind == JobKind.QUIZ:
-        jobs.start_over(db, job, "a recording was deleted")
+        jobs.start_over(db, job, _DELETED)
     elif job.unfinished:
         raise ConflictError(f"“{job.title}” may be using this recording. Wait for it, or cancel it.")
 

@@ -5,6 +5,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from benchside.annotation import interviews
+from benchside.annotation.suggestions import step as suggesting
 from benchside.db import fetch
 from benchside.db.tables import UNFINISHED, Account, Exclusion, Job, JobKind, Recording
 from benchside.evaluation.plans import EvaluationPlan
@@ -15,7 +16,6 @@ from benchside.recordings import exclusions, views
 from benchside.recordings.locks import lock_recording
 
 _READING_TEXT = (
-    JobKind.SUGGEST,
     JobKind.SCENES,
     JobKind.STATES,
     JobKind.TIMELINE,
@@ -36,8 +36,10 @@ def mark(db: Session, actor: Account, recording: Recording, start: str, end: str
     if exclusion.id not in known:
         _check_items(db, recording)
         views.discard_outdated(db, views.of(db, recording))
+        why = "a stretch of a recording was excluded meanwhile"
         for job in _jobs_reading(db, recording):
-            jobs.start_over(db, job, "a stretch of a recording was excluded meanwhile")
+            jobs.start_over(db, job, why)
+        suggesting.start_over(db, recording.project_id, why)
         cutting.start_again(db, recording)
     return exclusion
 
@@ -76,7 +78,6 @@ def _jobs_reading(db: Session, recording: Recording) -> list[Job]:
     def reads(job: Job) -> bool:
         if job.kind == JobKind.EVALUATE:
             return not ids.isdisjoint(EvaluationPlan.of(job).recording_ids)
-        # Suggestions take their examples from every recording.
-        return job.kind == JobKind.SUGGEST or job.recording_id is None or job.recording_id in ids
+        return job.recording_id is None or job.recording_id in ids
 
     return list(filter(reads, db.exec(query.where(col(Job.kind).in_(_READING_TEXT)))))

@@ -6,7 +6,7 @@ import pytest
 from benchside.annotation.suggestions import examples, step
 from benchside.db import transaction
 from benchside.db.tables import Dismissal, Job, ModelCall, Recording, Span, Suggestion, now
-from benchside.operations import batches
+from benchside.operations import batches, deletion
 from tests.questions.bench import MODEL, change, finish
 from tests.support.private import exclude
 from tests.support.processes import benchside
@@ -140,6 +140,16 @@ def test_an_exclusion_in_another_recording_starts_the_job_over(owner, world, tal
     change(rows(Job)[0], state="running")
     exclude(owner, world.recording, "29", "39").raise_for_status()
     assert rows(Job, Job.kind == "suggest")[0].attempt == 2
+
+
+def test_deleting_another_recording_starts_the_job_over_without_its_spans(owner, world, talk):
+    start(owner, talk)
+    change(rows(Job)[0], state="running")
+    with transaction() as db:
+        deletion.delete_for_good(db, world.owner, db.get_one(Recording, world.recording.id))
+    assert rows(Job, Job.kind == "suggest")[0].attempt == 2
+    with transaction() as db:
+        assert examples.accepted_spans(db, world.project.id, ["PLAN"]) == []
 
 
 def test_it_learns_from_the_agreed_layer_alone(owner, world, talk):

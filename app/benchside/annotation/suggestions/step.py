@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from benchside.annotation.suggestions import examples, store
 from benchside.core.model_names import ModelName
 from benchside.db import fetch
-from benchside.db.tables import Job, JobKind, Project, Recording, Suggestion
+from benchside.db.tables import UNFINISHED, Job, JobKind, Project, Recording, Suggestion
 from benchside.formats.lines import TranscriptLine
 from benchside.jobs import service as jobs
 from benchside.jobs.options import ModelJobOptions
@@ -48,6 +48,13 @@ def obstacle(db: Session, recording: Recording) -> str | None:
 def start(db: Session, recording: Recording, model: ModelName, *, private: bool = False) -> Job:
     title = f"Suggest spans for {recording.name}"
     return jobs.add_for_recording(db, recording, title, SuggestOptions(model=str(model)), private=private)
+
+
+def start_over(db: Session, project_id: str, why: str) -> None:
+    """Each job takes its examples from every recording, so none may go on once some words are withdrawn."""
+    query = select(Job).filter_by(project_id=project_id, kind=JobKind.SUGGEST)
+    for job in db.exec(query.where(col(Job.state).in_(UNFINISHED))).all():
+        jobs.start_over(db, job, why)
 
 
 def guides(db: Session, project_id: str) -> list[LabelGuide]:
