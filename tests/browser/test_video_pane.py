@@ -50,6 +50,10 @@ def video_of(page, track):
     return page.locator(f"video[src*='{track.id}']")
 
 
+def bench_time(time):
+    return (time - OFFSET) / (1 + DRIFT)
+
+
 def time_of(video):
     return video.evaluate("video => video.currentTime")
 
@@ -84,7 +88,7 @@ def test_switching_loads_a_view_late_and_moves_neither_playhead_nor_selection(
     expect(page.locator("video")).to_have_count(1)
     press(page, ";")
     expect(view(page, "Main")).to_be_hidden()
-    assert time_of(video_of(page, bench)) == pytest.approx(bench.to_track_time(50), abs=0.003)
+    assert time_of(video_of(page, bench)) == pytest.approx(bench_time(50), abs=0.003)
     press(page, ":")
     assert view(page, "bench").bounding_box()["x"] < view(page, "Main").bounding_box()["x"]
     assert page.evaluate("[video.currentTime, String(getSelection())]") == before
@@ -114,7 +118,7 @@ def test_two_views_stay_in_step_at_each_speed_and_wait_for_each_other(page, site
     press(page, ".")
     now = time_of(page.locator("#video"))
     assert now > 10
-    assert time_of(video_of(page, bench)) == pytest.approx(bench.to_track_time(now), abs=0.003)
+    assert time_of(video_of(page, bench)) == pytest.approx(bench_time(now), abs=0.003)
 
 
 def test_a_view_that_cannot_be_fetched_says_so_and_comes_back_in_step(page, site, filmed, bench):

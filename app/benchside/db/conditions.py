@@ -21,3 +21,8 @@ def has_id(column: Any, ids: Collection[str]) -> ColumnElement[bool]:
     joined = ",".join(id_ for id_ in ids if "," not in id_)
     array = select(func.string_to_array(joined, ",")).scalar_subquery()
     return col(column) == any_(cast(array, ARRAY(String)))
+
+
+def equals_unindexed(column: Any, id_: str) -> ColumnElement[bool]:
+    """Like `column == id_`, but SQLite cannot choose this column's index over a far narrower one."""
+    return func.coalesce(column, "") == id_

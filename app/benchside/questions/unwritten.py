@@ -10,7 +10,7 @@ from sqlmodel import Session, and_, col, or_, select
 from benchside.analysis.items import INTERVIEW, STAGE2, STAGES
 from benchside.db.tables import (
     HIGHLIGHT,
-    IS_AGREED,
+    IS_AGREED_SPEECH,
     Exclusion,
     GenerationFailure,
     Item,
@@ -19,8 +19,6 @@ from benchside.db.tables import (
     TimelineEntry,
 )
 from benchside.projects.labels import scheme
-
-_IS_SPOKEN = and_(IS_AGREED, Span.quote != "")
 
 
 def among(db: Session, project_id: str, recording_ids: Collection[str]) -> set[str]:
@@ -31,7 +29,7 @@ def among(db: Session, project_id: str, recording_ids: Collection[str]) -> set[s
         for stage in STAGES
         if stage != INTERVIEW
     )
-    spans = select(Span.id).where(Span.recording_id == Recording.id, _IS_SPOKEN, or_(*stages))
+    spans = select(Span.id).where(Span.recording_id == Recording.id, IS_AGREED_SPEECH, or_(*stages))
     spans = spans.where(_is_usable(col(Span.start), col(Span.end)))
     query = select(Recording.id).where(
         col(Recording.id).in_(recording_ids),
@@ -49,7 +47,7 @@ def _has_unasked_highlight() -> ColumnElement[bool]:
         .join(interview, col(interview.id) == Span.recording_id)
         .join(passage, col(passage.id) == Span.passage_id)
         .where(interview.interview_of_id == Recording.id, col(passage.deleted_at).is_(None))
-        .where(_IS_SPOKEN, _has_label([HIGHLIGHT]), _lacks_item(INTERVIEW))
+        .where(IS_AGREED_SPEECH, _has_label([HIGHLIGHT]), _lacks_item(INTERVIEW))
         .where(or_(end.is_(None), _is_usable(start, end)))
         .where(~_is_excluded(col(interview.id), col(passage.start), col(passage.end)))
         .exists()

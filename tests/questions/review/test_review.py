@@ -95,11 +95,11 @@ def test_rejecting_an_item_clears_its_twin_until_that_is_undone(me, owner, world
 def test_only_a_distractor_that_is_offered_joins_the_candidates(me):
     me.edit(options=[ANSWER, "So that fumes stay low", SAFE])
     me.edit(options=[ANSWER, "So that fumes stay low", "To keep it clear"], offered=True)
-    assert [(each["source"], each["text"]) for each in me.card["candidates"]] == [
-        ("blind", FUMES),
-        ("blind", SAFE),
-        ("grounded", "So that the acid goes slowly"),
-        ("person", "To keep it clear"),
+    assert [(each["origin"] == "written by hand", each["text"]) for each in me.card["candidates"]] == [
+        (False, FUMES),
+        (False, SAFE),
+        (False, "So that the acid goes slowly"),
+        (True, "To keep it clear"),
     ]
 
 

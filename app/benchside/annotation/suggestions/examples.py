@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
-from sqlmodel import Session, and_, col, select
+from sqlmodel import Session, col, select
 
 from benchside.annotation.transcripts.service import shared_lines
 from benchside.core.times import Period, first_overlap, merged
-from benchside.db.tables import IS_AGREED, Dismissal, Recording, Span, Suggestion
+from benchside.db.tables import IS_AGREED_SPEECH, Dismissal, Recording, Span, Suggestion
 from benchside.formats.lines import TranscriptLine
 from benchside.formats.withheld import Timed
 from benchside.prompts.suggestions import LabelledText
@@ -17,8 +17,6 @@ from benchside.recordings import exclusions
 MAX_GAP_SECONDS = 120  # Nobody may have read a longer stretch between two spans.
 MAX_QUOTE_LENGTH = 400
 CANDIDATE_SPANS = 500
-
-_IS_AGREED_SPEECH = and_(IS_AGREED, Span.quote != "")
 
 
 class Example(NamedTuple):
@@ -36,7 +34,7 @@ def open_lines(db: Session, recording_id: str) -> list[TranscriptLine]:
 
 def accepted_spans(db: Session, project_id: str, names: Collection[str]) -> list[Example]:
     """Some of the project's short spans that have these labels. Ids are random, so this is a sample."""
-    query = select(Span).join(Recording).where(Recording.project_id == project_id, _IS_AGREED_SPEECH)
+    query = select(Span).join(Recording).where(Recording.project_id == project_id, IS_AGREED_SPEECH)
     spans = db.exec(query.order_by(col(Span.id)).limit(CANDIDATE_SPANS)).all()
     withheld = {id_: exclusions.withheld(db, id_) for id_ in {span.recording_id for span in spans}}
     return [
@@ -63,7 +61,7 @@ def judged_lines(db: Session, project_id: str, names: Collection[str]) -> list[E
 
 
 def _judged_lines(db: Session, recording_id: str, names: Collection[str]) -> Iterator[Example]:
-    spans = db.exec(select(Span).where(Span.recording_id == recording_id, _IS_AGREED_SPEECH)).all()
+    spans = db.exec(select(Span).where(Span.recording_id == recording_id, IS_AGREED_SPEECH)).all()
     dismissals = select(Suggestion.start, Suggestion.end).join(Dismissal)
     dismissals = dismissals.where(Suggestion.recording_id == recording_id, col(Dismissal.layer).is_(None))
     dismissed = merged(map(Period._make, db.exec(dismissals)))

@@ -59,7 +59,7 @@ from benchside.db.tables.review import (
     Review,
     ReviewStep,
 )
-from benchside.db.tables.spans import HIGHLIGHT, IS_AGREED, PASSAGE, Span, SpanOrigin
+from benchside.db.tables.spans import HIGHLIGHT, IS_AGREED, IS_AGREED_SPEECH, PASSAGE, Span, SpanOrigin
 from benchside.db.tables.suggestions import Dismissal, Suggestion
 from benchside.db.tables.timeline import ClipState, Scene, TimedRow, TimelineEntry
 from benchside.db.tables.transcripts import Line

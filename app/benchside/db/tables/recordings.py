@@ -117,9 +117,6 @@ class Track(DatedRow, table=True):
     def to_recording_time(self, time: float) -> float:
         return self.offset + time * (1 + self.drift)
 
-    def to_track_time(self, time: float) -> float:
-        return (time - self.offset) / (1 + self.drift)
-
 
 class TrackFile(OriginalFile, table=True):
     __tablename__ = "track_file"

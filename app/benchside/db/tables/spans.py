@@ -63,3 +63,4 @@ class Span(DatedRow, table=True):
 
 
 IS_AGREED = and_(col(Span.layer).is_(None), col(Span.deleted_at).is_(None))
+IS_AGREED_SPEECH = and_(IS_AGREED, Span.quote != "")

@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from benchside.core.grouping import grouped
 from benchside.core.wording import counted
 from benchside.db import fetch, short_step
-from benchside.db.conditions import has_id
+from benchside.db.conditions import equals_unindexed, has_id
 from benchside.db.tables import IS_CURRENT, Account, Item, ItemState, Recording, ReviewStep, Revision
 from benchside.projects import activity
 from benchside.questions import excluded_items, staleness
@@ -75,8 +75,7 @@ def _targets(db: Session, project_id: str, change: BulkChange, account: Account)
     """A set is sent under the id of one member, and counts as all of them."""
     if isinstance(change, Undo):
         steps = select(Item.id, Item.recording_id, Item.state, ReviewStep.state_before).join(ReviewStep)
-        # The change's own index is far narrower than the account's, which SQLite might choose.
-        own = ReviewStep.change_id == change.change_id, func.coalesce(ReviewStep.account_id, "") == account.id
+        own = ReviewStep.change_id == change.change_id, equals_unindexed(ReviewStep.account_id, account.id)
         rows = db.exec(steps.where(*own)).all()
     else:
         current = select(Item.id, Item.recording_id, Item.state, Revision.contrast_set).join(

@@ -238,7 +238,7 @@ def _candidates(db: Session, item: Item, revision: Revision, recording: Recordin
                 facts = replace(findings.facts_of(db, recording), option_seconds=round(answer.width))
                 timed = TimedOptions(facts, item.group, Period.parse(revision.current_point), period.end)
             text = str(timed.option_for(period))
-        offered.setdefault(text, {"text": text, "source": candidate.source, "origin": _origin(candidate)})
+        offered.setdefault(text, {"text": text, "origin": _origin(candidate)})
     return list(offered.values())
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import String, cast, false, func, insert, literal
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
-from benchside.db.conditions import has_id
+from benchside.db.conditions import equals_unindexed, has_id
 from benchside.db.steps import table_of
 from benchside.db.tables import (
     IS_CURRENT,
@@ -74,8 +74,7 @@ def is_first(account: Account) -> sqlalchemy.ColumnElement[bool]:
 
 
 def _was_opened(account: Account) -> sqlalchemy.ColumnElement[bool]:
-    # The item's index is far narrower than the account's, which SQLite might choose.
-    own = func.coalesce(AnswerKeyView.account_id, "") == account.id
+    own = equals_unindexed(AnswerKeyView.account_id, account.id)
     return (
         select(AnswerKeyView.id).where(AnswerKeyView.item_id == Item.id, own, AnswerKeyView.opened).exists()
     )

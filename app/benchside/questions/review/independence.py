@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import func
 from sqlmodel import Session, col, select, update
 
-from benchside.db.conditions import has_id
+from benchside.db.conditions import equals_unindexed, has_id
 from benchside.db.tables import IS_CURRENT, VOTER, AnswerKeyView, Item, Project, Recording, Review, Revision
 from benchside.questions.review.votes import Tally
 
@@ -23,8 +23,7 @@ def unseen(
 
     Lists and exports tell the outcome too, so a late vote is left out whether or not its item was read again.
     """
-    # The item's index is far narrower than the account's, which SQLite might choose.
-    own = func.coalesce(AnswerKeyView.account_id, "") == account_id
+    own = equals_unindexed(AnswerKeyView.account_id, account_id)
     views = select(AnswerKeyView.item_id).where(has_id(AnswerKeyView.item_id, item_ids), own)
     shown = once_complete(db, item_ids).union(db.exec(views.where(AnswerKeyView.saw_votes)))
     return [id_ for id_ in item_ids if id_ not in shown and not tallies[id_].is_complete]

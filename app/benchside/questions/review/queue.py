@@ -92,9 +92,9 @@ def of_project(db: Session, project_id: str, filters: QueueFilter, reader_id: st
     Where several reviewers vote, the reader's own share comes before the others'. They go through those from
     the far end, so that they meet a colleague once and do not follow in step.
     """
-    return of_items(db, scope_of(db, project_id, filters), filters, Allocation.of(db, project_id, reader_id))[
-        0
-    ]
+    allocation = Allocation.of(db, project_id, reader_id)
+    queue, _ = of_items(db, scope_of(db, project_id, filters), filters, allocation)
+    return queue
 
 
 def scope_of(db: Session, project_id: str, filters: QueueFilter) -> ColumnElement[bool]:
