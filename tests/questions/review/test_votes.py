@@ -221,6 +221,15 @@ def test_a_vote_makes_a_draft_touched(me, item):
         assert (state(item), questions.untouched_drafts(db, col(Item.id) == item.id)) == ("draft", set())
 
 
+def test_undo_after_the_number_is_lowered_counts_the_vote_that_is_left(owner, me, other, item, world):
+    me.decide("accepted")
+    other.decide("accepted")
+    [last] = rows(Review, Review.completes)
+    need_reviewers(owner, world.project, 1)
+    other.undo(last.change_id)
+    assert state(item) == "accepted"
+
+
 def test_changing_the_number_and_back_restores_every_state(owner, me, other, item, world):
     def states():
         return {each.id: each.state for each in rows(Item)}

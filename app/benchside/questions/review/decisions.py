@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import ColumnElement, false, func, true
+from sqlalchemy import ColumnElement, false, true
 from sqlmodel import Session, col, select, update
 
 from benchside.analysis.checks import CHECKS
@@ -11,7 +11,7 @@ from benchside.core.errors import InputError
 from benchside.core.grouping import grouped
 from benchside.core.text import normalise
 from benchside.core.wording import required_text
-from benchside.db.conditions import has_id
+from benchside.db.conditions import equals_unindexed, has_id
 from benchside.db.tables import (
     Account,
     Finding,
@@ -88,7 +88,7 @@ def decide(
 
 def _replaced(decision: BaseDecision, account: Account, needed: int, *, settles: bool) -> ColumnElement[bool]:
     """The votes that a decision ends. Where one reviewer is enough, it overturns those that differ."""
-    own = func.coalesce(Review.account_id, "") == account.id
+    own = equals_unindexed(Review.account_id, account.id)
     if settles:
         return col(Review.settles) == true()
     if needed == 1:
@@ -125,11 +125,14 @@ def undo(
     _take_back_votes(db, states, undone[0][1].change_id, change_id, needed)
     steps = update(ReviewStep).where(has_id(ReviewStep.id, [step.id for _, step in undone]))
     db.exec(steps.values(stands=False).execution_options(synchronize_session="fetch"))
+    # The number of reviewers may have changed since, so the votes that are left are always counted.
+    tallies = votes.tallies(db, has_id(Item.id, states), needed)
+    to_count = set(tallies)
     if needed > 1:
-        tallies = votes.of_items(db, states, needed)
         # With no vote left, an item goes back to how it was imported, unless that state came from others.
         voted_on = select(Item.id).where(has_id(Item.id, states), ~decision_rows.is_first(account))
-        states |= {id_: tallies[id_].outcome for id_ in {*tallies, *db.exec(voted_on)}}
+        to_count.update(db.exec(voted_on))
+    states |= {id_: tallies[id_].outcome for id_ in to_count}
     votes.store_states(db, states)
     return states
 

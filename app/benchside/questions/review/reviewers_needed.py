@@ -5,7 +5,7 @@ from collections import Counter
 from sqlmodel import Session, col, select
 
 from benchside.core.errors import InputError
-from benchside.db import short_step
+from benchside.db import lock_row, short_step
 from benchside.db.tables import Account, Item, ItemState, Project, Recording
 from benchside.projects import activity
 from benchside.questions.findings import recheck
@@ -20,6 +20,8 @@ def change(db: Session, actor: Account, project: Project, number: int) -> Counte
     """Count the items that came into each state. Each recording commits, and a repeat does what is left."""
     if not 1 <= number <= MOST:
         raise InputError(f"An item can need from 1 to {MOST} reviewers.")
+    lock_row(db, Project, project.id)
+    db.refresh(project)
     if number > project.reviewers_needed:
         independence.record_open_votes(db, project)
     project.reviewers_needed = number
