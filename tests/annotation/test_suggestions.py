@@ -8,6 +8,7 @@ from benchside.annotation.suggestions import store
 from benchside.annotation.suggestions.store import Proposal
 from benchside.db import engine, transaction
 from benchside.db.tables import Activity, Assignment, Label, Span, Suggestion, new_id
+from tests.support.private import exclude
 from tests.support.studio import Studio
 from tests.support.suggestion_requests import accept, dismiss, offered, suggest
 from tests.support.world import LINES, SPANS, assign, colleague, load, rows, save, write_transcript
@@ -38,6 +39,17 @@ def sources_of_spans(layer=None):
 def change_label(world, name, change, *arguments):
     with transaction() as db:
         change(db, world.owner, db.merge(rows(Label, Label.name == name)[0]), *arguments)
+
+
+def test_their_version_changes_with_the_excluded_stretches_and_not_with_a_span(owner, studio, world):
+    def version(part="transcription?since=0"):
+        return owner.get(f"{studio.url}/{part}").json()["suggestions"]
+
+    loaded = version("contents")
+    studio.send(spans=[studio.new_span((0, 0), (0, 4))]).raise_for_status()
+    assert version() == loaded
+    exclude(owner, world.recording, "11", "12").raise_for_status()
+    assert version() != loaded
 
 
 def test_they_come_in_time_order_on_their_words_and_are_no_spans(studio):

@@ -9,7 +9,9 @@ from benchside.db import fetch, transaction
 from benchside.db.tables import Dismissal, Recording
 from benchside.web.access import COOKIE
 from tests.support.pointer import drag, painted
+from tests.support.private import exclude
 from tests.support.processes import eventually
+from tests.support.studio import Studio
 from tests.support.studio_page import (
     click_word,
     made_here,
@@ -93,6 +95,17 @@ def test_nothing_shows_until_a_job_has_made_some(page, site, talk):
     assert painted(left(page, 4), "suggested") == [GOAL, CHILL, BURNS, CLOUDY]
     suggest(talk, [])
     assert painted(left(page, 0), "suggest") == []
+
+
+def test_they_are_fetched_again_for_an_exclusion_and_not_for_a_colleague_s_span(studio, owner, talk):
+    asked = []
+    studio.on("request", lambda request: asked.append(request.url))
+    theirs = Studio(owner, talk)
+    theirs.send(spans=[theirs.new_span((0, 0), (0, len(GOAL)))]).raise_for_status()
+    left(studio, 3)
+    exclude(owner, talk, "31", "32").raise_for_status()
+    left(studio, 2)
+    assert sum("/suggestions" in url for url in asked) == 1
 
 
 def test_keys_work_through_them_and_undo_goes_back(studio):

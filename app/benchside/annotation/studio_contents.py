@@ -5,9 +5,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 from sqlmodel import Session, col
 
+from benchside.annotation import assignments
 from benchside.annotation.spans.edits import TextRange
-from benchside.annotation.suggestions.version import version_of
-from benchside.db.tables import UNFINISHED, Job, JobKind, Line, Recording, Span
+from benchside.annotation.suggestions import version
+from benchside.db.tables import UNFINISHED, Account, Job, JobKind, Line, Recording, Span
 from benchside.recordings import exclusions
 from benchside.recordings.applied_edits import edits_since
 
@@ -36,8 +37,16 @@ def changes(db: Session, recording: Recording, layer: str | None, since: int | N
     rows = _span_rows(db, *in_layer, col(Span.version).in_(edits)) if edited else []
     total = db.scalar(select(func.count()).where(*in_layer))
     state["excluded"] = excluded(db, recording.id)
-    state["suggestions"] = version_of(db, recording.id, layer)
     return state | {"edited": edited, "spans": [span_json(row) for row in rows], "span_count": total}
+
+
+def terms(db: Session, recording: Recording, account: Account, layer: str | None) -> dict[str, Any]:
+    """What depends on their assignment: their stretch, and the version of the suggestions that they see."""
+    assignment = assignments.binding_assignment(db, recording, account)
+    return {
+        "stretch": assignment and assignment.stretch,
+        "suggestions": version.for_studio(db, recording.id, layer, assignment),
+    }
 
 
 def excluded(db: Session, recording_id: str) -> list[dict[str, Any]]:

@@ -92,7 +92,7 @@ export class Sync extends EventTarget {
     [this.#version, this.#transcribedUntil, this.#layer] = [stored.version, stored.until, stored.layer];
     this.#changeCount = stored.change_count;
     this.#loadCount++;
-    this.#suggestionsVersion = undefined;
+    this.#suggestionsVersion = stored.suggestions;
     this.#announce({ excluded: stored.excluded, stretch: stored.stretch, transcribing: stored.transcribing });
     const carried = [];
     this.contents.load(stored, () => {

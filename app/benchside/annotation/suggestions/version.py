@@ -3,13 +3,17 @@
 from sqlmodel import Session, col, func, select
 
 from benchside.annotation.suggestions.store import is_current
-from benchside.db.tables import Dismissal, Suggestion
+from benchside.core.versions import version_of
+from benchside.db.tables import Assignment, Dismissal, Suggestion
+from benchside.recordings import exclusions
 
 
-def version_of(db: Session, recording_id: str, layer: str | None) -> str:
-    """It changes when suggestions come or go, and when this layer dismisses one or brings one back."""
+def for_studio(db: Session, recording_id: str, layer: str | None, assignment: Assignment | None) -> str:
+    """It changes with the suggestions, this layer's dismissals, the assignment's terms and the exclusions."""
     current = is_current(recording_id)
     made = select(func.count(), func.max(col(Suggestion.created_at))).where(current)
     dismissed = select(func.count(), func.max(col(Dismissal.created_at))).select_from(Dismissal)
     dismissed = dismissed.join(Suggestion).where(current, Dismissal.layer == layer)
-    return " ".join(str(value) for query in (made, dismissed) for value in db.exec(query).one())
+    terms = assignment and (assignment.stretch, assignment.shows_suggestions)
+    excluded = exclusions.periods(db, recording_id)
+    return version_of(repr((db.exec(made).one(), db.exec(dismissed).one(), terms, excluded)))

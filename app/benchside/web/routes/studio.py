@@ -30,8 +30,9 @@ def studio_page(request: Request, recording: MemberRecording, db: Db, me: Me) ->
 
 @router.get("/recordings/{recording_id}/contents")
 def recording_contents(recording: MemberRecording, db: Db, me: Me) -> Response:
-    contents = studio_contents.contents(db, recording, assignments.layer_of(db, recording, me))
-    return uncached_json(**contents, stretch=assignments.stretch_of(db, recording, me))
+    layer = assignments.layer_of(db, recording, me)
+    contents = studio_contents.contents(db, recording, layer)
+    return uncached_json(**contents, **studio_contents.terms(db, recording, me, layer))
 
 
 @router.get("/recordings/{recording_id}/suggestions")
@@ -79,12 +80,10 @@ def save_studio_edit(
 @router.get("/recordings/{recording_id}/transcription")
 def recording_changes(recording: MemberRecording, db: Db, me: Me, since: ChangeCount = None) -> Response:
     """An open studio asks this every second, to learn of new lines, colleagues' edits and a new layer."""
-    changes = studio_contents.changes(db, recording, assignments.layer_of(db, recording, me), since)
+    layer = assignments.layer_of(db, recording, me)
+    changes = studio_contents.changes(db, recording, layer, since)
     if since not in (None, recording.change_count):
-        assignment = assignments.binding_assignment(db, recording, me)
-        changes["stretch"] = assignment and assignment.stretch
-        if assignment:  # Its terms decide which suggestions they see, so they are part of the version.
-            changes["suggestions"] += f" {assignment.stretch} {assignment.shows_suggestions}"
+        changes |= studio_contents.terms(db, recording, me, layer)
     return uncached_json(**changes)
 
 
