@@ -8,10 +8,12 @@ from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 
 from benchside.core.paths import bundled
+from benchside.publishing.quizzes.links import NotOpenError
 from benchside.web import routes, urls
 from benchside.web.access import anyone
 from benchside.web.errors import add_error_handlers, show_error
 from benchside.web.guards import Guards
+from benchside.web.routes.quiz import show_not_open
 
 MAX_REQUEST_BYTES = 2**20
 API_PREFIX = "/api/v1"
@@ -25,12 +27,14 @@ def create_app(hosts: Iterable[str] = ()) -> FastAPI:
     app = FastAPI(openapi_url=None, max_body_size=MAX_REQUEST_BYTES)
     app.add_middleware(Guards, hosts=hosts)
     add_error_handlers(app, show_error)
+    app.add_exception_handler(NotOpenError, show_not_open)
     # A page asks for dozens of these, and each would otherwise be tried against every route.
     app.mount("/static", StaticFiles(directory=bundled("static")))
     for module in ROUTE_MODULES:
-        app.include_router(module.router)
         for route in module.router.routes:
             assert isinstance(route, APIRoute), "url_for does not look into nested routers"
+            # `include_router` would build every route a second time, while the first page waits.
+            app.router.routes.append(route)
             urls.register(route.name, route.path)
     urls.register("static", "/static/{path}")
     urls.register("api_reference", f"{API_PREFIX}/docs")

@@ -23,6 +23,10 @@ from benchside.tasks.registry import TASKS
 MAX_QUESTIONS, MAX_SAMPLE, MAX_DAYS = 100, 500, 90
 
 
+class NotOpenError(NotFoundError):
+    """No quiz can be taken at this link."""
+
+
 def make(db: Session, actor: Account, release: Release, questions: int, sample_size: int, days: int) -> str:
     """Return the link's token, which is not kept. Whatever would stop the job is refused at once."""
     _check_range("The number of questions", questions, 1, MAX_QUESTIONS)
@@ -93,10 +97,10 @@ def find_open(db: Session, token: str) -> Quiz:
     """The messages are for strangers, so they name nothing."""
     quiz = db.exec(select(Quiz).filter_by(token_hash=digest(token))).first()
     if quiz is None:
-        raise NotFoundError("There is no quiz at this address. Check that you have the whole link.")
+        raise NotOpenError("There is no quiz at this address. Check that you have the whole link.")
     in_use = select(Release.id).join(Project).where(Release.id == quiz.release_id, bins.IS_IN_USE)
     if quiz.revoked or not db.exec(in_use).first():
-        raise NotFoundError("This link has been revoked. Any answers that you gave were saved.")
+        raise NotOpenError("This link has been revoked. Any answers that you gave were saved.")
     if quiz.has_expired:
-        raise NotFoundError("This link has expired. Any answers that you gave were saved.")
+        raise NotOpenError("This link has expired. Any answers that you gave were saved.")
     return quiz

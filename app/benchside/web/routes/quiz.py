@@ -1,23 +1,21 @@
-"""The owner's page of a release's quizzes, and the pages that a link opens to anyone."""
+"""The pages that a quiz's link opens to anyone."""
 
 import secrets
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Cookie, Depends, Form, Request, Response
+from fastapi import APIRouter, Cookie, Depends, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 
-from benchside.core.errors import ConflictError, InputError, NotFoundError
-from benchside.db import fetch
-from benchside.db.tables import Project, Quiz
+from benchside.core.errors import ConflictError, InputError
+from benchside.db.tables import Quiz
 from benchside.projects import accounts
 from benchside.projects import service as projects
 from benchside.projects.tokens import digest
-from benchside.publishing.quizzes import cutting, links, participants, turnout
-from benchside.web.access import Db, Me, OwnerRelease, SignInToken, anyone
-from benchside.web.forms import FormFlag, FormText
-from benchside.web.guards import LOOPBACK
-from benchside.web.pages import changed, dialog, redirect, render
+from benchside.publishing.quizzes import cutting, links, participants
+from benchside.web.access import Db, SignInToken, anyone
+from benchside.web.forms import FormText
+from benchside.web.pages import redirect, render
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -27,66 +25,29 @@ COOKIE, COOKIE_LIFETIME = "benchside_quiz", timedelta(days=365)
 NO_PATH_IN_REFERER = {"Referrer-Policy": "strict-origin", "X-Robots-Tag": "noindex"}
 PUBLIC = [Depends(anyone)]
 Browser = Annotated[str, Cookie(alias=COOKIE)]
-FormNumber = Annotated[int, Form()]
 
 
-@router.get("/releases/{release_id}/quizzes")
-def quizzes_page(request: Request, release: OwnerRelease, db: Db) -> Response:
-    return render(
-        request,
-        "quiz/links.html",
-        project=fetch(db, Project, release.project_id),
-        release=release,
-        turnouts=[turnout.of_quiz(db, each) for each in links.of_release(db, release)],
-        links=links,
-        max_participants=participants.MAX_PARTICIPANTS,
-    )
+def _open_quiz(token: str, db: Db) -> Quiz:
+    return links.find_open(db, token)
 
 
-@router.post("/releases/{release_id}/quizzes")
-def make_quiz(
-    request: Request,
-    release: OwnerRelease,
-    db: Db,
-    me: Me,
-    questions: FormNumber,
-    sample: FormNumber,
-    days: FormNumber,
-) -> Response:
-    token = links.make(db, me, release, questions, sample, days)
-    response = dialog(
-        "people/link.html",
-        link=str(request.base_url).rstrip("/") + url_for("quiz_page", token=token),
-        is_local=request.url.hostname in LOOPBACK,
-        effect="Everyone can use the same link, and nobody needs an account.",
-    )
-    response.headers["HX-Trigger"] += ", changed"
-    return response
+OpenQuiz = Annotated[Quiz, Depends(_open_quiz)]
 
 
-@router.delete("/releases/{release_id}/quizzes/{quiz_id}")
-def revoke_quiz(release: OwnerRelease, quiz_id: str, db: Db, me: Me) -> Response:
-    links.revoke(db, me, links.get(db, release, quiz_id))
-    return changed()
-
-
-@router.put("/releases/{release_id}/quizzes/{quiz_id}/participants/{participant_id}")
-def leave_out_participant(
-    release: OwnerRelease, quiz_id: str, participant_id: str, db: Db, me: Me, left_out: FormFlag = False
-) -> Response:
-    turnout.set_left_out(db, me, links.get(db, release, quiz_id), participant_id, left_out)
-    return changed()
+def show_not_open(request: Request, error: Exception) -> Response:
+    return _notice(request, 404, "This quiz is not open", error)
 
 
 @router.get("/quiz/{token}", dependencies=PUBLIC)
 def quiz_page(
-    request: Request, token: str, db: Db, browser: Browser = "", sign_in_token: SignInToken = ""
+    request: Request,
+    token: str,
+    quiz: OpenQuiz,
+    db: Db,
+    browser: Browser = "",
+    sign_in_token: SignInToken = "",
 ) -> Response:
     """Link previews and crawlers come here too, so nobody becomes a participant by it."""
-    try:
-        quiz = links.find_open(db, token)
-    except NotFoundError as error:
-        return _notice(request, 404, "This quiz is not open", error)
     if (person := participants.find(db, quiz, browser)) is None:
         response = _page(request, "welcome", quiz=quiz, is_member=_is_member(db, quiz, sign_in_token))
         # The cookie comes before Begin, so that a double tap sends the same one twice.
@@ -118,13 +79,15 @@ def quiz_page(
 
 @router.post("/quiz/{token}", dependencies=PUBLIC)
 def begin_quiz(
-    request: Request, token: str, db: Db, browser: Browser = "", sign_in_token: SignInToken = ""
+    request: Request,
+    token: str,
+    quiz: OpenQuiz,
+    db: Db,
+    browser: Browser = "",
+    sign_in_token: SignInToken = "",
 ) -> Response:
     try:
-        quiz = links.find_open(db, token)
         participants.begin(db, quiz, browser, is_member=_is_member(db, quiz, sign_in_token))
-    except NotFoundError as error:
-        return _notice(request, 404, "This quiz is not open", error)
     except (InputError, ConflictError) as error:
         return _notice(request, 409, "You cannot begin", error)
     return redirect(url_for("quiz_page", token=token))
@@ -132,26 +95,25 @@ def begin_quiz(
 
 @router.post("/quiz/{token}/{position}", dependencies=PUBLIC)
 def answer_quiz(
-    request: Request, token: str, position: int, db: Db, letter: FormText = "", browser: Browser = ""
+    request: Request,
+    token: str,
+    quiz: OpenQuiz,
+    position: int,
+    db: Db,
+    letter: FormText = "",
+    browser: Browser = "",
 ) -> Response:
     try:
-        quiz = links.find_open(db, token)
         if person := participants.find(db, quiz, browser):
             participants.answer(db, quiz, person, position, letter)
-    except NotFoundError as error:
-        return _notice(request, 404, "This quiz is not open", error)
     except InputError as error:
         return _notice(request, 422, "Your answer was not saved", error)
     return redirect(url_for("quiz_page", token=token))
 
 
 @router.get("/quiz/{token}/{position}/video", dependencies=PUBLIC)
-def quiz_video(token: str, position: int, db: Db, browser: Browser = "") -> Response:
+def quiz_video(quiz: OpenQuiz, position: int, db: Db, browser: Browser = "") -> Response:
     """Only the current question's. A file's date would tell the order of the clips, so none is given."""
-    try:
-        quiz = links.find_open(db, token)
-    except NotFoundError as error:
-        return PlainTextResponse(str(error), 404)
     person = participants.find(db, quiz, browser)
     so_far = person and participants.progress(db, quiz, person)
     if not (
