@@ -99,6 +99,7 @@ def test_a_trial_on_a_span_shows_each_exchange_and_stores_nothing(owner, url, mo
     assert model.requests == []
     assert finish().state == "done"
     assert [marks(request) for request in model.requests] == [0, 2, 2]
+    assert {each.title for each in rows(TrialExchange)} == {"Question", "Blind", "With the video or remark"}
     page = owner.get(f"{url}/distractors").text
     assert all(words in page for words in ("MARK", "To clear the tube."))
     assert (bench.items(), rows(Project)[0].prompts) == ({}, {})

@@ -69,7 +69,8 @@ _TIMELINE = (
 )
 _LATER_STEP = PromptPart("stage2_later.txt", "Request to pick the later step")
 _STAGE2_SMALL = (_LATER_STEP, *_parts("stage2_small", examples=True))
-_GROUNDED = "with the video or remark: "
+GROUNDED_TITLE = "with the video or remark"
+_GROUNDED = f"{GROUNDED_TITLE}: "
 _PROSE = (*_parts("blind", "blind: ", examples=True), *_parts("grounded", _GROUNDED, examples=True))
 _PROSE_SMALL = (
     *_parts("blind_small", "blind: ", examples=True),
@@ -79,7 +80,7 @@ _SCREEN = (PromptPart("screen_blind.txt", "Request to guess"), *_parts("screen_r
 _TIMES_SMALL = (PromptPart("times_small.txt", "Request"),)
 _TIMES = (
     PromptPart("times_blind.txt", "Blind request"),
-    PromptPart("times_grounded.txt", "Request with the video or remark"),
+    PromptPart("times_grounded.txt", f"Request {GROUNDED_TITLE}"),
 )
 _ANSWER = (
     PromptPart("answer.txt", "Request"),

@@ -19,6 +19,7 @@ from benchside_workers.calls.caller import ModelCaller
 from benchside_workers.calls.replies import parse_reply
 from benchside_workers.engine.attempt import Attempt, Reporter
 from benchside_workers.providers.base import CallError, Reply
+from benchside_workers.writing.distractors import title_of
 from benchside_workers.writing.meaning import MeaningChecker
 from benchside_workers.writing.questions import Ask, DeclinedError, draft_question
 from benchside_workers.writing.writer import ItemWriter
@@ -37,7 +38,7 @@ def run(attempt: Attempt) -> str:
         recording = fetch(db, Recording, job.recording_id)
 
     def ask(name: str, request: Request) -> Reply:
-        title = name.replace("grounded", "with the video or remark")
+        title = title_of(name)
         Reporter(attempt)(f"Asking: {title}", None)
         try:
             reply = caller.ask(name, request)
@@ -84,7 +85,7 @@ def _try_question(ask: Ask, recording: Recording, trial: TrialOptions) -> str:
     return _FINISHED
 
 
-def _store_exchange(job: Job, position: int, name: str, request: Request, reply: Reply | None) -> None:
+def _store_exchange(job: Job, position: int, title: str, request: Request, reply: Reply | None) -> None:
     attachments = [counted(len(request.examples), "worked example")] if request.examples else []
     if video := request.video:
         form = "frames" if video.as_frames else "video"
@@ -94,7 +95,7 @@ def _store_exchange(job: Job, position: int, name: str, request: Request, reply:
     exchange = TrialExchange(
         job_id=job.id,
         position=position,
-        title=name.capitalize(),
+        title=title.capitalize(),
         system=request.system,
         text=request.text,
         attachments=", ".join([*attachments, temperature]),
