@@ -63,10 +63,7 @@ underlineSpans(transcript, labelling);
 const suggestionControls =
   suggestions &&
   new SuggestionControls(suggestions, labelling, new CachedValue(localStorage, "hides-suggestions", account, 20));
-if (suggestions) {
-  markSuggestions(suggestionControls, transcript);
-  for (const each of [exclusions, stretch]) each.addEventListener("change", () => suggestions.refresh());
-}
+if (suggestions) markSuggestions(suggestionControls, transcript);
 const correctWord = () => sync.complete && !byId("finish-practice") && lineEditor.begin();
 setUpPointer(transcript, labelling, suggestionControls, correctWord);
 setUpResizer(byId("resizer"));
