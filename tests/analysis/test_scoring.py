@@ -111,7 +111,7 @@ def test_it_scores_circular_runs_by_item_and_shows_letter_bias(tmp_path):
     assert [report["circular"][key] for key in ("n", "accuracy", "chance")] == pytest.approx(
         [8, 25, 100 / 27]
     )
-    assert "Letters chosen: A 83.3% (right 33.3%), B 8.3%" in run(tmp_path)
+    assert "Letters chosen: A 83.3%, B 8.3%, C 8.3%. The right answers were A 33.3%, " in run(tmp_path)
 
 
 def test_one_models_blind_misses_filter_every_file(tmp_path):

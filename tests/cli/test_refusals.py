@@ -1,8 +1,9 @@
 """A refused command leaves no project behind, and removes nothing that it did not make."""
 
 import pytest
+from sqlalchemy import false
 
-from benchside.cli.new_projects import HAS_RECORDINGS, remove_new_projects_on_error
+from benchside.cli.new_projects import remove_new_projects_on_error
 from benchside.core.errors import InputError
 from benchside.db import transaction
 from benchside.db.tables import Item, Job, Project, Recording
@@ -40,9 +41,9 @@ def test_a_folder_with_nothing_to_judge_leaves_no_project(tmp_path):
 @pytest.mark.slow
 def test_an_import_keeps_its_new_project_only_if_something_was_added(tmp_path):
     (damaged := tmp_path / "damaged.mp4").write_bytes(b"\0\0\0\x18ftypmp42" + bytes(100))
-    benchside("import", damaged, "--project", "empty", expect=1)
     done = benchside("import", write_folder(tmp_path / "aspirin"), damaged, "--project", "begun", expect=1)
     assert "aspirin: added" in done.stdout
+    benchside("import", damaged, "--project", "empty", expect=1)
     assert project_names() == ["begun"]
 
 
@@ -53,6 +54,6 @@ def test_a_project_that_someone_else_made_meanwhile_is_kept(tmp_path):
         benchside("import", write_folder(tmp_path / "aspirin"), "--project", "theirs")
         raise InputError
 
-    with pytest.raises(InputError), remove_new_projects_on_error(unless=HAS_RECORDINGS & False):
+    with pytest.raises(InputError), remove_new_projects_on_error(unless=false()):
         refused_command()
     assert project_names() == ["theirs"]

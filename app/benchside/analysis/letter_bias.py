@@ -27,7 +27,8 @@ class LetterBias:
         return self.chosen[self.favourite] - self.right[self.favourite]
 
     def __str__(self) -> str:
-        return ", ".join(
-            f"{letter} {share:.1f}% (right {self.right[letter]:.1f}%)"
-            for letter, share in self.chosen.items()
+        chosen, right = (
+            ", ".join(f"{letter} {share:.1f}%" for letter, share in shares.items())
+            for shares in (self.chosen, self.right)
         )
+        return f"Letters chosen: {chosen}. The right answers were {right}."

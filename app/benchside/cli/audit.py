@@ -50,7 +50,8 @@ def _print(groups: dict[str, GroupAudit], findings: list[FileFinding]) -> None:
     console = results_console()
     for group in groups.values():
         title = normalise(title_with_id(group.title))
-        heading = f"{title}: {counted(group.n, 'item')}, chance {group.chance:.1f}%"
+        caveat = ", too few to show a shortcut" if group.is_too_small else ""
+        heading = f"{title}: {counted(group.n, 'item')}{caveat}. Chance is {group.chance:.1f}%."
         console.print(Text(heading, "bold"))
         accuracy = Column("Accuracy", justify="right")
         table = Table("Always picking", accuracy, "95% interval", "", box=None, pad_edge=False)

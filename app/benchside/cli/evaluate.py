@@ -168,7 +168,6 @@ def evaluate(
             "--video-dir goes with a published benchmark. Add other videos with `benchside import`."
         )
     if with_video:
-        plan.check_sees_video()  # Preparing the videos can take hours.
         _attach_videos(chosen, plan, video_dir)
     _run_plan(chosen, plan, environment, output_dir)
 
@@ -183,6 +182,7 @@ def _attach_videos(chosen: SelectedDataset, plan: EvaluationPlan, video_dir: Pat
         return
     with transaction() as db:
         items = plans.items_of(db, chosen.selection.project.id, plan).items
+    plan.check_sees_video()  # before the videos are prepared, which can take hours
     ids = {item.recording_id for item, _ in items}
     asked = [each for each in chosen.selection.recordings if each.id in ids]
     if not chosen.export:

@@ -164,7 +164,7 @@ def _export_items(
         remedy = "Write some with `benchside run`" if drafts else "Accept some in Review, or pass --drafts"
         raise InputError(f"“{name}” has no items to export. {remedy}.")
     if public:
-        warn(*(f"{each.name} is called {each.neutral_name}." for each in parts))
+        warn(*(f"In the export, {each.name} is called {each.neutral_name}." for each in parts))
         parts = exports.anonymised(parts)
     if layout == ExportFormat.VQA:
         _write_folders(out, parts, data_card, with_exclusions)

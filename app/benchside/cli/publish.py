@@ -43,7 +43,11 @@ def publish(
     with transaction() as db:
         files = exporting.files(db, fetch(db, Release, release.id), splits)
     delivery.write_folder(out, release.project_id, files)
-    warn(*(f"{part.name} is called {part.neutral_name}." for part in parts), *intros, *revealed)
+    warn(
+        *(f"In the data set, {part.name} is called {part.neutral_name}." for part in parts),
+        *intros,
+        *revealed,
+    )
     warn_of_leaks(leaks)
     if lacks := card_entries.warning(release):
         warn(f"{lacks} Complete it on the release’s Publish page.")

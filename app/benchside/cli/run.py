@@ -190,7 +190,7 @@ def _print_plan(selection: Selection, choices: Choices, environment: Mapping[str
 
 def _describe(each: StepEstimate) -> str:
     if not each.step.runs:
-        return "no recording"
+        return "nothing to run"
     cost = each.cost
     parts = applicable(
         counted(len(each.step.runs), "recording"),

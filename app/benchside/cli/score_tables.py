@@ -34,7 +34,7 @@ def print_score(title: str, score: Score, task: Task | None = None) -> None:
     if score.circular:
         console.print("Right under every rotation:", _table(score.circular, "Stage", "Items"))
     if score.letters:
-        console.print(Text(f"Letters chosen: {score.letters}"))
+        console.print(Text(str(score.letters)))
     overall = score.overall
     if overall.failed:
         right = overall.correct + overall.wrong + overall.unparsed + overall.failed - overall.n

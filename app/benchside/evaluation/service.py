@@ -116,7 +116,7 @@ def _title(db: Session, prepared: PreparedPlan) -> str:
     finds_hard = plan.sittings == plans.FIND_HARD_RUNS
     details = applicable(
         not others and fetch(db, Recording, first).name,
-        plan.task != CHOICE_TASK and plan.task,
+        plan.task != CHOICE_TASK and prepared.task.title,
         plan.judge and f"judged by {bare_id(plan.judge)}",
         plan.release_id and f"release {fetch(db, Release, plan.release_id).name}",
         plan.drafts and "with drafts",

@@ -36,7 +36,7 @@ class Status:
 def start(db: Session, actor: Account | None, release: Release, splits: Splits) -> Job:
     """Whatever would stop the job is refused at once."""
     videos.of_dataset(db, release, dataset_of(db, release, splits))
-    job = jobs.add(db, release.project_id, f"Export {release.name}", _options(release, splits))
+    job = jobs.add(db, release.project_id, f"Export the release {release.name}", _options(release, splits))
     activity.log(db, actor, release.project_id, "exported a data set")
     return job
 
