@@ -34,22 +34,25 @@ def _open_quiz(token: str, db: Db) -> Quiz:
 OpenQuiz = Annotated[Quiz, Depends(_open_quiz)]
 
 
+def _is_member(db: Db, quiz: OpenQuiz, sign_in_token: SignInToken = "") -> bool:
+    account = accounts.signed_in(db, sign_in_token)
+    return bool(account and projects.role_of(db, quiz.project_id, account))
+
+
+IsMember = Annotated[bool, Depends(_is_member)]
+
+
 def show_not_open(request: Request, error: Exception) -> Response:
     return _notice(request, 404, "This quiz is not open", error)
 
 
 @router.get("/quiz/{token}", dependencies=PUBLIC)
 def quiz_page(
-    request: Request,
-    token: str,
-    quiz: OpenQuiz,
-    db: Db,
-    browser: Browser = "",
-    sign_in_token: SignInToken = "",
+    request: Request, token: str, quiz: OpenQuiz, is_member: IsMember, db: Db, browser: Browser = ""
 ) -> Response:
     """Link previews and crawlers come here too, so nobody becomes a participant by it."""
     if (person := participants.find(db, quiz, browser)) is None:
-        response = _page(request, "welcome", quiz=quiz, is_member=_is_member(db, quiz, sign_in_token))
+        response = _page(request, "welcome", quiz=quiz, is_member=is_member)
         # The cookie comes before Begin, so that a double tap sends the same one twice.
         response.set_cookie(
             COOKIE,
@@ -79,15 +82,10 @@ def quiz_page(
 
 @router.post("/quiz/{token}", dependencies=PUBLIC)
 def begin_quiz(
-    request: Request,
-    token: str,
-    quiz: OpenQuiz,
-    db: Db,
-    browser: Browser = "",
-    sign_in_token: SignInToken = "",
+    request: Request, token: str, quiz: OpenQuiz, is_member: IsMember, db: Db, browser: Browser = ""
 ) -> Response:
     try:
-        participants.begin(db, quiz, browser, is_member=_is_member(db, quiz, sign_in_token))
+        participants.begin(db, quiz, browser, is_member=is_member)
     except (InputError, ConflictError) as error:
         return _notice(request, 409, "You cannot begin", error)
     return redirect(url_for("quiz_page", token=token))
@@ -126,11 +124,6 @@ def quiz_video(quiz: OpenQuiz, position: int, db: Db, browser: Browser = "") -> 
         "ETag": f'"{digest(browser + question.video.name)}"',
     }
     return FileResponse(question.video, media_type="video/mp4", headers=headers | NO_PATH_IN_REFERER)
-
-
-def _is_member(db: Db, quiz: Quiz, sign_in_token: str) -> bool:
-    account = accounts.signed_in(db, sign_in_token)
-    return bool(account and projects.role_of(db, quiz.project_id, account))
 
 
 def _page(request: Request, name: str, status: int = 200, **context: object) -> Response:
