@@ -8,7 +8,7 @@ from sqlmodel import Session, col, func, or_, select, update
 from benchside.analysis.options import ordered_options
 from benchside.core.errors import ConflictError
 from benchside.db import insert
-from benchside.db.conditions import has_id
+from benchside.db.conditions import has_id, has_id_from
 from benchside.db.tables import (
     IS_CURRENT,
     IS_STANDING,
@@ -141,7 +141,7 @@ def update_reviews(
     db: Session, item_ids: Collection[str], *which: ColumnElement[bool], **values: object
 ) -> None:
     revisions = select(Revision.id).where(has_id(Revision.item_id, item_ids))
-    reviews = update(Review).where(col(Review.revision_id).in_(revisions), *which)
+    reviews = update(Review).where(has_id_from(Review.revision_id, revisions), *which)
     db.exec(reviews.values(values).execution_options(synchronize_session=False))
 
 

@@ -1,6 +1,6 @@
 from enum import StrEnum
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, case, false, true
 from sqlmodel import AutoString, Field, and_, col, func
 
 from benchside.db.tables.base import DatedRow, belongs_to, json_list, refers_to
@@ -55,12 +55,15 @@ class Review(DatedRow, table=True):
 
 
 VOTER = func.coalesce(Review.account_id, Review.id)  # a vote whose account has gone still counts, by itself
-IS_STANDING = and_(
+_STANDS = and_(
     col(Review.ended_by).is_(None),
     Review.decision != ItemState.DRAFT,
     ~col(Review.is_undo),
     col(Review.model).is_(None),
 )
+# Until it has analysed the table, PostgreSQL expects hardly any row to pass `IS NULL`, and so begins a join
+# with every vote. It expects half of them to pass a `CASE`.
+IS_STANDING = case((_STANDS, true()), else_=false())
 
 
 class ReviewStep(DatedRow, table=True):
