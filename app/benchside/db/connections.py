@@ -46,4 +46,6 @@ def _configure_postgresql(connection: Any, _record: object) -> None:
     connection.execute(
         "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
     )
+    # A query that only looks costly would be compiled, which takes a hundred times as long as running it.
+    connection.execute("SET jit = off")
     connection.commit()

@@ -17,7 +17,7 @@ _fts = table(FTS, column("rowid"), column("text"))
 def tune_planner(db: Session) -> None:
     """The best plan depends on how common the words are, and should stop as soon as it has enough hits."""
     if on_postgresql():
-        for setting in ("plan_cache_mode = force_custom_plan", "enable_material = off", "jit = off"):
+        for setting in ("plan_cache_mode = force_custom_plan", "enable_material = off"):
             db.connection().exec_driver_sql(f"SET LOCAL {setting}")
 
 
