@@ -26,6 +26,7 @@ from select import select
 # Not huggingface_hub, which reads the environment as it is imported.
 MODULES = (
     "benchside.api.app",
+    "benchside.api.server",
     "benchside_workers.runner.loop",
     "benchside_workers.providers.gemini.model",
     "benchside_workers.providers.openai_compatible",

@@ -6,9 +6,9 @@ from threading import Thread
 
 import uvicorn
 
-from benchside.api.app import create_server
+from benchside.api.server import create_server
 
-# It holds nothing of a home, and works out its routes on the first request, which takes a while.
+# It holds nothing of a home, and works out the API's routes on their first request, which takes a while.
 application = cache(create_server)
 
 

@@ -3,10 +3,9 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from fastapi import FastAPI
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from benchside.api import errors, reference, routes
-from benchside.web.app import API_PREFIX, MAX_REQUEST_BYTES, create_app
+from benchside.web.app import API_PREFIX, MAX_REQUEST_BYTES
 from benchside.web.errors import add_error_handlers
 from benchside.web.guards import Guards
 
@@ -36,14 +35,3 @@ def create_api(hosts: Iterable[str] = ()) -> FastAPI:
         api.include_router(module.router, prefix=API_PREFIX)
     api.include_router(reference.router, prefix=API_PREFIX)
     return api
-
-
-def create_server(hosts: Iterable[str] = ()) -> ASGIApp:
-    """The pages and the API at one address. As two applications, neither takes the other's sign-in."""
-    pages, api = create_app(hosts), errors.with_json_refusals(create_api(hosts))
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        is_for_api = scope["type"] == "http" and f"{scope['path']}/".startswith("/api/")
-        await (api if is_for_api else pages)(scope, receive, send)
-
-    return serve

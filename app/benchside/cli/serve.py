@@ -34,6 +34,7 @@ def serve(
     # Imported here so that the other commands start without the web stack.
     with gc_paused():
         import uvicorn
+        from threadpoolctl import threadpool_limits
 
         from benchside.api.server import create_server
 
@@ -56,6 +57,8 @@ def serve(
     # Otherwise the collector would go through all that was imported, every few thousand new objects.
     gc.freeze()
     gc.set_threshold(20_000)
+    # The audit's matrices are small, so NumPy's threads would only wait for each other and for the worker.
+    threadpool_limits(1, user_api="blas")
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     with _supervised_worker(served) if served else nullcontext():
         uvicorn.Server(config).run([listener])
