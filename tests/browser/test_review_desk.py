@@ -142,6 +142,16 @@ def test_a_newcomer_chooses_the_mode_before_any_key_is_sent(page, site, world, t
     assert rows(AnswerKeyView) == []
 
 
+def test_a_newcomer_who_does_not_choose_leaves_and_is_asked_again(page, site, world, timed):
+    project = f"{site.url}/projects/{world.project.id}"
+    for leave in lambda: press(page, "Escape"), page.get_by_role("button", name="Not now").click:
+        page.goto(f"{site.url}/items/{timed.id}")
+        expect(page.get_by_role("dialog")).to_contain_text("How would you like to review?")
+        leave()
+        page.wait_for_url(project)
+    assert rows(AnswerKeyView) == []
+
+
 def test_typing_that_was_not_entered_outlasts_skipping_and_accepting(page, site, world, items):
     open_desk(page, site, world, FIRST)
     page.get_by_role("textbox", name="Comment").fill("Good one")

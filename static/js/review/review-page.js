@@ -50,15 +50,15 @@ export class ReviewPage {
   async start(id) {
     this.draft.recover();
     this.cards.outbox.flush();
-    if (this.answerFirst.value === undefined) await this.#askMode();
+    if (this.answerFirst.value === undefined) {
+      // A key cannot be unseen, so a newcomer chooses before any item is fetched, or else leaves.
+      const reply = await showDialog("mode");
+      if (!reply) return location.assign(this.url);
+      this.answerFirst.value = reply.choice === "hidden";
+      this.#applyMode();
+    }
     if (id) this.open(id);
     await this.loadQueue({ stay: Boolean(id) });
-  }
-
-  /** A key cannot be unseen, so a newcomer chooses before any item is fetched. */
-  async #askMode() {
-    this.answerFirst.value = (await showDialog("mode"))?.choice === "hidden";
-    this.#applyMode();
   }
 
   #applyMode() {
