@@ -1,16 +1,18 @@
 // @ts-nocheck
 // Takes times from the video into the form, and plays the timeline's entries.
 
+import { VideoPane } from "./pane/pane.js";
+import { formatTime } from "./time.js";
 import { byId } from "./ui.js";
 
-const video = document.querySelector("video");
+const { playback } = new VideoPane(byId("video-pane"));
+playback.seek(Number(byId("source").dataset.start));
 
 document.addEventListener("click", ({ target }) => {
   const { takes, seeks } = target.closest("button")?.dataset ?? {};
-  if (seeks) video.currentTime = Number(seeks);
+  if (seeks) playback.seek(Number(seeks));
   if (takes) {
-    const seconds = Math.floor(video.currentTime);
-    byId(takes).value = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    byId(takes).value = formatTime(playback.time);
     byId(takes).dispatchEvent(new Event("input", { bubbles: true }));
   }
 });

@@ -1,9 +1,10 @@
 from playwright.sync_api import expect
 
 from benchside.core.settings import get_settings
-from benchside.db.tables import Job, Project
+from benchside.db.tables import Job, Project, Recording, Span
 from tests.questions.bench import MODEL, Bench, change, finish, reply
 from tests.support.contrast import add_set, load_remarks
+from tests.support.desk_page import give_film
 from tests.support.processes import eventually
 from tests.support.studio_page import serious_findings
 from tests.support.world import rows
@@ -28,6 +29,17 @@ def test_a_person_writes_the_item_that_a_model_declined(page, site, openai_serve
     page.keyboard.press("Enter")
     page.wait_for_url("**/items/*")
     assert bench.items()["chill:stage2"][1].current_point == "1000s-1001s"
+
+
+def test_a_time_is_taken_from_the_pane_which_starts_at_the_span(page, site, tmp_path):
+    bench = Bench(tmp_path)
+    [span] = rows(Span, Span.recording_id == bench.id, Span.annotation_id == "chill")
+    give_film(*rows(Recording, Recording.id == bench.id), 600)
+    page.goto(f"{site.url}{bench.url}/{span.id}/stage2")
+    expect(page.locator("#video")).to_have_js_property("currentTime", span.start)
+    page.get_by_role("slider", name="Time").fill("500")
+    page.get_by_role("button", name="Take from the video").last.click()
+    expect(page.get_by_label("The later moment")).to_have_value("8:20")
 
 
 def test_drafts_are_selected_set_by_set_and_regenerated_once(page, site, world, openai_server, tmp_path):

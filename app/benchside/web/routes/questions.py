@@ -20,10 +20,10 @@ from benchside.questions import (
     slots,
     writer_context,
 )
-from benchside.recordings import media
 from benchside.web.access import Db, Me, OwnerRecording, ReviewerItem, ReviewerRecording, may
 from benchside.web.forms import FormFlag, FormText
 from benchside.web.pages import changed, confirm_cost, htmx_redirect, redirect, render
+from benchside.web.playback import media_of
 from benchside.web.urls import url_for
 
 router = APIRouter()
@@ -137,7 +137,7 @@ def write_item_page(
         span_slots=slots.of_recording(db, recording, span_id),
         source=writer_context.source_of(db, recording, slot.span, stage),
         context=writer_context.of_recording(db, recording, projects.model_for(project, JobKind.QUESTIONS)),
-        unplayable=media.why_unplayable(db, recording),
+        media=media_of(db, recording),
     )
 
 
