@@ -24,6 +24,10 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
     page.keyboard.press("Escape")
     scores = page.get_by_role("region", name="Scores")
     expect(scores.get_by_role("link").last).to_contain_text("30.0")
+    expect(scores.locator("tbody [scope=row]")).to_contain_text(
+        ["m run elsewhere", "Best no-video", "Chance"]
+    )
+    expect(scores).not_to_contain_text("People")
 
     page.get_by_label("Subset").focus()
     page.keyboard.press("ArrowDown")

@@ -142,9 +142,9 @@ def test_logs_say_their_model_and_condition_and_epochs_become_repeats(published)
         import_([published.folder / "logs"])
     assert len(rows(Run)) == 4
     assert {row.title: (round(row.overall.value), captions.remarks(row)) for row in published.board()} == {
-        "m · Video only · 2 repeats · imported": (50, []),
-        "m · Blind · imported": (93, ["incomplete: 1 failed"]),
-        "org/n · Blind · imported": (100, []),
+        "m · Video only · 2 repeats · run elsewhere": (50, []),
+        "m · Blind · run elsewhere": (93, ["incomplete: 1 failed"]),
+        "org/n · Blind · run elsewhere": (100, []),
     }
 
 

@@ -61,15 +61,15 @@ def test_it_ranks_conditions_apart_and_marks_imported_and_partial_runs(bench, ow
         f"all of release {release.name} : 20 questions about 1 recording",
         "Overall n 20 Why n 10 Inferred when n 10 Gain over blind",
         "Video only",
-        "1 whole imported 80.0",
+        "1 whole run elsewhere 80.0",
         "+50.0",
-        "– part imported incomplete: 16 not asked 100.0",
+        "– part run elsewhere incomplete: 16 not asked 100.0",
         "n 4",
         "Blind A baseline",
-        "1 whole imported 30.0",
+        "1 whole run elsewhere 30.0",
         "People reviewers, before they saw the answer 100.0",
         "Chance 33.3 33.3 33.3",
-        "An imported run was made elsewhere",
+        "A model that was run elsewhere answered beforehand",
         "An incomplete run",
     ]
     assert re.search(".*".join(map(re.escape, in_order)), text)
@@ -84,7 +84,7 @@ def test_with_splits_it_covers_only_the_test_recordings(bench, tmp_path):
     release = freeze(bench)
     text = words(page_of(release, {each.id for each in rows(Recording, Recording.name == "one")}))
     assert f"the test split of release {release.name} : 10 questions about 1 recording" in text
-    assert re.search("1 ≈ tested imported 100.0.* 2 both imported 0.0", text)
+    assert re.search("1 ≈ tested run elsewhere 100.0.* 2 both run elsewhere 0.0", text)
     assert not re.search("tuned|incomplete", text)
     assert f"10 items of the test split of release {release.name}" in text
     assert "No human baseline" in text
@@ -124,7 +124,7 @@ def test_a_data_set_holds_the_page_of_its_test_split(world, owner, openai_server
     count = len(read_rows(files["test.parquet"], "test.parquet"))
     text = words(files["leaderboard.html"].decode())
     assert f"the test split of release spring : {count} questions about 1 recording" in text
-    assert "imported" not in text
+    assert "elsewhere" not in text
 
 
 @pytest.mark.slow

@@ -31,7 +31,7 @@ PAGES = {
     "P/jobs": "Too long",
     "P/audit/report": "Prepared when",
     "P/releases": "v1",
-    "P/leaderboard": "imported",
+    "P/leaderboard": "run elsewhere",
     "P/leaderboard?task=open": "stand-in",
     "P/search?q=burns": "<mark>burns</mark>",
     "R/contents": "because the acid burns",

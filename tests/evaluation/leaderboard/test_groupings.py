@@ -153,7 +153,7 @@ def test_the_latex_of_many_labels_compiles_and_loses_none(bench, tmp_path):
     bench.run("m", right)
     text = compiled(tmp_path, [exports.as_latex(bench.board(by="label"))])
     assert [name for name in names if text.count(name) != 2] == []
-    assert "(a)imported." in text
+    assert "(a)runelsewhere." in text
 
 
 def test_the_svg_puts_each_score_at_its_place_and_keeps_names_as_text(bench, owner):
@@ -162,7 +162,7 @@ def test_the_svg_puts_each_score_at_its_place_and_keeps_names_as_text(bench, own
     response = owner.get(f"{bench.url}/export?format=svg&by=label")
     assert response.headers["content-type"] == "image/svg+xml"
     chart = ElementTree.fromstring(response.content)
-    assert {"<b>&", "a<i> (imported)", "Blind"} <= {each.text for each in chart.iter(f"{SVG}text")}
+    assert {"<b>&", "a<i> (run elsewhere)", "Blind"} <= {each.text for each in chart.iter(f"{SVG}text")}
     ticks = {each.text: float(each.get("x")) for each in chart.iter(f"{SVG}text") if each.get("x")}
     assert [float(each.get("cx")) for each in chart.iter(f"{SVG}circle")] == [ticks["25"], ticks["100"]] * 2
 

@@ -13,6 +13,10 @@ from benchside.releases.public import neutral_name
 
 WROTE, FILTERED, SCREENED = "wrote items", "filtered items", "screened items"
 TOO_CLOSE = "≈ marks a row that is too close to the next to call."
+RUN_ELSEWHERE = (
+    "A model that was run elsewhere answered beforehand, and its replies were read from a file. They are "
+    "scored like any others, but the model's name and condition are as the file gives them."
+)
 WARNINGS = ("incomplete", "frames miss", "read by parser")  # how the remarks that are warnings begin
 
 
@@ -85,7 +89,7 @@ def grouping(board: Board) -> str:
 
 
 def notes(row: BoardRow) -> str:
-    return "; ".join([*row.details, *remarks(row)])
+    return "; ".join([*row.shown_details, *remarks(row)])
 
 
 def name_with_notes(row: BoardRow) -> str:

@@ -85,8 +85,13 @@ class BoardRow:
         return self.over_next is not None and not self.over_next.gap.is_clear
 
     @property
+    def shown_details(self) -> list[str]:
+        """Programs read “imported” in the CSV file and the API, but it tells a person nothing."""
+        return ["run elsewhere" if each == "imported" else each for each in self.details]
+
+    @property
     def title(self) -> str:
-        return " · ".join([self.key.model, self.section, *self.details])
+        return " · ".join([self.key.model, self.section, *self.shown_details])
 
 
 @dataclass(frozen=True)
