@@ -28,13 +28,30 @@ def test_a_file_that_is_chosen_before_the_script_has_loaded_is_taken(page, site,
     expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text("early.mp4")
 
 
-def test_a_transcript_among_the_files_is_pointed_to_the_import_page(page, site, world, tmp_path):
+def test_a_transcript_among_the_files_is_imported_without_being_chosen_again(page, site, world, tmp_path):
     (tmp_path / "talk.SRT").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
     page.goto(f"{site.url}/projects/{world.project.id}")
     choose(page, [tmp_path / "talk.SRT", make(tmp_path / "talk.mp4", H264, picture(1))])
     expect(page.get_by_role("dialog").get_by_role("listitem")).to_contain_text(["talk.mp4"])
     expect(page.get_by_role("dialog")).not_to_contain_text("talk.SRT")
-    expect(page.locator("#uploads")).to_contain_text("To add talk.SRT, go to Import files.")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#uploads")).to_contain_text("Not imported yet: talk.SRT")
+    page.get_by_role("button", name="Import…").dblclick()
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("link", name="All recordings").click()
+    expect(page.get_by_role("link", name="talk", exact=True)).to_be_visible()
+    expect(page.locator("#uploads")).to_be_empty()
+
+
+def test_a_transcript_alone_is_previewed_at_once_and_can_be_cancelled(page, site, world, tmp_path):
+    page.goto(f"{site.url}/projects/{world.project.id}")
+    for words in "Hello.", "Goodbye.":
+        (tmp_path / "talk.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{words}\n")
+        choose(page, tmp_path / "talk.srt")
+        expect(page.get_by_role("dialog").get_by_role("cell", name=words)).to_be_visible()
+        page.get_by_role("link", name="Cancel").click()
+        expect(page.get_by_role("dialog")).to_be_hidden()
+    assert rows(Recording, Recording.name == "talk") == []
 
 
 def test_chapters_are_grouped_and_can_be_reordered_joined_and_separated(page, server, world, tmp_path):

@@ -1,5 +1,6 @@
 // @ts-nocheck
 import { formatBytes, fromTemplate, onFileDrop, partsOf, refresh, toast } from "../ui.js";
+import { offerImport } from "./import-dialog.js";
 import { UploadPlan } from "./plan.js";
 import { Transfer } from "./transfer.js";
 import { UnfinishedUploads } from "./unfinished.js";
@@ -60,10 +61,11 @@ const complain = (error) => toast(error.message, { bad: true });
 function choose(files) {
   const { documents, media } = Object.groupBy(files, ({ name }) => (DOCUMENT.test(name) ? "documents" : "media"));
   uploads.querySelector("#left-out")?.remove();
-  if (documents) {
+  if (documents && (media || document.querySelector("#upload-plan[open]"))) {
     const notice = partsOf(uploads.appendChild(fromTemplate("documents-left-out")));
     notice.names.textContent = describe(documents);
-  }
+    notice.preview.onclick = () => offerImport(documents);
+  } else if (documents) offerImport(documents);
   if (media) plan.add(media).catch(complain);
 }
 
