@@ -112,6 +112,7 @@ def test_a_file_larger_than_the_disk_is_refused_before_it_is_sent(owner, world, 
     refusal = Sender(owner, world, b"", size=10**16).begin()
     assert refusal.status_code == 422
     assert refusal.text.startswith("bench.wav needs 11,000,000.0 GB, but Benchside’s disk has")
+    assert refusal.text.endswith("Free some space on it, then try again.")
     assert list(home.glob("incoming/*")) == []
 
 
