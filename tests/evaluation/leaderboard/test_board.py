@@ -180,6 +180,7 @@ def test_it_shows_people_the_best_rule_and_chance(bench, owner):
         None: (2, 25),
     }
     assert (rule.cells[None].value, rule.hints["stage1"]) == (100, "longest text")
+    assert rule.picks("stage1") == "the longest text"
     assert chance.cells["stage3"].value == pytest.approx(100 / 3)
 
 

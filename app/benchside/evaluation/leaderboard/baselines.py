@@ -24,9 +24,16 @@ class Baseline:
     detail: str
     cells: Cells
     exact: bool = False  # it is worked out, not measured, so it has no interval
-    hints: dict[str | None, str] = field(default_factory=dict)
+    rules: dict[str | None, str] = field(default_factory=dict)  # the best in each column
     people: int | None = None  # with `answers`, what a quiz's row rests on
     answers: int | None = None
+
+    @property
+    def hints(self) -> dict[str | None, str]:
+        return {column: rule.replace("_", " ") for column, rule in self.rules.items()}
+
+    def picks(self, column: str | None) -> str:
+        return RULES[self.rules[column]].picks
 
 
 class MeasuredCells(Cells):
@@ -88,15 +95,15 @@ def best_rule(items: BoardItems) -> Baseline:
     """Each group has its own best rule. Where that does not apply to an item, it guesses."""
     credits, scores = items.shortcuts["credits"], np.zeros(len(items))
     earned = np.where(np.isnan(credits), 1 / items.shortcuts["options"][:, None], credits)
-    hints: dict[str | None, str] = {}
+    rules: dict[str | None, str] = {}
     for name, in_group in items.parts.items():
         best = int(np.argmax(earned[in_group].mean(axis=0) - np.isnan(credits[in_group]).all(axis=0)))
         scores[in_group] = earned[in_group, best]
-        hints[name if name in items.columns else None] = list(RULES)[best].replace("_", " ")
+        rules[name if name in items.columns else None] = list(RULES)[best]
     cells = MeasuredCells(items, scores, np.ones(len(items), bool))
     if items.is_grouped:
         return Baseline("Best no-video rule", "chosen for each stage, after the fact", cells)
-    return Baseline("Best no-video rule", "chosen for each group, after the fact", cells, hints=hints)
+    return Baseline("Best no-video rule", "chosen for each group, after the fact", cells, rules=rules)
 
 
 def people(db: Session, project_id: str, items: BoardItems) -> Baseline:
