@@ -318,7 +318,7 @@ def test_each_change_adds_its_one_line_to_the_log(owner, world, ids, sendable, m
 
 def logged(client, world, **filters):
     page = client.get(f"/projects/{world.project.id}/activity", params=filters).text
-    return [re.sub("<.*?>", "", cell) for cell in re.findall("<td><strong>.*", page)]
+    return [re.sub("<.*?>", "", cell) for cell in re.findall('<td class="change">.*', page)]
 
 
 @pytest.mark.slow
