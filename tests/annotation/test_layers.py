@@ -9,6 +9,8 @@ from benchside.projects import members
 from tests.support.studio import Studio
 from tests.support.world import SPANS, assign, colleague, rows
 
+FIGURE = re.compile(r'class="number figure"[^>]*>(.*?)<')
+
 
 @pytest.fixture
 def people(world):
@@ -74,7 +76,7 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     assert "nothing to compare" in owner.get(f"{ann.url}/agreement").text
     bo.client.put(f"{bo.url}/done")
     page = owner.get(f"/projects/{world.project.id}/agreement").text
-    figures = re.findall(r'class="number figure"[^>]*>(.*?)<', page)
+    figures = FIGURE.findall(page)
     # They agree on 27 of 29 words, where chance gives `by_chance`. Two of their three spans match.
     by_chance = (4 * 3 + 25 * 25) / 29
     assert "29 words" in page
@@ -82,7 +84,7 @@ def test_agreement_counts_finished_layers_over_words(owner, browser_of, world, p
     ann.client.delete(f"{ann.url}/done")
     label(ann, (3, 0), (3, 4), labels=["GOAL"])
     ann.client.put(f"{ann.url}/done")
-    assert re.findall(r'class="number figure"[^>]*>(.*?)<', owner.get(f"{ann.url}/agreement").text)[2] == "1.00"
+    assert FIGURE.findall(owner.get(f"{ann.url}/agreement").text)[2] == "1.00"
 
 
 @pytest.mark.parametrize("count", [1, 2], ids=["agreed layer", "own layer"])
