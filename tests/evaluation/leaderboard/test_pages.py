@@ -65,6 +65,16 @@ def test_two_runs_compare_item_by_item(bench, owner):
     assert links(page, "/responses")[0].count("run=") == 2
 
 
+@pytest.mark.parametrize(("ahead", "is_explained"), [(1, False), (5, True), (8, False)])
+def test_an_interval_that_disagrees_with_the_verdict_is_explained(bench, owner, ahead, is_explained):
+    """Each span has two items. Five differing spans can never give a p under 2 / 2**5."""
+    bench.run("a", right_on(range(2 * ahead)))
+    bench.run("b", right_on([]))
+    first, second = (row.key.id for row in bench.board().rows)
+    page = owner.get(f"{bench.url}/answers", params={"row": first, "against": second}).text
+    assert ("cannot be told apart" in page, "only approximate" in page) == (ahead < 6, is_explained)
+
+
 def test_what_every_model_misses_leads_to_review(bench, owner):
     for model in "ab":
         bench.run(model, right_on(range(19)))
