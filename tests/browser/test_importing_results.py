@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from benchside.db.tables import Run
-from tests.browser.test_leaderboard import serious_findings
 from tests.imports.test_predictions import Published
 from tests.support.harness_logs import eval_log
+from tests.support.studio_page import serious_findings
 from tests.support.world import rows
 
 

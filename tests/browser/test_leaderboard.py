@@ -1,4 +1,3 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchside.db import transaction
@@ -7,12 +6,8 @@ from benchside.recordings.service import Selection
 from benchside.releases import service as releases
 from tests.support.benchmarks import exact_judge
 from tests.support.results import VIDEO, Bench, add_items, import_files, right, right_on, write_results
+from tests.support.studio_page import serious_findings
 from tests.support.world import rows
-
-
-def serious_findings(page):
-    found = Axe().run(page).response["violations"]
-    return [each["id"] for each in found if each["impact"] in ("serious", "critical")]
 
 
 def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, tmp_path):
@@ -50,6 +45,7 @@ def test_files_are_imported_filtered_and_followed_to_a_reply(page, site, world, 
     page.get_by_text("Compare with…").click()
     page.locator("#compare").get_by_role("link").first.click()
     expect(page.get_by_text("The second is better.")).to_be_visible()
+    expect(page.locator(".answer").first.locator(".marks")).to_have_text(["First Wrong", "Second Correct"])
 
 
 def test_a_phone_shows_every_score_and_every_long_name(page, site, world, tmp_path):
