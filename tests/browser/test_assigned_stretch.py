@@ -31,6 +31,7 @@ def test_a_stretch_is_assigned_and_a_mistake_in_changing_it_can_be_mended(page, 
     page.goto(f"{site.url}/projects/{world.project.id}")
     page.get_by_role("navigation", name="Project").get_by_role("link", name="Assignments").click()
     expect(page.get_by_label("From")).to_be_hidden()
+    page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_label("Tick all").check()
     page.get_by_label("Assign the ticked").select_option(label="Ann")
     page.get_by_text("Only a stretch").click()
